@@ -1,0 +1,46 @@
+// Questions about a world between ticks. They walk every mover: the step's grid is out of date by
+// then, and building one costs more than a walk.
+#include "server/world/state.h"
+
+static bool is_in_layers(const World *world, uint32_t mover, uint32_t hits) {
+    return !(world->bodies[mover].flags & BODY_REMOVED) && world->traits[mover].filter.layer & hits;
+}
+
+bool world_cast_ray(World *world, Vec from, Vec to, uint32_t hits, RayHit *hit) {
+    walls_refresh(world);
+    Vec move = vec_sub(to, from);
+    double first = NEVER;
+    for (uint32_t mover = 0; mover < world->count; mover++) {
+        const Body *body = &world->bodies[mover];
+        Vec offset = vec_sub(from, body->at);
+        double share = time_to_circle(offset, move, body->radius);
+        if (share < first && vec_length(offset) >= body->radius && is_in_layers(world, mover, hits)) {
+            first = share;
+            hit->thing = (Thing){THING_MOVER, world->traits[mover].id};
+            hit->normal = vec_unit(vec_add_scaled(offset, move, share));
+        }
+    }
+    for (uint32_t i = world->def.edges == EDGES_OPEN ? EDGE_COUNT : 0; i < world->walls.barriers.count; i++) {
+        const Barrier *barrier = &world->walls.barriers.items[i];
+        const Side *side = &world->walls.outlines.sides.items[i];
+        // A hair short of the side, so that the normal can tell which face was met.
+        double share = side_time_to_reach(side, from, move, 1e-9);
+        if (share < first && (i < EDGE_COUNT || barrier->filter.layer & hits)) {
+            first = share;
+            hit->thing = barrier->thing;
+            hit->normal = vec_scale(side_bearing(side, vec_add_scaled(from, move, share)).normal, -1);
+        }
+    }
+    hit->at = vec_add_scaled(from, move, first);
+    hit->distance = vec_length(move) * first;
+    return first < NEVER;
+}
+
+void world_movers_inside(const World *world, const Shape *shape, uint32_t hits, IndexList *ids) {
+    Box bounds = shape_bounds(shape);
+    for (uint32_t mover = 0; mover < world->count; mover++) {
+        Vec at = world->bodies[mover].at;
+        if (box_contains(bounds, at) && is_in_layers(world, mover, hits) && shape_contains(shape, at))
+            list_push(ids, world->traits[mover].id);
+    }
+}

@@ -1,0 +1,235 @@
+// The inside of a World, shared by this folder's files alone.
+//
+// Movers are kept in the order of their ids, one array for each group of fields that is read
+// together. Nothing but these arrays, the touches and the links' impulses carries over from one
+// tick to the next: grids, pairs and colours are derived, so they cannot hide state.
+#pragma once
+
+#include "server/world/flight.h"
+#include "server/world/outline.h"
+#include "server/world/solver.h"
+#include "server/world/touch.h"
+#include "server/world/world.h"
+
+// Two things are in contact when the gap is under this share of the smaller radius.
+#define TOUCH_MARGIN 0.04
+
+enum {
+    BODY_FIXED = 1 << 0,
+    BODY_SENSOR = 1 << 1,
+    BODY_SPINS = 1 << 2,
+    BODY_REMOVED = 1 << 3,   // awaits compaction
+    BODY_ASLEEP = 1 << 4,
+    BODY_STIRRED = 1 << 5,   // has moved since the last look for sleepers
+    BODY_STALE = 1 << 6,     // its Drive needs working out again
+    BODY_INDEXED = 1 << 7,   // in this tick's grid
+    BODY_GUIDED = 1 << 8,    // contacts or links shaped this tick's path, so it is no free flight
+    BODY_SUPPORTED = 1 << 9, // guided in the last tick
+    BODY_TOUCHED = 1 << 10,  // Ledger.contact is of the latest tick
+    BODY_LINKED = 1 << 11, // has had a link
+};
+
+// One cache line. Within a tick, `at` and `velocity` are those at the time `since`, and the mover
+// goes on from there in a straight leg.
+typedef struct {
+    Vec at, velocity;
+    Vec pace;    // m per tick, along the leg
+    float since; // share of the tick
+    float radius, inverse_mass;
+    uint16_t flags;
+    uint16_t legs; // begun in this tick, after the first
+} Body;
+
+typedef struct { Vec start, end; } TickVelocity;
+
+typedef struct {
+    uint32_t id;
+    float bounce, friction;
+    Filter filter;
+    uint32_t touches; // its entry in World.touches, or 0
+    uint32_t solver;  // its body in this tick's solver, or 0
+} Traits;
+
+typedef struct { double angle, omega; } Spin;
+
+typedef struct { float x, y; } SmallVec;
+
+static inline SmallVec vec_narrow(Vec v) { return (SmallVec){(float)v.x, (float)v.y}; }
+static inline Vec vec_widen(SmallVec v) { return (Vec){v.x, v.y}; }
+
+// Rarely read: the values as they were given, and what the report of forces needs.
+typedef struct {
+    double mass, radius, bounce, friction, damping, max_speed;
+    Vec push;                       // for the next tick
+    SmallVec gravity, wind, pushed; // in the latest tick
+    SmallVec contact;               // the velocity that contacts and links gave in it
+    SmallVec grip;                  // the floor's impulse, to start the next tick from
+} Ledger;
+
+typedef struct {
+    WallDef def;
+    uint32_t first_key; // its sides' keys in Touches follow from this one
+} Wall;
+
+enum { MAX_JOINED_SIDES = 4 };
+
+// What a contact needs to know of a wall's side or of an edge.
+typedef struct {
+    Thing thing;
+    Filter filter;
+    float bounce, friction;
+    uint32_t key, first_key, key_count;   // its own, and its whole wall's
+    uint32_t joined[2][MAX_JOINED_SIDES]; // other sides that meet each end; 0 ends the list
+} Barrier;
+
+typedef struct {
+    LIST(Wall) list;
+    Outlines outlines;      // the edges come first
+    LIST(Barrier) barriers; // one for each side
+    uint32_t next_key;
+    bool stale;
+} Walls;
+
+typedef struct {
+    LIST(ZoneDef) list;
+    Outlines outlines;
+    Grid areas;
+    IndexList found;
+    bool stale;
+} Zones;
+
+typedef struct {
+    LinkDef def;
+    uint32_t a, b; // positions of the movers
+    float impulse; // in a substep
+    Vec total;     // the impulse on `a` in the latest tick
+} Link;
+
+typedef struct {
+    LIST(Link) list;
+    IndexList ring;   // for each mover, the next of those that are linked together
+    IndexList degree; // for each mover, how many links it has
+    bool stale;
+} Links;
+
+typedef struct {
+    uint32_t count;
+    Grid grid; // may still hold movers that have woken since
+    bool stale;
+    CircleList alarms; // places to wake at the next step
+    uint32_t ticks_since_look;
+    IndexList islands;
+} Sleepers;
+
+// A Pair's `b` with this bit is a Barrier rather than a mover.
+#define BARRIER_BIT 0x80000000U
+
+typedef struct {
+    float time;
+    uint32_t a, b;
+    uint16_t legs_a, legs_b; // it is void if either has begun another leg since
+} Impact;
+
+struct World {
+    WorldDef def;
+    WorldOptions options;
+    double tick; // s
+    Vec blow;
+    const SearchKernels *search;
+
+    uint32_t count, capacity, removed_count;
+    Body *bodies;
+    TickVelocity *velocities;
+    Drive *drives;
+    Traits *traits;
+    Spin *spins;
+    Ledger *ledgers;
+    TouchPool touches;
+
+    Walls walls;
+    Zones zones;
+    Links links;
+    GeometryCounts geometry;
+    uint32_t last_geometry_id;
+
+    IndexList awake; // in rising order, unless `awake_stale`
+    bool awake_stale;
+    bool all_stale; // every mover must wake and look at its medium again
+    Sleepers sleepers;
+
+    ReportList reports;
+    bool reports_contacts;
+
+    // Scratch for one tick.
+    CircleList circles; // around all that each awake mover can reach
+    Grid grid;
+    bool crowded;       // the broad phase gave up on some pairs
+    PairList pairs;     // of movers whose circles overlap
+    PairList apart;     // those, and barriers, that are left to the sweep
+    PairList found;
+    IndexList escaped;  // movers that the solver sent beyond their circles
+    Solver solver;
+    LIST(Impact) impacts; // a heap, earliest first
+    int64_t sweep_budget;
+};
+
+static inline uint32_t mover_index(const World *world, uint32_t id) {
+    return memory_seek_id(world->traits, world->count, sizeof(Traits), id);
+}
+
+// How far from its start a mover's rim can get in a tick, whichever way it bounces.
+static inline double body_reach(const Body *body, double tick) {
+    double travel2 = greater(vec_length2(body->pace), vec_length2(body->velocity) * tick * tick);
+    return body->radius * (1 + TOUCH_MARGIN) + sqrtf((float)travel2);
+}
+
+static inline void ledger_add_contact(World *world, uint32_t mover, Vec change) {
+    Body *body = &world->bodies[mover];
+    SmallVec *contact = &world->ledgers[mover].contact;
+    *contact = vec_narrow(body->flags & BODY_TOUCHED ? vec_add(vec_widen(*contact), change) : change);
+    body->flags |= BODY_TOUCHED;
+}
+
+// world.c
+void world_report(World *world, Report report);
+
+// movers.c
+void movers_compact(World *world);
+void movers_free(World *world);
+void mover_remove(World *world, uint32_t mover);
+
+// forces.c
+void drive_refresh(World *world, uint32_t mover);
+
+// walls.c
+void walls_refresh(World *world);
+void walls_free(World *world);
+bool barrier_end_is_covered(const World *world, uint32_t barrier, Bearing bearing, Vec point, Filter filter);
+bool walls_between(World *world, Vec from, Vec to, Filter filter);
+
+// zones.c
+void zones_refresh(World *world);
+void zones_free(World *world);
+Medium zones_medium_at(World *world, Vec point);
+void zones_report_at(World *world, uint32_t mover, ReportKind kind, Vec point, const Vec *unless_at);
+void zones_follow_leg(World *world, uint32_t mover, Vec from, Vec to);
+
+// links.c
+void links_refresh(World *world);
+void links_drop_mover(World *world, uint32_t mover);
+void links_free(World *world);
+
+// sleep.c
+void sleep_wake(World *world, uint32_t mover);
+void sleep_disturb(World *world, uint32_t mover);
+void sleep_begin_tick(World *world);
+void sleep_wake_neighbours(World *world, uint32_t mover, Circle reach);
+void sleep_order_awake(World *world);
+void sleep_end_tick(World *world);
+uint32_t union_find_root(uint32_t *parents, uint32_t item);
+
+// contacts.c
+void contacts_collect(World *world);
+
+// sweep.c
+void sweep(World *world);

@@ -1,0 +1,119 @@
+// One tick: free flights, then the broad phase, the solver for what touches, and the sweep for
+// what is about to.
+#include "server/world/state.h"
+
+// A mover that contacts hold slower than this is at rest. One in free flight never is, however slow.
+#define CALM_SPEED 1e-3 // m/s
+
+// Nothing deflects a fixed mover, but it stops where its rim reaches an edge.
+static void stop_at_edge(double at, double radius, double size, double *move, double *velocity) {
+    double allowed = clamp(*move, lesser(radius - at, 0), greater(size - radius - at, 0));
+    if (allowed != *move) {
+        *move = allowed;
+        *velocity = 0;
+    }
+}
+
+static inline Circle launch(World *world, uint32_t mover) {
+    Body *body = &world->bodies[mover];
+    if (body->flags & BODY_STALE)
+        drive_refresh(world, mover);
+    Flight flight = fly(&world->drives[mover], body->velocity, world->tick);
+    if (body->flags & BODY_FIXED && world->def.edges == EDGES_BOUNCE) {
+        stop_at_edge(body->at.x, body->radius, world->def.size.x, &flight.move.x, &flight.velocity.x);
+        stop_at_edge(body->at.y, body->radius, world->def.size.y, &flight.move.y, &flight.velocity.y);
+    }
+    body->pace = flight.move;
+    body->flags = (uint16_t)((body->flags & ~BODY_TOUCHED) | BODY_INDEXED);
+    world->velocities[mover] = (TickVelocity){body->velocity, flight.velocity};
+    return circle_around(body->at, body_reach(body, world->tick), mover);
+}
+
+static void launch_all(World *world) {
+    // The list grows as movers wake those around them, and then it is out of order.
+    for (uint32_t i = 0; i < world->awake.count && world->sleepers.count; i++) {
+        uint32_t mover = world->awake.items[i];
+        sleep_wake_neighbours(world, mover, launch(world, mover));
+    }
+    sleep_order_awake(world);
+    list_resize(&world->circles, world->awake.count);
+    for (uint32_t i = 0, count = world->awake.count; i < count; i++)
+        world->circles.items[i] = launch(world, world->awake.items[i]);
+}
+
+// Damping slows a spin as it slows a slide. The floor brakes the rim of a uniform disc at 4/3 of
+// the rate at which it brakes the centre.
+static inline double turn(World *world, uint32_t mover) {
+    Spin *spin = &world->spins[mover];
+    const Drive *drive = &world->drives[mover];
+    double radius = world->bodies[mover].radius;
+    spin->angle += spin->omega * world->tick;
+    double rim = fabs(spin->omega) * radius;
+    if (drive->resisted || rim > MAX_SPEED) {
+        rim = lesser(rim, MAX_SPEED) * decay(drive->damping * world->tick) - drive->floor * (4.0 / 3) * world->tick;
+        rim = rim > 1e-6 ? rim : 0;
+        spin->omega = copysign(rim / radius, spin->omega);
+    }
+    return rim;
+}
+
+static inline bool is_calm(const World *world, uint32_t mover, Vec move, double rim) {
+    const Body *body = &world->bodies[mover];
+    double speed2 = greater(greater(vec_length2(body->velocity), rim * rim), vec_length2(move) * square(world->def.rate));
+    if (speed2 > square(CALM_SPEED))
+        return false;
+    const Drive *drive = &world->drives[mover];
+    return speed2 == 0 || (body->flags & BODY_GUIDED && (drive->resisted || !vec_is_zero(drive->accel)));
+}
+
+static inline void land(World *world, uint32_t mover) {
+    Body *body = &world->bodies[mover];
+    Vec from = body->at, move = vec_scale(body->pace, 1 - (double)body->since);
+    Box bounds = {.high = world->def.size};
+    body->at = vec_add(from, move);
+    bool lost = false;
+    if (!box_contains(bounds, body->at)) {
+        lost = world->def.edges == EDGES_OPEN;
+        body->at = lost ? body->at : box_nearest(bounds, body->at);
+    }
+    if (world->zones.list.count)
+        zones_follow_leg(world, mover, from, body->at);
+    body->velocity = world->velocities[mover].end;
+    double rim = body->flags & BODY_SPINS ? turn(world, mover) : 0;
+
+    uint32_t flags = body->flags;
+    if (flags & BODY_INDEXED && world->traits[mover].touches)
+        touch_prune(&world->touches, &world->traits[mover].touches);
+    if (body->legs || !is_calm(world, mover, move, rim))
+        flags |= BODY_STIRRED;
+    flags = (flags & ~BODY_SUPPORTED) | (flags & BODY_GUIDED ? BODY_SUPPORTED : 0);
+    body->flags = (uint16_t)(flags & ~(BODY_GUIDED | BODY_INDEXED));
+    body->since = 0;
+    body->legs = 0;
+
+    if (lost) {
+        world_report(world, (Report){.kind = REPORT_LOST, .mover = world->traits[mover].id, .at = body->at});
+        mover_remove(world, mover);
+    }
+}
+
+void world_step(World *world) {
+    movers_compact(world);
+    walls_refresh(world);
+    zones_refresh(world);
+    links_refresh(world);
+    sleep_begin_tick(world);
+    if (!world->awake.count)
+        return;
+
+    launch_all(world);
+    grid_build(&world->grid, &world->circles);
+    solver_begin(&world->solver);
+    contacts_collect(world);
+    solver_run(world);
+    sweep(world);
+    sleep_order_awake(world);
+    for (uint32_t i = 0, count = world->awake.count; i < count; i++)
+        land(world, world->awake.items[i]);
+    sleep_end_tick(world);
+}

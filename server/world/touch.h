@@ -1,0 +1,46 @@
+// What is remembered of a contact from tick to tick.
+//
+// The smaller mover of a pair keeps it. At most six discs of a disc's own size or more fit around
+// it, so a few slots serve any scene without overlap, and bound the work in any scene with it.
+#pragma once
+
+#include <stdbool.h>
+
+#include "proto/memory.h"
+
+enum { TOUCH_SLOTS = 8, NO_SLOT = TOUCH_SLOTS };
+
+typedef struct {
+    uint32_t keys[TOUCH_SLOTS]; // the other mover's id, a barrier's key, or 0
+    struct { float push, rub; } impulses[TOUCH_SLOTS];
+    uint8_t used, seen, reported; // a bit for each slot
+} Touches;
+
+typedef struct {
+    LIST(Touches) entries; // entry 0 stays empty, for the movers that touch nothing
+    IndexList spare;
+} TouchPool;
+
+static inline uint32_t touch_find(const Touches *touches, uint32_t key) {
+    uint32_t found = 0;
+    for (uint32_t slot = 0; slot < TOUCH_SLOTS; slot++)
+        found |= touches->keys[slot] == key ? TOUCH_SLOTS - slot : 0;
+    return TOUCH_SLOTS - found;
+}
+
+// Takes a slot for a new key, and an entry if `*entry` is 0. Returns NO_SLOT if all are taken.
+uint32_t touch_add(TouchPool *pool, uint32_t *entry, uint32_t key);
+
+// Finds or adds a key, and keeps it for another tick.
+static inline uint32_t touch_keep(TouchPool *pool, uint32_t *entry, uint32_t key) {
+    uint32_t slot = touch_find(&pool->entries.items[*entry], key);
+    if (slot == NO_SLOT)
+        slot = touch_add(pool, entry, key);
+    pool->entries.items[*entry].seen |= (uint8_t)(1U << slot);
+    return slot;
+}
+
+// Forgets the keys that were not kept since the last call.
+void touch_prune(TouchPool *pool, uint32_t *entry);
+void touch_release(TouchPool *pool, uint32_t *entry);
+void touch_forget_impulses(TouchPool *pool, uint32_t entry);

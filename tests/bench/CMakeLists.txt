@@ -1,0 +1,16 @@
+add_library(bench_scenes STATIC scenes.c engine_jostle.c)
+target_link_libraries(bench_scenes PUBLIC jostle_world)
+
+find_library(CHIPMUNK chipmunk)
+if(CHIPMUNK)
+  add_executable(bench_engines engines.c engine_chipmunk.c)
+  target_link_libraries(bench_engines bench_scenes ${CHIPMUNK})
+  # Point CMAKE_PREFIX_PATH at an installed Box2D v3 to have it measured too.
+  find_package(box2d CONFIG QUIET)
+  if(box2d_VERSION VERSION_GREATER_EQUAL 3.1)
+    find_package(Threads REQUIRED)
+    target_sources(bench_engines PRIVATE engine_box2d.c)
+    target_compile_definitions(bench_engines PRIVATE HAVE_BOX2D)
+    target_link_libraries(bench_engines box2d::box2d Threads::Threads)
+  endif()
+endif()

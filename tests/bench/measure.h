@@ -1,0 +1,16 @@
+#pragma once
+
+#include <malloc.h>
+#include <time.h>
+
+// This thread's CPU time, which other programs on the machine disturb less than the wall clock.
+static inline double cpu_ms(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec * 1e-6;
+}
+
+static inline double heap_megabytes(void) {
+    struct mallinfo2 heap = mallinfo2();
+    return (double)(heap.uordblks + heap.hblkhd) * 1e-6;
+}

@@ -1,0 +1,57 @@
+#include "tests/bench/scenes.h"
+
+#define RADIUS 0.5
+
+double bench_uniform(BenchScene *scene) {
+    scene->random ^= scene->random << 13;
+    scene->random ^= scene->random >> 17;
+    scene->random ^= scene->random << 5;
+    return (scene->random >> 8) * 0x1p-24;
+}
+
+Vec bench_push(BenchScene *scene) {
+    double angle = 2 * PI * bench_uniform(scene);
+    return (Vec){50 * cos(angle), 50 * sin(angle)};
+}
+
+static void lay_lattice(BenchScene *scene, uint32_t count, double fill, double speed) {
+    double side = sqrt(count * PI * RADIUS * RADIUS / fill);
+    uint32_t columns = (uint32_t)ceil(sqrt(count));
+    scene->size = (Vec){side, side};
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t row = i / columns;
+        Disc disc = {.at = {(i % columns + 0.5) * side / columns, (row + 0.5) * side / columns}, .radius = RADIUS, .mass = 1};
+        if (speed > 0) {
+            disc.velocity.x = speed * (2 * bench_uniform(scene) - 1);
+            disc.velocity.y = speed * (2 * bench_uniform(scene) - 1);
+        }
+        list_push(&scene->discs, disc);
+    }
+}
+
+static void stack_pile(BenchScene *scene, uint32_t count) {
+    scene->size = (Vec){100, 200};
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t row = i / 90;
+        Vec at = {1.05 + 1.1 * (i % 90) + 0.08 * (bench_uniform(scene) - 0.5), 0.6 + 1.1 * row};
+        list_push(&scene->discs, (Disc){.at = at, .radius = RADIUS, .mass = 1});
+    }
+}
+
+BenchScene bench_scene(const char *name, uint32_t count) {
+    BenchScene scene = {.name = name, .steps = 600, .friction = 0.3, .random = 12345};
+    if (strcmp(name, "gas") == 0) {
+        scene.bounce = 1;
+        scene.friction = 0;
+        lay_lattice(&scene, count, 0.2, 5);
+    } else if (strcmp(name, "pile") == 0) {
+        scene.gravity = (Vec){0, -9.8};
+        scene.steps = 1200;
+        stack_pile(&scene, count);
+    } else {
+        scene.damping = 1;
+        scene.pushed = true;
+        lay_lattice(&scene, count, 0.4, 0);
+    }
+    return scene;
+}
