@@ -44,6 +44,27 @@ typedef struct {
     Column total;              // normal impulse so far this tick
 } ContactBatch;
 
+// One lane of a ContactBatch.
+typedef struct {
+    uint32_t a, b;
+    float normal_x, normal_y, push, rub, turn_a, turn_b, gap, curvature, friction;
+} Contact;
+
+static inline void batch_set(ContactBatch *batch, uint32_t lane, const Contact *contact) {
+    batch->a[lane] = contact->a;
+    batch->b[lane] = contact->b;
+    batch->normal_x[lane] = contact->normal_x;
+    batch->normal_y[lane] = contact->normal_y;
+    batch->push[lane] = contact->push;
+    batch->rub[lane] = contact->rub;
+    batch->turn_a[lane] = contact->turn_a;
+    batch->turn_b[lane] = contact->turn_b;
+    batch->gap[lane] = contact->gap;
+    batch->curvature[lane] = contact->curvature;
+    batch->friction[lane] = contact->friction;
+    batch->total[lane] = 0;
+}
+
 // A constraint as a damped spring that is stable at any step: Erin Catto's soft constraints.
 typedef struct { float bias_rate, mass_scale, impulse_scale; } Softness;
 

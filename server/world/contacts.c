@@ -5,68 +5,69 @@
 // Faster than this share of the smaller radius in a substep, the solver would let two sides sink in.
 #define MAX_SOLVED_APPROACH 0.1
 
-static inline uint32_t body_of(World *world, uint32_t mover) {
-    uint32_t body = world->traits[mover].solver;
-    return body ? body : solver_add_body(world, mover);
-}
+// Pairs go through each stage a few at a time: the memory that the next stage needs is on its way
+// meanwhile, and what one stage leaves is still in the cache.
+enum { CHUNK = 64 };
 
-static inline Colour *pick_colour(Solver *solver, uint32_t a, uint32_t b) {
-    uint32_t *taken = solver->colours_taken.items;
-    uint32_t colour = (uint32_t)__builtin_ctz(~(taken[a] | taken[b]));
+#define INLINE static inline __attribute__((always_inline))
+
+INLINE uint32_t pick_colour(World *world, const Meeting *meeting, const Contact *contact) {
+    uint32_t *taken = world->solver.colours_taken.items;
+    uint32_t colour = (uint32_t)__builtin_ctz(~(taken[contact->a] | taken[contact->b]));
     uint32_t bit = 1U << colour & ~(1U << OVERFLOW_COLOUR);
     // No contact changes a fixed body, so any number of one colour may share it.
-    taken[a] |= solver->motions.items[a].inverse_mass > 0 ? bit : 0;
-    taken[b] |= solver->motions.items[b].inverse_mass > 0 ? bit : 0;
-    return &solver->colours[colour];
+    taken[contact->a] |= world->bodies[meeting->a].flags & BODY_FIXED ? 0 : bit;
+    taken[contact->b] |= !contact->b || world->bodies[meeting->b].flags & BODY_FIXED ? 0 : bit;
+    return colour;
 }
 
-static inline void add_contact(World *world, const Meeting *meeting, uint32_t slot, float friction) {
-    bool is_barrier = meeting->b & BARRIER_BIT;
-    uint32_t a = body_of(world, meeting->a), b = is_barrier ? 0 : body_of(world, meeting->b);
-    Colour *colour = pick_colour(&world->solver, a, b);
-    // Contacts that found no colour may share bodies, so each gets a batch to itself.
-    bool alone = colour == &world->solver.colours[OVERFLOW_COLOUR];
-    uint32_t lane = alone ? 0 : colour->sources.count % BATCH_WIDTH;
-    if (lane == 0)
-        list_push(&colour->batches, (ContactBatch){0});
+INLINE void add_contact(World *world, const Meeting *meeting, bool is_barrier, uint32_t slot, float friction) {
     uint32_t entry = world->traits[meeting->a].touches;
-    list_push(&colour->sources, (ContactSource){entry, slot, meeting->a, meeting->b});
-
-    ContactBatch *batch = &colour->batches.items[colour->batches.count - 1];
     const Touches *touches = &world->touches.entries.items[entry];
-    batch->a[lane] = a;
-    batch->b[lane] = b;
-    batch->normal_x[lane] = (float)meeting->normal.x;
-    batch->normal_y[lane] = (float)meeting->normal.y;
-    batch->push[lane] = touches->impulses[slot].push;
-    batch->rub[lane] = touches->impulses[slot].rub;
-    batch->turn_a[lane] = body_turn(&world->bodies[meeting->a]);
-    batch->turn_b[lane] = is_barrier ? 0 : body_turn(&world->bodies[meeting->b]);
-    batch->gap[lane] = (float)meeting->gap;
-    batch->curvature[lane] = (float)clamp(meeting->curvature, -1 / MIN_RADIUS, 1 / MIN_RADIUS);
-    batch->friction[lane] = friction;
+    Contact contact = {
+        .normal_x = (float)meeting->normal.x,
+        .normal_y = (float)meeting->normal.y,
+        .push = touches->impulses[slot].push,
+        .rub = touches->impulses[slot].rub,
+        .turn_a = body_turn(&world->bodies[meeting->a]),
+        .turn_b = is_barrier ? 0 : body_turn(&world->bodies[meeting->b]),
+        .gap = (float)meeting->gap,
+        .curvature = (float)clamp(meeting->curvature, -1 / MIN_RADIUS, 1 / MIN_RADIUS),
+        .friction = friction,
+    };
+    contact.a = solver_add_body(world, meeting->a);
+    contact.b = is_barrier ? 0 : solver_add_body(world, meeting->b);
+    uint32_t index = pick_colour(world, meeting, &contact);
+    Colour *colour = &world->solver.colours[index];
+    uint32_t position = colour->lanes++;
+    list_reserve(&colour->batches, position / BATCH_WIDTH + 1);
+    batch_set(&colour->batches.items[position / BATCH_WIDTH], position % BATCH_WIDTH, &contact);
+    list_push(&world->solver.sources, (ContactSource){entry, position, index, slot});
+    // Contacts that found no colour may share bodies, so each gets a batch to itself.
+    if (index == OVERFLOW_COLOUR)
+        colour_close_batch(colour);
 }
 
 // For two sides within the margin. `relative` is a's velocity less b's.
-static inline void sort_contact(World *world, const Meeting *meeting, Vec relative) {
-    Traits *owner = &world->traits[meeting->a];
-    uint32_t slot = touch_keep(&world->touches, &owner->touches, touch_key(world, meeting->b));
+INLINE void sort_contact(World *world, const Meeting *meeting, bool is_barrier, Vec relative) {
+    if (is_barrier != (bool)(meeting->b & BARRIER_BIT))
+        __builtin_unreachable(); // lets the compiler drop the other kind's branches
+    uint32_t slot = mover_keep_touch(world, meeting->a, touch_key(world, meeting->b));
     Material material = meeting_material(world, meeting);
     double closing = vec_dot(relative, meeting->normal), radius = world->bodies[meeting->a].radius;
-
-    bool too_fast = closing * world->solver.substep > MAX_SOLVED_APPROACH * radius;
-    bool strikes = (too_fast | ((material.bounce > 0) & (closing > 0))) && closing > meeting_rest_speed(world, meeting);
-    if (strikes) {
-        if (slot != NO_SLOT) {
-            Touches *touches = &world->touches.entries.items[owner->touches];
-            touches->impulses[slot].push = touches->impulses[slot].rub = 0;
-        }
-        list_push(&world->apart, (Pair){meeting->a, meeting->b});
-    } else if (slot != NO_SLOT) {
-        add_contact(world, meeting, slot, material.friction);
-    } else if (meeting->gap > 0 || meeting->b & BARRIER_BIT) {
-        list_push(&world->apart, (Pair){meeting->a, meeting->b});
+    double gentle = material.bounce > 0 ? 0 : MAX_SOLVED_APPROACH * radius;
+    bool strikes = closing * world->solver.substep > gentle && closing > meeting_rest_speed(world, meeting);
+    if (!strikes && slot != NO_SLOT) {
+        add_contact(world, meeting, is_barrier, slot, material.friction);
+        return;
     }
+    if (slot != NO_SLOT) {
+        Touches *touches = &world->touches.entries.items[world->traits[meeting->a].touches];
+        touches->impulses[slot].push = touches->impulses[slot].rub = 0;
+    }
+    // An overlap that found no slot is in a crowd, and waits for the others to part.
+    if (slot != NO_SLOT || meeting->gap > 0 || is_barrier)
+        list_push(&world->apart, (Pair){meeting->a, meeting->b});
 }
 
 static void consider_barrier(World *world, uint32_t mover, uint32_t barrier) {
@@ -78,7 +79,7 @@ static void consider_barrier(World *world, uint32_t mover, uint32_t barrier) {
     if (bearing.distance < body->radius * (1 + TOUCH_MARGIN) &&
         !barrier_end_is_covered(world, barrier, bearing, body->at, world->traits[mover].filter)) {
         Meeting meeting = meeting_of_barrier(world, pair, bearing);
-        sort_contact(world, &meeting, body->velocity);
+        sort_contact(world, &meeting, true, body->velocity);
     } else if (bearing.distance < body_reach(body, world->tick)) {
         list_push(&world->apart, pair);
     }
@@ -115,26 +116,47 @@ static void sense(World *world, const Meeting *meeting) {
         list_push(&world->apart, (Pair){meeting->a, meeting->b});
         return;
     }
-    uint32_t slot = touch_keep(&world->touches, &world->traits[meeting->a].touches, touch_key(world, meeting->b));
+    uint32_t slot = mover_keep_touch(world, meeting->a, touch_key(world, meeting->b));
     if (slot != NO_SLOT)
         meeting_report(world, meeting, slot, 0);
 }
 
+// Copies the pairs within the margin to `near`, and returns how many. The rest are apart.
+static uint32_t pick_near(World *world, const Pair *pairs, uint32_t count, Pair near[CHUNK]) {
+    list_reserve(&world->apart, world->apart.count + CHUNK);
+    Pair *apart = world->apart.items + world->apart.count;
+    uint32_t near_count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        pairs_prefetch_bodies(world, &world->pairs, &pairs[i]);
+        Pair pair = pair_by_owner(world, pairs[i]);
+        const Body *a = &world->bodies[pair.a], *b = &world->bodies[pair.b];
+        apart[i - near_count] = near[near_count] = pair;
+        near_count += vec_length2(vec_sub(b->at, a->at)) < square(a->radius * (1 + TOUCH_MARGIN) + b->radius);
+    }
+    world->apart.count += count - near_count;
+    return near_count;
+}
+
 static void collect_movers(World *world) {
-    list_reserve(&world->apart, world->apart.count + world->pairs.count);
-    const Body *bodies = world->bodies;
-    list_each (found, &world->pairs) {
-        Pair pair = pair_by_owner(world, *found);
-        const Body *a = &bodies[pair.a], *b = &bodies[pair.b];
-        Vec offset = vec_sub(b->at, a->at);
-        if (vec_length2(offset) >= square(a->radius * (1 + TOUCH_MARGIN) + b->radius)) {
-            world->apart.items[world->apart.count++] = pair;
-        } else if (movers_meet(world, pair)) {
-            Meeting meeting = meeting_of_movers(world, pair, offset);
-            if (movers_only_sense(world, pair))
-                sense(world, &meeting);
+    for (uint32_t first = 0; first < world->pairs.count; first += CHUNK) {
+        Pair near[CHUNK];
+        Meeting meetings[CHUNK];
+        uint32_t left = world->pairs.count - first;
+        uint32_t count = pick_near(world, world->pairs.items + first, left < CHUNK ? left : CHUNK, near);
+        for (uint32_t i = 0; i < count; i++) {
+            __builtin_prefetch(&world->traits[near[i].a]);
+            __builtin_prefetch(&world->traits[near[i].b]);
+            meetings[i] = meeting_of_movers(world, near[i], vec_sub(world->bodies[near[i].b].at, world->bodies[near[i].a].at));
+        }
+        for (uint32_t i = 0; i < count; i++)
+            touch_prefetch(&world->touches.entries.items[world->traits[near[i].a].touches]);
+        for (uint32_t i = 0; i < count; i++) {
+            if (!movers_meet(world, near[i]))
+                continue;
+            if (movers_only_sense(world, near[i]))
+                sense(world, &meetings[i]);
             else
-                sort_contact(world, &meeting, vec_sub(a->velocity, b->velocity));
+                sort_contact(world, &meetings[i], false, vec_sub(world->bodies[near[i].a].velocity, world->bodies[near[i].b].velocity));
         }
     }
 }

@@ -1,13 +1,10 @@
 #include "server/world/flight.h"
 
-// Below this a coasting mover is stopped, since damping and drag alone never finish the job.
-#define STANDSTILL 1e-6 // m/s
-
 // Drag is linearised over pieces of a tick, each of which takes about this share of the speed.
 #define DRAG_PER_PIECE 0.02
 enum { MAX_PIECES = 16 };
 
-// The closed form of dv/dt = accel − rate × v, with drag as the rate that it has halfway through.
+// Drag counts as the damping that it amounts to halfway through.
 static Flight glide(const Drive *drive, Vec velocity, Vec accel, double seconds) {
     double x = drive->damping * seconds;
     if (drive->drag > 0) {
@@ -15,11 +12,7 @@ static Flight glide(const Drive *drive, Vec velocity, Vec accel, double seconds)
         double drag = drive->drag * seconds, linear = 1 + x / 2;
         x += drag * 2 * unchecked / (linear + sqrt(linear * linear + 2 * drag * unchecked));
     }
-    double kept = decay(x);
-    double coast = (1 + x * (0.5 + x * (1.0 / 6))) * kept * seconds;
-    double gain = (0.5 + x * (1.0 / 3 + x * (1.0 / 6))) * kept * seconds * seconds;
-    return (Flight){vec_add_scaled(vec_scale(velocity, kept), accel, coast),
-                    vec_add_scaled(vec_scale(velocity, coast), accel, gain)};
+    return fly_damped(velocity, accel, x, seconds);
 }
 
 static Flight break_away(const Drive *drive, double seconds) {
@@ -49,7 +42,7 @@ static Flight slide(const Drive *drive, Vec velocity, double seconds) {
     return glide(drive, velocity, vec_add_scaled(drive->accel, mean, -drive->floor), seconds);
 }
 
-Flight fly_resisted(const Drive *drive, Vec velocity, double seconds) {
+static Flight fly_resisted(const Drive *drive, Vec velocity, double seconds) {
     int pieces = 1;
     if (drive->drag > 0) {
         double fastest = vec_length(velocity) + vec_length(drive->accel) * seconds;
@@ -62,15 +55,23 @@ Flight fly_resisted(const Drive *drive, Vec velocity, double seconds) {
                                                : glide(drive, whole.velocity, drive->accel, seconds);
         whole = (Flight){piece.velocity, vec_add(whole.move, piece.move)};
     }
-    if (vec_length2(whole.velocity) < square(STANDSTILL) && vec_is_zero(drive->accel))
-        whole.velocity = (Vec){0, 0};
     return whole;
 }
 
 // The mover speeds up until it reaches the cap, and holds it from then on.
-Flight fly_capped(Flight free, Vec velocity, double max_speed, double seconds) {
+static Flight fly_capped(Flight free, Vec velocity, double max_speed, double seconds) {
     Vec start = vec_limit(velocity, max_speed), end = vec_limit(free.velocity, max_speed);
     double from = vec_length(start), to = vec_length(free.velocity);
     double rising = from < max_speed * (1 - 1e-9) ? (max_speed - from) / (to - from) : 1;
     return (Flight){end, vec_scale(vec_lerp(end, start, rising / 2), seconds)};
+}
+
+Flight fly_hindered(const Drive *drive, Vec velocity, double seconds) {
+    Flight flight = fly_resisted(drive, velocity, seconds);
+    double speed2 = vec_length2(flight.velocity);
+    if (speed2 > square(drive->max_speed))
+        return fly_capped(flight, velocity, drive->max_speed, seconds);
+    if (speed2 < square(STANDSTILL) && drive->resisted && vec_is_zero(drive->accel))
+        flight.velocity = (Vec){0, 0};
+    return flight;
 }

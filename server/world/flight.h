@@ -3,6 +3,9 @@
 
 #include "proto/vec.h"
 
+// Below this a coasting mover is stopped, since damping and drag alone never finish the job.
+#define STANDSTILL 1e-6 // m/s
+
 // What acts on a mover, per unit of its mass.
 typedef struct {
     Vec accel;          // m/s²: gravity, wind and pushes
@@ -19,18 +22,24 @@ typedef struct { Vec velocity, move; } Flight;
 // e⁻ˣ for x ≥ 0, to third order and never negative. libm's exp differs between machines.
 static inline double decay(double x) { return 1 / (1 + x * (1 + x * (0.5 + x * (1.0 / 6)))); }
 
-Flight fly_resisted(const Drive *drive, Vec velocity, double seconds);
-Flight fly_capped(Flight free, Vec velocity, double max_speed, double seconds);
+// The closed form of dv/dt = accel − rate × v, where `x` is the rate times the seconds.
+static inline Flight fly_damped(Vec velocity, Vec accel, double x, double seconds) {
+    double kept = decay(x);
+    double coast = (1 + x * (0.5 + x * (1.0 / 6))) * kept * seconds;
+    double gain = (0.5 + x * (1.0 / 3 + x * (1.0 / 6))) * kept * seconds * seconds;
+    return (Flight){vec_add_scaled(vec_scale(velocity, kept), accel, coast), vec_add_scaled(vec_scale(velocity, coast), accel, gain)};
+}
 
-static inline Flight fly(const Drive *drive, Vec velocity, double seconds) {
-    Flight flight;
-    if (drive->resisted) {
-        flight = fly_resisted(drive, velocity, seconds);
-    } else {
-        flight.velocity = vec_add_scaled(velocity, drive->accel, seconds);
-        flight.move = vec_scale(vec_add(velocity, flight.velocity), seconds / 2);
+// Any flight. `fly` takes the common ones without a call.
+Flight fly_hindered(const Drive *drive, Vec velocity, double seconds);
+
+static inline __attribute__((always_inline)) Flight fly(const Drive *drive, Vec velocity, double seconds) {
+    if (drive->drag == 0 && drive->floor_static == 0) {
+        Flight flight = drive->resisted ? fly_damped(velocity, drive->accel, drive->damping * seconds, seconds)
+                                        : fly_damped(velocity, drive->accel, 0, seconds);
+        double speed2 = vec_length2(flight.velocity);
+        if (speed2 <= square(drive->max_speed) && (speed2 >= square(STANDSTILL) || speed2 == 0))
+            return flight;
     }
-    if (vec_length2(flight.velocity) > square(drive->max_speed))
-        return fly_capped(flight, velocity, drive->max_speed, seconds);
-    return flight;
+    return fly_hindered(drive, velocity, seconds);
 }

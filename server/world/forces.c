@@ -10,7 +10,7 @@
 void drive_refresh(World *world, uint32_t mover) {
     Body *body = &world->bodies[mover];
     Ledger *ledger = &world->ledgers[mover];
-    body->flags &= (uint16_t)~BODY_STALE;
+    body->flags &= (uint16_t)~(BODY_STALE | BODY_COASTS);
     if (body->flags & BODY_FIXED) {
         world->drives[mover] = (Drive){.max_speed = (float)MAX_SPEED};
         ledger->gravity = ledger->wind = ledger->pushed = (SmallVec){0, 0};
@@ -102,7 +102,7 @@ void world_forces(const World *world, uint32_t id, Vec forces[CAUSE_COUNT]) {
         return;
     TickVelocity velocity = world->velocities[mover];
     double per_velocity = ledger->mass * world->def.rate;
-    Vec touch = flags & BODY_TOUCHED ? vec_scale(vec_widen(ledger->contact), per_velocity) : (Vec){0, 0};
+    Vec touch = flags & BODY_TOUCHED ? vec_scale(vec_widen(velocity.contact), per_velocity) : (Vec){0, 0};
     forces[CAUSE_NET] = vec_scale(vec_sub(velocity.end, velocity.start), per_velocity);
     forces[CAUSE_GRAVITY] = vec_scale(vec_widen(ledger->gravity), ledger->mass);
     forces[CAUSE_WIND] = vec_widen(ledger->wind);

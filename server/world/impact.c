@@ -48,8 +48,7 @@ static Vec true_position(World *world, uint32_t mover, Vec on_chord, Vec on_path
 static Party end_leg(World *world, uint32_t mover, float time) {
     Body *body = &world->bodies[mover];
     Party party = {.mover = mover, .inverse_mass = body->inverse_mass, .turn = body_turn(body)};
-    if (body->flags & BODY_SPINS)
-        party.rim = world->spins[mover].omega * body->radius;
+    if (body->flags & BODY_TURNS) party.rim = world->spins[mover].omega * body->radius;
     if (body->flags & BODY_FIXED) {
         party.velocity = world->velocities[mover].end;
         return party;
@@ -77,12 +76,8 @@ static Party end_leg(World *world, uint32_t mover, float time) {
 
 static void store_spin(World *world, const Party *party) {
     const Body *body = &world->bodies[party->mover];
-    if (party->turn == 0)
-        return;
-    Spin *spin = &world->spins[party->mover];
-    double omega = party->rim / body->radius;
-    spin->angle += (spin->omega - omega) * body->since * world->tick;
-    spin->omega = omega;
+    if (party->turn > 0 && (party->rim != 0 || body->flags & BODY_TURNS))
+mover_set_omega(world, party->mover, party->rim / body->radius, body->since);
 }
 
 static void begin_leg(World *world, const Party *party) {
@@ -91,7 +86,7 @@ static void begin_leg(World *world, const Party *party) {
     Body *body = &world->bodies[party->mover];
     const Drive *drive = &world->drives[party->mover];
     Vec *end = &world->velocities[party->mover].end, change = vec_sub(party->velocity, body->velocity);
-    ledger_add_contact(world, party->mover, change);
+    mover_add_contact(world, party->mover, change);
     store_spin(world, party);
     if (body->flags & BODY_GUIDED) {
         *end = vec_limit(vec_add(*end, change), drive->max_speed);
@@ -138,7 +133,7 @@ static void lean(World *world, const Meeting *meeting, Party sides[2], double fr
             continue;
         Body *body = &world->bodies[sides[i].mover];
         Vec *end = &world->velocities[sides[i].mover].end;
-        ledger_add_contact(world, sides[i].mover, vec_sub(sides[i].velocity, *end));
+        mover_add_contact(world, sides[i].mover, vec_sub(sides[i].velocity, *end));
         *end = vec_limit(sides[i].velocity, world->drives[sides[i].mover].max_speed);
         store_spin(world, &sides[i]);
         body->pace = vec_add_scaled(body->pace, meeting->normal, (i ? excess : -excess) * sides[i].inverse_mass);
@@ -167,7 +162,7 @@ void impact_resolve(World *world, Pair pair, float time) {
     uint32_t slot = NO_SLOT;
     if (!bounced) {
         lean(world, &meeting, sides, material.friction);
-        slot = touch_keep(&world->touches, &world->traits[pair.a].touches, touch_key(world, pair.b));
+        slot = mover_keep_touch(world, pair.a, touch_key(world, pair.b));
     }
     if (impulse > 0 && (bounced || slot != NO_SLOT))
         meeting_report(world, &meeting, slot, impulse);

@@ -20,11 +20,23 @@ static inline const Side *side_of(const World *world, uint32_t b) {
     return &world->walls.outlines.sides.items[b & ~BARRIER_BIT];
 }
 
+// Pairs come in the order of the grid, and bodies lie in the order of their ids, so a loop over
+// pairs would wait for memory unless it asked this far ahead.
+enum { PREFETCH_AHEAD = 16 };
+
+static inline void pairs_prefetch_bodies(const World *world, const PairList *pairs, const Pair *pair) {
+    if (pairs->items + pairs->count - pair > PREFETCH_AHEAD) {
+        Pair ahead = pair[PREFETCH_AHEAD];
+        __builtin_prefetch(&world->bodies[ahead.a]);
+        __builtin_prefetch(&world->bodies[ahead.b & BARRIER_BIT ? 0 : ahead.b]);
+    }
+}
+
 // Puts first the mover that keeps the pair's Touches.
 static inline Pair pair_by_owner(const World *world, Pair pair) {
     float a = world->bodies[pair.a].radius, b = world->bodies[pair.b].radius;
-    bool swapped = (b < a) | ((b == a) & (pair.b < pair.a));
-    return (Pair){swapped ? pair.b : pair.a, swapped ? pair.a : pair.b};
+    uint32_t swap = (pair.a ^ pair.b) & -(uint32_t)((b < a) | (!(b > a) & (pair.b < pair.a)));
+    return (Pair){pair.a ^ swap, pair.b ^ swap};
 }
 
 static inline uint32_t touch_key(const World *world, uint32_t b) {

@@ -47,7 +47,7 @@ static void store(World *world, uint32_t mover, const BodyDef *def) {
     Body *body = &world->bodies[mover];
     uint32_t flags = body->flags & ~(uint32_t)(BODY_FIXED | BODY_SENSOR | BODY_SPINS);
     flags |= (def->fixed ? BODY_FIXED : 0) | (def->sensor ? BODY_SENSOR : 0) | (def->spin ? BODY_SPINS : 0);
-    body->flags = (uint16_t)(flags | BODY_STALE | BODY_STIRRED);
+    body->flags = (uint16_t)(flags | BODY_STALE | BODY_STIRRED | (def->spin ? BODY_TURNS : 0));
     body->at = def->at;
     body->velocity = def->velocity;
     body->radius = (float)def->radius;

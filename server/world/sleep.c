@@ -114,7 +114,7 @@ static void put_to_sleep(World *world, uint32_t mover) {
     Body *body = &world->bodies[mover];
     body->flags |= BODY_ASLEEP;
     body->velocity = body->pace = (Vec){0, 0};
-    world->velocities[mover] = (TickVelocity){0};
+    world->velocities[mover].start = world->velocities[mover].end = body->velocity;
     world->spins[mover].omega = 0;
     world->sleepers.count++;
     world->sleepers.stale = world->awake_stale = true;

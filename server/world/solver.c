@@ -22,33 +22,31 @@ void solver_free(Solver *solver) {
     list_free(&solver->shifts);
     list_free(&solver->bodies);
     list_free(&solver->media);
-    list_free(&solver->joints);
-    for (int i = 0; i < COLOURS; i++) {
-        list_free(&solver->colours[i].batches);
-        list_free(&solver->colours[i].sources);
-    }
+    list_free(&solver->joints); list_free(&solver->sources); for (int i = 0; i < COLOURS; i++) list_free(&solver->colours[i].batches);
 }
 
-void solver_begin(Solver *solver) {
+void solver_begin(Solver *solver, uint32_t most_movers) {
+    list_reserve(&solver->movers, most_movers + 2);
     list_clear_to(&solver->movers, 1);
-    list_clear_to(&solver->colours_taken, 1);
-    list_clear_to(&solver->motions, 1);
+    list_clear_to(&solver->colours_taken, most_movers + 1);
+    solver->sources.count = 0;
     for (int i = 0; i < COLOURS; i++)
-        solver->colours[i].batches.count = solver->colours[i].sources.count = 0;
+        solver->colours[i].batches.count = solver->colours[i].lanes = 0;
 }
 
-uint32_t solver_add_body(World *world, uint32_t mover) {
-    Solver *solver = &world->solver;
-    Traits *traits = &world->traits[mover];
-    if (!traits->solver) {
-        const Body *body = &world->bodies[mover];
-        double rim = body->flags & BODY_SPINS ? world->spins[mover].omega * body->radius : 0;
-        traits->solver = solver->movers.count;
-        list_push(&solver->movers, mover);
-        list_push(&solver->colours_taken, 0);
-        list_push(&solver->motions, (Motion){(float)body->velocity.x, (float)body->velocity.y, (float)rim, body->inverse_mass});
+// Bodies are in the order of the grid, so their movers lie all over memory.
+static inline uint32_t mover_with_prefetch(const World *world, uint32_t index) {
+    const IndexList *movers = &world->solver.movers;
+    if (index + PREFETCH_AHEAD < movers->count) {
+        uint32_t ahead = movers->items[index + PREFETCH_AHEAD];
+        __builtin_prefetch(&world->bodies[ahead]);
+        __builtin_prefetch(&world->drives[ahead].accel);
+        __builtin_prefetch(&world->drives[ahead].resisted);
+        __builtin_prefetch(&world->spins[ahead]);
+        __builtin_prefetch(&world->traits[ahead].solver);
+        __builtin_prefetch(&world->velocities[ahead].end);
     }
-    return traits->solver;
+    return movers->items[index];
 }
 
 static void load_medium(World *world, uint32_t index) {
@@ -77,14 +75,17 @@ static void load_medium(World *world, uint32_t index) {
 static bool load_bodies(World *world) {
     Solver *solver = &world->solver;
     uint32_t batches = (solver->movers.count + BATCH_WIDTH - 1) / BATCH_WIDTH;
-    while (solver->motions.count < batches * BATCH_WIDTH)
-        list_push(&solver->motions, (Motion){0});
+    list_clear_to(&solver->motions, batches * BATCH_WIDTH);
     list_resize(&solver->shifts, solver->motions.count);
     list_clear_to(&solver->bodies, batches);
     solver->media.count = 0;
     bool has_floor = false;
     for (uint32_t index = 1; index < solver->movers.count; index++) {
-        const Drive *drive = &world->drives[solver->movers.items[index]];
+        uint32_t mover = mover_with_prefetch(world, index);
+        const Drive *drive = &world->drives[mover];
+        const Body *body = &world->bodies[mover];
+        double rim = body->flags & BODY_SPINS ? world->spins[mover].omega * body->radius : 0;
+        solver->motions.items[index] = (Motion){(float)body->velocity.x, (float)body->velocity.y, (float)rim, body->inverse_mass};
         BodyBatch *batch = &solver->bodies.items[index / BATCH_WIDTH];
         uint32_t lane = index % BATCH_WIDTH;
         batch->kick_x[lane] = (float)(drive->accel.x * solver->substep);
@@ -152,25 +153,36 @@ static float significant(float value) {
     return fabsf(value) > NEGLIGIBLE ? value : 0;
 }
 
-static void store_contact(World *world, const ContactSource *source, const ContactBatch *batch, uint32_t lane) {
-    Touches *touches = &world->touches.entries.items[source->touches];
-    touches->impulses[source->slot].push = significant(batch->push[lane]);
-    touches->impulses[source->slot].rub = significant(batch->rub[lane]);
-    bool loaded = batch->total[lane] > 0, acted = loaded | (batch->gap[lane] < 0);
-    world->solver.acted_on.items[batch->a[lane]] |= acted;
-    world->solver.acted_on.items[batch->b[lane]] |= acted;
-    if (loaded & !(touches->reported >> source->slot & 1)) {
-        Meeting meeting = {.a = source->a, .b = source->b, .normal = {batch->normal_x[lane], batch->normal_y[lane]}};
-        meeting_report(world, &meeting, source->slot, batch->total[lane]);
-    }
+static void report_contact(World *world, ContactSource source, const ContactBatch *batch, uint32_t lane) {
+    const uint32_t *movers = world->solver.movers.items;
+    uint32_t key = world->touches.entries.items[source.touches].keys[source.slot];
+    Meeting meeting = {
+        .a = movers[batch->a[lane]],
+        .b = batch->b[lane] ? movers[batch->b[lane]] : barrier_with_key(world, key) | BARRIER_BIT,
+        .normal = {batch->normal_x[lane], batch->normal_y[lane]},
+    };
+    meeting_report(world, &meeting, source.slot, batch->total[lane]);
 }
 
 static void store_contacts(World *world) {
-    for (int i = 0; i < COLOURS; i++) {
-        const Colour *colour = &world->solver.colours[i];
-        uint32_t lanes_each = i == OVERFLOW_COLOUR ? BATCH_WIDTH : 1;
-        for (uint32_t j = 0; j < colour->sources.count; j++)
-            store_contact(world, &colour->sources.items[j], &colour->batches.items[j * lanes_each / BATCH_WIDTH], j * lanes_each % BATCH_WIDTH);
+    const Colour *colours = world->solver.colours;
+    Touches *entries = world->touches.entries.items;
+    bool *acted_on = world->solver.acted_on.items;
+    const ContactSource *sources = world->solver.sources.items;
+    for (uint32_t i = 0, count = world->solver.sources.count; i < count; i++) {
+        if (i + 2 * PREFETCH_AHEAD < count)
+            touch_prefetch(&entries[sources[i + 2 * PREFETCH_AHEAD].touches]);
+        ContactSource source = sources[i];
+        const ContactBatch *batch = &colours[source.colour].batches.items[source.position / BATCH_WIDTH];
+        uint32_t lane = source.position % BATCH_WIDTH;
+        Touches *touches = &entries[source.touches];
+        touches->impulses[source.slot].push = significant(batch->push[lane]);
+        touches->impulses[source.slot].rub = significant(batch->rub[lane]);
+        bool loaded = batch->total[lane] > 0, acted = loaded | (batch->gap[lane] < 0);
+        // The ground takes the marks of idle contacts, to spare a branch.
+        acted_on[batch->a[lane] * acted] = acted_on[batch->b[lane] * acted] = true;
+        if (loaded & ~(touches->reported >> source.slot))
+            report_contact(world, source, batch, lane);
     }
 }
 
@@ -193,17 +205,18 @@ static void store_body(World *world, uint32_t index) {
     if (solver->media.count) {
         const MediumBatch *medium = &solver->media.items[index / BATCH_WIDTH];
         given = vec_sub(given, (Vec){medium->taken_x[lane], medium->taken_y[lane]});
-        world->ledgers[mover].grip = (SmallVec){significant(medium->grip_x[lane]), significant(medium->grip_y[lane])};
+        if (world->drives[mover].floor_static > 0) world->ledgers[mover].grip = (SmallVec){significant(medium->grip_x[lane]), significant(medium->grip_y[lane])};
     }
-    ledger_add_contact(world, mover, given);
+    mover_add_contact(world, mover, given);
 
-    if (body->flags & BODY_SPINS) {
-        // The end of the tick turns it by its last omega. This makes that the mean.
-        Spin *spin = &world->spins[mover];
-        double omega = significant(motion.rim) / body->radius;
-        spin->angle += (spin->omega - omega) * world->tick / 2;
-        spin->omega = omega;
-    }
+    if (body->flags & BODY_SPINS)
+        mover_set_omega(world, mover, significant(motion.rim) / body->radius, 0.5);
+}
+
+void colour_close_batch(Colour *colour) {
+    for (; colour->lanes % BATCH_WIDTH; colour->lanes++)
+        batch_set(&colour->batches.items[colour->lanes / BATCH_WIDTH], colour->lanes % BATCH_WIDTH, &(Contact){0});
+    colour->batches.count = colour->lanes / BATCH_WIDTH;
 }
 
 void solver_run(World *world) {
@@ -211,6 +224,8 @@ void solver_run(World *world) {
     joints_prepare(world);
     if (solver->movers.count == 1)
         return;
+    for (int i = 0; i < COLOURS; i++)
+        colour_close_batch(&solver->colours[i]);
     run_substeps(solver, load_bodies(world));
 
     list_clear_to(&solver->acted_on, solver->movers.count);
@@ -218,7 +233,7 @@ void solver_run(World *world) {
     joints_finish(world);
     // A mover that nothing acted on keeps its free flight, which is the more exact.
     for (uint32_t index = 1; index < solver->movers.count; index++) {
-        world->traits[solver->movers.items[index]].solver = 0;
+        world->traits[mover_with_prefetch(world, index)].solver = 0;
         if (solver->acted_on.items[index] && solver->motions.items[index].inverse_mass > 0)
             store_body(world, index);
     }

@@ -11,13 +11,12 @@ enum { COLOURS = 32, OVERFLOW_COLOUR = COLOURS - 1 };
 
 typedef struct {
     uint32_t touches; // the entry in the TouchPool that remembers it
-    uint32_t slot;
-    uint32_t a, b; // as in a Pair
+    uint32_t position : 24, colour : 5, slot : 3;
 } ContactSource;
 
 typedef struct {
     LIST(ContactBatch) batches;
-    LIST(ContactSource) sources; // one for each lane in use
+    uint32_t lanes; // in use
 } Colour;
 
 typedef struct {
@@ -47,6 +46,7 @@ typedef struct {
     LIST(BodyBatch) bodies;
     LIST(MediumBatch) media;
     Colour colours[COLOURS];
+    LIST(ContactSource) sources; // in the order found, which keeps neighbours together
     LIST(Joint) joints;
 } Solver;
 
@@ -54,13 +54,15 @@ void solver_init(Solver *solver, const SolveKernels *kernels, uint32_t rate);
 void solver_free(Solver *solver);
 
 // Forgets the last tick's bodies and contacts.
-void solver_begin(Solver *solver);
+void solver_begin(Solver *solver, uint32_t most_movers);
 
 // Gives the movers in contacts and links their paths and end velocities for the tick.
 void solver_run(World *world);
 
-// A mover's body, added on first use.
-uint32_t solver_add_body(World *world, uint32_t mover);
+
+
+// Fills the spare lanes of the last batch.
+void colour_close_batch(Colour *colour);
 
 // joints.c
 void joints_prepare(World *world);

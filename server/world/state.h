@@ -25,8 +25,11 @@ enum {
     BODY_INDEXED = 1 << 7,   // in this tick's grid
     BODY_GUIDED = 1 << 8,    // contacts or links shaped this tick's path, so it is no free flight
     BODY_SUPPORTED = 1 << 9, // guided in the last tick
-    BODY_TOUCHED = 1 << 10,  // Ledger.contact is of the latest tick
+    BODY_TOUCHED = 1 << 10,  // TickVelocity.contact is of the latest tick
     BODY_LINKED = 1 << 11, // has had a link
+    BODY_COASTS = 1 << 12, // nothing acts on it, so its last flight serves again
+    BODY_TURNS = 1 << 13, // its omega may be other than 0
+    BODY_REMEMBERS = 1 << 14, // it may have Touches
 };
 
 // One cache line. Within a tick, `at` and `velocity` are those at the time `since`, and the mover
@@ -40,7 +43,7 @@ typedef struct {
     uint16_t legs; // begun in this tick, after the first
 } Body;
 
-typedef struct { Vec start, end; } TickVelocity;
+
 
 typedef struct {
     uint32_t id;
@@ -57,12 +60,17 @@ typedef struct { float x, y; } SmallVec;
 static inline SmallVec vec_narrow(Vec v) { return (SmallVec){(float)v.x, (float)v.y}; }
 static inline Vec vec_widen(SmallVec v) { return (Vec){v.x, v.y}; }
 
+typedef struct {
+    Vec start, end;
+    SmallVec contact; // the part of the change that contacts and links gave
+} TickVelocity;
+
 // Rarely read: the values as they were given, and what the report of forces needs.
 typedef struct {
     double mass, radius, bounce, friction, damping, max_speed;
     Vec push;                       // for the next tick
     SmallVec gravity, wind, pushed; // in the latest tick
-    SmallVec contact;               // the velocity that contacts and links gave in it
+    
     SmallVec grip;                  // the floor's impulse, to start the next tick from
 } Ledger;
 
@@ -86,6 +94,7 @@ typedef struct {
     LIST(Wall) list;
     Outlines outlines;      // the edges come first
     LIST(Barrier) barriers; // one for each side
+    PairList by_key; // each barrier's key and position, in the order of the keys
     uint32_t next_key;
     bool stale;
 } Walls;
@@ -183,9 +192,32 @@ static inline double body_reach(const Body *body, double tick) {
     return body->radius * (1 + TOUCH_MARGIN) + sqrtf((float)travel2);
 }
 
-static inline void ledger_add_contact(World *world, uint32_t mover, Vec change) {
+// A mover's body in the solver, added on first use. It has no branch to mispredict.
+static inline uint32_t solver_add_body(World *world, uint32_t mover) {
+    IndexList *movers = &world->solver.movers;
+    uint32_t known = world->traits[mover].solver, fresh = known == 0, body = known | (movers->count & -fresh);
+    movers->items[movers->count] = mover;
+    movers->count += fresh;
+    return world->traits[mover].solver = body;
+}
+
+// touch_keep, for a mover.
+static inline uint32_t mover_keep_touch(World *world, uint32_t mover, uint32_t key) {
+    world->bodies[mover].flags |= BODY_REMEMBERS;
+    return touch_keep(&world->touches, &world->traits[mover].touches, key);
+}
+
+static inline void mover_set_omega(World *world, uint32_t mover, double omega, double since) {
+    // The end of the tick turns it by its last omega throughout, so make up for the time before.
+    Spin *spin = &world->spins[mover];
+    spin->angle += (spin->omega - omega) * since * world->tick;
+    spin->omega = omega;
+    world->bodies[mover].flags |= omega != 0 ? BODY_TURNS : 0;
+}
+
+static inline void mover_add_contact(World *world, uint32_t mover, Vec change) {
     Body *body = &world->bodies[mover];
-    SmallVec *contact = &world->ledgers[mover].contact;
+    SmallVec *contact = &world->velocities[mover].contact;
     *contact = vec_narrow(body->flags & BODY_TOUCHED ? vec_add(vec_widen(*contact), change) : change);
     body->flags |= BODY_TOUCHED;
 }
@@ -205,6 +237,7 @@ void drive_refresh(World *world, uint32_t mover);
 void walls_refresh(World *world);
 void walls_free(World *world);
 bool barrier_end_is_covered(const World *world, uint32_t barrier, Bearing bearing, Vec point, Filter filter);
+uint32_t barrier_with_key(const World *world, uint32_t key);
 bool walls_between(World *world, Vec from, Vec to, Filter filter);
 
 // zones.c

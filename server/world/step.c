@@ -14,7 +14,7 @@ static void stop_at_edge(double at, double radius, double size, double *move, do
     }
 }
 
-static inline Circle launch(World *world, uint32_t mover) {
+static inline void plan_flight(World *world, uint32_t mover) {
     Body *body = &world->bodies[mover];
     if (body->flags & BODY_STALE)
         drive_refresh(world, mover);
@@ -24,8 +24,22 @@ static inline Circle launch(World *world, uint32_t mover) {
         stop_at_edge(body->at.y, body->radius, world->def.size.y, &flight.move.y, &flight.velocity.y);
     }
     body->pace = flight.move;
-    body->flags = (uint16_t)((body->flags & ~BODY_TOUCHED) | BODY_INDEXED);
-    world->velocities[mover] = (TickVelocity){body->velocity, flight.velocity};
+    world->velocities[mover].start = body->velocity;
+    world->velocities[mover].end = flight.velocity;
+    const Drive *drive = &world->drives[mover];
+    bool coasts = !(body->flags & BODY_FIXED) & !drive->resisted & vec_is_zero(drive->accel) && vec_equal(flight.velocity, body->velocity);
+    body->flags = (uint16_t)((body->flags & ~(BODY_TOUCHED | BODY_COASTS)) | (coasts ? BODY_COASTS : 0));
+}
+
+static inline bool still_coasts(const Body *body) {
+    return (body->flags & (BODY_COASTS | BODY_TOUCHED | BODY_STALE)) == BODY_COASTS;
+}
+
+static inline __attribute__((always_inline)) Circle launch(World *world, uint32_t mover) {
+    Body *body = &world->bodies[mover];
+    if (!still_coasts(body))
+        plan_flight(world, mover);
+    body->flags |= BODY_INDEXED;
     return circle_around(body->at, body_reach(body, world->tick), mover);
 }
 
@@ -78,13 +92,15 @@ static inline void land(World *world, uint32_t mover) {
     }
     if (world->zones.list.count)
         zones_follow_leg(world, mover, from, body->at);
-    body->velocity = world->velocities[mover].end;
-    double rim = body->flags & BODY_SPINS ? turn(world, mover) : 0;
+    if (!still_coasts(body))
+        body->velocity = world->velocities[mover].end;
+    double rim = body->flags & BODY_TURNS ? turn(world, mover) : 0;
 
     uint32_t flags = body->flags;
-    if (flags & BODY_INDEXED && world->traits[mover].touches)
-        touch_prune(&world->touches, &world->traits[mover].touches);
-    if (body->legs || !is_calm(world, mover, move, rim))
+    if (flags & BODY_REMEMBERS && flags & BODY_INDEXED && !touch_prune(&world->touches, &world->traits[mover].touches))
+        flags &= ~(uint32_t)BODY_REMEMBERS;
+    flags &= rim > 0 ? ~0U : ~(uint32_t)BODY_TURNS;
+    if (!(flags & BODY_STIRRED) && (body->legs || !is_calm(world, mover, move, rim)))
         flags |= BODY_STIRRED;
     flags = (flags & ~BODY_SUPPORTED) | (flags & BODY_GUIDED ? BODY_SUPPORTED : 0);
     body->flags = (uint16_t)(flags & ~(BODY_GUIDED | BODY_INDEXED));
@@ -108,7 +124,7 @@ void world_step(World *world) {
 
     launch_all(world);
     grid_build(&world->grid, &world->circles);
-    solver_begin(&world->solver);
+    solver_begin(&world->solver, world->awake.count);
     contacts_collect(world);
     solver_run(world);
     sweep(world);

@@ -56,6 +56,18 @@ static Impact take_earliest(World *world) {
     return first;
 }
 
+// Impacts in order of time lie all over memory.
+static void prefetch_earliest(const World *world) {
+    Impact next = world->impacts.items[0];
+    for (int side = 0; side < 2; side++) {
+        uint32_t mover = side && !(next.b & BARRIER_BIT) ? next.b : next.a;
+        __builtin_prefetch(&world->bodies[mover]);
+        __builtin_prefetch(&world->drives[mover]);
+        __builtin_prefetch(&world->traits[mover]);
+        __builtin_prefetch(&world->velocities[mover]);
+    }
+}
+
 static bool is_leaning(const World *world, const Meeting *meeting, double time) {
     return meeting->gap < TOUCH_MARGIN * world->bodies[meeting->a].radius && !impact_would_bounce(world, meeting, time);
 }
@@ -151,7 +163,7 @@ static void predict_afresh(World *world, uint32_t mover) {
 }
 
 static void sense(World *world, Pair pair, double time) {
-    uint32_t slot = touch_keep(&world->touches, &world->traits[pair.a].touches, touch_key(world, pair.b));
+    uint32_t slot = mover_keep_touch(world, pair.a, touch_key(world, pair.b));
     Vec offset = vec_sub(body_position(&world->bodies[pair.b], time), body_position(&world->bodies[pair.a], time));
     Meeting meeting = meeting_of_movers(world, pair, offset);
     if (slot != NO_SLOT)
@@ -180,6 +192,7 @@ static void take_mover_impact(World *world, Impact impact) {
 void sweep(World *world) {
     world->sweep_budget = BUDGET_BASE + (int64_t)BUDGET_PER_MOVER * world->awake.count;
     list_each (pair, &world->apart) {
+        pairs_prefetch_bodies(world, &world->apart, pair);
         if (pair->b & BARRIER_BIT)
             predict_barrier(world, *pair);
         else
@@ -190,6 +203,7 @@ void sweep(World *world) {
 
     while (world->impacts.count) {
         Impact impact = take_earliest(world);
+        prefetch_earliest(world);
         bool is_barrier = impact.b & BARRIER_BIT;
         if (impact.legs_a != world->bodies[impact.a].legs || (!is_barrier && impact.legs_b != world->bodies[impact.b].legs))
             continue;

@@ -11,9 +11,9 @@
 enum { TOUCH_SLOTS = 8, NO_SLOT = TOUCH_SLOTS };
 
 typedef struct {
+    uint8_t used, seen, reported; // a bit for each slot
     uint32_t keys[TOUCH_SLOTS]; // the other mover's id, a barrier's key, or 0
     struct { float push, rub; } impulses[TOUCH_SLOTS];
-    uint8_t used, seen, reported; // a bit for each slot
 } Touches;
 
 typedef struct {
@@ -28,6 +28,11 @@ static inline uint32_t touch_find(const Touches *touches, uint32_t key) {
     return TOUCH_SLOTS - found;
 }
 
+static inline void touch_prefetch(const Touches *touches) {
+    __builtin_prefetch(touches);
+    __builtin_prefetch(&touches->impulses[3]);
+}
+
 // Takes a slot for a new key, and an entry if `*entry` is 0. Returns NO_SLOT if all are taken.
 uint32_t touch_add(TouchPool *pool, uint32_t *entry, uint32_t key);
 
@@ -40,7 +45,7 @@ static inline uint32_t touch_keep(TouchPool *pool, uint32_t *entry, uint32_t key
     return slot;
 }
 
-// Forgets the keys that were not kept since the last call.
-void touch_prune(TouchPool *pool, uint32_t *entry);
+// Forgets the keys that were not kept since the last call. Returns whether any remain.
+bool touch_prune(TouchPool *pool, uint32_t *entry);
 void touch_release(TouchPool *pool, uint32_t *entry);
 void touch_forget_impulses(TouchPool *pool, uint32_t entry);

@@ -54,7 +54,7 @@ void walls_free(World *world) {
     list_each (wall, &world->walls.list)
         shape_free(&wall->def.shape);
     list_free(&world->walls.list);
-    list_free(&world->walls.barriers);
+    list_free(&world->walls.barriers); list_free(&world->walls.by_key);
     outlines_free(&world->walls.outlines);
 }
 
@@ -111,9 +111,17 @@ void walls_refresh(World *world) {
     list_each (wall, &walls->list)
         add_barriers(walls, wall);
     outlines_index(&walls->outlines);
+    list_resize(&walls->by_key, walls->barriers.count);
+    for (uint32_t i = 0; i < walls->barriers.count; i++)
+        walls->by_key.items[i] = (Pair){walls->barriers.items[i].key, i};
+    list_sort(&walls->by_key, compare_indices);
     for (uint32_t i = EDGE_COUNT; i < walls->barriers.count; i++)
         for (int end = 0; end < 2 && walls->outlines.sides.items[i].kind == SIDE_LINE; end++)
             weld_end(world, i, end);
+}
+
+uint32_t barrier_with_key(const World *world, uint32_t key) {
+    return world->walls.by_key.items[list_seek_id(&world->walls.by_key, key)].b;
 }
 
 // Where sides join, an end is no corner if a neighbour is nearer to the mover. Striking it would

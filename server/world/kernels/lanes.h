@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "server/world/batch.h"
+#include "server/world/grid.h"
 
 #define INLINE static inline __attribute__((always_inline))
 
@@ -74,6 +75,24 @@ INLINE void shifts_store(Shift *to, VecLanes shifts) {
     _mm256_storeu2_m128(&to[6].x, &to[2].x, high);
 }
 
+// For each 8-bit mask, the positions of its set bits, four bits each, lowest first.
+#define PLACE(mask, bit) (((mask) >> (bit) & 1U) * (bit) << 4 * __builtin_popcount((mask) & ((1U << (bit)) - 1)))
+#define PLACES_1(m) PLACE(m, 1) | PLACE(m, 2) | PLACE(m, 3) | PLACE(m, 4) | PLACE(m, 5) | PLACE(m, 6) | PLACE(m, 7)
+#define PLACES_4(m) PLACES_1(m), PLACES_1((m) + 1), PLACES_1((m) + 2), PLACES_1((m) + 3)
+#define PLACES_16(m) PLACES_4(m), PLACES_4((m) + 4), PLACES_4((m) + 8), PLACES_4((m) + 12)
+#define PLACES_64(m) PLACES_16(m), PLACES_16((m) + 16), PLACES_16((m) + 32), PLACES_16((m) + 48)
+static const uint32_t set_bit_places[256] = {PLACES_64(0U), PLACES_64(64U), PLACES_64(128U), PLACES_64(192U)};
+
+// Writes `a` paired with each of the eight items whose bit is set, and returns how many. It may
+// write eight pairs regardless, which spares a branch that would often be mispredicted.
+INLINE uint32_t pairs_store(Pair *to, uint32_t a, const uint32_t *items, uint32_t bits) {
+    __m256i places = _mm256_srlv_epi32(_mm256_set1_epi32((int)set_bit_places[bits]), _mm256_setr_epi32(0, 4, 16, 20, 8, 12, 24, 28));
+    __m256i chosen = _mm256_permutevar8x32_epi32(_mm256_loadu_si256((const __m256i *)items), places);
+    _mm256_storeu_si256((__m256i *)to, _mm256_unpacklo_epi32(_mm256_set1_epi32((int)a), chosen));
+    _mm256_storeu_si256((__m256i *)(to + 4), _mm256_unpackhi_epi32(_mm256_set1_epi32((int)a), chosen));
+    return (uint32_t)__builtin_popcount(bits);
+}
+
 #else
 
 #define KERNEL(name) name##_scalar
@@ -101,5 +120,12 @@ INLINE void motions_scatter(Motion *all, const uint32_t *at, MotionLanes motions
 
 INLINE VecLanes shifts_gather(const Shift *all, const uint32_t *at) { return (VecLanes){all[*at].x, all[*at].y}; }
 INLINE void shifts_store(Shift *to, VecLanes shifts) { *to = (Shift){shifts.x, shifts.y}; }
+
+INLINE uint32_t pairs_store(Pair *to, uint32_t a, const uint32_t *items, uint32_t bits) {
+    uint32_t count = 0;
+    for (; bits; bits &= bits - 1)
+        to[count++] = (Pair){a, items[__builtin_ctz(bits)]};
+    return count;
+}
 
 #endif

@@ -1,5 +1,4 @@
 // Searches of a grid. See lanes.h for how this one source gives both paths.
-#include "server/world/grid.h"
 #include "server/world/kernels/lanes.h"
 
 enum {
@@ -37,17 +36,8 @@ INLINE void scan(const Haystack *hay, uint32_t begin, uint32_t end, Circle probe
             Lanes reach = lanes_load(hay->radius + begin + lane) + radius;
             hits |= mask_bits(lanes_above(reach * reach, dx * dx + dy * dy)) << lane;
         }
-        hits &= (1U << width) - 1;
-        list_reserve(sink->list, sink->count + 9);
-        // Two pairs are written whether found or not: a branch here is often mispredicted.
-        Pair *pairs = sink->list->items;
-        do {
-            for (int turn = 0; turn < 2; turn++) {
-                pairs[sink->count] = (Pair){probe.item, hay->item[begin + (uint32_t)__builtin_ctz(hits | 0x80)]};
-                sink->count += hits != 0;
-                hits &= hits - 1;
-            }
-        } while (hits);
+        list_reserve(sink->list, sink->count + 8);
+        sink->count += pairs_store(sink->list->items + sink->count, probe.item, hay->item + begin, hits & ((1U << width) - 1));
         begin += 8;
     } while (begin < end && sink->count < sink->limit);
 }
