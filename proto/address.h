@@ -1,0 +1,26 @@
+// Addresses as people type them.
+#pragma once
+
+#include <stdint.h>
+
+#include "proto/fault.h"
+
+#define DEFAULT_SERVER "tcp://127.0.0.1:7700"
+
+typedef enum { SCHEME_TCP, SCHEME_WS } Scheme;
+
+typedef struct {
+    Scheme scheme;
+    char host[100]; // without brackets; `localhost` becomes 127.0.0.1
+    uint16_t port;
+} Address;
+
+enum { ADDRESS_TEXT_BYTES = 128 };
+
+// tcp://HOST:PORT, HOST:PORT or [IPV6]:PORT, and ws://HOST:PORT too if `allows_ws`.
+bool address_parse(const char *text, bool allows_ws, Address *address, Fault *fault);
+
+// HOST:PORT after `prefix`. Returns `text`.
+const char *address_format(const Address *address, const char *prefix, char text[ADDRESS_TEXT_BYTES]);
+
+bool host_is_loopback(const char *host);

@@ -1,0 +1,46 @@
+// Bytes to write, and bytes to read. Numbers are little-endian, or varints of seven bits a byte.
+#pragma once
+
+#include <stdbool.h>
+
+#include "proto/memory.h"
+
+typedef LIST(char) Buffer;
+
+static inline void buffer_add(Buffer *buffer, const void *bytes, size_t length) {
+    list_reserve(buffer, buffer->count + length + 1);
+    if (length)
+        memcpy(buffer->items + buffer->count, bytes, length);
+    buffer->count += (uint32_t)length;
+}
+
+static inline void buffer_add_byte(Buffer *buffer, uint8_t byte) { list_push(buffer, (char)byte); }
+static inline void buffer_add_text(Buffer *buffer, const char *text) { buffer_add(buffer, text, strlen(text)); }
+
+void buffer_printf(Buffer *buffer, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void buffer_add_varint(Buffer *buffer, uint64_t value);
+void buffer_add_double(Buffer *buffer, double value);
+
+// The contents with a NUL after them, which is not counted.
+char *buffer_text(Buffer *buffer);
+
+// Past the end it gives zeros and stays `failed`, so a parser need only check once.
+typedef struct {
+    const uint8_t *at, *end;
+    bool failed;
+} Reader;
+
+static inline Reader reader_of(const void *bytes, size_t length) {
+    return (Reader){bytes, length ? (const uint8_t *)bytes + length : bytes, false};
+}
+
+static inline size_t reader_left(const Reader *reader) { return (size_t)(reader->end - reader->at); }
+
+uint8_t read_byte(Reader *reader);
+uint64_t read_varint(Reader *reader);
+uint32_t read_varint32(Reader *reader);
+double read_double(Reader *reader);
+
+// A varint length, and that many bytes.
+Reader read_sized(Reader *reader);
+void buffer_add_sized(Buffer *buffer, const void *bytes, size_t length);

@@ -1,0 +1,28 @@
+// Time is passed around as microseconds from any fixed moment. Only the outermost code reads a clock.
+#pragma once
+
+#include <stdint.h>
+
+typedef int64_t Micros;
+
+#define MILLISECOND ((Micros)1000)
+#define SECOND ((Micros)1000000)
+#define FOREVER INT64_MAX
+
+static inline Micros sooner(Micros a, Micros b) { return a < b ? a : b; }
+static inline Micros later(Micros a, Micros b) { return a > b ? a : b; }
+static inline double to_seconds(Micros time) { return (double)time * 1e-6; }
+static inline double to_milliseconds(Micros time) { return (double)time * 1e-3; }
+static inline Micros from_seconds(double seconds) { return (Micros)(seconds * 1e6); }
+
+// A token bucket: it fills at `rate` a second, up to `burst`, and may be overdrawn.
+typedef struct {
+    double debt;
+    Micros updated;
+} Allowance;
+
+static inline double allowance_left(Allowance *allowance, Micros now, double rate, double burst) {
+    double debt = allowance->debt - rate * to_seconds(now - allowance->updated);
+    *allowance = (Allowance){debt > 0 ? debt : 0, now};
+    return burst - allowance->debt;
+}

@@ -1,0 +1,24 @@
+// Durations in logarithmic buckets, each under 1.6% wide, from a microsecond to over an hour.
+#pragma once
+
+#include "proto/clock.h"
+#include "proto/json.h"
+
+enum { HISTOGRAM_BUCKETS = 27 * 64 };
+
+typedef struct {
+    uint64_t counts[HISTOGRAM_BUCKETS];
+    uint64_t total;
+    Micros sum, max;
+} Histogram;
+
+void histogram_record(Histogram *histogram, Micros duration);
+void histogram_merge(Histogram *into, const Histogram *from);
+
+// The upper end of the bucket below which this share of the durations lie. 0 if there are none.
+Micros histogram_quantile(const Histogram *histogram, double share);
+
+uint64_t histogram_count_up_to(const Histogram *histogram, Micros limit);
+
+// {p50, p90, p99, p999, max, mean}, in milliseconds.
+json_t *histogram_summary(const Histogram *histogram);

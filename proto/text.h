@@ -1,0 +1,40 @@
+// Text from users: reading it, and making it safe to show.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { REPLACEMENT_CHARACTER = 0xfffd, MAX_UTF8_BYTES = 4 };
+
+// Takes one character from a string that is not at its end. A bad byte gives REPLACEMENT_CHARACTER.
+uint32_t utf8_take(const char **text);
+size_t utf8_put(char to[MAX_UTF8_BYTES], uint32_t character);
+
+// False for what could drive a terminal, split a log line or reorder the text around it.
+bool character_is_printable(uint32_t character);
+
+// Copies as much as fits, as valid UTF-8, with `?` for what is not printable. Returns `to`.
+char *text_make_printable(char *to, size_t size, const char *from);
+
+// Copies as much as fits.
+void text_copy(char *to, size_t size, const char *from);
+
+// Takes a decimal number such as -1, .5, 010 or 1e3 from the front, whatever the locale. It takes
+// no hexadecimal, infinity or NaN.
+bool text_take_number(const char **text, double *number);
+bool text_to_number(const char *text, double *number);
+
+// "100ms", "30s", "2m", "1h", or a bare number of seconds.
+bool text_to_seconds(const char *text, double *seconds);
+
+// Finds the known word nearest to a mistyped one: offer each in turn.
+typedef struct {
+    const char *typed, *nearest;
+    size_t distance;
+} Suggestion;
+
+void suggestion_offer(Suggestion *suggestion, const char *word);
+
+// Takes as long whichever byte differs.
+bool secrets_equal(const char *secret, const char *guess);
