@@ -66,7 +66,7 @@ static const Field common_fields[] = {
     {"token",    &type_text, AT(token), .max = MAX_SECRET_BYTES},
     {"password", &type_text, AT(password), .max = MAX_SECRET_BYTES},
     {"as",       &type_text, AT(as), .max = MAX_NAME_BYTES},
-    {"ref",      &type_any,  AT(ref), .max = 2 * MAX_NAME_BYTES, .flags = FIELD_NULLABLE},
+    {"ref",      &type_any,  AT(ref), .max = MAX_REF_BYTES, .flags = FIELD_NULLABLE},
 };
 
 static const Field own_fields[] = {

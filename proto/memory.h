@@ -38,6 +38,11 @@ void *memory_grow(void *items, uint32_t *capacity, size_t wanted, size_t size);
     (list_reserve(list, (size_t)(wanted) + 1), (list)->count = (wanted), \
      (void)memset((list)->items, 0, (list)->count * list_item_size(list)))
 
+#define list_insert(list, index, ...) \
+    (list_reserve(list, (list)->count + 1), \
+     memmove((list)->items + (index) + 1, (list)->items + (index), ((list)->count++ - (index)) * list_item_size(list)), \
+     (void)((list)->items[index] = (__VA_ARGS__)))
+
 // Keeps the order of the rest.
 #define list_remove(list, index) \
     ((list)->count--, (void)memmove((list)->items + (index), (list)->items + (index) + 1, \

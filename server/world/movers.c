@@ -135,7 +135,7 @@ bool world_next_mover(const World *world, uint32_t *cursor, MoverState *state) {
         uint32_t mover = (*cursor)++;
         const Body *body = &world->bodies[mover];
         if (!(body->flags & BODY_REMOVED)) {
-            *state = (MoverState){world->traits[mover].id, body->at, body->velocity};
+            *state = (MoverState){world->traits[mover].id, body->radius, body->at, body->velocity, world->spins[mover].angle};
             return true;
         }
     }

@@ -36,11 +36,19 @@ bool world_cast_ray(World *world, Vec from, Vec to, uint32_t hits, RayHit *hit) 
     return first < NEVER;
 }
 
-void world_movers_inside(const World *world, const Shape *shape, uint32_t hits, IndexList *ids) {
+uint32_t world_movers_inside(const World *world, const Shape *shape, uint32_t hits, uint32_t after, uint32_t limit, IndexList *ids) {
+    enum { MAX_SIDES_TESTED = 2000000 };
     Box bounds = shape_bounds(shape);
-    for (uint32_t mover = 0; mover < world->count; mover++) {
+    uint32_t sides_tested = 0;
+    for (uint32_t mover = mover_index(world, after + 1); mover < world->count; mover++) {
         Vec at = world->bodies[mover].at;
-        if (box_contains(bounds, at) && is_in_layers(world, mover, hits) && shape_contains(shape, at))
+        if (!box_contains(bounds, at) || !is_in_layers(world, mover, hits))
+            continue;
+        if (ids->count == limit || sides_tested > MAX_SIDES_TESTED)
+            return world->traits[mover].id - 1;
+        sides_tested += shape->point_count;
+        if (shape_contains(shape, at))
             list_push(ids, world->traits[mover].id);
     }
+    return 0;
 }

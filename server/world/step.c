@@ -113,14 +113,13 @@ static inline void land(World *world, uint32_t mover) {
     }
 }
 
-void world_step(World *world) {
+bool world_step(World *world) {
     movers_compact(world);
     walls_refresh(world);
     zones_refresh(world);
     links_refresh(world);
     sleep_begin_tick(world);
-    if (!world->awake.count)
-        return;
+    if (!world->awake.count) return false;
 
     launch_all(world);
     grid_build(&world->grid, &world->circles);
@@ -131,5 +130,5 @@ void world_step(World *world) {
     sleep_order_awake(world);
     for (uint32_t i = 0, count = world->awake.count; i < count; i++)
         land(world, world->awake.items[i]);
-    sleep_end_tick(world);
+    sleep_end_tick(world); return true;
 }

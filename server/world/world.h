@@ -15,7 +15,8 @@ typedef struct {
 
 World *world_create(const WorldDef *def, WorldOptions options);
 void world_destroy(World *world);
-void world_step(World *world);
+// Returns false if every mover slept through it.
+bool world_step(World *world);
 
 const WorldDef *world_def(const World *world);
 void world_set_medium(World *world, const Medium *medium);
@@ -44,8 +45,7 @@ uint32_t world_awake_count(const World *world);
 
 typedef struct {
     uint32_t id;
-    Vec at, velocity;
-} MoverState;
+    float radius; Vec at, velocity; double angle; } MoverState;
 
 // Visits movers in the order of their ids. Start `cursor` at 0.
 bool world_next_mover(const World *world, uint32_t *cursor, MoverState *state);
@@ -123,8 +123,9 @@ typedef struct {
 // `from` is passed over.
 bool world_cast_ray(World *world, Vec from, Vec to, uint32_t hits, RayHit *hit);
 
-// Appends the ids of the movers whose centres are inside, in rising order.
-void world_movers_inside(const World *world, const Shape *shape, uint32_t hits, IndexList *ids);
+// Appends the ids above `after` of the movers whose centres are inside, in rising order. It stops at
+// `limit` ids, or after a few milliseconds' work, and returns the `after` to go on from; else 0.
+uint32_t world_movers_inside(const World *world, const Shape *shape, uint32_t hits, uint32_t after, uint32_t limit, IndexList *ids);
 
 // Whether a disc would be clear of the walls that it collides with.
 bool world_clear_of_walls(World *world, Vec at, double radius, Filter filter);

@@ -1,0 +1,13 @@
+# Writes OUTPUT, a C file that defines TABLE: an EmbeddedFile for each of FILES.
+set(arrays "")
+set(entries "")
+foreach(path IN LISTS FILES)
+  get_filename_component(name ${path} NAME)
+  string(MAKE_C_IDENTIFIER ${name} symbol)
+  file(READ ${path} bytes HEX)
+  string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
+  string(APPEND arrays "static const unsigned char ${symbol}[] = {${bytes}0};\n")
+  string(APPEND entries "    {\"${name}\", (const char *)${symbol}, sizeof ${symbol} - 1},\n")
+endforeach()
+file(WRITE ${OUTPUT} "#include \"server/scene/embedded.h\"\n\n${arrays}\n"
+                     "const EmbeddedFile ${TABLE}[] = {\n${entries}    {0},\n};\n")

@@ -1,0 +1,30 @@
+// The daemon's one raw REP socket on TCP. No other file on this side knows nanomsg.
+#pragma once
+
+#include "proto/address.h"
+#include "server/net/service.h"
+
+typedef struct {
+    int socket;
+    Transport transport;
+} NanomsgPort;
+
+// The port must stay where it is until it is closed.
+bool nanomsg_port_open(NanomsgPort *port, const Address *address, Fault *fault);
+void nanomsg_port_close(NanomsgPort *port);
+
+// Readable while messages wait. Poll it, but never read it.
+int nanomsg_port_descriptor(const NanomsgPort *port);
+
+typedef struct {
+    Route route;
+    void *body;
+    size_t length;
+} Delivery;
+
+// Returns false if no message was ready. Otherwise release the delivery afterwards.
+bool nanomsg_port_receive(NanomsgPort *port, Delivery *delivery);
+void nanomsg_port_release(Delivery *delivery);
+
+// How many connections are open.
+uint64_t nanomsg_port_peers(const NanomsgPort *port);

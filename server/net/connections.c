@@ -1,0 +1,191 @@
+// Who is out there, and how much of the daemon each may use.
+//
+// A client over its share is made to wait rather than refused, so a script that asks one thing at a
+// time only runs slower. Refusals begin once it has a long queue.
+#include <stdio.h>
+
+#include "server/net/state.h"
+
+// Work is in microseconds, estimated from what is asked and answered.
+enum {
+    WORK_A_SECOND = 200000,
+    WORK_BURST = 30000,
+    COST_OF_MESSAGE = 25,
+    BYTES_PER_MICROSECOND = 16,
+    MAX_WAITING = 4096,
+    MAX_WAITING_BYTES = 256 * 1024,
+    MAX_BACKLOGGED = 256,
+};
+
+// nanomsg reports no disconnects. This outlasts a cooked REQ's resend, which comes after a minute.
+#define FORGET_AFTER (90 * SECOND)
+
+Connection *connection_find(const Service *service, uint32_t id) {
+    const ConnectionEntry *entry = list_find_id(&service->connections, id);
+    return entry ? entry->connection : NULL;
+}
+
+Player *connection_player(const Connection *connection) { return connection->venue ? room_player(connection->venue->room, connection->player) : NULL; }
+
+Presence *connection_presence(const Connection *connection) {
+    const Player *player = connection_player(connection);
+    return player ? player->presence : connection->presence;
+}
+
+void connection_charge(Connection *connection, Micros cost) { connection->work.debt += (double)cost; }
+
+bool connection_is_overdrawn(Connection *connection, Micros now) { return allowance_left(&connection->work, now, WORK_A_SECOND, WORK_BURST) < 0; }
+
+static void destroy(Service *service, Connection *connection) {
+    if (connection->venue)
+        member_dismiss(service, connection, NULL);
+    list_each (waiting, &connection->waiting)
+        list_free(&waiting->body);
+    list_free(&connection->waiting);
+    list_free(&connection->waiting_input);
+    presence_forget(connection->presence);
+    presence_release(connection->presence);
+    free(connection);
+}
+
+static void forget_silent_since(Service *service, Micros moment) {
+    uint32_t kept = 0;
+    list_each (entry, &service->connections) {
+        Connection *connection = entry->connection;
+        if (!connection->venue && !connection->is_backlogged && connection->presence->heard <= moment)
+            destroy(service, connection);
+        else
+            service->connections.items[kept++] = *entry;
+    }
+    service->connections.count = kept;
+}
+
+void connections_expire(Service *service, Micros now) { forget_silent_since(service, now - FORGET_AFTER); }
+
+void connections_free(Service *service) {
+    list_each (entry, &service->connections)
+        destroy(service, entry->connection);
+    list_free(&service->connections);
+    list_free(&service->backlogged);
+}
+
+static Connection *find_or_add(Service *service, uint32_t id, Micros now) {
+    Connection *connection = connection_find(service, id);
+    if (connection)
+        return connection;
+    for (Micros age = FORGET_AFTER / 2; service->connections.count == MAX_CONNECTIONS; age /= 2) {
+        if (age < MILLISECOND)
+            return NULL;
+        forget_silent_since(service, now - age);
+    }
+    Name name;
+    snprintf(name, sizeof name, "connection %u", id);
+    connection = memory_zeroed(1, sizeof *connection);
+    connection->id = id;
+    connection->presence = presence_create(KEY_CONNECTION | id, name, now);
+    uint32_t position = list_seek_id(&service->connections, id);
+    list_insert(&service->connections, position, (ConnectionEntry){id, connection});
+    return connection;
+}
+
+static void refuse(Service *service, const Route *route, const void *body, size_t length, const Fault *fault) {
+    json_t *message = length <= MAX_COMMAND_BYTES ? json_parse(body, length, &(Fault){0}) : NULL;
+    json_t *ref = json_object_get(message, "ref");
+    if (strcmp(json_text_at(message, "op"), "ack") != 0)
+        reply(service, &(ReplyTo){.route = *route, .ref = json_written_size(ref) <= MAX_REF_BYTES ? json_incref(ref) : NULL}, NULL, NULL, fault);
+    json_decref(message);
+}
+
+static bool is_input(const void *body, size_t length) { return length && *(const uint8_t *)body == MESSAGE_INPUT; }
+
+static void serve(Service *service, Connection *connection, const Route *route, const void *body, size_t length) {
+    uint64_t sent = service->counters.bytes_sent;
+    if (is_input(body, length))
+        member_take_input(service, connection, body, length);
+    else
+        dispatch(service, connection, route, body, length);
+    connection_charge(connection, COST_OF_MESSAGE + (Micros)(length + service->counters.bytes_sent - sent) / BYTES_PER_MICROSECOND);
+}
+
+static bool hold_back(Service *service, Connection *connection, const Route *route, const void *body, size_t length) {
+    if (!connection->is_backlogged) {
+        if (service->backlogged.count == MAX_BACKLOGGED)
+            return false;
+        list_push(&service->backlogged, connection->id);
+        connection->is_backlogged = true;
+    }
+    if (is_input(body, length)) {
+        service->counters.inputs_ignored += connection->waiting_input.count > 0;
+        connection->waiting_input.count = 0;
+        buffer_add(&connection->waiting_input, body, length);
+        return true;
+    }
+    if (connection->waiting.count == MAX_WAITING || connection->waiting_bytes + length > MAX_WAITING_BYTES)
+        return false;
+    Waiting waiting = {.route = *route};
+    buffer_add(&waiting.body, body, length);
+    list_push(&connection->waiting, waiting);
+    connection->waiting_bytes += length;
+    return true;
+}
+
+void service_receive(Service *service, const Route *route, const void *body, size_t length) {
+    Micros now = service_now(service);
+    service->counters.messages_received++;
+    service->counters.bytes_received += length;
+    Connection *connection = find_or_add(service, route->connection, now);
+    Fault fault;
+    if (connection)
+        connection->presence->heard = connection_presence(connection)->heard = now;
+    if (!connection) {
+        fault_set(&fault, FAULT_FULL, "the daemon is at its limit of %d connections", MAX_CONNECTIONS);
+    } else if (length > MAX_COMMAND_BYTES) {
+        fault_set(&fault, FAULT_TOO_LARGE, "the command is %zu bytes, past the limit of %d", length, MAX_COMMAND_BYTES);
+    } else if (!connection->is_backlogged && !connection_is_overdrawn(connection, now)) {
+        serve(service, connection, route, body, length);
+        return;
+    } else if (hold_back(service, connection, route, body, length)) {
+        return;
+    } else {
+        fault_set(&fault, FAULT_BUSY, "you are sending commands faster than your share of the daemon allows; wait for replies");
+    }
+    if (!is_input(body, length))
+        refuse(service, route, body, length, &fault);
+}
+
+// Returns whether more is waiting.
+static bool serve_one_waiting(Service *service, Connection *connection) {
+    if (connection->waiting_input.count) {
+        serve(service, connection, NULL, connection->waiting_input.items, connection->waiting_input.count);
+        connection->waiting_input.count = 0;
+    }
+    if (connection->waiting.count) {
+        Waiting waiting = connection->waiting.items[0];
+        list_remove(&connection->waiting, 0);
+        connection->waiting_bytes -= waiting.body.count;
+        serve(service, connection, &waiting.route, waiting.body.items, waiting.body.count);
+        list_free(&waiting.body);
+    }
+    return connection->waiting.count;
+}
+
+// One message each, in turn.
+Micros connections_serve_backlog(Service *service) {
+    Micros start = service_now(service), now = start;
+    IndexList *queue = &service->backlogged;
+    for (uint32_t passed = 0; passed < queue->count;) {
+        if (now - start >= SLICE)
+            return now;
+        Connection *connection = connection_find(service, queue->items[0]);
+        bool must_wait = connection_is_overdrawn(connection, now);
+        passed = must_wait ? passed + 1 : 0;
+        list_remove(queue, 0);
+        connection->is_backlogged = must_wait || serve_one_waiting(service, connection);
+        if (connection->is_backlogged)
+            list_push(queue, connection->id);
+        else
+            list_free(&connection->waiting);
+        now = service_now(service);
+    }
+    return queue->count ? now + MILLISECOND : FOREVER;
+}

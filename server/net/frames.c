@@ -1,0 +1,171 @@
+#include "server/net/frames.h"
+
+// Smaller tiles fit views more closely, but each crossing between two costs a whole record.
+#define MIN_TILE_SIZE 32.0 // m
+
+static uint32_t tile_coordinate(double metres, double tile_size, uint32_t last) { return (uint32_t)clamp(metres / tile_size, 0, last); }
+
+static void lay_out(Frame *frame, Vec size) {
+    frame->size = size;
+    frame->tile_size = greater(MIN_TILE_SIZE, greater(size.x, size.y) / TILES_A_SIDE);
+    frame->world = (TileRange){0, 0, (uint8_t)tile_coordinate(size.x - 1e-6, frame->tile_size, TILES_A_SIDE - 1),
+                               (uint8_t)tile_coordinate(size.y - 1e-6, frame->tile_size, TILES_A_SIDE - 1)};
+    frame->overhang = 0;
+    list_clear_to(&frame->starts, tile_number(frame->world.right, frame->world.top) + 3);
+}
+
+TileRange frame_range(const Frame *frame, Box box) {
+    if (!is_set(box.low.x))
+        return frame->world;
+    double size = frame->tile_size, overhang = frame->overhang;
+    return (TileRange){(uint8_t)tile_coordinate(box.low.x - overhang, size, frame->world.right), (uint8_t)tile_coordinate(box.low.y - overhang, size, frame->world.top),
+                       (uint8_t)tile_coordinate(box.high.x + overhang, size, frame->world.right), (uint8_t)tile_coordinate(box.high.y + overhang, size, frame->world.top)};
+}
+
+static uint32_t choose_tile(Frame *frame, Vec at, double radius) {
+    if (radius > frame->tile_size / 8)
+        return 0;
+    frame->overhang = greater(frame->overhang, radius);
+    return tile_number(tile_coordinate(at.x, frame->tile_size, frame->world.right), tile_coordinate(at.y, frame->tile_size, frame->world.top));
+}
+
+// The stage's record of the mover with this id, which is no earlier than `from`.
+static const Mover *catch_up(const Mover *from, uint32_t id) {
+    while (from->id < id)
+        from++;
+    return from;
+}
+
+static FineMotion fine_motion(const MoverState *state) {
+    return (FineMotion){quantise(state->at.x, 10000), quantise(state->at.y, 10000), quantise(state->velocity.x, 10000),
+                        quantise(state->velocity.y, 10000), (float)remainder(state->angle, 2 * PI)};
+}
+
+// A counting sort by tile, which keeps the order of ids.
+static void fill(Frame *frame, const Stage *stage, bool with_fine, IndexList *tiles) {
+    uint32_t count = world_mover_count(stage->world);
+    stream_movers_release(&frame->movers);
+    lay_out(frame, world_def(stage->world)->size);
+    list_resize(&frame->movers, count);
+    list_resize(&frame->fine, with_fine ? count : 0);
+    list_resize(tiles, count);
+    uint32_t *starts = frame->starts.items;
+
+    MoverState state;
+    for (uint32_t cursor = 0, i = 0; world_next_mover(stage->world, &cursor, &state); i++) {
+        tiles->items[i] = choose_tile(frame, state.at, state.radius);
+        starts[tiles->items[i] + 2]++;
+    }
+    for (uint32_t tile = 2; tile < frame->starts.count; tile++)
+        starts[tile] += starts[tile - 1];
+    const Mover *mover = stage->movers.items;
+    for (uint32_t cursor = 0, i = 0; world_next_mover(stage->world, &cursor, &state); i++) {
+        uint32_t position = starts[tiles->items[i] + 1]++;
+        mover = catch_up(mover, state.id);
+        frame->movers.items[position] = (StreamMover){
+            state.id, quantise(state.at.x, POSITION_UNITS), quantise(state.at.y, POSITION_UNITS),
+            quantise(state.velocity.x, VELOCITY_UNITS), quantise(state.velocity.y, VELOCITY_UNITS),
+            state.radius, mover->jumps % JUMP_MODULUS, look_retain(mover->profile->look)};
+        if (with_fine) frame->fine.items[position] = fine_motion(&state);
+    }
+}
+
+static bool frames_equal(const Frame *a, const Frame *b) {
+    if (a->movers.count != b->movers.count || a->fine.count != b->fine.count || !vec_equal(a->size, b->size))
+        return false;
+    for (uint32_t i = 0; i < a->movers.count; i++) {
+        const StreamMover *x = &a->movers.items[i], *y = &b->movers.items[i];
+        if (x->id != y->id || x->x != y->x || x->y != y->y || x->vx != y->vx || x->vy != y->vy || x->radius != y->radius || x->jumps != y->jumps || x->look != y->look)
+            return false;
+    }
+    for (uint32_t i = 0; i < a->fine.count; i++) {
+        const FineMotion *x = &a->fine.items[i], *y = &b->fine.items[i];
+        if (x->x != y->x || x->y != y->y || x->vx != y->vx || x->vy != y->vy || x->angle != y->angle)
+            return false;
+    }
+    // A mover may cross into another tile by less than a unit.
+    return memcmp(a->starts.items, b->starts.items, a->starts.count * sizeof(uint32_t)) == 0;
+}
+
+void channel_capture(Channel *channel, Room *room) {
+    uint64_t span = room->tick - channel->tick;
+    bool with_fine = channel->json_members > 0;
+    channel->serial++;
+    channel->tick = room->tick;
+    if (channel->revision == room->revision && (!with_fine || channel->current.fine.count == channel->current.movers.count))
+        return;
+    channel->revision = room->revision;
+
+    Frame next = channel->previous;
+    fill(&next, room->stage, with_fine, &channel->scratch);
+    channel->has_previous = channel->version && !frames_equal(&next, &channel->current);
+    if (channel->version && !channel->has_previous) {
+        channel->previous = next;
+        return;
+    }
+    channel->previous = channel->current;
+    channel->current = next;
+    channel->version++;
+    channel->span = (uint32_t)lesser((double)span, UINT32_MAX);
+    channel->travel = tile_travel(span, room_rate(room));
+    list_clear_to(&channel->changes, next.starts.count);
+    list_clear_to(&channel->keyframes, next.starts.count);
+    channel->codes.count = 0;
+    channel->json_is_made = false;
+}
+
+static void frame_free(Frame *frame) {
+    stream_movers_release(&frame->movers);
+    list_free(&frame->movers);
+    list_free(&frame->fine);
+    list_free(&frame->starts);
+}
+
+void channel_free(Channel *channel) {
+    frame_free(&channel->current);
+    frame_free(&channel->previous);
+    tile_encoder_free(&channel->encoder);
+    list_free(&channel->scratch);
+    list_free(&channel->changes);
+    list_free(&channel->keyframes);
+    list_free(&channel->codes);
+    list_free(&channel->json);
+}
+
+uint32_t tile_range_next(TileRange range, uint32_t tile) {
+    if (tile == 0)
+        return tile_number(range.left, range.bottom);
+    uint32_t column = (tile - 1) % TILES_A_SIDE, row = (tile - 1) / TILES_A_SIDE;
+    if (column < range.right)
+        return tile + 1;
+    return row < range.top ? tile_number(range.left, row + 1) : 0;
+}
+
+static Piece piece_of(Channel *channel, uint32_t tile, bool is_change) {
+    Piece *piece = is_change ? &channel->changes.items[tile] : &channel->keyframes.items[tile];
+    if (!piece->is_made) {
+        uint32_t offset = channel->codes.count;
+        MoverSpan before = is_change ? frame_tile(&channel->previous, tile) : (MoverSpan){0};
+        tile_encode(&channel->encoder, before, frame_tile(&channel->current, tile), channel->travel, &channel->codes);
+        *piece = (Piece){offset, channel->codes.count - offset, true};
+    }
+    return *piece;
+}
+
+void channel_write_tiles(Channel *channel, TileRange range, TileRange held, uint64_t version, Buffer *out) {
+    bool is_current = version == channel->version;
+    bool keyframe = !channel_can_continue(channel, version);
+    tiles_header_write(&(TilesHeader){keyframe, is_current ? 0 : channel->span, is_current ? 0 : channel->travel, range}, out);
+    uint32_t tile = 0, next_number = 0;
+    do {
+        bool is_held = !keyframe && tile_range_holds(held, tile);
+        Piece piece = is_held && is_current ? (Piece){0} : piece_of(channel, tile, is_held);
+        if (piece.length) {
+            buffer_add_varint(out, tile - next_number);
+            buffer_add_sized(out, channel->codes.items + piece.offset, piece.length);
+            next_number = tile + 1;
+        }
+        tile = tile_range_next(range, tile);
+    } while (tile);
+    
+}

@@ -1,0 +1,98 @@
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "proto/text.h"
+#include "server/net/state.h"
+
+#define TIDY_EVERY (250 * MILLISECOND)
+
+// Clients can cause log lines, so they must not be able to fill a disk with them.
+enum { LOG_LINES_A_SECOND = 10, LOG_BURST = 50 };
+
+void service_make_secret(const Service *service, ResumeSecret secret) {
+    uint8_t bytes[sizeof(ResumeSecret) / 2];
+    service->host.random(service->host.context, bytes, sizeof bytes);
+    for (size_t i = 0; i < sizeof bytes; i++)
+        snprintf(secret + 2 * i, 3, "%02x", bytes[i]);
+}
+
+Service *service_create(const ServiceConfig *config) {
+    Service *service = memory_zeroed(1, sizeof *service);
+    service->host = config->host;
+    service->starts_paused = config->paused;
+    service->started = service_now(service);
+    service->token_was_chosen = config->token;
+    if (config->token)
+        text_copy(service->token, sizeof service->token, config->token);
+    else
+        service_make_secret(service, service->token);
+    text_copy(service->password, sizeof service->password, config->password ? config->password : "");
+    return service;
+}
+
+void service_destroy(Service *service) {
+    connections_free(service);
+    while (service->venues.count)
+        venue_close(service, service->venues.items[service->venues.count - 1]);
+    list_each (scene, &service->scenes)
+        scene_release(*scene);
+    list_free(&service->scenes);
+    list_free(&service->venues);
+    list_free(&service->send_queue);
+    list_free(&service->out);
+    list_free(&service->section);
+    list_free(&service->scratch);
+    free(service);
+}
+
+const char *service_token(const Service *service) { return service->token; }
+
+bool service_add_scene(Service *service, Scene *scene, Fault *fault) {
+    if (!venue_open(service, scene->name, scene, fault))
+        return false;
+    list_push(&service->scenes, scene_retain(scene));
+    return true;
+}
+
+void service_log(Service *service, LogLevel level, const char *format, ...) {
+    if (level == LOG_INFO && allowance_left(&service->log_lines, service_now(service), LOG_LINES_A_SECOND, LOG_BURST) < 1) {
+        service->lines_suppressed++;
+        return;
+    }
+    service->log_lines.debt += level == LOG_INFO;
+    char raw[512], line[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(raw, sizeof raw, format, arguments);
+    va_end(arguments);
+    service->host.log(service->host.context, level, text_make_printable(line, sizeof line, raw));
+}
+
+void service_send(Service *service, const Route *route, const Buffer *message) {
+    service->counters.messages_sent++;
+    service->counters.bytes_sent += message->count;
+    route->transport->send(route, message->items, message->count);
+}
+
+static void tidy(Service *service, Micros now) {
+    service->next_tidy = now + TIDY_EVERY;
+    list_each (venue, &service->venues) {
+        room_tidy((*venue)->room, now);
+        members_see_off(service, *venue);
+    }
+    connections_expire(service, now);
+    if (service->lines_suppressed && allowance_left(&service->log_lines, now, LOG_LINES_A_SECOND, LOG_BURST) > LOG_LINES_A_SECOND) {
+        service_log(service, LOG_INFO, "%" PRIu64 " more lines like those were left out", service->lines_suppressed);
+        service->lines_suppressed = 0;
+    }
+}
+
+Micros service_work(Service *service) {
+    Micros now = service_now(service);
+    if (now >= service->next_tidy)
+        tidy(service, now);
+    Micros due = sooner(service->next_tidy, connections_serve_backlog(service));
+    due = sooner(due, venues_work(service));
+    return streams_send_queued(service) ? due : now;
+}

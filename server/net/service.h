@@ -1,0 +1,58 @@
+// The daemon without its sockets: messages in, messages out, and a clock that it is handed.
+#pragma once
+
+#include "proto/clock.h"
+#include "proto/json.h"
+#include "server/scene/scene.h"
+
+typedef struct Service Service;
+typedef struct Route Route;
+
+typedef struct {
+    void (*send)(const Route *route, const void *body, size_t length);
+    void *context;
+    bool is_local;       // loopback, where everyone is an admin unless a token was chosen
+    size_t window_bytes; // how much can wait for one client before more would be lost
+} Transport;
+
+enum { MAX_ROUTE_BYTES = 36 };
+
+// Where a message came from, and so where its reply goes.
+struct Route {
+    const Transport *transport;
+    uint32_t connection;
+    uint32_t request; // 0 if the transport has no request ids
+    uint32_t header_length;
+    uint8_t header[MAX_ROUTE_BYTES]; // the transport's own
+};
+
+typedef enum { LOG_INFO, LOG_WARNING } LogLevel;
+
+typedef struct {
+    Micros (*now)(void *context);
+    void (*random)(void *context, void *bytes, size_t length); // fit for secrets
+    void (*log)(void *context, LogLevel level, const char *line);
+    void (*add_stats)(void *context, json_t *stats); // may be NULL
+    void *context;
+} Host;
+
+typedef struct {
+    Host host;
+    const char *token; // NULL: one is made
+    const char *password;
+    bool paused;
+} ServiceConfig;
+
+Service *service_create(const ServiceConfig *config);
+void service_destroy(Service *service);
+
+const char *service_token(const Service *service);
+
+// Opens a room named after the scene, and offers the scene to the op `open`.
+bool service_add_scene(Service *service, Scene *scene, Fault *fault);
+
+void service_receive(Service *service, const Route *route, const void *body, size_t length);
+
+// Does a few milliseconds of what is due, and returns when it next has something to do. Call it
+// after receiving too.
+Micros service_work(Service *service);

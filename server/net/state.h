@@ -1,0 +1,202 @@
+// The inside of the service, shared by this folder's files alone.
+#pragma once
+
+#include "proto/histogram.h"
+#include "server/net/frames.h"
+#include "server/net/service.h"
+#include "server/net/window.h"
+#include "server/room/pace.h"
+
+// The most that any one job runs before the loop looks at its sockets again.
+#define SLICE (3 * MILLISECOND)
+
+enum { MAX_CHANNELS = 10, NO_CHANNEL = MAX_CHANNELS };
+
+typedef struct Connection Connection;
+
+// What is needed to answer a command, perhaps much later.
+typedef struct {
+    Route route;
+    json_t *ref;
+    uint64_t request_key, ref_key; // under which the reply to a change is remembered, or 0
+    bool is_on_record; // remembered already, as still running
+} ReplyTo;
+
+typedef struct {
+    ReplyTo reply_to;
+    uint32_t ticks_left;
+} PendingStep;
+
+// A room, with its clock and its audience.
+typedef struct {
+    Room *room;
+    Pace pace;
+    Micros rest_until;   // after a long tick, to let others have a turn
+    Micros last_dropped; // when it last gave up time; 0 while it keeps up
+    uint64_t dropped_ticks;
+    Channel channels[MAX_CHANNELS]; // fastest first
+    uint32_t channel_count;
+    LIST(Connection *) members;
+    LIST(PendingStep) steps;
+} Venue;
+
+// A joined connection's snapshots.
+typedef struct {
+    Route route;
+    Format format;
+    View view;
+    Box box; // where the view was last
+    uint32_t wanted_channel, channel;
+    Micros changed_rate, calm_needed; // for stepping back up after congestion
+
+    Window window;
+    uint32_t n;
+    Micros last_sent;
+    uint64_t frame_serial; // of the last frame that it has had its turn at
+    bool is_queued;
+
+    // What the client has been sent.
+    uint64_t version; // of the channel; 0 if it needs a keyframe
+    TileRange range;
+    SnapshotContext context;
+    uint32_t state_version, told_input, keyframe_n, forced_keyframes;
+    uint64_t event_cursor;
+
+    // As they stood when the frame was made.
+    uint32_t frame_input;
+    uint64_t frame_events;
+
+    Buffer payload; // a snapshot of which parts remain
+    uint32_t parts_sent;
+
+    bool has_input; uint32_t input_serial;
+    LIST(HeldInput) inputs;
+} Stream;
+
+typedef struct {
+    Route route;
+    Buffer body;
+} Waiting;
+
+struct Connection {
+    uint32_t id;
+    Presence *presence; // while it has no seat
+    bool proved_token, proved_password;
+    Allowance work, joins;
+    LIST(Waiting) waiting; // commands held back while it is over its share
+    size_t waiting_bytes;
+    Buffer waiting_input;
+    bool is_backlogged;
+
+    Venue *venue; // NULL until it joins
+    uint32_t player;
+    Stream stream;
+};
+
+typedef struct {
+    uint32_t id;
+    Connection *connection;
+} ConnectionEntry;
+
+typedef struct {
+    uint64_t ticks, late_ticks, dropped_ticks;
+    uint64_t messages_received, bytes_received, messages_sent, bytes_sent;
+    uint64_t inputs, inputs_ignored, snapshots, keyframes, slowdowns;
+    uint64_t refusals[FAULT_CODE_COUNT];
+    Histogram tick_times[2]; // the running few seconds, and the few before
+    Micros rotated;
+} Counters;
+
+struct Service {
+    Host host;
+    Secret token, password;
+    bool token_was_chosen, starts_paused;
+    Micros started, next_tidy;
+    Allowance guesses, log_lines;
+    uint64_t lines_suppressed;
+
+    LIST(Scene *) scenes;
+    LIST(Venue *) venues;
+    uint32_t next_venue;               // whose turn it is
+    LIST(ConnectionEntry) connections; // by id
+    IndexList backlogged;              // ids of those with something waiting
+    IndexList send_queue;              // ids of those owed a look at a new frame
+    size_t payload_bytes; // of all the snapshots partly sent
+
+    Counters counters;
+    Buffer out, section, scratch;
+};
+
+static inline Micros service_now(const Service *service) { return service->host.now(service->host.context); }
+
+// service.c
+void service_log(Service *service, LogLevel level, const char *format, ...) __attribute__((format(printf, 3, 4)));
+void service_send(Service *service, const Route *route, const Buffer *message);
+void service_make_secret(const Service *service, ResumeSecret secret);
+
+// connections.c
+Connection *connection_find(const Service *service, uint32_t id);
+Player *connection_player(const Connection *connection);
+Presence *connection_presence(const Connection *connection);
+void connection_charge(Connection *connection, Micros cost);
+bool connection_is_overdrawn(Connection *connection, Micros now);
+Micros connections_serve_backlog(Service *service);
+void connections_expire(Service *service, Micros now);
+void connections_free(Service *service);
+
+// dispatch.c
+void dispatch(Service *service, Connection *connection, const Route *route, const void *body, size_t length);
+
+// `fault` is NULL for success. Takes the references to `results`, which may be NULL, and to the ref.
+void reply(Service *service, ReplyTo *to, const Room *room, json_t *results, const Fault *fault);
+
+// A command, with all that is known of who gave it.
+typedef struct {
+    Service *service;
+    Connection *connection;
+    Venue *venue;
+    const Command *command;
+    Actor actor;
+    bool gave_token;
+    ReplyTo *reply_to;
+    bool deferred; // the handler has taken over `reply_to`
+    json_t *results;
+    Fault *fault;
+} Request;
+
+typedef bool RequestHandler(Request *request);
+
+// access.c
+bool access_check(Request *request);
+
+// venues.c
+RequestHandler request_rooms, request_open, request_close, request_step;
+Venue *venue_find(const Service *service, const char *name);
+Venue *venue_open(Service *service, const char *name, Scene *scene, Fault *fault);
+void venue_close(Service *service, Venue *venue);
+Micros venues_work(Service *service);
+
+// members.c
+RequestHandler request_join, request_view;
+void member_acked(Service *service, Connection *connection, uint32_t n, uint32_t parts, bool wants_keyframe);
+void member_take_input(Service *service, Connection *connection, const void *body, size_t length);
+void member_dismiss(Service *service, Connection *connection, const char *reason);
+void members_see_off(Service *service, Venue *venue);
+
+// streams.c
+void streams_lay_out_channels(Venue *venue);
+uint32_t streams_nearest_channel(const Venue *venue, double rate);
+void stream_switch_channel(Service *service, Connection *connection, uint32_t channel);
+void stream_leave_channel(Service *service, Connection *connection);
+void stream_start_afresh(Service *service, Stream *stream);
+void streams_make_frames(Service *service, Venue *venue);
+void stream_queue(Service *service, Connection *connection);
+bool streams_send_queued(Service *service);
+
+// snapshots.c: these return false if there is nothing new to tell.
+bool snapshot_write_binary(Service *service, Connection *connection, bool even_if_stale, Buffer *out);
+bool snapshot_write_json(Service *service, Connection *connection, bool even_if_stale, Buffer *out);
+
+// stats.c
+RequestHandler request_hello, request_stats;
+void stats_record_tick(Service *service, Micros start, Micros end);

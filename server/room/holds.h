@@ -1,0 +1,43 @@
+// The forces that clients hold: pushes, pulls and winds.
+#pragma once
+
+#include "proto/wire.h"
+#include "server/room/presence.h"
+#include "server/scene/stage.h"
+
+#define UNTIL_REPLACED UINT64_MAX
+
+typedef struct {
+    uint32_t mover; // 0 for a wind
+    HoldKind kind;
+    uint64_t key; // whose it is
+    Presence *presence; // whose silence ends it
+    char *alias;        // the name given with `as`, or NULL
+    Vec value;
+    uint64_t until; // the tick at which it ends
+    Vec applied;    // in the latest tick, after max_force
+} Hold;
+
+// By mover, then by client, then by kind.
+typedef LIST(Hold) Holds;
+
+// Adds or replaces. It takes its own reference and its own copy of the alias.
+bool holds_put(Holds *holds, Hold hold, Fault *fault);
+
+// The position of the first hold on a mover, or of where it would be.
+uint32_t holds_seek(const Holds *holds, uint32_t mover);
+
+// Ends the one with this mover, key and kind, if there is one.
+void holds_drop(Holds *holds, Stage *stage, const Hold *like);
+
+typedef bool HoldTest(const Hold *hold, const void *context);
+
+// With no test, it ends them all.
+void holds_drop_where(Holds *holds, Stage *stage, HoldTest *test, const void *context);
+
+// Ends those whose time is up or whose client was last heard before `silent_before`, and gives the
+// rest to the world for the next tick.
+void holds_apply(Holds *holds, Stage *stage, uint64_t tick, Micros silent_before);
+
+// {by, player, mover, force, to}
+json_t *hold_describe(const Hold *hold);

@@ -1,0 +1,164 @@
+// Seats: taking, keeping and losing them.
+#include <stdio.h>
+
+#include "proto/text.h"
+#include "server/room/ops.h"
+
+// A client that never acked is most likely a one-shot tool that will not come back.
+#define GRACE_WITHOUT_ACK 5.0 // s
+
+const char *const leave_reason_names[] = {"left", "timeout", "evicted"};
+
+Player *room_player(const Room *room, uint32_t id) { return list_find_id(&room->players, id); }
+
+Player *players_find(const Room *room, const Ref *ref, Fault *fault) {
+    Player *found = room_player(room, ref->id);
+    list_each (player, &room->players) {
+        if (ref->id || strcmp(player->presence->name, ref->name) != 0)
+            continue;
+        if (found) {
+            fault_set(fault, FAULT_BAD_REQUEST, "more than one player is named \"%s\"; use the id", ref->name);
+            return NULL;
+        }
+        found = player;
+    }
+    if (!found && ref->id)
+        fault_set(fault, FAULT_NOT_FOUND, "there is no player %u", ref->id);
+    else if (!found)
+        fault_set(fault, FAULT_NOT_FOUND, "there is no player named \"%s\"", ref->name);
+    return found;
+}
+
+Player *room_find_resumed(const Room *room, const char *secret) {
+    Player *found = NULL;
+    list_each (player, &room->players)
+        if (secrets_equal(player->secret, secret))
+            found = player;
+    return found;
+}
+
+uint32_t room_own_mover(Room *room, const Player *player) {
+    const Mover *mover = stage_mover(room->stage, player->mover);
+    return mover && mover->profile->identity.owner == player->id ? mover->id : 0;
+}
+
+json_t *player_describe(Room *room, const Player *player) {
+    json_t *object = json_object();
+    json_set_whole(object, "player", player->id);
+    json_set_text(object, "name", player->presence->name);
+    json_set_text(object, "role", role_names[player->seat == NO_SEAT ? ROLE_SPECTATOR : ROLE_PLAYER]);
+    if (player->seat != NO_SEAT)
+        json_set_whole(object, "seat", player->seat);
+    if (room_own_mover(room, player))
+        json_set_whole(object, "mover", player->mover);
+    return object;
+}
+
+bool player_embody(Room *room, Player *player, Fault *fault) {
+    const json_t *keys = room->stage->scene->def.player;
+    player->mover = 0;
+    if (player->seat == NO_SEAT || !keys || (json_is_array(keys) && !json_array_size(keys)))
+        return true;
+    player->mover = stage_spawn_player(room->stage, player->seat, player->id, player->presence->name, fault);
+    room->revision++;
+    return player->mover;
+}
+
+static uint32_t first_free_seat(const Room *room) {
+    uint32_t seat = 0;
+    while (seat < room->seats_taken.count && room->seats_taken.items[seat])
+        seat++;
+    return seat;
+}
+
+static void subscribe(Room *room, Player *player, const Actor *actor, const Command *command) {
+    player->listener = (Listener){player->id, command->events, actor->admin};
+    player->presence->heard = actor->now;
+    room->events_wanted |= command->events;
+}
+
+static Player *seat(Room *room, const Actor *actor, const Command *command, const char *secret, Fault *fault) {
+    Player player = {.id = room->last_player + 1, .seat = command->role == ROLE_PLAYER ? first_free_seat(room) : NO_SEAT, .events_acked = room->events.last};
+    Name numbered;
+    snprintf(numbered, sizeof numbered, "player %u", player.id);
+    player.presence = presence_create(KEY_PLAYER | player.id, *command->name ? command->name : numbered, actor->now);
+    player.presence->player = player.id;
+    text_copy(player.secret, sizeof player.secret, secret);
+    if (!player_embody(room, &player, fault)) {
+        presence_release(player.presence);
+        return NULL;
+    }
+    if (player.seat == room->seats_taken.count)
+        list_push(&room->seats_taken, true);
+    if (player.seat != NO_SEAT) {
+        room->seats_taken.items[player.seat] = true;
+        room->seated++;
+    }
+    room->last_player++;
+    subscribe(room, &player, actor, command);
+    list_push(&room->players, player);
+    room_emit(room, EVENT_JOIN, FOR_EVERYONE, player_describe(room, &player));
+    room_take_reports(room);
+    return room_player(room, player.id);
+}
+
+Player *room_join(Room *room, const Actor *actor, const Command *command, const char *secret, Fault *fault) {
+    uint32_t seats = room->stage->scene->def.max_players;
+    if (*command->resume) {
+        Player *player = room_find_resumed(room, command->resume);
+        if (player)
+            subscribe(room, player, actor, command);
+        else
+            fault_set(fault, FAULT_NOT_FOUND, "no seat in this room has that secret; it may have timed out, so join afresh");
+        return player;
+    }
+    if (room->players.count == MAX_PLAYERS)
+        fault_set(fault, FAULT_FULL, "the room is at its limit of %d players and spectators", MAX_PLAYERS);
+    else if (command->role == ROLE_PLAYER && room->seated >= seats)
+        fault_set(fault, FAULT_FULL, "all %u seats are taken (max_players); you can join as a spectator", seats);
+    else
+        return seat(room, actor, command, secret, fault);
+    return NULL;
+}
+
+static bool is_held_by(const Hold *hold, const void *presence) { return hold->presence == presence; }
+
+static bool is_held_open_by(const Hold *hold, const void *presence) { return hold->presence == presence && hold->until == UNTIL_REPLACED; }
+
+void room_let_go(Room *room, const Player *player) {
+    if (player->presence->hold_count)
+        holds_drop_where(&room->holds, room->stage, is_held_open_by, player->presence);
+}
+
+void room_leave(Room *room, uint32_t id, LeaveReason reason) {
+    uint32_t position = list_seek_id(&room->players, id);
+    Player player = room->players.items[position];
+    json_t *fields = player_describe(room, &player);
+    json_set_text(fields, "reason", leave_reason_names[reason]);
+
+    holds_drop_where(&room->holds, room->stage, is_held_by, player.presence);
+    list_each (mover, &room->stage->movers)
+        if (mover->profile && mover->profile->identity.owner == id)
+            stage_remove(room->stage, mover);
+    room->revision++;
+    if (player.seat != NO_SEAT) {
+        room->seats_taken.items[player.seat] = false;
+        room->seated--;
+    }
+    Departure departure = {.connection = player.connection, .reason = reason};
+    text_copy(departure.name, sizeof departure.name, player.presence->name);
+    list_push(&room->departures, departure);
+    presence_release(player.presence);
+    list_remove(&room->players, position);
+    room_emit(room, EVENT_LEAVE, FOR_EVERYONE, fields);
+}
+
+void players_expire(Room *room, Micros now) {
+    // A client at rest need only ack twice a second, so a shorter grace would unseat everyone.
+    double grace = greater(room->stage->scene->def.grace, 1);
+    for (uint32_t i = room->players.count; i-- > 0;) {
+        const Player *player = &room->players.items[i];
+        if (to_seconds(now - player->presence->heard) > (player->has_acked ? grace : lesser(grace, GRACE_WITHOUT_ACK)))
+            room_leave(room, player->id, LEAVE_TIMEOUT);
+    }
+}

@@ -1,0 +1,63 @@
+// What the world reports, as events.
+#include "server/room/ops.h"
+
+static const char *const edge_names[EDGE_COUNT] = {"left", "right", "bottom", "top"};
+
+static const EventKind event_kinds[] = {[REPORT_CONTACT] = EVENT_CONTACT, [REPORT_ENTER] = EVENT_ENTER, [REPORT_EXIT] = EVENT_EXIT, [REPORT_LOST] = EVENT_LOST};
+
+static json_t *rounded_vec(Vec v) { return json_of_vec((Vec){round(v.x * 1e4) / 1e4, round(v.y * 1e4) / 1e4}); }
+
+static void describe_contact(const Stage *stage, const Report *report, json_t *fields) {
+    if (report->other.kind == THING_MOVER)
+        json_set_whole(fields, "other", report->other.id);
+    else json_object_update_new(fields, thing_describe(stage, report->other));
+    json_object_set_new(fields, "at", rounded_vec(report->at));
+    json_object_set_new(fields, "normal", rounded_vec(report->normal));
+    json_set_number(fields, "impulse", tidy_float(report->impulse));
+}
+
+// A lost mover cannot be asked about afterwards, so its event says what it was.
+static void describe_loss(const Mover *mover, const Report *report, json_t *fields) {
+    const Identity *identity = &mover->profile->identity;
+    json_object_set_new(fields, "at", rounded_vec(report->at));
+    if (*identity->name)
+        json_set_text(fields, "name", identity->name);
+    if (*identity->kind)
+        json_set_text(fields, "kind", identity->kind);
+    if (identity->owner)
+        json_set_whole(fields, "owner", identity->owner);
+    if (identity->data)
+        json_object_set(fields, "data", identity->data);
+}
+
+static json_t *describe(Stage *stage, const Report *report) {
+    json_t *fields = json_object();
+    json_set_whole(fields, "mover", report->mover);
+    if (report->kind == REPORT_CONTACT)
+        describe_contact(stage, report, fields);
+    else if (report->kind == REPORT_LOST)
+        describe_loss(stage_mover(stage, report->mover), report, fields);
+    else
+        json_object_set_new(fields, "zone", stage_geometry_ref(stage, GEOMETRY_ZONE, report->other.id));
+    return fields;
+}
+
+void room_take_reports(Room *room) {
+    Stage *stage = room->stage;
+    ReportList *reports = world_reports(stage->world);
+    list_each (report, reports) {
+        if (room_wants(room, event_kinds[report->kind]))
+            room_emit(room, event_kinds[report->kind], FOR_EVERYONE, describe(stage, report));
+        if (report->kind == REPORT_LOST)
+            stage_forget(stage, stage_mover(stage, report->mover));
+    }
+    reports->count = 0;
+}
+
+json_t *thing_describe(const Stage *stage, Thing thing) {
+    if (thing.kind == THING_MOVER)
+        return json_pack("{sI}", "mover", (json_int_t)thing.id);
+    if (thing.kind == THING_WALL)
+        return json_pack("{so}", "wall", stage_geometry_ref(stage, GEOMETRY_WALL, thing.id));
+    return json_pack("{ss}", "edge", edge_names[thing.id]);
+}

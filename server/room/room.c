@@ -1,0 +1,106 @@
+#include "proto/text.h"
+#include "server/room/ops.h"
+
+#define LAPSE_AFTER SECOND
+
+static Handler *const handlers[OP_COUNT] = {
+    [OP_GET] = op_get, [OP_GEOMETRY] = op_geometry, [OP_PLAYERS] = op_players, [OP_PUSHES] = op_pushes, [OP_QUERY] = op_query,
+    [OP_PUSH] = op_push, [OP_PULL] = op_pull, [OP_BLOW] = op_blow, [OP_RELEASE] = op_release, [OP_IMPULSE] = op_impulse,
+    [OP_SPAWN] = op_spawn, [OP_REMOVE] = op_remove, [OP_SET] = op_set,
+    [OP_SAY] = op_say, [OP_TELL] = op_tell, [OP_STATE] = op_state, [OP_PAUSE] = op_pause, [OP_RESUME] = op_resume,
+    [OP_RESET] = op_reset, [OP_LEAVE] = op_leave, [OP_EVICT] = op_evict,
+};
+
+Room *room_create(const char *name, Scene *scene, Fault *fault) {
+    Stage *stage = stage_build(scene, 0, fault);
+    if (!stage)
+        return NULL;
+    Room *room = memory_zeroed(1, sizeof *room);
+    text_copy(room->name, sizeof room->name, name);
+    room->stage = stage;
+    room->epoch = 1;
+    room->revision = 1;
+    room->geometry_base = 1 - world_geometry(stage->world).version;
+    room->state = json_object();
+    json_write(&room->state_text, room->state);
+    return room;
+}
+
+void room_destroy(Room *room) {
+    holds_drop_where(&room->holds, room->stage, NULL, NULL);
+    list_free(&room->holds);
+    list_each (player, &room->players)
+        presence_release(player->presence);
+    list_free(&room->players);
+    list_free(&room->seats_taken);
+    list_free(&room->departures);
+    events_free(&room->events);
+    json_decref(room->state);
+    list_free(&room->state_text);
+    stage_destroy(room->stage);
+    free(room);
+}
+
+bool room_rebuild(Room *room, Scene *scene, Fault *fault) {
+    Stage *stage = stage_build(scene, room->stage->last_id, fault);
+    if (!stage)
+        return false;
+    // Their forces were on movers that are gone, so players' inputs must be applied anew.
+    holds_drop_where(&room->holds, room->stage, NULL, NULL);
+    room->geometry_base = room_geometry_version(room) + 1 - world_geometry(stage->world).version;
+    stage_destroy(room->stage);
+    room->stage = stage;
+    room->revision++;
+    list_each (player, &room->players) {
+        player->presence->lapsed = true;
+        player_embody(room, player, &(Fault){0});
+    }
+    return true;
+}
+
+bool room_execute(Room *room, const Actor *actor, const Command *command, json_t *reply, Fault *fault) {
+    Handler *handler = handlers[command->op];
+    if (!handler)
+        return fail(fault, FAULT_FORBIDDEN, "%s cannot be used here", op_table[command->op].name);
+    if (!handler(&(Call){room, actor, command, reply, fault}))
+        return false;
+    room->revision += op_table[command->op].flags & OP_ADMIN ? 1 : 0;
+    room_take_reports(room);
+    return true;
+}
+
+void room_tick(Room *room, Micros now) {
+    World *world = room->stage->world;
+    bool can_lapse = !room->paused && now - room->live_since >= LAPSE_AFTER;
+    holds_apply(&room->holds, room->stage, room->tick, can_lapse ? now - LAPSE_AFTER : INT64_MIN);
+    world_report_contacts(world, room_wants(room, EVENT_CONTACT));
+    room->revision += world_step(world);
+    room->tick++;
+    room_take_reports(room);
+}
+
+void room_tidy(Room *room, Micros now) {
+    players_expire(room, now);
+    uint64_t confirmed = room->events.last;
+    room->events_wanted = 0;
+    list_each (player, &room->players) {
+        confirmed = player->events_acked < confirmed ? player->events_acked : confirmed;
+        room->events_wanted |= player->listener.kinds;
+    }
+    events_drop_until(&room->events, confirmed);
+}
+
+uint64_t room_hash(Room *room) {
+    if (room->hashed_revision != room->revision)
+        room->hash = world_hash(room->stage->world);
+    room->hashed_revision = room->revision;
+    return room->hash;
+}
+
+bool room_wants(const Room *room, EventKind kind) { return room->events_wanted >> kind & 1; }
+
+void room_emit(Room *room, EventKind kind, uint32_t audience, json_t *fields) {
+    if (room->events_wanted >> kind & 1)
+        events_add(&room->events, kind, audience, room->tick, fields);
+    json_decref(fields);
+}

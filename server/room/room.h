@@ -1,0 +1,101 @@
+// One running scene, with its players. Only commands and ticks change it. It touches no socket and
+// reads no clock.
+#pragma once
+
+#include "server/room/events.h"
+#include "server/room/holds.h"
+
+// 128 random bits in hexadecimal.
+typedef char ResumeSecret[33];
+
+typedef struct {
+    uint32_t id;
+    uint32_t seat;  // NO_SEAT for a spectator
+    uint32_t mover; // their own, or 0
+    Presence *presence;
+    ResumeSecret secret;
+    uint32_t connection; // the host's name for where it is reached
+    Listener listener;
+    uint64_t events_acked;
+    bool has_acked;
+} Player;
+
+typedef enum { LEAVE_LEFT, LEAVE_TIMEOUT, LEAVE_EVICTED } LeaveReason;
+
+extern const char *const leave_reason_names[];
+
+typedef struct {
+    uint32_t connection;
+    LeaveReason reason;
+    Name name;
+} Departure;
+
+typedef struct Room {
+    Name name;
+    Stage *stage;
+    uint64_t tick;
+    uint32_t epoch;
+    bool paused;
+    Micros live_since;
+    uint64_t revision; // rises whenever a mover may have changed
+    uint32_t geometry_base;
+    uint64_t hash, hashed_revision;
+
+    Holds holds;
+
+    LIST(Player) players; // by id
+    LIST(bool) seats_taken;
+    uint32_t last_player, seated;
+    LIST(Departure) departures; // for the host to tell them, and to empty
+
+    Events events;
+    uint32_t events_wanted; // by any player
+    json_t *state;
+    uint32_t state_version;
+    Buffer state_text;
+} Room;
+
+// Who gives a command.
+typedef struct {
+    Presence *presence;
+    bool admin;
+    Micros now;
+} Actor;
+
+// On failure `fault->line` is set.
+Room *room_create(const char *name, Scene *scene, Fault *fault);
+void room_destroy(Room *room);
+
+// Runs any command that concerns this room alone, once its giver's right to the op is settled.
+// Adds its results to `reply`, which may be NULL for a push, a pull or a blow.
+bool room_execute(Room *room, const Actor *actor, const Command *command, json_t *reply, Fault *fault);
+
+void room_tick(Room *room, Micros now);
+
+// Housekeeping for a few times a second, paused or not.
+void room_tidy(Room *room, Micros now);
+
+// Rebuilds the world from a scene, its own or a new one. The players stay.
+bool room_rebuild(Room *room, Scene *scene, Fault *fault);
+
+static inline uint32_t room_rate(const Room *room) { return world_def(room->stage->world)->rate; }
+static inline uint32_t room_geometry_version(const Room *room) { return room->geometry_base + world_geometry(room->stage->world).version; }
+
+uint64_t room_hash(Room *room);
+
+// Takes the reference to `fields`.
+void room_emit(Room *room, EventKind kind, uint32_t audience, json_t *fields);
+
+// Players. A pointer to one lasts until the next join or leave.
+
+Player *room_player(const Room *room, uint32_t id);
+
+// 0 if it is gone, or no longer theirs.
+uint32_t room_own_mover(Room *room, const Player *player);
+
+// Seats a new player under `secret`, or finds the one that the command resumes.
+Player *room_join(Room *room, const Actor *actor, const Command *command, const char *secret, Fault *fault);
+Player *room_find_resumed(const Room *room, const char *secret);
+// Ends the forces that a player holds without a time limit.
+void room_let_go(Room *room, const Player *player);
+void room_leave(Room *room, uint32_t player, LeaveReason reason);

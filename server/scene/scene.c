@@ -1,0 +1,125 @@
+#include "server/scene/scene.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "proto/text.h"
+#include "server/scene/embedded.h"
+
+#define SCENE_SUFFIX ".yaml"
+enum { MAX_RULES_BYTES = 1024 * 1024 };
+
+static const EmbeddedFile *find_built_in(const char *name) {
+    for (const EmbeddedFile *file = builtin_files; file->name; file++)
+        if (strcmp(file->name, name) == 0)
+            return file;
+    return NULL;
+}
+
+void scene_list_built_in(Buffer *out) {
+    const char *separator = "";
+    for (const EmbeddedFile *file = builtin_files; file->name; file++) {
+        const char *suffix = strstr(file->name, SCENE_SUFFIX);
+        if (suffix) {
+            buffer_printf(out, "%s%.*s", separator, (int)(suffix - file->name), file->name);
+            separator = ", ";
+        }
+    }
+}
+
+static bool read_file(const char *path, size_t limit, Buffer *out, Fault *fault) {
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return fail(fault, FAULT_NOT_FOUND, "cannot open %.200s: %s", path, strerror(errno));
+    char chunk[16384];
+    size_t length;
+    do {
+        length = fread(chunk, 1, sizeof chunk, file);
+        buffer_add(out, chunk, length);
+    } while (length == sizeof chunk && out->count <= limit);
+    int error = ferror(file) ? errno : 0;
+    fclose(file);
+    if (error)
+        return fail(fault, FAULT_BAD_REQUEST, "cannot read %.200s: %s", path, strerror(error));
+    return out->count <= limit || fail(fault, FAULT_TOO_LARGE, "%.200s is larger than the limit of %zu MiB", path, limit >> 20);
+}
+
+static bool load_rules(Scene *scene, Fault *fault) {
+    const char *name = scene->def.rules, *slash = strrchr(scene->path, '/');
+    if (!*name)
+        return true;
+    int folder = slash && *name != '/' ? (int)(slash + 1 - scene->path) : 0;
+    snprintf(scene->rules_path, sizeof scene->rules_path, "%.*s%s", folder, scene->path, name);
+    const EmbeddedFile *file = scene->built_in ? find_built_in(name) : NULL;
+    if (file)
+        buffer_add(&scene->rules, file->bytes, file->length);
+    return file || read_file(scene->rules_path, MAX_RULES_BYTES, &scene->rules, fault) || fault_locate(fault, scene->document.root, "rules");
+}
+
+static void name_after_file(Scene *scene) {
+    const char *slash = strrchr(scene->path, '/');
+    char stem[PATH_BYTES];
+    text_copy(stem, sizeof stem, slash ? slash + 1 : scene->path);
+    char *dot = strrchr(stem, '.');
+    if (dot && dot != stem)
+        *dot = '\0';
+    text_make_printable(scene->name, sizeof scene->name, stem);
+}
+
+static Scene *parse(const char *path, bool built_in, const char *bytes, size_t length, Fault *fault) {
+    Scene *scene = memory_zeroed(1, sizeof *scene);
+    scene->references = 1;
+    scene->built_in = built_in;
+    scene->def = (SceneDef)SCENE_DEFAULTS;
+    text_copy(scene->path, sizeof scene->path, path);
+    name_after_file(scene);
+    if (document_parse(&scene->document, bytes, length, fault)) {
+        json_t *root = scene->document.root;
+        if ((json_is_null(root) || vocabulary_read(&scene_vocabulary, root, &scene->def, NULL, fault)) && load_rules(scene, fault))
+            return scene;
+        document_place_fault(&scene->document, fault);
+    }
+    scene_release(scene);
+    return NULL;
+}
+
+Scene *scene_parse(const char *path, const char *bytes, size_t length, Fault *fault) {
+    return parse(path, false, bytes, length, fault);
+}
+
+Scene *scene_load_built_in(const char *name, Fault *fault) {
+    char path[PATH_BYTES];
+    snprintf(path, sizeof path, "%s" SCENE_SUFFIX, name);
+    const EmbeddedFile *file = find_built_in(path);
+    if (file)
+        return parse(path, true, file->bytes, file->length, fault);
+    Buffer names = {0};
+    scene_list_built_in(&names);
+    fault_set(fault, FAULT_NOT_FOUND, "there is no scene \"%.100s\"; the built-in ones are %s", name, buffer_text(&names));
+    list_free(&names);
+    return NULL;
+}
+
+Scene *scene_load(const char *source, Fault *fault) {
+    struct stat status;
+    if (!strpbrk(source, "/.") && (stat(source, &status) != 0 || S_ISDIR(status.st_mode)))
+        return scene_load_built_in(source, fault);
+    Buffer bytes = {0};
+    Scene *scene = read_file(source, MAX_SCENE_BYTES, &bytes, fault) ? scene_parse(source, buffer_text(&bytes), bytes.count, fault) : NULL;
+    list_free(&bytes);
+    return scene;
+}
+
+Scene *scene_retain(Scene *scene) {
+    scene->references++;
+    return scene;
+}
+
+void scene_release(Scene *scene) {
+    if (!scene || --scene->references)
+        return;
+    document_free(&scene->document);
+    list_free(&scene->rules);
+    free(scene);
+}

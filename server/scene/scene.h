@@ -1,0 +1,32 @@
+// A scene: what a room is built from, and rebuilt from at each reset.
+#pragma once
+
+#include "proto/vocabulary.h"
+#include "server/scene/document.h"
+
+enum { PATH_BYTES = 4096 };
+
+typedef struct {
+    uint32_t references;
+    Name name;
+    char path[PATH_BYTES]; // for messages, if it is built in
+    bool built_in;
+    Document document;
+    SceneDef def;
+    char rules_path[PATH_BYTES]; // empty if it has no rules
+    Buffer rules;
+} Scene;
+
+// `source` is a file or the name of a built-in scene. These check the top level; building a stage
+// checks the rest. On failure `fault->line` is the line, or 0 if the file could not be read.
+Scene *scene_load(const char *source, Fault *fault);
+Scene *scene_load_built_in(const char *name, Fault *fault);
+
+// `path` gives it its name, and the folder of its rules.
+Scene *scene_parse(const char *path, const char *bytes, size_t length, Fault *fault);
+
+Scene *scene_retain(Scene *scene);
+void scene_release(Scene *scene);
+
+// Appends their names, apart by commas.
+void scene_list_built_in(Buffer *out);

@@ -1,0 +1,82 @@
+// A world with what users know it by: names, kinds, labels and layers. It is changed through JSON
+// keys, which are checked in full before anything is touched. Scene files and commands both go
+// through here, so they cannot come to differ.
+#pragma once
+
+#include "proto/tile.h"
+#include "server/scene/scene.h"
+#include "server/world/world.h"
+#include "proto/random.h"
+
+// It never changes, so a group of movers shares one.
+typedef struct {
+    uint32_t references;
+    Identity identity; // owns its `data`
+    Look *look;
+} Profile;
+
+typedef struct {
+    uint32_t id;
+    uint32_t jumps; // teleports so far
+    
+    Profile *profile; // NULL once removed
+} Mover;
+
+typedef enum { GEOMETRY_WALL, GEOMETRY_ZONE, GEOMETRY_LINK, GEOMETRY_KIND_COUNT } GeometryKind;
+
+typedef struct {
+    Scene *scene;
+    World *world;
+    Layers layers;
+    Random random;
+    LIST(Mover) movers; // by id
+    uint32_t last_id;
+    uint32_t id_offset; // while the scene is built: what turns its ids into the room's
+    json_t *mover_ids, *geometry_ids[GEOMETRY_KIND_COUNT]; // by name
+} Stage;
+
+// Ids go on from `last_id`. On failure `fault->line` is set.
+Stage *stage_build(Scene *scene, uint32_t last_id, Fault *fault);
+void stage_destroy(Stage *stage);
+
+// Movers. A pointer to one lasts until the next spawn.
+
+// `fault` may be NULL.
+Mover *stage_find(Stage *stage, const Ref *ref, Fault *fault);
+Mover *stage_mover(Stage *stage, uint32_t id);
+
+// Reads a new mover's keys, and those of its kind. Adds new layers to `layers`.
+bool stage_read_mover(const Stage *stage, json_t *keys, MoverDef *def, Layers *layers, Fault *fault);
+
+// Their ids end with `stage->last_id`. Returns how many, or 0.
+uint32_t stage_spawn(Stage *stage, json_t *keys, Fault *fault);
+
+// From the scene's `player`. It overlaps others rather than fail. Returns its id, or 0.
+uint32_t stage_spawn_player(Stage *stage, uint32_t seat, uint32_t player, const char *label, Fault *fault);
+
+bool stage_set(Stage *stage, Mover *mover, json_t *keys, Fault *fault);
+void stage_remove(Stage *stage, Mover *mover);
+
+// For a mover that the world has removed already.
+void stage_forget(Stage *stage, Mover *mover);
+
+json_t *stage_describe(const Stage *stage, const Mover *mover);
+
+// Geometry
+
+extern const char *const geometry_names[GEOMETRY_KIND_COUNT];
+
+// `which` is a name or an id. Returns 0 if there is none.
+uint32_t stage_find_geometry(Stage *stage, GeometryKind kind, json_t *which, Fault *fault);
+
+// Changes the one with this id, or adds one if it is 0. Returns the id, or 0.
+uint32_t stage_put_geometry(Stage *stage, GeometryKind kind, uint32_t id, json_t *keys, Fault *fault);
+void stage_remove_geometry(Stage *stage, GeometryKind kind, uint32_t id);
+bool stage_set_medium(Stage *stage, json_t *keys, Fault *fault);
+
+// The next one above an id, or NULL.
+const Tag *stage_geometry_after(const Stage *stage, GeometryKind kind, uint32_t id);
+json_t *stage_describe_geometry(const Stage *stage, GeometryKind kind, const Tag *tag);
+
+// Its name, or its id if it has none.
+json_t *stage_geometry_ref(const Stage *stage, GeometryKind kind, uint32_t id);
