@@ -35,6 +35,7 @@ include(cmake/dependencies.cmake)
 
 add_subdirectory(proto)
 add_subdirectory(server)
+add_subdirectory(client)
 if(JOSTLE_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -15,5 +15,6 @@ int main(void) {
         nn_send(client, request, sizeof request, 0);
         return nn_recv(server, request, sizeof request, 0) != sizeof request;
     }
-    return 0; // with no loopback to try it on, as in some build sandboxes, nothing is known against it
+    return 0; // with no loopback to try it on, as in some build sandboxes, nothing is known against
+              // it
 }

@@ -14,7 +14,9 @@ static bool take_scheme(const char **text, bool allows_ws, Scheme *scheme, Fault
     *scheme = allows_ws && strncmp(*text, "ws://", 5) == 0 ? SCHEME_WS : SCHEME_TCP;
     if (end && *scheme == SCHEME_TCP && strncmp(*text, "tcp://", 6) != 0)
         return fail(fault, FAULT_BAD_REQUEST,
-                    "\"%.100s\": only tcp:// is supported, because one stray byte can abort a process on nanomsg's other transports", *text);
+                    "\"%.100s\": only tcp:// is supported, because one stray byte can abort a "
+                    "process on nanomsg's other transports",
+                    *text);
     *text = end ? end + 3 : *text;
     return true;
 }
@@ -29,9 +31,12 @@ bool address_parse(const char *text, bool allows_ws, Address *address, Fault *fa
     const char *colon = host + length + (bracketed && host[length] == ']');
     size_t digits = *colon == ':' ? strspn(colon + 1, "0123456789") : 0;
     const char *rest = digits ? colon + 1 + digits : "?";
-    bool ends = !*rest || strcmp(rest, "/") == 0 || (address->scheme == SCHEME_WS && strcmp(rest, "/ws") == 0);
+    bool ends = !*rest || strcmp(rest, "/") == 0 ||
+                (address->scheme == SCHEME_WS && strcmp(rest, "/ws") == 0);
     if (!length || length >= sizeof address->host || !ends || (bracketed && colon[-1] != ']'))
-        return fail(fault, FAULT_BAD_REQUEST, "\"%.100s\" is not an address: expected HOST:PORT, such as 127.0.0.1:7700", text);
+        return fail(fault, FAULT_BAD_REQUEST,
+                    "\"%.100s\" is not an address: expected HOST:PORT, such as 127.0.0.1:7700",
+                    text);
     long port = strtol(colon + 1, NULL, 10);
     if (port < 1 || port > 65535)
         return fail(fault, FAULT_BAD_REQUEST, "\"%.100s\": the port must be from 1 to 65535", text);
@@ -44,9 +49,11 @@ bool address_parse(const char *text, bool allows_ws, Address *address, Fault *fa
     return true;
 }
 
-const char *address_format(const Address *address, const char *prefix, char text[ADDRESS_TEXT_BYTES]) {
+const char *address_format(const Address *address, const char *prefix,
+                           char text[ADDRESS_TEXT_BYTES]) {
     bool six = strchr(address->host, ':');
-    snprintf(text, ADDRESS_TEXT_BYTES, "%s%s%s%s:%u", prefix, six ? "[" : "", address->host, six ? "]" : "", address->port);
+    snprintf(text, ADDRESS_TEXT_BYTES, "%s%s%s%s:%u", prefix, six ? "[" : "", address->host,
+             six ? "]" : "", address->port);
     return text;
 }
 

@@ -21,6 +21,7 @@ enum { ADDRESS_TEXT_BYTES = 128 };
 bool address_parse(const char *text, bool allows_ws, Address *address, Fault *fault);
 
 // HOST:PORT after `prefix`. Returns `text`.
-const char *address_format(const Address *address, const char *prefix, char text[ADDRESS_TEXT_BYTES]);
+const char *address_format(const Address *address, const char *prefix,
+                           char text[ADDRESS_TEXT_BYTES]);
 
 bool host_is_loopback(const char *host);

@@ -26,13 +26,22 @@ static inline void bits_put(BitWriter *writer, uint64_t value, uint32_t count) {
 }
 
 // Pads to a whole byte with zeros.
-static inline void bits_finish(BitWriter *writer) { bits_put(writer, 0, -writer->count % 8); }
+static inline void bits_finish(BitWriter *writer) {
+    bits_put(writer, 0, -writer->count % 8);
+}
 
-static inline uint32_t bit_length(uint64_t value) { return value ? 64 - (uint32_t)__builtin_clzll(value) : 0; }
+static inline uint32_t bit_length(uint64_t value) {
+    return value ? 64 - (uint32_t)__builtin_clzll(value) : 0;
+}
 
 // 0, −1, 1, −2 ... as 0, 1, 2, 3 ...
-static inline uint32_t zigzag(int32_t value) { return (uint32_t)value << 1 ^ (value < 0 ? UINT32_MAX : 0); }
-static inline int32_t unzigzag(uint32_t code) { return (int32_t)(code >> 1) ^ -(int32_t)(code & 1); }
+static inline uint32_t zigzag(int32_t value) {
+    return (uint32_t)value << 1 ^ (value < 0 ? UINT32_MAX : 0);
+}
+
+static inline int32_t unzigzag(uint32_t code) {
+    return (int32_t)(code >> 1) ^ -(int32_t)(code & 1);
+}
 
 // value + 2^order in binary, after one zero for each of its bits beyond order + 1.
 static inline void bits_put_code(BitWriter *writer, uint32_t value, uint32_t order) {

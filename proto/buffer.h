@@ -14,8 +14,13 @@ static inline void buffer_add(Buffer *buffer, const void *bytes, size_t length) 
     buffer->count += (uint32_t)length;
 }
 
-static inline void buffer_add_byte(Buffer *buffer, uint8_t byte) { list_push(buffer, (char)byte); }
-static inline void buffer_add_text(Buffer *buffer, const char *text) { buffer_add(buffer, text, strlen(text)); }
+static inline void buffer_add_byte(Buffer *buffer, uint8_t byte) {
+    list_push(buffer, (char)byte);
+}
+
+static inline void buffer_add_text(Buffer *buffer, const char *text) {
+    buffer_add(buffer, text, strlen(text));
+}
 
 void buffer_printf(Buffer *buffer, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void buffer_add_varint(Buffer *buffer, uint64_t value);
@@ -34,7 +39,9 @@ static inline Reader reader_of(const void *bytes, size_t length) {
     return (Reader){bytes, length ? (const uint8_t *)bytes + length : bytes, false};
 }
 
-static inline size_t reader_left(const Reader *reader) { return (size_t)(reader->end - reader->at); }
+static inline size_t reader_left(const Reader *reader) {
+    return (size_t)(reader->end - reader->at);
+}
 
 uint8_t read_byte(Reader *reader);
 uint64_t read_varint(Reader *reader);

@@ -1,4 +1,5 @@
-// Time is passed around as microseconds from any fixed moment. Only the outermost code reads a clock.
+// Time is passed around as microseconds from any fixed moment. Only the outermost code reads a
+// clock.
 #pragma once
 
 #include <stdint.h>
@@ -9,11 +10,25 @@ typedef int64_t Micros;
 #define SECOND ((Micros)1000000)
 #define FOREVER INT64_MAX
 
-static inline Micros sooner(Micros a, Micros b) { return a < b ? a : b; }
-static inline Micros later(Micros a, Micros b) { return a > b ? a : b; }
-static inline double to_seconds(Micros time) { return (double)time * 1e-6; }
-static inline double to_milliseconds(Micros time) { return (double)time * 1e-3; }
-static inline Micros from_seconds(double seconds) { return (Micros)(seconds * 1e6); }
+static inline Micros sooner(Micros a, Micros b) {
+    return a < b ? a : b;
+}
+
+static inline Micros later(Micros a, Micros b) {
+    return a > b ? a : b;
+}
+
+static inline double to_seconds(Micros time) {
+    return (double)time * 1e-6;
+}
+
+static inline double to_milliseconds(Micros time) {
+    return (double)time * 1e-3;
+}
+
+static inline Micros from_seconds(double seconds) {
+    return (Micros)(seconds * 1e6);
+}
 
 // A token bucket: it fills at `rate` a second, up to `burst`, and may be overdrawn.
 typedef struct {

@@ -106,7 +106,9 @@ static const Field view_fields[] = {
 static const Vocabulary common_vocabulary = {"a command", {FIELD_GROUP_AT(common_fields, 0)}};
 static const Vocabulary view_vocabulary = {"a view", {FIELD_GROUP_AT(view_fields, 0)}};
 static const Vocabulary command_vocabulary = {"a command",
-    {FIELD_GROUP_AT(own_fields, 0), FIELD_GROUP_AT(view_fields, offsetof(Command, view)), FIELD_GROUP_AT(common_fields, 0)}};
+                                              {FIELD_GROUP_AT(own_fields, 0),
+                                               FIELD_GROUP_AT(view_fields, offsetof(Command, view)),
+                                               FIELD_GROUP_AT(common_fields, 0)}};
 
 static bool read_view(const Field *field, json_t *value, void *to, Layers *layers, Fault *fault) {
     (void)field;
@@ -114,7 +116,13 @@ static bool read_view(const Field *field, json_t *value, void *to, Layers *layer
 }
 
 Command command_defaults(Op op) {
-    return (Command){.op = op, .seconds = UNSET, .to = {UNSET, UNSET}, .ticks = 1, .rate = UNSET, .view = VIEW_EVERYTHING, .events = DEFAULT_EVENTS};
+    return (Command){.op = op,
+                     .seconds = UNSET,
+                     .to = {UNSET, UNSET},
+                     .ticks = 1,
+                     .rate = UNSET,
+                     .view = VIEW_EVERYTHING,
+                     .events = DEFAULT_EVENTS};
 }
 
 Op op_named(const char *name) {
@@ -157,20 +165,23 @@ static bool read_member(Command *command, const char *key, json_t *value, Fault 
     op_takes(command->op, key, &suggestion);
     for (size_t i = 0; i < COUNT_OF(common_fields); i++)
         suggestion_offer(&suggestion, common_fields[i].key);
-    return fail(fault, FAULT_BAD_REQUEST, "%s has no field \"%.64s\"; did you mean \"%s\"?", op_table[command->op].name, key, suggestion.nearest);
+    return fail(fault, FAULT_BAD_REQUEST, "%s has no field \"%.64s\"; did you mean \"%s\"?",
+                op_table[command->op].name, key, suggestion.nearest);
 }
 
 static bool read_op(json_t *message, Op *op, Fault *fault) {
     const char *name = json_string_value(json_object_get(message, "op"));
     if (!name)
-        return fail(fault, FAULT_BAD_REQUEST, "a command is an object with an \"op\", such as {\"op\": \"hello\"}");
+        return fail(fault, FAULT_BAD_REQUEST,
+                    "a command is an object with an \"op\", such as {\"op\": \"hello\"}");
     *op = op_named(name);
     if (*op != OP_COUNT)
         return true;
     Suggestion suggestion = {.typed = name};
     for (Op known = 0; known < OP_COUNT; known++)
         suggestion_offer(&suggestion, op_table[known].name);
-    return fail(fault, FAULT_BAD_REQUEST, "there is no op \"%.64s\"; did you mean \"%s\"?", name, suggestion.nearest);
+    return fail(fault, FAULT_BAD_REQUEST, "there is no op \"%.64s\"; did you mean \"%s\"?", name,
+                suggestion.nearest);
 }
 
 static bool check_whole(json_t *message, const Command *command, Fault *fault) {
@@ -178,10 +189,13 @@ static bool check_whole(json_t *message, const Command *command, Fault *fault) {
     bool optional;
     for (const Field *field; (field = op_next_field(&cursor, &optional));)
         if (!optional && !json_object_get(message, field->key))
-            return fail(fault, FAULT_BAD_REQUEST, "%s needs \"%s\"", op_table[command->op].name, field->key);
+            return fail(fault, FAULT_BAD_REQUEST, "%s needs \"%s\"", op_table[command->op].name,
+                        field->key);
     const View *view = &command->view;
-    if (ref_is_given(&view->follow) != is_set(view->radius) || (is_set(view->radius) && is_set(view->box.low.x)))
-        return fail(fault, FAULT_BAD_REQUEST, "a view is either \"box\", or \"follow\" with \"radius\"");
+    if (ref_is_given(&view->follow) != is_set(view->radius) ||
+        (is_set(view->radius) && is_set(view->box.low.x)))
+        return fail(fault, FAULT_BAD_REQUEST,
+                    "a view is either \"box\", or \"follow\" with \"radius\"");
     if (ref_is_given(&command->mover) + !!command->wall + !!command->zone + !!command->link > 1)
         return fail(fault, FAULT_BAD_REQUEST, "give only one of mover, wall, zone and link");
     return true;

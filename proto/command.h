@@ -1,21 +1,54 @@
-// The one kind of command. JSON, binary inputs and Lua all become this, and only this changes a room.
+// The one kind of command. JSON, binary inputs and Lua all become this, and only this changes a
+// room.
 #pragma once
 
 #include "proto/fields.h"
 
-enum { PROTOCOL_VERSION = 1, MAX_SECRET_BYTES = 256, MAX_REF_BYTES = 128, MAX_SAY_BYTES = 4096, MAX_STATE_BYTES = 64 * 1024 };
+enum {
+    PROTOCOL_VERSION = 1,
+    MAX_SECRET_BYTES = 256,
+    MAX_REF_BYTES = 128,
+    MAX_SAY_BYTES = 4096,
+    MAX_STATE_BYTES = 64 * 1024
+};
 
 typedef enum {
-    OP_HELLO, OP_GET, OP_GEOMETRY, OP_PLAYERS, OP_PUSHES, OP_QUERY, OP_ROOMS, OP_STATS,
-    OP_PUSH, OP_PULL, OP_BLOW, OP_JOIN, OP_ACK, OP_VIEW, OP_SAY, OP_LEAVE,
-    OP_SPAWN, OP_REMOVE, OP_SET, OP_IMPULSE, OP_RELEASE, OP_TELL, OP_STATE,
-    OP_PAUSE, OP_RESUME, OP_STEP, OP_RESET, OP_OPEN, OP_CLOSE, OP_EVICT,
+    OP_HELLO,
+    OP_GET,
+    OP_GEOMETRY,
+    OP_PLAYERS,
+    OP_PUSHES,
+    OP_QUERY,
+    OP_ROOMS,
+    OP_STATS,
+    OP_PUSH,
+    OP_PULL,
+    OP_BLOW,
+    OP_JOIN,
+    OP_ACK,
+    OP_VIEW,
+    OP_SAY,
+    OP_LEAVE,
+    OP_SPAWN,
+    OP_REMOVE,
+    OP_SET,
+    OP_IMPULSE,
+    OP_RELEASE,
+    OP_TELL,
+    OP_STATE,
+    OP_PAUSE,
+    OP_RESUME,
+    OP_STEP,
+    OP_RESET,
+    OP_OPEN,
+    OP_CLOSE,
+    OP_EVICT,
     OP_COUNT,
 } Op;
 
 enum {
-    OP_ADMIN = 1 << 0,   // needs the admin right
-    OP_CHANGES = 1 << 1, // must not run twice when it is repeated
+    OP_ADMIN = 1 << 0,     // needs the admin right
+    OP_CHANGES = 1 << 1,   // must not run twice when it is repeated
     OP_OPEN_KEYS = 1 << 2, // takes the keys of a mover, of geometry or of a query as well
     OP_STREAMED = 1 << 3,  // is about a joined connection, so it is no use as a one-shot command
 };
@@ -33,9 +66,20 @@ typedef struct {
 extern const OpInfo op_table[OP_COUNT];
 
 typedef enum { ROLE_PLAYER, ROLE_SPECTATOR } Role;
+
 typedef enum { FORMAT_JSON, FORMAT_BINARY } Format;
 
-typedef enum { EVENT_JOIN, EVENT_LEAVE, EVENT_ENTER, EVENT_EXIT, EVENT_LOST, EVENT_MESSAGE, EVENT_CONTACT, EVENT_ERROR, EVENT_KIND_COUNT } EventKind;
+typedef enum {
+    EVENT_JOIN,
+    EVENT_LEAVE,
+    EVENT_ENTER,
+    EVENT_EXIT,
+    EVENT_LOST,
+    EVENT_MESSAGE,
+    EVENT_CONTACT,
+    EVENT_ERROR,
+    EVENT_KIND_COUNT
+} EventKind;
 
 #define DEFAULT_EVENTS (((1U << EVENT_KIND_COUNT) - 1) & ~(1U << EVENT_CONTACT))
 
@@ -49,7 +93,8 @@ typedef struct {
     double radius;
 } View;
 
-#define VIEW_EVERYTHING {.box.low.x = UNSET, .radius = UNSET}
+#define VIEW_EVERYTHING                                                                            \
+    { .box.low.x = UNSET, .radius = UNSET }
 
 typedef char Secret[MAX_SECRET_BYTES + 1];
 

@@ -13,7 +13,9 @@
 // Marks a number that is left to someone else: a wall's bounce, a key that a zone does not set.
 #define UNSET ((double)NAN)
 
-static inline bool is_set(double value) { return !isnan(value); }
+static inline bool is_set(double value) {
+    return !isnan(value);
+}
 
 typedef char Name[MAX_NAME_BYTES + 1];
 
@@ -25,8 +27,10 @@ typedef struct {
     double floor_static; // UNSET: the same as floor
 } Medium;
 
-#define MEDIUM_STILL {.floor_static = UNSET}
-#define MEDIUM_UNSET {{UNSET, UNSET}, {UNSET, UNSET}, UNSET, UNSET, UNSET}
+#define MEDIUM_STILL                                                                               \
+    { .floor_static = UNSET }
+#define MEDIUM_UNSET                                                                               \
+    { {UNSET, UNSET}, {UNSET, UNSET}, UNSET, UNSET, UNSET }
 
 // Two things collide if each one's `hits` has the other's `layer`.
 typedef struct {
@@ -34,7 +38,9 @@ typedef struct {
     uint32_t hits;
 } Filter;
 
-static inline bool filters_meet(Filter a, Filter b) { return (a.layer & b.hits) && (b.layer & a.hits); }
+static inline bool filters_meet(Filter a, Filter b) {
+    return (a.layer & b.hits) && (b.layer & a.hits);
+}
 
 // The physical part of a mover.
 typedef struct {
@@ -47,7 +53,13 @@ typedef struct {
     bool spin, fixed, sensor;
 } BodyDef;
 
-#define BODY_DEFAULTS {.mass = 1, .radius = 0.5, .bounce = 0.9, .friction = 0.2, .max_speed = UNSET, .filter = {DEFAULT_LAYER, ALL_LAYERS}}
+#define BODY_DEFAULTS                                                                              \
+    {                                                                                              \
+        .mass = 1, .radius = 0.5, .bounce = 0.9, .friction = 0.2, .max_speed = UNSET, .filter = {  \
+            DEFAULT_LAYER,                                                                         \
+            ALL_LAYERS                                                                             \
+        }                                                                                          \
+    }
 
 // What walls, zones and links start with. The world gives out the ids, in rising order.
 typedef struct {
@@ -63,7 +75,13 @@ typedef struct {
     Filter filter;
 } WallDef;
 
-#define WALL_DEFAULTS {.tag.color = NO_COLOR, .bounce = UNSET, .friction = UNSET, .filter = {DEFAULT_LAYER, ALL_LAYERS}}
+#define WALL_DEFAULTS                                                                              \
+    {                                                                                              \
+        .tag.color = NO_COLOR, .bounce = UNSET, .friction = UNSET, .filter = {                     \
+            DEFAULT_LAYER,                                                                         \
+            ALL_LAYERS                                                                             \
+        }                                                                                          \
+    }
 
 typedef struct {
     Tag tag;
@@ -71,7 +89,8 @@ typedef struct {
     Medium medium;
 } ZoneDef;
 
-#define ZONE_DEFAULTS {.tag.color = NO_COLOR, .medium = MEDIUM_UNSET}
+#define ZONE_DEFAULTS                                                                              \
+    { .tag.color = NO_COLOR, .medium = MEDIUM_UNSET }
 
 typedef enum { LINK_ROD, LINK_ROPE, LINK_SPRING } LinkType;
 
@@ -85,7 +104,8 @@ typedef struct {
     double damping;   // N·s/m
 } LinkDef;
 
-#define LINK_DEFAULTS {.tag.color = NO_COLOR, .length = UNSET, .stiffness = UNSET}
+#define LINK_DEFAULTS                                                                              \
+    { .tag.color = NO_COLOR, .length = UNSET, .stiffness = UNSET }
 
 typedef enum { EDGES_BOUNCE, EDGES_OPEN } Edges;
 
@@ -96,9 +116,20 @@ typedef struct {
     Medium medium;
 } WorldDef;
 
-#define WORLD_DEFAULTS {.size = {100, 60}, .rate = 60, .medium = MEDIUM_STILL}
+#define WORLD_DEFAULTS                                                                             \
+    { .size = {100, 60}, .rate = 60, .medium = MEDIUM_STILL }
 
 // `cap` is what max_speed takes away.
 typedef enum {
-    CAUSE_GRAVITY, CAUSE_WIND, CAUSE_FLOOR, CAUSE_DRAG, CAUSE_DAMPING, CAUSE_PUSH, CAUSE_CONTACT, CAUSE_LINK, CAUSE_CAP, CAUSE_NET, CAUSE_COUNT,
+    CAUSE_GRAVITY,
+    CAUSE_WIND,
+    CAUSE_FLOOR,
+    CAUSE_DRAG,
+    CAUSE_DAMPING,
+    CAUSE_PUSH,
+    CAUSE_CONTACT,
+    CAUSE_LINK,
+    CAUSE_CAP,
+    CAUSE_NET,
+    CAUSE_COUNT,
 } Cause;

@@ -5,7 +5,8 @@
 
 #include "proto/text.h"
 
-const char *const fault_code_names[FAULT_CODE_COUNT] = {"bad_request", "not_found", "forbidden", "too_large", "full", "busy"};
+const char *const fault_code_names[FAULT_CODE_COUNT] = {"bad_request", "not_found", "forbidden",
+                                                        "too_large",   "full",      "busy"};
 
 void fault_set(Fault *fault, FaultCode code, const char *format, ...) {
     char raw[FAULT_MESSAGE_BYTES];

@@ -4,7 +4,15 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-typedef enum { FAULT_BAD_REQUEST, FAULT_NOT_FOUND, FAULT_FORBIDDEN, FAULT_TOO_LARGE, FAULT_FULL, FAULT_BUSY, FAULT_CODE_COUNT } FaultCode;
+typedef enum {
+    FAULT_BAD_REQUEST,
+    FAULT_NOT_FOUND,
+    FAULT_FORBIDDEN,
+    FAULT_TOO_LARGE,
+    FAULT_FULL,
+    FAULT_BUSY,
+    FAULT_CODE_COUNT
+} FaultCode;
 
 enum { FAULT_MESSAGE_BYTES = 400 };
 
@@ -19,7 +27,8 @@ typedef struct {
 
 extern const char *const fault_code_names[FAULT_CODE_COUNT];
 
-void fault_set(Fault *fault, FaultCode code, const char *format, ...) __attribute__((format(printf, 3, 4)));
+void fault_set(Fault *fault, FaultCode code, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
 
 // Is false, so that a refusal is one line: `return fail(...)`.
 #define fail(fault, code, ...) (fault_set(fault, code, __VA_ARGS__), false)

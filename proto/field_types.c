@@ -6,17 +6,23 @@
 
 // Every reader and writer has one signature, and few need all of it.
 #define UNUSED __attribute__((unused))
-#define READER(name) static bool name(UNUSED const Field *field, json_t *value, void *to, UNUSED Layers *layers, UNUSED Fault *fault)
-#define WRITER(name) static json_t *name(UNUSED const Field *field, const void *from, UNUSED const Layers *layers)
+#define READER(name)                                                                               \
+    static bool name(UNUSED const Field *field, json_t *value, void *to, UNUSED Layers *layers,    \
+                     UNUSED Fault *fault)
+#define WRITER(name)                                                                               \
+    static json_t *name(UNUSED const Field *field, const void *from, UNUSED const Layers *layers)
 
-static bool unsets(const Field *field, const json_t *value) { return json_is_null(value) && field->flags & FIELD_NULLABLE; }
+static bool unsets(const Field *field, const json_t *value) {
+    return json_is_null(value) && field->flags & FIELD_NULLABLE;
+}
 
 static bool number_within(const json_t *value, double min, double max, double *number) {
     *number = json_number_value(value);
     return json_is_number(value) && *number >= min && *number <= max;
 }
 
-static bool numbers_within(const json_t *list, size_t count, double min, double max, double *numbers) {
+static bool numbers_within(const json_t *list, size_t count, double min, double max,
+                           double *numbers) {
     bool valid = json_array_size(list) == count;
     for (size_t i = 0; i < count; i++)
         valid &= number_within(json_array_get(list, i), min, max, &numbers[i]);
@@ -30,12 +36,15 @@ READER(read_number) {
     return unsets(field, value) || number_within(value, field->min, field->max, to);
 }
 
-WRITER(write_number) { return is_set(*(const double *)from) ? json_real(*(const double *)from) : NULL; }
+WRITER(write_number) {
+    return is_set(*(const double *)from) ? json_real(*(const double *)from) : NULL;
+}
 
 READER(read_span) {
     double ends[2] = {0, UNSET};
-    bool valid = json_is_array(value) ? numbers_within(value, 2, field->min, field->max, ends) && ends[0] <= ends[1]
-                                      : number_within(value, field->min, field->max, ends);
+    bool valid = json_is_array(value)
+                     ? numbers_within(value, 2, field->min, field->max, ends) && ends[0] <= ends[1]
+                     : number_within(value, field->min, field->max, ends);
     *(double *)to = ends[0];
     *(double *)((char *)to - field->offset + field->high_offset) = ends[1];
     return valid;
@@ -43,23 +52,29 @@ READER(read_span) {
 
 READER(read_whole) {
     double number = 0;
-    if (!unsets(field, value) && (!number_within(value, field->min, field->max, &number) || number != floor(number)))
+    if (!unsets(field, value) &&
+        (!number_within(value, field->min, field->max, &number) || number != floor(number)))
         return false;
     *(uint32_t *)to = (uint32_t)number;
     return true;
 }
 
-WRITER(write_whole) { return *(const uint32_t *)from < field->min ? NULL : json_integer(*(const uint32_t *)from); }
+WRITER(write_whole) {
+    return *(const uint32_t *)from < field->min ? NULL : json_integer(*(const uint32_t *)from);
+}
 
 READER(read_bool) {
     *(bool *)to = json_is_true(value);
     return json_is_boolean(value);
 }
 
-WRITER(write_bool) { return json_boolean(*(const bool *)from); }
+WRITER(write_bool) {
+    return json_boolean(*(const bool *)from);
+}
 
 const FieldType type_number = {read_number, write_number, "a number", true};
-const FieldType type_span = {read_span, write_number, "a number, or for a group [low, high],", true};
+const FieldType type_span = {read_span, write_number, "a number, or for a group [low, high],",
+                             true};
 const FieldType type_whole = {read_whole, write_whole, "a whole number", true};
 const FieldType type_bool = {read_bool, write_bool, "true or false", false};
 
@@ -82,13 +97,16 @@ static bool vec_parse(const json_t *value, Vec *v) {
         *v = (Vec){parts[0], parts[1]};
         return valid;
     }
-    if (!text_take_number(&text, &parts[0]) || *text != '@' || !text_to_number(text + 1, &parts[1]) || fabs(parts[1]) > 1e9)
+    if (!text_take_number(&text, &parts[0]) || *text != '@' ||
+        !text_to_number(text + 1, &parts[1]) || fabs(parts[1]) > 1e9)
         return false;
     *v = from_polar(parts[0], parts[1]);
     return true;
 }
 
-READER(read_vector) { return vec_parse(value, to) && vec_length(*(Vec *)to) <= field->max * (1 + 1e-12); }
+READER(read_vector) {
+    return vec_parse(value, to) && vec_length(*(Vec *)to) <= field->max * (1 + 1e-12);
+}
 
 READER(read_point) {
     *(Vec *)to = (Vec){UNSET, UNSET};
@@ -96,31 +114,39 @@ READER(read_point) {
     return unsets(field, value) || (vec_parse(value, to) && box_contains(range, *(Vec *)to));
 }
 
-WRITER(write_vec) { return is_set(((const Vec *)from)->x) ? json_of_vec(*(const Vec *)from) : NULL; }
+WRITER(write_vec) {
+    return is_set(((const Vec *)from)->x) ? json_of_vec(*(const Vec *)from) : NULL;
+}
 
 READER(read_box) {
     double n[4];
-    bool valid = numbers_within(value, 4, -MAX_COORDINATE, MAX_COORDINATE, n) && n[0] <= n[2] && n[1] <= n[3];
+    bool valid = numbers_within(value, 4, -MAX_COORDINATE, MAX_COORDINATE, n) && n[0] <= n[2] &&
+                 n[1] <= n[3];
     *(Box *)to = (Box){{n[0], n[1]}, {n[2], n[3]}};
     return valid;
 }
 
 WRITER(write_box) {
     const Box *box = from;
-    return is_set(box->low.x) ? json_pack("[ffff]", box->low.x, box->low.y, box->high.x, box->high.y) : NULL;
+    return is_set(box->low.x)
+               ? json_pack("[ffff]", box->low.x, box->low.y, box->high.x, box->high.y)
+               : NULL;
 }
 
 #define EXPECTED_BOX "[x0, y0, x1, y1] with x0 <= x1 and y0 <= y1, within 20000 m"
 
-const FieldType type_vector = {read_vector, write_vec, "[x, y] or \"size@degrees\", of a size", true};
+const FieldType type_vector = {read_vector, write_vec, "[x, y] or \"size@degrees\", of a size",
+                               true};
 const FieldType type_point = {read_point, write_vec, "[x, y], each", true};
 const FieldType type_box = {read_box, write_box, EXPECTED_BOX, false};
 
 // Text
 
-static bool copy_text(const Field *field, const json_t *value, size_t limit, char *to, Fault *fault) {
+static bool copy_text(const Field *field, const json_t *value, size_t limit, char *to,
+                      Fault *fault) {
     if (json_string_length(value) > limit)
-        return fail(fault, FAULT_BAD_REQUEST, "%s: %zu bytes is longer than the limit of %zu", field->key, json_string_length(value), limit);
+        return fail(fault, FAULT_BAD_REQUEST, "%s: %zu bytes is longer than the limit of %zu",
+                    field->key, json_string_length(value), limit);
     text_copy(to, limit + 1, json_is_string(value) ? json_string_value(value) : "");
     return json_is_string(value) || unsets(field, value);
 }
@@ -128,15 +154,19 @@ static bool copy_text(const Field *field, const json_t *value, size_t limit, cha
 READER(read_text) {
     // In YAML, `label: 8` is a number, and means what it looks like.
     if (json_is_integer(value))
-        return snprintf(to, (size_t)field->max + 1, "%" JSON_INTEGER_FORMAT, json_integer_value(value)) > 0;
+        return snprintf(to, (size_t)field->max + 1, "%" JSON_INTEGER_FORMAT,
+                        json_integer_value(value)) > 0;
     return copy_text(field, value, (size_t)field->max, to, fault);
 }
 
 READER(read_name) {
-    return copy_text(field, value, MAX_NAME_BYTES, to, fault) && (json_is_null(value) || (*(char *)to && !text_to_number(to, &(double){0})));
+    return copy_text(field, value, MAX_NAME_BYTES, to, fault) &&
+           (json_is_null(value) || (*(char *)to && !text_to_number(to, &(double){0})));
 }
 
-WRITER(write_text) { return *(const char *)from ? json_string(from) : NULL; }
+WRITER(write_text) {
+    return *(const char *)from ? json_string(from) : NULL;
+}
 
 READER(read_ref) {
     Ref *ref = to;
@@ -152,11 +182,16 @@ WRITER(write_ref) {
 }
 
 bool color_parse(const char *text, uint32_t *color) {
-    static const struct { const char *name; uint32_t color; } named[] = {
-        {"red", 0xf2555a}, {"orange", 0xff9640}, {"yellow", 0xffd84d}, {"green", 0x5ed17a}, {"teal", 0x2fbfa8}, {"cyan", 0x4fd6f0},
-        {"blue", 0x4d94ff}, {"purple", 0xa97bff}, {"magenta", 0xe860e0}, {"pink", 0xff8fc0}, {"brown", 0xa9784f}, {"white", 0xf2f4f8},
-        {"gray", 0x949cab}, {"grey", 0x949cab}, {"black", 0x23262e},
+    static const struct {
+        const char *name;
+        uint32_t color;
+    } named[] = {
+        {"red", 0xf2555a},     {"orange", 0xff9640}, {"yellow", 0xffd84d}, {"green", 0x5ed17a},
+        {"teal", 0x2fbfa8},    {"cyan", 0x4fd6f0},   {"blue", 0x4d94ff},   {"purple", 0xa97bff},
+        {"magenta", 0xe860e0}, {"pink", 0xff8fc0},   {"brown", 0xa9784f},  {"white", 0xf2f4f8},
+        {"gray", 0x949cab},    {"grey", 0x949cab},   {"black", 0x23262e},
     };
+
     for (size_t i = 0; i < COUNT_OF(named); i++) {
         if (strcmp(text, named[i].name) == 0) {
             *color = named[i].color;
@@ -173,16 +208,23 @@ bool color_parse(const char *text, uint32_t *color) {
 
 READER(read_color) {
     *(uint32_t *)to = NO_COLOR;
-    return json_is_null(value) || (json_is_string(value) && color_parse(json_string_value(value), to));
+    return json_is_null(value) ||
+           (json_is_string(value) && color_parse(json_string_value(value), to));
 }
 
-WRITER(write_color) { return *(const uint32_t *)from == NO_COLOR ? NULL : json_sprintf("#%06x", *(const uint32_t *)from); }
+WRITER(write_color) {
+    return *(const uint32_t *)from == NO_COLOR ? NULL
+                                               : json_sprintf("#%06x", *(const uint32_t *)from);
+}
 
 const FieldType type_text = {read_text, write_text, "text", false};
-const FieldType type_name = {read_name, write_text, "a name that is not empty and not a number", false};
+const FieldType type_name = {read_name, write_text, "a name that is not empty and not a number",
+                             false};
 const FieldType type_ref = {read_ref, write_ref, "a name or an id", false};
 const FieldType type_color = {read_color, write_color,
-    "\"#rrggbb\" (in quotes), or red, orange, yellow, green, teal, cyan, blue, purple, magenta, pink, brown, white, gray or black", false};
+                              "\"#rrggbb\" (in quotes), or red, orange, yellow, green, teal, cyan, "
+                              "blue, purple, magenta, pink, brown, white, gray or black",
+                              false};
 
 // Choices and layers
 
@@ -222,20 +264,25 @@ WRITER(write_choices) {
 
 READER(read_layer) {
     Name name;
-    if (!read_text(&(Field){.key = field->key, .max = MAX_NAME_BYTES}, value, name, layers, fault) || !name[0] || strcmp(name, "all") == 0)
+    if (!read_text(&(Field){.key = field->key, .max = MAX_NAME_BYTES}, value, name, layers,
+                   fault) ||
+        !name[0] || strcmp(name, "all") == 0)
         return false;
     uint32_t index = 0;
     while (index < layers->count && strcmp(layers->names[index], name) != 0)
         index++;
     if (index == MAX_LAYERS)
-        return fail(fault, FAULT_FULL, "%s: \"%s\" would pass the limit of %d layers in a room", field->key, name, MAX_LAYERS);
+        return fail(fault, FAULT_FULL, "%s: \"%s\" would pass the limit of %d layers in a room",
+                    field->key, name, MAX_LAYERS);
     if (index == layers->count)
         text_copy(layers->names[layers->count++], sizeof name, name);
     *(uint32_t *)to = 1U << index;
     return true;
 }
 
-WRITER(write_layer) { return json_string(layers->names[__builtin_ctz(*(const uint32_t *)from)]); }
+WRITER(write_layer) {
+    return json_string(layers->names[__builtin_ctz(*(const uint32_t *)from)]);
+}
 
 READER(read_layers) {
     *(uint32_t *)to = json_is_array(value) ? 0 : ALL_LAYERS;
@@ -245,7 +292,8 @@ READER(read_layers) {
             return false;
         *(uint32_t *)to |= layer;
     }
-    return json_is_array(value) || (json_is_string(value) && strcmp(json_string_value(value), "all") == 0);
+    return json_is_array(value) ||
+           (json_is_string(value) && strcmp(json_string_value(value), "all") == 0);
 }
 
 WRITER(write_layers) {
@@ -260,21 +308,33 @@ WRITER(write_layers) {
 const FieldType type_choice = {read_choice, write_choice, "one of", false};
 const FieldType type_choices = {read_choices, write_choices, "a list of any of", false};
 const FieldType type_layer = {read_layer, write_layer, "a layer's name", false};
-const FieldType type_layers = {read_layers, write_layers, "a list of layers' names, or \"all\"", false};
+const FieldType type_layers = {read_layers, write_layers, "a list of layers' names, or \"all\"",
+                               false};
 
 // JSON as it is
 
 READER(read_any) {
     size_t size = field->max > 0 ? json_written_size(value) : 0;
     if (size > (size_t)field->max)
-        return fail(fault, FAULT_TOO_LARGE, "%s: %zu bytes of JSON is more than the limit of %.0f", field->key, size, field->max);
+        return fail(fault, FAULT_TOO_LARGE, "%s: %zu bytes of JSON is more than the limit of %.0f",
+                    field->key, size, field->max);
     *(json_t **)to = unsets(field, value) ? NULL : value;
     return true;
 }
 
-READER(read_list) { return (json_is_array(value) || unsets(field, value)) && read_any(field, value, to, layers, fault); }
-READER(read_map) { return (json_is_object(value) || unsets(field, value)) && read_any(field, value, to, layers, fault); }
-WRITER(write_any) { return json_incref(*(json_t *const *)from); }
+READER(read_list) {
+    return (json_is_array(value) || unsets(field, value)) &&
+           read_any(field, value, to, layers, fault);
+}
+
+READER(read_map) {
+    return (json_is_object(value) || unsets(field, value)) &&
+           read_any(field, value, to, layers, fault);
+}
+
+WRITER(write_any) {
+    return json_incref(*(json_t *const *)from);
+}
 
 const FieldType type_any = {read_any, write_any, "any value", false};
 const FieldType type_list = {read_list, write_any, "a list", false};
@@ -300,11 +360,16 @@ READER(read_circle_shape) {
 READER(read_points_shape) {
     size_t count = json_array_size(value);
     if (count > MAX_SHAPE_POINTS)
-        return fail(fault, FAULT_BAD_REQUEST, "points: %zu is more than the limit of %d in one shape", count, MAX_SHAPE_POINTS);
+        return fail(fault, FAULT_BAD_REQUEST,
+                    "points: %zu is more than the limit of %d in one shape", count,
+                    MAX_SHAPE_POINTS);
     Shape *shape = to;
     shape_free(shape);
-    *shape = (Shape){.kind = SHAPE_POINTS, .point_count = (uint32_t)count, .points = memory_zeroed(count, sizeof(Vec))};
-    const Field point = {.key = "a point", .type = &type_point, .min = -MAX_COORDINATE, .max = MAX_COORDINATE};
+    *shape = (Shape){.kind = SHAPE_POINTS,
+                     .point_count = (uint32_t)count,
+                     .points = memory_zeroed(count, sizeof(Vec))};
+    const Field point = {
+        .key = "a point", .type = &type_point, .min = -MAX_COORDINATE, .max = MAX_COORDINATE};
     for (size_t i = 0; i < count; i++)
         if (!field_read(&point, json_array_get(value, i), &shape->points[i], layers, fault))
             return fault_locate(fault, json_array_get(value, i), NULL);
@@ -318,7 +383,9 @@ WRITER(write_box_shape) {
 
 WRITER(write_circle_shape) {
     const Shape *shape = from;
-    return shape->kind == SHAPE_CIRCLE ? json_pack("[fff]", shape->centre.x, shape->centre.y, shape->radius) : NULL;
+    return shape->kind == SHAPE_CIRCLE
+               ? json_pack("[fff]", shape->centre.x, shape->centre.y, shape->radius)
+               : NULL;
 }
 
 WRITER(write_points_shape) {
@@ -330,5 +397,7 @@ WRITER(write_points_shape) {
 }
 
 const FieldType type_box_shape = {read_box_shape, write_box_shape, EXPECTED_BOX, false};
-const FieldType type_circle_shape = {read_circle_shape, write_circle_shape, "[x, y, radius] with a radius above 0, within 20000 m", false};
-const FieldType type_points_shape = {read_points_shape, write_points_shape, "a list of two or more [x, y]", false};
+const FieldType type_circle_shape = {read_circle_shape, write_circle_shape,
+                                     "[x, y, radius] with a radius above 0, within 20000 m", false};
+const FieldType type_points_shape = {read_points_shape, write_points_shape,
+                                     "a list of two or more [x, y]", false};

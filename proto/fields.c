@@ -3,8 +3,9 @@
 
 #include "proto/text.h"
 
-#define EACH_FIELD(field, group, vocabulary) \
-    for (const FieldGroup *group = (vocabulary)->groups; group < (vocabulary)->groups + COUNT_OF((vocabulary)->groups) && group->fields; group++) \
+#define EACH_FIELD(field, group, vocabulary)                                                       \
+    for (const FieldGroup *group = (vocabulary)->groups;                                           \
+         group < (vocabulary)->groups + COUNT_OF((vocabulary)->groups) && group->fields; group++)  \
         for (const Field *field = group->fields; field < group->fields + group->count; field++)
 
 const Field *vocabulary_find(const Vocabulary *vocabulary, const char *key, size_t *offset) {
@@ -45,7 +46,8 @@ bool field_read(const Field *field, json_t *value, void *member, Layers *layers,
         Buffer expected = {0};
         char got[48];
         describe_expected(field, &expected);
-        fault_set(fault, FAULT_BAD_REQUEST, "%s: expected %s, got %s", field->key, buffer_text(&expected), json_describe(value, got, sizeof got));
+        fault_set(fault, FAULT_BAD_REQUEST, "%s: expected %s, got %s", field->key,
+                  buffer_text(&expected), json_describe(value, got, sizeof got));
         list_free(&expected);
     }
     return false;
@@ -55,13 +57,16 @@ static bool refuse_key(const Vocabulary *vocabulary, const char *key, Fault *fau
     Suggestion suggestion = {.typed = key};
     EACH_FIELD (field, group, vocabulary)
         suggestion_offer(&suggestion, field->key);
-    return fail(fault, FAULT_BAD_REQUEST, "%s has no key \"%.64s\"; did you mean \"%s\"?", vocabulary->noun, key, suggestion.nearest);
+    return fail(fault, FAULT_BAD_REQUEST, "%s has no key \"%.64s\"; did you mean \"%s\"?",
+                vocabulary->noun, key, suggestion.nearest);
 }
 
-bool vocabulary_read(const Vocabulary *vocabulary, json_t *object, void *to, Layers *layers, Fault *fault) {
+bool vocabulary_read(const Vocabulary *vocabulary, json_t *object, void *to, Layers *layers,
+                     Fault *fault) {
     if (!json_is_object(object)) {
         char got[48];
-        fault_set(fault, FAULT_BAD_REQUEST, "%s: expected keys and values, got %s", vocabulary->noun, json_describe(object, got, sizeof got));
+        fault_set(fault, FAULT_BAD_REQUEST, "%s: expected keys and values, got %s",
+                  vocabulary->noun, json_describe(object, got, sizeof got));
         return fault_locate(fault, object, NULL);
     }
     const char *key;
@@ -69,17 +74,20 @@ bool vocabulary_read(const Vocabulary *vocabulary, json_t *object, void *to, Lay
     json_object_foreach (object, key, value) {
         size_t offset = 0;
         const Field *field = vocabulary_find(vocabulary, key, &offset);
-        if (field ? !field_read(field, value, (char *)to + offset, layers, fault) : !refuse_key(vocabulary, key, fault))
+        if (field ? !field_read(field, value, (char *)to + offset, layers, fault)
+                  : !refuse_key(vocabulary, key, fault))
             return fault_locate(fault, object, key);
     }
     return true;
 }
 
-void vocabulary_write(const Vocabulary *vocabulary, const void *from, const Layers *layers, json_t *object) {
+void vocabulary_write(const Vocabulary *vocabulary, const void *from, const Layers *layers,
+                      json_t *object) {
     EACH_FIELD (field, group, vocabulary) {
         if (field->flags & FIELD_GROUP)
             continue;
-        json_t *value = field->type->write(field, (const char *)from + group->offset + field->offset, layers);
+        json_t *value =
+            field->type->write(field, (const char *)from + group->offset + field->offset, layers);
         if (value)
             json_object_set_new_nocheck(object, field->key, value);
     }

@@ -11,7 +11,12 @@ typedef struct {
     Name names[MAX_LAYERS];
 } Layers;
 
-#define LAYERS_DEFAULT {1, {"default"}}
+#define LAYERS_DEFAULT                                                                             \
+    {                                                                                              \
+        1, {                                                                                       \
+            "default"                                                                              \
+        }                                                                                          \
+    }
 
 // A mover, wall, zone, link or player, by its id or by its name. Zeroed, it is none.
 typedef struct {
@@ -19,7 +24,9 @@ typedef struct {
     Name name;
 } Ref;
 
-static inline bool ref_is_given(const Ref *ref) { return ref->id || ref->name[0]; }
+static inline bool ref_is_given(const Ref *ref) {
+    return ref->id || ref->name[0];
+}
 
 typedef struct Field Field;
 
@@ -60,7 +67,8 @@ typedef struct {
     FieldGroup groups[4];
 } Vocabulary;
 
-#define FIELD_GROUP_AT(fields, offset) {fields, COUNT_OF(fields), offset}
+#define FIELD_GROUP_AT(fields, offset)                                                             \
+    { fields, COUNT_OF(fields), offset }
 
 // The member's type in C, and its form in JSON.
 extern const FieldType type_number;  // double
@@ -89,10 +97,12 @@ const Field *vocabulary_find(const Vocabulary *vocabulary, const char *key, size
 bool field_read(const Field *field, json_t *value, void *member, Layers *layers, Fault *fault);
 
 // Reads every member of `object`. After a failure `to` is partly changed, so read into a copy.
-bool vocabulary_read(const Vocabulary *vocabulary, json_t *object, void *to, Layers *layers, Fault *fault);
+bool vocabulary_read(const Vocabulary *vocabulary, json_t *object, void *to, Layers *layers,
+                     Fault *fault);
 
 // Adds every key that has a value to `object`.
-void vocabulary_write(const Vocabulary *vocabulary, const void *from, const Layers *layers, json_t *object);
+void vocabulary_write(const Vocabulary *vocabulary, const void *from, const Layers *layers,
+                      json_t *object);
 
 bool color_parse(const char *text, uint32_t *color);
 

@@ -47,10 +47,16 @@ uint64_t histogram_count_up_to(const Histogram *histogram, Micros limit) {
 }
 
 json_t *histogram_summary(const Histogram *histogram) {
-    static const struct { const char *key; double share; } quantiles[] = {{"p50", 0.5}, {"p90", 0.9}, {"p99", 0.99}, {"p999", 0.999}, {"max", 1}};
+    static const struct {
+        const char *key;
+        double share;
+    } quantiles[] = {{"p50", 0.5}, {"p90", 0.9}, {"p99", 0.99}, {"p999", 0.999}, {"max", 1}};
+
     json_t *summary = json_object();
     for (size_t i = 0; i < COUNT_OF(quantiles); i++)
-        json_set_number(summary, quantiles[i].key, (double)histogram_quantile(histogram, quantiles[i].share) / 1000);
-    json_set_number(summary, "mean", round((double)histogram->sum / greater((double)histogram->total, 1)) / 1000);
+        json_set_number(summary, quantiles[i].key,
+                        (double)histogram_quantile(histogram, quantiles[i].share) / 1000);
+    json_set_number(summary, "mean",
+                    round((double)histogram->sum / greater((double)histogram->total, 1)) / 1000);
     return summary;
 }

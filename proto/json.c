@@ -26,9 +26,11 @@ json_t *json_parse(const void *text, size_t length, Fault *fault) {
     json_error_t error;
     json_t *value = json_loadb(text, length, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &error);
     if (!value) {
-        fault_set(fault, FAULT_BAD_REQUEST, "not valid JSON at byte %d: %s", error.position, error.text);
+        fault_set(fault, FAULT_BAD_REQUEST, "not valid JSON at byte %d: %s", error.position,
+                  error.text);
     } else if (!nests_within(value, MAX_NESTING)) {
-        fault_set(fault, FAULT_BAD_REQUEST, "values nest deeper than the limit of %d levels", MAX_NESTING);
+        fault_set(fault, FAULT_BAD_REQUEST, "values nest deeper than the limit of %d levels",
+                  MAX_NESTING);
         json_decref(value);
         return NULL;
     }
@@ -111,7 +113,9 @@ void json_write(Buffer *out, const json_t *value) {
         buffer_add_byte(out, json_is_object(value) ? '}' : ']');
         break;
     case JSON_STRING: json_write_string(out, json_string_value(value)); break;
-    case JSON_INTEGER: buffer_printf(out, "%" JSON_INTEGER_FORMAT, json_integer_value(value)); break;
+    case JSON_INTEGER:
+        buffer_printf(out, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+        break;
     case JSON_REAL: json_write_number(out, json_real_value(value)); break;
     case JSON_TRUE: buffer_add_text(out, "true"); break;
     case JSON_FALSE: buffer_add_text(out, "false"); break;
@@ -127,7 +131,9 @@ size_t json_written_size(const json_t *value) {
     return size;
 }
 
-json_t *json_of_vec(Vec v) { return json_pack("[ff]", v.x, v.y); }
+json_t *json_of_vec(Vec v) {
+    return json_pack("[ff]", v.x, v.y);
+}
 
 double tidy_float(double value) {
     char text[32];
@@ -140,10 +146,13 @@ double tidy_float(double value) {
 }
 
 Vec json_to_vec(const json_t *pair) {
-    return (Vec){json_number_value(json_array_get(pair, 0)), json_number_value(json_array_get(pair, 1))};
+    return (Vec){json_number_value(json_array_get(pair, 0)),
+                 json_number_value(json_array_get(pair, 1))};
 }
 
-double json_number_at(const json_t *object, const char *key) { return json_number_value(json_object_get(object, key)); }
+double json_number_at(const json_t *object, const char *key) {
+    return json_number_value(json_object_get(object, key));
+}
 
 const char *json_text_at(const json_t *object, const char *key) {
     const char *text = json_string_value(json_object_get(object, key));

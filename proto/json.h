@@ -32,6 +32,14 @@ Vec json_to_vec(const json_t *pair);
 double json_number_at(const json_t *object, const char *key);
 const char *json_text_at(const json_t *object, const char *key);
 
-static inline void json_set_number(json_t *object, const char *key, double number) { json_object_set_new(object, key, json_real(number)); }
-static inline void json_set_whole(json_t *object, const char *key, uint64_t number) { json_object_set_new(object, key, json_integer((json_int_t)number)); }
-static inline void json_set_text(json_t *object, const char *key, const char *text) { json_object_set_new(object, key, json_string(text)); }
+static inline void json_set_number(json_t *object, const char *key, double number) {
+    json_object_set_new(object, key, json_real(number));
+}
+
+static inline void json_set_whole(json_t *object, const char *key, uint64_t number) {
+    json_object_set_new(object, key, json_integer((json_int_t)number));
+}
+
+static inline void json_set_text(json_t *object, const char *key, const char *text) {
+    json_object_set_new(object, key, json_string(text));
+}

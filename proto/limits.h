@@ -7,8 +7,8 @@
 #define MAX_RADIUS 500.0
 #define MIN_MASS 0.001 // kg
 #define MAX_MASS 1e6
-#define MAX_FORCE 1e9          // N
-#define MAX_SPEED 1000.0       // m/s
+#define MAX_FORCE 1e9    // N
+#define MAX_SPEED 1000.0 // m/s
 #define MAX_HOLD_SECONDS 3600.0
 
 enum {

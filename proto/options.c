@@ -14,11 +14,13 @@ static const Option *find(const Option *const *tables, const char *typed, Fault 
             suggestion_offer(&suggestion, option->name);
         }
     }
-    fault_set(fault, FAULT_BAD_REQUEST, "there is no option --%s here; did you mean --%s?", name, suggestion.nearest);
+    fault_set(fault, FAULT_BAD_REQUEST, "there is no option --%s here; did you mean --%s?", name,
+              suggestion.nearest);
     return NULL;
 }
 
-bool arguments_parse(Arguments *arguments, int count, char **values, const Option *const *tables, Fault *fault) {
+bool arguments_parse(Arguments *arguments, int count, char **values, const Option *const *tables,
+                     Fault *fault) {
     bool only_words = false;
     for (int i = 0; i < count; i++) {
         const char *typed = !only_words && strcmp(values[i], "-h") == 0 ? "--help" : values[i];
@@ -37,7 +39,8 @@ bool arguments_parse(Arguments *arguments, int count, char **values, const Optio
             return fail(fault, FAULT_BAD_REQUEST, "--%s takes no value", option->name);
         if (!equals && option->value) {
             if (++i == count)
-                return fail(fault, FAULT_BAD_REQUEST, "--%s needs a value: --%s %s", option->name, option->name, option->value);
+                return fail(fault, FAULT_BAD_REQUEST, "--%s needs a value: --%s %s", option->name,
+                            option->name, option->value);
             value = values[i];
         }
         list_push(&arguments->settings, (Setting){option->name, value});
@@ -58,22 +61,29 @@ const char *argument(const Arguments *arguments, const char *name) {
     return value;
 }
 
-bool argument_number(const Arguments *arguments, const char *name, double min, double max, double *number, Fault *fault) {
+bool argument_number(const Arguments *arguments, const char *name, double min, double max,
+                     double *number, Fault *fault) {
     const char *text = argument(arguments, name);
     if (!text || (text_to_number(text, number) && *number >= min && *number <= max))
         return true;
-    return fail(fault, FAULT_BAD_REQUEST, "--%s: expected a number from %.10g to %.10g, got \"%.64s\"", name, min, max, text);
+    return fail(fault, FAULT_BAD_REQUEST,
+                "--%s: expected a number from %.10g to %.10g, got \"%.64s\"", name, min, max, text);
 }
 
-bool argument_seconds(const Arguments *arguments, const char *name, double max, double *seconds, Fault *fault) {
+bool argument_seconds(const Arguments *arguments, const char *name, double max, double *seconds,
+                      Fault *fault) {
     const char *text = argument(arguments, name);
     if (!text || (text_to_seconds(text, seconds) && *seconds <= max))
         return true;
-    return fail(fault, FAULT_BAD_REQUEST, "--%s: expected a time such as 100ms, 30s or 2m, up to %.10gs, got \"%.64s\"", name, max, text);
+    return fail(fault, FAULT_BAD_REQUEST,
+                "--%s: expected a time such as 100ms, 30s or 2m, up to %.10gs, got \"%.64s\"", name,
+                max, text);
 }
 
 void options_print(FILE *out, const Option *table) {
     for (; table->name; table++) {
+        if (!table->help)
+            continue;
         int width = fprintf(out, "  --%s %s", table->name, table->value ? table->value : "");
         fprintf(out, "%*s%s\n", width < 26 ? 26 - width : 1, "", table->help);
     }

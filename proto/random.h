@@ -5,7 +5,9 @@
 
 #include "proto/vec.h"
 
-typedef struct { uint64_t state; } Random;
+typedef struct {
+    uint64_t state;
+} Random;
 
 static inline uint64_t random_next(Random *random) {
     uint64_t bits = random->state += 0x9e3779b97f4a7c15U;

@@ -62,5 +62,6 @@ Vec shape_corner(const Shape *shape, uint32_t index) {
     if (shape->kind == SHAPE_POINTS)
         return shape->points[index % shape->point_count];
     bool right = (index + 1) & 2, top = index & 2;
-    return (Vec){right ? shape->box.high.x : shape->box.low.x, top ? shape->box.high.y : shape->box.low.y};
+    return (Vec){right ? shape->box.high.x : shape->box.low.x,
+                 top ? shape->box.high.y : shape->box.low.y};
 }

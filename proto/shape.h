@@ -24,7 +24,8 @@ Box shape_bounds(const Shape *shape);
 // Points enclose an area by the even-odd rule.
 bool shape_contains(const Shape *shape, Vec point);
 
-// How many sides the outline has; a circle counts as one. `closed` joins the last point to the first.
+// How many sides the outline has; a circle counts as one. `closed` joins the last point to the
+// first.
 uint32_t shape_side_count(const Shape *shape, bool closed);
 
 // A corner of a box or of points. Side i runs from corner i to corner i + 1, which wraps.

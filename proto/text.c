@@ -36,7 +36,8 @@ size_t utf8_put(char to[MAX_UTF8_BYTES], uint32_t character) {
 
 bool character_is_printable(uint32_t character) {
     return character >= 0x20 && !(character >= 0x7f && character < 0xa0) &&
-           !(character >= 0x2028 && character <= 0x202e) && !(character >= 0x2066 && character <= 0x2069);
+           !(character >= 0x2028 && character <= 0x202e) &&
+           !(character >= 0x2066 && character <= 0x2069);
 }
 
 char *text_make_printable(char *to, size_t size, const char *from) {
@@ -97,7 +98,11 @@ bool text_to_number(const char *text, double *number) {
 }
 
 bool text_to_seconds(const char *text, double *seconds) {
-    static const struct { const char *name; double seconds; } units[] = {{"", 1}, {"us", 1e-6}, {"ms", 1e-3}, {"s", 1}, {"m", 60}, {"h", 3600}};
+    static const struct {
+        const char *name;
+        double seconds;
+    } units[] = {{"", 1}, {"us", 1e-6}, {"ms", 1e-3}, {"s", 1}, {"m", 60}, {"h", 3600}};
+
     if (!text_take_number(&text, seconds) || *seconds < 0)
         return false;
     for (size_t i = 0; i < COUNT_OF(units); i++) {
@@ -112,6 +117,7 @@ bool text_to_seconds(const char *text, double *seconds) {
 // Levenshtein's, over the first few dozen bytes and without regard to ASCII case.
 static size_t edit_distance(const char *a, const char *b) {
     enum { LONGEST = 32 };
+
     size_t row[LONGEST + 1], length = strnlen(b, LONGEST);
     for (size_t j = 0; j <= length; j++)
         row[j] = j;

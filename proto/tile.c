@@ -17,7 +17,9 @@ typedef struct Correction {
     uint32_t vx, vy, x, y;
 } Correction;
 
-typedef struct { uint32_t run, velocity, position; } Orders;
+typedef struct {
+    uint32_t run, velocity, position;
+} Orders;
 
 // What an added mover is coded against.
 typedef struct {
@@ -36,8 +38,10 @@ Look *look_create(const void *text, size_t length) {
 }
 
 void look_release(Look *look) {
-    if (look && --look->references == 0)
+    if (look && --look->references == 0) {
+        free(look->parsed);
         free(look);
+    }
 }
 
 void stream_movers_release(StreamMovers *movers) {
@@ -52,10 +56,14 @@ uint32_t tile_travel(uint64_t ticks, uint32_t rate) {
 }
 
 // Sums wrap, so that no input is undefined behaviour.
-static int32_t wrapping_add(int32_t a, int32_t b) { return (int32_t)((uint32_t)a + (uint32_t)b); }
+static int32_t wrapping_add(int32_t a, int32_t b) {
+    return (int32_t)((uint32_t)a + (uint32_t)b);
+}
 
-static int32_t predict(int32_t position, int32_t old_velocity, int32_t new_velocity, uint32_t travel) {
-    return wrapping_add(position, (int32_t)((((int64_t)old_velocity + new_velocity) * travel + 32768) >> 16));
+static int32_t predict(int32_t position, int32_t old_velocity, int32_t new_velocity,
+                       uint32_t travel) {
+    return wrapping_add(position,
+                        (int32_t)((((int64_t)old_velocity + new_velocity) * travel + 32768) >> 16));
 }
 
 static uint32_t float_bits(float value) {
@@ -84,7 +92,8 @@ static uint32_t best_order(const Lengths lengths) {
         uint64_t cost = 0;
         for (uint32_t length = 0; length <= top; length++) {
             uint32_t over = length > order ? length - order : 0;
-            cost += (uint64_t)lengths[length] * (4 * (order + 1) + (over ? 8 * (over - 1) + (over < 5 ? 16U >> over : 0) : 0));
+            cost += (uint64_t)lengths[length] *
+                    (4 * (order + 1) + (over ? 8 * (over - 1) + (over < 5 ? 16U >> over : 0) : 0));
         }
         if (cost < least) {
             least = cost;
@@ -119,7 +128,8 @@ static bool compare(TileEncoder *encoder, MoverSpan before, MoverSpan after, uin
         for (; i < before.count && before.items[i].id < now->id; i++)
             list_push(&encoder->removed, i);
         const StreamMover *old = i < before.count ? &before.items[i] : NULL;
-        if (!old || old->id != now->id || old->look != now->look || old->radius != now->radius || old->jumps != now->jumps) {
+        if (!old || old->id != now->id || old->look != now->look || old->radius != now->radius ||
+            old->jumps != now->jumps) {
             list_push(&encoder->added, j);
             continue;
         }
@@ -131,7 +141,8 @@ static bool compare(TileEncoder *encoder, MoverSpan before, MoverSpan after, uin
         encoder->corrections.items[encoder->corrections.count] = correction;
         encoder->corrections.count += wrong;
         run = wrong ? 0 : run + 1;
-        moved |= (now->x != old->x) | (now->y != old->y) | (now->vx != old->vx) | (now->vy != old->vy);
+        moved |=
+            (now->x != old->x) | (now->y != old->y) | (now->vx != old->vx) | (now->vy != old->vy);
     }
     for (; i < before.count; i++)
         list_push(&encoder->removed, i);
@@ -143,7 +154,8 @@ static void put_corrections(BitWriter *bits, const TileEncoder *encoder) {
     if (!encoder->corrections.count)
         return;
     Orders orders = choose_orders(encoder);
-    bits_put(bits, (orders.run << ORDER_BITS | orders.velocity) << ORDER_BITS | orders.position, 3 * ORDER_BITS);
+    bits_put(bits, (orders.run << ORDER_BITS | orders.velocity) << ORDER_BITS | orders.position,
+             3 * ORDER_BITS);
     list_each (correction, &encoder->corrections) {
         bits_put_code(bits, correction->run, orders.run);
         if (is_nudge(correction)) {
@@ -161,7 +173,8 @@ static void put_corrections(BitWriter *bits, const TileEncoder *encoder) {
 static void put_look(BitWriter *bits, Recent *recent, Look *look) {
     for (uint32_t age = 1; age <= RECENT_LOOKS && age <= recent->look_count; age++) {
         const Look *known = recent->looks[(recent->look_count - age) % RECENT_LOOKS];
-        if (known == look || (known->length == look->length && memcmp(known->text, look->text, look->length) == 0)) {
+        if (known == look ||
+            (known->length == look->length && memcmp(known->text, look->text, look->length) == 0)) {
             bits_put_code(bits, age, 1);
             return;
         }
@@ -178,7 +191,8 @@ static void put_added(BitWriter *bits, const TileEncoder *encoder, MoverSpan aft
     bits_put_code(bits, added->count, 0);
     if (!added->count)
         return;
-    uint32_t id_order = bit_length(after.items[added->items[added->count - 1]].id / added->count / 2) % 32;
+    uint32_t id_order =
+        bit_length(after.items[added->items[added->count - 1]].id / added->count / 2) % 32;
     bits_put(bits, id_order, 5);
     Recent recent = {0};
     list_each (position, added) {
@@ -197,7 +211,8 @@ static void put_added(BitWriter *bits, const TileEncoder *encoder, MoverSpan aft
     }
 }
 
-bool tile_encode(TileEncoder *encoder, MoverSpan before, MoverSpan after, uint32_t travel, Buffer *out) {
+bool tile_encode(TileEncoder *encoder, MoverSpan before, MoverSpan after, uint32_t travel,
+                 Buffer *out) {
     if (!compare(encoder, before, after, travel))
         return false;
     BitWriter bits = {.out = out};
@@ -239,7 +254,8 @@ static void get_removed(BitReader *bits, StreamMovers *movers) {
 }
 
 static void advance(StreamMover *mover, Correction correction, uint32_t travel) {
-    int32_t vx = wrapping_add(mover->vx, unzigzag(correction.vx)), vy = wrapping_add(mover->vy, unzigzag(correction.vy));
+    int32_t vx = wrapping_add(mover->vx, unzigzag(correction.vx)),
+            vy = wrapping_add(mover->vy, unzigzag(correction.vy));
     mover->x = wrapping_add(predict(mover->x, mover->vx, vx, travel), unzigzag(correction.x));
     mover->y = wrapping_add(predict(mover->y, mover->vy, vy, travel), unzigzag(correction.y));
     mover->vx = vx;
@@ -287,7 +303,9 @@ static void get_corrections(BitReader *bits, uint32_t travel, StreamMovers *move
 static Look *get_look(BitReader *bits, Recent *recent) {
     uint32_t age = bits_get_code(bits, 1);
     if (age)
-        return age <= RECENT_LOOKS && age <= recent->look_count ? look_retain(recent->looks[(recent->look_count - age) % RECENT_LOOKS]) : NULL;
+        return age <= RECENT_LOOKS && age <= recent->look_count
+                   ? look_retain(recent->looks[(recent->look_count - age) % RECENT_LOOKS])
+                   : NULL;
     uint32_t length = bits_get_code(bits, 2);
     if (length > MAX_LOOK_BYTES)
         return NULL;

@@ -17,6 +17,7 @@ enum {
 // is shared.
 typedef struct {
     uint32_t references, length;
+    void *parsed; // one block that a client may attach; it is freed with the look
     char text[];
 } Look;
 
@@ -48,12 +49,21 @@ typedef struct {
 // Empties the list.
 void stream_movers_release(StreamMovers *movers);
 
-static inline int32_t quantise(double value, int units) { return (int32_t)(value * units + copysign(0.5, value)); }
-static inline Vec stream_position(const StreamMover *mover) { return vec_scale((Vec){mover->x, mover->y}, 1.0 / POSITION_UNITS); }
-static inline Vec stream_velocity(const StreamMover *mover) { return vec_scale((Vec){mover->vx, mover->vy}, 1.0 / VELOCITY_UNITS); }
+static inline int32_t quantise(double value, int units) {
+    return (int32_t)(value * units + copysign(0.5, value));
+}
+
+static inline Vec stream_position(const StreamMover *mover) {
+    return vec_scale((Vec){mover->x, mover->y}, 1.0 / POSITION_UNITS);
+}
+
+static inline Vec stream_velocity(const StreamMover *mover) {
+    return vec_scale((Vec){mover->vx, mover->vy}, 1.0 / VELOCITY_UNITS);
+}
 
 // Turns the sum of two velocities into the distance covered in `ticks`, in 65536ths.
 enum { MAX_TRAVEL = 1 << 24 };
+
 uint32_t tile_travel(uint64_t ticks, uint32_t rate);
 
 // Working memory, which may be reused. Zero it first.
@@ -63,7 +73,8 @@ typedef struct {
 } TileEncoder;
 
 // Appends the code. Returns false, with nothing appended, if the two are the same.
-bool tile_encode(TileEncoder *encoder, MoverSpan before, MoverSpan after, uint32_t travel, Buffer *out);
+bool tile_encode(TileEncoder *encoder, MoverSpan before, MoverSpan after, uint32_t travel,
+                 Buffer *out);
 void tile_encoder_free(TileEncoder *encoder);
 
 // Applies a code, using `scratch`. After a failure the movers are fit only to be released.

@@ -2,7 +2,8 @@
 
 #define MAX_ACCEL 1e6 // m/s²
 
-const char *const cause_names[CAUSE_COUNT] = {"gravity", "wind", "floor", "drag", "damping", "push", "contact", "link", "cap", "net"};
+const char *const cause_names[CAUSE_COUNT] = {"gravity", "wind",    "floor", "drag", "damping",
+                                              "push",    "contact", "link",  "cap",  "net"};
 
 MoverDef mover_defaults(void) {
     MoverDef def = {
@@ -129,20 +130,32 @@ static const Field query_fields[] = {
 
 const Vocabulary mover_vocabulary = {"a mover", {FIELD_GROUP_AT(mover_fields, 0)}};
 const Vocabulary medium_vocabulary = {"the medium", {FIELD_GROUP_AT(medium_fields, 0)}};
-const Vocabulary link_vocabulary = {"a link", {FIELD_GROUP_AT(tag_fields, 0), FIELD_GROUP_AT(link_fields, 0)}};
+const Vocabulary link_vocabulary = {
+    "a link", {FIELD_GROUP_AT(tag_fields, 0), FIELD_GROUP_AT(link_fields, 0)}};
 
 const Vocabulary wall_vocabulary = {"a wall",
-    {FIELD_GROUP_AT(tag_fields, 0), FIELD_GROUP_AT(shape_fields, offsetof(WallDef, shape)), FIELD_GROUP_AT(wall_fields, 0)}};
+                                    {FIELD_GROUP_AT(tag_fields, 0),
+                                     FIELD_GROUP_AT(shape_fields, offsetof(WallDef, shape)),
+                                     FIELD_GROUP_AT(wall_fields, 0)}};
 
 const Vocabulary zone_vocabulary = {"a zone",
-    {FIELD_GROUP_AT(tag_fields, 0), FIELD_GROUP_AT(shape_fields, offsetof(ZoneDef, shape)), FIELD_GROUP_AT(medium_fields, offsetof(ZoneDef, medium))}};
+                                    {FIELD_GROUP_AT(tag_fields, 0),
+                                     FIELD_GROUP_AT(shape_fields, offsetof(ZoneDef, shape)),
+                                     FIELD_GROUP_AT(medium_fields, offsetof(ZoneDef, medium))}};
 
-const Vocabulary world_vocabulary = {"a world", {FIELD_GROUP_AT(world_fields, 0), FIELD_GROUP_AT(medium_fields, offsetof(WorldDef, medium))}};
+const Vocabulary world_vocabulary = {
+    "a world",
+    {FIELD_GROUP_AT(world_fields, 0), FIELD_GROUP_AT(medium_fields, offsetof(WorldDef, medium))}};
 
-const Vocabulary scene_vocabulary = {"a scene",
-    {FIELD_GROUP_AT(world_fields, offsetof(SceneDef, world)), FIELD_GROUP_AT(medium_fields, offsetof(SceneDef, world.medium)), FIELD_GROUP_AT(scene_fields, 0)}};
+const Vocabulary scene_vocabulary = {
+    "a scene",
+    {FIELD_GROUP_AT(world_fields, offsetof(SceneDef, world)),
+     FIELD_GROUP_AT(medium_fields, offsetof(SceneDef, world.medium)),
+     FIELD_GROUP_AT(scene_fields, 0)}};
 
-const Vocabulary query_vocabulary = {"a query", {FIELD_GROUP_AT(shape_fields, offsetof(Query, shape)), FIELD_GROUP_AT(query_fields, 0)}};
+const Vocabulary query_vocabulary = {
+    "a query",
+    {FIELD_GROUP_AT(shape_fields, offsetof(Query, shape)), FIELD_GROUP_AT(query_fields, 0)}};
 
 bool shape_is_given_once(json_t *object, Fault *fault) {
     const char *first = NULL;
@@ -151,7 +164,9 @@ bool shape_is_given_once(json_t *object, Fault *fault) {
         if (!json_object_get(object, key))
             continue;
         if (first) {
-            fault_set(fault, FAULT_BAD_REQUEST, "a shape is one of box, circle and points, but both %s and %s are given", first, key);
+            fault_set(fault, FAULT_BAD_REQUEST,
+                      "a shape is one of box, circle and points, but both %s and %s are given",
+                      first, key);
             return fault_locate(fault, object, key);
         }
         first = key;

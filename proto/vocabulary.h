@@ -42,7 +42,8 @@ typedef struct {
     json_t *kinds, *movers, *walls, *zones, *links, *player; // borrowed; NULL if absent
 } SceneDef;
 
-#define SCENE_DEFAULTS {.world = WORLD_DEFAULTS, .snapshot_rate = 30, .seed = 1, .max_players = 2000, .grace = 60}
+#define SCENE_DEFAULTS                                                                             \
+    { .world = WORLD_DEFAULTS, .snapshot_rate = 30, .seed = 1, .max_players = 2000, .grace = 60 }
 
 extern const Vocabulary mover_vocabulary;  // MoverDef
 extern const Vocabulary wall_vocabulary;   // WallDef
@@ -51,7 +52,7 @@ extern const Vocabulary link_vocabulary;   // LinkSpec
 extern const Vocabulary medium_vocabulary; // Medium
 extern const Vocabulary world_vocabulary;  // WorldDef
 extern const Vocabulary scene_vocabulary;  // SceneDef
-extern const Vocabulary query_vocabulary;   // Query
+extern const Vocabulary query_vocabulary;  // Query
 
 typedef struct {
     Shape shape;

@@ -2,6 +2,13 @@
 
 #include "proto/tile.h"
 
+bool input_holds(const Input *input, const HeldInput *like) {
+    for (uint32_t i = 0; i < input->count; i++)
+        if (input->holds[i].kind == like->kind && input->holds[i].mover == like->mover)
+            return true;
+    return false;
+}
+
 void input_write(const Input *input, Buffer *out) {
     buffer_add_byte(out, MESSAGE_INPUT);
     buffer_add_byte(out, input->wants_keyframe);
@@ -54,7 +61,8 @@ bool part_header_read(Reader *in, PartHeader *header) {
     header->n = read_varint32(in);
     header->part = read_varint32(in);
     header->parts = read_varint32(in);
-    return valid && !in->failed && header->part < header->parts && header->parts <= MAX_PARTS && reader_left(in) <= PART_BYTES;
+    return valid && !in->failed && header->part < header->parts && header->parts <= MAX_PARTS &&
+           reader_left(in) <= PART_BYTES;
 }
 
 void section_write(Section section, const void *bytes, size_t length, Buffer *out) {
@@ -64,15 +72,17 @@ void section_write(Section section, const void *bytes, size_t length, Buffer *ou
 
 // The seat goes one up, so that NO_SEAT takes one byte.
 void context_write(const SnapshotContext *context, Buffer *out) {
-    const uint32_t values[] = {context->epoch, context->geometry, context->rate, context->stride, context->paused,
-                               context->players, context->player, context->seat + 1, context->mover};
+    const uint32_t values[] = {context->epoch,  context->geometry, context->rate,
+                               context->stride, context->paused,   context->players,
+                               context->player, context->seat + 1, context->mover};
     for (size_t i = 0; i < COUNT_OF(values); i++)
         buffer_add_varint(out, values[i]);
 }
 
 void context_read(Reader *in, SnapshotContext *context) {
-    uint32_t *values[] = {&context->epoch, &context->geometry, &context->rate, &context->stride, &context->paused,
-                          &context->players, &context->player, &context->seat, &context->mover};
+    uint32_t *values[] = {&context->epoch,  &context->geometry, &context->rate,
+                          &context->stride, &context->paused,   &context->players,
+                          &context->player, &context->seat,     &context->mover};
     for (size_t i = 0; i < COUNT_OF(values); i++)
         *values[i] = read_varint32(in);
     context->seat--;
@@ -80,7 +90,8 @@ void context_read(Reader *in, SnapshotContext *context) {
 }
 
 void tiles_header_write(const TilesHeader *header, Buffer *out) {
-    const uint8_t range[] = {header->range.left, header->range.bottom, header->range.right, header->range.top};
+    const uint8_t range[] = {header->range.left, header->range.bottom, header->range.right,
+                             header->range.top};
     buffer_add_byte(out, header->keyframe);
     buffer_add_varint(out, header->span);
     buffer_add_varint(out, header->travel);

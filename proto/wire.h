@@ -9,7 +9,9 @@
 enum { MESSAGE_INPUT = 0x01, MESSAGE_SNAPSHOT = 0x02 };
 
 // Counters on the wire wrap at 2³².
-static inline bool serial_after(uint32_t a, uint32_t b) { return a != b && a - b < 0x80000000U; }
+static inline bool serial_after(uint32_t a, uint32_t b) {
+    return a != b && a - b < 0x80000000U;
+}
 
 typedef enum { HOLD_PUSH, HOLD_PULL, HOLD_BLOW, HOLD_KIND_COUNT } HoldKind;
 
@@ -28,18 +30,29 @@ typedef struct {
     HeldInput holds[MAX_HOLDS_PER_PLAYER];
 } Input;
 
+// Whether it has a hold of the same kind on the same mover.
+bool input_holds(const Input *input, const HeldInput *like);
+
 void input_write(const Input *input, Buffer *out);
 bool input_read(Reader *in, Input *input);
 
 // A snapshot's payload is cut into parts of this size.
 enum { PART_BYTES = 32 * 1024, MAX_PARTS = 16384 };
 
-typedef struct { uint32_t n, part, parts; } PartHeader;
+typedef struct {
+    uint32_t n, part, parts;
+} PartHeader;
 
 void part_header_write(PartHeader header, Buffer *out);
 bool part_header_read(Reader *in, PartHeader *header);
 
-typedef enum { SECTION_CLOCK = 1, SECTION_CONTEXT, SECTION_STATE, SECTION_EVENTS, SECTION_TILES } Section;
+typedef enum {
+    SECTION_CLOCK = 1,
+    SECTION_CONTEXT,
+    SECTION_STATE,
+    SECTION_EVENTS,
+    SECTION_TILES
+} Section;
 
 void section_write(Section section, const void *bytes, size_t length, Buffer *out);
 
@@ -58,13 +71,18 @@ void context_read(Reader *in, SnapshotContext *context);
 enum { TILES_A_SIDE = 64, TILE_COUNT = 1 + TILES_A_SIDE * TILES_A_SIDE };
 
 // Both ends are included.
-typedef struct { uint8_t left, bottom, right, top; } TileRange;
+typedef struct {
+    uint8_t left, bottom, right, top;
+} TileRange;
 
-static inline uint32_t tile_number(uint32_t column, uint32_t row) { return 1 + row * TILES_A_SIDE + column; }
+static inline uint32_t tile_number(uint32_t column, uint32_t row) {
+    return 1 + row * TILES_A_SIDE + column;
+}
 
 static inline bool tile_range_holds(TileRange range, uint32_t tile) {
     uint32_t column = (tile - 1) % TILES_A_SIDE, row = (tile - 1) / TILES_A_SIDE;
-    return tile == 0 || (column >= range.left && column <= range.right && row >= range.bottom && row <= range.top);
+    return tile == 0 || (column >= range.left && column <= range.right && row >= range.bottom &&
+                         row <= range.top);
 }
 
 typedef struct {

@@ -3,9 +3,10 @@
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <sys/resource.h>
 #include <time.h>
 #include <uv.h>
+
+#include "proto/descriptors.h"
 
 // Receiving stops after this long, so that a flood cannot hold up a tick.
 #define RECEIVE_SLICE (2 * MILLISECOND)
@@ -58,17 +59,21 @@ static void add_usage(void *context, json_t *stats) {
     size_t resident = 0;
     clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &cpu);
     uv_resident_set_memory(&resident);
-    json_set_number(stats, "cpu_seconds", round((double)cpu.tv_sec * 1e3 + (double)cpu.tv_nsec * 1e-6) / 1e3);
+    json_set_number(stats, "cpu_seconds",
+                    round((double)cpu.tv_sec * 1e3 + (double)cpu.tv_nsec * 1e-6) / 1e3);
     json_set_whole(stats, "memory_bytes", resident);
 }
 
-Host system_host(void) { return (Host){clock_now, fill_random, write_log, add_usage, NULL}; }
+Host system_host(void) {
+    return (Host){clock_now, fill_random, write_log, add_usage, NULL};
+}
 
 static void on_readable(uv_poll_t *handle, int status, int events) {
     (void)status, (void)events;
     Loop *loop = handle->loop->data;
     Delivery delivery;
-    for (Micros start = clock_now(NULL); clock_now(NULL) - start < RECEIVE_SLICE && nanomsg_port_receive(loop->port, &delivery);) {
+    for (Micros start = clock_now(NULL);
+         clock_now(NULL) - start < RECEIVE_SLICE && nanomsg_port_receive(loop->port, &delivery);) {
         service_receive(loop->service, &delivery.route, delivery.body, delivery.length);
         nanomsg_port_release(&delivery);
     }
@@ -82,14 +87,19 @@ static void watch_descriptors(Loop *loop, Micros now) {
     bool is_short = peers + 64 > loop->descriptor_limit;
     loop->next_descriptor_check = now + (is_short ? DESCRIPTOR_WARNING_EVERY : SECOND);
     if (is_short)
-        log_line(LOG_WARNING, "%llu connections are near the limit of %llu open files; raise it with ulimit -n",
+        log_line(LOG_WARNING,
+                 "%llu connections are near the limit of %llu open files; raise it with ulimit -n",
                  (unsigned long long)peers, (unsigned long long)loop->descriptor_limit);
 }
 
 // These only end the wait for sockets. The work is done after it, whatever ended it.
-static void on_hurry(uv_idle_t *handle) { (void)handle; }
+static void on_hurry(uv_idle_t *handle) {
+    (void)handle;
+}
 
-static void on_timer(uv_timer_t *handle) { uv_idle_start(&((Loop *)handle->loop->data)->hurry, on_hurry); }
+static void on_timer(uv_timer_t *handle) {
+    uv_idle_start(&((Loop *)handle->loop->data)->hurry, on_hurry);
+}
 
 // A repeating libuv timer drifts by its callback's duration, so each wait is worked out afresh.
 static void work(uv_check_t *handle) {
@@ -102,7 +112,8 @@ static void work(uv_check_t *handle) {
     }
     uv_idle_stop(&loop->hurry);
     uv_update_time(handle->loop);
-    uv_timer_start(&loop->timer, on_timer, (uint64_t)((due - now + MILLISECOND - 1) / MILLISECOND), 0);
+    uv_timer_start(&loop->timer, on_timer, (uint64_t)((due - now + MILLISECOND - 1) / MILLISECOND),
+                   0);
 }
 
 static void close_handle(uv_handle_t *handle, void *context) {
@@ -114,14 +125,6 @@ static void close_handle(uv_handle_t *handle, void *context) {
 static void on_signal(uv_signal_t *handle, int number) {
     log_line(LOG_INFO, "stopping on %s", number == SIGINT ? "SIGINT" : "SIGTERM");
     uv_walk(handle->loop, close_handle, NULL);
-}
-
-static uint64_t raise_descriptor_limit(void) {
-    struct rlimit limit;
-    getrlimit(RLIMIT_NOFILE, &limit);
-    setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
-    getrlimit(RLIMIT_NOFILE, &limit);
-    return limit.rlim_cur;
 }
 
 void loop_run(Service *service, NanomsgPort *port) {

@@ -19,8 +19,10 @@ static void print_help(void) {
     Buffer names = {0};
     scene_list_built_in(&names);
     printf("Usage: jostled [SCENE...] [OPTIONS]\n\n"
-           "Runs a room for each SCENE: a YAML or JSON file, or a built-in scene (default playground).\n"
-           "Built in: %s\n\n", buffer_text(&names));
+           "Runs a room for each SCENE: a YAML or JSON file, or a built-in scene (default "
+           "playground).\n"
+           "Built in: %s\n\n",
+           buffer_text(&names));
     options_print(stdout, options);
     puts("\nExample:\n  jostled boulder my-scene.yaml --listen 127.0.0.1:7800");
     list_free(&names);
@@ -38,7 +40,8 @@ static bool add_scene(Service *service, const char *source) {
     scene_release(scene);
     char path[PATH_BYTES];
     if (!added && fault.line)
-        fprintf(stderr, "%s:%u: %s\n", text_make_printable(path, sizeof path, source), fault.line, fault.message);
+        fprintf(stderr, "%s:%u: %s\n", text_make_printable(path, sizeof path, source), fault.line,
+                fault.message);
     else if (!added)
         complain(&fault, EXIT_USAGE);
     return added;
@@ -46,16 +49,21 @@ static bool add_scene(Service *service, const char *source) {
 
 static bool check_secret(const Arguments *arguments, const char *name, Fault *fault) {
     const char *secret = argument(arguments, name);
-    return !secret || (*secret && strlen(secret) <= MAX_SECRET_BYTES) || fail(fault, FAULT_BAD_REQUEST, "--%s must be from 1 to %d bytes long", name, MAX_SECRET_BYTES);
+    return !secret || (*secret && strlen(secret) <= MAX_SECRET_BYTES) ||
+           fail(fault, FAULT_BAD_REQUEST, "--%s must be from 1 to %d bytes long", name,
+                MAX_SECRET_BYTES);
 }
 
 static void announce(const Service *service, const Arguments *arguments, const Address *address) {
     char text[ADDRESS_TEXT_BYTES], name[PATH_BYTES];
-    log_line(LOG_INFO, "jostled " JOSTLE_RELEASE " is listening on %s", address_format(address, "tcp://", text));
+    log_line(LOG_INFO, "jostled " JOSTLE_RELEASE " is listening on %s",
+             address_format(address, "tcp://", text));
     list_each (source, &arguments->words)
-        log_line(LOG_INFO, "serving %s%s", text_make_printable(name, sizeof name, *source), argument(arguments, "paused") ? ", paused" : "");
+        log_line(LOG_INFO, "serving %s%s", text_make_printable(name, sizeof name, *source),
+                 argument(arguments, "paused") ? ", paused" : "");
     if (!argument(arguments, "admin-token"))
-        log_line(LOG_INFO, "admin token: %s%s", service_token(service), host_is_loopback(address->host) ? " (not needed on this loopback port)" : "");
+        log_line(LOG_INFO, "admin token: %s%s", service_token(service),
+                 host_is_loopback(address->host) ? " (not needed on this loopback port)" : "");
     if (strcmp(text, DEFAULT_SERVER) == 0)
         log_line(LOG_INFO, "join with: jostle");
     else
@@ -102,11 +110,14 @@ static int run(Arguments *arguments, int count, char **values) {
     }
     const char *listen = argument(arguments, "listen");
     Address address;
-    if (!address_parse(listen ? listen : DEFAULT_SERVER, false, &address, &fault) || !check_secret(arguments, "admin-token", &fault) || !check_secret(arguments, "password", &fault))
+    if (!address_parse(listen ? listen : DEFAULT_SERVER, false, &address, &fault) ||
+        !check_secret(arguments, "admin-token", &fault) ||
+        !check_secret(arguments, "password", &fault))
         return complain(&fault, EXIT_USAGE);
     if (!arguments->words.count)
         list_push(&arguments->words, "playground");
-    ServiceConfig config = {system_host(), argument(arguments, "admin-token"), argument(arguments, "password"), argument(arguments, "paused")};
+    ServiceConfig config = {system_host(), argument(arguments, "admin-token"),
+                            argument(arguments, "password"), argument(arguments, "paused")};
     return serve(service_create(&config), arguments, &address);
 }
 

@@ -24,12 +24,18 @@ static void send_message(const Route *route, const void *body, size_t length) {
     const NanomsgPort *port = route->transport->context;
     size_t header_length = route->header_length;
     Control control = {0};
-    control.head = (struct nn_cmsghdr){.cmsg_len = NN_CMSG_LEN(sizeof header_length + header_length), .cmsg_level = PROTO_SP, .cmsg_type = SP_HDR};
+    control.head =
+        (struct nn_cmsghdr){.cmsg_len = NN_CMSG_LEN(sizeof header_length + header_length),
+                            .cmsg_level = PROTO_SP,
+                            .cmsg_type = SP_HDR};
     char *data = control.bytes + sizeof control.head;
     memcpy(data, &header_length, sizeof header_length);
     memcpy(data + sizeof header_length, route->header, header_length);
     struct nn_iovec part = {(void *)body, length};
-    nn_sendmsg(port->socket, &(struct nn_msghdr){&part, 1, &control, NN_CMSG_SPACE(sizeof header_length + header_length)}, NN_DONTWAIT);
+    nn_sendmsg(port->socket,
+               &(struct nn_msghdr){&part, 1, &control,
+                                   NN_CMSG_SPACE(sizeof header_length + header_length)},
+               NN_DONTWAIT);
 }
 
 static uint32_t word_at(const uint8_t *bytes) {
@@ -40,7 +46,8 @@ static uint32_t word_at(const uint8_t *bytes) {
 
 // The header is the pipe's key, the keys of any devices on the way, and the request id.
 static bool read_route(const struct nn_msghdr *message, Route *route) {
-    for (struct nn_cmsghdr *control = NN_CMSG_FIRSTHDR(message); control; control = NN_CMSG_NXTHDR(message, control)) {
+    for (struct nn_cmsghdr *control = NN_CMSG_FIRSTHDR(message); control;
+         control = NN_CMSG_NXTHDR(message, control)) {
         size_t length = 0;
         if (control->cmsg_level == PROTO_SP && control->cmsg_type == SP_HDR)
             memcpy(&length, NN_CMSG_DATA(control), sizeof length);
@@ -71,7 +78,9 @@ bool nanomsg_port_receive(NanomsgPort *port, Delivery *delivery) {
     return routed;
 }
 
-void nanomsg_port_release(Delivery *delivery) { nn_freemsg(delivery->body); }
+void nanomsg_port_release(Delivery *delivery) {
+    nn_freemsg(delivery->body);
+}
 
 // The kernel grants less than is asked where net.core.wmem_max is low, and counts its own overhead.
 static size_t usable_send_buffer(void) {
@@ -83,11 +92,14 @@ static size_t usable_send_buffer(void) {
     return (size_t)bytes / 3;
 }
 
-static void set_option(const NanomsgPort *port, int level, int option, int value) { nn_setsockopt(port->socket, level, option, &value, sizeof value); }
+static void set_option(const NanomsgPort *port, int level, int option, int value) {
+    nn_setsockopt(port->socket, level, option, &value, sizeof value);
+}
 
 bool nanomsg_port_open(NanomsgPort *port, const Address *address, Fault *fault) {
     port->socket = nn_socket(AF_SP_RAW, NN_REP);
-    port->transport = (Transport){send_message, port, host_is_loopback(address->host), usable_send_buffer()};
+    port->transport =
+        (Transport){send_message, port, host_is_loopback(address->host), usable_send_buffer()};
     set_option(port, NN_TCP, NN_TCP_NODELAY, 1);
     set_option(port, NN_SOL_SOCKET, NN_SNDBUF, SEND_BUFFER_BYTES);
     set_option(port, NN_SOL_SOCKET, NN_RCVMAXSIZE, RECEIVE_LIMIT_BYTES);
@@ -97,13 +109,18 @@ bool nanomsg_port_open(NanomsgPort *port, const Address *address, Fault *fault) 
         return true;
     int error = nn_errno();
     nanomsg_port_close(port);
-    const char *why = error == EADDRINUSE ? "the port is taken, perhaps by another jostled; choose another with --listen"
-                      : error == ENODEV || error == EADDRNOTAVAIL ? "the host must be one of this machine's IP addresses, or 0.0.0.0 for all"
-                                                                  : nn_strerror(error);
+    const char *why =
+        error == EADDRINUSE
+            ? "the port is taken, perhaps by another jostled; choose another with --listen"
+        : error == ENODEV || error == EADDRNOTAVAIL
+            ? "the host must be one of this machine's IP addresses, or 0.0.0.0 for all"
+            : nn_strerror(error);
     return fail(fault, FAULT_BUSY, "cannot listen on %s: %s", url, why);
 }
 
-void nanomsg_port_close(NanomsgPort *port) { nn_close(port->socket); }
+void nanomsg_port_close(NanomsgPort *port) {
+    nn_close(port->socket);
+}
 
 int nanomsg_port_descriptor(const NanomsgPort *port) {
     int descriptor = -1;
@@ -111,4 +128,6 @@ int nanomsg_port_descriptor(const NanomsgPort *port) {
     return descriptor;
 }
 
-uint64_t nanomsg_port_peers(const NanomsgPort *port) { return nn_get_statistic(port->socket, NN_STAT_CURRENT_CONNECTIONS); }
+uint64_t nanomsg_port_peers(const NanomsgPort *port) {
+    return nn_get_statistic(port->socket, NN_STAT_CURRENT_CONNECTIONS);
+}

@@ -6,10 +6,12 @@
 // that has once been right is not held up by others' guesses.
 enum { GUESSES_A_SECOND = 5, GUESS_BURST = 20 };
 
-static bool check_secret(Request *request, const char *what, const char *secret, const char *guess, bool *proved) {
+static bool check_secret(Request *request, const char *what, const char *secret, const char *guess,
+                         bool *proved) {
     Allowance *guesses = &request->service->guesses;
     if (!*proved && allowance_left(guesses, request->actor.now, GUESSES_A_SECOND, GUESS_BURST) < 1)
-        return fail(request->fault, FAULT_BUSY, "there have been too many wrong guesses; try again in a second");
+        return fail(request->fault, FAULT_BUSY,
+                    "there have been too many wrong guesses; try again in a second");
     *proved = secrets_equal(secret, guess);
     guesses->debt += !*proved;
     return *proved || fail(request->fault, FAULT_FORBIDDEN, "the %s is wrong", what);
@@ -17,10 +19,12 @@ static bool check_secret(Request *request, const char *what, const char *secret,
 
 static bool needs_password(const Request *request) {
     const Command *command = request->command;
-    if (!*request->service->password || request->gave_token || command->op == OP_HELLO || request->connection->proved_password)
+    if (!*request->service->password || request->gave_token || command->op == OP_HELLO ||
+        request->connection->proved_password)
         return false;
     // Being local is no reason to seat someone, but a resume secret is.
-    return command->op == OP_JOIN ? !*command->resume : !request->actor.admin && !request->connection->venue;
+    return command->op == OP_JOIN ? !*command->resume
+                                  : !request->actor.admin && !request->connection->venue;
 }
 
 bool access_check(Request *request) {
@@ -28,14 +32,19 @@ bool access_check(Request *request) {
     const Command *command = request->command;
     Connection *connection = request->connection;
     request->gave_token = *command->token;
-    if (request->gave_token && !check_secret(request, "admin token", service->token, command->token, &connection->proved_token))
+    if (request->gave_token && !check_secret(request, "admin token", service->token, command->token,
+                                             &connection->proved_token))
         return false;
-    request->actor.admin = request->gave_token || (request->reply_to->route.transport->is_local && !service->token_was_chosen);
+    request->actor.admin = request->gave_token || (request->reply_to->route.transport->is_local &&
+                                                   !service->token_was_chosen);
     if (op_table[command->op].flags & OP_ADMIN && !request->actor.admin)
-        return fail(request->fault, FAULT_FORBIDDEN, "%s needs the admin right: give the daemon's admin token", op_table[command->op].name);
+        return fail(request->fault, FAULT_FORBIDDEN,
+                    "%s needs the admin right: give the daemon's admin token",
+                    op_table[command->op].name);
     if (!needs_password(request))
         return true;
     if (!*command->password)
         return fail(request->fault, FAULT_FORBIDDEN, "this daemon needs a password");
-    return check_secret(request, "password", service->password, command->password, &connection->proved_password);
+    return check_secret(request, "password", service->password, command->password,
+                        &connection->proved_password);
 }

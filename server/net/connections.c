@@ -25,16 +25,22 @@ Connection *connection_find(const Service *service, uint32_t id) {
     return entry ? entry->connection : NULL;
 }
 
-Player *connection_player(const Connection *connection) { return connection->venue ? room_player(connection->venue->room, connection->player) : NULL; }
+Player *connection_player(const Connection *connection) {
+    return connection->venue ? room_player(connection->venue->room, connection->player) : NULL;
+}
 
 Presence *connection_presence(const Connection *connection) {
     const Player *player = connection_player(connection);
     return player ? player->presence : connection->presence;
 }
 
-void connection_charge(Connection *connection, Micros cost) { connection->work.debt += (double)cost; }
+void connection_charge(Connection *connection, Micros cost) {
+    connection->work.debt += (double)cost;
+}
 
-bool connection_is_overdrawn(Connection *connection, Micros now) { return allowance_left(&connection->work, now, WORK_A_SECOND, WORK_BURST) < 0; }
+bool connection_is_overdrawn(Connection *connection, Micros now) {
+    return allowance_left(&connection->work, now, WORK_A_SECOND, WORK_BURST) < 0;
+}
 
 static void destroy(Service *service, Connection *connection) {
     if (connection->venue)
@@ -52,7 +58,8 @@ static void forget_silent_since(Service *service, Micros moment) {
     uint32_t kept = 0;
     list_each (entry, &service->connections) {
         Connection *connection = entry->connection;
-        if (!connection->venue && !connection->is_backlogged && connection->presence->heard <= moment)
+        if (!connection->venue && !connection->is_backlogged &&
+            connection->presence->heard <= moment)
             destroy(service, connection);
         else
             service->connections.items[kept++] = *entry;
@@ -60,7 +67,9 @@ static void forget_silent_since(Service *service, Micros moment) {
     service->connections.count = kept;
 }
 
-void connections_expire(Service *service, Micros now) { forget_silent_since(service, now - FORGET_AFTER); }
+void connections_expire(Service *service, Micros now) {
+    forget_silent_since(service, now - FORGET_AFTER);
+}
 
 void connections_free(Service *service) {
     list_each (entry, &service->connections)
@@ -88,26 +97,36 @@ static Connection *find_or_add(Service *service, uint32_t id, Micros now) {
     return connection;
 }
 
-static void refuse(Service *service, const Route *route, const void *body, size_t length, const Fault *fault) {
+static void refuse(Service *service, const Route *route, const void *body, size_t length,
+                   const Fault *fault) {
     json_t *message = length <= MAX_COMMAND_BYTES ? json_parse(body, length, &(Fault){0}) : NULL;
     json_t *ref = json_object_get(message, "ref");
     if (strcmp(json_text_at(message, "op"), "ack") != 0)
-        reply(service, &(ReplyTo){.route = *route, .ref = json_written_size(ref) <= MAX_REF_BYTES ? json_incref(ref) : NULL}, NULL, NULL, fault);
+        reply(service,
+              &(ReplyTo){.route = *route,
+                         .ref = json_written_size(ref) <= MAX_REF_BYTES ? json_incref(ref) : NULL},
+              NULL, NULL, fault);
     json_decref(message);
 }
 
-static bool is_input(const void *body, size_t length) { return length && *(const uint8_t *)body == MESSAGE_INPUT; }
+static bool is_input(const void *body, size_t length) {
+    return length && *(const uint8_t *)body == MESSAGE_INPUT;
+}
 
-static void serve(Service *service, Connection *connection, const Route *route, const void *body, size_t length) {
+static void serve(Service *service, Connection *connection, const Route *route, const void *body,
+                  size_t length) {
     uint64_t sent = service->counters.bytes_sent;
     if (is_input(body, length))
         member_take_input(service, connection, body, length);
     else
         dispatch(service, connection, route, body, length);
-    connection_charge(connection, COST_OF_MESSAGE + (Micros)(length + service->counters.bytes_sent - sent) / BYTES_PER_MICROSECOND);
+    connection_charge(connection,
+                      COST_OF_MESSAGE + (Micros)(length + service->counters.bytes_sent - sent) /
+                                            BYTES_PER_MICROSECOND);
 }
 
-static bool hold_back(Service *service, Connection *connection, const Route *route, const void *body, size_t length) {
+static bool hold_back(Service *service, Connection *connection, const Route *route,
+                      const void *body, size_t length) {
     if (!connection->is_backlogged) {
         if (service->backlogged.count == MAX_BACKLOGGED)
             return false;
@@ -120,7 +139,8 @@ static bool hold_back(Service *service, Connection *connection, const Route *rou
         buffer_add(&connection->waiting_input, body, length);
         return true;
     }
-    if (connection->waiting.count == MAX_WAITING || connection->waiting_bytes + length > MAX_WAITING_BYTES)
+    if (connection->waiting.count == MAX_WAITING ||
+        connection->waiting_bytes + length > MAX_WAITING_BYTES)
         return false;
     Waiting waiting = {.route = *route};
     buffer_add(&waiting.body, body, length);
@@ -138,16 +158,20 @@ void service_receive(Service *service, const Route *route, const void *body, siz
     if (connection)
         connection->presence->heard = connection_presence(connection)->heard = now;
     if (!connection) {
-        fault_set(&fault, FAULT_FULL, "the daemon is at its limit of %d connections", MAX_CONNECTIONS);
+        fault_set(&fault, FAULT_FULL, "the daemon is at its limit of %d connections",
+                  MAX_CONNECTIONS);
     } else if (length > MAX_COMMAND_BYTES) {
-        fault_set(&fault, FAULT_TOO_LARGE, "the command is %zu bytes, past the limit of %d", length, MAX_COMMAND_BYTES);
+        fault_set(&fault, FAULT_TOO_LARGE, "the command is %zu bytes, past the limit of %d", length,
+                  MAX_COMMAND_BYTES);
     } else if (!connection->is_backlogged && !connection_is_overdrawn(connection, now)) {
         serve(service, connection, route, body, length);
         return;
     } else if (hold_back(service, connection, route, body, length)) {
         return;
     } else {
-        fault_set(&fault, FAULT_BUSY, "you are sending commands faster than your share of the daemon allows; wait for replies");
+        fault_set(&fault, FAULT_BUSY,
+                  "you are sending commands faster than your share of the daemon allows; wait for "
+                  "replies");
     }
     if (!is_input(body, length))
         refuse(service, route, body, length, &fault);
@@ -156,7 +180,8 @@ void service_receive(Service *service, const Route *route, const void *body, siz
 // Returns whether more is waiting.
 static bool serve_one_waiting(Service *service, Connection *connection) {
     if (connection->waiting_input.count) {
-        serve(service, connection, NULL, connection->waiting_input.items, connection->waiting_input.count);
+        serve(service, connection, NULL, connection->waiting_input.items,
+              connection->waiting_input.count);
         connection->waiting_input.count = 0;
     }
     if (connection->waiting.count) {

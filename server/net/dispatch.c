@@ -6,8 +6,9 @@
 
 // Ops that concern more than one room, or the connection. The room runs the rest.
 static RequestHandler *const handlers[OP_COUNT] = {
-    [OP_HELLO] = request_hello, [OP_STATS] = request_stats, [OP_ROOMS] = request_rooms, [OP_OPEN] = request_open,
-    [OP_CLOSE] = request_close, [OP_STEP] = request_step, [OP_JOIN] = request_join, [OP_VIEW] = request_view,
+    [OP_HELLO] = request_hello, [OP_STATS] = request_stats, [OP_ROOMS] = request_rooms,
+    [OP_OPEN] = request_open,   [OP_CLOSE] = request_close, [OP_STEP] = request_step,
+    [OP_JOIN] = request_join,   [OP_VIEW] = request_view,
 };
 
 static void remember(const Service *service, const ReplyTo *to, const char *text) {
@@ -54,7 +55,8 @@ static bool answer_if_repeat(Request *request, const void *body, size_t length) 
     }
     const Memo *memo = presence_recall(request->connection->presence, to->request_key);
     memo = memo ? memo : presence_recall(request->connection->presence, to->ref_key);
-    // A player's refs do not cover a join: one who resumes must be given the new connection's stream.
+    // A player's refs do not cover a join: one who resumes must be given the new connection's
+    // stream.
     if (!memo && request->command->op != OP_JOIN)
         memo = presence_recall(connection_presence(request->connection), to->ref_key);
     if (memo && memo->reply) {
@@ -69,15 +71,19 @@ static bool find_venue(Request *request) {
     const Service *service = request->service;
     const Command *command = request->command;
     Connection *connection = request->connection;
-    request->venue = *command->room ? venue_find(service, command->room)
-                     : connection->venue ? connection->venue : service->venues.count ? service->venues.items[0] : NULL;
+    request->venue = *command->room          ? venue_find(service, command->room)
+                     : connection->venue     ? connection->venue
+                     : service->venues.count ? service->venues.items[0]
+                                             : NULL;
     // In any other room, a player is just a connection.
-    request->actor.presence = request->venue == connection->venue ? connection_presence(connection) : connection->presence;
+    request->actor.presence = request->venue == connection->venue ? connection_presence(connection)
+                                                                  : connection->presence;
     bool needs_none = command->op == OP_HELLO || command->op == OP_ROOMS || command->op == OP_STATS;
     if (request->venue || command->op == OP_OPEN || (needs_none && !*command->room))
         return true;
     if (*command->room)
-        return fail(request->fault, FAULT_NOT_FOUND, "there is no room \"%s\"; the op rooms lists them", command->room);
+        return fail(request->fault, FAULT_NOT_FOUND,
+                    "there is no room \"%s\"; the op rooms lists them", command->room);
     return fail(request->fault, FAULT_NOT_FOUND, "no room is open");
 }
 
@@ -89,11 +95,14 @@ static bool run(Request *request) {
         return handlers[command->op](request);
     Room *room = request->venue->room;
     // Many ops walk every mover.
-    connection_charge(request->connection, command->op == OP_PUSH || command->op == OP_PULL ? 0 : world_mover_count(room->stage->world) / 200);
+    connection_charge(request->connection, command->op == OP_PUSH || command->op == OP_PULL
+                                               ? 0
+                                               : world_mover_count(room->stage->world) / 200);
     if (!room_execute(room, &request->actor, command, request->results, request->fault))
         return false;
     if (command->op == OP_PAUSE || command->op == OP_RESUME || command->op == OP_RESET)
-        service_log(request->service, LOG_INFO, "%s: %s at tick %" PRIu64, room->name, op_table[command->op].name, room->tick);
+        service_log(request->service, LOG_INFO, "%s: %s at tick %" PRIu64, room->name,
+                    op_table[command->op].name, room->tick);
     return true;
 }
 
@@ -106,23 +115,31 @@ static void answer(Request *request) {
         json_decref(request->results);
         return;
     }
-    reply(service, request->reply_to, request->venue ? request->venue->room : NULL, request->results, done ? NULL : request->fault);
+    reply(service, request->reply_to, request->venue ? request->venue->room : NULL,
+          request->results, done ? NULL : request->fault);
     if (request->venue)
         members_see_off(service, request->venue);
 }
 
-void dispatch(Service *service, Connection *connection, const Route *route, const void *body, size_t length) {
+void dispatch(Service *service, Connection *connection, const Route *route, const void *body,
+              size_t length) {
     Fault fault;
     Command command = {0};
     json_t *message = json_parse(length ? body : "", length, &fault);
     bool parsed = message && command_parse(message, &command, &fault);
     ReplyTo to = {.route = *route, .ref = json_incref(command.ref)};
-    Request request = {.service = service, .connection = connection, .command = &command, .actor.now = service_now(service), .reply_to = &to, .fault = &fault};
+    Request request = {.service = service,
+                       .connection = connection,
+                       .command = &command,
+                       .actor.now = service_now(service),
+                       .reply_to = &to,
+                       .fault = &fault};
     if (!parsed)
         reply(service, &to, NULL, NULL, &fault);
     else if (command.op == OP_ACK)
         member_acked(service, connection, command.n, UINT32_MAX, false);
-    else if (!(op_table[command.op].flags & OP_CHANGES) || !answer_if_repeat(&request, body, length))
+    else if (!(op_table[command.op].flags & OP_CHANGES) ||
+             !answer_if_repeat(&request, body, length))
         answer(&request);
     json_decref(to.ref);
     command_free(&command);

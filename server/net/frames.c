@@ -3,13 +3,16 @@
 // Smaller tiles fit views more closely, but each crossing between two costs a whole record.
 #define MIN_TILE_SIZE 32.0 // m
 
-static uint32_t tile_coordinate(double metres, double tile_size, uint32_t last) { return (uint32_t)clamp(metres / tile_size, 0, last); }
+static uint32_t tile_coordinate(double metres, double tile_size, uint32_t last) {
+    return (uint32_t)clamp(metres / tile_size, 0, last);
+}
 
 static void lay_out(Frame *frame, Vec size) {
     frame->size = size;
     frame->tile_size = greater(MIN_TILE_SIZE, greater(size.x, size.y) / TILES_A_SIDE);
-    frame->world = (TileRange){0, 0, (uint8_t)tile_coordinate(size.x - 1e-6, frame->tile_size, TILES_A_SIDE - 1),
-                               (uint8_t)tile_coordinate(size.y - 1e-6, frame->tile_size, TILES_A_SIDE - 1)};
+    frame->world = (TileRange){
+        0, 0, (uint8_t)tile_coordinate(size.x - 1e-6, frame->tile_size, TILES_A_SIDE - 1),
+        (uint8_t)tile_coordinate(size.y - 1e-6, frame->tile_size, TILES_A_SIDE - 1)};
     frame->overhang = 0;
     list_clear_to(&frame->starts, tile_number(frame->world.right, frame->world.top) + 3);
 }
@@ -18,15 +21,18 @@ TileRange frame_range(const Frame *frame, Box box) {
     if (!is_set(box.low.x))
         return frame->world;
     double size = frame->tile_size, overhang = frame->overhang;
-    return (TileRange){(uint8_t)tile_coordinate(box.low.x - overhang, size, frame->world.right), (uint8_t)tile_coordinate(box.low.y - overhang, size, frame->world.top),
-                       (uint8_t)tile_coordinate(box.high.x + overhang, size, frame->world.right), (uint8_t)tile_coordinate(box.high.y + overhang, size, frame->world.top)};
+    return (TileRange){(uint8_t)tile_coordinate(box.low.x - overhang, size, frame->world.right),
+                       (uint8_t)tile_coordinate(box.low.y - overhang, size, frame->world.top),
+                       (uint8_t)tile_coordinate(box.high.x + overhang, size, frame->world.right),
+                       (uint8_t)tile_coordinate(box.high.y + overhang, size, frame->world.top)};
 }
 
 static uint32_t choose_tile(Frame *frame, Vec at, double radius) {
     if (radius > frame->tile_size / 8)
         return 0;
     frame->overhang = greater(frame->overhang, radius);
-    return tile_number(tile_coordinate(at.x, frame->tile_size, frame->world.right), tile_coordinate(at.y, frame->tile_size, frame->world.top));
+    return tile_number(tile_coordinate(at.x, frame->tile_size, frame->world.right),
+                       tile_coordinate(at.y, frame->tile_size, frame->world.top));
 }
 
 // The stage's record of the mover with this id, which is no earlier than `from`.
@@ -37,8 +43,9 @@ static const Mover *catch_up(const Mover *from, uint32_t id) {
 }
 
 static FineMotion fine_motion(const MoverState *state) {
-    return (FineMotion){quantise(state->at.x, 10000), quantise(state->at.y, 10000), quantise(state->velocity.x, 10000),
-                        quantise(state->velocity.y, 10000), (float)remainder(state->angle, 2 * PI)};
+    return (FineMotion){quantise(state->at.x, 10000), quantise(state->at.y, 10000),
+                        quantise(state->velocity.x, 10000), quantise(state->velocity.y, 10000),
+                        (float)remainder(state->angle, 2 * PI)};
 }
 
 // A counting sort by tile, which keeps the order of ids.
@@ -62,25 +69,33 @@ static void fill(Frame *frame, const Stage *stage, bool with_fine, IndexList *ti
     for (uint32_t cursor = 0, i = 0; world_next_mover(stage->world, &cursor, &state); i++) {
         uint32_t position = starts[tiles->items[i] + 1]++;
         mover = catch_up(mover, state.id);
-        frame->movers.items[position] = (StreamMover){
-            state.id, quantise(state.at.x, POSITION_UNITS), quantise(state.at.y, POSITION_UNITS),
-            quantise(state.velocity.x, VELOCITY_UNITS), quantise(state.velocity.y, VELOCITY_UNITS),
-            state.radius, mover->jumps % JUMP_MODULUS, look_retain(mover->profile->look)};
-        if (with_fine) frame->fine.items[position] = fine_motion(&state);
+        frame->movers.items[position] = (StreamMover){state.id,
+                                                      quantise(state.at.x, POSITION_UNITS),
+                                                      quantise(state.at.y, POSITION_UNITS),
+                                                      quantise(state.velocity.x, VELOCITY_UNITS),
+                                                      quantise(state.velocity.y, VELOCITY_UNITS),
+                                                      state.radius,
+                                                      mover->jumps % JUMP_MODULUS,
+                                                      look_retain(mover->profile->look)};
+        if (with_fine)
+            frame->fine.items[position] = fine_motion(&state);
     }
 }
 
 static bool frames_equal(const Frame *a, const Frame *b) {
-    if (a->movers.count != b->movers.count || a->fine.count != b->fine.count || !vec_equal(a->size, b->size))
+    if (a->movers.count != b->movers.count || a->fine.count != b->fine.count ||
+        !vec_equal(a->size, b->size))
         return false;
     for (uint32_t i = 0; i < a->movers.count; i++) {
         const StreamMover *x = &a->movers.items[i], *y = &b->movers.items[i];
-        if (x->id != y->id || x->x != y->x || x->y != y->y || x->vx != y->vx || x->vy != y->vy || x->radius != y->radius || x->jumps != y->jumps || x->look != y->look)
+        if (x->id != y->id || x->x != y->x || x->y != y->y || x->vx != y->vx || x->vy != y->vy ||
+            x->radius != y->radius || x->jumps != y->jumps || x->look != y->look)
             return false;
     }
     for (uint32_t i = 0; i < a->fine.count; i++) {
         const FineMotion *x = &a->fine.items[i], *y = &b->fine.items[i];
-        if (x->x != y->x || x->y != y->y || x->vx != y->vx || x->vy != y->vy || x->angle != y->angle)
+        if (x->x != y->x || x->y != y->y || x->vx != y->vx || x->vy != y->vy ||
+            x->angle != y->angle)
             return false;
     }
     // A mover may cross into another tile by less than a unit.
@@ -92,7 +107,8 @@ void channel_capture(Channel *channel, Room *room) {
     bool with_fine = channel->json_members > 0;
     channel->serial++;
     channel->tick = room->tick;
-    if (channel->revision == room->revision && (!with_fine || channel->current.fine.count == channel->current.movers.count))
+    if (channel->revision == room->revision &&
+        (!with_fine || channel->current.fine.count == channel->current.movers.count))
         return;
     channel->revision = room->revision;
 
@@ -146,16 +162,20 @@ static Piece piece_of(Channel *channel, uint32_t tile, bool is_change) {
     if (!piece->is_made) {
         uint32_t offset = channel->codes.count;
         MoverSpan before = is_change ? frame_tile(&channel->previous, tile) : (MoverSpan){0};
-        tile_encode(&channel->encoder, before, frame_tile(&channel->current, tile), channel->travel, &channel->codes);
+        tile_encode(&channel->encoder, before, frame_tile(&channel->current, tile), channel->travel,
+                    &channel->codes);
         *piece = (Piece){offset, channel->codes.count - offset, true};
     }
     return *piece;
 }
 
-void channel_write_tiles(Channel *channel, TileRange range, TileRange held, uint64_t version, Buffer *out) {
+void channel_write_tiles(Channel *channel, TileRange range, TileRange held, uint64_t version,
+                         Buffer *out) {
     bool is_current = version == channel->version;
     bool keyframe = !channel_can_continue(channel, version);
-    tiles_header_write(&(TilesHeader){keyframe, is_current ? 0 : channel->span, is_current ? 0 : channel->travel, range}, out);
+    tiles_header_write(&(TilesHeader){keyframe, is_current ? 0 : channel->span,
+                                      is_current ? 0 : channel->travel, range},
+                       out);
     uint32_t tile = 0, next_number = 0;
     do {
         bool is_held = !keyframe && tile_range_holds(held, tile);
@@ -167,5 +187,4 @@ void channel_write_tiles(Channel *channel, TileRange range, TileRange held, uint
         }
         tile = tile_range_next(range, tile);
     } while (tile);
-    
 }

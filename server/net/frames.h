@@ -67,12 +67,14 @@ uint32_t tile_range_next(TileRange range, uint32_t tile);
 
 // Whether a client at `version` can do without a keyframe.
 static inline bool channel_can_continue(const Channel *channel, uint64_t version) {
-    return version && (version == channel->version || (channel->has_previous && version + 1 == channel->version));
+    return version && (version == channel->version ||
+                       (channel->has_previous && version + 1 == channel->version));
 }
 
 // Appends a tiles section's body, for a client that holds the tiles `held` at `version`, or nothing
 // if that is 0.
-void channel_write_tiles(Channel *channel, TileRange range, TileRange held, uint64_t version, Buffer *out);
+void channel_write_tiles(Channel *channel, TileRange range, TileRange held, uint64_t version,
+                         Buffer *out);
 
 // frames_json.c: makes `channel->json` the movers in a box, apart by commas.
 void channel_make_json(Channel *channel, Box box);

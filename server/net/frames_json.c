@@ -31,7 +31,9 @@ static void gather(const Frame *frame, Box box, Candidates *candidates) {
         for (uint32_t i = 0; i < span.count; i++) {
             Vec at = stream_position(&span.items[i]);
             if (vec_length2(vec_sub(box_nearest(box, at), at)) <= square(span.items[i].radius))
-                list_push(candidates, (Candidate){vec_length2(vec_sub(at, box_centre(box))), (uint32_t)(&span.items[i] - frame->movers.items)});
+                list_push(candidates,
+                          (Candidate){vec_length2(vec_sub(at, box_centre(box))),
+                                      (uint32_t)(&span.items[i] - frame->movers.items)});
         }
         tile = tile_range_next(range, tile);
     } while (tile);
@@ -88,7 +90,8 @@ static bool write_movers(const Frame *frame, const Candidates *candidates, Buffe
 }
 
 static bool same_view(Box a, Box b) {
-    return is_set(a.low.x) ? vec_equal(a.low, b.low) && vec_equal(a.high, b.high) : !is_set(b.low.x);
+    return is_set(a.low.x) ? vec_equal(a.low, b.low) && vec_equal(a.high, b.high)
+                           : !is_set(b.low.x);
 }
 
 void channel_make_json(Channel *channel, Box box) {
@@ -100,7 +103,8 @@ void channel_make_json(Channel *channel, Box box) {
     bool complete = nearest.count <= MOST_THAT_FIT;
     if (complete) {
         list_each (candidate, &nearest)
-            list_push(&by_id, (Candidate){frame->movers.items[candidate->position].id, candidate->position});
+            list_push(&by_id, (Candidate){frame->movers.items[candidate->position].id,
+                                          candidate->position});
         list_sort(&by_id, by_order);
         complete = write_movers(frame, &by_id, &channel->json);
     }

@@ -32,7 +32,8 @@ void members_see_off(Service *service, Venue *venue) {
     list_each (departure, &room->departures) {
         const char *reason = leave_reason_names[departure->reason];
         Connection *connection = connection_find(service, departure->connection);
-        service_log(service, LOG_INFO, "%s: \"%s\" is gone (%s)", room->name, departure->name, reason);
+        service_log(service, LOG_INFO, "%s: \"%s\" is gone (%s)", room->name, departure->name,
+                    reason);
         if (connection && connection->venue == venue && !connection_player(connection))
             member_dismiss(service, connection, departure->reason == LEAVE_LEFT ? NULL : reason);
     }
@@ -42,23 +43,27 @@ void members_see_off(Service *service, Venue *venue) {
 // A view follows a mover by id, which a reset changes, so a name is looked up afresh each time.
 static bool check_view(Request *request, const View *view) {
     const Ref *follow = &view->follow;
-    return !ref_is_given(follow) || strcmp(follow->name, "me") == 0 || stage_find(request->venue->room->stage, follow, request->fault);
+    return !ref_is_given(follow) || strcmp(follow->name, "me") == 0 ||
+           stage_find(request->venue->room->stage, follow, request->fault);
 }
 
 static bool may_join(Request *request) {
     Connection *connection = request->connection;
     if (allowance_left(&connection->joins, request->actor.now, JOINS_A_SECOND, JOIN_BURST) < 1)
-        return fail(request->fault, FAULT_BUSY, "a connection is limited to %d joins a second", JOINS_A_SECOND);
+        return fail(request->fault, FAULT_BUSY, "a connection is limited to %d joins a second",
+                    JOINS_A_SECOND);
     connection->joins.debt++;
     const Player *own = connection_player(connection);
     if (own && own != room_find_resumed(request->venue->room, request->command->resume))
-        return fail(request->fault, FAULT_BAD_REQUEST, "this connection has a seat already; leave it first");
+        return fail(request->fault, FAULT_BAD_REQUEST,
+                    "this connection has a seat already; leave it first");
     return check_view(request, &request->command->view);
 }
 
 static void attach(Request *request, Player *player) {
     const Command *command = request->command;
-    Connection *connection = request->connection, *earlier = connection_find(request->service, player->connection);
+    Connection *connection = request->connection,
+               *earlier = connection_find(request->service, player->connection);
     Venue *venue = request->venue;
     if (earlier && connection_player(earlier) == player)
         member_dismiss(request->service, earlier, earlier == connection ? NULL : "replaced");
@@ -68,10 +73,16 @@ static void attach(Request *request, Player *player) {
     connection->venue = venue;
     connection->player = player->id;
     list_push(&venue->members, connection);
-    double rate = is_set(command->rate) ? command->rate : venue->room->stage->scene->def.snapshot_rate;
+    double rate =
+        is_set(command->rate) ? command->rate : venue->room->stage->scene->def.snapshot_rate;
     connection->stream = (Stream){
-        .route = request->reply_to->route, .format = command->format, .view = command->view, .box = command->view.box,
-        .wanted_channel = streams_nearest_channel(venue, rate), .channel = NO_CHANNEL, .calm_needed = MIN_CALM / 2,
+        .route = request->reply_to->route,
+        .format = command->format,
+        .view = command->view,
+        .box = command->view.box,
+        .wanted_channel = streams_nearest_channel(venue, rate),
+        .channel = NO_CHANNEL,
+        .calm_needed = MIN_CALM / 2,
     };
     stream_switch_channel(request->service, connection, connection->stream.wanted_channel);
 }
@@ -80,7 +91,9 @@ bool request_join(Request *request) {
     Room *room = request->venue->room;
     ResumeSecret secret;
     service_make_secret(request->service, secret);
-    Player *player = may_join(request) ? room_join(room, &request->actor, request->command, secret, request->fault) : NULL;
+    Player *player = may_join(request) ? room_join(room, &request->actor, request->command, secret,
+                                                   request->fault)
+                                       : NULL;
     if (!player)
         return false;
     attach(request, player);
@@ -92,8 +105,12 @@ bool request_join(Request *request) {
         json_set_whole(results, "seat", player->seat);
     if (room_own_mover(room, player))
         json_set_whole(results, "mover", player->mover);
-    json_set_number(results, "rate", (double)room_rate(room) / request->venue->channels[request->connection->stream.channel].stride);
-    service_log(request->service, LOG_INFO, "%s: \"%s\" %s as player %u", room->name, player->presence->name, *request->command->resume ? "is back" : "joined", player->id);
+    json_set_number(results, "rate",
+                    (double)room_rate(room) /
+                        request->venue->channels[request->connection->stream.channel].stride);
+    service_log(request->service, LOG_INFO, "%s: \"%s\" %s as player %u", room->name,
+                player->presence->name, *request->command->resume ? "is back" : "joined",
+                player->id);
     return true;
 }
 
@@ -117,12 +134,16 @@ static void adapt_rate(Service *service, Connection *connection, bool congested,
     const Venue *venue = connection->venue;
     uint32_t channel = stream->channel;
     if (congested) {
-        while (channel + 1 < venue->channel_count && venue->channels[channel].stride < 2 * venue->channels[stream->channel].stride)
+        while (channel + 1 < venue->channel_count &&
+               venue->channels[channel].stride < 2 * venue->channels[stream->channel].stride)
             channel++;
-        stream->calm_needed = now - stream->changed_rate > 2 * MAX_CALM ? MIN_CALM : sooner(2 * stream->calm_needed, MAX_CALM);
+        stream->calm_needed = now - stream->changed_rate > 2 * MAX_CALM
+                                  ? MIN_CALM
+                                  : sooner(2 * stream->calm_needed, MAX_CALM);
         stream->changed_rate = now;
         service->counters.slowdowns++;
-    } else if (channel > stream->wanted_channel && now - stream->changed_rate > stream->calm_needed && !stream->window.late_since) {
+    } else if (channel > stream->wanted_channel &&
+               now - stream->changed_rate > stream->calm_needed && !stream->window.late_since) {
         channel--;
         // If this step holds, the next need not wait as long.
         stream->changed_rate = now - stream->calm_needed + MIN_CALM;
@@ -131,13 +152,16 @@ static void adapt_rate(Service *service, Connection *connection, bool congested,
         stream_switch_channel(service, connection, channel);
 }
 
-void member_acked(Service *service, Connection *connection, uint32_t n, uint32_t parts, bool wants_keyframe) {
+void member_acked(Service *service, Connection *connection, uint32_t n, uint32_t parts,
+                  bool wants_keyframe) {
     Player *player = connection_player(connection);
     Stream *stream = &connection->stream;
     if (!player || serial_after(n, stream->n))
         return;
     player->has_acked = true;
-    Micros now = service_now(service), interval = SECOND * connection->venue->channels[stream->channel].stride / room_rate(connection->venue->room);
+    Micros now = service_now(service),
+           interval = SECOND * connection->venue->channels[stream->channel].stride /
+                      room_rate(connection->venue->room);
     bool was_open = window_is_open(&stream->window, now, stream->route.transport->window_bytes);
     AckResult result = window_acked(&stream->window, n, parts, now, interval);
     if (!wants_keyframe && result.event_cursor > player->events_acked)
@@ -153,7 +177,8 @@ void member_acked(Service *service, Connection *connection, uint32_t n, uint32_t
         stream_queue(service, connection);
 }
 
-static void apply_hold(Service *service, Connection *connection, const Actor *actor, HeldInput hold, bool lets_go) {
+static void apply_hold(Service *service, Connection *connection, const Actor *actor, HeldInput hold,
+                       bool lets_go) {
     static const Op ops[HOLD_KIND_COUNT] = {OP_PUSH, OP_PULL, OP_BLOW};
     Command command = command_defaults(ops[hold.kind]);
     command.mover.id = hold.mover;
@@ -162,13 +187,6 @@ static void apply_hold(Service *service, Connection *connection, const Actor *ac
     Fault fault;
     if (!room_execute(connection->venue->room, actor, &command, NULL, &fault) && !lets_go)
         service->counters.refusals[fault.code]++;
-}
-
-static bool is_still_held(const Input *input, const HeldInput *old) {
-    for (uint32_t i = 0; i < input->count; i++)
-        if (input->holds[i].kind == old->kind && input->holds[i].mover == old->mover)
-            return true;
-    return false;
 }
 
 void member_take_input(Service *service, Connection *connection, const void *body, size_t length) {
@@ -189,7 +207,7 @@ void member_take_input(Service *service, Connection *connection, const void *bod
     player->presence->lapsed = false;
     Actor actor = {.presence = player->presence};
     list_each (old, &stream->inputs)
-        if (!is_still_held(&input, old))
+        if (!input_holds(&input, old))
             apply_hold(service, connection, &actor, *old, true);
     stream->inputs.count = 0;
     for (uint32_t i = 0; i < input.count; i++) {

@@ -27,7 +27,8 @@ Service *service_create(const ServiceConfig *config) {
         text_copy(service->token, sizeof service->token, config->token);
     else
         service_make_secret(service, service->token);
-    text_copy(service->password, sizeof service->password, config->password ? config->password : "");
+    text_copy(service->password, sizeof service->password,
+              config->password ? config->password : "");
     return service;
 }
 
@@ -46,7 +47,9 @@ void service_destroy(Service *service) {
     free(service);
 }
 
-const char *service_token(const Service *service) { return service->token; }
+const char *service_token(const Service *service) {
+    return service->token;
+}
 
 bool service_add_scene(Service *service, Scene *scene, Fault *fault) {
     if (!venue_open(service, scene->name, scene, fault))
@@ -56,7 +59,8 @@ bool service_add_scene(Service *service, Scene *scene, Fault *fault) {
 }
 
 void service_log(Service *service, LogLevel level, const char *format, ...) {
-    if (level == LOG_INFO && allowance_left(&service->log_lines, service_now(service), LOG_LINES_A_SECOND, LOG_BURST) < 1) {
+    if (level == LOG_INFO && allowance_left(&service->log_lines, service_now(service),
+                                            LOG_LINES_A_SECOND, LOG_BURST) < 1) {
         service->lines_suppressed++;
         return;
     }
@@ -82,8 +86,10 @@ static void tidy(Service *service, Micros now) {
         members_see_off(service, *venue);
     }
     connections_expire(service, now);
-    if (service->lines_suppressed && allowance_left(&service->log_lines, now, LOG_LINES_A_SECOND, LOG_BURST) > LOG_LINES_A_SECOND) {
-        service_log(service, LOG_INFO, "%" PRIu64 " more lines like those were left out", service->lines_suppressed);
+    if (service->lines_suppressed && allowance_left(&service->log_lines, now, LOG_LINES_A_SECOND,
+                                                    LOG_BURST) > LOG_LINES_A_SECOND) {
+        service_log(service, LOG_INFO, "%" PRIu64 " more lines like those were left out",
+                    service->lines_suppressed);
         service->lines_suppressed = 0;
     }
 }

@@ -8,9 +8,15 @@ enum { EVENTS_BYTES = 120 * 1024, JSON_BYTES_PER_MICROSECOND = 200 };
 static SnapshotContext context_of(const Connection *connection, const Player *player) {
     Room *room = connection->venue->room;
     return (SnapshotContext){
-        .epoch = room->epoch, .geometry = room_geometry_version(room), .rate = room_rate(room),
-        .stride = connection->venue->channels[connection->stream.channel].stride, .paused = room->paused, .players = room->seated,
-        .player = player->id, .seat = player->seat, .mover = room_own_mover(room, player),
+        .epoch = room->epoch,
+        .geometry = room_geometry_version(room),
+        .rate = room_rate(room),
+        .stride = connection->venue->channels[connection->stream.channel].stride,
+        .paused = room->paused,
+        .players = room->seated,
+        .player = player->id,
+        .seat = player->seat,
+        .mover = room_own_mover(room, player),
     };
 }
 
@@ -21,7 +27,8 @@ static Box view_box(Connection *connection, const SnapshotContext *context) {
     const Ref *follow = &stream->view.follow;
     if (!ref_is_given(follow))
         return stream->box;
-    const Mover *mover = strcmp(follow->name, "me") == 0 ? stage_mover(stage, context->mover) : stage_find(stage, follow, NULL);
+    const Mover *mover = strcmp(follow->name, "me") == 0 ? stage_mover(stage, context->mover)
+                                                         : stage_find(stage, follow, NULL);
     BodyDef body = {.at = vec_scale(world_def(stage->world)->size, 0.5)};
     if (mover)
         world_get_mover(stage->world, mover->id, &body);
@@ -52,16 +59,19 @@ static bool gather(Connection *connection, News *news) {
     news->range = frame_range(&news->channel->current, news->box);
     news->context_changed = memcmp(&news->context, &stream->context, sizeof news->context) != 0;
     news->state_changed = stream->state_version != news->room->state_version;
-    return news->context_changed || news->state_changed || stream->version != news->channel->version || stream->told_input != stream->frame_input ||
+    return news->context_changed || news->state_changed ||
+           stream->version != news->channel->version || stream->told_input != stream->frame_input ||
            memcmp(&news->range, &stream->range, sizeof news->range) != 0;
 }
 
-// Leaves the events after `cursor` in `service->section`, as a JSON list. Returns whether there are any.
+// Leaves the events after `cursor` in `service->section`, as a JSON list. Returns whether there are
+// any.
 static bool list_events(Service *service, Stream *stream, const News *news, uint64_t cursor) {
     Buffer *list = &service->section;
     list->count = 0;
     buffer_add_byte(list, '[');
-    stream->event_cursor = events_write(&news->room->events, news->player->listener, cursor, stream->frame_events, EVENTS_BYTES, list);
+    stream->event_cursor = events_write(&news->room->events, news->player->listener, cursor,
+                                        stream->frame_events, EVENTS_BYTES, list);
     buffer_add_byte(list, ']');
     return list->count > 2;
 }
@@ -75,13 +85,17 @@ static void mark_told(Stream *stream, const News *news) {
     stream->told_input = stream->frame_input;
 }
 
-bool snapshot_write_binary(Service *service, Connection *connection, bool even_if_stale, Buffer *out) {
+bool snapshot_write_binary(Service *service, Connection *connection, bool even_if_stale,
+                           Buffer *out) {
     Stream *stream = &connection->stream;
     Buffer *section = &service->section;
     News news;
-    bool has_news = gather(connection, &news), keyframe = !channel_can_continue(news.channel, stream->version);
-    // The client drops whatever follows a gap, so a keyframe starts from the events that it confirmed.
-    bool has_events = list_events(service, stream, &news, keyframe ? news.player->events_acked : stream->event_cursor);
+    bool has_news = gather(connection, &news),
+         keyframe = !channel_can_continue(news.channel, stream->version);
+    // The client drops whatever follows a gap, so a keyframe starts from the events that it
+    // confirmed.
+    bool has_events = list_events(service, stream, &news,
+                                  keyframe ? news.player->events_acked : stream->event_cursor);
     if (!has_news && !has_events && !even_if_stale)
         return false;
     if (has_events)
@@ -110,9 +124,13 @@ bool snapshot_write_binary(Service *service, Connection *connection, bool even_i
 
 static void write_json_head(const Stream *stream, const News *news, Buffer *out) {
     const SnapshotContext *context = &news->context;
-    buffer_printf(out, "{\"type\":\"snapshot\",\"n\":%u,\"epoch\":%u,\"tick\":%" PRIu64 ",\"time\":", stream->n, context->epoch, news->channel->tick);
+    buffer_printf(out,
+                  "{\"type\":\"snapshot\",\"n\":%u,\"epoch\":%u,\"tick\":%" PRIu64 ",\"time\":",
+                  stream->n, context->epoch, news->channel->tick);
     json_write_number(out, (double)news->channel->tick / context->rate);
-    buffer_printf(out, ",\"geometry\":%u,\"paused\":%s,\"players\":%u,\"you\":{\"player\":%u", context->geometry, context->paused ? "true" : "false", context->players, context->player);
+    buffer_printf(out, ",\"geometry\":%u,\"paused\":%s,\"players\":%u,\"you\":{\"player\":%u",
+                  context->geometry, context->paused ? "true" : "false", context->players,
+                  context->player);
     if (context->seat != NO_SEAT)
         buffer_printf(out, ",\"seat\":%u", context->seat);
     if (context->mover)
@@ -123,7 +141,8 @@ static void write_json_head(const Stream *stream, const News *news, Buffer *out)
     buffer_add(out, news->room->state_text.items, news->room->state_text.count);
 }
 
-bool snapshot_write_json(Service *service, Connection *connection, bool even_if_stale, Buffer *out) {
+bool snapshot_write_json(Service *service, Connection *connection, bool even_if_stale,
+                         Buffer *out) {
     Stream *stream = &connection->stream;
     News news;
     bool has_news = gather(connection, &news);
@@ -135,7 +154,8 @@ bool snapshot_write_json(Service *service, Connection *connection, bool even_if_
     mark_told(stream, &news);
     write_json_head(stream, &news, out);
     channel_make_json(news.channel, news.box);
-    buffer_add_text(out, news.channel->json_is_partial ? ",\"partial\":true,\"movers\":[" : ",\"movers\":[");
+    buffer_add_text(out, news.channel->json_is_partial ? ",\"partial\":true,\"movers\":["
+                                                       : ",\"movers\":[");
     buffer_add(out, news.channel->json.items, news.channel->json.count);
     buffer_add_text(out, "],\"events\":");
     buffer_add(out, service->section.items, service->section.count);

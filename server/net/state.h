@@ -19,7 +19,7 @@ typedef struct {
     Route route;
     json_t *ref;
     uint64_t request_key, ref_key; // under which the reply to a change is remembered, or 0
-    bool is_on_record; // remembered already, as still running
+    bool is_on_record;             // remembered already, as still running
 } ReplyTo;
 
 typedef struct {
@@ -69,7 +69,8 @@ typedef struct {
     Buffer payload; // a snapshot of which parts remain
     uint32_t parts_sent;
 
-    bool has_input; uint32_t input_serial;
+    bool has_input;
+    uint32_t input_serial;
     LIST(HeldInput) inputs;
 } Stream;
 
@@ -121,16 +122,19 @@ struct Service {
     LIST(ConnectionEntry) connections; // by id
     IndexList backlogged;              // ids of those with something waiting
     IndexList send_queue;              // ids of those owed a look at a new frame
-    size_t payload_bytes; // of all the snapshots partly sent
+    size_t payload_bytes;              // of all the snapshots partly sent
 
     Counters counters;
     Buffer out, section, scratch;
 };
 
-static inline Micros service_now(const Service *service) { return service->host.now(service->host.context); }
+static inline Micros service_now(const Service *service) {
+    return service->host.now(service->host.context);
+}
 
 // service.c
-void service_log(Service *service, LogLevel level, const char *format, ...) __attribute__((format(printf, 3, 4)));
+void service_log(Service *service, LogLevel level, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
 void service_send(Service *service, const Route *route, const Buffer *message);
 void service_make_secret(const Service *service, ResumeSecret secret);
 
@@ -145,9 +149,11 @@ void connections_expire(Service *service, Micros now);
 void connections_free(Service *service);
 
 // dispatch.c
-void dispatch(Service *service, Connection *connection, const Route *route, const void *body, size_t length);
+void dispatch(Service *service, Connection *connection, const Route *route, const void *body,
+              size_t length);
 
-// `fault` is NULL for success. Takes the references to `results`, which may be NULL, and to the ref.
+// `fault` is NULL for success. Takes the references to `results`, which may be NULL, and to the
+// ref.
 void reply(Service *service, ReplyTo *to, const Room *room, json_t *results, const Fault *fault);
 
 // A command, with all that is known of who gave it.
@@ -178,7 +184,8 @@ Micros venues_work(Service *service);
 
 // members.c
 RequestHandler request_join, request_view;
-void member_acked(Service *service, Connection *connection, uint32_t n, uint32_t parts, bool wants_keyframe);
+void member_acked(Service *service, Connection *connection, uint32_t n, uint32_t parts,
+                  bool wants_keyframe);
 void member_take_input(Service *service, Connection *connection, const void *body, size_t length);
 void member_dismiss(Service *service, Connection *connection, const char *reason);
 void members_see_off(Service *service, Venue *venue);
@@ -194,7 +201,8 @@ void stream_queue(Service *service, Connection *connection);
 bool streams_send_queued(Service *service);
 
 // snapshots.c: these return false if there is nothing new to tell.
-bool snapshot_write_binary(Service *service, Connection *connection, bool even_if_stale, Buffer *out);
+bool snapshot_write_binary(Service *service, Connection *connection, bool even_if_stale,
+                           Buffer *out);
 bool snapshot_write_json(Service *service, Connection *connection, bool even_if_stale, Buffer *out);
 
 // stats.c

@@ -29,18 +29,42 @@ static void add_figures(json_t *object, const Figure *figures, size_t count) {
 
 bool request_hello(Request *request) {
     static const Figure limits[] = {
-        {"size", MAX_WORLD_SIZE}, {"min_rate", MIN_RATE}, {"max_rate", MAX_RATE}, {"movers", MAX_MOVERS}, {"min_radius", MIN_RADIUS},
-        {"max_radius", MAX_RADIUS}, {"min_mass", MIN_MASS}, {"max_mass", MAX_MASS}, {"force", MAX_FORCE}, {"speed", MAX_SPEED},
-        {"for", MAX_HOLD_SECONDS}, {"step", MAX_STEP_TICKS}, {"command_bytes", MAX_COMMAND_BYTES}, {"message_bytes", MAX_MESSAGE_BYTES},
-        {"nesting", MAX_NESTING}, {"name_bytes", MAX_NAME_BYTES}, {"data_bytes", MAX_DATA_BYTES}, {"say_bytes", MAX_SAY_BYTES},
-        {"state_bytes", MAX_STATE_BYTES}, {"rooms", MAX_ROOMS}, {"wall_segments", MAX_WALL_SEGMENTS}, {"links", MAX_LINKS}, {"zones", MAX_ZONES},
-        {"layers", MAX_LAYERS}, {"players", MAX_PLAYERS}, {"holds_per_player", MAX_HOLDS_PER_PLAYER}, {"holds", MAX_HOLDS},
+        {"size", MAX_WORLD_SIZE},
+        {"min_rate", MIN_RATE},
+        {"max_rate", MAX_RATE},
+        {"movers", MAX_MOVERS},
+        {"min_radius", MIN_RADIUS},
+        {"max_radius", MAX_RADIUS},
+        {"min_mass", MIN_MASS},
+        {"max_mass", MAX_MASS},
+        {"force", MAX_FORCE},
+        {"speed", MAX_SPEED},
+        {"for", MAX_HOLD_SECONDS},
+        {"step", MAX_STEP_TICKS},
+        {"command_bytes", MAX_COMMAND_BYTES},
+        {"message_bytes", MAX_MESSAGE_BYTES},
+        {"nesting", MAX_NESTING},
+        {"name_bytes", MAX_NAME_BYTES},
+        {"data_bytes", MAX_DATA_BYTES},
+        {"say_bytes", MAX_SAY_BYTES},
+        {"state_bytes", MAX_STATE_BYTES},
+        {"rooms", MAX_ROOMS},
+        {"wall_segments", MAX_WALL_SEGMENTS},
+        {"links", MAX_LINKS},
+        {"zones", MAX_ZONES},
+        {"layers", MAX_LAYERS},
+        {"players", MAX_PLAYERS},
+        {"holds_per_player", MAX_HOLDS_PER_PLAYER},
+        {"holds", MAX_HOLDS},
     };
     json_t *ops = json_array(), *object = json_object();
     for (Op op = 0; op < OP_COUNT; op++)
         json_array_append_new(ops, json_string(op_table[op].name));
     add_figures(object, limits, COUNT_OF(limits));
-    json_object_update_new(request->results, json_pack("{ss si sb so so}", "release", JOSTLE_RELEASE, "protocol", PROTOCOL_VERSION, "admin", request->actor.admin, "ops", ops, "limits", object));
+    json_object_update_new(request->results,
+                           json_pack("{ss si sb so so}", "release", JOSTLE_RELEASE, "protocol",
+                                     PROTOCOL_VERSION, "admin", request->actor.admin, "ops", ops,
+                                     "limits", object));
     return true;
 }
 
@@ -56,13 +80,25 @@ bool request_stats(Request *request) {
         overloaded += (*venue)->last_dropped != 0;
     }
     const Figure figures[] = {
-        {"uptime", (double)(request->actor.now - service->started) / 1e6}, {"rooms", service->venues.count}, {"overloaded_rooms", overloaded},
-        {"movers", movers}, {"awake", awake}, {"players", players}, {"connections", service->connections.count},
-        {"ticks", (double)counters->ticks}, {"late_ticks", (double)counters->late_ticks}, {"dropped_ticks", (double)counters->dropped_ticks},
-        {"messages_received", (double)counters->messages_received}, {"bytes_received", (double)counters->bytes_received},
-        {"messages_sent", (double)counters->messages_sent}, {"bytes_sent", (double)counters->bytes_sent},
-        {"inputs", (double)counters->inputs}, {"inputs_ignored", (double)counters->inputs_ignored},
-        {"snapshots", (double)counters->snapshots}, {"keyframes", (double)counters->keyframes}, {"slowdowns", (double)counters->slowdowns},
+        {"uptime", (double)(request->actor.now - service->started) / 1e6},
+        {"rooms", service->venues.count},
+        {"overloaded_rooms", overloaded},
+        {"movers", movers},
+        {"awake", awake},
+        {"players", players},
+        {"connections", service->connections.count},
+        {"ticks", (double)counters->ticks},
+        {"late_ticks", (double)counters->late_ticks},
+        {"dropped_ticks", (double)counters->dropped_ticks},
+        {"messages_received", (double)counters->messages_received},
+        {"bytes_received", (double)counters->bytes_received},
+        {"messages_sent", (double)counters->messages_sent},
+        {"bytes_sent", (double)counters->bytes_sent},
+        {"inputs", (double)counters->inputs},
+        {"inputs_ignored", (double)counters->inputs_ignored},
+        {"snapshots", (double)counters->snapshots},
+        {"keyframes", (double)counters->keyframes},
+        {"slowdowns", (double)counters->slowdowns},
     };
     add_figures(request->results, figures, COUNT_OF(figures));
     Histogram recent = counters->tick_times[0];
@@ -73,7 +109,8 @@ bool request_stats(Request *request) {
         json_set_whole(refusals, fault_code_names[code], counters->refusals[code]);
     json_object_set_new(request->results, "refusals", refusals);
     if (request->venue)
-        json_set_text(request->results, "engine", world_kernel_name(request->venue->room->stage->world));
+        json_set_text(request->results, "engine",
+                      world_kernel_name(request->venue->room->stage->world));
     if (service->host.add_stats)
         service->host.add_stats(service->host.context, request->results);
     return true;

@@ -1,7 +1,8 @@
 // When each joined connection is sent a snapshot.
 #include "server/net/state.h"
 
-// A room in which nothing changes still sends this often. A little under, so as not to miss a frame.
+// A room in which nothing changes still sends this often. A little under, so as not to miss a
+// frame.
 #define KEEP_ALIVE (490 * MILLISECOND)
 
 // The snapshots that are partly sent may take this much in all. Further clients wait their turn.
@@ -18,7 +19,9 @@ void streams_lay_out_channels(Venue *venue) {
         // The nearest divisor, if there is one near.
         uint32_t ideal = (uint32_t)greater(round(rate / rates[i]), 1), stride = ideal;
         for (uint32_t off = ideal / 4; off > 0 && rate % ideal; off--)
-            stride = rate % (ideal - off) == 0 ? ideal - off : rate % (ideal + off) == 0 ? ideal + off : stride;
+            stride = rate % (ideal - off) == 0   ? ideal - off
+                     : rate % (ideal + off) == 0 ? ideal + off
+                                                 : stride;
         if (!venue->channel_count || stride > venue->channels[venue->channel_count - 1].stride)
             venue->channels[venue->channel_count++].stride = stride;
     }
@@ -28,7 +31,8 @@ uint32_t streams_nearest_channel(const Venue *venue, double rate) {
     uint32_t best = 0;
     double tick_rate = room_rate(venue->room);
     for (uint32_t i = 1; i < venue->channel_count; i++)
-        if (fabs(tick_rate / venue->channels[i].stride - rate) < fabs(tick_rate / venue->channels[best].stride - rate))
+        if (fabs(tick_rate / venue->channels[i].stride - rate) <
+            fabs(tick_rate / venue->channels[best].stride - rate))
             best = i;
     return best;
 }
@@ -97,13 +101,17 @@ void streams_make_frames(Service *service, Venue *venue) {
     }
 }
 
-static void send_counted(Service *service, Stream *stream, const Buffer *message, uint32_t parts_so_far, bool completes, Micros now) {
+static void send_counted(Service *service, Stream *stream, const Buffer *message,
+                         uint32_t parts_so_far, bool completes, Micros now) {
     service_send(service, &stream->route, message);
-    window_sent(&stream->window, (Sent){stream->n, parts_so_far, message->count, completes, now, stream->event_cursor});
+    window_sent(&stream->window, (Sent){stream->n, parts_so_far, message->count, completes, now,
+                                        stream->event_cursor});
     stream->last_sent = now;
 }
 
-static bool is_open(const Stream *stream, Micros now) { return window_is_open(&stream->window, now, stream->route.transport->window_bytes); }
+static bool is_open(const Stream *stream, Micros now) {
+    return window_is_open(&stream->window, now, stream->route.transport->window_bytes);
+}
 
 // Returns whether the last part went.
 static bool send_parts(Service *service, Stream *stream, const Buffer *payload, Micros now) {
@@ -113,7 +121,8 @@ static bool send_parts(Service *service, Stream *stream, const Buffer *payload, 
         service->out.count = 0;
         part_header_write((PartHeader){stream->n, stream->parts_sent++, parts}, &service->out);
         buffer_add(&service->out, payload->items + offset, left < PART_BYTES ? left : PART_BYTES);
-        send_counted(service, stream, &service->out, stream->parts_sent, stream->parts_sent == parts, now);
+        send_counted(service, stream, &service->out, stream->parts_sent,
+                     stream->parts_sent == parts, now);
     }
     return stream->parts_sent == parts;
 }
@@ -122,8 +131,10 @@ static void send_snapshot(Service *service, Connection *connection, Micros now) 
     Stream *stream = &connection->stream;
     Buffer *payload = &service->scratch;
     payload->count = 0;
-    bool is_json = stream->format == FORMAT_JSON, is_overdue = now - stream->last_sent >= KEEP_ALIVE;
-    if (!(is_json ? snapshot_write_json : snapshot_write_binary)(service, connection, is_overdue, payload))
+    bool is_json = stream->format == FORMAT_JSON,
+         is_overdue = now - stream->last_sent >= KEEP_ALIVE;
+    if (!(is_json ? snapshot_write_json : snapshot_write_binary)(service, connection, is_overdue,
+                                                                 payload))
         return;
     service->counters.snapshots++;
     stream->parts_sent = 0;
@@ -137,13 +148,16 @@ static void send_snapshot(Service *service, Connection *connection, Micros now) 
 
 static void pump(Service *service, Connection *connection, Micros now) {
     Stream *stream = &connection->stream;
-    if (stream->payload.count && now - stream->last_sent > ABANDON_PAYLOAD_AFTER && !is_open(stream, now))
+    if (stream->payload.count && now - stream->last_sent > ABANDON_PAYLOAD_AFTER &&
+        !is_open(stream, now))
         stream_start_afresh(service, stream);
     if (stream->payload.count && !send_parts(service, stream, &stream->payload, now))
         return;
     drop_payload(service, stream);
     const Channel *channel = &connection->venue->channels[stream->channel];
-    bool must_wait = stream->format == FORMAT_JSON ? connection_is_overdrawn(connection, now) : !stream->version && service->payload_bytes > MAX_PAYLOAD_BYTES;
+    bool must_wait = stream->format == FORMAT_JSON
+                         ? connection_is_overdrawn(connection, now)
+                         : !stream->version && service->payload_bytes > MAX_PAYLOAD_BYTES;
     if (stream->frame_serial == channel->serial || !is_open(stream, now) || must_wait)
         return;
     stream->frame_serial = channel->serial;

@@ -4,6 +4,7 @@
 #include "server/net/state.h"
 
 #define RECOVERED_AFTER (2 * SECOND)
+
 enum { MAX_PENDING_STEPS = 64 };
 
 Venue *venue_find(const Service *service, const char *name) {
@@ -35,7 +36,8 @@ Venue *venue_open(Service *service, const char *name, Scene *scene, Fault *fault
 static void cancel_steps(Service *service, Venue *venue, const char *why) {
     list_each (step, &venue->steps) {
         Fault fault;
-        fault_set(&fault, FAULT_BUSY, "the room was %s with %u ticks of this step still to run", why, step->ticks_left);
+        fault_set(&fault, FAULT_BUSY, "the room was %s with %u ticks of this step still to run",
+                  why, step->ticks_left);
         reply(service, &step->reply_to, NULL, NULL, &fault);
     }
     venue->steps.count = 0;
@@ -59,9 +61,12 @@ bool request_rooms(Request *request) {
     json_t *list = json_array();
     list_each (venue, &request->service->venues) {
         const Room *room = (*venue)->room;
-        json_array_append_new(list, json_pack("{ss ss sI si sb si si si}", "name", room->name, "scene", room->stage->scene->name, "tick", (json_int_t)room->tick,
-            "rate", room_rate(room), "paused", room->paused, "movers", world_mover_count(room->stage->world), "players", room->seated,
-            "max_players", room->stage->scene->def.max_players));
+        json_array_append_new(
+            list, json_pack("{ss ss sI si sb si si si}", "name", room->name, "scene",
+                            room->stage->scene->name, "tick", (json_int_t)room->tick, "rate",
+                            room_rate(room), "paused", room->paused, "movers",
+                            world_mover_count(room->stage->world), "players", room->seated,
+                            "max_players", room->stage->scene->def.max_players));
     }
     json_object_set_new(request->results, "rooms", list);
     return true;
@@ -113,9 +118,11 @@ static uint32_t step_for_a_slice(Service *service, Venue *venue, uint32_t ticks)
 bool request_step(Request *request) {
     Venue *venue = request->venue;
     if (!venue->room->paused)
-        return fail(request->fault, FAULT_BAD_REQUEST, "the room is running; pause it before you step");
+        return fail(request->fault, FAULT_BAD_REQUEST,
+                    "the room is running; pause it before you step");
     if (venue->steps.count == MAX_PENDING_STEPS)
-        return fail(request->fault, FAULT_BUSY, "the room is at its limit of %d steps waiting to run", MAX_PENDING_STEPS);
+        return fail(request->fault, FAULT_BUSY,
+                    "the room is at its limit of %d steps waiting to run", MAX_PENDING_STEPS);
     uint32_t left = request->command->ticks;
     if (!venue->steps.count)
         left = step_for_a_slice(request->service, venue, left);
@@ -140,13 +147,16 @@ static void continue_step(Service *service, Venue *venue) {
 static void note_overload(Service *service, Venue *venue, int64_t dropped, Micros now) {
     const Room *room = venue->room;
     if (dropped && !venue->last_dropped)
-        service_log(service, LOG_WARNING, "%s: overloaded: it fell behind %u Hz, so its clock slows rather than catch up", room->name, room_rate(room));
+        service_log(service, LOG_WARNING,
+                    "%s: overloaded: it fell behind %u Hz, so its clock slows rather than catch up",
+                    room->name, room_rate(room));
     if (dropped) {
         venue->last_dropped = now;
         venue->dropped_ticks += (uint64_t)dropped;
         service->counters.dropped_ticks += (uint64_t)dropped;
     } else if (venue->last_dropped && now - venue->last_dropped > RECOVERED_AFTER) {
-        service_log(service, LOG_WARNING, "%s: recovered, having lost %" PRIu64 " ticks", room->name, venue->dropped_ticks);
+        service_log(service, LOG_WARNING, "%s: recovered, having lost %" PRIu64 " ticks",
+                    room->name, venue->dropped_ticks);
         venue->last_dropped = 0;
         venue->dropped_ticks = 0;
     }

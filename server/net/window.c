@@ -15,14 +15,16 @@ enum { MAX_UNACKED = 512 };
 bool window_is_open(const Window *window, Micros now, size_t byte_limit) {
     if (!window->unacked.count || window->may_probe)
         return true;
-    return !window->draining && window->bytes < byte_limit && window->unacked.count < MAX_UNACKED && now - window->unacked.items[0].time < MAX_AHEAD;
+    return !window->draining && window->bytes < byte_limit && window->unacked.count < MAX_UNACKED &&
+           now - window->unacked.items[0].time < MAX_AHEAD;
 }
 
 static void forget(Window *window, uint32_t count) {
     for (uint32_t i = 0; i < count; i++)
         window->bytes -= window->unacked.items[i].bytes;
     window->unacked.count -= count;
-    memmove(window->unacked.items, window->unacked.items + count, window->unacked.count * sizeof(Sent));
+    memmove(window->unacked.items, window->unacked.items + count,
+            window->unacked.count * sizeof(Sent));
 }
 
 void window_sent(Window *window, Sent sent) {
@@ -36,7 +38,8 @@ void window_sent(Window *window, Sent sent) {
 // The client lives, but has nothing new.
 static void consider_probe(Window *window, Micros now) {
     Micros wait = later(window->probe_wait, MAX_AHEAD);
-    if (window->unacked.count && !window->may_probe && now - window->unacked.items[window->unacked.count - 1].time > wait) {
+    if (window->unacked.count && !window->may_probe &&
+        now - window->unacked.items[window->unacked.count - 1].time > wait) {
         window->may_probe = true;
         window->probe_wait = sooner(2 * wait, MAX_PROBE_WAIT);
     }
@@ -45,7 +48,8 @@ static void consider_probe(Window *window, Micros now) {
 static bool is_congested(Window *window, Micros trip, Micros now, Micros interval) {
     if (!window->quickest || trip < window->quickest)
         window->quickest = later(trip, 1);
-    // With nothing behind it, a late ack says that the client was in no hurry, not that a queue stands.
+    // With nothing behind it, a late ack says that the client was in no hurry, not that a queue
+    // stands.
     if (!window->unacked.count || trip < window->quickest + TOLERATED_QUEUE + interval)
         window->late_since = 0;
     else if (!window->late_since)
@@ -67,9 +71,11 @@ AckResult window_acked(Window *window, uint32_t n, uint32_t parts, Micros now, M
     Sent newest = window->unacked.items[count - 1];
     forget(window, count);
     window->probe_wait = 0;
-    AckResult result = {.event_cursor = newest.n == n && newest.completes ? newest.event_cursor : 0};
+    AckResult result = {.event_cursor =
+                            newest.n == n && newest.completes ? newest.event_cursor : 0};
     if (!window->draining)
-        result.congested = window->draining = is_congested(window, now - newest.time, now, interval);
+        result.congested = window->draining =
+            is_congested(window, now - newest.time, now, interval);
     // The next round trip crosses an empty link, and so measures it afresh.
     if (window->draining && !window->unacked.count) {
         window->draining = false;

@@ -2,7 +2,9 @@
 
 #include <inttypes.h>
 
-static Event *event_at(const Events *events, uint64_t seq) { return &events->ring[seq % events->capacity]; }
+static Event *event_at(const Events *events, uint64_t seq) {
+    return &events->ring[seq % events->capacity];
+}
 
 static void grow(Events *events) {
     Events old = *events;
@@ -19,7 +21,8 @@ void events_add(Events *events, EventKind kind, uint32_t audience, uint64_t tick
     if (events->last - events->dropped == events->capacity)
         grow(events);
     Buffer text = {0};
-    buffer_printf(&text, "{\"seq\":%" PRIu64 ",\"tick\":%" PRIu64 ",\"event\":\"%s\"", ++events->last, tick, event_names[kind]);
+    buffer_printf(&text, "{\"seq\":%" PRIu64 ",\"tick\":%" PRIu64 ",\"event\":\"%s\"",
+                  ++events->last, tick, event_names[kind]);
     uint32_t brace = text.count;
     json_write(&text, fields);
     text.items[brace] = json_object_size(fields) ? ',' : ' ';
@@ -38,14 +41,20 @@ void events_free(Events *events) {
 
 static bool is_for(const Event *event, Listener listener) {
     return listener.kinds >> event->kind & 1 &&
-           (event->audience == FOR_EVERYONE || event->audience == listener.player || (event->audience == FOR_ADMINS && listener.admin));
+           (event->audience == FOR_EVERYONE || event->audience == listener.player ||
+            (event->audience == FOR_ADMINS && listener.admin));
 }
 
-uint64_t events_write(const Events *events, Listener listener, uint64_t cursor, uint64_t until, size_t byte_limit, Buffer *out) {
+uint64_t events_write(const Events *events, Listener listener, uint64_t cursor, uint64_t until,
+                      size_t byte_limit, Buffer *out) {
     uint32_t start = out->count;
     if (cursor < events->dropped && listener.kinds) {
-        uint64_t tick = events->dropped < events->last ? event_at(events, events->dropped + 1)->tick : 0;
-        buffer_printf(out, "{\"seq\":%" PRIu64 ",\"tick\":%" PRIu64 ",\"event\":\"gap\",\"missed\":%" PRIu64 "}", events->dropped, tick, events->dropped - cursor);
+        uint64_t tick =
+            events->dropped < events->last ? event_at(events, events->dropped + 1)->tick : 0;
+        buffer_printf(out,
+                      "{\"seq\":%" PRIu64 ",\"tick\":%" PRIu64
+                      ",\"event\":\"gap\",\"missed\":%" PRIu64 "}",
+                      events->dropped, tick, events->dropped - cursor);
     }
     cursor = cursor < events->dropped ? events->dropped : cursor;
     while (cursor < until && out->count - start < byte_limit) {

@@ -33,4 +33,5 @@ void events_free(Events *events);
 
 // Appends, apart by commas, the listener's events after `cursor` up to `until`, stopping once
 // `byte_limit` is passed. Returns the new cursor.
-uint64_t events_write(const Events *events, Listener listener, uint64_t cursor, uint64_t until, size_t byte_limit, Buffer *out);
+uint64_t events_write(const Events *events, Listener listener, uint64_t cursor, uint64_t until,
+                      size_t byte_limit, Buffer *out);

@@ -18,7 +18,9 @@ static uint32_t seek(const Holds *holds, const Hold *like) {
     return low;
 }
 
-uint32_t holds_seek(const Holds *holds, uint32_t mover) { return seek(holds, &(Hold){.mover = mover}); }
+uint32_t holds_seek(const Holds *holds, uint32_t mover) {
+    return seek(holds, &(Hold){.mover = mover});
+}
 
 static bool stands_at(const Holds *holds, uint32_t position, const Hold *like) {
     return position < holds->count && !comes_before(like, &holds->items[position]);
@@ -43,11 +45,17 @@ bool holds_put(Holds *holds, Hold hold, Fault *fault) {
     if (!replaces && holds->count == MAX_HOLDS)
         return fail(fault, FAULT_FULL, "the room is at its limit of %d held forces", MAX_HOLDS);
     if (!replaces && hold.presence->player && hold.presence->hold_count == MAX_HOLDS_PER_PLAYER)
-        return fail(fault, FAULT_FULL, "a player is limited to %d held forces", MAX_HOLDS_PER_PLAYER);
+        return fail(fault, FAULT_FULL, "a player is limited to %d held forces",
+                    MAX_HOLDS_PER_PLAYER);
     presence_retain(hold.presence)->hold_count++;
     hold.alias = hold.alias ? memory_copy(hold.alias, strlen(hold.alias) + 1) : NULL;
     hold.applied = hold.kind == HOLD_PULL ? (Vec){0, 0} : hold.value;
-    if (replaces) { discard(&holds->items[position]); holds->items[position] = hold; } else { list_insert(holds, position, hold); }
+    if (replaces) {
+        discard(&holds->items[position]);
+        holds->items[position] = hold;
+    } else {
+        list_insert(holds, position, hold);
+    }
     return true;
 }
 
@@ -91,13 +99,17 @@ static Vec add_up(Stage *stage, Hold *first, const Hold *end) {
     for (const Hold *hold = first; hold < end; hold++)
         pulls += hold->kind == HOLD_PULL;
     for (Hold *hold = first; hold < end; hold++)
-        hold->applied = hold->kind == HOLD_PULL
-            ? vec_scale(world_pull_force(stage->world, hold->mover, hold->value, limit * pulls), 1.0 / pulls) : hold->value;
+        hold->applied =
+            hold->kind == HOLD_PULL
+                ? vec_scale(world_pull_force(stage->world, hold->mover, hold->value, limit * pulls),
+                            1.0 / pulls)
+                : hold->value;
 
     Vec total = {0, 0};
     for (Hold *hold = first; hold < end; hold++) {
         Hold *partner = hold + 1 < end && hold[1].key == hold->key ? hold + 1 : NULL;
-        double size = vec_length(partner ? vec_add(hold->applied, partner->applied) : hold->applied);
+        double size =
+            vec_length(partner ? vec_add(hold->applied, partner->applied) : hold->applied);
         double share = size > limit ? limit / size : 1;
         hold->applied = vec_scale(hold->applied, share);
         total = vec_add(total, hold->applied);
@@ -121,7 +133,8 @@ void holds_apply(Holds *holds, Stage *stage, uint64_t tick, Micros silent_before
         uint32_t mover = holds->items[first].mover;
         while (end < holds->count && holds->items[end].mover == mover)
             end++;
-        world_set_push(stage->world, mover, add_up(stage, holds->items + first, holds->items + end));
+        world_set_push(stage->world, mover,
+                       add_up(stage, holds->items + first, holds->items + end));
     }
 }
 

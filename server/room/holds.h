@@ -10,7 +10,7 @@
 typedef struct {
     uint32_t mover; // 0 for a wind
     HoldKind kind;
-    uint64_t key; // whose it is
+    uint64_t key;       // whose it is
     Presence *presence; // whose silence ends it
     char *alias;        // the name given with `as`, or NULL
     Vec value;

@@ -26,7 +26,8 @@ static void hand_to_owner(Room *room, const Mover *mover) {
 static bool owner_exists(const Call *call) {
     json_t *owner = json_object_get(call->command->keys, "owner");
     double id = json_number_value(owner);
-    return id < 1 || id > UINT32_MAX || players_find(call->room, &(Ref){.id = (uint32_t)id}, call->fault);
+    return id < 1 || id > UINT32_MAX ||
+           players_find(call->room, &(Ref){.id = (uint32_t)id}, call->fault);
 }
 
 bool op_spawn(const Call *call) {
@@ -61,7 +62,8 @@ bool op_remove(const Call *call) {
         return id;
     }
     if (!ref_is_given(&call->command->mover))
-        return fail(call->fault, FAULT_BAD_REQUEST, "remove needs one of mover, wall, zone and link");
+        return fail(call->fault, FAULT_BAD_REQUEST,
+                    "remove needs one of mover, wall, zone and link");
     Mover *mover = stage_find(stage, &call->command->mover, call->fault);
     if (mover)
         stage_remove(stage, mover);
@@ -72,7 +74,8 @@ bool op_set(const Call *call) {
     Stage *stage = call->room->stage;
     json_t *keys = call->command->keys;
     if (!json_object_size(keys))
-        return fail(call->fault, FAULT_BAD_REQUEST, "set needs at least one key to change, such as mass or gravity");
+        return fail(call->fault, FAULT_BAD_REQUEST,
+                    "set needs at least one key to change, such as mass or gravity");
     GeometryKind kind;
     json_t *given = geometry_given(call->command, &kind);
     if (given) {
@@ -85,7 +88,8 @@ bool op_set(const Call *call) {
     if (!mover || !owner_exists(call) || !stage_set(stage, mover, keys, call->fault))
         return false;
     hand_to_owner(call->room, mover);
-    if (json_object_get(keys, "owner") || json_object_get(keys, "shared") || json_object_get(keys, "kind"))
+    if (json_object_get(keys, "owner") || json_object_get(keys, "shared") ||
+        json_object_get(keys, "kind"))
         forces_enforce_ownership(call->room, mover);
     return true;
 }

@@ -3,22 +3,28 @@
 
 #include "server/room/ops.h"
 
-static const Player *player_of(const Call *call) { return room_player(call->room, call->actor->presence->player); }
+static const Player *player_of(const Call *call) {
+    return room_player(call->room, call->actor->presence->player);
+}
 
 static bool may_hold(const Call *call) {
     const Player *player = player_of(call);
     if (player && player->seat == NO_SEAT)
         return fail(call->fault, FAULT_FORBIDDEN, "a spectator cannot push; join as a player");
-    return player || call->actor->admin || fail(call->fault, FAULT_FORBIDDEN, "join the room first, or give the admin token");
+    return player || call->actor->admin ||
+           fail(call->fault, FAULT_FORBIDDEN, "join the room first, or give the admin token");
 }
 
 static const Mover *find_target(const Call *call) {
     const Player *player = player_of(call);
     if (ref_is_given(&call->command->mover))
         return stage_find(call->room->stage, &call->command->mover, call->fault);
-    const Mover *own = player ? stage_mover(call->room->stage, room_own_mover(call->room, player)) : NULL;
+    const Mover *own =
+        player ? stage_mover(call->room->stage, room_own_mover(call->room, player)) : NULL;
     if (!own)
-        fault_set(call->fault, player ? FAULT_NOT_FOUND : FAULT_BAD_REQUEST, "%s needs \"mover\", as you have none of your own", op_table[call->command->op].name);
+        fault_set(call->fault, player ? FAULT_NOT_FOUND : FAULT_BAD_REQUEST,
+                  "%s needs \"mover\", as you have none of your own",
+                  op_table[call->command->op].name);
     return own;
 }
 
@@ -28,15 +34,22 @@ static bool may_move(const Call *call, const Mover *mover) {
     if (!player || identity->owner == player->id)
         return true;
     if (identity->owner)
-        return fail(call->fault, FAULT_FORBIDDEN, "mover %u belongs to player %u", mover->id, identity->owner);
-    return identity->shared || fail(call->fault, FAULT_FORBIDDEN, "mover %u is not shared, so players cannot push it", mover->id);
+        return fail(call->fault, FAULT_FORBIDDEN, "mover %u belongs to player %u", mover->id,
+                    identity->owner);
+    return identity->shared || fail(call->fault, FAULT_FORBIDDEN,
+                                    "mover %u is not shared, so players cannot push it", mover->id);
 }
 
 static bool hold(const Call *call, HoldKind kind, uint32_t mover, Vec value, bool lets_go) {
     Room *room = call->room;
     const Command *command = call->command;
     Presence *presence = call->actor->presence;
-    Hold held = {.mover = mover, .kind = kind, .key = presence->key, .presence = presence, .value = value, .until = UNTIL_REPLACED};
+    Hold held = {.mover = mover,
+                 .kind = kind,
+                 .key = presence->key,
+                 .presence = presence,
+                 .value = value,
+                 .until = UNTIL_REPLACED};
     if (*command->as && !presence->player) {
         held.alias = (char *)command->as;
         held.key = KEY_NAMED | XXH3_64bits(command->as, strlen(command->as));
@@ -54,9 +67,13 @@ static bool hold_on_mover(const Call *call, HoldKind kind, Vec value, bool lets_
     return mover && may_move(call, mover) && hold(call, kind, mover->id, value, lets_go);
 }
 
-bool op_push(const Call *call) { return hold_on_mover(call, HOLD_PUSH, call->command->force, vec_is_zero(call->command->force)); }
+bool op_push(const Call *call) {
+    return hold_on_mover(call, HOLD_PUSH, call->command->force, vec_is_zero(call->command->force));
+}
 
-bool op_pull(const Call *call) { return hold_on_mover(call, HOLD_PULL, call->command->to, !is_set(call->command->to.x)); }
+bool op_pull(const Call *call) {
+    return hold_on_mover(call, HOLD_PULL, call->command->to, !is_set(call->command->to.x));
+}
 
 bool op_blow(const Call *call) {
     Vec force = call->command->force;
@@ -64,16 +81,21 @@ bool op_blow(const Call *call) {
     if (!may_hold(call))
         return false;
     if (player_of(call) && most == 0 && !vec_is_zero(force))
-        return fail(call->fault, FAULT_FORBIDDEN, "this scene lets no player blow: its max_blow is 0");
-    return hold(call, HOLD_BLOW, 0, player_of(call) ? vec_limit(force, most) : force, vec_is_zero(force));
+        return fail(call->fault, FAULT_FORBIDDEN,
+                    "this scene lets no player blow: its max_blow is 0");
+    return hold(call, HOLD_BLOW, 0, player_of(call) ? vec_limit(force, most) : force,
+                vec_is_zero(force));
 }
 
-static bool is_on_mover(const Hold *held, const void *mover) { return held->mover == ((const Mover *)mover)->id; }
+static bool is_on_mover(const Hold *held, const void *mover) {
+    return held->mover == ((const Mover *)mover)->id;
+}
 
 bool op_release(const Call *call) {
     Room *room = call->room;
     const Mover *mover = NULL;
-    if (ref_is_given(&call->command->mover) && !(mover = stage_find(room->stage, &call->command->mover, call->fault)))
+    if (ref_is_given(&call->command->mover) &&
+        !(mover = stage_find(room->stage, &call->command->mover, call->fault)))
         return false;
     holds_drop_where(&room->holds, room->stage, mover ? is_on_mover : NULL, mover);
     return true;
@@ -83,10 +105,13 @@ static bool is_forbidden(const Hold *held, const void *context) {
     const Mover *mover = context;
     const Identity *identity = &mover->profile->identity;
     uint32_t player = held->presence->player;
-    return held->mover == mover->id && player && player != identity->owner && (identity->owner || !identity->shared);
+    return held->mover == mover->id && player && player != identity->owner &&
+           (identity->owner || !identity->shared);
 }
 
-void forces_enforce_ownership(Room *room, const Mover *mover) { holds_drop_where(&room->holds, room->stage, is_forbidden, mover); }
+void forces_enforce_ownership(Room *room, const Mover *mover) {
+    holds_drop_where(&room->holds, room->stage, is_forbidden, mover);
+}
 
 bool op_impulse(const Call *call) {
     World *world = call->room->stage->world;
@@ -96,7 +121,9 @@ bool op_impulse(const Call *call) {
     BodyDef body;
     world_get_mover(world, mover->id, &body);
     if (!body.fixed)
-        body.velocity = vec_limit(vec_add_scaled(body.velocity, call->command->impulse, 1 / body.mass), is_set(body.max_speed) ? body.max_speed : MAX_SPEED);
+        body.velocity =
+            vec_limit(vec_add_scaled(body.velocity, call->command->impulse, 1 / body.mass),
+                      is_set(body.max_speed) ? body.max_speed : MAX_SPEED);
     world_set_mover(world, mover->id, &body);
     return true;
 }

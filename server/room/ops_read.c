@@ -4,7 +4,13 @@
 #include "server/room/ops.h"
 
 // A page takes a few milliseconds at most, so that no reader holds up a tick.
-enum { PAGE_MOVERS = 500, PAGE_BYTES = 128 * 1024, PAGE_ITEMS = 1000, PAGE_IDS = 20000, MAX_PUSHES_LISTED = 256 };
+enum {
+    PAGE_MOVERS = 500,
+    PAGE_BYTES = 128 * 1024,
+    PAGE_ITEMS = 1000,
+    PAGE_IDS = 20000,
+    MAX_PUSHES_LISTED = 256
+};
 
 static json_t *new_list(json_t *object, const char *key) {
     json_t *list = json_array();
@@ -17,12 +23,16 @@ static void add_forces(Room *room, uint32_t id, json_t *mover) {
     world_forces(room->stage->world, id, forces);
     json_t *object = json_object();
     for (int cause = 0; cause < CAUSE_COUNT; cause++)
-        json_object_set_new(object, cause_names[cause], json_of_vec((Vec){tidy_float(forces[cause].x), tidy_float(forces[cause].y)}));
+        json_object_set_new(
+            object, cause_names[cause],
+            json_of_vec((Vec){tidy_float(forces[cause].x), tidy_float(forces[cause].y)}));
     json_object_set_new(mover, "forces", object);
 
     json_t *pushes = new_list(mover, "pushes");
     const Holds *holds = &room->holds;
-    for (uint32_t i = holds_seek(holds, id); i < holds->count && holds->items[i].mover == id && json_array_size(pushes) < MAX_PUSHES_LISTED; i++) {
+    for (uint32_t i = holds_seek(holds, id); i < holds->count && holds->items[i].mover == id &&
+                                             json_array_size(pushes) < MAX_PUSHES_LISTED;
+         i++) {
         json_t *push = hold_describe(&holds->items[i]);
         json_object_del(push, "mover");
         json_array_append_new(pushes, push);
@@ -33,7 +43,8 @@ static void add_mover_page(const Call *call, json_t *list) {
     const Stage *stage = call->room->stage;
     size_t bytes = 0;
     uint32_t last = 0;
-    for (uint32_t i = list_seek_id(&stage->movers, call->command->after + 1); i < stage->movers.count; i++) {
+    for (uint32_t i = list_seek_id(&stage->movers, call->command->after + 1);
+         i < stage->movers.count; i++) {
         const Mover *mover = &stage->movers.items[i];
         if (!mover->profile)
             continue;
@@ -43,7 +54,9 @@ static void add_mover_page(const Call *call, json_t *list) {
         }
         json_t *described = stage_describe(stage, mover);
         json_array_append_new(list, described);
-        bytes += mover->profile->look->length + json_written_size(json_object_get(described, "hits")) + json_string_length(json_object_get(described, "layer"));
+        bytes += mover->profile->look->length +
+                 json_written_size(json_object_get(described, "hits")) +
+                 json_string_length(json_object_get(described, "layer"));
         last = mover->id;
     }
 }
@@ -51,7 +64,8 @@ static void add_mover_page(const Call *call, json_t *list) {
 bool op_get(const Call *call) {
     Room *room = call->room;
     const Mover *mover = NULL;
-    if (ref_is_given(&call->command->mover) && !(mover = stage_find(room->stage, &call->command->mover, call->fault)))
+    if (ref_is_given(&call->command->mover) &&
+        !(mover = stage_find(room->stage, &call->command->mover, call->fault)))
         return false;
     json_set_number(call->reply, "time", (double)room->tick / room_rate(room));
     json_object_set_new(call->reply, "paused", json_boolean(room->paused));
@@ -93,7 +107,8 @@ bool op_geometry(const Call *call) {
     GeometryKind kind = GEOMETRY_WALL;
     size_t bytes = 0;
     const Tag *tag;
-    for (uint32_t after = call->command->after; (tag = next_geometry(stage, after, &kind)); after = tag->id) {
+    for (uint32_t after = call->command->after; (tag = next_geometry(stage, after, &kind));
+         after = tag->id) {
         json_t *described = stage_describe_geometry(stage, kind, tag);
         size_t size = json_written_size(described);
         if (bytes && bytes + size > PAGE_BYTES) {
@@ -111,14 +126,16 @@ bool op_players(const Call *call) {
     Room *room = call->room;
     json_set_whole(call->reply, "count", room->players.count);
     json_t *list = new_list(call->reply, "players");
-    for (uint32_t i = list_seek_id(&room->players, call->command->after + 1); i < room->players.count; i++) {
+    for (uint32_t i = list_seek_id(&room->players, call->command->after + 1);
+         i < room->players.count; i++) {
         const Player *player = &room->players.items[i];
         if (json_array_size(list) == PAGE_ITEMS) {
             json_set_whole(call->reply, "next", player[-1].id);
             break;
         }
         json_t *described = player_describe(room, player);
-        json_object_set_new(described, "connected", json_boolean(call->actor->now - player->presence->heard < 2 * SECOND));
+        json_object_set_new(described, "connected",
+                            json_boolean(call->actor->now - player->presence->heard < 2 * SECOND));
         json_array_append_new(list, described);
     }
     return true;
@@ -136,7 +153,8 @@ bool op_pushes(const Call *call) {
     Stage *stage = call->room->stage;
     json_t *list = new_list(call->reply, "pushes");
     list_each (hold, &call->room->holds) {
-        if ((hold->mover && !stage_mover(stage, hold->mover)) || !is_in_view(stage, hold, call->command->view.box))
+        if ((hold->mover && !stage_mover(stage, hold->mover)) ||
+            !is_in_view(stage, hold, call->command->view.box))
             continue;
         if (json_array_size(list) == MAX_PUSHES_LISTED) {
             json_object_set_new(call->reply, "partial", json_true());
@@ -149,14 +167,19 @@ bool op_pushes(const Call *call) {
 
 // [[x0, y0], [x1, y1]], or the same four numbers in one list as for a box.
 static bool read_ray(json_t *ray, Vec ends[2], Fault *fault) {
-    const Field point = {.key = "ray", .type = &type_point, .min = -MAX_COORDINATE, .max = MAX_COORDINATE};
+    const Field point = {
+        .key = "ray", .type = &type_point, .min = -MAX_COORDINATE, .max = MAX_COORDINATE};
     bool flat = json_array_size(ray) == 4, read = flat || json_array_size(ray) == 2;
     for (size_t i = 0; read && i < 2; i++) {
-        json_t *end = flat ? json_pack("[OO]", json_array_get(ray, 2 * i), json_array_get(ray, 2 * i + 1)) : json_incref(json_array_get(ray, i));
+        json_t *end =
+            flat ? json_pack("[OO]", json_array_get(ray, 2 * i), json_array_get(ray, 2 * i + 1))
+                 : json_incref(json_array_get(ray, i));
         read = field_read(&point, end, &ends[i], NULL, fault);
         json_decref(end);
     }
-    return read || fail(fault, FAULT_BAD_REQUEST, "ray: expected [[x0, y0], [x1, y1]], from and to, within %.0f m", MAX_COORDINATE);
+    return read ||
+           fail(fault, FAULT_BAD_REQUEST,
+                "ray: expected [[x0, y0], [x1, y1]], from and to, within %.0f m", MAX_COORDINATE);
 }
 
 static bool cast_ray(const Call *call, const Query *query) {
@@ -177,7 +200,8 @@ static bool cast_ray(const Call *call, const Query *query) {
 
 static void list_inside(const Call *call, const Query *query) {
     IndexList ids = {0};
-    uint32_t next = world_movers_inside(call->room->stage->world, &query->shape, query->hits, call->command->after, PAGE_IDS, &ids);
+    uint32_t next = world_movers_inside(call->room->stage->world, &query->shape, query->hits,
+                                        call->command->after, PAGE_IDS, &ids);
     json_t *list = new_list(call->reply, "movers");
     list_each (id, &ids)
         json_array_append_new(list, json_integer(*id));
@@ -190,9 +214,11 @@ bool op_query(const Call *call) {
     Query query = {.hits = ALL_LAYERS};
     Layers layers = call->room->stage->layers;
     json_t *keys = call->command->keys;
-    bool valid = shape_is_given_once(keys, call->fault) && vocabulary_read(&query_vocabulary, keys, &query, &layers, call->fault);
+    bool valid = shape_is_given_once(keys, call->fault) &&
+                 vocabulary_read(&query_vocabulary, keys, &query, &layers, call->fault);
     if (valid && !query.ray == (query.shape.kind == SHAPE_NONE))
-        valid = fail(call->fault, FAULT_BAD_REQUEST, "query needs one of ray, box, circle and points");
+        valid =
+            fail(call->fault, FAULT_BAD_REQUEST, "query needs one of ray, box, circle and points");
     if (valid && query.ray)
         valid = cast_ray(call, &query);
     else if (valid)

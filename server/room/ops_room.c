@@ -2,7 +2,9 @@
 #include "server/room/ops.h"
 
 static bool has_joined(const Call *call) {
-    return call->actor->presence->player || fail(call->fault, FAULT_FORBIDDEN, "%s needs a seat: join the room first", op_table[call->command->op].name);
+    return call->actor->presence->player ||
+           fail(call->fault, FAULT_FORBIDDEN, "%s needs a seat: join the room first",
+                op_table[call->command->op].name);
 }
 
 bool op_say(const Call *call) {
@@ -10,15 +12,18 @@ bool op_say(const Call *call) {
     if (!has_joined(call))
         return false;
     room_emit(call->room, EVENT_MESSAGE, FOR_EVERYONE,
-              json_pack("{sIsssO}", "player", (json_int_t)presence->player, "name", presence->name, "data", call->command->data));
+              json_pack("{sIsssO}", "player", (json_int_t)presence->player, "name", presence->name,
+                        "data", call->command->data));
     return true;
 }
 
 bool op_tell(const Call *call) {
     const Player *player = NULL;
-    if (ref_is_given(&call->command->player) && !(player = players_find(call->room, &call->command->player, call->fault)))
+    if (ref_is_given(&call->command->player) &&
+        !(player = players_find(call->room, &call->command->player, call->fault)))
         return false;
-    room_emit(call->room, EVENT_MESSAGE, player ? player->id : FOR_EVERYONE, json_pack("{sO}", "data", call->command->data));
+    room_emit(call->room, EVENT_MESSAGE, player ? player->id : FOR_EVERYONE,
+              json_pack("{sO}", "data", call->command->data));
     return true;
 }
 
@@ -38,7 +43,10 @@ bool op_state(const Call *call) {
     if (size > MAX_STATE_BYTES || strcmp(buffer_text(&text), buffer_text(&room->state_text)) == 0) {
         json_decref(state);
         list_free(&text);
-        return size <= MAX_STATE_BYTES || fail(call->fault, FAULT_TOO_LARGE, "the room's state would be %zu bytes, past the limit of %d", size, MAX_STATE_BYTES);
+        return size <= MAX_STATE_BYTES ||
+               fail(call->fault, FAULT_TOO_LARGE,
+                    "the room's state would be %zu bytes, past the limit of %d", size,
+                    MAX_STATE_BYTES);
     }
     json_decref(room->state);
     list_free(&room->state_text);
@@ -60,7 +68,9 @@ bool op_resume(const Call *call) {
     return true;
 }
 
-bool op_reset(const Call *call) { return room_rebuild(call->room, call->room->stage->scene, call->fault); }
+bool op_reset(const Call *call) {
+    return room_rebuild(call->room, call->room->stage->scene, call->fault);
+}
 
 bool op_leave(const Call *call) {
     if (!has_joined(call))

@@ -14,7 +14,9 @@ typedef struct {
     int64_t pulse; // the last one taken
 } Pace;
 
-static inline int64_t pace_pulse_at(const Pace *pace, Micros now) { return now * pace->rate / SECOND; }
+static inline int64_t pace_pulse_at(const Pace *pace, Micros now) {
+    return now * pace->rate / SECOND;
+}
 
 static inline Pace pace_start(uint32_t rate, Micros now) {
     Pace pace = {.rate = rate};
@@ -22,9 +24,13 @@ static inline Pace pace_start(uint32_t rate, Micros now) {
     return pace;
 }
 
-static inline Micros pace_deadline(const Pace *pace) { return ((pace->pulse + 1) * SECOND + pace->rate - 1) / pace->rate; }
+static inline Micros pace_deadline(const Pace *pace) {
+    return ((pace->pulse + 1) * SECOND + pace->rate - 1) / pace->rate;
+}
 
-static inline int64_t pace_owed(const Pace *pace, Micros now) { return pace_pulse_at(pace, now) - pace->pulse; }
+static inline int64_t pace_owed(const Pace *pace, Micros now) {
+    return pace_pulse_at(pace, now) - pace->pulse;
+}
 
 // Returns how many pulses were given up.
 static inline int64_t pace_cap(Pace *pace, Micros now) {

@@ -9,7 +9,9 @@
 
 const char *const leave_reason_names[] = {"left", "timeout", "evicted"};
 
-Player *room_player(const Room *room, uint32_t id) { return list_find_id(&room->players, id); }
+Player *room_player(const Room *room, uint32_t id) {
+    return list_find_id(&room->players, id);
+}
 
 Player *players_find(const Room *room, const Ref *ref, Fault *fault) {
     Player *found = room_player(room, ref->id);
@@ -17,7 +19,8 @@ Player *players_find(const Room *room, const Ref *ref, Fault *fault) {
         if (ref->id || strcmp(player->presence->name, ref->name) != 0)
             continue;
         if (found) {
-            fault_set(fault, FAULT_BAD_REQUEST, "more than one player is named \"%s\"; use the id", ref->name);
+            fault_set(fault, FAULT_BAD_REQUEST, "more than one player is named \"%s\"; use the id",
+                      ref->name);
             return NULL;
         }
         found = player;
@@ -46,7 +49,8 @@ json_t *player_describe(Room *room, const Player *player) {
     json_t *object = json_object();
     json_set_whole(object, "player", player->id);
     json_set_text(object, "name", player->presence->name);
-    json_set_text(object, "role", role_names[player->seat == NO_SEAT ? ROLE_SPECTATOR : ROLE_PLAYER]);
+    json_set_text(object, "role",
+                  role_names[player->seat == NO_SEAT ? ROLE_SPECTATOR : ROLE_PLAYER]);
     if (player->seat != NO_SEAT)
         json_set_whole(object, "seat", player->seat);
     if (room_own_mover(room, player))
@@ -59,7 +63,8 @@ bool player_embody(Room *room, Player *player, Fault *fault) {
     player->mover = 0;
     if (player->seat == NO_SEAT || !keys || (json_is_array(keys) && !json_array_size(keys)))
         return true;
-    player->mover = stage_spawn_player(room->stage, player->seat, player->id, player->presence->name, fault);
+    player->mover =
+        stage_spawn_player(room->stage, player->seat, player->id, player->presence->name, fault);
     room->revision++;
     return player->mover;
 }
@@ -77,11 +82,15 @@ static void subscribe(Room *room, Player *player, const Actor *actor, const Comm
     room->events_wanted |= command->events;
 }
 
-static Player *seat(Room *room, const Actor *actor, const Command *command, const char *secret, Fault *fault) {
-    Player player = {.id = room->last_player + 1, .seat = command->role == ROLE_PLAYER ? first_free_seat(room) : NO_SEAT, .events_acked = room->events.last};
+static Player *seat(Room *room, const Actor *actor, const Command *command, const char *secret,
+                    Fault *fault) {
+    Player player = {.id = room->last_player + 1,
+                     .seat = command->role == ROLE_PLAYER ? first_free_seat(room) : NO_SEAT,
+                     .events_acked = room->events.last};
     Name numbered;
     snprintf(numbered, sizeof numbered, "player %u", player.id);
-    player.presence = presence_create(KEY_PLAYER | player.id, *command->name ? command->name : numbered, actor->now);
+    player.presence = presence_create(KEY_PLAYER | player.id,
+                                      *command->name ? command->name : numbered, actor->now);
     player.presence->player = player.id;
     text_copy(player.secret, sizeof player.secret, secret);
     if (!player_embody(room, &player, fault)) {
@@ -102,28 +111,37 @@ static Player *seat(Room *room, const Actor *actor, const Command *command, cons
     return room_player(room, player.id);
 }
 
-Player *room_join(Room *room, const Actor *actor, const Command *command, const char *secret, Fault *fault) {
+Player *room_join(Room *room, const Actor *actor, const Command *command, const char *secret,
+                  Fault *fault) {
     uint32_t seats = room->stage->scene->def.max_players;
     if (*command->resume) {
         Player *player = room_find_resumed(room, command->resume);
         if (player)
             subscribe(room, player, actor, command);
         else
-            fault_set(fault, FAULT_NOT_FOUND, "no seat in this room has that secret; it may have timed out, so join afresh");
+            fault_set(
+                fault, FAULT_NOT_FOUND,
+                "no seat in this room has that secret; it may have timed out, so join afresh");
         return player;
     }
     if (room->players.count == MAX_PLAYERS)
-        fault_set(fault, FAULT_FULL, "the room is at its limit of %d players and spectators", MAX_PLAYERS);
+        fault_set(fault, FAULT_FULL, "the room is at its limit of %d players and spectators",
+                  MAX_PLAYERS);
     else if (command->role == ROLE_PLAYER && room->seated >= seats)
-        fault_set(fault, FAULT_FULL, "all %u seats are taken (max_players); you can join as a spectator", seats);
+        fault_set(fault, FAULT_FULL,
+                  "all %u seats are taken (max_players); you can join as a spectator", seats);
     else
         return seat(room, actor, command, secret, fault);
     return NULL;
 }
 
-static bool is_held_by(const Hold *hold, const void *presence) { return hold->presence == presence; }
+static bool is_held_by(const Hold *hold, const void *presence) {
+    return hold->presence == presence;
+}
 
-static bool is_held_open_by(const Hold *hold, const void *presence) { return hold->presence == presence && hold->until == UNTIL_REPLACED; }
+static bool is_held_open_by(const Hold *hold, const void *presence) {
+    return hold->presence == presence && hold->until == UNTIL_REPLACED;
+}
 
 void room_let_go(Room *room, const Player *player) {
     if (player->presence->hold_count)
@@ -158,7 +176,8 @@ void players_expire(Room *room, Micros now) {
     double grace = greater(room->stage->scene->def.grace, 1);
     for (uint32_t i = room->players.count; i-- > 0;) {
         const Player *player = &room->players.items[i];
-        if (to_seconds(now - player->presence->heard) > (player->has_acked ? grace : lesser(grace, GRACE_WITHOUT_ACK)))
+        if (to_seconds(now - player->presence->heard) >
+            (player->has_acked ? grace : lesser(grace, GRACE_WITHOUT_ACK)))
             room_leave(room, player->id, LEAVE_TIMEOUT);
     }
 }

@@ -3,14 +3,20 @@
 
 static const char *const edge_names[EDGE_COUNT] = {"left", "right", "bottom", "top"};
 
-static const EventKind event_kinds[] = {[REPORT_CONTACT] = EVENT_CONTACT, [REPORT_ENTER] = EVENT_ENTER, [REPORT_EXIT] = EVENT_EXIT, [REPORT_LOST] = EVENT_LOST};
+static const EventKind event_kinds[] = {[REPORT_CONTACT] = EVENT_CONTACT,
+                                        [REPORT_ENTER] = EVENT_ENTER,
+                                        [REPORT_EXIT] = EVENT_EXIT,
+                                        [REPORT_LOST] = EVENT_LOST};
 
-static json_t *rounded_vec(Vec v) { return json_of_vec((Vec){round(v.x * 1e4) / 1e4, round(v.y * 1e4) / 1e4}); }
+static json_t *rounded_vec(Vec v) {
+    return json_of_vec((Vec){round(v.x * 1e4) / 1e4, round(v.y * 1e4) / 1e4});
+}
 
 static void describe_contact(const Stage *stage, const Report *report, json_t *fields) {
     if (report->other.kind == THING_MOVER)
         json_set_whole(fields, "other", report->other.id);
-    else json_object_update_new(fields, thing_describe(stage, report->other));
+    else
+        json_object_update_new(fields, thing_describe(stage, report->other));
     json_object_set_new(fields, "at", rounded_vec(report->at));
     json_object_set_new(fields, "normal", rounded_vec(report->normal));
     json_set_number(fields, "impulse", tidy_float(report->impulse));
@@ -38,7 +44,8 @@ static json_t *describe(Stage *stage, const Report *report) {
     else if (report->kind == REPORT_LOST)
         describe_loss(stage_mover(stage, report->mover), report, fields);
     else
-        json_object_set_new(fields, "zone", stage_geometry_ref(stage, GEOMETRY_ZONE, report->other.id));
+        json_object_set_new(fields, "zone",
+                            stage_geometry_ref(stage, GEOMETRY_ZONE, report->other.id));
     return fields;
 }
 

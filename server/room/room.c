@@ -4,11 +4,13 @@
 #define LAPSE_AFTER SECOND
 
 static Handler *const handlers[OP_COUNT] = {
-    [OP_GET] = op_get, [OP_GEOMETRY] = op_geometry, [OP_PLAYERS] = op_players, [OP_PUSHES] = op_pushes, [OP_QUERY] = op_query,
-    [OP_PUSH] = op_push, [OP_PULL] = op_pull, [OP_BLOW] = op_blow, [OP_RELEASE] = op_release, [OP_IMPULSE] = op_impulse,
-    [OP_SPAWN] = op_spawn, [OP_REMOVE] = op_remove, [OP_SET] = op_set,
-    [OP_SAY] = op_say, [OP_TELL] = op_tell, [OP_STATE] = op_state, [OP_PAUSE] = op_pause, [OP_RESUME] = op_resume,
-    [OP_RESET] = op_reset, [OP_LEAVE] = op_leave, [OP_EVICT] = op_evict,
+    [OP_GET] = op_get,         [OP_GEOMETRY] = op_geometry, [OP_PLAYERS] = op_players,
+    [OP_PUSHES] = op_pushes,   [OP_QUERY] = op_query,       [OP_PUSH] = op_push,
+    [OP_PULL] = op_pull,       [OP_BLOW] = op_blow,         [OP_RELEASE] = op_release,
+    [OP_IMPULSE] = op_impulse, [OP_SPAWN] = op_spawn,       [OP_REMOVE] = op_remove,
+    [OP_SET] = op_set,         [OP_SAY] = op_say,           [OP_TELL] = op_tell,
+    [OP_STATE] = op_state,     [OP_PAUSE] = op_pause,       [OP_RESUME] = op_resume,
+    [OP_RESET] = op_reset,     [OP_LEAVE] = op_leave,       [OP_EVICT] = op_evict,
 };
 
 Room *room_create(const char *name, Scene *scene, Fault *fault) {
@@ -58,7 +60,8 @@ bool room_rebuild(Room *room, Scene *scene, Fault *fault) {
     return true;
 }
 
-bool room_execute(Room *room, const Actor *actor, const Command *command, json_t *reply, Fault *fault) {
+bool room_execute(Room *room, const Actor *actor, const Command *command, json_t *reply,
+                  Fault *fault) {
     Handler *handler = handlers[command->op];
     if (!handler)
         return fail(fault, FAULT_FORBIDDEN, "%s cannot be used here", op_table[command->op].name);
@@ -97,7 +100,9 @@ uint64_t room_hash(Room *room) {
     return room->hash;
 }
 
-bool room_wants(const Room *room, EventKind kind) { return room->events_wanted >> kind & 1; }
+bool room_wants(const Room *room, EventKind kind) {
+    return room->events_wanted >> kind & 1;
+}
 
 void room_emit(Room *room, EventKind kind, uint32_t audience, json_t *fields) {
     if (room->events_wanted >> kind & 1)

@@ -68,7 +68,8 @@ void room_destroy(Room *room);
 
 // Runs any command that concerns this room alone, once its giver's right to the op is settled.
 // Adds its results to `reply`, which may be NULL for a push, a pull or a blow.
-bool room_execute(Room *room, const Actor *actor, const Command *command, json_t *reply, Fault *fault);
+bool room_execute(Room *room, const Actor *actor, const Command *command, json_t *reply,
+                  Fault *fault);
 
 void room_tick(Room *room, Micros now);
 
@@ -78,8 +79,13 @@ void room_tidy(Room *room, Micros now);
 // Rebuilds the world from a scene, its own or a new one. The players stay.
 bool room_rebuild(Room *room, Scene *scene, Fault *fault);
 
-static inline uint32_t room_rate(const Room *room) { return world_def(room->stage->world)->rate; }
-static inline uint32_t room_geometry_version(const Room *room) { return room->geometry_base + world_geometry(room->stage->world).version; }
+static inline uint32_t room_rate(const Room *room) {
+    return world_def(room->stage->world)->rate;
+}
+
+static inline uint32_t room_geometry_version(const Room *room) {
+    return room->geometry_base + world_geometry(room->stage->world).version;
+}
 
 uint64_t room_hash(Room *room);
 
@@ -94,7 +100,8 @@ Player *room_player(const Room *room, uint32_t id);
 uint32_t room_own_mover(Room *room, const Player *player);
 
 // Seats a new player under `secret`, or finds the one that the command resumes.
-Player *room_join(Room *room, const Actor *actor, const Command *command, const char *secret, Fault *fault);
+Player *room_join(Room *room, const Actor *actor, const Command *command, const char *secret,
+                  Fault *fault);
 Player *room_find_resumed(const Room *room, const char *secret);
 // Ends the forces that a player holds without a time limit.
 void room_let_go(Room *room, const Player *player);

@@ -68,7 +68,8 @@ bool document_parse(Document *document, const char *bytes, size_t length, Fault 
     } else if (narrow(encoding, bytes, length, &text)) {
         parsed = parse_utf8(document, text.items, text.count, fault);
     } else {
-        fault_set(fault, FAULT_BAD_REQUEST, "the file starts like %s text, but is not; save it as UTF-8", encoding);
+        fault_set(fault, FAULT_BAD_REQUEST,
+                  "the file starts like %s text, but is not; save it as UTF-8", encoding);
         fault->line = 1;
     }
     list_free(&text);

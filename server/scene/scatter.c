@@ -2,6 +2,7 @@
 
 // Random placing jams at 55% fill, and slows sharply on the way there.
 #define MAX_FILL 0.55
+
 enum { TRIES_BASE = 2000, TRIES_PER_MOVER = 100 };
 
 typedef struct {
@@ -18,12 +19,18 @@ typedef struct {
     LIST(Node) nodes;
 } Occupancy;
 
-typedef struct { uint32_t left, bottom, right, top; } Cells;
+typedef struct {
+    uint32_t left, bottom, right, top;
+} Cells;
 
 static Occupancy occupancy_create(Box box, uint32_t count, double radius) {
     Vec size = vec_sub(box.high, box.low);
-    double cell = greater(greater(2 * radius, sqrt(size.x * size.y / count)), greater(size.x, size.y) / count);
-    Occupancy occupancy = {.box = box, .cell = cell, .columns = 1 + (uint32_t)(size.x / cell), .rows = 1 + (uint32_t)(size.y / cell)};
+    double cell = greater(greater(2 * radius, sqrt(size.x * size.y / count)),
+                          greater(size.x, size.y) / count);
+    Occupancy occupancy = {.box = box,
+                           .cell = cell,
+                           .columns = 1 + (uint32_t)(size.x / cell),
+                           .rows = 1 + (uint32_t)(size.y / cell)};
     list_clear_to(&occupancy.heads, occupancy.columns * occupancy.rows);
     list_clear_to(&occupancy.nodes, 1);
     return occupancy;
@@ -34,7 +41,8 @@ static Cells cells_of(const Occupancy *occupancy, Spot spot) {
     Vec low = vec_sub(box_nearest(occupancy->box, bounds.low), occupancy->box.low);
     Vec high = vec_sub(box_nearest(occupancy->box, bounds.high), occupancy->box.low);
     double cell = occupancy->cell;
-    return (Cells){(uint32_t)(low.x / cell), (uint32_t)(low.y / cell), (uint32_t)(high.x / cell), (uint32_t)(high.y / cell)};
+    return (Cells){(uint32_t)(low.x / cell), (uint32_t)(low.y / cell), (uint32_t)(high.x / cell),
+                   (uint32_t)(high.y / cell)};
 }
 
 static void occupy(Occupancy *occupancy, Spot spot) {
@@ -53,18 +61,21 @@ static bool is_free(const Occupancy *occupancy, Spot spot) {
     const Node *nodes = occupancy->nodes.items;
     for (uint32_t row = cells.bottom; row <= cells.top; row++)
         for (uint32_t column = cells.left; column <= cells.right; column++)
-            for (uint32_t i = occupancy->heads.items[row * occupancy->columns + column]; i; i = nodes[i].next)
-                if (vec_length2(vec_sub(nodes[i].spot.at, spot.at)) < square(nodes[i].spot.radius + spot.radius))
+            for (uint32_t i = occupancy->heads.items[row * occupancy->columns + column]; i;
+                 i = nodes[i].next)
+                if (vec_length2(vec_sub(nodes[i].spot.at, spot.at)) <
+                    square(nodes[i].spot.radius + spot.radius))
                     return false;
     return true;
 }
 
 static void occupy_with_movers(Occupancy *occupancy, const Stage *stage, double reach) {
-    
+
     MoverState state;
     for (uint32_t cursor = 0; world_next_mover(stage->world, &cursor, &state);) {
-        
-        if (vec_length2(vec_sub(box_nearest(occupancy->box, state.at), state.at)) < square(state.radius + reach))
+
+        if (vec_length2(vec_sub(box_nearest(occupancy->box, state.at), state.at)) <
+            square(state.radius + reach))
             occupy(occupancy, (Spot){state.at, state.radius});
     }
 }
@@ -72,8 +83,9 @@ static void occupy_with_movers(Occupancy *occupancy, const Stage *stage, double 
 // Where the centre of a disc may go. An area too narrow for it shrinks to its middle line.
 static Box centres_within(Box area, double radius) {
     Vec middle = box_centre(area);
-    return (Box){{lesser(area.low.x + radius, middle.x), lesser(area.low.y + radius, middle.y)},
-                 {greater(area.high.x - radius, middle.x), greater(area.high.y - radius, middle.y)}};
+    return (Box){
+        {lesser(area.low.x + radius, middle.x), lesser(area.low.y + radius, middle.y)},
+        {greater(area.high.x - radius, middle.x), greater(area.high.y - radius, middle.y)}};
 }
 
 static int larger_first(const void *a, const void *b) {
@@ -86,10 +98,12 @@ static uint32_t place(Stage *stage, const MoverDef *def, Box area, Random *rando
     uint32_t expected = def->count + world_mover_count(stage->world) / 16, placed = 0;
     Occupancy occupancy = occupancy_create(area, expected, def->body.radius);
     occupy_with_movers(&occupancy, stage, spots[0].radius);
-    for (uint32_t tries = TRIES_BASE + TRIES_PER_MOVER * def->count; tries && placed < def->count; tries--) {
+    for (uint32_t tries = TRIES_BASE + TRIES_PER_MOVER * def->count; tries && placed < def->count;
+         tries--) {
         Spot *spot = &spots[placed];
         spot->at = random_in_box(random, centres_within(area, spot->radius));
-        if (is_free(&occupancy, *spot) && world_clear_of_walls(stage->world, spot->at, spot->radius, def->body.filter)) {
+        if (is_free(&occupancy, *spot) &&
+            world_clear_of_walls(stage->world, spot->at, spot->radius, def->body.filter)) {
             occupy(&occupancy, *spot);
             placed++;
         }
@@ -99,10 +113,13 @@ static uint32_t place(Stage *stage, const MoverDef *def, Box area, Random *rando
     return placed;
 }
 
-bool scatter(Stage *stage, const MoverDef *def, bool may_overlap, Random *random, Spot *spots, Fault *fault) {
+bool scatter(Stage *stage, const MoverDef *def, bool may_overlap, Random *random, Spot *spots,
+             Fault *fault) {
     double covered = 0;
     for (uint32_t i = 0; i < def->count; i++) {
-        double radius = is_set(def->radius_high) ? random_between(random, def->body.radius, def->radius_high) : def->body.radius;
+        double radius = is_set(def->radius_high)
+                            ? random_between(random, def->body.radius, def->radius_high)
+                            : def->body.radius;
         spots[i] = (Spot){def->body.at, radius};
         covered += PI * radius * radius;
     }
@@ -119,6 +136,8 @@ bool scatter(Stage *stage, const MoverDef *def, bool may_overlap, Random *random
     bool hopeless = def->count > 1 && covered > (is_set(def->radius_high) ? 0.9 : MAX_FILL) * room;
     if (!hopeless && (place(stage, def, area, random, spots) == def->count || may_overlap))
         return true;
-    return fail(fault, FAULT_FULL, "there is no room to scatter %u movers in [%g, %g, %g, %g]: give them a larger area or a smaller radius",
+    return fail(fault, FAULT_FULL,
+                "there is no room to scatter %u movers in [%g, %g, %g, %g]: give them a larger "
+                "area or a smaller radius",
                 def->count, area.low.x, area.low.y, area.high.x, area.high.y);
 }

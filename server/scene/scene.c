@@ -8,6 +8,7 @@
 #include "server/scene/embedded.h"
 
 #define SCENE_SUFFIX ".yaml"
+
 enum { MAX_RULES_BYTES = 1024 * 1024 };
 
 static const EmbeddedFile *find_built_in(const char *name) {
@@ -42,7 +43,9 @@ static bool read_file(const char *path, size_t limit, Buffer *out, Fault *fault)
     fclose(file);
     if (error)
         return fail(fault, FAULT_BAD_REQUEST, "cannot read %.200s: %s", path, strerror(error));
-    return out->count <= limit || fail(fault, FAULT_TOO_LARGE, "%.200s is larger than the limit of %zu MiB", path, limit >> 20);
+    return out->count <= limit ||
+           fail(fault, FAULT_TOO_LARGE, "%.200s is larger than the limit of %zu MiB", path,
+                limit >> 20);
 }
 
 static bool load_rules(Scene *scene, Fault *fault) {
@@ -54,7 +57,8 @@ static bool load_rules(Scene *scene, Fault *fault) {
     const EmbeddedFile *file = scene->built_in ? find_built_in(name) : NULL;
     if (file)
         buffer_add(&scene->rules, file->bytes, file->length);
-    return file || read_file(scene->rules_path, MAX_RULES_BYTES, &scene->rules, fault) || fault_locate(fault, scene->document.root, "rules");
+    return file || read_file(scene->rules_path, MAX_RULES_BYTES, &scene->rules, fault) ||
+           fault_locate(fault, scene->document.root, "rules");
 }
 
 static void name_after_file(Scene *scene) {
@@ -67,7 +71,8 @@ static void name_after_file(Scene *scene) {
     text_make_printable(scene->name, sizeof scene->name, stem);
 }
 
-static Scene *parse(const char *path, bool built_in, const char *bytes, size_t length, Fault *fault) {
+static Scene *parse(const char *path, bool built_in, const char *bytes, size_t length,
+                    Fault *fault) {
     Scene *scene = memory_zeroed(1, sizeof *scene);
     scene->references = 1;
     scene->built_in = built_in;
@@ -76,7 +81,9 @@ static Scene *parse(const char *path, bool built_in, const char *bytes, size_t l
     name_after_file(scene);
     if (document_parse(&scene->document, bytes, length, fault)) {
         json_t *root = scene->document.root;
-        if ((json_is_null(root) || vocabulary_read(&scene_vocabulary, root, &scene->def, NULL, fault)) && load_rules(scene, fault))
+        if ((json_is_null(root) ||
+             vocabulary_read(&scene_vocabulary, root, &scene->def, NULL, fault)) &&
+            load_rules(scene, fault))
             return scene;
         document_place_fault(&scene->document, fault);
     }
@@ -96,7 +103,8 @@ Scene *scene_load_built_in(const char *name, Fault *fault) {
         return parse(path, true, file->bytes, file->length, fault);
     Buffer names = {0};
     scene_list_built_in(&names);
-    fault_set(fault, FAULT_NOT_FOUND, "there is no scene \"%.100s\"; the built-in ones are %s", name, buffer_text(&names));
+    fault_set(fault, FAULT_NOT_FOUND, "there is no scene \"%.100s\"; the built-in ones are %s",
+              name, buffer_text(&names));
     list_free(&names);
     return NULL;
 }
@@ -106,7 +114,9 @@ Scene *scene_load(const char *source, Fault *fault) {
     if (!strpbrk(source, "/.") && (stat(source, &status) != 0 || S_ISDIR(status.st_mode)))
         return scene_load_built_in(source, fault);
     Buffer bytes = {0};
-    Scene *scene = read_file(source, MAX_SCENE_BYTES, &bytes, fault) ? scene_parse(source, buffer_text(&bytes), bytes.count, fault) : NULL;
+    Scene *scene = read_file(source, MAX_SCENE_BYTES, &bytes, fault)
+                       ? scene_parse(source, buffer_text(&bytes), bytes.count, fault)
+                       : NULL;
     list_free(&bytes);
     return scene;
 }

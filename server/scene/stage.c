@@ -11,9 +11,11 @@ static bool check_kinds(Stage *stage, Fault *fault) {
     json_t *keys, *kinds = stage->scene->def.kinds;
     json_object_foreach (kinds, name, keys) {
         if (strlen(name) > MAX_NAME_BYTES)
-            fault_set(fault, FAULT_BAD_REQUEST, "a kind's name is longer than the limit of %d bytes", MAX_NAME_BYTES);
+            fault_set(fault, FAULT_BAD_REQUEST,
+                      "a kind's name is longer than the limit of %d bytes", MAX_NAME_BYTES);
         else if (json_object_get(keys, "kind"))
-            fault_set(fault, FAULT_BAD_REQUEST, "the kind \"%s\" cannot have a kind of its own", name);
+            fault_set(fault, FAULT_BAD_REQUEST, "the kind \"%s\" cannot have a kind of its own",
+                      name);
         else if (check_template(stage, keys, fault))
             continue;
         return fault_locate(fault, kinds, name);
@@ -29,7 +31,8 @@ static bool check_players(Stage *stage, Fault *fault) {
         if (!check_template(stage, keys, fault))
             return fault_locate(fault, keys, NULL);
         if (json_object_get(keys, "count")) {
-            fault_set(fault, FAULT_BAD_REQUEST, "player: each player gets one mover, so it takes no count");
+            fault_set(fault, FAULT_BAD_REQUEST,
+                      "player: each player gets one mover, so it takes no count");
             return fault_locate(fault, keys, "count");
         }
     }
@@ -68,8 +71,10 @@ Stage *stage_build(Scene *scene, uint32_t last_id, Fault *fault) {
 
     // Walls come before the movers that must be scattered clear of them. Zones come after, so that
     // starting in one is no entry.
-    if (check_kinds(stage, fault) && check_players(stage, fault) && add_geometry(stage, GEOMETRY_WALL, def->walls, fault) &&
-        add_movers(stage, fault) && add_geometry(stage, GEOMETRY_ZONE, def->zones, fault) && add_geometry(stage, GEOMETRY_LINK, def->links, fault)) {
+    if (check_kinds(stage, fault) && check_players(stage, fault) &&
+        add_geometry(stage, GEOMETRY_WALL, def->walls, fault) && add_movers(stage, fault) &&
+        add_geometry(stage, GEOMETRY_ZONE, def->zones, fault) &&
+        add_geometry(stage, GEOMETRY_LINK, def->links, fault)) {
         stage->id_offset = 0;
         return stage;
     }

@@ -3,10 +3,10 @@
 // through here, so they cannot come to differ.
 #pragma once
 
+#include "proto/random.h"
 #include "proto/tile.h"
 #include "server/scene/scene.h"
 #include "server/world/world.h"
-#include "proto/random.h"
 
 // It never changes, so a group of movers shares one.
 typedef struct {
@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     uint32_t id;
     uint32_t jumps; // teleports so far
-    
+
     Profile *profile; // NULL once removed
 } Mover;
 
@@ -46,13 +46,15 @@ Mover *stage_find(Stage *stage, const Ref *ref, Fault *fault);
 Mover *stage_mover(Stage *stage, uint32_t id);
 
 // Reads a new mover's keys, and those of its kind. Adds new layers to `layers`.
-bool stage_read_mover(const Stage *stage, json_t *keys, MoverDef *def, Layers *layers, Fault *fault);
+bool stage_read_mover(const Stage *stage, json_t *keys, MoverDef *def, Layers *layers,
+                      Fault *fault);
 
 // Their ids end with `stage->last_id`. Returns how many, or 0.
 uint32_t stage_spawn(Stage *stage, json_t *keys, Fault *fault);
 
 // From the scene's `player`. It overlaps others rather than fail. Returns its id, or 0.
-uint32_t stage_spawn_player(Stage *stage, uint32_t seat, uint32_t player, const char *label, Fault *fault);
+uint32_t stage_spawn_player(Stage *stage, uint32_t seat, uint32_t player, const char *label,
+                            Fault *fault);
 
 bool stage_set(Stage *stage, Mover *mover, json_t *keys, Fault *fault);
 void stage_remove(Stage *stage, Mover *mover);
@@ -70,7 +72,8 @@ extern const char *const geometry_names[GEOMETRY_KIND_COUNT];
 uint32_t stage_find_geometry(Stage *stage, GeometryKind kind, json_t *which, Fault *fault);
 
 // Changes the one with this id, or adds one if it is 0. Returns the id, or 0.
-uint32_t stage_put_geometry(Stage *stage, GeometryKind kind, uint32_t id, json_t *keys, Fault *fault);
+uint32_t stage_put_geometry(Stage *stage, GeometryKind kind, uint32_t id, json_t *keys,
+                            Fault *fault);
 void stage_remove_geometry(Stage *stage, GeometryKind kind, uint32_t id);
 bool stage_set_medium(Stage *stage, json_t *keys, Fault *fault);
 

@@ -29,13 +29,15 @@ json_t *stage_geometry_ref(const Stage *stage, GeometryKind kind, uint32_t id) {
 
 uint32_t stage_find_geometry(Stage *stage, GeometryKind kind, json_t *which, Fault *fault) {
     Ref ref;
-    if (!field_read(&(Field){.key = geometry_names[kind], .type = &type_ref}, which, &ref, NULL, fault))
+    if (!field_read(&(Field){.key = geometry_names[kind], .type = &type_ref}, which, &ref, NULL,
+                    fault))
         return 0;
     const Tag *tag = ref.id ? tag_of(stage, kind, ref.id) : tag_named(stage, kind, ref.name);
     if (tag)
         return tag->id;
     char text[80];
-    fault_set(fault, FAULT_NOT_FOUND, "there is no %s %s", geometry_names[kind], json_describe(which, text, sizeof text));
+    fault_set(fault, FAULT_NOT_FOUND, "there is no %s %s", geometry_names[kind],
+              json_describe(which, text, sizeof text));
     return 0;
 }
 
@@ -49,22 +51,26 @@ typedef struct {
 } Edit;
 
 static bool read_keys(Edit *edit, const Vocabulary *vocabulary, Tag *def) {
-    if (!shape_is_given_once(edit->keys, edit->fault) || !vocabulary_read(vocabulary, edit->keys, def, &edit->layers, edit->fault))
+    if (!shape_is_given_once(edit->keys, edit->fault) ||
+        !vocabulary_read(vocabulary, edit->keys, def, &edit->layers, edit->fault))
         return false;
     const Tag *namesake = tag_named(edit->stage, edit->kind, def->name);
     if (!namesake || namesake->id == def->id)
         return true;
-    fault_set(edit->fault, FAULT_BAD_REQUEST, "name: there is a %s named \"%s\" already", geometry_names[edit->kind], def->name);
+    fault_set(edit->fault, FAULT_BAD_REQUEST, "name: there is a %s named \"%s\" already",
+              geometry_names[edit->kind], def->name);
     return fault_locate(edit->fault, edit->keys, "name");
 }
 
 static bool within_limit(Edit *edit, uint32_t count, uint32_t limit, const char *what) {
-    return count <= limit || fail(edit->fault, FAULT_FULL, "that would pass the limit of %u %s in a room", limit, what);
+    return count <= limit || fail(edit->fault, FAULT_FULL,
+                                  "that would pass the limit of %u %s in a room", limit, what);
 }
 
 static bool has_shape(Edit *edit, const Shape *shape) {
     if (shape->kind == SHAPE_NONE)
-        return fail(edit->fault, FAULT_BAD_REQUEST, "a %s needs one of box, circle and points", geometry_names[edit->kind]);
+        return fail(edit->fault, FAULT_BAD_REQUEST, "a %s needs one of box, circle and points",
+                    geometry_names[edit->kind]);
     if (edit->kind == GEOMETRY_ZONE && shape->kind == SHAPE_POINTS && shape->point_count < 3)
         return fail(edit->fault, FAULT_BAD_REQUEST, "points: a zone needs three or more");
     return true;
@@ -76,7 +82,8 @@ static uint32_t put_wall(Edit *edit, const WallDef *old) {
     uint32_t others = world_geometry(world).wall_segments - shape_side_count(&def.shape, false);
     def.shape = shape_copy(&def.shape);
     bool valid = read_keys(edit, &wall_vocabulary, &def.tag) && has_shape(edit, &def.shape) &&
-                 within_limit(edit, others + shape_side_count(&def.shape, false), MAX_WALL_SEGMENTS, "wall segments");
+                 within_limit(edit, others + shape_side_count(&def.shape, false), MAX_WALL_SEGMENTS,
+                              "wall segments");
     uint32_t id = valid ? world_put_wall(world, &def) : 0;
     shape_free(&def.shape);
     return id;
@@ -89,7 +96,8 @@ static uint32_t put_zone(Edit *edit, const ZoneDef *old) {
     def.shape = shape_copy(&def.shape);
     bool valid = read_keys(edit, &zone_vocabulary, &def.tag) && has_shape(edit, &def.shape) &&
                  within_limit(edit, world_geometry(world).zones + !old, MAX_ZONES, "zones") &&
-                 within_limit(edit, others + shape_side_count(&def.shape, true), MAX_ZONE_SEGMENTS, "sides of zones");
+                 within_limit(edit, others + shape_side_count(&def.shape, true), MAX_ZONE_SEGMENTS,
+                              "sides of zones");
     uint32_t id = valid ? world_put_zone(world, &def) : 0;
     shape_free(&def.shape);
     return id;
@@ -109,26 +117,32 @@ static bool read_ends(Edit *edit, LinkSpec *spec) {
     Ref b;
     spec->link.b = 0;
     spec->link.anchor = (Vec){0, 0};
-    const Field point = {.key = "b", .type = &type_point, .min = -MAX_COORDINATE, .max = MAX_COORDINATE};
-    bool read = json_is_array(spec->b) ? field_read(&point, spec->b, &spec->link.anchor, NULL, edit->fault)
-                                       : field_read(&(Field){.key = "b", .type = &type_ref}, spec->b, &b, NULL, edit->fault) &&
-                                             find_end(edit, &b, "b", &spec->link.b);
+    const Field point = {
+        .key = "b", .type = &type_point, .min = -MAX_COORDINATE, .max = MAX_COORDINATE};
+    bool read =
+        json_is_array(spec->b)
+            ? field_read(&point, spec->b, &spec->link.anchor, NULL, edit->fault)
+            : field_read(&(Field){.key = "b", .type = &type_ref}, spec->b, &b, NULL, edit->fault) &&
+                  find_end(edit, &b, "b", &spec->link.b);
     return read || fault_locate(edit->fault, edit->keys, "b");
 }
 
 static bool check_link(Edit *edit, const LinkDef *def, bool is_new) {
-    if (is_new && !(json_object_get(edit->keys, "type") && def->a && json_object_get(edit->keys, "b")))
+    if (is_new &&
+        !(json_object_get(edit->keys, "type") && def->a && json_object_get(edit->keys, "b")))
         return fail(edit->fault, FAULT_BAD_REQUEST, "a link needs type, a and b");
     if (def->a == def->b)
         return fail(edit->fault, FAULT_BAD_REQUEST, "a link cannot join a mover to itself");
     if (def->type == LINK_SPRING && !is_set(def->stiffness))
         return fail(edit->fault, FAULT_BAD_REQUEST, "a spring needs a stiffness, in N/m");
-    return within_limit(edit, world_geometry(edit->stage->world).links + is_new, MAX_LINKS, "links");
+    return within_limit(edit, world_geometry(edit->stage->world).links + is_new, MAX_LINKS,
+                        "links");
 }
 
 static uint32_t put_link(Edit *edit, const LinkDef *old) {
     LinkSpec spec = {.link = old ? *old : (LinkDef)LINK_DEFAULTS};
-    bool valid = read_keys(edit, &link_vocabulary, &spec.link.tag) && read_ends(edit, &spec) && check_link(edit, &spec.link, !old);
+    bool valid = read_keys(edit, &link_vocabulary, &spec.link.tag) && read_ends(edit, &spec) &&
+                 check_link(edit, &spec.link, !old);
     return valid ? world_put_link(edit->stage->world, &spec.link) : 0;
 }
 
@@ -138,12 +152,14 @@ static void drop_stale_link_names(Stage *stage) {
     if (json_object_size(ids) <= 2 * (size_t)world_geometry(stage->world).links)
         return;
     json_object_clear(ids);
-    for (const Tag *tag = stage_geometry_after(stage, GEOMETRY_LINK, 0); tag; tag = stage_geometry_after(stage, GEOMETRY_LINK, tag->id))
+    for (const Tag *tag = stage_geometry_after(stage, GEOMETRY_LINK, 0); tag;
+         tag = stage_geometry_after(stage, GEOMETRY_LINK, tag->id))
         if (*tag->name)
             json_set_whole(ids, tag->name, tag->id);
 }
 
-uint32_t stage_put_geometry(Stage *stage, GeometryKind kind, uint32_t id, json_t *keys, Fault *fault) {
+uint32_t stage_put_geometry(Stage *stage, GeometryKind kind, uint32_t id, json_t *keys,
+                            Fault *fault) {
     Edit edit = {stage, kind, keys, stage->layers, fault};
     const Tag *old = tag_of(stage, kind, id);
     Tag before = old ? *old : (Tag){0};
@@ -162,7 +178,8 @@ uint32_t stage_put_geometry(Stage *stage, GeometryKind kind, uint32_t id, json_t
 }
 
 void stage_remove_geometry(Stage *stage, GeometryKind kind, uint32_t id) {
-    static void (*const removers[])(World *, uint32_t) = {world_remove_wall, world_remove_zone, world_remove_link};
+    static void (*const removers[])(World *, uint32_t) = {world_remove_wall, world_remove_zone,
+                                                          world_remove_link};
     json_object_del(stage->geometry_ids[kind], stage_geometry_after(stage, kind, id - 1)->name);
     removers[kind](stage->world, id);
 }
@@ -179,11 +196,13 @@ json_t *stage_describe_geometry(const Stage *stage, GeometryKind kind, const Tag
     json_t *object = json_object();
     json_set_whole(object, "id", tag->id);
     if (kind != GEOMETRY_LINK) {
-        vocabulary_write(kind == GEOMETRY_WALL ? &wall_vocabulary : &zone_vocabulary, tag, &stage->layers, object);
+        vocabulary_write(kind == GEOMETRY_WALL ? &wall_vocabulary : &zone_vocabulary, tag,
+                         &stage->layers, object);
         return object;
     }
     const LinkDef *link = (const LinkDef *)tag;
-    LinkSpec spec = {*link, {.id = link->a}, link->b ? json_integer(link->b) : json_of_vec(link->anchor)};
+    LinkSpec spec = {
+        *link, {.id = link->a}, link->b ? json_integer(link->b) : json_of_vec(link->anchor)};
     vocabulary_write(&link_vocabulary, &spec, NULL, object);
     json_decref(spec.b);
     return object;

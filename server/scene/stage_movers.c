@@ -6,7 +6,8 @@
 // Only what differs from the defaults, since every client is sent it.
 static void write_look(const MoverDef *def, Buffer *out) {
     const Identity *identity = &def->identity;
-    const char *const texts[][2] = {{"name", identity->name}, {"kind", identity->kind}, {"label", identity->label}};
+    const char *const texts[][2] = {
+        {"name", identity->name}, {"kind", identity->kind}, {"label", identity->label}};
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         if (*texts[i][1]) {
             buffer_printf(out, ",\"%s\":", texts[i][0]);
@@ -36,7 +37,8 @@ static Profile *profile_for(const MoverDef *def, Profile *likely) {
     Look *look = same_look ? look_retain(likely->look) : look_create(text.items, text.count);
     list_free(&text);
     double max_force = def->identity.max_force;
-    if (same_look && (likely->identity.max_force == max_force || (!is_set(max_force) && !is_set(likely->identity.max_force)))) {
+    if (same_look && (likely->identity.max_force == max_force ||
+                      (!is_set(max_force) && !is_set(likely->identity.max_force)))) {
         look_release(look);
         likely->references++;
         return likely;
@@ -78,7 +80,9 @@ Mover *stage_mover(Stage *stage, uint32_t id) {
 }
 
 Mover *stage_find(Stage *stage, const Ref *ref, Fault *fault) {
-    Mover *mover = stage_mover(stage, ref->id ? ref->id + stage->id_offset : (uint32_t)json_number_at(stage->mover_ids, ref->name));
+    Mover *mover =
+        stage_mover(stage, ref->id ? ref->id + stage->id_offset
+                                   : (uint32_t)json_number_at(stage->mover_ids, ref->name));
     if (!mover && fault && ref->id)
         fault_set(fault, FAULT_NOT_FOUND, "there is no mover %u", ref->id);
     else if (!mover && fault)
@@ -86,7 +90,8 @@ Mover *stage_find(Stage *stage, const Ref *ref, Fault *fault) {
     return mover;
 }
 
-static bool read_kind(const Stage *stage, json_t *keys, MoverDef *def, Layers *layers, Fault *fault) {
+static bool read_kind(const Stage *stage, json_t *keys, MoverDef *def, Layers *layers,
+                      Fault *fault) {
     json_t *kinds = stage->scene->def.kinds, *given = json_object_get(keys, "kind"), *kind;
     if (!given || json_is_null(given))
         return true;
@@ -102,9 +107,12 @@ static bool read_kind(const Stage *stage, json_t *keys, MoverDef *def, Layers *l
     json_object_foreach (kinds, name, kind)
         suggestion_offer(&suggestion, name);
     if (suggestion.nearest)
-        fault_set(fault, FAULT_BAD_REQUEST, "kind: the scene has no kind \"%s\"; did you mean \"%s\"?", suggestion.typed, suggestion.nearest);
+        fault_set(fault, FAULT_BAD_REQUEST,
+                  "kind: the scene has no kind \"%s\"; did you mean \"%s\"?", suggestion.typed,
+                  suggestion.nearest);
     else
-        fault_set(fault, FAULT_BAD_REQUEST, "kind: \"%s\" is not defined, as the scene has no `kinds`", suggestion.typed);
+        fault_set(fault, FAULT_BAD_REQUEST,
+                  "kind: \"%s\" is not defined, as the scene has no `kinds`", suggestion.typed);
     return fault_locate(fault, keys, "kind");
 }
 
@@ -113,15 +121,19 @@ static bool check_place(const Stage *stage, json_t *keys, const MoverDef *def, F
     const char *key = "area";
     if (is_set(def->body.at.x) && !box_contains(world, def->body.at))
         key = "at";
-    else if (!is_set(area.low.x) || (area.low.x <= world.high.x && area.low.y <= world.high.y && area.high.x >= 0 && area.high.y >= 0))
+    else if (!is_set(area.low.x) || (area.low.x <= world.high.x && area.low.y <= world.high.y &&
+                                     area.high.x >= 0 && area.high.y >= 0))
         return true;
-    fault_set(fault, FAULT_BAD_REQUEST, "%s: it lies outside the world, which is %g by %g m", key, world.high.x, world.high.y);
+    fault_set(fault, FAULT_BAD_REQUEST, "%s: it lies outside the world, which is %g by %g m", key,
+              world.high.x, world.high.y);
     return fault_locate(fault, keys, key);
 }
 
-bool stage_read_mover(const Stage *stage, json_t *keys, MoverDef *def, Layers *layers, Fault *fault) {
+bool stage_read_mover(const Stage *stage, json_t *keys, MoverDef *def, Layers *layers,
+                      Fault *fault) {
     *def = mover_defaults();
-    if (!read_kind(stage, keys, def, layers, fault) || !vocabulary_read(&mover_vocabulary, keys, def, layers, fault))
+    if (!read_kind(stage, keys, def, layers, fault) ||
+        !vocabulary_read(&mover_vocabulary, keys, def, layers, fault))
         return false;
     // A mover's own place wins over its kind's.
     if (json_object_get(keys, "at") && !json_object_get(keys, "area"))
@@ -131,7 +143,8 @@ bool stage_read_mover(const Stage *stage, json_t *keys, MoverDef *def, Layers *l
     if (is_set(def->body.at.x) && is_set(def->area.low.x))
         return fail(fault, FAULT_BAD_REQUEST, "a mover is placed by `at` or by `area`, not both");
     if (def->count > 1 && *def->identity.name)
-        return fail(fault, FAULT_BAD_REQUEST, "a name is for one mover; give a group a `kind` or a `label`");
+        return fail(fault, FAULT_BAD_REQUEST,
+                    "a name is for one mover; give a group a `kind` or a `label`");
     if (!check_place(stage, keys, def, fault))
         return false;
     Box world = {.high = world_def(stage->world)->size};
@@ -144,7 +157,8 @@ bool stage_read_mover(const Stage *stage, json_t *keys, MoverDef *def, Layers *l
     return true;
 }
 
-static bool name_is_free(const Stage *stage, const char *name, uint32_t id, json_t *keys, Fault *fault) {
+static bool name_is_free(const Stage *stage, const char *name, uint32_t id, json_t *keys,
+                         Fault *fault) {
     uint32_t holder = (uint32_t)json_number_at(stage->mover_ids, name);
     if (!holder || holder == id)
         return true;
@@ -163,7 +177,8 @@ static void drop_removed(Stage *stage) {
 static void add_group(Stage *stage, const MoverDef *def, const Spot *spots) {
     if (stage->movers.count > 2 * world_mover_count(stage->world))
         drop_removed(stage);
-    Profile *profile = profile_for(def, stage->movers.count ? stage->movers.items[stage->movers.count - 1].profile : NULL);
+    Profile *profile = profile_for(
+        def, stage->movers.count ? stage->movers.items[stage->movers.count - 1].profile : NULL);
     profile->references += def->count - 1;
     for (uint32_t i = 0; i < def->count; i++) {
         BodyDef body = def->body;
@@ -172,7 +187,9 @@ static void add_group(Stage *stage, const MoverDef *def, const Spot *spots) {
         if (is_set(def->mass_high))
             body.mass = random_between(&stage->random, body.mass, def->mass_high);
         if (def->speed > 0)
-            body.velocity = vec_limit(vec_add_scaled(body.velocity, random_in_disc(&stage->random), def->speed), MAX_SPEED);
+            body.velocity =
+                vec_limit(vec_add_scaled(body.velocity, random_in_disc(&stage->random), def->speed),
+                          MAX_SPEED);
         world_add_mover(stage->world, ++stage->last_id, &body);
         list_push(&stage->movers, (Mover){.id = stage->last_id});
         dress(stage, &stage->movers.items[stage->movers.count - 1], profile);
@@ -181,7 +198,8 @@ static void add_group(Stage *stage, const MoverDef *def, const Spot *spots) {
 
 static bool spawn(Stage *stage, const MoverDef *def, bool may_overlap, Fault *fault) {
     if (world_mover_count(stage->world) + def->count > MAX_MOVERS)
-        return fail(fault, FAULT_FULL, "that would pass the limit of %d movers in a room", MAX_MOVERS);
+        return fail(fault, FAULT_FULL, "that would pass the limit of %d movers in a room",
+                    MAX_MOVERS);
     if (stage->last_id + def->count > INT32_MAX)
         return fail(fault, FAULT_FULL, "the room has used up its limit of %d ids", INT32_MAX);
     Spot *spots = memory_zeroed(def->count, sizeof *spots);
@@ -198,13 +216,16 @@ static bool spawn(Stage *stage, const MoverDef *def, bool may_overlap, Fault *fa
 uint32_t stage_spawn(Stage *stage, json_t *keys, Fault *fault) {
     MoverDef def;
     Layers layers = stage->layers;
-    if (!stage_read_mover(stage, keys, &def, &layers, fault) || !name_is_free(stage, def.identity.name, 0, keys, fault) || !spawn(stage, &def, false, fault))
+    if (!stage_read_mover(stage, keys, &def, &layers, fault) ||
+        !name_is_free(stage, def.identity.name, 0, keys, fault) ||
+        !spawn(stage, &def, false, fault))
         return 0;
     stage->layers = layers;
     return def.count;
 }
 
-uint32_t stage_spawn_player(Stage *stage, uint32_t seat, uint32_t player, const char *label, Fault *fault) {
+uint32_t stage_spawn_player(Stage *stage, uint32_t seat, uint32_t player, const char *label,
+                            Fault *fault) {
     json_t *keys = stage->scene->def.player;
     if (json_is_array(keys))
         keys = json_array_get(keys, seat % json_array_size(keys));
@@ -230,15 +251,19 @@ static MoverDef def_of(const Stage *stage, const Mover *mover) {
 bool stage_set(Stage *stage, Mover *mover, json_t *keys, Fault *fault) {
     MoverDef def = def_of(stage, mover);
     Layers layers = stage->layers;
-    if (!read_kind(stage, keys, &def, &layers, fault) || !vocabulary_read(&mover_vocabulary, keys, &def, &layers, fault) ||
-        !check_place(stage, keys, &def, fault) || !name_is_free(stage, def.identity.name, mover->id, keys, fault))
+    if (!read_kind(stage, keys, &def, &layers, fault) ||
+        !vocabulary_read(&mover_vocabulary, keys, &def, &layers, fault) ||
+        !check_place(stage, keys, &def, fault) ||
+        !name_is_free(stage, def.identity.name, mover->id, keys, fault))
         return false;
-    if (json_object_get(keys, "count") || json_object_get(keys, "area") || json_object_get(keys, "speed") ||
-        json_is_array(json_object_get(keys, "mass")) || json_is_array(json_object_get(keys, "radius")))
-        return fail(fault, FAULT_BAD_REQUEST, "count, area, speed and [low, high] are for spawning a group, not for set");
+    if (json_object_get(keys, "count") || json_object_get(keys, "area") ||
+        json_object_get(keys, "speed") || json_is_array(json_object_get(keys, "mass")) ||
+        json_is_array(json_object_get(keys, "radius")))
+        return fail(fault, FAULT_BAD_REQUEST,
+                    "count, area, speed and [low, high] are for spawning a group, not for set");
     stage->layers = layers;
     world_set_mover(stage->world, mover->id, &def.body);
-    
+
     mover->jumps += json_object_get(keys, "at") != NULL;
     Profile *profile = profile_for(&def, mover->profile);
     stage_forget(stage, mover);

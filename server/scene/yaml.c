@@ -15,27 +15,37 @@ typedef struct {
     size_t number_end; // where the last plain number ended
 } Loader;
 
-#define refuse(loader, ...) \
-    (fault_set((loader)->fault, FAULT_BAD_REQUEST, __VA_ARGS__), (loader)->fault->line = line_of(loader), false)
+#define refuse(loader, ...)                                                                        \
+    (fault_set((loader)->fault, FAULT_BAD_REQUEST, __VA_ARGS__),                                   \
+     (loader)->fault->line = line_of(loader), false)
 
-static unsigned line_of(const Loader *loader) { return (unsigned)loader->event.start_mark.line + 1; }
+static unsigned line_of(const Loader *loader) {
+    return (unsigned)loader->event.start_mark.line + 1;
+}
 
-static const char *scalar_of(const Loader *loader) { return (const char *)loader->event.data.scalar.value; }
+static const char *scalar_of(const Loader *loader) {
+    return (const char *)loader->event.data.scalar.value;
+}
 
 static bool explain_syntax_error(Loader *loader) {
     const yaml_parser_t *parser = &loader->parser;
     const char *problem = parser->problem ? parser->problem : "out of memory";
     if (parser->error == YAML_READER_ERROR) {
-        fault_set(loader->fault, FAULT_BAD_REQUEST, "%s; is the file text, saved as UTF-8?", problem);
+        fault_set(loader->fault, FAULT_BAD_REQUEST, "%s; is the file text, saved as UTF-8?",
+                  problem);
         loader->fault->line = 1;
         for (size_t i = 0; i < parser->problem_offset; i++)
             loader->fault->line += loader->text[i] == '\n';
         return false;
     }
-    const char *at = parser->buffer.pointer < parser->buffer.last ? (const char *)parser->buffer.pointer : "";
-    const char *hint = *at == '\t' ? "; indent with spaces, not tabs" : strstr(loader->text, "//") ? "; a comment starts with #, not //" : "";
+    const char *at =
+        parser->buffer.pointer < parser->buffer.last ? (const char *)parser->buffer.pointer : "";
+    const char *hint = *at == '\t'                  ? "; indent with spaces, not tabs"
+                       : strstr(loader->text, "//") ? "; a comment starts with #, not //"
+                                                    : "";
     if (parser->context)
-        fault_set(loader->fault, FAULT_BAD_REQUEST, "%s, %s from line %zu%s", problem, parser->context, parser->context_mark.line + 1, hint);
+        fault_set(loader->fault, FAULT_BAD_REQUEST, "%s, %s from line %zu%s", problem,
+                  parser->context, parser->context_mark.line + 1, hint);
     else
         fault_set(loader->fault, FAULT_BAD_REQUEST, "%s%s", problem, hint);
     loader->fault->line = (unsigned)parser->problem_mark.line + 1;
@@ -48,7 +58,8 @@ static bool check_scalar(Loader *loader) {
         return refuse(loader, "text cannot hold a NUL character");
     if (loader->event.data.scalar.tag)
         return refuse(loader, "YAML tags such as !!str are not supported; use quotes for text");
-    if (loader->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE && (strncmp(text, "//", 2) == 0 || strstr(text, " //")))
+    if (loader->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
+        (strncmp(text, "//", 2) == 0 || strstr(text, " //")))
         return refuse(loader, "a comment starts with #, not //");
     return true;
 }
@@ -58,17 +69,22 @@ static bool advance(Loader *loader) {
     if (!yaml_parser_parse(&loader->parser, &loader->event))
         return explain_syntax_error(loader);
     if (loader->event.type == YAML_ALIAS_EVENT)
-        return refuse(loader, "YAML aliases are not supported; share keys between movers with `kinds`");
+        return refuse(loader,
+                      "YAML aliases are not supported; share keys between movers with `kinds`");
     return loader->event.type != YAML_SCALAR_EVENT || check_scalar(loader);
 }
 
 // Whether this scalar is digits that follow a number and a comma with no space, as in 1,000.
 static bool continues_a_number(const Loader *loader) {
-    return loader->number_end && loader->event.start_mark.index == loader->number_end + 1 && strspn(scalar_of(loader), "0123456789") > 0;
+    return loader->number_end && loader->event.start_mark.index == loader->number_end + 1 &&
+           strspn(scalar_of(loader), "0123456789") > 0;
 }
 
 static bool refuse_comma(Loader *loader) {
-    return refuse(loader, "\",%.20s\" looks like part of a number: write 1000 without a comma and 0.25 with a point", scalar_of(loader));
+    return refuse(
+        loader,
+        "\",%.20s\" looks like part of a number: write 1000 without a comma and 0.25 with a point",
+        scalar_of(loader));
 }
 
 static bool is_one_of(const char *text, const char *lower, const char *title, const char *upper) {
@@ -85,9 +101,11 @@ static bool load_scalar(Loader *loader, json_t **value) {
         loader->number_end = loader->event.end_mark.index;
         bool whole = !strpbrk(text, ".eE") && fabs(number) < 9e18;
         *value = whole ? json_integer(strtoll(text, NULL, 10)) : json_real(number);
-    } else if (plain && (is_one_of(text, "true", "True", "TRUE") || is_one_of(text, "false", "False", "FALSE"))) {
+    } else if (plain && (is_one_of(text, "true", "True", "TRUE") ||
+                         is_one_of(text, "false", "False", "FALSE"))) {
         *value = json_boolean((text[0] | 0x20) == 't');
-    } else if (plain && (!*text || strcmp(text, "~") == 0 || is_one_of(text, "null", "Null", "NULL"))) {
+    } else if (plain &&
+               (!*text || strcmp(text, "~") == 0 || is_one_of(text, "null", "Null", "NULL"))) {
         *value = json_null();
     } else {
         *value = json_string(text);
@@ -108,8 +126,10 @@ static bool load_member(Loader *loader, int depth, json_t *object) {
     list_push(&loader->document->lines, line_of(loader));
     json_t *member = NULL;
     bool loaded = advance(loader);
-    if (loaded && strcmp(key, "color") == 0 && loader->event.type == YAML_SCALAR_EVENT && !*scalar_of(loader))
-        loaded = refuse(loader, "color has no value: # starts a comment, so write \"#rrggbb\" in quotes");
+    if (loaded && strcmp(key, "color") == 0 && loader->event.type == YAML_SCALAR_EVENT &&
+        !*scalar_of(loader))
+        loaded = refuse(loader,
+                        "color has no value: # starts a comment, so write \"#rrggbb\" in quotes");
     loaded = loaded && load_value(loader, depth, &member);
     if (member)
         json_object_set_new(object, key, member);
@@ -135,7 +155,8 @@ static bool load_value(Loader *loader, int depth, json_t **value) {
     bool is_map = loader->event.type == YAML_MAPPING_START_EVENT;
     *value = is_map ? json_object() : json_array();
     while (advance(loader)) {
-        if (loader->event.type == YAML_MAPPING_END_EVENT || loader->event.type == YAML_SEQUENCE_END_EVENT)
+        if (loader->event.type == YAML_MAPPING_END_EVENT ||
+            loader->event.type == YAML_SEQUENCE_END_EVENT)
             return true;
         if (!(is_map ? load_member : load_item)(loader, depth + 1, *value))
             break;
@@ -163,7 +184,8 @@ static bool load_stream(Loader *loader) {
     list_push(&document->lines, line_of(loader));
     if (!load_value(loader, 0, &document->root) || !advance_twice(loader))
         return false;
-    return loader->event.type == YAML_STREAM_END_EVENT || refuse(loader, "a scene file holds one document, but a second starts here");
+    return loader->event.type == YAML_STREAM_END_EVENT ||
+           refuse(loader, "a scene file holds one document, but a second starts here");
 }
 
 bool document_parse_yaml(Document *document, const char *text, size_t length, Fault *fault) {

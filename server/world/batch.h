@@ -13,7 +13,9 @@ typedef struct {
 } Motion;
 
 // How far a body moved in the latest substep.
-typedef struct { float x, y; } Shift;
+typedef struct {
+    float x, y;
+} Shift;
 
 typedef float Column[BATCH_WIDTH];
 
@@ -25,10 +27,10 @@ typedef struct {
 
 typedef struct {
     Column damping, drag;
-    Column kinetic, stiction;  // the most velocity that the floor takes in a substep
-    Column grip_limit;         // one of those two
-    Column grip_x, grip_y;     // what the floor gives in a substep
-    Column taken_x, taken_y;   // what the medium has given so far this tick
+    Column kinetic, stiction; // the most velocity that the floor takes in a substep
+    Column grip_limit;        // one of those two
+    Column grip_x, grip_y;    // what the floor gives in a substep
+    Column taken_x, taken_y;  // what the medium has given so far this tick
 } MediumBatch;
 
 // No body that can move appears twice in one batch. Spare lanes are zero: they join body 0, the
@@ -39,9 +41,9 @@ typedef struct {
     Column push, rub;          // normal and friction impulses in a substep
     Column turn_a, turn_b;     // rim speed gained per unit of friction impulse
     Column gap;
-    Column curvature;          // 1/m: 0 on a flat, negative inside a ring
+    Column curvature; // 1/m: 0 on a flat, negative inside a ring
     Column friction;
-    Column total;              // normal impulse so far this tick
+    Column total; // normal impulse so far this tick
 } ContactBatch;
 
 // One lane of a ContactBatch.
@@ -66,7 +68,9 @@ static inline void batch_set(ContactBatch *batch, uint32_t lane, const Contact *
 }
 
 // A constraint as a damped spring that is stable at any step: Erin Catto's soft constraints.
-typedef struct { float bias_rate, mass_scale, impulse_scale; } Softness;
+typedef struct {
+    float bias_rate, mass_scale, impulse_scale;
+} Softness;
 
 typedef struct {
     Motion *motions;
@@ -88,7 +92,7 @@ typedef struct {
     ContactPass *follow;                                  // updates normals and gaps after a drift
     ContactPass *warm_start;                              // applies the last substep's impulses
     ContactPass *push;                                    // stops approach, and parts overlaps
-    ContactPass *relax;                                   // follows, takes the parting speed back out, and rubs
+    ContactPass *relax; // follows, takes the parting speed back out, and rubs
 } SolveKernels;
 
 extern const SolveKernels solve_scalar, solve_avx2;

@@ -2,7 +2,8 @@
 // the solver, or is left to the sweep.
 #include "server/world/meeting.h"
 
-// Faster than this share of the smaller radius in a substep, the solver would let two sides sink in.
+// Faster than this share of the smaller radius in a substep, the solver would let two sides sink
+// in.
 #define MAX_SOLVED_APPROACH 0.1
 
 // Pairs go through each stage a few at a time: the memory that the next stage needs is on its way
@@ -21,7 +22,8 @@ INLINE uint32_t pick_colour(World *world, const Meeting *meeting, const Contact 
     return colour;
 }
 
-INLINE void add_contact(World *world, const Meeting *meeting, bool is_barrier, uint32_t slot, float friction) {
+INLINE void add_contact(World *world, const Meeting *meeting, bool is_barrier, uint32_t slot,
+                        float friction) {
     uint32_t entry = world->traits[meeting->a].touches;
     const Touches *touches = &world->touches.entries.items[entry];
     Contact contact = {
@@ -56,7 +58,8 @@ INLINE void sort_contact(World *world, const Meeting *meeting, bool is_barrier, 
     Material material = meeting_material(world, meeting);
     double closing = vec_dot(relative, meeting->normal), radius = world->bodies[meeting->a].radius;
     double gentle = material.bounce > 0 ? 0 : MAX_SOLVED_APPROACH * radius;
-    bool strikes = closing * world->solver.substep > gentle && closing > meeting_rest_speed(world, meeting);
+    bool strikes =
+        closing * world->solver.substep > gentle && closing > meeting_rest_speed(world, meeting);
     if (!strikes && slot != NO_SLOT) {
         add_contact(world, meeting, is_barrier, slot, material.friction);
         return;
@@ -131,7 +134,8 @@ static uint32_t pick_near(World *world, const Pair *pairs, uint32_t count, Pair 
         Pair pair = pair_by_owner(world, pairs[i]);
         const Body *a = &world->bodies[pair.a], *b = &world->bodies[pair.b];
         apart[i - near_count] = near[near_count] = pair;
-        near_count += vec_length2(vec_sub(b->at, a->at)) < square(a->radius * (1 + TOUCH_MARGIN) + b->radius);
+        near_count +=
+            vec_length2(vec_sub(b->at, a->at)) < square(a->radius * (1 + TOUCH_MARGIN) + b->radius);
     }
     world->apart.count += count - near_count;
     return near_count;
@@ -142,11 +146,13 @@ static void collect_movers(World *world) {
         Pair near[CHUNK];
         Meeting meetings[CHUNK];
         uint32_t left = world->pairs.count - first;
-        uint32_t count = pick_near(world, world->pairs.items + first, left < CHUNK ? left : CHUNK, near);
+        uint32_t count =
+            pick_near(world, world->pairs.items + first, left < CHUNK ? left : CHUNK, near);
         for (uint32_t i = 0; i < count; i++) {
             __builtin_prefetch(&world->traits[near[i].a]);
             __builtin_prefetch(&world->traits[near[i].b]);
-            meetings[i] = meeting_of_movers(world, near[i], vec_sub(world->bodies[near[i].b].at, world->bodies[near[i].a].at));
+            meetings[i] = meeting_of_movers(
+                world, near[i], vec_sub(world->bodies[near[i].b].at, world->bodies[near[i].a].at));
         }
         for (uint32_t i = 0; i < count; i++)
             touch_prefetch(&world->touches.entries.items[world->traits[near[i].a].touches]);
@@ -156,7 +162,9 @@ static void collect_movers(World *world) {
             if (movers_only_sense(world, near[i]))
                 sense(world, &meetings[i]);
             else
-                sort_contact(world, &meetings[i], false, vec_sub(world->bodies[near[i].a].velocity, world->bodies[near[i].b].velocity));
+                sort_contact(
+                    world, &meetings[i], false,
+                    vec_sub(world->bodies[near[i].a].velocity, world->bodies[near[i].b].velocity));
         }
     }
 }

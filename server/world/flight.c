@@ -2,6 +2,7 @@
 
 // Drag is linearised over pieces of a tick, each of which takes about this share of the speed.
 #define DRAG_PER_PIECE 0.02
+
 enum { MAX_PIECES = 16 };
 
 // Drag counts as the damping that it amounts to halfway through.
@@ -19,7 +20,8 @@ static Flight break_away(const Drive *drive, double seconds) {
     // The slack lets a force that equals the limit hold, although the limit is a float.
     if (vec_length(drive->accel) <= drive->floor_static * (1 + 1e-7))
         return (Flight){0};
-    return glide(drive, (Vec){0, 0}, vec_add_scaled(drive->accel, vec_unit(drive->accel), -drive->floor), seconds);
+    return glide(drive, (Vec){0, 0},
+                 vec_add_scaled(drive->accel, vec_unit(drive->accel), -drive->floor), seconds);
 }
 
 static Flight slide(const Drive *drive, Vec velocity, double seconds) {
@@ -27,8 +29,10 @@ static Flight slide(const Drive *drive, Vec velocity, double seconds) {
     if (speed == 0)
         return break_away(drive, seconds);
     Vec heading = vec_scale(velocity, 1 / speed);
-    Flight straight = glide(drive, velocity, vec_add_scaled(drive->accel, heading, -drive->floor), seconds);
-    double onward = vec_dot(straight.velocity, heading), sideways = vec_cross(heading, drive->accel);
+    Flight straight =
+        glide(drive, velocity, vec_add_scaled(drive->accel, heading, -drive->floor), seconds);
+    double onward = vec_dot(straight.velocity, heading),
+           sideways = vec_cross(heading, drive->accel);
     if (onward <= 0 && fabs(sideways) <= drive->floor_static) {
         double stop = seconds * speed / (speed - onward);
         Flight rest = break_away(drive, seconds - stop);
@@ -51,8 +55,9 @@ static Flight fly_resisted(const Drive *drive, Vec velocity, double seconds) {
     }
     Flight whole = {.velocity = velocity};
     for (int i = 0; i < pieces; i++) {
-        Flight piece = drive->floor_static > 0 ? slide(drive, whole.velocity, seconds)
-                                               : glide(drive, whole.velocity, drive->accel, seconds);
+        Flight piece = drive->floor_static > 0
+                           ? slide(drive, whole.velocity, seconds)
+                           : glide(drive, whole.velocity, drive->accel, seconds);
         whole = (Flight){piece.velocity, vec_add(whole.move, piece.move)};
     }
     return whole;

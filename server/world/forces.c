@@ -10,7 +10,7 @@
 void drive_refresh(World *world, uint32_t mover) {
     Body *body = &world->bodies[mover];
     Ledger *ledger = &world->ledgers[mover];
-    body->flags &= (uint16_t)~(BODY_STALE | BODY_COASTS);
+    body->flags &= (uint16_t) ~(BODY_STALE | BODY_COASTS);
     if (body->flags & BODY_FIXED) {
         world->drives[mover] = (Drive){.max_speed = (float)MAX_SPEED};
         ledger->gravity = ledger->wind = ledger->pushed = (SmallVec){0, 0};
@@ -18,7 +18,8 @@ void drive_refresh(World *world, uint32_t mover) {
     }
     Medium medium = zones_medium_at(world, body->at);
     Vec wind = vec_add(medium.wind, world->blow);
-    double floor_static = is_set(medium.floor_static) ? greater(medium.floor_static, medium.floor) : medium.floor;
+    double floor_static =
+        is_set(medium.floor_static) ? greater(medium.floor_static, medium.floor) : medium.floor;
     world->drives[mover] = (Drive){
         .accel = vec_add_scaled(medium.gravity, vec_add(wind, ledger->push), 1 / ledger->mass),
         .damping = (float)ledger->damping,
@@ -53,12 +54,15 @@ Vec world_pull_force(const World *world, uint32_t id, Vec target, double max_for
     const Body *body = &world->bodies[mover];
     const Ledger *ledger = &world->ledgers[mover];
     double pole = decay(PULL_RATE * world->tick);
-    double stiffness = square((1 - pole) / world->tick), damping = (1 - pole) * (3 + pole) / (2 * world->tick);
+    double stiffness = square((1 - pole) / world->tick),
+           damping = (1 - pole) * (3 + pole) / (2 * world->tick);
 
     Vec offset = vec_sub(target, body->at);
-    Vec ambient = vec_add_scaled(vec_widen(ledger->gravity), vec_widen(ledger->wind), 1 / ledger->mass);
+    Vec ambient =
+        vec_add_scaled(vec_widen(ledger->gravity), vec_widen(ledger->wind), 1 / ledger->mass);
     double most = max_force / ledger->mass, spare = greater(most - vec_length(ambient), 0.1 * most);
-    Vec wanted = vec_limit(vec_scale(offset, stiffness / damping), sqrt(2 * PULL_BRAKING * spare * vec_length(offset)));
+    Vec wanted = vec_limit(vec_scale(offset, stiffness / damping),
+                           sqrt(2 * PULL_BRAKING * spare * vec_length(offset)));
     Vec accel = vec_sub(vec_scale(vec_sub(wanted, body->velocity), damping), ambient);
     return vec_limit(vec_scale(accel, ledger->mass), max_force);
 }
@@ -73,7 +77,8 @@ static Vec link_force(const World *world, uint32_t id) {
 
 // The step keeps only what the medium took in all. Drag and damping follow from the mean velocity,
 // and what is left over belongs to the speed cap or the floor.
-static void split_resistance(const World *world, uint32_t mover, Vec resistance, Vec forces[CAUSE_COUNT]) {
+static void split_resistance(const World *world, uint32_t mover, Vec resistance,
+                             Vec forces[CAUSE_COUNT]) {
     const Drive *drive = &world->drives[mover];
     TickVelocity velocity = world->velocities[mover];
     double mass = world->ledgers[mover].mass;
@@ -102,7 +107,8 @@ void world_forces(const World *world, uint32_t id, Vec forces[CAUSE_COUNT]) {
         return;
     TickVelocity velocity = world->velocities[mover];
     double per_velocity = ledger->mass * world->def.rate;
-    Vec touch = flags & BODY_TOUCHED ? vec_scale(vec_widen(velocity.contact), per_velocity) : (Vec){0, 0};
+    Vec touch =
+        flags & BODY_TOUCHED ? vec_scale(vec_widen(velocity.contact), per_velocity) : (Vec){0, 0};
     forces[CAUSE_NET] = vec_scale(vec_sub(velocity.end, velocity.start), per_velocity);
     forces[CAUSE_GRAVITY] = vec_scale(vec_widen(ledger->gravity), ledger->mass);
     forces[CAUSE_WIND] = vec_widen(ledger->wind);

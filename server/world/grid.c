@@ -23,7 +23,8 @@ static float cell_size(float max_radius) {
     return size;
 }
 
-static GridLevel lay_out_level(uint32_t count, float max_radius, uint32_t begin, uint32_t first_cell) {
+static GridLevel lay_out_level(uint32_t count, float max_radius, uint32_t begin,
+                               uint32_t first_cell) {
     uint32_t cell_count = MIN_CELLS;
     while (cell_count < count + count / 2)
         cell_count *= 2;
@@ -99,7 +100,8 @@ void grid_build(Grid *grid, const CircleList *circles) {
     for (uint32_t i = 0; i < count; i++) {
         Circle circle = circles->items[i];
         const GridLevel *level = &grid->levels[position[level_of(circle.radius, smallest)]];
-        cells[i] = level->first_cell + grid_cell(level, grid_coordinate(level, circle.x), grid_coordinate(level, circle.y));
+        cells[i] = level->first_cell + grid_cell(level, grid_coordinate(level, circle.x),
+                                                 grid_coordinate(level, circle.y));
         starts[cells[i] + 2]++;
     }
     for (uint32_t cell = 2, total = 0, end = grid->starts.count; cell < end; cell++)

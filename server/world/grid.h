@@ -15,7 +15,9 @@ typedef struct {
     uint32_t item;
 } Circle;
 
-typedef struct { uint32_t a, b; } Pair;
+typedef struct {
+    uint32_t a, b;
+} Pair;
 
 typedef LIST(Circle) CircleList;
 typedef LIST(Pair) PairList;
@@ -34,7 +36,7 @@ typedef struct {
     IndexList starts;         // where each cell's circles begin
     LIST(float) x, y, radius; // sorted by level, then by cell
     IndexList item;
-    IndexList cells;          // scratch: the cell of each circle as given
+    IndexList cells; // scratch: the cell of each circle as given
 } Grid;
 
 void grid_build(Grid *grid, const CircleList *circles);

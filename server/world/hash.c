@@ -14,19 +14,24 @@ static void add(XXH64_state_t *hash, const double *values, size_t count) {
         double value = is_set(values[i]) ? values[i] + 0.0 : INFINITY;
         uint64_t bits;
         memcpy(&bits, &value, sizeof bits);
-        for (size_t j = 0; j < 8; j++) bytes[8 * i + j] = (uint8_t)(bits >> 8 * j); }
-XXH64_update(hash, bytes, 8 * count);
+        for (size_t j = 0; j < 8; j++)
+            bytes[8 * i + j] = (uint8_t)(bits >> 8 * j);
+    }
+    XXH64_update(hash, bytes, 8 * count);
 }
 
-#define ADD(hash, ...) add(hash, (const double[]){__VA_ARGS__}, COUNT_OF(((const double[]){__VA_ARGS__})))
+#define ADD(hash, ...)                                                                             \
+    add(hash, (const double[]){__VA_ARGS__}, COUNT_OF(((const double[]){__VA_ARGS__})))
 
 static void add_medium(XXH64_state_t *hash, const Medium *medium) {
-    ADD(hash, medium->gravity.x, medium->gravity.y, medium->wind.x, medium->wind.y, medium->drag, medium->floor, medium->floor_static);
+    ADD(hash, medium->gravity.x, medium->gravity.y, medium->wind.x, medium->wind.y, medium->drag,
+        medium->floor, medium->floor_static);
 }
 
 static void add_shape(XXH64_state_t *hash, const Shape *shape) {
     Box bounds = shape_bounds(shape);
-    ADD(hash, shape->kind, shape->point_count, bounds.low.x, bounds.low.y, bounds.high.x, bounds.high.y);
+    ADD(hash, shape->kind, shape->point_count, bounds.low.x, bounds.low.y, bounds.high.x,
+        bounds.high.y);
     for (uint32_t i = 0; i < shape->point_count; i++)
         ADD(hash, shape->points[i].x, shape->points[i].y);
 }
@@ -35,9 +40,10 @@ static void add_mover(XXH64_state_t *hash, const World *world, uint32_t mover) {
     const Body *body = &world->bodies[mover];
     const Ledger *ledger = &world->ledgers[mover];
     const Traits *traits = &world->traits[mover];
-    ADD(hash, traits->id, body->at.x, body->at.y, body->velocity.x, body->velocity.y, world->spins[mover].angle, world->spins[mover].omega,
-        ledger->mass, ledger->radius, ledger->bounce, ledger->friction, ledger->damping, ledger->max_speed,
-        traits->filter.layer, traits->filter.hits, body->flags & (BODY_FIXED | BODY_SENSOR | BODY_SPINS));
+    ADD(hash, traits->id, body->at.x, body->at.y, body->velocity.x, body->velocity.y,
+        world->spins[mover].angle, world->spins[mover].omega, ledger->mass, ledger->radius,
+        ledger->bounce, ledger->friction, ledger->damping, ledger->max_speed, traits->filter.layer,
+        traits->filter.hits, body->flags & (BODY_FIXED | BODY_SENSOR | BODY_SPINS));
 }
 
 uint64_t world_hash(const World *world) {
@@ -50,7 +56,8 @@ uint64_t world_hash(const World *world) {
             add_mover(&hash, world, mover);
     list_each (wall, &world->walls.list) {
         add_shape(&hash, &wall->def.shape);
-        ADD(&hash, wall->def.bounce, wall->def.friction, wall->def.filter.layer, wall->def.filter.hits);
+        ADD(&hash, wall->def.bounce, wall->def.friction, wall->def.filter.layer,
+            wall->def.filter.hits);
     }
     list_each (zone, &world->zones.list) {
         add_shape(&hash, &zone->shape);
@@ -58,7 +65,8 @@ uint64_t world_hash(const World *world) {
     }
     list_each (link, &world->links.list) {
         const LinkDef *def = &link->def;
-        ADD(&hash, def->type, def->a, def->b, def->anchor.x, def->anchor.y, def->length, def->stiffness, def->damping);
+        ADD(&hash, def->type, def->a, def->b, def->anchor.x, def->anchor.y, def->length,
+            def->stiffness, def->damping);
     }
     return XXH64_digest(&hash);
 }

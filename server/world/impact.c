@@ -20,14 +20,16 @@ static double seconds_left(const World *world, double time) {
 static Vec velocity_at(const World *world, uint32_t mover, double time) {
     const Body *body = &world->bodies[mover];
     if (body->flags & (BODY_GUIDED | BODY_FIXED))
-        return vec_add_scaled(world->velocities[mover].end, world->drives[mover].accel, -seconds_left(world, time));
+        return vec_add_scaled(world->velocities[mover].end, world->drives[mover].accel,
+                              -seconds_left(world, time));
     if (body->flags & BODY_ASLEEP)
         return (Vec){0, 0};
     return fly(&world->drives[mover], body->velocity, (time - body->since) * world->tick).velocity;
 }
 
 static bool bounces(const World *world, const Meeting *meeting, double closing) {
-    return closing > 0 && meeting_material(world, meeting).bounce > 0 && closing > meeting_rest_speed(world, meeting);
+    return closing > 0 && meeting_material(world, meeting).bounce > 0 &&
+           closing > meeting_rest_speed(world, meeting);
 }
 
 bool impact_would_bounce(const World *world, const Meeting *meeting, double time) {
@@ -41,14 +43,17 @@ bool impact_would_bounce(const World *world, const Meeting *meeting, double time
 static Vec true_position(World *world, uint32_t mover, Vec on_chord, Vec on_path) {
     if (vec_length2(vec_sub(on_path, on_chord)) < square(1e-9))
         return on_chord;
-    bool out = world->def.edges == EDGES_BOUNCE && !box_contains((Box){.high = world->def.size}, on_path);
-    return out || walls_between(world, on_chord, on_path, world->traits[mover].filter) ? on_chord : on_path;
+    bool out =
+        world->def.edges == EDGES_BOUNCE && !box_contains((Box){.high = world->def.size}, on_path);
+    return out || walls_between(world, on_chord, on_path, world->traits[mover].filter) ? on_chord
+                                                                                       : on_path;
 }
 
 static Party end_leg(World *world, uint32_t mover, float time) {
     Body *body = &world->bodies[mover];
     Party party = {.mover = mover, .inverse_mass = body->inverse_mass, .turn = body_turn(body)};
-    if (body->flags & BODY_TURNS) party.rim = world->spins[mover].omega * body->radius;
+    if (body->flags & BODY_TURNS)
+        party.rim = world->spins[mover].omega * body->radius;
     if (body->flags & BODY_FIXED) {
         party.velocity = world->velocities[mover].end;
         return party;
@@ -61,7 +66,8 @@ static Party end_leg(World *world, uint32_t mover, float time) {
     if (body->flags & BODY_GUIDED) {
         party.velocity = velocity_at(world, mover, time);
     } else {
-        Flight flight = fly(&world->drives[mover], body->velocity, ((double)time - body->since) * world->tick);
+        Flight flight =
+            fly(&world->drives[mover], body->velocity, ((double)time - body->since) * world->tick);
         at = true_position(world, mover, at, vec_add(body->at, flight.move));
         party.velocity = flight.velocity;
     }
@@ -77,7 +83,7 @@ static Party end_leg(World *world, uint32_t mover, float time) {
 static void store_spin(World *world, const Party *party) {
     const Body *body = &world->bodies[party->mover];
     if (party->turn > 0 && (party->rim != 0 || body->flags & BODY_TURNS))
-mover_set_omega(world, party->mover, party->rim / body->radius, body->since);
+        mover_set_omega(world, party->mover, party->rim / body->radius, body->since);
 }
 
 static void begin_leg(World *world, const Party *party) {
@@ -85,12 +91,14 @@ static void begin_leg(World *world, const Party *party) {
         return;
     Body *body = &world->bodies[party->mover];
     const Drive *drive = &world->drives[party->mover];
-    Vec *end = &world->velocities[party->mover].end, change = vec_sub(party->velocity, body->velocity);
+    Vec *end = &world->velocities[party->mover].end,
+        change = vec_sub(party->velocity, body->velocity);
     mover_add_contact(world, party->mover, change);
     store_spin(world, party);
     if (body->flags & BODY_GUIDED) {
         *end = vec_limit(vec_add(*end, change), drive->max_speed);
-        body->pace = vec_limit(vec_add_scaled(body->pace, change, world->tick), drive->max_speed * world->tick);
+        body->pace = vec_limit(vec_add_scaled(body->pace, change, world->tick),
+                               drive->max_speed * world->tick);
         return;
     }
     body->velocity = vec_limit(party->velocity, drive->max_speed);
@@ -136,7 +144,8 @@ static void lean(World *world, const Meeting *meeting, Party sides[2], double fr
         mover_add_contact(world, sides[i].mover, vec_sub(sides[i].velocity, *end));
         *end = vec_limit(sides[i].velocity, world->drives[sides[i].mover].max_speed);
         store_spin(world, &sides[i]);
-        body->pace = vec_add_scaled(body->pace, meeting->normal, (i ? excess : -excess) * sides[i].inverse_mass);
+        body->pace = vec_add_scaled(body->pace, meeting->normal,
+                                    (i ? excess : -excess) * sides[i].inverse_mass);
         body->flags |= BODY_GUIDED;
     }
 }
@@ -149,12 +158,16 @@ void impact_resolve(World *world, Pair pair, float time) {
         meeting = meeting_of_barrier(world, pair, side_bearing(side_of(world, pair.b), at));
     } else {
         sides[1] = end_leg(world, pair.b, time);
-        meeting = meeting_of_movers(world, pair, vec_sub(body_position(&world->bodies[pair.b], time), at));
+        meeting = meeting_of_movers(world, pair,
+                                    vec_sub(body_position(&world->bodies[pair.b], time), at));
     }
     bool arrived = meeting.gap < NOT_THERE_YET;
-    bool bounced = bounces(world, &meeting, vec_dot(vec_sub(sides[0].velocity, sides[1].velocity), meeting.normal));
+    bool bounced = bounces(world, &meeting,
+                           vec_dot(vec_sub(sides[0].velocity, sides[1].velocity), meeting.normal));
     Material material = meeting_material(world, &meeting);
-    double impulse = arrived ? strike(&sides[0], &sides[1], meeting.normal, bounced ? material.bounce : 0, material.friction) : 0;
+    double impulse = arrived ? strike(&sides[0], &sides[1], meeting.normal,
+                                      bounced ? material.bounce : 0, material.friction)
+                             : 0;
     begin_leg(world, &sides[0]);
     begin_leg(world, &sides[1]);
     if (!arrived)

@@ -38,7 +38,8 @@ static void add_joint(World *world, const Link *link) {
         .impulse = link->impulse,
     };
     const uint32_t *degree = world->links.degree.items;
-    tune(&joint, &link->def, give_a * degree[link->a] + (b ? give_b * degree[link->b] : 0), world->solver.substep);
+    tune(&joint, &link->def, give_a * degree[link->a] + (b ? give_b * degree[link->b] : 0),
+         world->solver.substep);
     list_push(&world->solver.joints, joint);
 }
 

@@ -18,7 +18,8 @@ static Vec position_of(const World *world, uint32_t id) {
 uint32_t world_put_link(World *world, const LinkDef *def) {
     Link link = {.def = *def}, *old = list_find_id(&world->links.list, def->tag.id);
     if (!is_set(def->length))
-        link.def.length = vec_distance(position_of(world, def->a), def->b ? position_of(world, def->b) : def->anchor);
+        link.def.length = vec_distance(position_of(world, def->a),
+                                       def->b ? position_of(world, def->b) : def->anchor);
     if (old) {
         changed(world, &old->def);
         *old = link;

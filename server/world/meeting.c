@@ -14,7 +14,8 @@ static double pressing(const World *world, uint32_t mover, Vec towards) {
 }
 
 double meeting_rest_speed(const World *world, const Meeting *meeting) {
-    double accel = pressing(world, meeting->a, meeting->normal), give = world->bodies[meeting->a].inverse_mass;
+    double accel = pressing(world, meeting->a, meeting->normal),
+           give = world->bodies[meeting->a].inverse_mass;
     if (!(meeting->b & BARRIER_BIT)) {
         accel += pressing(world, meeting->b, vec_scale(meeting->normal, -1));
         give += world->bodies[meeting->b].inverse_mass;
@@ -29,7 +30,8 @@ double meeting_rest_speed(const World *world, const Meeting *meeting) {
 // Rolling from one side of a wall on to the next is no new contact.
 static bool touches_same_wall(const Touches *touches, const Barrier *barrier) {
     for (uint32_t slot = 0; slot < TOUCH_SLOTS; slot++)
-        if (touches->reported >> slot & 1 && touches->keys[slot] - barrier->first_key < barrier->key_count)
+        if (touches->reported >> slot & 1 &&
+            touches->keys[slot] - barrier->first_key < barrier->key_count)
             return true;
     return false;
 }
@@ -38,7 +40,8 @@ void meeting_report(World *world, const Meeting *meeting, uint32_t slot, double 
     const Barrier *barrier = meeting->b & BARRIER_BIT ? barrier_of(world, meeting->b) : NULL;
     if (slot != NO_SLOT) {
         Touches *touches = &world->touches.entries.items[world->traits[meeting->a].touches];
-        bool known = touches->reported >> slot & 1 || (barrier && touches_same_wall(touches, barrier));
+        bool known =
+            touches->reported >> slot & 1 || (barrier && touches_same_wall(touches, barrier));
         touches->reported |= (uint8_t)(1U << slot);
         if (known)
             return;

@@ -13,7 +13,8 @@ static void make_room(World *world) {
         memcpy(bodies, world->bodies, world->count * sizeof(Body));
     free(world->bodies);
     world->bodies = bodies;
-#define GROW(array) world->array = memory_resize(world->array, world->capacity, sizeof *world->array);
+#define GROW(array)                                                                                \
+    world->array = memory_resize(world->array, world->capacity, sizeof *world->array);
     EACH_SIDE_ARRAY(GROW)
 }
 
@@ -46,7 +47,8 @@ void movers_compact(World *world) {
 static void store(World *world, uint32_t mover, const BodyDef *def) {
     Body *body = &world->bodies[mover];
     uint32_t flags = body->flags & ~(uint32_t)(BODY_FIXED | BODY_SENSOR | BODY_SPINS);
-    flags |= (def->fixed ? BODY_FIXED : 0) | (def->sensor ? BODY_SENSOR : 0) | (def->spin ? BODY_SPINS : 0);
+    flags |= (def->fixed ? BODY_FIXED : 0) | (def->sensor ? BODY_SENSOR : 0) |
+             (def->spin ? BODY_SPINS : 0);
     body->flags = (uint16_t)(flags | BODY_STALE | BODY_STIRRED | (def->spin ? BODY_TURNS : 0));
     body->at = def->at;
     body->velocity = def->velocity;
@@ -88,10 +90,20 @@ void world_get_mover(const World *world, uint32_t id, BodyDef *def) {
     const Body *body = &world->bodies[mover];
     const Ledger *ledger = &world->ledgers[mover];
     *def = (BodyDef){
-        .at = body->at, .velocity = body->velocity, .mass = ledger->mass, .radius = ledger->radius,
-        .bounce = ledger->bounce, .friction = ledger->friction, .damping = ledger->damping, .max_speed = ledger->max_speed,
-        .angle = world->spins[mover].angle, .omega = world->spins[mover].omega, .filter = world->traits[mover].filter,
-        .spin = body->flags & BODY_SPINS, .fixed = body->flags & BODY_FIXED, .sensor = body->flags & BODY_SENSOR,
+        .at = body->at,
+        .velocity = body->velocity,
+        .mass = ledger->mass,
+        .radius = ledger->radius,
+        .bounce = ledger->bounce,
+        .friction = ledger->friction,
+        .damping = ledger->damping,
+        .max_speed = ledger->max_speed,
+        .angle = world->spins[mover].angle,
+        .omega = world->spins[mover].omega,
+        .filter = world->traits[mover].filter,
+        .spin = body->flags & BODY_SPINS,
+        .fixed = body->flags & BODY_FIXED,
+        .sensor = body->flags & BODY_SENSOR,
     };
 }
 
@@ -135,7 +147,8 @@ bool world_next_mover(const World *world, uint32_t *cursor, MoverState *state) {
         uint32_t mover = (*cursor)++;
         const Body *body = &world->bodies[mover];
         if (!(body->flags & BODY_REMOVED)) {
-            *state = (MoverState){world->traits[mover].id, body->radius, body->at, body->velocity, world->spins[mover].angle};
+            *state = (MoverState){world->traits[mover].id, body->radius, body->at, body->velocity,
+                                  world->spins[mover].angle};
             return true;
         }
     }

@@ -1,13 +1,18 @@
 #include "server/world/outline.h"
 
 #define MIN_PIECE_LENGTH 2.0 // m
+
 enum { PIECE_BUDGET = 100000 };
 
 void outlines_add(Outlines *outlines, const Shape *shape, bool closed, uint32_t owner) {
     for (uint32_t i = 0; i < shape_side_count(shape, closed); i++) {
-        Side side = {.kind = SIDE_RING, .a = shape->centre, .radius = shape->radius, .owner = owner};
+        Side side = {
+            .kind = SIDE_RING, .a = shape->centre, .radius = shape->radius, .owner = owner};
         if (shape->kind != SHAPE_CIRCLE)
-            side = (Side){.kind = SIDE_LINE, .a = shape_corner(shape, i), .b = shape_corner(shape, i + 1), .owner = owner};
+            side = (Side){.kind = SIDE_LINE,
+                          .a = shape_corner(shape, i),
+                          .b = shape_corner(shape, i + 1),
+                          .owner = owner};
         list_push(&outlines->sides, side);
     }
 }
@@ -49,7 +54,8 @@ void outlines_index(Outlines *outlines) {
         side->piece_count = side->kind == SIDE_EDGE ? 0 : 1 + (uint32_t)(length / piece_length);
         for (uint32_t i = 0; i < side->piece_count; i++) {
             Vec middle = side_point(side, (i + 0.5) / side->piece_count);
-            list_push(&circles, circle_around(middle, length / (2 * side->piece_count), circles.count));
+            list_push(&circles,
+                      circle_around(middle, length / (2 * side->piece_count), circles.count));
             list_push(&outlines->piece_sides, (uint32_t)(side - outlines->sides.items));
         }
     }
@@ -71,7 +77,8 @@ bool outlines_piece_is_nearest(const Outlines *outlines, uint32_t piece, Vec poi
     return piece == side->first_piece + (uint32_t)nearest;
 }
 
-void outlines_near(const Outlines *outlines, const SearchKernels *search, Vec point, double reach, PairList *found) {
+void outlines_near(const Outlines *outlines, const SearchKernels *search, Vec point, double reach,
+                   PairList *found) {
     found->count = 0;
     search->query(&outlines->grid, circle_around(point, reach, 0), found);
     uint32_t kept = 0;
@@ -116,7 +123,8 @@ static double time_to_line(const Side *side, Vec from, Vec move, double reach) {
     Vec along = vec_sub(side->b, side->a), offset = vec_sub(from, side->a);
     double length2 = vec_length2(along);
     // Heights are in units of the line's length.
-    double height = vec_cross(along, offset), rise = vec_cross(along, move), margin = reach * sqrt(length2);
+    double height = vec_cross(along, offset), rise = vec_cross(along, move),
+           margin = reach * sqrt(length2);
     double excess = fabs(height) - margin, approach = height >= 0 ? -rise : rise;
     if (excess > greater(approach, 0))
         return NEVER;
@@ -127,7 +135,8 @@ static double time_to_line(const Side *side, Vec from, Vec move, double reach) {
     share = vec_dot(offset, along);
     if (excess < 0 && share > 0 && share < length2)
         return NEVER; // already on the face, and leaving it
-    return lesser(time_to_circle(offset, move, reach), time_to_circle(vec_sub(from, side->b), move, reach));
+    return lesser(time_to_circle(offset, move, reach),
+                  time_to_circle(vec_sub(from, side->b), move, reach));
 }
 
 // From inside, where a path that starts inwards can still come out again.
@@ -163,9 +172,12 @@ bool side_is_crossed(const Side *side, Vec from, Vec to) {
         return !starts_inside && time_to_circle(vec_sub(from, side->a), move, side->radius) < NEVER;
     }
     Vec along = vec_sub(side->b, side->a);
-    double before = vec_cross(along, vec_sub(from, side->a)), after = vec_cross(along, vec_sub(to, side->a));
+    double before = vec_cross(along, vec_sub(from, side->a)),
+           after = vec_cross(along, vec_sub(to, side->a));
     if (before * after > 0 || before == after)
         return false;
-    double share = vec_dot(vec_sub(vec_add_scaled(from, move, before / (before - after)), side->a), along) / vec_length2(along);
+    double share =
+        vec_dot(vec_sub(vec_add_scaled(from, move, before / (before - after)), side->a), along) /
+        vec_length2(along);
     return share >= -1e-9 && share <= 1 + 1e-9;
 }

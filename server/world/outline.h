@@ -30,7 +30,8 @@ void outlines_free(Outlines *outlines);
 bool outlines_piece_is_nearest(const Outlines *outlines, uint32_t piece, Vec point);
 
 // Replaces `found` with the sides that may be within `reach` of `point`, each once, as `b`.
-void outlines_near(const Outlines *outlines, const SearchKernels *search, Vec point, double reach, PairList *found);
+void outlines_near(const Outlines *outlines, const SearchKernels *search, Vec point, double reach,
+                   PairList *found);
 
 // How a point stands to a side.
 typedef struct {

@@ -14,13 +14,15 @@ bool world_cast_ray(World *world, Vec from, Vec to, uint32_t hits, RayHit *hit) 
         const Body *body = &world->bodies[mover];
         Vec offset = vec_sub(from, body->at);
         double share = time_to_circle(offset, move, body->radius);
-        if (share < first && vec_length(offset) >= body->radius && is_in_layers(world, mover, hits)) {
+        if (share < first && vec_length(offset) >= body->radius &&
+            is_in_layers(world, mover, hits)) {
             first = share;
             hit->thing = (Thing){THING_MOVER, world->traits[mover].id};
             hit->normal = vec_unit(vec_add_scaled(offset, move, share));
         }
     }
-    for (uint32_t i = world->def.edges == EDGES_OPEN ? EDGE_COUNT : 0; i < world->walls.barriers.count; i++) {
+    for (uint32_t i = world->def.edges == EDGES_OPEN ? EDGE_COUNT : 0;
+         i < world->walls.barriers.count; i++) {
         const Barrier *barrier = &world->walls.barriers.items[i];
         const Side *side = &world->walls.outlines.sides.items[i];
         // A hair short of the side, so that the normal can tell which face was met.
@@ -28,7 +30,8 @@ bool world_cast_ray(World *world, Vec from, Vec to, uint32_t hits, RayHit *hit) 
         if (share < first && (i < EDGE_COUNT || barrier->filter.layer & hits)) {
             first = share;
             hit->thing = barrier->thing;
-            hit->normal = vec_scale(side_bearing(side, vec_add_scaled(from, move, share)).normal, -1);
+            hit->normal =
+                vec_scale(side_bearing(side, vec_add_scaled(from, move, share)).normal, -1);
         }
     }
     hit->at = vec_add_scaled(from, move, first);
@@ -36,8 +39,10 @@ bool world_cast_ray(World *world, Vec from, Vec to, uint32_t hits, RayHit *hit) 
     return first < NEVER;
 }
 
-uint32_t world_movers_inside(const World *world, const Shape *shape, uint32_t hits, uint32_t after, uint32_t limit, IndexList *ids) {
+uint32_t world_movers_inside(const World *world, const Shape *shape, uint32_t hits, uint32_t after,
+                             uint32_t limit, IndexList *ids) {
     enum { MAX_SIDES_TESTED = 2000000 };
+
     Box bounds = shape_bounds(shape);
     uint32_t sides_tested = 0;
     for (uint32_t mover = mover_index(world, after + 1); mover < world->count; mover++) {

@@ -84,8 +84,10 @@ void sleep_begin_tick(World *world) {
 }
 
 uint32_t union_find_root(uint32_t *parents, uint32_t item) {
-    while (parents[item] != item)
-{ parents[item] = parents[parents[item]]; item = parents[item]; }
+    while (parents[item] != item) {
+        parents[item] = parents[parents[item]];
+        item = parents[item];
+    }
     return item;
 }
 
@@ -121,7 +123,8 @@ static void put_to_sleep(World *world, uint32_t mover) {
 }
 
 void sleep_end_tick(World *world) {
-    if (world->options.sleepless || ++world->sleepers.ticks_since_look * LOOKS_PER_SECOND < world->def.rate)
+    if (world->options.sleepless ||
+        ++world->sleepers.ticks_since_look * LOOKS_PER_SECOND < world->def.rate)
         return;
     world->sleepers.ticks_since_look = 0;
     uint32_t all = BODY_STIRRED;

@@ -1,9 +1,9 @@
 #include "server/world/meeting.h"
 
 // One set of constants serves every scene, since the substep is the same at every tick rate.
-#define MIN_SUBSTEP_RATE 240  // Hz
+#define MIN_SUBSTEP_RATE 240 // Hz
 #define CONTACT_HERTZ 36.0
-#define CONTACT_DAMPING 10.0  // times critical
+#define CONTACT_DAMPING 10.0   // times critical
 #define MAX_PARTING_SPEED 3.0F // m/s
 
 // Results smaller than this are dropped before they can decay into slow, denormal floats.
@@ -11,7 +11,8 @@
 
 void solver_init(Solver *solver, const SolveKernels *kernels, uint32_t rate) {
     uint32_t substeps = (MIN_SUBSTEP_RATE + rate - 1) / rate;
-    *solver = (Solver){.kernels = kernels, .substeps = substeps, .substep = 1.0 / (rate * substeps)};
+    *solver =
+        (Solver){.kernels = kernels, .substeps = substeps, .substep = 1.0 / (rate * substeps)};
 }
 
 void solver_free(Solver *solver) {
@@ -22,7 +23,10 @@ void solver_free(Solver *solver) {
     list_free(&solver->shifts);
     list_free(&solver->bodies);
     list_free(&solver->media);
-    list_free(&solver->joints); list_free(&solver->sources); for (int i = 0; i < COLOURS; i++) list_free(&solver->colours[i].batches);
+    list_free(&solver->joints);
+    list_free(&solver->sources);
+    for (int i = 0; i < COLOURS; i++)
+        list_free(&solver->colours[i].batches);
 }
 
 void solver_begin(Solver *solver, uint32_t most_movers) {
@@ -64,7 +68,8 @@ static void load_medium(World *world, uint32_t index) {
         return;
     medium->kinetic[lane] = drive->floor * substep;
     medium->stiction[lane] = drive->floor_static * substep;
-    medium->grip_limit[lane] = vec_is_zero(body->velocity) ? medium->stiction[lane] : medium->kinetic[lane];
+    medium->grip_limit[lane] =
+        vec_is_zero(body->velocity) ? medium->stiction[lane] : medium->kinetic[lane];
     if (body->flags & BODY_SUPPORTED) {
         medium->grip_x[lane] = world->ledgers[mover].grip.x;
         medium->grip_y[lane] = world->ledgers[mover].grip.y;
@@ -85,7 +90,8 @@ static bool load_bodies(World *world) {
         const Drive *drive = &world->drives[mover];
         const Body *body = &world->bodies[mover];
         double rim = body->flags & BODY_SPINS ? world->spins[mover].omega * body->radius : 0;
-        solver->motions.items[index] = (Motion){(float)body->velocity.x, (float)body->velocity.y, (float)rim, body->inverse_mass};
+        solver->motions.items[index] = (Motion){(float)body->velocity.x, (float)body->velocity.y,
+                                                (float)rim, body->inverse_mass};
         BodyBatch *batch = &solver->bodies.items[index / BATCH_WIDTH];
         uint32_t lane = index % BATCH_WIDTH;
         batch->kick_x[lane] = (float)(drive->accel.x * solver->substep);
@@ -101,7 +107,8 @@ static bool load_bodies(World *world) {
 static Softness contact_softness(double substep) {
     double omega = 2 * PI * CONTACT_HERTZ, resistance = 2 * CONTACT_DAMPING + substep * omega;
     double firmness = substep * omega * resistance;
-    return (Softness){(float)(omega / resistance), (float)(firmness / (1 + firmness)), (float)(1 / (1 + firmness))};
+    return (Softness){(float)(omega / resistance), (float)(firmness / (1 + firmness)),
+                      (float)(1 / (1 + firmness))};
 }
 
 static void run_pass(Solver *solver, const SolverView *view, ContactPass *pass) {
@@ -153,7 +160,8 @@ static float significant(float value) {
     return fabsf(value) > NEGLIGIBLE ? value : 0;
 }
 
-static void report_contact(World *world, ContactSource source, const ContactBatch *batch, uint32_t lane) {
+static void report_contact(World *world, ContactSource source, const ContactBatch *batch,
+                           uint32_t lane) {
     const uint32_t *movers = world->solver.movers.items;
     uint32_t key = world->touches.entries.items[source.touches].keys[source.slot];
     Meeting meeting = {
@@ -173,7 +181,8 @@ static void store_contacts(World *world) {
         if (i + 2 * PREFETCH_AHEAD < count)
             touch_prefetch(&entries[sources[i + 2 * PREFETCH_AHEAD].touches]);
         ContactSource source = sources[i];
-        const ContactBatch *batch = &colours[source.colour].batches.items[source.position / BATCH_WIDTH];
+        const ContactBatch *batch =
+            &colours[source.colour].batches.items[source.position / BATCH_WIDTH];
         uint32_t lane = source.position % BATCH_WIDTH;
         Touches *touches = &entries[source.touches];
         touches->impulses[source.slot].push = significant(batch->push[lane]);
@@ -193,7 +202,8 @@ static void store_body(World *world, uint32_t index) {
     Motion motion = solver->motions.items[index];
     Body *body = &world->bodies[mover];
 
-    Vec end = {significant(motion.x), significant(motion.y)}, move = {batch->move_x[lane], batch->move_y[lane]};
+    Vec end = {significant(motion.x), significant(motion.y)},
+        move = {batch->move_x[lane], batch->move_y[lane]};
     // Straying by a sliver of the radius can cost no more than a sliver of overlap.
     if (vec_length2(move) > square(body_reach(body, world->tick) - 0.97 * body->radius))
         list_push(&world->escaped, mover);
@@ -201,11 +211,14 @@ static void store_body(World *world, uint32_t index) {
     body->flags |= BODY_GUIDED;
     world->velocities[mover].end = end;
 
-    Vec given = vec_add_scaled(vec_sub(end, body->velocity), world->drives[mover].accel, -world->tick);
+    Vec given =
+        vec_add_scaled(vec_sub(end, body->velocity), world->drives[mover].accel, -world->tick);
     if (solver->media.count) {
         const MediumBatch *medium = &solver->media.items[index / BATCH_WIDTH];
         given = vec_sub(given, (Vec){medium->taken_x[lane], medium->taken_y[lane]});
-        if (world->drives[mover].floor_static > 0) world->ledgers[mover].grip = (SmallVec){significant(medium->grip_x[lane]), significant(medium->grip_y[lane])};
+        if (world->drives[mover].floor_static > 0)
+            world->ledgers[mover].grip =
+                (SmallVec){significant(medium->grip_x[lane]), significant(medium->grip_y[lane])};
     }
     mover_add_contact(world, mover, given);
 
@@ -215,7 +228,8 @@ static void store_body(World *world, uint32_t index) {
 
 void colour_close_batch(Colour *colour) {
     for (; colour->lanes % BATCH_WIDTH; colour->lanes++)
-        batch_set(&colour->batches.items[colour->lanes / BATCH_WIDTH], colour->lanes % BATCH_WIDTH, &(Contact){0});
+        batch_set(&colour->batches.items[colour->lanes / BATCH_WIDTH], colour->lanes % BATCH_WIDTH,
+                  &(Contact){0});
     colour->batches.count = colour->lanes / BATCH_WIDTH;
 }
 

@@ -23,7 +23,7 @@ typedef struct {
     uint32_t link; // its position
     uint32_t a, b; // bodies
     LinkType type;
-    Vec span;      // from a to b
+    Vec span; // from a to b
     Vec direction;
     double length, stretch;
     double give;      // the sum of the inverse masses
@@ -58,8 +58,6 @@ void solver_begin(Solver *solver, uint32_t most_movers);
 
 // Gives the movers in contacts and links their paths and end velocities for the tick.
 void solver_run(World *world);
-
-
 
 // Fills the spare lanes of the last batch.
 void colour_close_batch(Colour *colour);

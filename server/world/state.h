@@ -18,17 +18,17 @@ enum {
     BODY_FIXED = 1 << 0,
     BODY_SENSOR = 1 << 1,
     BODY_SPINS = 1 << 2,
-    BODY_REMOVED = 1 << 3,   // awaits compaction
+    BODY_REMOVED = 1 << 3, // awaits compaction
     BODY_ASLEEP = 1 << 4,
-    BODY_STIRRED = 1 << 5,   // has moved since the last look for sleepers
-    BODY_STALE = 1 << 6,     // its Drive needs working out again
-    BODY_INDEXED = 1 << 7,   // in this tick's grid
-    BODY_GUIDED = 1 << 8,    // contacts or links shaped this tick's path, so it is no free flight
-    BODY_SUPPORTED = 1 << 9, // guided in the last tick
-    BODY_TOUCHED = 1 << 10,  // TickVelocity.contact is of the latest tick
-    BODY_LINKED = 1 << 11, // has had a link
-    BODY_COASTS = 1 << 12, // nothing acts on it, so its last flight serves again
-    BODY_TURNS = 1 << 13, // its omega may be other than 0
+    BODY_STIRRED = 1 << 5,    // has moved since the last look for sleepers
+    BODY_STALE = 1 << 6,      // its Drive needs working out again
+    BODY_INDEXED = 1 << 7,    // in this tick's grid
+    BODY_GUIDED = 1 << 8,     // contacts or links shaped this tick's path, so it is no free flight
+    BODY_SUPPORTED = 1 << 9,  // guided in the last tick
+    BODY_TOUCHED = 1 << 10,   // TickVelocity.contact is of the latest tick
+    BODY_LINKED = 1 << 11,    // has had a link
+    BODY_COASTS = 1 << 12,    // nothing acts on it, so its last flight serves again
+    BODY_TURNS = 1 << 13,     // its omega may be other than 0
     BODY_REMEMBERS = 1 << 14, // it may have Touches
 };
 
@@ -43,8 +43,6 @@ typedef struct {
     uint16_t legs; // begun in this tick, after the first
 } Body;
 
-
-
 typedef struct {
     uint32_t id;
     float bounce, friction;
@@ -53,12 +51,21 @@ typedef struct {
     uint32_t solver;  // its body in this tick's solver, or 0
 } Traits;
 
-typedef struct { double angle, omega; } Spin;
+typedef struct {
+    double angle, omega;
+} Spin;
 
-typedef struct { float x, y; } SmallVec;
+typedef struct {
+    float x, y;
+} SmallVec;
 
-static inline SmallVec vec_narrow(Vec v) { return (SmallVec){(float)v.x, (float)v.y}; }
-static inline Vec vec_widen(SmallVec v) { return (Vec){v.x, v.y}; }
+static inline SmallVec vec_narrow(Vec v) {
+    return (SmallVec){(float)v.x, (float)v.y};
+}
+
+static inline Vec vec_widen(SmallVec v) {
+    return (Vec){v.x, v.y};
+}
 
 typedef struct {
     Vec start, end;
@@ -70,8 +77,8 @@ typedef struct {
     double mass, radius, bounce, friction, damping, max_speed;
     Vec push;                       // for the next tick
     SmallVec gravity, wind, pushed; // in the latest tick
-    
-    SmallVec grip;                  // the floor's impulse, to start the next tick from
+
+    SmallVec grip; // the floor's impulse, to start the next tick from
 } Ledger;
 
 typedef struct {
@@ -94,7 +101,7 @@ typedef struct {
     LIST(Wall) list;
     Outlines outlines;      // the edges come first
     LIST(Barrier) barriers; // one for each side
-    PairList by_key; // each barrier's key and position, in the order of the keys
+    PairList by_key;        // each barrier's key and position, in the order of the keys
     uint32_t next_key;
     bool stale;
 } Walls;
@@ -172,11 +179,11 @@ struct World {
     // Scratch for one tick.
     CircleList circles; // around all that each awake mover can reach
     Grid grid;
-    bool crowded;       // the broad phase gave up on some pairs
-    PairList pairs;     // of movers whose circles overlap
-    PairList apart;     // those, and barriers, that are left to the sweep
+    bool crowded;   // the broad phase gave up on some pairs
+    PairList pairs; // of movers whose circles overlap
+    PairList apart; // those, and barriers, that are left to the sweep
     PairList found;
-    IndexList escaped;  // movers that the solver sent beyond their circles
+    IndexList escaped; // movers that the solver sent beyond their circles
     Solver solver;
     LIST(Impact) impacts; // a heap, earliest first
     int64_t sweep_budget;
@@ -195,7 +202,8 @@ static inline double body_reach(const Body *body, double tick) {
 // A mover's body in the solver, added on first use. It has no branch to mispredict.
 static inline uint32_t solver_add_body(World *world, uint32_t mover) {
     IndexList *movers = &world->solver.movers;
-    uint32_t known = world->traits[mover].solver, fresh = known == 0, body = known | (movers->count & -fresh);
+    uint32_t known = world->traits[mover].solver, fresh = known == 0,
+             body = known | (movers->count & -fresh);
     movers->items[movers->count] = mover;
     movers->count += fresh;
     return world->traits[mover].solver = body;
@@ -218,7 +226,8 @@ static inline void mover_set_omega(World *world, uint32_t mover, double omega, d
 static inline void mover_add_contact(World *world, uint32_t mover, Vec change) {
     Body *body = &world->bodies[mover];
     SmallVec *contact = &world->velocities[mover].contact;
-    *contact = vec_narrow(body->flags & BODY_TOUCHED ? vec_add(vec_widen(*contact), change) : change);
+    *contact =
+        vec_narrow(body->flags & BODY_TOUCHED ? vec_add(vec_widen(*contact), change) : change);
     body->flags |= BODY_TOUCHED;
 }
 
@@ -236,7 +245,8 @@ void drive_refresh(World *world, uint32_t mover);
 // walls.c
 void walls_refresh(World *world);
 void walls_free(World *world);
-bool barrier_end_is_covered(const World *world, uint32_t barrier, Bearing bearing, Vec point, Filter filter);
+bool barrier_end_is_covered(const World *world, uint32_t barrier, Bearing bearing, Vec point,
+                            Filter filter);
 uint32_t barrier_with_key(const World *world, uint32_t key);
 bool walls_between(World *world, Vec from, Vec to, Filter filter);
 
@@ -244,7 +254,8 @@ bool walls_between(World *world, Vec from, Vec to, Filter filter);
 void zones_refresh(World *world);
 void zones_free(World *world);
 Medium zones_medium_at(World *world, Vec point);
-void zones_report_at(World *world, uint32_t mover, ReportKind kind, Vec point, const Vec *unless_at);
+void zones_report_at(World *world, uint32_t mover, ReportKind kind, Vec point,
+                     const Vec *unless_at);
 void zones_follow_leg(World *world, uint32_t mover, Vec from, Vec to);
 
 // links.c

@@ -2,7 +2,8 @@
 // what is about to.
 #include "server/world/state.h"
 
-// A mover that contacts hold slower than this is at rest. One in free flight never is, however slow.
+// A mover that contacts hold slower than this is at rest. One in free flight never is, however
+// slow.
 #define CALM_SPEED 1e-3 // m/s
 
 // Nothing deflects a fixed mover, but it stops where its rim reaches an edge.
@@ -20,15 +21,19 @@ static inline void plan_flight(World *world, uint32_t mover) {
         drive_refresh(world, mover);
     Flight flight = fly(&world->drives[mover], body->velocity, world->tick);
     if (body->flags & BODY_FIXED && world->def.edges == EDGES_BOUNCE) {
-        stop_at_edge(body->at.x, body->radius, world->def.size.x, &flight.move.x, &flight.velocity.x);
-        stop_at_edge(body->at.y, body->radius, world->def.size.y, &flight.move.y, &flight.velocity.y);
+        stop_at_edge(body->at.x, body->radius, world->def.size.x, &flight.move.x,
+                     &flight.velocity.x);
+        stop_at_edge(body->at.y, body->radius, world->def.size.y, &flight.move.y,
+                     &flight.velocity.y);
     }
     body->pace = flight.move;
     world->velocities[mover].start = body->velocity;
     world->velocities[mover].end = flight.velocity;
     const Drive *drive = &world->drives[mover];
-    bool coasts = !(body->flags & BODY_FIXED) & !drive->resisted & vec_is_zero(drive->accel) && vec_equal(flight.velocity, body->velocity);
-    body->flags = (uint16_t)((body->flags & ~(BODY_TOUCHED | BODY_COASTS)) | (coasts ? BODY_COASTS : 0));
+    bool coasts = !(body->flags & BODY_FIXED) & !drive->resisted & vec_is_zero(drive->accel) &&
+                  vec_equal(flight.velocity, body->velocity);
+    body->flags =
+        (uint16_t)((body->flags & ~(BODY_TOUCHED | BODY_COASTS)) | (coasts ? BODY_COASTS : 0));
 }
 
 static inline bool still_coasts(const Body *body) {
@@ -64,7 +69,8 @@ static inline double turn(World *world, uint32_t mover) {
     spin->angle += spin->omega * world->tick;
     double rim = fabs(spin->omega) * radius;
     if (drive->resisted || rim > MAX_SPEED) {
-        rim = lesser(rim, MAX_SPEED) * decay(drive->damping * world->tick) - drive->floor * (4.0 / 3) * world->tick;
+        rim = lesser(rim, MAX_SPEED) * decay(drive->damping * world->tick) -
+              drive->floor * (4.0 / 3) * world->tick;
         rim = rim > 1e-6 ? rim : 0;
         spin->omega = copysign(rim / radius, spin->omega);
     }
@@ -73,11 +79,13 @@ static inline double turn(World *world, uint32_t mover) {
 
 static inline bool is_calm(const World *world, uint32_t mover, Vec move, double rim) {
     const Body *body = &world->bodies[mover];
-    double speed2 = greater(greater(vec_length2(body->velocity), rim * rim), vec_length2(move) * square(world->def.rate));
+    double speed2 = greater(greater(vec_length2(body->velocity), rim * rim),
+                            vec_length2(move) * square(world->def.rate));
     if (speed2 > square(CALM_SPEED))
         return false;
     const Drive *drive = &world->drives[mover];
-    return speed2 == 0 || (body->flags & BODY_GUIDED && (drive->resisted || !vec_is_zero(drive->accel)));
+    return speed2 == 0 ||
+           (body->flags & BODY_GUIDED && (drive->resisted || !vec_is_zero(drive->accel)));
 }
 
 static inline void land(World *world, uint32_t mover) {
@@ -97,7 +105,8 @@ static inline void land(World *world, uint32_t mover) {
     double rim = body->flags & BODY_TURNS ? turn(world, mover) : 0;
 
     uint32_t flags = body->flags;
-    if (flags & BODY_REMEMBERS && flags & BODY_INDEXED && !touch_prune(&world->touches, &world->traits[mover].touches))
+    if (flags & BODY_REMEMBERS && flags & BODY_INDEXED &&
+        !touch_prune(&world->touches, &world->traits[mover].touches))
         flags &= ~(uint32_t)BODY_REMEMBERS;
     flags &= rim > 0 ? ~0U : ~(uint32_t)BODY_TURNS;
     if (!(flags & BODY_STIRRED) && (body->legs || !is_calm(world, mover, move, rim)))
@@ -108,7 +117,8 @@ static inline void land(World *world, uint32_t mover) {
     body->legs = 0;
 
     if (lost) {
-        world_report(world, (Report){.kind = REPORT_LOST, .mover = world->traits[mover].id, .at = body->at});
+        world_report(
+            world, (Report){.kind = REPORT_LOST, .mover = world->traits[mover].id, .at = body->at});
         mover_remove(world, mover);
     }
 }
@@ -119,7 +129,8 @@ bool world_step(World *world) {
     zones_refresh(world);
     links_refresh(world);
     sleep_begin_tick(world);
-    if (!world->awake.count) return false;
+    if (!world->awake.count)
+        return false;
 
     launch_all(world);
     grid_build(&world->grid, &world->circles);
@@ -130,5 +141,6 @@ bool world_step(World *world) {
     sleep_order_awake(world);
     for (uint32_t i = 0, count = world->awake.count; i < count; i++)
         land(world, world->awake.items[i]);
-    sleep_end_tick(world); return true;
+    sleep_end_tick(world);
+    return true;
 }

@@ -32,7 +32,8 @@ static bool earlier(const Impact *a, const Impact *b) {
 
 static void schedule(World *world, Pair pair, double start, double share) {
     float time = (float)(start + (1 - start) * share);
-    Impact impact = {time < END_OF_TICK ? time : END_OF_TICK, pair.a, pair.b, world->bodies[pair.a].legs,
+    Impact impact = {time < END_OF_TICK ? time : END_OF_TICK, pair.a, pair.b,
+                     world->bodies[pair.a].legs,
                      pair.b & BARRIER_BIT ? 0 : world->bodies[pair.b].legs};
     list_push(&world->impacts, impact);
     Impact *heap = world->impacts.items;
@@ -69,7 +70,8 @@ static void prefetch_earliest(const World *world) {
 }
 
 static bool is_leaning(const World *world, const Meeting *meeting, double time) {
-    return meeting->gap < TOUCH_MARGIN * world->bodies[meeting->a].radius && !impact_would_bounce(world, meeting, time);
+    return meeting->gap < TOUCH_MARGIN * world->bodies[meeting->a].radius &&
+           !impact_would_bounce(world, meeting, time);
 }
 
 static void schedule_movers(World *world, Pair pair, double start, double share) {
@@ -81,8 +83,10 @@ static void schedule_movers(World *world, Pair pair, double start, double share)
         Vec offset = vec_sub(body_position(b, start), body_position(a, start));
         Meeting meeting = meeting_of_movers(world, pair, offset);
         if (is_leaning(world, &meeting, start)) {
-            double reach = (double)a->radius + b->radius + lesser(meeting.gap, 0) - LEANING_SLACK * a->radius;
-            share = time_to_circle(offset, vec_scale(vec_sub(b->pace, a->pace), 1 - start), greater(reach, 0));
+            double reach =
+                (double)a->radius + b->radius + lesser(meeting.gap, 0) - LEANING_SLACK * a->radius;
+            share = time_to_circle(offset, vec_scale(vec_sub(b->pace, a->pace), 1 - start),
+                                   greater(reach, 0));
         }
     }
     if (share < NEVER)
@@ -93,7 +97,8 @@ static inline void predict_movers(World *world, Pair pair) {
     const Body *a = &world->bodies[pair.a], *b = &world->bodies[pair.b];
     double start = greater(a->since, b->since);
     double share = time_to_circle(vec_sub(body_position(b, start), body_position(a, start)),
-                                  vec_scale(vec_sub(b->pace, a->pace), 1 - start), (double)a->radius + b->radius);
+                                  vec_scale(vec_sub(b->pace, a->pace), 1 - start),
+                                  (double)a->radius + b->radius);
     if (share < NEVER)
         schedule_movers(world, pair, start, share);
 }
@@ -102,7 +107,8 @@ static void predict_barrier(World *world, Pair pair) {
     const Body *body = &world->bodies[pair.a];
     const Side *side = side_of(world, pair.b);
     Vec move = vec_scale(body->pace, 1 - (double)body->since);
-    double share = side_time_to_reach(side, body->at, move, body->radius), core = CORE * body->radius;
+    double share = side_time_to_reach(side, body->at, move, body->radius),
+           core = CORE * body->radius;
     if (share == NEVER || !barrier_stops(world, pair.b, pair.a))
         return;
     Meeting meeting = meeting_of_barrier(world, pair, side_bearing(side, body->at));
@@ -112,7 +118,8 @@ static void predict_barrier(World *world, Pair pair) {
     }
     if (share < NEVER) {
         Vec at = vec_add_scaled(body->at, move, share);
-        if (barrier_end_is_covered(world, pair.b & ~BARRIER_BIT, side_bearing(side, at), at, world->traits[pair.a].filter))
+        if (barrier_end_is_covered(world, pair.b & ~BARRIER_BIT, side_bearing(side, at), at,
+                                   world->traits[pair.a].filter))
             share = side_time_to_reach(side, body->at, move, core);
     }
     if (share < NEVER)
@@ -150,7 +157,8 @@ static void predict_afresh(World *world, uint32_t mover) {
     const Body *body = &world->bodies[mover];
     if (body->flags & BODY_FIXED)
         return;
-    Vec half = vec_scale(body->pace, (1 - (double)body->since) / 2), middle = vec_add(body->at, half);
+    Vec half = vec_scale(body->pace, (1 - (double)body->since) / 2),
+        middle = vec_add(body->at, half);
     double stride = vec_length(half);
     predict_barriers(world, mover, middle, body->radius + stride);
     if (world->sweep_budget < 0 || body->legs >= MAX_LEGS_AMONG_MOVERS)
@@ -164,7 +172,8 @@ static void predict_afresh(World *world, uint32_t mover) {
 
 static void sense(World *world, Pair pair, double time) {
     uint32_t slot = mover_keep_touch(world, pair.a, touch_key(world, pair.b));
-    Vec offset = vec_sub(body_position(&world->bodies[pair.b], time), body_position(&world->bodies[pair.a], time));
+    Vec offset = vec_sub(body_position(&world->bodies[pair.b], time),
+                         body_position(&world->bodies[pair.a], time));
     Meeting meeting = meeting_of_movers(world, pair, offset);
     if (slot != NO_SLOT)
         meeting_report(world, &meeting, slot, 0);
@@ -182,7 +191,8 @@ static void take_mover_impact(World *world, Impact impact) {
     Pair pair = {impact.a, impact.b};
     if (movers_only_sense(world, pair)) {
         sense(world, pair, impact.time);
-    } else if (world->sweep_budget >= 0 && impact.legs_a < MAX_LEGS_AMONG_MOVERS && impact.legs_b < MAX_LEGS_AMONG_MOVERS) {
+    } else if (world->sweep_budget >= 0 && impact.legs_a < MAX_LEGS_AMONG_MOVERS &&
+               impact.legs_b < MAX_LEGS_AMONG_MOVERS) {
         impact_resolve(world, pair, impact.time);
         predict_afresh(world, pair.a);
         predict_afresh(world, pair.b);
@@ -205,7 +215,8 @@ void sweep(World *world) {
         Impact impact = take_earliest(world);
         prefetch_earliest(world);
         bool is_barrier = impact.b & BARRIER_BIT;
-        if (impact.legs_a != world->bodies[impact.a].legs || (!is_barrier && impact.legs_b != world->bodies[impact.b].legs))
+        if (impact.legs_a != world->bodies[impact.a].legs ||
+            (!is_barrier && impact.legs_b != world->bodies[impact.b].legs))
             continue;
         world->sweep_budget -= COST_OF_IMPACT;
         if (is_barrier)

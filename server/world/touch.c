@@ -21,13 +21,15 @@ uint32_t touch_add(TouchPool *pool, uint32_t *entry, uint32_t key) {
 bool touch_prune(TouchPool *pool, uint32_t *entry) {
     Touches *touches = &pool->entries.items[*entry];
     if (!touches->seen) {
-        touch_release(pool, entry); return false;
+        touch_release(pool, entry);
+        return false;
     }
     for (uint32_t gone = touches->used & ~touches->seen; gone; gone &= gone - 1)
         touches->keys[__builtin_ctz(gone)] = 0;
     touches->used = touches->seen;
     touches->reported &= touches->seen;
-    touches->seen = 0; return true;
+    touches->seen = 0;
+    return true;
 }
 
 void touch_release(TouchPool *pool, uint32_t *entry) {

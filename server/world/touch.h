@@ -12,8 +12,11 @@ enum { TOUCH_SLOTS = 8, NO_SLOT = TOUCH_SLOTS };
 
 typedef struct {
     uint8_t used, seen, reported; // a bit for each slot
-    uint32_t keys[TOUCH_SLOTS]; // the other mover's id, a barrier's key, or 0
-    struct { float push, rub; } impulses[TOUCH_SLOTS];
+    uint32_t keys[TOUCH_SLOTS];   // the other mover's id, a barrier's key, or 0
+
+    struct {
+        float push, rub;
+    } impulses[TOUCH_SLOTS];
 } Touches;
 
 typedef struct {

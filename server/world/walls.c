@@ -54,7 +54,8 @@ void walls_free(World *world) {
     list_each (wall, &world->walls.list)
         shape_free(&wall->def.shape);
     list_free(&world->walls.list);
-    list_free(&world->walls.barriers); list_free(&world->walls.by_key);
+    list_free(&world->walls.barriers);
+    list_free(&world->walls.by_key);
     outlines_free(&world->walls.outlines);
 }
 
@@ -62,8 +63,12 @@ static void add_edges(World *world) {
     static const Vec outward[EDGE_COUNT] = {{-1, 0}, {1, 0}, {0, -1}, {0, 1}};
     for (uint32_t edge = 0; edge < EDGE_COUNT; edge++) {
         Vec corner = edge == EDGE_RIGHT || edge == EDGE_TOP ? world->def.size : (Vec){0, 0};
-        list_push(&world->walls.outlines.sides, (Side){.kind = SIDE_EDGE, .a = corner, .b = outward[edge]});
-        list_push(&world->walls.barriers, (Barrier){.thing = {THING_EDGE, edge}, .bounce = INFINITY, .friction = INFINITY, .key = BARRIER_BIT + edge});
+        list_push(&world->walls.outlines.sides,
+                  (Side){.kind = SIDE_EDGE, .a = corner, .b = outward[edge]});
+        list_push(&world->walls.barriers, (Barrier){.thing = {THING_EDGE, edge},
+                                                    .bounce = INFINITY,
+                                                    .friction = INFINITY,
+                                                    .key = BARRIER_BIT + edge});
     }
 }
 
@@ -71,15 +76,16 @@ static void add_barriers(Walls *walls, const Wall *wall) {
     const WallDef *def = &wall->def;
     outlines_add(&walls->outlines, &def->shape, false, (uint32_t)(wall - walls->list.items));
     for (uint32_t i = 0; i < side_count(def); i++)
-        list_push(&walls->barriers, (Barrier){
-            .thing = {THING_WALL, def->tag.id},
-            .filter = def->filter,
-            .bounce = is_set(def->bounce) ? (float)def->bounce : INFINITY,
-            .friction = is_set(def->friction) ? (float)def->friction : INFINITY,
-            .key = wall->first_key + i,
-            .first_key = wall->first_key,
-            .key_count = side_count(def),
-        });
+        list_push(&walls->barriers,
+                  (Barrier){
+                      .thing = {THING_WALL, def->tag.id},
+                      .filter = def->filter,
+                      .bounce = is_set(def->bounce) ? (float)def->bounce : INFINITY,
+                      .friction = is_set(def->friction) ? (float)def->friction : INFINITY,
+                      .key = wall->first_key + i,
+                      .first_key = wall->first_key,
+                      .key_count = side_count(def),
+                  });
 }
 
 // The search is cut short, so that a thousand walls that meet in one point do not cost a million
@@ -90,7 +96,8 @@ static void weld_end(World *world, uint32_t index, int end) {
     Vec point = end ? sides[index].b : sides[index].a;
     uint32_t *joined = world->walls.barriers.items[index].joined[end], count = 0;
     world->found.count = 0;
-    world->search->query_some(&outlines->grid, circle_around(point, WELD_DISTANCE, 0), &world->found);
+    world->search->query_some(&outlines->grid, circle_around(point, WELD_DISTANCE, 0),
+                              &world->found);
     list_each (piece, &world->found) {
         uint32_t other = outlines->piece_sides.items[piece->b];
         if (other != index && outlines_piece_is_nearest(outlines, piece->b, point) &&
@@ -126,14 +133,16 @@ uint32_t barrier_with_key(const World *world, uint32_t key) {
 
 // Where sides join, an end is no corner if a neighbour is nearer to the mover. Striking it would
 // make a ball hop at each seam of a flat floor.
-bool barrier_end_is_covered(const World *world, uint32_t barrier, Bearing bearing, Vec point, Filter filter) {
+bool barrier_end_is_covered(const World *world, uint32_t barrier, Bearing bearing, Vec point,
+                            Filter filter) {
     if (bearing.end < 0)
         return false;
     const Barrier *barriers = world->walls.barriers.items;
     const uint32_t *joined = barriers[barrier].joined[bearing.end];
     for (int i = 0; i < MAX_JOINED_SIDES && joined[i]; i++) {
         Bearing other = side_bearing(&world->walls.outlines.sides.items[joined[i]], point);
-        bool nearer = other.distance < bearing.distance + (other.end < 0 ? WELD_DISTANCE : -WELD_DISTANCE);
+        bool nearer =
+            other.distance < bearing.distance + (other.end < 0 ? WELD_DISTANCE : -WELD_DISTANCE);
         if (nearer && filters_meet(barriers[joined[i]].filter, filter))
             return true;
     }
@@ -146,7 +155,8 @@ bool walls_between(World *world, Vec from, Vec to, Filter filter) {
         return false;
     outlines_near(&walls->outlines, world->search, from, vec_distance(from, to), &world->found);
     list_each (side, &world->found)
-        if (filters_meet(walls->barriers.items[side->b].filter, filter) && side_is_crossed(&walls->outlines.sides.items[side->b], from, to))
+        if (filters_meet(walls->barriers.items[side->b].filter, filter) &&
+            side_is_crossed(&walls->outlines.sides.items[side->b], from, to))
             return true;
     return false;
 }
@@ -156,7 +166,8 @@ bool world_clear_of_walls(World *world, Vec at, double radius, Filter filter) {
     walls_refresh(world);
     outlines_near(&walls->outlines, world->search, at, radius, &world->found);
     list_each (side, &world->found)
-        if (filters_meet(walls->barriers.items[side->b].filter, filter) && side_bearing(&walls->outlines.sides.items[side->b], at).distance < radius)
+        if (filters_meet(walls->barriers.items[side->b].filter, filter) &&
+            side_bearing(&walls->outlines.sides.items[side->b], at).distance < radius)
             return false;
     return true;
 }

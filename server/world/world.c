@@ -48,7 +48,9 @@ void world_destroy(World *world) {
     free(world);
 }
 
-const WorldDef *world_def(const World *world) { return &world->def; }
+const WorldDef *world_def(const World *world) {
+    return &world->def;
+}
 
 void world_set_medium(World *world, const Medium *medium) {
     world->def.medium = *medium;
@@ -56,13 +58,21 @@ void world_set_medium(World *world, const Medium *medium) {
     world->geometry.version++;
 }
 
-const char *world_kernel_name(const World *world) { return world->search == &search_scalar ? "scalar" : "avx2"; }
+const char *world_kernel_name(const World *world) {
+    return world->search == &search_scalar ? "scalar" : "avx2";
+}
 
-GeometryCounts world_geometry(const World *world) { return world->geometry; }
+GeometryCounts world_geometry(const World *world) {
+    return world->geometry;
+}
 
-ReportList *world_reports(World *world) { return &world->reports; }
+ReportList *world_reports(World *world) {
+    return &world->reports;
+}
 
-void world_report_contacts(World *world, bool wanted) { world->reports_contacts = wanted; }
+void world_report_contacts(World *world, bool wanted) {
+    world->reports_contacts = wanted;
+}
 
 void world_report(World *world, Report report) {
     if (world->reports.count < MAX_REPORTS || report.kind == REPORT_LOST)

@@ -45,7 +45,10 @@ uint32_t world_awake_count(const World *world);
 
 typedef struct {
     uint32_t id;
-    float radius; Vec at, velocity; double angle; } MoverState;
+    float radius;
+    Vec at, velocity;
+    double angle;
+} MoverState;
 
 // Visits movers in the order of their ids. Start `cursor` at 0.
 bool world_next_mover(const World *world, uint32_t *cursor, MoverState *state);
@@ -85,6 +88,7 @@ GeometryCounts world_geometry(const World *world);
 // Reports
 
 typedef enum { THING_MOVER, THING_WALL, THING_EDGE, THING_ZONE } ThingKind;
+
 typedef enum { EDGE_LEFT, EDGE_RIGHT, EDGE_BOTTOM, EDGE_TOP, EDGE_COUNT } Edge;
 
 typedef struct {
@@ -123,9 +127,10 @@ typedef struct {
 // `from` is passed over.
 bool world_cast_ray(World *world, Vec from, Vec to, uint32_t hits, RayHit *hit);
 
-// Appends the ids above `after` of the movers whose centres are inside, in rising order. It stops at
-// `limit` ids, or after a few milliseconds' work, and returns the `after` to go on from; else 0.
-uint32_t world_movers_inside(const World *world, const Shape *shape, uint32_t hits, uint32_t after, uint32_t limit, IndexList *ids);
+// Appends the ids above `after` of the movers whose centres are inside, in rising order. It stops
+// at `limit` ids, or after a few milliseconds' work, and returns the `after` to go on from; else 0.
+uint32_t world_movers_inside(const World *world, const Shape *shape, uint32_t hits, uint32_t after,
+                             uint32_t limit, IndexList *ids);
 
 // Whether a disc would be clear of the walls that it collides with.
 bool world_clear_of_walls(World *world, Vec at, double radius, Filter filter);

@@ -59,7 +59,8 @@ void zones_refresh(World *world) {
     list_each (zone, &zones->list) {
         Box bounds = shape_bounds(&zone->shape);
         outlines_add(&zones->outlines, &zone->shape, true, areas.count);
-        list_push(&areas, circle_around(box_centre(bounds), vec_distance(bounds.low, bounds.high) / 2, areas.count));
+        list_push(&areas, circle_around(box_centre(bounds),
+                                        vec_distance(bounds.low, bounds.high) / 2, areas.count));
     }
     outlines_index(&zones->outlines);
     grid_build(&zones->areas, &areas);
@@ -97,10 +98,14 @@ Medium zones_medium_at(World *world, Vec point) {
 }
 
 static void report(World *world, uint32_t mover, ReportKind kind, const ZoneDef *zone, Vec at) {
-    world_report(world, (Report){.kind = kind, .mover = world->traits[mover].id, .other = {THING_ZONE, zone->tag.id}, .at = at});
+    world_report(world, (Report){.kind = kind,
+                                 .mover = world->traits[mover].id,
+                                 .other = {THING_ZONE, zone->tag.id},
+                                 .at = at});
 }
 
-void zones_report_at(World *world, uint32_t mover, ReportKind kind, Vec point, const Vec *unless_at) {
+void zones_report_at(World *world, uint32_t mover, ReportKind kind, Vec point,
+                     const Vec *unless_at) {
     find_at(world, point);
     list_each (position, &world->zones.found) {
         const ZoneDef *zone = &world->zones.list.items[*position];
@@ -120,7 +125,8 @@ static void find_along(World *world, Vec from, Vec to) {
     list_each (pair, &world->found) {
         const Side *side = &zones->outlines.sides.items[pair->b];
         bool crossed = side_is_crossed(side, from, to);
-        if (crossed || side_time_to_reach(side, from, move, 1e-6) < NEVER || side_bearing(side, from).distance < 1e-6)
+        if (crossed || side_time_to_reach(side, from, move, 1e-6) < NEVER ||
+            side_bearing(side, from).distance < 1e-6)
             list_push(&zones->found, side->owner << 1 | crossed);
     }
     list_sort(&zones->found, compare_indices);

@@ -8,7 +8,9 @@ typedef struct {
     LIST(b2BodyId) bodies;
 } Engine;
 
-static b2Vec2 narrow(Vec v) { return (b2Vec2){(float)v.x, (float)v.y}; }
+static b2Vec2 narrow(Vec v) {
+    return (b2Vec2){(float)v.x, (float)v.y};
+}
 
 static void add_fence(const Engine *engine, Vec size, const b2ShapeDef *shape) {
     b2BodyDef def = b2DefaultBodyDef();
@@ -49,7 +51,9 @@ static void push(void *handle, uint32_t disc, Vec force) {
     b2Body_ApplyForceToCenter(((Engine *)handle)->bodies.items[disc], narrow(force), true);
 }
 
-static void step(void *handle) { b2World_Step(((Engine *)handle)->world, 1.0F / BENCH_RATE, 4); }
+static void step(void *handle) {
+    b2World_Step(((Engine *)handle)->world, 1.0F / BENCH_RATE, 4);
+}
 
 static void read_disc(void *handle, uint32_t disc, Vec *at, Vec *velocity) {
     b2BodyId body = ((Engine *)handle)->bodies.items[disc];

@@ -27,10 +27,14 @@ static void *create(const BenchScene *scene) {
     Shape fence = {.kind = SHAPE_BOX, .box = {{-1, -1}, {scene->size.x + 1, scene->size.y + 1}}};
     for (uint32_t i = 0; i < 4; i++) {
         Vec a = shape_corner(&fence, i), b = shape_corner(&fence, i + 1);
-        add_shape(engine, cpSegmentShapeNew(cpSpaceGetStaticBody(engine->space), cpv(a.x, a.y), cpv(b.x, b.y), 1), scene);
+        add_shape(
+            engine,
+            cpSegmentShapeNew(cpSpaceGetStaticBody(engine->space), cpv(a.x, a.y), cpv(b.x, b.y), 1),
+            scene);
     }
     list_each (disc, &scene->discs) {
-        cpBody *body = cpBodyNew(disc->mass, cpMomentForCircle(disc->mass, 0, disc->radius, cpvzero));
+        cpBody *body =
+            cpBodyNew(disc->mass, cpMomentForCircle(disc->mass, 0, disc->radius, cpvzero));
         cpBodySetPosition(body, cpv(disc->at.x, disc->at.y));
         cpBodySetVelocity(body, cpv(disc->velocity.x, disc->velocity.y));
         list_push(&engine->bodies, cpSpaceAddBody(engine->space, body));
@@ -43,7 +47,9 @@ static void push(void *handle, uint32_t disc, Vec force) {
     cpBodySetForce(((Engine *)handle)->bodies.items[disc], cpv(force.x, force.y));
 }
 
-static void step(void *handle) { cpSpaceStep(((Engine *)handle)->space, 1.0 / BENCH_RATE); }
+static void step(void *handle) {
+    cpSpaceStep(((Engine *)handle)->space, 1.0 / BENCH_RATE);
+}
 
 static void read_disc(void *handle, uint32_t disc, Vec *at, Vec *velocity) {
     const cpBody *body = ((Engine *)handle)->bodies.items[disc];

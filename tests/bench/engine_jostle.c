@@ -22,9 +22,17 @@ World *bench_world(const BenchScene *scene, WorldOptions options) {
     return world;
 }
 
-static void *create(const BenchScene *scene) { return bench_world(scene, (WorldOptions){.sleepless = true}); }
-static void push(void *world, uint32_t disc, Vec force) { world_set_push(world, disc + 1, force); }
-static void step(void *world) { world_step(world); }
+static void *create(const BenchScene *scene) {
+    return bench_world(scene, (WorldOptions){.sleepless = true});
+}
+
+static void push(void *world, uint32_t disc, Vec force) {
+    world_set_push(world, disc + 1, force);
+}
+
+static void step(void *world) {
+    world_step(world);
+}
 
 static void read_disc(void *world, uint32_t disc, Vec *at, Vec *velocity) {
     BodyDef body;
@@ -33,6 +41,8 @@ static void read_disc(void *world, uint32_t disc, Vec *at, Vec *velocity) {
     *velocity = body.velocity;
 }
 
-static void destroy(void *world) { world_destroy(world); }
+static void destroy(void *world) {
+    world_destroy(world);
+}
 
 const BenchEngine bench_jostle = {"Jostle", create, push, step, read_disc, destroy};

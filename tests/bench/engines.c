@@ -55,7 +55,9 @@ static void sample_overlap(Run *run) {
     search_scalar.pairs(&grid, &pairs);
     for (uint32_t i = 0; i < pairs.count && at.items; i++) {
         Pair pair = pairs.items[i];
-        double depth = run->scene.discs.items[pair.a].radius + run->scene.discs.items[pair.b].radius - vec_distance(at.items[pair.a], at.items[pair.b]);
+        double depth = run->scene.discs.items[pair.a].radius +
+                       run->scene.discs.items[pair.b].radius -
+                       vec_distance(at.items[pair.a], at.items[pair.b]);
         run->overlap_sum += greater(depth, 0);
         run->overlap_count += depth > 0;
     }
@@ -74,8 +76,9 @@ static void print_run(const Run *run, const Run *ours) {
         energy += vec_length2(velocity);
         first_energy += vec_length2(run->scene.discs.items[i].velocity);
     }
-    printf("%-6s %7u  %-9s %8.3f %7.1f %7.1f %11.2f", run->scene.name, run->scene.discs.count, run->engine->name,
-           run->ms / run->scene.steps, run->ms / ours->ms, run->megabytes, 1e3 * run->overlap_sum / greater(run->overlap_count, 1));
+    printf("%-6s %7u  %-9s %8.3f %7.1f %7.1f %11.2f", run->scene.name, run->scene.discs.count,
+           run->engine->name, run->ms / run->scene.steps, run->ms / ours->ms, run->megabytes,
+           1e3 * run->overlap_sum / greater(run->overlap_count, 1));
     if (first_energy > 0)
         printf("  energy %+.2f%%\n", 100 * (energy / first_energy - 1));
     else

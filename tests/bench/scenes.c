@@ -20,7 +20,9 @@ static void lay_lattice(BenchScene *scene, uint32_t count, double fill, double s
     scene->size = (Vec){side, side};
     for (uint32_t i = 0; i < count; i++) {
         uint32_t row = i / columns;
-        Disc disc = {.at = {(i % columns + 0.5) * side / columns, (row + 0.5) * side / columns}, .radius = RADIUS, .mass = 1};
+        Disc disc = {.at = {(i % columns + 0.5) * side / columns, (row + 0.5) * side / columns},
+                     .radius = RADIUS,
+                     .mass = 1};
         if (speed > 0) {
             disc.velocity.x = speed * (2 * bench_uniform(scene) - 1);
             disc.velocity.y = speed * (2 * bench_uniform(scene) - 1);

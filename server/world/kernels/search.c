@@ -2,7 +2,7 @@
 #include "server/world/kernels/lanes.h"
 
 enum {
-    MIN_NEIGHBOURS = 24,      // a circle may always find this many of its own size,
+    MIN_NEIGHBOURS = 24,         // a circle may always find this many of its own size,
     SMALL_WORLD_PAIRS = 1 << 18, // and more while the pairs stay below this
 };
 
@@ -19,7 +19,12 @@ typedef struct {
 } Sink;
 
 INLINE Haystack haystack_of(const Grid *grid, const GridLevel *level) {
-    return (Haystack){grid->x.items, grid->y.items, grid->radius.items, grid->item.items, grid->starts.items + level->first_cell, *level};
+    return (Haystack){grid->x.items,
+                      grid->y.items,
+                      grid->radius.items,
+                      grid->item.items,
+                      grid->starts.items + level->first_cell,
+                      *level};
 }
 
 INLINE Circle circle_at(const Haystack *hay, uint32_t i) {
@@ -32,18 +37,21 @@ INLINE void scan(const Haystack *hay, uint32_t begin, uint32_t end, Circle probe
     do {
         uint32_t left = end - begin, width = left < 8 ? left : 8, hits = 0;
         for (uint32_t lane = 0; lane < (LANES == 1 ? width : 1); lane++) {
-            Lanes dx = lanes_load(hay->x + begin + lane) - x, dy = lanes_load(hay->y + begin + lane) - y;
+            Lanes dx = lanes_load(hay->x + begin + lane) - x,
+                  dy = lanes_load(hay->y + begin + lane) - y;
             Lanes reach = lanes_load(hay->radius + begin + lane) + radius;
             hits |= mask_bits(lanes_above(reach * reach, dx * dx + dy * dy)) << lane;
         }
         list_reserve(sink->list, sink->count + 8);
-        sink->count += pairs_store(sink->list->items + sink->count, probe.item, hay->item + begin, hits & ((1U << width) - 1));
+        sink->count += pairs_store(sink->list->items + sink->count, probe.item, hay->item + begin,
+                                   hits & ((1U << width) - 1));
         begin += 8;
     } while (begin < end && sink->count < sink->limit);
 }
 
 // Scans the circles from `begin` to the start of the cell `stop`, which may lie round the wrap.
-INLINE void scan_until(const Haystack *hay, uint32_t begin, uint32_t stop, Circle probe, Sink *sink) {
+INLINE void scan_until(const Haystack *hay, uint32_t begin, uint32_t stop, Circle probe,
+                       Sink *sink) {
     if (__builtin_expect(stop > hay->level.cell_count, false)) {
         scan(hay, begin, hay->level.end, probe, sink);
         begin = hay->level.begin;
@@ -55,12 +63,13 @@ INLINE void scan_until(const Haystack *hay, uint32_t begin, uint32_t stop, Circl
 INLINE void probe_level(const Haystack *hay, Circle probe, Sink *sink) {
     const GridLevel *level = &hay->level;
     float reach = probe.radius + level->max_radius + 0.002F;
-    int32_t left = grid_coordinate(level, probe.x - reach), bottom = grid_coordinate(level, probe.y - reach);
+    int32_t left = grid_coordinate(level, probe.x - reach),
+            bottom = grid_coordinate(level, probe.y - reach);
     uint32_t columns = (uint32_t)(grid_coordinate(level, probe.x + reach) - left) + 1;
     uint32_t rows = (uint32_t)(grid_coordinate(level, probe.y + reach) - bottom) + 1;
     // Rows that would wrap onto one another would find a circle twice.
-    if (columns > level->row_stride ||
-        (uint64_t)rows * level->row_stride > level->cell_count || level->end - level->begin <= 8 * rows) {
+    if (columns > level->row_stride || (uint64_t)rows * level->row_stride > level->cell_count ||
+        level->end - level->begin <= 8 * rows) {
         scan(hay, level->begin, level->end, probe, sink);
         return;
     }
@@ -71,13 +80,15 @@ INLINE void probe_level(const Haystack *hay, Circle probe, Sink *sink) {
 }
 
 // Each circle looks at the rest of its cell, the next cell, and the three above.
-static bool pairs_within(const Grid *grid, const GridLevel *level, uint32_t allowance, PairList *found) {
+static bool pairs_within(const Grid *grid, const GridLevel *level, uint32_t allowance,
+                         PairList *found) {
     Haystack hay = haystack_of(grid, level);
     Sink sink = {found, found->count, 0};
     bool complete = true;
     for (uint32_t i = level->begin; i < level->end; i++) {
         Circle probe = circle_at(&hay, i);
-        uint32_t cell = grid_cell(&hay.level, grid_coordinate(&hay.level, probe.x), grid_coordinate(&hay.level, probe.y));
+        uint32_t cell = grid_cell(&hay.level, grid_coordinate(&hay.level, probe.x),
+                                  grid_coordinate(&hay.level, probe.y));
         uint32_t above = (cell + hay.level.row_stride - 1) & (hay.level.cell_count - 1);
         sink.limit = sink.count + allowance;
         scan_until(&hay, i + 1, cell + 2, probe, &sink);
@@ -92,10 +103,12 @@ static bool pairs_within(const Grid *grid, const GridLevel *level, uint32_t allo
 static double probing_cost(const GridLevel *source, const GridLevel *target) {
     double rows = 2 * (source->max_radius + target->max_radius) * target->cells_per_metre + 1;
     double whole = (target->end - target->begin) / 8.0;
-    return (source->end - source->begin) * (1 + lesser(whole, rows + whole * rows * rows / target->cell_count));
+    return (source->end - source->begin) *
+           (1 + lesser(whole, rows + whole * rows * rows / target->cell_count));
 }
 
-static bool pairs_between(const Grid *first, const GridLevel *a, const Grid *second, const GridLevel *b, PairList *found) {
+static bool pairs_between(const Grid *first, const GridLevel *a, const Grid *second,
+                          const GridLevel *b, PairList *found) {
     bool swapped = probing_cost(b, a) < probing_cost(a, b);
     Haystack source = swapped ? haystack_of(second, b) : haystack_of(first, a);
     Haystack target = swapped ? haystack_of(first, a) : haystack_of(second, b);

@@ -3,8 +3,8 @@
 
 #include <stddef.h>
 
-#define EACH_LANE(batch, batches, count) \
-    for (__typeof__((batches) + 0) batch = (batches); batch < (batches) + (count); batch++) \
+#define EACH_LANE(batch, batches, count)                                                           \
+    for (__typeof__((batches) + 0) batch = (batches); batch < (batches) + (count); batch++)        \
         for (uint32_t lane = 0; lane < BATCH_WIDTH; lane += LANES)
 
 #define GET(column) lanes_load((column) + lane)
@@ -15,10 +15,14 @@
 
 static const uint32_t in_order[BATCH_WIDTH] = {0, 1, 2, 3, 4, 5, 6, 7};
 
-INLINE Lanes length_of(Lanes x, Lanes y) { return lanes_sqrt(x * x + y * y); }
+INLINE Lanes length_of(Lanes x, Lanes y) {
+    return lanes_sqrt(x * x + y * y);
+}
 
 // The factor that brings a length within a limit.
-INLINE Lanes shrink(Lanes length, Lanes limit) { return lanes_min(limit / lanes_max(length, TINY), lanes_of(1)); }
+INLINE Lanes shrink(Lanes length, Lanes limit) {
+    return lanes_min(limit / lanes_max(length, TINY), lanes_of(1));
+}
 
 static void kick(const SolverView *view) {
     EACH_LANE (body, view->bodies, view->body_batches) {
@@ -27,7 +31,8 @@ static void kick(const SolverView *view) {
         MotionLanes v = motions_gather(motions, in_order);
         if (view->media) {
             MediumBatch *medium = &view->media[batch];
-            Lanes loss = lanes_min(GET(medium->damping) + GET(medium->drag) * length_of(v.x, v.y), lanes_of(1));
+            Lanes loss = lanes_min(GET(medium->damping) + GET(medium->drag) * length_of(v.x, v.y),
+                                   lanes_of(1));
             Lanes x = GET(medium->grip_x) - loss * v.x, y = GET(medium->grip_y) - loss * v.y;
             PUT(medium->taken_x, GET(medium->taken_x) + x);
             PUT(medium->taken_y, GET(medium->taken_y) + y);
@@ -88,7 +93,8 @@ static void drift(const SolverView *view, float seconds) {
 
 // Exact for two circles, a circle in a ring, and a flat, and it never divides by the curvature.
 INLINE void follow_contact(const Shift *shifts, ContactBatch *contact, uint32_t lane) {
-    VecLanes a = shifts_gather(shifts, contact->a + lane), b = shifts_gather(shifts, contact->b + lane);
+    VecLanes a = shifts_gather(shifts, contact->a + lane),
+             b = shifts_gather(shifts, contact->b + lane);
     Lanes dx = b.x - a.x, dy = b.y - a.y, curvature = GET(contact->curvature);
     Lanes old_x = GET(contact->normal_x), old_y = GET(contact->normal_y);
     Lanes x = old_x + curvature * dx, y = old_y + curvature * dy;
@@ -115,7 +121,8 @@ static void follow(const SolverView *view, ContactBatch *batches, uint32_t count
 static void warm_start(const SolverView *view, ContactBatch *batches, uint32_t count) {
     Motion *motions = view->motions;
     EACH_LANE (contact, batches, count) {
-        MotionLanes a = motions_gather(motions, contact->a + lane), b = motions_gather(motions, contact->b + lane);
+        MotionLanes a = motions_gather(motions, contact->a + lane),
+                    b = motions_gather(motions, contact->b + lane);
         Lanes x = GET(contact->normal_x), y = GET(contact->normal_y);
         Lanes push = GET(contact->push), rub = GET(contact->rub);
         exchange(&a, &b, push * x - rub * y, push * y + rub * x);
@@ -132,8 +139,10 @@ static void push(const SolverView *view, ContactBatch *batches, uint32_t count) 
     Lanes zero = lanes_of(0), slowest = lanes_of(-view->max_parting_speed);
     float rate = 1 / view->substep;
     EACH_LANE (contact, batches, count) {
-        MotionLanes a = motions_gather(motions, contact->a + lane), b = motions_gather(motions, contact->b + lane);
-        Lanes x = GET(contact->normal_x), y = GET(contact->normal_y), gap = GET(contact->gap), old = GET(contact->push);
+        MotionLanes a = motions_gather(motions, contact->a + lane),
+                    b = motions_gather(motions, contact->b + lane);
+        Lanes x = GET(contact->normal_x), y = GET(contact->normal_y), gap = GET(contact->gap),
+              old = GET(contact->push);
         Lanes mass = 1.0F / lanes_max(a.inverse_mass + b.inverse_mass, TINY);
         // While apart, the sides may close the gap and no more. In overlap they are a spring.
         Mask apart = lanes_above(gap, zero);
@@ -155,7 +164,8 @@ static void relax(const SolverView *view, ContactBatch *batches, uint32_t count)
     float rate = 1 / view->substep;
     EACH_LANE (contact, batches, count) {
         follow_contact(shifts, contact, lane);
-        MotionLanes a = motions_gather(motions, contact->a + lane), b = motions_gather(motions, contact->b + lane);
+        MotionLanes a = motions_gather(motions, contact->a + lane),
+                    b = motions_gather(motions, contact->b + lane);
         Lanes x = GET(contact->normal_x), y = GET(contact->normal_y);
         Lanes turn_a = GET(contact->turn_a), turn_b = GET(contact->turn_b);
         Lanes give = lanes_max(a.inverse_mass + b.inverse_mass, TINY);
@@ -168,7 +178,8 @@ static void relax(const SolverView *view, ContactBatch *batches, uint32_t count)
         PUT(contact->total, GET(contact->total) + impulse);
 
         Lanes slip = vy * x - vx * y - a.rim - b.rim, limit = GET(contact->friction) * impulse;
-        Lanes friction = lanes_min(lanes_max(GET(contact->rub) - slip / (give + turn_a + turn_b), -limit), limit);
+        Lanes friction = lanes_min(
+            lanes_max(GET(contact->rub) - slip / (give + turn_a + turn_b), -limit), limit);
         Lanes rub = friction - GET(contact->rub);
         PUT(contact->rub, friction);
 

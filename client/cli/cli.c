@@ -1,0 +1,138 @@
+#include "client/cli/cli.h"
+
+#include <limits.h>
+#include <stdarg.h>
+
+#include "proto/text.h"
+
+enum { HELLO_TIMEOUT_MS = 1600, REPLY_TIMEOUT_MS = 30000, JOIN_POLLS = 300 };
+
+volatile sig_atomic_t cli_interrupted;
+
+static void on_interrupt(int number) {
+    cli_interrupted = number;
+}
+
+void cli_catch_interrupts(void) {
+    const struct sigaction action = {.sa_handler = on_interrupt};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    sigaction(SIGHUP, &action, NULL);
+    signal(SIGPIPE, SIG_IGN);
+}
+
+int cli_complain(int status, const char *format, ...) {
+    char raw[1024], line[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(raw, sizeof raw, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "jostle: %s\n", text_make_printable(line, sizeof line, raw));
+    return status;
+}
+
+int cli_complain_of_no_daemon(const Cli *cli) {
+    char text[ADDRESS_TEXT_BYTES];
+    bool is_default = strcmp(address_format(&cli->address, "tcp://", text), DEFAULT_SERVER) == 0;
+    address_format(&cli->address, "", text);
+    return cli_complain(
+        EXIT_REFUSED,
+        "no daemon answers at %s. Start one with `jostled%s%s`, or name another with --server.",
+        text, is_default ? "" : " --listen ", is_default ? "" : text);
+}
+
+void cli_print_json(const json_t *value) {
+    Buffer text = {0};
+    json_write(&text, value);
+    puts(buffer_text(&text));
+    list_free(&text);
+}
+
+Jostle *cli_connect(const Cli *cli) {
+    char text[ADDRESS_TEXT_BYTES];
+    Jostle *client = NULL;
+    if (jostle_connect(address_format(&cli->address, "", text), &client) < 0 ||
+        jostle_call(client, "{\"op\":\"hello\"}", HELLO_TIMEOUT_MS, NULL) < 0) {
+        cli_complain_of_no_daemon(cli);
+    } else if (jostle_use(client, "room", cli->room) < 0 ||
+               jostle_use(client, "token", cli->token) < 0 ||
+               jostle_use(client, "password", cli->password) < 0) {
+        cli_complain(EXIT_USAGE, "the room, the token and the password must be UTF-8 text");
+    } else {
+        jostle_simulate_lag(client, cli->lag, cli->jitter);
+        return client;
+    }
+    jostle_close(client);
+    return NULL;
+}
+
+json_t *cli_call(const Cli *cli, Jostle *client, json_t *command) {
+    Buffer text = {0};
+    const char *answer = NULL;
+    json_write(&text, command);
+    bool is_step = strcmp(json_text_at(command, "op"), "step") == 0;
+    int result =
+        jostle_call(client, buffer_text(&text), is_step ? INT_MAX : REPLY_TIMEOUT_MS, &answer);
+    json_t *reply = answer ? json_loads(answer, 0, NULL) : NULL;
+    if (!json_object_get(command, "ref"))
+        json_object_del(reply, "ref");
+    if (result == JOSTLE_EREFUSED && cli->json) {
+        cli_print_json(reply);
+    } else if (result == JOSTLE_EREFUSED) {
+        cli_complain(EXIT_REFUSED, "%s (%s)", json_text_at(reply, "message"),
+                     json_text_at(reply, "error"));
+    } else if (result < 0) {
+        cli_complain(EXIT_REFUSED, "%s",
+                     result == JOSTLE_ENODAEMON ? "the daemon went away before it answered"
+                                                : jostle_strerror(result));
+    }
+    list_free(&text);
+    if (result == 0)
+        return reply;
+    json_decref(reply);
+    return NULL;
+}
+
+Jostle *cli_join(const Cli *cli, json_t *fields) {
+    Buffer text = {0};
+    json_write(&text, fields);
+    json_decref(fields);
+    Jostle *client = cli_connect(cli);
+    if (client)
+        jostle_join(client, NULL, buffer_text(&text));
+    list_free(&text);
+    for (int waited = 0; client && jostle_status(client)->state == JOSTLE_JOINING &&
+                         waited < JOIN_POLLS && !cli_interrupted;
+         waited++)
+        jostle_poll(client, 100);
+    if (!client || jostle_status(client)->state == JOSTLE_JOINED)
+        return client;
+    cli_complain(EXIT_REFUSED, "cannot join: %s",
+                 jostle_status(client)->state == JOSTLE_ENDED ? jostle_status(client)->message
+                                                              : "the daemon does not answer");
+    jostle_close(client);
+    return NULL;
+}
+
+static json_t *number_list(const char *text) {
+    json_t *list = json_array();
+    for (double number; text_take_number(&text, &number); text += strspn(text, " ")) {
+        json_array_append_new(list, json_real(number));
+        if (!*text)
+            return list;
+        if (*text++ != ',')
+            break;
+    }
+    json_decref(list);
+    return NULL;
+}
+
+json_t *cli_value(const char *text) {
+    json_t *value = json_loads(text, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, NULL);
+    double number = 0;
+    if (!value && text_to_number(text, &number))
+        value = json_real(number);
+    value = value ? value : number_list(text);
+    value = value ? value : json_string(text);
+    return value ? value : json_string("\xef\xbf\xbd");
+}

@@ -1,0 +1,46 @@
+// What the commands of `jostle` share.
+#pragma once
+
+#include <signal.h>
+
+#include "client/lib/include/jostle.h"
+#include "proto/address.h"
+#include "proto/json.h"
+#include "proto/options.h"
+
+typedef struct {
+    Arguments arguments; // `words` are those after the command
+    Address address;
+    const char *room, *token, *password;
+    bool json;
+    double lag, jitter; // s
+} Cli;
+
+// A command that is more than one op.
+typedef struct {
+    const char *name, *summary, *example;
+    const Option *options;
+    int (*run)(Cli *cli); // returns the exit status
+} Tool;
+
+extern const Tool view_tool, watch_tool, load_tool;
+
+// Set by SIGINT, SIGTERM and SIGHUP once this has been called.
+extern volatile sig_atomic_t cli_interrupted;
+void cli_catch_interrupts(void);
+
+// Prints "jostle: ..." and returns `status`.
+int cli_complain(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));
+int cli_complain_of_no_daemon(const Cli *cli);
+
+void cli_print_json(const json_t *value);
+
+// These complain and return NULL on failure. A refusal is printed, with --json as the reply.
+Jostle *cli_connect(const Cli *cli);
+json_t *cli_call(const Cli *cli, Jostle *client, json_t *command);
+
+// Connects, joins with these fields (whose reference it takes), and waits for a seat.
+Jostle *cli_join(const Cli *cli, json_t *fields);
+
+// Reads a value as typed on a command line: 3,4 and 40 and true and {"a": 1} and plain words.
+json_t *cli_value(const char *text);

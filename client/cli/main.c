@@ -1,0 +1,147 @@
+// jostle: finds the command, and reads the options that all commands share.
+#include "client/cli/ops.h"
+#include "proto/text.h"
+
+static const Tool *const tools[] = {&view_tool, &watch_tool, &load_tool};
+
+static const Option common_options[] = {
+    {"server", "HOST:PORT", "the daemon (default: $JOSTLE_SERVER, or 127.0.0.1:7700)"},
+    {"room", "ROOM", "the room (default: the first)"},
+    {"token", "TOKEN", "the admin token (default: $JOSTLE_TOKEN)"},
+    {"password", "PASSWORD", "the daemon's password, if it has one"},
+    {"json", NULL, "print JSON"},
+    {"version", NULL, "print the release"},
+    {"help", NULL, "print this"},
+    {0},
+};
+
+static const Option network_options[] = {
+    {"lag", "TIME", "add this to every round trip, such as 100ms"},
+    {"jitter", "TIME", "and vary it by up to this much"},
+    {0},
+};
+
+static bool is_command(Op op) {
+    return op != OP_COUNT && !(op_table[op].flags & OP_STREAMED);
+}
+
+static int print_overview(void) {
+    puts("Usage: jostle [OPTIONS] [COMMAND]\n\nA client of jostled. With no command it opens the "
+         "view.\n");
+    for (size_t i = 0; i < COUNT_OF(tools); i++)
+        printf("  %-10s%s\n", tools[i]->name, tools[i]->summary);
+    for (Op op = 0; op < OP_COUNT; op++)
+        if (is_command(op))
+            printf("  %-10s%s%s\n", op_table[op].name, op_table[op].summary,
+                   op_table[op].flags & OP_ADMIN ? " (admin)" : "");
+    putchar('\n');
+    options_print(stdout, common_options);
+    puts("\nA vector is 3,4 or 400@30 (a size, at degrees). `jostle COMMAND --help` says more.\n\n"
+         "Example:\n  jostle push boulder 400@30 --for 3");
+    return EXIT_SUCCESS;
+}
+
+static int print_help(const Tool *tool, Op op, const Option *const *tables) {
+    if (tool)
+        printf("Usage: jostle %s [OPTIONS]\n", tool->name);
+    else
+        op_print_usage(op);
+    printf("\n%s.\n\n", tool ? tool->summary : op_table[op].summary);
+    for (; *tables; tables++)
+        options_print(stdout, *tables);
+    printf("\nExample:\n  jostle %s %s\n", tool ? tool->name : op_table[op].name,
+           tool ? tool->example : op_table[op].example);
+    return EXIT_SUCCESS;
+}
+
+static bool is_switch(const Option *table, const char *name) {
+    while (table->name && strcmp(table->name, name) != 0)
+        table++;
+    return table->name && !table->value;
+}
+
+// Options may come first, so the command is the first word that is not an option's value. Returns
+// its position, or `count`.
+static int find_command(int count, char **values) {
+    int at = 0;
+    while (at < count && values[at][0] == '-') {
+        const char *name = values[at] + strspn(values[at], "-");
+        bool takes_value =
+            values[at][1] == '-' && *name && !strchr(name, '=') && !is_switch(common_options, name);
+        for (size_t i = 0; i < COUNT_OF(tools); i++)
+            takes_value &= !is_switch(tools[i]->options, name);
+        at += 1 + takes_value;
+    }
+    return at < count ? at : count;
+}
+
+static int refuse_command(const char *name) {
+    Suggestion suggestion = {.typed = name};
+    for (size_t i = 0; i < COUNT_OF(tools); i++)
+        suggestion_offer(&suggestion, tools[i]->name);
+    for (Op op = 0; op < OP_COUNT; op++)
+        if (is_command(op))
+            suggestion_offer(&suggestion, op_table[op].name);
+    return cli_complain(
+        EXIT_USAGE, "there is no command \"%s\"; did you mean \"%s\"? `jostle --help` lists them.",
+        name, suggestion.nearest);
+}
+
+static const char *setting(const Cli *cli, const char *option, const char *variable) {
+    const char *value =
+        argument(&cli->arguments, option) ? argument(&cli->arguments, option) : getenv(variable);
+    return value && *value ? value : NULL;
+}
+
+static bool read_common(Cli *cli, Fault *fault) {
+    const Arguments *arguments = &cli->arguments;
+    const char *server = setting(cli, "server", "JOSTLE_SERVER");
+    cli->room = argument(arguments, "room");
+    cli->token = setting(cli, "token", "JOSTLE_TOKEN");
+    cli->password = argument(arguments, "password");
+    cli->json = argument(arguments, "json");
+    return address_parse(server ? server : DEFAULT_SERVER, false, &cli->address, fault) &&
+           argument_seconds(arguments, "lag", 10, &cli->lag, fault) &&
+           argument_seconds(arguments, "jitter", 10, &cli->jitter, fault);
+}
+
+static int run(Cli *cli, int count, char **values) {
+    int position = find_command(count, values);
+    const char *name = position < count ? values[position] : view_tool.name;
+    const Tool *tool = NULL;
+    for (size_t i = 0; i < COUNT_OF(tools); i++)
+        tool = strcmp(tools[i]->name, name) == 0 ? tools[i] : tool;
+    Op op = op_named(name);
+    if (strcmp(name, "help") == 0)
+        return print_overview();
+    if (!tool && !is_command(op))
+        return refuse_command(name);
+
+    Option own[MAX_OP_OPTIONS];
+    if (!tool)
+        op_options(op, own);
+    const Option *const tables[] = {tool ? tool->options : own,
+                                    tool ? network_options : (Option[]){{0}}, common_options, NULL};
+    Fault fault;
+    if (!arguments_parse(&cli->arguments, count, values, tables, &fault))
+        return cli_complain(EXIT_USAGE, "%s", fault.message);
+    if (position < count && cli->arguments.words.count)
+        list_remove(&cli->arguments.words, 0);
+    if (argument(&cli->arguments, "help"))
+        return position < count ? print_help(tool, op, tables) : print_overview();
+    if (argument(&cli->arguments, "version"))
+        return puts("jostle " JOSTLE_RELEASE) < 0;
+    if (!read_common(cli, &fault))
+        return cli_complain(EXIT_USAGE, "%s", fault.message);
+    if (tool && cli->arguments.words.count)
+        return cli_complain(EXIT_USAGE, "%s does not take \"%s\"", name,
+                            cli->arguments.words.items[0]);
+    return tool ? tool->run(cli) : op_run(cli, op);
+}
+
+int main(int argc, char **argv) {
+    Cli cli = {0};
+    int status = run(&cli, argc - 1, argv + 1);
+    arguments_free(&cli.arguments);
+    return status;
+}

@@ -1,0 +1,162 @@
+#include "client/cli/ops.h"
+
+#include <ctype.h>
+
+#include "proto/text.h"
+
+static bool is_one_of(const char *key, const char *keys) {
+    char padded[sizeof(Name) + 2];
+    snprintf(padded, sizeof padded, " %s ", key);
+    return strstr(keys, padded);
+}
+
+// The rest are typed as bare words, in order.
+static bool is_named_only(const Field *field) {
+    return is_one_of(field->key, " for after wall zone link ");
+}
+
+static const char *help_for(const Field *field) {
+    if (strcmp(field->key, "for") == 0)
+        return "how long to hold it, such as 3 or 500ms (default: about a second)";
+    if (strcmp(field->key, "after") == 0)
+        return "give only the page after this id";
+    return is_named_only(field) ? "act on geometry: its name, or its id" : NULL;
+}
+
+void op_options(Op op, Option options[MAX_OP_OPTIONS]) {
+    const char *cursor = op_table[op].fields;
+    bool optional;
+    for (const Field *field; (field = op_next_field(&cursor, &optional));)
+        if (strcmp(field->key, "room") != 0)
+            *options++ = (Option){field->key, "VALUE", help_for(field)};
+    bool holds = op == OP_PUSH || op == OP_PULL || op == OP_BLOW;
+    *options++ = (Option){"as", "NAME",
+                          holds ? "a name, under which a later call replaces this force" : NULL};
+    *options++ = (Option){"ref", "REF", NULL};
+    *options = (Option){0};
+}
+
+void op_print_usage(Op op) {
+    const char *cursor = op_table[op].fields;
+    bool optional;
+    printf("Usage: jostle %s", op_table[op].name);
+    for (const Field *field; (field = op_next_field(&cursor, &optional));) {
+        if (is_named_only(field))
+            continue;
+        fputs(optional ? " [" : " ", stdout);
+        for (const char *letter = field->key; *letter; letter++)
+            putchar(toupper(*letter));
+        fputs(optional ? "]" : "", stdout);
+    }
+    printf("%s [OPTIONS]\n", op_table[op].flags & OP_OPEN_KEYS ? " KEY=VALUE..." : "");
+}
+
+static json_t *typed_value(const char *key, const char *text) {
+    double seconds = 0;
+    if (strcmp(key, "for") == 0 && text_to_seconds(text, &seconds))
+        return json_real(seconds);
+    json_t *value = is_one_of(key, " room scene key label kind name layer color as ") &&
+                            strcmp(text, "null") != 0
+                        ? json_string(text)
+                        : NULL;
+    return value ? value : cli_value(text);
+}
+
+// Returns the words that are not KEY=VALUE.
+static uint32_t take_keys(Cli *cli, Op op, json_t *command) {
+    uint32_t count = 0;
+    list_each (word, &cli->arguments.words) {
+        size_t length = strspn(*word, "abcdefghijklmnopqrstuvwxyz_");
+        if (!(op_table[op].flags & OP_OPEN_KEYS) || !length || (*word)[length] != '=' ||
+            length > MAX_NAME_BYTES) {
+            cli->arguments.words.items[count++] = *word;
+            continue;
+        }
+        Name key;
+        text_copy(key, length + 1, *word);
+        json_object_set_new(command, key, typed_value(key, *word + length + 1));
+    }
+    return count;
+}
+
+static bool is_open(const Field *field, json_t *command) {
+    return !is_named_only(field) && !json_object_get(command, field->key);
+}
+
+static bool take_words(Cli *cli, Op op, json_t *command, Fault *fault) {
+    uint32_t count = take_keys(cli, op, command), needed = 0, next = 0;
+    const char *cursor = op_table[op].fields;
+    bool optional;
+    for (const Field *field; (field = op_next_field(&cursor, &optional));)
+        needed += !optional && is_open(field, command);
+    cursor = op_table[op].fields;
+    for (const Field *field; next < count && (field = op_next_field(&cursor, &optional));) {
+        if (!is_open(field, command) || (optional && count - next <= needed))
+            continue;
+        needed -= !optional;
+        json_object_set_new(command, field->key,
+                            typed_value(field->key, cli->arguments.words.items[next++]));
+    }
+    return next == count || fail(fault, FAULT_BAD_REQUEST, "%s does not take \"%.64s\"",
+                                 op_table[op].name, cli->arguments.words.items[next]);
+}
+
+// Checked here too, so that a mistake in usage needs no daemon and has its own exit status.
+static bool build(Cli *cli, Op op, json_t *command, Fault *fault) {
+    Option options[MAX_OP_OPTIONS];
+    op_options(op, options);
+    for (const Option *option = options; option->name; option++)
+        if (argument(&cli->arguments, option->name))
+            json_object_set_new(command, option->name,
+                                typed_value(option->name, argument(&cli->arguments, option->name)));
+    if (cli->room)
+        json_object_set_new(command, "room", typed_value("room", cli->room));
+    Command parsed = {0};
+    bool valid = take_words(cli, op, command, fault) && command_parse(command, &parsed, fault);
+    command_free(&parsed);
+    if (valid && (op == OP_PUSH || op == OP_PULL) && !json_object_get(command, "mover"))
+        return fail(fault, FAULT_BAD_REQUEST, "%s needs a mover and a vector", op_table[op].name);
+    return valid;
+}
+
+// People get every page. With --json the reply is printed as it is, with its `next`.
+static json_t *call_for_all_pages(const Cli *cli, Jostle *client, json_t *command) {
+    bool follows = !cli->json && !json_object_get(command, "after");
+    json_t *reply = cli_call(cli, client, command), *list;
+    while (follows && json_object_get(reply, "next")) {
+        json_object_set(command, "after", json_object_get(reply, "next"));
+        json_t *page = cli_call(cli, client, command), *earlier = reply;
+        const char *key;
+        json_object_foreach (earlier, key, list)
+            if (json_is_object(json_array_get(list, 0)) || strcmp(key, "movers") == 0)
+                json_object_set(page, key,
+                                json_array_extend(list, json_object_get(page, key)) == 0 ? list
+                                                                                         : NULL);
+        json_decref(earlier);
+        reply = page;
+    }
+    return reply;
+}
+
+int op_run(Cli *cli, Op op) {
+    json_t *command = json_pack("{ss}", "op", op_table[op].name);
+    Fault fault;
+    if (!build(cli, op, command, &fault)) {
+        json_decref(command);
+        cli_complain(EXIT_USAGE, "%s", fault.message);
+        fprintf(stderr, "Example: jostle %s %s\n", op_table[op].name, op_table[op].example);
+        return EXIT_USAGE;
+    }
+    Jostle *client = cli_connect(cli);
+    json_t *reply = client ? call_for_all_pages(cli, client, command) : NULL;
+    if (reply && cli->json) {
+        cli_print_json(reply);
+    } else if (reply) {
+        print_reply(op, reply);
+    }
+    int status = reply ? EXIT_SUCCESS : EXIT_REFUSED;
+    json_decref(reply);
+    json_decref(command);
+    jostle_close(client);
+    return status;
+}

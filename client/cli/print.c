@@ -1,0 +1,172 @@
+// Replies, for people.
+#include "client/cli/ops.h"
+#include "proto/text.h"
+
+enum { MAX_COLUMNS = 12 };
+
+static void describe(Buffer *out, json_t *value) {
+    const char *key, *separator = "";
+    size_t index;
+    json_t *member;
+    if (json_is_string(value)) {
+        char text[512];
+        buffer_add_text(out, text_make_printable(text, sizeof text, json_string_value(value)));
+    } else if (json_is_real(value)) {
+        double number = json_real_value(value);
+        buffer_printf(out, fabs(number) >= 1e5 ? "%.0f" : "%.6g", round(number * 1e4) / 1e4 + 0.0);
+    } else if (json_is_array(value) && json_array_size(value)) {
+        json_array_foreach (value, index, member) {
+            buffer_add_text(out, !index                                            ? ""
+                                 : json_is_array(member) || json_is_object(member) ? "; "
+                                                                                   : ", ");
+            describe(out, member);
+        }
+    } else if (json_object_size(value)) {
+        json_object_foreach (value, key, member) {
+            char text[128];
+            buffer_printf(out, "%s%s ", separator, text_make_printable(text, sizeof text, key));
+            describe(out, member);
+            separator = ", ";
+        }
+    } else if (json_is_object(value) || json_is_array(value) || json_is_null(value)) {
+        buffer_add_text(out, "none");
+    } else if (value) {
+        json_write(out, value);
+    }
+}
+
+static size_t characters_in(const char *text) {
+    size_t count = 0;
+    for (; *text; count++)
+        utf8_take(&text);
+    return count;
+}
+
+static size_t cell(Buffer *text, json_t *row, const char *key) {
+    text->count = 0;
+    describe(text, json_object_get(row, key));
+    return characters_in(buffer_text(text));
+}
+
+// Columns that no row has are left out. `keys` ends with NULL.
+static void print_table(json_t *rows, const char *const *keys) {
+    size_t widths[MAX_COLUMNS] = {0}, index;
+    json_t *row;
+    Buffer text = {0}, line = {0};
+    json_array_foreach (rows, index, row)
+        for (int i = 0; keys[i]; i++)
+            if (cell(&text, row, keys[i]))
+                widths[i] = (size_t)greater(greater((double)widths[i], (double)strlen(keys[i])),
+                                            lesser((double)characters_in(text.items), 40));
+    for (index = 0; json_array_size(rows) && index <= json_array_size(rows); index++) {
+        line.count = 0;
+        for (int i = 0; keys[i]; i++) {
+            size_t width =
+                index ? cell(&text, json_array_get(rows, index - 1), keys[i]) : strlen(keys[i]);
+            if (widths[i])
+                buffer_printf(&line, "%s%*s", index ? text.items : keys[i],
+                              2 + (int)(width < widths[i] ? widths[i] - width : 0), "");
+        }
+        while (line.count && line.items[line.count - 1] == ' ')
+            line.count--;
+        puts(buffer_text(&line));
+    }
+    list_free(&text);
+    list_free(&line);
+}
+
+#define PRINT_TABLE(rows, ...) print_table(rows, (const char *const[]){__VA_ARGS__, NULL})
+
+static void print_members(json_t *object) {
+    const char *key;
+    json_t *value;
+    Buffer text = {0};
+    json_object_foreach (object, key, value) {
+        char name[128];
+        cell(&text, object, key);
+        if (strcmp(key, "ok") != 0 && !json_is_object(json_array_get(value, 0)) &&
+            strcmp(key, "forces") != 0)
+            printf("%-18s %s\n", text_make_printable(name, sizeof name, key), text.items);
+    }
+    list_free(&text);
+}
+
+static void print_forces(json_t *mover) {
+    json_t *rows = json_array(), *value;
+    const char *key;
+    json_object_foreach (json_object_get(mover, "forces"), key, value) {
+        Vec force = json_to_vec(value);
+        if (vec_length(force) >= 1e-4 || strcmp(key, "net") == 0)
+            json_array_append_new(rows, json_pack("{ss sO sf sf}", "force", key, "x, y", value,
+                                                  "newtons", vec_length(force), "degrees",
+                                                  round(atan2(force.y, force.x) * 1800 / PI) / 10));
+    }
+    putchar('\n');
+    PRINT_TABLE(rows, "force", "x, y", "newtons", "degrees");
+    json_decref(rows);
+    if (json_array_size(json_object_get(mover, "pushes")))
+        putchar('\n');
+    PRINT_TABLE(json_object_get(mover, "pushes"), "by", "force", "to");
+}
+
+static void print_movers(json_t *reply) {
+    json_t *movers = json_object_get(reply, "movers"), *first = json_array_get(movers, 0);
+    printf("tick %.0f, %.2f s%s, %.0f movers\n\n", json_number_at(reply, "tick"),
+           json_number_at(reply, "time"),
+           json_is_true(json_object_get(reply, "paused")) ? ", paused" : "",
+           json_number_at(reply, "count"));
+    if (json_object_get(first, "forces")) {
+        print_members(first);
+        print_forces(first);
+    } else {
+        PRINT_TABLE(movers, "id", "name", "label", "kind", "at", "velocity", "mass", "radius",
+                    "owner");
+    }
+}
+
+static void print_geometry(json_t *reply) {
+    static const char *const lists[] = {"walls", "zones", "links"};
+    print_members(reply);
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        json_t *rows = json_object_get(reply, lists[i]), *row;
+        size_t index;
+        Buffer text = {0};
+        json_array_foreach (rows, index, row) {
+            text.count = 0;
+            describe(&text, row);
+            printf("%-18s %s\n", index ? "" : lists[i], buffer_text(&text));
+        }
+        list_free(&text);
+    }
+}
+
+static bool has_rows(json_t *reply, const char *key) {
+    if (!json_array_size(json_object_get(reply, key)))
+        printf("no %s\n", key);
+    return json_array_size(json_object_get(reply, key));
+}
+
+void print_reply(Op op, json_t *reply) {
+    if (op == OP_GET)
+        print_movers(reply);
+    else if (op == OP_GEOMETRY)
+        print_geometry(reply);
+    else if (op == OP_PLAYERS && has_rows(reply, "players"))
+        PRINT_TABLE(json_object_get(reply, "players"), "player", "name", "role", "seat", "mover",
+                    "connected");
+    else if (op == OP_PUSHES && has_rows(reply, "pushes"))
+        PRINT_TABLE(json_object_get(reply, "pushes"), "by", "player", "mover", "force", "to");
+    else if (op == OP_ROOMS && has_rows(reply, "rooms"))
+        PRINT_TABLE(json_object_get(reply, "rooms"), "name", "scene", "players", "movers", "rate",
+                    "tick", "paused");
+    else if (op == OP_HELLO || op == OP_STATS || op == OP_QUERY)
+        print_members(reply);
+    else if (op == OP_SPAWN && json_number_at(reply, "count") > 1)
+        printf("spawned %.0f movers from id %.0f at tick %.0f\n", json_number_at(reply, "count"),
+               json_number_at(reply, "id"), json_number_at(reply, "tick"));
+    else if (op == OP_SPAWN)
+        printf("spawned id %.0f at tick %.0f\n", json_number_at(reply, "id"),
+               json_number_at(reply, "tick"));
+    else if (op_table[op].flags & OP_CHANGES)
+        printf("%s: done at tick %.0f\n", op_table[op].name, json_number_at(reply, "tick"));
+}

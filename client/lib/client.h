@@ -1,0 +1,38 @@
+// The inside of a Jostle, shared by the files that implement jostle.h.
+#pragma once
+
+#include "client/lib/delay_line.h"
+#include "client/lib/include/jostle.h"
+#include "client/lib/pipe.h"
+#include "client/lib/playback.h"
+#include "client/lib/session.h"
+
+typedef struct {
+    int number;
+    bool ok;
+    char *text;
+} Letter;
+
+typedef struct {
+    LIST(Letter) letters;
+    uint32_t next;
+} Mailbox;
+
+struct Jostle {
+    Session session; // first, so that its hooks can find the rest
+    Pipe pipe;
+    DelayLine outbound, inbound;
+    Buffer received;
+    int snapshots, replies; // so far in this poll
+    uint32_t view_request;
+
+    Mailbox reply_box, event_box;
+    char *handed_out;
+
+    Playback playback;
+    JostleStatus status;
+    JostleWorld world;
+    LIST(JostleMover) movers;
+};
+
+Micros client_now(void);

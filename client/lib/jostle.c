@@ -1,0 +1,305 @@
+// The public API's connection, commands and forces. world.c has the rest.
+#include <time.h>
+#include <unistd.h>
+
+#include "client/lib/client.h"
+
+#define NO_DAEMON_AFTER (1200 * MILLISECOND)
+#define LEAVE_WAIT (300 * MILLISECOND)
+
+enum { MAX_UNREAD = 65536 };
+
+Micros client_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * SECOND + now.tv_nsec / 1000;
+}
+
+const char *jostle_strerror(int code) {
+    static const char *const messages[] = {
+        "no error",         "invalid argument",   "no daemon is listening there",
+        "no reply in time", "the daemon refused", "too many forces held or commands unanswered"};
+    return code <= 0 && code > -(int)COUNT_OF(messages) ? messages[-code] : "unknown error";
+}
+
+static const char *hand_out(Jostle *client, char *text) {
+    free(client->handed_out);
+    return client->handed_out = text;
+}
+
+static Letter mailbox_take(Mailbox *box) {
+    Letter letter = box->next < box->letters.count ? box->letters.items[box->next++] : (Letter){0};
+    if (box->next && box->next >= box->letters.count / 2) {
+        box->letters.count -= box->next;
+        memmove(box->letters.items, box->letters.items + box->next,
+                box->letters.count * sizeof letter);
+        box->next = 0;
+    }
+    return letter;
+}
+
+static void mailbox_add(Mailbox *box, uint32_t number, const json_t *message) {
+    if (box->letters.count - box->next == MAX_UNREAD)
+        free(mailbox_take(box).text);
+    Buffer text = {0};
+    json_write(&text, message);
+    list_push(&box->letters, (Letter){(int)number, json_is_true(json_object_get(message, "ok")),
+                                      buffer_text(&text)});
+}
+
+static void mailbox_free(Mailbox *box) {
+    while (box->letters.count)
+        free(mailbox_take(box).text);
+    list_free(&box->letters);
+}
+
+static void on_send(Session *session, uint32_t request, const void *body, size_t length) {
+    Jostle *client = (Jostle *)session;
+    if (!client->pipe.connections)
+        return;
+    if (delay_line_is_on(&client->outbound))
+        delay_line_add(&client->outbound, request, body, length, client_now());
+    else
+        pipe_send(&client->pipe, request, body, length);
+}
+
+static void on_snapshot(Session *session, Micros now) {
+    Jostle *client = (Jostle *)session;
+    playback_add(&client->playback, &session->replica, now);
+    client->snapshots++;
+}
+
+static void on_reply(Session *session, uint32_t request, json_t *reply) {
+    Jostle *client = (Jostle *)session;
+    if (request == client->view_request)
+        return;
+    mailbox_add(&client->reply_box, request, reply);
+    client->replies++;
+}
+
+static void on_event(Session *session, json_t *event) {
+    mailbox_add(&((Jostle *)session)->event_box, 0, event);
+}
+
+int jostle_connect(const char *text, Jostle **out) {
+    static const SessionHooks hooks = {on_send, on_snapshot, on_reply, on_event};
+    const char *fallback = getenv("JOSTLE_SERVER");
+    Address address;
+    Pipe pipe;
+    *out = NULL;
+    if (!address_parse(text                    ? text
+                       : fallback && *fallback ? fallback
+                                               : DEFAULT_SERVER,
+                       false, &address, &(Fault){0}) ||
+        !pipe_open(&pipe, &address))
+        return JOSTLE_EINVAL;
+    Jostle *client = *out = memory_zeroed(1, sizeof *client);
+    Random random = {(uint64_t)client_now() ^ (uint64_t)getpid() << 40};
+    session_init(&client->session, &hooks, random_next(&random) >> 24);
+    client->pipe = pipe;
+    client->inbound.random.state = 1;
+    return 0;
+}
+
+static bool is_unanswered(const Jostle *client, uint32_t id) {
+    list_each (request, &client->session.unanswered)
+        if (request->id == id)
+            return true;
+    return false;
+}
+
+void jostle_close(Jostle *client) {
+    if (!client)
+        return;
+    // A goodbye that is not waited for is often lost.
+    Micros now = client_now(), deadline = now + LEAVE_WAIT + client->outbound.lag;
+    uint32_t request = session_leave(&client->session, now);
+    while (is_unanswered(client, request) && pipe_is_connected(&client->pipe) &&
+           client_now() < deadline)
+        jostle_poll(client, 10);
+    pipe_close(&client->pipe);
+    session_free(&client->session);
+    playback_free(&client->playback);
+    delay_line_free(&client->outbound);
+    delay_line_free(&client->inbound);
+    mailbox_free(&client->reply_box);
+    mailbox_free(&client->event_box);
+    list_free(&client->received);
+    list_free(&client->movers);
+    free(client->handed_out);
+    free(client);
+}
+
+int jostle_use(Jostle *client, const char *field, const char *value) {
+    if (strcmp(field, "room") != 0 && strcmp(field, "token") != 0 && strcmp(field, "password") != 0)
+        return JOSTLE_EINVAL;
+    json_object_del(client->session.common, field);
+    return !value || json_object_set_new(client->session.common, field, json_string(value)) == 0
+               ? 0
+               : JOSTLE_EINVAL;
+}
+
+int jostle_join(Jostle *client, const char *name, const char *fields) {
+    json_t *command = json_loads(fields ? fields : "{}", 0, NULL);
+    if (!json_is_object(command) ||
+        (name && json_object_set_new(command, "name", json_string(name)) != 0)) {
+        json_decref(command);
+        return JOSTLE_EINVAL;
+    }
+    session_join(&client->session, command);
+    return 0;
+}
+
+int jostle_simulate_lag(Jostle *client, double lag, double jitter) {
+    if (!(lag >= 0 && lag <= 10 && jitter >= 0 && jitter <= 10))
+        return JOSTLE_EINVAL;
+    client->outbound.lag = client->inbound.lag = from_seconds(lag);
+    client->outbound.jitter = client->inbound.jitter = from_seconds(jitter);
+    return 0;
+}
+
+// Returns false if there was nothing to receive.
+static bool receive_one(Jostle *client, Micros now) {
+    Delayed message;
+    if (delay_line_take(&client->inbound, now, &message)) {
+        session_receive(&client->session, message.request, message.body.items, message.body.count,
+                        message.due);
+        list_free(&message.body);
+        return true;
+    }
+    uint32_t request = 0;
+    if (!pipe_receive(&client->pipe, &request, &client->received))
+        return false;
+    if (delay_line_is_on(&client->inbound))
+        delay_line_add(&client->inbound, request, client->received.items, client->received.count,
+                       now);
+    else
+        session_receive(&client->session, request, client->received.items, client->received.count,
+                        now);
+    return true;
+}
+
+// Returns when there will next be something to send.
+static Micros send_due(Jostle *client, Micros now) {
+    if (pipe_has_reconnected(&client->pipe))
+        session_reconnected(&client->session);
+    Micros due = session_work(&client->session, now);
+    for (Delayed message; delay_line_take(&client->outbound, now, &message);
+         list_free(&message.body))
+        pipe_send(&client->pipe, message.request, message.body.items, message.body.count);
+    return sooner(due, delay_line_due(&client->outbound));
+}
+
+int jostle_poll(Jostle *client, int timeout_ms) {
+    enum { MOST_AT_ONCE = 1024 };
+
+    Micros now = client_now(), deadline = now + timeout_ms * MILLISECOND;
+    client->snapshots = client->replies = 0;
+    client->movers.count = 0;
+    for (;; now = client_now()) {
+        bool satisfied = false;
+        for (int i = 0; i < MOST_AT_ONCE && !satisfied && receive_one(client, now); i++)
+            satisfied = timeout_ms > 0 && client->snapshots + client->replies > 0;
+        Micros due = sooner(send_due(client, now), delay_line_due(&client->inbound));
+        if (satisfied || now >= deadline)
+            return client->snapshots;
+        pipe_wait(&client->pipe, sooner(due, deadline) - now);
+    }
+}
+
+int jostle_descriptor(const Jostle *client) {
+    return pipe_descriptor(&client->pipe);
+}
+
+static int hold_force(Jostle *client, HoldKind kind, uint32_t mover, Vec force) {
+    if (!(vec_length(force) <= MAX_FORCE))
+        return JOSTLE_EINVAL;
+    return session_hold(&client->session, kind, mover, vec_is_zero(force) ? NULL : &force)
+               ? 0
+               : JOSTLE_EFULL;
+}
+
+int jostle_push(Jostle *client, uint32_t mover, double x, double y) {
+    return hold_force(client, HOLD_PUSH, mover, (Vec){x, y});
+}
+
+int jostle_blow(Jostle *client, double x, double y) {
+    return hold_force(client, HOLD_BLOW, 0, (Vec){x, y});
+}
+
+static bool is_point(Vec point) {
+    return box_contains(box_around((Vec){0, 0}, MAX_COORDINATE), point);
+}
+
+int jostle_pull(Jostle *client, uint32_t mover, double x, double y) {
+    if (!is_point((Vec){x, y}))
+        return JOSTLE_EINVAL;
+    return session_hold(&client->session, HOLD_PULL, mover, &(Vec){x, y}) ? 0 : JOSTLE_EFULL;
+}
+
+void jostle_let_go(Jostle *client, uint32_t mover) {
+    session_hold(&client->session, HOLD_PUSH, mover, NULL);
+    session_hold(&client->session, HOLD_PULL, mover, NULL);
+}
+
+int jostle_view(Jostle *client, double left, double bottom, double right, double top) {
+    Session *session = &client->session;
+    if (!session->join || !is_point((Vec){left, bottom}) || !is_point((Vec){right, top}) ||
+        left > right || bottom > top)
+        return JOSTLE_EINVAL;
+    json_t *command = json_pack("{s[ffff]}", "box", left, bottom, right, top);
+    json_object_set_new(session->join, "view", json_copy(command));
+    json_set_text(command, "op", "view");
+    session_forget_request(session, client->view_request);
+    client->view_request = session->state == SESSION_JOINED || session->join_request
+                               ? session_request(session, command, client_now())
+                               : 0;
+    json_decref(command);
+    return 0;
+}
+
+int jostle_send(Jostle *client, const char *text) {
+    json_t *command = json_loads(text, JSON_REJECT_DUPLICATES, NULL);
+    // The library's own seat and stream must stay in its hands.
+    Op op = op_named(json_text_at(command, "op"));
+    int result = JOSTLE_EINVAL;
+    if (json_is_object(command) && op != OP_JOIN && op != OP_ACK)
+        result = (int)session_request(&client->session, command, client_now());
+    if (result > 0 && op == OP_LEAVE)
+        client->session.state = SESSION_IDLE;
+    json_decref(command);
+    return result ? result : JOSTLE_EFULL;
+}
+
+const char *jostle_next_reply(Jostle *client, int *number) {
+    Letter letter = mailbox_take(&client->reply_box);
+    if (number)
+        *number = letter.number;
+    return hand_out(client, letter.text);
+}
+
+const char *jostle_next_event(Jostle *client) {
+    return hand_out(client, mailbox_take(&client->event_box).text);
+}
+
+int jostle_call(Jostle *client, const char *command, int timeout_ms, const char **reply) {
+    int number = jostle_send(client, command);
+    if (number < 0)
+        return number;
+    Micros start = client_now(), connected = start;
+    while (is_unanswered(client, (uint32_t)number)) {
+        Micros now = client_now();
+        connected = pipe_is_connected(&client->pipe) ? now : connected;
+        if (now - connected > NO_DAEMON_AFTER || now - start > timeout_ms * MILLISECOND) {
+            session_forget_request(&client->session, (uint32_t)number);
+            return connected == now ? JOSTLE_ETIMEDOUT : JOSTLE_ENODAEMON;
+        }
+        jostle_poll(client, 50);
+    }
+    // A poll with a timeout stops at a reply, so this one is the last.
+    Letter letter = client->reply_box.letters.items[--client->reply_box.letters.count];
+    hand_out(client, letter.text);
+    if (reply)
+        *reply = letter.text;
+    return letter.ok ? 0 : JOSTLE_EREFUSED;
+}

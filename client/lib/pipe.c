@@ -1,0 +1,97 @@
+#include "client/lib/pipe.h"
+
+#include <arpa/inet.h>
+#include <nanomsg/nn.h>
+#include <nanomsg/reqrep.h>
+#include <nanomsg/tcp.h>
+#include <poll.h>
+
+#include "proto/limits.h"
+
+#define LAST_ROUTE_WORD 0x80000000U
+
+// An SP_HDR control message holds the header's length, and then the header.
+typedef union {
+    struct nn_cmsghdr head;
+    char bytes[NN_CMSG_SPACE(sizeof(size_t) + sizeof(uint32_t))];
+} Control;
+
+static void set_option(const Pipe *pipe, int level, int option, int value) {
+    nn_setsockopt(pipe->socket, level, option, &value, sizeof value);
+}
+
+static int get_descriptor(const Pipe *pipe, int option) {
+    int descriptor = -1;
+    nn_getsockopt(pipe->socket, NN_SOL_SOCKET, option, &descriptor, &(size_t){sizeof descriptor});
+    return descriptor;
+}
+
+bool pipe_open(Pipe *pipe, const Address *address) {
+    *pipe = (Pipe){.socket = nn_socket(AF_SP_RAW, NN_REQ)};
+    set_option(pipe, NN_TCP, NN_TCP_NODELAY, 1);
+    set_option(pipe, NN_SOL_SOCKET, NN_RCVBUF, 2 * MAX_MESSAGE_BYTES);
+    set_option(pipe, NN_SOL_SOCKET, NN_RCVMAXSIZE, 2 * MAX_MESSAGE_BYTES);
+    set_option(pipe, NN_SOL_SOCKET, NN_IPV4ONLY, !strchr(address->host, ':'));
+    char url[ADDRESS_TEXT_BYTES];
+    if (nn_connect(pipe->socket, address_format(address, "tcp://", url)) >= 0)
+        return true;
+    pipe_close(pipe);
+    return false;
+}
+
+void pipe_close(Pipe *pipe) {
+    nn_close(pipe->socket);
+}
+
+void pipe_send(const Pipe *pipe, uint32_t request, const void *body, size_t length) {
+    uint32_t header = htonl(request | LAST_ROUTE_WORD);
+    Control control = {0};
+    control.head = (struct nn_cmsghdr){.cmsg_len = NN_CMSG_LEN(sizeof(size_t) + sizeof header),
+                                       .cmsg_level = PROTO_SP,
+                                       .cmsg_type = SP_HDR};
+    memcpy(control.bytes + sizeof control.head, &(size_t){sizeof header}, sizeof(size_t));
+    memcpy(control.bytes + sizeof control.head + sizeof(size_t), &header, sizeof header);
+    struct nn_iovec part = {(void *)body, length};
+    nn_sendmsg(pipe->socket, &(struct nn_msghdr){&part, 1, &control, sizeof control}, NN_DONTWAIT);
+}
+
+bool pipe_receive(const Pipe *pipe, uint32_t *request, Buffer *body) {
+    void *bytes = NULL;
+    Control control = {0};
+    struct nn_iovec part = {(void *)&bytes, NN_MSG};
+    int length = nn_recvmsg(pipe->socket, &(struct nn_msghdr){&part, 1, &control, sizeof control},
+                            NN_DONTWAIT);
+    if (length < 0)
+        return false;
+    memcpy(request, control.bytes + sizeof control.head + sizeof(size_t), sizeof *request);
+    *request = ntohl(*request) & ~LAST_ROUTE_WORD;
+    body->count = 0;
+    buffer_add(body, bytes, (size_t)length);
+    nn_freemsg(bytes);
+    return true;
+}
+
+int pipe_descriptor(const Pipe *pipe) {
+    return get_descriptor(pipe, NN_RCVFD);
+}
+
+bool pipe_is_connected(const Pipe *pipe) {
+    return nn_get_statistic(pipe->socket, NN_STAT_CURRENT_CONNECTIONS) > 0;
+}
+
+bool pipe_has_reconnected(Pipe *pipe) {
+    uint64_t made = nn_get_statistic(pipe->socket, NN_STAT_ESTABLISHED_CONNECTIONS);
+    if (made == pipe->connections ||
+        poll(&(struct pollfd){get_descriptor(pipe, NN_SNDFD), POLLIN, 0}, 1, 0) != 1)
+        return false;
+    pipe->connections = made;
+    return true;
+}
+
+void pipe_wait(const Pipe *pipe, Micros duration) {
+    // Before the first connection, being able to send is news too.
+    struct pollfd wanted[] = {{pipe_descriptor(pipe), POLLIN, 0},
+                              {get_descriptor(pipe, NN_SNDFD), POLLIN, 0}};
+    poll(wanted, pipe->connections ? 1 : 2,
+         (int)((later(duration, 0) + MILLISECOND - 1) / MILLISECOND));
+}

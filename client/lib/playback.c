@@ -1,0 +1,74 @@
+#include "client/lib/playback.h"
+
+// The shown clock runs at most this much slow or fast. Falling back is the more urgent.
+#define MAX_SLOWING 0.2
+#define MAX_HURRYING 0.05
+#define JUMP_BEYOND 0.5 // s
+#define SPARE 0.005     // s
+
+enum { MAX_STILLS = 64 };
+
+static void drop_oldest(Playback *playback) {
+    stream_movers_release(&playback->stills.items[0].movers);
+    list_free(&playback->stills.items[0].movers);
+    list_remove(&playback->stills, 0);
+}
+
+// The next snapshot must have come by the time that the last is shown. One straggler is forgiven.
+static void note_arrival(Playback *playback, double arrival, double interval) {
+    playback->arrivals[playback->arrival_count++ % ARRIVALS_KEPT] = arrival;
+    double latest = -INFINITY, second = -INFINITY;
+    playback->earliest = arrival;
+    for (uint32_t i = 0; i < playback->arrival_count && i < ARRIVALS_KEPT; i++) {
+        second = greater(second, lesser(latest, playback->arrivals[i]));
+        latest = greater(latest, playback->arrivals[i]);
+        playback->earliest = lesser(playback->earliest, playback->arrivals[i]);
+    }
+    playback->wanted_offset = (playback->arrival_count > 8 ? second : latest) + interval + SPARE;
+    if (playback->arrival_count == 1 ||
+        fabs(playback->wanted_offset - playback->offset) > JUMP_BEYOND)
+        playback->offset = playback->wanted_offset;
+}
+
+void playback_add(Playback *playback, const Replica *replica, Micros now) {
+    const SnapshotContext *context = &replica->context;
+    Still still = {.time = (double)replica->tick / context->rate};
+    still.changed = still.time - (double)replica->span / context->rate;
+    double arrival = to_seconds(now) - still.time;
+    bool jumped = context->epoch != playback->epoch ||
+                  (playback->stills.count &&
+                   still.time < playback->stills.items[playback->stills.count - 1].time);
+    while (playback->stills.count &&
+           (jumped || context->paused || playback->stills.count == MAX_STILLS))
+        drop_oldest(playback);
+    // After a stall, the backlog says nothing about the network as it is now.
+    if (jumped || playback->paused || arrival < playback->wanted_offset - 2 * JUMP_BEYOND)
+        playback->arrival_count = 0;
+    playback->epoch = context->epoch;
+    playback->paused = context->paused;
+    note_arrival(playback, arrival, (double)context->stride / context->rate);
+    replica_list_movers(replica, &still.movers);
+    list_push(&playback->stills, still);
+    playback_at(playback, now);
+}
+
+Blend playback_at(Playback *playback, Micros now) {
+    double elapsed = to_seconds(now - playback->slewed);
+    playback->slewed = now;
+    playback->offset += clamp(playback->wanted_offset - playback->offset, -MAX_HURRYING * elapsed,
+                              MAX_SLOWING * elapsed);
+    double time = to_seconds(now) - playback->offset;
+    while (playback->stills.count > 1 && playback->stills.items[1].time <= time)
+        drop_oldest(playback);
+    const Still *from = playback->stills.items, *to = from + (playback->stills.count > 1);
+    double start = greater(from->time, to->changed);
+    return (Blend){from, to,
+                   to->time > start ? clamp((time - start) / (to->time - start), 0, 1) : 0,
+                   clamp(time, from->time, to->time)};
+}
+
+void playback_free(Playback *playback) {
+    while (playback->stills.count)
+        drop_oldest(playback);
+    list_free(&playback->stills);
+}

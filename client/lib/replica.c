@@ -1,0 +1,135 @@
+#include "client/lib/replica.h"
+
+static void keep_tiles(Replica *replica, const TileRange *range) {
+    uint32_t kept = 0;
+    list_each (tile, &replica->tiles) {
+        if (range && tile_range_holds(*range, tile->id)) {
+            replica->tiles.items[kept++] = *tile;
+        } else {
+            stream_movers_release(&tile->movers);
+            list_free(&tile->movers);
+        }
+    }
+    replica->tiles.count = kept;
+}
+
+static StreamMovers *movers_of(Replica *replica, uint32_t tile) {
+    uint32_t position = list_seek_id(&replica->tiles, tile);
+    if (!list_find_id(&replica->tiles, tile))
+        list_insert(&replica->tiles, position, (HeldTile){.id = tile});
+    return &replica->tiles.items[position].movers;
+}
+
+static bool apply_tiles(Replica *replica, const TilesHeader *header, Reader *in) {
+    keep_tiles(replica, header->keyframe ? NULL : &header->range);
+    size_t decoded = 0;
+    for (uint64_t tile = 0; reader_left(in); tile++) {
+        tile += read_varint(in);
+        Reader code = read_sized(in);
+        if (in->failed || tile >= TILE_COUNT)
+            return false;
+        StreamMovers *movers = movers_of(replica, (uint32_t)tile);
+        if (!tile_decode(&code, header->travel, movers, &replica->scratch) ||
+            (decoded += movers->count) > MAX_MOVERS)
+            return false;
+    }
+    return true;
+}
+
+static bool apply_texts(Replica *replica, const Reader *state, const Reader *events) {
+    json_decref(replica->events);
+    replica->events =
+        events->at ? json_loadb((const char *)events->at, reader_left(events), 0, NULL) : NULL;
+    if (state->at) {
+        replica->state.count = 0;
+        buffer_add(&replica->state, state->at, reader_left(state));
+    }
+    return !events->at || json_is_array(replica->events);
+}
+
+static ReplicaResult apply(Replica *replica, Reader in) {
+    Reader sections[SECTION_TILES + 1] = {0};
+    while (reader_left(&in)) {
+        uint8_t kind = read_byte(&in);
+        Reader body = read_sized(&in);
+        if (kind < COUNT_OF(sections))
+            sections[kind] = body;
+        if (in.failed)
+            return REPLICA_MALFORMED;
+    }
+    TilesHeader header;
+    if (!tiles_header_read(&sections[SECTION_TILES], &header))
+        return REPLICA_MALFORMED;
+    if (!replica->in_step && !header.keyframe)
+        return REPLICA_GAP;
+    replica->span = header.span;
+    replica->tick = read_varint(&sections[SECTION_CLOCK]);
+    replica->input = read_varint32(&sections[SECTION_CLOCK]);
+    if (header.keyframe || sections[SECTION_CONTEXT].at)
+        context_read(&sections[SECTION_CONTEXT], &replica->context);
+    bool valid = !sections[SECTION_CLOCK].failed && !sections[SECTION_CONTEXT].failed &&
+                 apply_texts(replica, &sections[SECTION_STATE], &sections[SECTION_EVENTS]) &&
+                 (replica->skips_movers || apply_tiles(replica, &header, &sections[SECTION_TILES]));
+    return valid ? REPLICA_SNAPSHOT : REPLICA_MALFORMED;
+}
+
+static ReplicaResult assemble(Replica *replica, PartHeader header, Reader in) {
+    bool follows = header.part == 0 ? header.n == replica->n + 1 && !replica->is_assembling
+                                    : header.n == replica->n && header.part == replica->parts &&
+                                          replica->is_assembling;
+    replica->n = header.n;
+    replica->parts = header.part + 1;
+    replica->in_step &= follows;
+    replica->is_assembling = (follows || header.part == 0) && replica->parts < header.parts;
+    if (!follows && header.part > 0)
+        return REPLICA_GAP;
+    if (header.parts == 1)
+        return apply(replica, in);
+    replica->payload.count = header.part ? replica->payload.count : 0;
+    buffer_add(&replica->payload, in.at, reader_left(&in));
+    return replica->is_assembling
+               ? REPLICA_PART
+               : apply(replica, reader_of(replica->payload.items, replica->payload.count));
+}
+
+ReplicaResult replica_take(Replica *replica, const void *message, size_t length) {
+    Reader in = reader_of(message, length);
+    PartHeader header;
+    ReplicaResult result =
+        part_header_read(&in, &header) ? assemble(replica, header, in) : REPLICA_MALFORMED;
+    if (result != REPLICA_PART)
+        replica->in_step = result == REPLICA_SNAPSHOT;
+    return result;
+}
+
+void replica_restart(Replica *replica) {
+    replica->n = replica->parts = 0;
+    replica->in_step = replica->is_assembling = false;
+}
+
+void replica_free(Replica *replica) {
+    keep_tiles(replica, NULL);
+    list_free(&replica->tiles);
+    list_free(&replica->state);
+    list_free(&replica->payload);
+    list_free(&replica->scratch);
+    json_decref(replica->events);
+}
+
+void replica_list_movers(const Replica *replica, StreamMovers *movers) {
+    stream_movers_release(movers);
+    list_each (tile, &replica->tiles) {
+        list_each (mover, &tile->movers) {
+            list_push(movers, *mover);
+            look_retain(mover->look);
+        }
+    }
+    list_sort(movers, compare_indices);
+}
+
+const StreamMover *replica_find(const Replica *replica, uint32_t id) {
+    const StreamMover *found = NULL;
+    for (uint32_t i = 0; !found && i < replica->tiles.count; i++)
+        found = list_find_id(&replica->tiles.items[i].movers, id);
+    return found;
+}

@@ -1,0 +1,267 @@
+#include "client/lib/session.h"
+
+#include <inttypes.h>
+
+#include "proto/text.h"
+
+#define RESEND_AFTER SECOND
+#define RETRY_JOIN_AFTER (250 * MILLISECOND)
+
+// Acks ride along with inputs. Without any, one goes this often, and so keeps held forces alive.
+#define HEARTBEAT (250 * MILLISECOND)
+
+enum { ACK_AFTER_BYTES = 48 * 1024, MAX_UNANSWERED = 256 };
+
+// Even a room at rest sends two snapshots a second.
+#define GIVE_UP_AFTER (1500 * MILLISECOND)
+
+void session_init(Session *session, const SessionHooks *hooks, uint64_t nonce) {
+    *session = (Session){.hooks = hooks, .nonce = nonce, .common = json_object()};
+}
+
+void session_free(Session *session) {
+    list_each (request, &session->unanswered)
+        list_free(&request->body);
+    list_free(&session->unanswered);
+    json_decref(session->common);
+    json_decref(session->join);
+    replica_free(&session->replica);
+}
+
+uint32_t session_request(Session *session, json_t *command, Micros now) {
+    if (session->unanswered.count == MAX_UNANSWERED)
+        return 0;
+    session->last_request = session->last_request % INT32_MAX + 1;
+    Unanswered request = {.id = session->last_request, .sent = now};
+    json_t *whole = json_copy(command);
+    json_object_update_missing(whole, session->common);
+    Op op = op_named(json_text_at(whole, "op"));
+    if (op != OP_COUNT && op_table[op].flags & OP_CHANGES && !json_object_get(whole, "ref"))
+        json_object_set_new(whole, "ref",
+                            json_sprintf("%" PRIx64 "-%u", session->nonce, request.id));
+    json_write(&request.body, whole);
+    json_decref(whole);
+    list_push(&session->unanswered, request);
+    session->hooks->send(session, request.id, request.body.items, request.body.count);
+    return request.id;
+}
+
+static Unanswered *find_request(const Session *session, uint32_t id) {
+    list_each (request, &session->unanswered)
+        if (request->id == id)
+            return request;
+    return NULL;
+}
+
+void session_forget_request(Session *session, uint32_t id) {
+    Unanswered *request = find_request(session, id);
+    if (!request)
+        return;
+    size_t position = (size_t)(request - session->unanswered.items);
+    list_free(&request->body);
+    list_remove(&session->unanswered, position);
+}
+
+static void start_joining(Session *session, Micros when) {
+    session_forget_request(session, session->join_request);
+    session->state = SESSION_JOINING;
+    session->join_request = 0;
+    session->next_join = when;
+}
+
+void session_join(Session *session, json_t *fields) {
+    json_decref(session->join);
+    session->join = fields;
+    if (json_object_get(fields, "resume"))
+        text_copy(session->resume, sizeof session->resume, json_text_at(fields, "resume"));
+    json_object_del(fields, "resume");
+    json_set_text(fields, "op", "join");
+    json_set_text(fields, "format", "binary");
+    start_joining(session, 0);
+}
+
+uint32_t session_leave(Session *session, Micros now) {
+    bool has_seat = session->state == SESSION_JOINED;
+    session_forget_request(session, session->join_request);
+    session->state = SESSION_IDLE;
+    session->resume[0] = '\0';
+    session->input.count = 0;
+    json_t *command = json_pack("{ss}", "op", "leave");
+    uint32_t request = has_seat ? session_request(session, command, now) : 0;
+    json_decref(command);
+    return request;
+}
+
+bool session_hold(Session *session, HoldKind kind, uint32_t mover, const Vec *value) {
+    Input *input = &session->input;
+    HeldInput *hold = input->holds, *end = input->holds + input->count;
+    while (hold < end && (hold->kind != kind || hold->mover != mover))
+        hold++;
+    if (hold == end ? !value : value && vec_equal(hold->value, *value))
+        return true;
+    if (hold == end && input->count == MAX_HOLDS_PER_PLAYER)
+        return false;
+    input->count += hold == end;
+    *hold = value ? (HeldInput){kind, mover, *value} : input->holds[--input->count];
+    // Changes that go out in one message are one input.
+    input->serial += !session->input_changed;
+    session->input_is_due = session->input_changed = true;
+    return true;
+}
+
+static void end(Session *session, const char *why) {
+    session->state = SESSION_ENDED;
+    text_make_printable(session->ending, sizeof session->ending, why);
+}
+
+static void take_join_reply(Session *session, json_t *reply, Micros now) {
+    const char *error = json_text_at(reply, "error");
+    if (json_is_true(json_object_get(reply, "ok"))) {
+        session->last_event =
+            strcmp(session->resume, json_text_at(reply, "resume")) == 0 ? session->last_event : 0;
+        text_copy(session->resume, sizeof session->resume, json_text_at(reply, "resume"));
+        text_copy(session->room, sizeof session->room, json_text_at(reply, "room"));
+        session->player = (uint32_t)clamp(json_number_at(reply, "player"), 0, UINT32_MAX);
+        session->state = SESSION_JOINED;
+        session->joins++;
+        session->heard = now;
+        session->input_is_due = true;
+        replica_restart(&session->replica);
+    } else if (strcmp(error, "busy") == 0) {
+        start_joining(session, now + RETRY_JOIN_AFTER);
+    } else if (strcmp(error, "not_found") == 0 && *session->resume) {
+        session->resume[0] = '\0';
+        start_joining(session, now);
+    } else {
+        end(session, json_text_at(reply, "message"));
+    }
+}
+
+static void take_farewell(Session *session, const char *reason, Micros now) {
+    if (strcmp(reason, "timeout") == 0)
+        start_joining(session, now);
+    else
+        end(session, strcmp(reason, "evicted") == 0 ? "an admin took your seat away"
+                     : strcmp(reason, "replaced") == 0
+                         ? "your seat was resumed from another connection"
+                         : "the room was closed");
+}
+
+static void take_json(Session *session, uint32_t id, json_t *message, Micros now) {
+    const Unanswered *request = find_request(session, id);
+    if (strcmp(json_text_at(message, "type"), "closed") == 0 && session->state == SESSION_JOINED)
+        take_farewell(session, json_text_at(message, "reason"), now);
+    if (!request || !json_object_get(message, "ok"))
+        return;
+    Micros trip = now - request->sent;
+    if (!request->is_repeat)
+        session->round_trip += session->round_trip ? (trip - session->round_trip) / 4 : trip;
+    session_forget_request(session, id);
+    if (id == session->join_request)
+        take_join_reply(session, message, now);
+    else if (session->hooks->on_reply)
+        session->hooks->on_reply(session, id, message);
+}
+
+static void deliver_events(Session *session) {
+    if (session->event_epoch != session->replica.context.epoch)
+        session->last_event = 0;
+    session->event_epoch = session->replica.context.epoch;
+    size_t index;
+    json_t *event;
+    json_array_foreach (session->replica.events, index, event) {
+        uint64_t seq = (uint64_t)json_integer_value(json_object_get(event, "seq"));
+        if (seq <= session->last_event)
+            continue;
+        session->last_event = seq;
+        if (session->hooks->on_event)
+            session->hooks->on_event(session, event);
+    }
+}
+
+static void take_part(Session *session, const void *body, size_t length, Micros now) {
+    bool was_in_step = session->replica.in_step;
+    ReplicaResult result = replica_take(&session->replica, body, length);
+    session->heard = now;
+    session->bytes_unacked += length;
+    session->malformed += result == REPLICA_MALFORMED;
+    session->gaps += was_in_step && !session->replica.in_step;
+    session->input_is_due |=
+        was_in_step != session->replica.in_step || session->bytes_unacked >= ACK_AFTER_BYTES;
+    if (result != REPLICA_SNAPSHOT)
+        return;
+    deliver_events(session);
+    if (session->hooks->on_snapshot)
+        session->hooks->on_snapshot(session, now);
+}
+
+void session_receive(Session *session, uint32_t request, const void *body, size_t length,
+                     Micros now) {
+    session->bytes_received += length;
+    uint8_t first = length ? *(const uint8_t *)body : 0;
+    if (first == MESSAGE_SNAPSHOT && session->state == SESSION_JOINED) {
+        take_part(session, body, length, now);
+    } else if (first == '{') {
+        json_t *message = json_loadb(body, length, 0, NULL);
+        session->malformed += !message;
+        take_json(session, request, message, now);
+        json_decref(message);
+    }
+}
+
+static void send_input(Session *session, Micros now) {
+    const Replica *replica = &session->replica;
+    session->input.ack = replica->n;
+    session->input.ack_parts = replica->parts;
+    // The snapshot now arriving may be the keyframe.
+    session->input.wants_keyframe = !replica->in_step && !replica->is_assembling;
+    Buffer body = {0};
+    input_write(&session->input, &body);
+    session->hooks->send(session, 0, body.items, body.count);
+    list_free(&body);
+    session->input_is_due = session->input_changed = false;
+    session->bytes_unacked = 0;
+    session->input_sent = now;
+}
+
+static Micros keep_seat(Session *session, Micros now) {
+    const SnapshotContext *context = &session->replica.context;
+    Micros interval = context->rate ? SECOND * context->stride / context->rate : SECOND;
+    if (session->state == SESSION_JOINED &&
+        now - session->heard > GIVE_UP_AFTER + interval + 2 * session->round_trip)
+        start_joining(session, now);
+    if (session->state == SESSION_JOINING && !session->join_request) {
+        if (now < session->next_join)
+            return session->next_join;
+        json_t *command = json_copy(session->join);
+        if (*session->resume)
+            json_set_text(command, "resume", session->resume);
+        session->join_request = session_request(session, command, now);
+        json_decref(command);
+    }
+    if (session->state != SESSION_JOINED)
+        return now + HEARTBEAT;
+    if (session->input_is_due || now - session->input_sent >= HEARTBEAT)
+        send_input(session, now);
+    return session->input_sent + HEARTBEAT;
+}
+
+void session_reconnected(Session *session) {
+    list_each (request, &session->unanswered)
+        request->sent = 0;
+    if (session->state == SESSION_JOINED)
+        start_joining(session, 0);
+}
+
+Micros session_work(Session *session, Micros now) {
+    Micros due = keep_seat(session, now);
+    list_each (request, &session->unanswered) {
+        if (!request->sent || now - request->sent >= RESEND_AFTER) {
+            session->hooks->send(session, request->id, request->body.items, request->body.count);
+            request->is_repeat = request->sent != 0;
+            request->sent = now;
+        }
+        due = sooner(due, request->sent + RESEND_AFTER);
+    }
+    return due;
+}

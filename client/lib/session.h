@@ -1,0 +1,79 @@
+// A client's side of the protocol: commands and their retries, the seat, inputs and acks. It has no
+// socket and no clock, so libjostle, the load tester and the tests all run the same code.
+#pragma once
+
+#include "client/lib/replica.h"
+#include "proto/clock.h"
+#include "proto/command.h"
+
+typedef struct Session Session;
+
+// Only `send` is needed. JSON values are borrowed.
+typedef struct {
+    void (*send)(Session *session, uint32_t request, const void *body, size_t length);
+    void (*on_snapshot)(Session *session, Micros now);
+    void (*on_reply)(Session *session, uint32_t request, json_t *reply);
+    void (*on_event)(Session *session, json_t *event);
+} SessionHooks;
+
+typedef enum { SESSION_IDLE, SESSION_JOINING, SESSION_JOINED, SESSION_ENDED } SessionState;
+
+typedef struct {
+    uint32_t id;
+    Buffer body;
+    Micros sent;
+    bool is_repeat;
+} Unanswered;
+
+struct Session {
+    const SessionHooks *hooks;
+    uint64_t nonce; // keeps its refs apart from those of an earlier holder of the seat
+    json_t *common; // fields for every command
+
+    SessionState state;
+    json_t *join; // the join command, without `resume`
+    uint32_t join_request, joins;
+    Micros next_join;
+    Secret resume;
+    Name room;
+    uint32_t player;
+    char ending[FAULT_MESSAGE_BYTES];
+
+    uint32_t last_request;
+    LIST(Unanswered) unanswered;
+    Micros round_trip;
+
+    Input input;
+    bool input_is_due, input_changed;
+    size_t bytes_unacked;
+    Micros input_sent, heard;
+
+    Replica replica;
+    uint32_t event_epoch;
+    uint64_t last_event, bytes_received, malformed, gaps;
+};
+
+void session_init(Session *session, const SessionHooks *hooks, uint64_t nonce);
+void session_free(Session *session);
+
+// Returns the request's id, or 0 if too many are unanswered.
+uint32_t session_request(Session *session, json_t *command, Micros now);
+void session_forget_request(Session *session, uint32_t request);
+
+// Takes the reference to `fields`.
+void session_join(Session *session, json_t *fields);
+
+// Returns the request's id, or 0 if there was no seat.
+uint32_t session_leave(Session *session, Micros now);
+
+// NULL lets go. Returns false if too many are held.
+bool session_hold(Session *session, HoldKind kind, uint32_t mover, const Vec *value);
+
+void session_receive(Session *session, uint32_t request, const void *body, size_t length,
+                     Micros now);
+
+// The transport has a new connection, on which nothing has been said yet.
+void session_reconnected(Session *session);
+
+// Sends what is due, and returns when it next must be called.
+Micros session_work(Session *session, Micros now);

@@ -1,0 +1,65 @@
+// Checks what a bot decoded against the daemon's JSON snapshot of the same tick.
+#include "client/load/run.h"
+
+// Half a unit of the binary stream, and half of JSON's last digit.
+#define POSITION_TOLERANCE (0.5 / POSITION_UNITS + 0.6e-4)
+#define VELOCITY_TOLERANCE (0.5 / VELOCITY_UNITS + 0.6e-4)
+
+static bool is_near(Vec decoded, json_t *stated, double tolerance) {
+    Vec error = vec_sub(decoded, json_to_vec(stated));
+    return fabs(error.x) <= tolerance && fabs(error.y) <= tolerance;
+}
+
+// Returns what is wrong, or NULL.
+static const char *compare(Run *run, StreamMovers *decoded, json_t *testimony) {
+    Box box = run->audited_box;
+    size_t index, unmatched = 0;
+    list_sort(decoded, compare_indices);
+    list_each (mover, decoded)
+        unmatched += !is_set(box.low.x) || box_contains(box, stream_position(mover));
+    json_t *stated;
+    json_array_foreach (json_object_get(testimony, "movers"), index, stated) {
+        const StreamMover *mover =
+            list_find_id(decoded, (uint32_t)json_integer_value(json_object_get(stated, "id")));
+        if (!mover)
+            return "a bot lacks a mover that the daemon has";
+        if (!is_near(stream_position(mover), json_object_get(stated, "at"), POSITION_TOLERANCE) ||
+            !is_near(stream_velocity(mover), json_object_get(stated, "velocity"),
+                     VELOCITY_TOLERANCE))
+            return "a bot decoded a mover's motion differently from the daemon";
+        unmatched -= !is_set(box.low.x) || box_contains(box, stream_position(mover));
+        run->audited_movers++;
+    }
+    return unmatched && !json_object_get(testimony, "partial")
+               ? "a bot has a mover that the daemon lacks"
+               : NULL;
+}
+
+void audit_check(Bot *bot) {
+    json_t *testimony = bot->run->monitor.testimony;
+    // Commands change a paused world without a tick, so there a tick names no one state.
+    if (json_is_true(json_object_get(testimony, "paused")))
+        return;
+    for (Sighting *sighting = bot->sightings; sighting < bot->sightings + SIGHTINGS_KEPT;
+         sighting++) {
+        if (!sighting->tick || (double)sighting->tick != json_number_at(testimony, "tick"))
+            continue;
+        const char *wrong = compare(bot->run, &sighting->movers, testimony);
+        if (wrong)
+            run_error(bot->run, wrong);
+        bot->run->audits++;
+        sighting->tick = 0;
+    }
+}
+
+// Either of the two may come first, so the last few snapshots are kept.
+void audit_note_snapshot(Bot *bot) {
+    const Replica *replica = &bot->session.replica;
+    Sighting *sighting = &bot->sightings[bot->sighting_count++ % SIGHTINGS_KEPT];
+    sighting->tick = replica->context.paused ? 0 : replica->tick;
+    sighting->movers.count = 0;
+    list_each (tile, &replica->tiles)
+        list_each (mover, &tile->movers)
+            list_push(&sighting->movers, *mover);
+    audit_check(bot);
+}

@@ -1,0 +1,164 @@
+#include "client/load/link.h"
+
+#include "proto/limits.h"
+
+#define LAST_ROUTE_WORD 0x80000000U
+
+enum { GREETING_BYTES = 8, LENGTH_BYTES = 8, ID_BYTES = 4, MAX_QUEUED_BYTES = 256 * 1024 };
+
+static const char req_greeting[GREETING_BYTES] = {0, 'S', 'P', 0, 0, 0x30, 0, 0};
+static const char rep_greeting[GREETING_BYTES] = {0, 'S', 'P', 0, 0, 0x31, 0, 0};
+
+struct Link {
+    uv_tcp_t tcp;
+    uv_connect_t connecting;
+    const LinkHooks *hooks; // NULL once it is closing
+    void *owner;
+    bool is_open;
+    Buffer partial; // the start of a message
+};
+
+static uv_stream_t *stream_of(Link *link) {
+    return (uv_stream_t *)&link->tcp;
+}
+
+static void report_failure(Link *link, const char *why) {
+    if (link->hooks)
+        link->hooks->on_failure(link->owner, why);
+}
+
+static uint64_t big_endian_at(const char *bytes, int count) {
+    uint64_t value = 0;
+    for (int i = 0; i < count; i++)
+        value = value << 8 | (uint8_t)bytes[i];
+    return value;
+}
+
+static void put_big_endian(char *bytes, int count, uint64_t value) {
+    for (int i = count - 1; i >= 0; i--, value >>= 8)
+        bytes[i] = (char)(value & 0xff);
+}
+
+// Returns how many bytes it used, or 0 if it needs more.
+static size_t take_message(Link *link, const char *bytes, size_t length) {
+    if (length < LENGTH_BYTES)
+        return 0;
+    if (!link->is_open && memcmp(bytes, rep_greeting, GREETING_BYTES) == 0) {
+        link->is_open = true;
+        link->hooks->on_open(link->owner);
+        return GREETING_BYTES;
+    }
+    uint64_t size = big_endian_at(bytes, LENGTH_BYTES);
+    if (!link->is_open || size < ID_BYTES || size > ID_BYTES + MAX_MESSAGE_BYTES) {
+        report_failure(link, "the peer is not a Jostle daemon");
+        return 0;
+    }
+    if (length - LENGTH_BYTES < size)
+        return 0;
+    uint32_t request = (uint32_t)big_endian_at(bytes + LENGTH_BYTES, ID_BYTES) & ~LAST_ROUTE_WORD;
+    link->hooks->on_message(link->owner, request, bytes + LENGTH_BYTES + ID_BYTES, size - ID_BYTES);
+    return LENGTH_BYTES + size;
+}
+
+// Reads never overlap, so all links share one buffer.
+static void on_allocate(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer) {
+    static char bytes[64 * 1024];
+    (void)handle, (void)suggested;
+    *buffer = uv_buf_init(bytes, sizeof bytes);
+}
+
+static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *buffer) {
+    Link *link = stream->data;
+    if (count < 0)
+        report_failure(link, count == UV_EOF ? "the daemon closed the connection"
+                                             : uv_strerror((int)count));
+    if (count <= 0)
+        return;
+    Buffer *partial = &link->partial;
+    bool continues = partial->count;
+    if (continues)
+        buffer_add(partial, buffer->base, (size_t)count);
+    const char *bytes = continues ? partial->items : buffer->base;
+    size_t length = continues ? partial->count : (size_t)count, at = 0;
+    for (size_t used; link->hooks && (used = take_message(link, bytes + at, length - at));)
+        at += used;
+    if (continues) {
+        partial->count = (uint32_t)(length - at);
+        memmove(partial->items, bytes + at, partial->count);
+    } else if (at < length) {
+        buffer_add(partial, bytes + at, length - at);
+    }
+}
+
+static void on_written(uv_write_t *request, int status) {
+    (void)status; // the next read reports a broken connection
+    free(request);
+}
+
+static void write_bytes(Link *link, const char *bytes, size_t length) {
+    uv_buf_t buffer = uv_buf_init((char *)bytes, (unsigned)length);
+    int written = uv_try_write(stream_of(link), &buffer, 1);
+    size_t done = written > 0 ? (size_t)written : 0;
+    if (done == length)
+        return;
+    uv_write_t *request = memory_zeroed(1, sizeof *request + length - done);
+    buffer =
+        uv_buf_init(memcpy(request + 1, bytes + done, length - done), (unsigned)(length - done));
+    if (uv_write(request, stream_of(link), &buffer, 1, on_written) != 0)
+        free(request);
+}
+
+void link_send(Link *link, uint32_t request, const void *body, size_t length) {
+    static char frame[LENGTH_BYTES + ID_BYTES + MAX_COMMAND_BYTES];
+    if (!link || !link->is_open || length > MAX_COMMAND_BYTES ||
+        uv_stream_get_write_queue_size(stream_of(link)) > MAX_QUEUED_BYTES)
+        return;
+    put_big_endian(frame, LENGTH_BYTES, ID_BYTES + length);
+    put_big_endian(frame + LENGTH_BYTES, ID_BYTES, request | LAST_ROUTE_WORD);
+    memcpy(frame + LENGTH_BYTES + ID_BYTES, body, length);
+    write_bytes(link, frame, LENGTH_BYTES + ID_BYTES + length);
+}
+
+void link_set_reading(Link *link, bool reads) {
+    if (reads)
+        uv_read_start(stream_of(link), on_allocate, on_read);
+    else
+        uv_read_stop(stream_of(link));
+}
+
+static void on_connect(uv_connect_t *request, int status) {
+    Link *link = request->handle->data;
+    if (status < 0 || !link->hooks) {
+        report_failure(link, uv_strerror(status));
+        return;
+    }
+    write_bytes(link, req_greeting, sizeof req_greeting);
+    link_set_reading(link, true);
+}
+
+Link *link_open(uv_loop_t *loop, const struct sockaddr *address, const LinkHooks *hooks,
+                void *owner) {
+    Link *link = memory_zeroed(1, sizeof *link);
+    uv_tcp_init(loop, &link->tcp);
+    uv_tcp_nodelay(&link->tcp, true);
+    link->tcp.data = link;
+    link->hooks = hooks;
+    link->owner = owner;
+    if (uv_tcp_connect(&link->connecting, &link->tcp, address, on_connect) == 0)
+        return link;
+    link_close(link);
+    return NULL;
+}
+
+static void on_closed(uv_handle_t *handle) {
+    Link *link = handle->data;
+    list_free(&link->partial);
+    free(link);
+}
+
+void link_close(Link *link) {
+    if (!link)
+        return;
+    link->hooks = NULL;
+    uv_close((uv_handle_t *)&link->tcp, on_closed);
+}

@@ -1,0 +1,28 @@
+// One connection to the daemon. A process gets only 512 of nanomsg's sockets, so this speaks its
+// TCP mapping on libuv: an 8-byte greeting, then messages as a 64-bit length, a request id and a
+// body.
+#pragma once
+
+#include <uv.h>
+
+#include "proto/buffer.h"
+
+typedef struct Link Link;
+
+typedef struct {
+    void (*on_open)(void *owner);
+    void (*on_message)(void *owner, uint32_t request, const void *body, size_t length);
+    // The owner must then close the link.
+    void (*on_failure)(void *owner, const char *why);
+} LinkHooks;
+
+// NULL if there is no descriptor for it.
+Link *link_open(uv_loop_t *loop, const struct sockaddr *address, const LinkHooks *hooks,
+                void *owner);
+
+// No hook is called afterwards. `link` may be NULL.
+void link_close(Link *link);
+
+// The message is dropped if the link is not open yet, or far behind with its writing.
+void link_send(Link *link, uint32_t request, const void *body, size_t length);
+void link_set_reading(Link *link, bool reads);

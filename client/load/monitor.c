@@ -1,0 +1,172 @@
+// The run's own connection. It joins as a spectator in JSON, once a second, so that what the bots
+// decode can be checked against a stream that shares no codec with theirs.
+#include "client/load/run.h"
+#include "proto/text.h"
+
+#define NO_DAEMON_AFTER (1600 * MILLISECOND)
+#define SILENT_FOR (5 * SECOND)
+#define DEFAULT_ACCEL 10.0 // m/s², for a mover without a max_force
+
+void session_use_cli(Session *session, const Cli *cli) {
+    const char *const fields[][2] = {
+        {"room", cli->room}, {"token", cli->token}, {"password", cli->password}};
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        if (fields[i][1])
+            json_set_text(session->common, fields[i][0], fields[i][1]);
+}
+
+static uint32_t ask(Monitor *monitor, json_t *command, Micros now) {
+    uint32_t request = session_request(&monitor->session, command, now);
+    json_decref(command);
+    return request;
+}
+
+void monitor_ask_stats(Monitor *monitor, Micros now) {
+    if (!monitor->stats_request)
+        monitor->stats_request = ask(monitor, json_pack("{ss}", "op", "stats"), now);
+}
+
+void monitor_ask_strength(Monitor *monitor, uint32_t mover, Micros now) {
+    if (mover && !monitor->strength_request && monitor->run->force == 0)
+        monitor->strength_request =
+            ask(monitor, json_pack("{sssI}", "op", "get", "mover", (json_int_t)mover), now);
+}
+
+static void take_stats(Monitor *monitor, json_t *stats) {
+    Run *run = monitor->run;
+    json_t *ticks = json_object_get(stats, "tick_ms");
+    json_decref(monitor->stats);
+    monitor->stats = json_incref(stats);
+    monitor->stats_request = 0;
+    run->worst_tick_p99 = greater(run->worst_tick_p99, json_number_at(ticks, "p99"));
+    run->worst_tick = greater(run->worst_tick, json_number_at(ticks, "max"));
+    run->peak_memory = greater(run->peak_memory, json_number_at(stats, "memory_bytes"));
+    if (!monitor->first_stats) {
+        monitor->first_stats = json_incref(stats);
+        monitor->sampled_stats = json_incref(stats);
+        run_start(run, run_now());
+    } else if (run->phase <= PHASE_DRAINING) {
+        summary_take_sample(run, run_now());
+    }
+}
+
+static void join(Monitor *monitor, json_t *geometry) {
+    Run *run = monitor->run;
+    run->size = json_to_vec(json_object_get(geometry, "size"));
+    json_t *command = json_pack("{ss ss ss si s[]}", "op", "join", "name", "load monitor", "role",
+                                "spectator", "rate", 1, "events");
+    if (run->view > 0) {
+        Box box = run->audited_box = box_around(vec_scale(run->size, 0.5), run->view / 2);
+        json_object_set_new(
+            command, "view",
+            json_pack("{s[ffff]}", "box", box.low.x, box.low.y, box.high.x, box.high.y));
+    }
+    ask(monitor, command, run_now());
+}
+
+static void on_reply(Session *session, uint32_t request, json_t *reply) {
+    Monitor *monitor = (Monitor *)session;
+    Run *run = monitor->run;
+    json_t *mover = json_array_get(json_object_get(reply, "movers"), 0);
+    if (request == monitor->strength_request) {
+        run->force = json_object_get(mover, "max_force")
+                         ? json_number_at(mover, "max_force")
+                         : DEFAULT_ACCEL * json_number_at(mover, "mass");
+        monitor->strength_request = 0;
+    } else if (json_is_false(json_object_get(reply, "ok"))) {
+        run_fail(run, "%s", json_text_at(reply, "message"));
+    } else if (request == monitor->stats_request) {
+        take_stats(monitor, reply);
+    } else if (json_object_get(reply, "size")) {
+        join(monitor, reply);
+    } else if (json_object_get(reply, "resume")) {
+        text_make_printable(run->room, sizeof run->room, json_text_at(reply, "room"));
+    }
+}
+
+static void take_testimony(Monitor *monitor, json_t *snapshot) {
+    Run *run = monitor->run;
+    char ack[48];
+    link_send(monitor->link, 0, ack,
+              (size_t)snprintf(ack, sizeof ack, "{\"op\":\"ack\",\"n\":%.0f}",
+                               clamp(json_number_at(snapshot, "n"), 0, UINT32_MAX)));
+    json_decref(monitor->testimony);
+    monitor->testimony = snapshot;
+    size_t index;
+    json_t *mover;
+    run->shared_movers.count = 0;
+    json_array_foreach (json_object_get(snapshot, "movers"), index, mover)
+        if (!json_object_get(mover, "owner") && !json_object_get(mover, "fixed") &&
+            !json_is_false(json_object_get(mover, "shared")))
+            list_push(&run->shared_movers,
+                      (uint32_t)json_integer_value(json_object_get(mover, "id")));
+    list_sort(&run->shared_movers, compare_indices);
+    for (uint32_t i = 0; i < run->bots.count && run->bots.items[i].is_audited; i++)
+        audit_check(&run->bots.items[i]);
+    if (run->phase == PHASE_PREPARING)
+        monitor_ask_stats(monitor, run_now());
+}
+
+static void on_message(void *owner, uint32_t request, const void *body, size_t length) {
+    Monitor *monitor = owner;
+    json_t *message = json_loadb(body, length, 0, NULL);
+    monitor->heard = run_now();
+    if (strcmp(json_text_at(message, "type"), "snapshot") == 0) {
+        take_testimony(monitor, message);
+        return;
+    }
+    if (strcmp(json_text_at(message, "type"), "closed") == 0)
+        run_fail(monitor->run, "the daemon ended the run's seat (%.32s)",
+                 json_text_at(message, "reason"));
+    json_decref(message);
+    session_receive(&monitor->session, request, body, length, monitor->heard);
+}
+
+static void on_open(void *owner) {
+    Monitor *monitor = owner;
+    monitor->heard = run_now();
+    ask(monitor, json_pack("{sssI}", "op", "geometry", "after", (json_int_t)INT32_MAX),
+        monitor->heard);
+}
+
+static void on_failure(void *owner, const char *why) {
+    Monitor *monitor = owner;
+    run_fail(monitor->run, "the daemon went away: %s", why);
+    link_close(monitor->link);
+    monitor->link = NULL;
+}
+
+static void on_send(Session *session, uint32_t request, const void *body, size_t length) {
+    link_send(((Monitor *)session)->link, request, body, length);
+}
+
+void monitor_open(Run *run) {
+    static const SessionHooks session_hooks = {.send = on_send, .on_reply = on_reply};
+    static const LinkHooks link_hooks = {on_open, on_message, on_failure};
+    Monitor *monitor = &run->monitor;
+    monitor->run = run;
+    run->phase_ends = run_now() + NO_DAEMON_AFTER;
+    session_init(&monitor->session, &session_hooks, 0);
+    session_use_cli(&monitor->session, run->cli);
+    monitor->link = link_open(&run->loop, (struct sockaddr *)&run->address, &link_hooks, monitor);
+}
+
+void monitor_work(Monitor *monitor, Micros now) {
+    if (now > (monitor->heard ? monitor->heard + SILENT_FOR : monitor->run->phase_ends))
+        run_fail(monitor->run, "the daemon stopped answering");
+    session_work(&monitor->session, now);
+}
+
+void monitor_close(Monitor *monitor) {
+    ask(monitor, json_pack("{ss}", "op", "leave"), run_now());
+    link_close(monitor->link);
+    monitor->link = NULL;
+}
+
+void monitor_free(Monitor *monitor) {
+    session_free(&monitor->session);
+    json_decref(monitor->first_stats);
+    json_decref(monitor->sampled_stats);
+    json_decref(monitor->stats);
+    json_decref(monitor->testimony);
+}

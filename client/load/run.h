@@ -1,0 +1,186 @@
+// The state of one run of the load tester, shared by this folder's files.
+#pragma once
+
+#include "client/cli/cli.h"
+#include "client/lib/delay_line.h"
+#include "client/lib/session.h"
+#include "client/load/link.h"
+#include "proto/histogram.h"
+
+typedef struct Run Run;
+typedef struct Bot Bot;
+typedef struct Script Script;
+
+// A kind of bot.
+typedef struct {
+    const char *name;
+    // Says with bot_want what to hold until the next call. NULL for one that sends no input.
+    void (*think)(Bot *bot, Micros now);
+    bool looks; // it needs the movers, so it decodes them
+    bool stalls, churns;
+    Script *script;
+    double share;
+    uint32_t count;
+} Habit;
+
+typedef struct {
+    uint32_t serial;
+    Micros planned;
+} Awaited;
+
+// Decoded movers, without their looks.
+typedef struct {
+    uint64_t tick;
+    StreamMovers movers;
+} Sighting;
+
+enum { SIGHTINGS_KEPT = 4 };
+
+struct Bot {
+    Session session; // first, so that its hooks can find the rest
+    Run *run;
+    uint32_t index;
+    const Habit *habit;
+    Random random;
+    Link *link;
+    DelayLine outbound, inbound;
+    bool is_connecting, is_seated, has_joined, is_stalled, has_quit;
+    uint32_t goodbye;   // the request that it waits for before it hangs up
+    Micros next_change; // when it next connects, stalls, reads on or leaves
+    Micros first_input; // input k is planned k / input_rate after this
+    uint64_t inputs_planned;
+    LIST(Awaited) awaited;
+
+    double heading;
+    uint32_t shared_mover, quarry;
+    Micros next_choice;
+
+    bool is_audited;
+    Sighting sightings[SIGHTINGS_KEPT];
+    uint32_t sighting_count;
+};
+
+typedef struct {
+    uint64_t inputs_sent, snapshots, bytes;
+    double bot_seconds; // for which the bots that read were seated
+} Traffic;
+
+// One second of the run.
+typedef struct {
+    double time, seated, inputs, snapshots, bytes;
+    double latency_p50, latency_p99, lag_p99;
+    double tick_p50, tick_p99, ticks, daemon_cpu, daemon_memory;
+} Sample;
+
+// The connection that asks for the daemon's figures, and takes its JSON snapshots to check against.
+typedef struct {
+    Session session; // first, so that its hooks can find the rest
+    Run *run;
+    Link *link;
+    Micros heard;
+    uint32_t stats_request, strength_request;
+    json_t *first_stats, *sampled_stats, *stats, *testimony;
+} Monitor;
+
+typedef struct {
+    const char *text;
+    char metric[32];
+    bool below, or_equal;
+    double limit;
+} Threshold;
+
+typedef enum { PHASE_PREPARING, PHASE_RUNNING, PHASE_DRAINING, PHASE_LEAVING, PHASE_OVER } Phase;
+
+struct Run {
+    const Cli *cli;
+    double clients, duration, ramp, input_rate, snapshot_rate, view, seed, force;
+    LIST(Habit) habits;
+    LIST(Threshold) thresholds;
+
+    uv_loop_t loop;
+    struct sockaddr_storage address;
+    Phase phase;
+    Micros started, stopped, counted, phase_ends, next_sample;
+    double cpu_used; // s, by this process while it ran
+    Monitor monitor;
+    LIST(Bot) bots;
+    LIST(Micros) due; // for each bot, apart from it so that finding those that are due is quick
+    uint32_t links, connecting, seated, readers, quitters, awaited;
+    Input wanted; // by the bot that is thinking
+
+    // Of the room.
+    Name room;
+    Vec size;
+    Box audited_box; // UNSET: everything
+    IndexList shared_movers;
+
+    uint64_t joined, joins, unconfirmed, gaps, audits, audited_movers;
+    Traffic traffic, sampled_traffic;
+    Histogram latency, lag, recent_latency, recent_lag;
+    double worst_tick_p99, worst_tick, peak_memory;
+    LIST(Sample) samples;
+    json_t *errors; // how many of each cause
+    char failure[FAULT_MESSAGE_BYTES];
+};
+
+static inline Micros run_now(void) {
+    return (Micros)(uv_hrtime() / 1000);
+}
+
+// load.c
+void run_error(Run *run, const char *cause);
+
+// Ends the run as a failed one.
+void run_fail(Run *run, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void run_start(Run *run, Micros now);
+
+// bot.c
+void bot_init(Bot *bot, Run *run, uint32_t index, const Habit *habit);
+void bot_free(Bot *bot);
+
+// Returns when it next has something to do.
+Micros bot_work(Bot *bot, Micros now);
+void bot_want(Bot *bot, HoldKind kind, uint32_t mover, Vec value);
+
+// Its own mover, or else a shared one. 0 if there is neither.
+uint32_t bot_mover(Bot *bot);
+
+// habits.c
+bool habits_parse(Run *run, Fault *fault);
+const Habit *habits_deal(Run *run, uint32_t index);
+
+// script.c
+Script *script_load(const char *path, uint64_t seed, Fault *fault);
+void script_free(Script *script);
+void script_think(Bot *bot, Micros now);
+
+// monitor.c
+void session_use_cli(Session *session, const Cli *cli);
+void monitor_open(Run *run);
+void monitor_work(Monitor *monitor, Micros now);
+void monitor_ask_stats(Monitor *monitor, Micros now);
+void monitor_ask_strength(Monitor *monitor, uint32_t mover, Micros now);
+void monitor_close(Monitor *monitor);
+void monitor_free(Monitor *monitor);
+
+// audit.c
+void audit_note_snapshot(Bot *bot);
+void audit_check(Bot *bot);
+
+// summary.c
+void summary_take_sample(Run *run, Micros now);
+
+json_t *summary_make(Run *run);
+void summary_print(const Run *run, json_t *summary);
+
+// [[label, text], ...], for people. The text is printable.
+json_t *summary_rows(const Run *run, json_t *summary);
+
+// thresholds.c
+bool thresholds_parse(Run *run, Fault *fault);
+
+// Adds the verdicts to the summary, and returns whether they all hold.
+bool thresholds_judge(const Run *run, json_t *summary);
+
+// report.c
+void report_write(const Run *run, json_t *summary, Buffer *out);

@@ -1,0 +1,248 @@
+// What keys and the mouse do.
+#include "client/view/viewer.h"
+
+// Most terminals report no release, only repeats. The first press must last until they begin.
+#define FIRST_PRESS_LASTS (520 * MILLISECOND)
+#define REPEAT_LASTS (130 * MILLISECOND)
+
+// For a mover without a max_force: enough to lift it against gravity.
+#define PUSH_ACCEL 25.0 // m/s²
+#define ZOOM_STEP 1.3
+#define PICK_SLACK 1.5 // pixels
+
+static const Vec directions[] = {
+    [HELD_UP] = {0, 1}, [HELD_DOWN] = {0, -1}, [HELD_RIGHT] = {1, 0}, [HELD_LEFT] = {-1, 0}};
+
+static Vec screen_middle(const Viewer *viewer) {
+    return camera_to_pixels(viewer, viewer->camera.centre);
+}
+
+static bool may_push(Viewer *viewer, const JostleMover *mover) {
+    return mover->owner ? mover->owner == jostle_status(viewer->client)->player
+                        : mover->shared && !mover->fixed;
+}
+
+static HeldKey held_key(uint32_t code) {
+    switch (code) {
+    case 'w':
+    case KEY_UP: return HELD_UP;
+    case 's':
+    case KEY_DOWN: return HELD_DOWN;
+    case 'd':
+    case KEY_RIGHT: return HELD_RIGHT;
+    case 'a':
+    case KEY_LEFT: return HELD_LEFT;
+    case 'b': return HELD_WIND;
+    default: return HELD_COUNT;
+    }
+}
+
+static void hold_key(Viewer *viewer, HeldKey key) {
+    Controls *controls = &viewer->controls;
+    bool is_repeat = controls->until[key] > viewer->now;
+    if (controls->keys_come_up) {
+        controls->until[key] = FOREVER;
+        return;
+    }
+    controls->until[key] = viewer->now + (is_repeat ? REPEAT_LASTS : FIRST_PRESS_LASTS);
+    if (key != HELD_WIND)
+        controls->until[key ^ 1] = 0;
+}
+
+static void select_next(Viewer *viewer) {
+    const JostleMover *mover;
+    for (size_t i = 0; (mover = jostle_mover(viewer->client, i)); i++)
+        if (mover->id > viewer->selected && box_contains(camera_shown(viewer), mover_at(mover)))
+            break;
+    viewer->selected = mover ? mover->id : 0;
+}
+
+static void spawn(Viewer *viewer) {
+    const Controls *controls = &viewer->controls;
+    Vec at = box_nearest((Box){.high = viewer->scenery.size},
+                         camera_to_metres(viewer, controls->has_pointer ? controls->pointer
+                                                                        : screen_middle(viewer)));
+    double radius = clamp(round(200 / viewer->camera.scale) / 100, MIN_RADIUS, MAX_RADIUS);
+    news_send(viewer, json_pack("{ss so sf sf}", "op", "spawn", "at", json_of_vec(at), "radius",
+                                radius, "mass", clamp(2 * radius * radius, MIN_MASS, MAX_MASS)));
+}
+
+static void send_op(Viewer *viewer, const char *op) {
+    news_send(viewer, json_pack("{ss}", "op", op));
+}
+
+static void pan_by_key(Viewer *viewer, HeldKey key) {
+    camera_pan(viewer,
+               vec_scale((Vec){directions[key].x, -directions[key].y}, viewer->screen.rows / 4.0));
+}
+
+// The kitty protocol reports the unshifted key, hence / for ? and = for +.
+static void take_command_key(Viewer *viewer, uint32_t code) {
+    bool paused = viewer->world && viewer->world->paused;
+    switch (code) {
+    case 'q': viewer->quits = true; break;
+    case '?':
+    case '/': viewer->shows_help ^= true; break;
+    case KEY_ESCAPE:
+        viewer->selected = viewer->shows_help ? viewer->selected : 0;
+        viewer->shows_help = false;
+        break;
+    case '\t': select_next(viewer); break;
+    case 'm': viewer->selected = viewer->world ? viewer->world->mover : 0; break;
+    case '+':
+    case '=': camera_zoom(viewer, ZOOM_STEP, screen_middle(viewer)); break;
+    case '-': camera_zoom(viewer, 1 / ZOOM_STEP, screen_middle(viewer)); break;
+    case '0':
+        viewer->camera.fits = true;
+        viewer->camera.follows = false;
+        break;
+    case 'f':
+        viewer->camera.follows ^= true;
+        if (viewer->camera.fits)
+            camera_zoom(viewer, 2, screen_middle(viewer));
+        break;
+    case 'h': pan_by_key(viewer, HELD_LEFT); break;
+    case 'j': pan_by_key(viewer, HELD_DOWN); break;
+    case 'k': pan_by_key(viewer, HELD_UP); break;
+    case 'l': pan_by_key(viewer, HELD_RIGHT); break;
+    case 't': viewer->shows_trails ^= true; break;
+    case 'n': spawn(viewer); break;
+    case ' ':
+    case 'p': send_op(viewer, paused ? "resume" : "pause"); break;
+    case '.': send_op(viewer, paused ? "step" : "pause"); break;
+    case 'r': send_op(viewer, "reset"); break;
+    default: break;
+    }
+}
+
+static void take_key(Viewer *viewer, Gesture gesture) {
+    HeldKey key = held_key(gesture.code);
+    if (gesture.control)
+        viewer->quits |= gesture.code == 'c';
+    else if (gesture.shift && gesture.code >= KEY_UP && key < HELD_WIND)
+        pan_by_key(viewer, key);
+    else if (key != HELD_COUNT)
+        hold_key(viewer, key);
+    else
+        take_command_key(viewer, gesture.code);
+}
+
+static const JostleMover *pick(const Viewer *viewer, Vec pixels) {
+    const JostleMover *best = NULL, *mover;
+    double least = PICK_SLACK;
+    for (size_t i = 0; (mover = jostle_mover(viewer->client, i)); i++) {
+        double outside = vec_distance(camera_to_pixels(viewer, mover_at(mover)), pixels) -
+                         mover->radius * viewer->camera.scale;
+        if (outside < least) {
+            least = outside;
+            best = mover;
+        }
+    }
+    return best;
+}
+
+static void drop_grabbed(Viewer *viewer) {
+    if (viewer->controls.grabbed)
+        jostle_let_go(viewer->client, viewer->controls.grabbed);
+    viewer->controls.grabbed = 0;
+    viewer->controls.drags = false;
+}
+
+static void take_press(Viewer *viewer, uint32_t button) {
+    Controls *controls = &viewer->controls;
+    if (button == WHEEL_UP || button == WHEEL_DOWN)
+        camera_zoom(viewer, button == WHEEL_UP ? ZOOM_STEP : 1 / ZOOM_STEP, controls->pointer);
+    controls->blows |= button == BUTTON_RIGHT;
+    controls->pans |= button == BUTTON_MIDDLE;
+    if (button != BUTTON_LEFT)
+        return;
+    const JostleMover *mover = pick(viewer, controls->pointer);
+    drop_grabbed(viewer);
+    viewer->selected = mover ? mover->id : 0;
+    controls->grabbed = mover && may_push(viewer, mover) ? mover->id : 0;
+    controls->pans = !mover;
+}
+
+static void take_mouse(Viewer *viewer, Gesture gesture) {
+    Controls *controls = &viewer->controls;
+    Vec before = controls->pointer;
+    controls->pointer = (Vec){gesture.column + 0.5, 2 * gesture.row + 1};
+    controls->has_pointer = true;
+    if (gesture.kind == GESTURE_PRESS) {
+        take_press(viewer, gesture.code);
+    } else if (gesture.kind == GESTURE_DRAG) {
+        controls->drags = controls->grabbed;
+        if (controls->pans)
+            camera_pan(viewer, vec_sub(before, controls->pointer));
+    } else if (gesture.code == BUTTON_RIGHT) {
+        controls->blows = false;
+    } else {
+        controls->pans = false;
+        drop_grabbed(viewer);
+    }
+}
+
+void controls_let_go(Viewer *viewer) {
+    Controls *controls = &viewer->controls;
+    memset(controls->until, 0, sizeof controls->until);
+    controls->pans = controls->blows = false;
+    drop_grabbed(viewer);
+}
+
+void controls_take(Viewer *viewer, Gesture gesture) {
+    bool starts_wind = gesture.kind == GESTURE_PRESS
+                           ? gesture.code == BUTTON_RIGHT
+                           : gesture.kind == GESTURE_KEY_DOWN && gesture.code == 'b';
+    if (starts_wind && viewer->scenery.max_blow == 0 &&
+        viewer->notices[NOTICES - 1].until < viewer->now)
+        news_notice(viewer, "this scene lets no player blow: its max_blow is 0");
+    switch (gesture.kind) {
+    case GESTURE_NONE: break;
+    case GESTURE_KEY_DOWN: take_key(viewer, gesture); break;
+    case GESTURE_KEY_UP:
+        if (held_key(gesture.code) != HELD_COUNT)
+            viewer->controls.until[held_key(gesture.code)] = 0;
+        viewer->controls.keys_come_up = true;
+        break;
+    case GESTURE_KEY_UP_SUPPORTED: viewer->controls.keys_come_up = true; break;
+    case GESTURE_FOCUS_LOST: controls_let_go(viewer); break;
+    default: take_mouse(viewer, gesture); break;
+    }
+}
+
+static void apply_push(Viewer *viewer) {
+    Controls *controls = &viewer->controls;
+    Vec heading = {0, 0};
+    for (HeldKey key = 0; key < HELD_WIND; key++)
+        heading = vec_add_scaled(heading, directions[key], controls->until[key] > viewer->now);
+    heading = vec_unit(heading);
+    json_t *details = viewer_subject_details(viewer);
+    uint32_t target = details && !vec_is_zero(heading) ? viewer_subject(viewer) : 0;
+    if (controls->pushed && controls->pushed != target)
+        jostle_push(viewer->client, controls->pushed, 0, 0);
+    const JostleMover *mover = jostle_find(viewer->client, target);
+    if (mover && controls->pushed != target && !may_push(viewer, mover))
+        news_notice(viewer, "that one is not yours to push; Esc goes back to your own");
+    controls->pushed = target;
+    if (!target)
+        return;
+    double size = json_object_get(details, "max_force")
+                      ? json_number_at(details, "max_force")
+                      : PUSH_ACCEL * json_number_at(details, "mass");
+    controls->heading = heading;
+    jostle_push(viewer->client, target, size * heading.x, size * heading.y);
+}
+
+void controls_apply(Viewer *viewer) {
+    const Controls *controls = &viewer->controls;
+    apply_push(viewer);
+    Vec pointer = camera_to_metres(viewer, controls->pointer), wind = {0, 0};
+    if (controls->drags)
+        jostle_pull(viewer->client, controls->grabbed, pointer.x, pointer.y);
+    if (controls->blows)
+        wind = vec_unit(vec_sub(pointer, viewer->camera.centre));
+    else if (controls->until[HELD_WIND] > viewer->now)
+        wind = vec_is_zero(controls->heading) ? directions[HELD_RIGHT] : controls->heading;
+    jostle_blow(viewer->client, wind.x * viewer->scenery.max_blow,
+                wind.y * viewer->scenery.max_blow);
+}

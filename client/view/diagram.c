@@ -1,0 +1,132 @@
+// The selected mover's free-body diagram: an arrow and a figure for each force on it.
+#include "client/view/viewer.h"
+
+#define NEGLIGIBLE 0.005 // N
+
+enum { PANEL_WIDTH = 34, PUSHERS_LISTED = 4 };
+
+static const Color colors[CAUSE_COUNT] = {
+    [CAUSE_GRAVITY] = 0xb48cff, [CAUSE_WIND] = 0x4fd6f0,    [CAUSE_FLOOR] = 0xff9640,
+    [CAUSE_DRAG] = 0x6aa8ff,    [CAUSE_DAMPING] = 0x2fd4bd, [CAUSE_PUSH] = 0x7be08a,
+    [CAUSE_CONTACT] = 0xff6b6b, [CAUSE_LINK] = 0xffd84d,    [CAUSE_CAP] = 0xff8fc0,
+    [CAUSE_NET] = 0xffffff,
+};
+
+typedef struct {
+    json_t *details;
+    const JostleMover *mover; // NULL if it is out of sight
+    Vec forces[CAUSE_COUNT];
+    double largest;
+} Diagram;
+
+static bool read_diagram(const Viewer *viewer, Diagram *diagram) {
+    *diagram = (Diagram){.details = viewer_subject_details(viewer),
+                         .mover = jostle_find(viewer->client, viewer->selected)};
+    for (int cause = 0; cause < CAUSE_COUNT; cause++) {
+        Vec force = json_to_vec(
+            json_object_get(json_object_get(diagram->details, "forces"), cause_names[cause]));
+        diagram->forces[cause] = vec_length(force) < NEGLIGIBLE ? (Vec){0, 0} : force;
+        diagram->largest = greater(diagram->largest, vec_length(force));
+    }
+    return viewer->selected && diagram->details;
+}
+
+// Arrows start at the rim and are to scale with one another. Returns false for one too short to
+// see.
+static bool place_arrow(const Viewer *viewer, const Diagram *diagram, int cause, Vec *tail,
+                        Vec *tip) {
+    Vec force = diagram->forces[cause], heading = vec_unit((Vec){force.x, -force.y});
+    if (!diagram->mover || vec_length(force) <= 0.02 * diagram->largest)
+        return false;
+    *tail = vec_add_scaled(camera_to_pixels(viewer, mover_at(diagram->mover)), heading,
+                           lesser(diagram->mover->radius * viewer->camera.scale, 12) + 0.5);
+    // The net force often lies along another, so it stands a little aside.
+    *tail = vec_add_scaled(*tail, vec_left(heading), cause == CAUSE_NET ? 2.5 : 0);
+    *tip = vec_add_scaled(*tail, heading,
+                          2 + lesser(viewer->canvas.height / 5.0, 16) * vec_length(force) /
+                                  diagram->largest);
+    return true;
+}
+
+void diagram_draw_arrows(Viewer *viewer) {
+    Diagram diagram;
+    if (!read_diagram(viewer, &diagram))
+        return;
+    Vec tail, tip;
+    for (int cause = 0; cause < CAUSE_COUNT; cause++)
+        if (place_arrow(viewer, &diagram, cause, &tail, &tip))
+            canvas_arrow(&viewer->canvas, tail, tip, colors[cause]);
+}
+
+static int decimals_for(double size) {
+    return size >= 100 ? 0 : size >= 10 ? 1 : 2;
+}
+
+static void vector_line(Viewer *viewer, Panel panel, int line, const char *name, Vec v,
+                        const char *unit, Color color) {
+    static const char *const arrows[] = {"→", "↗", "↑", "↖", "←", "↙", "↓", "↘"};
+    double size = vec_length(v), degrees = round(atan2(v.y, v.x) * 180 / PI) + 0.0;
+    char direction[24] = "";
+    if (size >= NEGLIGIBLE && viewer->screen.ascii)
+        snprintf(direction, sizeof direction, "@%.0f", degrees);
+    else if (size >= NEGLIGIBLE)
+        snprintf(direction, sizeof direction, "%s %4.0f°", arrows[(int)round(degrees / 45 + 8) % 8],
+                 degrees);
+    panel_line(&viewer->screen, panel, line, color, "%-8s %8.*f %s %s", name, decimals_for(size),
+               size, unit, direction);
+}
+
+static void draw_panel(Viewer *viewer, const Diagram *diagram) {
+    Screen *screen = &viewer->screen;
+    json_t *details = diagram->details, *pushes = json_object_get(details, "pushes");
+    int pushers = (int)lesser((double)json_array_size(pushes), PUSHERS_LISTED), line = 0;
+    // It keeps to the side that the mover is not on.
+    bool is_right = !diagram->mover ||
+                    camera_to_pixels(viewer, mover_at(diagram->mover)).x < screen->columns * 0.55;
+    Panel panel = {is_right ? screen->columns - PANEL_WIDTH : 0, 0, PANEL_WIDTH, 6 + pushers};
+    for (int cause = 0; cause < CAUSE_NET; cause++)
+        panel.height += !vec_is_zero(diagram->forces[cause]);
+    char title[128];
+    const char *name = json_text_at(details, json_object_get(details, "label")  ? "label"
+                                             : json_object_get(details, "name") ? "name"
+                                                                                : "kind");
+    snprintf(title, sizeof title, "%s #%u", *name ? name : "mover", viewer->selected);
+    panel_open(screen, panel, title);
+
+    double mass = json_number_at(details, "mass");
+    for (int cause = 0; cause < CAUSE_COUNT; cause++)
+        if (cause == CAUSE_NET || !vec_is_zero(diagram->forces[cause]))
+            vector_line(viewer, panel, line++, cause_names[cause], diagram->forces[cause], "N   ",
+                        colors[cause]);
+    panel_line(screen, panel, line++, PANEL_INK, "%-8s %8.4g kg", "mass", mass);
+    vector_line(viewer, panel, line++, "accel",
+                vec_scale(diagram->forces[CAUSE_NET], 1 / greater(mass, MIN_MASS)),
+                screen->ascii ? "m/s2" : "m/s²", PANEL_INK);
+    vector_line(viewer, panel, line++, "speed", json_to_vec(json_object_get(details, "velocity")),
+                "m/s ", PANEL_INK);
+    for (size_t i = 0; i < (size_t)pushers; i++) {
+        json_t *push = json_array_get(pushes, i);
+        panel_line(screen, panel, line++,
+                   player_color((uint32_t)json_integer_value(json_object_get(push, "player"))),
+                   "%.0f N by %s", vec_length(json_to_vec(json_object_get(push, "force"))),
+                   json_text_at(push, "by"));
+    }
+}
+
+void diagram_draw_figures(Viewer *viewer) {
+    Diagram diagram;
+    if (!read_diagram(viewer, &diagram))
+        return;
+    Vec tail, tip;
+    for (int cause = 0; cause < CAUSE_COUNT; cause++) {
+        if (!place_arrow(viewer, &diagram, cause, &tail, &tip))
+            continue;
+        char text[48];
+        double size = vec_length(diagram.forces[cause]);
+        Vec heading = vec_unit(vec_sub(tip, tail));
+        snprintf(text, sizeof text, "%s %.*f N", cause_names[cause], decimals_for(size), size);
+        draw_label(viewer, vec_add_scaled(tip, heading, 1.8), 0.5 - 0.5 * heading.x, text,
+                   colors[cause]);
+    }
+    draw_panel(viewer, &diagram);
+}

@@ -1,0 +1,266 @@
+// The world: ground, zones, walls, links, movers, and who is pushing them.
+#include "client/view/viewer.h"
+
+#define OUTSIDE 0x090b10
+#define GROUND 0x131722
+#define EDGE_COLOR 0x454e68
+#define WALL_COLOR 0xb9c2d8
+#define ZONE_COLOR 0x4d94ff
+#define LINK_COLOR 0x8f98b0
+#define TRAIL_STEP 0.03 // s
+
+enum { MAX_LABELS = 60 };
+
+Color player_color(uint32_t player) {
+    static const Color colors[] = {0xe860e0, 0x5ed17a, 0xff6b6b, 0x6aa8ff,
+                                   0xffb347, 0xa97bff, 0x2fd4bd, 0xff8fc0};
+    return colors[player % COUNT_OF(colors)];
+}
+
+// A mover without a colour of its own shows its speed, from blue through green to red.
+static Color mover_color(const JostleMover *mover) {
+    static const Color ramp[] = {0x4d7dff, 0x4fd6f0, 0x7be08a, 0xffd84d, 0xf2555a};
+    if (mover->color >= 0 || mover->owner || mover->fixed)
+        return mover->color >= 0 ? (Color)mover->color
+               : mover->owner    ? player_color(mover->owner)
+                                 : LINK_COLOR;
+    double speed = vec_length((Vec){mover->vx, mover->vy}), heat = 4 * speed / (speed + 5);
+    return color_mix(ramp[(int)heat], ramp[(int)heat + 1], heat - floor(heat));
+}
+
+static Color color_or(uint32_t color, Color fallback) {
+    return color == NO_COLOR ? fallback : color;
+}
+
+static void fill_shape(Viewer *viewer, const Shape *shape, Color color, double share) {
+    Box bounds = shape_bounds(shape);
+    PixelBox box = canvas_clip(&viewer->canvas,
+                               (Box){camera_to_pixels(viewer, (Vec){bounds.low.x, bounds.high.y}),
+                                     camera_to_pixels(viewer, (Vec){bounds.high.x, bounds.low.y})});
+    for (int y = box.top; y < box.bottom; y++)
+        for (int x = box.left; x < box.right; x++)
+            if (shape_contains(shape, camera_to_metres(viewer, (Vec){x + 0.5, y + 0.5})))
+                canvas_tint(&viewer->canvas, x, y, color, share);
+}
+
+static void trace_shape(Viewer *viewer, const Shape *shape, bool closed, Color color, int spacing) {
+    if (shape->kind == SHAPE_CIRCLE) {
+        canvas_ring(&viewer->canvas, camera_to_pixels(viewer, shape->centre),
+                    shape->radius * viewer->camera.scale, color, spacing);
+        return;
+    }
+    for (uint32_t i = 0; i < shape_side_count(shape, closed); i++)
+        canvas_line(&viewer->canvas, camera_to_pixels(viewer, shape_corner(shape, i)),
+                    camera_to_pixels(viewer, shape_corner(shape, i + 1)), color, spacing);
+}
+
+static void draw_scenery(Viewer *viewer) {
+    const Scenery *scenery = &viewer->scenery;
+    Shape ground = {.kind = SHAPE_BOX, .box.high = scenery->size};
+    fill_shape(viewer, &ground, GROUND, 1);
+    list_each (zone, &scenery->zones) {
+        fill_shape(viewer, &zone->shape, color_or(zone->tag.color, ZONE_COLOR), 0.25);
+        if (viewer->canvas.is_plain)
+            trace_shape(viewer, &zone->shape, true, color_or(zone->tag.color, ZONE_COLOR), 3);
+    }
+    trace_shape(viewer, &ground, true, EDGE_COLOR, scenery->open_edges ? 4 : 1);
+    list_each (wall, &scenery->walls)
+        trace_shape(viewer, &wall->shape, false, color_or(wall->tag.color, WALL_COLOR), 1);
+}
+
+static void draw_spring(Canvas *canvas, Vec from, Vec to, Color color) {
+    enum { BENDS = 12 };
+
+    Vec aside = vec_left(vec_unit(vec_sub(to, from))), last = from;
+    for (int i = 1; i <= BENDS; i++) {
+        Vec next = vec_add_scaled(vec_lerp(from, to, (double)i / BENDS), aside,
+                                  i == BENDS ? 0
+                                  : i % 2    ? 1
+                                             : -1);
+        canvas_line(canvas, last, next, color, 1);
+        last = next;
+    }
+}
+
+static void draw_links(Viewer *viewer) {
+    list_each (link, &viewer->scenery.links) {
+        const JostleMover *a = jostle_find(viewer->client, link->a),
+                          *b = jostle_find(viewer->client, link->b);
+        if (!a || (link->b && !b))
+            continue;
+        Vec end = b ? mover_at(b) : link->anchor, from = camera_to_pixels(viewer, mover_at(a)),
+            to = camera_to_pixels(viewer, end);
+        Color color = color_or(link->tag.color, LINK_COLOR);
+        bool is_slack =
+            link->type == LINK_ROPE && vec_distance(mover_at(a), end) < 0.98 * link->length;
+        if (link->type == LINK_SPRING)
+            draw_spring(&viewer->canvas, from, to, color);
+        else
+            canvas_line(&viewer->canvas, from, to, color, is_slack ? 3 : 1);
+    }
+}
+
+// In a crowd, only the subject has a trail.
+static void extend_trails(Viewer *viewer) {
+    if (fabs(viewer->world->time - viewer->trail_time) < TRAIL_STEP)
+        return;
+    viewer->trail_time = viewer->world->time;
+    Trails extended = {0};
+    const JostleMover *mover;
+    for (size_t i = 0; (mover = jostle_mover(viewer->client, i)); i++) {
+        if (viewer->world->count > MAX_TRAILS && mover->id != viewer_subject(viewer))
+            continue;
+        const Trail *old = list_find_id(&viewer->trails, mover->id);
+        Trail trail = old && old->teleports == mover->teleports
+                          ? *old
+                          : (Trail){.id = mover->id, .teleports = mover->teleports};
+        trail.points[trail.count++ % TRAIL_POINTS] = mover_at(mover);
+        list_push(&extended, trail);
+    }
+    list_free(&viewer->trails);
+    viewer->trails = extended;
+}
+
+static void draw_trails(Viewer *viewer) {
+    extend_trails(viewer);
+    list_each (trail, &viewer->trails) {
+        const JostleMover *mover = jostle_find(viewer->client, trail->id);
+        for (uint32_t age = trail->count < TRAIL_POINTS ? trail->count : TRAIL_POINTS;
+             mover && age > 0; age--)
+            canvas_dot(&viewer->canvas,
+                       camera_to_pixels(viewer, trail->points[(trail->count - age) % TRAIL_POINTS]),
+                       color_mix(mover_color(mover), GROUND, 0.2 + 0.7 * age / TRAIL_POINTS), '.');
+    }
+}
+
+static void draw_movers(Viewer *viewer) {
+    const JostleMover *mover;
+    for (size_t i = 0; (mover = jostle_mover(viewer->client, i)); i++) {
+        Vec at = camera_to_pixels(viewer, mover_at(mover));
+        double radius = mover->radius * viewer->camera.scale;
+        if (mover->sensor && radius > 2)
+            canvas_ring(&viewer->canvas, at, radius, mover_color(mover), 2);
+        else if (mover->id != viewer->world->mover)
+            canvas_disc(&viewer->canvas, at, radius, mover_color(mover), mover->owner);
+    }
+    // Our own goes on top, and is never too small to find.
+    if ((mover = jostle_find(viewer->client, viewer->world->mover)))
+        canvas_disc(&viewer->canvas, camera_to_pixels(viewer, mover_at(mover)),
+                    greater(mover->radius * viewer->camera.scale, 1.3), mover_color(mover), true);
+    if ((mover = jostle_find(viewer->client, viewer->selected)))
+        canvas_ring(&viewer->canvas, camera_to_pixels(viewer, mover_at(mover)),
+                    mover->radius * viewer->camera.scale + 1.8, 0xffffff, 2);
+}
+
+// A push is an arrow against the mover's back, a pull a line to its point, and a wind streaks.
+typedef struct {
+    Vec tail, tip;
+    Color color;
+    const JostleMover *mover; // NULL for a wind
+} PushMark;
+
+static bool mark_push(const Viewer *viewer, size_t index, PushMark *mark) {
+    json_t *push = json_array_get(viewer->pushes, index), *to = json_object_get(push, "to");
+    Vec force = vec_unit(json_to_vec(json_object_get(push, "force"))),
+        heading = {force.x, -force.y};
+    mark->mover =
+        jostle_find(viewer->client, (uint32_t)json_integer_value(json_object_get(push, "mover")));
+    mark->color = player_color((uint32_t)json_integer_value(json_object_get(push, "player")));
+    if (!mark->mover) {
+        mark->tail = (Vec){viewer->canvas.width / 2.0, 6.0 + 4.0 * (double)(index % 4)};
+        mark->tip = vec_add_scaled(mark->tail, heading, 5);
+        return !json_object_get(push, "mover");
+    }
+    Vec at = camera_to_pixels(viewer, mover_at(mark->mover));
+    // Several who push the same way stand side by side.
+    json_t *before = index ? json_array_get(viewer->pushes, index - 1) : NULL;
+    double radius = mark->mover->radius * viewer->camera.scale,
+           aside = json_number_at(before, "mover") == mark->mover->id ? (index % 2 ? 3 : -3) : 0;
+    mark->tip =
+        to ? camera_to_pixels(viewer, json_to_vec(to))
+           : vec_add_scaled(vec_add_scaled(at, heading, -radius - 1), vec_left(heading), aside);
+    mark->tail = to ? at : vec_add_scaled(mark->tip, heading, -4.5);
+    return true;
+}
+
+void draw_world(Viewer *viewer) {
+    canvas_begin(&viewer->canvas, &viewer->screen, viewer->screen.rows - 1, OUTSIDE);
+    if (viewer->world && viewer->scenery.size.x > 0) {
+        draw_scenery(viewer);
+        if (viewer->shows_trails)
+            draw_trails(viewer);
+        else
+            viewer->trails.count = 0;
+        draw_links(viewer);
+        draw_movers(viewer);
+        PushMark mark;
+        for (size_t i = 0; i < json_array_size(viewer->pushes); i++)
+            if (mark_push(viewer, i, &mark))
+                canvas_arrow(&viewer->canvas, mark.tail, mark.tip, mark.color);
+        diagram_draw_arrows(viewer);
+    }
+    canvas_finish(&viewer->canvas, &viewer->screen);
+}
+
+void draw_label(Viewer *viewer, Vec pixels, double alignment, const char *text, Color color) {
+    Screen *screen = &viewer->screen;
+    if (!box_contains((Box){{0, -2}, {screen->columns, 2 * screen->rows - 2.01}}, pixels))
+        return;
+    int width = screen_text_width(screen, text);
+    int column =
+        (int)greater(lesser(round(pixels.x - alignment * width), screen->columns - width), 0);
+    screen_text(screen, column, (int)greater(pixels.y / 2, 0), screen->columns, text, color,
+                SEE_THROUGH);
+}
+
+static void label_mover(Viewer *viewer, const JostleMover *mover, const char *text) {
+    Vec at = camera_to_pixels(viewer, mover_at(mover));
+    double radius = mover->radius * viewer->camera.scale;
+    bool fits_inside = screen_text_width(&viewer->screen, text) <= 2 * radius - 2 &&
+                       mover->id != viewer->selected && !mover->sensor;
+    if (fits_inside)
+        draw_label(viewer, at, 0.5, text, viewer->canvas.is_plain ? mover_color(mover) : OUTSIDE);
+    else if (mover->id != viewer->selected)
+        draw_label(viewer, (Vec){at.x, at.y - greater(radius, 1) - 1.2}, 0.5, text,
+                   color_mix(mover_color(mover), 0xffffff, 0.4));
+}
+
+void draw_labels(Viewer *viewer) {
+    if (!viewer->world)
+        return;
+    int labels = 0;
+    list_each (zone, &viewer->scenery.zones) {
+        Box bounds = shape_bounds(&zone->shape);
+        if (*zone->tag.name && (bounds.high.x - bounds.low.x) * viewer->camera.scale >=
+                                   screen_text_width(&viewer->screen, zone->tag.name))
+            draw_label(viewer, camera_to_pixels(viewer, box_centre(bounds)), 0.5, zone->tag.name,
+                       color_or(zone->tag.color, ZONE_COLOR));
+    }
+    const JostleMover *mover;
+    for (size_t i = 0; labels < MAX_LABELS && (mover = jostle_mover(viewer->client, i)); i++) {
+        const char *text = *mover->label ? mover->label : mover->name;
+        if (*text && mover->id != viewer->world->mover &&
+            box_contains(camera_shown(viewer), mover_at(mover))) {
+            label_mover(viewer, mover, text);
+            labels++;
+        }
+    }
+    if ((mover = jostle_find(viewer->client, viewer->world->mover)))
+        label_mover(viewer, mover, "you");
+    // Players who push their own movers are named by those already.
+    PushMark mark;
+    for (size_t i = 0; i < json_array_size(viewer->pushes) && labels < MAX_LABELS; i++) {
+        json_t *push = json_array_get(viewer->pushes, i);
+        if (!mark_push(viewer, i, &mark) || (mark.mover && mark.mover->owner &&
+                                             mark.mover->owner == json_number_at(push, "player")))
+            continue;
+        char text[128];
+        bool is_pull = json_object_get(push, "to");
+        Vec outward =
+            vec_unit(is_pull ? vec_sub(mark.tip, mark.tail) : vec_sub(mark.tail, mark.tip));
+        snprintf(text, sizeof text, mark.mover ? "%s" : "%s blows", json_text_at(push, "by"));
+        draw_label(viewer, vec_add_scaled(is_pull ? mark.tip : mark.tail, outward, 1.5),
+                   0.5 - 0.5 * outward.x, text, mark.color);
+        labels++;
+    }
+}

@@ -1,0 +1,197 @@
+// What the view asks of the daemon besides snapshots, and the notices that it shows.
+#include <stdarg.h>
+
+#include "client/view/viewer.h"
+#include "proto/text.h"
+
+#define ASK_EVERY (100 * MILLISECOND)
+#define NOTICE_LASTS (5 * SECOND)
+
+void news_notice(Viewer *viewer, const char *format, ...) {
+    memmove(viewer->notices, viewer->notices + 1, (NOTICES - 1) * sizeof(Notice));
+    Notice *notice = &viewer->notices[NOTICES - 1];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(notice->text, sizeof notice->text, format, arguments);
+    va_end(arguments);
+    notice->until = viewer->now + NOTICE_LASTS;
+}
+
+// Takes the reference to `command`. Returns the request's number, or 0.
+static int ask(Viewer *viewer, json_t *command) {
+    Buffer text = {0};
+    json_write(&text, command);
+    int number = jostle_send(viewer->client, buffer_text(&text));
+    list_free(&text);
+    json_decref(command);
+    return number > 0 ? number : 0;
+}
+
+void news_send(Viewer *viewer, json_t *command) {
+    if (jostle_status(viewer->client)->state == JOSTLE_JOINED)
+        ask(viewer, command);
+    else
+        json_decref(command);
+}
+
+static void scenery_free(Scenery *scenery) {
+    list_each (wall, &scenery->walls)
+        shape_free(&wall->shape);
+    list_each (zone, &scenery->zones)
+        shape_free(&zone->shape);
+    list_free(&scenery->walls);
+    list_free(&scenery->zones);
+    list_free(&scenery->links);
+}
+
+void news_free(Viewer *viewer) {
+    scenery_free(&viewer->scenery);
+    scenery_free(&viewer->next_scenery);
+    json_decref(viewer->subject);
+    json_decref(viewer->pushes);
+}
+
+// Keys that this release does not know are passed over. Returns false if a known one is bad.
+static bool read_known(const Vocabulary *vocabulary, json_t *object, void *def) {
+    const char *key;
+    json_t *value;
+    bool valid = true;
+    json_object_foreach (object, key, value) {
+        size_t offset = 0;
+        const Field *field = vocabulary_find(vocabulary, key, &offset);
+        valid &= !field || field_read(field, value, (char *)def + offset, &(Layers)LAYERS_DEFAULT,
+                                      &(Fault){0});
+    }
+    return valid;
+}
+
+static void read_scenery(Scenery *scenery, json_t *page) {
+    size_t index;
+    json_t *item;
+    scenery->size = box_nearest((Box){.high = {MAX_WORLD_SIZE, MAX_WORLD_SIZE}},
+                                json_to_vec(json_object_get(page, "size")));
+    scenery->open_edges = strcmp(json_text_at(page, "edges"), "open") == 0;
+    scenery->max_blow = json_number_at(page, "max_blow");
+    json_array_foreach (json_object_get(page, "walls"), index, item) {
+        WallDef wall = WALL_DEFAULTS;
+        if (!read_known(&wall_vocabulary, item, &wall))
+            shape_free(&wall.shape);
+        list_push(&scenery->walls, wall);
+    }
+    json_array_foreach (json_object_get(page, "zones"), index, item) {
+        ZoneDef zone = ZONE_DEFAULTS;
+        if (!read_known(&zone_vocabulary, item, &zone))
+            shape_free(&zone.shape);
+        list_push(&scenery->zones, zone);
+    }
+    json_array_foreach (json_object_get(page, "links"), index, item) {
+        LinkSpec spec = {.link = LINK_DEFAULTS};
+        if (!read_known(&link_vocabulary, item, &spec))
+            continue;
+        spec.link.a = spec.a.id;
+        spec.link.b = (uint32_t)json_integer_value(spec.b);
+        spec.link.anchor = json_to_vec(spec.b);
+        list_push(&scenery->links, spec.link);
+    }
+}
+
+static void take_geometry(Viewer *viewer, json_t *page) {
+    read_scenery(&viewer->next_scenery, page);
+    if (json_object_get(page, "next")) {
+        viewer->asked[ASK_GEOMETRY] = ask(
+            viewer, json_pack("{sssO}", "op", "geometry", "after", json_object_get(page, "next")));
+        return;
+    }
+    scenery_free(&viewer->scenery);
+    viewer->scenery = viewer->next_scenery;
+    viewer->next_scenery = (Scenery){0};
+}
+
+static void replace(json_t **kept, json_t *value) {
+    json_decref(*kept);
+    *kept = json_incref(value);
+}
+
+static void take_reply(Viewer *viewer, int number, json_t *reply) {
+    Ask what = 0;
+    while (what < ASK_COUNT && viewer->asked[what] != number)
+        what++;
+    bool ok = json_is_true(json_object_get(reply, "ok"));
+    if (what < ASK_COUNT)
+        viewer->asked[what] = 0;
+    if (what == ASK_GEOMETRY && ok)
+        take_geometry(viewer, reply);
+    else if (what == ASK_GEOMETRY)
+        viewer->geometry = 0;
+    else if (what == ASK_PUSHES)
+        replace(&viewer->pushes, json_object_get(reply, "pushes"));
+    else if (what == ASK_SUBJECT && ok)
+        replace(&viewer->subject, json_array_get(json_object_get(reply, "movers"), 0));
+    else if (what == ASK_SUBJECT)
+        viewer->selected =
+            strcmp(json_text_at(reply, "error"), "not_found") == 0 ? 0 : viewer->selected;
+    else if (!ok)
+        news_notice(viewer, "%s", json_text_at(reply, "message"));
+}
+
+static void take_event(Viewer *viewer, json_t *event) {
+    const char *kind = json_text_at(event, "event"), *name = json_text_at(event, "name");
+    json_t *data = json_object_get(event, "data");
+    bool is_another_player =
+        json_number_at(event, "player") != jostle_status(viewer->client)->player &&
+        json_object_get(event, "seat");
+    char text[200];
+    if (strcmp(kind, "message") == 0)
+        news_notice(viewer, "%s%s%s", name, *name ? ": " : "",
+                    json_is_string(data) ? json_string_value(data)
+                                         : json_describe(data, text, sizeof text));
+    else if (is_another_player)
+        news_notice(viewer, "%s %s", name, strcmp(kind, "join") == 0 ? "joined" : "left");
+}
+
+static void ask_what_is_due(Viewer *viewer, const JostleStatus *status) {
+    if (!viewer->asked[ASK_GEOMETRY] &&
+        (viewer->geometry != viewer->world->geometry || viewer->joins != status->joins)) {
+        viewer->geometry = viewer->world->geometry;
+        viewer->joins = status->joins;
+        scenery_free(&viewer->next_scenery);
+        viewer->asked[ASK_GEOMETRY] = ask(viewer, json_pack("{ss}", "op", "geometry"));
+    }
+    // Our own mover is asked about only for its mass, or to find it again.
+    uint32_t subject = viewer_subject(viewer);
+    bool is_due = viewer->now >= viewer->next_ask,
+         is_watched = viewer->selected || !jostle_find(viewer->client, subject);
+    if (subject && !viewer->asked[ASK_SUBJECT] && is_due &&
+        (is_watched || !viewer_subject_details(viewer)))
+        viewer->asked[ASK_SUBJECT] =
+            ask(viewer, json_pack("{sssI}", "op", "get", "mover", (json_int_t)subject));
+    Box box = viewer->camera.requested;
+    if (is_due && !viewer->asked[ASK_PUSHES])
+        viewer->asked[ASK_PUSHES] =
+            ask(viewer, json_pack("{sss[ffff]}", "op", "pushes", "box", box.low.x, box.low.y,
+                                  box.high.x, box.high.y));
+    viewer->next_ask = is_due ? viewer->now + ASK_EVERY : viewer->next_ask;
+}
+
+void news_update(Viewer *viewer) {
+    int number = 0;
+    for (const char *text; (text = jostle_next_reply(viewer->client, &number));) {
+        json_t *reply = json_loads(text, 0, NULL);
+        take_reply(viewer, number, reply);
+        json_decref(reply);
+    }
+    for (const char *text; (text = jostle_next_event(viewer->client));) {
+        json_t *event = json_loads(text, 0, NULL);
+        take_event(viewer, event);
+        json_decref(event);
+    }
+    const JostleStatus *status = jostle_status(viewer->client);
+    if (viewer->now - viewer->counted_at >= SECOND) {
+        viewer->bytes_a_second = (double)(status->bytes_received - viewer->bytes_counted) /
+                                 to_seconds(viewer->now - viewer->counted_at);
+        viewer->bytes_counted = status->bytes_received;
+        viewer->counted_at = viewer->now;
+    }
+    if (viewer->world && status->state == JOSTLE_JOINED)
+        ask_what_is_due(viewer, status);
+}

@@ -1,0 +1,154 @@
+#include "client/view/screen.h"
+
+#include <wchar.h>
+
+#include "proto/text.h"
+
+Color color_mix(Color from, Color to, double share) {
+    uint32_t weight = share <= 0 ? 0 : share >= 1 ? 256 : (uint32_t)(share * 256);
+    uint32_t red_blue = (from & 0xff00ff) * (256 - weight) + (to & 0xff00ff) * weight,
+             green = (from & 0xff00) * (256 - weight) + (to & 0xff00) * weight;
+    return (red_blue >> 8 & 0xff00ff) | (green >> 8 & 0xff00);
+}
+
+void screen_resize(Screen *screen, int columns, int rows) {
+    screen->columns = columns;
+    screen->rows = rows;
+    list_clear_to(&screen->cells, (uint32_t)(columns * rows));
+    screen->shown.count = 0;
+}
+
+void screen_free(Screen *screen) {
+    list_free(&screen->cells);
+    list_free(&screen->shown);
+}
+
+Cell *screen_cell(Screen *screen, int column, int row) {
+    return column >= 0 && column < screen->columns && row >= 0 && row < screen->rows
+               ? &screen->cells.items[row * screen->columns + column]
+               : NULL;
+}
+
+// Returns its width, having replaced a character that cannot be shown.
+static int take_character(const Screen *screen, const char **text, uint32_t *character) {
+    *character = utf8_take(text);
+    int width = *character < 0x80 ? 1 : wcwidth((wchar_t)*character);
+    if (width >= 0 && character_is_printable(*character) && !(screen->ascii && *character >= 0x80))
+        return width;
+    *character = '?';
+    return 1;
+}
+
+int screen_text_width(const Screen *screen, const char *text) {
+    int width = 0;
+    for (uint32_t character; *text;)
+        width += take_character(screen, &text, &character);
+    return width;
+}
+
+// Writing over half of a wide character blanks the other half.
+static void put(Screen *screen, int column, int row, Cell with) {
+    Cell *cell = screen_cell(screen, column, row), *next = screen_cell(screen, column + 1, row);
+    if (!cell->character && with.character && column > 0)
+        cell[-1].character = ' ';
+    if (next && !next->character)
+        next->character = ' ';
+    bool is_block = cell->character >> 5 == 0x2580 >> 5;
+    if (with.paper == SEE_THROUGH)
+        with.paper = is_block ? color_mix(cell->ink, cell->paper, 0.5) : cell->paper;
+    *cell = with;
+}
+
+int screen_text(Screen *screen, int column, int row, int end, const char *text, Color ink,
+                Color paper) {
+    end = end < screen->columns ? end : screen->columns;
+    while (*text) {
+        uint32_t character;
+        int width = take_character(screen, &text, &character);
+        if (column + width > end)
+            break;
+        for (int i = 0; i < width && screen_cell(screen, column, row); i++)
+            put(screen, column + i, row, (Cell){i ? 0 : character, ink, paper});
+        column += width;
+    }
+    return column;
+}
+
+// The nearest of the 6 × 6 × 6 cube and the 24 greys.
+static uint32_t palette_index(Color color) {
+    int parts[3] = {(int)(color >> 16), (int)(color >> 8 & 255), (int)(color & 255)};
+    int grey = ((parts[0] + parts[1] + parts[2]) / 3 - 3) / 10, cube = 0, cube_error = 0,
+        grey_error = 0;
+    grey = grey > 23 ? 23 : grey;
+    for (int i = 0; i < 3; i++) {
+        int step = parts[i] < 48    ? 0
+                   : parts[i] < 115 ? 1
+                                    : (parts[i] - 35) / 40,
+            level = step ? 55 + 40 * step : 0;
+        cube = 6 * cube + step;
+        cube_error += (level - parts[i]) * (level - parts[i]);
+        grey_error += (8 + 10 * grey - parts[i]) * (8 + 10 * grey - parts[i]);
+    }
+    return (uint32_t)(grey_error < cube_error ? 232 + grey : 16 + cube);
+}
+
+static Cell as_sent(const Screen *screen, Cell cell) {
+    if (screen->depth == COLORS_NONE)
+        return (Cell){cell.character, 0, 0};
+    if (screen->depth == COLORS_256)
+        cell = (Cell){cell.character, palette_index(cell.ink), palette_index(cell.paper)};
+    cell.ink = cell.character == ' ' ? 0 : cell.ink;
+    return cell;
+}
+
+static void set_color(const Screen *screen, Buffer *out, int layer, Color color, Color *current) {
+    if (color != *current && screen->depth == COLORS_TRUE)
+        buffer_printf(out, "\x1b[%d;2;%u;%u;%um", layer, color >> 16, color >> 8 & 255,
+                      color & 255);
+    else if (color != *current && screen->depth == COLORS_256)
+        buffer_printf(out, "\x1b[%d;5;%um", layer, color);
+    *current = color;
+}
+
+static void add_character(Buffer *out, uint32_t character) {
+    char bytes[MAX_UTF8_BYTES];
+    if (character)
+        buffer_add(out, bytes, utf8_put(bytes, character));
+}
+
+void screen_write_changes(Screen *screen, Buffer *out) {
+    static const char begin[] = "\x1b[?2026h";
+    uint32_t start = out->count, cursor = UINT32_MAX, columns = (uint32_t)screen->columns;
+    bool everything = !screen->shown.count;
+    Color ink = SEE_THROUGH, paper = SEE_THROUGH;
+    list_resize(&screen->shown, screen->cells.count);
+    buffer_add_text(out, begin);
+    for (uint32_t i = 0; i < screen->cells.count; i++) {
+        Cell cell = as_sent(screen, screen->cells.items[i]);
+        bool changed = everything || memcmp(&cell, &screen->shown.items[i], sizeof cell) != 0;
+        screen->shown.items[i] = cell;
+        if (!changed || !cell.character)
+            continue;
+        if (i != cursor || i % columns == 0)
+            buffer_printf(out, "\x1b[%u;%uH", i / columns + 1, i % columns + 1);
+        set_color(screen, out, 48, cell.paper, &paper);
+        if (cell.character != ' ')
+            set_color(screen, out, 38, cell.ink, &ink);
+        add_character(out, cell.character);
+        cursor = i + 1;
+    }
+    if (out->count == start + sizeof begin - 1)
+        out->count = start;
+    else
+        buffer_add_text(out, "\x1b[?2026l");
+}
+
+void screen_write_lines(const Screen *screen, Buffer *out) {
+    for (int row = 0; row < screen->rows; row++) {
+        for (int column = 0; column < screen->columns; column++)
+            add_character(out, screen->cells.items[row * screen->columns + column].character);
+        while (out->count && out->items[out->count - 1] == ' ')
+            out->count--;
+        buffer_add_byte(out, '\n');
+    }
+}

@@ -1,0 +1,42 @@
+// A grid of character cells, and the fewest bytes that bring a terminal from one grid to the next.
+// Text reaches the terminal through here alone, so nothing from the network can be an escape.
+#pragma once
+
+#include "proto/buffer.h"
+
+typedef uint32_t Color; // 0xRRGGBB
+
+typedef enum { COLORS_NONE, COLORS_256, COLORS_TRUE } ColorDepth;
+
+typedef struct {
+    uint32_t character; // 0: the right half of a wide one
+    Color ink, paper;
+} Cell;
+
+typedef struct {
+    int columns, rows;
+    ColorDepth depth;
+    bool ascii;
+    LIST(Cell) cells, shown; // `shown` is empty when the terminal's contents are unknown
+} Screen;
+
+Color color_mix(Color from, Color to, double share);
+
+void screen_resize(Screen *screen, int columns, int rows);
+void screen_free(Screen *screen);
+
+// NULL off the screen.
+Cell *screen_cell(Screen *screen, int column, int row);
+
+// Keeps each cell's own paper.
+#define SEE_THROUGH UINT32_MAX
+
+// Writes no further than `end`. Returns the column after the text.
+int screen_text(Screen *screen, int column, int row, int end, const char *text, Color ink,
+                Color paper);
+int screen_text_width(const Screen *screen, const char *text);
+
+void screen_write_changes(Screen *screen, Buffer *out);
+
+// Plain lines, for a pipe.
+void screen_write_lines(const Screen *screen, Buffer *out);

@@ -1,0 +1,226 @@
+// jostle view: its options, and the loop of sixty frames a second.
+#include <locale.h>
+#include <poll.h>
+#include <unistd.h>
+#include <uv.h>
+
+#include "client/view/terminal.h"
+#include "client/view/viewer.h"
+
+#define FRAME (SECOND / 60)
+#define WELCOME_LASTS (15 * SECOND)
+
+// How long an escape waits to turn out to be the start of a sequence.
+#define ESCAPE_WAIT (40 * MILLISECOND)
+
+// Without a terminal, frames are printed as text.
+#define PRINT_EVERY SECOND
+#define DEFAULT_PRINT_SECONDS 3.0
+
+typedef struct {
+    char bytes[4096];
+    size_t count;
+    Micros last_read;
+} Keyboard;
+
+static Micros clock_now(void) {
+    return (Micros)(uv_hrtime() / 1000);
+}
+
+static const char *variable(const char *name) {
+    const char *value = getenv(name);
+    return value ? value : "";
+}
+
+static bool terminal_lacks_unicode(void) {
+    const char *locale = *variable("LC_ALL")     ? variable("LC_ALL")
+                         : *variable("LC_CTYPE") ? variable("LC_CTYPE")
+                                                 : variable("LANG");
+    return (*locale && !strcasestr(locale, "utf")) || strcmp(variable("TERM"), "linux") == 0 ||
+           strncmp(variable("TERM"), "vt", 2) == 0;
+}
+
+static bool choose_depth(const char *choice, ColorDepth *depth) {
+    static const char *const names[] = {"none", "256", "true"};
+    bool is_true = strcmp(variable("COLORTERM"), "truecolor") == 0 ||
+                   strcmp(variable("COLORTERM"), "24bit") == 0;
+    *depth = *variable("NO_COLOR") || strncmp(variable("TERM"), "vt", 2) == 0 ? COLORS_NONE
+             : is_true                                                        ? COLORS_TRUE
+                                                                              : COLORS_256;
+    for (ColorDepth named = 0; choice && named < COUNT_OF(names); named++) {
+        if (strcmp(choice, names[named]) == 0) {
+            *depth = named;
+            return true;
+        }
+    }
+    return !choice;
+}
+
+static void resize(Viewer *viewer) {
+    int columns, rows;
+    terminal_size(&columns, &rows);
+    screen_resize(&viewer->screen, columns, rows);
+}
+
+static void refresh(Viewer *viewer) {
+    jostle_poll(viewer->client, 0);
+    viewer->now = clock_now();
+    viewer->world = jostle_world(viewer->client);
+    news_update(viewer);
+    camera_update(viewer);
+    viewer->quits |= cli_interrupted || jostle_status(viewer->client)->state == JOSTLE_ENDED;
+}
+
+static void draw(Viewer *viewer) {
+    draw_world(viewer);
+    draw_labels(viewer);
+    panels_draw(viewer);
+}
+
+static void suspend(Viewer *viewer) {
+    controls_let_go(viewer);
+    controls_apply(viewer);
+    jostle_poll(viewer->client, 0);
+    terminal_suspend();
+}
+
+static void read_keyboard(Viewer *viewer, Keyboard *keyboard) {
+    if (poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, 0) == 1) {
+        ssize_t length = read(STDIN_FILENO, keyboard->bytes + keyboard->count,
+                              sizeof keyboard->bytes - keyboard->count);
+        viewer->quits |= length <= 0;
+        keyboard->count += length > 0 ? (size_t)length : 0;
+        keyboard->last_read = viewer->now;
+    }
+    Gesture gesture;
+    size_t at = 0;
+    for (size_t used;
+         (used = gesture_parse(keyboard->bytes + at, keyboard->count - at,
+                               viewer->now - keyboard->last_read > ESCAPE_WAIT, &gesture));
+         at += used) {
+        bool is_control = gesture.kind == GESTURE_KEY_DOWN && gesture.control;
+        if (is_control && gesture.code == 'z')
+            suspend(viewer);
+        else if (is_control && gesture.code == 'l')
+            resize(viewer);
+        else
+            controls_take(viewer, gesture);
+    }
+    keyboard->count -= at;
+    memmove(keyboard->bytes, keyboard->bytes + at, keyboard->count);
+}
+
+// Keys are answered, and snapshots timed, as they come. Drawing waits for the frame.
+static void run_interactive(Viewer *viewer, Micros end) {
+    Keyboard keyboard = {0};
+    Buffer out = {0};
+    terminal_enter();
+    for (Micros next_frame = clock_now(); !viewer->quits && viewer->now < end;) {
+        struct pollfd sources[] = {{STDIN_FILENO, POLLIN, 0},
+                                   {jostle_descriptor(viewer->client), POLLIN, 0}};
+        poll(sources, COUNT_OF(sources),
+             (int)((later(next_frame - clock_now(), 0) + MILLISECOND - 1) / MILLISECOND));
+        if (terminal_wants_suspend())
+            suspend(viewer);
+        if (terminal_needs_redraw())
+            resize(viewer);
+        refresh(viewer);
+        read_keyboard(viewer, &keyboard);
+        controls_apply(viewer);
+        if (viewer->now >= next_frame) {
+            next_frame = later(next_frame + FRAME, viewer->now);
+            refresh(viewer);
+            draw(viewer);
+            out.count = 0;
+            screen_write_changes(&viewer->screen, &out);
+            viewer->quits |= !terminal_write(&out);
+        } else {
+            jostle_poll(viewer->client, 0);
+        }
+    }
+    terminal_leave();
+    list_free(&out);
+}
+
+static void run_printing(Viewer *viewer, Micros end) {
+    Buffer out = {0};
+    viewer->screen.depth = COLORS_NONE;
+    for (Micros next = sooner(viewer->now + PRINT_EVERY / 2, end); !viewer->quits && next <= end;) {
+        jostle_poll(viewer->client, 20);
+        refresh(viewer);
+        if (viewer->now < next)
+            continue;
+        next += PRINT_EVERY;
+        draw(viewer);
+        out.count = 0;
+        screen_write_lines(&viewer->screen, &out);
+        viewer->quits |= !terminal_write(&out);
+    }
+    list_free(&out);
+}
+
+static json_t *join_fields(const Cli *cli) {
+    const char *name = argument(&cli->arguments, "name");
+    json_t *fields = json_pack("{ss s[sss]}", "role",
+                               argument(&cli->arguments, "spectate") ? "spectator" : "player",
+                               "events", "join", "leave", "message");
+    json_set_text(fields, "name", name ? name : variable("USER"));
+    if (argument(&cli->arguments, "rate"))
+        json_object_set_new(fields, "rate", cli_value(argument(&cli->arguments, "rate")));
+    return fields;
+}
+
+static int run(Cli *cli) {
+    bool interactive = terminal_is_interactive() && strcmp(variable("TERM"), "dumb") != 0;
+    double seconds = interactive ? 1e9 : DEFAULT_PRINT_SECONDS;
+    Viewer viewer = {.camera = {.scale = 1, .fits = true},
+                     .screen.ascii =
+                         argument(&cli->arguments, "ascii") || terminal_lacks_unicode()};
+    Fault fault;
+    if (!argument_seconds(&cli->arguments, "seconds", 1e9, &seconds, &fault))
+        return cli_complain(EXIT_USAGE, "%s", fault.message);
+    if (!choose_depth(argument(&cli->arguments, "colors"), &viewer.screen.depth))
+        return cli_complain(EXIT_USAGE, "--colors: expected one of true, 256 and none");
+    setlocale(LC_CTYPE, "C.UTF-8"); // for the widths of characters
+    cli_catch_interrupts();
+    viewer.client = cli_join(cli, join_fields(cli));
+    if (!viewer.client)
+        return EXIT_REFUSED;
+    viewer.now = viewer.counted_at = clock_now();
+    resize(&viewer);
+    if (interactive) {
+        const char *note = argument(&cli->arguments, "note");
+        news_notice(
+            &viewer,
+            "Arrows push. Click a mover to see its forces, drag to throw it. ? lists the keys.");
+        if (note) {
+            news_notice(&viewer, "%s", note);
+            viewer.notices[NOTICES - 1].until = viewer.now + WELCOME_LASTS;
+        }
+    }
+    (interactive ? run_interactive : run_printing)(&viewer, viewer.now + from_seconds(seconds));
+
+    const JostleStatus *status = jostle_status(viewer.client);
+    int result = status->state == JOSTLE_ENDED ? cli_complain(EXIT_REFUSED, "%s", status->message)
+                                               : EXIT_SUCCESS;
+    jostle_close(viewer.client);
+    news_free(&viewer);
+    canvas_free(&viewer.canvas);
+    screen_free(&viewer.screen);
+    list_free(&viewer.trails);
+    return result;
+}
+
+static const Option options[] = {
+    {"name", "NAME", "your name (default: $USER)"},
+    {"spectate", NULL, "watch without taking a seat"},
+    {"rate", "HZ", "snapshots a second (default: the scene's)"},
+    {"ascii", NULL, "draw with ASCII alone"},
+    {"colors", "true|256|none", "(default: by $COLORTERM and $NO_COLOR)"},
+    {"seconds", "TIME", "end after this long; into a pipe, a text frame goes each second"},
+    {"note", "TEXT", "show this for the first few seconds"},
+    {0},
+};
+
+const Tool view_tool = {"view", "Join a room and play in the terminal",
+                        "--name ada --lag 100ms --jitter 20ms", options, run};

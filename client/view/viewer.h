@@ -1,0 +1,141 @@
+// The state of the terminal view, shared by this folder's files.
+#pragma once
+
+#include "client/cli/cli.h"
+#include "client/view/canvas.h"
+#include "client/view/keys.h"
+#include "proto/clock.h"
+#include "proto/vocabulary.h"
+
+// What stands still.
+typedef struct {
+    Vec size;
+    bool open_edges;
+    double max_blow;
+    LIST(WallDef) walls;
+    LIST(ZoneDef) zones;
+    LIST(LinkDef) links;
+} Scenery;
+
+// The requests of which one at a time is under way.
+typedef enum { ASK_GEOMETRY, ASK_SUBJECT, ASK_PUSHES, ASK_COUNT } Ask;
+
+typedef struct {
+    Vec centre;
+    double scale; // pixels to a metre
+    bool fits;    // keep the whole world in view
+    bool follows;
+    Box requested; // of the daemon
+} Camera;
+
+typedef enum { HELD_UP, HELD_DOWN, HELD_RIGHT, HELD_LEFT, HELD_WIND, HELD_COUNT } HeldKey;
+
+typedef struct {
+    bool keys_come_up; // the terminal reports releases
+    Micros until[HELD_COUNT];
+    Vec heading;     // of the last push
+    uint32_t pushed; // the mover that the keys are pushing
+    Vec pointer;     // pixels
+    bool has_pointer, pans, blows, drags;
+    uint32_t grabbed;
+} Controls;
+
+enum { TRAIL_POINTS = 48, MAX_TRAILS = 256, NOTICES = 4 };
+
+typedef struct {
+    uint32_t id, count, teleports;
+    Vec points[TRAIL_POINTS]; // a ring
+} Trail;
+
+typedef LIST(Trail) Trails;
+
+typedef struct {
+    char text[240];
+    Micros until;
+} Notice;
+
+typedef struct {
+    Jostle *client;
+    const JostleWorld *world; // this frame's; NULL before the first snapshot
+    Micros now;
+    bool quits, shows_help, shows_trails;
+
+    Screen screen;
+    Canvas canvas;
+    Camera camera;
+    Controls controls;
+    uint32_t selected;
+    Trails trails;
+    double trail_time;
+
+    Scenery scenery, next_scenery;
+    uint32_t geometry, joins; // of which `scenery` is
+    int asked[ASK_COUNT];
+    Micros next_ask;
+    json_t *subject; // from `get`: the selected mover, or else our own
+    json_t *pushes;
+
+    Notice notices[NOTICES]; // newest last
+    double bytes_a_second;
+    uint64_t bytes_counted;
+    Micros counted_at;
+} Viewer;
+
+static inline Vec mover_at(const JostleMover *mover) {
+    return (Vec){mover->x, mover->y};
+}
+
+// What the keys push: the selected mover, or else our own. 0 if there is neither.
+static inline uint32_t viewer_subject(const Viewer *viewer) {
+    return viewer->selected ? viewer->selected : viewer->world ? viewer->world->mover : 0;
+}
+
+// The details of that mover, or NULL while they are on their way.
+static inline json_t *viewer_subject_details(const Viewer *viewer) {
+    return json_number_at(viewer->subject, "id") == viewer_subject(viewer) ? viewer->subject : NULL;
+}
+
+// camera.c
+Vec camera_to_pixels(const Viewer *viewer, Vec metres);
+Vec camera_to_metres(const Viewer *viewer, Vec pixels);
+Box camera_shown(const Viewer *viewer);
+void camera_pan(Viewer *viewer, Vec pixels);
+void camera_zoom(Viewer *viewer, double factor, Vec pivot);
+void camera_update(Viewer *viewer);
+
+// news.c: all that is asked of the daemon and heard from it, apart from snapshots.
+void news_update(Viewer *viewer);
+void news_free(Viewer *viewer);
+void news_send(Viewer *viewer, json_t *command);
+void news_notice(Viewer *viewer, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+// controls.c
+void controls_take(Viewer *viewer, Gesture gesture);
+void controls_apply(Viewer *viewer);
+void controls_let_go(Viewer *viewer);
+
+// draw.c
+void draw_world(Viewer *viewer);
+void draw_labels(Viewer *viewer);
+
+// `alignment` is 0 for text that starts at the point, and 1 for text that ends there.
+void draw_label(Viewer *viewer, Vec pixels, double alignment, const char *text, Color color);
+Color player_color(uint32_t player);
+
+// diagram.c: the free-body diagram.
+void diagram_draw_arrows(Viewer *viewer);
+void diagram_draw_figures(Viewer *viewer);
+
+// panels.c
+#define PANEL_PAPER 0x1d2230
+#define PANEL_INK 0xd5dae5
+#define PANEL_DIM 0x8089a0
+
+typedef struct {
+    int column, row, width, height;
+} Panel;
+
+void panel_open(Screen *screen, Panel panel, const char *title);
+void panel_line(Screen *screen, Panel panel, int line, Color ink, const char *format, ...)
+    __attribute__((format(printf, 5, 6)));
+void panels_draw(Viewer *viewer);
