@@ -31,20 +31,33 @@ static bool read_diagram(const Viewer *viewer, Diagram *diagram) {
     return viewer->selected && diagram->details;
 }
 
-// Arrows start at the rim and are to scale with one another. Returns false for one too short to
-// see.
-static bool place_arrow(const Viewer *viewer, const Diagram *diagram, int cause, Vec *tail,
-                        Vec *tip) {
+typedef struct {
+    Vec tail, tip;
+    Vec outward;
+    Vec label;
+} Arrow;
+
+// Arrows start at the rim and are to scale with one another. One that would leave the screen comes
+// at the mover from the other side. Returns false for one too short to see.
+static bool place_arrow(const Viewer *viewer, const Diagram *diagram, int cause, Arrow *arrow) {
     Vec force = diagram->forces[cause], heading = vec_unit((Vec){force.x, -force.y});
     if (!diagram->mover || vec_length(force) <= 0.02 * diagram->largest)
         return false;
-    *tail = vec_add_scaled(camera_to_pixels(viewer, mover_at(diagram->mover)), heading,
-                           lesser(diagram->mover->radius * viewer->camera.scale, 12) + 0.5);
-    // The net force often lies along another, so it stands a little aside.
-    *tail = vec_add_scaled(*tail, vec_left(heading), cause == CAUSE_NET ? 2.5 : 0);
-    *tip = vec_add_scaled(*tail, heading,
-                          2 + lesser(viewer->canvas.height / 5.0, 16) * vec_length(force) /
-                                  diagram->largest);
+    const Canvas *canvas = &viewer->canvas;
+    Vec centre = camera_to_pixels(viewer, mover_at(diagram->mover));
+    double inner = lesser(diagram->mover->radius * viewer->camera.scale, 12) + 0.5;
+    double outer =
+        inner + 2 + lesser(canvas->height / 5.0, 16) * vec_length(force) / diagram->largest;
+    bool fits = box_contains((Box){.high = {canvas->width, canvas->height}},
+                             vec_add_scaled(centre, heading, outer + 2));
+    // It may then lie along another, as the net force often does, so it stands a little aside.
+    double aside = cause == CAUSE_NET ? 2.5 : fits ? 0 : -2.5;
+    centre = vec_add_scaled(centre, vec_left(heading), aside);
+    arrow->tail = vec_add_scaled(centre, heading, fits ? inner : -outer);
+    arrow->tip = vec_add_scaled(centre, heading, fits ? outer : -inner);
+    arrow->outward = fits ? heading : vec_scale(vec_left(heading), copysign(1, aside));
+    arrow->label = vec_add_scaled(fits ? arrow->tip : vec_lerp(arrow->tail, arrow->tip, 0.3),
+                                  arrow->outward, 1.8);
     return true;
 }
 
@@ -52,10 +65,10 @@ void diagram_draw_arrows(Viewer *viewer) {
     Diagram diagram;
     if (!read_diagram(viewer, &diagram))
         return;
-    Vec tail, tip;
+    Arrow arrow;
     for (int cause = 0; cause < CAUSE_COUNT; cause++)
-        if (place_arrow(viewer, &diagram, cause, &tail, &tip))
-            canvas_arrow(&viewer->canvas, tail, tip, colors[cause]);
+        if (place_arrow(viewer, &diagram, cause, &arrow))
+            canvas_arrow(&viewer->canvas, arrow.tail, arrow.tip, colors[cause]);
 }
 
 static int decimals_for(double size) {
@@ -117,16 +130,15 @@ void diagram_draw_figures(Viewer *viewer) {
     Diagram diagram;
     if (!read_diagram(viewer, &diagram))
         return;
-    Vec tail, tip;
+    Arrow arrow;
     for (int cause = 0; cause < CAUSE_COUNT; cause++) {
-        if (!place_arrow(viewer, &diagram, cause, &tail, &tip))
+        if (!place_arrow(viewer, &diagram, cause, &arrow))
             continue;
         char text[48];
         double size = vec_length(diagram.forces[cause]);
-        Vec heading = vec_unit(vec_sub(tip, tail));
+
         snprintf(text, sizeof text, "%s %.*f N", cause_names[cause], decimals_for(size), size);
-        draw_label(viewer, vec_add_scaled(tip, heading, 1.8), 0.5 - 0.5 * heading.x, text,
-                   colors[cause]);
+        draw_label(viewer, arrow.label, 0.5 - 0.5 * arrow.outward.x, text, colors[cause]);
     }
     draw_panel(viewer, &diagram);
 }

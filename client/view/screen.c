@@ -3,6 +3,7 @@
 #include <wchar.h>
 
 #include "proto/text.h"
+#include "proto/vec.h"
 
 Color color_mix(Color from, Color to, double share) {
     uint32_t weight = share <= 0 ? 0 : share >= 1 ? 256 : (uint32_t)(share * 256);
@@ -74,22 +75,24 @@ int screen_text(Screen *screen, int column, int row, int end, const char *text, 
     return column;
 }
 
-// The nearest of the 6 × 6 × 6 cube and the 24 greys.
+// One of the 6 × 6 × 6 cube or of the 24 greys. The cube has no dark shades, and the nearest to one
+// is mostly a grey, so a dark tint is brightened until it keeps its hue.
 static uint32_t palette_index(Color color) {
-    int parts[3] = {(int)(color >> 16), (int)(color >> 8 & 255), (int)(color & 255)};
-    int grey = ((parts[0] + parts[1] + parts[2]) / 3 - 3) / 10, cube = 0, cube_error = 0,
-        grey_error = 0;
-    grey = grey > 23 ? 23 : grey;
+    enum { DARKEST_LEVEL = 95, LEAST_TINT = 30 };
+
+    double parts[3] = {color >> 16, color >> 8 & 255, color & 255};
+    double most = greater(parts[0], greater(parts[1], parts[2])),
+           least = lesser(parts[0], lesser(parts[1], parts[2]));
+    if (most - least < LEAST_TINT)
+        return 232 + (uint32_t)clamp(((parts[0] + parts[1] + parts[2]) / 3 - 3) / 10, 0, 23);
+    uint32_t cube = 0;
     for (int i = 0; i < 3; i++) {
-        int step = parts[i] < 48    ? 0
-                   : parts[i] < 115 ? 1
-                                    : (parts[i] - 35) / 40,
-            level = step ? 55 + 40 * step : 0;
-        cube = 6 * cube + step;
-        cube_error += (level - parts[i]) * (level - parts[i]);
-        grey_error += (8 + 10 * grey - parts[i]) * (8 + 10 * grey - parts[i]);
+        double part = most < DARKEST_LEVEL
+                          ? 0.85 * DARKEST_LEVEL * (parts[i] - least) / (most - least)
+                          : parts[i];
+        cube = 6 * cube + (part < 48 ? 0 : part < 115 ? 1 : (uint32_t)(part - 35) / 40);
     }
-    return (uint32_t)(grey_error < cube_error ? 232 + grey : 16 + cube);
+    return 16 + cube;
 }
 
 static Cell as_sent(const Screen *screen, Cell cell) {

@@ -171,7 +171,8 @@ static json_t *join_fields(const Cli *cli) {
 }
 
 static int run(Cli *cli) {
-    bool interactive = terminal_is_interactive() && strcmp(variable("TERM"), "dumb") != 0;
+    bool interactive = terminal_is_interactive() && strcmp(variable("TERM"), "dumb") != 0 &&
+                       !argument(&cli->arguments, "frames");
     double seconds = interactive ? 1e9 : DEFAULT_PRINT_SECONDS;
     Viewer viewer = {.camera = {.scale = 1, .fits = true},
                      .screen.ascii =
@@ -217,7 +218,8 @@ static const Option options[] = {
     {"rate", "HZ", "snapshots a second (default: the scene's)"},
     {"ascii", NULL, "draw with ASCII alone"},
     {"colors", "true|256|none", "(default: by $COLORTERM and $NO_COLOR)"},
-    {"seconds", "TIME", "end after this long; into a pipe, a text frame goes each second"},
+    {"frames", NULL, "print a text frame each second, as it does into a pipe"},
+    {"seconds", "TIME", "end after this long (default with frames: 3)"},
     {"note", "TEXT", "show this for the first few seconds"},
     {0},
 };

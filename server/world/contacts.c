@@ -69,7 +69,7 @@ INLINE void sort_contact(World *world, const Meeting *meeting, bool is_barrier, 
         touches->impulses[slot].push = touches->impulses[slot].rub = 0;
     }
     // An overlap that found no slot is in a crowd, and waits for the others to part.
-    if (slot != NO_SLOT || meeting->gap > 0 || is_barrier)
+    if (!is_barrier && (slot != NO_SLOT || meeting->gap > 0))
         list_push(&world->apart, (Pair){meeting->a, meeting->b});
 }
 
@@ -83,9 +83,10 @@ static void consider_barrier(World *world, uint32_t mover, uint32_t barrier) {
         !barrier_end_is_covered(world, barrier, bearing, body->at, world->traits[mover].filter)) {
         Meeting meeting = meeting_of_barrier(world, pair, bearing);
         sort_contact(world, &meeting, true, body->velocity);
-    } else if (bearing.distance < body_reach(body, world->tick)) {
-        list_push(&world->apart, pair);
     }
+    // Also one that the solver has: its contacts are soft, and a great force would press through.
+    if (bearing.distance < body_reach(body, world->tick))
+        list_push(&world->apart, pair);
 }
 
 static void collect_edges(World *world) {

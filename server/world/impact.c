@@ -62,7 +62,7 @@ static Party end_leg(World *world, uint32_t mover, float time) {
         sleep_wake(world, mover);
         body->flags |= body->flags & BODY_SUPPORTED ? BODY_GUIDED : 0;
     }
-    Vec at = body_position(body, time);
+    Vec at = mover_leg_end(world, mover, body_position(body, time));
     if (body->flags & BODY_GUIDED) {
         party.velocity = velocity_at(world, mover, time);
     } else {

@@ -146,7 +146,7 @@ static double time_to_leave_circle(Vec from, Vec move, double radius) {
     if (length2 == 0)
         return NEVER;
     double time = (sqrt(outward * outward + length2 * room) - outward) / length2;
-    return time <= 1 ? time : NEVER;
+    return time <= 1 ? greater(time, 0) : NEVER;
 }
 
 double side_time_to_reach(const Side *side, Vec from, Vec move, double reach) {
@@ -174,10 +174,31 @@ bool side_is_crossed(const Side *side, Vec from, Vec to) {
     Vec along = vec_sub(side->b, side->a);
     double before = vec_cross(along, vec_sub(from, side->a)),
            after = vec_cross(along, vec_sub(to, side->a));
-    if (before * after > 0 || before == after)
+    if (before == 0 || (after != 0 && (before > 0) == (after > 0)))
         return false;
     double share =
         vec_dot(vec_sub(vec_add_scaled(from, move, before / (before - after)), side->a), along) /
         vec_length2(along);
     return share >= -1e-9 && share <= 1 + 1e-9;
+}
+
+uint32_t side_crossings(const Side *side, Vec from, Vec to, double shares[2]) {
+    Vec offset = vec_sub(from, side->a), move = vec_sub(to, from);
+    if (side->kind == SIDE_RING) {
+        if (!side_is_crossed(side, from, to))
+            return 0;
+        double length2 = vec_length2(move), nearest = -vec_dot(offset, move) / length2;
+        double half = sqrt(
+            greater(square(nearest) + (square(side->radius) - vec_length2(offset)) / length2, 0));
+        shares[0] = clamp(nearest - half, 0, 1);
+        shares[1] = clamp(nearest + half, 0, 1);
+        return 2;
+    }
+    Vec along = vec_sub(side->b, side->a);
+    double before = vec_cross(along, offset), after = before + vec_cross(along, move);
+    if (before * after > 0 &&
+        lesser(square(before), square(after)) > square(1e-6) * vec_length2(along))
+        return 0;
+    shares[0] = before == after ? 0 : clamp(before / (before - after), 0, 1);
+    return 1;
 }

@@ -60,5 +60,9 @@ static inline double time_to_circle(Vec from, Vec move, double reach) {
 // The same for a side.
 double side_time_to_reach(const Side *side, Vec from, Vec move, double reach);
 
-// Whether the way between two points meets a side.
+// Whether the way between two points meets a side. One that starts on a line may leave it.
 bool side_is_crossed(const Side *side, Vec from, Vec to);
+
+// The shares of the way at which a point may change sides. It errs towards listing them, and
+// returns how many.
+uint32_t side_crossings(const Side *side, Vec from, Vec to, double shares[2]);

@@ -30,6 +30,7 @@ enum {
     BODY_COASTS = 1 << 12,    // nothing acts on it, so its last flight serves again
     BODY_TURNS = 1 << 13,     // its omega may be other than 0
     BODY_REMEMBERS = 1 << 14, // it may have Touches
+    BODY_AT_WALL = 1 << 15,   // a leg of this tick came within its radius of a wall
 };
 
 // One cache line. Within a tick, `at` and `velocity` are those at the time `since`, and the mover
@@ -107,10 +108,17 @@ typedef struct {
 } Walls;
 
 typedef struct {
+    uint32_t zone; // its position
+    float share;   // of a leg
+    bool enters;
+} Crossing;
+
+typedef struct {
     LIST(ZoneDef) list;
     Outlines outlines;
     Grid areas;
     IndexList found;
+    LIST(Crossing) crossings;
     bool stale;
 } Zones;
 
@@ -249,6 +257,15 @@ bool barrier_end_is_covered(const World *world, uint32_t barrier, Bearing bearin
                             Filter filter);
 uint32_t barrier_with_key(const World *world, uint32_t key);
 bool walls_between(World *world, Vec from, Vec to, Filter filter);
+
+// The last guard, against rounding: where a leg ends, unless the centre would cross a wall for it.
+static inline Vec mover_leg_end(World *world, uint32_t mover, Vec to) {
+    const Body *body = &world->bodies[mover];
+    return body->flags & BODY_AT_WALL &&
+                   walls_between(world, body->at, to, world->traits[mover].filter)
+               ? body->at
+               : to;
+}
 
 // zones.c
 void zones_refresh(World *world);

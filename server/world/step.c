@@ -92,7 +92,7 @@ static inline void land(World *world, uint32_t mover) {
     Body *body = &world->bodies[mover];
     Vec from = body->at, move = vec_scale(body->pace, 1 - (double)body->since);
     Box bounds = {.high = world->def.size};
-    body->at = vec_add(from, move);
+    body->at = mover_leg_end(world, mover, vec_add(from, move));
     bool lost = false;
     if (!box_contains(bounds, body->at)) {
         lost = world->def.edges == EDGES_OPEN;
@@ -112,7 +112,7 @@ static inline void land(World *world, uint32_t mover) {
     if (!(flags & BODY_STIRRED) && (body->legs || !is_calm(world, mover, move, rim)))
         flags |= BODY_STIRRED;
     flags = (flags & ~BODY_SUPPORTED) | (flags & BODY_GUIDED ? BODY_SUPPORTED : 0);
-    body->flags = (uint16_t)(flags & ~(BODY_GUIDED | BODY_INDEXED));
+    body->flags = (uint16_t)(flags & ~(BODY_GUIDED | BODY_INDEXED | BODY_AT_WALL));
     body->since = 0;
     body->legs = 0;
 

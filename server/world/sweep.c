@@ -104,13 +104,14 @@ static inline void predict_movers(World *world, Pair pair) {
 }
 
 static void predict_barrier(World *world, Pair pair) {
-    const Body *body = &world->bodies[pair.a];
+    Body *body = &world->bodies[pair.a];
     const Side *side = side_of(world, pair.b);
     Vec move = vec_scale(body->pace, 1 - (double)body->since);
     double share = side_time_to_reach(side, body->at, move, body->radius),
            core = CORE * body->radius;
     if (share == NEVER || !barrier_stops(world, pair.b, pair.a))
         return;
+    body->flags |= side->kind == SIDE_EDGE ? 0 : BODY_AT_WALL;
     Meeting meeting = meeting_of_barrier(world, pair, side_bearing(side, body->at));
     if (body->flags & BODY_GUIDED && is_leaning(world, &meeting, body->since)) {
         double reach = body->radius * (1 - LEANING_SLACK) + lesser(meeting.gap, 0);

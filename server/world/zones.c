@@ -45,6 +45,7 @@ void zones_free(World *world) {
         shape_free(&zone->shape);
     list_free(&world->zones.list);
     list_free(&world->zones.found);
+    list_free(&world->zones.crossings);
     outlines_free(&world->zones.outlines);
     grid_free(&world->zones.areas);
 }
@@ -114,43 +115,71 @@ void zones_report_at(World *world, uint32_t mover, ReportKind kind, Vec point,
     }
 }
 
-// Marks a zone whose outline the leg crosses for certain, beside one that it only comes near.
-enum { CROSSED = 1 };
+static int by_zone(const void *a, const void *b) {
+    const Crossing *first = a, *second = b;
+    return first->zone != second->zone
+               ? compare_indices(&first->zone, &second->zone)
+               : (first->share > second->share) - (first->share < second->share);
+}
 
-static void find_along(World *world, Vec from, Vec to) {
+// Where two zones meet, the one is left before the other is entered.
+static int by_share(const void *a, const void *b) {
+    const Crossing *first = a, *second = b;
+    if (first->share != second->share)
+        return first->share < second->share ? -1 : 1;
+    return first->enters != second->enters ? first->enters - second->enters : by_zone(a, b);
+}
+
+// A side may be found by several of its pieces, but then it gives the same share each time.
+static void find_crossings(World *world, Vec from, Vec to) {
     Zones *zones = &world->zones;
-    Vec middle = vec_lerp(from, to, 0.5), move = vec_sub(to, from);
-    zones->found.count = 0;
-    outlines_near(&zones->outlines, world->search, middle, vec_length(move) / 2, &world->found);
+    const Outlines *outlines = &zones->outlines;
+    zones->crossings.count = world->found.count = 0;
+    double reach = (fabs(to.x - from.x) + fabs(to.y - from.y)) / 2;
+    world->search->query(&outlines->grid, circle_around(vec_lerp(from, to, 0.5), reach, 0),
+                         &world->found);
     list_each (pair, &world->found) {
-        const Side *side = &zones->outlines.sides.items[pair->b];
-        bool crossed = side_is_crossed(side, from, to);
-        if (crossed || side_time_to_reach(side, from, move, 1e-6) < NEVER ||
-            side_bearing(side, from).distance < 1e-6)
-            list_push(&zones->found, side->owner << 1 | crossed);
+        const Side *side = &outlines->sides.items[outlines->piece_sides.items[pair->b]];
+        double shares[2];
+        for (uint32_t i = side_crossings(side, from, to, shares); i-- > 0;)
+            list_push(&zones->crossings,
+                      (Crossing){.zone = side->owner, .share = (float)shares[i]});
     }
-    list_sort(&zones->found, compare_indices);
+    list_sort(&zones->crossings, by_zone);
+}
+
+// Only the test of what is inside decides, so the reports always agree with where the mover is.
+static void keep_true_crossings(Zones *zones, Vec from, Vec to) {
+    uint32_t kept = 0, zone = UINT32_MAX;
+    bool inside = false;
+    list_each (crossing, &zones->crossings) {
+        const Shape *shape = &zones->list.items[crossing->zone].shape;
+        inside = crossing->zone == zone ? inside : shape_contains(shape, from);
+        zone = crossing->zone;
+        bool is_last = crossing + 1 == zones->crossings.items + zones->crossings.count ||
+                       crossing[1].zone != zone;
+        if (!is_last && crossing[1].share == crossing->share)
+            continue;
+        crossing->enters = shape_contains(
+            shape,
+            is_last ? to : vec_lerp(from, to, ((double)crossing->share + crossing[1].share) / 2));
+        if (crossing->enters != inside)
+            zones->crossings.items[kept++] = *crossing;
+        inside = crossing->enters;
+    }
+    zones->crossings.count = kept;
+    list_sort(&zones->crossings, by_share);
 }
 
 void zones_follow_leg(World *world, uint32_t mover, Vec from, Vec to) {
+    Zones *zones = &world->zones;
     if (vec_equal(from, to))
         return;
-    find_along(world, from, to);
-    const IndexList *found = &world->zones.found;
-    for (uint32_t i = 0, crossings = 0; i < found->count; i++) {
-        crossings += found->items[i] & CROSSED;
-        if (i + 1 < found->count && found->items[i + 1] >> 1 == found->items[i] >> 1)
-            continue;
-        const ZoneDef *zone = &world->zones.list.items[found->items[i] >> 1];
-        bool was_in = shape_contains(&zone->shape, from), is_in = shape_contains(&zone->shape, to);
-        bool went_through = crossings >= (zone->shape.kind == SHAPE_CIRCLE ? 1 : 2);
-        crossings = 0;
-        if (was_in != is_in) {
-            report(world, mover, is_in ? REPORT_ENTER : REPORT_EXIT, zone, to);
-            world->bodies[mover].flags |= BODY_STALE | BODY_STIRRED;
-        } else if (went_through) {
-            report(world, mover, was_in ? REPORT_EXIT : REPORT_ENTER, zone, from);
-            report(world, mover, was_in ? REPORT_ENTER : REPORT_EXIT, zone, to);
-        }
+    find_crossings(world, from, to);
+    keep_true_crossings(zones, from, to);
+    list_each (crossing, &zones->crossings) {
+        report(world, mover, crossing->enters ? REPORT_ENTER : REPORT_EXIT,
+               &zones->list.items[crossing->zone], vec_lerp(from, to, crossing->share));
+        world->bodies[mover].flags |= BODY_STALE | BODY_STIRRED;
     }
 }
