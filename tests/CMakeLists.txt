@@ -1,2 +1,21 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+add_library(test_rig STATIC rig.c)
+target_link_libraries(test_rig PUBLIC jostle_service jostle_session)
+
 add_subdirectory(bench)
+add_subdirectory(unit)
+
+# Debian's own Python comes first, since its packages are the ones that ./dev installs.
+find_program(JOSTLE_PYTHON python3 HINTS /usr/bin)
+if(JOSTLE_PYTHON)
+  file(GLOB suites CONFIGURE_DEPENDS e2e/test_*.py)
+  foreach(suite IN LISTS suites)
+    get_filename_component(name ${suite} NAME_WE)
+    string(REPLACE test_ e2e_ test ${name})
+    add_test(NAME ${test} COMMAND ${JOSTLE_PYTHON} -B -m unittest -v ${name}
+             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/e2e)
+    set_tests_properties(${test} PROPERTIES ENVIRONMENT
+      "JOSTLE_BIN=${PROJECT_BINARY_DIR}/bin;JOSTLE_SANITIZE=${JOSTLE_SANITIZE}")
+  endforeach()
+endif()

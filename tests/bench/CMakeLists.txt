@@ -14,3 +14,6 @@ if(CHIPMUNK)
     target_link_libraries(bench_engines box2d::box2d Threads::Threads)
   endif()
 endif()
+
+add_executable(bench_stress stress.c)
+target_link_libraries(bench_stress bench_scenes)

@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# Builds the engine in several ways, and has each check the golden hash on every path that it has.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
+
+flags=(-std=c17 -ffp-contract=off -fno-math-errno -Wall -Wextra -Werror -I. -DXXH_INLINE_ALL)
+sources=(server/world/*.c server/world/kernels/*.c proto/memory.c proto/shape.c tests/unit/golden.c)
+
+for compiler in gcc clang; do
+    for level in -O0 -O3; do
+        wide=()
+        if [[ $(uname -m) == x86_64 ]]; then
+            wide=(-DJOSTLE_HAS_AVX2)
+            for kernel in server/world/kernels/*.c; do
+                wide+=("$folder/$(basename "$kernel").o")
+                "$compiler" "$level" "${flags[@]}" -mavx2 -DJOSTLE_AVX2 -c "$kernel" -o "${wide[-1]}"
+            done
+        fi
+        "$compiler" "$level" "${flags[@]}" "${sources[@]}" "${wide[@]}" -lm -o "$folder/golden"
+        echo "$compiler $level"
+        "$folder/golden"
+    done
+done
+
+# xxHash is header-only here, and that one header is all that the host lends to the cross build.
+cp "$(pkg-config --variable=includedir libxxhash)/xxhash.h" "$folder"
+aarch64-linux-gnu-gcc -O3 "${flags[@]}" -isystem "$folder" "${sources[@]}" -static -lm -o "$folder/golden"
+echo "gcc -O3 for 64-bit Arm, emulated"
+qemu-aarch64 "$folder/golden"

@@ -1,0 +1,192 @@
+#include "tests/rig.h"
+
+#include <stdio.h>
+
+// As with nanomsg, what does not fit a peer's buffers is dropped without a word.
+enum { WINDOW_BYTES = 256 * 1024, BUFFER_BYTES = 4 * WINDOW_BYTES };
+
+static Micros read_clock(void *context) {
+    Rig *rig = context;
+    return rig->now += rig->reading_takes;
+}
+
+static void fill_random(void *context, void *bytes, size_t length) {
+    for (size_t i = 0; i < length; i++)
+        ((uint8_t *)bytes)[i] = (uint8_t)random_next(&((Rig *)context)->random);
+}
+
+static void keep_log(void *context, LogLevel level, const char *line) {
+    buffer_printf(&((Rig *)context)->log, "%s %s\n", level == LOG_WARNING ? "warn" : "info", line);
+}
+
+static bool is_lost(Peer *peer) {
+    return peer->loss > 0 && random_between(&peer->rig->random, 0, 1) < peer->loss;
+}
+
+static void send_down(const Route *route, const void *body, size_t length) {
+    Rig *rig = route->transport->context;
+    Peer *peer = rig->peers.items[route->connection - 1];
+    if (is_lost(peer) || peer->queued_bytes + length > BUFFER_BYTES)
+        return;
+    peer->link_busy_until =
+        later(peer->link_busy_until, rig->now) +
+        (peer->bytes_a_second > 0 ? from_seconds((double)length / peer->bytes_a_second) : 0);
+    peer->queued_bytes += length;
+    delay_line_add(&peer->down, route->request, body, length, peer->link_busy_until);
+}
+
+static void send_up(Session *session, uint32_t request, const void *body, size_t length) {
+    Peer *peer = (Peer *)session;
+    if (!is_lost(peer))
+        delay_line_add(&peer->up, request, body, length, peer->rig->now);
+}
+
+static void on_snapshot(Session *session, Micros now) {
+    Peer *peer = (Peer *)session;
+    (void)now;
+    peer->snapshot_count++;
+    if (peer->on_snapshot)
+        peer->on_snapshot(peer);
+}
+
+static void on_reply(Session *session, uint32_t request, json_t *reply) {
+    (void)request;
+    json_array_append(((Peer *)session)->replies, reply);
+}
+
+static void on_event(Session *session, json_t *event) {
+    json_array_append(((Peer *)session)->events, event);
+}
+
+Peer *rig_connect(Rig *rig) {
+    static const SessionHooks hooks = {send_up, on_snapshot, on_reply, on_event};
+    Peer *peer = memory_zeroed(1, sizeof *peer);
+    *peer = (Peer){.rig = rig,
+                   .connection = rig->peers.count + 1,
+                   .replies = json_array(),
+                   .snapshots = json_array(),
+                   .events = json_array()};
+    session_init(&peer->session, &hooks, peer->connection);
+    list_push(&rig->peers, peer);
+    return peer;
+}
+
+Rig *rig_create(const char *text, ServiceConfig config, Fault *fault) {
+    Rig *rig = memory_zeroed(1, sizeof *rig);
+    *rig = (Rig){.now = 1000 * SECOND, .transport = {send_down, rig, true, WINDOW_BYTES}};
+    config.host = (Host){.now = read_clock, .random = fill_random, .log = keep_log, .context = rig};
+    rig->service = service_create(&config);
+    rig->admin = rig_connect(rig);
+    bool is_name = *text && !text[strspn(text, "abcdefghijklmnopqrstuvwxyz")];
+    Scene *scene = is_name ? scene_load_built_in(text, fault)
+                           : scene_parse("test.yaml", text, strlen(text), fault);
+    bool added = scene && service_add_scene(rig->service, scene, fault);
+    scene_release(scene);
+    if (added) {
+        service_work(rig->service);
+        return rig;
+    }
+    rig_destroy(rig);
+    return NULL;
+}
+
+void rig_destroy(Rig *rig) {
+    service_destroy(rig->service);
+    list_each (each, &rig->peers) {
+        Peer *peer = *each;
+        session_free(&peer->session);
+        delay_line_free(&peer->up);
+        delay_line_free(&peer->down);
+        json_decref(peer->replies);
+        json_decref(peer->snapshots);
+        json_decref(peer->events);
+        free(peer);
+    }
+    list_free(&rig->peers);
+    list_free(&rig->log);
+    free(rig);
+}
+
+static void hand_to_service(Peer *peer, uint32_t request, const void *body, size_t length) {
+    service_receive(peer->rig->service,
+                    &(Route){.transport = &peer->rig->transport,
+                             .connection = peer->connection,
+                             .request = request},
+                    body, length);
+}
+
+static void read_messages(Peer *peer) {
+    for (Delayed message; !peer->is_deaf && delay_line_take(&peer->down, peer->rig->now, &message);
+         list_free(&message.body)) {
+        peer->queued_bytes -= message.body.count;
+        if (peer->on_bytes)
+            peer->on_bytes(peer, message.body.items, message.body.count);
+        if (peer->has_session) {
+            session_receive(&peer->session, message.request, message.body.items, message.body.count,
+                            peer->rig->now);
+            continue;
+        }
+        json_t *value = json_loadb(message.body.items, message.body.count, 0, NULL);
+        json_array_append_new(json_object_get(value, "ok") ? peer->replies : peer->snapshots,
+                              value);
+    }
+}
+
+static void exchange(Peer *peer) {
+    if (peer->is_frozen)
+        return;
+    read_messages(peer);
+    if (peer->has_session)
+        session_work(&peer->session, peer->rig->now);
+    for (Delayed message; delay_line_take(&peer->up, peer->rig->now, &message);
+         list_free(&message.body))
+        hand_to_service(peer, message.request, message.body.items, message.body.count);
+}
+
+void rig_pass(Rig *rig, Micros duration) {
+    for (Micros end = rig->now + duration; rig->now < end;) {
+        rig->now = sooner(rig->now + MILLISECOND, end);
+        service_work(rig->service);
+        list_each (peer, &rig->peers)
+            exchange(*peer);
+    }
+}
+
+json_t *yaml_value(const char *text) {
+    Document document = {0};
+    Fault fault;
+    if (!document_parse(&document, text, strlen(text), &fault)) {
+        fprintf(stderr, "%s: %s\n", text, fault.message);
+        abort();
+    }
+    json_t *value = json_incref(document.root);
+    document_free(&document);
+    return value;
+}
+
+json_t *peer_ask_bytes(Peer *peer, const void *body, size_t length) {
+    size_t before = json_array_size(peer->replies);
+    hand_to_service(peer, ++peer->last_request, body, length);
+    read_messages(peer);
+    return json_array_get(peer->replies, before);
+}
+
+json_t *peer_ask(Peer *peer, const char *command) {
+    json_t *value = yaml_value(command);
+    Buffer text = {0};
+    json_write(&text, value);
+    json_t *reply = peer_ask_bytes(peer, text.items, text.count);
+    list_free(&text);
+    json_decref(value);
+    return reply;
+}
+
+void peer_join(Peer *peer, const char *fields) {
+    peer->has_session = true;
+    session_join(&peer->session, yaml_value(fields));
+}
+
+void peer_set_lag(Peer *peer, Micros lag, Micros jitter) {
+    peer->up.lag = peer->down.lag = lag;
+    peer->up.jitter = peer->down.jitter = jitter;
+}

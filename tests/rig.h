@@ -1,0 +1,57 @@
+// The whole service, and clients of it, on a fake clock and a fake network.
+#pragma once
+
+#include "client/lib/delay_line.h"
+#include "client/lib/session.h"
+#include "server/net/service.h"
+
+typedef struct Rig Rig;
+
+// A connection. It is either driven by hand with peer_ask, or by its Session after peer_join.
+typedef struct {
+    Session session; // first, so that its hooks can find the rest
+    Rig *rig;
+    uint32_t connection, last_request;
+    bool has_session;
+
+    DelayLine up, down;
+    size_t queued_bytes;   // on the way down
+    double loss;           // the share of messages that vanish, each way
+    double bytes_a_second; // down; 0: no limit
+    Micros link_busy_until;
+    bool is_deaf, is_frozen; // it does not read; it does nothing at all
+
+    json_t *replies, *snapshots, *events; // lists of all that has come as JSON
+    uint64_t snapshot_count;              // in the binary stream
+    void (*on_snapshot)(void *peer);
+    void (*on_bytes)(void *peer, const void *body, size_t length);
+} Peer;
+
+struct Rig {
+    Service *service;
+    Micros now;
+    Micros reading_takes; // each reading of the clock moves it on by this much: a slow machine
+    Random random;
+    Transport transport;
+    Buffer log;
+    LIST(Peer *) peers;
+    Peer *admin;
+};
+
+// `scene` is a scene's text, or a built-in scene's name. The host is filled in. NULL on a fault.
+Rig *rig_create(const char *scene, ServiceConfig config, Fault *fault);
+void rig_destroy(Rig *rig);
+void rig_pass(Rig *rig, Micros duration);
+
+Peer *rig_connect(Rig *rig);
+
+// Commands and fields are written in YAML, which needs fewer quotes in C.
+json_t *yaml_value(const char *text);
+
+// These return the reply, or NULL if none has come at once. The peer owns it.
+json_t *peer_ask(Peer *peer, const char *command);
+json_t *peer_ask_bytes(Peer *peer, const void *body, size_t length);
+
+// Joins the binary stream.
+void peer_join(Peer *peer, const char *fields);
+void peer_set_lag(Peer *peer, Micros lag, Micros jitter);
