@@ -1,12 +1,24 @@
 #include "proto/memory.h"
 
 #include <stdio.h>
+#include <sys/mman.h>
 
 static void *checked(void *block) {
     if (!block) {
         fputs("jostle: out of memory\n", stderr);
         abort();
     }
+    return block;
+}
+
+// A step over many movers reaches all over its arrays, and small pages would overflow the TLB.
+static void *with_huge_pages(void *block, size_t bytes) {
+#ifdef MADV_HUGEPAGE
+    enum { PAGE = 4096, HUGE_PAGE = 2 << 20 };
+    size_t offset = (uintptr_t)block % PAGE;
+    if (bytes >= HUGE_PAGE)
+        madvise((char *)block - offset, bytes + offset, MADV_HUGEPAGE);
+#endif
     return block;
 }
 
@@ -18,11 +30,11 @@ void *memory_resize(void *block, size_t count, size_t size) {
     size_t bytes = 0;
     if (__builtin_mul_overflow(count, size, &bytes))
         return checked(NULL);
-    return checked(realloc(block, bytes ? bytes : 1));
+    return with_huge_pages(checked(realloc(block, bytes ? bytes : 1)), bytes);
 }
 
 void *memory_aligned(size_t count, size_t size) {
-    return checked(aligned_alloc(size, count * size));
+    return with_huge_pages(checked(aligned_alloc(size, count * size)), count * size);
 }
 
 void *memory_copy(const void *block, size_t bytes) {

@@ -9,17 +9,27 @@ enum {
     ORDER_POSITION = 13, // of those that are added
     ORDER_VELOCITY = 7,
     RECENT_LOOKS = 16,
+ SLOWING_BITS = 8,
+ SLOWING_SAMPLES = 31,
+ POSITION_BIAS = 8, // added to a tile's position order, which may be negative
 };
 
-// How a mover differs from the guess that it kept its velocity. The values are zigzagged.
+// How a mover differs from the guess that it slowed as most of its tile did. The values are zigzagged.
 typedef struct Correction {
     uint32_t run; // the movers before it for which the guess was right
     uint32_t vx, vy, x, y;
 } Correction;
 
 typedef struct {
-    uint32_t run, velocity, position;
+    uint32_t run, velocity;
+    uint32_t position; // relative to the length of the velocity's correction
 } Orders;
+
+// What the guess is made from.
+typedef struct {
+    uint32_t travel;
+    uint32_t slowing; // the share of its velocity that a mover loses, in 256ths
+} Guess;
 
 // What an added mover is coded against.
 typedef struct {
@@ -66,6 +76,16 @@ static int32_t predict(int32_t position, int32_t old_velocity, int32_t new_veloc
                         (int32_t)((((int64_t)old_velocity + new_velocity) * travel + 32768) >> 16));
 }
 
+static int32_t slowed(int32_t velocity, Guess guess) {
+    return (int32_t)(velocity - (((int64_t)velocity * guess.slowing + 128) >> SLOWING_BITS));
+}
+
+// A blow moves a mover off its guessed path in proportion to the change of its velocity.
+static uint32_t position_order(Orders orders, uint32_t velocity_correction) {
+    int32_t order = (int32_t)(bit_length(velocity_correction) + orders.position) - POSITION_BIAS;
+    return order < 0 ? 0 : order > 31 ? 31 : (uint32_t)order;
+}
+
 static uint32_t float_bits(float value) {
     uint32_t bits;
     memcpy(&bits, &value, sizeof bits);
@@ -74,9 +94,25 @@ static uint32_t float_bits(float value) {
 
 // Encoding
 
-// Rounding alone leaves a position a unit off. That is most corrections, so it has a short code.
+// Rounding alone leaves a value a unit off. That is most corrections, so they have short codes.
 static bool is_nudge(const Correction *correction) {
-    return (correction->vx | correction->vy) == 0 && correction->x < 3 && correction->y < 3;
+    return correction->vx < 3 && correction->vy < 3 && correction->x < 3 && correction->y < 3;
+}
+
+// The median of a sample, so that those which collided do not count.
+static uint32_t choose_slowing(MoverSpan before, MoverSpan after) {
+    uint32_t samples[SLOWING_SAMPLES], count = 0;
+    for (uint32_t i = 0; i < before.count; i += before.count / SLOWING_SAMPLES + 1) {
+        const StreamMover *old = &before.items[i],
+                          *now = memory_find_id((void *)after.items, after.count, sizeof *now, old->id);
+        Vec velocity = stream_velocity(old);
+        if (!now || vec_length2(velocity) < 0.25)
+            continue;
+        double kept = vec_dot(stream_velocity(now), velocity) / vec_length2(velocity);
+        samples[count++] = (uint32_t)clamp((1 - kept) * 256 + 0.5, 0, 255);
+    }
+    qsort(samples, count, sizeof *samples, compare_indices);
+    return count ? samples[(count - 1) / 2] : 0;
 }
 
 // How many values have each bit length.
@@ -104,22 +140,25 @@ static uint32_t best_order(const Lengths lengths) {
 }
 
 static Orders choose_orders(const TileEncoder *encoder) {
-    Lengths runs = {0}, velocities = {0}, positions = {0};
+    Lengths runs = {0}, velocities = {0};
+    int32_t excess = 0, values = 0;
     list_each (correction, &encoder->corrections) {
-        uint32_t counts = !is_nudge(correction);
         runs[bit_length(correction->run)]++;
-        velocities[bit_length(correction->vx)] += counts;
-        velocities[bit_length(correction->vy)] += counts;
-        positions[bit_length(correction->x)] += counts;
-        positions[bit_length(correction->y)] += counts;
+        if (is_nudge(correction))
+            continue;
+        uint32_t vx = bit_length(correction->vx), vy = bit_length(correction->vy);
+        velocities[vx]++;
+        velocities[vy]++;
+        excess += (int32_t)(bit_length(correction->x) + bit_length(correction->y) - vx - vy);
+        values += 2;
     }
-    return (Orders){best_order(runs), best_order(velocities), best_order(positions)};
+    double position = (double)excess / greater(values, 1) + POSITION_BIAS;
+    return (Orders){best_order(runs), best_order(velocities), (uint32_t)clamp(position, 0, 15)};
 }
 
 // A mover that changed in anything but its motion is removed and added again. Returns whether there
 // is anything to tell.
-static bool compare(TileEncoder *encoder, MoverSpan before, MoverSpan after, uint32_t travel) {
-    encoder->removed.count = encoder->added.count = encoder->corrections.count = 0;
+static bool compare(TileEncoder *encoder, MoverSpan before, MoverSpan after, Guess guess) { encoder->removed.count = encoder->added.count = encoder->corrections.count = 0;
     list_reserve(&encoder->corrections, after.count + 1);
     uint32_t i = 0, run = 0;
     bool moved = false;
@@ -134,9 +173,9 @@ static bool compare(TileEncoder *encoder, MoverSpan before, MoverSpan after, uin
             continue;
         }
         i++;
-        Correction correction = {run, zigzag(now->vx - old->vx), zigzag(now->vy - old->vy),
-                                 zigzag(now->x - predict(old->x, old->vx, now->vx, travel)),
-                                 zigzag(now->y - predict(old->y, old->vy, now->vy, travel))};
+        Correction correction = {run, zigzag(now->vx - slowed(old->vx, guess)), zigzag(now->vy - slowed(old->vy, guess)),
+ zigzag(now->x - predict(old->x, old->vx, now->vx, guess.travel)),
+ zigzag(now->y - predict(old->y, old->vy, now->vy, guess.travel))};
         bool wrong = correction.vx | correction.vy | correction.x | correction.y;
         encoder->corrections.items[encoder->corrections.count] = correction;
         encoder->corrections.count += wrong;
@@ -149,25 +188,37 @@ static bool compare(TileEncoder *encoder, MoverSpan before, MoverSpan after, uin
     return moved || encoder->removed.count || encoder->added.count;
 }
 
-static void put_corrections(BitWriter *bits, const TileEncoder *encoder) {
+// One of the eight neighbours, in three bits.
+static uint32_t nudge_code(uint32_t x, uint32_t y) {
+    return 3 * x + y - 1;
+}
+
+static void put_correction(BitWriter *bits, const Correction *correction, Orders orders) {
+    bits_put_code(bits, correction->run, orders.run);
+    if (!is_nudge(correction)) {
+        bits_put(bits, 3, 2);
+        bits_put_code(bits, correction->vx, orders.velocity);
+        bits_put_code(bits, correction->vy, orders.velocity);
+        bits_put_code(bits, correction->x, position_order(orders, correction->vx));
+        bits_put_code(bits, correction->y, position_order(orders, correction->vy));
+        return;
+    }
+    bool moved = correction->x | correction->y;
+    if (correction->vx | correction->vy)
+        bits_put(bits, 2 << 3 | nudge_code(correction->vx, correction->vy), 5);
+    bits_put(bits, moved ? nudge_code(correction->x, correction->y) : 1, moved ? 4 : 1);
+}
+
+static void put_corrections(BitWriter *bits, const TileEncoder *encoder, Guess guess) {
+    bits_put_code(bits, guess.slowing, 0);
     bits_put_code(bits, encoder->corrections.count, 0);
     if (!encoder->corrections.count)
         return;
     Orders orders = choose_orders(encoder);
     bits_put(bits, (orders.run << ORDER_BITS | orders.velocity) << ORDER_BITS | orders.position,
              3 * ORDER_BITS);
-    list_each (correction, &encoder->corrections) {
-        bits_put_code(bits, correction->run, orders.run);
-        if (is_nudge(correction)) {
-            bits_put(bits, 3 * correction->x + correction->y - 1, 4);
-            continue;
-        }
-        bits_put(bits, 1, 1);
-        bits_put_code(bits, correction->vx, orders.velocity);
-        bits_put_code(bits, correction->vy, orders.velocity);
-        bits_put_code(bits, correction->x, orders.position);
-        bits_put_code(bits, correction->y, orders.position);
-    }
+    list_each (correction, &encoder->corrections)
+        put_correction(bits, correction, orders);
 }
 
 static void put_look(BitWriter *bits, Recent *recent, Look *look) {
@@ -213,7 +264,8 @@ static void put_added(BitWriter *bits, const TileEncoder *encoder, MoverSpan aft
 
 bool tile_encode(TileEncoder *encoder, MoverSpan before, MoverSpan after, uint32_t travel,
                  Buffer *out) {
-    if (!compare(encoder, before, after, travel))
+    Guess guess = {travel, choose_slowing(before, after)};
+if (!compare(encoder, before, after, guess))
         return false;
     BitWriter bits = {.out = out};
     bits_put_code(&bits, encoder->removed.count, 0);
@@ -222,7 +274,7 @@ bool tile_encode(TileEncoder *encoder, MoverSpan before, MoverSpan after, uint32
         bits_put_code(&bits, *position - next, ORDER_GAP);
         next = *position + 1;
     }
-    put_corrections(&bits, encoder);
+    put_corrections(&bits, encoder, guess);
     put_added(&bits, encoder, after);
     bits_finish(&bits);
     return true;
@@ -253,33 +305,42 @@ static void get_removed(BitReader *bits, StreamMovers *movers) {
     movers->count = kept;
 }
 
-static void advance(StreamMover *mover, Correction correction, uint32_t travel) {
-    int32_t vx = wrapping_add(mover->vx, unzigzag(correction.vx)),
-            vy = wrapping_add(mover->vy, unzigzag(correction.vy));
-    mover->x = wrapping_add(predict(mover->x, mover->vx, vx, travel), unzigzag(correction.x));
-    mover->y = wrapping_add(predict(mover->y, mover->vy, vy, travel), unzigzag(correction.y));
+static void advance(StreamMover *mover, Correction correction, Guess guess) {
+    int32_t vx = wrapping_add(slowed(mover->vx, guess), unzigzag(correction.vx)),
+            vy = wrapping_add(slowed(mover->vy, guess), unzigzag(correction.vy));
+    mover->x = wrapping_add(predict(mover->x, mover->vx, vx, guess.travel), unzigzag(correction.x));
+    mover->y = wrapping_add(predict(mover->y, mover->vy, vy, guess.travel), unzigzag(correction.y));
     mover->vx = vx;
     mover->vy = vy;
 }
 
+static void get_nudge(BitReader *bits, uint32_t *x, uint32_t *y) {
+    uint32_t nudge = (uint32_t)bits_get(bits, 3) + 1;
+    *x = nudge / 3;
+    *y = nudge % 3;
+}
+
 static Correction get_correction(BitReader *bits, Orders orders) {
     Correction correction = {.run = bits_get_code(bits, orders.run)};
-    if (bits_get(bits, 1)) {
+    if (!bits_get(bits, 1)) {
+        get_nudge(bits, &correction.x, &correction.y);
+    } else if (!bits_get(bits, 1)) {
+        get_nudge(bits, &correction.vx, &correction.vy);
+        if (!bits_get(bits, 1))
+            get_nudge(bits, &correction.x, &correction.y);
+    } else {
         correction.vx = bits_get_code(bits, orders.velocity);
         correction.vy = bits_get_code(bits, orders.velocity);
-        correction.x = bits_get_code(bits, orders.position);
-        correction.y = bits_get_code(bits, orders.position);
-    } else {
-        uint32_t nudge = (uint32_t)bits_get(bits, 3) + 1;
-        correction.x = nudge / 3;
-        correction.y = nudge % 3;
+        correction.x = bits_get_code(bits, position_order(orders, correction.vx));
+        correction.y = bits_get_code(bits, position_order(orders, correction.vy));
     }
     return correction;
 }
 
 static void get_corrections(BitReader *bits, uint32_t travel, StreamMovers *movers) {
-    uint32_t left = bits_get_code(bits, 0), next = 0;
-    Orders orders = {0};
+    Guess guess = {travel, bits_get_code(bits, 0)};
+bits->in->failed |= guess.slowing >> SLOWING_BITS;
+uint32_t left = bits_get_code(bits, 0), next = 0; Orders orders = {0};
     if (left) {
         orders.run = (uint32_t)bits_get(bits, ORDER_BITS);
         orders.velocity = (uint32_t)bits_get(bits, ORDER_BITS);
@@ -292,11 +353,11 @@ static void get_corrections(BitReader *bits, uint32_t travel, StreamMovers *move
             return;
         }
         for (uint32_t i = 0; i < correction.run; i++)
-            advance(&movers->items[next++], (Correction){0}, travel);
-        advance(&movers->items[next++], correction, travel);
+            advance(&movers->items[next++], (Correction){0}, guess);
+        advance(&movers->items[next++], correction, guess);
     }
     while (next < movers->count)
-        advance(&movers->items[next++], (Correction){0}, travel);
+        advance(&movers->items[next++], (Correction){0}, guess);
 }
 
 // Returns a new reference, or NULL.

@@ -3,6 +3,9 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 add_library(test_rig STATIC rig.c)
 target_link_libraries(test_rig PUBLIC jostle_service jostle_session)
 
+add_executable(follower ../docs/examples/follower.c)
+target_link_libraries(follower jostle::jostle)
+
 add_subdirectory(bench)
 add_subdirectory(unit)
 

@@ -42,7 +42,7 @@ void meeting_report(World *world, const Meeting *meeting, uint32_t slot, double 
         Touches *touches = &world->touches.entries.items[world->traits[meeting->a].touches];
         bool known =
             touches->reported >> slot & 1 || (barrier && touches_same_wall(touches, barrier));
-        touches->reported |= (uint8_t)(1U << slot);
+        touches->reported |= (uint16_t)(1U << slot);
         if (known)
             return;
     }

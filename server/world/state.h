@@ -119,6 +119,7 @@ typedef struct {
     Grid areas;
     IndexList found;
     LIST(Crossing) crossings;
+LIST(bool) is_near; // for each mover: whether its circle of this tick meets an outline
     bool stale;
 } Zones;
 
@@ -273,6 +274,7 @@ void zones_free(World *world);
 Medium zones_medium_at(World *world, Vec point);
 void zones_report_at(World *world, uint32_t mover, ReportKind kind, Vec point,
                      const Vec *unless_at);
+void zones_mark_near(World *world);
 void zones_follow_leg(World *world, uint32_t mover, Vec from, Vec to);
 
 // links.c

@@ -1,10 +1,12 @@
 // One tick: free flights, then the broad phase, the solver for what touches, and the sweep for
 // what is about to.
-#include "server/world/state.h"
+#include "server/world/meeting.h"
 
 // A mover that contacts hold slower than this is at rest. One in free flight never is, however
 // slow.
 #define CALM_SPEED 1e-3 // m/s
+
+enum { FITS_THE_CACHE = 20000 }; // movers
 
 // Nothing deflects a fixed mover, but it stops where its rim reaches an edge.
 static void stop_at_edge(double at, double radius, double size, double *move, double *velocity) {
@@ -48,6 +50,21 @@ static inline __attribute__((always_inline)) Circle launch(World *world, uint32_
     return circle_around(body->at, body_reach(body, world->tick), mover);
 }
 
+// Movers that coast need their bodies alone, so for the others' arrays the processor sees no pattern.
+static inline uint32_t awake_with_prefetch(const World *world, uint32_t position) {
+    if (world->awake.count > FITS_THE_CACHE && position + 2 * PREFETCH_AHEAD < world->awake.count) {
+        const uint32_t *ahead = world->awake.items + position + PREFETCH_AHEAD;
+        const Body *body = &world->bodies[*ahead];
+        uint32_t flying = still_coasts(body) ? 0 : *ahead,
+                 touching = body->flags & BODY_REMEMBERS ? *ahead : 0;
+        __builtin_prefetch(&world->bodies[ahead[PREFETCH_AHEAD]]);
+        __builtin_prefetch(&world->drives[flying]);
+        __builtin_prefetch(&world->velocities[flying].end);
+        __builtin_prefetch(&world->touches.entries.items[world->traits[touching].touches]);
+    }
+    return world->awake.items[position];
+}
+
 static void launch_all(World *world) {
     // The list grows as movers wake those around them, and then it is out of order.
     for (uint32_t i = 0; i < world->awake.count && world->sleepers.count; i++) {
@@ -57,7 +74,7 @@ static void launch_all(World *world) {
     sleep_order_awake(world);
     list_resize(&world->circles, world->awake.count);
     for (uint32_t i = 0, count = world->awake.count; i < count; i++)
-        world->circles.items[i] = launch(world, world->awake.items[i]);
+        world->circles.items[i] = launch(world, awake_with_prefetch(world, i));
 }
 
 // Damping slows a spin as it slows a slide. The floor brakes the rim of a uniform disc at 4/3 of
@@ -134,13 +151,14 @@ bool world_step(World *world) {
 
     launch_all(world);
     grid_build(&world->grid, &world->circles);
-    solver_begin(&world->solver, world->awake.count);
+    if (world->zones.list.count) zones_mark_near(world);
+solver_begin(&world->solver, world->awake.count);
     contacts_collect(world);
     solver_run(world);
     sweep(world);
     sleep_order_awake(world);
     for (uint32_t i = 0, count = world->awake.count; i < count; i++)
-        land(world, world->awake.items[i]);
+        land(world, awake_with_prefetch(world, i));
     sleep_end_tick(world);
     return true;
 }

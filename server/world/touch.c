@@ -13,7 +13,7 @@ uint32_t touch_add(TouchPool *pool, uint32_t *entry, uint32_t key) {
     if (slot < TOUCH_SLOTS) {
         touches->keys[slot] = key;
         touches->impulses[slot].push = touches->impulses[slot].rub = 0;
-        touches->used |= (uint8_t)(1U << slot);
+        touches->used |= (uint16_t)(1U << slot);
     }
     return slot;
 }

@@ -11,7 +11,8 @@
 enum { TOUCH_SLOTS = 8, NO_SLOT = TOUCH_SLOTS };
 
 typedef struct {
-    uint8_t used, seen, reported; // a bit for each slot
+    // A bit for each slot. Not bytes: a store to one would make the compiler reload every pointer.
+uint16_t used, seen, reported;
     uint32_t keys[TOUCH_SLOTS];   // the other mover's id, a barrier's key, or 0
 
     struct {
@@ -25,10 +26,15 @@ typedef struct {
 } TouchPool;
 
 static inline uint32_t touch_find(const Touches *touches, uint32_t key) {
-    uint32_t found = 0;
-    for (uint32_t slot = 0; slot < TOUCH_SLOTS; slot++)
-        found |= touches->keys[slot] == key ? TOUCH_SLOTS - slot : 0;
-    return TOUCH_SLOTS - found;
+    typedef int32_t Quad __attribute__((vector_size(16)));
+    Quad low, high;
+    memcpy(&low, touches->keys, sizeof low);
+    memcpy(&high, touches->keys + 4, sizeof high);
+    Quad found = ((low == (int32_t)key) & (Quad){8, 7, 6, 5}) | ((high == (int32_t)key) & (Quad){4, 3, 2, 1});
+    uint64_t halves[2];
+    memcpy(halves, &found, sizeof halves);
+    halves[0] |= halves[1];
+    return TOUCH_SLOTS - (uint32_t)(halves[0] | halves[0] >> 32);
 }
 
 static inline void touch_prefetch(const Touches *touches) {
@@ -44,7 +50,7 @@ static inline uint32_t touch_keep(TouchPool *pool, uint32_t *entry, uint32_t key
     uint32_t slot = touch_find(&pool->entries.items[*entry], key);
     if (slot == NO_SLOT)
         slot = touch_add(pool, entry, key);
-    pool->entries.items[*entry].seen |= (uint8_t)(1U << slot);
+    pool->entries.items[*entry].seen |= (uint16_t)(1U << slot);
     return slot;
 }
 

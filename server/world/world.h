@@ -132,5 +132,8 @@ bool world_cast_ray(World *world, Vec from, Vec to, uint32_t hits, RayHit *hit);
 uint32_t world_movers_inside(const World *world, const Shape *shape, uint32_t hits, uint32_t after,
                              uint32_t limit, IndexList *ids);
 
+// Whether a disc would overlap no mover.
+bool world_clear_of_movers(const World *world, Vec at, double radius);
+
 // Whether a disc would be clear of the walls that it collides with.
 bool world_clear_of_walls(World *world, Vec at, double radius, Filter filter);

@@ -46,6 +46,7 @@ void zones_free(World *world) {
     list_free(&world->zones.list);
     list_free(&world->zones.found);
     list_free(&world->zones.crossings);
+list_free(&world->zones.is_near);
     outlines_free(&world->zones.outlines);
     grid_free(&world->zones.areas);
 }
@@ -171,9 +172,22 @@ static void keep_true_crossings(Zones *zones, Vec from, Vec to) {
     list_sort(&zones->crossings, by_share);
 }
 
+// One search for all costs far less than one for each.
+void zones_mark_near(World *world) {
+    Zones *zones = &world->zones;
+    world->found.count = 0;
+    bool complete = world->search->cross(&world->grid, &zones->outlines.grid, &world->found);
+    list_resize(&zones->is_near, world->count);
+    memset(zones->is_near.items, !complete, world->count);
+    list_each (pair, &world->found)
+        zones->is_near.items[pair->a] = true;
+}
+
 void zones_follow_leg(World *world, uint32_t mover, Vec from, Vec to) {
     Zones *zones = &world->zones;
-    if (vec_equal(from, to))
+    const Body *body = &world->bodies[mover];
+    bool is_in_circle = !body->legs && (body->flags & (BODY_INDEXED | BODY_GUIDED)) == BODY_INDEXED;
+    if (vec_equal(from, to) || (is_in_circle && !zones->is_near.items[mover]))
         return;
     find_crossings(world, from, to);
     keep_true_crossings(zones, from, to);

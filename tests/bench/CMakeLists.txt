@@ -1,5 +1,5 @@
-add_library(bench_scenes STATIC scenes.c engine_jostle.c)
-target_link_libraries(bench_scenes PUBLIC jostle_world)
+add_library(bench_scenes STATIC scenes.c engine_jostle.c stream_rig.c)
+target_link_libraries(bench_scenes PUBLIC test_rig)
 
 find_library(CHIPMUNK chipmunk)
 if(CHIPMUNK)
@@ -17,3 +17,9 @@ endif()
 
 add_executable(bench_stress stress.c)
 target_link_libraries(bench_stress bench_scenes)
+
+add_executable(bench_stream stream.c)
+target_link_libraries(bench_stream bench_scenes)
+
+add_executable(bench_bare_loop bare_loop.c ${PROJECT_SOURCE_DIR}/server/daemon/nanomsg_port.c)
+target_link_libraries(bench_bare_loop jostle_proto PkgConfig::nanomsg)

@@ -2,6 +2,9 @@ add_executable(golden golden.c)
 target_link_libraries(golden jostle_world)
 add_test(NAME golden_hash COMMAND golden)
 
+add_executable(make_vectors make_vectors.c)
+target_link_libraries(make_vectors test_rig)
+
 pkg_check_modules(cmocka IMPORTED_TARGET cmocka)
 if(NOT cmocka_FOUND)
   message(STATUS "Without cmocka, the unit tests are not built")

@@ -5,7 +5,7 @@
 
 #include "tests/unit/random_world.h"
 
-#define GOLDEN_HASH 0x0U
+#define GOLDEN_HASH 0xe583283c90ea4777U
 
 static bool check(WorldOptions options) {
     World *world = busy_world(2026, options);

@@ -1,0 +1,65 @@
+"""The jostle command, but for the view and the load tester."""
+import csv
+import json
+import os
+import re
+import shlex
+
+from harness import Case, free_port, run
+
+CART = "movers: [{name: cart, at: [50, 30], mass: 5}]\n"
+
+
+class CommandTest(Case):
+    def test_every_command_has_help_with_an_example_that_is_understood(self):
+        nowhere = f"127.0.0.1:{free_port()}"
+        names = re.findall(r"^  ([a-z]+)  ", run("jostle", "--help").stdout, re.M)
+        self.assertGreater(len(names), 20)
+        daemon = self.daemon("boulder", "--paused")
+        for name in names:
+            example = run("jostle", name, "--help", "--server", nowhere).stdout.splitlines()[-1]
+            self.assertEqual(example.split()[:2], ["jostle", name])
+            if name not in ("view", "watch", "load"):
+                self.assertNotEqual(daemon.jostle(*shlex.split(example)[1:]).returncode, 2, example)
+
+    def test_push_step_and_get(self):
+        daemon = self.daemon(self.file("cart.yaml", CART), "--paused")
+        self.assertEqual(daemon.jostle("push", "cart", "-5,0", "--for", "1").returncode, 0)
+        daemon.jostle("step", "60")
+        reply = json.loads(daemon.jostle("get", "cart", "--json").stdout)
+        self.assertAlmostEqual(reply["movers"][0]["at"][0], 49.5)
+        self.assertIn("push", daemon.jostle("get", "cart").stdout)
+        daemon.jostle("set", "cart", "mass=40", "label=007")
+        self.assertEqual((daemon.mover(1)["mass"], daemon.mover(1)["label"]), (40, "007"))
+
+    def test_exit_statuses(self):
+        daemon = self.daemon("boulder", "--admin-token", "sesame")
+        self.assertFails(daemon.jostle("pause"), 1, "forbidden")
+        self.assertFails(daemon.jostle("get", "bolder"), 1, "not_found")
+        self.assertFails(daemon.jostle("push", "boulder"), 2, "Example: jostle push")
+        self.assertFails(daemon.jostle("psuh"), 2, 'did you mean "push"')
+        environment = {**os.environ, "JOSTLE_SERVER": f"localhost:{daemon.port}",
+                       "JOSTLE_TOKEN": "sesame"}
+        self.assertEqual(run("jostle", "pause", env=environment).returncode, 0)
+
+    def test_without_a_daemon_it_says_how_to_start_one(self):
+        for command in ("get", "view", "watch", "load"):
+            self.assertFails(run("jostle", command, "--server", f"127.0.0.1:{free_port()}"), 1,
+                             "Start one with `jostled --listen")
+
+    def test_watch_agrees_with_get(self):
+        daemon = self.daemon("gas", "--paused")
+        snapshot = json.loads(daemon.jostle("watch", "--count", "1", "--json").stdout)
+        self.assertEqual(len(snapshot["movers"]), 1000)
+        for seen, true in zip(snapshot["movers"], daemon.call("get")["movers"]):
+            self.assertAlmostEqual(seen["at"][0], true["at"][0], delta=0.001)
+
+    def test_names_stay_text(self):
+        daemon = self.daemon(self.file("empty.yaml", ""), "--paused")
+        daemon.call("spawn", name='=1+1,"\x1b[2J')
+        rows = list(csv.DictReader(daemon.jostle("watch", "--count=1", "--csv").stdout.split("\n")))
+        self.assertEqual(rows[0]["name"], "'=1+1,\"?[2J")
+        for command in (["get"], ["get", "1"], ["get", "--json"], ["watch", "--count=1"]):
+            output = daemon.jostle(*command).stdout
+            self.assertIn("[2J", output)
+            self.assertNotIn("\x1b", output)

@@ -1,0 +1,84 @@
+"""jostle load."""
+import json
+import signal
+
+from harness import PATIENCE, ROOT, Case, wait_for
+
+
+class LoadTest(Case):
+    def load(self, daemon, *options, status=0):
+        result = daemon.jostle("load", "--json", "--duration", "2s", *options)
+        self.assertEqual(result.returncode, status, result.stdout + result.stderr)
+        return json.loads(result.stdout)
+
+    def start_load(self, daemon):
+        load = self.start_jostle(daemon, "load", "--clients", "5", "--duration", "5m")
+        wait_for(lambda: daemon.call("stats")["inputs"] > 50)
+        return load
+
+    def test_a_mix_of_bots_joins_pushes_and_checks_what_it_decodes(self):
+        daemon = self.daemon("gas")
+        summary = self.load(daemon, "--clients", "20", "--duration", "3s", "--ramp", "300ms",
+                            "--bot", "wander:4,chase:2,idle:2,slow,churn")
+        self.assertEqual(summary["bots"],
+                         {"wander": 8, "chase": 4, "idle": 4, "slow": 2, "churn": 2})
+        self.assertEqual((summary["joined"], summary["errors"]), (20, 0))
+        self.assertGreater(summary["checked"]["movers"], 1000)
+        self.assertGreaterEqual(daemon.call("stats")["inputs"], summary["inputs_sent"])
+        latency = summary["latency_ms"]
+        self.assertTrue(0 < latency["p50"] <= latency["p99"] <= latency["max"])
+        self.assertEqual(daemon.call("get")["count"], 1000)
+
+    def test_more_connections_than_nanomsg_gives_a_process(self):
+        daemon = self.daemon(self.file("hall.yaml", ""))
+        load = self.start_jostle(daemon, "load", "--clients", "600", "--bot", "idle", "--rate", "1",
+                                 "--duration", "5m", "--quiet")
+        wait_for(lambda: daemon.call("rooms")["rooms"][0]["players"] == 600)
+        self.assertIsNone(load.poll())
+
+    def test_lag_shows_in_the_latency_and_fails_a_threshold(self):
+        summary = self.load(self.daemon(), "--lag", "200ms", "--jitter", "20ms", "--threshold",
+                            "latency_p50<150ms", "--threshold", "joined>=1", status=99)
+        self.assertGreater(summary["latency_ms"]["p50"], 180)
+        self.assertEqual([verdict["ok"] for verdict in summary["thresholds"]], [False, True])
+
+    def test_a_stall_of_its_own_counts_from_the_planned_time_and_is_confessed(self):
+        daemon = self.daemon()
+        load = self.start_load(daemon)
+        load.send_signal(signal.SIGSTOP)
+        tick = daemon.call("hello")["tick"]
+        wait_for(lambda: daemon.call("hello")["tick"] > tick + 40)
+        inputs = daemon.call("stats")["inputs"]
+        load.send_signal(signal.SIGCONT)
+        wait_for(lambda: daemon.call("stats")["inputs"] > inputs + 50)
+        load.send_signal(signal.SIGINT)
+        output = load.communicate(timeout=PATIENCE)[0]
+        self.assertIn("interrupted", output)
+        self.assertIn("itself was a bottleneck", output)
+        self.assertRegex(output, r"latency .* max ([5-9]\d\d|\d{4,})\.")
+
+    def test_a_daemon_that_dies_fails_the_run(self):
+        daemon = self.daemon()
+        load = self.start_load(daemon)
+        daemon.kill()
+        self.assertIn("the daemon went away", load.communicate(timeout=PATIENCE)[0])
+        self.assertEqual(load.returncode, 1)
+
+    def test_refused_bots_are_errors(self):
+        summary = self.load(self.daemon(self.file("booth.yaml", "max_players: 3")), status=1)
+        self.assertEqual((summary["joined"], summary["errors"]), (3, 7))
+
+    def test_the_example_scripts_play_and_a_broken_one_is_placed(self):
+        daemon = self.daemon("boulder")
+        for script in ("orbit", "helper"):
+            summary = self.load(daemon, "--bot", ROOT / f"client/load/bots/{script}.lua")
+            self.assertGreater(summary["inputs_sent"], 10)
+        broken = self.file("broken.lua", "function think(bot)\n  return bot.nothing.at\nend")
+        self.assertIn("broken.lua:2:", self.load(daemon, "--bot", broken, status=1)["failure"])
+
+    def test_the_report_stands_alone_and_keeps_names_as_text(self):
+        report = self.folder / "report.html"
+        self.load(self.daemon(self.file("<b>.yaml", "player: {}")), "--report", report)
+        page = report.read_text()
+        self.assertGreaterEqual(page.count("<svg"), 4)
+        self.assertNotRegex(page, r"<b>|src=|href=")

@@ -1,0 +1,129 @@
+// Prints test vectors for the binary messages. What a client must end up with is taken from `get`,
+// so it owes nothing to the decoder. tests/fixtures/vectors.json keeps the released ones.
+#include <stdio.h>
+
+#include "tests/rig.h"
+
+#define SCENE "{size: [100, 40], movers: [{name: ball, at: [10, 20], velocity: [3, 0], color: red}]}"
+
+static LIST(Buffer) heard;
+static bool is_first_step;
+
+static void keep(void *peer, const void *body, size_t length) {
+    (void)peer;
+    Buffer message = {0};
+    if (*(const uint8_t *)body != MESSAGE_SNAPSHOT)
+        return;
+    buffer_add(&message, body, length);
+    list_push(&heard, message);
+}
+
+static json_t *hex(const Buffer *bytes) {
+    Buffer text = {0};
+    list_each (byte, bytes)
+        buffer_printf(&text, "%02x", (uint8_t)*byte);
+    json_t *string = json_string(buffer_text(&text));
+    list_free(&text);
+    return string;
+}
+
+// A part may be of any size up to the limit, so small ones can stand for a large snapshot's.
+static void cut_into_parts(const Buffer *message, json_t *messages) {
+    enum { SMALL_PART = 50 };
+    Reader in = reader_of(message->items, message->count);
+    PartHeader header;
+    part_header_read(&in, &header);
+    Buffer payload = {0}, part = {0};
+    section_write((Section)200, "later", 5, &payload);
+    buffer_add(&payload, in.at, reader_left(&in));
+    header.parts = (payload.count + SMALL_PART - 1) / SMALL_PART;
+    for (uint32_t at = 0; at < payload.count; at += SMALL_PART, header.part++) {
+        part.count = 0;
+        part_header_write(header, &part);
+        buffer_add(&part, payload.items + at, (size_t)lesser(SMALL_PART, payload.count - at));
+        json_array_append_new(messages, hex(&part));
+    }
+    list_free(&payload);
+    list_free(&part);
+}
+
+static json_t *list_movers(json_t *got, double left_of) {
+    size_t index;
+    json_t *list = json_array(), *mover;
+    json_array_foreach (json_object_get(got, "movers"), index, mover) {
+        Vec at = json_to_vec(json_object_get(mover, "at")), velocity = json_to_vec(json_object_get(mover, "velocity"));
+        double radius = json_number_at(mover, "radius");
+        if (at.x < left_of || radius > 4)
+            json_array_append_new(list, json_pack("[Oiiiifs]", json_object_get(mover, "id"), quantise(at.x, POSITION_UNITS), quantise(at.y, POSITION_UNITS), quantise(velocity.x, VELOCITY_UNITS), quantise(velocity.y, VELOCITY_UNITS), radius, json_text_at(mover, "name")));
+    }
+    return list;
+}
+
+// `left_of` is where the tiles in view end.
+static void print_step(Peer *peer, const char *about, bool in_parts, double left_of) {
+    rig_pass(peer->rig, 100 * MILLISECOND);
+    json_t *messages = json_array(), *got = peer_ask(peer->rig->admin, "{op: get}");
+    list_each (message, &heard) {
+        if (in_parts)
+            cut_into_parts(message, messages);
+        else
+            json_array_append_new(messages, hex(message));
+        list_free(message);
+    }
+    heard.count = 0;
+    json_t *step = json_pack("{ss so sO sO sO so}", "about", about, "messages", messages, "tick", json_object_get(got, "tick"), "state", json_object_get(got, "state"), "events", peer->events, "movers", list_movers(got, left_of));
+    Buffer text = {0};
+    json_write(&text, step);
+    printf("%s\n%s", is_first_step ? "" : ",", buffer_text(&text));
+    is_first_step = false;
+    list_free(&text);
+    json_decref(step);
+    json_array_clear(peer->events);
+}
+
+static void print_stream(void) {
+    static const char *const steps[][2] = {
+        {"nothing to correct", "{op: step, ticks: 3}"},
+        {"a velocity changes", "{op: impulse, mover: ball, impulse: [-1, 2.5]}"},
+        {"movers are added", "{op: spawn, count: 24, speed: 9, damping: 1, radius: [0.5, 1.5], label: Zoë}"},
+        {"one too large for a tile", "{op: spawn, name: moon, at: [80, 30], radius: 6, data: [1, {}]}"},
+        {"nudges and collisions", "{op: step, ticks: 3}"},
+        {"crossings between tiles", "{op: step, ticks: 90}"},
+        {"a removal", "{op: remove, mover: 7}"},
+        {"a teleport", "{op: set, mover: ball, at: [70, 5]}"},
+        {"the state", "{op: state, key: score, value: [1, 0]}"},
+        {"an event", "{op: tell, data: hello}"},
+    };
+    Rig *rig = rig_create(SCENE, (ServiceConfig){.paused = true}, &(Fault){0});
+    Peer *peer = rig_connect(rig);
+    peer->on_bytes = keep;
+    peer_join(peer, "{rate: 20, events: [message]}");
+    is_first_step = true;
+    print_step(peer, "a keyframe", false, INFINITY);
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        peer_ask(rig->admin, steps[i][1]);
+        print_step(peer, steps[i][0], false, INFINITY);
+    }
+    peer_ask(peer, "{op: view, box: [0, 0, 20, 40]}");
+    print_step(peer, "the view narrows", false, 32);
+    peer_ask(peer, "{op: view}");
+    peer_ask(rig->admin, "{op: step, ticks: 3}");
+    print_step(peer, "it widens, in parts, with an unknown section", true, INFINITY);
+    rig_destroy(rig);
+    list_free(&heard);
+}
+
+int main(void) {
+    const Input input = {.ack = 300, .ack_parts = 1, .serial = 7, .count = 2,
+                         .holds = {{HOLD_PUSH, 0, {100, -2.5}}, {HOLD_PULL, 130, {12, 8}}}};
+    Buffer bytes = {0};
+    input_write(&input, &bytes);
+    json_t *text = hex(&bytes);
+    printf("{\"input\":{\"ack\":300,\"parts\":1,\"serial\":7,\"holds\":[[0,0,100,-2.5],[1,130,12,8]],"
+           "\"message\":\"%s\"},\n\"stream\":[", json_string_value(text));
+    json_decref(text);
+    list_free(&bytes);
+    print_stream();
+    puts("]}");
+    return 0;
+}

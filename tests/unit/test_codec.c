@@ -1,0 +1,191 @@
+// The binary messages, and the small codecs under them.
+#include "proto/bits.h"
+#include "proto/histogram.h"
+#include "proto/text.h"
+#include "client/lib/looks.h"
+#include "tests/unit/support.h"
+
+static Buffer from_hex(const char *text) {
+    Buffer bytes = {0};
+    for (; *text; text += 2)
+        buffer_add_byte(&bytes, (uint8_t)strtoul((char[]){text[0], text[1], 0}, NULL, 16));
+    return bytes;
+}
+
+static json_t *load_vectors(void) {
+    json_t *vectors = json_load_file("tests/fixtures/vectors.json", 0, NULL);
+    assert_non_null(vectors);
+    return vectors;
+}
+
+static void assert_movers_are(const Replica *replica, json_t *wanted) {
+    StreamMovers movers = {0};
+    replica_list_movers(replica, &movers);
+    assert_int_equal(movers.count, json_array_size(wanted));
+    list_each (mover, &movers) {
+        json_t *row = json_array_get(wanted, (size_t)(mover - movers.items));
+        const double got[] = {mover->id, mover->x, mover->y, mover->vx, mover->vy, mover->radius};
+        for (size_t i = 0; i < COUNT_OF(got); i++)
+            assert_near(got[i], json_number_value(json_array_get(row, i)), 1e-6);
+        assert_string_equal(look_read(mover->look)->name, json_string_value(json_array_get(row, 6)));
+    }
+    stream_movers_release(&movers);
+    list_free(&movers);
+}
+
+TEST(the_released_stream_decodes) {
+    Replica replica = {0};
+    size_t index, part;
+    json_t *vectors = load_vectors(), *step, *message;
+    json_array_foreach (json_object_get(vectors, "stream"), index, step) {
+        json_array_foreach (json_object_get(step, "messages"), part, message) {
+            Buffer bytes = from_hex(json_string_value(message));
+            assert_true(replica_take(&replica, bytes.items, bytes.count) <= REPLICA_SNAPSHOT);
+            list_free(&bytes);
+        }
+        assert_int_equal(replica.tick, json_number_at(step, "tick"));
+        assert_movers_are(&replica, json_object_get(step, "movers"));
+        json_t *shared = json_loads(buffer_text(&replica.state), 0, NULL);
+        assert_true(json_equal(shared, json_object_get(step, "state")));
+        json_decref(shared);
+    }
+    assert_true(index > 10);
+    replica_free(&replica);
+    json_decref(vectors);
+}
+
+TEST(the_released_input_decodes_and_no_part_of_it_does) {
+    json_t *vectors = load_vectors();
+    Buffer bytes = from_hex(json_text_at(json_object_get(vectors, "input"), "message")), again = {0};
+    Input input;
+    for (uint32_t length = 0; length <= bytes.count; length++) {
+        Reader in = reader_of(bytes.items, length);
+        assert_int_equal(input_read(&in, &input), length == bytes.count);
+    }
+    assert_int_equal(input.ack, 300);
+    assert_int_equal(input.holds[1].mover, 130);
+    assert_vec(input.holds[0].value, 0, 100, -2.5);
+    input_write(&input, &again);
+    assert_memory_equal(again.items, bytes.items, bytes.count);
+    list_free(&again);
+    list_free(&bytes);
+    json_decref(vectors);
+}
+
+TEST(an_input_out_of_range_is_refused) {
+    const HeldInput bad[] = {{HOLD_PUSH, 1, {NAN, 0}}, {HOLD_BLOW, 0, {2e9, 0}}, {HOLD_PULL, 1, {INFINITY, 0}}, {HOLD_KIND_COUNT, 1, {0, 0}}};
+    for (size_t i = 0; i < COUNT_OF(bad); i++) {
+        Buffer bytes = {0};
+        Input input = {.count = 1, .holds = {bad[i]}};
+        input_write(&input, &bytes);
+        Reader in = reader_of(bytes.items, bytes.count);
+        assert_false(input_read(&in, &input));
+        list_free(&bytes);
+    }
+}
+
+TEST(golomb_codes_come_back_at_every_order) {
+    const uint32_t values[] = {0, 1, 2, 255, 256, 65535, 1U << 31, UINT32_MAX};
+    Buffer bytes = {0};
+    BitWriter writer = {.out = &bytes};
+    for (uint32_t i = 0; i < 32 * COUNT_OF(values); i++)
+        bits_put_code(&writer, values[i / 32], i % 32);
+    bits_finish(&writer);
+    Reader in = reader_of(bytes.items, bytes.count);
+    BitReader reader = {.in = &in};
+    for (uint32_t i = 0; i < 32 * COUNT_OF(values); i++)
+        assert_int_equal(bits_get_code(&reader, i % 32), values[i / 32]);
+    assert_false(in.failed);
+    list_free(&bytes);
+}
+
+static int32_t any_size(Random *random, uint32_t most_bits) {
+    return unzigzag(random_below(random, 1U << random_below(random, most_bits)));
+}
+
+static void churn(Random *random, const StreamMovers *before, StreamMovers *after, Look *const looks[2]) {
+    after->count = 0;
+    for (uint32_t id = 1; id < 200; id++) {
+        const StreamMover *old = list_find_id(before, id * id);
+        if (random_below(random, 10) < (old ? 1 : 8))
+            continue;
+        StreamMover mover = old ? *old : (StreamMover){.id = id * id, .radius = 0.5F, .look = looks[0]};
+        mover.x = any_size(random, 24);
+        mover.vy = random_below(random, 2) ? mover.vy : any_size(random, 17);
+        mover.look = random_below(random, 20) ? mover.look : looks[random_below(random, 2)];
+        mover.jumps = (mover.jumps + !random_below(random, 20)) % JUMP_MODULUS;
+        list_push(after, mover);
+    }
+}
+
+TEST(any_change_to_a_tile_comes_back_exactly) {
+    Random random = {1};
+    Look *looks[] = {look_create("{}", 2), look_create("{\"name\":\"a\"}", 12)};
+    StreamMovers sent[2] = {0}, decoded = {0}, scratch = {0};
+    TileEncoder encoder = {0};
+    Buffer code = {0};
+    for (int round = 0; round < 300; round++) {
+        StreamMovers *before = &sent[round % 2], *after = &sent[1 - round % 2];
+        uint32_t travel = tile_travel(random_below(&random, 100), 60);
+        churn(&random, before, after, looks);
+        code.count = 0;
+        assert_true(tile_encode(&encoder, (MoverSpan){before->items, before->count}, (MoverSpan){after->items, after->count}, travel, &code));
+        Reader in = reader_of(code.items, code.count);
+        assert_true(tile_decode(&in, travel, &decoded, &scratch));
+        assert_int_equal(decoded.count, after->count);
+        for (uint32_t i = 0; i < decoded.count && i < after->count; i++) {
+            assert_memory_equal(&decoded.items[i], &after->items[i], offsetof(StreamMover, jumps) + 4);
+            assert_string_equal(decoded.items[i].look->text, after->items[i].look->text);
+        }
+    }
+    stream_movers_release(&decoded);
+    StreamMovers *lists[] = {&sent[0], &sent[1], &decoded, &scratch};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        list_free(lists[i]);
+    look_release(looks[0]);
+    look_release(looks[1]);
+    tile_encoder_free(&encoder);
+    list_free(&code);
+}
+
+TEST(numbers_are_written_short_and_read_back_the_same) {
+    const double numbers[] = {0.9, 22.7, -1e-7, 1.0 / 3, 1e21, 5e-324, 123456789012};
+    Buffer text = {0};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        text.count = 0;
+        json_write_number(&text, numbers[i]);
+        assert_true(strtod(buffer_text(&text), NULL) == numbers[i]);
+        assert_true(i > 1 || text.count <= 4);
+    }
+    list_free(&text);
+}
+
+TEST(text_from_users_cannot_drive_a_terminal) {
+    char safe[64];
+    assert_string_equal(text_make_printable(safe, sizeof safe, "a\x1b[2J\n\xc2\x9b\xc3\xa9"), "a?[2J??\xc3\xa9");
+    assert_string_equal(text_make_printable(safe, 3, "a\xc3\xa9"), "a");
+}
+
+TEST(a_histogram_is_within_two_percent_at_any_size) {
+    Histogram *histogram = memory_zeroed(1, sizeof *histogram);
+    for (Micros duration = 1; duration <= 100000; duration++)
+        histogram_record(histogram, duration * 100);
+    const double shares[] = {0.001, 0.5, 0.99, 1};
+    for (size_t i = 0; i < COUNT_OF(shares); i++)
+        assert_between((double)histogram_quantile(histogram, shares[i]), shares[i] * 1e7, shares[i] * 1.02e7);
+    free(histogram);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        CASE(the_released_stream_decodes),
+        CASE(the_released_input_decodes_and_no_part_of_it_does),
+        CASE(an_input_out_of_range_is_refused),
+        CASE(golomb_codes_come_back_at_every_order),
+        CASE(any_change_to_a_tile_comes_back_exactly),
+        CASE(numbers_are_written_short_and_read_back_the_same),
+        CASE(text_from_users_cannot_drive_a_terminal),
+        CASE(a_histogram_is_within_two_percent_at_any_size),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
