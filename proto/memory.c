@@ -15,6 +15,7 @@ static void *checked(void *block) {
 static void *with_huge_pages(void *block, size_t bytes) {
 #ifdef MADV_HUGEPAGE
     enum { PAGE = 4096, HUGE_PAGE = 2 << 20 };
+
     size_t offset = (uintptr_t)block % PAGE;
     if (bytes >= HUGE_PAGE)
         madvise((char *)block - offset, bytes + offset, MADV_HUGEPAGE);

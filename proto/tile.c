@@ -9,12 +9,13 @@ enum {
     ORDER_POSITION = 13, // of those that are added
     ORDER_VELOCITY = 7,
     RECENT_LOOKS = 16,
- SLOWING_BITS = 8,
- SLOWING_SAMPLES = 31,
- POSITION_BIAS = 8, // added to a tile's position order, which may be negative
+    SLOWING_BITS = 8,
+    SLOWING_SAMPLES = 31,
+    POSITION_BIAS = 8, // added to a tile's position order, which may be negative
 };
 
-// How a mover differs from the guess that it slowed as most of its tile did. The values are zigzagged.
+// How a mover differs from the guess that it slowed as most of its tile did. The values are
+// zigzagged.
 typedef struct Correction {
     uint32_t run; // the movers before it for which the guess was right
     uint32_t vx, vy, x, y;
@@ -104,7 +105,8 @@ static uint32_t choose_slowing(MoverSpan before, MoverSpan after) {
     uint32_t samples[SLOWING_SAMPLES], count = 0;
     for (uint32_t i = 0; i < before.count; i += before.count / SLOWING_SAMPLES + 1) {
         const StreamMover *old = &before.items[i],
-                          *now = memory_find_id((void *)after.items, after.count, sizeof *now, old->id);
+                          *now = memory_find_id((void *)after.items, after.count, sizeof *now,
+                                                old->id);
         Vec velocity = stream_velocity(old);
         if (!now || vec_length2(velocity) < 0.25)
             continue;
@@ -158,7 +160,8 @@ static Orders choose_orders(const TileEncoder *encoder) {
 
 // A mover that changed in anything but its motion is removed and added again. Returns whether there
 // is anything to tell.
-static bool compare(TileEncoder *encoder, MoverSpan before, MoverSpan after, Guess guess) { encoder->removed.count = encoder->added.count = encoder->corrections.count = 0;
+static bool compare(TileEncoder *encoder, MoverSpan before, MoverSpan after, Guess guess) {
+    encoder->removed.count = encoder->added.count = encoder->corrections.count = 0;
     list_reserve(&encoder->corrections, after.count + 1);
     uint32_t i = 0, run = 0;
     bool moved = false;
@@ -173,9 +176,10 @@ static bool compare(TileEncoder *encoder, MoverSpan before, MoverSpan after, Gue
             continue;
         }
         i++;
-        Correction correction = {run, zigzag(now->vx - slowed(old->vx, guess)), zigzag(now->vy - slowed(old->vy, guess)),
- zigzag(now->x - predict(old->x, old->vx, now->vx, guess.travel)),
- zigzag(now->y - predict(old->y, old->vy, now->vy, guess.travel))};
+        Correction correction = {run, zigzag(now->vx - slowed(old->vx, guess)),
+                                 zigzag(now->vy - slowed(old->vy, guess)),
+                                 zigzag(now->x - predict(old->x, old->vx, now->vx, guess.travel)),
+                                 zigzag(now->y - predict(old->y, old->vy, now->vy, guess.travel))};
         bool wrong = correction.vx | correction.vy | correction.x | correction.y;
         encoder->corrections.items[encoder->corrections.count] = correction;
         encoder->corrections.count += wrong;
@@ -265,7 +269,7 @@ static void put_added(BitWriter *bits, const TileEncoder *encoder, MoverSpan aft
 bool tile_encode(TileEncoder *encoder, MoverSpan before, MoverSpan after, uint32_t travel,
                  Buffer *out) {
     Guess guess = {travel, choose_slowing(before, after)};
-if (!compare(encoder, before, after, guess))
+    if (!compare(encoder, before, after, guess))
         return false;
     BitWriter bits = {.out = out};
     bits_put_code(&bits, encoder->removed.count, 0);
@@ -339,8 +343,9 @@ static Correction get_correction(BitReader *bits, Orders orders) {
 
 static void get_corrections(BitReader *bits, uint32_t travel, StreamMovers *movers) {
     Guess guess = {travel, bits_get_code(bits, 0)};
-bits->in->failed |= guess.slowing >> SLOWING_BITS;
-uint32_t left = bits_get_code(bits, 0), next = 0; Orders orders = {0};
+    bits->in->failed |= guess.slowing >> SLOWING_BITS;
+    uint32_t left = bits_get_code(bits, 0), next = 0;
+    Orders orders = {0};
     if (left) {
         orders.run = (uint32_t)bits_get(bits, ORDER_BITS);
         orders.velocity = (uint32_t)bits_get(bits, ORDER_BITS);

@@ -70,9 +70,9 @@ static bool is_free(const Occupancy *occupancy, Spot spot) {
 }
 
 static void occupy_with_movers(Occupancy *occupancy, const Stage *stage, double reach) {
-MoverState state;
-for (uint32_t cursor = 0; world_next_mover(stage->world, &cursor, &state);) {
-if (vec_length2(vec_sub(box_nearest(occupancy->box, state.at), state.at)) <
+    MoverState state;
+    for (uint32_t cursor = 0; world_next_mover(stage->world, &cursor, &state);) {
+        if (vec_length2(vec_sub(box_nearest(occupancy->box, state.at), state.at)) <
             square(state.radius + reach))
             occupy(occupancy, (Spot){state.at, state.radius});
     }
@@ -95,7 +95,8 @@ static int larger_first(const void *a, const void *b) {
 static bool place_one(Stage *stage, const MoverDef *def, Box area, Random *random, Spot *spot) {
     for (int tries = 0; tries < TRIES_WITHOUT_INDEX; tries++) {
         spot->at = random_in_box(random, centres_within(area, spot->radius));
-        if (world_clear_of_walls(stage->world, spot->at, spot->radius, def->body.filter) && world_clear_of_movers(stage->world, spot->at, spot->radius))
+        if (world_clear_of_walls(stage->world, spot->at, spot->radius, def->body.filter) &&
+            world_clear_of_movers(stage->world, spot->at, spot->radius))
             return true;
     }
     return false;
@@ -103,7 +104,8 @@ static bool place_one(Stage *stage, const MoverDef *def, Box area, Random *rando
 
 // Returns how many found room.
 static uint32_t place(Stage *stage, const MoverDef *def, Box area, Random *random, Spot *spots) {
-if (def->count == 1 && place_one(stage, def, area, random, spots)) return 1;
+    if (def->count == 1 && place_one(stage, def, area, random, spots))
+        return 1;
     uint32_t expected = def->count + world_mover_count(stage->world) / 16, placed = 0;
     Occupancy occupancy = occupancy_create(area, expected, def->body.radius);
     occupy_with_movers(&occupancy, stage, spots[0].radius);

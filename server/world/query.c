@@ -61,7 +61,8 @@ uint32_t world_movers_inside(const World *world, const Shape *shape, uint32_t hi
 bool world_clear_of_movers(const World *world, Vec at, double radius) {
     for (uint32_t mover = 0; mover < world->count; mover++) {
         const Body *body = &world->bodies[mover];
-        if (vec_length2(vec_sub(body->at, at)) < square(body->radius + radius) && !(body->flags & BODY_REMOVED))
+        if (vec_length2(vec_sub(body->at, at)) < square(body->radius + radius) &&
+            !(body->flags & BODY_REMOVED))
             return false;
     }
     return true;

@@ -119,7 +119,7 @@ typedef struct {
     Grid areas;
     IndexList found;
     LIST(Crossing) crossings;
-LIST(bool) is_near; // for each mover: whether its circle of this tick meets an outline
+    LIST(bool) is_near; // for each mover: whether its circle of this tick meets an outline
     bool stale;
 } Zones;
 

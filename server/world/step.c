@@ -50,7 +50,8 @@ static inline __attribute__((always_inline)) Circle launch(World *world, uint32_
     return circle_around(body->at, body_reach(body, world->tick), mover);
 }
 
-// Movers that coast need their bodies alone, so for the others' arrays the processor sees no pattern.
+// Movers that coast need their bodies alone, so for the others' arrays the processor sees no
+// pattern.
 static inline uint32_t awake_with_prefetch(const World *world, uint32_t position) {
     if (world->awake.count > FITS_THE_CACHE && position + 2 * PREFETCH_AHEAD < world->awake.count) {
         const uint32_t *ahead = world->awake.items + position + PREFETCH_AHEAD;
@@ -151,8 +152,9 @@ bool world_step(World *world) {
 
     launch_all(world);
     grid_build(&world->grid, &world->circles);
-    if (world->zones.list.count) zones_mark_near(world);
-solver_begin(&world->solver, world->awake.count);
+    if (world->zones.list.count)
+        zones_mark_near(world);
+    solver_begin(&world->solver, world->awake.count);
     contacts_collect(world);
     solver_run(world);
     sweep(world);

@@ -12,8 +12,8 @@ enum { TOUCH_SLOTS = 8, NO_SLOT = TOUCH_SLOTS };
 
 typedef struct {
     // A bit for each slot. Not bytes: a store to one would make the compiler reload every pointer.
-uint16_t used, seen, reported;
-    uint32_t keys[TOUCH_SLOTS];   // the other mover's id, a barrier's key, or 0
+    uint16_t used, seen, reported;
+    uint32_t keys[TOUCH_SLOTS]; // the other mover's id, a barrier's key, or 0
 
     struct {
         float push, rub;
@@ -30,7 +30,8 @@ static inline uint32_t touch_find(const Touches *touches, uint32_t key) {
     Quad low, high;
     memcpy(&low, touches->keys, sizeof low);
     memcpy(&high, touches->keys + 4, sizeof high);
-    Quad found = ((low == (int32_t)key) & (Quad){8, 7, 6, 5}) | ((high == (int32_t)key) & (Quad){4, 3, 2, 1});
+    Quad found = ((low == (int32_t)key) & (Quad){8, 7, 6, 5}) |
+                 ((high == (int32_t)key) & (Quad){4, 3, 2, 1});
     uint64_t halves[2];
     memcpy(halves, &found, sizeof halves);
     halves[0] |= halves[1];

@@ -46,7 +46,7 @@ void zones_free(World *world) {
     list_free(&world->zones.list);
     list_free(&world->zones.found);
     list_free(&world->zones.crossings);
-list_free(&world->zones.is_near);
+    list_free(&world->zones.is_near);
     outlines_free(&world->zones.outlines);
     grid_free(&world->zones.areas);
 }

@@ -1,7 +1,7 @@
 // The least that any server on nanomsg must do: take every input, and send every client a message
-// of a fixed size at a fixed rate. It is its own load too, so that nothing is parsed on either side.
-// Usage: bench_bare_loop PORT CLIENTS INPUT_BYTES SNAPSHOT_BYTES SECONDS
-// Prints the server's share of a core, in percent.
+// of a fixed size at a fixed rate. It is its own load too, so that nothing is parsed on either
+// side. Usage: bench_bare_loop PORT CLIENTS INPUT_BYTES SNAPSHOT_BYTES SECONDS Prints the server's
+// share of a core, in percent.
 #include <arpa/inet.h>
 #include <netinet/tcp.h>
 #include <poll.h>
@@ -33,10 +33,12 @@ static Micros read_clock(clockid_t clock) {
 }
 
 static int connect_client(const Plan *plan) {
-    struct sockaddr_in address = {.sin_family = AF_INET, .sin_port = htons(plan->port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    struct sockaddr_in address = {
+        .sin_family = AF_INET, .sin_port = htons(plan->port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
     int client = socket(AF_INET, SOCK_STREAM, 0);
     setsockopt(client, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-    if (connect(client, (struct sockaddr *)&address, sizeof address) != 0 || write(client, "\0SP\0\0\x30\0\0", 8) != 8 || read(client, bytes, 8) != 8)
+    if (connect(client, (struct sockaddr *)&address, sizeof address) != 0 ||
+        write(client, "\0SP\0\0\x30\0\0", 8) != 8 || read(client, bytes, 8) != 8)
         exit(EXIT_FAILURE);
     return client;
 }
@@ -57,8 +59,11 @@ static int be_clients(const Plan *plan) {
         struct epoll_event events[1024];
         for (int ready = epoll_wait(readable, events, COUNT_OF(events), 1); ready > 0; ready--)
             is_open &= read(events[ready - 1].data.fd, bytes, sizeof bytes) > 0;
-        for (Micros due = (read_clock(CLOCK_MONOTONIC) - start) * INPUT_RATE * clients.count / SECOND; sent < due; sent++)
-            send((int)clients.items[sent % clients.count], input, FRAME_BYTES + plan->input_bytes, MSG_NOSIGNAL);
+        for (Micros due =
+                 (read_clock(CLOCK_MONOTONIC) - start) * INPUT_RATE * clients.count / SECOND;
+             sent < due; sent++)
+            send((int)clients.items[sent % clients.count], input, FRAME_BYTES + plan->input_bytes,
+                 MSG_NOSIGNAL);
     }
     list_free(&clients);
     return EXIT_SUCCESS;
@@ -72,7 +77,8 @@ typedef struct {
 typedef LIST(Client) Clients;
 
 static void receive_all(NanomsgPort *port, Clients *clients) {
-    for (Delivery delivery; nanomsg_port_receive(port, &delivery); nanomsg_port_release(&delivery)) {
+    for (Delivery delivery; nanomsg_port_receive(port, &delivery);
+         nanomsg_port_release(&delivery)) {
         uint32_t id = delivery.route.connection, position = list_seek_id(clients, id);
         if (position == clients->count || clients->items[position].id != id)
             list_insert(clients, position, (Client){id, delivery.route});
@@ -82,10 +88,12 @@ static void receive_all(NanomsgPort *port, Clients *clients) {
 static double serve(const Plan *plan, NanomsgPort *port) {
     Clients clients = {0};
     Micros start = read_clock(CLOCK_MONOTONIC), due = start, cpu = 0;
-    for (Micros now = start; now < start + WARM_UP + plan->duration; now = read_clock(CLOCK_MONOTONIC)) {
+    for (Micros now = start; now < start + WARM_UP + plan->duration;
+         now = read_clock(CLOCK_MONOTONIC)) {
         if (!cpu && now >= start + WARM_UP)
             cpu = read_clock(CLOCK_PROCESS_CPUTIME_ID);
-        if (poll(&(struct pollfd){nanomsg_port_descriptor(port), POLLIN, 0}, 1, (int)(later(due - now + 999, 0) / MILLISECOND)))
+        if (poll(&(struct pollfd){nanomsg_port_descriptor(port), POLLIN, 0}, 1,
+                 (int)(later(due - now + 999, 0) / MILLISECOND)))
             receive_all(port, &clients);
         if (now < due)
             continue;
@@ -95,7 +103,8 @@ static double serve(const Plan *plan, NanomsgPort *port) {
     }
     bool all_came = clients.count == plan->clients;
     list_free(&clients);
-    return all_came ? (double)(read_clock(CLOCK_PROCESS_CPUTIME_ID) - cpu) / (double)plan->duration : NAN;
+    return all_came ? (double)(read_clock(CLOCK_PROCESS_CPUTIME_ID) - cpu) / (double)plan->duration
+                    : NAN;
 }
 
 int main(int argc, char **argv) {

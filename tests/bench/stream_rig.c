@@ -7,10 +7,13 @@
 
 static Rig *open_scene(const BenchScene *scene) {
     Buffer text = {0};
-    buffer_printf(&text, "size: [%.17g, %.17g]\nkinds: {disc: {bounce: %g, friction: %g, damping: %g, spin: true}}\nmovers:\n",
+    buffer_printf(&text,
+                  "size: [%.17g, %.17g]\nkinds: {disc: {bounce: %g, friction: %g, damping: %g, "
+                  "spin: true}}\nmovers:\n",
                   scene->size.x, scene->size.y, scene->bounce, scene->friction, scene->damping);
     list_each (disc, &scene->discs)
-        buffer_printf(&text, "- {kind: disc, at: [%.17g, %.17g], velocity: [%.17g, %.17g]}\n", disc->at.x, disc->at.y, disc->velocity.x, disc->velocity.y);
+        buffer_printf(&text, "- {kind: disc, at: [%.17g, %.17g], velocity: [%.17g, %.17g]}\n",
+                      disc->at.x, disc->at.y, disc->velocity.x, disc->velocity.y);
     Rig *rig = rig_create(buffer_text(&text), (ServiceConfig){0}, &(Fault){0});
     list_free(&text);
     return rig;
@@ -20,7 +23,8 @@ static void draw_pushes(Rig *rig, BenchScene *scene) {
     for (uint32_t i = 0; scene->pushed && i < scene->discs.count; i += PUSH_EVERY_DISC) {
         char command[128];
         Vec force = bench_push(scene);
-        snprintf(command, sizeof command, "{op: push, mover: %u, force: [%.17g, %.17g]}", i + 1, force.x, force.y);
+        snprintf(command, sizeof command, "{op: push, mover: %u, force: [%.17g, %.17g]}", i + 1,
+                 force.x, force.y);
         peer_ask(rig->admin, command);
     }
 }
@@ -39,7 +43,8 @@ double stream_bits_a_mover(const char *scene_name, uint32_t count, int rate) {
         draw_pushes(rig, &scene);
         rig_pass(rig, SECOND * PUSH_EVERY_TICK / BENCH_RATE);
     }
-    double bytes = (double)peer->session.bytes_received / (double)peer->snapshot_count + FRAMING_BYTES;
+    double bytes =
+        (double)peer->session.bytes_received / (double)peer->snapshot_count + FRAMING_BYTES;
     rig_destroy(rig);
     list_free(&scene.discs);
     return 8 * bytes / count;

@@ -4,7 +4,8 @@
 
 #include "tests/rig.h"
 
-#define SCENE "{size: [100, 40], movers: [{name: ball, at: [10, 20], velocity: [3, 0], color: red}]}"
+#define SCENE                                                                                      \
+    "{size: [100, 40], movers: [{name: ball, at: [10, 20], velocity: [3, 0], color: red}]}"
 
 static LIST(Buffer) heard;
 static bool is_first_step;
@@ -30,6 +31,7 @@ static json_t *hex(const Buffer *bytes) {
 // A part may be of any size up to the limit, so small ones can stand for a large snapshot's.
 static void cut_into_parts(const Buffer *message, json_t *messages) {
     enum { SMALL_PART = 50 };
+
     Reader in = reader_of(message->items, message->count);
     PartHeader header;
     part_header_read(&in, &header);
@@ -51,10 +53,16 @@ static json_t *list_movers(json_t *got, double left_of) {
     size_t index;
     json_t *list = json_array(), *mover;
     json_array_foreach (json_object_get(got, "movers"), index, mover) {
-        Vec at = json_to_vec(json_object_get(mover, "at")), velocity = json_to_vec(json_object_get(mover, "velocity"));
+        Vec at = json_to_vec(json_object_get(mover, "at")),
+            velocity = json_to_vec(json_object_get(mover, "velocity"));
         double radius = json_number_at(mover, "radius");
         if (at.x < left_of || radius > 4)
-            json_array_append_new(list, json_pack("[Oiiiifs]", json_object_get(mover, "id"), quantise(at.x, POSITION_UNITS), quantise(at.y, POSITION_UNITS), quantise(velocity.x, VELOCITY_UNITS), quantise(velocity.y, VELOCITY_UNITS), radius, json_text_at(mover, "name")));
+            json_array_append_new(list, json_pack("[Oiiiifs]", json_object_get(mover, "id"),
+                                                  quantise(at.x, POSITION_UNITS),
+                                                  quantise(at.y, POSITION_UNITS),
+                                                  quantise(velocity.x, VELOCITY_UNITS),
+                                                  quantise(velocity.y, VELOCITY_UNITS), radius,
+                                                  json_text_at(mover, "name")));
     }
     return list;
 }
@@ -71,7 +79,9 @@ static void print_step(Peer *peer, const char *about, bool in_parts, double left
         list_free(message);
     }
     heard.count = 0;
-    json_t *step = json_pack("{ss so sO sO sO so}", "about", about, "messages", messages, "tick", json_object_get(got, "tick"), "state", json_object_get(got, "state"), "events", peer->events, "movers", list_movers(got, left_of));
+    json_t *step = json_pack("{ss so sO sO sO so}", "about", about, "messages", messages, "tick",
+                             json_object_get(got, "tick"), "state", json_object_get(got, "state"),
+                             "events", peer->events, "movers", list_movers(got, left_of));
     Buffer text = {0};
     json_write(&text, step);
     printf("%s\n%s", is_first_step ? "" : ",", buffer_text(&text));
@@ -85,8 +95,10 @@ static void print_stream(void) {
     static const char *const steps[][2] = {
         {"nothing to correct", "{op: step, ticks: 3}"},
         {"a velocity changes", "{op: impulse, mover: ball, impulse: [-1, 2.5]}"},
-        {"movers are added", "{op: spawn, count: 24, speed: 9, damping: 1, radius: [0.5, 1.5], label: Zoë}"},
-        {"one too large for a tile", "{op: spawn, name: moon, at: [80, 30], radius: 6, data: [1, {}]}"},
+        {"movers are added",
+         "{op: spawn, count: 24, speed: 9, damping: 1, radius: [0.5, 1.5], label: Zoë}"},
+        {"one too large for a tile",
+         "{op: spawn, name: moon, at: [80, 30], radius: 6, data: [1, {}]}"},
         {"nudges and collisions", "{op: step, ticks: 3}"},
         {"crossings between tiles", "{op: step, ticks: 90}"},
         {"a removal", "{op: remove, mover: 7}"},
@@ -114,13 +126,18 @@ static void print_stream(void) {
 }
 
 int main(void) {
-    const Input input = {.ack = 300, .ack_parts = 1, .serial = 7, .count = 2,
+    const Input input = {.ack = 300,
+                         .ack_parts = 1,
+                         .serial = 7,
+                         .count = 2,
                          .holds = {{HOLD_PUSH, 0, {100, -2.5}}, {HOLD_PULL, 130, {12, 8}}}};
     Buffer bytes = {0};
     input_write(&input, &bytes);
     json_t *text = hex(&bytes);
-    printf("{\"input\":{\"ack\":300,\"parts\":1,\"serial\":7,\"holds\":[[0,0,100,-2.5],[1,130,12,8]],"
-           "\"message\":\"%s\"},\n\"stream\":[", json_string_value(text));
+    printf(
+        "{\"input\":{\"ack\":300,\"parts\":1,\"serial\":7,\"holds\":[[0,0,100,-2.5],[1,130,12,8]],"
+        "\"message\":\"%s\"},\n\"stream\":[",
+        json_string_value(text));
     json_decref(text);
     list_free(&bytes);
     print_stream();

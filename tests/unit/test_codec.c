@@ -1,8 +1,8 @@
 // The binary messages, and the small codecs under them.
+#include "client/lib/looks.h"
 #include "proto/bits.h"
 #include "proto/histogram.h"
 #include "proto/text.h"
-#include "client/lib/looks.h"
 #include "tests/unit/support.h"
 
 static Buffer from_hex(const char *text) {
@@ -27,7 +27,8 @@ static void assert_movers_are(const Replica *replica, json_t *wanted) {
         const double got[] = {mover->id, mover->x, mover->y, mover->vx, mover->vy, mover->radius};
         for (size_t i = 0; i < COUNT_OF(got); i++)
             assert_near(got[i], json_number_value(json_array_get(row, i)), 1e-6);
-        assert_string_equal(look_read(mover->look)->name, json_string_value(json_array_get(row, 6)));
+        assert_string_equal(look_read(mover->look)->name,
+                            json_string_value(json_array_get(row, 6)));
     }
     stream_movers_release(&movers);
     list_free(&movers);
@@ -56,7 +57,8 @@ TEST(the_released_stream_decodes) {
 
 TEST(the_released_input_decodes_and_no_part_of_it_does) {
     json_t *vectors = load_vectors();
-    Buffer bytes = from_hex(json_text_at(json_object_get(vectors, "input"), "message")), again = {0};
+    Buffer bytes = from_hex(json_text_at(json_object_get(vectors, "input"), "message")),
+           again = {0};
     Input input;
     for (uint32_t length = 0; length <= bytes.count; length++) {
         Reader in = reader_of(bytes.items, length);
@@ -73,7 +75,10 @@ TEST(the_released_input_decodes_and_no_part_of_it_does) {
 }
 
 TEST(an_input_out_of_range_is_refused) {
-    const HeldInput bad[] = {{HOLD_PUSH, 1, {NAN, 0}}, {HOLD_BLOW, 0, {2e9, 0}}, {HOLD_PULL, 1, {INFINITY, 0}}, {HOLD_KIND_COUNT, 1, {0, 0}}};
+    const HeldInput bad[] = {{HOLD_PUSH, 1, {NAN, 0}},
+                             {HOLD_BLOW, 0, {2e9, 0}},
+                             {HOLD_PULL, 1, {INFINITY, 0}},
+                             {HOLD_KIND_COUNT, 1, {0, 0}}};
     for (size_t i = 0; i < COUNT_OF(bad); i++) {
         Buffer bytes = {0};
         Input input = {.count = 1, .holds = {bad[i]}};
@@ -103,13 +108,15 @@ static int32_t any_size(Random *random, uint32_t most_bits) {
     return unzigzag(random_below(random, 1U << random_below(random, most_bits)));
 }
 
-static void churn(Random *random, const StreamMovers *before, StreamMovers *after, Look *const looks[2]) {
+static void churn(Random *random, const StreamMovers *before, StreamMovers *after,
+                  Look *const looks[2]) {
     after->count = 0;
     for (uint32_t id = 1; id < 200; id++) {
         const StreamMover *old = list_find_id(before, id * id);
         if (random_below(random, 10) < (old ? 1 : 8))
             continue;
-        StreamMover mover = old ? *old : (StreamMover){.id = id * id, .radius = 0.5F, .look = looks[0]};
+        StreamMover mover =
+            old ? *old : (StreamMover){.id = id * id, .radius = 0.5F, .look = looks[0]};
         mover.x = any_size(random, 24);
         mover.vy = random_below(random, 2) ? mover.vy : any_size(random, 17);
         mover.look = random_below(random, 20) ? mover.look : looks[random_below(random, 2)];
@@ -129,12 +136,14 @@ TEST(any_change_to_a_tile_comes_back_exactly) {
         uint32_t travel = tile_travel(random_below(&random, 100), 60);
         churn(&random, before, after, looks);
         code.count = 0;
-        assert_true(tile_encode(&encoder, (MoverSpan){before->items, before->count}, (MoverSpan){after->items, after->count}, travel, &code));
+        assert_true(tile_encode(&encoder, (MoverSpan){before->items, before->count},
+                                (MoverSpan){after->items, after->count}, travel, &code));
         Reader in = reader_of(code.items, code.count);
         assert_true(tile_decode(&in, travel, &decoded, &scratch));
         assert_int_equal(decoded.count, after->count);
         for (uint32_t i = 0; i < decoded.count && i < after->count; i++) {
-            assert_memory_equal(&decoded.items[i], &after->items[i], offsetof(StreamMover, jumps) + 4);
+            assert_memory_equal(&decoded.items[i], &after->items[i],
+                                offsetof(StreamMover, jumps) + 4);
             assert_string_equal(decoded.items[i].look->text, after->items[i].look->text);
         }
     }
@@ -162,7 +171,8 @@ TEST(numbers_are_written_short_and_read_back_the_same) {
 
 TEST(text_from_users_cannot_drive_a_terminal) {
     char safe[64];
-    assert_string_equal(text_make_printable(safe, sizeof safe, "a\x1b[2J\n\xc2\x9b\xc3\xa9"), "a?[2J??\xc3\xa9");
+    assert_string_equal(text_make_printable(safe, sizeof safe, "a\x1b[2J\n\xc2\x9b\xc3\xa9"),
+                        "a?[2J??\xc3\xa9");
     assert_string_equal(text_make_printable(safe, 3, "a\xc3\xa9"), "a");
 }
 
@@ -172,7 +182,8 @@ TEST(a_histogram_is_within_two_percent_at_any_size) {
         histogram_record(histogram, duration * 100);
     const double shares[] = {0.001, 0.5, 0.99, 1};
     for (size_t i = 0; i < COUNT_OF(shares); i++)
-        assert_between((double)histogram_quantile(histogram, shares[i]), shares[i] * 1e7, shares[i] * 1.02e7);
+        assert_between((double)histogram_quantile(histogram, shares[i]), shares[i] * 1e7,
+                       shares[i] * 1.02e7);
     free(histogram);
 }
 

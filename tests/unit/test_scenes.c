@@ -63,7 +63,8 @@ TEST(files_as_people_save_them_load_like_clean_ones) {
     static const char *const variants[] = {
         "size: [1000, 10]\r\nmovers:\r\n  - {name: 石, mass: 0.5}\r\n",
         "\xef\xbb\xbfsize: [1e3, 010]\nmovers: [{name: 石, mass: .5}]",
-        "{\n\t\"size\": [1000, 10],\n\t\"movers\": [\n\t\t{\"name\": \"\\u77f3\", \"mass\": 5e-1},\n\t],\n}",
+        "{\n\t\"size\": [1000, 10],\n\t\"movers\": [\n\t\t{\"name\": \"\\u77f3\", \"mass\": "
+        "5e-1},\n\t],\n}",
         "---\n# a comment\nsize:\n- +1000\n- 10.\nmovers:\n- name: '石'\n  mass: 0.5\n...\n",
     };
     char clean[32];
@@ -102,8 +103,9 @@ TEST(an_empty_scene_has_the_defaults) {
 }
 
 TEST(a_group_is_scattered_clear_of_everything_and_by_the_seed) {
-    const char *rest = "size: [30, 30], walls: [{points: [[15, 0], [15, 30]]}], movers: [{radius: 3},"
-                       "{count: 150, area: [2, 2, 28, 28], speed: 5, radius: [0.3, 0.8]}]";
+    const char *rest =
+        "size: [30, 30], walls: [{points: [[15, 0], [15, 30]]}], movers: [{radius: 3},"
+        "{count: 150, area: [2, 2, 28, 28], speed: 5, radius: [0.3, 0.8]}]";
     open_paused("{seed: 7, %s}", rest);
     uint32_t count;
     const Seen *all = see_all(&count);
@@ -125,7 +127,8 @@ TEST(every_built_in_scene_runs_and_gives_a_player_a_mover) {
     Buffer names = {0};
     scene_list_built_in(&names);
     char *rest = NULL;
-    for (char *name = strtok_r(buffer_text(&names), ", ", &rest); name; name = strtok_r(NULL, ", ", &rest)) {
+    for (char *name = strtok_r(buffer_text(&names), ", ", &rest); name;
+         name = strtok_r(NULL, ", ", &rest)) {
         open_paused("%s", name);
         assert_true(json_number_at(call_as(rig_connect(rig), "{op: join}"), "mover") > 0);
         run_for(1);

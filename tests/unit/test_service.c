@@ -3,7 +3,9 @@
 
 #define CART "{movers: [{name: cart, at: [10, 30], mass: 100}], player: {at: [50, 10]}}"
 
-static double tick(void) { return json_number_at(call("{op: hello}"), "tick"); }
+static double tick(void) {
+    return json_number_at(call("{op: hello}"), "tick");
+}
 
 TEST(ticks_do_not_drift) {
     const int rates[] = {10, 60, 144, 999};
@@ -93,7 +95,13 @@ TEST(a_bad_command_is_explained_and_changes_nothing) {
 }
 
 TEST(bytes_that_are_no_command_are_refused) {
-    static const char *const bodies[] = {"", "{", "[]", "\xff\xfe", "{\"op\":\"get\",\"op\":\"get\"}", "{\"op\":\"get\",\"after\":1e999}", "{\"op\":\"\\u0000\"}"};
+    static const char *const bodies[] = {"",
+                                         "{",
+                                         "[]",
+                                         "\xff\xfe",
+                                         "{\"op\":\"get\",\"op\":\"get\"}",
+                                         "{\"op\":\"get\",\"after\":1e999}",
+                                         "{\"op\":\"\\u0000\"}"};
     open_paused(CART);
     for (size_t i = 0; i < COUNT_OF(bodies); i++)
         assert_refused(peer_ask_bytes(rig->admin, bodies[i], strlen(bodies[i])), "bad_request", "");
@@ -104,9 +112,21 @@ TEST(bytes_that_are_no_command_are_refused) {
 
 TEST(every_admin_op_needs_the_token_once_one_is_chosen) {
     open_with(CART, (ServiceConfig){.token = "sesame"});
-    static const char *const commands[] = {"op: spawn", "op: remove, mover: cart", "op: set, drag: 1", "op: impulse, mover: 1, impulse: [1, 0]",
-        "op: release", "op: tell, data: 1", "op: state, key: a, value: 1", "op: pause", "op: step", "op: resume", "op: reset",
-        "op: open, room: gas", "op: close, room: gas", "op: evict, player: 1", "op: push, mover: 1, force: [1, 0]"};
+    static const char *const commands[] = {"op: spawn",
+                                           "op: remove, mover: cart",
+                                           "op: set, drag: 1",
+                                           "op: impulse, mover: 1, impulse: [1, 0]",
+                                           "op: release",
+                                           "op: tell, data: 1",
+                                           "op: state, key: a, value: 1",
+                                           "op: pause",
+                                           "op: step",
+                                           "op: resume",
+                                           "op: reset",
+                                           "op: open, room: gas",
+                                           "op: close, room: gas",
+                                           "op: evict, player: 1",
+                                           "op: push, mover: 1, force: [1, 0]"};
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         assert_refused(ask(rig->admin, "{%s}", commands[i]), "forbidden", "token");
     assert_refused(ask(rig->admin, "{op: pause, token: sesam}"), "forbidden", "wrong");
@@ -169,12 +189,12 @@ TEST(json_snapshots_run_a_second_ahead_of_acks_and_then_wait) {
     call_as(peer, "{op: join, rate: 20}");
     rig_pass(rig, 3 * SECOND);
     char ack[32];
-snprintf(ack, sizeof ack, "{op: ack, n: %zu}", json_array_size(peer->snapshots));
-assert_in_range(json_array_size(peer->snapshots), 20, 21);
+    snprintf(ack, sizeof ack, "{op: ack, n: %zu}", json_array_size(peer->snapshots));
+    assert_in_range(json_array_size(peer->snapshots), 20, 21);
     json_array_clear(peer->snapshots);
     assert_null(peer_ask(peer, ack));
     rig_pass(rig, 100 * MILLISECOND);
-assert_between(json_number_at(json_array_get(peer->snapshots, 0), "tick"), 177, 186);
+    assert_between(json_number_at(json_array_get(peer->snapshots, 0), "tick"), 177, 186);
 }
 
 TEST(a_json_snapshot_of_a_huge_room_holds_the_nearest_and_says_so) {
@@ -182,7 +202,8 @@ TEST(a_json_snapshot_of_a_huge_room_holds_the_nearest_and_says_so) {
     Peer *peer = rig_connect(rig);
     call_as(peer, "{op: join}");
     rig_pass(rig, 100 * MILLISECOND);
-    json_t *snapshot = json_array_get(peer->snapshots, 0), *movers = json_object_get(snapshot, "movers");
+    json_t *snapshot = json_array_get(peer->snapshots, 0),
+           *movers = json_object_get(snapshot, "movers");
     assert_true(json_is_true(json_object_get(snapshot, "partial")));
     assert_true(json_written_size(snapshot) < MAX_MESSAGE_BYTES && json_array_size(movers) > 2000);
     assert_vec(json_to_vec(json_object_get(json_array_get(movers, 0), "at")), 5, 200, 200);

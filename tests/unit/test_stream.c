@@ -4,7 +4,8 @@
 #include "tests/bench/stream_rig.h"
 #include "tests/unit/support.h"
 
-#define BUSY "{size: [150, 90], movers: [{count: 300, speed: 12, bounce: 1}], player: {max_force: 30}}"
+#define BUSY                                                                                       \
+    "{size: [150, 90], movers: [{count: 300, speed: 12, bounce: 1}], player: {max_force: 30}}"
 
 static Peer *join(const char *fields) {
     Peer *peer = rig_connect(rig);
@@ -12,11 +13,17 @@ static Peer *join(const char *fields) {
     return peer;
 }
 
-static World *the_world(void) { return rig->service->venues.items[0]->room->stage->world; }
+static World *the_world(void) {
+    return rig->service->venues.items[0]->room->stage->world;
+}
 
-static uint64_t the_tick(void) { return rig->service->venues.items[0]->room->tick; }
+static uint64_t the_tick(void) {
+    return rig->service->venues.items[0]->room->tick;
+}
 
-static Stream *stream_of(const Peer *peer) { return &connection_find(rig->service, peer->connection)->stream; }
+static Stream *stream_of(const Peer *peer) {
+    return &connection_find(rig->service, peer->connection)->stream;
+}
 
 // The room must be paused.
 static void assert_has_the_world(const Peer *peer) {
@@ -29,10 +36,14 @@ static void assert_has_the_world(const Peer *peer) {
         world_next_mover(the_world(), &cursor, &truth);
         assert_int_equal(mover->id, truth.id);
         assert_true(fabs(stream_position(mover).x - truth.at.x) < 1e-3);
-        assert_true(mover->x == quantise(truth.at.x, POSITION_UNITS) && mover->y == quantise(truth.at.y, POSITION_UNITS));
-        assert_true(mover->vx == quantise(truth.velocity.x, VELOCITY_UNITS) && mover->vy == quantise(truth.velocity.y, VELOCITY_UNITS));
+        assert_true(mover->x == quantise(truth.at.x, POSITION_UNITS) &&
+                    mover->y == quantise(truth.at.y, POSITION_UNITS));
+        assert_true(mover->vx == quantise(truth.velocity.x, VELOCITY_UNITS) &&
+                    mover->vy == quantise(truth.velocity.y, VELOCITY_UNITS));
         assert_true(mover->radius == truth.radius);
-        assert_string_equal(mover->look->text, stage_mover(rig->service->venues.items[0]->room->stage, truth.id)->profile->look->text);
+        assert_string_equal(
+            mover->look->text,
+            stage_mover(rig->service->venues.items[0]->room->stage, truth.id)->profile->look->text);
     }
     stream_movers_release(&movers);
     list_free(&movers);
@@ -42,7 +53,9 @@ static uint64_t digest(const Replica *replica) {
     uint64_t sum = 0;
     list_each (tile, &replica->tiles)
         list_each (mover, &tile->movers)
-            sum += random_next(&(Random){mover->id + 31 * (uint64_t)mover->x + 977 * (uint64_t)mover->y + 65537 * (uint64_t)mover->vx + mover->look->length + mover->jumps});
+            sum += random_next(&(Random){mover->id + 31 * (uint64_t)mover->x +
+                                         977 * (uint64_t)mover->y + 65537 * (uint64_t)mover->vx +
+                                         mover->look->length + mover->jumps});
     return sum;
 }
 
@@ -73,14 +86,16 @@ static void trouble(Peer *peer, Random *random) {
     peer->loss = random_below(random, 3) ? 0 : 0.3;
     peer->is_deaf = !random_below(random, 5);
     peer->is_frozen = !random_below(random, 8);
-    peer_set_lag(peer, random_below(random, 100) * MILLISECOND, random_below(random, 30) * MILLISECOND);
+    peer_set_lag(peer, random_below(random, 100) * MILLISECOND,
+                 random_below(random, 30) * MILLISECOND);
     session_hold(&peer->session, HOLD_PUSH, 0, &(Vec){random_between(random, -30, 30), 5});
 }
 
 static void assert_events_are_whole(const Peer *peer, uint64_t last) {
     size_t count = json_array_size(peer->events);
     for (size_t i = 0; i < count; i++)
-        assert_int_equal(json_number_at(json_array_get(peer->events, i), "seq"), last - count + 1 + i);
+        assert_int_equal(json_number_at(json_array_get(peer->events, i), "seq"),
+                         last - count + 1 + i);
 }
 
 TEST(every_client_has_the_daemons_world_whatever_the_network_does) {
@@ -144,7 +159,8 @@ TEST(a_world_at_rest_costs_two_tiny_snapshots_a_second) {
 }
 
 TEST(a_view_brings_what_is_in_it_and_little_else) {
-    open_live("{size: [600, 600], movers: [{count: 10000, speed: 9}, {name: sun, radius: 90, at: [200, 100]}], player: {at: [100, 100]}}");
+    open_live("{size: [600, 600], movers: [{count: 10000, speed: 9}, {name: sun, radius: 90, at: "
+              "[200, 100]}], player: {at: [100, 100]}}");
     Peer *boxed = join("{view: {box: [80, 80, 120, 120]}}"), *whole = join("{role: spectator}");
     rig_pass(rig, SECOND);
     call_as(rig->admin, "{op: pause}");
@@ -152,7 +168,8 @@ TEST(a_view_brings_what_is_in_it_and_little_else) {
     MoverState truth;
     uint32_t inside = 0;
     for (uint32_t cursor = 0; world_next_mover(the_world(), &cursor, &truth);) {
-        if (vec_distance(box_nearest((Box){{80, 80}, {120, 120}}, truth.at), truth.at) > truth.radius)
+        if (vec_distance(box_nearest((Box){{80, 80}, {120, 120}}, truth.at), truth.at) >
+            truth.radius)
             continue;
         const StreamMover *mover = replica_find(&boxed->session.replica, truth.id);
         assert_true(mover && mover->x == quantise(truth.at.x, POSITION_UNITS));
@@ -163,13 +180,16 @@ TEST(a_view_brings_what_is_in_it_and_little_else) {
 }
 
 TEST(a_view_follows_its_mover_across_a_teleport) {
-    open_paused("{size: [600, 600], movers: [{at: [500, 500]}, {at: [50, 50]}], player: {at: [55, 55]}}");
+    open_paused(
+        "{size: [600, 600], movers: [{at: [500, 500]}, {at: [50, 50]}], player: {at: [55, 55]}}");
     Peer *peer = join("{view: {follow: me, radius: 20}}");
     rig_pass(rig, 200 * MILLISECOND);
-    assert_true(!replica_find(&peer->session.replica, 1) && replica_find(&peer->session.replica, 2));
+    assert_true(!replica_find(&peer->session.replica, 1) &&
+                replica_find(&peer->session.replica, 2));
     call("{op: set, mover: 3, at: [510, 510]}");
     rig_pass(rig, 200 * MILLISECOND);
-    assert_true(replica_find(&peer->session.replica, 1) && !replica_find(&peer->session.replica, 2));
+    assert_true(replica_find(&peer->session.replica, 1) &&
+                !replica_find(&peer->session.replica, 2));
     assert_int_equal(replica_find(&peer->session.replica, 3)->jumps, 1);
 }
 
@@ -197,7 +217,8 @@ TEST(a_client_that_stops_reading_costs_little_and_is_soon_back_in_the_present) {
     assert_true(stalled->queued_bytes < 64 * 1024);
     stalled->is_frozen = false;
     rig_pass(rig, SECOND);
-    assert_true(stalled->session.replica.in_step && the_tick() - stalled->session.replica.tick <= 6);
+    assert_true(stalled->session.replica.in_step &&
+                the_tick() - stalled->session.replica.tick <= 6);
 }
 
 static uint64_t worst_age;
@@ -258,8 +279,10 @@ TEST(a_flood_of_reads_or_inputs_is_limited_and_others_are_served_at_once) {
     Peer *reader = rig_connect(rig), *typist = join("{}");
     rig_pass(rig, 100 * MILLISECOND);
     int pages = 0;
-for (int i = 0; i < 500; i++) { for (int j = 0; j < 40; j++) {
-            pages += json_object_get(peer_ask_bytes(reader, "{\"op\":\"get\"}", 12), "movers") != NULL;
+    for (int i = 0; i < 500; i++) {
+        for (int j = 0; j < 40; j++) {
+            pages +=
+                json_object_get(peer_ask_bytes(reader, "{\"op\":\"get\"}", 12), "movers") != NULL;
             session_hold(&typist->session, HOLD_PUSH, 0, &(Vec){i, j});
             session_work(&typist->session, rig->now);
         }
@@ -267,7 +290,8 @@ for (int i = 0; i < 500; i++) { for (int j = 0; j < 40; j++) {
         rig_pass(rig, MILLISECOND);
     }
     assert_non_null(peer_ask(rig->admin, "{op: get, mover: 1}"));
-    assert_in_range(pages, 1, 30); assert_between(statistic("inputs"), 0, 6000);
+    assert_in_range(pages, 1, 30);
+    assert_between(statistic("inputs"), 0, 6000);
     assert_true(json_number_at(json_object_get(call("{op: stats}"), "refusals"), "busy") > 10000);
     rig_pass(rig, 100 * MILLISECOND);
     assert_int_equal(typist->session.replica.input, typist->session.input.serial);
@@ -275,7 +299,9 @@ for (int i = 0; i < 500; i++) { for (int j = 0; j < 40; j++) {
 
 static Playback playback;
 
-static void play(void *peer) { playback_add(&playback, &((Peer *)peer)->session.replica, rig->now); }
+static void play(void *peer) {
+    playback_add(&playback, &((Peer *)peer)->session.replica, rig->now);
+}
 
 // Returns how many of the frames stood still or jumped.
 static int count_hitches(int frames) {
