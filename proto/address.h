@@ -6,6 +6,7 @@
 #include "proto/fault.h"
 
 #define DEFAULT_SERVER "tcp://127.0.0.1:7700"
+#define NOT_OUR_HOST "the host must be one of this machine's IP addresses, or 0.0.0.0 for all"
 
 typedef enum { SCHEME_TCP, SCHEME_WS } Scheme;
 

@@ -72,21 +72,21 @@ void section_write(Section section, const void *bytes, size_t length, Buffer *ou
 
 // The seat goes one up, so that NO_SEAT takes one byte.
 void context_write(const SnapshotContext *context, Buffer *out) {
-    const uint32_t values[] = {context->epoch,  context->geometry, context->rate,
-                               context->stride, context->paused,   context->players,
-                               context->player, context->seat + 1, context->mover};
+    const uint32_t values[] = {
+        context->epoch,   context->geometry, context->rate,     context->stride, context->paused,
+        context->players, context->player,   context->seat + 1, context->mover,  context->speed};
     for (size_t i = 0; i < COUNT_OF(values); i++)
         buffer_add_varint(out, values[i]);
 }
 
 void context_read(Reader *in, SnapshotContext *context) {
-    uint32_t *values[] = {&context->epoch,  &context->geometry, &context->rate,
-                          &context->stride, &context->paused,   &context->players,
-                          &context->player, &context->seat,     &context->mover};
+    uint32_t *values[] = {&context->epoch,  &context->geometry, &context->rate,   &context->stride,
+                          &context->paused, &context->players,  &context->player, &context->seat,
+                          &context->mover,  &context->speed};
     for (size_t i = 0; i < COUNT_OF(values); i++)
         *values[i] = read_varint32(in);
     context->seat--;
-    in->failed |= context->rate == 0 || context->stride == 0;
+    in->failed |= context->rate == 0 || context->stride == 0 || context->speed == 0;
 }
 
 void tiles_header_write(const TilesHeader *header, Buffer *out) {

@@ -59,9 +59,11 @@ void section_write(Section section, const void *bytes, size_t length, Buffer *ou
 // Sent in keyframes, and whenever it changes.
 typedef struct {
     uint32_t epoch, geometry, rate, stride, paused, players, player, seat, mover;
+    uint32_t speed; // of the room's time, in hundredths
 } SnapshotContext;
 
 #define NO_SEAT UINT32_MAX
+#define NORMAL_SPEED 100U
 
 void context_write(const SnapshotContext *context, Buffer *out);
 void context_read(Reader *in, SnapshotContext *context);

@@ -32,8 +32,9 @@ static void note_arrival(Playback *playback, double arrival, double interval) {
 
 void playback_add(Playback *playback, const Replica *replica, Micros now) {
     const SnapshotContext *context = &replica->context;
-    Still still = {.time = (double)replica->tick / context->rate};
-    still.changed = still.time - (double)replica->span / context->rate;
+    double rate = (double)context->rate * context->speed / NORMAL_SPEED;
+    Still still = {.time = (double)replica->tick / rate};
+    still.changed = still.time - (double)replica->span / rate;
     double arrival = to_seconds(now) - still.time;
     bool jumped = context->epoch != playback->epoch ||
                   (playback->stills.count &&
@@ -46,7 +47,8 @@ void playback_add(Playback *playback, const Replica *replica, Micros now) {
         playback->arrival_count = 0;
     playback->epoch = context->epoch;
     playback->paused = context->paused;
-    note_arrival(playback, arrival, (double)context->stride / context->rate);
+    // A slow replay has a new tick less often than it sends snapshots.
+    note_arrival(playback, arrival, greater((double)context->stride / context->rate, 1 / rate));
     replica_list_movers(replica, &still.movers);
     list_push(&playback->stills, still);
     playback_at(playback, now);

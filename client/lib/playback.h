@@ -8,7 +8,7 @@
 enum { ARRIVALS_KEPT = 48 };
 
 typedef struct {
-    double time;    // s in the room
+    double time;    // s in the room, divided by its speed
     double changed; // since when the movers have been on their way here
     StreamMovers movers;
 } Still;

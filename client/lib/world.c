@@ -31,18 +31,20 @@ static const JostleWorld *show(Jostle *client, Blend blend) {
     }
     Replica *replica = &client->session.replica;
     const SnapshotContext *context = &replica->context;
+    double speed = (double)context->speed / NORMAL_SPEED;
     client->world = (JostleWorld){
         .n = replica->n,
         .epoch = context->epoch,
         .geometry = context->geometry,
-        .tick = (uint64_t)round(blend.time * context->rate),
-        .time = blend.time,
+        .tick = (uint64_t)lesser(round(blend.time * speed * context->rate), 0x1p63),
+        .time = blend.time * speed,
         .paused = context->paused,
         .players = context->players,
         .seat = (int32_t)context->seat,
         .mover = context->mover,
         .state = buffer_text(&replica->state),
         .count = client->movers.count,
+        .speed = speed,
     };
     return &client->world;
 }

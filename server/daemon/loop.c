@@ -1,12 +1,9 @@
 #include "server/daemon/loop.h"
 
 #include <signal.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <time.h>
-#include <uv.h>
 
 #include "proto/descriptors.h"
+#include "server/daemon/host.h"
 
 // Receiving stops after this long, so that a flood cannot hold up a tick.
 #define RECEIVE_SLICE (2 * MILLISECOND)
@@ -24,56 +21,12 @@ typedef struct {
     Micros next_descriptor_check;
 } Loop;
 
-static Micros clock_now(void *context) {
-    (void)context;
-    return (Micros)(uv_hrtime() / 1000);
-}
-
-static void fill_random(void *context, void *bytes, size_t length) {
-    (void)context;
-    if (uv_random(NULL, NULL, bytes, length, 0, NULL) != 0) {
-        log_line(LOG_WARNING, "the system has no random source, so no secret would be safe");
-        abort();
-    }
-}
-
-void log_line(LogLevel level, const char *format, ...) {
-    char stamp[32], line[1024];
-    struct tm local;
-    strftime(stamp, sizeof stamp, "%Y-%m-%d %H:%M:%S", localtime_r(&(time_t){time(NULL)}, &local));
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
-    fprintf(stderr, "%s %s %s\n", stamp, level == LOG_WARNING ? "warn" : "info", line);
-}
-
-static void write_log(void *context, LogLevel level, const char *line) {
-    (void)context;
-    log_line(level, "%s", line);
-}
-
-static void add_usage(void *context, json_t *stats) {
-    (void)context;
-    struct timespec cpu;
-    size_t resident = 0;
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &cpu);
-    uv_resident_set_memory(&resident);
-    json_set_number(stats, "cpu_seconds",
-                    round((double)cpu.tv_sec * 1e3 + (double)cpu.tv_nsec * 1e-6) / 1e3);
-    json_set_whole(stats, "memory_bytes", resident);
-}
-
-Host system_host(void) {
-    return (Host){clock_now, fill_random, write_log, add_usage, NULL};
-}
-
 static void on_readable(uv_poll_t *handle, int status, int events) {
     (void)status, (void)events;
     Loop *loop = handle->loop->data;
     Delivery delivery;
-    for (Micros start = clock_now(NULL);
-         clock_now(NULL) - start < RECEIVE_SLICE && nanomsg_port_receive(loop->port, &delivery);) {
+    for (Micros start = clock_now();
+         clock_now() - start < RECEIVE_SLICE && nanomsg_port_receive(loop->port, &delivery);) {
         service_receive(loop->service, &delivery.route, delivery.body, delivery.length);
         nanomsg_port_release(&delivery);
     }
@@ -104,7 +57,7 @@ static void on_timer(uv_timer_t *handle) {
 // A repeating libuv timer drifts by its callback's duration, so each wait is worked out afresh.
 static void work(uv_check_t *handle) {
     Loop *loop = handle->loop->data;
-    Micros due = service_work(loop->service), now = clock_now(NULL);
+    Micros due = service_work(loop->service), now = clock_now();
     watch_descriptors(loop, now);
     if (due <= now) {
         uv_idle_start(&loop->hurry, on_hurry);
@@ -116,34 +69,32 @@ static void work(uv_check_t *handle) {
                    0);
 }
 
-static void close_handle(uv_handle_t *handle, void *context) {
-    (void)context;
-    if (!uv_is_closing(handle))
-        uv_close(handle, NULL);
-}
-
 static void on_signal(uv_signal_t *handle, int number) {
     log_line(LOG_INFO, "stopping on %s", number == SIGINT ? "SIGINT" : "SIGTERM");
-    uv_walk(handle->loop, close_handle, NULL);
+    uv_stop(handle->loop);
 }
 
-void loop_run(Service *service, NanomsgPort *port) {
+void loop_run(uv_loop_t *events, Service *service, NanomsgPort *port,
+              void (*on_ready)(void *context), void *context) {
     Loop loop = {.service = service, .port = port, .descriptor_limit = raise_descriptor_limit()};
-    uv_loop_t events;
-    uv_loop_init(&events);
-    events.data = &loop;
-    signal(SIGPIPE, SIG_IGN);
+    events->data = &loop;
     for (int i = 0; i < 2; i++) {
-        uv_signal_init(&events, &loop.signals[i]);
+        uv_signal_init(events, &loop.signals[i]);
         uv_signal_start(&loop.signals[i], on_signal, i ? SIGTERM : SIGINT);
     }
-    uv_poll_init(&events, &loop.readable, nanomsg_port_descriptor(port));
+    uv_poll_init(events, &loop.readable, nanomsg_port_descriptor(port));
     uv_poll_start(&loop.readable, UV_READABLE, on_readable);
-    uv_timer_init(&events, &loop.timer);
-    uv_idle_init(&events, &loop.hurry);
+    uv_timer_init(events, &loop.timer);
+    uv_idle_init(events, &loop.hurry);
     uv_idle_start(&loop.hurry, on_hurry);
-    uv_check_init(&events, &loop.after_polling);
+    uv_check_init(events, &loop.after_polling);
     uv_check_start(&loop.after_polling, work);
-    uv_run(&events, UV_RUN_DEFAULT);
-    uv_loop_close(&events);
+    on_ready(context);
+    uv_run(events, UV_RUN_DEFAULT);
+
+    void *const handles[] = {&loop.signals[0], &loop.signals[1], &loop.readable,
+                             &loop.timer,      &loop.hurry,      &loop.after_polling};
+    for (size_t i = 0; i < COUNT_OF(handles); i++)
+        uv_close(handles[i], NULL);
+    uv_run(events, UV_RUN_NOWAIT);
 }

@@ -1,12 +1,10 @@
-// The daemon's event loop, and all that the service needs of the operating system.
+// The daemon's event loop.
 #pragma once
+
+#include <uv.h>
 
 #include "server/daemon/nanomsg_port.h"
 
-// The real clock, random source and log.
-Host system_host(void);
-
-void log_line(LogLevel level, const char *format, ...) __attribute__((format(printf, 2, 3)));
-
-// Serves until SIGINT or SIGTERM.
-void loop_run(Service *service, NanomsgPort *port);
+// Serves until SIGINT or SIGTERM. It calls `on_ready` once either would stop it cleanly.
+void loop_run(uv_loop_t *events, Service *service, NanomsgPort *port,
+              void (*on_ready)(void *context), void *context);

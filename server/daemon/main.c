@@ -1,32 +1,17 @@
-// jostled: the command line, and the way from it to a running service.
-#include "proto/command.h"
-#include "proto/options.h"
+// jostled: the way from a command line to a running service, and back.
+#include "proto/descriptors.h"
 #include "proto/text.h"
+#include "server/daemon/host.h"
 #include "server/daemon/loop.h"
+#include "server/daemon/settings.h"
+#include "server/daemon/web_port.h"
 
-static const Option options[] = {
-    {"listen", "ADDRESS", "where to listen (default " DEFAULT_SERVER ")"},
-    {"paused", NULL, "open every room paused"},
-    {"check", NULL, "only validate the scenes"},
-    {"admin-token", "TOKEN", "what admin commands must carry (default: made at the start)"},
-    {"password", "PASSWORD", "what clients without the token must give"},
-    {"version", NULL, "print the release"},
-    {"help", NULL, "print this"},
-    {0},
-};
-
-static void print_help(void) {
-    Buffer names = {0};
-    scene_list_built_in(&names);
-    printf("Usage: jostled [SCENE...] [OPTIONS]\n\n"
-           "Runs a room for each SCENE: a YAML or JSON file, or a built-in scene (default "
-           "playground).\n"
-           "Built in: %s\n\n",
-           buffer_text(&names));
-    options_print(stdout, options);
-    puts("\nExample:\n  jostled boulder my-scene.yaml --listen 127.0.0.1:7800");
-    list_free(&names);
-}
+typedef struct {
+    const Settings *settings;
+    Service *service;
+    NanomsgPort nanomsg;
+    WebPort *web;
+} Daemon;
 
 static int complain(const Fault *fault, int status) {
     fprintf(stderr, "jostled: %s\n", fault->message);
@@ -47,83 +32,97 @@ static bool add_scene(Service *service, const char *source) {
     return added;
 }
 
-static bool check_secret(const Arguments *arguments, const char *name, Fault *fault) {
-    const char *secret = argument(arguments, name);
-    return !secret || (*secret && strlen(secret) <= MAX_SECRET_BYTES) ||
-           fail(fault, FAULT_BAD_REQUEST, "--%s must be from 1 to %d bytes long", name,
-                MAX_SECRET_BYTES);
-}
-
-static void announce(const Service *service, const Arguments *arguments, const Address *address) {
-    char text[ADDRESS_TEXT_BYTES], name[PATH_BYTES];
-    log_line(LOG_INFO, "jostled " JOSTLE_RELEASE " is listening on %s",
-             address_format(address, "tcp://", text));
-    list_each (source, &arguments->words)
-        log_line(LOG_INFO, "serving %s%s", text_make_printable(name, sizeof name, *source),
-                 argument(arguments, "paused") ? ", paused" : "");
-    if (!argument(arguments, "admin-token"))
-        log_line(LOG_INFO, "admin token: %s%s", service_token(service),
-                 host_is_loopback(address->host) ? " (not needed on this loopback port)" : "");
-    if (strcmp(text, DEFAULT_SERVER) == 0)
-        log_line(LOG_INFO, "join with: jostle");
-    else
-        log_line(LOG_INFO, "join with: jostle --server %s", address_format(address, "", text));
-}
-
-static int serve(Service *service, const Arguments *arguments, const Address *address) {
+static bool add_scenes(const Daemon *daemon) {
     bool valid = true;
-    list_each (source, &arguments->words) {
-        bool added = add_scene(service, *source);
-        if (added && argument(arguments, "check"))
+    list_each (source, &daemon->settings->arguments.words) {
+        bool added = add_scene(daemon->service, *source);
+        if (added && setting(daemon->settings, "check"))
             printf("%s: ok\n", *source);
         valid &= added;
     }
-    if (!valid || argument(arguments, "check")) {
-        service_destroy(service);
-        return valid ? EXIT_SUCCESS : EXIT_USAGE;
-    }
-    NanomsgPort port;
-    Fault fault;
-    bool opened = nanomsg_port_open(&port, address, &fault);
-    if (opened) {
-        announce(service, arguments, address);
-        loop_run(service, &port);
-    }
-    service_destroy(service);
-    if (!opened)
-        return complain(&fault, EXIT_REFUSED);
-    nanomsg_port_close(&port);
-    return EXIT_SUCCESS;
+    return valid;
 }
 
-static int run(Arguments *arguments, int count, char **values) {
+// An address that means every interface is no use to a client.
+static const char *reachable(Address address, const char *prefix, char text[ADDRESS_TEXT_BYTES]) {
+    if (strcmp(address.host, "0.0.0.0") == 0 || strcmp(address.host, "::") == 0)
+        text_copy(address.host, sizeof address.host, address.host[0] == ':' ? "::1" : "127.0.0.1");
+    return address_format(&address, prefix, text);
+}
+
+static void announce(void *context) {
+    const Daemon *daemon = context;
+    const Settings *settings = daemon->settings;
+    const char *token = service_token(daemon->service), *public = setting(settings, "public-url");
+    char text[ADDRESS_TEXT_BYTES], name[PATH_BYTES];
+    log_line(LOG_INFO, "jostled " JOSTLE_RELEASE " is listening on %s",
+             address_format(&settings->listen, "tcp://", text));
+    list_each (source, &settings->arguments.words)
+        log_line(LOG_INFO, "serving %s%s", text_make_printable(name, sizeof name, *source),
+                 setting(settings, "paused") ? ", paused" : "");
+    reachable(settings->http, "http://", text);
+    if (!setting(settings, "admin-token") && settings->has_http)
+        log_line(LOG_INFO, "admin token: %s (as an admin, open %s/#token=%s )", token, text, token);
+    else if (!setting(settings, "admin-token"))
+        log_line(LOG_INFO, "admin token: %s", token);
+    if (settings->has_http)
+        log_line(LOG_INFO, "play in a browser: %s%s",
+                 public ? text_make_printable(name, sizeof name, public) : text, public ? "" : "/");
+    if (strcmp(reachable(settings->listen, "tcp://", text), DEFAULT_SERVER) == 0)
+        log_line(LOG_INFO, "join with: jostle");
+    else
+        log_line(LOG_INFO, "join with: jostle --server %s", reachable(settings->listen, "", text));
+}
+
+static int serve(Daemon *daemon) {
+    const Settings *settings = daemon->settings;
+    uv_loop_t *loop = uv_default_loop();
     Fault fault;
-    if (!arguments_parse(arguments, count, values, (const Option *const[]){options, NULL}, &fault))
-        return complain(&fault, EXIT_USAGE);
-    if (argument(arguments, "help")) {
-        print_help();
+    raise_descriptor_limit();
+    signal(SIGPIPE, SIG_IGN);
+    if (!nanomsg_port_open(&daemon->nanomsg, &settings->listen, &fault))
+        return complain(&fault, EXIT_REFUSED);
+    int status = EXIT_SUCCESS;
+    if (settings->has_http && !(daemon->web = web_port_open(loop, daemon->service, &settings->http,
+                                                            &settings->origins, &fault)))
+        status = complain(&fault, EXIT_REFUSED);
+    else
+        loop_run(loop, daemon->service, &daemon->nanomsg, announce, daemon);
+
+    service_stop(daemon->service);
+    if (daemon->web)
+        web_port_close(daemon->web);
+    uv_run(loop, UV_RUN_DEFAULT);
+    if (daemon->web)
+        web_port_free(daemon->web);
+    nanomsg_port_close(&daemon->nanomsg);
+    uv_loop_close(loop);
+    return status;
+}
+
+static int run(const Settings *settings) {
+    if (setting(settings, "help")) {
+        settings_print_help();
         return EXIT_SUCCESS;
     }
-    if (argument(arguments, "version")) {
-        puts("jostled " JOSTLE_RELEASE);
-        return EXIT_SUCCESS;
-    }
-    const char *listen = argument(arguments, "listen");
-    Address address;
-    if (!address_parse(listen ? listen : DEFAULT_SERVER, false, &address, &fault) ||
-        !check_secret(arguments, "admin-token", &fault) ||
-        !check_secret(arguments, "password", &fault))
-        return complain(&fault, EXIT_USAGE);
-    if (!arguments->words.count)
-        list_push(&arguments->words, "playground");
-    ServiceConfig config = {system_host(), argument(arguments, "admin-token"),
-                            argument(arguments, "password"), argument(arguments, "paused")};
-    return serve(service_create(&config), arguments, &address);
+    if (setting(settings, "version"))
+        return puts("jostled " JOSTLE_RELEASE) < 0;
+    ServiceConfig config = {system_host(), setting(settings, "admin-token"),
+                            setting(settings, "password"), setting(settings, "paused")};
+    Daemon daemon = {.settings = settings, .service = service_create(&config)};
+    int status = !add_scenes(&daemon)         ? EXIT_USAGE
+                 : setting(settings, "check") ? EXIT_SUCCESS
+                                              : serve(&daemon);
+    service_destroy(daemon.service);
+    return status;
 }
 
 int main(int argc, char **argv) {
-    Arguments arguments = {0};
-    int status = run(&arguments, argc - 1, argv + 1);
-    arguments_free(&arguments);
+    Settings settings;
+    Fault fault;
+    int status = settings_read(&settings, argc - 1, argv + 1, &fault)
+                     ? run(&settings)
+                     : complain(&fault, EXIT_USAGE);
+    settings_free(&settings);
     return status;
 }

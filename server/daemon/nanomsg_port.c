@@ -112,9 +112,8 @@ bool nanomsg_port_open(NanomsgPort *port, const Address *address, Fault *fault) 
     const char *why =
         error == EADDRINUSE
             ? "the port is taken, perhaps by another jostled; choose another with --listen"
-        : error == ENODEV || error == EADDRNOTAVAIL
-            ? "the host must be one of this machine's IP addresses, or 0.0.0.0 for all"
-            : nn_strerror(error);
+        : error == ENODEV || error == EADDRNOTAVAIL ? NOT_OUR_HOST
+                                                    : nn_strerror(error);
     return fail(fault, FAULT_BUSY, "cannot listen on %s: %s", url, why);
 }
 

@@ -48,3 +48,11 @@ bool access_check(Request *request) {
     return check_secret(request, "password", service->password, command->password,
                         &connection->proved_password);
 }
+
+bool service_admits(Service *service, const char *secret) {
+    bool proved = false;
+    Fault fault;
+    Request request = {.service = service, .actor.now = service_now(service), .fault = &fault};
+    return !*service->password ||
+           (*secret && check_secret(&request, "password", service->password, secret, &proved));
+}

@@ -71,6 +71,21 @@ void connections_expire(Service *service, Micros now) {
     forget_silent_since(service, now - FORGET_AFTER);
 }
 
+void service_disconnect(Service *service, uint32_t id) {
+    Connection *connection = connection_find(service, id);
+    if (!connection)
+        return;
+    const Player *player = connection_player(connection);
+    if (player)
+        room_let_go(connection->venue->room, player);
+    for (uint32_t i = service->backlogged.count; i-- > 0;)
+        if (service->backlogged.items[i] == id)
+            list_remove(&service->backlogged, i);
+    uint32_t position = list_seek_id(&service->connections, id);
+    list_remove(&service->connections, position);
+    destroy(service, connection);
+}
+
 void connections_free(Service *service) {
     list_each (entry, &service->connections)
         destroy(service, entry->connection);

@@ -32,8 +32,14 @@ Service *service_create(const ServiceConfig *config) {
     return service;
 }
 
-void service_destroy(Service *service) {
+void service_stop(Service *service) {
+    list_each (venue, &service->venues)
+        venue_cancel_steps(service, *venue, "stopped");
     connections_free(service);
+}
+
+void service_destroy(Service *service) {
+    service_stop(service);
     while (service->venues.count)
         venue_close(service, service->venues.items[service->venues.count - 1]);
     list_each (scene, &service->scenes)
@@ -101,4 +107,9 @@ Micros service_work(Service *service) {
     Micros due = sooner(service->next_tidy, connections_serve_backlog(service));
     due = sooner(due, venues_work(service));
     return streams_send_queued(service) ? due : now;
+}
+
+const char *service_trouble(const Service *service) {
+    (void)service;
+    return NULL;
 }

@@ -44,6 +44,8 @@ typedef struct {
 } ServiceConfig;
 
 Service *service_create(const ServiceConfig *config);
+// Answers what is still waiting, and forgets every connection. Nothing is sent afterwards.
+void service_stop(Service *service);
 void service_destroy(Service *service);
 
 const char *service_token(const Service *service);
@@ -56,3 +58,14 @@ void service_receive(Service *service, const Route *route, const void *body, siz
 // Does a few milliseconds of what is due, and returns when it next has something to do. Call it
 // after receiving too.
 Micros service_work(Service *service);
+
+// For a transport that knows when a connection has gone. Its player keeps the seat, for a while.
+void service_disconnect(Service *service, uint32_t connection);
+
+// Whether someone who gives this secret, which may be empty, gets past the password.
+bool service_admits(Service *service, const char *secret);
+
+// Why the daemon is not healthy, or NULL.
+const char *service_trouble(const Service *service);
+
+void service_write_metrics(Service *service, Buffer *out);

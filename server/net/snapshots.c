@@ -17,6 +17,7 @@ static SnapshotContext context_of(const Connection *connection, const Player *pl
         .player = player->id,
         .seat = player->seat,
         .mover = room_own_mover(room, player),
+        .speed = room->speed,
     };
 }
 
@@ -128,6 +129,8 @@ static void write_json_head(const Stream *stream, const News *news, Buffer *out)
                   "{\"type\":\"snapshot\",\"n\":%u,\"epoch\":%u,\"tick\":%" PRIu64 ",\"time\":",
                   stream->n, context->epoch, news->channel->tick);
     json_write_number(out, (double)news->channel->tick / context->rate);
+    if (context->speed != NORMAL_SPEED)
+        buffer_printf(out, ",\"speed\":%g", (double)context->speed / NORMAL_SPEED);
     buffer_printf(out, ",\"geometry\":%u,\"paused\":%s,\"players\":%u,\"you\":{\"player\":%u",
                   context->geometry, context->paused ? "true" : "false", context->players,
                   context->player);

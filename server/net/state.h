@@ -106,6 +106,7 @@ typedef struct {
     uint64_t refusals[FAULT_CODE_COUNT];
     Histogram tick_times[2]; // the running few seconds, and the few before
     Micros rotated;
+    Histogram all_tick_times;
 } Counters;
 
 struct Service {
@@ -180,6 +181,7 @@ RequestHandler request_rooms, request_open, request_close, request_step;
 Venue *venue_find(const Service *service, const char *name);
 Venue *venue_open(Service *service, const char *name, Scene *scene, Fault *fault);
 void venue_close(Service *service, Venue *venue);
+void venue_cancel_steps(Service *service, Venue *venue, const char *why);
 Micros venues_work(Service *service);
 
 // members.c
@@ -207,4 +209,5 @@ bool snapshot_write_json(Service *service, Connection *connection, bool even_if_
 
 // stats.c
 RequestHandler request_hello, request_stats;
+json_t *stats_gather(Service *service);
 void stats_record_tick(Service *service, Micros start, Micros end);

@@ -15,6 +15,7 @@ void stats_record_tick(Service *service, Micros start, Micros end) {
     rotate_tick_times(&service->counters, end);
     service->counters.ticks++;
     histogram_record(&service->counters.tick_times[0], end - start);
+    histogram_record(&service->counters.all_tick_times, end - start);
 }
 
 typedef struct {
@@ -68,8 +69,8 @@ bool request_hello(Request *request) {
     return true;
 }
 
-bool request_stats(Request *request) {
-    Service *service = request->service;
+json_t *stats_gather(Service *service) {
+    json_t *stats = json_object();
     const Counters *counters = &service->counters;
     double movers = 0, awake = 0, players = 0, overloaded = 0;
     list_each (venue, &service->venues) {
@@ -80,7 +81,7 @@ bool request_stats(Request *request) {
         overloaded += (*venue)->last_dropped != 0;
     }
     const Figure figures[] = {
-        {"uptime", (double)(request->actor.now - service->started) / 1e6},
+        {"uptime", (double)(service_now(service) - service->started) / 1e6},
         {"rooms", service->venues.count},
         {"overloaded_rooms", overloaded},
         {"movers", movers},
@@ -100,18 +101,23 @@ bool request_stats(Request *request) {
         {"keyframes", (double)counters->keyframes},
         {"slowdowns", (double)counters->slowdowns},
     };
-    add_figures(request->results, figures, COUNT_OF(figures));
+    add_figures(stats, figures, COUNT_OF(figures));
     Histogram recent = counters->tick_times[0];
     histogram_merge(&recent, &counters->tick_times[1]);
-    json_object_set_new(request->results, "tick_ms", histogram_summary(&recent));
+    json_object_set_new(stats, "tick_ms", histogram_summary(&recent));
     json_t *refusals = json_object();
     for (int code = 0; code < FAULT_CODE_COUNT; code++)
         json_set_whole(refusals, fault_code_names[code], counters->refusals[code]);
-    json_object_set_new(request->results, "refusals", refusals);
+    json_object_set_new(stats, "refusals", refusals);
+    if (service->host.add_stats)
+        service->host.add_stats(service->host.context, stats);
+    return stats;
+}
+
+bool request_stats(Request *request) {
+    json_object_update_new(request->results, stats_gather(request->service));
     if (request->venue)
         json_set_text(request->results, "engine",
                       world_kernel_name(request->venue->room->stage->world));
-    if (service->host.add_stats)
-        service->host.add_stats(service->host.context, request->results);
     return true;
 }

@@ -33,7 +33,7 @@ Venue *venue_open(Service *service, const char *name, Scene *scene, Fault *fault
     return venue;
 }
 
-static void cancel_steps(Service *service, Venue *venue, const char *why) {
+void venue_cancel_steps(Service *service, Venue *venue, const char *why) {
     list_each (step, &venue->steps) {
         Fault fault;
         fault_set(&fault, FAULT_BUSY, "the room was %s with %u ticks of this step still to run",
@@ -44,7 +44,7 @@ static void cancel_steps(Service *service, Venue *venue, const char *why) {
 }
 
 void venue_close(Service *service, Venue *venue) {
-    cancel_steps(service, venue, "closed");
+    venue_cancel_steps(service, venue, "closed");
     while (venue->members.count)
         member_dismiss(service, venue->members.items[0], "closed");
     uint32_t position = 0;
@@ -180,7 +180,7 @@ static Micros work(Service *service, Venue *venue, Micros now) {
     if (!venue->pace.rate)
         venue->pace = pace_start(room_rate(venue->room), now);
     if (!venue->room->paused)
-        cancel_steps(service, venue, "resumed");
+        venue_cancel_steps(service, venue, "resumed");
     if (venue->steps.count)
         continue_step(service, venue);
     if (now >= later(pace_deadline(&venue->pace), venue->rest_until)) {

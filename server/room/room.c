@@ -21,6 +21,7 @@ Room *room_create(const char *name, Scene *scene, Fault *fault) {
     text_copy(room->name, sizeof room->name, name);
     room->stage = stage;
     room->epoch = 1;
+    room->speed = NORMAL_SPEED;
     room->revision = 1;
     room->geometry_base = 1 - world_geometry(stage->world).version;
     room->state = json_object();

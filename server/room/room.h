@@ -35,6 +35,7 @@ typedef struct Room {
     Stage *stage;
     uint64_t tick;
     uint32_t epoch;
+    uint32_t speed; // in hundredths; other than 100 in a replay alone
     bool paused;
     Micros live_since;
     uint64_t revision; // rises whenever a mover may have changed

@@ -1,12 +1,20 @@
-// The files that are compiled into the daemon. cmake/embed.cmake writes the table.
+// The files that are compiled into the daemon. cmake/embed.cmake writes the tables.
 #pragma once
 
-#include <stddef.h>
+#include <string.h>
 
 typedef struct {
-    const char *name; // NULL ends the table
+    const char *name; // NULL ends a table
     const char *bytes;
     size_t length;
 } EmbeddedFile;
 
-extern const EmbeddedFile builtin_files[];
+extern const EmbeddedFile builtin_files[]; // scenes and their rules
+extern const EmbeddedFile web_files[];
+
+static inline const EmbeddedFile *embedded_find(const EmbeddedFile *table, const char *name) {
+    for (; table->name; table++)
+        if (strcmp(table->name, name) == 0)
+            return table;
+    return NULL;
+}

@@ -11,13 +11,6 @@
 
 enum { MAX_RULES_BYTES = 1024 * 1024 };
 
-static const EmbeddedFile *find_built_in(const char *name) {
-    for (const EmbeddedFile *file = builtin_files; file->name; file++)
-        if (strcmp(file->name, name) == 0)
-            return file;
-    return NULL;
-}
-
 void scene_list_built_in(Buffer *out) {
     const char *separator = "";
     for (const EmbeddedFile *file = builtin_files; file->name; file++) {
@@ -54,7 +47,7 @@ static bool load_rules(Scene *scene, Fault *fault) {
         return true;
     int folder = slash && *name != '/' ? (int)(slash + 1 - scene->path) : 0;
     snprintf(scene->rules_path, sizeof scene->rules_path, "%.*s%s", folder, scene->path, name);
-    const EmbeddedFile *file = scene->built_in ? find_built_in(name) : NULL;
+    const EmbeddedFile *file = scene->built_in ? embedded_find(builtin_files, name) : NULL;
     if (file)
         buffer_add(&scene->rules, file->bytes, file->length);
     return file || read_file(scene->rules_path, MAX_RULES_BYTES, &scene->rules, fault) ||
@@ -98,7 +91,7 @@ Scene *scene_parse(const char *path, const char *bytes, size_t length, Fault *fa
 Scene *scene_load_built_in(const char *name, Fault *fault) {
     char path[PATH_BYTES];
     snprintf(path, sizeof path, "%s" SCENE_SUFFIX, name);
-    const EmbeddedFile *file = find_built_in(path);
+    const EmbeddedFile *file = embedded_find(builtin_files, path);
     if (file)
         return parse(path, true, file->bytes, file->length, fault);
     Buffer names = {0};

@@ -117,6 +117,7 @@ typedef struct {
     uint32_t mover;    // your own, or 0
     const char *state; // the room's, as a JSON object
     size_t count;      // of movers
+    double speed;      // of the room's time: 1, but in a replay
 } JostleWorld;
 
 // Each of these chooses the world that jostle_mover and jostle_find read, until the next poll. They

@@ -1,0 +1,54 @@
+#include "server/daemon/host.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <time.h>
+#include <uv.h>
+
+Micros clock_now(void) {
+    return (Micros)(uv_hrtime() / 1000);
+}
+
+static Micros read_clock(void *context) {
+    (void)context;
+    return clock_now();
+}
+
+static void fill_random(void *context, void *bytes, size_t length) {
+    (void)context;
+    if (uv_random(NULL, NULL, bytes, length, 0, NULL) != 0) {
+        log_line(LOG_WARNING, "the system has no random source, so no secret would be safe");
+        abort();
+    }
+}
+
+void log_line(LogLevel level, const char *format, ...) {
+    char stamp[32], line[1024];
+    struct tm local;
+    strftime(stamp, sizeof stamp, "%Y-%m-%d %H:%M:%S", localtime_r(&(time_t){time(NULL)}, &local));
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "%s %s %s\n", stamp, level == LOG_WARNING ? "warn" : "info", line);
+}
+
+static void write_log(void *context, LogLevel level, const char *line) {
+    (void)context;
+    log_line(level, "%s", line);
+}
+
+static void add_usage(void *context, json_t *stats) {
+    (void)context;
+    struct timespec cpu;
+    size_t resident = 0;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &cpu);
+    uv_resident_set_memory(&resident);
+    json_set_number(stats, "cpu_seconds",
+                    round((double)cpu.tv_sec * 1e3 + (double)cpu.tv_nsec * 1e-6) / 1e3);
+    json_set_whole(stats, "memory_bytes", resident);
+}
+
+Host system_host(void) {
+    return (Host){read_clock, fill_random, write_log, add_usage, NULL};
+}

@@ -1,0 +1,106 @@
+#include "server/daemon/settings.h"
+
+#include "proto/command.h"
+#include "server/scene/scene.h"
+
+static const Option options[] = {
+    {"listen", "ADDRESS", "the nanomsg port (default " DEFAULT_SERVER ")"},
+    {"http", "HOST:PORT|off", "the web port (default: one port up)"},
+    {"paused", NULL, "open every room paused"},
+    {"check", NULL, "only validate the scenes and their rules"},
+    {"watch", NULL, "reload a scene or its rules when the file is saved"},
+    {"admin-token", "TOKEN", "what admin commands must carry (default: made at the start)"},
+    {"password", "PASSWORD", "what clients without the token must give"},
+    {"allow-origin", "URL", "let pages from there connect too; may be repeated"},
+    {"public-url", "URL", "where a reverse proxy serves the web port"},
+    {"data", "DIR", "keep every room there, to survive a crash"},
+    {"record", "FILE", "record the first room"},
+    {"replay", "FILE", "serve a recording as a room"},
+    {"verify", "FILE", "simulate a recording again, and compare every tick"},
+    {"version", NULL, "print the release"},
+    {"help", NULL, "print this"},
+    {0},
+};
+
+void settings_print_help(void) {
+    Buffer names = {0};
+    scene_list_built_in(&names);
+    printf("Usage: jostled [SCENE...] [OPTIONS]\n\n"
+           "Runs a room for each SCENE: a YAML or JSON file, or a built-in scene (default "
+           "playground).\n"
+           "Built in: %s\n\n",
+           buffer_text(&names));
+    options_print(stdout, options);
+    puts("\nExample:\n  jostled boulder my-scene.yaml --listen 127.0.0.1:7800");
+    list_free(&names);
+}
+
+static bool check_secret(const Settings *settings, const char *name, Fault *fault) {
+    const char *secret = setting(settings, name);
+    return !secret || (*secret && strlen(secret) <= MAX_SECRET_BYTES) ||
+           fail(fault, FAULT_BAD_REQUEST, "--%s must be from 1 to %d bytes long", name,
+                MAX_SECRET_BYTES);
+}
+
+static bool read_http(Settings *settings, Fault *fault) {
+    static const char scheme[] = "http://";
+    const char *given = setting(settings, "http");
+    settings->has_http = !given || strcmp(given, "off") != 0;
+    settings->http = settings->listen;
+    if (!given)
+        return ++settings->http.port ||
+               fail(fault, FAULT_BAD_REQUEST,
+                    "there is no port above 65535 for the web; give --http");
+    given += strncmp(given, scheme, strlen(scheme)) == 0 ? strlen(scheme) : 0;
+    return !settings->has_http || address_parse(given, false, &settings->http, fault);
+}
+
+static bool read_origins(Settings *settings, Fault *fault) {
+    Origins *origins = &settings->origins;
+    origins->is_loopback = host_is_loopback(settings->http.host);
+    list_each (given, &settings->arguments.settings) {
+        Origin origin;
+        bool is_public = strcmp(given->name, "public-url") == 0;
+        if (!is_public && strcmp(given->name, "allow-origin") != 0)
+            continue;
+        if (!origin_parse(given->value, given->name, is_public ? &origins->public : &origin, fault))
+            return false;
+        if (!is_public)
+            list_push(&origins->allowed, origin);
+    }
+    return true;
+}
+
+// A recording stands in for the scenes, and nothing about it can be kept or changed.
+static bool check_recording(const Settings *settings, const char *name, Fault *fault) {
+    static const char *const others[] = {"replay", "verify", "record", "data", "watch", "check"};
+    if (!setting(settings, name))
+        return true;
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (strcmp(name, others[i]) != 0 && setting(settings, others[i]))
+            return fail(fault, FAULT_BAD_REQUEST, "--%s cannot be used with --%s", name, others[i]);
+    return !settings->arguments.words.count ||
+           fail(fault, FAULT_BAD_REQUEST, "--%s takes no scene: the recording holds its own", name);
+}
+
+bool settings_read(Settings *settings, int count, char **values, Fault *fault) {
+    *settings = (Settings){0};
+    if (!arguments_parse(&settings->arguments, count, values,
+                         (const Option *const[]){options, NULL}, fault))
+        return false;
+    const char *listen = setting(settings, "listen");
+    if (!address_parse(listen ? listen : DEFAULT_SERVER, false, &settings->listen, fault) ||
+        !read_http(settings, fault) || !read_origins(settings, fault) ||
+        !check_secret(settings, "admin-token", fault) ||
+        !check_secret(settings, "password", fault) || !check_recording(settings, "replay", fault) ||
+        !check_recording(settings, "verify", fault))
+        return false;
+    if (!settings->arguments.words.count && !setting(settings, "replay"))
+        list_push(&settings->arguments.words, "playground");
+    return true;
+}
+
+void settings_free(Settings *settings) {
+    arguments_free(&settings->arguments);
+    list_free(&settings->origins.allowed);
+}

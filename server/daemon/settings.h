@@ -1,0 +1,21 @@
+// jostled's command line, read and checked.
+#pragma once
+
+#include "proto/options.h"
+#include "server/net/origins.h"
+
+typedef struct {
+    Arguments arguments; // `words` are the scenes
+    Address listen, http;
+    bool has_http;
+    Origins origins;
+} Settings;
+
+// Call settings_free afterwards either way.
+bool settings_read(Settings *settings, int count, char **values, Fault *fault);
+void settings_free(Settings *settings);
+void settings_print_help(void);
+
+static inline const char *setting(const Settings *settings, const char *name) {
+    return argument(&settings->arguments, name);
+}

@@ -1,0 +1,56 @@
+// The inside of the web port, shared by the files that know libwebsockets.
+#pragma once
+
+#include <libwebsockets.h>
+
+#include "server/daemon/web_port.h"
+
+typedef struct WebSocket WebSocket;
+
+typedef struct {
+    uint32_t id;
+    WebSocket *socket;
+} WebSocketEntry;
+
+struct WebPort {
+    Service *service;
+    const Origins *origins;
+    struct lws_context *context;
+    struct lws_vhost *vhost;
+    int listener;
+    uv_poll_t acceptable;
+    uv_timer_t respite;
+
+    Transport transport;
+    LIST(WebSocketEntry) sockets; // by id
+    uint32_t last_id;
+    Buffer outgoing;
+};
+
+// What libwebsockets keeps for each connection. It starts zeroed.
+struct WebSocket {
+    struct lws *wsi;
+    uint32_t id; // 0 until it is a WebSocket
+    bool is_dead;
+    Buffer incoming;
+    Buffer queue; // sized messages that wait for the socket, or a page's body
+    uint32_t queue_start;
+};
+
+static inline WebPort *web_port_of(struct lws *wsi) {
+    return lws_context_user(lws_get_context(wsi));
+}
+
+// Each returns what a libwebsockets callback does: 0 to go on, and -1 to hang up.
+
+// web_pages.c
+int web_answer(struct lws *wsi, WebSocket *socket, const char *path);
+int web_continue_answer(struct lws *wsi, WebSocket *socket);
+int web_confirm_upgrade(struct lws *wsi);
+
+// web_sockets.c
+Transport web_sockets_transport(WebPort *port);
+int web_socket_opened(struct lws *wsi, WebSocket *socket);
+int web_socket_receive(WebSocket *socket, const void *bytes, size_t length);
+int web_socket_drain(WebSocket *socket);
+void web_socket_closed(struct lws *wsi, WebSocket *socket);

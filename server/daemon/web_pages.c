@@ -1,0 +1,156 @@
+// Plain HTTP: who may ask, and what they get. Each connection serves one request.
+#include "server/daemon/web.h"
+#include "server/scene/embedded.h"
+
+#define PLAIN_TEXT "text/plain; charset=utf-8"
+
+enum { HEADER_VALUE_BYTES = 512, CHUNK_BYTES = 32 * 1024, ANSWER_SECONDS = 30 };
+
+typedef char HeaderValue[HEADER_VALUE_BYTES];
+
+typedef struct {
+    const char *status, *type, *headers;
+    Buffer body;
+} Page;
+
+// A value that is too long to hold must not pass for an absent one.
+static const char *header(struct lws *wsi, enum lws_token_indexes token, HeaderValue value) {
+    if (!lws_hdr_total_length(wsi, token))
+        return NULL;
+    return lws_hdr_copy(wsi, value, HEADER_VALUE_BYTES, token) > 0 ? value : "?";
+}
+
+static Page plain_page(const char *status, const char *text) {
+    Page page = {status, PLAIN_TEXT, "", {0}};
+    buffer_add_text(&page.body, text);
+    return page;
+}
+
+static void write_page(const Page *page, bool with_body, Buffer *out) {
+    buffer_printf(out,
+                  "HTTP/1.1 %s\r\nContent-Type: %s\r\nContent-Length: %u\r\n%s"
+                  "Cache-Control: no-cache\r\nX-Content-Type-Options: nosniff\r\n"
+                  "Connection: close\r\n\r\n",
+                  page->status, page->type, page->body.count, page->headers);
+    buffer_add(out, page->body.items, with_body ? page->body.count : 0);
+}
+
+static Page file_page(const char *name) {
+    static const char *const types[][3] = {
+        {".html", "text/html; charset=utf-8",
+         "Content-Security-Policy: default-src 'self'; img-src 'self' data:; "
+         "connect-src 'self' ws: wss:; frame-ancestors 'none'\r\nReferrer-Policy: no-referrer\r\n"},
+        // A game's own page, from anywhere, may import the client.
+        {".js", "text/javascript; charset=utf-8", "Access-Control-Allow-Origin: *\r\n"},
+        {".css", "text/css; charset=utf-8", ""},
+        {".svg", "image/svg+xml", ""},
+    };
+    const EmbeddedFile *file = embedded_find(web_files, name);
+    for (size_t i = 0; file && i < COUNT_OF(types); i++) {
+        if (strcmp(strrchr(name, '.'), types[i][0]) == 0) {
+            Page page = {"200 OK", types[i][1], types[i][2], {0}};
+            buffer_add(&page.body, file->bytes, file->length);
+            return page;
+        }
+    }
+    return plain_page("404 Not Found",
+                      "This port serves /, /jostle.js, /ws, /metrics and /healthz.\n");
+}
+
+static Page metrics_page(struct lws *wsi, Service *service) {
+    static const char scheme[] = "Bearer ";
+    HeaderValue value;
+    const char *given = header(wsi, WSI_TOKEN_HTTP_AUTHORIZATION, value);
+    if (!service_admits(service, given && strncasecmp(given, scheme, strlen(scheme)) == 0
+                                     ? given + strlen(scheme)
+                                     : "")) {
+        Page page = plain_page(
+            "401 Unauthorized",
+            "This daemon has a password: send it as `Authorization: Bearer PASSWORD`.\n");
+        page.headers = "WWW-Authenticate: Bearer\r\n";
+        return page;
+    }
+    Page page = {"200 OK", "text/plain; version=0.0.4; charset=utf-8", "", {0}};
+    service_write_metrics(service, &page.body);
+    return page;
+}
+
+static Page health_page(const Service *service) {
+    const char *trouble = service_trouble(service);
+    Page page =
+        plain_page(trouble ? "503 Service Unavailable" : "200 OK", trouble ? trouble : "ok");
+    buffer_add_byte(&page.body, '\n');
+    return page;
+}
+
+static const char foreign_host[] =
+    "This daemon does not go by that host name. Behind a proxy, start it with --public-url.\n";
+
+static Page choose_page(struct lws *wsi, const char *path) {
+    const WebPort *port = web_port_of(wsi);
+    HeaderValue host;
+    if (!origins_allow_host(port->origins, header(wsi, WSI_TOKEN_HOST, host)))
+        return plain_page("403 Forbidden", foreign_host);
+    if (!lws_hdr_total_length(wsi, WSI_TOKEN_GET_URI) &&
+        !lws_hdr_total_length(wsi, WSI_TOKEN_HEAD_URI)) {
+        Page page =
+            plain_page("405 Method Not Allowed", "Commands go over the WebSocket at /ws.\n");
+        page.headers = "Allow: GET, HEAD\r\n";
+        return page;
+    }
+    if (strcmp(path, "/metrics") == 0)
+        return metrics_page(wsi, port->service);
+    if (strcmp(path, "/healthz") == 0)
+        return health_page(port->service);
+    return file_page(strcmp(path, "/") == 0 ? "index.html" : path + (*path == '/'));
+}
+
+int web_answer(struct lws *wsi, WebSocket *socket, const char *path) {
+    if (!socket || socket->queue.count)
+        return -1;
+    Page page = choose_page(wsi, path ? path : "");
+    write_page(&page, !lws_hdr_total_length(wsi, WSI_TOKEN_HEAD_URI), &socket->queue);
+    list_free(&page.body);
+    lws_set_timeout(wsi, PENDING_TIMEOUT_HTTP_CONTENT, ANSWER_SECONDS);
+    return web_continue_answer(wsi, socket);
+}
+
+// libwebsockets sends what it has buffered before it hangs up.
+int web_continue_answer(struct lws *wsi, WebSocket *socket) {
+    size_t left = socket ? socket->queue.count - socket->queue_start : 0,
+           length = left < CHUNK_BYTES ? left : CHUNK_BYTES;
+    if (!left ||
+        lws_write(wsi, (unsigned char *)socket->queue.items + socket->queue_start, length,
+                  LWS_WRITE_HTTP) < 0 ||
+        length == left)
+        return -1;
+    socket->queue_start += (uint32_t)length;
+    lws_callback_on_writable(wsi);
+    return 0;
+}
+
+int web_confirm_upgrade(struct lws *wsi) {
+    const Origins *origins = web_port_of(wsi)->origins;
+    HeaderValue values[4];
+    const char *host = header(wsi, WSI_TOKEN_HOST, values[0]),
+               *origin = header(wsi, WSI_TOKEN_ORIGIN, values[1]),
+               *path = header(wsi, WSI_TOKEN_GET_URI, values[2]),
+               *upgrade = header(wsi, WSI_TOKEN_UPGRADE, values[3]);
+    Page page;
+    if (!origins_allow_host(origins, host))
+        page = plain_page("403 Forbidden", foreign_host);
+    else if (!path || strcmp(path, "/ws") != 0 || !upgrade || strcasecmp(upgrade, "websocket") != 0)
+        page = plain_page("404 Not Found", "The one upgrade here is the WebSocket at /ws.\n");
+    else if (!origins_allow_page(origins, origin, host))
+        page = plain_page(
+            "403 Forbidden",
+            "Pages from that origin may not connect. Start the daemon with --allow-origin.\n");
+    else
+        return 0;
+    Buffer answer = {0};
+    write_page(&page, true, &answer);
+    lws_write(wsi, (unsigned char *)answer.items, answer.count, LWS_WRITE_HTTP);
+    list_free(&answer);
+    list_free(&page.body);
+    return -1;
+}

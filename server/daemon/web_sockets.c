@@ -1,0 +1,112 @@
+// WebSocket messages, in and out.
+#include "server/daemon/web.h"
+
+// The ids of nanomsg's connections have 31 bits, so these have the other.
+#define WEB_ID_BIT 0x80000000U
+
+enum {
+    WINDOW_BYTES = 256 * 1024,
+    MAX_QUEUED_BYTES = 2 * MAX_MESSAGE_BYTES,   // past this, as with nanomsg, a message is dropped
+    MAX_INCOMING_BYTES = 2 * MAX_COMMAND_BYTES, // up to this, a command too large gets an answer
+};
+
+static void write_message(WebSocket *socket, const void *body, size_t length) {
+    Buffer *frame = &web_port_of(socket->wsi)->outgoing;
+    list_resize(frame, LWS_PRE);
+    buffer_add(frame, body, length);
+    if (lws_write(socket->wsi, (unsigned char *)frame->items + LWS_PRE, length,
+                  *(const char *)body == '{' ? LWS_WRITE_TEXT : LWS_WRITE_BINARY) >= 0)
+        return;
+    socket->is_dead = true;
+    lws_set_timeout(socket->wsi, PENDING_TIMEOUT_CLOSE_SEND, LWS_TO_KILL_ASYNC);
+}
+
+// Asking to be called back costs two system calls, so it is done only once the socket is full.
+static void send_message(const Route *route, const void *body, size_t length) {
+    const WebPort *port = route->transport->context;
+    const WebSocketEntry *entry = list_find_id(&port->sockets, route->connection);
+    WebSocket *socket = entry ? entry->socket : NULL;
+    if (!socket || socket->is_dead)
+        return;
+    if (!socket->queue.count && !lws_partial_buffered(socket->wsi)) {
+        write_message(socket, body, length);
+    } else if (socket->queue.count + length <= MAX_QUEUED_BYTES) {
+        buffer_add_sized(&socket->queue, body, length);
+        lws_callback_on_writable(socket->wsi);
+    }
+}
+
+Transport web_sockets_transport(WebPort *port) {
+    return (Transport){send_message, port, false, WINDOW_BYTES};
+}
+
+int web_socket_drain(WebSocket *socket) {
+    Buffer *queue = &socket->queue;
+    Reader rest = reader_of(queue->items, queue->count);
+    while (reader_left(&rest) && !socket->is_dead && !lws_partial_buffered(socket->wsi)) {
+        Reader message = read_sized(&rest);
+        write_message(socket, message.at, reader_left(&message));
+    }
+    queue->count = (uint32_t)reader_left(&rest);
+    if (!queue->count) {
+        list_free(queue);
+        return 0;
+    }
+    memmove(queue->items, rest.at, queue->count);
+    lws_callback_on_writable(socket->wsi);
+    return socket->is_dead ? -1 : 0;
+}
+
+static int hang_up(WebSocket *socket, enum lws_close_status status, const char *why) {
+    socket->is_dead = true;
+    lws_close_reason(socket->wsi, status, (unsigned char *)why, strlen(why));
+    return -1;
+}
+
+int web_socket_opened(struct lws *wsi, WebSocket *socket) {
+    WebPort *port = web_port_of(wsi);
+    socket->wsi = wsi;
+    if (port->sockets.count == MAX_CONNECTIONS)
+        return hang_up(socket, LWS_CLOSE_STATUS_POLICY_VIOLATION,
+                       "the daemon is at its limit of connections");
+    do
+        socket->id = ++port->last_id | WEB_ID_BIT;
+    while (list_find_id(&port->sockets, socket->id));
+    uint32_t position = list_seek_id(&port->sockets, socket->id);
+    list_insert(&port->sockets, position, (WebSocketEntry){socket->id, socket});
+    return 0;
+}
+
+int web_socket_receive(WebSocket *socket, const void *bytes, size_t length) {
+    WebPort *port = web_port_of(socket->wsi);
+    Buffer *message = &socket->incoming;
+    if (socket->is_dead)
+        return -1;
+    if (message->count + length > MAX_INCOMING_BYTES)
+        return hang_up(socket, LWS_CLOSE_STATUS_MESSAGE_TOO_LARGE,
+                       "a command is limited to 65536 bytes");
+    bool ends = lws_is_final_fragment(socket->wsi), is_whole = ends && !message->count;
+    if (!is_whole)
+        buffer_add(message, bytes, length);
+    if (!ends)
+        return 0;
+    service_receive(port->service,
+                    &(Route){.transport = &port->transport, .connection = socket->id},
+                    is_whole ? bytes : message->items, is_whole ? length : message->count);
+    list_free(message);
+    return 0;
+}
+
+void web_socket_closed(struct lws *wsi, WebSocket *socket) {
+    WebPort *port = web_port_of(wsi);
+    if (!socket)
+        return;
+    if (socket->id) {
+        uint32_t position = list_seek_id(&port->sockets, socket->id);
+        list_remove(&port->sockets, position);
+        service_disconnect(port->service, socket->id);
+    }
+    list_free(&socket->incoming);
+    list_free(&socket->queue);
+    *socket = (WebSocket){0};
+}
