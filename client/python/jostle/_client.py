@@ -1,0 +1,219 @@
+"""The daemon's commands as methods."""
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Literal
+
+from ._link import Json
+from ._session import Session
+from ._snapshot import Snapshot
+
+DEFAULT_ADDRESS = "tcp://127.0.0.1:7700"
+
+Vector = Sequence[float] | str
+NameOrId = str | int
+
+
+def _given(**fields: Any) -> Json:
+    return {key: value for key, value in fields.items() if value is not None}
+
+
+def _lasting(seconds: float | None) -> Json:
+    return {} if seconds is None else {"for": seconds}
+
+
+class Client:
+    """A connection to one room. A command returns the daemon's reply, or raises `Refused`."""
+
+    def __init__(self, address: str | None = None, *, room: str | None = None,
+                 token: str | None = None, password: str | None = None,
+                 timeout: float = 10.0) -> None:
+        if not timeout > 0:
+            raise ValueError("timeout must be above 0")
+        if token is None:
+            token = os.environ.get("JOSTLE_TOKEN")
+        self._session = Session(address or os.environ.get("JOSTLE_SERVER") or DEFAULT_ADDRESS,
+                                room, _given(token=token or None, password=password), timeout)
+
+    def __enter__(self) -> "Client":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Leaves the seat, ends the forces that have no duration, and disconnects."""
+        self._session.close()
+
+    def call(self, op: str, /, **fields: Any) -> Json:
+        """Sends a command as it is, for an op or a field that no method has."""
+        if op in ("join", "leave", "ack"):
+            raise ValueError(f"call() cannot send {op}: join() and leave() look after the seat")
+        return self._session.call({**fields, "op": op})
+
+    def _paged(self, op: str, lists: Sequence[str], fields: Json) -> Json:
+        whole = self.call(op, **fields)
+        while "next" in whole:
+            page = self.call(op, **fields, after=whole.pop("next"))
+            if page.get("geometry") != whole.get("geometry"):
+                whole = self.call(op, **fields)  # pages of two versions do not add up
+                continue
+            for key in lists:
+                whole[key] += page[key]
+            whole.update(_given(next=page.get("next")))
+        return whole
+
+    # Reading
+
+    def hello(self) -> Json:
+        """The daemon's release, protocol, ops and limits, and whether this client is an admin."""
+        return self.call("hello")
+
+    def rooms(self) -> Json:
+        """The open rooms."""
+        return self.call("rooms")
+
+    def get(self, mover: NameOrId | None = None) -> Json:
+        """The room with all its movers, or with one and its forces, in full precision."""
+        return self._paged("get", ["movers"], _given(mover=mover))
+
+    def mover(self, mover: NameOrId) -> Json:
+        """One mover's keys and forces, in full precision."""
+        found: Json = self.get(mover)["movers"][0]
+        return found
+
+    def geometry(self) -> Json:
+        """The world's size and medium, and all its walls, zones and links."""
+        return self._paged("geometry", ["walls", "zones", "links"], {})
+
+    def players(self) -> Json:
+        """All the players and spectators."""
+        return self._paged("players", ["players"], {})
+
+    def pushes(self, *, box: Sequence[float] | None = None) -> Json:
+        """The forces that clients hold."""
+        return self.call("pushes", **_given(box=box))
+
+    def query(self, *, ray: Sequence[Vector] | None = None, box: Sequence[float] | None = None,
+              circle: Sequence[float] | None = None, points: Sequence[Vector] | None = None,
+              hits: Sequence[str] | str | None = None) -> Json:
+        """The first `hit` along a ray, or the ids of all the `movers` in a shape."""
+        return self._paged("query", ["movers"],
+                           _given(ray=ray, box=box, circle=circle, points=points, hits=hits))
+
+    def stats(self) -> Json:
+        """The daemon's counters."""
+        return self.call("stats")
+
+    # Forces
+
+    def push(self, force: Vector, *, mover: NameOrId | None = None,
+             seconds: float | None = None) -> Json:
+        """Holds a force on a mover, by default the player's own. (0, 0) ends it."""
+        return self.call("push", force=force, **_given(mover=mover), **_lasting(seconds))
+
+    def pull(self, to: Vector | None, *, mover: NameOrId | None = None,
+             seconds: float | None = None) -> Json:
+        """Draws a mover, by default the player's own, to a point. None lets go."""
+        return self.call("pull", to=to, **_given(mover=mover), **_lasting(seconds))
+
+    def blow(self, force: Vector, *, seconds: float | None = None) -> Json:
+        """Holds a wind on every mover. (0, 0) ends it."""
+        return self.call("blow", force=force, **_lasting(seconds))
+
+    # A seat
+
+    def join(self, name: str | None = None, *, role: Literal["player", "spectator"] = "player",
+             rate: float | None = None, view: Mapping[str, Any] | None = None,
+             events: Sequence[str] | None = None, resume: str | None = None) -> Json:
+        """Takes a seat, and starts the snapshots."""
+        return self._session.join(_given(name=name, role=role, rate=rate, events=events,
+                                         view=dict(view) if view else None, resume=resume))
+
+    def snapshots(self) -> Iterator[Snapshot]:
+        """Yields the newest snapshot, with every event since the last, until the client leaves."""
+        return self._session.snapshots()
+
+    def view(self, *, box: Sequence[float] | None = None, follow: NameOrId | None = None,
+             radius: float | None = None) -> Json:
+        """Limits snapshots to an area or, with no arguments, lifts the limit."""
+        return self.call("view", **_given(box=box, follow=follow, radius=radius))
+
+    def say(self, data: Any) -> Json:
+        """Sends a message to the rules or, in a room without any, to everyone."""
+        return self.call("say", data=data)
+
+    def leave(self) -> Json:
+        """Gives up the seat, and the player's movers."""
+        return self._session.leave()
+
+    # Admin commands
+
+    def spawn(self, **keys: Any) -> Json:
+        """Adds a mover or a group, or else a `wall`, a `zone` or a `link`."""
+        return self.call("spawn", **keys)
+
+    def set(self, mover: NameOrId | None = None, **keys: Any) -> Json:
+        """Changes a mover, a `wall`, a `zone`, a `link` or the medium. None unsets a key."""
+        return self.call("set", **_given(mover=mover), **keys)
+
+    def remove(self, mover: NameOrId | None = None, *, wall: NameOrId | None = None,
+               zone: NameOrId | None = None, link: NameOrId | None = None) -> Json:
+        """Removes a mover, a wall, a zone or a link."""
+        return self.call("remove", **_given(mover=mover, wall=wall, zone=zone, link=link))
+
+    def impulse(self, impulse: Vector, *, mover: NameOrId) -> Json:
+        """Strikes a mover with so many newton seconds."""
+        return self.call("impulse", mover=mover, impulse=impulse)
+
+    def release(self, mover: NameOrId | None = None) -> Json:
+        """Ends every client's forces, on all movers or on one."""
+        return self.call("release", **_given(mover=mover))
+
+    def tell(self, data: Any, *, player: NameOrId | None = None) -> Json:
+        """Sends a message to all players, or to one."""
+        return self.call("tell", data=data, **_given(player=player))
+
+    def state(self, key: str, value: Any) -> Json:
+        """Sets a key of the room's shared state. None deletes it."""
+        return self.call("state", key=key, value=value)
+
+    def timer(self, name: str, *, delay: float | None = None, every: float | None = None,
+              data: Any = None) -> Json:
+        """Sets a timer or, with neither `delay` nor `every`, cancels it."""
+        return self.call("timer", name=name, **_given(delay=delay, every=every, data=data))
+
+    def pause(self) -> Json:
+        """Stops the room's time."""
+        return self.call("pause")
+
+    def resume(self) -> Json:
+        """Lets a paused room run."""
+        return self.call("resume")
+
+    def step(self, ticks: int = 1) -> Json:
+        """Runs a paused room that far, and waits however long that takes."""
+        return self.call("step", ticks=ticks)
+
+    def reset(self) -> Json:
+        """Rebuilds the scene."""
+        return self.call("reset")
+
+    def open_room(self, room: str, *, scene: str | None = None) -> Json:
+        """Opens a room. This client stays in its own."""
+        return self.call("open", room=room, **_given(scene=scene))
+
+    def close_room(self, room: str) -> Json:
+        """Closes a room."""
+        return self.call("close", room=room)
+
+    def evict(self, player: NameOrId) -> Json:
+        """Takes a player's seat away."""
+        return self.call("evict", player=player)
+
+    def seek(self, tick: int) -> Json:
+        """In a replay, goes to that tick."""
+        return self.call("seek", tick=tick)
+
+    def speed(self, speed: float) -> Json:
+        """In a replay, plays this many times as fast."""
+        return self.call("speed", speed=speed)

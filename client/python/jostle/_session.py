@@ -1,0 +1,234 @@
+"""What outlasts a connection: a thread sends heartbeats, reconnects and regains the seat."""
+import contextlib
+import itertools
+import json
+import secrets
+import threading
+import time
+from collections.abc import Iterator
+
+from ._errors import Error, Refused, Unreachable
+from ._holds import ENDINGS, Holds
+from ._link import Dropped, Json, Link, encode
+from ._seat import Seat
+from ._snapshot import Snapshot
+from ._stream import Stream
+
+PROTOCOL = 1
+BEAT_SECONDS = 0.25
+PING_SECONDS = 1.0
+CLOSE_SECONDS = 2.0
+ROOMLESS_OPS = {"hello", "rooms"}
+REPEATABLE_OPS = {"hello", "rooms", "get", "geometry", "players", "pushes", "query", "stats",
+                  "view"}
+
+
+class Session:
+    def __init__(self, address: str, room: str | None, rights: Json, timeout: float) -> None:
+        self._address = address
+        self._room = room
+        self._rights = rights
+        self._timeout = timeout
+        self._name = f"python-{secrets.token_hex(6)}"
+        self._refs = itertools.count(1)
+        self._unseated_holds = Holds()
+        self._seat: Seat | None = None
+        self._seating = threading.Lock()  # held while the seat or the connection changes
+        self._closed = threading.Event()
+        self._ready = threading.Condition()
+        self._link = Link(address)
+        try:
+            hello = self._link.ask(encode({"op": "hello"}), self._deadline())
+            if hello["protocol"] != PROTOCOL:
+                raise Error(f"the daemon speaks protocol {hello['protocol']}, not {PROTOCOL}")
+        except BaseException:
+            self._link.close()
+            raise
+        self._max_command_bytes: int = hello["limits"]["command_bytes"]
+        self._keeper = threading.Thread(target=self._keep, name="jostle-keeper", daemon=True)
+        self._keeper.start()
+
+    def call(self, command: Json) -> Json:
+        op = command["op"]
+        body = self._encode(command)
+        repeatable = op in REPEATABLE_OPS or (op in ENDINGS and "for" not in command)
+        deadline = self._deadline()
+        link, stream = self._await_link(deadline)
+        while True:
+            try:
+                reply = link.ask(body, deadline, slow=op == "step")
+                break
+            except Dropped as drop:
+                doubt = Unreachable(f"{drop}, so {op} may or may not have run")
+                if not (repeatable or stream):
+                    raise doubt from None
+            if op == "step":
+                deadline = self._deadline()
+            earlier = stream
+            link, stream = self._await_link(deadline)
+            if not (repeatable or (stream and earlier and stream.shares_refs_with(
+                    earlier, deadline - time.monotonic()))):
+                raise doubt
+        if op in ENDINGS or op in ("release", "remove", "reset"):
+            self._holds().note(json.loads(encode(command)))  # a copy: the caller may change theirs
+        elif op == "view" and (seat := self._seat):
+            seat.view = {key: value for key, value in command.items() if key != "op"}
+        return reply
+
+    def join(self, request: Json) -> Json:
+        deadline = self._deadline()
+        link, _ = self._await_link(deadline)
+        with self._seating:
+            if self._seated():
+                raise Refused("bad_request", "this client has a seat already; leave it first")
+            self._let_go(deadline)
+            self._drop_seat()
+            self._seat = Seat(link, request, self._encode, deadline)
+            return dict(self._seat.reply)
+
+    def leave(self) -> Json:
+        deadline = self._deadline()
+        link, _ = self._await_link(deadline)
+        with self._seating:
+            try:
+                return link.ask(self._encode({"op": "leave"}), deadline)
+            finally:
+                self._drop_seat()
+
+    def snapshots(self) -> Iterator[Snapshot]:
+        if not self._seat:
+            raise Error("there are no snapshots before a join")
+        return self._follow(self._seat)
+
+    def close(self) -> None:
+        if self._closed.is_set():
+            return
+        self._closed.set()
+        with self._ready:
+            self._ready.notify_all()
+        with self._seating:
+            deadline = time.monotonic() + CLOSE_SECONDS
+            try:
+                with contextlib.suppress(Error):
+                    if self._seated():
+                        self._link.ask(self._encode({"op": "leave"}), deadline)
+                    else:
+                        self._let_go(deadline)
+            finally:
+                self._link.close()
+                self._drop_seat()
+        self._keeper.join()
+
+    def _follow(self, seat: Seat) -> Iterator[Snapshot]:
+        while True:
+            ended = seat.inbox.ended
+            if snapshot := seat.inbox.take(BEAT_SECONDS):
+                yield snapshot
+            elif ended:
+                if seat.inbox.fault:
+                    raise seat.inbox.fault
+                return
+            else:
+                try:
+                    self._await_link(self._deadline())
+                except Error:
+                    if not self._closed.is_set():
+                        raise
+
+    def _deadline(self) -> float:
+        return time.monotonic() + self._timeout
+
+    def _seated(self) -> Seat | None:
+        seat = self._seat
+        return seat if seat and not seat.inbox.ended else None
+
+    def _holds(self) -> Holds:
+        seat = self._seated()
+        return seat.holds if seat else self._unseated_holds
+
+    def _drop_seat(self) -> None:
+        if self._seat:
+            self._seat.stream.stop()
+            self._seat.inbox.end()
+
+    def _encode(self, command: Json) -> bytes:
+        common = {**self._rights, "ref": f"{self._name}-{next(self._refs)}"}
+        if self._room is not None and command["op"] not in ROOMLESS_OPS:
+            common["room"] = self._room
+        if not self._seated() and command["op"] != "join":
+            common["as"] = self._name  # so that a new connection replaces the old one's forces
+        body = encode({**common, **command})
+        if len(body) > self._max_command_bytes:
+            raise Refused("too_large", f"a command may have {self._max_command_bytes} bytes, "
+                                       f"and this one has {len(body)}")
+        return body
+
+    def _await_link(self, deadline: float) -> tuple[Link, Stream | None]:
+        with self._ready:
+            while True:
+                if self._closed.is_set():
+                    raise Error("the client is closed")
+                if self._link.alive:
+                    seat = self._seated()
+                    return self._link, seat.stream if seat else None
+                if time.monotonic() >= deadline:
+                    raise Unreachable(f"the daemon at {self._address} has not come back "
+                                      f"in {self._timeout:g} s")
+                self._ready.wait(min(deadline - time.monotonic(), BEAT_SECONDS))
+
+    def _held(self, link: Link, deadline: float) -> list[Json]:
+        seat = self._seated()
+        return self._holds().commands(seat.reply.get("mover") if seat else None,
+                                      lambda command: link.ask(self._encode(command), deadline))
+
+    def _let_go(self, deadline: float) -> None:
+        """A paused room would hold these forces for ever."""
+        for command in self._held(self._link, deadline):
+            with contextlib.suppress(Refused):
+                self._link.ask(self._encode({**command, **ENDINGS[command["op"]]}), deadline)
+        self._unseated_holds.clear()
+
+    def _keep(self) -> None:
+        while not self._closed.wait(BEAT_SECONDS):
+            if self._link.alive:
+                self._beat()
+            # A join or a leave may be waiting for its reply, and heartbeats must go on.
+            if not self._seating.acquire(blocking=False):
+                continue
+            try:
+                with contextlib.suppress(Error):  # the next beat tries again
+                    if not self._closed.is_set():
+                        self._mend()
+            finally:
+                self._seating.release()
+
+    def _beat(self) -> None:
+        if not self._seated():  # a seat's acks are its heartbeats
+            self._link.post(self._encode({"op": "ack", "n": 0}))
+        if time.monotonic() - self._link.heard_at > PING_SECONDS:
+            self._link.post(encode({"op": "hello"}))
+
+    def _mend(self) -> None:
+        seat = self._seated()
+        if not self._link.alive:
+            link = Link(self._address)
+        elif seat and seat.stream.stalled:
+            link = self._link
+        else:
+            return
+        try:
+            self._restore(link, seat)
+        except BaseException:
+            link.close()
+            raise
+        with self._ready:
+            self._link = link
+            self._ready.notify_all()
+
+    def _restore(self, link: Link, seat: Seat | None) -> None:
+        deadline = self._deadline()
+        if seat:
+            seat.regain(link, deadline)
+        for command in self._held(link, deadline):
+            with contextlib.suppress(Refused):
+                link.ask(self._encode(command), deadline)
