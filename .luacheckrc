@@ -1,3 +1,11 @@
 std = "lua54"
-max_line_length = 110
+max_line_length = 120
 files["client/load/bots"] = {globals = {"think"}, read_globals = {"world"}}
+
+local rules = {
+  globals = {"on_start", "on_tick", "on_join", "on_leave", "on_message", "on_contact", "on_enter",
+             "on_exit", "on_lost", "on_timer"},
+  read_globals = {"room"},
+}
+files["server/scenes"] = rules
+files["docs/examples"] = rules

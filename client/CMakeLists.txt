@@ -18,8 +18,8 @@ target_link_libraries(jostle_screen PUBLIC jostle_proto)
 
 add_executable(jostle
   cli/cli.c cli/main.c cli/ops.c cli/print.c cli/watch.c
-  view/camera.c view/controls.c view/diagram.c view/draw.c view/news.c view/panels.c
-  view/terminal.c view/view.c
-  load/audit.c load/bot.c load/habits.c load/link.c load/load.c load/monitor.c load/report.c
+  view/board.c view/camera.c view/controls.c view/diagram.c view/draw.c view/news.c view/panels.c
+  view/terminal.c view/timeline.c view/view.c
+  load/audit.c load/framing.c load/bot.c load/habits.c load/link.c load/load.c load/monitor.c load/report.c
   load/script.c load/summary.c load/thresholds.c)
 target_link_libraries(jostle jostle_api jostle_screen jostle_lua PkgConfig::uv)

@@ -12,6 +12,12 @@
 static bool take_scheme(const char **text, bool allows_ws, Scheme *scheme, Fault *fault) {
     const char *end = strstr(*text, "://");
     *scheme = allows_ws && strncmp(*text, "ws://", 5) == 0 ? SCHEME_WS : SCHEME_TCP;
+    if (*scheme == SCHEME_TCP && (strncmp(*text, "ws", 2) == 0 || strncmp(*text, "http", 4) == 0) &&
+        end)
+        return fail(fault, FAULT_BAD_REQUEST,
+                    "\"%.100s\": expected tcp://HOST:PORT. The web port is for browsers, and for "
+                    "jostle load as ws://HOST:PORT",
+                    *text);
     if (end && *scheme == SCHEME_TCP && strncmp(*text, "tcp://", 6) != 0)
         return fail(fault, FAULT_BAD_REQUEST,
                     "\"%.100s\": only tcp:// is supported, because one stray byte can abort a "

@@ -22,6 +22,10 @@ static inline void buffer_add_text(Buffer *buffer, const char *text) {
     buffer_add(buffer, text, strlen(text));
 }
 
+static inline bool buffers_equal(const Buffer *a, const Buffer *b) {
+    return a->count == b->count && (!a->count || memcmp(a->items, b->items, a->count) == 0);
+}
+
 void buffer_printf(Buffer *buffer, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void buffer_add_varint(Buffer *buffer, uint64_t value);
 void buffer_add_double(Buffer *buffer, double value);

@@ -10,6 +10,15 @@ typedef int64_t Micros;
 #define SECOND ((Micros)1000000)
 #define FOREVER INT64_MAX
 
+typedef struct {
+    Micros (*now)(void *context);
+    void *context;
+} Clock;
+
+static inline Micros clock_read(Clock clock) {
+    return clock.now(clock.context);
+}
+
 static inline Micros sooner(Micros a, Micros b) {
     return a < b ? a : b;
 }

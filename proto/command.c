@@ -43,6 +43,8 @@ const OpInfo op_table[OP_COUNT] = {
                      "Send a message to the players", "'Two minutes left'"},
     [OP_STATE]    = {"state", "key value", ADMIN_CHANGE,
                      "Set a key of the room's shared state", "phase warmup"},
+    [OP_TIMER]    = {"timer", "name delay? every? data?", ADMIN_CHANGE,
+                     "Set a timer for the rules, or cancel one", "serve --delay 3"},
     [OP_PAUSE]    = {"pause", "", ADMIN_CHANGE, "Stop the room's clock", ""},
     [OP_RESUME]   = {"resume", "", ADMIN_CHANGE, "Start the room's clock again", ""},
     [OP_STEP]     = {"step", "ticks?", ADMIN_CHANGE, "Run a paused room for some ticks", "60"},
@@ -50,10 +52,12 @@ const OpInfo op_table[OP_COUNT] = {
     [OP_OPEN]     = {"open", "room scene?", ADMIN_CHANGE, "Open another room", "second gas"},
     [OP_CLOSE]    = {"close", "room", ADMIN_CHANGE, "Close a room", "second"},
     [OP_EVICT]    = {"evict", "player", ADMIN_CHANGE, "Take a player's seat away", "1"},
+    [OP_SEEK]     = {"seek", "tick", ADMIN_CHANGE, "Go to a tick of a replay", "600"},
+    [OP_SPEED]    = {"speed", "speed", ADMIN_CHANGE, "Play a replay faster or slower", "0.5"},
 };
 
 const char *const event_names[EVENT_KIND_COUNT + 1] = {
-    "join", "leave", "enter", "exit", "lost", "message", "contact", "error", NULL};
+    "join", "leave", "enter", "exit", "lost", "message", "contact", "start", "timer", "error", NULL};
 const char *const role_names[] = {"player", "spectator", NULL};
 static const char *const format_names[] = {"json", "binary", NULL};
 
@@ -76,6 +80,10 @@ static const Field own_fields[] = {
     {"impulse", &type_vector,  AT(impulse), 0, MAX_FORCE, "N·s"},
     {"to",      &type_point,   AT(to), -MAX_COORDINATE, MAX_COORDINATE, "m", FIELD_NULLABLE},
     {"for",     &type_number,  AT(seconds), 0, MAX_HOLD_SECONDS, "s"},
+    {"delay",   &type_number,  AT(delay), 0, MAX_TIMER_SECONDS, "s"},
+    {"every",   &type_number,  AT(every), 0, MAX_TIMER_SECONDS, "s"},
+    {"tick",    &type_number,  AT(tick), 0, 1e15},
+    {"speed",   &type_number,  AT(speed), 0.05, 16},
     {"after",   &type_whole,   AT(after), 0, UINT32_MAX - 1},
     {"ticks",   &type_whole,   AT(ticks), 0, MAX_STEP_TICKS},
     {"n",       &type_whole,   AT(n), 0, UINT32_MAX},
@@ -118,6 +126,8 @@ static bool read_view(const Field *field, json_t *value, void *to, Layers *layer
 Command command_defaults(Op op) {
     return (Command){.op = op,
                      .seconds = UNSET,
+                     .delay = UNSET,
+                     .every = UNSET,
                      .to = {UNSET, UNSET},
                      .ticks = 1,
                      .rate = UNSET,

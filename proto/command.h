@@ -36,6 +36,7 @@ typedef enum {
     OP_RELEASE,
     OP_TELL,
     OP_STATE,
+    OP_TIMER,
     OP_PAUSE,
     OP_RESUME,
     OP_STEP,
@@ -43,6 +44,8 @@ typedef enum {
     OP_OPEN,
     OP_CLOSE,
     OP_EVICT,
+    OP_SEEK,
+    OP_SPEED,
     OP_COUNT,
 } Op;
 
@@ -77,6 +80,8 @@ typedef enum {
     EVENT_LOST,
     EVENT_MESSAGE,
     EVENT_CONTACT,
+    EVENT_START,
+    EVENT_TIMER,
     EVENT_ERROR,
     EVENT_KIND_COUNT
 } EventKind;
@@ -107,8 +112,10 @@ typedef struct {
 
     Ref mover, player;
     Vec force, impulse;
-    Vec to;         // UNSET: let go
-    double seconds; // UNSET: until replaced
+    Vec to;              // UNSET: let go
+    double seconds;      // UNSET: until replaced
+    double delay, every; // UNSET: not given
+    double tick, speed;
     uint32_t after, ticks, n;
     json_t *data, *wall, *zone, *link;
     Name key, scene;

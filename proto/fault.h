@@ -23,6 +23,7 @@ typedef struct {
     const void *node;
     const char *key;
     unsigned line;
+    bool is_placed; // the message starts with its own FILE:LINE
 } Fault;
 
 extern const char *const fault_code_names[FAULT_CODE_COUNT];

@@ -10,6 +10,7 @@
 #define MAX_FORCE 1e9    // N
 #define MAX_SPEED 1000.0 // m/s
 #define MAX_HOLD_SECONDS 3600.0
+#define MAX_TIMER_SECONDS 1e7
 
 enum {
     MIN_RATE = 10, // Hz
@@ -28,6 +29,8 @@ enum {
     MAX_CONNECTIONS = 20000,
     MAX_HOLDS_PER_PLAYER = 64,
     MAX_HOLDS = 100000,
+    MAX_TIMERS = 4096,
+    MAX_ACTIONS = 9,
     MAX_EVENT_BACKLOG = 16384,
     MAX_NESTING = 32,
 

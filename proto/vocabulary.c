@@ -119,6 +119,9 @@ static const Field scene_fields[] = {
     {"grace",         &type_number, AT(grace), 0, 86400, "s"},
     {"max_blow",      &type_number, AT(max_blow), 0, MAX_FORCE, "N"},
     {"rules",         &type_text,   AT(rules), .max = 1023},
+    {"about",         &type_text,   AT(about), .max = 255},
+    {"actions",       &type_list,   AT(actions), .flags = FIELD_NULLABLE},
+    {"follow",        &type_number, AT(follow), 0, MAX_WORLD_SIZE, "m"},
 };
 #undef AT
 

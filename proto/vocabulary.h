@@ -40,6 +40,11 @@ typedef struct {
     double grace, max_blow;
     char rules[1024];
     json_t *kinds, *movers, *walls, *zones, *links, *player; // borrowed; NULL if absent
+
+    // For viewers
+    char about[256];
+    double follow;
+    json_t *actions;
 } SceneDef;
 
 #define SCENE_DEFAULTS                                                                             \

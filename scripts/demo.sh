@@ -28,7 +28,7 @@ trap 'exit 130' INT TERM HUP
 start_daemon() {
     "$bin/jostled" "$scene" --listen "127.0.0.1:$1" 2>"$log" &
     daemon=$!
-    until grep -q 'is listening' "$log"; do
+    until grep -q 'join with' "$log"; do
         kill -0 "$daemon" 2>/dev/null || { daemon='' && return 1; }
         sleep 0.02
     done
@@ -44,6 +44,9 @@ done
 
 case $scene in
 boulder) company=(--clients 2 --bot "$root/client/load/bots/helper.lua") ;;
+hockey) company=(--clients 1 --bot "$root/client/load/bots/hockey.lua" --input-rate 8) ;;
+sumo) company=(--clients 3 --bot "$root/client/load/bots/sumo.lua" --input-rate 10) ;;
+cells) company=(--clients 60 --bot "$root/client/load/bots/cells.lua" --view 30) ;;
 cradle | galton) company=(--clients 1 --bot idle) ;;
 *) company=(--clients 3 --bot 'wander:2,chase') ;;
 esac
@@ -52,7 +55,7 @@ bots=$!
 
 join=$(realpath --relative-base=. "$bin/jostle")
 ((port == 7700)) || join+=" --server 127.0.0.1:$port"
-invitation="Join from another terminal with: $join"
+invitation="Join from another terminal with: $join  (or open http://127.0.0.1:$((port + 1))/)"
 echo "$invitation"
 frames=()
 [[ " $*" != *" --seconds"* ]] || frames=(--frames)

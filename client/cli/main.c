@@ -93,14 +93,14 @@ static const char *setting(const Cli *cli, const char *option, const char *varia
     return value && *value ? value : NULL;
 }
 
-static bool read_common(Cli *cli, Fault *fault) {
+static bool read_common(Cli *cli, bool allows_ws, Fault *fault) {
     const Arguments *arguments = &cli->arguments;
     const char *server = setting(cli, "server", "JOSTLE_SERVER");
     cli->room = argument(arguments, "room");
     cli->token = setting(cli, "token", "JOSTLE_TOKEN");
     cli->password = argument(arguments, "password");
     cli->json = argument(arguments, "json");
-    return address_parse(server ? server : DEFAULT_SERVER, false, &cli->address, fault) &&
+    return address_parse(server ? server : DEFAULT_SERVER, allows_ws, &cli->address, fault) &&
            argument_seconds(arguments, "lag", 10, &cli->lag, fault) &&
            argument_seconds(arguments, "jitter", 10, &cli->jitter, fault);
 }
@@ -131,7 +131,7 @@ static int run(Cli *cli, int count, char **values) {
         return position < count ? print_help(tool, op, tables) : print_overview();
     if (argument(&cli->arguments, "version"))
         return puts("jostle " JOSTLE_RELEASE) < 0;
-    if (!read_common(cli, &fault))
+    if (!read_common(cli, tool == &load_tool, &fault))
         return cli_complain(EXIT_USAGE, "%s", fault.message);
     if (tool && cli->arguments.words.count)
         return cli_complain(EXIT_USAGE, "%s does not take \"%s\"", name,

@@ -12,12 +12,14 @@ static bool is_one_of(const char *key, const char *keys) {
 
 // The rest are typed as bare words, in order.
 static bool is_named_only(const Field *field) {
-    return is_one_of(field->key, " for after wall zone link ");
+    return is_one_of(field->key, " for after delay every wall zone link ");
 }
 
 static const char *help_for(const Field *field) {
     if (strcmp(field->key, "for") == 0)
         return "how long to hold it, such as 3 or 500ms (default: about a second)";
+    if (is_one_of(field->key, " delay every "))
+        return field->key[0] == 'd' ? "how long until it first fires" : "how often it fires";
     if (strcmp(field->key, "after") == 0)
         return "give only the page after this id";
     return is_named_only(field) ? "act on geometry: its name, or its id" : NULL;
@@ -53,7 +55,7 @@ void op_print_usage(Op op) {
 
 static json_t *typed_value(const char *key, const char *text) {
     double seconds = 0;
-    if (strcmp(key, "for") == 0 && text_to_seconds(text, &seconds))
+    if (is_one_of(key, " for delay every ") && text_to_seconds(text, &seconds))
         return json_real(seconds);
     json_t *value = is_one_of(key, " room scene key label kind name layer color as ") &&
                             strcmp(text, "null") != 0

@@ -36,7 +36,8 @@ uint32_t session_request(Session *session, json_t *command, Micros now) {
     json_t *whole = json_copy(command);
     json_object_update_missing(whole, session->common);
     Op op = op_named(json_text_at(whole, "op"));
-    if (op != OP_COUNT && op_table[op].flags & OP_CHANGES && !json_object_get(whole, "ref"))
+    bool changes = op != OP_COUNT && op_table[op].flags & OP_CHANGES;
+    if ((changes || session->lacks_request_ids) && !json_object_get(whole, "ref"))
         json_object_set_new(whole, "ref",
                             json_sprintf("%" PRIx64 "-%u", session->nonce, request.id));
     json_write(&request.body, whole);
@@ -148,6 +149,8 @@ static void take_farewell(Session *session, const char *reason, Micros now) {
 }
 
 static void take_json(Session *session, uint32_t id, json_t *message, Micros now) {
+    const char *dash = strrchr(json_text_at(message, "ref"), '-');
+    id = session->lacks_request_ids && dash ? (uint32_t)strtoul(dash + 1, NULL, 10) : id;
     const Unanswered *request = find_request(session, id);
     if (strcmp(json_text_at(message, "type"), "closed") == 0 && session->state == SESSION_JOINED)
         take_farewell(session, json_text_at(message, "reason"), now);

@@ -27,8 +27,9 @@ typedef struct {
 
 struct Session {
     const SessionHooks *hooks;
-    uint64_t nonce; // keeps its refs apart from those of an earlier holder of the seat
-    json_t *common; // fields for every command
+    uint64_t nonce;         // keeps its refs apart from those of an earlier holder of the seat
+    bool lacks_request_ids; // the transport has none, so refs stand in
+    json_t *common;         // fields for every command
 
     SessionState state;
     json_t *join; // the join command, without `resume`

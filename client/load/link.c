@@ -1,17 +1,16 @@
 #include "client/load/link.h"
 
-#include "proto/limits.h"
+#include "client/load/framing.h"
 
-#define LAST_ROUTE_WORD 0x80000000U
+enum { MAX_QUEUED_BYTES = 256 * 1024 };
 
-enum { GREETING_BYTES = 8, LENGTH_BYTES = 8, ID_BYTES = 4, MAX_QUEUED_BYTES = 256 * 1024 };
-
-static const char req_greeting[GREETING_BYTES] = {0, 'S', 'P', 0, 0, 0x30, 0, 0};
-static const char rep_greeting[GREETING_BYTES] = {0, 'S', 'P', 0, 0, 0x31, 0, 0};
+// Nothing is kept in it from one call to the next, so all links share it.
+static Buffer outgoing;
 
 struct Link {
     uv_tcp_t tcp;
     uv_connect_t connecting;
+    const Address *address;
     const LinkHooks *hooks; // NULL once it is closing
     void *owner;
     bool is_open;
@@ -27,37 +26,48 @@ static void report_failure(Link *link, const char *why) {
         link->hooks->on_failure(link->owner, why);
 }
 
-static uint64_t big_endian_at(const char *bytes, int count) {
-    uint64_t value = 0;
-    for (int i = 0; i < count; i++)
-        value = value << 8 | (uint8_t)bytes[i];
-    return value;
+static void on_written(uv_write_t *request, int status) {
+    (void)status; // the next read reports a broken connection
+    free(request);
 }
 
-static void put_big_endian(char *bytes, int count, uint64_t value) {
-    for (int i = count - 1; i >= 0; i--, value >>= 8)
-        bytes[i] = (char)(value & 0xff);
+static void write_bytes(Link *link, const char *bytes, size_t length) {
+    uv_buf_t buffer = uv_buf_init((char *)bytes, (unsigned)length);
+    int written = uv_try_write(stream_of(link), &buffer, 1);
+    size_t done = written > 0 ? (size_t)written : 0;
+    if (done == length)
+        return;
+    uv_write_t *request = memory_zeroed(1, sizeof *request + length - done);
+    buffer =
+        uv_buf_init(memcpy(request + 1, bytes + done, length - done), (unsigned)(length - done));
+    if (uv_write(request, stream_of(link), &buffer, 1, on_written) != 0)
+        free(request);
+}
+
+static void write_frame(Link *link, Frame frame) {
+    if (!link || !link->is_open ||
+        uv_stream_get_write_queue_size(stream_of(link)) > MAX_QUEUED_BYTES)
+        return;
+    outgoing.count = 0;
+    framings[link->address->scheme].write(frame, &outgoing);
+    write_bytes(link, outgoing.items, outgoing.count);
 }
 
 // Returns how many bytes it used, or 0 if it needs more.
 static size_t take_message(Link *link, const char *bytes, size_t length) {
-    if (length < LENGTH_BYTES)
-        return 0;
-    if (!link->is_open && memcmp(bytes, rep_greeting, GREETING_BYTES) == 0) {
-        link->is_open = true;
-        link->hooks->on_open(link->owner);
-        return GREETING_BYTES;
+    const Framing *framing = &framings[link->address->scheme];
+    Frame frame = (link->is_open ? framing->read : framing->read_greeting)(bytes, length);
+    link->is_open |= frame.kind == FRAME_GREETING;
+    switch (frame.kind) {
+    case FRAME_GREETING: link->hooks->on_open(link->owner); break;
+    case FRAME_MESSAGE:
+        link->hooks->on_message(link->owner, frame.request, frame.body, frame.length);
+        break;
+    case FRAME_PING: write_frame(link, frame); break;
+    case FRAME_FAILURE: report_failure(link, frame.body); break;
+    case FRAME_INCOMPLETE: break;
     }
-    uint64_t size = big_endian_at(bytes, LENGTH_BYTES);
-    if (!link->is_open || size < ID_BYTES || size > ID_BYTES + MAX_MESSAGE_BYTES) {
-        report_failure(link, "the peer is not a Jostle daemon");
-        return 0;
-    }
-    if (length - LENGTH_BYTES < size)
-        return 0;
-    uint32_t request = (uint32_t)big_endian_at(bytes + LENGTH_BYTES, ID_BYTES) & ~LAST_ROUTE_WORD;
-    link->hooks->on_message(link->owner, request, bytes + LENGTH_BYTES + ID_BYTES, size - ID_BYTES);
-    return LENGTH_BYTES + size;
+    return frame.used;
 }
 
 // Reads never overlap, so all links share one buffer.
@@ -90,33 +100,8 @@ static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *buffer) 
     }
 }
 
-static void on_written(uv_write_t *request, int status) {
-    (void)status; // the next read reports a broken connection
-    free(request);
-}
-
-static void write_bytes(Link *link, const char *bytes, size_t length) {
-    uv_buf_t buffer = uv_buf_init((char *)bytes, (unsigned)length);
-    int written = uv_try_write(stream_of(link), &buffer, 1);
-    size_t done = written > 0 ? (size_t)written : 0;
-    if (done == length)
-        return;
-    uv_write_t *request = memory_zeroed(1, sizeof *request + length - done);
-    buffer =
-        uv_buf_init(memcpy(request + 1, bytes + done, length - done), (unsigned)(length - done));
-    if (uv_write(request, stream_of(link), &buffer, 1, on_written) != 0)
-        free(request);
-}
-
 void link_send(Link *link, uint32_t request, const void *body, size_t length) {
-    static char frame[LENGTH_BYTES + ID_BYTES + MAX_COMMAND_BYTES];
-    if (!link || !link->is_open || length > MAX_COMMAND_BYTES ||
-        uv_stream_get_write_queue_size(stream_of(link)) > MAX_QUEUED_BYTES)
-        return;
-    put_big_endian(frame, LENGTH_BYTES, ID_BYTES + length);
-    put_big_endian(frame + LENGTH_BYTES, ID_BYTES, request | LAST_ROUTE_WORD);
-    memcpy(frame + LENGTH_BYTES + ID_BYTES, body, length);
-    write_bytes(link, frame, LENGTH_BYTES + ID_BYTES + length);
+    write_frame(link, (Frame){FRAME_MESSAGE, 0, request, body, length});
 }
 
 void link_set_reading(Link *link, bool reads) {
@@ -132,19 +117,22 @@ static void on_connect(uv_connect_t *request, int status) {
         report_failure(link, uv_strerror(status));
         return;
     }
-    write_bytes(link, req_greeting, sizeof req_greeting);
+    outgoing.count = 0;
+    framings[link->address->scheme].greet(link->address, &outgoing);
+    write_bytes(link, outgoing.items, outgoing.count);
     link_set_reading(link, true);
 }
 
-Link *link_open(uv_loop_t *loop, const struct sockaddr *address, const LinkHooks *hooks,
-                void *owner) {
+Link *link_open(uv_loop_t *loop, const Address *address, const struct sockaddr *resolved,
+                const LinkHooks *hooks, void *owner) {
     Link *link = memory_zeroed(1, sizeof *link);
     uv_tcp_init(loop, &link->tcp);
     uv_tcp_nodelay(&link->tcp, true);
     link->tcp.data = link;
+    link->address = address;
     link->hooks = hooks;
     link->owner = owner;
-    if (uv_tcp_connect(&link->connecting, &link->tcp, address, on_connect) == 0)
+    if (uv_tcp_connect(&link->connecting, &link->tcp, resolved, on_connect) == 0)
         return link;
     link_close(link);
     return NULL;

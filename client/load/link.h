@@ -1,11 +1,9 @@
-// One connection to the daemon. A process gets only 512 of nanomsg's sockets, so this speaks its
-// TCP mapping on libuv: an 8-byte greeting, then messages as a 64-bit length, a request id and a
-// body.
+// One of the load tester's connections to the daemon, on libuv.
 #pragma once
 
 #include <uv.h>
 
-#include "proto/buffer.h"
+#include "proto/address.h"
 
 typedef struct Link Link;
 
@@ -17,8 +15,8 @@ typedef struct {
 } LinkHooks;
 
 // NULL if there is no descriptor for it.
-Link *link_open(uv_loop_t *loop, const struct sockaddr *address, const LinkHooks *hooks,
-                void *owner);
+Link *link_open(uv_loop_t *loop, const Address *address, const struct sockaddr *resolved,
+                const LinkHooks *hooks, void *owner);
 
 // No hook is called afterwards. `link` may be NULL.
 void link_close(Link *link);

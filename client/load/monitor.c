@@ -13,6 +13,7 @@ void session_use_cli(Session *session, const Cli *cli) {
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         if (fields[i][1])
             json_set_text(session->common, fields[i][0], fields[i][1]);
+    session->lacks_request_ids = cli->address.scheme == SCHEME_WS;
 }
 
 static uint32_t ask(Monitor *monitor, json_t *command, Micros now) {
@@ -148,7 +149,8 @@ void monitor_open(Run *run) {
     run->phase_ends = run_now() + NO_DAEMON_AFTER;
     session_init(&monitor->session, &session_hooks, 0);
     session_use_cli(&monitor->session, run->cli);
-    monitor->link = link_open(&run->loop, (struct sockaddr *)&run->address, &link_hooks, monitor);
+    monitor->link = link_open(&run->loop, &run->cli->address, (struct sockaddr *)&run->address,
+                              &link_hooks, monitor);
 }
 
 void monitor_work(Monitor *monitor, Micros now) {

@@ -40,6 +40,7 @@ void camera_pan(Viewer *viewer, Vec pixels) {
 void camera_zoom(Viewer *viewer, double factor, Vec pivot) {
     Camera *camera = &viewer->camera;
     Vec before = camera_to_metres(viewer, pivot);
+    camera->sight = 0;
     camera->scale = clamp(camera->scale * factor, fitting_scale(viewer),
                           greater(MAX_SCALE, fitting_scale(viewer)));
     camera->fits = camera->scale == fitting_scale(viewer) && !camera->follows;
@@ -76,6 +77,10 @@ void camera_update(Viewer *viewer) {
         camera->centre = vec_scale(viewer->scenery.size, 0.5);
     } else if (followed) {
         camera->centre = vec_lerp(camera->centre, mover_at(followed), FOLLOW_SHARE);
+        double scale =
+            lesser(middle(viewer).x, middle(viewer).y) / (camera->sight + 3 * followed->radius);
+        if (camera->sight > 0)
+            camera->scale += (scale - camera->scale) * FOLLOW_SHARE;
     } else if (camera->follows && details) {
         camera->centre = json_to_vec(json_object_get(details, "at")); // it is outside the snapshots
     }

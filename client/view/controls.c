@@ -71,6 +71,14 @@ static void send_op(Viewer *viewer, const char *op) {
     news_send(viewer, json_pack("{ss}", "op", op));
 }
 
+// Returns whether the game has so many.
+static bool act(Viewer *viewer, uint32_t index) {
+    json_t *action = json_array_get(viewer->scenery.actions, index);
+    if (action)
+        news_send(viewer, json_pack("{sssO}", "op", "say", "data", action));
+    return action;
+}
+
 static void pan_by_key(Viewer *viewer, HeldKey key) {
     camera_pan(viewer,
                vec_scale((Vec){directions[key].x, -directions[key].y}, viewer->screen.rows / 4.0));
@@ -93,6 +101,7 @@ static void take_command_key(Viewer *viewer, uint32_t code) {
     case '=': camera_zoom(viewer, ZOOM_STEP, screen_middle(viewer)); break;
     case '-': camera_zoom(viewer, 1 / ZOOM_STEP, screen_middle(viewer)); break;
     case '0':
+        viewer->camera.sight = 0;
         viewer->camera.fits = true;
         viewer->camera.follows = false;
         break;
@@ -105,6 +114,7 @@ static void take_command_key(Viewer *viewer, uint32_t code) {
     case 'j': pan_by_key(viewer, HELD_DOWN); break;
     case 'k': pan_by_key(viewer, HELD_UP); break;
     case 'l': pan_by_key(viewer, HELD_RIGHT); break;
+    case 'g': viewer->hides_board ^= true; break;
     case 't': viewer->shows_trails ^= true; break;
     case 'n': spawn(viewer); break;
     case ' ':
@@ -121,6 +131,9 @@ static void take_key(Viewer *viewer, Gesture gesture) {
         viewer->quits |= gesture.code == 'c';
     else if (gesture.shift && gesture.code >= KEY_UP && key < HELD_WIND)
         pan_by_key(viewer, key);
+    else if (timeline_take_key(viewer, gesture.code) ||
+             act(viewer, gesture.code == ' ' ? 0 : gesture.code - '1'))
+        return;
     else if (key != HELD_COUNT)
         hold_key(viewer, key);
     else
@@ -164,6 +177,8 @@ static void take_press(Viewer *viewer, uint32_t button) {
 }
 
 static void take_mouse(Viewer *viewer, Gesture gesture) {
+    if (timeline_take_mouse(viewer, gesture))
+        return;
     Controls *controls = &viewer->controls;
     Vec before = controls->pointer;
     controls->pointer = (Vec){gesture.column + 0.5, 2 * gesture.row + 1};

@@ -7,6 +7,9 @@
 #define ASK_EVERY (100 * MILLISECOND)
 #define NOTICE_LASTS (5 * SECOND)
 
+// With more players than this, they are not named.
+enum { CROWD = 16 };
+
 void news_notice(Viewer *viewer, const char *format, ...) {
     memmove(viewer->notices, viewer->notices + 1, (NOTICES - 1) * sizeof(Notice));
     Notice *notice = &viewer->notices[NOTICES - 1];
@@ -42,6 +45,8 @@ static void scenery_free(Scenery *scenery) {
     list_free(&scenery->walls);
     list_free(&scenery->zones);
     list_free(&scenery->links);
+    json_decref(scenery->actions);
+    scenery->actions = NULL;
 }
 
 void news_free(Viewer *viewer) {
@@ -49,6 +54,7 @@ void news_free(Viewer *viewer) {
     scenery_free(&viewer->next_scenery);
     json_decref(viewer->subject);
     json_decref(viewer->pushes);
+    json_decref(viewer->players);
 }
 
 // Keys that this release does not know are passed over. Returns false if a known one is bad.
@@ -65,6 +71,11 @@ static bool read_known(const Vocabulary *vocabulary, json_t *object, void *def) 
     return valid;
 }
 
+static void replace(json_t **kept, json_t *value) {
+    json_decref(*kept);
+    *kept = json_incref(value);
+}
+
 static void read_scenery(Scenery *scenery, json_t *page) {
     size_t index;
     json_t *item;
@@ -72,6 +83,13 @@ static void read_scenery(Scenery *scenery, json_t *page) {
                                 json_to_vec(json_object_get(page, "size")));
     scenery->open_edges = strcmp(json_text_at(page, "edges"), "open") == 0;
     scenery->max_blow = json_number_at(page, "max_blow");
+    scenery->follow = json_number_at(page, "follow");
+    text_copy(scenery->about, sizeof scenery->about, json_text_at(page, "about"));
+    replace(&scenery->actions, json_object_get(page, "actions"));
+    json_t *replay = json_object_get(page, "replay");
+    scenery->is_replay = replay;
+    scenery->first_tick = json_number_at(replay, "first");
+    scenery->last_tick = json_number_at(replay, "last");
     json_array_foreach (json_object_get(page, "walls"), index, item) {
         WallDef wall = WALL_DEFAULTS;
         if (!read_known(&wall_vocabulary, item, &wall))
@@ -95,6 +113,17 @@ static void read_scenery(Scenery *scenery, json_t *page) {
     }
 }
 
+// What the scene has to tell a newcomer, when it first says so.
+static void take_advice(Viewer *viewer, const Scenery *next) {
+    if (*next->about && strcmp(next->about, viewer->scenery.about) != 0) {
+        news_notice(viewer, "%s", next->about);
+        viewer->notices[NOTICES - 1].until += NOTICE_LASTS;
+    }
+    if (next->follow > 0 && next->follow != viewer->scenery.follow && viewer->world->mover)
+        viewer->camera = (Camera){vec_scale(next->size, 0.5), viewer->camera.scale, .follows = true,
+                                  .sight = next->follow};
+}
+
 static void take_geometry(Viewer *viewer, json_t *page) {
     read_scenery(&viewer->next_scenery, page);
     if (json_object_get(page, "next")) {
@@ -102,14 +131,10 @@ static void take_geometry(Viewer *viewer, json_t *page) {
             viewer, json_pack("{sssO}", "op", "geometry", "after", json_object_get(page, "next")));
         return;
     }
+    take_advice(viewer, &viewer->next_scenery);
     scenery_free(&viewer->scenery);
     viewer->scenery = viewer->next_scenery;
     viewer->next_scenery = (Scenery){0};
-}
-
-static void replace(json_t **kept, json_t *value) {
-    json_decref(*kept);
-    *kept = json_incref(value);
 }
 
 static void take_reply(Viewer *viewer, int number, json_t *reply) {
@@ -125,6 +150,8 @@ static void take_reply(Viewer *viewer, int number, json_t *reply) {
         viewer->geometry = 0;
     else if (what == ASK_PUSHES)
         replace(&viewer->pushes, json_object_get(reply, "pushes"));
+    else if (what == ASK_PLAYERS)
+        replace(&viewer->players, json_object_get(reply, "players"));
     else if (what == ASK_SUBJECT && ok)
         replace(&viewer->subject, json_array_get(json_object_get(reply, "movers"), 0));
     else if (what == ASK_SUBJECT)
@@ -141,11 +168,16 @@ static void take_event(Viewer *viewer, json_t *event) {
         json_number_at(event, "player") != jostle_status(viewer->client)->player &&
         json_object_get(event, "seat");
     char text[200];
-    if (strcmp(kind, "message") == 0)
+    for (size_t i = 0; *name && i < json_array_size(viewer->scenery.actions); i++)
+        if (json_equal(data, json_array_get(viewer->scenery.actions, i)))
+            return;
+    if (strcmp(kind, "error") == 0)
+        news_notice(viewer, "%s", json_text_at(event, "message"));
+    else if (strcmp(kind, "message") == 0)
         news_notice(viewer, "%s%s%s", name, *name ? ": " : "",
                     json_is_string(data) ? json_string_value(data)
                                          : json_describe(data, text, sizeof text));
-    else if (is_another_player)
+    else if (is_another_player && viewer->world && viewer->world->players <= CROWD)
         news_notice(viewer, "%s %s", name, strcmp(kind, "join") == 0 ? "joined" : "left");
 }
 
@@ -157,12 +189,14 @@ static void ask_what_is_due(Viewer *viewer, const JostleStatus *status) {
         scenery_free(&viewer->next_scenery);
         viewer->asked[ASK_GEOMETRY] = ask(viewer, json_pack("{ss}", "op", "geometry"));
     }
-    // Our own mover is asked about only for its mass, or to find it again.
+    // Our own mover is asked about only for its strength, which rules can change, or to find it
+    // again.
     uint32_t subject = viewer_subject(viewer);
     bool is_due = viewer->now >= viewer->next_ask,
+         is_long_due = is_due && viewer->now >= viewer->next_slow_ask,
          is_watched = viewer->selected || !jostle_find(viewer->client, subject);
     if (subject && !viewer->asked[ASK_SUBJECT] && is_due &&
-        (is_watched || !viewer_subject_details(viewer)))
+        (is_watched || is_long_due || !viewer_subject_details(viewer)))
         viewer->asked[ASK_SUBJECT] =
             ask(viewer, json_pack("{sssI}", "op", "get", "mover", (json_int_t)subject));
     Box box = viewer->camera.requested;
@@ -170,6 +204,11 @@ static void ask_what_is_due(Viewer *viewer, const JostleStatus *status) {
         viewer->asked[ASK_PUSHES] =
             ask(viewer, json_pack("{sss[ffff]}", "op", "pushes", "box", box.low.x, box.low.y,
                                   box.high.x, box.high.y));
+    if (viewer->world->players > CROWD)
+        replace(&viewer->players, NULL);
+    else if (is_long_due && !viewer->asked[ASK_PLAYERS])
+        viewer->asked[ASK_PLAYERS] = ask(viewer, json_pack("{ss}", "op", "players"));
+    viewer->next_slow_ask = is_long_due ? viewer->now + SECOND : viewer->next_slow_ask;
     viewer->next_ask = is_due ? viewer->now + ASK_EVERY : viewer->next_ask;
 }
 

@@ -18,9 +18,12 @@ static const char *const help[][2] = {
     {"f", "follow"},
     {"t", "trails"},
     {"n", "spawn a mover where you last clicked"},
-    {"Space, p", "pause or resume"},
+    {"Space, 1 to 9", "the game's actions, if it has any"},
+    {"g", "hide or show the score and the players"},
+    {"p, or Space", "pause or resume"},
     {".", "step one tick"},
     {"r", "reset the scene"},
+    {"in a replay", "left and right seek; up and down set the speed"},
     {"?", "this help"},
     {"q", "quit"},
 };
@@ -49,7 +52,7 @@ void panel_line(Screen *screen, Panel panel, int line, Color ink, const char *fo
 }
 
 static void draw_help(Screen *screen) {
-    Panel panel = {.width = 64, .height = COUNT_OF(help) + 2};
+    Panel panel = {.width = 68, .height = COUNT_OF(help) + 2};
     panel.column = (int)greater((screen->columns - panel.width) / 2.0, 0);
     panel.row = (int)greater((screen->rows - 1 - panel.height) / 2.0, 0);
     panel_open(screen, panel, "Keys");
@@ -81,34 +84,26 @@ static void draw_status(Viewer *viewer) {
              status->round_trip * 1e3, bar, viewer->bytes_a_second / 1e3, bar, status->room,
              viewer->camera.follows ? bar : "", viewer->camera.follows ? "following" : "");
     column = screen_text(screen, column, row, screen->columns, text, PANEL_INK, PANEL_PAPER);
-    static const char hint[] = "? keys ";
-    if (screen->columns - column > (int)sizeof hint)
-        screen_text(screen, screen->columns - (int)sizeof hint + 1, row, screen->columns, hint,
-                    PANEL_DIM, PANEL_PAPER);
-}
-
-// The room's shared state: a score, say.
-static void draw_state(Viewer *viewer) {
-    json_t *state = viewer->world ? json_loads(viewer->world->state, 0, NULL) : NULL, *value;
-    const char *key;
-    int row = 0;
-    json_object_foreach (state, key, value) {
-        char text[200], described[60];
-        snprintf(text, sizeof text, " %s: %s ", key,
-                 json_is_string(value) ? json_string_value(value)
-                                       : json_describe(value, described, sizeof described));
-        if (row < viewer->screen.rows / 3)
-            screen_text(&viewer->screen, 0, row++, viewer->screen.columns / 2, text, PANEL_INK,
-                        PANEL_PAPER);
-    }
-    json_decref(state);
+    Buffer hint = {0};
+    size_t index;
+    json_t *action;
+    json_array_foreach (viewer->scenery.actions, index, action)
+        if (json_is_string(action))
+            buffer_printf(&hint, "%s %s%s", index ? (char[]){(char)('1' + index), 0} : "Space",
+                          json_string_value(action), bar);
+    buffer_add_text(&hint, "? keys ");
+    int start = screen->columns - screen_text_width(screen, buffer_text(&hint));
+    if (start > column)
+        screen_text(screen, start, row, screen->columns, hint.items, PANEL_DIM, PANEL_PAPER);
+    list_free(&hint);
 }
 
 void panels_draw(Viewer *viewer) {
     Screen *screen = &viewer->screen;
-    draw_state(viewer);
+    board_draw(viewer);
+    timeline_draw(viewer);
     diagram_draw_figures(viewer);
-    for (int i = NOTICES - 1, row = screen->rows - 2; i >= 0; i--)
+    for (int i = NOTICES - 1, row = screen->rows - 2 - viewer->scenery.is_replay; i >= 0; i--)
         if (viewer->notices[i].until > viewer->now)
             panel_line(screen, (Panel){-2, row--, screen->columns + 3, 1}, -1, PANEL_INK, " %s ",
                        viewer->notices[i].text);

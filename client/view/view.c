@@ -161,9 +161,9 @@ static void run_printing(Viewer *viewer, Micros end) {
 
 static json_t *join_fields(const Cli *cli) {
     const char *name = argument(&cli->arguments, "name");
-    json_t *fields = json_pack("{ss s[sss]}", "role",
+    json_t *fields = json_pack("{ss s[ssss]}", "role",
                                argument(&cli->arguments, "spectate") ? "spectator" : "player",
-                               "events", "join", "leave", "message");
+                               "events", "join", "leave", "message", "error");
     json_set_text(fields, "name", name ? name : variable("USER"));
     if (argument(&cli->arguments, "rate"))
         json_object_set_new(fields, "rate", cli_value(argument(&cli->arguments, "rate")));

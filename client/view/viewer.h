@@ -11,20 +11,25 @@
 typedef struct {
     Vec size;
     bool open_edges;
-    double max_blow;
+    double max_blow, follow;
+    json_t *actions;
+    char about[256];
+    bool is_replay;
+    double first_tick, last_tick; // of a replay
     LIST(WallDef) walls;
     LIST(ZoneDef) zones;
     LIST(LinkDef) links;
 } Scenery;
 
 // The requests of which one at a time is under way.
-typedef enum { ASK_GEOMETRY, ASK_SUBJECT, ASK_PUSHES, ASK_COUNT } Ask;
+typedef enum { ASK_GEOMETRY, ASK_SUBJECT, ASK_PUSHES, ASK_PLAYERS, ASK_COUNT } Ask;
 
 typedef struct {
     Vec centre;
     double scale; // pixels to a metre
     bool fits;    // keep the whole world in view
     bool follows;
+    double sight;  // m: the radius that it shows by itself, or 0 once the player has zoomed
     Box requested; // of the daemon
 } Camera;
 
@@ -36,7 +41,7 @@ typedef struct {
     Vec heading;     // of the last push
     uint32_t pushed; // the mover that the keys are pushing
     Vec pointer;     // pixels
-    bool has_pointer, pans, blows, drags;
+    bool has_pointer, pans, blows, drags, scrubs;
     uint32_t grabbed;
 } Controls;
 
@@ -58,7 +63,7 @@ typedef struct {
     Jostle *client;
     const JostleWorld *world; // this frame's; NULL before the first snapshot
     Micros now;
-    bool quits, shows_help, shows_trails;
+    bool quits, shows_help, shows_trails, hides_board;
 
     Screen screen;
     Canvas canvas;
@@ -71,9 +76,9 @@ typedef struct {
     Scenery scenery, next_scenery;
     uint32_t geometry, joins; // of which `scenery` is
     int asked[ASK_COUNT];
-    Micros next_ask;
+    Micros next_ask, next_slow_ask;
     json_t *subject; // from `get`: the selected mover, or else our own
-    json_t *pushes;
+    json_t *pushes, *players;
 
     Notice notices[NOTICES]; // newest last
     double bytes_a_second;
@@ -125,6 +130,14 @@ Color player_color(uint32_t player);
 // diagram.c: the free-body diagram.
 void diagram_draw_arrows(Viewer *viewer);
 void diagram_draw_figures(Viewer *viewer);
+
+// board.c: the room's state and its players.
+void board_draw(Viewer *viewer);
+
+// timeline.c: a replay's. Each returns whether it took the key or the pointer.
+void timeline_draw(Viewer *viewer);
+bool timeline_take_key(Viewer *viewer, uint32_t code);
+bool timeline_take_mouse(Viewer *viewer, Gesture gesture);
 
 // panels.c
 #define PANEL_PAPER 0x1d2230

@@ -4,6 +4,7 @@
 #include "server/daemon/host.h"
 #include "server/daemon/loop.h"
 #include "server/daemon/settings.h"
+#include "server/daemon/watch.h"
 #include "server/daemon/web_port.h"
 
 typedef struct {
@@ -11,6 +12,7 @@ typedef struct {
     Service *service;
     NanomsgPort nanomsg;
     WebPort *web;
+    Watch watch;
 } Daemon;
 
 static int complain(const Fault *fault, int status) {
@@ -23,10 +25,9 @@ static bool add_scene(Service *service, const char *source) {
     Scene *scene = scene_load(source, &fault);
     bool added = scene && service_add_scene(service, scene, &fault);
     scene_release(scene);
-    char path[PATH_BYTES];
-    if (!added && fault.line)
-        fprintf(stderr, "%s:%u: %s\n", text_make_printable(path, sizeof path, source), fault.line,
-                fault.message);
+    char text[FAULT_MESSAGE_BYTES];
+    if (!added && (fault.line || fault.is_placed))
+        fprintf(stderr, "%s\n", scene_explain(source, &fault, text));
     else if (!added)
         complain(&fault, EXIT_USAGE);
     return added;
@@ -82,6 +83,8 @@ static int serve(Daemon *daemon) {
     signal(SIGPIPE, SIG_IGN);
     if (!nanomsg_port_open(&daemon->nanomsg, &settings->listen, &fault))
         return complain(&fault, EXIT_REFUSED);
+    if (setting(settings, "watch"))
+        watch_start(&daemon->watch, loop, daemon->service);
     int status = EXIT_SUCCESS;
     if (settings->has_http && !(daemon->web = web_port_open(loop, daemon->service, &settings->http,
                                                             &settings->origins, &fault)))
@@ -89,6 +92,7 @@ static int serve(Daemon *daemon) {
     else
         loop_run(loop, daemon->service, &daemon->nanomsg, announce, daemon);
 
+    watch_stop(&daemon->watch);
     service_stop(daemon->service);
     if (daemon->web)
         web_port_close(daemon->web);

@@ -110,6 +110,12 @@ static void answer(Request *request) {
     Service *service = request->service;
     request->results = json_object();
     bool done = run(request);
+    if (request->venue) {
+        // What the rules do about a command counts against whoever gave it.
+        Micros start = service_now(service);
+        room_settle(request->venue->room, start);
+        connection_charge(request->connection, service_now(service) - start);
+    }
     if (request->deferred) {
         remember(service, request->reply_to, NULL);
         json_decref(request->results);
@@ -118,7 +124,7 @@ static void answer(Request *request) {
     reply(service, request->reply_to, request->venue ? request->venue->room : NULL,
           request->results, done ? NULL : request->fault);
     if (request->venue)
-        members_see_off(service, request->venue);
+        venue_settle(service, request->venue);
 }
 
 void dispatch(Service *service, Connection *connection, const Route *route, const void *body,

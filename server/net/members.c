@@ -80,6 +80,7 @@ static void attach(Request *request, Player *player) {
         .format = command->format,
         .view = command->view,
         .box = command->view.box,
+        .wanted_rate = rate,
         .wanted_channel = streams_nearest_channel(venue, rate),
         .channel = NO_CHANNEL,
         .calm_needed = MIN_CALM / 2,
@@ -97,6 +98,9 @@ bool request_join(Request *request) {
     if (!player)
         return false;
     attach(request, player);
+    room_settle(room, request->actor.now);
+    if (!(player = connection_player(request->connection)))
+        return fail(request->fault, FAULT_FORBIDDEN, "the room's rules turned you away");
     json_t *results = request->results;
     json_set_text(results, "room", room->name);
     json_set_whole(results, "player", player->id);

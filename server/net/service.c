@@ -58,8 +58,10 @@ const char *service_token(const Service *service) {
 }
 
 bool service_add_scene(Service *service, Scene *scene, Fault *fault) {
-    if (!venue_open(service, scene->name, scene, fault))
+    Venue *venue = venue_open(service, scene->name, scene, fault);
+    if (!venue)
         return false;
+    venue_settle(service, venue);
     list_push(&service->scenes, scene_retain(scene));
     return true;
 }
@@ -89,7 +91,7 @@ static void tidy(Service *service, Micros now) {
     service->next_tidy = now + TIDY_EVERY;
     list_each (venue, &service->venues) {
         room_tidy((*venue)->room, now);
-        members_see_off(service, *venue);
+        venue_settle(service, *venue);
     }
     connections_expire(service, now);
     if (service->lines_suppressed && allowance_left(&service->log_lines, now, LOG_LINES_A_SECOND,

@@ -3,6 +3,7 @@
 
 #include "proto/clock.h"
 #include "proto/json.h"
+#include "server/room/log_level.h"
 #include "server/scene/scene.h"
 
 typedef struct Service Service;
@@ -25,8 +26,6 @@ struct Route {
     uint32_t header_length;
     uint8_t header[MAX_ROUTE_BYTES]; // the transport's own
 };
-
-typedef enum { LOG_INFO, LOG_WARNING } LogLevel;
 
 typedef struct {
     Micros (*now)(void *context);
@@ -52,6 +51,13 @@ const char *service_token(const Service *service);
 
 // Opens a room named after the scene, and offers the scene to the op `open`.
 bool service_add_scene(Service *service, Scene *scene, Fault *fault);
+
+// The scenes that were added, as they now stand. NULL past the last.
+const Scene *service_scene(const Service *service, uint32_t index);
+
+// Reads a scene's file and its rules again, for every room that runs it. A fault changes nothing,
+// and goes to the log and to admins.
+void service_reload(Service *service, const char *path);
 
 void service_receive(Service *service, const Route *route, const void *body, size_t length);
 

@@ -46,6 +46,7 @@ typedef struct {
     Format format;
     View view;
     Box box; // where the view was last
+    double wanted_rate;
     uint32_t wanted_channel, channel;
     Micros changed_rate, calm_needed; // for stepping back up after congestion
 
@@ -102,7 +103,7 @@ typedef struct {
 typedef struct {
     uint64_t ticks, late_ticks, dropped_ticks;
     uint64_t messages_received, bytes_received, messages_sent, bytes_sent;
-    uint64_t inputs, inputs_ignored, snapshots, keyframes, slowdowns;
+    uint64_t inputs, inputs_ignored, snapshots, keyframes, slowdowns, rule_errors;
     uint64_t refusals[FAULT_CODE_COUNT];
     Histogram tick_times[2]; // the running few seconds, and the few before
     Micros rotated;
@@ -131,6 +132,10 @@ struct Service {
 
 static inline Micros service_now(const Service *service) {
     return service->host.now(service->host.context);
+}
+
+static inline Clock service_clock(const Service *service) {
+    return (Clock){service->host.now, service->host.context};
 }
 
 // service.c
@@ -180,6 +185,10 @@ bool access_check(Request *request);
 RequestHandler request_rooms, request_open, request_close, request_step;
 Venue *venue_find(const Service *service, const char *name);
 Venue *venue_open(Service *service, const char *name, Scene *scene, Fault *fault);
+Venue *venue_adopt(Service *service, Room *room);
+
+// After a change: runs the rules, and passes on what the room has to say.
+void venue_settle(Service *service, Venue *venue);
 void venue_close(Service *service, Venue *venue);
 void venue_cancel_steps(Service *service, Venue *venue, const char *why);
 Micros venues_work(Service *service);
@@ -198,6 +207,8 @@ uint32_t streams_nearest_channel(const Venue *venue, double rate);
 void stream_switch_channel(Service *service, Connection *connection, uint32_t channel);
 void stream_leave_channel(Service *service, Connection *connection);
 void stream_start_afresh(Service *service, Stream *stream);
+// For a room whose time has jumped, or whose rate has changed.
+void streams_begin_epoch(Service *service, Venue *venue);
 void streams_make_frames(Service *service, Venue *venue);
 void stream_queue(Service *service, Connection *connection);
 bool streams_send_queued(Service *service);

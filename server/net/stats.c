@@ -57,6 +57,7 @@ bool request_hello(Request *request) {
         {"players", MAX_PLAYERS},
         {"holds_per_player", MAX_HOLDS_PER_PLAYER},
         {"holds", MAX_HOLDS},
+        {"timers", MAX_TIMERS},
     };
     json_t *ops = json_array(), *object = json_object();
     for (Op op = 0; op < OP_COUNT; op++)
@@ -100,6 +101,7 @@ json_t *stats_gather(Service *service) {
         {"snapshots", (double)counters->snapshots},
         {"keyframes", (double)counters->keyframes},
         {"slowdowns", (double)counters->slowdowns},
+        {"rule_errors", (double)counters->rule_errors},
     };
     add_figures(stats, figures, COUNT_OF(figures));
     Histogram recent = counters->tick_times[0];

@@ -74,6 +74,25 @@ void stream_switch_channel(Service *service, Connection *connection, uint32_t in
     stream->version = 0;
 }
 
+void streams_begin_epoch(Service *service, Venue *venue) {
+    Room *room = venue->room;
+    room->epoch++;
+    // Clients now count events afresh, and would take one that came again for a new one.
+    list_each (player, &room->players)
+        player->events_acked = room->events.last;
+    list_each (member, &venue->members) {
+        stream_leave_channel(service, *member);
+        (*member)->stream.channel = NO_CHANNEL;
+    }
+    venue->pace.rate = venue->channel_count = 0;
+    streams_lay_out_channels(venue);
+    list_each (member, &venue->members) {
+        Stream *stream = &(*member)->stream;
+        stream->wanted_channel = streams_nearest_channel(venue, stream->wanted_rate);
+        stream_switch_channel(service, *member, stream->wanted_channel);
+    }
+}
+
 void stream_queue(Service *service, Connection *connection) {
     if (!connection->stream.is_queued)
         list_push(&service->send_queue, connection->id);

@@ -21,16 +21,35 @@ Venue *venue_open(Service *service, const char *name, Scene *scene, Fault *fault
     else if (service->venues.count == MAX_ROOMS)
         fault_set(fault, FAULT_FULL, "the daemon is at its limit of %d rooms", MAX_ROOMS);
     else
-        room = room_create(name, scene, fault);
+        room = room_create(name, scene, service_clock(service), fault);
     if (!room)
         return NULL;
+    if (!room_start_rules(room, "open", fault)) {
+        room_destroy(room);
+        return NULL;
+    }
     room->paused = service->starts_paused;
+    return venue_adopt(service, room);
+}
+
+Venue *venue_adopt(Service *service, Room *room) {
     room->live_since = service_now(service);
     Venue *venue = memory_zeroed(1, sizeof *venue);
     venue->room = room;
     streams_lay_out_channels(venue);
     list_push(&service->venues, venue);
     return venue;
+}
+
+void venue_settle(Service *service, Venue *venue) {
+    Room *room = venue->room;
+    room_settle(room, service_now(service));
+    list_each (note, &room->notes)
+        service_log(service, note->level, "%s: %s", room->name, note->text);
+    room->notes.count = 0;
+    service->counters.rule_errors += room->rule_errors;
+    room->rule_errors = 0;
+    members_see_off(service, venue);
 }
 
 void venue_cancel_steps(Service *service, Venue *venue, const char *why) {
@@ -105,6 +124,8 @@ static Micros tick(Service *service, Venue *venue, Micros start) {
     room_tick(venue->room, start);
     Micros end = service_now(service);
     stats_record_tick(service, start, end);
+    if (venue->room->notes.count || venue->room->departures.count)
+        venue_settle(service, venue);
     return end;
 }
 
@@ -165,7 +186,8 @@ static void note_overload(Service *service, Venue *venue, int64_t dropped, Micro
 static void run_live(Service *service, Venue *venue, Micros start) {
     note_overload(service, venue, pace_cap(&venue->pace, start), start);
     Micros now = start;
-    for (int64_t owed = pace_owed(&venue->pace, start); owed > 0 && now - start < SLICE; owed--) {
+    for (int64_t owed = pace_owed(&venue->pace, start);
+         owed > 0 && now - start < SLICE && !venue->room->paused; owed--) {
         service->counters.late_ticks += owed > 1;
         venue->pace.pulse++;
         now = tick(service, venue, now);

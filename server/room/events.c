@@ -42,7 +42,8 @@ void events_free(Events *events) {
 static bool is_for(const Event *event, Listener listener) {
     return listener.kinds >> event->kind & 1 &&
            (event->audience == FOR_EVERYONE || event->audience == listener.player ||
-            (event->audience == FOR_ADMINS && listener.admin));
+            (event->audience == FOR_ADMINS && listener.admin) ||
+            (event->audience == FOR_REFEREES && listener.referee));
 }
 
 uint64_t events_write(const Events *events, Listener listener, uint64_t cursor, uint64_t until,

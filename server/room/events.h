@@ -5,10 +5,11 @@
 
 #define FOR_EVERYONE 0U
 #define FOR_ADMINS UINT32_MAX
+#define FOR_REFEREES (UINT32_MAX - 1) // spectators with the admin right
 
 typedef struct {
     EventKind kind;
-    uint32_t audience; // one of those two, or a player
+    uint32_t audience; // one of those three, or a player
     uint64_t tick;
     char *text;
 } Event;
@@ -23,7 +24,7 @@ typedef struct {
 typedef struct {
     uint32_t player;
     uint32_t kinds; // a bit for each EventKind
-    bool admin;
+    bool admin, referee;
 } Listener;
 
 // `fields` are the event's own.

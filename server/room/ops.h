@@ -28,6 +28,11 @@ Handler op_spawn, op_remove, op_set;
 // ops_room.c
 Handler op_say, op_tell, op_state, op_pause, op_resume, op_reset, op_leave, op_evict;
 
+// timers.c
+Handler op_timer;
+void timers_fire(Room *room);
+void timers_clear(Room *room);
+
 // players.c
 Player *players_find(const Room *room, const Ref *ref, Fault *fault);
 json_t *player_describe(Room *room, const Player *player);

@@ -99,7 +99,14 @@ bool op_geometry(const Call *call) {
     const Stage *stage = call->room->stage;
     json_set_whole(call->reply, "geometry", room_geometry_version(call->room));
     vocabulary_write(&world_vocabulary, world_def(stage->world), NULL, call->reply);
-    json_set_number(call->reply, "max_blow", stage->scene->def.max_blow);
+    const SceneDef *def = &stage->scene->def;
+    json_set_number(call->reply, "max_blow", def->max_blow);
+    if (*def->about)
+        json_set_text(call->reply, "about", def->about);
+    if (def->actions)
+        json_object_set(call->reply, "actions", def->actions);
+    if (def->follow > 0)
+        json_set_number(call->reply, "follow", def->follow);
     json_t *lists[GEOMETRY_KIND_COUNT];
     lists[GEOMETRY_WALL] = new_list(call->reply, "walls");
     lists[GEOMETRY_ZONE] = new_list(call->reply, "zones");

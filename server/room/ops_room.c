@@ -11,9 +11,9 @@ bool op_say(const Call *call) {
     const Presence *presence = call->actor->presence;
     if (!has_joined(call))
         return false;
-    room_emit(call->room, EVENT_MESSAGE, FOR_EVERYONE,
-              json_pack("{sIsssO}", "player", (json_int_t)presence->player, "name", presence->name,
-                        "data", call->command->data));
+    json_t *fields = player_describe(call->room, room_player(call->room, presence->player));
+    json_object_set(fields, "data", call->command->data);
+    room_emit(call->room, EVENT_MESSAGE, call->room->rules ? FOR_REFEREES : FOR_EVERYONE, fields);
     return true;
 }
 
@@ -69,7 +69,10 @@ bool op_resume(const Call *call) {
 }
 
 bool op_reset(const Call *call) {
-    return room_rebuild(call->room, call->room->stage->scene, call->fault);
+    if (!room_rebuild(call->room, call->room->stage->scene, call->fault))
+        return false;
+    room_announce_start(call->room, "reset");
+    return true;
 }
 
 bool op_leave(const Call *call) {

@@ -77,7 +77,8 @@ static uint32_t first_free_seat(const Room *room) {
 }
 
 static void subscribe(Room *room, Player *player, const Actor *actor, const Command *command) {
-    player->listener = (Listener){player->id, command->events, actor->admin};
+    player->listener = (Listener){player->id, command->events, actor->admin,
+                                  actor->admin && player->seat == NO_SEAT};
     player->presence->heard = actor->now;
     room->events_wanted |= command->events;
 }

@@ -27,6 +27,7 @@ typedef struct {
 // The top bits of a key.
 #define KEY_CONNECTION ((uint64_t)1 << 60)
 #define KEY_PLAYER ((uint64_t)2 << 60)
+#define KEY_RULES ((uint64_t)3 << 60)
 #define KEY_NAMED ((uint64_t)8 << 60)
 
 Presence *presence_create(uint64_t key, const char *name, Micros now);

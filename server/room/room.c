@@ -1,7 +1,13 @@
+#include <stdarg.h>
+#include <stdio.h>
+
 #include "proto/text.h"
 #include "server/room/ops.h"
+#include "server/room/rules.h"
 
 #define LAPSE_AFTER SECOND
+
+enum { MAX_NOTES = 64 };
 
 static Handler *const handlers[OP_COUNT] = {
     [OP_GET] = op_get,         [OP_GEOMETRY] = op_geometry, [OP_PLAYERS] = op_players,
@@ -11,15 +17,17 @@ static Handler *const handlers[OP_COUNT] = {
     [OP_SET] = op_set,         [OP_SAY] = op_say,           [OP_TELL] = op_tell,
     [OP_STATE] = op_state,     [OP_PAUSE] = op_pause,       [OP_RESUME] = op_resume,
     [OP_RESET] = op_reset,     [OP_LEAVE] = op_leave,       [OP_EVICT] = op_evict,
+    [OP_TIMER] = op_timer,
 };
 
-Room *room_create(const char *name, Scene *scene, Fault *fault) {
+Room *room_create(const char *name, Scene *scene, Clock clock, Fault *fault) {
     Stage *stage = stage_build(scene, 0, fault);
     if (!stage)
         return NULL;
     Room *room = memory_zeroed(1, sizeof *room);
     text_copy(room->name, sizeof room->name, name);
     room->stage = stage;
+    room->clock = clock;
     room->epoch = 1;
     room->speed = NORMAL_SPEED;
     room->revision = 1;
@@ -32,6 +40,9 @@ Room *room_create(const char *name, Scene *scene, Fault *fault) {
 void room_destroy(Room *room) {
     holds_drop_where(&room->holds, room->stage, NULL, NULL);
     list_free(&room->holds);
+    rules_free(room->rules);
+    timers_clear(room);
+    list_free(&room->notes);
     list_each (player, &room->players)
         presence_release(player->presence);
     list_free(&room->players);
@@ -51,6 +62,7 @@ bool room_rebuild(Room *room, Scene *scene, Fault *fault) {
     // Their forces were on movers that are gone, so players' inputs must be applied anew.
     holds_drop_where(&room->holds, room->stage, NULL, NULL);
     room->geometry_base = room_geometry_version(room) + 1 - world_geometry(stage->world).version;
+    timers_clear(room);
     stage_destroy(room->stage);
     room->stage = stage;
     room->revision++;
@@ -59,6 +71,34 @@ bool room_rebuild(Room *room, Scene *scene, Fault *fault) {
         player_embody(room, player, &(Fault){0});
     }
     return true;
+}
+
+bool room_take_scene(Room *room, Scene *scene, Fault *fault) {
+    Scene *old = room->stage->scene;
+    if (!buffers_equal(&old->text, &scene->text))
+        return room_rebuild(room, scene, fault);
+    room->stage->scene = scene_retain(scene);
+    scene_release(old);
+    return true;
+}
+
+bool room_start_rules(Room *room, const char *reason, Fault *fault) {
+    const Scene *scene = room->stage->scene;
+    Rules *rules = *scene->rules_path ? rules_load(room, scene, fault) : NULL;
+    if (*scene->rules_path && !rules)
+        return false;
+    rules_free(room->rules);
+    room->rules = rules;
+    room_announce_start(room, reason);
+    return true;
+}
+
+void room_settle(Room *room, Micros now) {
+    rules_run(room->rules, false, now);
+}
+
+bool room_runs(Op op) {
+    return handlers[op];
 }
 
 bool room_execute(Room *room, const Actor *actor, const Command *command, json_t *reply,
@@ -81,6 +121,8 @@ void room_tick(Room *room, Micros now) {
     room->revision += world_step(world);
     room->tick++;
     room_take_reports(room);
+    timers_fire(room);
+    rules_run(room->rules, true, now);
 }
 
 void room_tidy(Room *room, Micros now) {
@@ -102,11 +144,33 @@ uint64_t room_hash(Room *room) {
 }
 
 bool room_wants(const Room *room, EventKind kind) {
-    return room->events_wanted >> kind & 1;
+    return room->events_wanted >> kind & 1 || rules_want(room->rules, kind);
 }
 
 void room_emit(Room *room, EventKind kind, uint32_t audience, json_t *fields) {
     if (room->events_wanted >> kind & 1)
         events_add(&room->events, kind, audience, room->tick, fields);
+    // What the rules tell players is no news to the rules.
+    if (kind != EVENT_MESSAGE || audience == FOR_REFEREES)
+        rules_hear(room->rules, kind, fields);
     json_decref(fields);
+}
+
+void room_announce_start(Room *room, const char *reason) {
+    room_emit(room, EVENT_START, FOR_EVERYONE, json_pack("{ss}", "reason", reason));
+}
+
+void room_note(Room *room, LogLevel level, const char *format, ...) {
+    Note note = {.level = level};
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(note.text, sizeof note.text, format, arguments);
+    va_end(arguments);
+    if (room->notes.count < MAX_NOTES || level == LOG_WARNING)
+        list_push(&room->notes, note);
+}
+
+void room_report_error(Room *room, const char *message) {
+    room_note(room, LOG_WARNING, "%s", message);
+    room_emit(room, EVENT_ERROR, FOR_ADMINS, json_pack("{ss}", "message", message));
 }

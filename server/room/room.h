@@ -1,9 +1,10 @@
-// One running scene, with its players. Only commands and ticks change it. It touches no socket and
-// reads no clock.
+// One running scene, with its players. Only commands and ticks change it. It touches no socket, and
+// reads a clock only to hold its rules to their budget.
 #pragma once
 
 #include "server/room/events.h"
 #include "server/room/holds.h"
+#include "server/room/log_level.h"
 
 // 128 random bits in hexadecimal.
 typedef char ResumeSecret[33];
@@ -30,6 +31,19 @@ typedef struct {
     Name name;
 } Departure;
 
+typedef struct {
+    Name name;
+    uint64_t due, every; // ticks; `every` is 0 for one that fires once
+    json_t *data;
+} Timer;
+
+typedef struct {
+    LogLevel level;
+    char text[FAULT_MESSAGE_BYTES];
+} Note;
+
+typedef struct Rules Rules;
+
 typedef struct Room {
     Name name;
     Stage *stage;
@@ -54,6 +68,12 @@ typedef struct Room {
     json_t *state;
     uint32_t state_version;
     Buffer state_text;
+
+    LIST(Timer) timers; // in the order in which they were set
+    Rules *rules;       // NULL if it has none
+    Clock clock;
+    uint64_t rule_errors; // for the host to count, and to clear
+    LIST(Note) notes;     // for the host to log, and to empty
 } Room;
 
 // Who gives a command.
@@ -63,8 +83,8 @@ typedef struct {
     Micros now;
 } Actor;
 
-// On failure `fault->line` is set.
-Room *room_create(const char *name, Scene *scene, Fault *fault);
+// On failure `fault->line` is set. It has no rules until they are started.
+Room *room_create(const char *name, Scene *scene, Clock clock, Fault *fault);
 void room_destroy(Room *room);
 
 // Runs any command that concerns this room alone, once its giver's right to the op is settled.
@@ -72,13 +92,25 @@ void room_destroy(Room *room);
 bool room_execute(Room *room, const Actor *actor, const Command *command, json_t *reply,
                   Fault *fault);
 
+// Whether room_execute takes this op.
+bool room_runs(Op op);
+
 void room_tick(Room *room, Micros now);
+
+// Loads the rules of the room's scene, in place of any that it has. `reason` is for on_start.
+bool room_start_rules(Room *room, const char *reason, Fault *fault);
+
+// Lets the rules answer what has happened since the last tick. Call it after every change.
+void room_settle(Room *room, Micros now);
 
 // Housekeeping for a few times a second, paused or not.
 void room_tidy(Room *room, Micros now);
 
 // Rebuilds the world from a scene, its own or a new one. The players stay.
 bool room_rebuild(Room *room, Scene *scene, Fault *fault);
+
+// Rebuilds the world only if the scene differs from the room's in more than its rules.
+bool room_take_scene(Room *room, Scene *scene, Fault *fault);
 
 static inline uint32_t room_rate(const Room *room) {
     return world_def(room->stage->world)->rate;
@@ -92,6 +124,14 @@ uint64_t room_hash(Room *room);
 
 // Takes the reference to `fields`.
 void room_emit(Room *room, EventKind kind, uint32_t audience, json_t *fields);
+
+void room_announce_start(Room *room, const char *reason);
+
+void room_note(Room *room, LogLevel level, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+// To the log, and to the admins in the room.
+void room_report_error(Room *room, const char *message);
 
 // Players. A pointer to one lasts until the next join or leave.
 

@@ -72,6 +72,7 @@ static Scene *parse(const char *path, bool built_in, const char *bytes, size_t l
     scene->def = (SceneDef)SCENE_DEFAULTS;
     text_copy(scene->path, sizeof scene->path, path);
     name_after_file(scene);
+    buffer_add(&scene->text, bytes, length);
     if (document_parse(&scene->document, bytes, length, fault)) {
         json_t *root = scene->document.root;
         if ((json_is_null(root) ||
@@ -114,6 +115,16 @@ Scene *scene_load(const char *source, Fault *fault) {
     return scene;
 }
 
+const char *scene_explain(const char *path, const Fault *fault, char text[FAULT_MESSAGE_BYTES]) {
+    Buffer whole = {0};
+    if (fault->line)
+        buffer_printf(&whole, "%s:%u: ", path, fault->line);
+    buffer_add_text(&whole, fault->message);
+    text_make_printable(text, FAULT_MESSAGE_BYTES, buffer_text(&whole));
+    list_free(&whole);
+    return text;
+}
+
 Scene *scene_retain(Scene *scene) {
     scene->references++;
     return scene;
@@ -124,5 +135,6 @@ void scene_release(Scene *scene) {
         return;
     document_free(&scene->document);
     list_free(&scene->rules);
+    list_free(&scene->text);
     free(scene);
 }

@@ -11,6 +11,7 @@ typedef struct {
     Name name;
     char path[PATH_BYTES]; // for messages, if it is built in
     bool built_in;
+    Buffer text; // as it was read
     Document document;
     SceneDef def;
     char rules_path[PATH_BYTES]; // empty if it has no rules
@@ -24,6 +25,9 @@ Scene *scene_load_built_in(const char *name, Fault *fault);
 
 // `path` gives it its name, and the folder of its rules.
 Scene *scene_parse(const char *path, const char *bytes, size_t length, Fault *fault);
+
+// A fault in loading or building a scene, as FILE:LINE: cause where it has a place. Returns `text`.
+const char *scene_explain(const char *path, const Fault *fault, char text[FAULT_MESSAGE_BYTES]);
 
 Scene *scene_retain(Scene *scene);
 void scene_release(Scene *scene);

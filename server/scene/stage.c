@@ -39,6 +39,21 @@ static bool check_players(Stage *stage, Fault *fault) {
     return true;
 }
 
+static bool check_actions(const Stage *stage, Fault *fault) {
+    size_t index;
+    json_t *action, *actions = stage->scene->def.actions;
+    json_array_foreach (actions, index, action) {
+        if (index == MAX_ACTIONS)
+            fault_set(fault, FAULT_BAD_REQUEST, "actions: there are more than the limit of %d",
+                      MAX_ACTIONS);
+        else if (field_read(&(Field){.key = "actions", .type = &type_name}, action, (Name){0}, NULL,
+                            fault))
+            continue;
+        return fault_locate(fault, stage->scene->document.root, "actions");
+    }
+    return true;
+}
+
 static bool add_geometry(Stage *stage, GeometryKind kind, json_t *list, Fault *fault) {
     size_t index;
     json_t *keys;
@@ -71,7 +86,7 @@ Stage *stage_build(Scene *scene, uint32_t last_id, Fault *fault) {
 
     // Walls come before the movers that must be scattered clear of them. Zones come after, so that
     // starting in one is no entry.
-    if (check_kinds(stage, fault) && check_players(stage, fault) &&
+    if (check_kinds(stage, fault) && check_players(stage, fault) && check_actions(stage, fault) &&
         add_geometry(stage, GEOMETRY_WALL, def->walls, fault) && add_movers(stage, fault) &&
         add_geometry(stage, GEOMETRY_ZONE, def->zones, fault) &&
         add_geometry(stage, GEOMETRY_LINK, def->links, fault)) {

@@ -1,0 +1,112 @@
+// Any game's score: the room's state, and who is playing.
+#include "client/view/viewer.h"
+
+#define VALUE_INK 0xffd84d
+
+enum { MAX_ROWS = 24, MAX_WIDTH = 44, MOST_PLAYERS = 8 };
+
+typedef struct {
+    char left[96], right[160];
+    Color ink;
+} Row;
+
+typedef struct {
+    Row rows[MAX_ROWS];
+    int count;
+} Board;
+
+// The items from `first` on, or the value itself if it is no list.
+static void describe(json_t *value, size_t first, const char *separator, char *text, size_t size) {
+    Buffer line = {0};
+    for (size_t i = first;
+         i < (json_is_array(value) ? json_array_size(value) : 1) && line.count < size; i++) {
+        json_t *item = json_is_array(value) ? json_array_get(value, i) : value;
+        buffer_add_text(&line, i > first ? separator : "");
+        if (json_is_string(item))
+            buffer_add_text(&line, json_string_value(item));
+        else
+            json_write(&line, item);
+    }
+    snprintf(text, size, "%s", buffer_text(&line));
+    list_free(&line);
+}
+
+// Past the last row, it writes over that one.
+static Row *add_row(Board *board, Color ink, const char *left) {
+    board->count += board->count < MAX_ROWS;
+    Row *row = &board->rows[board->count - 1];
+    *row = (Row){.ink = ink};
+    snprintf(row->left, sizeof row->left, "%s", left);
+    return row;
+}
+
+// Returns whether it was a table.
+static bool add_value(Board *board, const char *key, json_t *value) {
+    Row *row = add_row(board, PANEL_DIM, key);
+    if (!json_is_array(json_array_get(value, 0))) {
+        describe(value, 0, json_is_number(json_array_get(value, 0)) ? " : " : ", ", row->right,
+                 sizeof row->right);
+        return false;
+    }
+    for (size_t i = 0; i < json_array_size(value) && board->count < MAX_ROWS; i++) {
+        json_t *cells = json_array_get(value, i);
+        row = add_row(board, PANEL_INK, " ");
+        describe(json_array_get(cells, 0), 0, " ", row->left + 1, sizeof row->left - 1);
+        describe(cells, 1, "  ", row->right, sizeof row->right);
+    }
+    return true;
+}
+
+static void add_players(Board *board, const Viewer *viewer) {
+    size_t index, shown = 0;
+    json_t *player;
+    json_array_foreach (viewer->players, index, player) {
+        if (!json_object_get(player, "seat") || shown++ >= MOST_PLAYERS)
+            continue;
+        uint32_t id = (uint32_t)json_integer_value(json_object_get(player, "player"));
+        const JostleMover *mover = jostle_find(
+            viewer->client, (uint32_t)json_integer_value(json_object_get(player, "mover")));
+        Row *row =
+            add_row(board, mover && mover->color >= 0 ? (Color)mover->color : player_color(id),
+                    json_text_at(player, "name"));
+        snprintf(row->right, sizeof row->right, "%s",
+                 id == jostle_status(viewer->client)->player           ? "you"
+                 : json_is_false(json_object_get(player, "connected")) ? "away"
+                                                                       : "");
+    }
+}
+
+static void draw_rows(Screen *screen, const Board *board) {
+    int width = 0;
+    for (int i = 0; i < board->count; i++)
+        width = (int)greater(width, screen_text_width(screen, board->rows[i].left) +
+                                        screen_text_width(screen, board->rows[i].right) + 4);
+    width = (int)lesser(width, lesser(MAX_WIDTH, screen->columns / 2.0));
+    for (int y = 0; y < board->count && y < screen->rows / 2; y++) {
+        const Row *row = &board->rows[y];
+        for (int x = 0; x < width; x++)
+            *screen_cell(screen, x, y) = (Cell){' ', PANEL_INK, PANEL_PAPER};
+        int right = width - 1 - screen_text_width(screen, row->right),
+            end = screen_text(screen, 1, y, (int)greater(right - 1, width / 3.0), row->left,
+                              row->ink, PANEL_PAPER);
+        screen_text(screen, (int)greater(right, end + 1), y, width - 1, row->right, VALUE_INK,
+                    PANEL_PAPER);
+    }
+}
+
+void board_draw(Viewer *viewer) {
+    if (!viewer->world || viewer->hides_board)
+        return;
+    Board board = {0};
+    json_t *state = json_loads(viewer->world->state, 0, NULL), *value;
+    const char *key;
+    bool has_table = false;
+    json_object_foreach (state, key, value)
+        if (*key != '_' && !(json_is_array(value) && !json_array_size(value)))
+            has_table |= add_value(&board, key, value);
+    json_decref(state);
+    // A game's own table most likely names them already.
+    if (!has_table && viewer->world->players > 1)
+        add_players(&board, viewer);
+    draw_rows(&viewer->screen, &board);
+}

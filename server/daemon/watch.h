@@ -1,0 +1,20 @@
+// --watch: notices when a scene or its rules are saved.
+#pragma once
+
+#include <uv.h>
+
+#include "server/net/service.h"
+
+typedef struct {
+    uint64_t loaded, seen; // digests of the files' sizes, times and inodes
+} Watched;
+
+typedef struct {
+    Service *service;
+    uv_timer_t timer;
+    LIST(Watched) scenes;
+} Watch;
+
+// It must stay where it is until the loop has run after watch_stop.
+void watch_start(Watch *watch, uv_loop_t *loop, Service *service);
+void watch_stop(Watch *watch);

@@ -1,0 +1,69 @@
+// Putting a saved scene, or its saved rules, into the rooms that run it.
+#include "server/net/state.h"
+
+static bool is_sound(Service *service, Scene *scene, Fault *fault) {
+    Room *trial = room_create(scene->name, scene, service_clock(service), fault);
+    bool sound = trial && room_start_rules(trial, "open", fault);
+    if (trial)
+        room_destroy(trial);
+    return sound;
+}
+
+static bool runs(const Venue *venue, const Scene *scene) {
+    return strcmp(venue->room->stage->scene->name, scene->name) == 0;
+}
+
+static void reload_room(Service *service, Venue *venue, Scene *scene) {
+    Room *room = venue->room;
+    bool is_rules_alone = buffers_equal(&room->stage->scene->text, &scene->text);
+    if (is_rules_alone && buffers_equal(&room->stage->scene->rules, &scene->rules))
+        return;
+    uint32_t rate = room_rate(room);
+    Fault fault;
+    if (!room_take_scene(room, scene, &fault)) {
+        room_report_error(room, fault.message);
+        return;
+    }
+    if (room_rate(room) != rate)
+        streams_begin_epoch(service, venue);
+    if (room_start_rules(room, is_rules_alone ? "reload" : "reset", &fault))
+        service_log(service, LOG_INFO, "%s: reloaded its %s", room->name,
+                    is_rules_alone ? "rules" : "scene");
+    else
+        room_report_error(room, fault.message);
+}
+
+void service_reload(Service *service, const char *path) {
+    Fault fault;
+    Scene *scene = scene_load(path, &fault);
+    bool sound = scene && is_sound(service, scene, &fault);
+    if (!sound) {
+        Fault bare = fault;
+        char text[FAULT_MESSAGE_BYTES];
+        fault_set(&fault, bare.code, "%s; the old version stays", scene_explain(path, &bare, text));
+        service_log(service, LOG_WARNING, "%s", fault.message);
+    }
+    list_each (offered, &service->scenes) {
+        if (strcmp((*offered)->path, path) != 0)
+            continue;
+        list_each (venue, &service->venues) {
+            if (!runs(*venue, *offered))
+                continue;
+            if (sound)
+                reload_room(service, *venue, scene);
+            else
+                room_emit((*venue)->room, EVENT_ERROR, FOR_ADMINS,
+                          json_pack("{ss}", "message", fault.message));
+            venue_settle(service, *venue);
+        }
+        if (sound) {
+            scene_release(*offered);
+            *offered = scene_retain(scene);
+        }
+    }
+    scene_release(scene);
+}
+
+const Scene *service_scene(const Service *service, uint32_t index) {
+    return index < service->scenes.count ? service->scenes.items[index] : NULL;
+}

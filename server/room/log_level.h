@@ -1,0 +1,3 @@
+#pragma once
+
+typedef enum { LOG_INFO, LOG_WARNING } LogLevel;

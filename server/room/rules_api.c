@@ -1,0 +1,144 @@
+// What rules can call.
+#include <lauxlib.h>
+
+#include "proto/lua_values.h"
+#include "proto/text.h"
+#include "server/room/rules_state.h"
+
+enum { COST_OF_COMMAND = 500, COST_OF_PRINT = 2000 };
+
+static Rules *rules_of(lua_State *lua) {
+    Rules *rules = sandbox_of(lua)->owner;
+    if (!rules->is_loaded)
+        luaL_error(lua, "the room is not there while the file loads: do this in on_start");
+    return rules;
+}
+
+// Takes the reference to `value`.
+static int give(lua_State *lua, Rules *rules, json_t *value) {
+    json_decref(rules->held);
+    rules->held = value;
+    lua_push_json(lua, value);
+    return 1;
+}
+
+// Lua has no null, so `false` stands for it in the keys that cannot be false.
+static void turn_false_to_null(json_t *message) {
+    static const char *const keys[] = {"to",           "name",   "kind",      "label",
+                                       "color",        "owner",  "max_speed", "max_force",
+                                       "floor_static", "bounce", "friction"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (json_is_false(json_object_get(message, keys[i])))
+            json_object_set_new(message, keys[i], json_null());
+}
+
+static json_t *read_message(lua_State *lua, Op op, Fault *fault) {
+    json_t *message = lua_isnoneornil(lua, 1) ? json_array() : lua_to_json(lua, 1, fault);
+    if (!message)
+        return NULL;
+    if (!json_is_object(message)) {
+        bool is_empty = json_is_array(message) && !json_array_size(message);
+        json_decref(message);
+        if (!is_empty) {
+            fault_set(fault, FAULT_BAD_REQUEST,
+                      "expected a table of named fields, as in room.get{mover = \"ball\"}");
+            return NULL;
+        }
+        message = json_object();
+    }
+    turn_false_to_null(message);
+    json_set_text(message, "op", op_table[op].name);
+    if (op == OP_STATE && !json_object_get(message, "value"))
+        json_object_set_new(message, "value", json_null());
+    return message;
+}
+
+static bool execute(Rules *rules, json_t *message, json_t *reply, Fault *fault) {
+    Command command = {0};
+    bool done = command_parse(message, &command, fault);
+    if (done && *command.room && strcmp(command.room, rules->room->name) != 0)
+        done = fail(fault, FAULT_FORBIDDEN, "rules reach their own room alone");
+    else if (done && command.op == OP_RESET)
+        rules->wants_reset = true;
+    else if (done)
+        done = room_execute(rules->room, &(Actor){rules->presence, true, rules->now}, &command,
+                            reply, fault);
+    command_free(&command);
+    return done;
+}
+
+static int run_command(lua_State *lua) {
+    Rules *rules = rules_of(lua);
+    Op op = (Op)lua_tointeger(lua, lua_upvalueindex(1));
+    sandbox_spend(lua, COST_OF_COMMAND);
+    Fault fault;
+    json_t *message = read_message(lua, op, &fault), *reply = json_object();
+    bool done = message && execute(rules, message, reply, &fault);
+    json_decref(message);
+    if (done)
+        return give(lua, rules, reply);
+    json_decref(reply);
+    return luaL_error(lua, "%s: %s (%s)", op_table[op].name, fault.message,
+                      fault_code_names[fault.code]);
+}
+
+static int describe_mover(lua_State *lua) {
+    Rules *rules = rules_of(lua);
+    Ref ref = {0};
+    sandbox_spend(lua, COST_OF_COMMAND);
+    if (lua_type(lua, 1) == LUA_TSTRING && lua_rawlen(lua, 1) <= MAX_NAME_BYTES)
+        text_copy(ref.name, sizeof ref.name, lua_tostring(lua, 1));
+    else if (lua_type(lua, 1) != LUA_TSTRING)
+        ref.id = (uint32_t)clamp((double)luaL_optinteger(lua, 1, 0), 0, UINT32_MAX);
+    const Mover *mover = stage_find(rules->room->stage, &ref, NULL);
+    return give(lua, rules, mover ? stage_describe(rules->room->stage, mover) : NULL);
+}
+
+static int read_state(lua_State *lua) {
+    sandbox_spend(lua, COST_OF_COMMAND);
+    lua_push_json(lua, json_object_get(rules_of(lua)->room->state, luaL_checkstring(lua, 1)));
+    return 1;
+}
+
+static int read_time(lua_State *lua) {
+    const Room *room = rules_of(lua)->room;
+    lua_pushnumber(lua, (double)room->tick / room_rate(room));
+    return 1;
+}
+
+static int draw_random(lua_State *lua) {
+    return lua_draw_random(lua, &((Rules *)sandbox_of(lua)->owner)->random);
+}
+
+static int print_to_log(lua_State *lua) {
+    int count = lua_gettop(lua);
+    luaL_Buffer line;
+    luaL_buffinit(lua, &line);
+    for (int i = 1; i <= count; i++) {
+        sandbox_spend(lua, COST_OF_PRINT);
+        luaL_addstring(&line, i > 1 ? " " : "");
+        luaL_tolstring(lua, i, NULL);
+        luaL_addvalue(&line);
+    }
+    luaL_pushresult(&line);
+    room_note(((Rules *)sandbox_of(lua)->owner)->room, LOG_INFO, "%s", lua_tostring(lua, -1));
+    return 0;
+}
+
+void rules_open_api(lua_State *lua) {
+    static const luaL_Reg readers[] = {
+        {"mover", describe_mover}, {"value", read_state}, {"time", read_time}, {0}};
+    luaL_newlib(lua, readers);
+    for (Op op = 0; op < OP_COUNT; op++) {
+        if (!room_runs(op) || op_table[op].flags & OP_STREAMED)
+            continue;
+        lua_pushinteger(lua, op);
+        lua_pushcclosure(lua, run_command, 1);
+        lua_setfield(lua, -2, op_table[op].name);
+    }
+    lua_setglobal(lua, "room");
+    lua_register(lua, "print", print_to_log);
+    lua_getglobal(lua, "math");
+    lua_pushcfunction(lua, draw_random);
+    lua_setfield(lua, -2, "random");
+}

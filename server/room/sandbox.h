@@ -1,0 +1,49 @@
+// A Lua state that can reach no file or process, and can neither run long nor grow large.
+#pragma once
+
+#include <lua.h>
+
+#include "proto/clock.h"
+#include "proto/fault.h"
+
+enum { MAX_LUA_BYTES = 32 << 20, MAX_LUA_STRING_BYTES = 256 << 10 };
+
+// Steps are Lua's instructions, and estimates of the work in C. They stop a script at the same
+// place on every machine. Time catches what they underrate.
+typedef struct {
+    double steps;
+    Micros time;
+} Budget;
+
+typedef struct {
+    lua_State *lua;
+    void *owner;
+    Clock clock;
+    Budget left;
+    Micros last_look;
+    size_t bytes;
+    bool has_long_string;
+    const char *overrun; // why the running call must end, or NULL
+} Sandbox;
+
+// It must stay where it is until it is closed.
+void sandbox_open(Sandbox *sandbox, Clock clock, void *owner);
+void sandbox_close(Sandbox *sandbox);
+
+static inline Sandbox *sandbox_of(lua_State *lua) {
+    return *(Sandbox **)lua_getextraspace(lua);
+}
+
+// Calls `body`, with `context` as its one argument, and takes what it used from `budget`. A fault's
+// message starts with FILE:LINE where Lua can tell.
+bool sandbox_run(Sandbox *sandbox, lua_CFunction body, void *context, Budget *budget, Fault *fault);
+
+// Raises an error, which no pcall can keep in, if that is more than the budget has.
+void sandbox_spend(lua_State *lua, double steps);
+
+// sandbox_library.c: the parts of the standard library that are safe, or can be made so.
+void sandbox_open_library(lua_State *lua);
+
+// sandbox_patterns.c: the most steps that a search for a pattern could take. `gsub` is the stack
+// index of Lua's own string.gsub.
+double pattern_cost(lua_State *lua, int subject, int pattern, bool heeds_anchor, int gsub);

@@ -1,0 +1,69 @@
+local TO_WIN = 7
+local HOME = {{10, 18}, {54, 18}}
+local SERVE = {{24, 18}, {40, 18}}
+local SCORER = {red = 2, blue = 1} -- by the goal that the puck went into
+
+-- The players by side: 1 is red, on the left.
+local function sides()
+  local found = {}
+  for _, player in ipairs(room.players().players) do
+    if player.seat then found[player.seat + 1] = player end
+  end
+  return found
+end
+
+local function serve(side)
+  room.set{mover = "puck", at = SERVE[side], velocity = {0, 0}, sensor = false}
+  for each, player in pairs(sides()) do
+    room.set{mover = player.mover, at = HOME[each], velocity = {0, 0}}
+  end
+end
+
+local function new_game()
+  local players = sides()
+  room.timer{name = "new game"}
+  room.state{key = "score", value = {0, 0}}
+  room.state{key = "match", value = players[1] and players[2]
+    and players[1].name .. " against " .. players[2].name or "practice, until a second player joins"}
+  serve(players[1] and 1 or 2)
+end
+
+function on_start(event)
+  room.timer{name = "nudge", every = 2}
+  if event.reason == "open" or event.reason == "reset" then new_game() end
+end
+
+function on_join(player)
+  if player.seat then new_game() end
+end
+
+on_leave = on_join
+
+function on_enter(event)
+  local puck, side = room.mover("puck"), SCORER[event.zone]
+  if event.mover ~= puck.id or puck.sensor then return end
+  local score, scorer = room.value("score"), sides()[side]
+  local name = scorer and scorer.name or "Nobody"
+  score[side] = score[side] + 1
+  room.state{key = "score", value = score}
+  if score[side] < TO_WIN then
+    room.tell{data = "Goal for " .. name .. "!"}
+    serve(3 - side)
+  else
+    room.tell{data = name .. " wins, " .. score[side] .. " to " .. score[3 - side] .. "!"}
+    room.state{key = "match", value = name .. " wins"}
+    room.set{mover = "puck", velocity = {0, 0}, sensor = true}
+    room.timer{name = "new game", delay = 5}
+  end
+end
+
+function on_timer(timer)
+  if timer.name == "new game" then return new_game() end
+  -- A puck that dawdles where no mallet can get at it is sent back into play.
+  local puck, players = room.mover("puck"), sides()
+  local side, vx = puck.at[1] < 32 and 1 or 2, puck.velocity[1]
+  local is_out_of_reach = not players[side] or math.abs(puck.at[1] - 32) > 27
+  if next(players) and is_out_of_reach and math.abs(vx) < 3 and not puck.sensor then
+    room.set{mover = "puck", velocity = {side == 1 and 14 or -14, math.random(-4, 4)}}
+  end
+end
