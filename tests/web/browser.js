@@ -1,0 +1,61 @@
+// Opens pages in real Chromium: $CHROMIUM, or the one on the PATH.
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import path from "node:path";
+import { chromium } from "playwright-core";
+import { atEnd, PATIENCE, until } from "./daemon.js";
+
+export const DESKTOP = { viewport: { width: 1280, height: 800 } };
+export const PHONE = {
+  viewport: { width: 390, height: 760 },
+  deviceScaleFactor: 2,
+  isMobile: true,
+  hasTouch: true,
+};
+
+function findChromium() {
+  const folders = process.env.PATH.split(path.delimiter);
+  const places = ["chromium", "chromium-browser"].flatMap((name) =>
+    folders.map((folder) => path.join(folder, name)));
+  const found = process.env.CHROMIUM ?? places.find(existsSync);
+  assert.ok(found, "install Chromium, or set CHROMIUM to its path");
+  return found;
+}
+
+// Returns a function that opens a page. An uncaught error or a breach of policy fails the test.
+export async function startBrowser(t) {
+  const args = ["--disable-gpu", "--disable-quic"];
+  const browser = await chromium.launch({ executablePath: findChromium(), args });
+  const faults = [];
+  atEnd(t, async () => {
+    await browser.close();
+    assert.deepEqual(faults, []);
+  });
+  return async (url, device = DESKTOP) => {
+    const context = await browser.newContext(device);
+    context.setDefaultTimeout(PATIENCE);
+    context.on("weberror", (error) => faults.push(error.error().stack));
+    context.on("console", (line) => /Policy/.test(line.text()) && faults.push(line.text()));
+    const page = await context.newPage();
+    await page.goto(url);
+    return page;
+  };
+}
+
+// Runs a function of the viewer's shared state in the page.
+export async function inViewer(page, read, argument) {
+  const viewer = await page.evaluateHandle("import('./main.js').then((main) => main.viewer)");
+  const value = await viewer.evaluate(read, argument);
+  await viewer.dispose();
+  return value;
+}
+
+export const whenJoined = (page) =>
+  until(() => inViewer(page, ({ client, world }) => world.epoch && client.geometry && client.you));
+
+// Where a point of the room is on the page.
+export const onPage = (page, point) =>
+  inViewer(page, ({ camera }, [x, y]) => {
+    const { left, top } = document.getElementById("stage").getBoundingClientRect();
+    return [left + camera.screenX(x), top + camera.screenY(y)];
+  }, point);

@@ -1,0 +1,132 @@
+// Runs the real programs for a test, on free loopback ports.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import net from "node:net";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import { connect } from "../../client/js/jostle.js";
+
+export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+export const TOKEN = "test-token";
+// Sanitizer builds on a busy machine are slow. Only a failing test waits this long.
+export const PATIENCE = 60_000;
+const BIN = path.resolve(ROOT, process.env.JOSTLE_BIN ?? "build/bin");
+
+export async function until(condition) {
+  for (const deadline = Date.now() + PATIENCE; Date.now() < deadline; await sleep(10)) {
+    const value = await condition();
+    if (value) return value;
+  }
+  throw new Error(`never came true: ${condition}`);
+}
+
+const cleanUps = new WeakMap();
+
+// Undoes things in the reverse of the order in which they were set up.
+export function atEnd(t, undo) {
+  if (!cleanUps.has(t)) {
+    cleanUps.set(t, []);
+    t.after(async () => {
+      const errors = [];
+      for (const step of cleanUps.get(t).reverse())
+        await Promise.resolve().then(step).catch((error) => errors.push(error));
+      if (errors.length) throw errors[0];
+    });
+  }
+  cleanUps.get(t).push(undo);
+}
+
+// Lets a script that is no test use these helpers.
+export async function withScope(body) {
+  let finish;
+  try {
+    await body({ after: (undo) => (finish = undo) });
+  } finally {
+    await finish?.();
+  }
+}
+
+export function scratchFolder(t) {
+  const folder = mkdtempSync(path.join(tmpdir(), "jostle-"));
+  atEnd(t, () => rmSync(folder, { recursive: true }));
+  return folder;
+}
+
+export async function listen(server) {
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return server.address().port;
+}
+
+export async function freePorts(count) {
+  const servers = Array.from({ length: count }, () => net.createServer());
+  const ports = await Promise.all(servers.map(listen));
+  await Promise.all(servers.map((server) => once(server.close(), "close")));
+  return ports;
+}
+
+export function runProgram(t, name, args) {
+  const child = spawn(path.join(BIN, name), args, { stdio: ["ignore", "pipe", "pipe"] });
+  const program = { output: "", hasEnded: false };
+  const note = (text) => (program.output = (program.output + text).slice(-65536));
+  child.stdout.on("data", note);
+  child.stderr.on("data", note);
+  child.on("error", note);
+  const ended = new Promise((resolve) => child.on("close", resolve));
+  ended.then(() => (program.hasEnded = true));
+  program.stop = () => (child.kill(), ended);
+  atEnd(t, program.stop);
+  return program;
+}
+
+// A scene is a built-in's name, or an object, which opens the room "scene".
+export async function startDaemon(t, scenes, flags = [], ports = undefined) {
+  const names = scenes.map((scene) => {
+    if (typeof scene === "string") return scene;
+    const file = path.join(scratchFolder(t), "scene.json");
+    writeFileSync(file, JSON.stringify(scene));
+    return file;
+  });
+  ports ??= await freePorts(2);
+  const [server, web] = ports.map((port) => `127.0.0.1:${port}`);
+  const url = `http://${web}/`;
+  const args = [...names, "--listen", server, "--http", web, "--admin-token", TOKEN, ...flags];
+  const program = runProgram(t, "jostled", args);
+  await until(() => program.hasEnded || program.output.includes(url));
+  if (program.hasEnded) throw new Error(`jostled did not start:\n${program.output}`);
+  // A sanitizer reports through the exit status.
+  atEnd(t, async () => {
+    if ((await program.stop()) !== 0) throw new Error(`jostled failed:\n${program.output}`);
+  });
+  const client = async (options) => {
+    const made = await connect({ url, ...options });
+    atEnd(t, () => made.close());
+    return made;
+  };
+  return { url, server, ports, stop: program.stop, client, admin: () => client({ token: TOKEN }) };
+}
+
+// A link to the web port that a test can cut.
+export async function startRelay(t, daemon) {
+  const sockets = new Set();
+  const relay = { isUp: true, cut: () => sockets.forEach((socket) => socket.destroy()) };
+  const server = net.createServer((near) => {
+    if (!relay.isUp) return near.destroy();
+    const far = net.connect(daemon.ports[1], "127.0.0.1");
+    for (const [from, to] of [[near, far], [far, near]]) {
+      sockets.add(from.setNoDelay(true));
+      from.on("error", () => to.destroy());
+      from.on("close", () => (sockets.delete(from), to.destroy()));
+      from.pipe(to);
+    }
+  });
+  relay.url = `http://127.0.0.1:${await listen(server)}/`;
+  atEnd(t, () => (relay.cut(), server.close()));
+  return relay;
+}
+
+export function seededRandom(seed) {
+  return () => (seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0) / 2 ** 32;
+}

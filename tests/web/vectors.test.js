@@ -1,0 +1,106 @@
+// The decoder, held to the C codec's vectors and fed malformed bytes.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import test from "node:test";
+import { seededRandom } from "./daemon.js";
+import { code, fakeDaemon, keyframe, packBits, varint } from "./fakes.js";
+
+const vectors = JSON.parse(readFileSync(new URL("../fixtures/vectors.json", import.meta.url)));
+const bytesOf = (hex) => Uint8Array.from(Buffer.from(hex, "hex"));
+const messages = vectors.stream.flatMap((step) => step.messages).map(bytesOf);
+
+function assertHolds(client, step) {
+  const world = client.latest();
+  const held = world.movers.map(({ id, x, y, vx, vy, radius, name = "" }) =>
+    [id, x * 512, y * 512, vx * 32, vy * 32, radius, name]);
+  const wanted = step.movers.map((row) => [...row.slice(0, 5), Math.fround(row[5]), row[6]]);
+  assert.equal(world.tick, step.tick, step.about);
+  assert.deepEqual(held, wanted, step.about);
+}
+
+test("each step of the stream gives the daemon's numbers", async (t) => {
+  const daemon = await fakeDaemon(t);
+  const events = [];
+  daemon.client.on("event", (event) => events.push(event));
+  const client = await daemon.seat(messages[0]);
+  for (const [index, step] of vectors.stream.entries()) {
+    if (index) step.messages.map(bytesOf).forEach(daemon.deliver);
+    assertHolds(client, step);
+    assert.deepEqual(client.state, step.state, step.about);
+    assert.deepEqual(events.splice(0), step.events, step.about);
+  }
+});
+
+test("an input has the vector's bytes", async (t) => {
+  const { ack, serial, holds, message } = vectors.input;
+  const daemon = await fakeDaemon(t);
+  const client = await daemon.seat();
+  daemon.deliver(keyframe(ack, { tick: 0 }));
+  const hold = async ([kind, mover, x, y]) => {
+    await daemon.clock.pass(20);
+    client[["push", "pull", "blow"][kind]]([x, y], mover || undefined);
+  };
+  while (daemon.inputs.at(-1).serial < serial - holds.length)
+    await hold([0, 0, daemon.inputs.length, 0]);
+  for (const force of holds) await hold(force);
+  assert.equal(Buffer.from(daemon.inputs.at(-1).bytes).toString("hex"), message);
+});
+
+test("after a lost part it acks, asks for a keyframe and drops the rest", async (t) => {
+  const daemon = await fakeDaemon(t);
+  const client = await daemon.seat(messages[0]);
+  daemon.deliver(messages[2]);
+  assertHolds(client, vectors.stream[0]);
+  assert.equal(daemon.inputs.at(-1).wantsKeyframe, true);
+  assert.equal(daemon.inputs.at(-1).ack, 3);
+
+  const payload = keyframe(4, { tick: 9, movers: [{ id: 7 }] }).subarray(4);
+  daemon.deliver(Uint8Array.of(2, 4, 0, 2, ...payload.subarray(0, 5)));
+  await daemon.clock.pass(300);
+  assert.equal(daemon.inputs.at(-1).wantsKeyframe, false, "half a payload may be the keyframe");
+  daemon.deliver(Uint8Array.of(2, 4, 1, 2, ...payload.subarray(5)));
+  assert.deepEqual(client.latest().movers.map(({ id }) => id), [7]);
+});
+
+test("n wraps, and unknown messages are ignored", async (t) => {
+  const daemon = await fakeDaemon(t);
+  const client = await daemon.seat();
+  const renumbered = (n, part) => Uint8Array.of(2, ...varint(n), ...part.subarray(2));
+  daemon.deliver(renumbered(2 ** 32 - 1, messages[0]));
+  for (const body of [Uint8Array.of(99, 1), new Uint8Array(0), { type: "news" }, null, [1]])
+    daemon.deliver(body);
+  daemon.deliver(renumbered(0, messages[1]));
+  assertHolds(client, vectors.stream[1]);
+});
+
+test("huge counts in a few bytes are refused", async (t) => {
+  const daemon = await fakeDaemon(t);
+  const client = await daemon.seat(messages[0]);
+  const huge = code(2 ** 32 - 1, 0);
+  const codes = [huge, `11${huge}`, `111${huge}`, `111${code(200_000, 0)}`, "0".repeat(4000)];
+  for (const [index, text] of codes.entries())
+    daemon.deliver(keyframe(2 + index, { tick: 99, tileCode: packBits(text) }));
+  daemon.deliver(Uint8Array.of(2, 9, 0, ...varint(2 ** 40)));
+  daemon.deliver(Uint8Array.of(2, ...new Array(1000).fill(255)));
+  assertHolds(client, vectors.stream[0]);
+});
+
+test("damaged streams never hang or throw, and a keyframe mends them", async (t) => {
+  const daemon = await fakeDaemon(t);
+  const client = await daemon.seat(messages[0]);
+  const random = seededRandom(1);
+  const below = (count) => Math.floor(random() * count);
+  for (let round = 0; round < 2000; round++) {
+    const victim = below(messages.length);
+    for (const [index, message] of messages.entries()) {
+      let bytes = message.slice();
+      if (index === victim && round % 4 === 0) bytes = bytes.subarray(0, below(bytes.length));
+      else if (index === victim)
+        for (let n = below(4); n >= 0; n--) bytes[below(bytes.length)] = below(256);
+      daemon.deliver(bytes);
+    }
+    client.world();
+    daemon.deliver(messages[0]);
+    assertHolds(client, vectors.stream[0]);
+  }
+});
