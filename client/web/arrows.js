@@ -1,0 +1,46 @@
+// Arrows and labels, in screen pixels.
+import { FONT, PAGE } from "./palette.js";
+
+/**
+ * @param {CanvasRenderingContext2D} pen @param {number} x @param {number} y
+ * @param {number[]} direction In the room's axes, where y points up.
+ * @param {number} start @param {number} length Distances from x, y.
+ * @param {string} color @returns {[number, number]} Where a label would go.
+ */
+export function drawArrow(pen, x, y, direction, start, length, color, width = 2.5) {
+  const angle = Math.atan2(-direction[1], direction[0]);
+  const tip = start + length;
+  const head = Math.min(4 + 2 * width, length);
+  pen.save();
+  pen.translate(x, y);
+  pen.rotate(angle);
+  pen.fillStyle = pen.strokeStyle = color;
+  pen.lineWidth = width;
+  pen.beginPath();
+  pen.moveTo(start, 0);
+  pen.lineTo(tip - head, 0);
+  pen.stroke();
+  pen.beginPath();
+  pen.moveTo(tip, 0);
+  pen.lineTo(tip - head, head / 2);
+  pen.lineTo(tip - head, -head / 2);
+  pen.fill();
+  pen.restore();
+  return [x + Math.cos(angle) * (tip + 24), y + Math.sin(angle) * (tip + 10)];
+}
+
+/**
+ * Centred text, outlined so that it reads on anything.
+ * @param {CanvasRenderingContext2D} pen @param {string} text @param {number} x @param {number} y
+ * @param {string} color
+ */
+export function drawLabel(pen, text, x, y, color, size = 11) {
+  pen.font = `600 ${size}px ${FONT}`;
+  pen.textAlign = "center";
+  pen.textBaseline = "middle";
+  pen.lineWidth = 3;
+  pen.strokeStyle = `${PAGE}b0`;
+  pen.strokeText(text, x, y);
+  pen.fillStyle = color;
+  pen.fillText(text, x, y);
+}

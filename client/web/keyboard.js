@@ -1,0 +1,89 @@
+// The keyboard. Held keys go by their place, so that WASD is a cross in every layout.
+import { byId } from "./dom.js";
+import { visibleMovers } from "./movers.js";
+
+/** @typedef {import("./viewer.js").Viewer} Viewer */
+
+// Right, left, up, down.
+const PUSH_KEYS = [
+  ["KeyD", "ArrowRight"], ["KeyA", "ArrowLeft"], ["KeyW", "ArrowUp"], ["KeyS", "ArrowDown"],
+];
+const BLOW_KEYS = [["KeyL"], ["KeyJ"], ["KeyI"], ["KeyK"]];
+const HELD_KEYS = [...PUSH_KEYS, ...BLOW_KEYS].flat();
+const REPEATING_KEYS = ["+", "=", "-", "."];
+const ZOOM_STEP = 1.25;
+
+/** Whether the focused control has a use for this key. @param {KeyboardEvent} event */
+function isForControl({ target, code }) {
+  if (target instanceof HTMLInputElement) return target.type !== "range" || /^Arrow/.test(code);
+  if (target instanceof HTMLButtonElement) return code === "Space" || code === "Enter";
+  return target instanceof HTMLSelectElement;
+}
+
+/** @param {Viewer} viewer */
+function selectNext(viewer) {
+  const movers = visibleMovers(viewer);
+  viewer.selected = (movers.find(({ id }) => id > (viewer.selected ?? 0)) ?? movers[0])?.id;
+}
+
+/**
+ * @param {Viewer} viewer @param {import("./toolbar.js").Toolbar} toolbar
+ * @param {import("./timeline.js").Timeline} timeline @param {() => void} steer
+ */
+export function startKeyboard(viewer, toolbar, timeline, steer) {
+  /** @type {Set<string>} */ const held = new Set();
+  /** @param {string[][]} keys @returns {[number, number]} */
+  const directionOf = (keys) => {
+    const [right, left, up, down] = keys.map((codes) => Number(codes.some((c) => held.has(c))));
+    return [right - left, up - down];
+  };
+  /** @param {boolean} isShifted */
+  const update = (isShifted) => {
+    viewer.keyPush = directionOf(PUSH_KEYS);
+    viewer.keyBlow = directionOf(BLOW_KEYS);
+    viewer.pushesSelected = isShifted;
+    steer();
+  };
+
+  /** @type {Record<string, (() => void) | undefined>} */
+  const commands = {
+    " ": () => (viewer.client.geometry?.replay ? timeline.togglePause() : toolbar.act(0)),
+    "+": () => viewer.camera.zoomBy(ZOOM_STEP),
+    "=": () => viewer.camera.zoomBy(ZOOM_STEP),
+    "-": () => viewer.camera.zoomBy(1 / ZOOM_STEP),
+    "0": () => (viewer.camera.mode = "fit"),
+    ".": () => timeline.step(),
+    p: () => timeline.togglePause(),
+    f: () => viewer.toggleFollow(),
+    t: () => (viewer.showsTrails = !viewer.showsTrails),
+    n: () => selectNext(viewer),
+    escape: () => (viewer.selected = undefined),
+    enter: () => {
+      toolbar.showPanel(true);
+      byId("chat-text").focus();
+    },
+  };
+
+  addEventListener("keydown", (event) => {
+    const key = event.key?.toLowerCase();
+    if (key === "escape" && event.target instanceof HTMLElement) event.target.blur();
+    if (event.ctrlKey || event.metaKey || event.altKey || isForControl(event)) return;
+    const digit = /^Digit([1-9])$/.exec(event.code);
+    const command = digit ? () => toolbar.act(Number(digit[1]) - 1) : commands[key];
+    if (HELD_KEYS.includes(event.code)) held.add(event.code);
+    else if (!command && key !== "shift") return;
+    else if (!event.repeat || REPEATING_KEYS.includes(key)) command?.();
+    event.preventDefault();
+    update(event.shiftKey);
+  });
+  addEventListener("keyup", (event) => {
+    // macOS sends no keyup for keys let go under the command key.
+    if (event.key === "Meta") held.clear();
+    held.delete(event.code);
+    update(event.shiftKey);
+  });
+  addEventListener("blur", () => {
+    held.clear();
+    update(false);
+  });
+}

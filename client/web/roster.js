@@ -1,0 +1,72 @@
+// Who is here, and what each is pushing.
+import { byId, element, setText, swatch } from "./dom.js";
+import { prefixed, titleOf } from "./format.js";
+import { colorOfPlayer } from "./messages.js";
+import { DIM } from "./palette.js";
+import { poll } from "./viewer.js";
+
+/** @typedef {import("./viewer.js").Viewer} Viewer */
+/** @typedef {import("./viewer.js").Push} Push */
+
+const MAX_ROWS = 40;
+
+/** @param {Viewer} viewer @param {Push} push */
+function describe({ world }, { player, mover, force, to }) {
+  const size = prefixed(Math.hypot(...force), "N");
+  if (!mover) return `blows ${size}`;
+  const target = world.find(mover);
+  const isOwn = player !== undefined && target?.owner === player;
+  const object = isOwn ? "" : `${target ? titleOf(target) : `mover ${mover}`} `;
+  return `${to ? "pulls" : "pushes"} ${object}${size}`;
+}
+
+/** @param {string} look @param {string} color @param {string} name @param {string} doing */
+const row = (look, color, name, doing) =>
+  element("li", look, swatch(color), element("bdi", "", name), element("span", "", doing));
+
+/** @param {Viewer} viewer */
+function showRoster(viewer) {
+  const { players, pushes, client, world } = viewer;
+  const you = client.you?.player;
+  /** @param {import("./jostle.js").Fields} each */
+  const rank = ({ player, role }) => (player === you ? 0 : role === "player" ? 1 : 2);
+  const listed = [...players.values()].sort((a, b) => rank(a) - rank(b)).slice(0, MAX_ROWS);
+  const rows = listed.map(({ player, name, role, connected }) => {
+    const own = pushes.filter((push) => push.player === player);
+    const doing = own.map((push) => describe(viewer, push)).join(", ");
+    const idle = !connected ? "away" : role !== "player" ? "watching" : player === you ? "you" : "";
+    const look = player === you ? "you" : connected ? "" : "away";
+    return row(look, role === "player" ? colorOfPlayer(viewer, player) : DIM, name, doing || idle);
+  });
+  // Programs and rules push without joining.
+  for (const push of pushes.filter(({ player }) => !player).slice(0, MAX_ROWS))
+    rows.push(row("", DIM, push.by, describe(viewer, push)));
+  byId("players").replaceChildren(...rows);
+  setText(byId("player-count"), String(world.players));
+}
+
+/** @param {Viewer} viewer */
+export function startRoster(viewer) {
+  const { client, camera } = viewer;
+  let listedAt = -Infinity;
+  for (const kind of ["join", "leave", "status"]) client.on(kind, () => (listedAt -= 1500));
+  poll(150, async () => {
+    const { you } = client;
+    if (client.status !== "joined") return;
+    // One page is plenty, however many there are.
+    const isDue = performance.now() - listedAt > 2000 || !viewer.players.size;
+    const box = [...camera.toWorld([0, camera.height]), ...camera.toWorld([camera.width, 0])];
+    const [roster, { pushes }] = await Promise.all([
+      isDue ? client.command("players", { after: 0 }) : undefined,
+      client.command("pushes", camera.mode === "fit" ? {} : { box }),
+    ]);
+    if (you?.resume !== client.you?.resume) return;
+    viewer.pushes = pushes;
+    if (roster) {
+      listedAt = performance.now();
+      /** @type {import("./jostle.js").Fields[]} */ const players = roster.players;
+      viewer.players = new Map(players.map((each) => [each.player, each]));
+    }
+    showRoster(viewer);
+  });
+}

@@ -1,0 +1,167 @@
+// Getting in: the token, the password, the name, the room and the seat.
+import { byId, lastingStorage, setText, tabStorage } from "./dom.js";
+import { connect } from "./jostle.js";
+import { showMessage } from "./messages.js";
+import { poll } from "./viewer.js";
+
+/** @typedef {import("./viewer.js").Viewer} Viewer */
+
+/** @type {Record<string, string>} */
+const FAREWELLS = {
+  evicted: "An admin took your seat away.",
+  replaced: "Your seat was taken over in another window.",
+  closed: "This room has closed.",
+};
+
+/** @param {string} text @param {() => void} retry */
+export function showNotice(text, retry) {
+  setText(byId("notice-text"), text);
+  byId("notice").hidden = false;
+  byId("retry").onclick = retry;
+}
+
+/** Moves the token out of the address bar, where it would be seen and shared. */
+function takeToken() {
+  const token = new URLSearchParams(location.hash.slice(1)).get("token");
+  if (token === null) return undefined;
+  tabStorage.set("token", token);
+  history.replaceState(null, "", location.pathname + location.search);
+  return token;
+}
+
+/** @param {string} fault @returns {Promise<string>} */
+function askPassword(fault) {
+  const gate = byId("gate", HTMLDialogElement);
+  const field = byId("password", HTMLInputElement);
+  field.value = "";
+  setText(byId("gate-fault"), fault);
+  gate.showModal();
+  return new Promise((resolve) => (gate.onclose = () => resolve(field.value)));
+}
+
+/** Connects, and asks for the password for as long as the daemon wants one. */
+export async function enter() {
+  const token = takeToken() ?? tabStorage.get("token");
+  addEventListener("hashchange", () => takeToken() !== undefined && location.reload());
+  for (let password = tabStorage.get("password"); ; ) {
+    const client = await connect({ token, password });
+    const refusal = await client.command("rooms").then(() => undefined, (error) => error);
+    if (!refusal) {
+      if (password) tabStorage.set("password", password);
+      if (token && !client.daemon.admin) {
+        tabStorage.set("token", "");
+        showMessage("The admin token is not this server's.", "fault");
+      }
+      return client;
+    }
+    client.close();
+    if (refusal.code !== "forbidden" && refusal.code !== "busy") throw refusal;
+    const fault = refusal.code === "busy" ? "Too many tries: wait a moment." : "That was not it.";
+    password = await askPassword(password ? fault : "");
+  }
+}
+
+/** @param {string} key @param {string | undefined} value */
+function setParameter(key, value) {
+  const url = new URL(location.href);
+  if (value) url.searchParams.set(key, value);
+  else url.searchParams.delete(key);
+  history.replaceState(null, "", url);
+}
+
+export class Session {
+  #viewer;
+  #rooms = byId("rooms", HTMLSelectElement);
+  #name = byId("name", HTMLInputElement);
+  /** @type {string | undefined} */ #room;
+  #joins = 0;
+  #isJoining = false;
+
+  /** @param {Viewer} viewer */
+  constructor(viewer) {
+    this.#viewer = viewer;
+    const parameters = new URLSearchParams(location.search);
+    this.#room = parameters.get("room") || undefined;
+    this.#name.value = parameters.get("name") ?? lastingStorage.get("name") ?? "";
+    this.#name.onkeydown = ({ key }) => key === "Enter" && this.#name.blur();
+    this.#name.onchange = () => {
+      lastingStorage.set("name", this.#name.value);
+      setParameter("name", undefined);
+      this.join(this.#room);
+    };
+    this.#rooms.onchange = () => {
+      this.#rooms.blur();
+      setParameter("room", this.#rooms.value);
+      this.join(this.#rooms.value);
+    };
+    byId("take-seat").onclick = () => this.join(this.#room);
+    viewer.client.on("status", (status, reason) => {
+      if (status === "connected" && reason !== "left" && reason && !this.#isJoining)
+        showNotice(FAREWELLS[reason] ?? "Your seat is gone.", () => this.join(this.#room));
+    });
+    poll(3000, async () => void (await this.#listRooms()));
+    this.join(this.#room);
+  }
+
+  /** @param {string | undefined} wanted */
+  async join(wanted) {
+    const { client, camera } = this.#viewer;
+    const turn = ++this.#joins;
+    this.#isJoining = true;
+    byId("notice").hidden = true;
+    try {
+      const rooms = await this.#listRooms();
+      const room = rooms.includes(wanted) ? wanted : rooms[0];
+      if (turn !== this.#joins) return;
+      if (wanted && room !== wanted) showMessage(`There is no room named ${wanted}.`, "fault");
+      this.#viewer.forgetRoom();
+      this.#room = (await this.#takePlace(room)).room;
+      this.#rooms.value = this.#room;
+      document.title = `${this.#room} · Jostle`;
+      camera.reset(client.geometry?.follow && client.you?.mover ? "follow" : "fit");
+    } catch (error) {
+      const { message } = /** @type {Error} */ (error);
+      if (turn === this.#joins) showNotice(`Cannot join: ${message}.`, () => this.join(wanted));
+    } finally {
+      if (turn === this.#joins) this.#isJoining = false;
+    }
+  }
+
+  /** @param {string | undefined} room */
+  async #takePlace(room) {
+    const { client } = this.#viewer;
+    const name = this.#name.value.trim() || undefined;
+    try {
+      return await client.join({ room, name });
+    } catch (error) {
+      if (/** @type {{code?: string}} */ (error).code !== "full") throw error;
+      showMessage("All the seats are taken, so you are watching.", "aside");
+      return client.join({ room, name, role: "spectator" });
+    }
+  }
+
+  async #listRooms() {
+    /** @type {import("./jostle.js").Fields[]} */
+    const rooms = (await this.#viewer.client.command("rooms")).rooms;
+    // Changing the options would close the list under the user's hand.
+    if (document.activeElement !== this.#rooms) {
+      const options = rooms.map(({ name, players }) =>
+        new Option(players ? `${name} · ${players}` : name, name));
+      this.#rooms.replaceChildren(...options);
+      this.#rooms.value = this.#room ?? rooms[0]?.name;
+    }
+    return rooms.map(({ name }) => name);
+  }
+
+  update() {
+    const { client, world, isSeated } = this.#viewer;
+    const isReplay = Boolean(client.geometry?.replay);
+    const isLive = client.status === "joined";
+    let words = isReplay ? "Replay" : isSeated ? "Playing" : "Watching";
+    if (world.paused) words += ", paused";
+    if (!isLive) words = client.status === "reconnecting" ? "Reconnecting" : "Not in a room";
+    setText(byId("status"), words);
+    byId("status").classList.toggle("live", isLive && !world.paused);
+    byId("take-seat").hidden = !isLive || isSeated || isReplay;
+  }
+}

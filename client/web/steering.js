@@ -1,0 +1,101 @@
+// Turns what the hands ask for into forces, and tells the daemon which area is on screen.
+import { poll } from "./viewer.js";
+
+/** @typedef {import("./jostle.js").Point} Point */
+/** @typedef {import("./viewer.js").Push} Push */
+
+// For a mover without `max_force`: m/s² on top of what gravity and the floor take.
+const SPARE_ACCELERATION = 20;
+const FLOOR_GRAVITY = 9.8;
+const VIEW_MARGIN = 1.3;
+
+/** @param {Point} a @param {Point} b @param {number} size @returns {Point} */
+function combine(a, b, size) {
+  const [x, y] = [a[0] + b[0], a[1] + b[1]];
+  const scale = size / Math.max(Math.hypot(x, y), 1);
+  return [x * scale, y * scale];
+}
+
+export class Steering {
+  #viewer;
+  /** The reply to `get` for your own mover. @type {import("./jostle.js").Fields | undefined} */
+  #own;
+  /** @type {number | undefined} */ #pushed;
+  /** @type {number | undefined} */ #pulled;
+  #view = "";
+
+  /** @param {import("./viewer.js").Viewer} viewer */
+  constructor(viewer) {
+    this.#viewer = viewer;
+    const { client } = viewer;
+    let readAt = 0;
+    poll(100, async () => {
+      const mover = client.you?.mover;
+      if (!mover || (mover === this.#own?.id && performance.now() - readAt < 1000)) return;
+      this.#own = (await client.command("get", { mover })).movers[0];
+      readAt = performance.now();
+    });
+    poll(300, () => this.#limitView());
+    client.on("status", (status) => {
+      if (status === "connected") [this.#own, this.#view] = [undefined, ""];
+    });
+  }
+
+  /** The strongest push for a mover, or 0 until that is known. @param {number | undefined} id */
+  #strength(id) {
+    const { inspected, client } = this.#viewer;
+    // A mover that has just come back to life is much like the last one.
+    const own = id === client.you?.mover ? this.#own : undefined;
+    const traits = inspected?.id === id ? inspected : own;
+    if (!traits || !client.geometry) return 0;
+    const { gravity, floor, floor_static: grip = floor } = client.geometry;
+    const load = Math.hypot(...gravity) + grip * FLOOR_GRAVITY;
+    return traits.max_force ?? traits.mass * (SPARE_ACCELERATION + load);
+  }
+
+  apply() {
+    const viewer = this.#viewer;
+    const { client, camera, subject, grab } = viewer;
+    const mine = { by: "", player: client.you?.player };
+    /** @type {Push[]} */ const pushes = [];
+
+    const other = subject && viewer.mayPush(subject) ? subject.id : undefined;
+    const target = viewer.pushesSelected ? other : (client.you?.mover ?? other);
+    const force = combine(viewer.keyPush, viewer.stickPush, this.#strength(target));
+    // Your own mover is left unnamed, so that the force follows when the rules replace it.
+    const pushed = target === client.you?.mover ? undefined : target;
+    if (pushed !== this.#pushed) client.push(null, this.#pushed);
+    client.push(target ? force : null, (this.#pushed = pushed));
+    if (target && (force[0] || force[1])) pushes.push({ ...mine, mover: target, force });
+
+    const pulled = grab?.mover === client.you?.mover ? undefined : grab?.mover;
+    if (!grab || pulled !== this.#pulled) client.pull(null, this.#pulled);
+    this.#pulled = pulled;
+    if (grab) {
+      const [x, y] = camera.toWorld(grab.pointer);
+      /** @type {Point} */ const to = [x + grab.offset[0], y + grab.offset[1]];
+      client.pull(to, pulled);
+      pushes.push({ ...mine, mover: grab.mover, force: [0, 0], to });
+    }
+
+    const most = viewer.canBlow ? (client.geometry?.max_blow ?? 0) : 0;
+    const wind = combine(viewer.keyBlow, viewer.dragBlow, most);
+    client.blow(wind);
+    viewer.ownPushes = [...pushes, { ...mine, force: wind }];
+  }
+
+  /** A game that follows you may be far larger than the screen: ask only for what is near. */
+  async #limitView() {
+    const { client, camera } = this.#viewer;
+    if (client.status !== "joined") return;
+    const isNear = client.geometry?.follow && client.you?.mover && camera.mode === "follow";
+    const needed = (VIEW_MARGIN * Math.max(camera.width, camera.height)) / (2 * camera.scale);
+    // In steps, so that a growing mover does not ask anew at every turn.
+    const radius = Math.ceil(1.25 ** Math.ceil(Math.log(needed) / Math.log(1.25)));
+    const view = isNear ? { follow: "me", radius } : undefined;
+    const key = JSON.stringify(view) ?? "";
+    if (key === this.#view) return;
+    await client.view(view);
+    this.#view = key;
+  }
+}

@@ -1,0 +1,74 @@
+// What the viewer's parts share.
+import { Camera } from "./camera.js";
+
+/** @typedef {import("./jostle.js").Fields} Fields */
+/** @typedef {import("./jostle.js").Mover} Mover */
+/** @typedef {import("./jostle.js").Point} Point */
+/** @typedef {{by: string, player?: number, mover?: number, force: Point, to?: Point}} Push */
+
+export class Viewer {
+  camera = new Camera();
+  /** @type {"grab" | "blow" | "pan"} */ tool = "grab";
+  showsTrails = true;
+  /** @type {number | undefined} */ selected;
+
+  // What the daemon last said of the room.
+  /** @type {Map<number, Fields>} */ players = new Map();
+  /** @type {Push[]} */ pushes = [];
+  /** The reply to `get` for the subject. @type {Fields | undefined} */ inspected;
+
+  // What the hands ask for. Directions are at most 1 long.
+  /** @type {Point} */ keyPush = [0, 0];
+  /** @type {Point} */ stickPush = [0, 0];
+  /** @type {Point} */ keyBlow = [0, 0];
+  /** @type {Point} */ dragBlow = [0, 0];
+  pushesSelected = false;
+  /** @type {{mover: number, pointer: Point, offset: Point} | undefined} */ grab;
+  /** The forces that these come to. @type {Push[]} */ ownPushes = [];
+
+  /** @param {import("./jostle.js").JostleClient} client */
+  constructor(client) {
+    this.client = client;
+    this.world = client.world();
+  }
+
+  /** The selected mover, or else your own. */
+  get subject() {
+    return (this.selected ? this.world.find(this.selected) : undefined) ?? this.world.me;
+  }
+
+  get isSeated() {
+    return this.client.you?.seat !== undefined;
+  }
+
+  get canBlow() {
+    return this.isSeated && (this.client.geometry?.max_blow ?? 0) > 0;
+  }
+
+  /** @param {Mover} mover */
+  mayPush({ owner, shared, fixed }) {
+    return this.isSeated && !fixed && (owner ? owner === this.client.you?.player : shared);
+  }
+
+  toggleFollow() {
+    this.camera.mode = this.camera.mode === "follow" ? "fit" : "follow";
+  }
+
+  forgetRoom() {
+    this.selected = this.inspected = this.grab = undefined;
+    this.players = new Map();
+    this.pushes = [];
+  }
+}
+
+/**
+ * Repeats a question while the page is seen. One that fails is simply asked again next time.
+ * @param {number} interval In ms. @param {() => Promise<void>} ask
+ */
+export async function poll(interval, ask) {
+  for (;;) {
+    const rested = new Promise((resolve) => setTimeout(resolve, interval));
+    if (!document.hidden) await ask().catch((error) => error.code || reportError(error));
+    await rested;
+  }
+}
