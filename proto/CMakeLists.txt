@@ -1,6 +1,6 @@
 add_library(jostle_proto STATIC
   address.c buffer.c command.c fault.c field_types.c fields.c histogram.c json.c memory.c options.c
-  shape.c text.c tile.c vocabulary.c wire.c)
+  rows.c shape.c text.c tile.c vocabulary.c wire.c)
 target_link_libraries(jostle_proto PUBLIC PkgConfig::jansson m)
 
 add_library(jostle_lua STATIC lua_values.c)

@@ -3,6 +3,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "proto/text.h"
+
 void buffer_printf(Buffer *buffer, const char *format, ...) {
     for (size_t room = 128;;) {
         list_reserve(buffer, buffer->count + room);
@@ -26,11 +28,17 @@ void buffer_add_varint(Buffer *buffer, uint64_t value) {
     buffer_add_byte(buffer, (uint8_t)value);
 }
 
+void buffer_add_word64(Buffer *buffer, uint64_t bits) {
+    uint8_t bytes[8];
+    for (int i = 0; i < 8; i++)
+        bytes[i] = (uint8_t)(bits >> 8 * i);
+    buffer_add(buffer, bytes, sizeof bytes);
+}
+
 void buffer_add_double(Buffer *buffer, double value) {
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);
-    for (int i = 0; i < 8; i++)
-        buffer_add_byte(buffer, (uint8_t)(bits >> 8 * i));
+    buffer_add_word64(buffer, bits);
 }
 
 void buffer_add_sized(Buffer *buffer, const void *bytes, size_t length) {
@@ -70,10 +78,15 @@ uint32_t read_varint32(Reader *reader) {
     return (uint32_t)value;
 }
 
-double read_double(Reader *reader) {
+uint64_t read_word64(Reader *reader) {
     uint64_t bits = 0;
     for (int i = 0; i < 8; i++)
         bits |= (uint64_t)read_byte(reader) << 8 * i;
+    return bits;
+}
+
+double read_double(Reader *reader) {
+    uint64_t bits = read_word64(reader);
     double value;
     memcpy(&value, &bits, sizeof value);
     return value;
@@ -87,4 +100,18 @@ Reader read_sized(Reader *reader) {
     }
     reader->at += length;
     return (Reader){reader->at - length, reader->at, false};
+}
+
+void read_sized_text(Reader *reader, char *text, size_t size) {
+    Reader bytes = read_sized(reader);
+    size_t length = reader_left(&bytes);
+    reader->failed |= length >= size;
+    length = reader->failed ? 0 : length;
+    if (length)
+        memcpy(text, bytes.at, length);
+    text[length] = '\0';
+    if (strlen(text) != length || !text_is_utf8(text)) {
+        reader->failed = true;
+        text[0] = '\0';
+    }
 }

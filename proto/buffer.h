@@ -55,3 +55,14 @@ double read_double(Reader *reader);
 // A varint length, and that many bytes.
 Reader read_sized(Reader *reader);
 void buffer_add_sized(Buffer *buffer, const void *bytes, size_t length);
+
+// Sized text. One that does not fit, has a NUL or is not UTF-8 fails the reader.
+void read_sized_text(Reader *reader, char *text, size_t size);
+
+static inline void buffer_add_sized_text(Buffer *buffer, const char *text) {
+    buffer_add_sized(buffer, text, strlen(text));
+}
+
+// All 64 bits, which are too many for a varint.
+uint64_t read_word64(Reader *reader);
+void buffer_add_word64(Buffer *buffer, uint64_t bits);

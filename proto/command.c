@@ -213,6 +213,7 @@ static bool check_whole(json_t *message, const Command *command, Fault *fault) {
 
 bool command_parse(json_t *message, Command *command, Fault *fault) {
     *command = command_defaults(OP_HELLO);
+    command->message = message;
     json_t *ref = json_object_get(message, "ref");
     if ((ref && !read_member(command, "ref", ref, fault)) || !read_op(message, &command->op, fault))
         return false;

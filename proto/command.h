@@ -105,6 +105,7 @@ typedef char Secret[MAX_SECRET_BYTES + 1];
 
 // JSON members are borrowed from the message, apart from `keys`.
 typedef struct {
+    json_t *message; // NULL for one that was never JSON
     Op op;
     Name room, as;
     Secret token, password;

@@ -17,7 +17,7 @@ static bool unsets(const Field *field, const json_t *value) {
 }
 
 static bool number_within(const json_t *value, double min, double max, double *number) {
-    *number = json_number_value(value);
+    *number = json_number_value(value) + 0.0; // a negative zero would not survive being written
     return json_is_number(value) && *number >= min && *number <= max;
 }
 

@@ -123,6 +123,23 @@ void json_write(Buffer *out, const json_t *value) {
     }
 }
 
+void json_write_sized(Buffer *out, const json_t *value) {
+    Buffer text = {0};
+    if (value)
+        json_write(&text, value);
+    buffer_add_sized(out, text.items, text.count);
+    list_free(&text);
+}
+
+json_t *json_read_sized(Reader *in) {
+    Reader text = read_sized(in);
+    json_t *value = reader_left(&text) ? json_loadb((const char *)text.at, reader_left(&text),
+                                                    JSON_DECODE_ANY, NULL)
+                                       : NULL;
+    in->failed |= reader_left(&text) && !value;
+    return value;
+}
+
 size_t json_written_size(const json_t *value) {
     Buffer text = {0};
     json_write(&text, value);

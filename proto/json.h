@@ -20,6 +20,10 @@ void json_write_number(Buffer *out, double number);
 // Rounded to four decimals, and far faster.
 void json_write_rounded(Buffer *out, double number);
 
+// As a sized text. Reading gives NULL for an empty one, and fails the reader on a bad one.
+void json_write_sized(Buffer *out, const json_t *value);
+json_t *json_read_sized(Reader *in);
+
 size_t json_written_size(const json_t *value);
 
 json_t *json_of_vec(Vec v);

@@ -34,6 +34,15 @@ size_t utf8_put(char to[MAX_UTF8_BYTES], uint32_t character) {
     return more + 1;
 }
 
+bool text_is_utf8(const char *text) {
+    while (*text) {
+        bool is_replacement = strncmp(text, "\xef\xbf\xbd", 3) == 0;
+        if (utf8_take(&text) == REPLACEMENT_CHARACTER && !is_replacement)
+            return false;
+    }
+    return true;
+}
+
 bool character_is_printable(uint32_t character) {
     return character >= 0x20 && !(character >= 0x7f && character < 0xa0) &&
            !(character >= 0x2028 && character <= 0x202e) &&

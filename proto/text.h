@@ -11,6 +11,8 @@ enum { REPLACEMENT_CHARACTER = 0xfffd, MAX_UTF8_BYTES = 4 };
 uint32_t utf8_take(const char **text);
 size_t utf8_put(char to[MAX_UTF8_BYTES], uint32_t character);
 
+bool text_is_utf8(const char *text);
+
 // False for what could drive a terminal, split a log line or reorder the text around it.
 bool character_is_printable(uint32_t character);
 

@@ -71,27 +71,56 @@ Peer *rig_connect(Rig *rig) {
     return peer;
 }
 
+static Scene *make_scene(const char *text, Fault *fault) {
+    if (*text && !text[strspn(text, "abcdefghijklmnopqrstuvwxyz")])
+        return scene_load_built_in(text, fault);
+    const char *mark = strstr(text, "\n---\n");
+    return mark && strstr(text, WITH_RULES)
+               ? scene_restore("test.yaml", text, (size_t)(mark - text),
+                               reader_of(mark + 5, strlen(mark + 5)), fault)
+               : scene_parse("test.yaml", text, strlen(text), fault);
+}
+
+bool rig_start(Rig *rig, Fault *fault) {
+    rig->service = service_create(&rig->config);
+    if (rig->scene && (!service_add_scene(rig->service, rig->scene, fault) ||
+                       (rig->config.disk && !service_keep(rig->service, "data", fault))))
+        return false;
+    service_work(rig->service);
+    return true;
+}
+
+void rig_kill(Rig *rig) {
+    if (rig->service)
+        service_destroy(rig->service);
+    rig->service = NULL;
+    list_each (each, &rig->peers) {
+        Peer *peer = *each;
+        for (Delayed message; delay_line_take(&peer->up, FOREVER - 1, &message) ||
+                              delay_line_take(&peer->down, FOREVER - 1, &message);)
+            list_free(&message.body);
+        peer->queued_bytes = 0;
+        session_reconnected(&peer->session);
+    }
+}
+
 Rig *rig_create(const char *text, ServiceConfig config, Fault *fault) {
     Rig *rig = memory_zeroed(1, sizeof *rig);
-    *rig = (Rig){.now = 1000 * SECOND, .transport = {send_down, rig, true, WINDOW_BYTES}};
     config.host = (Host){.now = read_clock, .random = fill_random, .log = keep_log, .context = rig};
-    rig->service = service_create(&config);
+    *rig = (Rig){.config = config,
+                 .scene = text ? make_scene(text, fault) : NULL,
+                 .now = 1000 * SECOND,
+                 .transport = {send_down, rig, true, WINDOW_BYTES}};
     rig->admin = rig_connect(rig);
-    bool is_name = *text && !text[strspn(text, "abcdefghijklmnopqrstuvwxyz")];
-    Scene *scene = is_name ? scene_load_built_in(text, fault)
-                           : scene_parse("test.yaml", text, strlen(text), fault);
-    bool added = scene && service_add_scene(rig->service, scene, fault);
-    scene_release(scene);
-    if (added) {
-        service_work(rig->service);
+    if ((rig->scene || !text) && rig_start(rig, fault))
         return rig;
-    }
     rig_destroy(rig);
     return NULL;
 }
 
 void rig_destroy(Rig *rig) {
-    service_destroy(rig->service);
+    rig_kill(rig);
+    scene_release(rig->scene);
     list_each (each, &rig->peers) {
         Peer *peer = *each;
         session_free(&peer->session);

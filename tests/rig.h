@@ -4,6 +4,7 @@
 #include "client/lib/delay_line.h"
 #include "client/lib/session.h"
 #include "server/net/service.h"
+#include "tests/fake_disk.h"
 
 typedef struct Rig Rig;
 
@@ -29,6 +30,8 @@ typedef struct {
 
 struct Rig {
     Service *service;
+    ServiceConfig config;
+    Scene *scene; // NULL for none
     Micros now;
     Micros reading_takes; // each reading of the clock moves it on by this much: a slow machine
     Random random;
@@ -38,9 +41,17 @@ struct Rig {
     Peer *admin;
 };
 
-// `scene` is a scene's text, or a built-in scene's name. The host is filled in. NULL on a fault.
+// Between a scene's text and that of its rules.
+#define WITH_RULES "\nrules: test.lua\n---\n"
+
+// `scene` is a scene's text, a built-in scene's name, or NULL. The host is filled in. With a disk
+// and a scene, the rooms are kept in the folder "data". NULL on a fault.
 Rig *rig_create(const char *scene, ServiceConfig config, Fault *fault);
 void rig_destroy(Rig *rig);
+// Ends the service without a word, as kill -9 would, and starts another. Peers connect to it anew.
+void rig_kill(Rig *rig);
+bool rig_start(Rig *rig, Fault *fault);
+
 void rig_pass(Rig *rig, Micros duration);
 
 Peer *rig_connect(Rig *rig);

@@ -28,7 +28,7 @@ static bool read_diagram(const Viewer *viewer, Diagram *diagram) {
         diagram->forces[cause] = vec_length(force) < NEGLIGIBLE ? (Vec){0, 0} : force;
         diagram->largest = greater(diagram->largest, vec_length(force));
     }
-    return viewer->selected && diagram->details;
+    return viewer->selected && json_object_get(diagram->details, "forces");
 }
 
 typedef struct {

@@ -1,11 +1,15 @@
 // jostled: the way from a command line to a running service, and back.
+#include <inttypes.h>
+
 #include "proto/descriptors.h"
 #include "proto/text.h"
 #include "server/daemon/host.h"
 #include "server/daemon/loop.h"
 #include "server/daemon/settings.h"
+#include "server/daemon/system_disk.h"
 #include "server/daemon/watch.h"
 #include "server/daemon/web_port.h"
+#include "server/world/image.h"
 
 typedef struct {
     const Settings *settings;
@@ -61,6 +65,9 @@ static void announce(void *context) {
     list_each (source, &settings->arguments.words)
         log_line(LOG_INFO, "serving %s%s", text_make_printable(name, sizeof name, *source),
                  setting(settings, "paused") ? ", paused" : "");
+    if (setting(settings, "replay"))
+        log_line(LOG_INFO, "replaying %s",
+                 text_make_printable(name, sizeof name, setting(settings, "replay")));
     reachable(settings->http, "http://", text);
     if (!setting(settings, "admin-token") && settings->has_http)
         log_line(LOG_INFO, "admin token: %s (as an admin, open %s/#token=%s )", token, text, token);
@@ -75,25 +82,37 @@ static void announce(void *context) {
         log_line(LOG_INFO, "join with: jostle --server %s", reachable(settings->listen, "", text));
 }
 
+static bool open_files(Service *service, const Settings *settings, Fault *fault) {
+    const char *data = setting(settings, "data"), *record = setting(settings, "record"),
+               *replay = setting(settings, "replay");
+    return (!data || service_keep(service, data, fault)) &&
+           (!record || service_record(service, record, fault)) &&
+           (!replay || service_replay(service, replay, fault));
+}
+
 static int serve(Daemon *daemon) {
     const Settings *settings = daemon->settings;
     uv_loop_t *loop = uv_default_loop();
     Fault fault;
     raise_descriptor_limit();
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN); // a limit on the size of files is one more way for a disk to be full
     if (!nanomsg_port_open(&daemon->nanomsg, &settings->listen, &fault))
         return complain(&fault, EXIT_REFUSED);
-    if (setting(settings, "watch"))
-        watch_start(&daemon->watch, loop, daemon->service);
-    int status = EXIT_SUCCESS;
-    if (settings->has_http && !(daemon->web = web_port_open(loop, daemon->service, &settings->http,
-                                                            &settings->origins, &fault)))
-        status = complain(&fault, EXIT_REFUSED);
-    else
+    if (settings->has_http)
+        daemon->web =
+            web_port_open(loop, daemon->service, &settings->http, &settings->origins, &fault);
+    int status =
+        (daemon->web || !settings->has_http) && open_files(daemon->service, settings, &fault)
+            ? EXIT_SUCCESS
+            : complain(&fault, EXIT_REFUSED);
+    if (status == EXIT_SUCCESS) {
+        if (setting(settings, "watch"))
+            watch_start(&daemon->watch, loop, daemon->service);
         loop_run(loop, daemon->service, &daemon->nanomsg, announce, daemon);
-
-    watch_stop(&daemon->watch);
-    service_stop(daemon->service);
+        watch_stop(&daemon->watch);
+        status = service_stop(daemon->service) ? EXIT_SUCCESS : EXIT_REFUSED;
+    }
     if (daemon->web)
         web_port_close(daemon->web);
     uv_run(loop, UV_RUN_DEFAULT);
@@ -104,6 +123,24 @@ static int serve(Daemon *daemon) {
     return status;
 }
 
+static int verify(Service *service, const char *path) {
+    Verdict verdict;
+    Fault fault;
+    if (!service_verify(service, path, &verdict, &fault))
+        return complain(&fault, EXIT_REFUSED);
+    if (!verdict.differs) {
+        printf("ok: every tick from %" PRIu64 " to %" PRIu64 " has the recorded hash\n",
+               verdict.first_tick, verdict.tick);
+        return EXIT_SUCCESS;
+    }
+    printf("the hash first differs at tick %" PRIu64 "\n", verdict.tick);
+    if (verdict.engine != ENGINE_VERSION)
+        printf("It was recorded by engine version %u, and this is version %d. --replay still plays "
+               "it.\n",
+               verdict.engine, ENGINE_VERSION);
+    return EXIT_REFUSED;
+}
+
 static int run(const Settings *settings) {
     if (setting(settings, "help")) {
         settings_print_help();
@@ -112,9 +149,11 @@ static int run(const Settings *settings) {
     if (setting(settings, "version"))
         return puts("jostled " JOSTLE_RELEASE) < 0;
     ServiceConfig config = {system_host(), setting(settings, "admin-token"),
-                            setting(settings, "password"), setting(settings, "paused")};
+                            setting(settings, "password"), setting(settings, "paused"),
+                            &system_disk};
     Daemon daemon = {.settings = settings, .service = service_create(&config)};
-    int status = !add_scenes(&daemon)         ? EXIT_USAGE
+    int status = setting(settings, "verify")  ? verify(daemon.service, setting(settings, "verify"))
+                 : !add_scenes(&daemon)       ? EXIT_USAGE
                  : setting(settings, "check") ? EXIT_SUCCESS
                                               : serve(&daemon);
     service_destroy(daemon.service);

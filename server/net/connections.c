@@ -106,7 +106,9 @@ static Connection *find_or_add(Service *service, uint32_t id, Micros now) {
     snprintf(name, sizeof name, "connection %u", id);
     connection = memory_zeroed(1, sizeof *connection);
     connection->id = id;
-    connection->presence = presence_create(KEY_CONNECTION | id, name, now);
+    // A force may outlive the daemon, and must not pass for that of a later run's connection.
+    uint64_t key = KEY_CONNECTION | (uint64_t)(service->instance >> 4) << 32 | id;
+    connection->presence = presence_create(key, name, now);
     uint32_t position = list_seek_id(&service->connections, id);
     list_insert(&service->connections, position, (ConnectionEntry){id, connection});
     return connection;

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <xxhash.h>
 
-#include "server/net/state.h"
+#include "server/net/keeper.h"
 
 // Ops that concern more than one room, or the connection. The room runs the rest.
 static RequestHandler *const handlers[OP_COUNT] = {
@@ -20,6 +20,16 @@ static void remember(const Service *service, const ReplyTo *to, const char *text
     presence_remember(connection_presence(connection), to->ref_key, text);
 }
 
+void reply_send(Service *service, const ReplyTo *to, Buffer *text, bool is_remembered) {
+    service_send(service, &to->route, text);
+    if (is_remembered)
+        remember(service, to, buffer_text(text));
+    Connection *connection =
+        to->starts_stream ? connection_find(service, to->route.connection) : NULL;
+    if (connection)
+        connection->stream.is_held = false;
+}
+
 void reply(Service *service, ReplyTo *to, const Room *room, json_t *results, const Fault *fault) {
     json_t *message = json_pack("{sb}", "ok", !fault);
     if (fault) {
@@ -35,10 +45,11 @@ void reply(Service *service, ReplyTo *to, const Room *room, json_t *results, con
     to->ref = NULL;
     service->out.count = 0;
     json_write(&service->out, message);
-    service_send(service, &to->route, &service->out);
     // A refusal changed nothing, so a repeat may try again. But one that was put off is on record.
-    if (!fault || to->is_on_record)
-        remember(service, to, buffer_text(&service->out));
+    if (!fault && to->awaits_disk && keeper_hold(service, to, &service->out))
+        remember(service, to, NULL);
+    else
+        reply_send(service, to, &service->out, !fault || to->is_on_record);
     json_decref(message);
     json_decref(results);
 }
@@ -87,9 +98,21 @@ static bool find_venue(Request *request) {
     return fail(request->fault, FAULT_NOT_FOUND, "no room is open");
 }
 
+// Players' own commands never wait. Nor does a resume, which changes nothing that must last.
+static bool must_be_stored(const Request *request) {
+    const Command *command = request->command;
+    if (command->op == OP_JOIN)
+        return !*command->resume;
+    bool holds = command->op == OP_PUSH || command->op == OP_PULL || command->op == OP_BLOW;
+    return op_table[command->op].flags & OP_ADMIN || (holds && !request->actor.presence->player);
+}
+
 static bool run(Request *request) {
     const Command *command = request->command;
     if (!access_check(request) || !find_venue(request))
+        return false;
+    request->reply_to->awaits_disk = must_be_stored(request);
+    if (request->reply_to->awaits_disk && !keeper_accepts(request->service, request->fault))
         return false;
     if (handlers[command->op])
         return handlers[command->op](request);
@@ -116,6 +139,8 @@ static void answer(Request *request) {
         room_settle(request->venue->room, start);
         connection_charge(request->connection, service_now(service) - start);
     }
+    if (request->reply_to->awaits_disk && request->command->op != OP_STEP)
+        service->counters.command_time += service_now(service) - request->actor.now;
     if (request->deferred) {
         remember(service, request->reply_to, NULL);
         json_decref(request->results);

@@ -35,13 +35,6 @@ static uint32_t choose_tile(Frame *frame, Vec at, double radius) {
                        tile_coordinate(at.y, frame->tile_size, frame->world.top));
 }
 
-// The stage's record of the mover with this id, which is no earlier than `from`.
-static const Mover *catch_up(const Mover *from, uint32_t id) {
-    while (from->id < id)
-        from++;
-    return from;
-}
-
 static FineMotion fine_motion(const MoverState *state) {
     return (FineMotion){quantise(state->at.x, 10000), quantise(state->at.y, 10000),
                         quantise(state->velocity.x, 10000), quantise(state->velocity.y, 10000),
@@ -68,15 +61,8 @@ static void fill(Frame *frame, const Stage *stage, bool with_fine, IndexList *ti
     const Mover *mover = stage->movers.items;
     for (uint32_t cursor = 0, i = 0; world_next_mover(stage->world, &cursor, &state); i++) {
         uint32_t position = starts[tiles->items[i] + 1]++;
-        mover = catch_up(mover, state.id);
-        frame->movers.items[position] = (StreamMover){state.id,
-                                                      quantise(state.at.x, POSITION_UNITS),
-                                                      quantise(state.at.y, POSITION_UNITS),
-                                                      quantise(state.velocity.x, VELOCITY_UNITS),
-                                                      quantise(state.velocity.y, VELOCITY_UNITS),
-                                                      state.radius,
-                                                      mover->jumps % JUMP_MODULUS,
-                                                      look_retain(mover->profile->look)};
+        mover = mover_catch_up(mover, state.id);
+        frame->movers.items[position] = stream_mover_of(mover, &state);
         if (with_fine)
             frame->fine.items[position] = fine_motion(&state);
     }

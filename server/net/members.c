@@ -101,10 +101,12 @@ bool request_join(Request *request) {
     room_settle(room, request->actor.now);
     if (!(player = connection_player(request->connection)))
         return fail(request->fault, FAULT_FORBIDDEN, "the room's rules turned you away");
+    request->reply_to->starts_stream = request->connection->stream.is_held = true;
     json_t *results = request->results;
     json_set_text(results, "room", room->name);
     json_set_whole(results, "player", player->id);
     json_set_text(results, "resume", player->secret);
+    json_set_whole(results, "instance", request->service->instance);
     if (player->seat != NO_SEAT)
         json_set_whole(results, "seat", player->seat);
     if (room_own_mover(room, player))

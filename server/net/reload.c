@@ -18,14 +18,13 @@ static void reload_room(Service *service, Venue *venue, Scene *scene) {
     bool is_rules_alone = buffers_equal(&room->stage->scene->text, &scene->text);
     if (is_rules_alone && buffers_equal(&room->stage->scene->rules, &scene->rules))
         return;
-    uint32_t rate = room_rate(room);
+
     Fault fault;
     if (!room_take_scene(room, scene, &fault)) {
         room_report_error(room, fault.message);
         return;
     }
-    if (room_rate(room) != rate)
-        streams_begin_epoch(service, venue);
+
     if (room_start_rules(room, is_rules_alone ? "reload" : "reset", &fault))
         service_log(service, LOG_INFO, "%s: reloaded its %s", room->name,
                     is_rules_alone ? "rules" : "scene");

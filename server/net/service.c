@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "proto/text.h"
-#include "server/net/state.h"
+#include "server/net/keeper.h"
 
 #define TIDY_EVERY (250 * MILLISECOND)
 
@@ -21,6 +21,8 @@ Service *service_create(const ServiceConfig *config) {
     Service *service = memory_zeroed(1, sizeof *service);
     service->host = config->host;
     service->starts_paused = config->paused;
+    service->disk = config->disk;
+    service->host.random(service->host.context, &service->instance, sizeof service->instance);
     service->started = service_now(service);
     service->token_was_chosen = config->token;
     if (config->token)
@@ -32,14 +34,19 @@ Service *service_create(const ServiceConfig *config) {
     return service;
 }
 
-void service_stop(Service *service) {
+bool service_stop(Service *service) {
     list_each (venue, &service->venues)
         venue_cancel_steps(service, *venue, "stopped");
+    bool stored = keeper_flush(service);
+    tape_close(service);
     connections_free(service);
+    return stored && !service->tape_failed;
 }
 
 void service_destroy(Service *service) {
-    service_stop(service);
+    keeper_free(service);
+    tape_close(service);
+    connections_free(service);
     while (service->venues.count)
         venue_close(service, service->venues.items[service->venues.count - 1]);
     list_each (scene, &service->scenes)
@@ -108,10 +115,12 @@ Micros service_work(Service *service) {
         tidy(service, now);
     Micros due = sooner(service->next_tidy, connections_serve_backlog(service));
     due = sooner(due, venues_work(service));
+    due = sooner(due, sooner(keeper_work(service, now), tape_work(service, now)));
     return streams_send_queued(service) ? due : now;
 }
 
 const char *service_trouble(const Service *service) {
-    (void)service;
-    return NULL;
+    if (service->keeper && *service->keeper->trouble)
+        return service->keeper->trouble;
+    return service->tape_failed ? "the recording has ended early" : NULL;
 }

@@ -3,8 +3,7 @@
 
 #include "proto/clock.h"
 #include "proto/json.h"
-#include "server/room/log_level.h"
-#include "server/scene/scene.h"
+#include "server/room/replay.h"
 
 typedef struct Service Service;
 typedef struct Route Route;
@@ -40,17 +39,29 @@ typedef struct {
     const char *token; // NULL: one is made
     const char *password;
     bool paused;
+    Disk *disk; // may be NULL if nothing is kept or recorded
 } ServiceConfig;
 
 Service *service_create(const ServiceConfig *config);
-// Answers what is still waiting, and forgets every connection. Nothing is sent afterwards.
-void service_stop(Service *service);
+// Stores everything, answers what is still waiting, and forgets every connection. Returns whether
+// the disk took it all.
+bool service_stop(Service *service);
 void service_destroy(Service *service);
 
 const char *service_token(const Service *service);
 
 // Opens a room named after the scene, and offers the scene to the op `open`.
 bool service_add_scene(Service *service, Scene *scene, Fault *fault);
+
+// Each of these comes after the scenes are added, and before the first message.
+
+// Brings back the rooms that a data folder holds, and keeps every room there from now on.
+bool service_keep(Service *service, const char *folder, Fault *fault);
+
+// Records the first room.
+bool service_record(Service *service, const char *path, Fault *fault);
+bool service_replay(Service *service, const char *path, Fault *fault);
+bool service_verify(Service *service, const char *path, Verdict *verdict, Fault *fault);
 
 // The scenes that were added, as they now stand. NULL past the last.
 const Scene *service_scene(const Service *service, uint32_t index);

@@ -13,6 +13,8 @@
 enum { MAX_CHANNELS = 10, NO_CHANNEL = MAX_CHANNELS };
 
 typedef struct Connection Connection;
+typedef struct Keeper Keeper;
+typedef struct Tape Tape;
 
 // What is needed to answer a command, perhaps much later.
 typedef struct {
@@ -20,6 +22,8 @@ typedef struct {
     json_t *ref;
     uint64_t request_key, ref_key; // under which the reply to a change is remembered, or 0
     bool is_on_record;             // remembered already, as still running
+    bool awaits_disk;              // its success is told only once it is written
+    bool starts_stream;
 } ReplyTo;
 
 typedef struct {
@@ -38,6 +42,7 @@ typedef struct {
     uint32_t channel_count;
     LIST(Connection *) members;
     LIST(PendingStep) steps;
+    uint64_t tick_being_written, durable_tick;
 } Venue;
 
 // A joined connection's snapshots.
@@ -55,6 +60,7 @@ typedef struct {
     Micros last_sent;
     uint64_t frame_serial; // of the last frame that it has had its turn at
     bool is_queued;
+    bool is_held; // until its join is answered
 
     // What the client has been sent.
     uint64_t version; // of the channel; 0 if it needs a keyframe
@@ -108,12 +114,14 @@ typedef struct {
     Histogram tick_times[2]; // the running few seconds, and the few before
     Micros rotated;
     Histogram all_tick_times;
+    Micros command_time;
 } Counters;
 
 struct Service {
     Host host;
     Secret token, password;
     bool token_was_chosen, starts_paused;
+    uint32_t instance; // tells this run from every other
     Micros started, next_tidy;
     Allowance guesses, log_lines;
     uint64_t lines_suppressed;
@@ -125,6 +133,11 @@ struct Service {
     IndexList backlogged;              // ids of those with something waiting
     IndexList send_queue;              // ids of those owed a look at a new frame
     size_t payload_bytes;              // of all the snapshots partly sent
+
+    Disk *disk;
+    Keeper *keeper; // NULL without a data folder
+    Tape *tape;     // NULL without a recording
+    bool tape_failed;
 
     Counters counters;
     Buffer out, section, scratch;
@@ -161,6 +174,8 @@ void dispatch(Service *service, Connection *connection, const Route *route, cons
 // `fault` is NULL for success. Takes the references to `results`, which may be NULL, and to the
 // ref.
 void reply(Service *service, ReplyTo *to, const Room *room, json_t *results, const Fault *fault);
+
+void reply_send(Service *service, const ReplyTo *to, Buffer *text, bool is_remembered);
 
 // A command, with all that is known of who gave it.
 typedef struct {
@@ -217,6 +232,11 @@ bool streams_send_queued(Service *service);
 bool snapshot_write_binary(Service *service, Connection *connection, bool even_if_stale,
                            Buffer *out);
 bool snapshot_write_json(Service *service, Connection *connection, bool even_if_stale, Buffer *out);
+
+// tape.c: these do nothing without a recording.
+Micros tape_work(Service *service, Micros now);
+void tape_end(Service *service, const Room *room);
+void tape_close(Service *service);
 
 // stats.c
 RequestHandler request_hello, request_stats;

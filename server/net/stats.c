@@ -1,5 +1,5 @@
 // What the daemon says of itself.
-#include "server/net/state.h"
+#include "server/net/keeper.h"
 
 #define TICK_TIMES_KEPT (5 * SECOND)
 
@@ -67,6 +67,7 @@ bool request_hello(Request *request) {
                            json_pack("{ss si sb so so}", "release", JOSTLE_RELEASE, "protocol",
                                      PROTOCOL_VERSION, "admin", request->actor.admin, "ops", ops,
                                      "limits", object));
+    json_set_whole(request->results, "instance", request->service->instance);
     return true;
 }
 
@@ -111,6 +112,12 @@ json_t *stats_gather(Service *service) {
     for (int code = 0; code < FAULT_CODE_COUNT; code++)
         json_set_whole(refusals, fault_code_names[code], counters->refusals[code]);
     json_object_set_new(stats, "refusals", refusals);
+    if (service->keeper || service->tape)
+        json_object_set_new(stats, "disk_ok", json_boolean(!service_trouble(service)));
+    if (service_trouble(service))
+        json_set_text(stats, "disk_trouble", service_trouble(service));
+    if (service->keeper)
+        json_set_whole(stats, "checkpoints", service->keeper->checkpoints);
     if (service->host.add_stats)
         service->host.add_stats(service->host.context, stats);
     return stats;
@@ -118,6 +125,8 @@ json_t *stats_gather(Service *service) {
 
 bool request_stats(Request *request) {
     json_object_update_new(request->results, stats_gather(request->service));
+    if (request->venue && request->service->keeper)
+        json_set_whole(request->results, "durable_tick", request->venue->durable_tick);
     if (request->venue)
         json_set_text(request->results, "engine",
                       world_kernel_name(request->venue->room->stage->world));

@@ -84,7 +84,9 @@ void streams_begin_epoch(Service *service, Venue *venue) {
         stream_leave_channel(service, *member);
         (*member)->stream.channel = NO_CHANNEL;
     }
-    venue->pace.rate = venue->channel_count = 0;
+    if (venue->pace.rate != room_rate(room))
+        venue->pace = pace_start(room_rate(room), service_now(service));
+    venue->channel_count = 0;
     streams_lay_out_channels(venue);
     list_each (member, &venue->members) {
         Stream *stream = &(*member)->stream;
@@ -177,7 +179,8 @@ static void pump(Service *service, Connection *connection, Micros now) {
     bool must_wait = stream->format == FORMAT_JSON
                          ? connection_is_overdrawn(connection, now)
                          : !stream->version && service->payload_bytes > MAX_PAYLOAD_BYTES;
-    if (stream->frame_serial == channel->serial || !is_open(stream, now) || must_wait)
+    if (stream->frame_serial == channel->serial || !is_open(stream, now) || must_wait ||
+        stream->is_held)
         return;
     stream->frame_serial = channel->serial;
     send_snapshot(service, connection, now);

@@ -1,7 +1,7 @@
 // The open rooms, and sharing one thread between them.
 #include <inttypes.h>
 
-#include "server/net/state.h"
+#include "server/net/keeper.h"
 
 #define RECOVERED_AFTER (2 * SECOND)
 
@@ -29,6 +29,7 @@ Venue *venue_open(Service *service, const char *name, Scene *scene, Fault *fault
         return NULL;
     }
     room->paused = service->starts_paused;
+    keeper_note_open(service, room);
     return venue_adopt(service, room);
 }
 
@@ -50,6 +51,9 @@ void venue_settle(Service *service, Venue *venue) {
     service->counters.rule_errors += room->rule_errors;
     room->rule_errors = 0;
     members_see_off(service, venue);
+    if (room->time_jumped)
+        streams_begin_epoch(service, venue);
+    room->time_jumped = false;
 }
 
 void venue_cancel_steps(Service *service, Venue *venue, const char *why) {
@@ -70,6 +74,8 @@ void venue_close(Service *service, Venue *venue) {
     while (service->venues.items[position] != venue)
         position++;
     list_remove(&service->venues, position);
+    keeper_note_close(service, venue->room);
+    tape_end(service, venue->room);
     room_destroy(venue->room);
     list_free(&venue->members);
     list_free(&venue->steps);
@@ -199,6 +205,8 @@ static void run_live(Service *service, Venue *venue, Micros start) {
 
 // Returns when it is next due.
 static Micros work(Service *service, Venue *venue, Micros now) {
+    if (venue->room->time_jumped)
+        venue_settle(service, venue);
     if (!venue->pace.rate)
         venue->pace = pace_start(room_rate(venue->room), now);
     if (!venue->room->paused)

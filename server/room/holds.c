@@ -59,12 +59,13 @@ bool holds_put(Holds *holds, Hold hold, Fault *fault) {
     return true;
 }
 
-void holds_drop(Holds *holds, Stage *stage, const Hold *like) {
+bool holds_drop(Holds *holds, Stage *stage, const Hold *like) {
     uint32_t position = seek(holds, like);
     if (!stands_at(holds, position, like))
-        return;
+        return false;
     end(&holds->items[position], stage);
     list_remove(holds, position);
+    return true;
 }
 
 void holds_drop_where(Holds *holds, Stage *stage, HoldTest *test, const void *context) {
@@ -81,13 +82,11 @@ void holds_drop_where(Holds *holds, Stage *stage, HoldTest *test, const void *co
 typedef struct {
     Stage *stage;
     uint64_t tick;
-    Micros silent_before;
 } Moment;
 
 static bool is_over(const Hold *hold, const void *context) {
     const Moment *moment = context;
-    if (hold->until == UNTIL_REPLACED && hold->presence->heard < moment->silent_before)
-        return hold->presence->lapsed = true;
+
     return hold->until <= moment->tick || (hold->mover && !stage_mover(moment->stage, hold->mover));
 }
 
@@ -122,8 +121,8 @@ static Vec add_up(Stage *stage, Hold *first, const Hold *end) {
     return total;
 }
 
-void holds_apply(Holds *holds, Stage *stage, uint64_t tick, Micros silent_before) {
-    holds_drop_where(holds, stage, is_over, &(Moment){stage, tick, silent_before});
+void holds_apply(Holds *holds, Stage *stage, uint64_t tick) {
+    holds_drop_where(holds, stage, is_over, &(Moment){stage, tick});
     Vec wind = {0, 0};
     uint32_t first = 0;
     for (; first < holds->count && !holds->items[first].mover; first++)

@@ -27,17 +27,16 @@ bool holds_put(Holds *holds, Hold hold, Fault *fault);
 // The position of the first hold on a mover, or of where it would be.
 uint32_t holds_seek(const Holds *holds, uint32_t mover);
 
-// Ends the one with this mover, key and kind, if there is one.
-void holds_drop(Holds *holds, Stage *stage, const Hold *like);
+// Ends the one with this mover, key and kind. Returns whether there was one.
+bool holds_drop(Holds *holds, Stage *stage, const Hold *like);
 
 typedef bool HoldTest(const Hold *hold, const void *context);
 
 // With no test, it ends them all.
 void holds_drop_where(Holds *holds, Stage *stage, HoldTest *test, const void *context);
 
-// Ends those whose time is up or whose client was last heard before `silent_before`, and gives the
-// rest to the world for the next tick.
-void holds_apply(Holds *holds, Stage *stage, uint64_t tick, Micros silent_before);
+// Ends those whose time is up, and gives the rest to the world for the next tick.
+void holds_apply(Holds *holds, Stage *stage, uint64_t tick);
 
 // {by, player, mover, force, to}
 json_t *hold_describe(const Hold *hold);

@@ -1,6 +1,7 @@
 // The ops that hold forces, and who may.
 #include <xxhash.h>
 
+#include "server/room/journal.h"
 #include "server/room/ops.h"
 
 static const Player *player_of(const Call *call) {
@@ -56,9 +57,14 @@ static bool hold(const Call *call, HoldKind kind, uint32_t mover, Vec value, boo
     }
     if (is_set(command->seconds))
         held.until = room->tick + (uint64_t)round(command->seconds * room_rate(room));
-    if (!lets_go && held.until > room->tick)
-        return holds_put(&room->holds, held, call->fault);
-    holds_drop(&room->holds, room->stage, &held);
+    if (lets_go || held.until <= room->tick) {
+        if (holds_drop(&room->holds, room->stage, &held))
+            journal_drop(room, &held);
+        return true;
+    }
+    if (!holds_put(&room->holds, held, call->fault))
+        return false;
+    journal_hold(room, &held);
     return true;
 }
 
@@ -85,6 +91,33 @@ bool op_blow(const Call *call) {
                     "this scene lets no player blow: its max_blow is 0");
     return hold(call, HOLD_BLOW, 0, player_of(call) ? vec_limit(force, most) : force,
                 vec_is_zero(force));
+}
+
+// Whose forces without a time limit are to end: one client's, or those of all who are silent.
+typedef struct {
+    Room *room;
+    const Presence *presence;
+    Micros silent_before;
+} Lapse;
+
+static bool lapses(const Hold *held, const void *context) {
+    const Lapse *lapse = context;
+    if (held->until != UNTIL_REPLACED ||
+        (held->presence != lapse->presence && held->presence->heard >= lapse->silent_before))
+        return false;
+    held->presence->lapsed = true;
+    journal_drop(lapse->room, held);
+    return true;
+}
+
+void room_lapse_forces(Room *room, Micros silent_before) {
+    holds_drop_where(&room->holds, room->stage, lapses, &(Lapse){room, NULL, silent_before});
+}
+
+void room_let_go(Room *room, const Player *player) {
+    if (player->presence->hold_count)
+        holds_drop_where(&room->holds, room->stage, lapses,
+                         &(Lapse){room, player->presence, INT64_MIN});
 }
 
 static bool is_on_mover(const Hold *held, const void *mover) {

@@ -4,13 +4,7 @@
 #include "server/room/ops.h"
 
 // A page takes a few milliseconds at most, so that no reader holds up a tick.
-enum {
-    PAGE_MOVERS = 500,
-    PAGE_BYTES = 128 * 1024,
-    PAGE_ITEMS = 1000,
-    PAGE_IDS = 20000,
-    MAX_PUSHES_LISTED = 256
-};
+enum { PAGE_MOVERS = 500, PAGE_BYTES = 128 * 1024, PAGE_IDS = 20000, MAX_PUSHES_LISTED = 256 };
 
 static json_t *new_list(json_t *object, const char *key) {
     json_t *list = json_array();
@@ -82,19 +76,6 @@ bool op_get(const Call *call) {
     return true;
 }
 
-// Walls, zones and links draw their ids from one counter, so one cursor pages through them all.
-static const Tag *next_geometry(const Stage *stage, uint32_t after, GeometryKind *kind) {
-    const Tag *first = NULL;
-    for (GeometryKind candidate = 0; candidate < GEOMETRY_KIND_COUNT; candidate++) {
-        const Tag *tag = stage_geometry_after(stage, candidate, after);
-        if (tag && (!first || tag->id < first->id)) {
-            first = tag;
-            *kind = candidate;
-        }
-    }
-    return first;
-}
-
 bool op_geometry(const Call *call) {
     const Stage *stage = call->room->stage;
     json_set_whole(call->reply, "geometry", room_geometry_version(call->room));
@@ -114,8 +95,8 @@ bool op_geometry(const Call *call) {
     GeometryKind kind = GEOMETRY_WALL;
     size_t bytes = 0;
     const Tag *tag;
-    for (uint32_t after = call->command->after; (tag = next_geometry(stage, after, &kind));
-         after = tag->id) {
+    for (uint32_t after = call->command->after;
+         (tag = stage_any_geometry_after(stage, after, &kind)); after = tag->id) {
         json_t *described = stage_describe_geometry(stage, kind, tag);
         size_t size = json_written_size(described);
         if (bytes && bytes + size > PAGE_BYTES) {
@@ -136,7 +117,7 @@ bool op_players(const Call *call) {
     for (uint32_t i = list_seek_id(&room->players, call->command->after + 1);
          i < room->players.count; i++) {
         const Player *player = &room->players.items[i];
-        if (json_array_size(list) == PAGE_ITEMS) {
+        if (json_array_size(list) == PLAYERS_A_PAGE) {
             json_set_whole(call->reply, "next", player[-1].id);
             break;
         }

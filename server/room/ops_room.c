@@ -37,6 +37,14 @@ bool op_state(const Call *call) {
         json_object_del(state, command->key);
     else
         json_object_set(state, command->key, command->data);
+    return room_replace_state(room, state, call->fault);
+}
+
+bool room_replace_state(Room *room, json_t *state, Fault *fault) {
+    if (!json_is_object(state)) {
+        json_decref(state);
+        return fail(fault, FAULT_BAD_REQUEST, "a room's state is an object");
+    }
     Buffer text = {0};
     json_write(&text, state);
     size_t size = text.count;
@@ -44,7 +52,7 @@ bool op_state(const Call *call) {
         json_decref(state);
         list_free(&text);
         return size <= MAX_STATE_BYTES ||
-               fail(call->fault, FAULT_TOO_LARGE,
+               fail(fault, FAULT_TOO_LARGE,
                     "the room's state would be %zu bytes, past the limit of %d", size,
                     MAX_STATE_BYTES);
     }

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "proto/text.h"
+#include "server/room/journal.h"
 #include "server/room/ops.h"
 
 // A client that never acked is most likely a one-shot tool that will not come back.
@@ -76,6 +77,10 @@ static uint32_t first_free_seat(const Room *room) {
     return seat;
 }
 
+static bool wants_seat(const Room *room, const Command *command) {
+    return command->role == ROLE_PLAYER && !room->replay;
+}
+
 static void subscribe(Room *room, Player *player, const Actor *actor, const Command *command) {
     player->listener = (Listener){player->id, command->events, actor->admin,
                                   actor->admin && player->seat == NO_SEAT};
@@ -83,30 +88,35 @@ static void subscribe(Room *room, Player *player, const Actor *actor, const Comm
     room->events_wanted |= command->events;
 }
 
+void room_admit(Room *room, Player player) {
+    while (player.seat != NO_SEAT && room->seats_taken.count <= player.seat)
+        list_push(&room->seats_taken, false);
+    if (player.seat != NO_SEAT) {
+        room->seats_taken.items[player.seat] = true;
+        room->seated++;
+    }
+    room->events_wanted |= player.listener.kinds;
+    list_push(&room->players, player);
+}
+
 static Player *seat(Room *room, const Actor *actor, const Command *command, const char *secret,
                     Fault *fault) {
     Player player = {.id = room->last_player + 1,
-                     .seat = command->role == ROLE_PLAYER ? first_free_seat(room) : NO_SEAT,
+                     .seat = wants_seat(room, command) ? first_free_seat(room) : NO_SEAT,
                      .events_acked = room->events.last};
     Name numbered;
     snprintf(numbered, sizeof numbered, "player %u", player.id);
-    player.presence = presence_create(KEY_PLAYER | player.id,
-                                      *command->name ? command->name : numbered, actor->now);
-    player.presence->player = player.id;
+    player.presence =
+        presence_for_player(player.id, *command->name ? command->name : numbered, actor->now);
     text_copy(player.secret, sizeof player.secret, secret);
     if (!player_embody(room, &player, fault)) {
         presence_release(player.presence);
         return NULL;
     }
-    if (player.seat == room->seats_taken.count)
-        list_push(&room->seats_taken, true);
-    if (player.seat != NO_SEAT) {
-        room->seats_taken.items[player.seat] = true;
-        room->seated++;
-    }
     room->last_player++;
     subscribe(room, &player, actor, command);
-    list_push(&room->players, player);
+    room_admit(room, player);
+    journal_join(room, &player);
     room_emit(room, EVENT_JOIN, FOR_EVERYONE, player_describe(room, &player));
     room_take_reports(room);
     return room_player(room, player.id);
@@ -128,7 +138,7 @@ Player *room_join(Room *room, const Actor *actor, const Command *command, const 
     if (room->players.count == MAX_PLAYERS)
         fault_set(fault, FAULT_FULL, "the room is at its limit of %d players and spectators",
                   MAX_PLAYERS);
-    else if (command->role == ROLE_PLAYER && room->seated >= seats)
+    else if (wants_seat(room, command) && room->seated >= seats)
         fault_set(fault, FAULT_FULL,
                   "all %u seats are taken (max_players); you can join as a spectator", seats);
     else
@@ -140,15 +150,6 @@ static bool is_held_by(const Hold *hold, const void *presence) {
     return hold->presence == presence;
 }
 
-static bool is_held_open_by(const Hold *hold, const void *presence) {
-    return hold->presence == presence && hold->until == UNTIL_REPLACED;
-}
-
-void room_let_go(Room *room, const Player *player) {
-    if (player->presence->hold_count)
-        holds_drop_where(&room->holds, room->stage, is_held_open_by, player->presence);
-}
-
 void room_leave(Room *room, uint32_t id, LeaveReason reason) {
     uint32_t position = list_seek_id(&room->players, id);
     Player player = room->players.items[position];
@@ -157,7 +158,7 @@ void room_leave(Room *room, uint32_t id, LeaveReason reason) {
 
     holds_drop_where(&room->holds, room->stage, is_held_by, player.presence);
     list_each (mover, &room->stage->movers)
-        if (mover->profile && mover->profile->identity.owner == id)
+        if (mover->profile && mover->profile->identity.owner == id && !room->replay)
             stage_remove(room->stage, mover);
     room->revision++;
     if (player.seat != NO_SEAT) {
@@ -169,6 +170,7 @@ void room_leave(Room *room, uint32_t id, LeaveReason reason) {
     list_push(&room->departures, departure);
     presence_release(player.presence);
     list_remove(&room->players, position);
+    journal_leave(room, id, reason);
     room_emit(room, EVENT_LEAVE, FOR_EVERYONE, fields);
 }
 

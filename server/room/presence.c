@@ -10,6 +10,12 @@ Presence *presence_create(uint64_t key, const char *name, Micros now) {
     return presence;
 }
 
+Presence *presence_for_player(uint32_t player, const char *name, Micros now) {
+    Presence *presence = presence_create(KEY_PLAYER | player, name, now);
+    presence->player = player;
+    return presence;
+}
+
 Presence *presence_retain(Presence *presence) {
     presence->references++;
     return presence;

@@ -31,6 +31,7 @@ typedef struct {
 #define KEY_NAMED ((uint64_t)8 << 60)
 
 Presence *presence_create(uint64_t key, const char *name, Micros now);
+Presence *presence_for_player(uint32_t player, const char *name, Micros now);
 Presence *presence_retain(Presence *presence);
 void presence_release(Presence *presence);
 

@@ -2,7 +2,10 @@
 #include <stdio.h>
 
 #include "proto/text.h"
+#include "server/room/journal.h"
 #include "server/room/ops.h"
+#include "server/room/recorder.h"
+#include "server/room/replay.h"
 #include "server/room/rules.h"
 
 #define LAPSE_AFTER SECOND
@@ -22,8 +25,10 @@ static Handler *const handlers[OP_COUNT] = {
 
 Room *room_create(const char *name, Scene *scene, Clock clock, Fault *fault) {
     Stage *stage = stage_build(scene, 0, fault);
-    if (!stage)
-        return NULL;
+    return stage ? room_around(name, stage, clock) : NULL;
+}
+
+Room *room_around(const char *name, Stage *stage, Clock clock) {
     Room *room = memory_zeroed(1, sizeof *room);
     text_copy(room->name, sizeof room->name, name);
     room->stage = stage;
@@ -41,6 +46,10 @@ void room_destroy(Room *room) {
     holds_drop_where(&room->holds, room->stage, NULL, NULL);
     list_free(&room->holds);
     rules_free(room->rules);
+    recorder_stop(room);
+    replay_free(room->replay);
+    journal_stop(room, JOURNAL_DATA);
+    list_free(&room->entry);
     timers_clear(room);
     list_free(&room->notes);
     list_each (player, &room->players)
@@ -55,30 +64,40 @@ void room_destroy(Room *room) {
     free(room);
 }
 
+void room_replace_stage(Room *room, Stage *stage) {
+    room->geometry_base = room_geometry_version(room) + 1 - world_geometry(stage->world).version;
+    room->time_jumped |= world_def(stage->world)->rate != room_rate(room);
+    stage_destroy(room->stage);
+    room->stage = stage;
+    room->revision++;
+}
+
 bool room_rebuild(Room *room, Scene *scene, Fault *fault) {
     Stage *stage = stage_build(scene, room->stage->last_id, fault);
     if (!stage)
         return false;
     // Their forces were on movers that are gone, so players' inputs must be applied anew.
     holds_drop_where(&room->holds, room->stage, NULL, NULL);
-    room->geometry_base = room_geometry_version(room) + 1 - world_geometry(stage->world).version;
     timers_clear(room);
-    stage_destroy(room->stage);
-    room->stage = stage;
-    room->revision++;
+    room_replace_stage(room, stage);
     list_each (player, &room->players) {
         player->presence->lapsed = true;
         player_embody(room, player, &(Fault){0});
     }
+    // As at the start, being placed in a zone is no entry.
+    world_reports(stage->world)->count = 0;
     return true;
 }
 
 bool room_take_scene(Room *room, Scene *scene, Fault *fault) {
     Scene *old = room->stage->scene;
-    if (!buffers_equal(&old->text, &scene->text))
-        return room_rebuild(room, scene, fault);
-    room->stage->scene = scene_retain(scene);
-    scene_release(old);
+    if (buffers_equal(&old->text, &scene->text)) {
+        room->stage->scene = scene_retain(scene);
+        scene_release(old);
+    } else if (!room_rebuild(room, scene, fault)) {
+        return false;
+    }
+    journal_scene(room, scene);
     return true;
 }
 
@@ -104,24 +123,42 @@ bool room_runs(Op op) {
 bool room_execute(Room *room, const Actor *actor, const Command *command, json_t *reply,
                   Fault *fault) {
     Handler *handler = handlers[command->op];
+    bool done = false;
+    if (room->replay && replay_intercept(room, command, reply, fault, &done))
+        return done;
     if (!handler)
-        return fail(fault, FAULT_FORBIDDEN, "%s cannot be used here", op_table[command->op].name);
+        return fail(fault, FAULT_BAD_REQUEST,
+                    "%s is for a room that plays a recording: see jostled --replay",
+                    op_table[command->op].name);
     if (!handler(&(Call){room, actor, command, reply, fault}))
         return false;
+    if (room->replay)
+        replay_amend(room, command->op, reply);
+    journal_command(room, command);
     room->revision += op_table[command->op].flags & OP_ADMIN ? 1 : 0;
     room_take_reports(room);
     return true;
 }
 
-void room_tick(Room *room, Micros now) {
+void room_advance(Room *room) {
     World *world = room->stage->world;
-    bool can_lapse = !room->paused && now - room->live_since >= LAPSE_AFTER;
-    holds_apply(&room->holds, room->stage, room->tick, can_lapse ? now - LAPSE_AFTER : INT64_MIN);
+    holds_apply(&room->holds, room->stage, room->tick);
     world_report_contacts(world, room_wants(room, EVENT_CONTACT));
     room->revision += world_step(world);
     room->tick++;
     room_take_reports(room);
     timers_fire(room);
+}
+
+void room_tick(Room *room, Micros now) {
+    if (room->replay) {
+        replay_advance(room);
+        return;
+    }
+    if (!room->paused && now - room->live_since >= LAPSE_AFTER)
+        room_lapse_forces(room, now - LAPSE_AFTER);
+    recorder_capture(room);
+    room_advance(room);
     rules_run(room->rules, true, now);
 }
 
@@ -144,12 +181,15 @@ uint64_t room_hash(Room *room) {
 }
 
 bool room_wants(const Room *room, EventKind kind) {
-    return room->events_wanted >> kind & 1 || rules_want(room->rules, kind);
+    return room->events_wanted >> kind & 1 || rules_want(room->rules, kind) ||
+           recorder_wants(room, kind);
 }
 
 void room_emit(Room *room, EventKind kind, uint32_t audience, json_t *fields) {
     if (room->events_wanted >> kind & 1)
         events_add(&room->events, kind, audience, room->tick, fields);
+    if (audience == FOR_EVERYONE)
+        recorder_hear(room, kind, fields);
     // What the rules tell players is no news to the rules.
     if (kind != EVENT_MESSAGE || audience == FOR_REFEREES)
         rules_hear(room->rules, kind, fields);

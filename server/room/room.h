@@ -4,7 +4,6 @@
 
 #include "server/room/events.h"
 #include "server/room/holds.h"
-#include "server/room/log_level.h"
 
 // 128 random bits in hexadecimal.
 typedef char ResumeSecret[33];
@@ -37,19 +36,34 @@ typedef struct {
     json_t *data;
 } Timer;
 
+typedef enum { LOG_INFO, LOG_WARNING } LogLevel;
+
 typedef struct {
     LogLevel level;
     char text[FAULT_MESSAGE_BYTES];
 } Note;
 
+typedef enum { JOURNAL_DATA, JOURNAL_RECORDING, JOURNAL_KIND_COUNT } JournalKind;
+
+typedef struct {
+    bool is_on;
+    uint64_t tick;  // of the last entry
+    Buffer entries; // for the host to store, and to empty
+} Journal;
+
 typedef struct Rules Rules;
+typedef struct Recorder Recorder;
+typedef struct Replay Replay;
+
+enum { PLAYERS_A_PAGE = 1000 };
 
 typedef struct Room {
     Name name;
     Stage *stage;
     uint64_t tick;
     uint32_t epoch;
-    uint32_t speed; // in hundredths; other than 100 in a replay alone
+    bool time_jumped; // for the host to begin an epoch, and to clear
+    uint32_t speed;   // in hundredths; other than 100 in a replay alone
     bool paused;
     Micros live_since;
     uint64_t revision; // rises whenever a mover may have changed
@@ -74,6 +88,10 @@ typedef struct Room {
     Clock clock;
     uint64_t rule_errors; // for the host to count, and to clear
     LIST(Note) notes;     // for the host to log, and to empty
+    Journal journals[JOURNAL_KIND_COUNT];
+    Buffer entry;       // the one being written
+    Recorder *recorder; // NULL unless it is being recorded
+    Replay *replay;     // NULL unless it plays a recording
 } Room;
 
 // Who gives a command.
@@ -85,6 +103,8 @@ typedef struct {
 
 // On failure `fault->line` is set. It has no rules until they are started.
 Room *room_create(const char *name, Scene *scene, Clock clock, Fault *fault);
+// Takes over the stage.
+Room *room_around(const char *name, Stage *stage, Clock clock);
 void room_destroy(Room *room);
 
 // Runs any command that concerns this room alone, once its giver's right to the op is settled.
@@ -97,6 +117,9 @@ bool room_runs(Op op);
 
 void room_tick(Room *room, Micros now);
 
+// The part of a tick that a journal leaves to be done again: no force lapses, and no rules run.
+void room_advance(Room *room);
+
 // Loads the rules of the room's scene, in place of any that it has. `reason` is for on_start.
 bool room_start_rules(Room *room, const char *reason, Fault *fault);
 
@@ -108,6 +131,11 @@ void room_tidy(Room *room, Micros now);
 
 // Rebuilds the world from a scene, its own or a new one. The players stay.
 bool room_rebuild(Room *room, Scene *scene, Fault *fault);
+
+void room_replace_stage(Room *room, Stage *stage);
+
+// Takes the reference to `state`. It is refused unless it is an object within the limit.
+bool room_replace_state(Room *room, json_t *state, Fault *fault);
 
 // Rebuilds the world only if the scene differs from the room's in more than its rules.
 bool room_take_scene(Room *room, Scene *scene, Fault *fault);
@@ -144,6 +172,12 @@ uint32_t room_own_mover(Room *room, const Player *player);
 Player *room_join(Room *room, const Actor *actor, const Command *command, const char *secret,
                   Fault *fault);
 Player *room_find_resumed(const Room *room, const char *secret);
+
+// Puts one on the roster, and in its seat.
+void room_admit(Room *room, Player player);
+
+// Ends the forces without a time limit whose clients were last heard before then.
+void room_lapse_forces(Room *room, Micros silent_before);
 // Ends the forces that a player holds without a time limit.
 void room_let_go(Room *room, const Player *player);
 void room_leave(Room *room, uint32_t player, LeaveReason reason);

@@ -41,7 +41,7 @@ static bool read_file(const char *path, size_t limit, Buffer *out, Fault *fault)
                 limit >> 20);
 }
 
-static bool load_rules(Scene *scene, Fault *fault) {
+static bool load_rules(Scene *scene, const Reader *stored, Fault *fault) {
     const char *name = scene->def.rules, *slash = strrchr(scene->path, '/');
     if (!*name)
         return true;
@@ -50,7 +50,9 @@ static bool load_rules(Scene *scene, Fault *fault) {
     const EmbeddedFile *file = scene->built_in ? embedded_find(builtin_files, name) : NULL;
     if (file)
         buffer_add(&scene->rules, file->bytes, file->length);
-    return file || read_file(scene->rules_path, MAX_RULES_BYTES, &scene->rules, fault) ||
+    if (stored)
+        buffer_add(&scene->rules, stored->at, reader_left(stored));
+    return file || stored || read_file(scene->rules_path, MAX_RULES_BYTES, &scene->rules, fault) ||
            fault_locate(fault, scene->document.root, "rules");
 }
 
@@ -65,7 +67,7 @@ static void name_after_file(Scene *scene) {
 }
 
 static Scene *parse(const char *path, bool built_in, const char *bytes, size_t length,
-                    Fault *fault) {
+                    const Reader *stored_rules, Fault *fault) {
     Scene *scene = memory_zeroed(1, sizeof *scene);
     scene->references = 1;
     scene->built_in = built_in;
@@ -77,7 +79,7 @@ static Scene *parse(const char *path, bool built_in, const char *bytes, size_t l
         json_t *root = scene->document.root;
         if ((json_is_null(root) ||
              vocabulary_read(&scene_vocabulary, root, &scene->def, NULL, fault)) &&
-            load_rules(scene, fault))
+            load_rules(scene, stored_rules, fault))
             return scene;
         document_place_fault(&scene->document, fault);
     }
@@ -86,7 +88,12 @@ static Scene *parse(const char *path, bool built_in, const char *bytes, size_t l
 }
 
 Scene *scene_parse(const char *path, const char *bytes, size_t length, Fault *fault) {
-    return parse(path, false, bytes, length, fault);
+    return parse(path, false, bytes, length, NULL, fault);
+}
+
+Scene *scene_restore(const char *path, const char *bytes, size_t length, Reader rules,
+                     Fault *fault) {
+    return parse(path, false, bytes, length, &rules, fault);
 }
 
 Scene *scene_load_built_in(const char *name, Fault *fault) {
@@ -94,7 +101,7 @@ Scene *scene_load_built_in(const char *name, Fault *fault) {
     snprintf(path, sizeof path, "%s" SCENE_SUFFIX, name);
     const EmbeddedFile *file = embedded_find(builtin_files, path);
     if (file)
-        return parse(path, true, file->bytes, file->length, fault);
+        return parse(path, true, file->bytes, file->length, NULL, fault);
     Buffer names = {0};
     scene_list_built_in(&names);
     fault_set(fault, FAULT_NOT_FOUND, "there is no scene \"%.100s\"; the built-in ones are %s",

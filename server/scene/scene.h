@@ -26,6 +26,10 @@ Scene *scene_load_built_in(const char *name, Fault *fault);
 // `path` gives it its name, and the folder of its rules.
 Scene *scene_parse(const char *path, const char *bytes, size_t length, Fault *fault);
 
+// The same with its rules given, so that it reads no file.
+Scene *scene_restore(const char *path, const char *bytes, size_t length, Reader rules,
+                     Fault *fault);
+
 // A fault in loading or building a scene, as FILE:LINE: cause where it has a place. Returns `text`.
 const char *scene_explain(const char *path, const Fault *fault, char text[FAULT_MESSAGE_BYTES]);
 

@@ -72,17 +72,24 @@ static bool add_movers(Stage *stage, Fault *fault) {
     return true;
 }
 
-Stage *stage_build(Scene *scene, uint32_t last_id, Fault *fault) {
+Stage *stage_create(Scene *scene, uint32_t last_id) {
     const SceneDef *def = &scene->def;
     Stage *stage = memory_zeroed(1, sizeof *stage);
     stage->scene = scene_retain(scene);
     stage->world = world_create(&def->world, (WorldOptions){0});
     stage->layers = (Layers)LAYERS_DEFAULT;
     stage->random = (Random){def->seed};
-    stage->last_id = stage->id_offset = last_id;
+    stage->last_id = last_id;
     stage->mover_ids = json_object();
     for (int kind = 0; kind < GEOMETRY_KIND_COUNT; kind++)
         stage->geometry_ids[kind] = json_object();
+    return stage;
+}
+
+Stage *stage_build(Scene *scene, uint32_t last_id, Fault *fault) {
+    const SceneDef *def = &scene->def;
+    Stage *stage = stage_create(scene, last_id);
+    stage->id_offset = last_id;
 
     // Walls come before the movers that must be scattered clear of them. Zones come after, so that
     // starting in one is no entry.

@@ -37,6 +37,8 @@ typedef struct {
 
 // Ids go on from `last_id`. On failure `fault->line` is set.
 Stage *stage_build(Scene *scene, uint32_t last_id, Fault *fault);
+// With the scene's size and medium, and nothing in it.
+Stage *stage_create(Scene *scene, uint32_t last_id);
 void stage_destroy(Stage *stage);
 
 // Movers. A pointer to one lasts until the next spawn.
@@ -59,8 +61,33 @@ uint32_t stage_spawn_player(Stage *stage, uint32_t seat, uint32_t player, const 
 bool stage_set(Stage *stage, Mover *mover, json_t *keys, Fault *fault);
 void stage_remove(Stage *stage, Mover *mover);
 
+// Closes the gaps that removed movers leave in the list.
+void stage_drop_removed(Stage *stage);
+
 // For a mover that the world has removed already.
 void stage_forget(Stage *stage, Mover *mover);
+
+// Gives a mover the profile that has this Look, in place of any that it has. False if the text is
+// bad.
+bool stage_dress_as(Stage *stage, Mover *mover, const char *look, size_t length, double max_force);
+
+static inline StreamMover stream_mover_of(const Mover *mover, const MoverState *state) {
+    return (StreamMover){state->id,
+                         quantise(state->at.x, POSITION_UNITS),
+                         quantise(state->at.y, POSITION_UNITS),
+                         quantise(state->velocity.x, VELOCITY_UNITS),
+                         quantise(state->velocity.y, VELOCITY_UNITS),
+                         state->radius,
+                         mover->jumps % JUMP_MODULUS,
+                         look_retain(mover->profile->look)};
+}
+
+// The record of the mover with this id, which is no earlier than `from`.
+static inline const Mover *mover_catch_up(const Mover *from, uint32_t id) {
+    while (from->id < id)
+        from++;
+    return from;
+}
 
 json_t *stage_describe(const Stage *stage, const Mover *mover);
 
@@ -79,6 +106,8 @@ bool stage_set_medium(Stage *stage, json_t *keys, Fault *fault);
 
 // The next one above an id, or NULL.
 const Tag *stage_geometry_after(const Stage *stage, GeometryKind kind, uint32_t id);
+// Walls, zones and links draw their ids from one counter, so one cursor can pass through them all.
+const Tag *stage_any_geometry_after(const Stage *stage, uint32_t after, GeometryKind *kind);
 json_t *stage_describe_geometry(const Stage *stage, GeometryKind kind, const Tag *tag);
 
 // Its name, or its id if it has none.

@@ -13,6 +13,18 @@ const Tag *stage_geometry_after(const Stage *stage, GeometryKind kind, uint32_t 
     }
 }
 
+const Tag *stage_any_geometry_after(const Stage *stage, uint32_t after, GeometryKind *kind) {
+    const Tag *first = NULL;
+    for (GeometryKind candidate = 0; candidate < GEOMETRY_KIND_COUNT; candidate++) {
+        const Tag *tag = stage_geometry_after(stage, candidate, after);
+        if (tag && (!first || tag->id < first->id)) {
+            first = tag;
+            *kind = candidate;
+        }
+    }
+    return first;
+}
+
 static const Tag *tag_of(const Stage *stage, GeometryKind kind, uint32_t id) {
     const Tag *tag = id ? stage_geometry_after(stage, kind, id - 1) : NULL;
     return tag && tag->id == id ? tag : NULL;

@@ -29,6 +29,10 @@ static void write_look(const MoverDef *def, Buffer *out) {
     out->items[0] = '{';
 }
 
+static bool same_limit(double a, double b) {
+    return a == b || (!is_set(a) && !is_set(b));
+}
+
 // Returns a reference: to `likely`, if that is the same already.
 static Profile *profile_for(const MoverDef *def, Profile *likely) {
     Buffer text = {0};
@@ -36,9 +40,7 @@ static Profile *profile_for(const MoverDef *def, Profile *likely) {
     bool same_look = likely && strcmp(likely->look->text, buffer_text(&text)) == 0;
     Look *look = same_look ? look_retain(likely->look) : look_create(text.items, text.count);
     list_free(&text);
-    double max_force = def->identity.max_force;
-    if (same_look && (likely->identity.max_force == max_force ||
-                      (!is_set(max_force) && !is_set(likely->identity.max_force)))) {
+    if (same_look && same_limit(likely->identity.max_force, def->identity.max_force)) {
         look_release(look);
         likely->references++;
         return likely;
@@ -64,7 +66,9 @@ static void dress(Stage *stage, Mover *mover, Profile *profile) {
 }
 
 void stage_forget(Stage *stage, Mover *mover) {
-    json_object_del(stage->mover_ids, mover->profile->identity.name);
+    const char *name = mover->profile->identity.name;
+    if (*name && json_number_at(stage->mover_ids, name) == mover->id)
+        json_object_del(stage->mover_ids, name);
     profile_release(mover->profile);
     mover->profile = NULL;
 }
@@ -166,7 +170,7 @@ static bool name_is_free(const Stage *stage, const char *name, uint32_t id, json
     return fault_locate(fault, keys, "name");
 }
 
-static void drop_removed(Stage *stage) {
+void stage_drop_removed(Stage *stage) {
     uint32_t kept = 0;
     list_each (mover, &stage->movers)
         if (mover->profile)
@@ -176,7 +180,7 @@ static void drop_removed(Stage *stage) {
 
 static void add_group(Stage *stage, const MoverDef *def, const Spot *spots) {
     if (stage->movers.count > 2 * world_mover_count(stage->world))
-        drop_removed(stage);
+        stage_drop_removed(stage);
     Profile *profile = profile_for(
         def, stage->movers.count ? stage->movers.items[stage->movers.count - 1].profile : NULL);
     profile->references += def->count - 1;
@@ -194,6 +198,30 @@ static void add_group(Stage *stage, const MoverDef *def, const Spot *spots) {
         list_push(&stage->movers, (Mover){.id = stage->last_id});
         dress(stage, &stage->movers.items[stage->movers.count - 1], profile);
     }
+}
+
+bool stage_dress_as(Stage *stage, Mover *mover, const char *look, size_t length, double max_force) {
+    Profile *profile = mover > stage->movers.items ? mover[-1].profile : NULL;
+    bool is_alike = profile && !*profile->identity.name && profile->look->length == length &&
+                    memcmp(profile->look->text, look, length) == 0 &&
+                    same_limit(profile->identity.max_force, max_force);
+    if (is_alike) {
+        profile->references++;
+    } else {
+        json_t *keys = length <= MAX_LOOK_BYTES ? json_loadb(look, length, 0, NULL) : NULL;
+        MoverDef def = mover_defaults();
+        Fault fault;
+        bool valid =
+            keys && vocabulary_read(&mover_vocabulary, keys, &def, &(Layers)LAYERS_DEFAULT, &fault);
+        def.identity.max_force = max_force;
+        profile = valid ? profile_for(&def, NULL) : NULL;
+        json_decref(keys);
+    }
+    if (profile && mover->profile)
+        stage_forget(stage, mover);
+    if (profile)
+        dress(stage, mover, profile);
+    return profile;
 }
 
 static bool spawn(Stage *stage, const MoverDef *def, bool may_overlap, Fault *fault) {

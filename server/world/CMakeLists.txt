@@ -1,6 +1,6 @@
 set(kernels kernels/search.c kernels/solve.c)
 add_library(jostle_world STATIC
-  contacts.c flight.c forces.c grid.c hash.c impact.c joints.c links.c meeting.c movers.c outline.c
+  contacts.c flight.c forces.c grid.c hash.c image.c impact.c joints.c links.c meeting.c movers.c outline.c
   query.c sleep.c solver.c step.c sweep.c touch.c walls.c world.c zones.c ${kernels})
 target_link_libraries(jostle_world PUBLIC jostle_proto PRIVATE PkgConfig::xxhash)
 

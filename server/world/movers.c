@@ -1,9 +1,6 @@
 // The arrays of movers: adding, changing and removing.
 #include "server/world/state.h"
 
-// Every array with one item for each mover, apart from the bodies.
-#define EACH_SIDE_ARRAY(DO) DO(velocities) DO(drives) DO(traits) DO(spins) DO(ledgers)
-
 static void make_room(World *world) {
     if (world->count < world->capacity)
         return;
@@ -85,11 +82,10 @@ void world_add_mover(World *world, uint32_t id, const BodyDef *def) {
     zones_report_at(world, mover, REPORT_ENTER, def->at, NULL);
 }
 
-void world_get_mover(const World *world, uint32_t id, BodyDef *def) {
-    uint32_t mover = mover_index(world, id);
+BodyDef mover_definition(const World *world, uint32_t mover) {
     const Body *body = &world->bodies[mover];
     const Ledger *ledger = &world->ledgers[mover];
-    *def = (BodyDef){
+    return (BodyDef){
         .at = body->at,
         .velocity = body->velocity,
         .mass = ledger->mass,
@@ -105,6 +101,10 @@ void world_get_mover(const World *world, uint32_t id, BodyDef *def) {
         .fixed = body->flags & BODY_FIXED,
         .sensor = body->flags & BODY_SENSOR,
     };
+}
+
+void world_get_mover(const World *world, uint32_t id, BodyDef *def) {
+    *def = mover_definition(world, mover_index(world, id));
 }
 
 void world_set_mover(World *world, uint32_t id, const BodyDef *def) {

@@ -5,7 +5,7 @@
 #include "server/world/state.h"
 
 // An island sleeps if it was calm for the whole time between two looks.
-enum { LOOKS_PER_SECOND = 3, MAX_ALARMS = 4096 };
+enum { LOOKS_PER_SECOND = 3 };
 
 static Circle resting_circle(const World *world, uint32_t mover) {
     const Body *body = &world->bodies[mover];
@@ -33,15 +33,19 @@ void sleep_disturb(World *world, uint32_t mover) {
         list_push(&sleepers->alarms, resting_circle(world, mover));
 }
 
-static void wake_within(World *world, Circle circle) {
+// Those in the grid that are awake already are left alone, so that its age cannot matter.
+static void wake_within(World *world, Circle circle, uint16_t flags) {
     world->found.count = 0;
     world->search->query(&world->sleepers.grid, circle, &world->found);
-    list_each (pair, &world->found)
+    list_each (pair, &world->found) {
+        Body *body = &world->bodies[pair->b];
+        body->flags |= body->flags & BODY_ASLEEP ? flags : 0;
         sleep_wake(world, pair->b);
+    }
 }
 
 void sleep_wake_neighbours(World *world, uint32_t mover, Circle reach) {
-    wake_within(world, reach);
+    wake_within(world, reach, 0);
     if (mover < world->links.ring.count)
         sleep_wake(world, world->links.ring.items[mover]);
 }
@@ -74,11 +78,8 @@ void sleep_begin_tick(World *world) {
     world->all_stale = false;
     if (sleepers->stale || !sleepers->count)
         index_sleepers(world);
-    list_each (alarm, &sleepers->alarms) {
-        wake_within(world, *alarm);
-        list_each (pair, &world->found)
-            world->bodies[pair->b].flags |= BODY_STIRRED;
-    }
+    list_each (alarm, &sleepers->alarms)
+        wake_within(world, *alarm, BODY_STIRRED);
     sleepers->alarms.count = 0;
     sleep_order_awake(world);
 }

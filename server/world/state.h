@@ -137,6 +137,8 @@ typedef struct {
     bool stale;
 } Links;
 
+enum { MAX_ALARMS = 4096 };
+
 typedef struct {
     uint32_t count;
     Grid grid; // may still hold movers that have woken since
@@ -198,6 +200,9 @@ struct World {
     int64_t sweep_budget;
 };
 
+// Every array with one item for each mover, apart from the bodies.
+#define EACH_SIDE_ARRAY(DO) DO(velocities) DO(drives) DO(traits) DO(spins) DO(ledgers)
+
 static inline uint32_t mover_index(const World *world, uint32_t id) {
     return memory_seek_id(world->traits, world->count, sizeof(Traits), id);
 }
@@ -244,6 +249,7 @@ static inline void mover_add_contact(World *world, uint32_t mover, Vec change) {
 void world_report(World *world, Report report);
 
 // movers.c
+BodyDef mover_definition(const World *world, uint32_t mover);
 void movers_compact(World *world);
 void movers_free(World *world);
 void mover_remove(World *world, uint32_t mover);

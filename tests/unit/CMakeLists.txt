@@ -12,7 +12,7 @@ if(NOT cmocka_FOUND)
 endif()
 
 add_library(test_support STATIC support.c)
-target_link_libraries(test_support PUBLIC test_rig bench_scenes jostle_screen PkgConfig::cmocka)
+target_link_libraries(test_support PUBLIC test_rig bench_scenes jostle_screen PkgConfig::cmocka PkgConfig::xxhash)
 
 file(GLOB suites CONFIGURE_DEPENDS test_*.c)
 foreach(suite IN LISTS suites)

@@ -55,7 +55,7 @@ static json_t *list_movers(json_t *got, double left_of) {
     json_array_foreach (json_object_get(got, "movers"), index, mover) {
         Vec at = json_to_vec(json_object_get(mover, "at")),
             velocity = json_to_vec(json_object_get(mover, "velocity"));
-        double radius = json_number_at(mover, "radius");
+        double radius = (float)json_number_at(mover, "radius");
         if (at.x < left_of || radius > 4)
             json_array_append_new(list, json_pack("[Oiiiifs]", json_object_get(mover, "id"),
                                                   quantise(at.x, POSITION_UNITS),

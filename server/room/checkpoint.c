@@ -1,0 +1,112 @@
+#include "server/room/checkpoint.h"
+
+#include "server/room/journal.h"
+#include "server/scene/stage_image.h"
+
+static void write_players(const Room *room, bool with_secrets, Buffer *out) {
+    buffer_add_varint(out, room->last_player);
+    buffer_add_varint(out, room->players.count);
+    list_each (player, &room->players) {
+        buffer_add_varint(out, player->id);
+        buffer_add_varint(out, player->seat + 1);
+        buffer_add_varint(out, player->mover);
+        buffer_add_varint(out, player->listener.kinds);
+        buffer_add_sized_text(out, player->presence->name);
+        buffer_add_sized_text(out, with_secrets ? player->secret : "");
+    }
+}
+
+RoomImage room_image_take(const Room *room, bool is_private) {
+    RoomImage image = {.stage = stage_copy(room->stage), .is_private = is_private};
+    Buffer *out = &image.head;
+    buffer_add_sized_text(out, room->name);
+    buffer_add_varint(out, room->tick);
+    buffer_add_varint(out, room->epoch);
+    buffer_add_varint(out, room_geometry_version(room));
+    buffer_add_byte(out, room->paused);
+    buffer_add_sized(out, room->state_text.items, room->state_text.count);
+    write_players(room, is_private, out);
+    buffer_add_varint(out, room->holds.count);
+    list_each (hold, &room->holds)
+        hold_write(hold, out);
+    buffer_add_varint(out, room->timers.count);
+    list_each (timer, &room->timers) {
+        buffer_add_sized_text(out, timer->name);
+        buffer_add_varint(out, timer->due);
+        buffer_add_varint(out, timer->every);
+        json_write_sized(out, timer->data);
+    }
+    return image;
+}
+
+void room_image_write(const RoomImage *image, Buffer *out) {
+    buffer_add_sized(out, image->head.items, image->head.count);
+    scene_write(image->stage->scene, image->is_private, out);
+    stage_write(image->stage, out);
+}
+
+void room_image_free(RoomImage *image) {
+    list_free(&image->head);
+    stage_destroy(image->stage);
+}
+
+static void read_players(Room *room, Reader *in, Micros now) {
+    room->last_player = read_varint32(in);
+    uint32_t count = read_varint32(in);
+    in->failed |= count > MAX_PLAYERS || room->last_player > INT32_MAX;
+    for (uint32_t last = 0; count && !in->failed; count--) {
+        Player player = {.id = read_varint32(in), .has_acked = true};
+        Name name;
+        player.seat = read_varint32(in) - 1;
+        player.mover = read_varint32(in);
+        player.listener = (Listener){.player = player.id, .kinds = read_varint32(in)};
+        read_sized_text(in, name, sizeof name);
+        read_sized_text(in, player.secret, sizeof player.secret);
+        in->failed |= player.id <= last || player.id > room->last_player ||
+                      (player.seat != NO_SEAT && player.seat >= MAX_PLAYERS);
+        if (in->failed)
+            return;
+        player.presence = presence_for_player(last = player.id, name, now);
+        room_admit(room, player);
+    }
+}
+
+static void read_timers(Room *room, Reader *in) {
+    uint32_t count = read_varint32(in);
+    for (in->failed |= count > MAX_TIMERS; count && !in->failed; count--) {
+        Timer timer;
+        read_sized_text(in, timer.name, sizeof timer.name);
+        timer.due = read_varint(in);
+        timer.every = read_varint(in);
+        timer.data = json_read_sized(in);
+        list_push(&room->timers, timer);
+    }
+}
+
+static bool read_head(Room *room, Reader *in) {
+    Micros now = clock_read(room->clock);
+    read_sized_text(in, room->name, sizeof room->name);
+    room->tick = read_varint(in);
+    room->epoch = read_varint32(in);
+    room->geometry_base = read_varint32(in) - world_geometry(room->stage->world).version;
+    room->paused = read_byte(in);
+    json_t *state = json_read_sized(in);
+    in->failed |= !room_replace_state(room, state, &(Fault){0});
+    read_players(room, in, now);
+    for (uint32_t holds = read_varint32(in); holds && !in->failed; holds--)
+        in->failed |= !hold_restore(room, in, now);
+    read_timers(room, in);
+    return !in->failed;
+}
+
+Room *room_read(Reader *in, Clock clock, uint32_t *engine) {
+    Reader head = read_sized(in);
+    Scene *scene = scene_read(in);
+    Stage *stage = scene ? stage_read(scene, in, engine) : NULL;
+    scene_release(scene);
+    Room *room = stage ? room_around("", stage, clock) : NULL;
+    if (!room || read_head(room, &head))
+        return room;
+    room_destroy(room);
+    return NULL;
+}

@@ -1,0 +1,18 @@
+// A whole room as bytes. docs/formats.md gives them.
+#pragma once
+
+#include "server/room/room.h"
+
+// A room at one moment. Taking it is quick, and another thread may then write it out.
+typedef struct {
+    Buffer head;
+    Stage *stage;
+    bool is_private; // it has the secrets, the rules and the scene's path
+} RoomImage;
+
+RoomImage room_image_take(const Room *room, bool is_private);
+void room_image_write(const RoomImage *image, Buffer *out);
+void room_image_free(RoomImage *image);
+
+// NULL if the bytes are bad. Its rules are not started. `engine` is the version that wrote it.
+Room *room_read(Reader *in, Clock clock, uint32_t *engine);

@@ -1,3 +1,0 @@
-#pragma once
-
-typedef enum { LOG_INFO, LOG_WARNING } LogLevel;

@@ -1,0 +1,147 @@
+// Finding the latest whole state in a data folder.
+#include <errno.h>
+
+#include "proto/text.h"
+#include "server/store/folder.h"
+
+// A checkpoint's first record is the number of those that follow.
+static bool read_checkpoint(const Folder *folder, uint32_t generation, RecordFile *file,
+                            Fault *fault) {
+    FolderPath path;
+    if (!record_file_read(file, folder->disk,
+                          folder_file(folder, FILE_CHECKPOINT, generation, "", path),
+                          FILE_CHECKPOINT, fault))
+        return false;
+    Reader first = file->records.count ? file->records.items[0] : (Reader){0};
+    return (file->whole_bytes == file->blob.length &&
+            read_varint(&first) + 1 == file->records.count) ||
+           fail(fault, FAULT_BAD_REQUEST, "%.250s: at offset %zu: it is cut short", path,
+                file->whole_bytes);
+}
+
+static bool follows_on(const RecordFile *journal, const RecordFile *before) {
+    Reader preface = journal->records.items[0];
+    return read_varint(&preface) == before->whole_bytes;
+}
+
+// From the checkpoint `first`, through those that were damaged, up to `last`. `damage` is what was
+// wrong with them.
+static bool read_journals(Folder *folder, uint32_t first, uint32_t newest_checkpoint, uint32_t last,
+                          const Fault *damage, Contents *contents, Fault *fault) {
+    FolderPath path;
+    for (uint32_t generation = first; generation <= last; generation++) {
+        list_push(&contents->journals, (RecordFile){0});
+        RecordFile *journal = &contents->journals.items[contents->journals.count - 1];
+        if (!record_file_read(journal, folder->disk,
+                              folder_file(folder, FILE_JOURNAL, generation, "", path), FILE_JOURNAL,
+                              fault))
+            return false;
+        // A crash before its checkpoint was written leaves a journal with nothing in it.
+        if (generation > newest_checkpoint && journal->records.count <= 1) {
+            record_file_free(journal);
+            contents->journals.count--;
+            return true;
+        }
+        folder->generation = generation;
+        if (generation == first || (journal->records.count && follows_on(journal, journal - 1)))
+            continue;
+        if (generation > newest_checkpoint)
+            return fail(fault, FAULT_NOT_FOUND, "%.250s: its checkpoint is missing", path);
+        return fail(fault, FAULT_BAD_REQUEST,
+                    "%.300s, and the older files lack part of what it held", damage->message);
+    }
+    return true;
+}
+
+static void note(Contents *contents, const char *path, const char *what) {
+    buffer_printf(&contents->notes, "%s: %s\n", path, what);
+}
+
+static void trim_torn_tail(Folder *folder, Contents *contents) {
+    const RecordFile *journal = &contents->journals.items[contents->journals.count - 1];
+    FolderPath path;
+    folder->journal_bytes = journal->whole_bytes;
+    if (journal->whole_bytes == journal->blob.length)
+        return;
+    folder->disk->truncate(folder->disk,
+                           folder_file(folder, FILE_JOURNAL, folder->generation, "", path),
+                           journal->whole_bytes);
+    buffer_printf(&contents->notes, "%s: trimmed a torn tail of %zu bytes at offset %zu\n", path,
+                  journal->blob.length - journal->whole_bytes, journal->whole_bytes);
+}
+
+static void set_aside(const Folder *folder, uint32_t generation, Contents *contents) {
+    FolderPath from, to;
+    if (folder->disk->rename(folder->disk,
+                             folder_file(folder, FILE_CHECKPOINT, generation, "", from),
+                             folder_file(folder, FILE_CHECKPOINT, generation, ".damaged", to)) == 0)
+        note(contents, to, "the damaged checkpoint is kept here");
+}
+
+static bool read_latest(Folder *folder, const IndexList *checkpoints, uint32_t last_journal,
+                        Contents *contents, Fault *fault) {
+    uint32_t position = checkpoints->count - 1, newest = checkpoints->items[position];
+    Fault damage = {0};
+    while (!read_checkpoint(folder, checkpoints->items[position], &contents->checkpoint, fault)) {
+        damage = *damage.message ? damage : *fault;
+        if (contents->checkpoint.is_newer || position-- == 0) {
+            *fault = contents->checkpoint.is_newer ? *fault : damage;
+            return false;
+        }
+        record_file_free(&contents->checkpoint);
+    }
+    folder->fallback = checkpoints->items[position];
+    if (!read_journals(folder, folder->fallback, newest,
+                       last_journal > newest ? last_journal : newest, &damage, contents, fault))
+        return false;
+    if (*damage.message)
+        note(contents, damage.message, "the older checkpoint and the journal make up for it");
+    while (++position < checkpoints->count)
+        set_aside(folder, checkpoints->items[position], contents);
+    trim_torn_tail(folder, contents);
+    return true;
+}
+
+static bool is_unused(const Folder *folder, const IndexList *journals, Fault *fault) {
+    FolderPath path;
+    RecordFile file = {0};
+    bool unused = !journals->count ||
+                  (record_file_read(&file, folder->disk,
+                                    folder_file(folder, FILE_JOURNAL,
+                                                journals->items[journals->count - 1], "", path),
+                                    FILE_JOURNAL, fault) &&
+                   ((journals->items[journals->count - 1] == 1 && file.records.count <= 1) ||
+                    fail(fault, FAULT_NOT_FOUND, "%.250s: its checkpoint is missing", path)));
+    record_file_free(&file);
+    return unused;
+}
+
+bool folder_open(Folder *folder, Disk *disk, const char *path, Contents *contents, Fault *fault) {
+    *folder = (Folder){.disk = disk, .journal = -1};
+    *contents = (Contents){0};
+    text_copy(folder->path, sizeof folder->path, path);
+    IndexList checkpoints = {0}, journals = {0};
+    int error = strlen(path) < sizeof folder->path ? disk->claim(disk, path) : -ENAMETOOLONG;
+    error = error ? error : folder_list(folder, FILE_CHECKPOINT, &checkpoints);
+    error = error ? error : folder_list(folder, FILE_JOURNAL, &journals);
+    if (error)
+        fault_set(fault, FAULT_BUSY, "cannot use the data folder %.250s: %s", path,
+                  error == -EWOULDBLOCK ? "another jostled has it locked" : strerror(-error));
+    bool opened =
+        !error &&
+        (checkpoints.count
+             ? read_latest(folder, &checkpoints,
+                           journals.count ? journals.items[journals.count - 1] : 0, contents, fault)
+             : is_unused(folder, &journals, fault));
+    list_free(&checkpoints);
+    list_free(&journals);
+    return opened;
+}
+
+void contents_free(Contents *contents) {
+    record_file_free(&contents->checkpoint);
+    list_each (journal, &contents->journals)
+        record_file_free(journal);
+    list_free(&contents->journals);
+    list_free(&contents->notes);
+}

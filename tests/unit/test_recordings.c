@@ -1,0 +1,216 @@
+// Recording a match, playing it back, and verifying it.
+#include "server/room/journal.h"
+#include "tests/unit/busy_room.h"
+
+enum { TICKS = 260 };
+
+static FakeDisk *disk;
+static json_t *truth; // for each tick: the replies to get and to geometry
+
+static void open_empty(void) {
+    close_rig(NULL);
+    rig = rig_create(NULL, (ServiceConfig){.paused = true, .disk = &disk->disk}, &(Fault){0});
+}
+
+static void start_recording(const char *scene) {
+    close_rig(NULL);
+    fake_disk_destroy(disk);
+    disk = fake_disk_create();
+    Rig *lender = rig_create(scene, (ServiceConfig){0}, &(Fault){0});
+    open_empty();
+    assert_true(service_add_scene(rig->service, lender->scene, &(Fault){0}));
+    rig_destroy(lender);
+    assert_true(service_record(rig->service, "match", &(Fault){0}));
+}
+
+static void record_busy_room(void) {
+    start_recording(BUSY_ROOM);
+    json_decref(truth);
+    truth = json_array();
+    Random random = {5};
+    for (int tick = 0; tick <= TICKS; tick++) {
+        run_ticks(tick > 0);
+        stir_room(&random, tick);
+        json_array_append_new(truth, json_pack("[OOO]", call("{op: get}"), call("{op: geometry}"),
+                                               call("{op: players}")));
+        rig_pass(rig, 5 * MILLISECOND);
+    }
+    assert_true(service_stop(rig->service));
+}
+
+static void open_replay(void) {
+    Fault fault;
+    open_empty();
+    if (!service_replay(rig->service, "match", &fault))
+        fail_msg("%s", fault.message);
+}
+
+static void assert_same(json_t *got, json_t *wanted, const char *key) {
+    if (json_object_get(got, key) || json_object_get(wanted, key))
+        assert_true(json_equal(json_object_get(got, key), json_object_get(wanted, key)));
+}
+
+static void assert_shows(size_t tick) {
+    json_t *wanted = json_array_get(truth, tick), *world = json_array_get(wanted, 0),
+           *got = call("{op: get}"), *geometry = call("{op: geometry}"), *mover;
+    const char *const keys[] = {"tick", "hash", "count", "state", "walls", "zones", "links",
+                                "drag", "id",   "name",  "label", "color", "data",  "owner"};
+    size_t index;
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        assert_same(got, world, keys[i]);
+        assert_same(geometry, json_array_get(wanted, 1), keys[i]);
+        json_array_foreach (json_object_get(got, "movers"), index, mover)
+            assert_same(mover, json_array_get(json_object_get(world, "movers"), index), keys[i]);
+    }
+    json_array_foreach (json_object_get(got, "movers"), index, mover)
+        assert_same_vec(json_to_vec(json_object_get(mover, "at")),
+                        json_to_vec(json_object_get(
+                            json_array_get(json_object_get(world, "movers"), index), "at")),
+                        0.0014);
+    assert_same(call("{op: players}"), json_array_get(wanted, 2), "count");
+}
+
+TEST(a_replay_shows_every_tick_by_stepping_and_by_seeking) {
+    record_busy_room();
+    open_replay();
+    for (size_t tick = 0; tick <= TICKS; tick++, run_ticks(1))
+        assert_shows(tick);
+    Random random = {1};
+    for (int i = 0; i < 60; i++) {
+        uint32_t tick = random_below(&random, TICKS + 1);
+        call("{op: seek, tick: %u}", tick);
+        assert_shows(tick);
+    }
+    assert_near(json_number_at(call("{op: seek, tick: 1e9}"), "tick"), TICKS, 0);
+    assert_refused(ask(rig->admin, "{op: spawn}"), "forbidden", "plays a recording");
+    assert_refused(ask(rig->admin, "{op: push, mover: cart, force: [1, 0]}"), "forbidden",
+                   "plays a recording");
+}
+
+TEST(a_replay_streams_at_its_speed_and_pauses_at_the_end) {
+    record_busy_room();
+    open_replay();
+    Peer *viewer = rig_connect(rig);
+    const Replica *replica = &viewer->session.replica;
+    peer_join(viewer, "{events: [join]}");
+    call("{op: speed, speed: 0.5}");
+    call("{op: resume}");
+    rig_pass(rig, 2 * SECOND);
+    assert_near((double)replica->tick, 60, 2);
+    assert_int_equal(replica->context.seat, NO_SEAT);
+    assert_string_equal(
+        json_text_at(json_array_get(viewer->events, json_array_size(viewer->events) - 1), "name"),
+        "p5");
+    uint32_t epoch = replica->context.epoch;
+    call("{op: speed, speed: 4}");
+    rig_pass(rig, 2 * SECOND);
+    assert_true(replica->tick == TICKS && replica->context.paused &&
+                replica->context.epoch == epoch + 1 && replica->context.speed == 400);
+    assert_near(json_number_at(call("{op: resume}"), "tick"), 0, 0);
+}
+
+TEST(a_long_recording_is_compact_and_seeks_from_its_keyframes) {
+    start_recording("gas");
+    run_ticks(500);
+    Vec at = see("700").at;
+    run_ticks(100);
+    service_stop(rig->service);
+    assert_true(fake_disk_file(disk, "match")->count < 600 * 1000 + 100000);
+    open_replay();
+    call("{op: seek, tick: 500}");
+    assert_same_vec(see("700").at, at, 0.0014);
+}
+
+TEST(verifying_names_the_first_tick_that_differs) {
+    record_busy_room();
+    open_empty();
+    Verdict verdict;
+    assert_true(service_verify(rig->service, "match", &verdict, &(Fault){0}));
+    assert_true(!verdict.differs && verdict.tick == TICKS);
+
+    RecordFile file;
+    Buffer forged = {0};
+    record_file_read(&file, &disk->disk, "match", FILE_RECORDING, &(Fault){0});
+    ((char *)memmem(file.blob.bytes, file.blob.length, "\"set\",\"drag\":0.01", 17))[16] = '2';
+    file_header_write(FILE_RECORDING, &forged);
+    list_each (record, &file.records)
+        record_write(record->at, reader_left(record), &forged);
+    fake_disk_put(disk, "match", forged.items, forged.count);
+    list_free(&forged);
+    record_file_free(&file);
+    assert_true(service_verify(rig->service, "match", &verdict, &(Fault){0}));
+    assert_true(verdict.differs);
+    assert_int_equal(verdict.tick, 29);
+}
+
+TEST(a_recording_holds_no_secret_and_no_private_word) {
+    start_recording("{player: {}}");
+    Peer *peer = rig_connect(rig);
+    const char *token = service_token(rig->service),
+               *secret = json_text_at(call_as(peer, "{op: join, name: ada, password: hunter2}"),
+                                      "resume");
+    call("{op: spawn, name: public, token: '%s', ref: hunter2}", token);
+    call("{op: tell, player: 1, data: hunter2}");
+    run_ticks(5);
+    service_stop(rig->service);
+    const Buffer *file = fake_disk_file(disk, "match");
+    const char *const words[] = {"ada", "public", token, secret, "hunter2"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        assert_int_equal(memmem(file->items, file->count, words[i], strlen(words[i])) != NULL,
+                         i < 2);
+}
+
+TEST(a_cut_recording_plays_as_far_as_it_goes_and_a_harmed_one_is_refused) {
+    start_recording("{movers: [{velocity: [1, 0]}]}");
+    call("{op: resume}");
+    rig_pass(rig, SECOND);
+    open_empty();
+    Buffer *file = fake_disk_file(disk, "match");
+    uint32_t whole = file->count;
+    double last = -1;
+    for (file->count = 0; file->count <= whole; file->count++) {
+        open_empty();
+        double end = service_replay(rig->service, "match", &(Fault){0})
+                         ? json_number_at(call("{op: seek, tick: 999}"), "tick")
+                         : -1;
+        assert_true(end >= last);
+        last = end;
+    }
+    assert_between(last, 45, 60);
+    file->count = whole;
+    for (uint32_t at = 0; at < whole; at++) {
+        Fault fault;
+        file->items[at] ^= 4;
+        assert_false(service_replay(rig->service, "match", &fault));
+        assert_contains(fault.message, "match: at offset");
+        file->items[at] ^= 4;
+    }
+}
+
+TEST(a_full_disk_ends_the_recording_and_not_the_match) {
+    start_recording("gas");
+    assert_false(service_record(rig->service, "match", &(Fault){0}));
+    call("{op: resume}");
+    rig_pass(rig, SECOND);
+    disk->fail_from = disk->calls + 1;
+    disk->fail_until = UINT32_MAX;
+    rig_pass(rig, SECOND);
+    assert_contains(buffer_text(&rig->log), "the recording ends here: No space left");
+    assert_near(json_number_at(call("{op: hello}"), "tick"), 120, 1);
+    disk->fail_until = 0;
+    open_replay();
+    assert_between(json_number_at(call("{op: seek, tick: 999}"), "tick"), 40, 62);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        CASE(a_replay_shows_every_tick_by_stepping_and_by_seeking),
+        CASE(a_replay_streams_at_its_speed_and_pauses_at_the_end),
+        CASE(a_long_recording_is_compact_and_seeks_from_its_keyframes),
+        CASE(verifying_names_the_first_tick_that_differs),
+        CASE(a_recording_holds_no_secret_and_no_private_word),
+        CASE(a_cut_recording_plays_as_far_as_it_goes_and_a_harmed_one_is_refused),
+        CASE(a_full_disk_ends_the_recording_and_not_the_match),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,284 @@
+// Lua rules: their hooks, their commands, and the sandbox around them.
+#include "tests/unit/support.h"
+
+#define YARD                                                                                       \
+    "size: [40, 20]\nedges: open\nplayer: {at: [20, 18]}\n"                                        \
+    "movers: [{name: ball, at: [5, 10], velocity: [20, 0]}, {name: pellet, at: [10, 10], sensor: " \
+    "true}]\n"                                                                                     \
+    "zones: [{name: pond, box: [15, 0, 20, 15]}]" WITH_RULES
+
+static const char *log_text(void) {
+    return buffer_text(&rig->log);
+}
+
+static json_t *kept(const char *key) {
+    return json_object_get(json_object_get(call("{op: get}"), "state"), key);
+}
+
+TEST(every_hook_is_called_in_order_with_its_fields) {
+    open_paused(YARD "local seen = {}\n"
+                     "local function note(...) seen[#seen + 1] = table.concat({...}, ' '); "
+                     "room.state{key = 'seen', value = table.concat(seen, '; ')} end\n"
+                     "function on_start(e) note('start', e.reason); room.timer{name = 'bell', "
+                     "delay = 0.1, data = {7}} end\n"
+                     "function on_tick(e) if e.tick == 3 then note('tick', room.time()) end end\n"
+                     "function on_join(e) note('join', e.name, e.seat, e.mover) end\n"
+                     "function on_message(e) note('message', e.player, e.data.word) end\n"
+                     "function on_timer(e) note('timer', e.name, e.data[1], e.tick) end\n"
+                     "function on_contact(e) note('contact', e.mover + e.other, e.impulse) end\n"
+                     "function on_enter(e) note('enter', e.mover, e.zone) end\n"
+                     "function on_exit(e) note('exit', e.mover, e.zone) end\n"
+                     "function on_lost(e) note('lost', e.name) end\n"
+                     "function on_leave(e) note('leave', e.name, e.reason) end\n");
+    Peer *ada = rig_connect(rig);
+    call_as(ada, "{op: join, name: ada}");
+    call_as(ada, "{op: say, data: {word: hello}}");
+    run_for(2);
+    call_as(ada, "{op: leave}");
+    call("{op: reset}");
+    assert_string_equal(
+        json_string_value(kept("seen")),
+        "start open; join ada 0 3; message 1 hello; tick 0.05; timer bell 7 6; contact 3 0; enter "
+        "1 pond; exit 1 pond; lost ball; leave ada left; start reset");
+}
+
+TEST(two_cannot_eat_one_pellet) {
+    open_paused("movers: [{name: pellet, at: [50, 30], sensor: true, radius: 2},\n"
+                "{at: [45, 30], velocity: [5, 0]}, {at: [55, 30], velocity: [-5, 0]}]" WITH_RULES
+                "function on_contact(e) if e.impulse == 0 then room.remove{mover = 'pellet'}; "
+                "room.state{key = 'meals', value = (room.value('meals') or 0) + 1} end end");
+    run_for(0.7);
+    assert_int_equal(json_integer_value(kept("meals")), 1);
+    assert_near(statistic("rule_errors"), 0, 0);
+}
+
+TEST(timers_repeat_are_replaced_and_are_cancelled) {
+    open_paused("{}");
+    Peer *referee = open_witness();
+    call("{op: timer, name: once, delay: 9}");
+    call("{op: timer, name: once, delay: 0.5}");
+    call("{op: timer, name: again, delay: 0.25, every: 1}");
+    call("{op: timer, name: never, delay: 1}");
+    call("{op: timer, name: never}");
+    run_for(2.5);
+    rig_pass(rig, SECOND);
+    Buffer fired = {0};
+    size_t index;
+    json_t *event;
+    json_array_foreach (referee->events, index, event)
+        buffer_printf(&fired, "%s %.0f, ", json_text_at(event, "name"),
+                      json_number_at(event, "tick"));
+    assert_contains(buffer_text(&fired), "again 15, once 30, again 75, again 135, ");
+    assert_null(strstr(fired.items, "never"));
+    list_free(&fired);
+}
+
+TEST(commands_have_the_checks_of_the_wire_and_a_reset_waits) {
+    open_paused(YARD
+                "function on_tick(e)\n"
+                "  if e.tick == 1 then room.set{mover = 'ball', mas = 2} end\n"
+                "  if e.tick == 2 then room.state{key = 'why', value = select(2, "
+                "pcall(room.remove, {mover = 99}))} end\n"
+                "  if e.tick == 3 then room.reset(); room.state{key = 'x', value = "
+                "room.mover('ball').at[1]} end\n"
+                "  assert(not room.step and not room.open and not room.close and not room.join)\n"
+                "end");
+    run_ticks(3);
+    assert_contains(log_text(),
+                    "test.lua:2: set: a mover has no key \"mas\"; did you mean \"mass\"?");
+    assert_contains(json_string_value(kept("why")), "there is no mover 99 (not_found)");
+    assert_near(json_number_value(kept("x")), 6, 1e-9);
+    assert_near(see("ball").at.x, 5, 0);
+    assert_near(statistic("rule_errors"), 1, 0);
+}
+
+TEST(a_force_that_rules_hold_does_not_lapse) {
+    open_live("movers: [{name: cart, mass: 10}]" WITH_RULES
+              "function on_start() room.push{mover = 'cart', force = '10@0'} end");
+    rig_pass(rig, 3 * SECOND);
+    assert_vec(see("cart").velocity, 1e-6, 3, 0);
+}
+
+TEST(random_numbers_follow_the_seed_and_leave_the_worlds_alone) {
+    double drawn[3];
+    Vec placed[3];
+    for (int i = 0; i < 3; i++) {
+        open_paused(
+            "seed: %d" WITH_RULES
+            "function on_start() room.state{key = 'r', value = math.random()}\n"
+            "for _ = 1, %d do math.random() end; room.spawn{name = 'a', area = {0, 0, 90, 50}} end",
+            1 + i / 2, 5 * i);
+        drawn[i] = json_number_value(kept("r"));
+        placed[i] = see("a").at;
+    }
+    assert_true(drawn[0] == drawn[1] && drawn[1] != drawn[2]);
+    assert_same_vec(placed[0], placed[1], 0);
+}
+
+TEST(an_error_reaches_the_log_and_admins_once_and_the_world_runs_on) {
+    open_with(YARD "function on_tick()\n  local nothing; return nothing.field\nend",
+              (ServiceConfig){.token = "t", .paused = true});
+    Peer *admin = rig_connect(rig), *player = rig_connect(rig);
+    peer_join(admin, "{token: t, events: [error]}");
+    peer_join(player, "{events: [error]}");
+    rig_pass(rig, SECOND / 2);
+    call("{op: resume, token: t}");
+    rig_pass(rig, SECOND);
+    assert_int_equal(json_array_size(admin->events), 1);
+    assert_contains(json_text_at(json_array_get(admin->events, 0), "message"),
+                    "test.lua:2: attempt to index");
+    assert_int_equal(json_array_size(player->events), 0);
+    assert_contains(log_text(), "test.lua:2:");
+    assert_near(see("ball").at.x, 25, 0.4);
+}
+
+TEST(a_file_that_does_not_load_is_refused_with_its_line) {
+    const char *const cases[][2] = {{"\nfunction on_tick(", "test.lua:2:"},
+                                    {"\n\nroom.pause()", "test.lua:3: the room is not there"},
+                                    {"while true do end", "test.lua:1: the rules ran past"},
+                                    {"\x1bLua", "binary chunk"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char text[200];
+        Fault fault;
+        snprintf(text, sizeof text, "seed: 1" WITH_RULES "%s", cases[i][0]);
+        assert_null(rig_create(text, (ServiceConfig){0}, &fault));
+        assert_contains(fault.message, cases[i][1]);
+    }
+    open_paused("seed: 1" WITH_RULES "function on_joins() end");
+    assert_contains(log_text(), "on_joins is not a hook; did you mean on_join?");
+}
+
+TEST(no_script_outlasts_its_budget) {
+    const char *const cases[][2] = {
+        {"while true do end", "budget"},
+        {"while true do pcall(function() while true do end end) end", "budget"},
+        {"local function f() pcall(f); pcall(f) end f()", "budget"},
+        {"local x <close> = setmetatable({}, {__close = function() while true do end end}); while "
+         "true do end",
+         "budget"},
+        {"('a'):rep(5000):find('.-.-.-.-b')", "budget"},
+        {"string.match(('a'):rep(40), ('a?'):rep(40) .. ('a'):rep(40))", "budget"},
+        {"for _ in ('a'):rep(5000):gmatch('[%w]*[%w]*[%w]*b') do end", "budget"},
+        {"('('):rep(200000):gsub('%b()', '')", "budget"},
+        {"('a'):rep(9000):find('(a*)%1%1b')", "budget"},
+        {"local s = ('a'):rep(250000); s:find(('a'):rep(120000) .. 'b', 1, true)", "budget"},
+        {"(''):rep(1e15)", "budget"},
+        {"table.move({}, 1, 1e15, 2)", "budget"},
+        {"local t = {}; for i = 40, 0, -1 do t[1 << i] = 1 end; t[3] = 1; while true do "
+         "table.insert(t, 1, 1) end",
+         "budget"},
+        {"local t = {}; for i = 1, 500000 do t[i] = -i end; table.sort(t)", "budget"},
+        {"while true do room.state{key = 'k', value = 1} end", "budget"},
+        {"local s = 'a'; while true do pcall(function() s = s .. s end) end", "256 KiB"},
+        {"local t = {}; while true do pcall(function() t[#t + 1] = ('a'):rep(999):rep(200) .. #t "
+         "end) end",
+         "32 MiB"},
+        {"local function f() return 1 + f() end f()", ""},
+        {"local t = {}; t.t = t; room.tell{data = t}", "holds itself"},
+        {"error(setmetatable({}, {__tostring = function() while true do end end}))", "not text"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        open_paused("seed: 1" WITH_RULES
+                    "function on_tick(e) if e.tick > 1 then return end\n;%s\nend\nfunction "
+                    "on_join() room.state{key = 'well', value = true} end",
+                    cases[i][0]);
+        run_ticks(2);
+        assert_contains(log_text(), "test.lua:2: ");
+        assert_contains(log_text(), cases[i][1]);
+        call_as(rig_connect(rig), "{op: join}");
+        assert_true(json_is_true(kept("well")));
+    }
+}
+
+TEST(the_clock_ends_work_that_steps_underrate_and_the_hook_then_rests) {
+    open_live("seed: 1" WITH_RULES "function on_tick() for _ = 1, 100000 do end end");
+    rig->reading_takes = MILLISECOND / 4;
+    rig_pass(rig, 2500 * MILLISECOND);
+    rig->reading_takes = 0;
+    assert_contains(log_text(), "on_tick is passed over for a second");
+    assert_between(statistic("rule_errors"), 2, 3);
+}
+
+TEST(hooks_that_set_each_other_off_come_to_an_end) {
+    open_paused(YARD "function on_enter(e) room.set{mover = e.mover, at = {1, 1}}; room.set{mover "
+                     "= e.mover, at = {17, 5}} end");
+    call("{op: set, mover: ball, at: [17, 5]}");
+    assert_contains(log_text(), "budget");
+}
+
+TEST(nothing_leads_out_and_everyday_lua_works) {
+    open_paused(
+        "seed: 1" WITH_RULES "%s",
+        "for _, name in ipairs{'io', 'os', 'load', 'loadfile', 'dofile', 'require', 'package', "
+        "'debug', 'coroutine', 'collectgarbage', 'xpcall'} do assert(_G[name] == nil, name) end\n"
+        "assert(not string.dump and not ('').dump and not getmetatable(''))\n"
+        "local Point = {__gc = function() while true do end end}; Point.__index = Point\n"
+        "local p = setmetatable({x = 2}, Point); function Point:twice() return 2 * self.x end\n"
+        "assert(p:twice() == 4 and getmetatable(p) == Point)\n"
+        "local long = '  kick  ada ' .. ('word '):rep(800)\n"
+        "local verb, who, rest = long:match('^%s*(%w+)%s+([%a_]+)%s+(.-)%s*$')\n"
+        "assert(verb == 'kick' and who == 'ada' and #rest == 3999)\n"
+        "assert(select(2, long:gsub('%f[%w]%w+', string.upper)) == 802)\n"
+        "local t = {3, 1, 2}; table.sort(t); table.insert(t, 1, 0); table.remove(t)\n"
+        "assert(table.concat(t, '+') == '0+1+2' and ('%5.1f'):format(1.25) == '  1.2' and '1' + 1 "
+        "== 2)\n"
+        "print('hello', 1, '\\27[31m')");
+    assert_contains(log_text(), "test: hello 1 ?[31m");
+}
+
+TEST(say_goes_to_rules_and_referees_and_tell_to_its_player) {
+    open_paused("seed: 1" WITH_RULES
+                "function on_message(e) room.tell{player = e.player, data = e.data + 1} end");
+    Peer *ada = rig_connect(rig), *bob = rig_connect(rig), *referee = rig_connect(rig);
+    peer_join(ada, "{events: [message]}");
+    peer_join(bob, "{events: [message]}");
+    peer_join(referee, "{role: spectator, events: [message]}");
+    rig_pass(rig, SECOND / 2);
+    peer_ask(ada, "{op: say, data: 1}");
+    rig_pass(rig, SECOND / 2);
+    assert_int_equal(json_array_size(ada->events), 1);
+    assert_near(json_number_at(json_array_get(ada->events, 0), "data"), 2, 0);
+    assert_int_equal(json_array_size(bob->events), 0);
+    assert_near(json_number_at(json_array_get(referee->events, 0), "data"), 1, 0);
+}
+
+TEST(a_thousand_large_events_in_one_tick_all_arrive_in_order) {
+    open_live("seed: 1" WITH_RULES "function on_tick(e) for i = 1, e.tick == 30 and 1000 or 0 do "
+                                   "room.tell{data = {i, ('x'):rep(2000)}} end end");
+    Peer *peer = rig_connect(rig);
+    peer_join(peer, "{events: [message]}");
+    peer->loss = 0.05;
+    rig_pass(rig, 20 * SECOND);
+    assert_int_equal(json_array_size(peer->events), 1000);
+    for (size_t i = 0; i < 1000; i++)
+        assert_int_equal(json_integer_value(json_array_get(
+                             json_object_get(json_array_get(peer->events, i), "data"), 0)),
+                         i + 1);
+}
+
+TEST(rules_can_turn_a_player_away) {
+    open_paused("seed: 1" WITH_RULES "function on_join(e) room.evict{player = e.player} end");
+    assert_refused(ask(rig_connect(rig), "{op: join}"), "forbidden", "turned you away");
+    assert_near(statistic("players"), 0, 0);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        CASE(every_hook_is_called_in_order_with_its_fields),
+        CASE(two_cannot_eat_one_pellet),
+        CASE(timers_repeat_are_replaced_and_are_cancelled),
+        CASE(commands_have_the_checks_of_the_wire_and_a_reset_waits),
+        CASE(a_force_that_rules_hold_does_not_lapse),
+        CASE(random_numbers_follow_the_seed_and_leave_the_worlds_alone),
+        CASE(an_error_reaches_the_log_and_admins_once_and_the_world_runs_on),
+        CASE(a_file_that_does_not_load_is_refused_with_its_line),
+        CASE(no_script_outlasts_its_budget),
+        CASE(the_clock_ends_work_that_steps_underrate_and_the_hook_then_rests),
+        CASE(hooks_that_set_each_other_off_come_to_an_end),
+        CASE(nothing_leads_out_and_everyday_lua_works),
+        CASE(say_goes_to_rules_and_referees_and_tell_to_its_player),
+        CASE(a_thousand_large_events_in_one_tick_all_arrive_in_order),
+        CASE(rules_can_turn_a_player_away),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

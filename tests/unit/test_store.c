@@ -1,0 +1,338 @@
+// Data folders, on a disk that fails in every way.
+#include <xxhash.h>
+
+#include "server/store/records.h"
+#include "tests/unit/busy_room.h"
+
+static FakeDisk *disk;
+
+static void open_kept(const char *scene, bool paused) {
+    close_rig(NULL);
+    fake_disk_destroy(disk);
+    disk = fake_disk_create();
+    open_with(scene, (ServiceConfig){.paused = paused, .disk = &disk->disk});
+}
+
+static void restart(void) {
+    Fault fault;
+    rig_kill(rig);
+    if (!rig_start(rig, &fault))
+        fail_msg("%s", fault.message);
+}
+
+static void restart_cleanly(void) {
+    assert_true(service_stop(rig->service));
+    restart();
+}
+
+static double mover_count(void) {
+    return json_number_at(call("{op: get}"), "count");
+}
+
+// All that can be seen of the room.
+static json_t *observe(void) {
+    json_t *players = call("{op: players}"), *player;
+    size_t index;
+    json_array_foreach (json_object_get(players, "players"), index, player)
+        json_object_del(player, "connected");
+    json_t *seen = json_pack("[OOOOO]", call("{op: get}"), call("{op: geometry}"), players,
+                             call("{op: pushes}"), call("{op: get, mover: cart}"));
+    json_array_foreach (json_object_get(json_array_get(seen, 3), "pushes"), index, player)
+        json_object_del(player, "force"); // it is of the last tick
+    json_object_del(json_array_get(json_object_get(json_array_get(seen, 4), "movers"), 0),
+                    "pushes");
+    return seen;
+}
+
+static void run_busy(void (*interrupt)(void), json_t *observations) {
+    open_kept(BUSY_ROOM, true);
+    Random random = {5};
+    for (int tick = 0; tick < 260; tick++) {
+        stir_room(&random, tick);
+        run_ticks(1);
+        interrupt();
+        json_t *seen = observe(), *wanted = json_array_get(observations, (size_t)tick);
+        if (wanted && !json_equal(seen, wanted))
+            fail_msg("the room differs after tick %d", tick + 1);
+        json_array_append_new(observations, seen);
+    }
+}
+
+static void carry_on(void) {
+}
+
+TEST(a_room_restored_at_every_tick_is_the_same_to_the_bit) {
+    json_t *observations = json_array();
+    run_busy(carry_on, observations);
+    assert_true(statistic("awake") < statistic("movers"));
+    run_busy(restart, observations);
+    run_busy(restart_cleanly, observations);
+    json_decref(observations);
+}
+
+TEST(a_running_game_loses_under_a_second_and_its_players_resume) {
+    open_kept("hockey", false);
+    Peer *players[] = {rig_connect(rig), rig_connect(rig)};
+    for (int i = 0; i < 2; i++)
+        peer_join(players[i], "{}");
+    rig_pass(rig, SECOND);
+    call("{op: set, mover: puck, at: [56, 21], velocity: [30, 0]}");
+    session_hold(&players[1]->session, HOLD_PUSH, 0, &(Vec){0, -50});
+    rig_pass(rig, 2 * SECOND);
+    players[0]->is_frozen = players[1]->is_frozen = true;
+    LIST(uint64_t) hashes = {0};
+    double first = json_number_at(call("{op: hello}"), "tick");
+    for (int ms = 0; ms < 2500; ms++, rig_pass(rig, MILLISECOND))
+        if (json_number_at(call("{op: hello}"), "tick") == first + hashes.count)
+            list_push(&hashes, strtoull(world_digest(), NULL, 16));
+    assert_between(first + hashes.count - statistic("durable_tick"), 1, 75);
+
+    restart();
+    double tick = json_number_at(call("{op: hello}"), "tick");
+    assert_between(first + hashes.count - tick, 1, 15);
+    assert_int_equal(strtoull(world_digest(), NULL, 16), hashes.items[(size_t)(tick - first)]);
+    list_free(&hashes);
+    players[0]->is_frozen = players[1]->is_frozen = false;
+    call("{op: set, mover: puck, at: [56, 21], velocity: [30, 0]}");
+    rig_pass(rig, SECOND);
+    for (uint32_t i = 0; i < 2; i++) {
+        const Replica *replica = &players[i]->session.replica;
+        assert_int_equal(replica->context.mover, 2 + i);
+        assert_int_equal(replica->context.epoch, 2);
+        assert_contains(buffer_text((Buffer *)&replica->state), "\"score\":[2,0]");
+    }
+}
+
+TEST(rooms_that_were_opened_and_closed_stay_so) {
+    open_kept("gas", true);
+    call("{op: open, room: second, scene: sumo}");
+    call("{op: open, room: third, scene: cradle}");
+    call("{op: close, room: gas}");
+    for (int i = 0; i < 2; i++) {
+        restart();
+        json_t *rooms = json_object_get(call("{op: rooms}"), "rooms");
+        assert_int_equal(json_array_size(rooms), 2);
+        assert_string_equal(json_text_at(json_array_get(rooms, 0), "name"), "second");
+        assert_near(json_number_at(json_object_get(call("{op: get}"), "state"), "round"), 0, 0);
+    }
+}
+
+// Two generations, with 2 movers at the second checkpoint and one more in each record after it.
+static void fill_folder(void) {
+    open_kept("{}", true);
+    call("{op: spawn, count: 2}");
+    restart();
+    for (int i = 0; i < 3; i++)
+        call("{op: spawn, at: [%d, 5]}", 5 + 5 * i);
+    rig_kill(rig);
+}
+
+// Starts on a copy of the folder in which one file has these bytes. Returns the movers, or -1.
+static int start_with(const char *path, const char *bytes, size_t length, Fault *fault) {
+    FakeDisk *copy = fake_disk_copy(disk);
+    fake_disk_put(copy, path, bytes, length);
+    rig->config.disk = &copy->disk;
+    rig->log.count = 0;
+    int movers = rig_start(rig, fault) ? (int)mover_count() : -1;
+    rig_kill(rig);
+    if (movers < 0)
+        assert_true(copy->names.count == disk->names.count &&
+                    fake_disk_file(copy, path)->count == length);
+    fake_disk_destroy(copy);
+    return movers;
+}
+
+TEST(a_journal_cut_at_any_byte_gives_the_commands_before_the_cut) {
+    fill_folder();
+    const Buffer *journal = fake_disk_file(disk, "data/journal-00000002");
+    int last = 2, unannounced = 0;
+    for (size_t length = FILE_HEADER_BYTES; length <= journal->count; length++) {
+        int movers = start_with("data/journal-00000002", journal->items, length, &(Fault){0});
+        assert_between(movers, last, last + 1);
+        unannounced += !strstr(buffer_text(&rig->log), "torn tail");
+        last = movers;
+    }
+    assert_int_equal(last, 5);
+    assert_int_equal(unannounced, 5); // the cuts that fall between records
+}
+
+TEST(a_tail_of_zeros_or_of_rubbish_is_trimmed) {
+    fill_folder();
+    for (int filler = 0; filler < 200; filler += 99) {
+        Buffer journal = {0}, *whole = fake_disk_file(disk, "data/journal-00000002");
+        buffer_add(&journal, whole->items, whole->count);
+        for (int i = 0; i < 40; i++)
+            buffer_add_byte(&journal, (uint8_t)filler);
+        assert_int_equal(
+            start_with("data/journal-00000002", journal.items, journal.count, &(Fault){0}), 5);
+        assert_contains(buffer_text(&rig->log), "torn tail of 40 bytes");
+        list_free(&journal);
+    }
+}
+
+TEST(any_flipped_byte_is_refused_by_place_or_loses_nothing) {
+    fill_folder();
+    list_each (name, &disk->names) {
+        Buffer *file = fake_disk_file(disk, name->path);
+        bool is_needed = strcmp(name->path, "data/journal-00000002") == 0;
+        for (size_t at = 0; at < file->count; at++) {
+            Fault fault = {0};
+            char *bytes = memory_copy(file->items, file->count);
+            bytes[at] = (char)(bytes[at] ^ 1 << at % 8);
+            assert_int_equal(start_with(name->path, bytes, file->count, &fault),
+                             is_needed ? -1 : 5);
+            if (is_needed)
+                assert_contains(fault.message, "data/journal-00000002: at offset");
+            if (strcmp(name->path, "data/checkpoint-00000002") == 0)
+                assert_contains(buffer_text(&rig->log), "checkpoint-00000002.damaged");
+            free(bytes);
+        }
+    }
+}
+
+TEST(a_checkpoint_cut_at_any_byte_falls_back_unless_that_would_lose_something) {
+    fill_folder();
+    const Buffer *checkpoint = fake_disk_file(disk, "data/checkpoint-00000002");
+    for (size_t length = 0; length < checkpoint->count; length++)
+        assert_int_equal(
+            start_with("data/checkpoint-00000002", checkpoint->items, length, &(Fault){0}), 5);
+    Fault fault;
+    fake_disk_file(disk, "data/journal-00000001")->count -= 3;
+    assert_int_equal(start_with("data/checkpoint-00000002", checkpoint->items, 40, &fault), -1);
+    assert_contains(fault.message, "checkpoint-00000002: at offset");
+}
+
+TEST(a_newer_format_is_refused_by_name) {
+    fill_folder();
+    char header[FILE_HEADER_BYTES] = "\x89JOSTLEC\x02";
+    uint32_t sum = (uint32_t)XXH3_64bits(header, 12);
+    for (int i = 0; i < 4; i++)
+        header[12 + i] = (char)(sum >> 8 * i & 0xff);
+    Fault fault;
+    assert_int_equal(start_with("data/checkpoint-00000002", header, sizeof header, &fault), -1);
+    assert_contains(fault.message, "format version 2, and this release reads up to version 1");
+}
+
+// Spawns a mover every quarter second across a checkpoint, on a disk that fails for some calls.
+// Returns how many calls it made.
+static uint32_t survive(uint32_t fail_from, uint32_t fail_until, bool loses_power) {
+    open_kept("{}", true);
+    rig_kill(rig);
+    disk->calls = 0;
+    disk->fail_from = fail_from;
+    disk->fail_until = fail_until;
+    double confirmed = 0, durable = 0;
+    bool started = rig_start(rig, &(Fault){0});
+    for (int i = 0; started && i < 16; i++) {
+        rig->now += i == 8 ? 60 * SECOND : 0;
+        peer_ask(rig->admin, "{op: spawn, count: 1}");
+        rig_pass(rig, SECOND / 4);
+        size_t index;
+        json_t *reply;
+        json_array_foreach (rig->admin->replies, index, reply)
+            confirmed = greater(confirmed, json_number_at(reply, "id"));
+        durable = i == 4 && disk->calls < fail_from ? 1 : durable;
+    }
+    if (started && fail_until - fail_from == 1) {
+        rig_pass(rig, 3 * SECOND);
+        assert_null(service_trouble(rig->service));
+        durable = confirmed = mover_count();
+    }
+    uint32_t calls = disk->calls;
+    rig_kill(rig);
+    disk->fail_until = 0;
+    if (loses_power)
+        fake_disk_lose_power(disk);
+    restart();
+    assert_between(mover_count(), loses_power ? durable : confirmed, 16);
+    return calls;
+}
+
+TEST(every_call_to_the_disk_fails_in_turn) {
+    uint32_t calls = survive(UINT32_MAX - 1, UINT32_MAX, true);
+    assert_true(calls > 40);
+    for (uint32_t call = 1; call <= calls; call++) {
+        for (int loses_power = 0; loses_power < 2; loses_power++) {
+            survive(call, call + 1, loses_power);
+            survive(call, UINT32_MAX, loses_power);
+        }
+    }
+}
+
+TEST(a_stuck_or_full_disk_delays_no_tick_and_no_player) {
+    for (int is_full = 0; is_full < 2; is_full++) {
+        open_kept("{player: {name: me, mass: 10}}", false);
+        Peer *player = rig_connect(rig), *waiting = rig_connect(rig);
+        peer_join(player, "{}");
+        rig_pass(rig, SECOND);
+        disk->is_stuck = !is_full;
+        disk->fail_until = is_full ? UINT32_MAX : 0;
+        peer_ask(waiting, "{op: spawn, name: late, at: [5, 5]}");
+        session_hold(&player->session, HOLD_PUSH, 0, &(Vec){10, 0});
+        rig_pass(rig, 4 * SECOND);
+        assert_int_equal(json_array_size(waiting->replies), 0);
+        assert_near(see("me").velocity.x, 4, 0.05);
+        assert_near(statistic("late_ticks"), 0, 0);
+        assert_refused(ask(rig->admin, "{op: reset}"), "busy",
+                       is_full ? "No space left" : "too slow");
+        assert_refused(ask(rig_connect(rig), "{op: join}"), "busy", "");
+        assert_non_null(service_trouble(rig->service));
+
+        disk->is_stuck = false;
+        disk->fail_until = 0;
+        fake_disk_run_jobs(disk);
+        rig_pass(rig, 2 * SECOND);
+        assert_int_equal(json_array_size(waiting->replies), 1);
+        assert_contains(buffer_text(&rig->log), "has recovered");
+        call("{op: pause}");
+        uint64_t hash = strtoull(world_digest(), NULL, 16);
+        restart();
+        assert_int_equal(strtoull(world_digest(), NULL, 16), hash);
+    }
+}
+
+TEST(a_join_gets_neither_reply_nor_snapshot_until_it_is_written) {
+    open_kept("{}", false);
+    Peer *peer = rig_connect(rig);
+    disk->is_stuck = true;
+    peer_ask(peer, "{op: join}");
+    rig_pass(rig, SECOND);
+    assert_int_equal(json_array_size(peer->replies) + json_array_size(peer->snapshots), 0);
+    disk->is_stuck = false;
+    fake_disk_run_jobs(disk);
+    rig_pass(rig, SECOND);
+    assert_true(json_array_size(peer->replies) == 1 && json_array_size(peer->snapshots) > 0);
+}
+
+TEST(old_files_are_dropped_and_a_resting_folder_is_left_alone) {
+    open_kept("{}", false);
+    for (int minute = 0; minute < 5; minute++) {
+        rig->now += 60 * SECOND;
+        rig_pass(rig, SECOND);
+    }
+    assert_near(statistic("checkpoints"), 5, 1);
+    assert_int_equal(disk->names.count, 4);
+    call("{op: pause}");
+    rig_pass(rig, 62 * SECOND);
+    uint32_t calls = disk->calls;
+    rig_pass(rig, 70 * SECOND);
+    assert_int_equal(disk->calls, calls);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        CASE(a_room_restored_at_every_tick_is_the_same_to_the_bit),
+        CASE(a_running_game_loses_under_a_second_and_its_players_resume),
+        CASE(rooms_that_were_opened_and_closed_stay_so),
+        CASE(a_journal_cut_at_any_byte_gives_the_commands_before_the_cut),
+        CASE(a_tail_of_zeros_or_of_rubbish_is_trimmed),
+        CASE(any_flipped_byte_is_refused_by_place_or_loses_nothing),
+        CASE(a_checkpoint_cut_at_any_byte_falls_back_unless_that_would_lose_something),
+        CASE(a_newer_format_is_refused_by_name),
+        CASE(every_call_to_the_disk_fails_in_turn),
+        CASE(a_stuck_or_full_disk_delays_no_tick_and_no_player),
+        CASE(a_join_gets_neither_reply_nor_snapshot_until_it_is_written),
+        CASE(old_files_are_dropped_and_a_resting_folder_is_left_alone),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
