@@ -3,6 +3,7 @@ project(jostle VERSION 0.1.0 LANGUAGES C DESCRIPTION "A networked 2D physics ser
 
 option(JOSTLE_TESTS "Build the tests and benchmarks, where their libraries are found" ${PROJECT_IS_TOP_LEVEL})
 option(JOSTLE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(JOSTLE_FUZZ "Build the fuzz targets with libFuzzer; it needs clang" OFF)
 option(JOSTLE_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -32,6 +33,9 @@ if(JOSTLE_SANITIZE)
 endif()
 
 include(cmake/dependencies.cmake)
+if(JOSTLE_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
 
 add_subdirectory(proto)
 add_subdirectory(server)

@@ -36,6 +36,8 @@ typedef struct {
     size_t distance;
 } Suggestion;
 
+enum { ONE_EDIT_AWAY = 2 }; // the distance of such a word, if it starts with the same letter
+
 void suggestion_offer(Suggestion *suggestion, const char *word);
 
 // Takes as long whichever byte differs.

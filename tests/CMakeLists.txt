@@ -7,6 +7,7 @@ add_executable(follower ../docs/examples/follower.c)
 target_link_libraries(follower jostle::jostle)
 
 add_subdirectory(bench)
+add_subdirectory(fuzz)
 add_subdirectory(unit)
 
 # Debian's own Python comes first, since its packages are the ones that ./dev installs.

@@ -101,7 +101,8 @@ static void on_open(void *owner) {
         json_pack("{so s[]}", "name", json_sprintf("bot %u", bot->index + 1), "events");
     if (run->snapshot_rate > 0)
         json_set_number(fields, "rate", run->snapshot_rate);
-    if (run->view > 0) {
+    // One that is audited must see the monitor's box, and one that looks must see its own mover.
+    if (run->view > 0 && !(bot->is_audited && bot->habit->looks)) {
         Box box =
             bot->is_audited
                 ? run->audited_box

@@ -49,7 +49,7 @@ static void note_misspelt_hooks(lua_State *lua, Room *room) {
         Suggestion suggestion = {.typed = lua_tostring(lua, -2)};
         for (EventKind hook = 0; hook < EVENT_KIND_COUNT; hook++)
             suggestion_offer(&suggestion, hook_name(hook, names[hook]));
-        if (suggestion.distance == 1)
+        if (suggestion.distance == ONE_EDIT_AWAY)
             room_note(room, LOG_WARNING, "%s is not a hook; did you mean %s?", suggestion.typed,
                       suggestion.nearest);
     }

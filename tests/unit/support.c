@@ -125,7 +125,8 @@ double statistic(const char *key) {
 
 Peer *open_witness(void) {
     Peer *witness = rig_connect(rig);
-    peer_join(witness, "{role: spectator, events: [enter, exit, lost, message, contact, error]}");
+    peer_join(witness,
+              "{role: spectator, events: [enter, exit, lost, message, contact, timer, error]}");
     rig_pass(rig, 50 * MILLISECOND);
     return witness;
 }

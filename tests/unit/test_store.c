@@ -1,7 +1,9 @@
 // Data folders, on a disk that fails in every way.
 #include <xxhash.h>
 
+#include "server/room/checkpoint.h"
 #include "server/store/records.h"
+#include "server/world/image.h"
 #include "tests/unit/busy_room.h"
 
 static FakeDisk *disk;
@@ -211,6 +213,28 @@ TEST(a_newer_format_is_refused_by_name) {
     Fault fault;
     assert_int_equal(start_with("data/checkpoint-00000002", header, sizeof header, &fault), -1);
     assert_contains(fault.message, "format version 2, and this release reads up to version 1");
+}
+
+TEST(a_journal_from_another_engine_is_applied_whole_with_a_note) {
+    fill_folder();
+    RecordFile file;
+    record_file_read(&file, &disk->disk, "data/checkpoint-00000002", FILE_CHECKPOINT, &(Fault){0});
+    Reader *record = &file.records.items[1], in = *record;
+    Room *room = room_read(&in, (Clock){rig->config.host.now, rig}, &(uint32_t){0});
+    Buffer bytes = {0};
+    world_write_engine(room->stage->world, &bytes);
+    room_destroy(room);
+    // Its version, and the part that only it can read.
+    memset((char *)record->end - bytes.count - 1, 99, bytes.count + 1);
+    bytes.count = 0;
+    file_header_write(FILE_CHECKPOINT, &bytes);
+    list_each (each, &file.records)
+        record_write(each->at, reader_left(each), &bytes);
+    assert_int_equal(start_with("data/checkpoint-00000002", bytes.items, bytes.count, &(Fault){0}),
+                     5);
+    assert_contains(buffer_text(&rig->log), "from engine version 99");
+    list_free(&bytes);
+    record_file_free(&file);
 }
 
 // Spawns a mover every quarter second across a checkpoint, on a disk that fails for some calls.

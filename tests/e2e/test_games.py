@@ -1,0 +1,161 @@
+"""Each game, played to a score by pushes alone. The room is stepped, so no clock matters."""
+import math
+
+from harness import BIN, ROOT, Case, wait_for
+from terminal import Terminal
+
+
+class GameTest(Case):
+    def play(self, scene, players):
+        self.server = self.daemon(scene, "--paused")
+        self.players = [self.wire(self.server) for _ in range(players)]
+        self.movers = [wire.call("join", name=f"p{i}", rate=1, format="binary")["mover"]
+                       for i, wire in enumerate(self.players)]
+
+    def tearDown(self):
+        self.assertEqual(self.server.call("stats")["rule_errors"], 0, self.server.log())
+
+    def state(self):
+        return self.server.call("get", after=2 ** 31)["state"]
+
+    def until(self, is_done, act=lambda: None, ticks=6):
+        for _ in range(3000):
+            if is_done():
+                return
+            for wire in self.players:
+                wire.send(b'{"op": "ack", "n": 0}')
+            act()
+            self.server.call("step", ticks=ticks)
+        self.fail(self.state())
+
+    def go_for(self, player, point):
+        at = self.server.mover(self.movers[player])["at"]
+        angle = math.degrees(math.atan2(point[1] - at[1], point[0] - at[0]))
+        self.players[player].call("push", force=f"1e6@{angle}")
+
+    def fetch_nearest(self, kind, reach):
+        at = self.server.mover(self.movers[0])["at"]
+        near = map(self.server.mover, self.server.call("query", circle=[*at, reach])["movers"])
+        self.players[0].call("pull", to=min((mover["at"] for mover in near
+                                             if mover.get("kind") == kind),
+                                            key=lambda other: math.dist(at, other), default=at))
+
+    def test_hockey_goes_to_seven_and_starts_again(self):
+        self.play("hockey", 2)
+        self.assertEqual(self.wire(self.server).ask("join")["error"], "full")
+        self.assertEqual(self.players[0].ask("push", mover="puck", force="1@0")["error"],
+                         "forbidden")
+        self.players[1].call("pull", to=[10, 30])
+        self.server.call("step", ticks=180)
+        self.assertGreater(self.server.mover(self.movers[1])["at"][0], 34)
+
+        def blue_shoots_and_red_stands_aside():
+            self.players[0].call("pull", to=[12, 32])
+            self.players[1].call("pull", to=[20, 18])
+
+        def red_shoots_and_blue_stands_aside():
+            self.players[0].call("pull", to=[44, 18])
+            self.players[1].call("pull", to=[52, 32])
+
+        self.server.call("reset")
+        self.until(lambda: self.state()["score"] == [1, 0], red_shoots_and_blue_stands_aside)
+        self.until(lambda: self.state()["score"] == [1, 1], blue_shoots_and_red_stands_aside)
+        self.server.call("state", key="score", value=[6, 1])
+        self.until(lambda: self.state()["match"] == "p0 wins", red_shoots_and_blue_stands_aside)
+        self.assertEqual(self.state()["score"], [7, 1])
+        self.until(lambda: self.state()["score"] == [0, 0])
+
+    def test_sumo_credits_the_last_touch_and_the_round(self):
+        self.play("sumo", 2)
+        self.until(lambda: self.state()["phase"] == "fight")
+        self.players[0].call("push", force=[0, 1])
+        for _ in range(2):
+            self.players[0].call("say", data="dash")
+        self.assertEqual(self.server.mover(self.movers[0])["velocity"], [0, 19])
+        self.server.call("set", mover=self.movers[0], velocity=[0, 0])
+        self.until(lambda: self.state()["phase"] != "fight",
+                   lambda: self.go_for(0, self.server.mover(self.movers[1])["at"]))
+        self.assertEqual(self.state()["points"], [["p0", 3], ["p1", 0]])
+        self.until(lambda: self.state()["round"] == 2)
+        self.assertFalse(self.server.mover(self.movers[1])["fixed"])
+
+    def test_a_cell_grows_on_pellets_and_then_on_another(self):
+        self.play("cells", 2)
+        self.until(lambda: self.server.mover(self.movers[0])["mass"] >= 16,
+                   lambda: self.fetch_nearest("pellet", 15))
+        self.assertEqual(self.server.call("get", mover=self.movers[0])["count"], 5002)
+        self.players[0].call("pull", to=None)
+        prey = self.server.mover(self.movers[1])["at"]
+        self.until(lambda: self.server.mover(self.movers[1])["at"] != prey,
+                   lambda: self.go_for(0, prey))
+        self.server.call("step", ticks=60)
+        leaders = self.state()["leaders"]
+        self.assertEqual([name for name, _ in leaders], ["p0", "p1"])
+        self.assertGreaterEqual(leaders[0][1], 24)
+
+    def test_two_players_open_the_boulders_door(self):
+        self.play("boulder", 2)
+        for wire in self.players:
+            wire.call("pull", mover="boulder", to=[54, 18])
+        self.until(lambda: self.state()["door"] == "open")
+        self.assertNotIn("door", [wall.get("name") for wall in self.server.call("geometry")["walls"]])
+        self.server.call("reset")
+        self.assertEqual(self.state()["door"], "shut")
+
+    def test_the_tutorials_game_is_won_and_starts_again(self):
+        self.play(ROOT / "docs/examples/coins.yaml", 1)
+        self.until(lambda: self.state()["coins"][0][1] >= 5, lambda: self.fetch_nearest("coin", 99))
+        self.players[0].call("say", data="brake")
+        self.assertEqual(self.server.mover(self.movers[0])["velocity"], [0, 0])
+        self.players[0].call("pull", to=None)
+        self.until(lambda: self.state()["coins"] == [["p0", 0]])
+
+    def test_each_games_bots_play_it(self):
+        self.server = self.daemon("hockey", "sumo", "cells")
+        for game, view in (("hockey", []), ("sumo", []), ("cells", ["--view", 30])):
+            result = self.server.jostle("load", "--room", game, "--clients", 2, "--duration", "2s",
+                                        "--bot", ROOT / f"client/load/bots/{game}.lua", *view)
+            self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
+            self.assertNotIn(" 0 sent", result.stdout)
+
+    def test_the_view_shows_the_score_and_sends_actions(self):
+        self.server = self.daemon("sumo")
+        view = Terminal(self, [BIN / "jostle", "--server", self.server.address, "--name", "ada"])
+        for words in ("Shove the others", "Space dash", "practice", " ada "):
+            view.see(words)
+        me = self.server.players()[0]["mover"]
+        view.until(lambda: view.type("d ") or "data" in self.server.mover(me))
+        self.server.call("tell", data="time for tea")
+        view.see("time for tea")
+
+
+class WatchTest(Case):
+    def test_saves_are_loaded_with_the_players_still_there(self):
+        rules = "function on_start(e) room.state{key = 'loaded', value = e.reason .. ' %s'} end"
+        scene = "rules: game.lua\nplayer: {}\nmovers: [{name: ball, at: [9, 9], mass: %s}]\nrate: %s"
+        self.file("game.lua", rules % "one")
+        daemon = self.daemon(self.file("game.yaml", scene % (1, 60)), "--watch")
+        self.start_jostle(daemon, "view", "--seconds", "5m", "--name", "ada")
+        wait_for(daemon.players)
+
+        def loaded(words):
+            wait_for(lambda: daemon.call("get")["state"]["loaded"] == words, daemon.log)
+
+        daemon.call("set", mover="ball", mass=7)
+        self.file("draft", rules % "two").rename(self.folder / "game.lua")
+        loaded("reload two")
+        self.assertEqual(daemon.mover("ball")["mass"], 7)
+
+        self.file("game.lua", "\nfunction (")
+        wait_for(lambda: "game.lua:2:" in daemon.log())
+        self.file("game.lua", rules % "three")
+        loaded("reload three")
+        self.file("game.yaml", scene % ("heavy", 60))
+        wait_for(lambda: "game.yaml:3: mass" in daemon.log())
+        self.assertEqual(daemon.mover("ball")["mass"], 7)
+
+        self.file("game.yaml", scene % (3, 100))
+        loaded("reset three")
+        self.assertEqual((daemon.mover("ball")["mass"], daemon.call("geometry")["rate"]), (3, 100))
+        self.assertEqual([(player["player"], "mover" in player) for player in daemon.players()],
+                         [(1, True)])

@@ -1,0 +1,180 @@
+"""The web port."""
+import http.client
+import json
+import random
+import re
+import socket
+import ssl
+import subprocess
+from pathlib import Path
+
+from harness import PATIENCE, ROOT, Case, free_port, run, wait_for
+from websocket import BINARY, CLOSE, TEXT, WebSocket, frame
+
+
+def fetch(daemon, path, method="GET", **headers):
+    connection = http.client.HTTPConnection("127.0.0.1", daemon.port + 1, timeout=PATIENCE)
+    connection.request(method, path, headers=headers)
+    with connection.getresponse() as response:
+        return response.status, response.read()
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+class WebTest(Case):
+    def websocket(self, daemon, **options):
+        return WebSocket(self, daemon.port + 1, **options)
+
+    def test_it_serves_the_viewer_and_the_client(self):
+        daemon = self.daemon()
+        for path, file in (("/", "web/index.html"), ("/jostle.js?v=1", "js/jostle.js")):
+            self.assertEqual(fetch(daemon, path, Cookie="a=" + "b" * 12000),
+                             (200, (ROOT / "client" / file).read_bytes()))
+        self.assertEqual(fetch(daemon, "/healthz"), (200, b"ok\n"))
+        self.assertEqual(fetch(daemon, "/", "HEAD"), (200, b""))
+        self.assertEqual(fetch(daemon, "/boulder.yaml")[0], 404)
+        self.assertEqual(fetch(daemon, "/", "DELETE")[0], 405)
+
+    def test_promtool_accepts_the_metrics(self):
+        daemon = self.daemon("gas", "--paused", "--data", self.folder / "data")
+        daemon.call("step", ticks=7)
+        daemon.wire.ask("get", mover="nobody")
+        text = fetch(daemon, "/metrics")[1]
+        subprocess.run(["promtool", "check", "metrics"], input=text, check=True)
+        for line in (b"jostle_movers 1000", b"jostle_tick_seconds_count 7", b"jostle_disk_ok 1",
+                     b'jostle_refusals_total{cause="not_found"} 1'):
+            self.assertIn(line, text.splitlines())
+
+    def test_the_password_guards_the_metrics_and_the_socket(self):
+        daemon = self.daemon("--password", "sesame")
+        self.assertEqual(fetch(daemon, "/metrics")[0], 401)
+        self.assertEqual(fetch(daemon, "/metrics", Authorization="Bearer wrong")[0], 401)
+        self.assertEqual(fetch(daemon, "/metrics", Authorization="Bearer sesame")[0], 200)
+        page = self.websocket(daemon)
+        self.assertEqual(page.ask("get")["error"], "forbidden")
+        self.assertTrue(page.ask("join", password="sesame")["ok"])
+
+    def test_admin_commands_need_the_token_which_is_logged_on_one_line(self):
+        daemon = self.daemon()
+        token = re.search(r"/#token=(\w+)", daemon.log())[1]
+        page = self.websocket(daemon)
+        self.assertEqual(page.ask("pause")["error"], "forbidden")
+        self.assertTrue(page.ask("pause", token=token)["ok"])
+        secret = page.ask("join")["resume"]
+        self.assertEqual(sum(token in line for line in daemon.log().splitlines()), 1)
+        self.assertNotIn(secret, daemon.log())
+
+    def test_a_seat_moves_between_the_transports(self):
+        daemon = self.daemon("hockey")
+        page = self.websocket(daemon)
+        joined = page.ask("join")
+        self.assertEqual(page.message(lambda message: "you" in message)["you"]["seat"], 0)
+        self.assertEqual(self.wire(daemon).call("join", resume=joined["resume"])["mover"],
+                         joined["mover"])
+        self.assertEqual(page.message(lambda message: "reason" in message)["reason"], "replaced")
+        page.ask("join", resume=joined["resume"], format="binary")
+        self.assertEqual(page.receive()[0], BINARY)
+
+    def test_only_friendly_pages_and_hosts_get_in(self):
+        daemon = self.daemon("--allow-origin", "https://Game.example:443/play")
+        for origin, status in [("http://localhost:5173", 101), ("http://[::1]:8000", 101),
+                               ("https://game.example", 101), ("http://game.example", 403),
+                               ("http://localhost.evil.example", 403), ("null", 403),
+                               ("http://127.0.0.1.evil.example", 403), ("http://" + "a" * 900, 403)]:
+            self.assertEqual(self.websocket(daemon, Origin=origin).status, status, origin)
+        self.assertEqual(self.websocket(daemon, Host="evil.example",
+                                        Origin="http://evil.example").status, 403)
+        self.assertEqual(fetch(daemon, "/metrics", Host="evil.example")[0], 403)
+        self.assertEqual(self.websocket(daemon, path="/other").status, 404)
+
+    def test_it_binds_only_what_it_was_asked_to(self):
+        daemon = self.daemon()
+        listeners = [line.split()[1] for table in ("tcp", "tcp6")
+                     if Path("/proc/net", table).exists()
+                     for line in Path("/proc/net", table).read_text().splitlines()
+                     if line.split()[3] == "0A"]
+        self.assertEqual([each for each in listeners if each.endswith(f":{daemon.port + 1:04X}")],
+                         [f"0100007F:{daemon.port + 1:04X}"])
+        self.assertFalse(is_listening(self.daemon("--http", "off").port + 1))
+        self.assertFails(run("jostled", "--listen", f"127.0.0.1:{free_port()}", "--http",
+                             daemon.address), 1, "--http off")
+
+    def test_bad_http_and_bad_frames_harm_nobody(self):
+        daemon = self.daemon()
+        player = self.websocket(daemon)
+        dice = random.Random(1)
+        for request in [b"GET / HTTP/1.1\r\n" + b"X: y\r\n" * 9000, b"GET\r\n\r\n", b"\x16\x03\x01",
+                        b"POST / HTTP/1.1\r\nContent-Length: 9999999\r\n\r\nab", b"GET /%zz%00 \n\n",
+                        b"POST / HTTP/1.1\r\nContent-Length: -1\r\n\r\n", b"CONNECT a:1 HTTP/1.1\r\n\r\n",
+                        b"GET /../../a HTTP/1.0\r\n\r\n" * 9, b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n",
+                        b"GET / HTTP/1.1\r\nUpgrade: h2c\r\nConnection: Upgrade\r\n\r\n",
+                        b"GET /ws HTTP/1.1\r\nUpgrade: websocket\r\n\r\n",
+                        *(dice.randbytes(300) for _ in range(30))]:
+            with socket.create_connection(("127.0.0.1", daemon.port + 1)) as connection:
+                connection.sendall(request)
+                self.assertTrue(player.ask("hello")["ok"])
+        for bad in [frame(TEXT, b"\xff\xfe"), frame(0, b"stray"), frame(3, b""), frame(TEXT, b""),
+                    frame(BINARY, b"x", length=2 ** 63), frame(9, b"x" * 200), frame(CLOSE, b"x"),
+                    frame(TEXT, b'{"op":"join"}') + frame(CLOSE, b"") + frame(TEXT, b'{"op":"get"}'),
+                    *(dice.randbytes(60) for _ in range(30))]:
+            stranger = self.websocket(daemon)
+            stranger.socket.sendall(bad)
+            self.assertTrue(player.ask("hello")["ok"])
+            stranger.close()
+        wait_for(lambda: daemon.call("stats")["connections"] == 2)
+
+    def test_messages_are_put_together_up_to_the_limit(self):
+        page = self.websocket(self.daemon())
+        page.socket.sendall(frame(TEXT, b'{"op": ', final=False) + frame(0, b'"hello"}'))
+        self.assertIn("release", page.message(bool))
+        page.socket.sendall(frame(TEXT, json.dumps({"op": "say", "data": "x" * 70000}).encode()))
+        self.assertEqual(page.message(bool)["error"], "too_large")
+        page.socket.sendall(frame(TEXT, b" " * 140000))
+        self.assertEqual(page.receive(), (CLOSE, b"\x03\xf1a command is limited to 65536 bytes"))
+
+    def test_replies_to_one_that_reads_late_stay_whole_and_in_order(self):
+        daemon = self.daemon("gas", "--paused")
+        page = self.websocket(daemon)
+        page.socket.sendall(b"".join(frame(TEXT, b'{"op":"get","ref":%d}' % i) for i in range(40)))
+        wait_for(lambda: daemon.call("stats")["bytes_sent"] > 40 * 100000)
+        refs = [page.message(bool)["ref"] for _ in range(8)]
+        self.assertEqual(refs, list(range(8)))
+
+    def test_the_load_tester_speaks_websocket(self):
+        daemon = self.daemon("gas")
+        result = run("jostle", "load", "--server", f"ws://127.0.0.1:{daemon.port + 1}", "--json",
+                     "--clients", 12, "--duration", "3s", "--bot", "wander:3,chase,slow,churn")
+        summary = json.loads(result.stdout)
+        self.assertEqual((summary["joined"], summary["errors"]), (12, 0), summary)
+        self.assertGreater(summary["checked"]["movers"], 1000)
+
+    def test_it_works_behind_the_documented_tls_proxy(self):
+        port = free_port()
+        public = f"game.example.com:{port}"
+        daemon = self.daemon("--public-url", f"https://{public}")
+        subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
+                        "ec_paramgen_curve:P-256", "-nodes", "-subj", "/CN=game.example.com",
+                        "-keyout", "game.key", "-out", "game.crt"],
+                       cwd=self.folder, check=True, capture_output=True)
+        server = re.search(r"```nginx\n(.*?)```", (ROOT / "docs/web.md").read_text(), re.S)[1]
+        server = (server.replace("listen 443", f"listen 127.0.0.1:{port}").replace("/etc/ssl/", "")
+                  .replace("7701", str(daemon.port + 1)))
+        folders = "".join(f"{kind}_temp_path {kind};" for kind in
+                          ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+        config = self.file("nginx.conf", "daemon off; master_process off; pid pid; events {}"
+                                         f"http {{ access_log off; {folders} {server} }}")
+        self.start(["/usr/sbin/nginx", "-e", "stderr", "-p", self.folder, "-c", config])
+        wait_for(lambda: is_listening(port))
+        trust = ssl.create_default_context(cafile=self.folder / "game.crt")
+
+        def connect(origin):
+            return WebSocket(self, port, Host=public, Origin=origin, wrap=lambda plain:
+                             trust.wrap_socket(plain, server_hostname="game.example.com"))
+
+        self.assertEqual(connect("https://evil.example").status, 403)
+        page = connect(f"https://{public}")
+        self.assertTrue(page.ask("join")["ok"])
+        self.assertEqual(page.ask("reset")["error"], "forbidden")

@@ -1,0 +1,15 @@
+add_executable(make_seeds make_seeds.c)
+target_link_libraries(make_seeds test_rig)
+
+# Without libFuzzer they are still compiled, so that they cannot rot.
+file(GLOB targets CONFIGURE_DEPENDS fuzz_*.c)
+foreach(target IN LISTS targets)
+  get_filename_component(name ${target} NAME_WE)
+  if(JOSTLE_FUZZ)
+    add_executable(${name} ${target})
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(${name} OBJECT ${target})
+  endif()
+  target_link_libraries(${name} test_rig jostle_screen)
+endforeach()

@@ -1,0 +1,34 @@
+// What a client is sent: the snapshot decoder, and all that reads its results.
+#include "client/lib/looks.h"
+#include "client/lib/playback.h"
+#include "tests/fuzz/fuzz.h"
+
+static Playback playback;
+
+static void on_send(Session *session, uint32_t request, const void *body, size_t length) {
+    (void)session, (void)request, (void)body, (void)length;
+}
+
+static void on_snapshot(Session *session, Micros now) {
+    playback_add(&playback, &session->replica, now);
+    const Still *still = playback_at(&playback, now).to;
+    list_each (mover, &still->movers)
+        look_read(mover->look);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
+    static const SessionHooks hooks = {.send = on_send, .on_snapshot = on_snapshot};
+    Session session;
+    session_init(&session, &hooks, 1);
+    session_join(&session, json_object());
+    session.state = SESSION_JOINED;
+    playback = (Playback){0};
+    Reader in = reader_of(bytes, length), piece;
+    for (Micros now = SECOND; next_piece(&in, &piece); now += 30 * MILLISECOND) {
+        session_receive(&session, session.join_request, piece.at, reader_left(&piece), now);
+        session_work(&session, now);
+    }
+    playback_free(&playback);
+    session_free(&session);
+    return 0;
+}

@@ -1,0 +1,128 @@
+// Writes a first input for each fuzz target into the folders TARGET/ of the current one.
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "server/scene/embedded.h"
+#include "tests/fuzz/fuzz.h"
+
+static const char *const commands[] = {
+    "{op: push, mover: a, force: 40@30, for: 1, as: x, ref: 1}",
+    "{op: pull, to: [3, 4]}",
+    "{op: blow, force: [1, 0]}",
+    "{op: say, data: {a: [1, null]}}",
+    "{op: spawn, kind: k, count: 3, radius: [0.2, 1], area: [0, 2, 20, 9], layer: x, hits: [x]}",
+    "{op: view, follow: me, radius: 9}",
+    "{op: spawn, wall: {circle: [9, 9, 3], bounce: 1}}",
+    "{op: set, zone: z, points: [[0, 0], [9, 9], [20, 0]], drag: 2, floor: 1}",
+    "{op: spawn, link: {type: spring, a: a, b: [1, 1], stiffness: 9}}",
+    "{op: set, mover: b, at: [9, 2], mass: 1e6, fixed: true, owner: 1, color: red, data: 1}",
+    "{op: impulse, mover: a, impulse: [900, 1]}",
+    "{op: timer, name: t, every: 0.02, data: 1}",
+    "{op: state, key: k, value: [1]}",
+    "{op: tell, player: 1, data: hi}",
+    "{op: remove, mover: b}",
+    "{op: query, ray: [[0, 0], [9, 9]]}",
+    "{op: query, box: [0, 0, 9, 9]}",
+    "{op: release}",
+    "{op: join, name: n, rate: 5, view: {box: [0, 0, 9, 9]}}",
+    "{op: ack, n: 1}",
+    "{op: pause}",
+    "{op: step, ticks: 3}",
+    "{op: resume}",
+    "{op: reset}",
+    "{op: evict, player: 1}",
+    "{op: open, room: r, scene: hockey}",
+    "{op: close, room: r}",
+};
+
+static Buffer seed;
+
+static void add_piece(void *peer, const void *bytes, size_t length) {
+    (void)peer;
+    buffer_add(&seed, bytes, length);
+    buffer_add_text(&seed, PIECE_MARK);
+}
+
+static void save(const char *target) {
+    static int count;
+    char path[64];
+    mkdir(target, S_IRWXU);
+    snprintf(path, sizeof path, "%s/seed-%d", target, count++);
+    FILE *file = fopen(path, "wb");
+    if (!file || fwrite(seed.items, 1, seed.count, file) != seed.count || fclose(file) != 0)
+        abort();
+    seed.count = 0;
+}
+
+static void add_records(FakeDisk *disk, const char *path, FileKind kind) {
+    RecordFile file;
+    record_file_read(&file, &disk->disk, path, kind, &(Fault){0});
+    list_each (record, &file.records)
+        add_piece(NULL, record->at, reader_left(record));
+    record_file_free(&file);
+}
+
+static void save_texts(void) {
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        json_t *command = yaml_value(commands[i]);
+        json_write(&seed, command);
+        json_decref(command);
+        add_piece(NULL, "", 0);
+        if (i % 4 == 3 || i + 1 == COUNT_OF(commands))
+            save("commands");
+    }
+    // Each built-in scene, after the rules of the same name if it has them.
+    for (const EmbeddedFile *file = builtin_files; file->name; file++) {
+        if (!strstr(file->name, ".yaml"))
+            continue;
+        add_piece(NULL, file->bytes, file->length);
+        if (file > builtin_files && strstr(file[-1].name, ".lua"))
+            buffer_add(&seed, file[-1].bytes, file[-1].length);
+        save("scenes");
+    }
+    buffer_add_text(&seed, "{rules: a, player: {}}" PIECE_MARK
+                           "function on_join(e) print(e.name:gsub('%f[%w](%a+)[^x]-%b()%1$', "
+                           "'%0'), ('a'):rep(99):find('a*.-b?')) end");
+    save("scenes");
+    buffer_add_text(&seed, "w\x1b[A\x1b[1;2:3C\x1b[<0;12;7M\x1b[97;5u\x1b[?11u\x1bOB\x1b[O世é\x1b");
+    save("terminal");
+    input_write(&(Input){1,
+                         1,
+                         true,
+                         1,
+                         3,
+                         {{HOLD_PUSH, 0, {9, 1}}, {HOLD_PULL, 1, {3, 4}}, {HOLD_BLOW, 0, {1, 0}}}},
+                &seed);
+    save("inputs");
+}
+
+int main(void) {
+    save_texts();
+    FakeDisk *disk = fake_disk_create();
+    Rig *rig = rig_create(FUZZ_SCENE, (ServiceConfig){.disk = &disk->disk}, &(Fault){0});
+    Peer *player = rig_connect(rig);
+    player->on_bytes = add_piece;
+    peer_join(player, "{}");
+    rig_pass(rig, SECOND / 2);
+    service_stop(rig->service);
+    rig_kill(rig);
+    rig_start(rig, &(Fault){0});
+    service_record(rig->service, "match", &(Fault){0});
+    seed.count = 0;
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        peer_ask(rig->admin, commands[i]);
+        rig_pass(rig, 15 * MILLISECOND);
+    }
+    rig_pass(rig, SECOND / 4);
+    save("snapshots");
+    add_records(disk, "data/checkpoint-00000003", FILE_CHECKPOINT);
+    add_records(disk, "data/journal-00000003", FILE_JOURNAL);
+    save("journals");
+    add_records(disk, "match", FILE_RECORDING);
+    save("recordings");
+    const Buffer *match = fake_disk_file(disk, "match");
+    buffer_add(&seed, match->items, match->count);
+    save("recordings");
+    rig_destroy(rig);
+    fake_disk_destroy(disk);
+}
