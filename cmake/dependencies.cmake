@@ -1,7 +1,11 @@
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(uv REQUIRED IMPORTED_TARGET libuv>=1.40)
 pkg_check_modules(nanomsg REQUIRED IMPORTED_TARGET nanomsg)
 pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson>=2.14)
+if(NOT JOSTLE_PROGRAMS)
+  return()
+endif()
+
+pkg_check_modules(uv REQUIRED IMPORTED_TARGET libuv>=1.40)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(websockets REQUIRED IMPORTED_TARGET libwebsockets>=4.1)

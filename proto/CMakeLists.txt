@@ -3,5 +3,7 @@ add_library(jostle_proto STATIC
   rows.c shape.c text.c tile.c vocabulary.c wire.c)
 target_link_libraries(jostle_proto PUBLIC PkgConfig::jansson m)
 
-add_library(jostle_lua STATIC lua_values.c)
-target_link_libraries(jostle_lua PUBLIC jostle_proto PkgConfig::lua)
+if(JOSTLE_PROGRAMS)
+  add_library(jostle_lua STATIC lua_values.c)
+  target_link_libraries(jostle_lua PUBLIC jostle_proto PkgConfig::lua)
+endif()

@@ -6,6 +6,9 @@ target_link_libraries(test_rig PUBLIC jostle_service jostle_session)
 add_executable(follower ../docs/examples/follower.c)
 target_link_libraries(follower jostle::jostle)
 
+add_executable(make_schema ../packaging/make_schema.c)
+target_link_libraries(make_schema jostle_proto)
+
 add_subdirectory(bench)
 add_subdirectory(fuzz)
 add_subdirectory(unit)
@@ -22,4 +25,12 @@ if(JOSTLE_PYTHON)
     set_tests_properties(${test} PROPERTIES ENVIRONMENT
       "JOSTLE_BIN=${PROJECT_BINARY_DIR}/bin;JOSTLE_SANITIZE=${JOSTLE_SANITIZE}")
   endforeach()
+endif()
+
+find_program(JOSTLE_NPM npm)
+if(JOSTLE_NPM AND EXISTS ${PROJECT_SOURCE_DIR}/node_modules)
+  add_test(NAME web COMMAND ${JOSTLE_NPM} test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(web PROPERTIES ENVIRONMENT JOSTLE_BIN=${PROJECT_BINARY_DIR}/bin)
+else()
+  message(STATUS "Until `npm ci` has been run, the JavaScript tests are left out")
 endif()

@@ -8,7 +8,7 @@ static const Option common_options[] = {
     {"server", "HOST:PORT", "the daemon (default: $JOSTLE_SERVER, or 127.0.0.1:7700)"},
     {"room", "ROOM", "the room (default: the first)"},
     {"token", "TOKEN", "the admin token (default: $JOSTLE_TOKEN)"},
-    {"password", "PASSWORD", "the daemon's password, if it has one"},
+    {"password", "PASSWORD", "the daemon's password (default: $JOSTLE_PASSWORD)"},
     {"json", NULL, "print JSON"},
     {"version", NULL, "print the release"},
     {"help", NULL, "print this"},
@@ -98,7 +98,7 @@ static bool read_common(Cli *cli, bool allows_ws, Fault *fault) {
     const char *server = setting(cli, "server", "JOSTLE_SERVER");
     cli->room = argument(arguments, "room");
     cli->token = setting(cli, "token", "JOSTLE_TOKEN");
-    cli->password = argument(arguments, "password");
+    cli->password = setting(cli, "password", "JOSTLE_PASSWORD");
     cli->json = argument(arguments, "json");
     return address_parse(server ? server : DEFAULT_SERVER, allows_ws, &cli->address, fault) &&
            argument_seconds(arguments, "lag", 10, &cli->lag, fault) &&

@@ -69,9 +69,9 @@ static void announce(void *context) {
         log_line(LOG_INFO, "replaying %s",
                  text_make_printable(name, sizeof name, setting(settings, "replay")));
     reachable(settings->http, "http://", text);
-    if (!setting(settings, "admin-token") && settings->has_http)
+    if (!settings->token && settings->has_http)
         log_line(LOG_INFO, "admin token: %s (as an admin, open %s/#token=%s )", token, text, token);
-    else if (!setting(settings, "admin-token"))
+    else if (!settings->token)
         log_line(LOG_INFO, "admin token: %s", token);
     if (settings->has_http)
         log_line(LOG_INFO, "play in a browser: %s%s",
@@ -148,9 +148,8 @@ static int run(const Settings *settings) {
     }
     if (setting(settings, "version"))
         return puts("jostled " JOSTLE_RELEASE) < 0;
-    ServiceConfig config = {system_host(), setting(settings, "admin-token"),
-                            setting(settings, "password"), setting(settings, "paused"),
-                            &system_disk};
+    ServiceConfig config = {system_host(), settings->token, settings->password,
+                            setting(settings, "paused"), &system_disk};
     Daemon daemon = {.settings = settings, .service = service_create(&config)};
     int status = setting(settings, "verify")  ? verify(daemon.service, setting(settings, "verify"))
                  : !add_scenes(&daemon)       ? EXIT_USAGE

@@ -35,8 +35,13 @@ void settings_print_help(void) {
     list_free(&names);
 }
 
-static bool check_secret(const Settings *settings, const char *name, Fault *fault) {
-    const char *secret = setting(settings, name);
+// A variable, unlike an option, does not show in the list of processes.
+static bool read_secret(const Settings *settings, const char *name, const char *variable,
+                        const char **to, Fault *fault) {
+    const char *inherited = getenv(variable),
+               *secret = *to = setting(settings, name) || !inherited || !*inherited
+                                   ? setting(settings, name)
+                                   : inherited;
     return !secret || (*secret && strlen(secret) <= MAX_SECRET_BYTES) ||
            fail(fault, FAULT_BAD_REQUEST, "--%s must be from 1 to %d bytes long", name,
                 MAX_SECRET_BYTES);
@@ -91,9 +96,9 @@ bool settings_read(Settings *settings, int count, char **values, Fault *fault) {
     const char *listen = setting(settings, "listen");
     if (!address_parse(listen ? listen : DEFAULT_SERVER, false, &settings->listen, fault) ||
         !read_http(settings, fault) || !read_origins(settings, fault) ||
-        !check_secret(settings, "admin-token", fault) ||
-        !check_secret(settings, "password", fault) || !check_recording(settings, "replay", fault) ||
-        !check_recording(settings, "verify", fault))
+        !read_secret(settings, "admin-token", "JOSTLE_ADMIN_TOKEN", &settings->token, fault) ||
+        !read_secret(settings, "password", "JOSTLE_PASSWORD", &settings->password, fault) ||
+        !check_recording(settings, "replay", fault) || !check_recording(settings, "verify", fault))
         return false;
     if (!settings->arguments.words.count && !setting(settings, "replay"))
         list_push(&settings->arguments.words, "playground");

@@ -5,7 +5,8 @@
 #include "server/net/origins.h"
 
 typedef struct {
-    Arguments arguments; // `words` are the scenes
+    Arguments arguments;          // `words` are the scenes
+    const char *token, *password; // NULL if not given
     Address listen, http;
     bool has_http;
     Origins origins;

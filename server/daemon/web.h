@@ -25,6 +25,7 @@ struct WebPort {
     LIST(WebSocketEntry) sockets; // by id
     uint32_t last_id;
     Buffer outgoing;
+    size_t bytes_held; // for all connections
 };
 
 // What libwebsockets keeps for each connection. It starts zeroed.
@@ -35,11 +36,17 @@ struct WebSocket {
     Buffer incoming;
     Buffer queue; // sized messages that wait for the socket, or a page's body
     uint32_t queue_start;
+    size_t unsent; // at most this much of the last message is with libwebsockets
+    size_t bytes_held;
 };
 
 static inline WebPort *web_port_of(struct lws *wsi) {
     return lws_context_user(lws_get_context(wsi));
 }
+
+// Counts what is held for a connection. Returns false if it has grown while the port is over its
+// limit.
+bool web_account(struct lws *wsi, WebSocket *socket);
 
 // Each returns what a libwebsockets callback does: 0 to go on, and -1 to hang up.
 

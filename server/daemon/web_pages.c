@@ -112,7 +112,7 @@ int web_answer(struct lws *wsi, WebSocket *socket, const char *path) {
     write_page(&page, !lws_hdr_total_length(wsi, WSI_TOKEN_HEAD_URI), &socket->queue);
     list_free(&page.body);
     lws_set_timeout(wsi, PENDING_TIMEOUT_HTTP_CONTENT, ANSWER_SECONDS);
-    return web_continue_answer(wsi, socket);
+    return web_account(wsi, socket) ? web_continue_answer(wsi, socket) : -1;
 }
 
 // libwebsockets sends what it has buffered before it hangs up.

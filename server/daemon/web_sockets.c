@@ -10,15 +10,30 @@ enum {
     MAX_INCOMING_BYTES = 2 * MAX_COMMAND_BYTES, // up to this, a command too large gets an answer
 };
 
+// Each connection is bounded, but there may be thousands.
+#define MAX_BYTES_HELD ((size_t)256 << 20)
+
+bool web_account(struct lws *wsi, WebSocket *socket) {
+    WebPort *port = web_port_of(wsi);
+    size_t before = socket->bytes_held;
+    socket->bytes_held = socket->incoming.capacity + socket->queue.capacity + socket->unsent;
+    port->bytes_held += socket->bytes_held - before;
+    return socket->bytes_held <= before || port->bytes_held <= MAX_BYTES_HELD;
+}
+
+static void drop(WebSocket *socket) {
+    socket->is_dead = true;
+    lws_set_timeout(socket->wsi, PENDING_TIMEOUT_CLOSE_SEND, LWS_TO_KILL_ASYNC);
+}
+
 static void write_message(WebSocket *socket, const void *body, size_t length) {
     Buffer *frame = &web_port_of(socket->wsi)->outgoing;
     list_resize(frame, LWS_PRE);
     buffer_add(frame, body, length);
     if (lws_write(socket->wsi, (unsigned char *)frame->items + LWS_PRE, length,
-                  *(const char *)body == '{' ? LWS_WRITE_TEXT : LWS_WRITE_BINARY) >= 0)
-        return;
-    socket->is_dead = true;
-    lws_set_timeout(socket->wsi, PENDING_TIMEOUT_CLOSE_SEND, LWS_TO_KILL_ASYNC);
+                  *(const char *)body == '{' ? LWS_WRITE_TEXT : LWS_WRITE_BINARY) < 0)
+        drop(socket);
+    socket->unsent = lws_partial_buffered(socket->wsi) ? length : 0;
 }
 
 // Asking to be called back costs two system calls, so it is done only once the socket is full.
@@ -34,6 +49,8 @@ static void send_message(const Route *route, const void *body, size_t length) {
         buffer_add_sized(&socket->queue, body, length);
         lws_callback_on_writable(socket->wsi);
     }
+    if (!web_account(socket->wsi, socket))
+        drop(socket);
 }
 
 Transport web_sockets_transport(WebPort *port) {
@@ -50,6 +67,7 @@ int web_socket_drain(WebSocket *socket) {
     queue->count = (uint32_t)reader_left(&rest);
     if (!queue->count) {
         list_free(queue);
+        web_account(socket->wsi, socket);
         return 0;
     }
     memmove(queue->items, rest.at, queue->count);
@@ -89,11 +107,12 @@ int web_socket_receive(WebSocket *socket, const void *bytes, size_t length) {
     if (!is_whole)
         buffer_add(message, bytes, length);
     if (!ends)
-        return 0;
+        return web_account(socket->wsi, socket) ? 0 : -1;
     service_receive(port->service,
                     &(Route){.transport = &port->transport, .connection = socket->id},
                     is_whole ? bytes : message->items, is_whole ? length : message->count);
     list_free(message);
+    web_account(socket->wsi, socket);
     return 0;
 }
 
@@ -108,5 +127,6 @@ void web_socket_closed(struct lws *wsi, WebSocket *socket) {
     }
     list_free(&socket->incoming);
     list_free(&socket->queue);
+    port->bytes_held -= socket->bytes_held;
     *socket = (WebSocket){0};
 }

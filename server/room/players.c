@@ -135,7 +135,10 @@ Player *room_join(Room *room, const Actor *actor, const Command *command, const 
                 "no seat in this room has that secret; it may have timed out, so join afresh");
         return player;
     }
-    if (room->players.count == MAX_PLAYERS)
+    if (room->last_player >= INT32_MAX)
+        fault_set(fault, FAULT_FULL, "the room has used up its limit of %d players' ids",
+                  INT32_MAX);
+    else if (room->players.count == MAX_PLAYERS)
         fault_set(fault, FAULT_FULL, "the room is at its limit of %d players and spectators",
                   MAX_PLAYERS);
     else if (wants_seat(room, command) && room->seated >= seats)

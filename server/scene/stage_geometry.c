@@ -1,6 +1,7 @@
 // A stage's walls, zones, links and medium.
 #include "proto/text.h"
 #include "server/scene/stage.h"
+#include "server/world/image.h"
 
 const char *const geometry_names[GEOMETRY_KIND_COUNT] = {"wall", "zone", "link"};
 
@@ -175,6 +176,8 @@ uint32_t stage_put_geometry(Stage *stage, GeometryKind kind, uint32_t id, json_t
     Edit edit = {stage, kind, keys, stage->layers, fault};
     const Tag *old = tag_of(stage, kind, id);
     Tag before = old ? *old : (Tag){0};
+    if (!within_limit(&edit, world_last_geometry_id(stage->world) + !old, INT32_MAX, "ids"))
+        return 0;
     id = kind == GEOMETRY_WALL   ? put_wall(&edit, (const WallDef *)old)
          : kind == GEOMETRY_ZONE ? put_zone(&edit, (const ZoneDef *)old)
                                  : put_link(&edit, (const LinkDef *)old);

@@ -14,7 +14,7 @@ BIN = Path(os.environ.get("JOSTLE_BIN", ROOT / "build/bin"))
 SANITIZED = os.environ.get("JOSTLE_SANITIZE") == "ON"
 PATIENCE = 60  # seconds: only a failure ever waits this long
 
-for variable in ("JOSTLE_SERVER", "JOSTLE_TOKEN"):
+for variable in ("JOSTLE_SERVER", "JOSTLE_TOKEN", "JOSTLE_ADMIN_TOKEN", "JOSTLE_PASSWORD"):
     os.environ.pop(variable, None)
 
 

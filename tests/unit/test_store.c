@@ -353,6 +353,7 @@ int main(void) {
         CASE(any_flipped_byte_is_refused_by_place_or_loses_nothing),
         CASE(a_checkpoint_cut_at_any_byte_falls_back_unless_that_would_lose_something),
         CASE(a_newer_format_is_refused_by_name),
+        CASE(a_journal_from_another_engine_is_applied_whole_with_a_note),
         CASE(every_call_to_the_disk_fails_in_turn),
         CASE(a_stuck_or_full_disk_delays_no_tick_and_no_player),
         CASE(a_join_gets_neither_reply_nor_snapshot_until_it_is_written),

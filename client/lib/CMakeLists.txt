@@ -1,0 +1,14 @@
+# The protocol without any I/O, which the load tester and the tests drive themselves.
+add_library(jostle_session STATIC delay_line.c looks.c playback.c replica.c session.c)
+target_link_libraries(jostle_session PUBLIC jostle_proto)
+
+add_library(jostle_api OBJECT jostle.c pipe.c world.c)
+target_link_libraries(jostle_api PUBLIC jostle_session PkgConfig::nanomsg)
+
+add_library(libjostle SHARED)
+add_library(jostle::jostle ALIAS libjostle)
+target_link_libraries(libjostle PRIVATE jostle_api)
+target_include_directories(libjostle PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+set_target_properties(libjostle PROPERTIES
+  OUTPUT_NAME jostle EXPORT_NAME jostle VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})

@@ -1,0 +1,34 @@
+# shellcheck shell=bash
+# Completion for jostle and jostled. It reads their own help, and so cannot fall out of date.
+
+_jostle_options() {
+    "$@" --help 2>/dev/null | sed -n 's/^  \(--[a-z-]*\).*/\1/p'
+}
+
+_jostle() {
+    local commands word words
+    commands=$("$1" --help | sed -n 's/^  \([a-z]\{1,\}\)   *[A-Z].*/\1/p')
+    words=$commands
+    [[ $2 != -* ]] || words=$(_jostle_options "$1" && _jostle_options "$1" view)
+    for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
+        if grep -qxF -- "$word" <<<"$commands"; then
+            words=$([[ $2 != -* ]] || _jostle_options "$1" "$word")
+            break
+        fi
+    done
+    [[ $3 != --bot ]] || words="wander chase idle slow churn"
+    mapfile -t COMPREPLY < <(compgen -W "$words" -- "$2" | sort -u)
+}
+
+_jostled() {
+    local words=''
+    if [[ $2 == -* ]]; then
+        words=$(_jostle_options "$1")
+    elif ! "$1" --help | grep -q -- "^  $3 [A-Z]"; then
+        words=$("$1" --help | sed -n 's/^Built in://p' | tr -d ,)
+    fi
+    mapfile -t COMPREPLY < <(compgen -W "$words" -- "$2")
+}
+
+complete -o default -F _jostle jostle
+complete -o default -o bashdefault -F _jostled jostled
