@@ -27,7 +27,7 @@ def anchor(heading):
 class DocsTest(Case):
     def run_line(self, line, daemon):
         """Returns the daemon that later lines talk to."""
-        words = shlex.split(line, comments=True)
+        words = shlex.split(line.removesuffix("&"), comments=True)
         if words[0] == "jostled" and not {"--check", "--verify"} & set(words):
             if daemon:
                 daemon.stop()
