@@ -422,7 +422,7 @@ class ByteReader {
 
   varint() {
     for (let value = 0, scale = 1; ; scale *= 128) {
-      check(scale < 2 ** 64);
+      check(scale < 128 ** 8);
       const byte = this.byte();
       value += (byte & 0x7f) * scale;
       if (byte < 0x80) return value;
@@ -776,10 +776,9 @@ const intervalOf = ({ stride, rate, speed }) => (1000 * stride) / (rate * Math.m
 /** @param {Entry} entry @returns {Mover} */
 function newMover({ id, radius, teleports, look }) {
   const { name, kind, label, color, owner, data } = look;
-  const [shared, fixed, sensor] = [look.shared !== false, !!look.fixed, !!look.sensor];
   return {
-    id, x: NaN, y: NaN, vx: NaN, vy: NaN, radius, teleports,
-    name, kind, label, color, owner, shared, fixed, sensor, data,
+    id, x: NaN, y: NaN, vx: NaN, vy: NaN, radius, teleports, name, kind, label, color, owner, data,
+    shared: look.shared !== false, fixed: Boolean(look.fixed), sensor: Boolean(look.sensor),
   };
 }
 
@@ -862,7 +861,7 @@ class Playback {
     const [from, to] = this.#frames;
     if (!from) return newWorld(undefined, 0, []);
     const tick = Math.max(this.#tick, from.tick);
-    const overdue = Math.min(tick - from.tick, MAX_EXTRAPOLATION * paceOf(from.context));
+    const overdue = Math.min(tick - from.tick, (MAX_EXTRAPOLATION * from.context.rate) / 1000);
     const coasting = to ? 0 : overdue / from.context.rate;
     const movers = from.entries.map((entry, index) =>
       place((entry.drawn ??= newMover(entry)), from, index, coasting),

@@ -6,6 +6,25 @@ const MAX_COLORS = 4096;
 // Any smaller, and a disc could fall between pixels.
 const LEAST_RADIUS = 0.7;
 
+/**
+ * A disc with a soft rim. The `| 0`s keep the loops in integers.
+ * @param {Int32Array} pixels @param {number} width @param {number} x @param {number} y
+ * @param {number} reach @param {number} color
+ */
+function stamp(pixels, width, x, y, reach, color) {
+  const left = Math.max((x - reach + 1) | 0, 0);
+  const right = Math.min((x + reach) | 0, width - 1);
+  const bottom = Math.min((y + reach) | 0, ((pixels.length / width) | 0) - 1);
+  for (let row = Math.max((y - reach + 1) | 0, 0); row <= bottom; row++) {
+    const dy = row - y;
+    for (let column = left, at = row * width + left; column <= right; column++, at++) {
+      const dx = column - x;
+      const alpha = Math.min(((reach - Math.sqrt(dx * dx + dy * dy)) * 255) | 0, 255);
+      if (alpha >= pixels[at] >>> 24) pixels[at] = color | (alpha << 24);
+    }
+  }
+}
+
 export class Crowd {
   #canvas = document.createElement("canvas");
   #pen = /** @type {CanvasRenderingContext2D} */ (this.#canvas.getContext("2d"));
@@ -36,21 +55,14 @@ export class Crowd {
       this.#image = new ImageData(width, height);
       [this.#canvas.width, this.#canvas.height] = [width, height];
     }
-    const pixels = new Uint32Array(this.#image.data.buffer).fill(0);
+    const pixels = new Int32Array(this.#image.data.buffer).fill(0);
+    const scale = camera.scale * density;
+    const left = camera.screenX(0) * density - 0.5;
+    const bottom = camera.screenY(0) * density - 0.5;
     for (const mover of movers) {
-      const x = camera.screenX(mover.x) * density - 0.5;
-      const y = camera.screenY(mover.y) * density - 0.5;
-      const reach = Math.max(mover.radius * camera.scale * density, LEAST_RADIUS) + 0.5;
+      const reach = Math.max(mover.radius * scale, LEAST_RADIUS) + 0.5;
       const color = this.#pack(colorOf(mover));
-      const [left, right] = [Math.max(Math.ceil(x - reach), 0), Math.min(x + reach, width - 1)];
-      const bottom = Math.min(y + reach, height - 1);
-      for (let row = Math.max(Math.ceil(y - reach), 0); row <= bottom; row++) {
-        for (let column = left, at = row * width + left; column <= right; column++, at++) {
-          const cover = reach - Math.sqrt((column - x) * (column - x) + (row - y) * (row - y));
-          const alpha = cover >= 1 ? 255 : (cover * 255) | 0;
-          if (alpha > 0 && alpha >= pixels[at] >>> 24) pixels[at] = color | (alpha << 24);
-        }
-      }
+      stamp(pixels, width, left + mover.x * scale, bottom - mover.y * scale, reach, color);
     }
     this.#pen.putImageData(this.#image, 0, 0);
     pen.drawImage(this.#canvas, 0, 0, width / density, height / density);

@@ -9,11 +9,12 @@ import { poll } from "./viewer.js";
 /** @typedef {import("./jostle.js").Point} Point */
 
 const EASE_TIME = 60;
-const SCALE_FALL_TIME = 500;
+const SCALE_FALL_TIME = 120;
 // A force that has acted keeps its row for a while, so that the rows do not jump about.
 const ROW_TIME = 4000;
 const LEAST_FORCE = 0.005;
 const SHORTEST_ARROW = 4;
+const LABEL_COSINE = Math.cos(Math.PI / 7);
 const DISC_RADIUS = 13;
 
 /** @param {Point} force */
@@ -38,10 +39,11 @@ export class Diagram {
       const mover = viewer.subject?.id;
       if (!mover || (byId("panel").hidden && !viewer.selected)) return;
       viewer.inspected = (await viewer.client.command("get", { mover })).movers[0];
+      this.update();
     });
   }
 
-  /** @returns {{mass?: number, forces?: Record<string, Point>}} */
+  /** @returns {{mass?: number, velocity?: Point, forces?: Record<string, Point>}} */
   get #report() {
     const { inspected } = this.#viewer;
     return inspected && inspected.id === this.#id ? inspected : {};
@@ -79,16 +81,18 @@ export class Diagram {
    * @param {number} start Where the arrows begin. @param {number} reach The longest one's length.
    */
   drawArrows(pen, x, y, start, reach) {
-    /** @type {{name: string, at: Point, color: string}[]} */ const labels = [];
-    for (const [name, { shown }] of this.#arrows) {
+    /** @type {{name: string, at: Point, color: string, angle: number}[]} */ const labels = [];
+    // The net goes last, to lie on top; of two arrows that point one way, the longer is named.
+    /** @param {[string, {shown: Point}]} arrow */
+    const rank = ([name, { shown }]) => (name === "net" ? -1 : Math.hypot(...shown));
+    for (const [name, { shown }] of [...this.#arrows].sort((a, b) => rank(b) - rank(a))) {
       const length = (reach * Math.hypot(...shown)) / this.#fullScale;
       if (length < SHORTEST_ARROW) continue;
       const color = FORCE_COLORS[name] ?? DIM;
       const at = drawArrow(pen, x, y, shown, start, length, color, name === "net" ? 1.5 : 3);
-      const isClear = labels.every(
-        (other) => Math.abs(other.at[0] - at[0]) > 44 || Math.abs(other.at[1] - at[1]) > 12,
-      );
-      if (isClear && length > reach / 4) labels.push({ name, at, color });
+      const angle = Math.atan2(shown[1], shown[0]);
+      const isClear = labels.every((other) => Math.cos(other.angle - angle) < LABEL_COSINE);
+      if (isClear && length > reach / 4) labels.push({ name, at, color, angle });
     }
     for (const { name, at, color } of labels) drawLabel(pen, name, ...at, color, 10);
   }
@@ -96,7 +100,7 @@ export class Diagram {
   /** Writes the figures. */
   update() {
     const { subject } = this.#viewer;
-    const { mass, forces } = this.#report;
+    const { mass, velocity, forces } = this.#report;
     setText(byId("subject"), subject ? titleOf(subject) : "");
     byId("no-subject").hidden = Boolean(subject);
     for (const id of ["diagram", "figures", "forces"]) byId(id).hidden = !subject;
@@ -104,7 +108,8 @@ export class Diagram {
     // A recording has neither masses nor forces.
     this.#canvas.hidden = Boolean(this.#viewer.client.geometry?.replay);
 
-    const figures = [["speed", quantity(Math.hypot(subject.vx, subject.vy), "m/s")]];
+    const speed = Math.hypot(...(velocity ?? [subject.vx, subject.vy]));
+    const figures = [["speed", quantity(speed, "m/s")]];
     if (mass && forces) {
       figures.unshift(["mass", quantity(mass, "kg")]);
       figures.push(["acceleration", quantity(Math.hypot(...forces.net) / mass, "m/s²")]);

@@ -35,8 +35,10 @@ export function setAttribute(node, name, value) {
   if (node?.getAttribute(name) !== String(value)) node?.setAttribute(name, String(value));
 }
 
-/** Sizes a canvas to its box, and returns a pen that draws in CSS pixels.
- * @param {HTMLCanvasElement} canvas */
+/**
+ * Sizes a canvas to its box, and returns a pen that draws in CSS pixels.
+ * @param {HTMLCanvasElement} canvas
+ */
 export function penFor(canvas, isOpaque = false) {
   const { clientWidth: width, clientHeight: height } = canvas;
   const density = Math.min(devicePixelRatio, 2);

@@ -32,8 +32,11 @@ function showBanner(text) {
   banner.animate({ opacity: [0, 1, 1, 0], offset: [0, 0.06, 0.8, 1] }, BANNER_TIME);
 }
 
-/** A player's mover's colour, if it has one in view. @param {import("./viewer.js").Viewer} viewer
- * @param {number} player */
+/**
+ * A player's mover's colour, if it has one in view.
+ * @param {import("./viewer.js").Viewer} viewer
+ * @param {number} player
+ */
 export function colorOfPlayer(viewer, player) {
   const mover = viewer.world.find(viewer.players.get(player)?.mover ?? 0);
   return mover ? colorOf(mover) : playerColor(player);
@@ -42,26 +45,31 @@ export function colorOfPlayer(viewer, player) {
 /** @param {import("./viewer.js").Viewer} viewer */
 export function startMessages(viewer) {
   const { client } = viewer;
-  /** @param {import("./jostle.js").RoomEvent} event */
-  const speaker = ({ player, name }) => {
-    const node = element("bdi", "", name);
-    node.style.color = colorOfPlayer(viewer, player);
-    return node;
-  };
   client.on("message", (event) => {
     const text = plain(event.data);
-    if (event.player) return showMessage(text, "", speaker(event));
+    if (event.player) {
+      const speaker = element("bdi", "", event.name);
+      speaker.style.color = colorOfPlayer(viewer, event.player);
+      return showMessage(` ${text}`, "", speaker);
+    }
     showMessage(text, "");
     if (typeof event.data === "string" && text.length <= MAX_BANNER_LENGTH) showBanner(text);
   });
   for (const [kind, verb] of [["join", "joined"], ["leave", "left"]]) {
     client.on(kind, (event) => {
-      const isNews = event.role === "player" && event.player !== client.you?.player;
+      const isNews = event.role === "player" && event.player !== viewer.player;
       if (isNews && viewer.world.players <= MOST_PLAYERS_ANNOUNCED)
-        showMessage(verb, "aside", speaker(event));
+        showMessage(` ${verb}`, "aside", element("bdi", "", event.name));
     });
   }
   client.on("error", ({ message }) => showMessage(plain(message), "fault"));
+
+  const stopHinting = client.on("geometry", () => {
+    if (!viewer.isSeated) return;
+    const means = matchMedia("(pointer: coarse)").matches ? "the stick" : "WASD or the arrows";
+    showMessage(`Push with ${means}, or drag a mover.`, "");
+    stopHinting();
+  });
 
   const about = byId("about");
   client.on("geometry", ({ about: text = "" }) => {

@@ -69,15 +69,15 @@ export function visibleMovers({ camera, world }) {
 
 /** @param {CanvasRenderingContext2D} pen @param {Viewer} viewer @param {Mover[]} movers */
 export function drawMovers(pen, viewer, movers) {
-  const { camera, client } = viewer;
-  const you = client.you?.player;
+  const { camera, player: you } = viewer;
   let shaded = movers;
   if (movers.length > MOST_SHADED) {
-    /** @param {Mover} mover */
-    const standsOut = ({ radius, owner }) =>
-      radius * camera.scale > MAX_CROWD_RADIUS || (owner !== undefined && owner === you);
-    shaded = movers.filter(standsOut);
-    crowd.draw(pen, camera, movers.filter((mover) => !standsOut(mover)));
+    const largest = MAX_CROWD_RADIUS / camera.scale;
+    /** @type {Mover[]} */ const small = [];
+    shaded = [];
+    for (const mover of movers)
+      (mover.radius > largest || (you && mover.owner === you) ? shaded : small).push(mover);
+    crowd.draw(pen, camera, small);
   }
   // Where they overlap, sensors lie under the rest, and the small under the large.
   shaded.sort((a, b) => Number(b.sensor) - Number(a.sensor) || a.radius - b.radius);
@@ -108,7 +108,12 @@ export function drawNames(pen, { camera, players, world }, movers) {
     const radius = mover.radius * camera.scale;
     const size = Math.min(Math.floor((2.7 * radius) / Math.max(text.length, 5)), 20);
     if (size < 11) {
-      drawLabel(pen, text, x, y - radius - 15, `${INK}e0`);
+      // It goes underneath if another named mover is in the way above.
+      const isCrowded = shown.some((other) => {
+        const above = y - camera.screenY(other.y);
+        return above > 0 && above < 2 * radius + 24 && Math.abs(camera.screenX(other.x) - x) < 36;
+      });
+      drawLabel(pen, text, x, y + (isCrowded ? 1 : -1) * (radius + 14), `${INK}e0`);
       continue;
     }
     const [red, green, blue] = channelsOf(colorOf(mover));

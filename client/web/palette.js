@@ -25,6 +25,7 @@ export const FORCE_COLORS = {
 
 const PLAYERS = [
   "#4fe0c4", "#ff7a85", "#b79cff", "#ffb454", "#5b9dff", "#a5d66f", "#f291d8", "#ffe066",
+  "#dfe6f5", "#e0643c", "#3fb56b", "#8f6bff",
 ];
 
 /** @param {string} color */
@@ -47,8 +48,10 @@ const MIDDLE_SPEED = 5;
 /** @param {number} player */
 export const playerColor = (player) => PLAYERS[(player + PLAYERS.length - 1) % PLAYERS.length];
 
-/** Its own colour, else its owner's, else one for its speed.
- * @param {import("./jostle.js").Mover} mover */
+/**
+ * Its own colour, else its owner's, else one for its speed.
+ * @param {import("./jostle.js").Mover} mover
+ */
 export function colorOf({ color, owner, fixed, vx, vy }) {
   if (color) return color;
   if (owner) return playerColor(owner);

@@ -17,8 +17,11 @@ function pointIn(node, { clientX, clientY }) {
   return [clientX - left, clientY - top];
 }
 
-/** A drag as a direction in the room. @param {Point} from @param {Point} to @param {number} full
- * @returns {Point} */
+/**
+ * A drag as a direction in the room.
+ * @param {Point} from @param {Point} to @param {number} full
+ * @returns {Point}
+ */
 function directionOf(from, to, full) {
   const [dx, dy] = [to[0] - from[0], from[1] - to[1]];
   const size = Math.max(Math.hypot(dx, dy), full);

@@ -12,7 +12,7 @@ const MAX_ROWS = 40;
 
 /** @param {Viewer} viewer @param {Push} push */
 function describe({ world }, { player, mover, force, to }) {
-  const size = prefixed(Math.hypot(...force), "N");
+  const size = Math.hypot(...force) < 0.005 ? "" : prefixed(Math.hypot(...force), "N");
   if (!mover) return `blows ${size}`;
   const target = world.find(mover);
   const isOwn = player !== undefined && target?.owner === player;
@@ -26,16 +26,16 @@ const row = (look, color, name, doing) =>
 
 /** @param {Viewer} viewer */
 function showRoster(viewer) {
-  const { players, pushes, client, world } = viewer;
-  const you = client.you?.player;
+  const { players, pushes, player: you, world } = viewer;
   /** @param {import("./jostle.js").Fields} each */
   const rank = ({ player, role }) => (player === you ? 0 : role === "player" ? 1 : 2);
   const listed = [...players.values()].sort((a, b) => rank(a) - rank(b)).slice(0, MAX_ROWS);
   const rows = listed.map(({ player, name, role, connected }) => {
+    const isAway = !connected && !viewer.client.geometry?.replay;
     const own = pushes.filter((push) => push.player === player);
     const doing = own.map((push) => describe(viewer, push)).join(", ");
-    const idle = !connected ? "away" : role !== "player" ? "watching" : player === you ? "you" : "";
-    const look = player === you ? "you" : connected ? "" : "away";
+    const idle = isAway ? "away" : role !== "player" ? "watching" : player === you ? "you" : "";
+    const look = player === you ? "you" : isAway ? "away" : "";
     return row(look, role === "player" ? colorOfPlayer(viewer, player) : DIM, name, doing || idle);
   });
   // Programs and rules push without joining.
@@ -48,13 +48,14 @@ function showRoster(viewer) {
 /** @param {Viewer} viewer */
 export function startRoster(viewer) {
   const { client, camera } = viewer;
-  let listedAt = -Infinity;
-  for (const kind of ["join", "leave", "status"]) client.on(kind, () => (listedAt -= 1500));
+  let listedAt = 0;
+  /** @type {string | undefined} */ let listedFor;
+  for (const kind of ["join", "leave"]) client.on(kind, () => (listedAt -= 1500));
   poll(150, async () => {
     const { you } = client;
     if (client.status !== "joined") return;
     // One page is plenty, however many there are.
-    const isDue = performance.now() - listedAt > 2000 || !viewer.players.size;
+    const isDue = performance.now() - listedAt > 2000 || you?.resume !== listedFor;
     const box = [...camera.toWorld([0, camera.height]), ...camera.toWorld([camera.width, 0])];
     const [roster, { pushes }] = await Promise.all([
       isDue ? client.command("players", { after: 0 }) : undefined,
@@ -63,7 +64,7 @@ export function startRoster(viewer) {
     if (you?.resume !== client.you?.resume) return;
     viewer.pushes = pushes;
     if (roster) {
-      listedAt = performance.now();
+      [listedAt, listedFor] = [performance.now(), you?.resume];
       /** @type {import("./jostle.js").Fields[]} */ const players = roster.players;
       viewer.players = new Map(players.map((each) => [each.player, each]));
     }

@@ -75,7 +75,7 @@ export class Scenery {
       }
       // A wall that only some movers hit is a line on the floor to the rest.
       pen.lineWidth = (isSolid ? 2.5 : 1.5) * pixel;
-      pen.strokeStyle = isSolid ? color : `${color}80`;
+      pen.strokeStyle = color;
       pen.stroke(path);
     }
     pen.restore();
@@ -123,7 +123,7 @@ export class Scenery {
       const [x0, y0, x1, y1] = bounds;
       if (!name || (x1 - x0) * camera.scale < 9 * name.length || (y1 - y0) * camera.scale < 18)
         continue;
-      pen.fillStyle = `${color}90`;
+      pen.fillStyle = `${color}a0`;
       const [x, y] = [camera.screenX((x0 + x1) / 2), camera.screenY((y0 + y1) / 2)];
       pen.fillText(name.toUpperCase(), x, y);
     }

@@ -1,6 +1,6 @@
 // Getting in: the token, the password, the name, the room and the seat.
 import { byId, lastingStorage, setText, tabStorage } from "./dom.js";
-import { connect } from "./jostle.js";
+import { connect, JostleError } from "./jostle.js";
 import { showMessage } from "./messages.js";
 import { poll } from "./viewer.js";
 
@@ -12,6 +12,11 @@ const FAREWELLS = {
   replaced: "Your seat was taken over in another window.",
   closed: "This room has closed.",
 };
+
+const THROTTLE_TIME = 1000;
+
+/** @param {unknown} error */
+const codeOf = (error) => (error instanceof JostleError ? error.code : undefined);
 
 /** @param {string} text @param {() => void} retry */
 export function showNotice(text, retry) {
@@ -39,25 +44,43 @@ function askPassword(fault) {
   return new Promise((resolve) => (gate.onclose = () => resolve(field.value)));
 }
 
+/**
+ * Connects, and checks that it may do more than that.
+ * @param {import("./jostle.js").ConnectOptions} credentials
+ */
+async function tryToEnter(credentials) {
+  const client = await connect(credentials);
+  await client.command("rooms").catch((error) => {
+    client.close();
+    throw error;
+  });
+  return client;
+}
+
 /** Connects, and asks for the password for as long as the daemon wants one. */
 export async function enter() {
-  const token = takeToken() ?? tabStorage.get("token");
+  let token = takeToken() ?? tabStorage.get("token");
+  let password = tabStorage.get("password");
   addEventListener("hashchange", () => takeToken() !== undefined && location.reload());
-  for (let password = tabStorage.get("password"); ; ) {
-    const client = await connect({ token, password });
-    const refusal = await client.command("rooms").then(() => undefined, (error) => error);
-    if (!refusal) {
+  for (;;) {
+    try {
+      const client = await tryToEnter({ token, password });
       if (password) tabStorage.set("password", password);
-      if (token && !client.daemon.admin) {
-        tabStorage.set("token", "");
-        showMessage("The admin token is not this server's.", "fault");
-      }
       return client;
+    } catch (error) {
+      const code = codeOf(error);
+      if (code === "busy") {
+        await new Promise((resolve) => setTimeout(resolve, THROTTLE_TIME));
+      } else if (code !== "forbidden") {
+        throw error;
+      } else if (token) {
+        token = undefined;
+        tabStorage.set("token", "");
+        showMessage("The admin token was refused, so you are a guest.", "fault");
+      } else {
+        password = await askPassword(password ? "That was not it." : "");
+      }
     }
-    client.close();
-    if (refusal.code !== "forbidden" && refusal.code !== "busy") throw refusal;
-    const fault = refusal.code === "busy" ? "Too many tries: wait a moment." : "That was not it.";
-    password = await askPassword(password ? fault : "");
   }
 }
 
@@ -96,8 +119,10 @@ export class Session {
     };
     byId("take-seat").onclick = () => this.join(this.#room);
     viewer.client.on("status", (status, reason) => {
-      if (status === "connected" && reason !== "left" && reason && !this.#isJoining)
-        showNotice(FAREWELLS[reason] ?? "Your seat is gone.", () => this.join(this.#room));
+      if (status !== "connected" || !reason || reason === "left" || this.#isJoining) return;
+      // A daemon that has restarted may have made a new token.
+      if (reason === "forbidden") location.reload();
+      else showNotice(FAREWELLS[reason] ?? "Your seat is gone.", () => this.join(this.#room));
     });
     poll(3000, async () => void (await this.#listRooms()));
     this.join(this.#room);
@@ -121,7 +146,8 @@ export class Session {
       camera.reset(client.geometry?.follow && client.you?.mover ? "follow" : "fit");
     } catch (error) {
       const { message } = /** @type {Error} */ (error);
-      if (turn === this.#joins) showNotice(`Cannot join: ${message}.`, () => this.join(wanted));
+      const retry = () => (codeOf(error) === "forbidden" ? location.reload() : this.join(wanted));
+      if (turn === this.#joins) showNotice(`Cannot join: ${message}.`, retry);
     } finally {
       if (turn === this.#joins) this.#isJoining = false;
     }
@@ -134,7 +160,7 @@ export class Session {
     try {
       return await client.join({ room, name });
     } catch (error) {
-      if (/** @type {{code?: string}} */ (error).code !== "full") throw error;
+      if (codeOf(error) !== "full") throw error;
       showMessage("All the seats are taken, so you are watching.", "aside");
       return client.join({ room, name, role: "spectator" });
     }

@@ -17,7 +17,7 @@ const SELECTED_REACH = 70;
 
 /** @param {CanvasRenderingContext2D} pen @param {Viewer} viewer @param {Push} push */
 function drawPush(pen, viewer, { by, player, mover: id = 0, force, to }) {
-  const { camera, world, client, selected } = viewer;
+  const { camera, world, selected } = viewer;
   const mover = world.find(id);
   if (!mover) return;
   const color = player ? colorOfPlayer(viewer, player) : INK;
@@ -27,7 +27,7 @@ function drawPush(pen, viewer, { by, player, mover: id = 0, force, to }) {
   let labelAt;
   if (to) {
     // A bot steers its own mover this way all the time, which is no news.
-    if (isOwn && player !== client.you?.player) return;
+    if (isOwn && player !== viewer.player) return;
     const [toX, toY] = [camera.screenX(to[0]), camera.screenY(to[1])];
     pen.strokeStyle = color;
     pen.lineWidth = 1.5;
@@ -47,8 +47,10 @@ function drawPush(pen, viewer, { by, player, mover: id = 0, force, to }) {
   if (labelAt && !isOwn && by) drawLabel(pen, plain(by, 20), labelAt[0], labelAt[1], color);
 }
 
-/** Streaks that drift the way of the players' wind.
- * @param {CanvasRenderingContext2D} pen @param {Viewer} viewer @param {Push[]} pushes */
+/**
+ * Streaks that drift the way of the players' wind.
+ * @param {CanvasRenderingContext2D} pen @param {Viewer} viewer @param {Push[]} pushes
+ */
 function drawWind(pen, { camera, client, world }, pushes) {
   const winds = pushes.filter(({ mover }) => !mover);
   const [x, y] = [0, 1].map((axis) => winds.reduce((sum, { force }) => sum + force[axis], 0));
@@ -102,15 +104,18 @@ export class Stage {
     if (this.#scenery?.geometry !== geometry) this.#scenery = new Scenery(geometry);
 
     // Your own forces are drawn as they are now, not as the daemon last told of them.
-    const others = viewer.pushes.filter(({ player }) => player !== client.you?.player);
+    const others = viewer.pushes.filter(({ player }) => !player || player !== viewer.player);
     const pushes = [...viewer.ownPushes, ...others];
     const movers = visibleMovers(viewer);
     this.#scenery.draw(pen, camera);
     drawWind(pen, viewer, pushes);
     this.#trails.draw(pen, viewer, movers);
     this.#scenery.drawLinks(pen, camera, world);
+    // In a scrum, arrows on top would strike out the names.
+    const shown = pushes.slice(0, MAX_PUSH_ARROWS);
+    for (const push of shown) if (!push.to) drawPush(pen, viewer, push);
     drawMovers(pen, viewer, movers);
-    for (const push of pushes.slice(0, MAX_PUSH_ARROWS)) drawPush(pen, viewer, push);
+    for (const push of shown) if (push.to) drawPush(pen, viewer, push);
     drawNames(pen, viewer, movers);
 
     if (!subject || subject.id !== viewer.selected) return;

@@ -56,7 +56,7 @@ export class Steering {
   apply() {
     const viewer = this.#viewer;
     const { client, camera, subject, grab } = viewer;
-    const mine = { by: "", player: client.you?.player };
+    const mine = { by: "", player: viewer.player };
     /** @type {Push[]} */ const pushes = [];
 
     const other = subject && viewer.mayPush(subject) ? subject.id : undefined;

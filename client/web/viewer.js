@@ -37,6 +37,11 @@ export class Viewer {
     return (this.selected ? this.world.find(this.selected) : undefined) ?? this.world.me;
   }
 
+  /** Your id among the room's players. Those of a replay were recorded, so you are none. */
+  get player() {
+    return this.client.geometry?.replay ? undefined : this.client.you?.player;
+  }
+
   get isSeated() {
     return this.client.you?.seat !== undefined;
   }
@@ -47,7 +52,7 @@ export class Viewer {
 
   /** @param {Mover} mover */
   mayPush({ owner, shared, fixed }) {
-    return this.isSeated && !fixed && (owner ? owner === this.client.you?.player : shared);
+    return this.isSeated && !fixed && (owner ? owner === this.player : shared);
   }
 
   toggleFollow() {

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 import * as jostle from "../../client/js/jostle.js";
-import { freePorts, startDaemon, startRelay, until } from "./daemon.js";
+import { freePorts, scratchFolder, startDaemon, startRelay, until } from "./daemon.js";
 
 const ARENA = {
   size: [100, 60],
@@ -131,6 +131,24 @@ test("a cut link resumes the seat and its forces, and loses no event", async (t)
   assert.deepEqual(statuses.slice(0, 2), ["reconnecting", "joined"]);
   assert.deepEqual(client.you, you);
   await until(async () => (await admin.command("pushes")).pushes.length === 1);
+});
+
+test("a seat outlasts a restart of the daemon with --data", async (t) => {
+  const flags = ["--data", scratchFolder(t)];
+  const first = await startDaemon(t, ["cradle"], flags);
+  const client = await first.client();
+  const you = await client.join();
+  const { epoch } = client.latest();
+  const heard = [];
+  client.on("message", ({ data }) => heard.push(data));
+  await client.say("before");
+  await until(() => heard.length);
+  await first.stop();
+  await startDaemon(t, ["cradle"], flags, first.ports);
+  await until(() => client.status === "joined" && client.latest().epoch !== epoch);
+  assert.deepEqual(client.you, you);
+  await client.say("after");
+  await until(() => heard.includes("after"));
 });
 
 test("a seat that has lapsed is taken afresh", async (t) => {

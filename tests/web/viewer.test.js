@@ -1,0 +1,245 @@
+// The viewer and the example page, in real Chromium.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import http from "node:http";
+import net from "node:net";
+import path from "node:path";
+import test from "node:test";
+import { inViewer, onPage, PHONE, startBrowser, whenJoined } from "./browser.js";
+import {
+  atEnd, listen, ROOT, runProgram, scratchFolder, startDaemon, TOKEN, until,
+} from "./daemon.js";
+
+const YARD = {
+  size: [60, 40],
+  max_blow: 5,
+  actions: ["wave", "bow"],
+  about: "A yard.",
+  movers: [{ name: "crate", at: [40, 20], radius: 3, mass: 7, damping: 3 }],
+  player: { at: [10, 20], radius: 2, damping: 3, max_force: 20 },
+};
+
+const shows = (page, selector, text) =>
+  until(async () => (await page.textContent(selector)).includes(text));
+const pushesOf = async (admin) => (await admin.command("pushes")).pushes;
+const moverOf = async (admin, mover) => (await admin.command("get", { mover })).movers[0];
+
+async function visit(t, scenes, query = "", device = undefined) {
+  const daemon = await startDaemon(t, scenes);
+  const open = await startBrowser(t);
+  const page = await open(daemon.url + query, device);
+  return { daemon, open, page, you: await whenJoined(page), admin: await daemon.admin() };
+}
+
+test("two pages and a nanomsg client share a goal, and a reload keeps its mallet", async (t) => {
+  const { daemon, open, admin, page: ann, you } = await visit(t, ["hockey"], "?name=Ann");
+  const bob = await open(`${daemon.url}?name=Bob`);
+  const bobs = await whenJoined(bob);
+  assert.deepEqual([you.seat, bobs.seat], [0, 1]);
+  const watcher = runProgram(t, "jostle", ["--server", daemon.server, "watch", "--json"]);
+  await until(async () => (await admin.command("players")).count === 3);
+  await shows(bob, "#players", "Ann");
+
+  // Bob stands aside, and Ann drives the puck straight ahead.
+  await bob.keyboard.down("ArrowUp");
+  await until(async () => (await moverOf(admin, bobs.mover)).at[1] > 30);
+  await shows(ann, "#players", "pushes 620 N");
+  await ann.keyboard.down("d");
+  await until(() => admin.command("get").then(({ state }) => state.score[0] > 0));
+  await admin.command("pause");
+  await ann.keyboard.up("d");
+  const { score } = (await admin.command("get")).state;
+  for (const page of [ann, bob]) await shows(page, "#scores .numbers", score.join(""));
+  await until(() => watcher.output.includes(`"score":${JSON.stringify(score)}`));
+
+  await ann.reload();
+  assert.deepEqual(await whenJoined(ann), you);
+  await admin.command("resume");
+  await ann.keyboard.down("s");
+  await until(async () => (await moverOf(admin, you.mover)).at[1] < 10);
+
+  // A window opened from Ann's gets a copy of her storage, as a duplicated tab does.
+  const [twin] = await Promise.all([
+    ann.waitForEvent("popup"),
+    ann.evaluate(() => void window.open(location.href)),
+  ]);
+  await twin.waitForURL(/name=Ann/);
+  assert.equal((await whenJoined(twin)).seat, undefined);
+  await shows(twin, "#status", "Watching");
+  assert.deepEqual(await whenJoined(ann), you);
+});
+
+test("hostile names stay text", async (t) => {
+  const hostile = '<img src=x onerror="document.title=1"><b>';
+  const scene = { ...YARD, about: hostile, actions: [hostile.slice(0, 20)] };
+  const query = `?name=${encodeURIComponent(hostile)}&room=${encodeURIComponent(hostile)}`;
+  const { page, admin } = await visit(t, [scene], query);
+  await admin.join({ name: hostile });
+  await admin.say(hostile);
+  await admin.command("tell", { data: hostile });
+  await admin.command("state", { key: "<b>", value: [[hostile, { a: hostile }], [null]] });
+  await admin.command("set", { mover: "crate", label: hostile });
+  await page.mouse.click(...(await onPage(page, [40, 20])));
+  for (const id of ["#players", "#messages", "#banner", "#scores", "#about", "#subject"])
+    await shows(page, id, hostile);
+  await shows(page, "#actions", "<img");
+  assert.equal(await page.locator("b, img:not(h1 img)").count(), 0);
+});
+
+test("the mouse selects, drags and blows, and the keys act", async (t) => {
+  const { page, admin } = await visit(t, [YARD]);
+  await page.mouse.move(...(await onPage(page, [40, 20])));
+  await page.mouse.down();
+  await page.mouse.move(...(await onPage(page, [45, 30])), { steps: 4 });
+  await until(async () => Math.abs((await moverOf(admin, "crate")).at[1] - 30) < 0.5);
+  await shows(page, "#players", "pulls crate");
+  await page.mouse.up();
+  await shows(page, "#figures", "7.00 kg");
+
+  await page.mouse.down({ button: "right" });
+  await page.mouse.move(...(await onPage(page, [25, 30])), { steps: 4 });
+  await shows(page, "#forces", "wind5.00 N at 180°");
+  await page.mouse.up({ button: "right" });
+  await until(async () => (await pushesOf(admin)).length === 0);
+
+  const said = [];
+  admin.on("message", ({ data }) => said.push(data));
+  await admin.join({ role: "spectator" });
+  for (const key of ["Space", "2", "3"]) await page.keyboard.press(key);
+  await page.click("#actions button");
+  await page.keyboard.press("Enter");
+  await page.keyboard.type("wasd 1\n");
+  await until(() => said.length === 4);
+  assert.deepEqual(said, ["wave", "bow", "wave", "wasd 1"]);
+
+  const scale = await inViewer(page, ({ camera }) => camera.scale);
+  await page.mouse.move(400, 400);
+  await page.mouse.wheel(0, -500);
+  await until(async () => (await inViewer(page, ({ camera }) => camera.scale)) > 2 * scale);
+  await page.locator("#lag").fill("300");
+  await until(() => inViewer(page, ({ client }) => client.stats.latency >= 300));
+});
+
+test("on a phone it fits, and the stick pushes while a second finger acts", async (t) => {
+  const { page, admin } = await visit(t, [YARD], `#token=${TOKEN}`, PHONE);
+  await page.locator("#actions button").first().waitFor();
+  for (const control of await page.locator("header > :visible, main button:visible").all()) {
+    const { x, width } = await control.boundingBox();
+    assert.ok(x >= 0 && x + width <= PHONE.viewport.width);
+  }
+  const touches = await page.context().newCDPSession(page);
+  const touch = (type, touchPoints) =>
+    touches.send("Input.dispatchTouchEvent", { type, touchPoints });
+  const stick = await page.locator("#stick").boundingBox();
+  const thumb = { id: 1, x: stick.x + stick.width / 2, y: stick.y + 5 };
+  await touch("touchStart", [thumb]);
+  await until(async () => (await pushesOf(admin))[0]?.force[1] > 19);
+  const action = await page.locator("#actions button").first().boundingBox();
+  await touch("touchStart", [thumb, { id: 2, x: action.x + 30, y: action.y + 20 }]);
+  await shows(page, "#messages", "wave");
+  await touch("touchEnd", []);
+  await until(async () => (await pushesOf(admin)).length === 0);
+});
+
+test("the token leaves the address bar, and gives pause, step and reset", async (t) => {
+  const query = "?room=scene";
+  const { page, open, daemon, admin } = await visit(t, ["gas", YARD], `${query}#token=${TOKEN}`);
+  assert.equal(page.url(), daemon.url + query);
+  const read = () => admin.command("get", { room: "scene" });
+  await page.click("#pause");
+  await shows(page, "#status", "paused");
+  const { tick } = await read();
+  await page.click("#step");
+  await until(async () => (await read()).tick === tick + 1);
+  await admin.command("remove", { room: "scene", mover: "crate" });
+  await page.click("#reset");
+  await until(async () => (await read()).count === 2);
+  await page.selectOption("#rooms", "gas");
+  await shows(page, "#frame-rate", "1001 movers");
+
+  const guest = await open(`${daemon.url}#token=stale`);
+  await shows(guest, "#messages", "token was refused");
+  const { player } = await whenJoined(guest);
+  await shows(guest, "#status", "Playing");
+  assert.equal(await guest.isVisible("#pause"), false);
+  await admin.command("evict", { player });
+  await guest.click("#retry");
+  assert.ok((await whenJoined(guest)).player > player);
+});
+
+test("a password is asked for until it is right, behind a proxy's path", async (t) => {
+  const daemon = await startDaemon(t, [YARD], ["--password", "sesame"]);
+  const proxy = net.createServer((near) => {
+    const far = net.connect(daemon.ports[1], "127.0.0.1");
+    near.on("data", (bytes) => {
+      const text = bytes.toString("latin1").replace(/^GET \/(?!play\/)/, "GET /outside/");
+      far.write(text.replace(/^GET \/play\//, "GET /"), "latin1");
+    });
+    far.pipe(near);
+    near.on("error", () => far.destroy()).on("close", () => far.destroy());
+    far.on("error", () => near.destroy());
+  });
+  atEnd(t, () => proxy.close());
+  const page = await (await startBrowser(t))(`http://127.0.0.1:${await listen(proxy)}/play/`);
+  await page.fill("#password", "barley");
+  await page.keyboard.press("Enter");
+  await shows(page, "#gate-fault", "not it");
+  await page.fill("#password", "sesame");
+  await page.keyboard.press("Enter");
+  await shows(page, "#status", "Playing");
+});
+
+test("a replay's timeline pauses, seeks, steps and changes speed", async (t) => {
+  const file = path.join(scratchFolder(t), "yard.rec");
+  const movers = [{ name: "crate", at: [5, 20], radius: 3, velocity: [1, 0] }];
+  const recorder = await startDaemon(t, [{ ...YARD, movers }], ["--paused", "--record", file]);
+  await (await recorder.admin()).command("step", { ticks: 3000 });
+  await recorder.stop();
+
+  const daemon = await startDaemon(t, [], ["--replay", file]);
+  const page = await (await startBrowser(t))(`${daemon.url}#token=${TOKEN}`);
+  assert.equal((await whenJoined(page)).seat, undefined);
+  await page.click("#replay-pause");
+  await shows(page, "#status", "Replay, paused");
+  for (const [tick, clock] of [[2400, "0:40.0"], [600, "0:10.0"]]) {
+    await page.locator("#seek").fill(String(tick));
+    await shows(page, "#clock", `${clock} / 0:50.0`);
+    assert.equal(await inViewer(page, ({ world }) => world.find("crate").x), 5 + tick / 60);
+  }
+  await page.click("#replay-step");
+  await until(async () => (await page.inputValue("#seek")) === "601");
+  await page.mouse.click(...(await onPage(page, [15, 20])));
+  await shows(page, "#figures", "speed1.00 m/s");
+
+  await page.selectOption("#speed", "16");
+  await until(() => inViewer(page, ({ world }) => world.speed === 16));
+  await page.click("#replay-pause");
+  await shows(page, "#clock", "0:50.0 / 0:50.0");
+  await shows(page, "#status", "paused");
+  await page.selectOption("#speed", "1");
+  await page.keyboard.press("Space");
+  await until(() => inViewer(page, ({ world }) => !world.paused && world.tick < 2400));
+});
+
+test("the example page plays from another origin, and is the one in the docs", async (t) => {
+  const source = readFileSync(path.join(ROOT, "docs/examples/game.html"), "utf8");
+  assert.ok(source.split("\n").length <= 40);
+  assert.ok(readFileSync(path.join(ROOT, "docs/javascript.md"), "utf8").includes(source));
+  const daemon = await startDaemon(t, ["hockey"]);
+  const html = source.replace("http://127.0.0.1:7701/", daemon.url);
+  assert.notEqual(html, source);
+  const site = http.createServer((_, out) => out.setHeader("Content-Type", "text/html").end(html));
+  atEnd(t, () => site.close());
+  const page = await (await startBrowser(t))(`http://127.0.0.1:${await listen(site)}/`);
+  await shows(page, "h1", "0 : 0");
+
+  const isRedAt = (x, y) =>
+    page.evaluate(([column, row]) => {
+      const pen = document.querySelector("canvas").getContext("2d");
+      const [red, green] = pen.getImageData(column, row, 1, 1).data;
+      return red > 2 * green;
+    }, [15 * x, 540 - 15 * y]);
+  await until(() => isRedAt(10, 18));
+  await page.keyboard.down("ArrowUp");
+  await until(() => isRedAt(10, 33.8));
+});
