@@ -8,7 +8,9 @@
 typedef LIST(char) Buffer;
 
 static inline void buffer_add(Buffer *buffer, const void *bytes, size_t length) {
-    list_reserve(buffer, buffer->count + length + 1);
+    if (!buffer->items || buffer->count + length >= buffer->capacity)
+        buffer->items =
+            memory_grow(buffer->items, &buffer->capacity, buffer->count + length + 1, 1);
     if (length)
         memcpy(buffer->items + buffer->count, bytes, length);
     buffer->count += (uint32_t)length;

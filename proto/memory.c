@@ -52,6 +52,11 @@ void *memory_grow(void *items, uint32_t *capacity, size_t wanted, size_t size) {
     return memory_resize(items, roomy, size);
 }
 
+void *memory_clear(void *items, uint32_t *capacity, size_t wanted, size_t size) {
+    return memset(wanted < *capacity ? items : memory_grow(items, capacity, wanted + 1, size), 0,
+                  wanted * size);
+}
+
 static uint32_t id_at(const void *items, size_t size, uint32_t position) {
     return *(const uint32_t *)((const char *)items + position * size);
 }

@@ -19,6 +19,9 @@ void *memory_aligned(size_t count, size_t size);
 // Returns `items` with room for at least `wanted`, and updates `capacity`.
 void *memory_grow(void *items, uint32_t *capacity, size_t wanted, size_t size);
 
+// The same, with those `wanted` zeroed.
+void *memory_clear(void *items, uint32_t *capacity, size_t wanted, size_t size);
+
 // A zeroed list is empty. The macros take a pointer to one, and evaluate it more than once.
 #define LIST(Type)                                                                                 \
     struct {                                                                                       \
@@ -41,8 +44,10 @@ void *memory_grow(void *items, uint32_t *capacity, size_t wanted, size_t size);
 #define list_resize(list, wanted) (list_reserve(list, wanted), (void)((list)->count = (wanted)))
 
 #define list_clear_to(list, wanted)                                                                \
-    (list_reserve(list, (size_t)(wanted) + 1), (list)->count = (wanted),                           \
-     (void)memset((list)->items, 0, (list)->count * list_item_size(list)))
+    ((list)->count = (wanted),                                                                     \
+     (list)->items =                                                                               \
+         memory_clear((list)->items, &(list)->capacity, (list)->count, list_item_size(list)),      \
+     (void)0)
 
 #define list_insert(list, index, ...)                                                              \
     (list_reserve(list, (list)->count + 1),                                                        \

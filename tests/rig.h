@@ -44,9 +44,9 @@ struct Rig {
 // Between a scene's text and that of its rules.
 #define WITH_RULES "\nrules: test.lua\n---\n"
 
-// `scene` is a scene's text, a built-in scene's name, or NULL. The host is filled in. With a disk
+// `text` is a scene's text, a built-in scene's name, or NULL. The host is filled in. With a disk
 // and a scene, the rooms are kept in the folder "data". NULL on a fault.
-Rig *rig_create(const char *scene, ServiceConfig config, Fault *fault);
+Rig *rig_create(const char *text, ServiceConfig config, Fault *fault);
 void rig_destroy(Rig *rig);
 // Ends the service without a word, as kill -9 would, and starts another. Peers connect to it anew.
 void rig_kill(Rig *rig);

@@ -59,7 +59,7 @@ void session_free(Session *session);
 
 // Returns the request's id, or 0 if too many are unanswered.
 uint32_t session_request(Session *session, json_t *command, Micros now);
-void session_forget_request(Session *session, uint32_t request);
+void session_forget_request(Session *session, uint32_t id);
 
 // Takes the reference to `fields`.
 void session_join(Session *session, json_t *fields);

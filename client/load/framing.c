@@ -2,7 +2,7 @@
 
 #include "proto/limits.h"
 
-static const Frame incomplete = {FRAME_INCOMPLETE};
+static const Frame incomplete = {.kind = FRAME_INCOMPLETE};
 static const Frame stranger = {FRAME_FAILURE, .body = "the peer is not a Jostle daemon"};
 
 static uint64_t big_endian_at(const char *bytes, size_t count) {

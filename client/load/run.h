@@ -16,11 +16,11 @@ typedef struct {
     const char *name;
     // Says with bot_want what to hold until the next call. NULL for one that sends no input.
     void (*think)(Bot *bot, Micros now);
-    bool looks; // it needs the movers, so it decodes them
-    bool stalls, churns;
     Script *script;
     double share;
     uint32_t count;
+    bool looks; // it needs the movers, so it decodes them
+    bool stalls, churns;
 } Habit;
 
 typedef struct {

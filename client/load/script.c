@@ -71,8 +71,8 @@ static int push_mover(lua_State *lua, const StreamMover *mover) {
 
 static Vec check_vec(lua_State *lua, int argument, double limit) {
     luaL_checktype(lua, argument, LUA_TTABLE);
-    bool is_pair = (lua_rawgeti(lua, argument, 1) == LUA_TNUMBER) &
-                   (lua_rawgeti(lua, argument, 2) == LUA_TNUMBER);
+    bool is_pair = lua_rawgeti(lua, argument, 1) == LUA_TNUMBER;
+    is_pair &= lua_rawgeti(lua, argument, 2) == LUA_TNUMBER;
     Vec v = {lua_tonumber(lua, -2), lua_tonumber(lua, -1)};
     lua_pop(lua, 2);
     luaL_argcheck(lua, is_pair && vec_length(v) <= limit, argument,

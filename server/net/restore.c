@@ -15,12 +15,11 @@ typedef struct {
     uint64_t refused;
 } Restoring;
 
-static uint32_t position_of(const Restoring *restoring, const char *name) {
-    uint32_t position = 0;
-    while (position < restoring->rooms.count &&
-           strcmp(restoring->rooms.items[position]->name, name) != 0)
-        position++;
-    return position;
+static Room **find_room(const Restoring *restoring, const char *name) {
+    list_each (room, &restoring->rooms)
+        if (strcmp((*room)->name, name) == 0)
+            return room;
+    return NULL;
 }
 
 static bool reopen(Restoring *restoring, const char *name, Reader *in) {
@@ -39,14 +38,16 @@ static bool reopen(Restoring *restoring, const char *name, Reader *in) {
 static bool apply_entry(Restoring *restoring, uint8_t kind, Reader *in) {
     Name name;
     read_sized_text(in, name, sizeof name);
-    uint32_t position = position_of(restoring, name);
-    if (position == restoring->rooms.count)
-        return kind == KEPT_OPEN && position < MAX_ROOMS && reopen(restoring, name, in);
-    Room *room = restoring->rooms.items[position];
+    Room **found = find_room(restoring, name);
+    if (!found)
+        return kind == KEPT_OPEN && restoring->rooms.count < MAX_ROOMS &&
+               reopen(restoring, name, in);
+    Room *room = *found;
     while (kind == KEPT_ROOM && reader_left(in) && !in->failed)
         restoring->refused += !journal_apply(room, in, service_now(restoring->service));
     if (kind == KEPT_CLOSE) {
         room_destroy(room);
+        size_t position = (size_t)(found - restoring->rooms.items);
         list_remove(&restoring->rooms, position);
     }
     return !in->failed && (kind == KEPT_ROOM || kind == KEPT_CLOSE);
@@ -133,7 +134,7 @@ static void replace_venues(Restoring *restoring, uint32_t restarts) {
     Service *service = restoring->service;
     for (uint32_t i = service->venues.count; i-- > 0;) {
         const char *name = service->venues.items[i]->room->name;
-        bool is_stored = position_of(restoring, name) < restoring->rooms.count;
+        bool is_stored = find_room(restoring, name);
         if (!is_stored && was_offered(restoring->scene_names, name))
             service_log(service, LOG_INFO, "%s: it was closed, and stays so until the op open",
                         name);

@@ -77,7 +77,7 @@ void service_receive(Service *service, const Route *route, const void *body, siz
 Micros service_work(Service *service);
 
 // For a transport that knows when a connection has gone. Its player keeps the seat, for a while.
-void service_disconnect(Service *service, uint32_t connection);
+void service_disconnect(Service *service, uint32_t id);
 
 // Whether someone who gives this secret, which may be empty, gets past the password.
 bool service_admits(Service *service, const char *secret);

@@ -219,7 +219,7 @@ void members_see_off(Service *service, Venue *venue);
 // streams.c
 void streams_lay_out_channels(Venue *venue);
 uint32_t streams_nearest_channel(const Venue *venue, double rate);
-void stream_switch_channel(Service *service, Connection *connection, uint32_t channel);
+void stream_switch_channel(Service *service, Connection *connection, uint32_t index);
 void stream_leave_channel(Service *service, Connection *connection);
 void stream_start_afresh(Service *service, Stream *stream);
 // For a room whose time has jumped, or whose rate has changed.

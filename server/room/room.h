@@ -180,4 +180,4 @@ void room_admit(Room *room, Player player);
 void room_lapse_forces(Room *room, Micros silent_before);
 // Ends the forces that a player holds without a time limit.
 void room_let_go(Room *room, const Player *player);
-void room_leave(Room *room, uint32_t player, LeaveReason reason);
+void room_leave(Room *room, uint32_t id, LeaveReason reason);

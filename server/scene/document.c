@@ -66,7 +66,7 @@ bool document_parse(Document *document, const char *bytes, size_t length, Fault 
     if (!encoding) {
         parsed = parse_utf8(document, bytes, length, fault);
     } else if (narrow(encoding, bytes, length, &text)) {
-        parsed = parse_utf8(document, text.items, text.count, fault);
+        parsed = parse_utf8(document, buffer_text(&text), text.count, fault);
     } else {
         fault_set(fault, FAULT_BAD_REQUEST,
                   "the file starts like %s text, but is not; save it as UTF-8", encoding);

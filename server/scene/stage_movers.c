@@ -293,9 +293,14 @@ bool stage_set(Stage *stage, Mover *mover, json_t *keys, Fault *fault) {
     world_set_mover(stage->world, mover->id, &def.body);
 
     mover->jumps += json_object_get(keys, "at") != NULL;
-    Profile *profile = profile_for(&def, mover->profile);
-    stage_forget(stage, mover);
-    dress(stage, mover, profile);
+    Mover old = *mover;
+    mover->profile = profile_for(&def, old.profile);
+    if (mover->profile == old.profile) {
+        old.profile->references--;
+        return true;
+    }
+    stage_forget(stage, &old);
+    dress(stage, mover, mover->profile);
     return true;
 }
 

@@ -150,6 +150,8 @@ static void collect_movers(World *world) {
         uint32_t count =
             pick_near(world, world->pairs.items + first, left < CHUNK ? left : CHUNK, near);
         for (uint32_t i = 0; i < count; i++) {
+            // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.ArraySubscript): pick_near filled
+            // them
             __builtin_prefetch(&world->traits[near[i].a]);
             __builtin_prefetch(&world->traits[near[i].b]);
             meetings[i] = meeting_of_movers(

@@ -80,7 +80,7 @@ static void receive_all(NanomsgPort *port, Clients *clients) {
     for (Delivery delivery; nanomsg_port_receive(port, &delivery);
          nanomsg_port_release(&delivery)) {
         uint32_t id = delivery.route.connection, position = list_seek_id(clients, id);
-        if (position == clients->count || clients->items[position].id != id)
+        if (!list_find_id(clients, id))
             list_insert(clients, position, (Client){id, delivery.route});
     }
 }

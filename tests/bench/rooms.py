@@ -7,7 +7,7 @@ SECONDS = 5
 def print_row(title: str, scene: str, rooms: int) -> None:
     with scratch() as folder, running(folder, scene) as daemon:
         for index in range(1, rooms):
-            daemon.client.open_room(f"room {index}", scene if scene.isalpha() else "bench")
+            daemon.client.open_room(f"room {index}", scene=scene if scene.isalpha() else "bench")
         daemon.rates(1)
         rates = daemon.rates(SECONDS)
         print(f"{title:<34}{rates['ticks'] / rooms:>8.1f}{100 * rates['cpu_seconds']:>7.1f}"

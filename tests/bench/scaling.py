@@ -16,7 +16,8 @@ def seconds_for(work: Callable[[], object]) -> float:
 
 
 def measure(count: int) -> Dict[str, float]:
-    movers = [{"name": f"m{i}", "at": [2 * (i % 999) + 1, 2 * (i // 999) + 1]} for i in range(count)]
+    movers = [{"name": f"m{i}", "at": [2 * (i % 999) + 1, 2 * (i // 999) + 1]}
+              for i in range(count)]
     with scratch() as folder:
         with running(folder, "size: [2000, 2000]", "--paused") as daemon:
             spawning = seconds_for(lambda: daemon.client.spawn(count=count))

@@ -23,13 +23,13 @@ def print_journalling() -> None:
 def print_checkpoints() -> None:
     recoveries: List[float] = []
     with scratch() as folder:
-        for options in ([], ["--data", "data"]):
-            with running(folder, gas(100000), *options) as daemon:
+        for options in ("", "--data data"):
+            with running(folder, gas(100000), *options.split()) as daemon:
                 daemon.rates(1)
                 rates = daemon.rates(12)
             print(f"100,000 movers, 12 s, {12 * rates.get('checkpoints', 0):.0f} checkpoints:"
-                  f" {12 * rates['late_ticks']:.0f} late ticks, {100 * rates['cpu_seconds']:.0f}% CPU",
-                  flush=True)
+                  f" {12 * rates['late_ticks']:.0f} late ticks,"
+                  f" {100 * rates['cpu_seconds']:.0f}% CPU", flush=True)
         for round_number in range(6):
             with running(folder, gas(100000), "--data", "data") as daemon:
                 recoveries.append(daemon.seconds_to_start)
@@ -42,7 +42,8 @@ def print_checkpoints() -> None:
 def print_recording(scene: str) -> None:
     with scratch() as folder, running(folder, scene, "--record", "match") as daemon:
         daemon.load("--clients", 2, "--duration", "5s")
-        print(f"recording {scene} with 2 players: {(folder / 'match').stat().st_size / 5e3:.1f} kB/s")
+        size = (folder / "match").stat().st_size
+    print(f"recording {scene} with 2 players: {size / 5e3:.1f} kB/s")
 
 
 if __name__ == "__main__":

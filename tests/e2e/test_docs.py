@@ -13,7 +13,8 @@ from harness import BIN, PATIENCE, ROOT, Case, free_port, run
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 # Each is the job of another suite, or of CI itself.
-RUN_ELSEWHERE = ("./dev ", "cmake ", "cc ", "./follower", "npm ", "pip ", "python", "node ", "sudo ")
+RUN_ELSEWHERE = ("./dev ", "cmake ", "cc ", "./follower", "npm ", "pip ", "python", "node ",
+                 "sudo ")
 
 
 def blocks(page, language):
@@ -34,9 +35,10 @@ class DocsTest(Case):
             return self.daemon(*words[1:], cwd=self.folder)
         daemon = daemon or self.daemon("boulder")
         line = line.split("  #")[0].replace("7700", str(daemon.port))
+        line = line.replace("7701", str(daemon.port + 1))
         is_load = words[:2] == ["jostle", "load"]
         result = subprocess.run(
-            line.replace("7701", str(daemon.port + 1)) + " --duration 1s --ramp 0 --clients 2" * is_load,
+            line + " --duration 1s --ramp 0 --clients 2" * is_load,
             shell=True, cwd=self.folder, capture_output=True, text=True, stdin=subprocess.DEVNULL,
             timeout=PATIENCE, env={**os.environ, "PATH": f"{BIN}:{os.environ['PATH']}",
                                    "JOSTLE_SERVER": daemon.address})
@@ -66,14 +68,16 @@ class DocsTest(Case):
                 self.assertIn(text, tested, page.name)
             for text in blocks(page, "yaml"):
                 if text not in tested:
-                    self.assertEqual(run("jostled", "--check", self.file("a.yaml", text)).stderr, "")
+                    result = run("jostled", "--check", self.file("a.yaml", text))
+                    self.assertEqual(result.stderr, "")
             for text in blocks(page, "json"):
                 for message in re.split(r"\n(?={)", text):
                     json.loads(message)
 
     def test_every_link_leads_somewhere(self):
         for page in PAGES:
-            for path, fragment in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+            links = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text())
+            for path, fragment in links:
                 target = page.parent / path if path else page
                 self.assertTrue(target.exists(), (page.name, path))
                 if fragment:

@@ -98,7 +98,8 @@ class GameTest(Case):
         for wire in self.players:
             wire.call("pull", mover="boulder", to=[54, 18])
         self.until(lambda: self.state()["door"] == "open")
-        self.assertNotIn("door", [wall.get("name") for wall in self.server.call("geometry")["walls"]])
+        walls = self.server.call("geometry")["walls"]
+        self.assertNotIn("door", [wall.get("name") for wall in walls])
         self.server.call("reset")
         self.assertEqual(self.state()["door"], "shut")
 
@@ -132,7 +133,7 @@ class GameTest(Case):
 class WatchTest(Case):
     def test_saves_are_loaded_with_the_players_still_there(self):
         rules = "function on_start(e) room.state{key = 'loaded', value = e.reason .. ' %s'} end"
-        scene = "rules: game.lua\nplayer: {}\nmovers: [{name: ball, at: [9, 9], mass: %s}]\nrate: %s"
+        scene = "rules: game.lua\nplayer: {}\nmovers: [{name: ball, at: 9@9, mass: %s}]\nrate: %s"
         self.file("game.lua", rules % "one")
         daemon = self.daemon(self.file("game.yaml", scene % (1, 60)), "--watch")
         self.start_jostle(daemon, "view", "--seconds", "5m", "--name", "ada")

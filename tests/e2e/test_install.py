@@ -56,7 +56,8 @@ class ManualTest(Case):
             words = line.split()
             self.assertEqual(wanted, shell(
                 f"source {ROOT}/packaging/completion.bash; COMP_WORDS=({line}); set +e;"
-                f"COMP_CWORD={len(words) - 1}; _{words[0]} {BIN}/{words[0]} {words[-1]} {words[-2]};"
+                f"COMP_CWORD={len(words) - 1};"
+                f"_{words[0]} {BIN}/{words[0]} {words[-1]} {words[-2]};"
                 "echo ${COMPREPLY[*]}").strip())
 
 
@@ -75,12 +76,14 @@ class InstallTest(Case):
         self.assertIn("boulder", shell(f"{programs}/jostle view --seconds 1", **place))
 
     def cmake_project(self, lines):
-        self.file("CMakeLists.txt", "cmake_minimum_required(VERSION 3.22)\nproject(game C)\n" + lines)
+        self.file("CMakeLists.txt",
+                  "cmake_minimum_required(VERSION 3.22)\nproject(game C)\n" + lines)
 
     def test_the_package_serves_pkg_config(self):
         shell(f"cpack --config {BIN}/../CPackConfig.cmake -B . && dpkg-deb -x *.deb root",
               cwd=self.folder)
-        self.assertRegex(shell("dpkg-deb -f *.deb Depends", cwd=self.folder), "evlib-uv.*libnanomsg")
+        self.assertRegex(shell("dpkg-deb -f *.deb Depends", cwd=self.folder),
+                         "evlib-uv.*libnanomsg")
         usr = self.folder / "root/usr"
         for file in ("lib/systemd/system/jostled.service", "share/man/man1/jostled.1",
                      "share/bash-completion/completions/jostle", "share/jostle/scene.schema.json"):
@@ -90,7 +93,8 @@ class InstallTest(Case):
                              PKG_CONFIG_PATH=f"{library}/pkgconfig", LD_LIBRARY_PATH=str(library))
 
     def test_an_install_serves_find_package(self):
-        self.cmake_project("find_package(jostle 0.1 REQUIRED)\nadd_executable(follower follower.c)\n"
+        self.cmake_project("find_package(jostle 0.1 REQUIRED)\n"
+                           "add_executable(follower follower.c)\n"
                            "target_link_libraries(follower jostle::jostle)")
         shell(f"cmake --install {BIN}/.. --prefix $PWD/prefix;"
               "cmake -B b -DCMAKE_PREFIX_PATH=$PWD/prefix; cmake --build b", cwd=self.folder)
@@ -100,6 +104,6 @@ class InstallTest(Case):
     def test_a_git_url_serves_fetch_content(self):
         self.cmake_project(re.search(r"```cmake\n(.*?)```", MANUAL, re.S)[1])
         commit = shell("git rev-parse HEAD", cwd=ROOT).strip()
-        shell(f"cmake -B b -DJOSTLE_URL=file://{ROOT} -DJOSTLE_COMMIT={commit}; cmake --build b -j2",
-              cwd=self.folder)
+        shell(f"cmake -B b -DJOSTLE_URL=file://{ROOT} -DJOSTLE_COMMIT={commit};"
+              "cmake --build b -j2", cwd=self.folder)
         self.assert_it_plays(BIN, "b/follower")

@@ -55,7 +55,8 @@ class LimitsTest(Case):
 
     @unittest.skipIf(SANITIZED, "the sanitizers reserve terabytes of address space")
     def test_unfinished_messages_are_bounded_in_all(self):
-        resource.setrlimit(resource.RLIMIT_NOFILE, resource.getrlimit(resource.RLIMIT_NOFILE)[1:] * 2)
+        most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
         daemon = self.daemon(**capped(resource.RLIMIT_DATA, 400 << 20))
         for _ in range(3500):
             try:

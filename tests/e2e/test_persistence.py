@@ -74,7 +74,8 @@ class PersistenceTest(Case):
         daemon.jostle("load", "--clients", 3, "--duration", "2s", "--bot",
                       ROOT / "client/load/bots/sumo.lua")
         daemon.kill()
-        self.assertRegex(run("jostled", "--verify", match).stdout, r"ok: every tick from 0 to \d\d+")
+        self.assertRegex(run("jostled", "--verify", match).stdout,
+                         r"ok: every tick from 0 to \d\d+")
         with self.assertRaisesRegex(AssertionError, "never written over"):
             self.daemon("--record", match)
 

@@ -83,7 +83,8 @@ class WebTest(Case):
         for origin, status in [("http://localhost:5173", 101), ("http://[::1]:8000", 101),
                                ("https://game.example", 101), ("http://game.example", 403),
                                ("http://localhost.evil.example", 403), ("null", 403),
-                               ("http://127.0.0.1.evil.example", 403), ("http://" + "a" * 900, 403)]:
+                               ("http://127.0.0.1.evil.example", 403),
+                               ("http://" + "a" * 900, 403)]:
             self.assertEqual(self.websocket(daemon, Origin=origin).status, status, origin)
         self.assertEqual(self.websocket(daemon, Host="evil.example",
                                         Origin="http://evil.example").status, 403)
@@ -107,8 +108,10 @@ class WebTest(Case):
         player = self.websocket(daemon)
         dice = random.Random(1)
         for request in [b"GET / HTTP/1.1\r\n" + b"X: y\r\n" * 9000, b"GET\r\n\r\n", b"\x16\x03\x01",
-                        b"POST / HTTP/1.1\r\nContent-Length: 9999999\r\n\r\nab", b"GET /%zz%00 \n\n",
-                        b"POST / HTTP/1.1\r\nContent-Length: -1\r\n\r\n", b"CONNECT a:1 HTTP/1.1\r\n\r\n",
+                        b"POST / HTTP/1.1\r\nContent-Length: 9999999\r\n\r\nab",
+                        b"GET /%zz%00 \n\n",
+                        b"POST / HTTP/1.1\r\nContent-Length: -1\r\n\r\n",
+                        b"CONNECT a:1 HTTP/1.1\r\n\r\n",
                         b"GET /../../a HTTP/1.0\r\n\r\n" * 9, b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n",
                         b"GET / HTTP/1.1\r\nUpgrade: h2c\r\nConnection: Upgrade\r\n\r\n",
                         b"GET /ws HTTP/1.1\r\nUpgrade: websocket\r\n\r\n",
@@ -118,7 +121,7 @@ class WebTest(Case):
                 self.assertTrue(player.ask("hello")["ok"])
         for bad in [frame(TEXT, b"\xff\xfe"), frame(0, b"stray"), frame(3, b""), frame(TEXT, b""),
                     frame(BINARY, b"x", length=2 ** 63), frame(9, b"x" * 200), frame(CLOSE, b"x"),
-                    frame(TEXT, b'{"op":"join"}') + frame(CLOSE, b"") + frame(TEXT, b'{"op":"get"}'),
+                    frame(TEXT, b'{"op":"join"}') + frame(CLOSE, b"") + frame(TEXT, b"{}"),
                     *(dice.randbytes(60) for _ in range(30))]:
             stranger = self.websocket(daemon)
             stranger.socket.sendall(bad)

@@ -49,5 +49,6 @@ class WebSocket:
 
     def ask(self, op, **fields):
         self.refs += 1
-        self.socket.sendall(frame(TEXT, json.dumps({"op": op, "ref": self.refs, **fields}).encode()))
+        command = json.dumps({"op": op, "ref": self.refs, **fields})
+        self.socket.sendall(frame(TEXT, command.encode()))
         return self.message(lambda message: message.get("ref") == self.refs)

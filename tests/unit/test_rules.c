@@ -244,7 +244,7 @@ TEST(say_goes_to_rules_and_referees_and_tell_to_its_player) {
 
 TEST(a_thousand_large_events_in_one_tick_all_arrive_in_order) {
     open_live("seed: 1" WITH_RULES "function on_tick(e) for i = 1, e.tick == 30 and 1000 or 0 do "
-                                   "room.tell{data = {i, ('x'):rep(2000)}} end end");
+              "room.tell{data = {i, ('x'):rep(2000)}} end end");
     Peer *peer = rig_connect(rig);
     peer_join(peer, "{events: [message]}");
     peer->loss = 0.05;
