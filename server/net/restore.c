@@ -47,8 +47,9 @@ static bool apply_entry(Restoring *restoring, uint8_t kind, Reader *in) {
         restoring->refused += !journal_apply(room, in, service_now(restoring->service));
     if (kind == KEPT_CLOSE) {
         room_destroy(room);
-        size_t position = (size_t)(found - restoring->rooms.items);
-        list_remove(&restoring->rooms, position);
+        memmove(found, found + 1,
+                (size_t)(restoring->rooms.items + --restoring->rooms.count - found) *
+                    sizeof(Room *));
     }
     return !in->failed && (kind == KEPT_ROOM || kind == KEPT_CLOSE);
 }

@@ -6,6 +6,8 @@
 #include "proto/text.h"
 #include "server/scene/document.h"
 
+#define NO_BREAK_SPACE "\xc2\xa0"
+
 typedef struct {
     yaml_parser_t parser;
     yaml_event_t event; // the one being looked at
@@ -40,7 +42,9 @@ static bool explain_syntax_error(Loader *loader) {
     }
     const char *at =
         parser->buffer.pointer < parser->buffer.last ? (const char *)parser->buffer.pointer : "";
-    const char *hint = *at == '\t'                  ? "; indent with spaces, not tabs"
+    const char *hint = *at == '\t' ? "; indent with spaces, not tabs"
+                       : strstr(loader->text, NO_BREAK_SPACE)
+                           ? "; the file has a no-break space (U+00A0), which YAML takes for text"
                        : strstr(loader->text, "//") ? "; a comment starts with #, not //"
                                                     : "";
     if (parser->context)
@@ -120,6 +124,9 @@ static bool load_member(Loader *loader, int depth, json_t *object) {
         return refuse(loader, "a key must be plain text");
     if (continues_a_number(loader))
         return refuse_comma(loader);
+    if (loader->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
+        strstr(scalar_of(loader), NO_BREAK_SPACE))
+        return refuse(loader, "this key has a no-break space (U+00A0) in it; use a plain space");
     if (json_object_get(object, scalar_of(loader)))
         return refuse(loader, "the key \"%.64s\" is given twice", scalar_of(loader));
     char *key = memory_copy(scalar_of(loader), loader->event.data.scalar.length + 1);

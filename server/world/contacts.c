@@ -143,15 +143,13 @@ static uint32_t pick_near(World *world, const Pair *pairs, uint32_t count, Pair 
 }
 
 static void collect_movers(World *world) {
+    Pair near[CHUNK] = {0};
     for (uint32_t first = 0; first < world->pairs.count; first += CHUNK) {
-        Pair near[CHUNK];
         Meeting meetings[CHUNK];
         uint32_t left = world->pairs.count - first;
         uint32_t count =
             pick_near(world, world->pairs.items + first, left < CHUNK ? left : CHUNK, near);
         for (uint32_t i = 0; i < count; i++) {
-            // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.ArraySubscript): pick_near filled
-            // them
             __builtin_prefetch(&world->traits[near[i].a]);
             __builtin_prefetch(&world->traits[near[i].b]);
             meetings[i] = meeting_of_movers(
