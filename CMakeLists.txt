@@ -30,6 +30,8 @@ endif()
 if(JOSTLE_SANITIZE)
   add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
+  # Without it, gcc takes a struct's last array to be of any length.
+  add_compile_options($<$<C_COMPILER_ID:GNU>:-fsanitize=bounds-strict>)
   add_link_options(-fsanitize=address,undefined)
 endif()
 

@@ -11,7 +11,7 @@ const OpInfo op_table[OP_COUNT] = {
     [OP_GET]      = {"get", "mover? after?", 0,
                      "List the movers, or show one with its forces", "boulder"},
     [OP_GEOMETRY] = {"geometry", "after?", 0, "Show the medium, walls, zones and links", ""},
-    [OP_PLAYERS]  = {"players", "after?", 0, "List the players", ""},
+    [OP_PLAYERS]  = {"players", "role? after?", 0, "List the players", ""},
     [OP_PUSHES]   = {"pushes", "box?", 0, "List who is pushing what", ""},
     [OP_QUERY]    = {"query", "after?", OP_OPEN_KEYS,
                      "Cast a ray, or find the movers in a shape", "circle=50,30,10"},

@@ -79,6 +79,7 @@ static void vector_line(Viewer *viewer, Panel panel, int line, const char *name,
                         const char *unit, Color color) {
     static const char *const arrows[] = {"→", "↗", "↑", "↖", "←", "↙", "↓", "↘"};
     double size = vec_length(v), degrees = round(atan2(v.y, v.x) * 180 / PI) + 0.0;
+    degrees = degrees == -180 ? 180 : degrees;
     char direction[24] = "";
     if (size >= NEGLIGIBLE && viewer->screen.ascii)
         snprintf(direction, sizeof direction, "@%.0f", degrees);

@@ -202,6 +202,13 @@ void draw_world(Viewer *viewer) {
     canvas_finish(&viewer->canvas, &viewer->screen);
 }
 
+static bool is_taken(const Viewer *viewer, Span span) {
+    list_each (label, &viewer->labels)
+        if (label->row == span.row && label->left <= span.right && span.left <= label->right)
+            return true;
+    return span.row < 0;
+}
+
 void draw_label(Viewer *viewer, Vec pixels, double alignment, const char *text, Color color) {
     Screen *screen = &viewer->screen;
     if (!box_contains((Box){{0, -2}, {screen->columns, 2 * screen->rows - 2.01}}, pixels))
@@ -209,8 +216,16 @@ void draw_label(Viewer *viewer, Vec pixels, double alignment, const char *text, 
     int width = screen_text_width(screen, text);
     int column =
         (int)greater(lesser(round(pixels.x - alignment * width), screen->columns - width), 0);
-    screen_text(screen, column, (int)greater(pixels.y / 2, 0), screen->columns, text, color,
-                SEE_THROUGH);
+    // It moves by a row or two rather than cover another.
+    static const int shifts[] = {0, -1, 1, -2, 2};
+    for (size_t i = 0; i < COUNT_OF(shifts); i++) {
+        Span span = {(int)greater(pixels.y / 2, 0) + shifts[i], column, column + width};
+        if (!is_taken(viewer, span)) {
+            list_push(&viewer->labels, span);
+            screen_text(screen, column, span.row, screen->columns, text, color, SEE_THROUGH);
+            return;
+        }
+    }
 }
 
 static void label_mover(Viewer *viewer, const JostleMover *mover, const char *text) {
@@ -226,13 +241,16 @@ static void label_mover(Viewer *viewer, const JostleMover *mover, const char *te
 }
 
 void draw_labels(Viewer *viewer) {
+    viewer->labels.count = 0;
     if (!viewer->world)
         return;
     int labels = 0;
     list_each (zone, &viewer->scenery.zones) {
         Box bounds = shape_bounds(&zone->shape);
-        if (*zone->tag.name && (bounds.high.x - bounds.low.x) * viewer->camera.scale >=
-                                   screen_text_width(&viewer->screen, zone->tag.name))
+        if (*zone->tag.name && viewer->labels.count < MAX_LABELS &&
+            box_contains(camera_shown(viewer), box_centre(bounds)) &&
+            (bounds.high.x - bounds.low.x) * viewer->camera.scale >=
+                screen_text_width(&viewer->screen, zone->tag.name))
             draw_label(viewer, camera_to_pixels(viewer, box_centre(bounds)), 0.5, zone->tag.name,
                        color_or(zone->tag.color, ZONE_COLOR));
     }

@@ -207,7 +207,8 @@ static void ask_what_is_due(Viewer *viewer, const JostleStatus *status) {
     if (viewer->world->players > CROWD)
         replace(&viewer->players, NULL);
     else if (is_long_due && !viewer->asked[ASK_PLAYERS])
-        viewer->asked[ASK_PLAYERS] = ask(viewer, json_pack("{ss}", "op", "players"));
+        viewer->asked[ASK_PLAYERS] =
+            ask(viewer, json_pack("{ssss}", "op", "players", "role", "player"));
     viewer->next_slow_ask = is_long_due ? viewer->now + SECOND : viewer->next_slow_ask;
     viewer->next_ask = is_due ? viewer->now + ASK_EVERY : viewer->next_ask;
 }

@@ -209,6 +209,7 @@ static int run(Cli *cli) {
     canvas_free(&viewer.canvas);
     screen_free(&viewer.screen);
     list_free(&viewer.trails);
+    list_free(&viewer.labels);
     return result;
 }
 

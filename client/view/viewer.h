@@ -59,6 +59,11 @@ typedef struct {
     Micros until;
 } Notice;
 
+// The cells of one row that a label covers.
+typedef struct {
+    int row, left, right;
+} Span;
+
 typedef struct {
     Jostle *client;
     const JostleWorld *world; // this frame's; NULL before the first snapshot
@@ -72,6 +77,7 @@ typedef struct {
     uint32_t selected;
     Trails trails;
     double trail_time;
+    LIST(Span) labels; // of this frame
 
     Scenery scenery, next_scenery;
     uint32_t geometry, joins; // of which `scenery` is

@@ -2,7 +2,7 @@ local TO_WIN = 5
 
 local function publish()
   local rows = {}
-  for _, player in ipairs(room.players().players) do
+  for _, player in ipairs(room.players{role = "player"}.players) do
     local body = room.mover(player.mover)
     if body then rows[#rows + 1] = {player.name, body.data or 0} end
   end

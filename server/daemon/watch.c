@@ -18,22 +18,19 @@ static uint64_t stamp_file(uint64_t digest, const char *path) {
     return digest;
 }
 
-static uint64_t stamp(const Scene *scene) {
-    return scene->built_in ? 0 : stamp_file(stamp_file(0, scene->path), scene->rules_path);
+static uint64_t stamp(const Watched *watched) {
+    return stamp_file(stamp_file(0, watched->path), watched->rules_path);
 }
 
 // A file is read only once it has stood still from one look to the next.
 static void look(uv_timer_t *timer) {
     Watch *watch = timer->data;
-    for (uint32_t i = 0; i < watch->scenes.count; i++) {
-        Watched *watched = &watch->scenes.items[i];
-        const Scene *scene = service_scene(watch->service, i);
-        uint64_t now = stamp(scene);
+    list_each (watched, &watch->scenes) {
+        uint64_t now = stamp(watched);
         if (now == watched->seen && now != watched->loaded) {
-            char path[PATH_BYTES];
-            text_copy(path, sizeof path, scene->path);
-            watched->loaded = now;
-            service_reload(watch->service, path);
+            scene_find_rules(watched->path, watched->rules_path);
+            watched->loaded = stamp(watched);
+            service_reload(watch->service, watched->path);
         }
         watched->seen = now;
     }
@@ -41,8 +38,15 @@ static void look(uv_timer_t *timer) {
 
 void watch_start(Watch *watch, uv_loop_t *loop, Service *service) {
     *watch = (Watch){.service = service, .timer.data = watch};
-    for (const Scene *scene; (scene = service_scene(service, watch->scenes.count));)
-        list_push(&watch->scenes, (Watched){stamp(scene), stamp(scene)});
+    const Scene *scene;
+    for (uint32_t i = 0; (scene = service_scene(service, i)); i++) {
+        Watched watched;
+        text_copy(watched.path, sizeof watched.path, scene->path);
+        text_copy(watched.rules_path, sizeof watched.rules_path, scene->rules_path);
+        watched.loaded = watched.seen = stamp(&watched);
+        if (!scene->built_in)
+            list_push(&watch->scenes, watched);
+    }
     uv_timer_init(loop, &watch->timer);
     uv_timer_start(&watch->timer, look, LOOK_EVERY_MS, LOOK_EVERY_MS);
 }

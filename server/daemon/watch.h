@@ -6,6 +6,7 @@
 #include "server/net/service.h"
 
 typedef struct {
+    char path[PATH_BYTES], rules_path[PATH_BYTES];
     uint64_t loaded, seen; // digests of the files' sizes, times and inodes
 } Watched;
 

@@ -2,19 +2,27 @@
 #include "proto/text.h"
 #include "server/net/state.h"
 
-// For the whole daemon, since nanomsg names no addresses and a guesser can reconnect. A connection
-// that has once been right is not held up by others' guesses.
+// For the whole daemon, since nanomsg names no addresses and a guesser can reconnect.
 enum { GUESSES_A_SECOND = 5, GUESS_BURST = 20 };
 
-static bool check_secret(Request *request, const char *what, const char *secret, const char *guess,
-                         bool *proved) {
-    Allowance *guesses = &request->service->guesses;
-    if (!*proved && allowance_left(guesses, request->actor.now, GUESSES_A_SECOND, GUESS_BURST) < 1)
+// Refusing even the right guess is what protects a short secret, but lets a guesser keep everyone
+// out. A secret this long needs no such help; nor does a connection that has once been right.
+enum { UNGUESSABLE_BYTES = 24 };
+
+static bool check_secret(Request *request, bool is_token, const char *guess, bool *proved) {
+    Service *service = request->service;
+    const char *secret = is_token ? service->token : service->password;
+    Allowance *guesses = is_token ? &service->token_guesses : &service->password_guesses;
+    bool is_right = secrets_equal(secret, guess),
+         is_exempt = *proved || (is_right && strlen(secret) >= UNGUESSABLE_BYTES);
+    if (allowance_left(guesses, request->actor.now, GUESSES_A_SECOND, GUESS_BURST) < 1 &&
+        !is_exempt)
         return fail(request->fault, FAULT_BUSY,
                     "there have been too many wrong guesses; try again in a second");
-    *proved = secrets_equal(secret, guess);
-    guesses->debt += !*proved;
-    return *proved || fail(request->fault, FAULT_FORBIDDEN, "the %s is wrong", what);
+    *proved = is_right;
+    guesses->debt += !is_right;
+    return is_right || fail(request->fault, FAULT_FORBIDDEN, "the %s is wrong",
+                            is_token ? "admin token" : "password");
 }
 
 static bool needs_password(const Request *request) {
@@ -32,8 +40,8 @@ bool access_check(Request *request) {
     const Command *command = request->command;
     Connection *connection = request->connection;
     request->gave_token = *command->token;
-    if (request->gave_token && !check_secret(request, "admin token", service->token, command->token,
-                                             &connection->proved_token))
+    if (request->gave_token &&
+        !check_secret(request, true, command->token, &connection->proved_token))
         return false;
     request->actor.admin = request->gave_token || (request->reply_to->route.transport->is_local &&
                                                    !service->token_was_chosen);
@@ -45,14 +53,12 @@ bool access_check(Request *request) {
         return true;
     if (!*command->password)
         return fail(request->fault, FAULT_FORBIDDEN, "this daemon needs a password");
-    return check_secret(request, "password", service->password, command->password,
-                        &connection->proved_password);
+    return check_secret(request, false, command->password, &connection->proved_password);
 }
 
 bool service_admits(Service *service, const char *secret) {
     bool proved = false;
     Fault fault;
     Request request = {.service = service, .actor.now = service_now(service), .fault = &fault};
-    return !*service->password ||
-           (*secret && check_secret(&request, "password", service->password, secret, &proved));
+    return !*service->password || (*secret && check_secret(&request, false, secret, &proved));
 }

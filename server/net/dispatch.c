@@ -92,6 +92,8 @@ static bool find_venue(Request *request) {
     bool needs_none = command->op == OP_HELLO || command->op == OP_ROOMS || command->op == OP_STATS;
     if (request->venue || command->op == OP_OPEN || (needs_none && !*command->room))
         return true;
+    if (*command->resume)
+        return fail(request->fault, FAULT_NOT_FOUND, NO_SUCH_SEAT);
     if (*command->room)
         return fail(request->fault, FAULT_NOT_FOUND,
                     "there is no room \"%s\"; the op rooms lists them", command->room);

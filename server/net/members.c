@@ -57,7 +57,10 @@ static bool may_join(Request *request) {
     if (own && own != room_find_resumed(request->venue->room, request->command->resume))
         return fail(request->fault, FAULT_BAD_REQUEST,
                     "this connection has a seat already; leave it first");
-    return check_view(request, &request->command->view);
+    // A wrong secret stands in for no password, so it must learn nothing of the room.
+    const char *secret = request->command->resume;
+    return (*secret && !room_find_resumed(request->venue->room, secret)) ||
+           check_view(request, &request->command->view);
 }
 
 static void attach(Request *request, Player *player) {

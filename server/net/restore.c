@@ -54,30 +54,42 @@ static bool apply_entry(Restoring *restoring, uint8_t kind, Reader *in) {
     return !in->failed && (kind == KEPT_ROOM || kind == KEPT_CLOSE);
 }
 
-static bool refuse(const Restoring *restoring, FileKind kind, uint32_t generation,
-                   const RecordFile *file, const Reader *in, Fault *fault) {
-    return fail(fault, FAULT_BAD_REQUEST, "%.250s: at offset %zu: it is malformed",
-                folder_file(restoring->folder, kind, generation, "", (FolderPath){0}),
+static bool refuse(const char *path, const RecordFile *file, const Reader *in, Fault *fault) {
+    return fail(fault, FAULT_BAD_REQUEST, "%.250s: at offset %zu: it is malformed", path,
                 (size_t)((const char *)in->at - file->blob.bytes));
 }
 
-static bool read_rooms(Restoring *restoring, const Contents *contents, Fault *fault) {
-    uint32_t generation = restoring->folder->fallback;
-    for (uint32_t i = 1; i < contents->checkpoint.records.count; i++) {
-        Reader in = contents->checkpoint.records.items[i];
+static void drop_rooms(Restoring *restoring) {
+    list_each (room, &restoring->rooms)
+        room_destroy(*room);
+    list_free(&restoring->rooms);
+}
+
+static bool read_rooms(void *context, const RecordFile *checkpoint, const char *path,
+                       Fault *fault) {
+    Restoring *restoring = context;
+    drop_rooms(restoring);
+    for (uint32_t i = 1; i < checkpoint->records.count; i++) {
+        Reader in = checkpoint->records.items[i];
         Room *room = room_read(&in, service_clock(restoring->service), &restoring->engine);
         if (!room)
-            return refuse(restoring, FILE_CHECKPOINT, generation, &contents->checkpoint, &in,
-                          fault);
+            return refuse(path, checkpoint, &in, fault);
         list_push(&restoring->rooms, room);
     }
+    return true;
+}
+
+static bool apply_journals(Restoring *restoring, const Contents *contents, Fault *fault) {
+    uint32_t generation = restoring->folder->fallback;
     list_each (journal, &contents->journals) {
         for (uint32_t i = 1; i < journal->records.count; i++) {
             for (Reader in = journal->records.items[i]; reader_left(&in);) {
                 uint8_t kind = read_byte(&in);
                 Reader body = read_sized(&in);
                 if (in.failed || !apply_entry(restoring, kind, &body))
-                    return refuse(restoring, FILE_JOURNAL, generation, journal, &body, fault);
+                    return refuse(folder_file(restoring->folder, FILE_JOURNAL, generation, "",
+                                              (FolderPath){0}),
+                                  journal, &body, fault);
             }
         }
         generation++;
@@ -171,19 +183,17 @@ static void log_notes(const Restoring *restoring, Contents *contents) {
 }
 
 static bool restore(Service *service, Folder *folder, const char *path, Fault *fault) {
-    Contents contents;
     Restoring restoring = {.service = service, .folder = folder, .engine = ENGINE_VERSION};
+    Contents contents = {.decode = read_rooms, .context = &restoring};
     bool restored = folder_open(folder, service->disk, path, &contents, fault) &&
-                    read_rooms(&restoring, &contents, fault);
+                    apply_journals(&restoring, &contents, fault);
     log_notes(&restoring, &contents);
     if (restored && contents.checkpoint.records.count) {
         restoring.scene_names = contents.checkpoint.records.items[0];
         read_varint(&restoring.scene_names);
         replace_venues(&restoring, contents.journals.count);
     }
-    list_each (room, &restoring.rooms)
-        room_destroy(*room);
-    list_free(&restoring.rooms);
+    drop_rooms(&restoring);
     contents_free(&contents);
     return restored;
 }

@@ -123,7 +123,7 @@ struct Service {
     bool token_was_chosen, starts_paused;
     uint32_t instance; // tells this run from every other
     Micros started, next_tidy;
-    Allowance guesses, log_lines;
+    Allowance token_guesses, password_guesses, log_lines;
     uint64_t lines_suppressed;
 
     LIST(Scene *) scenes;

@@ -1,5 +1,6 @@
 // --record and --replay: a recording's file. Like the journal, it is written on the other thread.
 #include <errno.h>
+#include <stdio.h>
 
 #include "server/net/state.h"
 #include "server/room/recorder.h"
@@ -10,7 +11,7 @@
 // A replay is read into memory whole.
 #define MAX_RECORDING_BYTES ((uint64_t)2 << 30)
 
-enum { MAX_PENDING_BYTES = 64 << 20, WRITES_A_SYNC = 4 };
+enum { MAX_PENDING_BYTES = 64 << 20, WRITES_A_SYNC = 4, MAX_PARTS_OF_RECORDING = 10000 };
 
 struct Tape {
     Job job; // first, so that it can find the rest
@@ -122,6 +123,15 @@ bool service_record(Service *service, const char *path, Fault *fault) {
     if (!service->venues.count)
         return fail(fault, FAULT_NOT_FOUND, "there is no room to record");
     int file = service->disk->create(service->disk, path, CREATE_NEW);
+    // With a data folder, the daemon must be able to start again with the same flags.
+    char next[PATH_BYTES];
+    for (int part = 2; file == -EEXIST && service->keeper && part < MAX_PARTS_OF_RECORDING;
+         part++) {
+        snprintf(next, sizeof next, "%s.%d", path, part);
+        if ((file = service->disk->create(service->disk, next, CREATE_NEW)) >= 0)
+            service_log(service, LOG_INFO, "%.200s exists, so the recording goes on in %.200s",
+                        path, next);
+    }
     if (file < 0)
         return fail(fault, FAULT_BUSY, "cannot record to %.250s: %s", path,
                     file == -EEXIST ? "it exists, and a recording is never written over"

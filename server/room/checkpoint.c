@@ -27,8 +27,11 @@ RoomImage room_image_take(const Room *room, bool is_private) {
     buffer_add_sized(out, room->state_text.items, room->state_text.count);
     write_players(room, is_private, out);
     buffer_add_varint(out, room->holds.count);
-    list_each (hold, &room->holds)
+    list_each (hold, &room->holds) {
         hold_write(hold, out);
+        buffer_add_double(out, hold->applied.x);
+        buffer_add_double(out, hold->applied.y);
+    }
     buffer_add_varint(out, room->timers.count);
     list_each (timer, &room->timers) {
         buffer_add_sized_text(out, timer->name);
@@ -71,6 +74,18 @@ static void read_players(Room *room, Reader *in, Micros now) {
     }
 }
 
+// They are stored in their order, so each goes to the end.
+static void read_holds(Room *room, Reader *in, Micros now) {
+    for (uint32_t count = read_varint32(in); count && !in->failed; count--) {
+        in->failed |= !hold_restore(room, in, now);
+        Vec applied = {read_double(in), 0};
+        applied.y = read_double(in);
+        in->failed |= !(vec_length(applied) <= 1e6 * MAX_FORCE);
+        if (!in->failed)
+            room->holds.items[room->holds.count - 1].applied = applied;
+    }
+}
+
 static void read_timers(Room *room, Reader *in) {
     uint32_t count = read_varint32(in);
     for (in->failed |= count > MAX_TIMERS; count && !in->failed; count--) {
@@ -93,8 +108,7 @@ static bool read_head(Room *room, Reader *in) {
     json_t *state = json_read_sized(in);
     in->failed |= !room_replace_state(room, state, &(Fault){0});
     read_players(room, in, now);
-    for (uint32_t holds = read_varint32(in); holds && !in->failed; holds--)
-        in->failed |= !hold_restore(room, in, now);
+    read_holds(room, in, now);
     read_timers(room, in);
     return !in->failed;
 }

@@ -112,11 +112,17 @@ bool op_geometry(const Call *call) {
 
 bool op_players(const Call *call) {
     Room *room = call->room;
-    json_set_whole(call->reply, "count", room->players.count);
+    bool is_filtered = json_object_get(call->command->message, "role");
+    json_set_whole(call->reply, "count",
+                   !is_filtered                         ? room->players.count
+                   : call->command->role == ROLE_PLAYER ? room->seated
+                                                        : room->players.count - room->seated);
     json_t *list = new_list(call->reply, "players");
     for (uint32_t i = list_seek_id(&room->players, call->command->after + 1);
          i < room->players.count; i++) {
         const Player *player = &room->players.items[i];
+        if (is_filtered && (player->seat == NO_SEAT) != (call->command->role == ROLE_SPECTATOR))
+            continue;
         if (json_array_size(list) == PLAYERS_A_PAGE) {
             json_set_whole(call->reply, "next", player[-1].id);
             break;

@@ -130,9 +130,7 @@ Player *room_join(Room *room, const Actor *actor, const Command *command, const 
         if (player)
             subscribe(room, player, actor, command);
         else
-            fault_set(
-                fault, FAULT_NOT_FOUND,
-                "no seat in this room has that secret; it may have timed out, so join afresh");
+            fault_set(fault, FAULT_NOT_FOUND, NO_SUCH_SEAT);
         return player;
     }
     if (room->last_player >= INT32_MAX)

@@ -168,6 +168,8 @@ Player *room_player(const Room *room, uint32_t id);
 // 0 if it is gone, or no longer theirs.
 uint32_t room_own_mover(Room *room, const Player *player);
 
+#define NO_SUCH_SEAT "no seat in this room has that secret; it may have timed out, so join afresh"
+
 // Seats a new player under `secret`, or finds the one that the command resumes.
 Player *room_join(Room *room, const Actor *actor, const Command *command, const char *secret,
                   Fault *fault);

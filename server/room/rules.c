@@ -7,8 +7,8 @@
 #include "server/room/rules_state.h"
 
 // For all the calls of one hook in one tick, or after one command.
-#define HOOK_BUDGET ((Budget){10e6, 100 * MILLISECOND})
-#define START_BUDGET ((Budget){100e6, SECOND})
+#define HOOK_BUDGET ((Budget){10e6, 100 * MILLISECOND, false})
+#define START_BUDGET ((Budget){100e6, SECOND, false})
 
 // A hook that never ends would otherwise use up every tick.
 #define REST_AFTER_OVERRUN SECOND

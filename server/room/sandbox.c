@@ -6,7 +6,7 @@
 
 enum { STEPS_A_LOOK = 64 };
 
-// A longer gap between two looks at the clock is more likely the machine's doing than the script's.
+// A longer gap between two looks at the clock may be the machine's doing, so the first is forgiven.
 #define MAX_GAP (20 * MILLISECOND)
 
 static void on_steps(lua_State *lua, lua_Debug *activation);
@@ -38,7 +38,9 @@ void sandbox_spend(lua_State *lua, double steps) {
     Sandbox *sandbox = sandbox_of(lua);
     Micros now = clock_read(sandbox->clock);
     sandbox->left.steps -= steps;
-    sandbox->left.time -= sooner(now - sandbox->last_look, MAX_GAP);
+    Micros gap = now - sandbox->last_look;
+    sandbox->left.time -= sandbox->left.was_forgiven ? gap : sooner(gap, MAX_GAP);
+    sandbox->left.was_forgiven |= gap > MAX_GAP;
     sandbox->last_look = now;
     if (!sandbox->overrun && (sandbox->left.steps < 0 || sandbox->left.time < 0))
         sandbox->overrun = "the rules ran past their budget of time";

@@ -13,6 +13,7 @@ enum { MAX_LUA_BYTES = 32 << 20, MAX_LUA_STRING_BYTES = 256 << 10 };
 typedef struct {
     double steps;
     Micros time;
+    bool was_forgiven;
 } Budget;
 
 typedef struct {

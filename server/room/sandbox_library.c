@@ -26,8 +26,31 @@ static int guard_match(lua_State *lua) {
     return call_original(lua, pattern_cost(lua, 1, 2, true, ORIGINAL_GSUB));
 }
 
+// C code can call C code in a loop, with no instruction between. What it calls goes through these,
+// which look at the clock.
+
+static int call_for_a_price(lua_State *lua) {
+    sandbox_spend(lua, 2);
+    lua_pushvalue(lua, ORIGINAL);
+    lua_insert(lua, 1);
+    lua_call(lua, lua_gettop(lua) - 1, LUA_MULTRET);
+    return lua_gettop(lua);
+}
+
+static int index_for_a_price(lua_State *lua) {
+    sandbox_spend(lua, 2);
+    if (lua_gettop(lua) == 3) {
+        lua_settable(lua, ORIGINAL);
+        return 0;
+    }
+    lua_gettable(lua, ORIGINAL);
+    return 1;
+}
+
 static int guard_gmatch(lua_State *lua) {
-    return call_original(lua, pattern_cost(lua, 1, 2, false, ORIGINAL_GSUB));
+    call_original(lua, pattern_cost(lua, 1, 2, false, ORIGINAL_GSUB));
+    lua_pushcclosure(lua, call_for_a_price, 1);
+    return 1;
 }
 
 static int guard_find(lua_State *lua) {
@@ -75,31 +98,28 @@ static int guard_remove(lua_State *lua) {
     return call_original(lua, lua_isnoneornil(lua, 2) ? 0 : shifted(lua));
 }
 
-static int compare_for_a_price(lua_State *lua) {
-    sandbox_spend(lua, 2);
-    if (lua_isnil(lua, lua_upvalueindex(1))) {
-        lua_pushboolean(lua, lua_compare(lua, 1, 2, LUA_OPLT));
-        return 1;
-    }
-    lua_pushvalue(lua, lua_upvalueindex(1));
-    lua_insert(lua, 1);
-    lua_call(lua, 2, 1);
+static int is_less(lua_State *lua) {
+    lua_pushboolean(lua, lua_compare(lua, 1, 2, LUA_OPLT));
     return 1;
 }
 
 static int guard_sort(lua_State *lua) {
     lua_settop(lua, 2);
-    lua_pushcclosure(lua, compare_for_a_price, 1);
+    if (lua_isnil(lua, 2)) {
+        lua_pop(lua, 1);
+        lua_pushcfunction(lua, is_less);
+    }
+    lua_pushcclosure(lua, call_for_a_price, 1);
     return call_original(lua, 0);
 }
 
 // It installs a copy, to which nothing can be added later. No hook runs in __gc, __mode can make
 // the collector quadratic, and __len would hide a length from the guards above.
 static int set_metatable(lua_State *lua) {
-    static const char *const events[] = {
-        "__index",  "__newindex", "__call", "__tostring", "__name", "__pairs", "__close",
-        "__concat", "__eq",       "__lt",   "__le",       "__add",  "__sub",   "__mul",
-        "__div",    "__idiv",     "__mod",  "__pow",      "__unm",  NULL};
+    static const char *const events[] = {"__index", "__newindex", "__call", "__tostring", "__pairs",
+                                         "__close", "__concat",   "__eq",   "__lt",       "__le",
+                                         "__add",   "__sub",      "__mul",  "__div",      "__idiv",
+                                         "__mod",   "__pow",      "__unm",  NULL};
     luaL_checktype(lua, 1, LUA_TTABLE);
     luaL_argexpected(lua, lua_isnil(lua, 2) || lua_istable(lua, 2), 2, "nil or table");
     lua_settop(lua, 2);
@@ -107,7 +127,13 @@ static int set_metatable(lua_State *lua) {
         lua_newtable(lua);
         for (const char *const *event = events; *event; event++) {
             lua_pushstring(lua, *event);
-            lua_rawget(lua, 2);
+            if (lua_rawget(lua, 2) != LUA_TNIL &&
+                (!lua_isfunction(lua, -1) || lua_iscfunction(lua, -1)))
+                lua_pushcclosure(lua,
+                                 strstr(*event, "index") && !lua_isfunction(lua, -1)
+                                     ? index_for_a_price
+                                     : call_for_a_price,
+                                 1);
             lua_setfield(lua, 3, *event);
         }
         lua_insert(lua, 2);

@@ -122,6 +122,17 @@ Scene *scene_load(const char *source, Fault *fault) {
     return scene;
 }
 
+void scene_find_rules(const char *path, char rules_path[PATH_BYTES]) {
+    Buffer bytes = {0};
+    Fault fault;
+    Scene *scene = read_file(path, MAX_SCENE_BYTES, &bytes, &fault)
+                       ? scene_restore(path, buffer_text(&bytes), bytes.count, (Reader){0}, &fault)
+                       : NULL;
+    text_copy(rules_path, PATH_BYTES, scene ? scene->rules_path : "");
+    scene_release(scene);
+    list_free(&bytes);
+}
+
 const char *scene_explain(const char *path, const Fault *fault, char text[FAULT_MESSAGE_BYTES]) {
     Buffer whole = {0};
     if (fault->line)

@@ -30,6 +30,9 @@ Scene *scene_parse(const char *path, const char *bytes, size_t length, Fault *fa
 Scene *scene_restore(const char *path, const char *bytes, size_t length, Reader rules,
                      Fault *fault);
 
+// The path of the rules that a scene file now names, whether or not they are there; else "".
+void scene_find_rules(const char *path, char rules_path[PATH_BYTES]);
+
 // A fault in loading or building a scene, as FILE:LINE: cause where it has a place. Returns `text`.
 const char *scene_explain(const char *path, const Fault *fault, char text[FAULT_MESSAGE_BYTES]);
 

@@ -6,8 +6,8 @@ local SCORER = {red = 2, blue = 1} -- by the goal that the puck went into
 -- The players by side: 1 is red, on the left.
 local function sides()
   local found = {}
-  for _, player in ipairs(room.players().players) do
-    if player.seat then found[player.seat + 1] = player end
+  for _, player in ipairs(room.players{role = "player"}.players) do
+    found[player.seat + 1] = player
   end
   return found
 end
@@ -15,7 +15,7 @@ end
 local function serve(side)
   room.set{mover = "puck", at = SERVE[side], velocity = {0, 0}, sensor = false}
   for each, player in pairs(sides()) do
-    room.set{mover = player.mover, at = HOME[each], velocity = {0, 0}}
+    if player.mover then room.set{mover = player.mover, at = HOME[each], velocity = {0, 0}} end
   end
 end
 
@@ -41,7 +41,7 @@ on_leave = on_join
 
 function on_enter(event)
   local puck, side = room.mover("puck"), SCORER[event.zone]
-  if event.mover ~= puck.id or puck.sensor then return end
+  if not puck or event.mover ~= puck.id or puck.sensor then return end
   local score, scorer = room.value("score"), sides()[side]
   local name = scorer and scorer.name or "Nobody"
   score[side] = score[side] + 1

@@ -7,7 +7,7 @@ local touches = {} -- by mover: who last touched it, and when
 
 local function wrestlers()
   local found = {}
-  for _, player in ipairs(room.players().players) do
+  for _, player in ipairs(room.players{role = "player"}.players) do
     if player.mover then
       player.body = room.mover(player.mover)
       found[#found + 1] = player
@@ -80,9 +80,11 @@ local function put_out(body)
   bench(body.id)
   local touch = touches[body.id]
   local rival = touch and room.time() - touch.time < CREDIT_LASTS and room.mover(touch.by)
+  rival = rival and rival.owner and rival
   room.tell{data = rival and rival.label .. " pushed " .. body.label .. " out" or body.label .. " stepped out"}
   if rival and room.value("phase") == "fight" then award(rival, 1) end
-  end_round_if_decided()
+  -- Another may go out in this same tick.
+  room.timer{name = "judge", delay = 0}
 end
 
 function on_start(event)
@@ -123,6 +125,7 @@ end
 
 function on_timer(timer)
   if timer.name == "round" then return new_round() end
+  if timer.name == "judge" then return end_round_if_decided() end
   local radius = math.max(room.geometry().zones[1].circle[3] - SHRINKING / 2, 1)
   room.set{zone = "ring", circle = {X, Y, radius}}
   for _, player in ipairs(wrestlers()) do

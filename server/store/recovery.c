@@ -5,17 +5,18 @@
 #include "server/store/folder.h"
 
 // A checkpoint's first record is the number of those that follow.
-static bool read_checkpoint(const Folder *folder, uint32_t generation, RecordFile *file,
+static bool read_checkpoint(const Folder *folder, uint32_t generation, Contents *contents,
                             Fault *fault) {
+    RecordFile *file = &contents->checkpoint;
     FolderPath path;
     if (!record_file_read(file, folder->disk,
                           folder_file(folder, FILE_CHECKPOINT, generation, "", path),
                           FILE_CHECKPOINT, fault))
         return false;
     Reader first = file->records.count ? file->records.items[0] : (Reader){0};
-    return (file->whole_bytes == file->blob.length &&
-            read_varint(&first) + 1 == file->records.count) ||
-           fail(fault, FAULT_BAD_REQUEST, "%.250s: at offset %zu: it is cut short", path,
+    if (file->whole_bytes == file->blob.length && read_varint(&first) + 1 == file->records.count)
+        return contents->decode(contents->context, file, path, fault);
+    return fail(fault, FAULT_BAD_REQUEST, "%.250s: at offset %zu: it is cut short", path,
                 file->whole_bytes);
 }
 
@@ -82,7 +83,7 @@ static bool read_latest(Folder *folder, const IndexList *checkpoints, uint32_t l
                         Contents *contents, Fault *fault) {
     uint32_t position = checkpoints->count - 1, newest = checkpoints->items[position];
     Fault damage = {0};
-    while (!read_checkpoint(folder, checkpoints->items[position], &contents->checkpoint, fault)) {
+    while (!read_checkpoint(folder, checkpoints->items[position], contents, fault)) {
         damage = *damage.message ? damage : *fault;
         if (contents->checkpoint.is_newer || position-- == 0) {
             *fault = contents->checkpoint.is_newer ? *fault : damage;
@@ -118,7 +119,7 @@ static bool is_unused(const Folder *folder, const IndexList *journals, Fault *fa
 
 bool folder_open(Folder *folder, Disk *disk, const char *path, Contents *contents, Fault *fault) {
     *folder = (Folder){.disk = disk, .journal = -1};
-    *contents = (Contents){0};
+
     text_copy(folder->path, sizeof folder->path, path);
     IndexList checkpoints = {0}, journals = {0};
     int error = strlen(path) < sizeof folder->path ? disk->claim(disk, path) : -ENAMETOOLONG;

@@ -75,7 +75,7 @@ static const RowColumn carried_columns[] = {
 #define OF Touches
 #define SLOT(i) ONE(keys[i], AS_UINT32, 0, UINT32_MAX), PAIR(impulses[i].push, impulses[i].rub, AS_FLOAT, ANY)
 static const RowColumn touch_columns[] = {
-    ONE(used, AS_UINT16, 0, 255), ONE(seen, AS_UINT16, 0, 511), ONE(reported, AS_UINT16, 0, 511),
+    ONE(used, AS_UINT16, 0, 255), ONE(seen, AS_UINT16, 0, 255), ONE(reported, AS_UINT16, 0, 255),
     SLOT(0), SLOT(1), SLOT(2), SLOT(3), SLOT(4), SLOT(5), SLOT(6), SLOT(7),
 };
 #undef OF

@@ -51,7 +51,7 @@ static inline uint32_t touch_keep(TouchPool *pool, uint32_t *entry, uint32_t key
     uint32_t slot = touch_find(&pool->entries.items[*entry], key);
     if (slot == NO_SLOT)
         slot = touch_add(pool, entry, key);
-    pool->entries.items[*entry].seen |= (uint16_t)(1U << slot);
+    pool->entries.items[*entry].seen |= (uint16_t)(1U << slot & ((1U << TOUCH_SLOTS) - 1));
     return slot;
 }
 

@@ -79,6 +79,15 @@ class GameTest(Case):
         self.until(lambda: self.state()["round"] == 2)
         self.assertFalse(self.server.mover(self.movers[1])["fixed"])
 
+    def test_sumo_calls_a_draw_when_both_go_out_at_once(self):
+        self.play("sumo", 2)
+        self.until(lambda: self.state()["phase"] == "fight")
+        self.server.call("spawn", at=[16, 18], velocity=[-20, 0], mass=1)
+        for mover, way in zip(self.movers, (-1, 1)):
+            self.server.call("set", mover=mover, at=[28 + 14 * way, 18], velocity=[9 * way, 0])
+        self.until(lambda: self.state()["phase"] != "fight")
+        self.assertEqual(self.state()["phase"], "a draw")
+
     def test_a_cell_grows_on_pellets_and_then_on_another(self):
         self.play("cells", 2)
         self.until(lambda: self.server.mover(self.movers[0])["mass"] >= 16,
@@ -160,3 +169,10 @@ class WatchTest(Case):
         self.assertEqual((daemon.mover("ball")["mass"], daemon.call("geometry")["rate"]), (3, 100))
         self.assertEqual([(player["player"], "mover" in player) for player in daemon.players()],
                          [(1, True)])
+
+    def test_rules_that_a_save_names_are_watched_before_they_load(self):
+        daemon = self.daemon(self.file("game.yaml", ""), "--watch")
+        self.file("game.yaml", "rules: new.lua")
+        wait_for(lambda: "cannot open" in daemon.log())
+        self.file("new.lua", "function on_start() room.state{key = 'here', value = true} end")
+        wait_for(lambda: daemon.call("get")["state"])

@@ -14,7 +14,7 @@ FIXTURES = ROOT / "tests/fixtures/format-1"
 
 class PersistenceTest(Case):
     def test_every_confirmed_command_outlives_kills_under_load(self):
-        flags = ("cells", "--data", self.folder / "data")
+        flags = ("cells", "--data", self.folder / "data", "--record", self.folder / "match")
         daemon = self.daemon(*flags)
         self.start_jostle(daemon, "view", "--seconds", "5m", "--name", "ada", "--frames")
         wait_for(daemon.players)
@@ -35,6 +35,7 @@ class PersistenceTest(Case):
             self.assertEqual(world["state"]["counter"], confirmed)
             self.assertGreaterEqual(world["tick"], tick)
         wait_for(lambda: '"ada" is back as player 1' in daemon.log(), daemon.log)
+        self.assertIn("ok:", run("jostled", "--verify", self.folder / "match.5").stdout)
 
     def test_the_folder_is_private_and_locked(self):
         data = self.folder / "data"

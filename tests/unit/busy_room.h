@@ -37,12 +37,14 @@ static inline void stir_room(Random *random, int tick) {
         break;
     case 14: call("{op: spawn, link: {type: spring, a: cart, b: bob, stiffness: 3}}"); break;
     case 17: call("{op: blow, force: [%.17g, 0], for: 0.1, as: c}", x / 9); break;
+    case 19: call("{op: spawn, count: 14, at: [25, 5]}"); break;
     case 20: call("{op: set, zone: pond, gravity: [0, %.17g]}", -y); break;
     case 23: call("{op: set, mover: cart, at: [%.17g, 14], mass: %.17g}", y, y); break;
     case 26: call("{op: remove, wall: w%d}", tick - 15); break;
     case 29: call("{op: set, drag: 0.01}"); break;
     case 32: call("{op: push, mover: bob, force: [%.17g, 1], as: d}", x); break;
     case 35: call("{op: release, mover: bob}"); break;
+    case 36: call("{op: spawn, count: 14, at: [20, 9], radius: 0.4}"); break;
     case 38: call(tick < 130 ? "{op: reset}" : "{op: evict, player: 1}"); break;
     default: break;
     }

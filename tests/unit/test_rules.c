@@ -199,6 +199,21 @@ TEST(the_clock_ends_work_that_steps_underrate_and_the_hook_then_rests) {
     assert_between(statistic("rule_errors"), 2, 3);
 }
 
+TEST(c_code_that_calls_c_code_is_timed_too) {
+    const char *const cases[] = {
+        "local it = ('a'):rep(300):gmatch('a*b'); ('x'):rep(200000):gsub('.', it)",
+        "local t = {}; for _ = 1, 90 do t = setmetatable({}, {__index = t}) end; table.move(t, 1, "
+        "9e6, 1, {})",
+        "table.unpack(setmetatable({}, {__index = rawget}), 1, 900000)",
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        open_paused("seed: 1" WITH_RULES "function on_tick() %s end", cases[i]);
+        rig->reading_takes = 100;
+        run_ticks(1);
+        assert_contains(log_text(), "budget");
+    }
+}
+
 TEST(hooks_that_set_each_other_off_come_to_an_end) {
     open_paused(YARD "function on_enter(e) room.set{mover = e.mover, at = {1, 1}}; room.set{mover "
                      "= e.mover, at = {17, 5}} end");
@@ -274,6 +289,7 @@ int main(void) {
         CASE(a_file_that_does_not_load_is_refused_with_its_line),
         CASE(no_script_outlasts_its_budget),
         CASE(the_clock_ends_work_that_steps_underrate_and_the_hook_then_rests),
+        CASE(c_code_that_calls_c_code_is_timed_too),
         CASE(hooks_that_set_each_other_off_come_to_an_end),
         CASE(nothing_leads_out_and_everyday_lua_works),
         CASE(say_goes_to_rules_and_referees_and_tell_to_its_player),

@@ -218,6 +218,24 @@ TEST(names_cannot_forge_log_lines_or_fill_the_log) {
     assert_true(rig->log.count < 5000);
 }
 
+TEST(a_guesser_keeps_nobody_out_who_has_a_long_secret) {
+    open_with(CART, (ServiceConfig){.token = "twenty-four bytes or more", .password = "short"});
+    for (int i = 0; i < 30; i++)
+        ask(rig_connect(rig), "{op: hello, token: wrong}");
+    assert_refused(ask(rig_connect(rig), "{op: hello, token: wrong}"), "busy", "wrong guesses");
+    call_as(rig_connect(rig), "{op: pause, token: twenty-four bytes or more}");
+    call_as(rig_connect(rig), "{op: join, password: short}");
+}
+
+TEST(a_wrong_resume_secret_learns_no_names) {
+    open_with(CART, (ServiceConfig){.password = "short"});
+    const char *const probes[] = {"room: none", "view: {follow: none, radius: 1}",
+                                  "view: {follow: cart, radius: 1}"};
+    for (size_t i = 0; i < COUNT_OF(probes); i++)
+        assert_refused(ask(rig_connect(rig), "{op: join, resume: x, %s}", probes[i]), "not_found",
+                       "no seat");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(ticks_do_not_drift),
@@ -236,6 +254,8 @@ int main(void) {
         CASE(json_snapshots_run_a_second_ahead_of_acks_and_then_wait),
         CASE(a_json_snapshot_of_a_huge_room_holds_the_nearest_and_says_so),
         CASE(names_cannot_forge_log_lines_or_fill_the_log),
+        CASE(a_guesser_keeps_nobody_out_who_has_a_long_secret),
+        CASE(a_wrong_resume_secret_learns_no_names),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

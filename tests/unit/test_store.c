@@ -37,13 +37,8 @@ static json_t *observe(void) {
     size_t index;
     json_array_foreach (json_object_get(players, "players"), index, player)
         json_object_del(player, "connected");
-    json_t *seen = json_pack("[OOOOO]", call("{op: get}"), call("{op: geometry}"), players,
-                             call("{op: pushes}"), call("{op: get, mover: cart}"));
-    json_array_foreach (json_object_get(json_array_get(seen, 3), "pushes"), index, player)
-        json_object_del(player, "force"); // it is of the last tick
-    json_object_del(json_array_get(json_object_get(json_array_get(seen, 4), "movers"), 0),
-                    "pushes");
-    return seen;
+    return json_pack("[OOOOO]", call("{op: get}"), call("{op: geometry}"), players,
+                     call("{op: pushes}"), call("{op: get, mover: cart}"));
 }
 
 static void run_busy(void (*interrupt)(void), json_t *observations) {
@@ -198,6 +193,13 @@ TEST(a_checkpoint_cut_at_any_byte_falls_back_unless_that_would_lose_something) {
     for (size_t length = 0; length < checkpoint->count; length++)
         assert_int_equal(
             start_with("data/checkpoint-00000002", checkpoint->items, length, &(Fault){0}), 5);
+    Buffer nonsense = {0};
+    file_header_write(FILE_CHECKPOINT, &nonsense);
+    record_write("\1", 1, &nonsense);
+    record_write("no room", 7, &nonsense);
+    assert_int_equal(
+        start_with("data/checkpoint-00000002", nonsense.items, nonsense.count, &(Fault){0}), 5);
+    list_free(&nonsense);
     Fault fault;
     fake_disk_file(disk, "data/journal-00000001")->count -= 3;
     assert_int_equal(start_with("data/checkpoint-00000002", checkpoint->items, 40, &fault), -1);

@@ -85,9 +85,9 @@ class Client:
         """The world's size and medium, and all its walls, zones and links."""
         return self._paged("geometry", ["walls", "zones", "links"], {})
 
-    def players(self) -> Json:
-        """All the players and spectators."""
-        return self._paged("players", ["players"], {})
+    def players(self, *, role: str | None = None) -> Json:
+        """All the players and spectators, or those of one role."""
+        return self._paged("players", ["players"], _given(role=role))
 
     def pushes(self, *, box: Sequence[float] | None = None) -> Json:
         """The forces that clients hold."""
