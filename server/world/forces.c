@@ -48,6 +48,7 @@ void world_set_blow(World *world, Vec force) {
     world->blow = force;
 }
 
+// client/js/jostle.js predicts a pull by this same law.
 // The gains put both poles of the sampled system at e^(−rate × tick), so it holds at any tick rate.
 Vec world_pull_force(const World *world, uint32_t id, Vec target, double max_force) {
     uint32_t mover = mover_index(world, id);

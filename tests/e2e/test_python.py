@@ -517,6 +517,18 @@ class Recovery(ClientCase):
         self.assertEqual(daemon.players()[0]["name"], "ada")
         self.assertEqual(client.pushes()["pushes"], [])
 
+    def test_a_restart_with_a_data_folder_keeps_the_seat(self):
+        flags = ("boulder", "--data", self.folder / "data")
+        daemon = self.daemon(*flags)
+        client = self.client(daemon)
+        mover = client.join("ada")["mover"]
+        until(client, lambda snapshot: True)
+        daemon.kill()
+        self.daemon(*flags, port=daemon.port)
+        until(client, lambda snapshot: snapshot.epoch == 2)
+        self.assertEqual([(player["player"], player["mover"])
+                          for player in client.players(role="player")["players"]], [(1, mover)])
+
 
 class Published(ClientCase):
     def python(self, *arguments, **environment):

@@ -98,6 +98,7 @@ TEST(a_replay_streams_at_its_speed_and_pauses_at_the_end) {
     rig_pass(rig, 2 * SECOND);
     assert_near((double)replica->tick, 60, 2);
     assert_int_equal(replica->context.seat, NO_SEAT);
+    assert_int_equal(replica->context.player, 3); // above every recorded owner
     assert_string_equal(
         json_text_at(json_array_get(viewer->events, json_array_size(viewer->events) - 1), "name"),
         "p5");
