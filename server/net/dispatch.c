@@ -13,11 +13,12 @@ static RequestHandler *const handlers[OP_COUNT] = {
 
 static void remember(const Service *service, const ReplyTo *to, const char *text) {
     const Connection *connection = connection_find(service, to->route.connection);
+    if (to->asker)
+        presence_remember(to->asker, to->ref_key, text);
     if (!connection)
         return;
     presence_remember(connection->presence, to->request_key, text);
     presence_remember(connection->presence, to->ref_key, text);
-    presence_remember(connection_presence(connection), to->ref_key, text);
 }
 
 void reply_send(Service *service, const ReplyTo *to, Buffer *text, bool is_remembered) {
@@ -28,6 +29,8 @@ void reply_send(Service *service, const ReplyTo *to, Buffer *text, bool is_remem
         to->starts_stream ? connection_find(service, to->route.connection) : NULL;
     if (connection)
         connection->stream.is_held = false;
+    if (to->asker)
+        presence_release(to->asker);
 }
 
 void reply(Service *service, ReplyTo *to, const Room *room, json_t *results, const Fault *fault) {
@@ -134,15 +137,18 @@ static bool run(Request *request) {
 static void answer(Request *request) {
     Service *service = request->service;
     request->results = json_object();
+    if (connection_player(request->connection))
+        request->reply_to->asker = presence_retain(connection_presence(request->connection));
     bool done = run(request);
-    if (request->venue) {
-        // What the rules do about a command counts against whoever gave it.
-        Micros start = service_now(service);
-        room_settle(request->venue->room, start);
-        connection_charge(request->connection, service_now(service) - start);
-    }
-    if (request->reply_to->awaits_disk && request->command->op != OP_STEP)
-        service->counters.command_time += service_now(service) - request->actor.now;
+    if (request->venue)
+        room_settle(request->venue->room, service_now(service));
+    // This includes what the rules did about it. An admin's time is a recovery's, but is not
+    // rationed.
+    Micros took = service_now(service) - request->actor.now;
+    if (!(op_table[request->command->op].flags & OP_ADMIN))
+        connection_charge(request->connection, took);
+    else if (request->command->op != OP_STEP)
+        service->counters.command_time += took;
     if (request->deferred) {
         remember(service, request->reply_to, NULL);
         json_decref(request->results);

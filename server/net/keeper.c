@@ -240,8 +240,11 @@ void keeper_free(Service *service) {
     Keeper *keeper = service->keeper;
     if (!keeper)
         return;
-    list_each (held, &keeper->held)
+    list_each (held, &keeper->held) {
         list_free(&held->text);
+        if (held->to.asker)
+            presence_release(held->to.asker);
+    }
     list_free(&keeper->held);
     wait_for_job(service);
     folder_close(&keeper->folder);

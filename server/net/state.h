@@ -20,6 +20,7 @@ typedef struct Tape Tape;
 typedef struct {
     Route route;
     json_t *ref;
+    Presence *asker; // if a player, who may ask again on another connection. It holds a reference
     uint64_t request_key, ref_key; // under which the reply to a change is remembered, or 0
     bool is_on_record;             // remembered already, as still running
     bool awaits_disk;              // its success is told only once it is written
