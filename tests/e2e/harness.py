@@ -14,6 +14,9 @@ BIN = Path(os.environ.get("JOSTLE_BIN", ROOT / "build/bin"))
 SANITIZED = os.environ.get("JOSTLE_SANITIZE") == "ON"
 PATIENCE = 60  # seconds: only a failure ever waits this long
 
+# Where ./dev unpacks the servers that it will not install.
+os.environ["PATH"] += f":/usr/sbin:{ROOT}/build/tools/usr/bin:{ROOT}/build/tools/usr/sbin"
+
 for variable in ("JOSTLE_SERVER", "JOSTLE_TOKEN", "JOSTLE_ADMIN_TOKEN", "JOSTLE_PASSWORD"):
     os.environ.pop(variable, None)
 

@@ -169,7 +169,7 @@ class WebTest(Case):
                           ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
         config = self.file("nginx.conf", "daemon off; master_process off; pid pid; events {}"
                                          f"http {{ access_log off; {folders} {server} }}")
-        self.start(["/usr/sbin/nginx", "-e", "stderr", "-p", self.folder, "-c", config])
+        self.start(["nginx", "-e", "stderr", "-p", self.folder, "-c", config])
         wait_for(lambda: is_listening(port))
         trust = ssl.create_default_context(cafile=self.folder / "game.crt")
 
