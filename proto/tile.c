@@ -102,11 +102,13 @@ static bool is_nudge(const Correction *correction) {
 
 // The median of a sample, so that those which collided do not count.
 static uint32_t choose_slowing(MoverSpan before, MoverSpan after) {
-    uint32_t samples[SLOWING_SAMPLES], count = 0;
+    uint32_t samples[SLOWING_SAMPLES], count = 0, next = 0;
     for (uint32_t i = 0; i < before.count; i += before.count / SLOWING_SAMPLES + 1) {
-        const StreamMover *old = &before.items[i],
-                          *now = memory_find_id((void *)after.items, after.count, sizeof *now,
-                                                old->id);
+        const StreamMover *old = &before.items[i];
+        while (next < after.count && after.items[next].id < old->id)
+            next++;
+        const StreamMover *now =
+            next < after.count && after.items[next].id == old->id ? &after.items[next] : NULL;
         Vec velocity = stream_velocity(old);
         if (!now || vec_length2(velocity) < 0.25)
             continue;

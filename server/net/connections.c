@@ -6,7 +6,7 @@
 
 #include "server/net/state.h"
 
-// Work is in microseconds, estimated from what is asked and answered.
+// Work is in microseconds: as measured, or as estimated from what is asked and answered.
 enum {
     WORK_A_SECOND = 200000,
     WORK_BURST = 30000,
@@ -133,13 +133,14 @@ static bool is_input(const void *body, size_t length) {
 static void serve(Service *service, Connection *connection, const Route *route, const void *body,
                   size_t length) {
     uint64_t sent = service->counters.bytes_sent;
+    Micros took = 0;
     if (is_input(body, length))
         member_take_input(service, connection, body, length);
     else
-        dispatch(service, connection, route, body, length);
-    connection_charge(connection,
-                      COST_OF_MESSAGE + (Micros)(length + service->counters.bytes_sent - sent) /
-                                            BYTES_PER_MICROSECOND);
+        took = dispatch(service, connection, route, body, length);
+    Micros estimate =
+        (Micros)(length + service->counters.bytes_sent - sent) / BYTES_PER_MICROSECOND;
+    connection_charge(connection, COST_OF_MESSAGE + later(estimate, took));
 }
 
 static bool hold_back(Service *service, Connection *connection, const Route *route,

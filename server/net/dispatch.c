@@ -134,7 +134,8 @@ static bool run(Request *request) {
     return true;
 }
 
-static void answer(Request *request) {
+// Returns the time that counts against the connection.
+static Micros answer(Request *request) {
     Service *service = request->service;
     request->results = json_object();
     if (connection_player(request->connection))
@@ -145,23 +146,22 @@ static void answer(Request *request) {
     // This includes what the rules did about it. An admin's time is a recovery's, but is not
     // rationed.
     Micros took = service_now(service) - request->actor.now;
-    if (!(op_table[request->command->op].flags & OP_ADMIN))
-        connection_charge(request->connection, took);
-    else if (request->command->op != OP_STEP)
-        service->counters.command_time += took;
+    bool is_admins = op_table[request->command->op].flags & OP_ADMIN;
+    service->counters.command_time += is_admins && request->command->op != OP_STEP ? took : 0;
     if (request->deferred) {
         remember(service, request->reply_to, NULL);
         json_decref(request->results);
-        return;
+    } else {
+        reply(service, request->reply_to, request->venue ? request->venue->room : NULL,
+              request->results, done ? NULL : request->fault);
     }
-    reply(service, request->reply_to, request->venue ? request->venue->room : NULL,
-          request->results, done ? NULL : request->fault);
     if (request->venue)
         venue_settle(service, request->venue);
+    return is_admins ? 0 : took;
 }
 
-void dispatch(Service *service, Connection *connection, const Route *route, const void *body,
-              size_t length) {
+Micros dispatch(Service *service, Connection *connection, const Route *route, const void *body,
+                size_t length) {
     Fault fault;
     Command command = {0};
     json_t *message = json_parse(length ? body : "", length, &fault);
@@ -173,14 +173,16 @@ void dispatch(Service *service, Connection *connection, const Route *route, cons
                        .actor.now = service_now(service),
                        .reply_to = &to,
                        .fault = &fault};
+    Micros took = 0;
     if (!parsed)
         reply(service, &to, NULL, NULL, &fault);
     else if (command.op == OP_ACK)
         member_acked(service, connection, command.n, UINT32_MAX, false);
     else if (!(op_table[command.op].flags & OP_CHANGES) ||
              !answer_if_repeat(&request, body, length))
-        answer(&request);
+        took = answer(&request);
     json_decref(to.ref);
     command_free(&command);
     json_decref(message);
+    return took;
 }

@@ -60,7 +60,7 @@ typedef struct {
     uint32_t n;
     Micros last_sent;
     uint64_t frame_serial; // of the last frame that it has had its turn at
-    bool is_queued;
+    bool is_queued, is_owed_frame;
     bool is_held; // until its join is answered
 
     // What the client has been sent.
@@ -169,8 +169,9 @@ void connections_expire(Service *service, Micros now);
 void connections_free(Service *service);
 
 // dispatch.c
-void dispatch(Service *service, Connection *connection, const Route *route, const void *body,
-              size_t length);
+// Returns the time that counts against the connection.
+Micros dispatch(Service *service, Connection *connection, const Route *route, const void *body,
+                size_t length);
 
 // `fault` is NULL for success. Takes the references to `results`, which may be NULL, and to the
 // ref.

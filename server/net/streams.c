@@ -101,12 +101,24 @@ void stream_queue(Service *service, Connection *connection) {
     connection->stream.is_queued = true;
 }
 
+// A bit for each channel whose last frame a busy daemon has not yet offered to everyone.
+static uint32_t channels_behind(const Service *service, const Venue *venue) {
+    uint32_t behind = 0;
+    for (uint32_t i = 0; service->send_queue.count && i < venue->members.count; i++) {
+        const Stream *stream = &venue->members.items[i]->stream;
+        behind |= (uint32_t)stream->is_owed_frame << stream->channel;
+    }
+    return behind;
+}
+
+// A new frame waits for those. Were they to miss one, each would need a keyframe, at more cost
+// still.
 void streams_make_frames(Service *service, Venue *venue) {
-    uint32_t made = 0;
+    uint32_t made = 0, behind = channels_behind(service, venue);
     for (uint32_t i = 0; i < venue->channel_count; i++) {
         Channel *channel = &venue->channels[i];
         int64_t beat = venue->pace.pulse / channel->stride;
-        if (channel->members && (beat != channel->beat || !channel->serial)) {
+        if (channel->members && !(behind >> i & 1) && (beat != channel->beat || !channel->serial)) {
             channel->beat = beat;
             channel_capture(channel, venue->room);
             made |= 1U << i;
@@ -115,6 +127,7 @@ void streams_make_frames(Service *service, Venue *venue) {
     for (uint32_t i = 0; made && i < venue->members.count; i++) {
         Stream *stream = &venue->members.items[i]->stream;
         if (made >> stream->channel & 1) {
+            stream->is_owed_frame = true;
             stream->frame_input = stream->input_serial;
             stream->frame_events = venue->room->events.last;
             stream_queue(service, venue->members.items[i]);
@@ -194,7 +207,7 @@ bool streams_send_queued(Service *service) {
     for (; done < queue->count && done < SENDS_A_TURN && now - start < SLICE; done++) {
         Connection *connection = connection_find(service, queue->items[done]);
         if (connection && connection->stream.is_queued) {
-            connection->stream.is_queued = false;
+            connection->stream.is_queued = connection->stream.is_owed_frame = false;
             pump(service, connection, now);
         }
         now = service_now(service);

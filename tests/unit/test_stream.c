@@ -329,6 +329,19 @@ TEST(playback_stays_smooth_under_jitter_and_closes_up_without_it) {
     playback_free(&playback);
 }
 
+TEST(a_daemon_that_cannot_send_fast_enough_makes_fewer_frames_and_no_keyframes) {
+    open_live("{movers: [{count: 20, speed: 5, bounce: 1}]}");
+    for (int i = 0; i < 200; i++)
+        peer_join(rig_connect(rig), "{rate: 60}");
+    rig_pass(rig, SECOND);
+    double keyframes = statistic("keyframes"), snapshots = statistic("snapshots");
+    rig->reading_takes = 150;
+    rig_pass(rig, 3 * SECOND);
+    rig->reading_takes = 0;
+    assert_near(statistic("keyframes"), keyframes, 0);
+    assert_between((statistic("snapshots") - snapshots) / 200 / 3, 5, 40);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(every_client_has_the_daemons_world_whatever_the_network_does),
@@ -344,6 +357,7 @@ int main(void) {
         CASE(a_client_at_rest_sends_only_heartbeats),
         CASE(a_flood_of_reads_or_inputs_is_limited_and_others_are_served_at_once),
         CASE(playback_stays_smooth_under_jitter_and_closes_up_without_it),
+        CASE(a_daemon_that_cannot_send_fast_enough_makes_fewer_frames_and_no_keyframes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
