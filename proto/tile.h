@@ -1,4 +1,4 @@
-// The codec for the movers of one tile of the world. docs/protocol.md gives it to the bit.
+// The codec for the movers of one tile of the world. docs/binary-stream.md gives it to the bit.
 //
 // A tile is coded as its change since the last snapshot. A keyframe is the change from nothing.
 #pragma once

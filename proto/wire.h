@@ -1,5 +1,6 @@
 // The binary messages: a client's input, and the frame and sections of a snapshot.
-// docs/protocol.md gives them to the bit. The first byte names both the message and its version.
+// docs/binary-stream.md gives them to the bit. The first byte names both the message and its
+// version.
 #pragma once
 
 #include "proto/buffer.h"

@@ -1,7 +1,8 @@
 // The least that any server on nanomsg must do: take every input, and send every client a message
 // of a fixed size at a fixed rate. It is its own load too, so that nothing is parsed on either
-// side. Usage: bench_bare_loop PORT CLIENTS INPUT_BYTES SNAPSHOT_BYTES SECONDS Prints the server's
-// share of a core, in percent.
+// side. It prints the server's share of a core, in percent.
+//
+// Usage: bench_bare_loop PORT CLIENTS INPUT_BYTES SNAPSHOT_BYTES SECONDS
 #include <arpa/inet.h>
 #include <netinet/tcp.h>
 #include <poll.h>
