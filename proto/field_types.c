@@ -145,7 +145,7 @@ const FieldType type_box = {read_box, write_box, EXPECTED_BOX, false};
 static bool copy_text(const Field *field, const json_t *value, size_t limit, char *to,
                       Fault *fault) {
     if (json_string_length(value) > limit)
-        return fail(fault, FAULT_BAD_REQUEST, "%s: %zu bytes is longer than the limit of %zu",
+        return fail(fault, FAULT_TOO_LARGE, "%s: %zu bytes is longer than the limit of %zu",
                     field->key, json_string_length(value), limit);
     text_copy(to, limit + 1, json_is_string(value) ? json_string_value(value) : "");
     return json_is_string(value) || unsets(field, value);

@@ -69,14 +69,13 @@ static uint32_t take_keys(Cli *cli, Op op, json_t *command) {
     uint32_t count = 0;
     list_each (word, &cli->arguments.words) {
         size_t length = strspn(*word, "abcdefghijklmnopqrstuvwxyz_");
-        if (!(op_table[op].flags & OP_OPEN_KEYS) || !length || (*word)[length] != '=' ||
-            length > MAX_NAME_BYTES) {
-            cli->arguments.words.items[count++] = *word;
-            continue;
-        }
         Name key;
-        text_copy(key, length + 1, *word);
-        json_object_set_new(command, key, typed_value(key, *word + length + 1));
+        text_copy(key, (*word)[length] == '=' && length <= MAX_NAME_BYTES ? length + 1 : 1, *word);
+        if (*key && (op_table[op].flags & OP_OPEN_KEYS ||
+                     (is_named_only(&(Field){.key = key}) && strstr(op_table[op].fields, key))))
+            json_object_set_new(command, key, typed_value(key, *word + length + 1));
+        else
+            cli->arguments.words.items[count++] = *word;
     }
     return count;
 }

@@ -148,8 +148,12 @@ static int run(const Settings *settings) {
     }
     if (setting(settings, "version"))
         return puts("jostled " JOSTLE_RELEASE) < 0;
-    ServiceConfig config = {system_host(), settings->token, settings->password,
-                            setting(settings, "paused"), &system_disk};
+    ServiceConfig config = {.host = system_host(),
+                            .token = settings->token,
+                            .password = settings->password,
+                            .paused = setting(settings, "paused"),
+                            .restores = setting(settings, "data") && !setting(settings, "check"),
+                            .disk = &system_disk};
     Daemon daemon = {.settings = settings, .service = service_create(&config)};
     int status = setting(settings, "verify")  ? verify(daemon.service, setting(settings, "verify"))
                  : !add_scenes(&daemon)       ? EXIT_USAGE

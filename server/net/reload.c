@@ -32,6 +32,16 @@ static void reload_room(Service *service, Venue *venue, Scene *scene) {
         room_report_error(room, fault.message);
 }
 
+// A room from a data folder may run an older text of the scene, and keeps it.
+static void reload_rules(Service *service, Venue *venue, const Scene *saved) {
+    const Buffer *text = &venue->room->stage->scene->text;
+    Scene *scene = scene_restore(saved->path, text->count ? text->items : "", text->count,
+                                 reader_of(saved->rules.items, saved->rules.count), &(Fault){0});
+    if (scene)
+        reload_room(service, venue, scene);
+    scene_release(scene);
+}
+
 void service_reload(Service *service, const char *path) {
     Fault fault;
     Scene *scene = scene_load(path, &fault);
@@ -48,7 +58,9 @@ void service_reload(Service *service, const char *path) {
         list_each (venue, &service->venues) {
             if (!runs(*venue, *offered))
                 continue;
-            if (sound)
+            if (sound && buffers_equal(&(*offered)->text, &scene->text))
+                reload_rules(service, *venue, scene);
+            else if (sound)
                 reload_room(service, *venue, scene);
             else
                 room_emit((*venue)->room, EVENT_ERROR, FOR_ADMINS,

@@ -208,7 +208,10 @@ bool service_keep(Service *service, const char *path, Fault *fault) {
     // A room for a new scene is in no journal, so the older files cannot stand in for this
     // checkpoint.
     list_each (venue, &service->venues) {
-        keeper->has_gap |= (*venue)->room->epoch == 1;
+        bool is_new = (*venue)->room->epoch == 1;
+        keeper->has_gap |= is_new;
+        if (is_new)
+            venue_settle(service, *venue);
         journal_start((*venue)->room, JOURNAL_DATA);
     }
     if (!keeper_flush(service))

@@ -21,6 +21,7 @@ Service *service_create(const ServiceConfig *config) {
     Service *service = memory_zeroed(1, sizeof *service);
     service->host = config->host;
     service->starts_paused = config->paused;
+    service->restores = config->restores;
     service->disk = config->disk;
     service->host.random(service->host.context, &service->instance, sizeof service->instance);
     service->started = service_now(service);
@@ -68,7 +69,8 @@ bool service_add_scene(Service *service, Scene *scene, Fault *fault) {
     Venue *venue = venue_open(service, scene->name, scene, fault);
     if (!venue)
         return false;
-    venue_settle(service, venue);
+    if (!service->restores)
+        venue_settle(service, venue);
     list_push(&service->scenes, scene_retain(scene));
     return true;
 }

@@ -39,7 +39,8 @@ typedef struct {
     const char *token; // NULL: one is made
     const char *password;
     bool paused;
-    Disk *disk; // may be NULL if nothing is kept or recorded
+    bool restores; // service_keep follows, so no rules may start before it
+    Disk *disk;    // may be NULL if nothing is kept or recorded
 } ServiceConfig;
 
 Service *service_create(const ServiceConfig *config);

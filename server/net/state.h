@@ -121,7 +121,7 @@ typedef struct {
 struct Service {
     Host host;
     Secret token, password;
-    bool token_was_chosen, starts_paused;
+    bool token_was_chosen, starts_paused, restores;
     uint32_t instance; // tells this run from every other
     Micros started, next_tidy;
     Allowance token_guesses, password_guesses, log_lines;

@@ -156,6 +156,7 @@ static bool is_stale(const Rules *rules, Happening happening) {
 
 static void call(Rules *rules, Happening happening, Budget budgets[EVENT_KIND_COUNT]) {
     Fault fault;
+    rules->hook = happening.hook;
     if (rules->now < rules->rests_until[happening.hook] || is_stale(rules, happening) ||
         sandbox_run(&rules->sandbox, call_hook, &happening, &budgets[happening.hook], &fault))
         return;

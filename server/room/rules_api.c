@@ -24,15 +24,20 @@ static int give(lua_State *lua, Rules *rules, json_t *value) {
 
 // Lua has no null, so `false` stands for it in the keys that cannot be false.
 static void turn_false_to_null(json_t *message) {
-    static const char *const keys[] = {"to",           "name",   "kind",      "label",
-                                       "color",        "owner",  "max_speed", "max_force",
-                                       "floor_static", "bounce", "friction"};
+    static const char *const keys[] = {"to",    "name",      "kind",         "label",   "color",
+                                       "owner", "max_speed", "max_force",    "gravity", "wind",
+                                       "drag",  "floor",     "floor_static", "bounce",  "friction"};
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (json_is_false(json_object_get(message, keys[i])))
             json_object_set_new(message, keys[i], json_null());
 }
 
 static json_t *read_message(lua_State *lua, Op op, Fault *fault) {
+    if (lua_gettop(lua) > 1) {
+        fault_set(fault, FAULT_BAD_REQUEST,
+                  "it takes one table, and is called with a dot: room.%s{...}", op_table[op].name);
+        return NULL;
+    }
     json_t *message = lua_isnoneornil(lua, 1) ? json_array() : lua_to_json(lua, 1, fault);
     if (!message)
         return NULL;
@@ -58,6 +63,8 @@ static bool execute(Rules *rules, json_t *message, json_t *reply, Fault *fault) 
     bool done = command_parse(message, &command, fault);
     if (done && *command.room && strcmp(command.room, rules->room->name) != 0)
         done = fail(fault, FAULT_FORBIDDEN, "rules reach their own room alone");
+    else if (done && command.op == OP_RESET && rules->hook == EVENT_START)
+        done = fail(fault, FAULT_FORBIDDEN, "a reset calls on_start, so this would never end");
     else if (done && command.op == OP_RESET)
         rules->wants_reset = true;
     else if (done)

@@ -20,6 +20,7 @@ struct Rules {
     Presence *presence;
     uint32_t hooks; // a bit for each that is defined
     bool is_loaded, wants_reset;
+    EventKind hook; // that is running
     Micros now;
 
     LIST(Happening) queue;

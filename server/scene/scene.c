@@ -128,7 +128,8 @@ void scene_find_rules(const char *path, char rules_path[PATH_BYTES]) {
     Scene *scene = read_file(path, MAX_SCENE_BYTES, &bytes, &fault)
                        ? scene_restore(path, buffer_text(&bytes), bytes.count, (Reader){0}, &fault)
                        : NULL;
-    text_copy(rules_path, PATH_BYTES, scene ? scene->rules_path : "");
+    if (scene)
+        text_copy(rules_path, PATH_BYTES, scene->rules_path);
     scene_release(scene);
     list_free(&bytes);
 }

@@ -30,7 +30,8 @@ Scene *scene_parse(const char *path, const char *bytes, size_t length, Fault *fa
 Scene *scene_restore(const char *path, const char *bytes, size_t length, Reader rules,
                      Fault *fault);
 
-// The path of the rules that a scene file now names, whether or not they are there; else "".
+// The path of the rules that a scene file now names, whether or not they are there. A scene that
+// does not parse leaves it alone.
 void scene_find_rules(const char *path, char rules_path[PATH_BYTES]);
 
 // A fault in loading or building a scene, as FILE:LINE: cause where it has a place. Returns `text`.

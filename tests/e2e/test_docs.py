@@ -49,6 +49,8 @@ class DocsTest(Case):
     def test_every_command_runs(self):
         for name in ("docs", "client"):
             (self.folder / name).symlink_to(ROOT / name)
+        for path in ROOT.glob("docs/examples/coins.*"):
+            (self.folder / path.name).symlink_to(path)
         for page in PAGES:
             daemon = None
             for line in "".join(blocks(page, "sh")).replace("\\\n", "").splitlines():

@@ -176,3 +176,15 @@ class WatchTest(Case):
         wait_for(lambda: "cannot open" in daemon.log())
         self.file("new.lua", "function on_start() room.state{key = 'here', value = true} end")
         wait_for(lambda: daemon.call("get")["state"])
+
+    def test_saved_rules_leave_a_stored_world_alone(self):
+        self.file("game.lua", "function on_start(e) print(e.reason) end")
+        flags = (self.file("game.yaml", "rules: game.lua\nmovers: [{mass: 2}]"), "--watch",
+                 "--data", self.folder / "data")
+        self.daemon(*flags).stop()
+        self.file("game.yaml", "rules: game.lua\nmovers: [{mass: 3}]")
+        daemon = self.daemon(*flags)
+        self.file("game.lua", "function on_start(e) print(e.reason, 'again') end")
+        wait_for(lambda: "game: reload again" in daemon.log(), daemon.log)
+        self.assertEqual(daemon.mover(1)["mass"], 2)
+        self.assertNotIn("game: open", daemon.log())

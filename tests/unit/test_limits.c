@@ -67,7 +67,7 @@ TEST(texts_hold_at_the_edge_and_are_refused_past_it) {
         size_t most;
         const char *code, *limit;
     } cases[] = {
-        {"{\"op\":\"set\",\"mover\":1,\"label\":\"%s\"}", 64, "bad_request", "64"},
+        {"{\"op\":\"set\",\"mover\":1,\"label\":\"%s\"}", 64, "too_large", "64"},
         {"{\"op\":\"set\",\"mover\":1,\"data\":\"%s\"}", 1022, "too_large", "1024"},
         {"{\"op\":\"tell\",\"data\":\"%s\"}", 4094, "too_large", "4096"},
         {"{\"op\":\"hello\",\"ref\":\"%s\"}", 126, "too_large", "128"},

@@ -277,6 +277,24 @@ TEST(rules_can_turn_a_player_away) {
     assert_near(statistic("players"), 0, 0);
 }
 
+TEST(false_unsets_and_common_slips_are_explained) {
+    open_paused(
+        "zones: [{name: mud, box: [0, 0, 9, 9], drag: 2, wind: [1, 0], floor: 1}]" WITH_RULES
+        "function on_start() room.set{zone = 'mud', drag = false, wind = false}; room.reset() end\n"
+        "function on_tick() room:tell{data = 1} end");
+    run_ticks(1);
+    json_t *mud = json_array_get(json_object_get(call("{op: geometry}"), "zones"), 0);
+    assert_true(!json_object_get(mud, "drag") && !json_object_get(mud, "wind") &&
+                json_object_get(mud, "floor"));
+    assert_contains(log_text(), "this would never end");
+    assert_contains(log_text(), "called with a dot");
+    assert_refused(ask(rig->admin, "{op: timer, name: t, data: 1}"), "bad_request",
+                   "delay or every");
+    assert_refused(ask(rig->admin, "{op: set, size: [9, 9]}"), "bad_request", "scene file");
+    assert_refused(ask(rig->admin, "{op: set, zone: mud, floor: null, drag: x}"), "bad_request",
+                   "drag");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(every_hook_is_called_in_order_with_its_fields),
@@ -295,6 +313,7 @@ int main(void) {
         CASE(say_goes_to_rules_and_referees_and_tell_to_its_player),
         CASE(a_thousand_large_events_in_one_tick_all_arrive_in_order),
         CASE(rules_can_turn_a_player_away),
+        CASE(false_unsets_and_common_slips_are_explained),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
