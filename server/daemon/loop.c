@@ -1,5 +1,6 @@
 #include "server/daemon/loop.h"
 
+#include <malloc.h>
 #include <signal.h>
 
 #include "proto/descriptors.h"
@@ -8,6 +9,7 @@
 // Receiving stops after this long, so that a flood cannot hold up a tick.
 #define RECEIVE_SLICE (2 * MILLISECOND)
 #define DESCRIPTOR_WARNING_EVERY (10 * SECOND)
+#define TRIM_EVERY (20 * SECOND)
 
 typedef struct {
     Service *service;
@@ -18,7 +20,7 @@ typedef struct {
     uv_check_t after_polling;
     uv_signal_t signals[2];
     uint64_t descriptor_limit;
-    Micros next_descriptor_check;
+    Micros next_descriptor_check, next_trim;
 } Loop;
 
 static void on_readable(uv_poll_t *handle, int status, int events) {
@@ -45,6 +47,16 @@ static void watch_descriptors(Loop *loop, Micros now) {
                  (unsigned long long)peers, (unsigned long long)loop->descriptor_limit);
 }
 
+// glibc keeps what a crowd or a checkpoint has freed, so the process would seem only ever to grow.
+static void return_free_memory(Loop *loop, Micros now) {
+    if (now < loop->next_trim)
+        return;
+    loop->next_trim = now + TRIM_EVERY;
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
+}
+
 // These only end the wait for sockets. The work is done after it, whatever ended it.
 static void on_hurry(uv_idle_t *handle) {
     (void)handle;
@@ -59,6 +71,7 @@ static void work(uv_check_t *handle) {
     Loop *loop = handle->loop->data;
     Micros due = service_work(loop->service), now = clock_now();
     watch_descriptors(loop, now);
+    return_free_memory(loop, now);
     if (due <= now) {
         uv_idle_start(&loop->hurry, on_hurry);
         return;

@@ -202,8 +202,8 @@ TEST(the_clock_ends_work_that_steps_underrate_and_the_hook_then_rests) {
 TEST(c_code_that_calls_c_code_is_timed_too) {
     const char *const cases[] = {
         "local it = ('a'):rep(300):gmatch('a*b'); ('x'):rep(200000):gsub('.', it)",
-        "local t = {}; for _ = 1, 90 do t = setmetatable({}, {__index = t}) end; table.move(t, 1, "
-        "9e6, 1, {})",
+        ("local t = {}; for _ = 1, 90 do t = setmetatable({}, {__index = t}) end; table.move(t, 1, "
+         "9e6, 1, {})"),
         "table.unpack(setmetatable({}, {__index = rawget}), 1, 900000)",
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
