@@ -19,6 +19,8 @@ static void *with_huge_pages(void *block, size_t bytes) {
     size_t offset = (uintptr_t)block % PAGE;
     if (bytes >= HUGE_PAGE)
         madvise((char *)block - offset, bytes + offset, MADV_HUGEPAGE);
+#else
+    (void)bytes;
 #endif
     return block;
 }

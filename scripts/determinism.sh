@@ -5,8 +5,8 @@ cd "$(dirname "$0")/.."
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 
-flags=(-std=c17 -ffp-contract=off -fno-math-errno -Wall -Wextra -Werror -I. -DXXH_INLINE_ALL)
-sources=(server/world/*.c server/world/kernels/*.c proto/memory.c proto/shape.c tests/unit/golden.c)
+flags=(-std=c17 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno -Wall -Wextra -Werror -I. -DXXH_INLINE_ALL)
+sources=(server/world/*.c server/world/kernels/*.c proto/{buffer,memory,rows,shape,text}.c tests/unit/golden.c)
 
 for compiler in gcc clang; do
     for level in -O0 -O3; do
