@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 
-flags=(-std=c17 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno -Wall -Wextra -Werror -I. -DXXH_INLINE_ALL)
+flags=(-std=c17 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno -Wall -Wextra -Werror -I.)
 sources=(server/world/*.c server/world/kernels/*.c proto/{buffer,memory,rows,shape,text}.c tests/unit/golden.c)
 
 for compiler in gcc clang; do
@@ -18,14 +18,17 @@ for compiler in gcc clang; do
                 "$compiler" "$level" "${flags[@]}" -mavx2 -DJOSTLE_AVX2 -c "$kernel" -o "${wide[-1]}"
             done
         fi
-        "$compiler" "$level" "${flags[@]}" "${sources[@]}" "${wide[@]}" -lm -o "$folder/golden"
+        "$compiler" "$level" "${flags[@]}" "${sources[@]}" "${wide[@]}" -lxxhash -lm -o "$folder/golden"
         echo "$compiler $level"
         "$folder/golden"
     done
 done
 
-# xxHash is header-only here, and that one header is all that the host lends to the cross build.
+# xxHash's header holds its whole source, and is all that the host lends to the cross build.
 cp "$(pkg-config --variable=includedir libxxhash)/xxhash.h" "$folder"
-aarch64-linux-gnu-gcc -O3 "${flags[@]}" -isystem "$folder" "${sources[@]}" -static -lm -o "$folder/golden"
+aarch64-linux-gnu-gcc -O2 -DXXH_STATIC_LINKING_ONLY -DXXH_IMPLEMENTATION -x c -c "$folder/xxhash.h" \
+    -o "$folder/xxhash.o"
+aarch64-linux-gnu-gcc -O3 "${flags[@]}" -isystem "$folder" "${sources[@]}" "$folder/xxhash.o" \
+    -static -lm -o "$folder/golden"
 echo "gcc -O3 for 64-bit Arm, emulated"
 qemu-aarch64 "$folder/golden"
