@@ -1,7 +1,6 @@
 #include "proto/fault.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 
 #include "proto/text.h"
 
@@ -9,11 +8,11 @@ const char *const fault_code_names[FAULT_CODE_COUNT] = {"bad_request", "not_foun
                                                         "too_large",   "full",      "busy"};
 
 void fault_set(Fault *fault, FaultCode code, const char *format, ...) {
-    char raw[FAULT_MESSAGE_BYTES];
+    // The arguments may point into the fault that this replaces.
+    Fault made = {.code = code};
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(raw, sizeof raw, format, arguments);
+    text_format_printable(made.message, sizeof made.message, format, arguments);
     va_end(arguments);
-    *fault = (Fault){.code = code};
-    text_make_printable(fault->message, sizeof fault->message, raw);
+    *fault = made;
 }

@@ -105,7 +105,9 @@ static bool vec_parse(const json_t *value, Vec *v) {
 }
 
 READER(read_vector) {
-    return vec_parse(value, to) && vec_length(*(Vec *)to) <= field->max * (1 + 1e-12);
+    *(Vec *)to = (Vec){UNSET, UNSET};
+    return unsets(field, value) ||
+           (vec_parse(value, to) && vec_length(*(Vec *)to) <= field->max * (1 + 1e-12));
 }
 
 READER(read_point) {

@@ -2,6 +2,7 @@
 
 #include <locale.h>
 #include <math.h>
+#include <stdio.h>
 
 #include "proto/memory.h"
 
@@ -62,6 +63,12 @@ char *text_make_printable(char *to, size_t size, const char *from) {
     }
     to[used] = '\0';
     return to;
+}
+
+void text_format_printable(char *to, size_t size, const char *format, va_list arguments) {
+    char raw[1024];
+    vsnprintf(raw, size < sizeof raw ? size : sizeof raw, format, arguments);
+    text_make_printable(to, size, raw);
 }
 
 void text_copy(char *to, size_t size, const char *from) {

@@ -1,6 +1,7 @@
 // Text from users: reading it, and making it safe to show.
 #pragma once
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -18,6 +19,10 @@ bool character_is_printable(uint32_t character);
 
 // Copies as much as fits, as valid UTF-8, with `?` for what is not printable. Returns `to`.
 char *text_make_printable(char *to, size_t size, const char *from);
+
+// The same for formatted text, of up to 1,024 bytes.
+void text_format_printable(char *to, size_t size, const char *format, va_list arguments)
+    __attribute__((format(printf, 3, 0)));
 
 // Copies as much as fits.
 void text_copy(char *to, size_t size, const char *from);

@@ -53,13 +53,16 @@ static const Field mover_fields[] = {
 #undef AT
 
 #define AT(member) .offset = offsetof(Medium, member)
-static const Field medium_fields[] = {
-    {"gravity",      &type_vector, AT(gravity), 0, MAX_ACCEL, "m/s²"},
-    {"wind",         &type_vector, AT(wind), 0, MAX_FORCE, "N"},
-    {"drag",         &type_number, AT(drag), 0, 1e6, "N per (m/s)²"},
-    {"floor",        &type_number, AT(floor), 0, 100},
-    {"floor_static", &type_number, AT(floor_static), 0, 100, .flags = FIELD_NULLABLE},
-};
+#define MEDIUM_FIELDS(FLAGS) { \
+    {"gravity",      &type_vector, AT(gravity), 0, MAX_ACCEL, "m/s²", .flags = FLAGS}, \
+    {"wind",         &type_vector, AT(wind), 0, MAX_FORCE, "N", .flags = FLAGS}, \
+    {"drag",         &type_number, AT(drag), 0, 1e6, "N per (m/s)²", .flags = FLAGS}, \
+    {"floor",        &type_number, AT(floor), 0, 100, .flags = FLAGS}, \
+    {"floor_static", &type_number, AT(floor_static), 0, 100, .flags = FIELD_NULLABLE}, \
+}
+static const Field medium_fields[] = MEDIUM_FIELDS(0);
+// What a zone leaves unset is the world's.
+static const Field zone_medium_fields[] = MEDIUM_FIELDS(FIELD_NULLABLE);
 #undef AT
 
 static const Field tag_fields[] = {
@@ -141,10 +144,10 @@ const Vocabulary wall_vocabulary = {"a wall",
                                      FIELD_GROUP_AT(shape_fields, offsetof(WallDef, shape)),
                                      FIELD_GROUP_AT(wall_fields, 0)}};
 
-const Vocabulary zone_vocabulary = {"a zone",
-                                    {FIELD_GROUP_AT(tag_fields, 0),
-                                     FIELD_GROUP_AT(shape_fields, offsetof(ZoneDef, shape)),
-                                     FIELD_GROUP_AT(medium_fields, offsetof(ZoneDef, medium))}};
+const Vocabulary zone_vocabulary = {
+    "a zone",
+    {FIELD_GROUP_AT(tag_fields, 0), FIELD_GROUP_AT(shape_fields, offsetof(ZoneDef, shape)),
+     FIELD_GROUP_AT(zone_medium_fields, offsetof(ZoneDef, medium))}};
 
 const Vocabulary world_vocabulary = {
     "a world",

@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <stdarg.h>
+#include <uv.h>
 
 #include "proto/text.h"
 
@@ -22,12 +23,12 @@ void cli_catch_interrupts(void) {
 }
 
 int cli_complain(int status, const char *format, ...) {
-    char raw[1024], line[1024];
+    char line[1024];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(raw, sizeof raw, format, arguments);
+    text_format_printable(line, sizeof line, format, arguments);
     va_end(arguments);
-    fprintf(stderr, "jostle: %s\n", text_make_printable(line, sizeof line, raw));
+    fprintf(stderr, "jostle: %s\n", line);
     return status;
 }
 
@@ -39,6 +40,10 @@ int cli_complain_of_no_daemon(const Cli *cli) {
         EXIT_REFUSED,
         "no daemon answers at %s. Start one with `jostled%s%s`, or name another with --server.",
         text, is_default ? "" : " --listen ", is_default ? "" : text);
+}
+
+Micros cli_now(void) {
+    return (Micros)(uv_hrtime() / 1000);
 }
 
 void cli_print_json(const json_t *value) {

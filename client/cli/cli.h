@@ -5,6 +5,7 @@
 
 #include "client/lib/include/jostle.h"
 #include "proto/address.h"
+#include "proto/clock.h"
 #include "proto/json.h"
 #include "proto/options.h"
 
@@ -32,6 +33,8 @@ void cli_catch_interrupts(void);
 // Prints "jostle: ..." and returns `status`.
 int cli_complain(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));
 int cli_complain_of_no_daemon(const Cli *cli);
+
+Micros cli_now(void);
 
 void cli_print_json(const json_t *value);
 

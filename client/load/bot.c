@@ -37,7 +37,7 @@ static void give_up_on(Bot *bot, uint32_t count, Micros now) {
 static void on_send(Session *session, uint32_t request, const void *body, size_t length) {
     Bot *bot = (Bot *)session;
     if (delay_line_is_on(&bot->outbound))
-        delay_line_add(&bot->outbound, request, body, length, run_now());
+        delay_line_add(&bot->outbound, request, body, length, cli_now());
     else
         link_send(bot->link, request, body, length);
 }
@@ -85,7 +85,7 @@ static void hang_up(Bot *bot, Micros now) {
 
 static void quit(Bot *bot, const char *why) {
     run_error(bot->run, why);
-    hang_up(bot, run_now());
+    hang_up(bot, cli_now());
     bot->has_quit = true;
     bot->run->quitters++;
 }
@@ -132,10 +132,10 @@ static void receive(Bot *bot, uint32_t request, const void *body, size_t length,
 static void on_message(void *owner, uint32_t request, const void *body, size_t length) {
     Bot *bot = owner;
     if (delay_line_is_on(&bot->inbound)) {
-        delay_line_add(&bot->inbound, request, body, length, run_now());
+        delay_line_add(&bot->inbound, request, body, length, cli_now());
         wake(bot);
     } else {
-        receive(bot, request, body, length, run_now());
+        receive(bot, request, body, length, cli_now());
     }
 }
 
@@ -159,7 +159,7 @@ void bot_init(Bot *bot, Run *run, uint32_t index, const Habit *habit) {
 }
 
 void bot_free(Bot *bot) {
-    hang_up(bot, run_now());
+    hang_up(bot, cli_now());
     session_free(&bot->session);
     delay_line_free(&bot->outbound);
     delay_line_free(&bot->inbound);

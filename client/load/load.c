@@ -41,12 +41,10 @@ static void enter_phase(Run *run, Phase phase, Micros now) {
 void run_fail(Run *run, const char *format, ...) {
     if (*run->failure)
         return;
-    char text[FAULT_MESSAGE_BYTES];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    text_format_printable(run->failure, sizeof run->failure, format, arguments);
     va_end(arguments);
-    text_make_printable(run->failure, sizeof run->failure, text);
 }
 
 void run_start(Run *run, Micros now) {
@@ -74,7 +72,7 @@ static bool phase_is_done(const Run *run, Micros now) {
 
 static void on_millisecond(uv_timer_t *timer) {
     Run *run = timer->data;
-    Micros now = run_now();
+    Micros now = cli_now();
     monitor_work(&run->monitor, now);
     if (run->phase == PHASE_RUNNING)
         run->traffic.bot_seconds += run->readers * to_seconds(now - run->counted);
@@ -94,7 +92,7 @@ static void on_millisecond(uv_timer_t *timer) {
     }
     for (uint32_t i = 0; i < run->due.count && !(*run->failure && run->phase == PHASE_RUNNING); i++)
         if (run->due.items[i] <= now)
-            run->due.items[i] = bot_work(&run->bots.items[i], run_now());
+            run->due.items[i] = bot_work(&run->bots.items[i], cli_now());
 }
 
 static bool resolve(Run *run) {

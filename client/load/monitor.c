@@ -45,9 +45,9 @@ static void take_stats(Monitor *monitor, json_t *stats) {
     if (!monitor->first_stats) {
         monitor->first_stats = json_incref(stats);
         monitor->sampled_stats = json_incref(stats);
-        run_start(run, run_now());
+        run_start(run, cli_now());
     } else if (run->phase <= PHASE_DRAINING) {
-        summary_take_sample(run, run_now());
+        summary_take_sample(run, cli_now());
     }
 }
 
@@ -62,7 +62,7 @@ static void join(Monitor *monitor, json_t *geometry) {
             command, "view",
             json_pack("{s[ffff]}", "box", box.low.x, box.low.y, box.high.x, box.high.y));
     }
-    ask(monitor, command, run_now());
+    ask(monitor, command, cli_now());
 }
 
 static void on_reply(Session *session, uint32_t request, json_t *reply) {
@@ -105,13 +105,13 @@ static void take_testimony(Monitor *monitor, json_t *snapshot) {
     for (uint32_t i = 0; i < run->bots.count && run->bots.items[i].is_audited; i++)
         audit_check(&run->bots.items[i]);
     if (run->phase == PHASE_PREPARING)
-        monitor_ask_stats(monitor, run_now());
+        monitor_ask_stats(monitor, cli_now());
 }
 
 static void on_message(void *owner, uint32_t request, const void *body, size_t length) {
     Monitor *monitor = owner;
     json_t *message = json_loadb(body, length, 0, NULL);
-    monitor->heard = run_now();
+    monitor->heard = cli_now();
     if (strcmp(json_text_at(message, "type"), "snapshot") == 0) {
         take_testimony(monitor, message);
         return;
@@ -125,7 +125,7 @@ static void on_message(void *owner, uint32_t request, const void *body, size_t l
 
 static void on_open(void *owner) {
     Monitor *monitor = owner;
-    monitor->heard = run_now();
+    monitor->heard = cli_now();
     ask(monitor, json_pack("{sssI}", "op", "geometry", "after", (json_int_t)INT32_MAX),
         monitor->heard);
 }
@@ -146,7 +146,7 @@ void monitor_open(Run *run) {
     static const LinkHooks link_hooks = {on_open, on_message, on_failure};
     Monitor *monitor = &run->monitor;
     monitor->run = run;
-    run->phase_ends = run_now() + NO_DAEMON_AFTER;
+    run->phase_ends = cli_now() + NO_DAEMON_AFTER;
     session_init(&monitor->session, &session_hooks, 0);
     session_use_cli(&monitor->session, run->cli);
     monitor->link = link_open(&run->loop, &run->cli->address, (struct sockaddr *)&run->address,
@@ -160,7 +160,7 @@ void monitor_work(Monitor *monitor, Micros now) {
 }
 
 void monitor_close(Monitor *monitor) {
-    ask(monitor, json_pack("{ss}", "op", "leave"), run_now());
+    ask(monitor, json_pack("{ss}", "op", "leave"), cli_now());
     link_close(monitor->link);
     monitor->link = NULL;
 }

@@ -123,10 +123,6 @@ struct Run {
     char failure[FAULT_MESSAGE_BYTES];
 };
 
-static inline Micros run_now(void) {
-    return (Micros)(uv_hrtime() / 1000);
-}
-
 // load.c
 void run_error(Run *run, const char *cause);
 

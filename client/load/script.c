@@ -157,7 +157,7 @@ static int world_say(lua_State *lua) {
     if (!data)
         return luaL_error(lua, "say: %s", fault.message);
     json_t *command = json_pack("{ssso}", "op", "say", "data", data);
-    session_request(&bot->session, command, run_now());
+    session_request(&bot->session, command, cli_now());
     json_decref(command);
     return 0;
 }
@@ -168,7 +168,7 @@ static int draw_random(lua_State *lua) {
 }
 
 static void on_instructions(lua_State *lua, lua_Debug *activation) {
-    if (run_now() > script_of(lua)->deadline && lua_getinfo(lua, "Sl", activation))
+    if (cli_now() > script_of(lua)->deadline && lua_getinfo(lua, "Sl", activation))
         luaL_error(lua, "%s:%d: the script has run for two seconds without returning",
                    activation->short_src, activation->currentline);
 }
@@ -184,7 +184,7 @@ Script *script_load(const char *path, uint64_t seed, Fault *fault) {
                                          {"say", world_say},         {0}};
     Script *script = memory_zeroed(1, sizeof *script);
     *script = (Script){
-        .lua = luaL_newstate(), .loading_random = {seed}, .deadline = run_now() + MAX_THINKING};
+        .lua = luaL_newstate(), .loading_random = {seed}, .deadline = cli_now() + MAX_THINKING};
     lua_State *lua = script->lua;
     *(Script **)lua_getextraspace(lua) = script;
     luaL_openlibs(lua);

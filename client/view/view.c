@@ -2,7 +2,6 @@
 #include <locale.h>
 #include <poll.h>
 #include <unistd.h>
-#include <uv.h>
 
 #include "client/view/terminal.h"
 #include "client/view/viewer.h"
@@ -22,10 +21,6 @@ typedef struct {
     size_t count;
     Micros last_read;
 } Keyboard;
-
-static Micros clock_now(void) {
-    return (Micros)(uv_hrtime() / 1000);
-}
 
 static const char *variable(const char *name) {
     const char *value = getenv(name);
@@ -64,7 +59,7 @@ static void resize(Viewer *viewer) {
 
 static void refresh(Viewer *viewer) {
     jostle_poll(viewer->client, 0);
-    viewer->now = clock_now();
+    viewer->now = cli_now();
     viewer->world = jostle_world(viewer->client);
     news_update(viewer);
     camera_update(viewer);
@@ -115,11 +110,11 @@ static void run_interactive(Viewer *viewer, Micros end) {
     Keyboard keyboard = {0};
     Buffer out = {0};
     terminal_enter();
-    for (Micros next_frame = clock_now(); !viewer->quits && viewer->now < end;) {
+    for (Micros next_frame = cli_now(); !viewer->quits && viewer->now < end;) {
         struct pollfd sources[] = {{STDIN_FILENO, POLLIN, 0},
                                    {jostle_descriptor(viewer->client), POLLIN, 0}};
         poll(sources, COUNT_OF(sources),
-             (int)((later(next_frame - clock_now(), 0) + MILLISECOND - 1) / MILLISECOND));
+             (int)((later(next_frame - cli_now(), 0) + MILLISECOND - 1) / MILLISECOND));
         if (terminal_wants_suspend())
             suspend(viewer);
         if (terminal_needs_redraw())
@@ -187,7 +182,7 @@ static int run(Cli *cli) {
     viewer.client = cli_join(cli, join_fields(cli));
     if (!viewer.client)
         return EXIT_REFUSED;
-    viewer.now = viewer.counted_at = clock_now();
+    viewer.now = viewer.counted_at = cli_now();
     resize(&viewer);
     if (interactive) {
         const char *note = argument(&cli->arguments, "note");

@@ -82,12 +82,12 @@ void service_log(Service *service, LogLevel level, const char *format, ...) {
         return;
     }
     service->log_lines.debt += level == LOG_INFO;
-    char raw[512], line[512];
+    char line[512];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(raw, sizeof raw, format, arguments);
+    text_format_printable(line, sizeof line, format, arguments);
     va_end(arguments);
-    service->host.log(service->host.context, level, text_make_printable(line, sizeof line, raw));
+    service->host.log(service->host.context, level, line);
 }
 
 void service_send(Service *service, const Route *route, const Buffer *message) {

@@ -102,40 +102,15 @@ static uint32_t put_wall(Edit *edit, const WallDef *old) {
     return id;
 }
 
-// A zone's medium key that is null goes back to the world's value. Returns the other keys.
-static json_t *unset_medium(json_t *keys, Medium *medium) {
-    json_t *rest = json_incref(keys), *value;
-    const char *key;
-    json_object_foreach (keys, key, value) {
-        size_t offset = 0;
-        const Field *field =
-            json_is_null(value) ? vocabulary_find(&medium_vocabulary, key, &offset) : NULL;
-        if (!field)
-            continue;
-        memcpy((char *)medium + offset, &(Vec){UNSET, UNSET},
-               field->type == &type_vector ? sizeof(Vec) : sizeof(double));
-        json_t *copy = json_copy(rest);
-        json_decref(rest);
-        json_object_del(rest = copy, key);
-    }
-    return rest;
-}
-
 static uint32_t put_zone(Edit *edit, const ZoneDef *old) {
     World *world = edit->stage->world;
     ZoneDef def = old ? *old : (ZoneDef)ZONE_DEFAULTS;
     uint32_t others = world_geometry(world).zone_segments - shape_side_count(&def.shape, true);
     def.shape = shape_copy(&def.shape);
-    json_t *given = edit->keys;
-    edit->keys = unset_medium(given, &def.medium);
     bool valid = read_keys(edit, &zone_vocabulary, &def.tag) && has_shape(edit, &def.shape) &&
                  within_limit(edit, world_geometry(world).zones + !old, MAX_ZONES, "zones") &&
                  within_limit(edit, others + shape_side_count(&def.shape, true), MAX_ZONE_SEGMENTS,
                               "sides of zones");
-    // A fault must not point into a copy that is about to go.
-    if (!valid && edit->keys != given)
-        edit->fault->node = NULL;
-    json_decref(edit->keys);
     uint32_t id = valid ? world_put_zone(world, &def) : 0;
     shape_free(&def.shape);
     return id;
