@@ -23,7 +23,7 @@ const OpInfo op_table[OP_COUNT] = {
                      "Draw a mover to a point", "boulder 30,20 --for 2"},
     [OP_BLOW]     = {"blow", "force for?", OP_CHANGES,
                      "Hold a wind on every mover", "5,0 --for 2"},
-    [OP_JOIN]     = {"join", "name? role? format? rate? view? events? resume?",
+    [OP_JOIN]     = {"join", "name? role? format? rate? view? events? resume? forecast?",
                      OP_CHANGES | OP_STREAMED, "Take a seat and receive snapshots", ""},
     [OP_ACK]      = {"ack", "n", OP_STREAMED, "Confirm the newest snapshot", ""},
     [OP_VIEW]     = {"view", "box? follow? radius?", OP_STREAMED, "Limit snapshots to an area", ""},
@@ -101,6 +101,7 @@ static const Field own_fields[] = {
     {"view",    &type_view,    AT(view)},
     {"events",  &type_choices, AT(events), .choices = event_names},
     {"resume",  &type_text,    AT(resume), .max = MAX_SECRET_BYTES},
+    {"forecast", &type_bool,   AT(forecast)},
 };
 #undef AT
 

@@ -124,6 +124,7 @@ typedef struct {
     Name name;
     Role role;
     Format format;
+    bool forecast;
     double rate; // UNSET: the scene's
     View view;
     uint32_t events;

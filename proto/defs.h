@@ -61,6 +61,16 @@ typedef struct {
         }                                                                                          \
     }
 
+typedef enum { BUILD_UNKNOWN, BUILD_SLIDES, BUILD_SPINS, BUILD_FIXED, BUILD_SENSOR } Build;
+
+// What decides where a mover goes next, besides its size and motion.
+typedef struct {
+    Build build;
+    double mass, bounce, friction, damping;
+    double floor; // m/s²
+    Vec accel;    // from gravity, wind and pushes
+} Nature;
+
 // What walls, zones and links start with. The world gives out the ids, in rising order.
 typedef struct {
     uint32_t id;

@@ -1,6 +1,5 @@
 #include "proto/tile.h"
 
-#include "proto/bits.h"
 #include "proto/limits.h"
 
 enum {
@@ -194,6 +193,15 @@ static bool compare(TileEncoder *encoder, MoverSpan before, MoverSpan after, Gue
     return moved || encoder->removed.count || encoder->added.count;
 }
 
+void tile_put_removed(BitWriter *bits, const TileEncoder *encoder) {
+    bits_put_code(bits, encoder->removed.count, 0);
+    uint32_t next = 0;
+    list_each (position, &encoder->removed) {
+        bits_put_code(bits, *position - next, ORDER_GAP);
+        next = *position + 1;
+    }
+}
+
 // One of the eight neighbours, in three bits.
 static uint32_t nudge_code(uint32_t x, uint32_t y) {
     return 3 * x + y - 1;
@@ -243,7 +251,7 @@ static void put_look(BitWriter *bits, Recent *recent, Look *look) {
         bits_put(bits, (uint8_t)look->text[i], 8);
 }
 
-static void put_added(BitWriter *bits, const TileEncoder *encoder, MoverSpan after) {
+void tile_put_added(BitWriter *bits, const TileEncoder *encoder, MoverSpan after) {
     const IndexList *added = &encoder->added;
     bits_put_code(bits, added->count, 0);
     if (!added->count)
@@ -274,14 +282,9 @@ bool tile_encode(TileEncoder *encoder, MoverSpan before, MoverSpan after, uint32
     if (!compare(encoder, before, after, guess))
         return false;
     BitWriter bits = {.out = out};
-    bits_put_code(&bits, encoder->removed.count, 0);
-    uint32_t next = 0;
-    list_each (position, &encoder->removed) {
-        bits_put_code(&bits, *position - next, ORDER_GAP);
-        next = *position + 1;
-    }
+    tile_put_removed(&bits, encoder);
     put_corrections(&bits, encoder, guess);
-    put_added(&bits, encoder, after);
+    tile_put_added(&bits, encoder, after);
     bits_finish(&bits);
     return true;
 }
@@ -294,7 +297,7 @@ void tile_encoder_free(TileEncoder *encoder) {
 
 // Decoding
 
-static void get_removed(BitReader *bits, StreamMovers *movers) {
+void tile_get_removed(BitReader *bits, StreamMovers *movers) {
     uint32_t kept = 0, next = 0;
     for (uint32_t left = bits_get_code(bits, 0); left && !bits->in->failed; left--) {
         uint32_t gap = bits_get_code(bits, ORDER_GAP);
@@ -402,7 +405,7 @@ static bool get_mover(BitReader *bits, uint32_t id_order, Recent *recent) {
     return mover->look;
 }
 
-static void get_added(BitReader *bits, StreamMovers *movers, StreamMovers *merged) {
+void tile_get_added(BitReader *bits, StreamMovers *movers, StreamMovers *merged) {
     uint32_t left = bits_get_code(bits, 0), next = 0;
     bits->in->failed |= left > MAX_MOVERS - movers->count;
     if (!left || bits->in->failed)
@@ -426,8 +429,8 @@ static void get_added(BitReader *bits, StreamMovers *movers, StreamMovers *merge
 
 bool tile_decode(Reader *in, uint32_t travel, StreamMovers *movers, StreamMovers *scratch) {
     BitReader bits = {.in = in};
-    get_removed(&bits, movers);
+    tile_get_removed(&bits, movers);
     get_corrections(&bits, travel, movers);
-    get_added(&bits, movers, scratch);
+    tile_get_added(&bits, movers, scratch);
     return !in->failed;
 }

@@ -3,7 +3,7 @@
 // A tile is coded as its change since the last snapshot. A keyframe is the change from nothing.
 #pragma once
 
-#include "proto/buffer.h"
+#include "proto/bits.h"
 #include "proto/vec.h"
 
 enum {
@@ -46,6 +46,10 @@ typedef struct {
     uint32_t count;
 } MoverSpan;
 
+static inline MoverSpan span_of(const StreamMovers *movers) {
+    return (MoverSpan){movers->items, movers->count};
+}
+
 // Empties the list.
 void stream_movers_release(StreamMovers *movers);
 
@@ -79,3 +83,9 @@ void tile_encoder_free(TileEncoder *encoder);
 
 // Applies a code, using `scratch`. After a failure the movers are fit only to be released.
 bool tile_decode(Reader *in, uint32_t travel, StreamMovers *movers, StreamMovers *scratch);
+
+// The steps that tile_forecast.c's code has too.
+void tile_put_removed(BitWriter *bits, const TileEncoder *encoder);
+void tile_put_added(BitWriter *bits, const TileEncoder *encoder, MoverSpan after);
+void tile_get_removed(BitReader *bits, StreamMovers *movers);
+void tile_get_added(BitReader *bits, StreamMovers *movers, StreamMovers *merged);

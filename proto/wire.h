@@ -52,7 +52,8 @@ typedef enum {
     SECTION_CONTEXT,
     SECTION_STATE,
     SECTION_EVENTS,
-    SECTION_TILES
+    SECTION_TILES,
+    SECTION_FORECASTS
 } Section;
 
 void section_write(Section section, const void *bytes, size_t length, Buffer *out);

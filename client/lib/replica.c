@@ -8,32 +8,59 @@ static void keep_tiles(Replica *replica, const TileRange *range) {
         } else {
             stream_movers_release(&tile->movers);
             list_free(&tile->movers);
+            list_free(&tile->hints);
         }
     }
     replica->tiles.count = kept;
 }
 
-static StreamMovers *movers_of(Replica *replica, uint32_t tile) {
-    uint32_t position = list_seek_id(&replica->tiles, tile);
-    if (!list_find_id(&replica->tiles, tile))
-        list_insert(&replica->tiles, position, (HeldTile){.id = tile});
-    return &replica->tiles.items[position].movers;
+// Reads the next entry of a section's list of codes. NULL if it is malformed.
+static HeldTile *next_tile(Replica *replica, Reader *in, uint64_t *number, Reader *code) {
+    uint64_t id = *number + read_varint(in);
+    *code = read_sized(in);
+    if (in->failed || id >= TILE_COUNT)
+        return NULL;
+    *number = id + 1;
+    uint32_t position = list_seek_id(&replica->tiles, (uint32_t)id);
+    if (!list_find_id(&replica->tiles, (uint32_t)id))
+        list_insert(&replica->tiles, position, (HeldTile){.id = (uint32_t)id});
+    return &replica->tiles.items[position];
 }
 
-static bool apply_tiles(Replica *replica, const TilesHeader *header, Reader *in) {
-    keep_tiles(replica, header->keyframe ? NULL : &header->range);
-    size_t decoded = 0;
-    for (uint64_t tile = 0; reader_left(in); tile++) {
-        tile += read_varint(in);
-        Reader code = read_sized(in);
-        if (in->failed || tile >= TILE_COUNT)
+static bool apply_plain_codes(Replica *replica, uint32_t travel, Reader in) {
+    Reader code;
+    for (uint64_t number = 0; reader_left(&in);) {
+        HeldTile *tile = next_tile(replica, &in, &number, &code);
+        if (!tile || !tile_decode(&code, travel, &tile->movers, &replica->scratch))
             return false;
-        StreamMovers *movers = movers_of(replica, (uint32_t)tile);
-        if (!tile_decode(&code, header->travel, movers, &replica->scratch) ||
-            (decoded += movers->count) > MAX_MOVERS)
-            return false;
+        tile->hints.count = 0;
     }
     return true;
+}
+
+static bool apply_forecast_codes(Replica *replica, uint32_t span, Reader in) {
+    Outlook outlook = outlook_read(&in, span);
+    replica->forecaster.movers_left = MAX_FORECAST_MOVERS;
+    Reader code;
+    for (uint64_t number = 0; reader_left(&in);) {
+        HeldTile *tile = next_tile(replica, &in, &number, &code);
+        if (!tile || !tile_decode_forecast(&replica->forecaster, &code, &outlook, &tile->movers,
+                                           &tile->hints))
+            return false;
+    }
+    return !in.failed;
+}
+
+static bool apply_tiles(Replica *replica, const TilesHeader *header, Reader plain,
+                        Reader forecast) {
+    keep_tiles(replica, header->keyframe ? NULL : &header->range);
+    if (!apply_plain_codes(replica, header->travel, plain) ||
+        (forecast.at && !apply_forecast_codes(replica, header->span, forecast)))
+        return false;
+    size_t count = 0;
+    list_each (tile, &replica->tiles)
+        count += tile->movers.count;
+    return count <= MAX_MOVERS;
 }
 
 static bool apply_texts(Replica *replica, const Reader *state, const Reader *events) {
@@ -48,7 +75,7 @@ static bool apply_texts(Replica *replica, const Reader *state, const Reader *eve
 }
 
 static ReplicaResult apply(Replica *replica, Reader in) {
-    Reader sections[SECTION_TILES + 1] = {0};
+    Reader sections[SECTION_FORECASTS + 1] = {0};
     while (reader_left(&in)) {
         uint8_t kind = read_byte(&in);
         Reader body = read_sized(&in);
@@ -69,7 +96,8 @@ static ReplicaResult apply(Replica *replica, Reader in) {
         context_read(&sections[SECTION_CONTEXT], &replica->context);
     bool valid = !sections[SECTION_CLOCK].failed && !sections[SECTION_CONTEXT].failed &&
                  apply_texts(replica, &sections[SECTION_STATE], &sections[SECTION_EVENTS]) &&
-                 (replica->skips_movers || apply_tiles(replica, &header, &sections[SECTION_TILES]));
+                 (replica->skips_movers || apply_tiles(replica, &header, sections[SECTION_TILES],
+                                                       sections[SECTION_FORECASTS]));
     return valid ? REPLICA_SNAPSHOT : REPLICA_MALFORMED;
 }
 
@@ -113,6 +141,7 @@ void replica_free(Replica *replica) {
     list_free(&replica->state);
     list_free(&replica->payload);
     list_free(&replica->scratch);
+    forecaster_free(&replica->forecaster);
     json_decref(replica->events);
 }
 

@@ -2,12 +2,13 @@
 #pragma once
 
 #include "proto/json.h"
-#include "proto/tile.h"
+#include "proto/tile_forecast.h"
 #include "proto/wire.h"
 
 typedef struct {
     uint32_t id; // the tile's number
     StreamMovers movers;
+    Hints hints;
 } HeldTile;
 
 // Zero it to start.
@@ -29,6 +30,7 @@ typedef struct {
     Buffer payload;
     bool is_assembling;
     StreamMovers scratch;
+    Forecaster forecaster;
 } Replica;
 
 typedef enum { REPLICA_PART, REPLICA_SNAPSHOT, REPLICA_GAP, REPLICA_MALFORMED } ReplicaResult;

@@ -78,6 +78,8 @@ void session_join(Session *session, json_t *fields) {
     json_object_del(fields, "resume");
     json_set_text(fields, "op", "join");
     json_set_text(fields, "format", "binary");
+    if (!json_object_get(fields, "forecast"))
+        json_object_set_new(fields, "forecast", json_true());
     start_joining(session, 0);
 }
 

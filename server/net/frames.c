@@ -1,7 +1,7 @@
 #include "server/net/frames.h"
 
 // Smaller tiles fit views more closely, but each crossing between two costs a whole record.
-#define MIN_TILE_SIZE 32.0 // m
+#define TILE_SIZE 32.0 // m
 
 static uint32_t tile_coordinate(double metres, double tile_size, uint32_t last) {
     return (uint32_t)clamp(metres / tile_size, 0, last);
@@ -9,7 +9,9 @@ static uint32_t tile_coordinate(double metres, double tile_size, uint32_t last) 
 
 static void lay_out(Frame *frame, Vec size) {
     frame->size = size;
-    frame->tile_size = greater(MIN_TILE_SIZE, greater(size.x, size.y) / TILES_A_SIDE);
+    // Stretched to fit the longer side, so that no sliver is left over.
+    double side = greater(greater(size.x, size.y), TILE_SIZE);
+    frame->tile_size = side / lesser(round(side / TILE_SIZE), TILES_A_SIDE);
     frame->world = (TileRange){
         0, 0, (uint8_t)tile_coordinate(size.x - 1e-6, frame->tile_size, TILES_A_SIDE - 1),
         (uint8_t)tile_coordinate(size.y - 1e-6, frame->tile_size, TILES_A_SIDE - 1)};
@@ -42,12 +44,14 @@ static FineMotion fine_motion(const MoverState *state) {
 }
 
 // A counting sort by tile, which keeps the order of ids.
-static void fill(Frame *frame, const Stage *stage, bool with_fine, IndexList *tiles) {
+static void fill(Frame *frame, const Stage *stage, const uint32_t takers[CODING_COUNT],
+                 IndexList *tiles) {
     uint32_t count = world_mover_count(stage->world);
     stream_movers_release(&frame->movers);
     lay_out(frame, world_def(stage->world)->size);
     list_resize(&frame->movers, count);
-    list_resize(&frame->fine, with_fine ? count : 0);
+    list_resize(&frame->fine, takers[CODING_JSON] ? count : 0);
+    list_resize(&frame->hints, takers[CODING_FORECAST] && count <= MAX_FORECAST_MOVERS ? count : 0);
     list_resize(tiles, count);
     uint32_t *starts = frame->starts.items;
 
@@ -63,8 +67,10 @@ static void fill(Frame *frame, const Stage *stage, bool with_fine, IndexList *ti
         uint32_t position = starts[tiles->items[i] + 1]++;
         mover = mover_catch_up(mover, state.id);
         frame->movers.items[position] = stream_mover_of(mover, &state);
-        if (with_fine)
+        if (frame->fine.count)
             frame->fine.items[position] = fine_motion(&state);
+        if (frame->hints.count)
+            frame->hints.items[position] = hint_of(state.id, world_nature(stage->world, state.id));
     }
 }
 
@@ -88,9 +94,16 @@ static bool frames_equal(const Frame *a, const Frame *b) {
     return memcmp(a->starts.items, b->starts.items, a->starts.count * sizeof(uint32_t)) == 0;
 }
 
+static Outlook outlook_of(const WorldDef *world, uint64_t ticks) {
+    Vec size = world->edges == EDGES_OPEN ? (Vec){0, 0} : world->size;
+    return (Outlook){(uint32_t)lesser((double)ticks, UINT32_MAX), world->rate,
+                     (uint32_t)quantise(size.x, POSITION_UNITS),
+                     (uint32_t)quantise(size.y, POSITION_UNITS)};
+}
+
 void channel_capture(Channel *channel, Room *room) {
     uint64_t span = room->tick - channel->tick;
-    bool with_fine = channel->json_members > 0;
+    bool with_fine = channel->takers[CODING_JSON] > 0;
     channel->serial++;
     channel->tick = room->tick;
     if (channel->revision == room->revision &&
@@ -99,7 +112,7 @@ void channel_capture(Channel *channel, Room *room) {
     channel->revision = room->revision;
 
     Frame next = channel->previous;
-    fill(&next, room->stage, with_fine, &channel->scratch);
+    fill(&next, room->stage, channel->takers, &channel->scratch);
     channel->has_previous = channel->version && !frames_equal(&next, &channel->current);
     if (channel->version && !channel->has_previous) {
         channel->previous = next;
@@ -108,10 +121,9 @@ void channel_capture(Channel *channel, Room *room) {
     channel->previous = channel->current;
     channel->current = next;
     channel->version++;
-    channel->span = (uint32_t)lesser((double)span, UINT32_MAX);
+    channel->outlook = outlook_of(world_def(room->stage->world), span);
     channel->travel = tile_travel(span, room_rate(room));
-    list_clear_to(&channel->changes, next.starts.count);
-    list_clear_to(&channel->keyframes, next.starts.count);
+    list_clear_to(&channel->pieces, next.starts.count);
     channel->codes.count = 0;
     channel->json_is_made = false;
 }
@@ -120,6 +132,7 @@ static void frame_free(Frame *frame) {
     stream_movers_release(&frame->movers);
     list_free(&frame->movers);
     list_free(&frame->fine);
+    list_free(&frame->hints);
     list_free(&frame->starts);
 }
 
@@ -128,9 +141,14 @@ void channel_free(Channel *channel) {
     frame_free(&channel->previous);
     tile_encoder_free(&channel->encoder);
     list_free(&channel->scratch);
-    list_free(&channel->changes);
-    list_free(&channel->keyframes);
+    forecaster_free(&channel->forecaster);
+    list_free(&channel->pieces);
+    list_each (memory, &channel->memories)
+        list_free(&memory->held);
+    list_free(&channel->memories);
     list_free(&channel->codes);
+    list_free(&channel->sections[0]);
+    list_free(&channel->sections[1]);
     list_free(&channel->json);
 }
 
@@ -141,36 +159,4 @@ uint32_t tile_range_next(TileRange range, uint32_t tile) {
     if (column < range.right)
         return tile + 1;
     return row < range.top ? tile_number(range.left, row + 1) : 0;
-}
-
-static Piece piece_of(Channel *channel, uint32_t tile, bool is_change) {
-    Piece *piece = is_change ? &channel->changes.items[tile] : &channel->keyframes.items[tile];
-    if (!piece->is_made) {
-        uint32_t offset = channel->codes.count;
-        MoverSpan before = is_change ? frame_tile(&channel->previous, tile) : (MoverSpan){0};
-        tile_encode(&channel->encoder, before, frame_tile(&channel->current, tile), channel->travel,
-                    &channel->codes);
-        *piece = (Piece){offset, channel->codes.count - offset, true};
-    }
-    return *piece;
-}
-
-void channel_write_tiles(Channel *channel, TileRange range, TileRange held, uint64_t version,
-                         Buffer *out) {
-    bool is_current = version == channel->version;
-    bool keyframe = !channel_can_continue(channel, version);
-    tiles_header_write(&(TilesHeader){keyframe, is_current ? 0 : channel->span,
-                                      is_current ? 0 : channel->travel, range},
-                       out);
-    uint32_t tile = 0, next_number = 0;
-    do {
-        bool is_held = !keyframe && tile_range_holds(held, tile);
-        Piece piece = is_held && is_current ? (Piece){0} : piece_of(channel, tile, is_held);
-        if (piece.length) {
-            buffer_add_varint(out, tile - next_number);
-            buffer_add_sized(out, channel->codes.items + piece.offset, piece.length);
-            next_number = tile + 1;
-        }
-        tile = tile_range_next(range, tile);
-    } while (tile);
 }

@@ -2,6 +2,7 @@
 // tiles, and each tile is encoded at most once, so a client costs only the bytes that it is sent.
 #pragma once
 
+#include "proto/tile_forecast.h"
 #include "proto/wire.h"
 #include "server/room/room.h"
 
@@ -14,6 +15,7 @@ typedef struct {
 typedef struct {
     StreamMovers movers;   // by tile, then by id
     LIST(FineMotion) fine; // beside them, if any client takes JSON
+    Hints hints;           // beside them, if any client takes forecasts and they are few enough
     IndexList starts;      // for each tile
     double tile_size;
     double overhang; // how far a mover's rim may reach beyond its tile
@@ -21,27 +23,44 @@ typedef struct {
     Vec size;
 } Frame;
 
+// How a client takes its snapshots.
+typedef enum { CODING_JSON, CODING_PLAIN, CODING_FORECAST, CODING_COUNT } Coding;
+
 // A tile's finished code.
 typedef struct {
     uint32_t offset, length;
-    bool is_made;
+    bool is_made, is_forecast;
 } Piece;
+
+// For clients that take no forecasts, and for those that do.
+typedef struct {
+    Piece change[2], keyframe[2];
+} TilePieces;
+
+// What a tile's forecasts carry from one frame to the next.
+typedef struct {
+    Hints held;          // by every client that has the tile
+    uint64_t next_trial; // the version until which it is left to the plain code
+} TileMemory;
 
 typedef struct {
     uint32_t stride; // ticks from one frame to the next
-    uint32_t members, json_members;
+    uint32_t members, takers[CODING_COUNT];
     int64_t beat;     // pulse / stride, when it last made a frame
     uint64_t serial;  // rises with each frame
     uint64_t version; // rises with each frame that differs from the one before
     uint64_t tick, revision;
-    uint32_t span, travel;
+    uint32_t travel;
+    Outlook outlook; // its ticks are those between the two frames
 
     Frame current, previous;
     bool has_previous; // `previous` is the version before `current`
     IndexList scratch;
     TileEncoder encoder;
-    LIST(Piece) changes, keyframes; // for each tile
-    Buffer codes;
+    Forecaster forecaster;
+    LIST(TilePieces) pieces;
+    LIST(TileMemory) memories;
+    Buffer codes, sections[2];
 
     // The last JSON list of movers, for the next client with the same view.
     Buffer json;
@@ -71,10 +90,10 @@ static inline bool channel_can_continue(const Channel *channel, uint64_t version
                        (channel->has_previous && version + 1 == channel->version));
 }
 
-// Appends a tiles section's body, for a client that holds the tiles `held` at `version`, or nothing
-// if that is 0.
-void channel_write_tiles(Channel *channel, TileRange range, TileRange held, uint64_t version,
-                         Buffer *out);
+// frames_tiles.c: appends the sections with the tiles in `range`, for a client that holds the tiles
+// `held` at `version`, or nothing if that is 0.
+void channel_write_tiles(Channel *channel, Coding coding, TileRange range, TileRange held,
+                         uint64_t version, Buffer *out);
 
 // frames_json.c: makes `channel->json` the movers in a box, apart by commas.
 void channel_make_json(Channel *channel, Box box);

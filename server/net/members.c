@@ -80,7 +80,9 @@ static void attach(Request *request, Player *player) {
         is_set(command->rate) ? command->rate : venue->room->stage->scene->def.snapshot_rate;
     connection->stream = (Stream){
         .route = request->reply_to->route,
-        .format = command->format,
+        .coding = command->format == FORMAT_JSON ? CODING_JSON
+                  : command->forecast            ? CODING_FORECAST
+                                                 : CODING_PLAIN,
         .view = command->view,
         .box = command->view.box,
         .wanted_rate = rate,
@@ -132,7 +134,7 @@ bool request_view(Request *request) {
     connection->stream.view = request->command->view;
     connection->stream.box = request->command->view.box;
     // JSON is cut to the box itself rather than to tiles, so any change is news.
-    if (connection->stream.format == FORMAT_JSON)
+    if (connection->stream.coding == CODING_JSON)
         connection->stream.version = 0;
     return true;
 }

@@ -112,9 +112,8 @@ bool snapshot_write_binary(Service *service, Connection *connection, bool even_i
     }
     if (keyframe || news.state_changed)
         section_write(SECTION_STATE, news.room->state_text.items, news.room->state_text.count, out);
-    section->count = 0;
-    channel_write_tiles(news.channel, news.range, stream->range, stream->version, section);
-    section_write(SECTION_TILES, section->items, section->count, out);
+    channel_write_tiles(news.channel, stream->coding, news.range, stream->range, stream->version,
+                        out);
 
     stream->forced_keyframes = keyframe && stream->version ? stream->forced_keyframes + 1 : 0;
     service->counters.keyframes += keyframe;

@@ -49,7 +49,7 @@ typedef struct {
 // A joined connection's snapshots.
 typedef struct {
     Route route;
-    Format format;
+    Coding coding;
     View view;
     Box box; // where the view was last
     double wanted_rate;

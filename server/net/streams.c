@@ -51,7 +51,7 @@ void stream_leave_channel(Service *service, Connection *connection) {
     Stream *stream = &connection->stream;
     Channel *channel = &connection->venue->channels[stream->channel];
     drop_payload(service, stream);
-    channel->json_members -= stream->format == FORMAT_JSON;
+    channel->takers[stream->coding]--;
     if (--channel->members == 0) {
         channel_free(channel);
         *channel = (Channel){.stride = channel->stride};
@@ -68,7 +68,7 @@ void stream_switch_channel(Service *service, Connection *connection, uint32_t in
     stream->payload = payload;
     Channel *channel = &connection->venue->channels[index];
     channel->members++;
-    channel->json_members += stream->format == FORMAT_JSON;
+    channel->takers[stream->coding]++;
     stream->channel = index;
     stream->frame_serial = channel->serial;
     stream->version = 0;
@@ -165,7 +165,7 @@ static void send_snapshot(Service *service, Connection *connection, Micros now) 
     Stream *stream = &connection->stream;
     Buffer *payload = &service->scratch;
     payload->count = 0;
-    bool is_json = stream->format == FORMAT_JSON,
+    bool is_json = stream->coding == CODING_JSON,
          is_overdue = now - stream->last_sent >= KEEP_ALIVE;
     if (!(is_json ? snapshot_write_json : snapshot_write_binary)(service, connection, is_overdue,
                                                                  payload))
@@ -189,7 +189,7 @@ static void pump(Service *service, Connection *connection, Micros now) {
         return;
     drop_payload(service, stream);
     const Channel *channel = &connection->venue->channels[stream->channel];
-    bool must_wait = stream->format == FORMAT_JSON
+    bool must_wait = stream->coding == CODING_JSON
                          ? connection_is_overdrawn(connection, now)
                          : !stream->version && service->payload_bytes > MAX_PAYLOAD_BYTES;
     if (stream->frame_serial == channel->serial || !is_open(stream, now) || must_wait ||

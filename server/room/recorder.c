@@ -60,10 +60,10 @@ static void add_frame(Room *room, bool is_keyframe) {
                   stream_mover_of(mover = mover_catch_up(mover, state.id), &state));
     uint32_t travel = tile_travel(room->tick != recorder->tick, room_rate(room));
     buffer_add_varint(&room->entry, travel);
-    bool differs = tile_encode(
-        &recorder->encoder,
-        (MoverSpan){recorder->before.items, is_keyframe ? 0 : recorder->before.count},
-        (MoverSpan){recorder->after.items, recorder->after.count}, travel, &room->entry);
+    bool differs =
+        tile_encode(&recorder->encoder,
+                    (MoverSpan){recorder->before.items, is_keyframe ? 0 : recorder->before.count},
+                    span_of(&recorder->after), travel, &room->entry);
     if (differs || is_keyframe)
         add(room, is_keyframe ? ENTRY_KEYFRAME : ENTRY_FRAME);
     room->entry.count = 0;

@@ -34,6 +34,24 @@ void drive_refresh(World *world, uint32_t mover) {
     ledger->pushed = vec_narrow(ledger->push);
 }
 
+Nature world_nature(const World *world, uint32_t id) {
+    uint32_t mover = mover_index(world, id), flags = world->bodies[mover].flags;
+    const Ledger *ledger = &world->ledgers[mover];
+    const Drive *drive = &world->drives[mover];
+    return (Nature){
+        .build = flags & BODY_SENSOR  ? BUILD_SENSOR
+                 : flags & BODY_FIXED ? BUILD_FIXED
+                 : flags & BODY_SPINS ? BUILD_SPINS
+                                      : BUILD_SLIDES,
+        .mass = ledger->mass,
+        .bounce = ledger->bounce,
+        .friction = ledger->friction,
+        .damping = drive->damping,
+        .floor = drive->floor,
+        .accel = flags & BODY_ASLEEP ? (Vec){0, 0} : drive->accel,
+    };
+}
+
 void world_set_push(World *world, uint32_t id, Vec force) {
     uint32_t mover = mover_index(world, id);
     if (vec_equal(world->ledgers[mover].push, force))

@@ -59,6 +59,9 @@ void world_set_push(World *world, uint32_t id, Vec force);
 // The force that, held for the next tick, draws a mover to `target` without overshoot.
 Vec world_pull_force(const World *world, uint32_t id, Vec target, double max_force);
 
+// As it was in the last tick.
+Nature world_nature(const World *world, uint32_t id);
+
 // The last tick's mean forces.
 void world_forces(const World *world, uint32_t id, Vec forces[CAUSE_COUNT]);
 

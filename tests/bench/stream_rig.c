@@ -29,12 +29,12 @@ static void draw_pushes(Rig *rig, BenchScene *scene) {
     }
 }
 
-double stream_bits_a_mover(const char *scene_name, uint32_t count, int rate) {
+double stream_bits_a_mover(const char *scene_name, uint32_t count, int rate, bool forecast) {
     BenchScene scene = bench_scene(scene_name, count);
     Rig *rig = open_scene(&scene);
     Peer *peer = rig_connect(rig);
-    char fields[32];
-    snprintf(fields, sizeof fields, "{rate: %d}", rate);
+    char fields[48];
+    snprintf(fields, sizeof fields, "{rate: %d, forecast: %s}", rate, forecast ? "true" : "false");
     peer_join(peer, fields);
     while (!peer->snapshot_count)
         rig_pass(rig, MILLISECOND);

@@ -136,8 +136,7 @@ TEST(any_change_to_a_tile_comes_back_exactly) {
         uint32_t travel = tile_travel(random_below(&random, 100), 60);
         churn(&random, before, after, looks);
         code.count = 0;
-        assert_true(tile_encode(&encoder, (MoverSpan){before->items, before->count},
-                                (MoverSpan){after->items, after->count}, travel, &code));
+        assert_true(tile_encode(&encoder, span_of(before), span_of(after), travel, &code));
         Reader in = reader_of(code.items, code.count);
         assert_true(tile_decode(&in, travel, &decoded, &scratch));
         assert_int_equal(decoded.count, after->count);

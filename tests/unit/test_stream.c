@@ -99,7 +99,8 @@ static void assert_events_are_whole(const Peer *peer, uint64_t last) {
 }
 
 TEST(every_client_has_the_daemons_world_whatever_the_network_does) {
-    static const char *const joins[] = {"{rate: 60}", "{rate: 20}", "{rate: 20}", "{rate: 5}"};
+    static const char *const joins[] = {"{rate: 60}", "{rate: 20}", "{rate: 20}",
+                                        "{rate: 20, forecast: false}", "{rate: 5}"};
     for (uint64_t seed = 1; seed <= 8; seed++) {
         Random random = {seed};
         Peer *peers[COUNT_OF(joins)] = {0};
@@ -144,8 +145,10 @@ TEST(a_client_can_join_a_quarter_of_a_million) {
 }
 
 TEST(the_standard_scenes_keep_to_their_bits) {
-    assert_true(stream_bits_a_mover("gas", 1000, 20) <= 11);
-    assert_true(stream_bits_a_mover("arena", 1000, 20) <= 15.5); // docs/performance.md says why
+    assert_true(stream_bits_a_mover("gas", 1000, 20, true) <= 5);
+    assert_true(stream_bits_a_mover("arena", 1000, 20, true) <= 8);
+    assert_true(stream_bits_a_mover("gas", 1000, 20, false) <= 11);
+    assert_true(stream_bits_a_mover("arena", 1000, 20, false) <= 15.5);
 }
 
 TEST(a_world_at_rest_costs_two_tiny_snapshots_a_second) {
@@ -230,7 +233,7 @@ static void note_age(void *peer) {
 
 TEST(a_thin_link_gets_fewer_snapshots_and_not_older_ones) {
     open_live("gas");
-    Peer *peer = join("{rate: 60}");
+    Peer *peer = join("{rate: 60, forecast: false}");
     peer->bytes_a_second = 24000;
     rig_pass(rig, 20 * SECOND);
     uint64_t before = peer->snapshot_count;
