@@ -65,6 +65,8 @@ bool stage_read_geometry(Stage *stage, Reader *in) {
         return false;
     for (stage->layers.count = 0; stage->layers.count < layers;)
         read_sized_text(in, stage->layers.names[stage->layers.count++], sizeof(Name));
+    // A key that is unset is not stored, and must not come back from the scene.
+    world_set_medium(stage->world, &(Medium)MEDIUM_STILL);
     json_t *keys = json_read_sized(in);
     bool valid = keys && stage_set_medium(stage, keys, &fault);
     json_decref(keys);

@@ -1,4 +1,5 @@
 // Scene files: what loads, and what is said about what does not.
+#include "server/scene/stage_image.h"
 #include "tests/unit/support.h"
 
 typedef struct {
@@ -102,6 +103,25 @@ TEST(an_empty_scene_has_the_defaults) {
     assert_true(see("1").mass == 1 && see("1").radius == 0.5);
 }
 
+TEST(a_key_that_was_unset_stays_so_in_a_stored_stage) {
+    const char *text = "{floor: 0.3, floor_static: 0.5}";
+    Fault fault;
+    Scene *scene = scene_parse("floor.yaml", text, strlen(text), &fault);
+    Stage *stage = stage_build(scene, 0, &fault);
+    json_t *keys = yaml_value("{floor_static: null}");
+    assert_true(stage_set_medium(stage, keys, &fault));
+    Buffer bytes = {0};
+    stage_write(stage, &bytes);
+    Reader in = reader_of(bytes.items, bytes.count);
+    Stage *restored = stage_read(scene, &in, &(uint32_t){0});
+    assert_int_equal(world_hash(restored->world), world_hash(stage->world));
+    stage_destroy(restored);
+    list_free(&bytes);
+    json_decref(keys);
+    stage_destroy(stage);
+    scene_release(scene);
+}
+
 TEST(a_group_is_scattered_clear_of_everything_and_by_the_seed) {
     const char *rest =
         "size: [30, 30], walls: [{points: [[15, 0], [15, 30]]}], movers: [{radius: 3},"
@@ -156,6 +176,7 @@ int main(void) {
         CASE(utf16_loads_in_both_byte_orders),
         CASE(nesting_is_bounded),
         CASE(an_empty_scene_has_the_defaults),
+        CASE(a_key_that_was_unset_stays_so_in_a_stored_stage),
         CASE(a_group_is_scattered_clear_of_everything_and_by_the_seed),
         CASE(every_built_in_scene_runs_and_gives_a_player_a_mover),
         CASE(the_boulder_takes_two_players),
