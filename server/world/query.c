@@ -2,8 +2,28 @@
 // then, and building one costs more than a walk.
 #include "server/world/state.h"
 
+// A ray stops this far short of a side, so that another may start from there.
+#define HAIR 1e-9 // m
+
 static bool is_in_layers(const World *world, uint32_t mover, uint32_t hits) {
     return !(world->bodies[mover].flags & BODY_REMOVED) && world->traits[mover].filter.layer & hits;
+}
+
+// Returns the share of the way, or NEVER. A line is tested for a crossing, since a point that is
+// swept like a disc slips between two lines at their corner.
+static double meet_side(const Side *side, Vec from, Vec to, Vec *normal) {
+    Vec move = vec_sub(to, from);
+    if (side->kind != SIDE_LINE) {
+        double share = side_time_to_reach(side, from, move, HAIR);
+        *normal = vec_scale(side_bearing(side, vec_add_scaled(from, move, share)).normal, -1);
+        return share;
+    }
+    double shares[2];
+    if (!side_is_crossed(side, from, to) || !side_crossings(side, from, to, shares))
+        return NEVER;
+    Vec left = vec_unit(vec_left(vec_sub(side->b, side->a)));
+    *normal = vec_dot(left, move) < 0 ? left : vec_scale(left, -1);
+    return greater(shares[0] - HAIR / vec_length(move), 0);
 }
 
 bool world_cast_ray(World *world, Vec from, Vec to, uint32_t hits, RayHit *hit) {
@@ -24,14 +44,12 @@ bool world_cast_ray(World *world, Vec from, Vec to, uint32_t hits, RayHit *hit) 
     for (uint32_t i = world->def.edges == EDGES_OPEN ? EDGE_COUNT : 0;
          i < world->walls.barriers.count; i++) {
         const Barrier *barrier = &world->walls.barriers.items[i];
-        const Side *side = &world->walls.outlines.sides.items[i];
-        // A hair short of the side, so that the normal can tell which face was met.
-        double share = side_time_to_reach(side, from, move, 1e-9);
+        Vec normal = {0, 0};
+        double share = meet_side(&world->walls.outlines.sides.items[i], from, to, &normal);
         if (share < first && (i < EDGE_COUNT || barrier->filter.layer & hits)) {
             first = share;
             hit->thing = barrier->thing;
-            hit->normal =
-                vec_scale(side_bearing(side, vec_add_scaled(from, move, share)).normal, -1);
+            hit->normal = normal;
         }
     }
     hit->at = vec_add_scaled(from, move, first);

@@ -155,6 +155,26 @@ TEST(a_ray_finds_the_first_thing_of_its_layers) {
     assert_true(json_is_null(json_object_get(call("{op: query, ray: [[10, 5], [20, 5]]}"), "hit")));
 }
 
+TEST(a_ray_cannot_slip_through_a_corner_and_may_leave_a_wall) {
+    open_paused("{walls: [{box: [10, 10, 20, 20]}]}");
+
+    const struct {
+        const char *ray;
+        Vec at;
+    } cases[] = {{"0, 0, 50, 50", {10, 10}},  {"30, 30, 1, 1", {20, 20}},
+                 {"5, 25, 25, 5", {10, 20}},  {"15, 10, 15, 50", {15, 20}},
+                 {"15, 20, 15, 1", {15, 10}}, {"15, 10, 15, -9", {15, 0}}};
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        json_t *hit = json_object_get(call("{op: query, ray: [%s]}", cases[i].ray), "hit");
+        assert_same_vec(json_to_vec(json_object_get(hit, "at")), cases[i].at, 1e-6);
+    }
+    json_t *hit = json_object_get(call("{op: query, ray: [12, 30, 18, 0]}"), "hit");
+    assert_vec(json_to_vec(json_object_get(hit, "normal")), 0, 0, 1);
+    hit = json_object_get(call("{op: query, ray: [12, 15, 18, 45]}"), "hit");
+    assert_vec(json_to_vec(json_object_get(hit, "normal")), 0, 0, -1);
+}
+
 TEST(a_shape_finds_the_movers_inside) {
     open_paused("{movers: [{at: [10, 10]}, {at: [20, 10]}, {at: [20, 20]}]}");
     static const char *const cases[][2] = {{"box: [15, 5, 25, 25]", "[2, 3]"},
@@ -215,6 +235,7 @@ int main(void) {
         CASE(a_box_holds_from_inside_and_repels_from_outside),
         CASE(geometry_changes_while_the_room_runs),
         CASE(a_ray_finds_the_first_thing_of_its_layers),
+        CASE(a_ray_cannot_slip_through_a_corner_and_may_leave_a_wall),
         CASE(a_shape_finds_the_movers_inside),
         CASE(sleepers_wake_when_pushed_touched_or_left_without_support),
     };
