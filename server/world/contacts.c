@@ -122,7 +122,7 @@ static void sense(World *world, const Meeting *meeting) {
     }
     uint32_t slot = mover_keep_touch(world, meeting->a, touch_key(world, meeting->b));
     if (slot != NO_SLOT)
-        meeting_report(world, meeting, slot, 0);
+        meeting_report(world, meeting, 0, slot, 0);
 }
 
 // Copies the pairs within the margin to `near`, and returns how many. The rest are apart.

@@ -178,7 +178,7 @@ void impact_resolve(World *world, Pair pair, float time) {
         slot = mover_keep_touch(world, pair.a, touch_key(world, pair.b));
     }
     if (impulse > 0 && (bounced || slot != NO_SLOT))
-        meeting_report(world, &meeting, slot, impulse);
+        meeting_report(world, &meeting, time, slot, impulse);
 }
 
 void impact_halt(World *world, uint32_t mover) {

@@ -3,10 +3,6 @@
 
 #include "server/world/meeting.h"
 
-static inline Vec body_position(const Body *body, double time) {
-    return vec_add_scaled(body->at, body->pace, time - body->since);
-}
-
 // Whether two sides that meet so would bounce, rather than come to rest against each other.
 bool impact_would_bounce(const World *world, const Meeting *meeting, double time);
 

@@ -36,7 +36,8 @@ static bool touches_same_wall(const Touches *touches, const Barrier *barrier) {
     return false;
 }
 
-void meeting_report(World *world, const Meeting *meeting, uint32_t slot, double impulse) {
+void meeting_report(World *world, const Meeting *meeting, double time, uint32_t slot,
+                    double impulse) {
     const Barrier *barrier = meeting->b & BARRIER_BIT ? barrier_of(world, meeting->b) : NULL;
     if (slot != NO_SLOT) {
         Touches *touches = &world->touches.entries.items[world->traits[meeting->a].touches];
@@ -53,7 +54,7 @@ void meeting_report(World *world, const Meeting *meeting, uint32_t slot, double 
         .kind = REPORT_CONTACT,
         .mover = world->traits[meeting->a].id,
         .other = barrier ? barrier->thing : (Thing){THING_MOVER, world->traits[meeting->b].id},
-        .at = vec_add_scaled(body->at, meeting->normal, body->radius),
+        .at = vec_add_scaled(body_position(body, time), meeting->normal, body->radius),
         .normal = meeting->normal,
         .impulse = impulse,
     };

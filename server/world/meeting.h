@@ -102,6 +102,7 @@ static inline float body_turn(const Body *body) {
 // force it is zero, and the slowest ball bounces.
 double meeting_rest_speed(const World *world, const Meeting *meeting);
 
-// Reports a contact, unless the one in `slot` of a's Touches was reported already. NO_SLOT always
-// reports.
-void meeting_report(World *world, const Meeting *meeting, uint32_t slot, double impulse);
+// Reports a contact at `time`, unless the one in `slot` of a's Touches was reported already.
+// NO_SLOT always reports.
+void meeting_report(World *world, const Meeting *meeting, double time, uint32_t slot,
+                    double impulse);

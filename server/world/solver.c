@@ -169,7 +169,7 @@ static void report_contact(World *world, ContactSource source, const ContactBatc
         .b = batch->b[lane] ? movers[batch->b[lane]] : barrier_with_key(world, key) | BARRIER_BIT,
         .normal = {batch->normal_x[lane], batch->normal_y[lane]},
     };
-    meeting_report(world, &meeting, source.slot, batch->total[lane]);
+    meeting_report(world, &meeting, 0, source.slot, batch->total[lane]);
 }
 
 static void store_contacts(World *world) {

@@ -207,6 +207,10 @@ static inline uint32_t mover_index(const World *world, uint32_t id) {
     return memory_seek_id(world->traits, world->count, sizeof(Traits), id);
 }
 
+static inline Vec body_position(const Body *body, double time) {
+    return vec_add_scaled(body->at, body->pace, time - body->since);
+}
+
 // How far from its start a mover's rim can get in a tick, whichever way it bounces.
 static inline double body_reach(const Body *body, double tick) {
     double travel2 = greater(vec_length2(body->pace), vec_length2(body->velocity) * tick * tick);

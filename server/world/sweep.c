@@ -177,7 +177,7 @@ static void sense(World *world, Pair pair, double time) {
                          body_position(&world->bodies[pair.a], time));
     Meeting meeting = meeting_of_movers(world, pair, offset);
     if (slot != NO_SLOT)
-        meeting_report(world, &meeting, slot, 0);
+        meeting_report(world, &meeting, time, slot, 0);
 }
 
 static void take_barrier_impact(World *world, Impact impact) {

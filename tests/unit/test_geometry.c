@@ -62,6 +62,20 @@ TEST(a_contact_is_reported_once_with_its_impulse) {
     assert_string_equal(events_of(witness), "contact 1 2");
 }
 
+TEST(a_contact_is_reported_where_it_happens_within_the_tick) {
+    static const char *const keys[] = {"sensor", "fixed"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        open_paused(
+            "{movers: [{at: [10, 30], velocity: [600, 0], %s: true}, {at: [19, 30], radius: 1}]}",
+            keys[i]);
+        Peer *witness = open_witness();
+        run_ticks(1);
+        rig_pass(rig, 100 * MILLISECOND);
+        assert_vec(json_to_vec(json_object_get(json_array_get(witness->events, 0), "at")), 1e-3, 18,
+                   30);
+    }
+}
+
 TEST(a_resting_contact_does_not_begin_again) {
     open_paused("{gravity: [0, -9.8], walls: [{name: shelf, points: [[40, 10], [50, 10], [60, "
                 "10]]}], movers: [{at: [45, 12], velocity: [3, 0], bounce: 0, friction: 0}, {at: "
@@ -228,6 +242,7 @@ int main(void) {
         CASE(a_teleport_leaves_and_enters_but_crosses_nothing),
         CASE(the_later_zone_wins_only_the_keys_that_it_sets),
         CASE(a_contact_is_reported_once_with_its_impulse),
+        CASE(a_contact_is_reported_where_it_happens_within_the_tick),
         CASE(a_resting_contact_does_not_begin_again),
         CASE(a_sensor_reports_and_pushes_nothing),
         CASE(an_open_edge_loses_a_mover_and_its_links),
