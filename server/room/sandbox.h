@@ -45,6 +45,7 @@ void sandbox_spend(lua_State *lua, double steps);
 // sandbox_library.c: the parts of the standard library that are safe, or can be made so.
 void sandbox_open_library(lua_State *lua);
 
-// sandbox_patterns.c: the most steps that a search for a pattern could take. `gsub` is the stack
-// index of Lua's own string.gsub.
-double pattern_cost(lua_State *lua, int subject, int pattern, bool heeds_anchor, int gsub);
+// sandbox_patterns.c: the most steps that a search could take, in the first argument for the
+// pattern in the second. `start` is as for string.find. `gsub` is the stack index of Lua's own
+// string.gsub.
+double pattern_cost(lua_State *lua, lua_Integer start, bool heeds_anchor, int gsub);

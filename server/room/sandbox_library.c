@@ -23,7 +23,7 @@ static double length_of(lua_State *lua, int argument) {
 }
 
 static int guard_match(lua_State *lua) {
-    return call_original(lua, pattern_cost(lua, 1, 2, true, ORIGINAL_GSUB));
+    return call_original(lua, pattern_cost(lua, luaL_optinteger(lua, 3, 1), true, ORIGINAL_GSUB));
 }
 
 // C code can call C code in a loop, with no instruction between. What it calls goes through these,
@@ -48,7 +48,7 @@ static int index_for_a_price(lua_State *lua) {
 }
 
 static int guard_gmatch(lua_State *lua) {
-    call_original(lua, pattern_cost(lua, 1, 2, false, ORIGINAL_GSUB));
+    call_original(lua, pattern_cost(lua, luaL_optinteger(lua, 3, 1), false, ORIGINAL_GSUB));
     lua_pushcclosure(lua, call_for_a_price, 1);
     return 1;
 }
@@ -61,7 +61,7 @@ static int guard_find(lua_State *lua) {
 
 static int guard_gsub(lua_State *lua) {
     sandbox_spend(lua, lua_isstring(lua, 3) ? length_of(lua, 1) * length_of(lua, 3) / 4 : 0);
-    return guard_match(lua);
+    return call_original(lua, pattern_cost(lua, 1, true, ORIGINAL_GSUB));
 }
 
 static int guard_rep(lua_State *lua) {

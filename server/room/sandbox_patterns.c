@@ -82,12 +82,15 @@ static double pass_item(Item item, const bool members[256], const char *subject,
     return steps * (1 + (double)item.length / 8);
 }
 
-double pattern_cost(lua_State *lua, int subject_index, int pattern_index, bool heeds_anchor,
-                    int gsub) {
+double pattern_cost(lua_State *lua, lua_Integer start, bool heeds_anchor, int gsub) {
     size_t length = 0, pattern_length = 0;
-    const char *subject = luaL_checklstring(lua, subject_index, &length),
-               *pattern = luaL_checklstring(lua, pattern_index, &pattern_length),
+    const char *subject = luaL_checklstring(lua, 1, &length),
+               *pattern = luaL_checklstring(lua, 2, &pattern_length),
                *end = pattern + pattern_length;
+    size_t skipped =
+        (size_t)clamp((double)start + (start < 0 ? (double)length : -1), 0, (double)length);
+    subject += skipped;
+    length -= skipped;
     bool is_anchored = heeds_anchor && *pattern == '^';
     pattern += is_anchored;
     double crude = (double)(pattern_length + 1) * (is_anchored ? 1 : (double)length + 1);

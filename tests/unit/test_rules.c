@@ -159,6 +159,8 @@ TEST(no_script_outlasts_its_budget) {
         {"('a'):rep(5000):find('.-.-.-.-b')", "budget"},
         {"string.match(('a'):rep(40), ('a?'):rep(40) .. ('a'):rep(40))", "budget"},
         {"for _ in ('a'):rep(5000):gmatch('[%w]*[%w]*[%w]*b') do end", "budget"},
+        {"('b' .. ('a'):rep(900)):find('^a*a*a*c', 2)", "budget"},
+        {"('b' .. ('a'):rep(900)):match('^a*a*a*c', -900)", "budget"},
         {"('('):rep(200000):gsub('%b()', '')", "budget"},
         {"('a'):rep(9000):find('(a*)%1%1b')", "budget"},
         {"local s = ('a'):rep(250000); s:find(('a'):rep(120000) .. 'b', 1, true)", "budget"},
