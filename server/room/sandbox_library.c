@@ -119,7 +119,8 @@ static int set_metatable(lua_State *lua) {
     static const char *const events[] = {"__index", "__newindex", "__call", "__tostring", "__pairs",
                                          "__close", "__concat",   "__eq",   "__lt",       "__le",
                                          "__add",   "__sub",      "__mul",  "__div",      "__idiv",
-                                         "__mod",   "__pow",      "__unm",  NULL};
+                                         "__mod",   "__pow",      "__unm",  "__band",     "__bor",
+                                         "__bxor",  "__bnot",     "__shl",  "__shr",      NULL};
     luaL_checktype(lua, 1, LUA_TTABLE);
     luaL_argexpected(lua, lua_isnil(lua, 2) || lua_istable(lua, 2), 2, "nil or table");
     lua_settop(lua, 2);

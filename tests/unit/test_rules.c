@@ -232,6 +232,8 @@ TEST(nothing_leads_out_and_everyday_lua_works) {
         "local Point = {__gc = function() while true do end end}; Point.__index = Point\n"
         "local p = setmetatable({x = 2}, Point); function Point:twice() return 2 * self.x end\n"
         "assert(p:twice() == 4 and getmetatable(p) == Point)\n"
+        "local set = setmetatable({}, {__bor = function() return 1 end, __bnot = rawlen})\n"
+        "assert(set | set == 1 and ~set == 0)\n"
         "local long = '  kick  ada ' .. ('word '):rep(800)\n"
         "local verb, who, rest = long:match('^%s*(%w+)%s+([%a_]+)%s+(.-)%s*$')\n"
         "assert(verb == 'kick' and who == 'ada' and #rest == 3999)\n"
