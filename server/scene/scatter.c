@@ -5,6 +5,9 @@
 
 enum { TRIES_BASE = 2000, TRIES_PER_MOVER = 100, TRIES_WITHOUT_INDEX = 24 };
 
+// A full room of movers that lie side by side needs fewer. A heap of huge ones could need billions.
+enum { MAX_NODES = 16 * MAX_MOVERS };
+
 typedef struct {
     Spot spot;
     uint32_t next; // in the same cell; 0 ends the chain
@@ -69,13 +72,17 @@ static bool is_free(const Occupancy *occupancy, Spot spot) {
     return true;
 }
 
-static void occupy_with_movers(Occupancy *occupancy, const Stage *stage, double reach) {
+// Returns false if that takes too many nodes.
+static bool occupy_with_movers(Occupancy *occupancy, const Stage *stage, double reach) {
     MoverState state;
     for (uint32_t cursor = 0; world_next_mover(stage->world, &cursor, &state);) {
         if (vec_length2(vec_sub(box_nearest(occupancy->box, state.at), state.at)) <
             square(state.radius + reach))
             occupy(occupancy, (Spot){state.at, state.radius});
+        if (occupancy->nodes.count > MAX_NODES)
+            return false;
     }
+    return true;
 }
 
 // Where the centre of a disc may go. An area too narrow for it shrinks to its middle line.
@@ -102,15 +109,16 @@ static bool place_one(Stage *stage, const MoverDef *def, Box area, Random *rando
     return false;
 }
 
-// Returns how many found room.
-static uint32_t place(Stage *stage, const MoverDef *def, Box area, Random *random, Spot *spots) {
+typedef enum { PLACED, NO_ROOM, TOO_HEAPED } Placing;
+
+static Placing place(Stage *stage, const MoverDef *def, Box area, Random *random, Spot *spots) {
     if (def->count == 1 && place_one(stage, def, area, random, spots))
-        return 1;
+        return PLACED;
     uint32_t expected = def->count + world_mover_count(stage->world) / 16, placed = 0;
     Occupancy occupancy = occupancy_create(area, expected, def->body.radius);
-    occupy_with_movers(&occupancy, stage, spots[0].radius);
-    for (uint32_t tries = TRIES_BASE + TRIES_PER_MOVER * def->count; tries && placed < def->count;
-         tries--) {
+    bool is_indexed = occupy_with_movers(&occupancy, stage, spots[0].radius);
+    for (uint32_t tries = TRIES_BASE + TRIES_PER_MOVER * def->count;
+         is_indexed && tries && placed < def->count; tries--) {
         Spot *spot = &spots[placed];
         spot->at = random_in_box(random, centres_within(area, spot->radius));
         if (is_free(&occupancy, *spot) &&
@@ -121,7 +129,7 @@ static uint32_t place(Stage *stage, const MoverDef *def, Box area, Random *rando
     }
     list_free(&occupancy.heads);
     list_free(&occupancy.nodes);
-    return placed;
+    return placed == def->count ? PLACED : is_indexed ? NO_ROOM : TOO_HEAPED;
 }
 
 bool scatter(Stage *stage, const MoverDef *def, bool may_overlap, Random *random, Spot *spots,
@@ -145,10 +153,11 @@ bool scatter(Stage *stage, const MoverDef *def, bool may_overlap, Random *random
     Vec size = vec_sub(area.high, area.low);
     double room = (size.x + 2 * spots[0].radius) * (size.y + 2 * spots[0].radius);
     bool hopeless = def->count > 1 && covered > (is_set(def->radius_high) ? 0.9 : MAX_FILL) * room;
-    if (!hopeless && (place(stage, def, area, random, spots) == def->count || may_overlap))
+    Placing placing = hopeless ? NO_ROOM : place(stage, def, area, random, spots);
+    if (placing == PLACED || may_overlap)
         return true;
-    return fail(fault, FAULT_FULL,
-                "there is no room to scatter %u movers in [%g, %g, %g, %g]: give them a larger "
-                "area or a smaller radius",
-                def->count, area.low.x, area.low.y, area.high.x, area.high.y);
+    return fail(fault, FAULT_FULL, "there is no room to scatter %u movers in [%g, %g, %g, %g]: %s",
+                def->count, area.low.x, area.low.y, area.high.x, area.high.y,
+                placing == TOO_HEAPED ? "too many large movers overlap there"
+                                      : "give them a larger area or a smaller radius");
 }

@@ -146,6 +146,13 @@ TEST(a_full_room_steps_and_holds_its_limit_of_forces) {
     assert_true(see("b").speed > 0);
 }
 
+TEST(scattering_among_a_heap_of_huge_movers_is_refused) {
+    open_paused("{movers: [{at: [50, 30], radius: 20, count: 300}]}");
+    assert_refused(ask(rig->admin, "{op: spawn, radius: 0.01, count: 100000}"), "full", "overlap");
+    assert_near(statistic("movers"), 300, 0);
+    call("{op: spawn, count: 100}");
+}
+
 TEST(connections_past_the_limit_push_out_the_silent_ones) {
     open_empty();
     Peer *player = rig_connect(rig);
@@ -164,6 +171,7 @@ int main(void) {
         CASE(counts_hold_at_the_edge_and_are_refused_past_it),
         CASE(players_and_their_forces_hold_at_the_edge),
         CASE(a_full_room_steps_and_holds_its_limit_of_forces),
+        CASE(scattering_among_a_heap_of_huge_movers_is_refused),
         CASE(connections_past_the_limit_push_out_the_silent_ones),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
