@@ -60,12 +60,19 @@ static bool check_scalar(Loader *loader) {
     const char *text = scalar_of(loader);
     if (strlen(text) != loader->event.data.scalar.length)
         return refuse(loader, "text cannot hold a NUL character");
-    if (loader->event.data.scalar.tag)
-        return refuse(loader, "YAML tags such as !!str are not supported; use quotes for text");
     if (loader->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
         (strncmp(text, "//", 2) == 0 || strstr(text, " //")))
         return refuse(loader, "a comment starts with #, not //");
     return true;
+}
+
+static bool has_tag(const yaml_event_t *event) {
+    switch (event->type) {
+    case YAML_SCALAR_EVENT: return event->data.scalar.tag;
+    case YAML_SEQUENCE_START_EVENT: return event->data.sequence_start.tag;
+    case YAML_MAPPING_START_EVENT: return event->data.mapping_start.tag;
+    default: return false;
+    }
 }
 
 static bool advance(Loader *loader) {
@@ -75,6 +82,8 @@ static bool advance(Loader *loader) {
     if (loader->event.type == YAML_ALIAS_EVENT)
         return refuse(loader,
                       "YAML aliases are not supported; share keys between movers with `kinds`");
+    if (has_tag(&loader->event))
+        return refuse(loader, "YAML tags such as !!str are not supported; use quotes for text");
     return loader->event.type != YAML_SCALAR_EVENT || check_scalar(loader);
 }
 

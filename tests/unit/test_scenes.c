@@ -55,6 +55,9 @@ TEST(what_is_ambiguous_is_refused_and_never_misread) {
         {"drag: .nan", 1, "drag"},
         {"drag: 1e999", 1, "1e999"},
         {"drag: 1\n---\ndrag: 2", 2, "document"},
+        {"drag: !!str 1", 1, "tags"},
+        {"drag: 1\nmovers: !!set []", 2, "tags"},
+        {"movers:\n  - !ball {mass: 2}", 2, "tags"},
         {"kinds: {a: &x {}, b: *x}", 1, "alias"},
     };
     assert_all_refused(refusals, COUNT_OF(refusals));
