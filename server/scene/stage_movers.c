@@ -278,6 +278,7 @@ static MoverDef def_of(const Stage *stage, const Mover *mover) {
 
 bool stage_set(Stage *stage, Mover *mover, json_t *keys, Fault *fault) {
     MoverDef def = def_of(stage, mover);
+    Vec from = def.body.at;
     Layers layers = stage->layers;
     if (!read_kind(stage, keys, &def, &layers, fault) ||
         !vocabulary_read(&mover_vocabulary, keys, &def, &layers, fault) ||
@@ -291,8 +292,9 @@ bool stage_set(Stage *stage, Mover *mover, json_t *keys, Fault *fault) {
                     "count, area, speed and [low, high] are for spawning a group, not for set");
     stage->layers = layers;
     world_set_mover(stage->world, mover->id, &def.body);
+    // A kind may have an `at` too.
+    mover->jumps += json_object_get(keys, "at") || !vec_equal(from, def.body.at);
 
-    mover->jumps += json_object_get(keys, "at") != NULL;
     Mover old = *mover;
     mover->profile = profile_for(&def, old.profile);
     if (mover->profile == old.profile) {

@@ -43,6 +43,18 @@ TEST(a_teleport_leaves_and_enters_but_crosses_nothing) {
     assert_string_equal(events_of(witness), "exit 1 a; enter 1 c");
 }
 
+TEST(a_kind_that_moves_a_mover_teleports_it) {
+    open_paused("{kinds: {home: {at: [5, 5]}}, movers: [{}]}");
+    Peer *peer = rig_connect(rig);
+    call("{op: set, mover: 1, kind: home}");
+    call_as(peer, "{op: join}");
+    rig_pass(rig, SECOND / 2);
+    json_t *mover =
+        json_array_get(json_object_get(json_array_get(peer->snapshots, 0), "movers"), 0);
+    assert_vec(json_to_vec(json_object_get(mover, "at")), 0, 5, 5);
+    assert_near(json_number_at(mover, "teleports"), 1, 0);
+}
+
 TEST(the_later_zone_wins_only_the_keys_that_it_sets) {
     open_paused("{gravity: [0, -1], wind: [7, 0], zones: [{box: [0, 0, 100, 60], gravity: [0, 2], "
                 "wind: [1, 0]}, {circle: [50, 30, 9], gravity: [0, 3]}], movers: [{}]}");
@@ -240,6 +252,7 @@ int main(void) {
         CASE(zones_are_reported_in_the_order_of_the_path),
         CASE(a_mover_placed_on_a_wall_leaves_it),
         CASE(a_teleport_leaves_and_enters_but_crosses_nothing),
+        CASE(a_kind_that_moves_a_mover_teleports_it),
         CASE(the_later_zone_wins_only_the_keys_that_it_sets),
         CASE(a_contact_is_reported_once_with_its_impulse),
         CASE(a_contact_is_reported_where_it_happens_within_the_tick),
