@@ -64,10 +64,9 @@ static bool is_switch(const Option *table, const char *name) {
 // its position, or `count`.
 static int find_command(int count, char **values) {
     int at = 0;
-    while (at < count && values[at][0] == '-') {
-        const char *name = values[at] + strspn(values[at], "-");
-        bool takes_value =
-            values[at][1] == '-' && *name && !strchr(name, '=') && !is_switch(common_options, name);
+    while (at < count && (strncmp(values[at], "--", 2) == 0 || strcmp(values[at], "-h") == 0)) {
+        const char *name = values[at] + 2; // empty for -h
+        bool takes_value = *name && !strchr(name, '=') && !is_switch(common_options, name);
         for (size_t i = 0; i < COUNT_OF(tools); i++)
             takes_value &= !is_switch(tools[i]->options, name);
         at += 1 + takes_value;

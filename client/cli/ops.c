@@ -71,8 +71,9 @@ static uint32_t take_keys(Cli *cli, Op op, json_t *command) {
         size_t length = strspn(*word, "abcdefghijklmnopqrstuvwxyz_");
         Name key;
         text_copy(key, (*word)[length] == '=' && length <= MAX_NAME_BYTES ? length + 1 : 1, *word);
-        if (*key && (op_table[op].flags & OP_OPEN_KEYS ||
-                     (is_named_only(&(Field){.key = key}) && strstr(op_table[op].fields, key))))
+        if (*key && strcmp(key, "op") != 0 &&
+            (op_table[op].flags & OP_OPEN_KEYS ||
+             (is_named_only(&(Field){.key = key}) && strstr(op_table[op].fields, key))))
             json_object_set_new(command, key, typed_value(key, *word + length + 1));
         else
             cli->arguments.words.items[count++] = *word;

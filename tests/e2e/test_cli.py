@@ -42,6 +42,12 @@ class CommandTest(Case):
                        "JOSTLE_TOKEN": "sesame"}
         self.assertEqual(run("jostle", "pause", env=environment).returncode, 0)
 
+    def test_a_stray_word_does_not_change_the_command(self):
+        daemon = self.daemon("boulder")
+        self.assertFails(daemon.jostle("-j", "get"), 2, 'no command "-j"')
+        self.assertFails(daemon.jostle("set", "boulder", "op=remove"), 2, 'not take "op=remove"')
+        self.assertIn("Usage: jostle get", daemon.jostle("-h", "get").stdout)
+
     def test_without_a_daemon_it_says_how_to_start_one(self):
         for command in ("get", "view", "watch", "load"):
             self.assertFails(run("jostle", command, "--server", f"127.0.0.1:{free_port()}"), 1,
