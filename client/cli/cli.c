@@ -59,16 +59,14 @@ Jostle *cli_connect(const Cli *cli) {
     if (jostle_connect(address_format(&cli->address, "", text), &client) < 0 ||
         jostle_call(client, "{\"op\":\"hello\"}", HELLO_TIMEOUT_MS, NULL) < 0) {
         cli_complain_of_no_daemon(cli);
-    } else if (jostle_use(client, "room", cli->room) < 0 ||
-               jostle_use(client, "token", cli->token) < 0 ||
-               jostle_use(client, "password", cli->password) < 0) {
-        cli_complain(EXIT_USAGE, "the room, the token and the password must be UTF-8 text");
-    } else {
-        jostle_simulate_lag(client, cli->lag, cli->jitter);
-        return client;
+        jostle_close(client);
+        return NULL;
     }
-    jostle_close(client);
-    return NULL;
+    jostle_use(client, "room", cli->room);
+    jostle_use(client, "token", cli->token);
+    jostle_use(client, "password", cli->password);
+    jostle_simulate_lag(client, cli->lag, cli->jitter);
+    return client;
 }
 
 json_t *cli_call(const Cli *cli, Jostle *client, json_t *command) {

@@ -99,6 +99,11 @@ static bool read_common(Cli *cli, bool allows_ws, Fault *fault) {
     cli->token = setting(cli, "token", "JOSTLE_TOKEN");
     cli->password = setting(cli, "password", "JOSTLE_PASSWORD");
     cli->json = argument(arguments, "json");
+    const char *const texts[] = {cli->room, cli->token, cli->password};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        if (texts[i] && !text_is_utf8(texts[i]))
+            return fail(fault, FAULT_BAD_REQUEST,
+                        "the room, the token and the password must be UTF-8 text");
     return address_parse(server ? server : DEFAULT_SERVER, allows_ws, &cli->address, fault) &&
            argument_seconds(arguments, "lag", 10, &cli->lag, fault) &&
            argument_seconds(arguments, "jitter", 10, &cli->jitter, fault);
@@ -135,6 +140,10 @@ static int run(Cli *cli, int count, char **values) {
     if (tool && cli->arguments.words.count)
         return cli_complain(EXIT_USAGE, "%s does not take \"%s\"", name,
                             cli->arguments.words.items[0]);
+    // An op's arguments all go into JSON. A tool's may be paths, which can hold any bytes.
+    for (int i = 0; !tool && i < count; i++)
+        if (!text_is_utf8(values[i]))
+            return cli_complain(EXIT_USAGE, "\"%.64s\" is not UTF-8 text", values[i]);
     return tool ? tool->run(cli) : op_run(cli, op);
 }
 

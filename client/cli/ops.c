@@ -57,11 +57,9 @@ static json_t *typed_value(const char *key, const char *text) {
     double seconds = 0;
     if (is_one_of(key, " for delay every ") && text_to_seconds(text, &seconds))
         return json_real(seconds);
-    json_t *value = is_one_of(key, " room scene key label kind name layer color as ") &&
-                            strcmp(text, "null") != 0
-                        ? json_string(text)
-                        : NULL;
-    return value ? value : cli_value(text);
+    bool is_text = is_one_of(key, " room scene key label kind name layer color as ") &&
+                   strcmp(text, "null") != 0;
+    return is_text ? json_string(text) : cli_value(text);
 }
 
 // Returns the words that are not KEY=VALUE.

@@ -48,6 +48,13 @@ class CommandTest(Case):
         self.assertFails(daemon.jostle("set", "boulder", "op=remove"), 2, 'not take "op=remove"')
         self.assertIn("Usage: jostle get", daemon.jostle("-h", "get").stdout)
 
+    def test_bytes_that_are_not_text_are_bad_usage(self):
+        daemon = self.daemon("boulder")
+        latin = os.fsdecode(b"caf\xe9")
+        for command in (["spawn", f"name={latin}"], ["get", "--token", latin],
+                        ["load", "--duration=1s", "--room", latin]):
+            self.assertFails(daemon.jostle(*command), 2, "UTF-8")
+
     def test_without_a_daemon_it_says_how_to_start_one(self):
         for command in ("get", "view", "watch", "load"):
             self.assertFails(run("jostle", command, "--server", f"127.0.0.1:{free_port()}"), 1,
