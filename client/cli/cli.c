@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <uv.h>
 
+#include "proto/command.h"
 #include "proto/text.h"
 
 enum { HELLO_TIMEOUT_MS = 1600, REPLY_TIMEOUT_MS = 30000, JOIN_POLLS = 300 };
@@ -96,25 +97,41 @@ json_t *cli_call(const Cli *cli, Jostle *client, json_t *command) {
     return NULL;
 }
 
-Jostle *cli_join(const Cli *cli, json_t *fields) {
+static bool check_join(json_t *fields, Fault *fault) {
+    Command parsed;
+    json_set_text(fields, "op", "join");
+    bool valid = command_parse(fields, &parsed, fault);
+    command_free(&parsed);
+    return valid;
+}
+
+static int take_seat(Jostle *client, const json_t *fields) {
     Buffer text = {0};
     json_write(&text, fields);
-    json_decref(fields);
-    Jostle *client = cli_connect(cli);
-    if (client)
-        jostle_join(client, NULL, buffer_text(&text));
+    jostle_join(client, NULL, buffer_text(&text));
     list_free(&text);
-    for (int waited = 0; client && jostle_status(client)->state == JOSTLE_JOINING &&
-                         waited < JOIN_POLLS && !cli_interrupted;
+    for (int waited = 0;
+         jostle_status(client)->state == JOSTLE_JOINING && waited < JOIN_POLLS && !cli_interrupted;
          waited++)
         jostle_poll(client, 100);
-    if (!client || jostle_status(client)->state == JOSTLE_JOINED)
-        return client;
-    cli_complain(EXIT_REFUSED, "cannot join: %s",
-                 jostle_status(client)->state == JOSTLE_ENDED ? jostle_status(client)->message
-                                                              : "the daemon does not answer");
-    jostle_close(client);
-    return NULL;
+    const JostleStatus *status = jostle_status(client);
+    if (status->state == JOSTLE_JOINED)
+        return EXIT_SUCCESS;
+    return cli_complain(EXIT_REFUSED, "cannot join: %s",
+                        status->state == JOSTLE_ENDED ? status->message
+                                                      : "the daemon does not answer");
+}
+
+int cli_join(const Cli *cli, json_t *fields, Jostle **client) {
+    Fault fault;
+    int status = EXIT_REFUSED;
+    *client = NULL;
+    if (!check_join(fields, &fault))
+        status = cli_complain(EXIT_USAGE, "%s", fault.message);
+    else if ((*client = cli_connect(cli)))
+        status = take_seat(*client, fields);
+    json_decref(fields);
+    return status;
 }
 
 static json_t *number_list(const char *text) {

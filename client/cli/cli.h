@@ -42,8 +42,9 @@ void cli_print_json(const json_t *value);
 Jostle *cli_connect(const Cli *cli);
 json_t *cli_call(const Cli *cli, Jostle *client, json_t *command);
 
-// Connects, joins with these fields (whose reference it takes), and waits for a seat.
-Jostle *cli_join(const Cli *cli, json_t *fields);
+// Connects, joins with these fields (whose reference it takes), and waits for a seat. Returns an
+// exit status. Close `*client` whatever that is.
+int cli_join(const Cli *cli, json_t *fields, Jostle **client);
 
 // Reads a value as typed on a command line: 3,4 and 40 and true and {"a": 1} and plain words.
 json_t *cli_value(const char *text);

@@ -143,8 +143,10 @@ static int run(Cli *cli) {
             fields, "events",
             json_pack("[sssssss]", "join", "leave", "enter", "exit", "lost", "message", "contact"));
     cli_catch_interrupts();
-    Jostle *client = cli_join(cli, fields);
-    int status = client ? follow(cli, client, count) : EXIT_REFUSED;
+    Jostle *client;
+    int status = cli_join(cli, fields, &client);
+    if (status == EXIT_SUCCESS)
+        status = follow(cli, client, count);
     jostle_close(client);
     return status;
 }

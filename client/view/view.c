@@ -179,9 +179,11 @@ static int run(Cli *cli) {
         return cli_complain(EXIT_USAGE, "--colors: expected one of true, 256 and none");
     setlocale(LC_CTYPE, "C.UTF-8"); // for the widths of characters
     cli_catch_interrupts();
-    viewer.client = cli_join(cli, join_fields(cli));
-    if (!viewer.client)
-        return EXIT_REFUSED;
+    int result = cli_join(cli, join_fields(cli), &viewer.client);
+    if (result != EXIT_SUCCESS) {
+        jostle_close(viewer.client);
+        return result;
+    }
     viewer.now = viewer.counted_at = cli_now();
     resize(&viewer);
     if (interactive) {
@@ -197,8 +199,8 @@ static int run(Cli *cli) {
     (interactive ? run_interactive : run_printing)(&viewer, viewer.now + from_seconds(seconds));
 
     const JostleStatus *status = jostle_status(viewer.client);
-    int result = status->state == JOSTLE_ENDED ? cli_complain(EXIT_REFUSED, "%s", status->message)
-                                               : EXIT_SUCCESS;
+    if (status->state == JOSTLE_ENDED)
+        result = cli_complain(EXIT_REFUSED, "%s", status->message);
     jostle_close(viewer.client);
     news_free(&viewer);
     canvas_free(&viewer.canvas);

@@ -38,6 +38,9 @@ class CommandTest(Case):
         self.assertFails(daemon.jostle("get", "bolder"), 1, "not_found")
         self.assertFails(daemon.jostle("push", "boulder"), 2, "Example: jostle push")
         self.assertFails(daemon.jostle("psuh"), 2, 'did you mean "push"')
+        self.assertFails(daemon.jostle("view", "--rate", "fast"), 2, "rate: expected")
+        self.assertFails(daemon.jostle("watch", "--view", "1,2"), 2, "box: expected")
+        self.assertFails(daemon.jostle("watch", "--room", "attic"), 1, "cannot join")
         environment = {**os.environ, "JOSTLE_SERVER": f"localhost:{daemon.port}",
                        "JOSTLE_TOKEN": "sesame"}
         self.assertEqual(run("jostle", "pause", env=environment).returncode, 0)
