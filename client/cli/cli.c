@@ -1,5 +1,6 @@
 #include "client/cli/cli.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <uv.h>
@@ -52,6 +53,12 @@ void cli_print_json(const json_t *value) {
     json_write(&text, value);
     puts(buffer_text(&text));
     list_free(&text);
+}
+
+bool cli_flush(Cli *cli) {
+    if (!cli->output_error && (fflush(stdout) != 0 || ferror(stdout)))
+        cli->output_error = errno;
+    return !cli->output_error;
 }
 
 Jostle *cli_connect(const Cli *cli) {

@@ -15,6 +15,7 @@ typedef struct {
     const char *room, *token, *password;
     bool json;
     double lag, jitter; // s
+    int output_error;   // the errno of the first failure to print
 } Cli;
 
 // A command that is more than one op.
@@ -37,6 +38,9 @@ int cli_complain_of_no_daemon(const Cli *cli);
 Micros cli_now(void);
 
 void cli_print_json(const json_t *value);
+
+// Returns whether all that has been printed was written.
+bool cli_flush(Cli *cli);
 
 // These complain and return NULL on failure. A refusal is printed, with --json as the reply.
 Jostle *cli_connect(const Cli *cli);

@@ -1,4 +1,6 @@
 // jostle: finds the command, and reads the options that all commands share.
+#include <errno.h>
+
 #include "client/cli/ops.h"
 #include "proto/text.h"
 
@@ -150,6 +152,10 @@ static int run(Cli *cli, int count, char **values) {
 int main(int argc, char **argv) {
     Cli cli = {0};
     int status = run(&cli, argc - 1, argv + 1);
+    // A reader that has had enough, such as head, is no failure.
+    if (!cli_flush(&cli) && cli.output_error != EPIPE)
+        status =
+            cli_complain(EXIT_REFUSED, "cannot write the output: %s", strerror(cli.output_error));
     arguments_free(&cli.arguments);
     return status;
 }

@@ -95,7 +95,7 @@ static void write_plain(Buffer *out, Jostle *client, const JostleWorld *world) {
         buffer_printf(out, "        %s\n", event);
 }
 
-static int follow(const Cli *cli, Jostle *client, double count) {
+static int follow(Cli *cli, Jostle *client, double count) {
     bool csv = argument(&cli->arguments, "csv");
     Buffer out = {0};
     buffer_add_text(&out, csv ? "tick,time,id,name,x,y,vx,vy,radius\n" : "");
@@ -107,7 +107,8 @@ static int follow(const Cli *cli, Jostle *client, double count) {
             (cli->json ? write_json
              : csv     ? write_csv
                        : write_plain)(&out, client, jostle_latest(client));
-            if (fwrite(out.items, 1, out.count, stdout) != out.count || fflush(stdout) != 0)
+            fwrite(out.items, 1, out.count, stdout);
+            if (!cli_flush(cli))
                 break;
             out.count = 0;
             count--;

@@ -137,7 +137,7 @@ static void run_interactive(Viewer *viewer, Micros end) {
     list_free(&out);
 }
 
-static void run_printing(Viewer *viewer, Micros end) {
+static void run_printing(Cli *cli, Viewer *viewer, Micros end) {
     Buffer out = {0};
     viewer->screen.depth = COLORS_NONE;
     for (Micros next = sooner(viewer->now + PRINT_EVERY / 2, end); !viewer->quits && next <= end;) {
@@ -149,7 +149,8 @@ static void run_printing(Viewer *viewer, Micros end) {
         draw(viewer);
         out.count = 0;
         screen_write_lines(&viewer->screen, &out);
-        viewer->quits |= !terminal_write(&out);
+        fputs(buffer_text(&out), stdout);
+        viewer->quits |= !cli_flush(cli);
     }
     list_free(&out);
 }
@@ -163,6 +164,16 @@ static json_t *join_fields(const Cli *cli) {
     if (argument(&cli->arguments, "rate"))
         json_object_set_new(fields, "rate", cli_value(argument(&cli->arguments, "rate")));
     return fields;
+}
+
+static void welcome(Viewer *viewer, const char *note) {
+    news_notice(
+        viewer,
+        "Arrows push. Click a mover to see its forces, drag to throw it. ? lists the keys.");
+    if (note) {
+        news_notice(viewer, "%s", note);
+        viewer->notices[NOTICES - 1].until = viewer->now + WELCOME_LASTS;
+    }
 }
 
 static int run(Cli *cli) {
@@ -186,17 +197,13 @@ static int run(Cli *cli) {
     }
     viewer.now = viewer.counted_at = cli_now();
     resize(&viewer);
+    Micros end = viewer.now + from_seconds(seconds);
     if (interactive) {
-        const char *note = argument(&cli->arguments, "note");
-        news_notice(
-            &viewer,
-            "Arrows push. Click a mover to see its forces, drag to throw it. ? lists the keys.");
-        if (note) {
-            news_notice(&viewer, "%s", note);
-            viewer.notices[NOTICES - 1].until = viewer.now + WELCOME_LASTS;
-        }
+        welcome(&viewer, argument(&cli->arguments, "note"));
+        run_interactive(&viewer, end);
+    } else {
+        run_printing(cli, &viewer, end);
     }
-    (interactive ? run_interactive : run_printing)(&viewer, viewer.now + from_seconds(seconds));
 
     const JostleStatus *status = jostle_status(viewer.client);
     if (status->state == JOSTLE_ENDED)

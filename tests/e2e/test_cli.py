@@ -5,7 +5,7 @@ import os
 import re
 import shlex
 
-from harness import Case, free_port, run
+from harness import BIN, PATIENCE, Case, free_port, run
 
 CART = "movers: [{name: cart, at: [50, 30], mass: 5}]\n"
 
@@ -57,6 +57,18 @@ class CommandTest(Case):
         for command in (["spawn", f"name={latin}"], ["get", "--token", latin],
                         ["load", "--duration=1s", "--room", latin]):
             self.assertFails(daemon.jostle(*command), 2, "UTF-8")
+
+    def test_a_full_disk_is_a_failure_but_a_reader_that_leaves_is_not(self):
+        daemon = self.daemon("gas")
+        for command in ("get", "rooms", "watch", "view"):
+            with open("/dev/full", "w") as full:
+                process = self.start([BIN / "jostle", "--server", daemon.address, command],
+                                     stdout=full)
+            self.assertIn("cannot write the output", process.communicate(timeout=PATIENCE)[1])
+            self.assertEqual(process.returncode, 1)
+        watch = self.start_jostle(daemon, "watch")
+        watch.stdout.close()
+        self.assertEqual(watch.wait(PATIENCE), 0)
 
     def test_without_a_daemon_it_says_how_to_start_one(self):
         for command in ("get", "view", "watch", "load"):
