@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "client/cli/cli.h"
+#include "proto/command.h"
 #include "proto/limits.h"
 #include "proto/text.h"
 
@@ -125,6 +126,13 @@ static int follow(Cli *cli, Jostle *client, double count) {
     return status;
 }
 
+static json_t *all_event_names(void) {
+    json_t *names = json_array();
+    for (const char *const *name = event_names; *name; name++)
+        json_array_append_new(names, json_string(*name));
+    return names;
+}
+
 static int run(Cli *cli) {
     double count = INFINITY, rate = 0;
     Fault fault;
@@ -140,9 +148,7 @@ static int run(Cli *cli) {
         json_object_set_new(fields, "view",
                             json_pack("{so}", "box", cli_value(argument(&cli->arguments, "view"))));
     if (argument(&cli->arguments, "contacts"))
-        json_object_set_new(
-            fields, "events",
-            json_pack("[sssssss]", "join", "leave", "enter", "exit", "lost", "message", "contact"));
+        json_object_set_new(fields, "events", all_event_names());
     cli_catch_interrupts();
     Jostle *client;
     int status = cli_join(cli, fields, &client);

@@ -82,6 +82,17 @@ class CommandTest(Case):
         for seen, true in zip(snapshot["movers"], daemon.call("get")["movers"]):
             self.assertAlmostEqual(seen["at"][0], true["at"][0], delta=0.001)
 
+    def test_watching_contacts_keeps_the_other_events(self):
+        daemon = self.daemon(self.file("cart.yaml", CART))
+        watch = self.start_jostle(daemon, "watch", "--contacts", "--json")
+        watch.stdout.readline()
+        daemon.call("reset")
+        daemon.call("impulse", mover="cart", impulse=[2000, 0])
+        kinds = []
+        while "contact" not in kinds:
+            kinds += [event["event"] for event in json.loads(watch.stdout.readline())["events"]]
+        self.assertIn("start", kinds)
+
     def test_names_stay_text(self):
         daemon = self.daemon(self.file("empty.yaml", ""), "--paused")
         daemon.call("spawn", name='=1+1,"\x1b[2J')
