@@ -140,6 +140,12 @@ static void print_geometry(json_t *reply) {
     }
 }
 
+static void print_pushes(json_t *reply) {
+    PRINT_TABLE(json_object_get(reply, "pushes"), "by", "player", "mover", "force", "to");
+    if (json_object_get(reply, "partial"))
+        puts("and more; give a box to see those in one area");
+}
+
 static bool has_rows(json_t *reply, const char *key) {
     if (!json_array_size(json_object_get(reply, key)))
         printf("no %s\n", key);
@@ -155,7 +161,7 @@ void print_reply(Op op, json_t *reply) {
         PRINT_TABLE(json_object_get(reply, "players"), "player", "name", "role", "seat", "mover",
                     "connected");
     else if (op == OP_PUSHES && has_rows(reply, "pushes"))
-        PRINT_TABLE(json_object_get(reply, "pushes"), "by", "player", "mover", "force", "to");
+        print_pushes(reply);
     else if (op == OP_ROOMS && has_rows(reply, "rooms"))
         PRINT_TABLE(json_object_get(reply, "rooms"), "name", "scene", "players", "movers", "rate",
                     "tick", "paused");

@@ -93,6 +93,13 @@ class CommandTest(Case):
             kinds += [event["event"] for event in json.loads(watch.stdout.readline())["events"]]
         self.assertIn("start", kinds)
 
+    def test_a_list_of_pushes_that_is_cut_short_says_so(self):
+        daemon = self.daemon("gas", "--paused")
+        for mover in range(1, 301):
+            daemon.call("push", mover=mover, force=[1, 0], **{"for": 9})
+        self.assertIn("and more", daemon.jostle("pushes").stdout)
+        self.assertNotIn("and more", daemon.jostle("pushes", "0,0,9,9").stdout)
+
     def test_names_stay_text(self):
         daemon = self.daemon(self.file("empty.yaml", ""), "--paused")
         daemon.call("spawn", name='=1+1,"\x1b[2J')
