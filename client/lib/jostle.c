@@ -266,7 +266,7 @@ int jostle_send(Jostle *client, const char *text) {
     if (json_is_object(command) && op != OP_JOIN && op != OP_ACK)
         result = (int)session_request(&client->session, command, client_now());
     if (result > 0 && op == OP_LEAVE)
-        client->session.state = SESSION_IDLE;
+        session_forget_seat(&client->session);
     json_decref(command);
     return result ? result : JOSTLE_EFULL;
 }

@@ -83,12 +83,16 @@ void session_join(Session *session, json_t *fields) {
     start_joining(session, 0);
 }
 
-uint32_t session_leave(Session *session, Micros now) {
-    bool has_seat = session->state == SESSION_JOINED;
+void session_forget_seat(Session *session) {
     session_forget_request(session, session->join_request);
     session->state = SESSION_IDLE;
     session->resume[0] = '\0';
     session->input.count = 0;
+}
+
+uint32_t session_leave(Session *session, Micros now) {
+    bool has_seat = session->state == SESSION_JOINED;
+    session_forget_seat(session);
     json_t *command = json_pack("{ss}", "op", "leave");
     uint32_t request = has_seat ? session_request(session, command, now) : 0;
     json_decref(command);

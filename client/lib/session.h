@@ -67,6 +67,9 @@ void session_join(Session *session, json_t *fields);
 // Returns the request's id, or 0 if there was no seat.
 uint32_t session_leave(Session *session, Micros now);
 
+// For a caller that sends `leave` itself.
+void session_forget_seat(Session *session);
+
 // NULL lets go. Returns false if too many are held.
 bool session_hold(Session *session, HoldKind kind, uint32_t mover, const Vec *value);
 

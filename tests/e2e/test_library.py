@@ -3,10 +3,33 @@ import os
 import re
 import subprocess
 
-from harness import BIN, PATIENCE, ROOT, Case, free_port
+from harness import BIN, PATIENCE, ROOT, SANITIZED, Case, free_port
+
+PROGRAM = """
+#include <assert.h>
+#include <jostle.h>
+#include <stdio.h>
+
+int main(void) {
+    Jostle *client;
+    assert(jostle_connect(NULL, &client) == 0);
+    assert(jostle_call(client, "{\\"op\\": \\"hello\\"}", 60000, NULL) == 0);
+    %s
+    jostle_close(client);
+}
+"""
 
 
 class LibraryTest(Case):
+    def run_connected(self, statements):
+        program, library = self.folder / "program", BIN.parent / "lib"
+        subprocess.check_call(["cc", self.file("program.c", PROGRAM % statements), "-o", program,
+                               f"-I{ROOT}/client/lib/include", f"-L{library}", "-ljostle",
+                               f"-Wl,-rpath,{library}",
+                               *(["-fsanitize=address,undefined"] if SANITIZED else [])])
+        subprocess.check_call([program], timeout=PATIENCE,
+                              env={**os.environ, "JOSTLE_SERVER": self.daemon().address})
+
     def test_the_example_waits_for_a_daemon_and_pushes(self):
         port = free_port()
         follower = self.start([BIN.parent / "tests/follower"],
@@ -21,3 +44,10 @@ class LibraryTest(Case):
                                            BIN.parent / "lib/libjostle.so"], text=True)
         self.assertEqual(set(re.findall(r" T (\w+)", symbols)),
                          set(re.findall(r"^JOSTLE_API .*?(jostle_\w+)\(", header, re.M)))
+
+    def test_leaving_ends_a_join_that_is_under_way(self):
+        self.run_connected(r"""
+            jostle_join(client, "ada", NULL);
+            jostle_poll(client, 0);
+            jostle_call(client, "{\"op\": \"leave\"}", 60000, NULL);
+            assert(jostle_status(client)->state == JOSTLE_IDLE);""")
