@@ -130,6 +130,11 @@ void jostle_close(Jostle *client) {
     free(client);
 }
 
+// The daemon hangs up on a far larger one, which would be sent again on every new connection.
+static bool is_sendable(const json_t *command) {
+    return json_is_object(command) && json_written_size(command) <= MAX_MESSAGE_BYTES;
+}
+
 int jostle_use(Jostle *client, const char *field, const char *value) {
     if (strcmp(field, "room") != 0 && strcmp(field, "token") != 0 && strcmp(field, "password") != 0)
         return JOSTLE_EINVAL;
@@ -141,8 +146,8 @@ int jostle_use(Jostle *client, const char *field, const char *value) {
 
 int jostle_join(Jostle *client, const char *name, const char *fields) {
     json_t *command = json_loads(fields ? fields : "{}", 0, NULL);
-    if (!json_is_object(command) ||
-        (name && json_object_set_new(command, "name", json_string(name)) != 0)) {
+    if ((name && json_object_set_new(command, "name", json_string(name)) != 0) ||
+        !is_sendable(command)) {
         json_decref(command);
         return JOSTLE_EINVAL;
     }
@@ -263,7 +268,7 @@ int jostle_send(Jostle *client, const char *text) {
     // The library's own seat and stream must stay in its hands.
     Op op = op_named(json_text_at(command, "op"));
     int result = JOSTLE_EINVAL;
-    if (json_is_object(command) && op != OP_JOIN && op != OP_ACK)
+    if (is_sendable(command) && op != OP_JOIN && op != OP_ACK)
         result = (int)session_request(&client->session, command, client_now());
     if (result > 0 && op == OP_LEAVE)
         session_forget_seat(&client->session);

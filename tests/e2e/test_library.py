@@ -51,3 +51,12 @@ class LibraryTest(Case):
             jostle_poll(client, 0);
             jostle_call(client, "{\"op\": \"leave\"}", 60000, NULL);
             assert(jostle_status(client)->state == JOSTLE_IDLE);""")
+
+    def test_a_huge_command_is_refused_and_the_connection_goes_on(self):
+        self.run_connected(r"""
+            static char text[2000000];
+            sprintf(text, "{\"op\": \"tell\", \"data\": \"%*s\"}", 1500000, "");
+            assert(jostle_send(client, text) == JOSTLE_EINVAL);
+            assert(jostle_join(client, text, NULL) == JOSTLE_EINVAL);
+            sprintf(text, "{\"op\": \"tell\", \"data\": \"%*s\"}", 100000, "");
+            assert(jostle_call(client, text, 60000, NULL) == JOSTLE_EREFUSED);""")
