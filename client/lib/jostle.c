@@ -5,6 +5,7 @@
 #include "client/lib/client.h"
 
 #define NO_DAEMON_AFTER (1200 * MILLISECOND)
+#define CHECK_CONNECTION_EVERY (50 * MILLISECOND)
 #define LEAVE_WAIT (300 * MILLISECOND)
 
 enum { MAX_UNREAD = 65536 };
@@ -198,6 +199,8 @@ static Micros send_due(Jostle *client, Micros now) {
 int jostle_poll(Jostle *client, int timeout_ms) {
     enum { MOST_AT_ONCE = 1024 };
 
+    if (timeout_ms < 0)
+        return JOSTLE_EINVAL;
     Micros now = client_now(), deadline = now + timeout_ms * MILLISECOND;
     client->snapshots = client->replies = 0;
     client->movers.count = 0;
@@ -288,18 +291,19 @@ const char *jostle_next_event(Jostle *client) {
 }
 
 int jostle_call(Jostle *client, const char *command, int timeout_ms, const char **reply) {
-    int number = jostle_send(client, command);
+    int number = timeout_ms < 0 ? JOSTLE_EINVAL : jostle_send(client, command);
     if (number < 0)
         return number;
-    Micros start = client_now(), connected = start;
+    Micros connected = client_now(), deadline = connected + timeout_ms * MILLISECOND;
     while (is_unanswered(client, (uint32_t)number)) {
         Micros now = client_now();
         connected = pipe_is_connected(&client->pipe) ? now : connected;
-        if (now - connected > NO_DAEMON_AFTER || now - start > timeout_ms * MILLISECOND) {
+        if (now - connected > NO_DAEMON_AFTER || now > deadline) {
             session_forget_request(&client->session, (uint32_t)number);
             return connected == now ? JOSTLE_ETIMEDOUT : JOSTLE_ENODAEMON;
         }
-        jostle_poll(client, 50);
+        jostle_poll(client,
+                    1 + (int)(sooner(deadline - now, CHECK_CONNECTION_EVERY) / MILLISECOND));
     }
     // A poll with a timeout stops at a reply, so this one is the last.
     Letter letter = client->reply_box.letters.items[--client->reply_box.letters.count];

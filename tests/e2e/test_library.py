@@ -60,3 +60,10 @@ class LibraryTest(Case):
             assert(jostle_join(client, text, NULL) == JOSTLE_EINVAL);
             sprintf(text, "{\"op\": \"tell\", \"data\": \"%*s\"}", 100000, "");
             assert(jostle_call(client, text, 60000, NULL) == JOSTLE_EREFUSED);""")
+
+    def test_a_call_keeps_to_its_timeout(self):
+        self.run_connected(r"""
+            assert(jostle_poll(client, -1) == JOSTLE_EINVAL);
+            assert(jostle_call(client, "{\"op\": \"hello\"}", -1, NULL) == JOSTLE_EINVAL);
+            jostle_simulate_lag(client, 0.04, 0);
+            assert(jostle_call(client, "{\"op\": \"hello\"}", 1, NULL) == JOSTLE_ETIMEDOUT);""")
