@@ -60,7 +60,7 @@ typedef enum {
     JOSTLE_IDLE, // jostle_join has not been called
     JOSTLE_JOINING,
     JOSTLE_JOINED,
-    JOSTLE_RECONNECTING, // the daemon has gone quiet
+    JOSTLE_RECONNECTING, // the daemon has gone, or gone quiet
     JOSTLE_ENDED,        // refused, evicted, replaced, or the room closed: see `message`
 } JostleState;
 
@@ -91,7 +91,7 @@ JOSTLE_API int jostle_pull(Jostle *client, uint32_t mover, double x, double y);
 // Ends your push and your pull on a mover.
 JOSTLE_API void jostle_let_go(Jostle *client, uint32_t mover);
 
-// Limits snapshots to about this box, also after a reconnection.
+// Limits snapshots to about this box, also after a reconnection. Call it after jostle_join.
 JOSTLE_API int jostle_view(Jostle *client, double left, double bottom, double right, double top);
 
 // The world
@@ -133,7 +133,9 @@ JOSTLE_API const JostleWorld *jostle_latest(Jostle *client);
 JOSTLE_API const JostleMover *jostle_mover(const Jostle *client, size_t index);
 JOSTLE_API const JostleMover *jostle_find(const Jostle *client, uint32_t id);
 
-// Commands, as JSON text: docs/protocol.md. One that gets no reply is sent again, and runs once.
+// Commands, as JSON text: docs/protocol.md. The ops join and ack are the library's own. One that
+// gets no reply is sent again, and runs once, unless meanwhile the daemon restarts or a client
+// without a seat reconnects.
 
 // Returns at once with a number above 0, by which jostle_next_reply names the reply.
 JOSTLE_API int jostle_send(Jostle *client, const char *command);
@@ -143,7 +145,8 @@ JOSTLE_API int jostle_send(Jostle *client, const char *command);
 JOSTLE_API const char *jostle_next_reply(Jostle *client, int *number);
 JOSTLE_API const char *jostle_next_event(Jostle *client);
 
-// Sends, and polls until the reply comes. With JOSTLE_EREFUSED, too, `*reply` is set.
+// Sends, and polls until the reply comes. `*reply` is set with JOSTLE_EREFUSED too; `reply` may be
+// NULL. A command that timed out may still run.
 JOSTLE_API int jostle_call(Jostle *client, const char *command, int timeout_ms, const char **reply);
 
 #ifdef __cplusplus
