@@ -57,7 +57,7 @@ void summary_take_sample(Run *run, Micros now) {
                   .lag_p99 = quantile_ms(&run->recent_lag, 0.99),
                   .tick_p50 = json_number_at(ticks, "p50"),
                   .tick_p99 = json_number_at(ticks, "p99"),
-                  .ticks = per_second(before, stats, "ticks"),
+                  .ticks = per_second(before, stats, "tick"),
                   .daemon_cpu = 100 * per_second(before, stats, "cpu_seconds"),
                   .daemon_memory = json_number_at(stats, "memory_bytes") / 1e6,
               });
@@ -74,10 +74,10 @@ static json_t *describe_daemon(const Run *run) {
     return json_pack(
         "{s{sfsfsf} sf sf sf sf sf sf}", "tick_ms", "p50",
         json_number_at(json_object_get(last, "tick_ms"), "p50"), "p99", run->worst_tick_p99, "max",
-        run->worst_tick, "ticks_per_second", rounded(per_second(first, last, "ticks")),
-        "late_ticks", growth(first, last, "late_ticks"), "dropped_ticks",
-        growth(first, last, "dropped_ticks"), "slowdowns", growth(first, last, "slowdowns"),
-        "cpu_percent", rounded(100 * per_second(first, last, "cpu_seconds")), "memory_mb",
+        run->worst_tick, "ticks_per_second", rounded(per_second(first, last, "tick")), "late_ticks",
+        growth(first, last, "late_ticks"), "dropped_ticks", growth(first, last, "dropped_ticks"),
+        "slowdowns", growth(first, last, "slowdowns"), "cpu_percent",
+        rounded(100 * per_second(first, last, "cpu_seconds")), "memory_mb",
         rounded(run->peak_memory / 1e6));
 }
 

@@ -64,6 +64,11 @@ class LoadTest(Case):
         self.assertIn("the daemon went away", load.communicate(timeout=PATIENCE)[0])
         self.assertEqual(load.returncode, 1)
 
+    def test_the_tick_rate_is_that_of_the_room_under_load(self):
+        daemon = self.daemon("boulder", self.file("slow.yaml", "rate: 10"))
+        self.load(daemon, "--room", "slow", "--threshold", "tick_rate>5", "--threshold",
+                  "tick_rate<15")
+
     def test_refused_bots_are_errors(self):
         summary = self.load(self.daemon(self.file("booth.yaml", "max_players: 3")), status=1)
         self.assertEqual((summary["joined"], summary["errors"]), (3, 7))
