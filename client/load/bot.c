@@ -235,7 +235,6 @@ static void take_seat(Bot *bot, Micros now) {
                    : 0);
     bot->next_change =
         bot->habit->stalls || bot->habit->churns ? now + a_few_seconds(bot) : FOREVER;
-    monitor_ask_strength(&run->monitor, bot_mover(bot), now);
     if (run->view > 0 && !bot->is_audited && bot->session.replica.context.mover) {
         json_t *command =
             json_pack("{sssssf}", "op", "view", "follow", "me", "radius", run->view / 2);
@@ -280,6 +279,8 @@ static Micros live(Bot *bot, Micros now) {
     const Session *session = &bot->session;
     if (!bot->is_seated && session->state == SESSION_JOINED && session->replica.in_step)
         take_seat(bot, now);
+    if (bot->is_seated)
+        monitor_ask_strength(&bot->run->monitor, bot, now);
     bool is_time = bot->is_seated && now >= bot->next_change;
     if (bot->habit->stalls && (run->phase == PHASE_RUNNING ? is_time : bot->is_stalled))
         set_stalled(bot, !bot->is_stalled, now);

@@ -27,10 +27,15 @@ void monitor_ask_stats(Monitor *monitor, Micros now) {
         monitor->stats_request = ask(monitor, json_pack("{ss}", "op", "stats"), now);
 }
 
-void monitor_ask_strength(Monitor *monitor, uint32_t mover, Micros now) {
-    if (mover && !monitor->strength_request && monitor->run->force == 0)
-        monitor->strength_request =
-            ask(monitor, json_pack("{sssI}", "op", "get", "mover", (json_int_t)mover), now);
+void monitor_ask_strength(Monitor *monitor, Bot *bot, Micros now) {
+    bool is_due = monitor->run->force == 0 && !monitor->strength_request &&
+                  now >= monitor->next_strength_request;
+    uint32_t mover = is_due ? bot_mover(bot) : 0;
+    if (!mover)
+        return;
+    monitor->next_strength_request = now + SECOND;
+    monitor->strength_request =
+        ask(monitor, json_pack("{sssI}", "op", "get", "mover", (json_int_t)mover), now);
 }
 
 static void take_stats(Monitor *monitor, json_t *stats) {

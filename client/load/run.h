@@ -77,7 +77,7 @@ typedef struct {
     Session session; // first, so that its hooks can find the rest
     Run *run;
     Link *link;
-    Micros heard;
+    Micros heard, next_strength_request;
     uint32_t stats_request, strength_request;
     json_t *first_stats, *sampled_stats, *stats, *testimony;
 } Monitor;
@@ -155,7 +155,9 @@ void session_use_cli(Session *session, const Cli *cli);
 void monitor_open(Run *run);
 void monitor_work(Monitor *monitor, Micros now);
 void monitor_ask_stats(Monitor *monitor, Micros now);
-void monitor_ask_strength(Monitor *monitor, uint32_t mover, Micros now);
+
+// Until the run has a force, finds one that suits this bot's mover.
+void monitor_ask_strength(Monitor *monitor, Bot *bot, Micros now);
 void monitor_close(Monitor *monitor);
 void monitor_free(Monitor *monitor);
 

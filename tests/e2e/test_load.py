@@ -1,5 +1,6 @@
 """jostle load."""
 import json
+import math
 import signal
 
 from harness import PATIENCE, ROOT, Case, wait_for
@@ -68,6 +69,13 @@ class LoadTest(Case):
         daemon = self.daemon("boulder", self.file("slow.yaml", "rate: 10"))
         self.load(daemon, "--room", "slow", "--threshold", "tick_rate>5", "--threshold",
                   "tick_rate<15")
+
+    def test_the_force_suits_a_mover_that_comes_after_the_bots(self):
+        daemon = self.daemon(self.file("hall.yaml", ""))
+        self.start_load(daemon)
+        daemon.call("spawn", mass=100)
+        wait_for(lambda: any(math.hypot(*push["force"]) > 999
+                             for push in daemon.call("pushes")["pushes"]))
 
     def test_refused_bots_are_errors(self):
         summary = self.load(self.daemon(self.file("booth.yaml", "max_players: 3")), status=1)
