@@ -117,6 +117,8 @@ static void run_loop(Run *run) {
         uv_timer_init(&run->loop, &timer);
         uv_timer_start(&timer, on_millisecond, 1, 1);
         uv_run(&run->loop, UV_RUN_DEFAULT);
+    } else {
+        run_fail(run, "the host's name is not known");
     }
     uv_loop_close(&run->loop);
     if (isatty(STDERR_FILENO) && run->samples.count && !argument(&run->cli->arguments, "quiet"))
@@ -130,11 +132,20 @@ static bool tolerates_errors(const Run *run) {
     return false;
 }
 
+static int complain_of_no_start(const Run *run) {
+    const Address *address = &run->cli->address;
+    char text[ADDRESS_TEXT_BYTES];
+    if (!*run->failure || run->monitor.heard)
+        return cli_complain(EXIT_REFUSED, "%s", *run->failure ? run->failure : "interrupted");
+    if (address->scheme == SCHEME_WS)
+        return cli_complain(EXIT_REFUSED, "cannot connect to %s: %s",
+                            address_format(address, "ws://", text), run->failure);
+    return cli_complain_of_no_daemon(run->cli);
+}
+
 static int conclude(Run *run, FILE *report) {
     if (!run->bots.count)
-        return !run->monitor.heard
-                   ? cli_complain_of_no_daemon(run->cli)
-                   : cli_complain(EXIT_REFUSED, "%s", *run->failure ? run->failure : "interrupted");
+        return complain_of_no_start(run);
     json_t *summary = summary_make(run);
     bool held = thresholds_judge(run, summary),
          has_errors = json_object_size(run->errors) && !tolerates_errors(run);

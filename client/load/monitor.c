@@ -137,7 +137,7 @@ static void on_open(void *owner) {
 
 static void on_failure(void *owner, const char *why) {
     Monitor *monitor = owner;
-    run_fail(monitor->run, "the daemon went away: %s", why);
+    run_fail(monitor->run, "%s%s", monitor->heard ? "the daemon went away: " : "", why);
     link_close(monitor->link);
     monitor->link = NULL;
 }
@@ -160,7 +160,7 @@ void monitor_open(Run *run) {
 
 void monitor_work(Monitor *monitor, Micros now) {
     if (now > (monitor->heard ? monitor->heard + SILENT_FOR : monitor->run->phase_ends))
-        run_fail(monitor->run, "the daemon stopped answering");
+        run_fail(monitor->run, monitor->heard ? "the daemon stopped answering" : "nothing answers");
     session_work(&monitor->session, now);
 }
 

@@ -3,7 +3,7 @@ import json
 import math
 import signal
 
-from harness import PATIENCE, ROOT, Case, wait_for
+from harness import PATIENCE, ROOT, Case, run, wait_for
 
 
 class LoadTest(Case):
@@ -76,6 +76,10 @@ class LoadTest(Case):
         daemon.call("spawn", mass=100)
         wait_for(lambda: any(math.hypot(*push["force"]) > 999
                              for push in daemon.call("pushes")["pushes"]))
+
+    def test_a_websocket_to_the_wrong_port_says_so(self):
+        result = run("jostle", "load", "--server", f"ws://{self.daemon().address}")
+        self.assertFails(result, 1, "is that the web port?")
 
     def test_refused_bots_are_errors(self):
         summary = self.load(self.daemon(self.file("booth.yaml", "max_players: 3")), status=1)
