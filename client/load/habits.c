@@ -71,21 +71,16 @@ static bool find_habit(Run *run, char *name, Habit *habit, Fault *fault) {
     return habit->script;
 }
 
-// NAME, NAME:SHARE or NAME=SHARE
+// NAME or NAME:SHARE
 static bool add_habit(Run *run, const char *text, size_t length, Fault *fault) {
-    char *name = memcpy(memory_zeroed(length + 1, 1), text, length), *mark = name + length;
-    while (mark > name && !strchr(":=", mark[-1]))
-        mark--;
+    char *name = memcpy(memory_zeroed(length + 1, 1), text, length), *colon = strrchr(name, ':');
     double share = 1;
-    const char *rest = mark;
     bool valid =
-        mark == name ||
-        (text_take_number(&rest, &share) && share > 0 && share <= 1e9 &&
-         (!*rest || strcmp(rest, "%") == 0)) ||
+        !colon || (text_to_number(colon + 1, &share) && share > 0 && share <= 1e9) ||
         fail(fault, FAULT_BAD_REQUEST,
              "--bot: a share is a number above 0, as in wander:3,idle:1; got \"%.64s\"", name);
-    if (mark > name)
-        mark[-1] = '\0';
+    if (colon)
+        *colon = '\0';
     Habit habit;
     if (!valid || !find_habit(run, name, &habit, fault)) {
         free(name);

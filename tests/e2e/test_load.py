@@ -90,7 +90,7 @@ class LoadTest(Case):
         for script in ("orbit", "helper"):
             summary = self.load(daemon, "--bot", ROOT / f"client/load/bots/{script}.lua")
             self.assertGreater(summary["inputs_sent"], 10)
-        broken = self.file("broken.lua", "function think(bot)\n  return bot.nothing.at\nend")
+        broken = self.file("is=broken.lua", "function think(bot)\n  return bot.nothing.at\nend")
         self.assertIn("broken.lua:2:", self.load(daemon, "--bot", broken, status=1)["failure"])
 
     def test_the_report_stands_alone_and_keeps_names_as_text(self):
