@@ -134,7 +134,7 @@ export class Scenery {
    * @param {import("./jostle.js").World} world
    */
   drawLinks(pen, camera, world) {
-    for (const { type, a, b, length } of this.geometry.links) {
+    for (const { type, a, b, length, color } of this.geometry.links) {
       const from = world.find(a);
       const to = typeof b === "number" ? world.find(b) : { x: b[0], y: b[1] };
       if (!from || !to) continue;
@@ -160,7 +160,7 @@ export class Scenery {
         pen.arc(x + dx, y + dy, 2, 0, 2 * Math.PI);
       }
       pen.lineWidth = type === "rod" ? 3 : 1.5;
-      pen.strokeStyle = type === "spring" ? `${FORCE_COLORS.link}c0` : `${WALL}c0`;
+      pen.strokeStyle = `${color ?? (type === "spring" ? FORCE_COLORS.link : WALL)}c0`;
       pen.stroke();
     }
   }

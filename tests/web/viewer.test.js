@@ -120,6 +120,16 @@ test("the mouse selects, drags and blows, and the keys act", async (t) => {
   await until(() => inViewer(page, ({ client }) => client.stats.latency >= 300));
 });
 
+test("a link is drawn in its own colour", async (t) => {
+  const links = [{ type: "rod", a: "crate", b: [20, 20], color: "#ff0000" }];
+  const { page } = await visit(t, [{ ...YARD, links }]);
+  await until(() => inViewer(page, ({ camera }) => {
+    const pen = document.getElementById("stage").getContext("2d");
+    const [red, green] = pen.getImageData(camera.screenX(28), camera.screenY(20), 1, 1).data;
+    return red > 4 * green;
+  }));
+});
+
 test("on a phone it fits, and the stick pushes while a second finger acts", async (t) => {
   const { page, admin } = await visit(t, [YARD], `#token=${TOKEN}`, PHONE);
   await page.locator("#actions button").first().waitFor();
