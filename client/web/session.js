@@ -71,7 +71,7 @@ export async function enter() {
       const code = codeOf(error);
       if (code === "busy") {
         await new Promise((resolve) => setTimeout(resolve, THROTTLE_TIME));
-      } else if (code !== "forbidden") {
+      } else if (code !== "forbidden" && code !== "too_large") {
         throw error;
       } else if (token) {
         token = undefined;

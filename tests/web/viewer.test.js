@@ -167,6 +167,7 @@ test("the token leaves the address bar, and gives pause, step and reset", async 
   await page.selectOption("#rooms", "gas");
   await shows(page, "#frame-rate", "1001 movers");
 
+  await shows(await open(`${daemon.url}#token=${"x".repeat(300)}`), "#messages", "was refused");
   const guest = await open(`${daemon.url}#token=stale`);
   await shows(guest, "#messages", "token was refused");
   const { player } = await whenJoined(guest);
@@ -191,9 +192,11 @@ test("a password is asked for until it is right, behind a proxy's path", async (
   });
   atEnd(t, () => proxy.close());
   const page = await (await startBrowser(t))(`http://127.0.0.1:${await listen(proxy)}/play/`);
-  await page.fill("#password", "barley");
-  await page.keyboard.press("Enter");
-  await shows(page, "#gate-fault", "not it");
+  for (const guess of ["barley", "barley".repeat(50)]) {
+    await page.fill("#password", guess);
+    await page.keyboard.press("Enter");
+    await shows(page, "#gate-fault", "not it");
+  }
   await page.fill("#password", "sesame");
   await page.keyboard.press("Enter");
   await shows(page, "#status", "Playing");
