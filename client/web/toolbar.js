@@ -50,8 +50,8 @@ export class Toolbar {
     if (JSON.stringify(actions) === JSON.stringify(this.#actions)) return;
     this.#actions = actions;
     const buttons = actions.map((name, index) => {
-      const button = element("button", "", name);
-      if (index < 9) button.append(element("kbd", "", index ? String(index + 1) : "Space"));
+      const key = element("kbd", "", index ? String(index + 1) : "Space");
+      const button = element("button", "", name, key);
       // A second finger makes no click while the first holds the stick.
       button.onpointerdown = () => this.act(index);
       button.onclick = ({ detail }) => detail === 0 && this.act(index);
