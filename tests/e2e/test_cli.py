@@ -5,7 +5,7 @@ import os
 import re
 import shlex
 
-from harness import BIN, PATIENCE, Case, free_port, run
+from harness import BIN, PATIENCE, Case, free_port, run, wait_for
 
 CART = "movers: [{name: cart, at: [50, 30], mass: 5}]\n"
 
@@ -88,10 +88,9 @@ class CommandTest(Case):
         watch.stdout.readline()
         daemon.call("reset")
         daemon.call("impulse", mover="cart", impulse=[2000, 0])
-        kinds = []
-        while "contact" not in kinds:
-            kinds += [event["event"] for event in json.loads(watch.stdout.readline())["events"]]
-        self.assertIn("start", kinds)
+        lines = []
+        wait_for(lambda: lines.append(watch.stdout.readline()) or '"contact"' in lines[-1])
+        self.assertIn('"event":"start"', "".join(lines))
 
     def test_a_list_of_pushes_that_is_cut_short_says_so(self):
         daemon = self.daemon("gas", "--paused")
