@@ -86,7 +86,6 @@ typedef struct {
 
 static bool is_over(const Hold *hold, const void *context) {
     const Moment *moment = context;
-
     return hold->until <= moment->tick || (hold->mover && !stage_mover(moment->stage, hold->mover));
 }
 

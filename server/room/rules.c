@@ -146,7 +146,7 @@ static bool is_gone(Stage *stage, const json_t *fields, const char *key) {
     return id && !stage_mover(stage, id);
 }
 
-// An earlier hook may have removed the pellet that this one is about.
+// The mover that this is about may have been lost since, or removed by an earlier hook.
 static bool is_stale(const Rules *rules, Happening happening) {
     return (happening.hook == EVENT_CONTACT || happening.hook == EVENT_ENTER ||
             happening.hook == EVENT_EXIT) &&

@@ -17,8 +17,7 @@ typedef struct {
 
 typedef struct {
     uint32_t id;
-    uint32_t jumps; // teleports so far
-
+    uint32_t jumps;   // teleports so far
     Profile *profile; // NULL once removed
 } Mover;
 

@@ -1,5 +1,4 @@
 // A stage's walls, zones, links and medium.
-#include "proto/text.h"
 #include "server/scene/stage.h"
 #include "server/world/image.h"
 

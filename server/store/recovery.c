@@ -119,7 +119,6 @@ static bool is_unused(const Folder *folder, const IndexList *journals, Fault *fa
 
 bool folder_open(Folder *folder, Disk *disk, const char *path, Contents *contents, Fault *fault) {
     *folder = (Folder){.disk = disk, .journal = -1};
-
     text_copy(folder->path, sizeof folder->path, path);
     IndexList checkpoints = {0}, journals = {0};
     int error = strlen(path) < sizeof folder->path ? disk->claim(disk, path) : -ENAMETOOLONG;

@@ -1,6 +1,6 @@
 #include "server/world/meeting.h"
 
-// One set of constants serves every scene, since the substep is the same at every tick rate.
+// One set of constants serves every scene, since no tick rate gives a longer substep than this.
 #define MIN_SUBSTEP_RATE 240 // Hz
 #define CONTACT_HERTZ 36.0
 #define CONTACT_DAMPING 10.0   // times critical

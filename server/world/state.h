@@ -78,8 +78,7 @@ typedef struct {
     double mass, radius, bounce, friction, damping, max_speed;
     Vec push;                       // for the next tick
     SmallVec gravity, wind, pushed; // in the latest tick
-
-    SmallVec grip; // the floor's impulse, to start the next tick from
+    SmallVec grip;                  // the floor's impulse, to start the next tick from
 } Ledger;
 
 typedef struct {
