@@ -1,7 +1,8 @@
 // The JavaScript client of Jostle, for browsers and Node. The manual is docs/javascript.md.
 //
-// Sections: types, helpers, sockets, decoding, held forces, playback, prediction, remembered seats,
-// commands, the client. Times on this side are in milliseconds; the room's are in ticks.
+// Sections: types, helpers, sockets, decoding, forecasts, snapshots, held forces, playback,
+// prediction, remembered seats, commands, the client. Times on this side are in milliseconds; the
+// room's are in ticks.
 
 // ---- Types --------------------------------------------------------------------------------------
 
@@ -27,6 +28,7 @@
  * @property {number} [rate] Snapshots a second.
  * @property {View} [view]
  * @property {string[]} [events] The kinds wanted. Default: all but `contact`.
+ * @property {boolean} [forecast] False spares processor time, for more bytes. Default: true.
  * @property {string} [resume] The secret of a seat to take back, if it is still there.
  * @property {boolean} [remember] Whether a refreshed page takes its seat back. Default: true.
  * @property {boolean} [predict] Whether to predict your own mover. Default: true.
@@ -359,9 +361,10 @@ class DelayLine {
 // ---- Decoding: docs/binary-stream.md ------------------------------------------------------------
 
 /**
- * A mover as a tile holds it, in the stream's units. Only its motion ever changes.
+ * A mover as a tile holds it, in the stream's units. Only its motion and hint ever change.
  * @typedef {{id: number, x: number, y: number, vx: number, vy: number, teleports: number,
- *   radius: number, look: Fields, isGone: boolean, drawn: Mover | undefined}} Entry
+ *   radius: number, look: Fields, hint: number[] | undefined, isGone: boolean,
+ *   drawn: Mover | undefined}} Entry
  */
 /**
  * @typedef {{epoch: number, geometry: number, rate: number, stride: number, paused: boolean,
@@ -376,10 +379,11 @@ class DelayLine {
 const METRE = 512;
 const METRE_A_SECOND = 32;
 const MESSAGE = { input: 1, part: 2 };
-const SECTION = { clock: 1, context: 2, state: 3, events: 4, tiles: 5 };
+const SECTION = { clock: 1, context: 2, state: 3, events: 4, tiles: 5, forecasts: 6 };
 const TILES_A_SIDE = 64;
 const MAX_MOVERS = 250_000;
-const MAX_PARTS = 8192;
+const MAX_RADIUS = 500;
+const MAX_PARTS = 16384;
 const MAX_PART_BYTES = 32 * 1024;
 const MAX_LOOK_BYTES = 8192;
 const MAX_LOOK_AGE = 16;
@@ -499,6 +503,7 @@ function readMotion(reader, list, travel) {
   const advance = (cvx, cvy, cx, cy) => {
     const entry = list[index++];
     const { vx, vy } = entry;
+    entry.hint = undefined;
     entry.vx = (vx - Math.floor((vx * slowing + 128) / 256) + signed(cvx)) | 0;
     entry.vy = (vy - Math.floor((vy * slowing + 128) / 256) + signed(cvy)) | 0;
     entry.x = (entry.x + Math.floor(((vx + entry.vx) * travel + 32768) / 65536) + signed(cx)) | 0;
@@ -551,13 +556,364 @@ function readAdditions(reader, room) {
     if (reader.bit()) {
       single.setUint32(0, reader.bits(32));
       radius = single.getFloat32(0);
-      check(radius >= 0 && radius < Infinity);
-    }
+      }
+    check(radius > 0 && radius <= MAX_RADIUS);
     const look = readLook(reader, looks);
-    added.push({ id, x, y, vx, vy, teleports, radius, look, isGone: false, drawn: undefined });
+    const local = { hint: undefined, isGone: false, drawn: undefined };
+    added.push({ id, x, y, vx, vy, teleports, radius, look, ...local });
   }
   return added;
 }
+
+// ---- Forecasts: docs/forecasts.md ---------------------------------------------------------------
+
+// Every operation here, and their order, is part of the format.
+
+/**
+ * @typedef {{ticks: number, rate: number, width: number, height: number, moversLeft: number}}
+ *   Outlook
+ */
+/** @typedef {[number, number]} Odds */
+
+const MAX_FORECAST_MOVERS = 4096;
+const MAX_FORECAST_SUBSTEPS = 64;
+const MAX_NUMBER_BITS = 30;
+const BUILD = { spins: 2, fixed: 3, sensor: 4 };
+const HINT = { build: 0, accelX: 6, rim: 8 };
+const HINT_LIMITS = [4, 1983, 256, 32767, 32767, 32767, 32767, 32767, 32767];
+const NO_HINT = HINT_LIMITS.map(() => 0);
+const EDGE_RADIUS = 2 ** 36;
+
+/** @returns {Odds} */
+const newOdds = () => [1, 1];
+/** Odds for a number's sign, and then for each bit of its length. */
+const newSizes = () => Array.from({ length: MAX_NUMBER_BITS }, newOdds);
+
+class RangeReader {
+  #bytes;
+  #at = 0;
+  #range = 2 ** 32 - 1;
+  #code = 0;
+
+  /** @param {Uint8Array} bytes */
+  constructor(bytes) {
+    this.#bytes = bytes;
+    while (this.#at < 4) this.#shift();
+  }
+
+  #shift() {
+    this.#code = ((this.#code << 8) | (this.#bytes[this.#at++] ?? 0)) >>> 0;
+  }
+
+  /** @param {Odds} odds */
+  bit(odds) {
+    const split = Math.floor(this.#range / (odds[0] + odds[1])) * odds[0];
+    const bit = this.#code >= split ? 1 : 0;
+    odds[bit] += 2;
+    this.#code -= bit * split;
+    this.#range = bit ? this.#range - split : split;
+    for (; this.#range < 2 ** 24; this.#range *= 256) this.#shift();
+    return bit;
+  }
+
+  /** @param {number} count */
+  evenBits(count) {
+    let value = 0;
+    while (count--) value = value * 2 + this.bit(newOdds());
+    return value;
+  }
+
+  /** @param {Odds} nonzero @param {Odds[]} sizes */
+  number(nonzero, sizes) {
+    if (!this.bit(nonzero)) return 0;
+    const sign = this.bit(sizes[0]) ? -1 : 1;
+    let length = 1;
+    while (length < MAX_NUMBER_BITS && this.bit(sizes[length])) length++;
+    return sign * ((1 << (length - 1)) + this.evenBits(length - 1));
+  }
+}
+
+class Disc {
+  /** @param {number} x @param {number} y @param {number} radius An edge, until it is dressed. */
+  constructor(x, y, radius) {
+    this.x = this.fromX = x;
+    this.y = this.fromY = y;
+    this.radius = this.reach = radius;
+    this.vx = this.vy = this.rim = this.give = this.turn = 0;
+    this.kickX = this.kickY = this.kept = this.braking = 0;
+    this.bounce = this.friction = Infinity;
+    this.isSensor = this.wasTouched = false;
+  }
+
+  /** @param {Entry} entry @param {number} substep @param {number} seconds */
+  dress({ vx, vy, hint = NO_HINT }, substep, seconds) {
+    const [build, mass, bounce, friction, damping, floor, accelX, accelY, rim] = hint;
+    const loss = ((damping / 256) * substep) / 2;
+    this.vx = vx / METRE_A_SECOND;
+    this.vy = vy / METRE_A_SECOND;
+    this.rim = rim / METRE_A_SECOND;
+    this.give = build === BUILD.fixed ? 0 : 1 / ((64 + (mass % 64)) * (1 << (mass >> 6)));
+    this.turn = build === BUILD.spins ? 2 * this.give : 0;
+    this.kickX = (accelX / 4) * (substep / (1 + loss));
+    this.kickY = (accelY / 4) * (substep / (1 + loss));
+    this.kept = (1 - loss) / (1 + loss);
+    this.braking = (floor / 4) * substep;
+    this.bounce = bounce / 256;
+    this.friction = friction / 256;
+    this.reach = this.radius * 1.125 + this.speed() * seconds;
+    this.isSensor = build === BUILD.sensor;
+    return this;
+  }
+
+  speed() {
+    return Math.sqrt(this.vx * this.vx + this.vy * this.vy);
+  }
+
+  kick() {
+    this.vx = this.kickX + this.vx * this.kept;
+    this.vy = this.kickY + this.vy * this.kept;
+    this.rim *= this.kept;
+    if (this.braking === 0) return;
+    const speed = this.speed();
+    const share = speed > this.braking ? 1 - this.braking / speed : 0;
+    this.vx *= share;
+    this.vy *= share;
+  }
+
+  /** @param {number} seconds */
+  drift(seconds) {
+    this.x += this.vx * seconds;
+    this.y += this.vy * seconds;
+  }
+
+  /** @param {number} oldVx @param {number} oldVy @param {number} share @param {number} tick */
+  bend(oldVx, oldVy, share, tick) {
+    const [dx, dy] = [(this.vx - oldVx) * tick, (this.vy - oldVy) * tick];
+    this.fromX -= dx * share;
+    this.fromY -= dy * share;
+    this.x += dx * (1 - share);
+    this.y += dy * (1 - share);
+  }
+}
+
+class DiscPair {
+  /** @param {Disc} a @param {Disc} b */
+  constructor(a, b) {
+    this.a = a;
+    this.b = b;
+    this.bounce = Math.min(a.bounce, b.bounce);
+    this.nx = this.ny = this.gap = this.push = this.rub = 0;
+    this.rests = false;
+  }
+
+  measure(dx = this.b.x - this.a.x, dy = this.b.y - this.a.y) {
+    const distance = Math.sqrt(dx * dx + dy * dy);
+    this.nx = distance > 0 ? dx * (1 / distance) : 1;
+    this.ny = distance > 0 ? dy * (1 / distance) : 0;
+    this.gap = distance - (this.a.radius + this.b.radius);
+  }
+
+  parting() {
+    return (this.b.vx - this.a.vx) * this.nx + (this.b.vy - this.a.vy) * this.ny;
+  }
+
+  beginTick() {
+    this.measure();
+    const isNear = this.gap < 0.04 * Math.min(this.a.radius, this.b.radius);
+    this.rests = isNear && this.parting() * this.bounce > -0.1;
+    if (!this.rests) this.push = this.rub = 0;
+  }
+
+  /** @param {number} push @param {number} rub */
+  exchange(push, rub) {
+    const { a, b, nx, ny } = this;
+    const x = nx * push - ny * rub;
+    const y = ny * push + nx * rub;
+    a.vx -= x * a.give;
+    a.vy -= y * a.give;
+    b.vx += x * b.give;
+    b.vy += y * b.give;
+    a.rim -= rub * a.turn;
+    b.rim -= rub * b.turn;
+  }
+
+  /** @param {number} wanted The speed at which they are to part. @param {boolean} rubs */
+  solve(wanted, rubs) {
+    const { a, b } = this;
+    const give = a.give + b.give;
+    const push = Math.max(this.push + (wanted - this.parting()) / give, 0);
+    let { rub } = this;
+    if (rubs) {
+      const slip = this.nx * (b.vy - a.vy) - this.ny * (b.vx - a.vx) - a.rim - b.rim;
+      const most = Math.min(a.friction, b.friction) * push;
+      rub = clamp(rub - slip / (give + a.turn + b.turn), -most, most);
+    }
+    this.exchange(push - this.push, rub - this.rub);
+    this.push = push;
+    this.rub = rub;
+    if (push > 0) a.wasTouched = b.wasTouched = true;
+  }
+
+  /** @param {number} tick In seconds. */
+  sweep(tick) {
+    const { a, b } = this;
+    const x = b.fromX - a.fromX;
+    const y = b.fromY - a.fromY;
+    const moveX = b.x - b.fromX - (a.x - a.fromX);
+    const moveY = b.y - b.fromY - (a.y - a.fromY);
+    const approach = -(x * moveX + y * moveY);
+    const clearance = Math.max(x * x + y * y - squared(a.radius + b.radius), 0);
+    const discriminant = squared(approach) - (moveX * moveX + moveY * moveY) * clearance;
+    if (!(approach > 0 && discriminant >= 0)) return;
+    const share = clearance / (approach + Math.sqrt(discriminant));
+    if (share >= 1) return;
+    const [avx, avy, bvx, bvy] = [a.vx, a.vy, b.vx, b.vy];
+    this.measure(x + moveX * share, y + moveY * share);
+    this.solve(-this.parting() * this.bounce, true);
+    this.push = this.rub = 0;
+    a.bend(avx, avy, share, tick);
+    b.bend(bvx, bvy, share, tick);
+  }
+}
+
+/** @param {number} value */
+const squared = (value) => value * value;
+
+/** @param {Outlook} outlook */
+function edgesOf(outlook) {
+  const [width, height] = [outlook.width / METRE, outlook.height / METRE];
+  const centres = [
+    [-EDGE_RADIUS, height / 2],
+    [width + EDGE_RADIUS, height / 2],
+    [width / 2, -EDGE_RADIUS],
+    [width / 2, height + EDGE_RADIUS],
+  ];
+  return width ? centres.map(([x, y]) => new Disc(x, y, EDGE_RADIUS)) : [];
+}
+
+/** @param {Disc[]} discs @param {number} most */
+function findPairs(discs, most) {
+  const solid = discs.filter((disc) => !disc.isSensor);
+  solid.sort((a, b) => a.x - a.reach - (b.x - b.reach));
+  /** @type {DiscPair[]} */ const pairs = [];
+  for (const [first, a] of solid.entries()) {
+    for (let second = first + 1; second < solid.length && pairs.length < most; second++) {
+      const b = solid[second];
+      if (b.x - b.reach >= a.x + a.reach) break;
+      const isNear = squared(b.x - a.x) + squared(b.y - a.y) < squared(a.reach + b.reach);
+      if (isNear && a.give + b.give > 0) pairs.push(new DiscPair(a, b));
+    }
+  }
+  return pairs;
+}
+
+/** @param {Disc[]} discs @param {DiscPair[]} pairs @param {number} rate @param {number} substeps */
+function forecastTick(discs, pairs, rate, substeps) {
+  const perSecond = rate * substeps;
+  for (const pair of pairs) pair.beginTick();
+  const resting = pairs.filter((pair) => pair.rests);
+  for (const disc of discs) {
+    disc.fromX = disc.x;
+    disc.fromY = disc.y;
+    disc.drift(0.5 / perSecond);
+  }
+  for (const pair of resting) pair.measure();
+  for (let substep = 0; substep < substeps; substep++) {
+    for (const disc of discs) disc.kick();
+    for (const pair of resting) pair.exchange(pair.push, pair.rub);
+    for (const pair of resting) pair.solve(-pair.gap * (pair.gap > 0 ? perSecond : 9), false);
+    for (const disc of discs) disc.drift(1 / perSecond);
+    for (const pair of resting) {
+      pair.measure();
+      pair.solve(-Math.max(pair.gap, 0) * perSecond, true);
+    }
+  }
+  for (const disc of discs) disc.drift(-0.5 / perSecond);
+  for (const pair of pairs) if (!pair.rests) pair.sweep(1 / rate);
+}
+
+/** Returns each mover as it is foreseen. @param {Outlook} outlook @param {Entry[]} list */
+function forecast(outlook, list) {
+  const { ticks, rate } = outlook;
+  const substeps = Math.ceil(240 / rate);
+  check(rate >= 10 && rate <= 1000 && ticks * substeps <= MAX_FORECAST_SUBSTEPS);
+  check((outlook.moversLeft -= list.length) >= 0);
+  const movers = list.map((entry) => {
+    const disc = new Disc(entry.x / METRE, entry.y / METRE, entry.radius);
+    return disc.dress(entry, 1 / (rate * substeps), ticks / rate);
+  });
+  const pairs = findPairs(movers.concat(edgesOf(outlook)), 4 * list.length);
+  for (let tick = 0; tick < ticks; tick++) forecastTick(movers, pairs, rate, substeps);
+  return movers;
+}
+
+/** @param {RangeReader} reader @param {Entry[]} list */
+function readHints(reader, list) {
+  const [differs, changes, sizes] = [newOdds(), NO_HINT.map(newOdds), NO_HINT.map(newSizes)];
+  let hint = NO_HINT;
+  for (const entry of list) {
+    if (entry.hint?.[HINT.build]) hint = entry.hint;
+    if (reader.bit(differs)) {
+      hint = hint.map((old, which) => {
+        const value = old + reader.number(changes[which], sizes[which]);
+        const most = HINT_LIMITS[which];
+        check(value <= most && value >= (which < HINT.accelX ? 0 : -most));
+        return value;
+      });
+    }
+    entry.hint = hint === entry.hint ? hint : hint.slice();
+  }
+}
+
+/** @param {RangeReader} reader @param {Entry[]} list @param {Outlook} outlook */
+function readCorrections(reader, list, outlook) {
+  const byGrade = () => ({ misses: [newOdds(), newOdds()], sizes: newSizes() });
+  const [velocities, positions] = [0, 1].map(() => Array.from({ length: 5 }, byGrade));
+  const lever = (outlook.ticks * 8) / outlook.rate;
+  let [grade, sum] = [0, 0];
+  /** @param {typeof velocities} odds @param {number} foreseen */
+  const read = (odds, foreseen) => {
+    const guess = clamp(foreseen, -(2 ** 26), 2 ** 26);
+    const nearest = Math.floor(guess + 0.5);
+    const { misses, sizes } = odds[grade];
+    const miss = reader.number(misses[Math.abs(guess - nearest) >= 0.25 ? 1 : 0], sizes);
+    const size = Math.abs(miss);
+    if (size >= 2) grade = Math.max(grade, size >= 12 ? 4 : size >= 4 ? 3 : 2);
+    const value = (nearest + (guess < nearest ? -miss : miss)) | 0;
+    sum = (sum * 31 + value) & 0xffff;
+    return value;
+  };
+  for (const [index, disc] of forecast(outlook, list).entries()) {
+    const entry = list[index];
+    const [vx, vy] = [disc.vx * METRE_A_SECOND, disc.vy * METRE_A_SECOND];
+    grade = disc.wasTouched ? 1 : 0;
+    entry.vx = read(velocities, vx);
+    entry.vy = read(velocities, vy);
+    entry.x = read(positions, disc.x * METRE + (entry.vx - vx) * lever);
+    entry.y = read(positions, disc.y * METRE + (entry.vy - vy) * lever);
+    const most = HINT_LIMITS[HINT.rim];
+    if (entry.hint)
+      entry.hint[HINT.rim] = Math.floor(clamp(disc.rim * METRE_A_SECOND, -most, most) + 0.5);
+  }
+  check(reader.evenBits(16) === sum);
+}
+
+/**
+ * @param {Outlook} outlook @param {Uint8Array} code @param {Entry[]} held @param {number} room
+ * @returns {[Entry[], Entry[]]} The movers that stay, and those that are added.
+ */
+function readForecastCode(outlook, code, held, room) {
+  const bytes = new ByteReader(code);
+  const numbers = new RangeReader(bytes.sized());
+  const bits = new BitReader(bytes.take(bytes.left));
+  const list = readRemovals(bits, held);
+  const added = readAdditions(bits, room);
+  readHints(numbers, list.length ? list : added);
+  if (list.length) readCorrections(numbers, list, outlook);
+  return [list, added];
+}
+
+// ---- Snapshots ----------------------------------------------------------------------------------
 
 /** @param {Uint8Array} bytes @returns {Context} */
 function readContext(bytes) {
@@ -636,7 +992,7 @@ class Decoder {
     const events = eventBytes ? JSON.parse(fromUtf8.decode(eventBytes)) : [];
     check(context && Array.isArray(events) && events.every(isObject));
     const span = tiles.varint();
-    this.#readTiles(tiles, isKeyframe);
+    this.#readTiles(tiles, sections[SECTION.forecasts], isKeyframe, span);
 
     this.#context = context;
     this.#isInStep = true;
@@ -645,8 +1001,11 @@ class Decoder {
     return { frame, state, events };
   }
 
-  /** @param {ByteReader} reader @param {boolean} isKeyframe */
-  #readTiles(reader, isKeyframe) {
+  /**
+   * @param {ByteReader} reader @param {Uint8Array | undefined} forecasts
+   * @param {boolean} isKeyframe @param {number} span
+   */
+  #readTiles(reader, forecasts, isKeyframe, span) {
     const travel = reader.varint();
     check(travel <= 2 ** 24);
     const [left, bottom, right, top] = reader.take(4);
@@ -663,20 +1022,38 @@ class Decoder {
       this.#tiles.delete(tile);
     }
     /** @type {Entry[]} */ const newcomers = [];
-    for (let tile = 0; reader.left; tile++) {
-      tile += reader.varint();
-      check(tile <= TILES_A_SIDE ** 2);
-      const code = new BitReader(reader.sized());
-      const list = readRemovals(code, this.#tiles.get(tile) ?? []);
-      readMotion(code, list, travel);
-      const added = readAdditions(code, MAX_MOVERS - newcomers.length);
-      for (const entry of added) newcomers.push(entry);
-      this.#tiles.set(tile, added.length ? list.concat(added).sort(byId) : list);
+    this.#readCodes(reader, newcomers, (code, held, room) => {
+      const bits = new BitReader(code);
+      const list = readRemovals(bits, held);
+      readMotion(bits, list, travel);
+      return [list, readAdditions(bits, room)];
+    });
+    if (forecasts) {
+      const codes = new ByteReader(forecasts);
+      const [rate, width, height] = [codes.varint(), codes.varint(), codes.varint()];
+      const outlook = { ticks: span, rate, width, height, moversLeft: MAX_FORECAST_MOVERS };
+      this.#readCodes(codes, newcomers, (...tile) => readForecastCode(outlook, ...tile));
     }
     // Earlier frames share the old list. Sorting is quick, since most of it is in order.
     if (newcomers.length || this.#entries.some((entry) => entry.isGone))
       this.#entries = this.#entries.filter((entry) => !entry.isGone).concat(newcomers).sort(byId);
     check(this.#entries.length <= MAX_MOVERS);
+  }
+
+  /**
+   * @param {ByteReader} reader @param {Entry[]} newcomers
+   * @param {(code: Uint8Array, held: Entry[], room: number) => [Entry[], Entry[]]} read
+   *   Gives the movers that stay, and those that are added.
+   */
+  #readCodes(reader, newcomers, read) {
+    for (let tile = 0; reader.left; tile++) {
+      tile += reader.varint();
+      check(tile <= TILES_A_SIDE ** 2);
+      const held = this.#tiles.get(tile) ?? [];
+      const [list, added] = read(reader.sized(), held, MAX_MOVERS - newcomers.length);
+      for (const entry of added) newcomers.push(entry);
+      this.#tiles.set(tile, added.length ? list.concat(added).sort(byId) : list);
+    }
   }
 
   #motion() {
@@ -1675,8 +2052,8 @@ class Client {
 
   /** @param {Membership} member */
   #askForSeat(member) {
-    const { room, name, role, rate, view, events } = member.options;
-    const fields = { room, name, role, rate, view, events, resume: member.secret };
+    const { room, name, role, rate, view, events, forecast = true } = member.options;
+    const fields = { room, name, role, rate, view, events, forecast, resume: member.secret };
     const command = { op: "join", format: "binary", ...this.#credentials, ...fields };
     member.stage = "asked";
     // These are no promises, since the stream's first part may come before a promise could settle.

@@ -101,6 +101,9 @@ static void on_open(void *owner) {
         json_pack("{so s[]}", "name", json_sprintf("bot %u", bot->index + 1), "events");
     if (run->snapshot_rate > 0)
         json_set_number(fields, "rate", run->snapshot_rate);
+    // To decode a forecast is to simulate the world, which hundreds in one process cannot each do.
+    if (bot->habit->looks && !bot->is_audited)
+        json_object_set_new(fields, "forecast", json_false());
     // One that is audited must see the monitor's box, and one that looks must see its own mover.
     if (run->view > 0 && !(bot->is_audited && bot->habit->looks)) {
         Box box =

@@ -2,8 +2,8 @@
 #include "server/net/frames.h"
 
 enum {
-    FRAMES_BETWEEN_TRIALS = 8, // of a forecast, where the last did not pay
-    FRAMES_A_HINT = 4,         // at the least, as a rule, so a frame bears this share of their cost
+    FRAMES_BETWEEN_TRIALS = 16, // of a forecast, where the last did not pay
+    SECTION_HEAD_BYTES = 9,     // what the first forecast in a snapshot costs besides
 };
 
 static MoverSpan movers_before(const Channel *channel, uint32_t tile, bool is_change) {
@@ -44,9 +44,12 @@ static Piece make_best_change(Channel *channel, uint32_t tile) {
         return plain;
     if (channel->current.hints.count && outlook_is_valid(&channel->outlook) &&
         channel->version >= memory->next_trial) {
+        bool is_trial = !memory->held.count;
         uint32_t hint_bytes;
         Piece forecast = make_forecast(channel, tile, true, &memory->held, &hint_bytes);
-        if (forecast.length - hint_bytes + hint_bytes / FRAMES_A_HINT < plain.length)
+        // The first hints serve for many frames, so one frame does not bear all their cost.
+        uint32_t spared = is_trial ? hint_bytes - hint_bytes / FRAMES_BETWEEN_TRIALS : 0;
+        if (forecast.length - spared + SECTION_HEAD_BYTES < plain.length)
             return forecast;
         memory->next_trial = channel->version + FRAMES_BETWEEN_TRIALS;
     }

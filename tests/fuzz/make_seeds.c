@@ -96,8 +96,21 @@ static void save_texts(void) {
     save("inputs");
 }
 
+// Only a crowd is sent forecasts.
+static void save_forecasts(void) {
+    Rig *rig = rig_create("{size: [9, 9], movers: [{count: 40, speed: 9, spin: true}]}",
+                          (ServiceConfig){0}, &(Fault){0});
+    Peer *watcher = rig_connect(rig);
+    watcher->on_bytes = add_piece;
+    peer_join(watcher, "{}");
+    rig_pass(rig, SECOND / 4);
+    save("snapshots");
+    rig_destroy(rig);
+}
+
 int main(void) {
     save_texts();
+    save_forecasts();
     FakeDisk *disk = fake_disk_create();
     Rig *rig = rig_create(FUZZ_SCENE, (ServiceConfig){.disk = &disk->disk}, &(Fault){0});
     Peer *player = rig_connect(rig);

@@ -7,6 +7,14 @@
 #define SCENE                                                                                      \
     "{size: [100, 40], movers: [{name: ball, at: [10, 20], velocity: [3, 0], color: red}]}"
 
+// Two tiles, with every build and every hint, and movers on the edges and on one point.
+#define CROWD                                                                                      \
+    "{size: [64, 6], kinds: {top: {spin: true, bounce: 0, friction: 0.4, damping: 0.5}}, "         \
+    "zones: [{box: [0, 0, 8, 6], gravity: [0, -9.8]}, {box: [54, 0, 64, 6], floor: 0.2}], "        \
+    "movers: [{at: [20, 3], fixed: true, velocity: [1, 0]}, {at: [40, 3], sensor: true}, "         \
+    "{at: [45, 2]}, {at: [45, 2]}, {count: 30, kind: top, speed: 8, area: [0, 0, 14, 6]}, "        \
+    "{count: 110, speed: 12, mass: [0.2, 9], radius: [0.3, 0.7]}]}"
+
 static LIST(Buffer) heard;
 static bool is_first_step;
 
@@ -109,7 +117,7 @@ static void print_stream(void) {
     Rig *rig = rig_create(SCENE, (ServiceConfig){.paused = true}, &(Fault){0});
     Peer *peer = rig_connect(rig);
     peer->on_bytes = keep;
-    peer_join(peer, "{rate: 20, events: [message]}");
+    peer_join(peer, "{rate: 20, events: [message], forecast: false}");
     is_first_step = true;
     print_step(peer, "a keyframe", false, INFINITY);
     for (size_t i = 0; i < COUNT_OF(steps); i++) {
@@ -117,12 +125,44 @@ static void print_stream(void) {
         print_step(peer, steps[i][0], false, INFINITY);
     }
     peer_ask(peer, "{op: view, box: [0, 0, 20, 40]}");
-    print_step(peer, "the view narrows", false, 32);
+    print_step(peer, "the view narrows", false, 100.0 / 3);
     peer_ask(peer, "{op: view}");
     peer_ask(rig->admin, "{op: step, ticks: 3}");
     print_step(peer, "it widens, in parts, with an unknown section", true, INFINITY);
     rig_destroy(rig);
-    list_free(&heard);
+}
+
+static void print_forecasts(void) {
+    static const char *const steps[][2] = {
+        {"hints build on those of the last", "{op: get}"},
+        {"a push", "{op: push, mover: 9, force: [40, 25], for: 1}"},
+        {"a removal", "{op: remove, mover: 12}"},
+        {"a new mass", "{op: set, mover: 40, mass: 1000}"},
+        {"a teleport", "{op: set, mover: 41, at: [30, 3]}"},
+    };
+    Rig *rig = rig_create(CROWD, (ServiceConfig){.paused = true}, &(Fault){0});
+    Peer *earlier = rig_connect(rig), *peer = rig_connect(rig);
+    peer_join(earlier, "{rate: 20}");
+    for (int i = 0; i < 20; i++) {
+        peer_ask(rig->admin, "{op: step, ticks: 3}");
+        rig_pass(rig, 100 * MILLISECOND);
+    }
+    peer->on_bytes = keep;
+    peer_join(peer, "{rate: 20, events: []}");
+    is_first_step = true;
+    print_step(peer, "a keyframe with hints", false, INFINITY);
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        peer_ask(rig->admin, steps[i][1]);
+        peer_ask(rig->admin, "{op: step, ticks: 3}");
+        print_step(peer, steps[i][0], false, INFINITY);
+    }
+    peer_ask(rig->admin, "{op: step, ticks: 30}");
+    print_step(peer, "too long for a forecast, so plain codes drop the hints", false, INFINITY);
+    for (int ticks = 1; ticks <= 6; ticks++) {
+        peer_ask(rig->admin, ticks % 2 ? "{op: step, ticks: 2}" : "{op: step, ticks: 5}");
+        print_step(peer, "other spans", false, INFINITY);
+    }
+    rig_destroy(rig);
 }
 
 int main(void) {
@@ -141,6 +181,9 @@ int main(void) {
     json_decref(text);
     list_free(&bytes);
     print_stream();
+    fputs("],\n\"forecasts\":[", stdout);
+    print_forecasts();
     puts("]}");
+    list_free(&heard);
     return 0;
 }

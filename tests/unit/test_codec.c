@@ -2,6 +2,7 @@
 #include "client/lib/looks.h"
 #include "proto/bits.h"
 #include "proto/histogram.h"
+#include "proto/range_coder.h"
 #include "proto/text.h"
 #include "tests/unit/support.h"
 
@@ -34,11 +35,12 @@ static void assert_movers_are(const Replica *replica, json_t *wanted) {
     list_free(&movers);
 }
 
-TEST(the_released_stream_decodes) {
+// Returns how often a tile had hints after a step.
+static size_t follow_vectors(const char *name) {
     Replica replica = {0};
-    size_t index, part;
+    size_t index, part, hinted = 0;
     json_t *vectors = load_vectors(), *step, *message;
-    json_array_foreach (json_object_get(vectors, "stream"), index, step) {
+    json_array_foreach (json_object_get(vectors, name), index, step) {
         json_array_foreach (json_object_get(step, "messages"), part, message) {
             Buffer bytes = from_hex(json_string_value(message));
             assert_true(replica_take(&replica, bytes.items, bytes.count) <= REPLICA_SNAPSHOT);
@@ -49,10 +51,59 @@ TEST(the_released_stream_decodes) {
         json_t *shared = json_loads(buffer_text(&replica.state), 0, NULL);
         assert_true(json_equal(shared, json_object_get(step, "state")));
         json_decref(shared);
+        list_each (tile, &replica.tiles)
+            hinted += tile->hints.count > 0;
     }
     assert_true(index > 10);
     replica_free(&replica);
     json_decref(vectors);
+    return hinted;
+}
+
+TEST(the_released_streams_decode) {
+    assert_int_equal(follow_vectors("stream"), 0);
+    assert_true(follow_vectors("forecasts") >= 10);
+}
+
+TEST(a_decoder_whose_forecast_differs_finds_out) {
+    Replica replica = {0};
+    json_t *vectors = load_vectors();
+    for (size_t i = 0; i < 2; i++) {
+        json_t *step = json_array_get(json_object_get(vectors, "forecasts"), i);
+        Buffer bytes =
+            from_hex(json_string_value(json_array_get(json_object_get(step, "messages"), 0)));
+        assert_int_equal(replica_take(&replica, bytes.items, bytes.count),
+                         i ? REPLICA_MALFORMED : REPLICA_SNAPSHOT);
+        if (i == 0)
+            replica.tiles.items[0].movers.items[0].x++;
+        list_free(&bytes);
+    }
+    replica_free(&replica);
+    json_decref(vectors);
+}
+
+static int32_t any_size(Random *random, uint32_t most_bits) {
+    return unzigzag(random_below(random, 1U << random_below(random, most_bits)));
+}
+
+TEST(range_coded_numbers_come_back_at_any_odds) {
+    for (uint64_t seed = 0; seed < 200; seed++) {
+        Buffer bytes = {0};
+        for (int reads = 0; reads < 2; reads++) {
+            RangeCoder coder =
+                reads ? range_reader(reader_of(bytes.items, bytes.count)) : range_writer(&bytes);
+            Random random = {seed};
+            Odds nonzero = {0};
+            NumberOdds sizes = {0};
+            for (uint64_t i = 0; i < seed * 10; i++) {
+                int32_t value = any_size(&random, 1 + (uint32_t)seed % 31);
+                assert_int_equal(range_number(&coder, &nonzero, &sizes, reads ? 0 : value), value);
+            }
+            if (!reads)
+                range_finish(&coder);
+        }
+        list_free(&bytes);
+    }
 }
 
 TEST(the_released_input_decodes_and_no_part_of_it_does) {
@@ -102,10 +153,6 @@ TEST(golomb_codes_come_back_at_every_order) {
         assert_int_equal(bits_get_code(&reader, i % 32), values[i / 32]);
     assert_false(in.failed);
     list_free(&bytes);
-}
-
-static int32_t any_size(Random *random, uint32_t most_bits) {
-    return unzigzag(random_below(random, 1U << random_below(random, most_bits)));
 }
 
 static void churn(Random *random, const StreamMovers *before, StreamMovers *after,
@@ -188,7 +235,9 @@ TEST(a_histogram_is_within_two_percent_at_any_size) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        CASE(the_released_stream_decodes),
+        CASE(the_released_streams_decode),
+        CASE(a_decoder_whose_forecast_differs_finds_out),
+        CASE(range_coded_numbers_come_back_at_any_odds),
         CASE(the_released_input_decodes_and_no_part_of_it_does),
         CASE(an_input_out_of_range_is_refused),
         CASE(golomb_codes_come_back_at_every_order),

@@ -7,6 +7,11 @@
 #define BUSY                                                                                       \
     "{size: [150, 90], movers: [{count: 300, speed: 12, bounce: 1}], player: {max_force: 30}}"
 
+// Here forecasts pay.
+#define CROWDED                                                                                    \
+    "{size: [150, 50], zones: [{box: [0, 0, 30, 50], gravity: [0, -3]}], player: {max_force: 30}," \
+    "movers: [{count: 500, radius: 1, speed: 12, spin: true, mass: [1, 4]}]}"
+
 static Peer *join(const char *fields) {
     Peer *peer = rig_connect(rig);
     peer_join(peer, fields);
@@ -60,7 +65,7 @@ static uint64_t digest(const Replica *replica) {
 }
 
 // What the first client to see each tick saw. Every other must see the same.
-static uint64_t digests[4096];
+static uint64_t digests[4096], hinted_tiles;
 
 static void compare_with_the_others(void *peer) {
     const Replica *replica = &((Peer *)peer)->session.replica;
@@ -69,6 +74,8 @@ static void compare_with_the_others(void *peer) {
     if (!digests[replica->tick])
         digests[replica->tick] = digest(replica);
     assert_int_equal(digest(replica), digests[replica->tick]);
+    list_each (tile, &replica->tiles)
+        hinted_tiles += tile->hints.count > 0;
 }
 
 static void meddle(Random *random) {
@@ -104,7 +111,8 @@ TEST(every_client_has_the_daemons_world_whatever_the_network_does) {
     for (uint64_t seed = 1; seed <= 8; seed++) {
         Random random = {seed};
         Peer *peers[COUNT_OF(joins)] = {0};
-        open_live(BUSY);
+        open_live(seed % 2 ? BUSY : CROWDED);
+        hinted_tiles = 0;
         memset(digests, 0, sizeof digests);
         for (uint32_t round = 0; round < 400; round++) {
             uint32_t which = random_below(&random, COUNT_OF(peers));
@@ -121,6 +129,7 @@ TEST(every_client_has_the_daemons_world_whatever_the_network_does) {
             rig_pass(rig, 40 * MILLISECOND);
         }
         call("{op: pause}");
+        assert_true(seed % 2 || hinted_tiles > 1000);
         for (size_t i = 0; i < COUNT_OF(peers); i++)
             peers[i]->loss = peers[i]->is_deaf = peers[i]->is_frozen = 0;
         rig_pass(rig, 6 * SECOND);
@@ -149,6 +158,47 @@ TEST(the_standard_scenes_keep_to_their_bits) {
     assert_true(stream_bits_a_mover("arena", 1000, 20, true) <= 8);
     assert_true(stream_bits_a_mover("gas", 1000, 20, false) <= 11);
     assert_true(stream_bits_a_mover("arena", 1000, 20, false) <= 15.5);
+}
+
+// Each that joins or pans gets a keyframe of tiles for which the others have built up hints.
+TEST(clients_that_come_and_pan_keep_step_with_one_forecast) {
+    open_live(CROWDED);
+    Peer *peers[6];
+    for (uint32_t round = 0; round < 60; round++) {
+        if (round < COUNT_OF(peers))
+            peers[round] = join("{rate: 20, role: spectator, view: {box: [0, 0, 20, 20]}}");
+        else
+            peer_ask(peers[round % COUNT_OF(peers)],
+                     round % 5 < 2 ? "{op: view, box: [50, 0, 90, 20]}" : "{op: view}");
+        rig_pass(rig, 170 * MILLISECOND);
+    }
+    for (size_t i = 0; i < COUNT_OF(peers); i++)
+        peer_ask(peers[i], "{op: view}");
+    rig_pass(rig, 200 * MILLISECOND);
+    call("{op: pause}");
+    rig_pass(rig, 200 * MILLISECOND);
+    for (size_t i = 0; i < COUNT_OF(peers); i++) {
+        assert_has_the_world(peers[i]);
+        assert_int_equal(peers[i]->session.malformed, 0);
+    }
+    assert_near(statistic("keyframes"), COUNT_OF(peers), 0);
+}
+
+TEST(forecasts_cost_next_to_nothing_where_they_do_not_help) {
+    static const char *const scenes[] = {
+        "cradle", "hockey",
+        "{gravity: [0, -9.8], size: [10, 40], movers: [{count: 200, bounce: 0}]}",
+        "{rate: 1000, movers: [{count: 30, speed: 900, bounce: 1}]}"};
+    for (size_t i = 0; i < COUNT_OF(scenes); i++) {
+        open_live("%s", scenes[i]);
+        Peer *with = join("{role: spectator, events: []}"),
+             *without = join("{role: spectator, events: [], forecast: false}");
+        rig_pass(rig, 10 * SECOND);
+        assert_int_equal(with->session.malformed, 0);
+        assert_between((double)with->session.bytes_received /
+                           (double)without->session.bytes_received,
+                       0, 1.02);
+    }
 }
 
 TEST(a_world_at_rest_costs_two_tiny_snapshots_a_second) {
@@ -350,6 +400,8 @@ int main(void) {
         CASE(every_client_has_the_daemons_world_whatever_the_network_does),
         CASE(a_client_can_join_a_quarter_of_a_million),
         CASE(the_standard_scenes_keep_to_their_bits),
+        CASE(clients_that_come_and_pan_keep_step_with_one_forecast),
+        CASE(forecasts_cost_next_to_nothing_where_they_do_not_help),
         CASE(a_world_at_rest_costs_two_tiny_snapshots_a_second),
         CASE(a_view_brings_what_is_in_it_and_little_else),
         CASE(a_view_follows_its_mover_across_a_teleport),

@@ -38,6 +38,22 @@ test("a join gives a world, its looks and its geometry", async (t) => {
   assert.deepEqual([x, color, data, shared], [80, "#102030", { worth: 3 }, true]);
 });
 
+test("forecasts keep to the daemon's bits in a crowd, for far fewer bytes", async (t) => {
+  const crowd = { count: 500, speed: 9, mass: [1, 3], bounce: 0.5, spin: true, damping: 0.1 };
+  const daemon = await startDaemon(t, [{ size: [60, 20], movers: [crowd] }], ["--paused"]);
+  const [admin, ...clients] = [await daemon.admin(), await daemon.client(), await daemon.client()];
+  for (const [index, client] of clients.entries())
+    await client.join({ role: "spectator", rate: 60, forecast: index === 0 });
+  const motion = (client) => client.latest().movers.map(({ x, y, vx, vy }) => [x, y, vx, vy]);
+  for (let tick = 3; tick <= 180; tick += 3) {
+    await admin.command("step", { ticks: 3 });
+    await until(() => clients.every((client) => client.latest().tick === tick));
+    assert.deepEqual(motion(clients[0]), motion(clients[1]));
+  }
+  assert.equal((await admin.command("stats")).keyframes, 2);
+  assert.ok(clients[0].stats.bytesReceived < 0.7 * clients[1].stats.bytesReceived);
+});
+
 test("refusals carry a code and a message", async (t) => {
   const { client, admin } = await seated(t);
   assert.deepEqual([client.daemon.admin, admin.daemon.admin], [false, true]);

@@ -18,18 +18,20 @@ function assertHolds(client, step) {
   assert.deepEqual(held, wanted, step.about);
 }
 
-test("each step of the stream gives the daemon's numbers", async (t) => {
-  const daemon = await fakeDaemon(t);
-  const events = [];
-  daemon.client.on("event", (event) => events.push(event));
-  const client = await daemon.seat(messages[0]);
-  for (const [index, step] of vectors.stream.entries()) {
-    if (index) step.messages.map(bytesOf).forEach(daemon.deliver);
-    assertHolds(client, step);
-    assert.deepEqual(client.state, step.state, step.about);
-    assert.deepEqual(events.splice(0), step.events, step.about);
-  }
-});
+for (const name of ["stream", "forecasts"]) {
+  test(`each step of the ${name} gives the daemon's numbers`, async (t) => {
+    const daemon = await fakeDaemon(t);
+    const events = [];
+    daemon.client.on("event", (event) => events.push(event));
+    const client = await daemon.seat(bytesOf(vectors[name][0].messages[0]));
+    for (const [index, step] of vectors[name].entries()) {
+      if (index) step.messages.map(bytesOf).forEach(daemon.deliver);
+      assertHolds(client, step);
+      assert.deepEqual(client.state, step.state, step.about);
+      assert.deepEqual(events.splice(0), step.events, step.about);
+    }
+  });
+}
 
 test("an input has the vector's bytes", async (t) => {
   const { ack, serial, holds, message } = vectors.input;
@@ -85,22 +87,25 @@ test("huge counts in a few bytes are refused", async (t) => {
   assertHolds(client, vectors.stream[0]);
 });
 
-test("damaged streams never hang or throw, and a keyframe mends them", async (t) => {
-  const daemon = await fakeDaemon(t);
-  const client = await daemon.seat(messages[0]);
-  const random = seededRandom(1);
-  const below = (count) => Math.floor(random() * count);
-  for (let round = 0; round < 2000; round++) {
-    const victim = below(messages.length);
-    for (const [index, message] of messages.entries()) {
-      let bytes = message.slice();
-      if (index === victim && round % 4 === 0) bytes = bytes.subarray(0, below(bytes.length));
-      else if (index === victim)
-        for (let n = below(4); n >= 0; n--) bytes[below(bytes.length)] = below(256);
-      daemon.deliver(bytes);
+for (const [name, rounds] of [["stream", 2000], ["forecasts", 300]]) {
+  test(`damage to the ${name} never hangs or throws, and a keyframe mends it`, async (t) => {
+    const whole = vectors[name].flatMap((step) => step.messages).map(bytesOf);
+    const daemon = await fakeDaemon(t);
+    const client = await daemon.seat(whole[0]);
+    const random = seededRandom(1);
+    const below = (count) => Math.floor(random() * count);
+    for (let round = 0; round < rounds; round++) {
+      const victim = below(whole.length);
+      for (const [index, message] of whole.entries()) {
+        let bytes = message.slice();
+        if (index === victim && round % 4 === 0) bytes = bytes.subarray(0, below(bytes.length));
+        else if (index === victim)
+          for (let n = below(4); n >= 0; n--) bytes[below(bytes.length)] = below(256);
+        daemon.deliver(bytes);
+      }
+      client.world();
+      daemon.deliver(whole[0]);
+      assertHolds(client, vectors[name][0]);
     }
-    client.world();
-    daemon.deliver(messages[0]);
-    assertHolds(client, vectors.stream[0]);
-  }
-});
+  });
+}
