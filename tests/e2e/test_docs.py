@@ -12,7 +12,7 @@ from harness import BIN, PATIENCE, ROOT, Case, free_port, run
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
-# Each is the job of another suite, or of CI itself.
+# Each is the job of another suite, of tests/install, or of CI itself.
 RUN_ELSEWHERE = ("./dev ", "cmake ", "cc ", "./follower", "npm ", "pip ", "python", "node ",
                  "sudo ")
 
