@@ -47,12 +47,15 @@ const LinkDef *world_link_after(const World *world, uint32_t id) {
     return position < world->links.list.count ? &world->links.list.items[position].def : NULL;
 }
 
-void links_drop_mover(World *world, uint32_t mover) {
-    if (!(world->bodies[mover].flags & BODY_LINKED))
-        return;
-    uint32_t id = world->traits[mover].id, kept = 0;
+static bool has_removed_end(const World *world, const Link *link) {
+    return (world->bodies[link->a].flags | world->bodies[link->def.b ? link->b : link->a].flags) &
+           BODY_REMOVED;
+}
+
+void links_drop(World *world, uint32_t id) {
+    uint32_t kept = 0;
     list_each (link, &world->links.list) {
-        if (link->def.a == id || link->def.b == id)
+        if (id ? link->def.a == id || link->def.b == id : has_removed_end(world, link))
             changed(world, &link->def);
         else
             world->links.list.items[kept++] = *link;

@@ -124,14 +124,16 @@ void world_set_mover(World *world, uint32_t id, const BodyDef *def) {
 
 void mover_remove(World *world, uint32_t mover) {
     sleep_disturb(world, mover);
-    links_drop_mover(world, mover);
     touch_release(&world->touches, &world->traits[mover].touches);
     world->bodies[mover].flags |= BODY_REMOVED;
     world->removed_count++;
 }
 
 void world_remove_mover(World *world, uint32_t id) {
-    mover_remove(world, mover_index(world, id));
+    uint32_t mover = mover_index(world, id);
+    mover_remove(world, mover);
+    if (world->bodies[mover].flags & BODY_LINKED)
+        links_drop(world, id);
 }
 
 uint32_t world_mover_count(const World *world) {

@@ -255,6 +255,7 @@ void world_report(World *world, Report report);
 BodyDef mover_definition(const World *world, uint32_t mover);
 void movers_compact(World *world);
 void movers_free(World *world);
+// Its links are left for links_drop.
 void mover_remove(World *world, uint32_t mover);
 
 // forces.c
@@ -288,7 +289,8 @@ void zones_follow_leg(World *world, uint32_t mover, Vec from, Vec to);
 
 // links.c
 void links_refresh(World *world);
-void links_drop_mover(World *world, uint32_t mover);
+// Those of the mover with this id. Within a step, 0 stands for all the movers that it lost.
+void links_drop(World *world, uint32_t id);
 void links_free(World *world);
 
 // sleep.c

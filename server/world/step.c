@@ -161,6 +161,8 @@ bool world_step(World *world) {
     sleep_order_awake(world);
     for (uint32_t i = 0, count = world->awake.count; i < count; i++)
         land(world, awake_with_prefetch(world, i));
+    if (world->removed_count)
+        links_drop(world, 0);
     sleep_end_tick(world);
     return true;
 }

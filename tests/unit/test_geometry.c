@@ -124,6 +124,19 @@ TEST(an_open_edge_loses_a_mover_and_its_links) {
     assert_int_equal(json_array_size(json_object_get(call("{op: geometry}"), "links")), 0);
 }
 
+TEST(movers_lost_in_one_tick_take_their_links_and_no_others) {
+    open_paused("{edges: open, movers: [{at: [50, 30]}, {at: [99.9, 9], velocity: [50, 0]}, "
+                "{at: [99.9, 20], velocity: [50, 0]}, {at: [60, 30]}], links: ["
+                "{type: rope, a: 1, b: 2, length: 99}, {type: rope, a: 3, b: [9, 9], length: 200},"
+                "{type: rope, a: 2, b: 3, length: 99}, {type: rod, a: 1, b: 4, name: kept}]}");
+    run_ticks(1);
+    json_t *links = json_object_get(call("{op: geometry}"), "links");
+    assert_int_equal(json_array_size(links), 1);
+    assert_string_equal(json_text_at(json_array_get(links, 0), "name"), "kept");
+    run_ticks(30);
+    assert_vec(see("4").at, 1e-3, 60, 30);
+}
+
 TEST(a_rope_is_slack_until_taut_and_a_rod_never) {
     open_paused(
         "{movers: [{at: [10, 10], velocity: [2, 0]}, {at: [15, 10]}, {at: [10, 40], velocity: [2, "
@@ -259,6 +272,7 @@ int main(void) {
         CASE(a_resting_contact_does_not_begin_again),
         CASE(a_sensor_reports_and_pushes_nothing),
         CASE(an_open_edge_loses_a_mover_and_its_links),
+        CASE(movers_lost_in_one_tick_take_their_links_and_no_others),
         CASE(a_rope_is_slack_until_taut_and_a_rod_never),
         CASE(a_box_holds_from_inside_and_repels_from_outside),
         CASE(geometry_changes_while_the_room_runs),
