@@ -1075,6 +1075,8 @@ class Decoder {
 
 const FORCE = { push: 0, pull: 1, blow: 2 };
 const MAX_HELD = 64;
+const MAX_FORCE = 1e9 * (1 + 1e-12);
+const MAX_COORDINATE = 20_000;
 const MAX_INPUT_HISTORY = 256;
 
 /** The forces that this client holds, and the history of those on its own mover. */
@@ -1089,6 +1091,11 @@ class Holds {
     const key = `${kind}:${mover}`;
     const old = this.#held.get(key)?.value;
     if (old?.[0] === value?.[0] && old?.[1] === value?.[1]) return;
+    // The daemon would drop every input that had it, and their acks with them.
+    if (value && kind === FORCE.pull && value.some((part) => Math.abs(part) > MAX_COORDINATE))
+      throw new JostleError("bad_request", "a pull's point is within 20,000 m on each axis");
+    if (value && Math.hypot(...value) > MAX_FORCE)
+      throw new JostleError("bad_request", "a force is at most 1e9 N");
     if (!old && this.#held.size >= MAX_HELD)
       throw new JostleError("full", `a client holds at most ${MAX_HELD} forces`);
     if (value) this.#held.set(key, { kind, mover, value });
@@ -2196,7 +2203,7 @@ class Client {
     if (!member) return;
     const entries = member.playback.newest?.entries;
     const id = typeof mover === "string" ? entries?.find((e) => e.look.name === mover)?.id : mover;
-    if (mover !== undefined && !(Number.isSafeInteger(id) && Number(id) > 0)) {
+    if (mover !== undefined && !(Number(id) > 0 && id === Number(id) >>> 0)) {
       if (!value) return;
       throw new JostleError("not_found", `there is no mover ${JSON.stringify(mover)} in view`);
     }

@@ -8,6 +8,10 @@ import { poll } from "./viewer.js";
 const SPARE_ACCELERATION = 20;
 const FLOOR_GRAVITY = 9.8;
 const VIEW_MARGIN = 1.3;
+const MAX_COORDINATE = 20_000;
+
+/** @param {number} metres */
+const reachable = (metres) => Math.min(Math.max(metres, -MAX_COORDINATE), MAX_COORDINATE);
 
 /** @param {Point} a @param {Point} b @param {number} size @returns {Point} */
 function combine(a, b, size) {
@@ -50,7 +54,8 @@ export class Steering {
     if (!traits || !client.geometry) return 0;
     const { gravity, floor, floor_static: grip = floor } = client.geometry;
     const load = Math.hypot(...gravity) + grip * FLOOR_GRAVITY;
-    return traits.max_force ?? traits.mass * (SPARE_ACCELERATION + load);
+    const wanted = traits.max_force ?? traits.mass * (SPARE_ACCELERATION + load);
+    return Math.min(wanted, client.daemon.limits.force);
   }
 
   apply() {
@@ -73,7 +78,8 @@ export class Steering {
     this.#pulled = pulled;
     if (grab) {
       const [x, y] = camera.toWorld(grab.pointer);
-      /** @type {Point} */ const to = [x + grab.offset[0], y + grab.offset[1]];
+      /** @type {Point} */
+      const to = [reachable(x + grab.offset[0]), reachable(y + grab.offset[1])];
       client.pull(to, pulled);
       pushes.push({ ...mine, mover: grab.mover, force: [0, 0], to });
     }

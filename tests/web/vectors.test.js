@@ -18,7 +18,7 @@ function assertHolds(client, step) {
   assert.deepEqual(held, wanted, step.about);
 }
 
-for (const name of ["stream", "forecasts"]) {
+for (const name of ["stream", "forecasts", "heap"]) {
   test(`each step of the ${name} gives the daemon's numbers`, async (t) => {
     const daemon = await fakeDaemon(t);
     const events = [];
@@ -46,6 +46,19 @@ test("an input has the vector's bytes", async (t) => {
     await hold([0, 0, daemon.inputs.length, 0]);
   for (const force of holds) await hold(force);
   assert.equal(Buffer.from(daemon.inputs.at(-1).bytes).toString("hex"), message);
+});
+
+test("a force that the daemon would not read is refused at once", async (t) => {
+  const daemon = await fakeDaemon(t);
+  const client = await daemon.seat();
+  assert.throws(() => client.push([8e8, 8e8]), { code: "bad_request", message: /1e9/ });
+  assert.throws(() => client.blow("2e9@0"), { code: "bad_request" });
+  assert.throws(() => client.pull([0, -20_001]), { code: "bad_request", message: /20,000/ });
+  assert.throws(() => client.push([1, 0], 2 ** 32), { code: "not_found" });
+  const { serial } = daemon.inputs.at(-1);
+  client.push("1e9@33");
+  await daemon.clock.pass(20);
+  assert.equal(daemon.inputs.at(-1).serial, serial + 1);
 });
 
 test("after a lost part it acks, asks for a keyframe and drops the rest", async (t) => {
