@@ -68,9 +68,13 @@ end
 
 function on_timer()
   local ranked, rows = {}, {}
-  for _, cell in pairs(cells) do
-    if cell.mass > 10 * SMALLEST then weigh(cell, cell.mass * WASTING) end
-    ranked[#ranked + 1] = cell
+  for id, cell in pairs(cells) do
+    if room.mover(id) then
+      if cell.mass > 10 * SMALLEST then weigh(cell, cell.mass * WASTING) end
+      ranked[#ranked + 1] = cell
+    else
+      cells[id] = nil -- an admin removed it
+    end
   end
   table.sort(ranked, function(a, b) return a.mass > b.mass or a.mass == b.mass and a.id < b.id end)
   for i = 1, math.min(#ranked, 8) do rows[i] = {ranked[i].name, math.floor(ranked[i].mass)} end

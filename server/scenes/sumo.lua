@@ -75,13 +75,18 @@ local function bench(id)
   room.set{mover = id, velocity = {0, 0}, fixed = true, sensor = true}
 end
 
+local function name_of(body)
+  return body.label or "someone"
+end
+
 local function put_out(body)
   if body.fixed or not body.owner then return end
   bench(body.id)
   local touch = touches[body.id]
   local rival = touch and room.time() - touch.time < CREDIT_LASTS and room.mover(touch.by)
   rival = rival and rival.owner and rival
-  room.tell{data = rival and rival.label .. " pushed " .. body.label .. " out" or body.label .. " stepped out"}
+  room.tell{data = rival and name_of(rival) .. " pushed " .. name_of(body) .. " out"
+                   or name_of(body) .. " stepped out"}
   if rival and room.value("phase") == "fight" then award(rival, 1) end
   -- Another may go out in this same tick.
   room.timer{name = "judge", delay = 0}

@@ -88,6 +88,18 @@ class GameTest(Case):
         self.until(lambda: self.state()["phase"] != "fight")
         self.assertEqual(self.state()["phase"], "a draw")
 
+    def test_sumo_takes_a_wrestler_without_a_label(self):
+        self.play("sumo", 2)
+        self.until(lambda: self.state()["phase"] == "fight")
+        self.server.call("set", mover=self.movers[0], label=None, at=[42, 18], velocity=[9, 0])
+        self.until(lambda: self.state()["phase"] == "p1 wins the round")
+
+    def test_a_cell_that_an_admin_removes_leaves_the_board(self):
+        self.play("cells", 2)
+        self.server.call("remove", mover=self.movers[0])
+        self.server.call("step", ticks=61)
+        self.assertEqual([name for name, _ in self.state()["leaders"]], ["p1"])
+
     def test_a_cell_grows_on_pellets_and_then_on_another(self):
         self.play("cells", 2)
         self.until(lambda: self.server.mover(self.movers[0])["mass"] >= 16,
