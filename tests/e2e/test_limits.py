@@ -3,6 +3,7 @@ import json
 import os
 import resource
 import socket
+import struct
 import unittest
 
 from harness import SANITIZED, Case, Wire, run, wait_for
@@ -64,6 +65,24 @@ class LimitsTest(Case):
             except ConnectionError:
                 continue
         self.assertTrue(WebSocket(self, daemon.port + 1).ask("join")["ok"])
+
+    @unittest.skipIf(SANITIZED, "the sanitizers keep memory of their own")
+    def test_nanomsg_holds_no_more_than_its_share_for_each_connection(self):
+        peers, reads, mebibyte = 30, 40, 1 << 20
+        daemon = self.daemon("gas", "--paused")
+        before = daemon.call("stats")["memory_bytes"]
+        # Each leaves more replies unread than its socket holds, and then a message unfinished.
+        for _ in range(peers):
+            wire = self.wire(daemon)
+            for _ in range(reads):
+                wire.send(b'{"op": "get"}')
+            wire.socket.sendall(struct.pack(">Q", mebibyte) + bytes(mebibyte - 1))
+        owed = peers * reads * len(json.dumps(daemon.call("get"), separators=(",", ":")))
+        self.assertGreater(owed, peers * 4 * mebibyte)
+        wait_for(lambda: daemon.call("stats")["bytes_sent"] > 0.99 * owed)
+        grown = daemon.call("stats")["memory_bytes"] - before
+        self.assertGreater(grown, peers * 0.9 * mebibyte)
+        self.assertLess(grown, peers * 1.5 * mebibyte)
 
     def test_a_scene_file_has_a_limit(self):
         scene = self.file("long.json", "{}" + " " * ((64 << 20) - 2))
