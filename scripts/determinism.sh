@@ -6,7 +6,7 @@ folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 
 flags=(-std=c17 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno -Wall -Wextra -Werror -I.)
-sources=(server/world/*.c server/world/kernels/*.c proto/{buffer,memory,rows,shape,text}.c tests/unit/golden.c)
+sources=(server/world/*.c server/world/kernels/*.c proto/{buffer,forecast,memory,rows,shape,text}.c tests/unit/golden.c)
 
 for compiler in gcc clang; do
     for level in -O0 -O3; do

@@ -3,9 +3,13 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "proto/forecast.h"
 #include "tests/unit/random_world.h"
 
 #define GOLDEN_HASH 0xe583283c90ea4777U
+
+// Forecasts are part of the wire format, so this one must never move.
+#define FORECAST_HASH 0x745add2ae6556f2dU
 
 static bool check(WorldOptions options) {
     World *world = busy_world(2026, options);
@@ -27,7 +31,41 @@ static bool check(WorldOptions options) {
     return hash == GOLDEN_HASH;
 }
 
+static bool check_forecast(void) {
+    enum { COUNT = 300 };
+
+    Random random = {3}, hash = {0};
+    StreamMover movers[COUNT];
+    Hint hints[COUNT];
+    for (uint32_t i = 0; i < COUNT; i++) {
+        int32_t draws[8];
+        for (size_t k = 0; k < COUNT_OF(draws); k++)
+            draws[k] = (int32_t)random_below(&random, 512);
+        movers[i] =
+            (StreamMover){i + 1,          20 * draws[0],  20 * draws[1],
+                          draws[2] - 256, draws[3] - 256, .radius = 0.25F + (float)(i % 3) / 8};
+        hints[i] = hint_of(i + 1, (Nature){1 + i % 9 % 4,
+                                           1 + draws[4],
+                                           draws[5] / 512.0,
+                                           draws[6] / 512.0,
+                                           i % 2,
+                                           i % 5,
+                                           {0, -draws[7] / 16.0}});
+    }
+    Forecast forecast = {0};
+    forecast_run(&forecast, &(Outlook){6, 60, 10240, 10240}, (MoverSpan){movers, COUNT}, hints);
+    list_each (mover, &forecast.movers) {
+        const double values[] = {mover->at.x, mover->at.y, mover->velocity.x, mover->velocity.y};
+        for (size_t k = 0; k < COUNT_OF(values); k++)
+            hash.state = random_next(&hash) ^ (uint64_t)(int64_t)ldexp(values[k], 40);
+    }
+    forecast_free(&forecast);
+    printf("  forecast %016" PRIx64 "%s\n", hash.state,
+           hash.state == FORECAST_HASH ? "" : " is not the golden hash");
+    return hash.state == FORECAST_HASH;
+}
+
 int main(void) {
     bool scalar = check((WorldOptions){.scalar = true}), chosen = check((WorldOptions){0});
-    return !scalar || !chosen;
+    return !check_forecast() || !scalar || !chosen;
 }

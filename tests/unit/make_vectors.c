@@ -7,13 +7,15 @@
 #define SCENE                                                                                      \
     "{size: [100, 40], movers: [{name: ball, at: [10, 20], velocity: [3, 0], color: red}]}"
 
-// Two tiles, with every build and every hint, and movers on the edges and on one point.
+// Two tiles, with every build and every hint, and movers on the edges.
 #define CROWD                                                                                      \
     "{size: [64, 6], kinds: {top: {spin: true, bounce: 0, friction: 0.4, damping: 0.5}}, "         \
     "zones: [{box: [0, 0, 8, 6], gravity: [0, -9.8]}, {box: [54, 0, 64, 6], floor: 0.2}], "        \
     "movers: [{at: [20, 3], fixed: true, velocity: [1, 0]}, {at: [40, 3], sensor: true}, "         \
-    "{at: [45, 2]}, {at: [45, 2]}, {count: 30, kind: top, speed: 8, area: [0, 0, 14, 6]}, "        \
+    "{count: 30, kind: top, speed: 8, area: [0, 0, 14, 6]}, "                                      \
     "{count: 110, speed: 12, mass: [0.2, 9], radius: [0.3, 0.7]}]}"
+
+#define OPEN_GAS "{size: [20, 20], rate: 50, edges: open, movers: [{count: 120, speed: 3}]}"
 
 static LIST(Buffer) heard;
 static bool is_first_step;
@@ -132,6 +134,26 @@ static void print_stream(void) {
     rig_destroy(rig);
 }
 
+// Opens a paused room, in which another client has had hints built up for it.
+static Rig *open_with_hints(const char *scene) {
+    Rig *rig = rig_create(scene, (ServiceConfig){.paused = true}, &(Fault){0});
+    peer_join(rig_connect(rig), "{rate: 20}");
+    for (int i = 0; i < 20; i++) {
+        peer_ask(rig->admin, "{op: step, ticks: 3}");
+        rig_pass(rig, 100 * MILLISECOND);
+    }
+    return rig;
+}
+
+static Peer *print_keyframe(Rig *rig, const char *about) {
+    Peer *peer = rig_connect(rig);
+    peer->on_bytes = keep;
+    peer_join(peer, "{rate: 20, events: []}");
+    is_first_step = true;
+    print_step(peer, about, false, INFINITY);
+    return peer;
+}
+
 static void print_forecasts(void) {
     static const char *const steps[][2] = {
         {"hints build on those of the last", "{op: get}"},
@@ -140,17 +162,8 @@ static void print_forecasts(void) {
         {"a new mass", "{op: set, mover: 40, mass: 1000}"},
         {"a teleport", "{op: set, mover: 41, at: [30, 3]}"},
     };
-    Rig *rig = rig_create(CROWD, (ServiceConfig){.paused = true}, &(Fault){0});
-    Peer *earlier = rig_connect(rig), *peer = rig_connect(rig);
-    peer_join(earlier, "{rate: 20}");
-    for (int i = 0; i < 20; i++) {
-        peer_ask(rig->admin, "{op: step, ticks: 3}");
-        rig_pass(rig, 100 * MILLISECOND);
-    }
-    peer->on_bytes = keep;
-    peer_join(peer, "{rate: 20, events: []}");
-    is_first_step = true;
-    print_step(peer, "a keyframe with hints", false, INFINITY);
+    Rig *rig = open_with_hints(CROWD);
+    Peer *peer = print_keyframe(rig, "a keyframe with hints");
     for (size_t i = 0; i < COUNT_OF(steps); i++) {
         peer_ask(rig->admin, steps[i][1]);
         peer_ask(rig->admin, "{op: step, ticks: 3}");
@@ -161,6 +174,20 @@ static void print_forecasts(void) {
     for (int ticks = 1; ticks <= 6; ticks++) {
         peer_ask(rig->admin, ticks % 2 ? "{op: step, ticks: 2}" : "{op: step, ticks: 5}");
         print_step(peer, "other spans", false, INFINITY);
+    }
+    rig_destroy(rig);
+}
+
+static void print_heap(void) {
+    Rig *rig = open_with_hints(OPEN_GAS);
+    peer_ask(rig->admin, "{op: step, ticks: 3}");
+    for (int i = 0; i < 36; i++)
+        peer_ask(rig->admin, "{op: spawn, at: [16, 10], radius: 0.1}");
+    Peer *peer = print_keyframe(rig, "a keyframe in which a heap on one point has no hints yet");
+    for (int i = 0; i < 4; i++) {
+        peer_ask(rig->admin, "{op: step, ticks: 3}");
+        print_step(peer, "open edges, five substeps, and more pairs than are kept", false,
+                   INFINITY);
     }
     rig_destroy(rig);
 }
@@ -183,6 +210,8 @@ int main(void) {
     print_stream();
     fputs("],\n\"forecasts\":[", stdout);
     print_forecasts();
+    fputs("],\n\"heap\":[", stdout);
+    print_heap();
     puts("]}");
     list_free(&heard);
     return 0;

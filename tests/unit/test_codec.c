@@ -54,7 +54,7 @@ static size_t follow_vectors(const char *name) {
         list_each (tile, &replica.tiles)
             hinted += tile->hints.count > 0;
     }
-    assert_true(index > 10);
+    assert_true(index >= 5);
     replica_free(&replica);
     json_decref(vectors);
     return hinted;
@@ -63,6 +63,7 @@ static size_t follow_vectors(const char *name) {
 TEST(the_released_streams_decode) {
     assert_int_equal(follow_vectors("stream"), 0);
     assert_true(follow_vectors("forecasts") >= 10);
+    assert_int_equal(follow_vectors("heap"), 5);
 }
 
 TEST(a_decoder_whose_forecast_differs_finds_out) {
