@@ -212,6 +212,7 @@ static int run_tool(Cli *cli) {
     const char *path = argument(&cli->arguments, "report");
     Fault fault;
     FILE *report = NULL;
+    bool report_is_new = path && access(path, F_OK) != 0;
     int status;
     // The report is opened first, so that a bad path does not waste a long run.
     if (!read_options(run, &fault)) {
@@ -226,6 +227,8 @@ static int run_tool(Cli *cli) {
     }
     if (report)
         fclose(report);
+    if (report && report_is_new && !run->bots.count)
+        remove(path);
     run_free(run);
     return status;
 }

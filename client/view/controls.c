@@ -236,7 +236,9 @@ static void apply_push(Viewer *viewer) {
     if (controls->pushed && controls->pushed != target)
         jostle_push(viewer->client, controls->pushed, 0, 0);
     const JostleMover *mover = jostle_find(viewer->client, target);
-    if (mover && controls->pushed != target && !may_push(viewer, mover))
+    if (mover && controls->pushed != target && viewer->world && viewer->world->seat < 0)
+        news_notice(viewer, "a spectator pushes nothing");
+    else if (mover && controls->pushed != target && !may_push(viewer, mover))
         news_notice(viewer, "that one is not yours to push; Esc goes back to your own");
     controls->pushed = target;
     if (!target)

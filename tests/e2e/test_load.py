@@ -93,6 +93,12 @@ class LoadTest(Case):
         broken = self.file("is=broken.lua", "function think(bot)\n  return bot.nothing.at\nend")
         self.assertIn("broken.lua:2:", self.load(daemon, "--bot", broken, status=1)["failure"])
 
+    def test_a_run_that_never_starts_leaves_no_report(self):
+        report = self.folder / "report.html"
+        self.assertFails(self.daemon().jostle("load", "--room", "none", "--report", report), 1,
+                         "no room")
+        self.assertFalse(report.exists())
+
     def test_the_report_stands_alone_and_keeps_names_as_text(self):
         report = self.folder / "report.html"
         self.load(self.daemon(self.file("<b>.yaml", "player: {}")), "--report", report)

@@ -30,6 +30,15 @@ class ViewTest(Case):
     def pushes(self):
         return [push["force"] for push in self.server.call("pushes")["pushes"]]
 
+    def test_a_spectator_who_pushes_is_told_why_nothing_moves(self):
+        self.server = self.daemon(self.file("rink.yaml", RINK))
+        view = Terminal(self, [BIN / "jostle", "--server", self.server.address, "--spectate"], None)
+        view.see("rock")
+        view.type("\t")
+        view.see("net")
+        view.type(HOLD_RIGHT)
+        view.see("a spectator pushes nothing")
+
     def test_two_players_move_the_boulder_together(self):
         views = [self.open("--name", "ada", scene="boulder"), self.join("--name", "bob")]
         for view in views:
