@@ -19,9 +19,11 @@ enum { FAULT_MESSAGE_BYTES = 400 };
 typedef struct {
     FaultCode code;
     char message[FAULT_MESSAGE_BYTES]; // always valid UTF-8
-    // The JSON value at fault, and its member if there is one, from which a scene's line is found.
+    // The JSON value at fault, and its member or item if there is one, from which a scene's line is
+    // found.
     const void *node;
     const char *key;
+    size_t item; // of a list, from 1
     unsigned line;
     bool is_placed; // the message starts with its own FILE:LINE
 } Fault;
@@ -41,4 +43,10 @@ static inline bool fault_locate(Fault *fault, const void *node, const char *key)
         fault->key = key;
     }
     return false;
+}
+
+// An item cannot stand for itself, since every null in a file is one and the same value.
+static inline bool fault_locate_item(Fault *fault, const void *list, size_t index) {
+    fault->item = fault->node ? fault->item : index + 1;
+    return fault_locate(fault, list, NULL);
 }

@@ -5,7 +5,6 @@
 #include "proto/text.h"
 
 // Every reader and writer has one signature, and few need all of it.
-#define UNUSED __attribute__((unused))
 #define READER(name)                                                                               \
     static bool name(UNUSED const Field *field, json_t *value, void *to, UNUSED Layers *layers,    \
                      UNUSED Fault *fault)
@@ -130,9 +129,7 @@ READER(read_box) {
 
 WRITER(write_box) {
     const Box *box = from;
-    return is_set(box->low.x)
-               ? json_pack("[ffff]", box->low.x, box->low.y, box->high.x, box->high.y)
-               : NULL;
+    return is_set(box->low.x) ? json_of_box(*box) : NULL;
 }
 
 #define EXPECTED_BOX "[x0, y0, x1, y1] with x0 <= x1 and y0 <= y1, within 20000 m"
@@ -370,11 +367,9 @@ READER(read_points_shape) {
     *shape = (Shape){.kind = SHAPE_POINTS,
                      .point_count = (uint32_t)count,
                      .points = memory_zeroed(count, sizeof(Vec))};
-    const Field point = {
-        .key = "a point", .type = &type_point, .min = -MAX_COORDINATE, .max = MAX_COORDINATE};
     for (size_t i = 0; i < count; i++)
-        if (!field_read(&point, json_array_get(value, i), &shape->points[i], layers, fault))
-            return fault_locate(fault, json_array_get(value, i), NULL);
+        if (!point_read("a point", json_array_get(value, i), &shape->points[i], fault))
+            return fault_locate_item(fault, value, i);
     return count >= 2;
 }
 

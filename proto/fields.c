@@ -53,6 +53,11 @@ bool field_read(const Field *field, json_t *value, void *member, Layers *layers,
     return false;
 }
 
+bool point_read(const char *key, json_t *value, Vec *point, Fault *fault) {
+    const Field field = {key, &type_point, .min = -MAX_COORDINATE, .max = MAX_COORDINATE};
+    return field_read(&field, value, point, NULL, fault);
+}
+
 static bool refuse_key(const Vocabulary *vocabulary, const char *key, Fault *fault) {
     Suggestion suggestion = {.typed = key};
     EACH_FIELD (field, group, vocabulary)
@@ -65,9 +70,8 @@ bool vocabulary_read(const Vocabulary *vocabulary, json_t *object, void *to, Lay
                      Fault *fault) {
     if (!json_is_object(object)) {
         char got[48];
-        fault_set(fault, FAULT_BAD_REQUEST, "%s: expected keys and values, got %s",
-                  vocabulary->noun, json_describe(object, got, sizeof got));
-        return fault_locate(fault, object, NULL);
+        return fail(fault, FAULT_BAD_REQUEST, "%s: expected keys and values, got %s",
+                    vocabulary->noun, json_describe(object, got, sizeof got));
     }
     const char *key;
     json_t *value;

@@ -96,6 +96,9 @@ const Field *vocabulary_find(const Vocabulary *vocabulary, const char *key, size
 
 bool field_read(const Field *field, json_t *value, void *member, Layers *layers, Fault *fault);
 
+// One that may lie outside the world. `key` names it in a fault.
+bool point_read(const char *key, json_t *value, Vec *point, Fault *fault);
+
 // Reads every member of `object`. After a failure `to` is partly changed, so read into a copy.
 bool vocabulary_read(const Vocabulary *vocabulary, json_t *object, void *to, Layers *layers,
                      Fault *fault);

@@ -152,6 +152,10 @@ json_t *json_of_vec(Vec v) {
     return json_pack("[ff]", v.x, v.y);
 }
 
+json_t *json_of_box(Box box) {
+    return json_pack("[ffff]", box.low.x, box.low.y, box.high.x, box.high.y);
+}
+
 double tidy_float(double value) {
     char text[32];
     for (int digits = 6; digits <= 9; digits++) {

@@ -27,6 +27,7 @@ json_t *json_read_sized(Reader *in);
 size_t json_written_size(const json_t *value);
 
 json_t *json_of_vec(Vec v);
+json_t *json_of_box(Box box);
 
 // For a value of single precision: the double that prints as that float does.
 double tidy_float(double value);

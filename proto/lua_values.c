@@ -78,7 +78,9 @@ static json_t *convert_object(Conversion *conversion) {
     for (lua_pushnil(lua); valid && lua_next(lua, -2);) {
         Member member = {lua_tostring(lua, -2), NULL};
         conversion->bytes += lua_rawlen(lua, -2);
-        valid = (member.value = convert(conversion)) != NULL;
+        bool is_whole = strlen(member.key) == lua_rawlen(lua, -2);
+        valid = (member.value = convert(conversion)) &&
+                (is_whole || refuse(conversion, "a key that is not UTF-8 text"));
         list_push(&members, member);
     }
     lua_pop(lua, !valid);
@@ -86,7 +88,7 @@ static json_t *convert_object(Conversion *conversion) {
     json_t *object = json_object();
     list_each (member, &members)
         if (member->value && json_object_set_new(object, member->key, member->value) != 0)
-            valid = refuse(conversion, "a key that is not UTF-8");
+            valid = refuse(conversion, "a key that is not UTF-8 text");
     list_free(&members);
     if (valid)
         return object;

@@ -9,6 +9,9 @@
 
 enum { MESSAGE_INPUT = 0x01, MESSAGE_SNAPSHOT = 0x02 };
 
+// In nanomsg's routing header, this bit marks the last word: the request id.
+#define LAST_ROUTE_WORD 0x80000000U
+
 // Counters on the wire wrap at 2³².
 static inline bool serial_after(uint32_t a, uint32_t b) {
     return a != b && a - b < 0x80000000U;

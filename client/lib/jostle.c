@@ -255,7 +255,7 @@ int jostle_view(Jostle *client, double left, double bottom, double right, double
     if (!session->join || !is_point((Vec){left, bottom}) || !is_point((Vec){right, top}) ||
         left > right || bottom > top)
         return JOSTLE_EINVAL;
-    json_t *command = json_pack("{s[ffff]}", "box", left, bottom, right, top);
+    json_t *command = json_pack("{so}", "box", json_of_box((Box){{left, bottom}, {right, top}}));
     json_object_set_new(session->join, "view", json_copy(command));
     json_set_text(command, "op", "view");
     session_forget_request(session, client->view_request);

@@ -110,9 +110,7 @@ static void on_open(void *owner) {
             bot->is_audited
                 ? run->audited_box
                 : box_around(random_in_box(&bot->random, (Box){.high = run->size}), run->view / 2);
-        json_object_set_new(
-            fields, "view",
-            json_pack("{s[ffff]}", "box", box.low.x, box.low.y, box.high.x, box.high.y));
+        json_object_set_new(fields, "view", json_pack("{so}", "box", json_of_box(box)));
     }
     session_join(&bot->session, fields);
     set_connecting(bot, false);

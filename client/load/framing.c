@@ -1,5 +1,7 @@
 #include "client/load/framing.h"
 
+#include "proto/wire.h"
+
 #include "proto/limits.h"
 
 static const Frame incomplete = {.kind = FRAME_INCOMPLETE};
@@ -18,8 +20,6 @@ static void add_big_endian(Buffer *out, int count, uint64_t value) {
 }
 
 // nanomsg
-
-#define LAST_ROUTE_WORD 0x80000000U
 
 enum { GREETING_BYTES = 8, LENGTH_BYTES = 8, ID_BYTES = 4 };
 

@@ -63,9 +63,7 @@ static void join(Monitor *monitor, json_t *geometry) {
                                 "spectator", "rate", 1, "events");
     if (run->view > 0) {
         Box box = run->audited_box = box_around(vec_scale(run->size, 0.5), run->view / 2);
-        json_object_set_new(
-            command, "view",
-            json_pack("{s[ffff]}", "box", box.low.x, box.low.y, box.high.x, box.high.y));
+        json_object_set_new(command, "view", json_pack("{so}", "box", json_of_box(box)));
     }
     ask(monitor, command, cli_now());
 }

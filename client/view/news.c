@@ -202,8 +202,7 @@ static void ask_what_is_due(Viewer *viewer, const JostleStatus *status) {
     Box box = viewer->camera.requested;
     if (is_due && !viewer->asked[ASK_PUSHES])
         viewer->asked[ASK_PUSHES] =
-            ask(viewer, json_pack("{sss[ffff]}", "op", "pushes", "box", box.low.x, box.low.y,
-                                  box.high.x, box.high.y));
+            ask(viewer, json_pack("{ssso}", "op", "pushes", "box", json_of_box(box)));
     if (viewer->world->players > CROWD)
         replace(&viewer->players, NULL);
     else if (is_long_due && !viewer->asked[ASK_PLAYERS])

@@ -9,8 +9,6 @@
 #include <unistd.h>
 #include <uv.h>
 
-#define UNUSED __attribute__((unused))
-
 static int checked(int result) {
     return result < 0 ? -errno : result;
 }
@@ -63,9 +61,11 @@ static int read_all(int file, Blob *blob) {
         return -errno;
     if (!(blob->bytes = malloc((size_t)status.st_size + 1)))
         return -ENOMEM;
-    ssize_t got = 1;
-    for (; got > 0 && blob->length<(size_t)status.st_size; blob->length += got> 0 ? (size_t)got : 0)
-        got = read(file, blob->bytes + blob->length, (size_t)status.st_size - blob->length);
+    size_t size = (size_t)status.st_size;
+    ssize_t got = 0;
+    while (blob->length < size &&
+           (got = read(file, blob->bytes + blob->length, size - blob->length)) > 0)
+        blob->length += (size_t)got;
     return got < 0 ? -errno : 0;
 }
 

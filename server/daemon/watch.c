@@ -28,6 +28,8 @@ static void look(uv_timer_t *timer) {
     list_each (watched, &watch->scenes) {
         uint64_t now = stamp(watched);
         if (now == watched->seen && now != watched->loaded) {
+            // The rules are stamped before they are read, even if they are missing, so that no save
+            // is missed.
             scene_find_rules(watched->path, watched->rules_path);
             watched->loaded = stamp(watched);
             service_reload(watch->service, watched->path);

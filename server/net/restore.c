@@ -47,9 +47,8 @@ static bool apply_entry(Restoring *restoring, uint8_t kind, Reader *in) {
         restoring->refused += !journal_apply(room, in, service_now(restoring->service));
     if (kind == KEPT_CLOSE) {
         room_destroy(room);
-        memmove(found, found + 1,
-                (size_t)(restoring->rooms.items + --restoring->rooms.count - found) *
-                    sizeof(Room *));
+        size_t position = (size_t)(found - restoring->rooms.items);
+        list_remove(&restoring->rooms, position);
     }
     return !in->failed && (kind == KEPT_ROOM || kind == KEPT_CLOSE);
 }
@@ -182,7 +181,9 @@ static void log_notes(const Restoring *restoring, Contents *contents) {
                     "%" PRIu64 " commands in the journal no longer apply", restoring->refused);
 }
 
-static bool restore(Service *service, Folder *folder, const char *path, Fault *fault) {
+// The rooms that it brings back come first, and it counts them in `count`.
+static bool restore(Service *service, Folder *folder, const char *path, uint32_t *count,
+                    Fault *fault) {
     Restoring restoring = {.service = service, .folder = folder, .engine = ENGINE_VERSION};
     Contents contents = {.decode = read_rooms, .context = &restoring};
     bool restored = folder_open(folder, service->disk, path, &contents, fault) &&
@@ -191,6 +192,7 @@ static bool restore(Service *service, Folder *folder, const char *path, Fault *f
     if (restored && contents.checkpoint.records.count) {
         restoring.scene_names = contents.checkpoint.records.items[0];
         read_varint(&restoring.scene_names);
+        *count = restoring.rooms.count;
         replace_venues(&restoring, contents.journals.count);
     }
     drop_rooms(&restoring);
@@ -200,20 +202,19 @@ static bool restore(Service *service, Folder *folder, const char *path, Fault *f
 
 bool service_keep(Service *service, const char *path, Fault *fault) {
     Keeper *keeper = memory_zeroed(1, sizeof *keeper);
-    if (!restore(service, &keeper->folder, path, fault)) {
+    uint32_t restored = 0;
+    if (!restore(service, &keeper->folder, path, &restored, fault)) {
         free(keeper);
         return false;
     }
     service->keeper = keeper;
     // A room for a new scene is in no journal, so the older files cannot stand in for this
     // checkpoint.
-    list_each (venue, &service->venues) {
-        bool is_new = (*venue)->room->epoch == 1;
-        keeper->has_gap |= is_new;
-        if (is_new)
-            venue_settle(service, *venue);
+    keeper->has_gap = restored < service->venues.count;
+    for (uint32_t i = restored; i < service->venues.count; i++)
+        venue_settle(service, service->venues.items[i]);
+    list_each (venue, &service->venues)
         journal_start((*venue)->room, JOURNAL_DATA);
-    }
     if (!keeper_flush(service))
         return fail(fault, FAULT_BUSY, "%.150s: %s", path, keeper->trouble);
     list_each (venue, &service->venues)

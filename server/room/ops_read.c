@@ -161,14 +161,12 @@ bool op_pushes(const Call *call) {
 
 // [[x0, y0], [x1, y1]], or the same four numbers in one list as for a box.
 static bool read_ray(json_t *ray, Vec ends[2], Fault *fault) {
-    const Field point = {
-        .key = "ray", .type = &type_point, .min = -MAX_COORDINATE, .max = MAX_COORDINATE};
     bool flat = json_array_size(ray) == 4, read = flat || json_array_size(ray) == 2;
     for (size_t i = 0; read && i < 2; i++) {
         json_t *end =
             flat ? json_pack("[OO]", json_array_get(ray, 2 * i), json_array_get(ray, 2 * i + 1))
                  : json_incref(json_array_get(ray, i));
-        read = field_read(&point, end, &ends[i], NULL, fault);
+        read = point_read("ray", end, &ends[i], fault);
         json_decref(end);
     }
     return read ||

@@ -87,7 +87,7 @@ void document_free(Document *document) {
 // Counts values in the order of the file until it comes to the one at fault.
 static bool count_until(json_t *value, const Fault *fault, uint32_t *position) {
     bool holds_it = value == fault->node;
-    if (holds_it && !(fault->key && json_object_get(value, fault->key)))
+    if (holds_it && !fault->item && !(fault->key && json_object_get(value, fault->key)))
         return true;
     ++*position;
     const char *key;
@@ -97,13 +97,13 @@ static bool count_until(json_t *value, const Fault *fault, uint32_t *position) {
         if ((holds_it && strcmp(key, fault->key) == 0) || count_until(member, fault, position))
             return true;
     json_array_foreach (value, index, member)
-        if (count_until(member, fault, position))
+        if ((holds_it && index + 1 == fault->item) || count_until(member, fault, position))
             return true;
     return false;
 }
 
 void document_place_fault(const Document *document, Fault *fault) {
     uint32_t position = 0;
-    bool found = count_until(document->root, fault, &position) && position < document->lines.count;
-    fault->line = found ? document->lines.items[position] : 1;
+    position = count_until(document->root, fault, &position) ? position : 0;
+    fault->line = position < document->lines.count ? document->lines.items[position] : 1;
 }

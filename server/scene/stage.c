@@ -29,7 +29,9 @@ static bool check_players(Stage *stage, Fault *fault) {
     for (size_t i = 0; i < count; i++) {
         json_t *keys = json_is_array(player) ? json_array_get(player, i) : player;
         if (!check_template(stage, keys, fault))
-            return fault_locate(fault, keys, NULL);
+            return json_is_array(player)
+                       ? fault_locate_item(fault, player, i)
+                       : fault_locate(fault, stage->scene->document.root, "player");
         if (json_object_get(keys, "count")) {
             fault_set(fault, FAULT_BAD_REQUEST,
                       "player: each player gets one mover, so it takes no count");
@@ -49,7 +51,7 @@ static bool check_actions(const Stage *stage, Fault *fault) {
         else if (field_read(&(Field){.key = "actions", .type = &type_name}, action, (Name){0}, NULL,
                             fault))
             continue;
-        return fault_locate(fault, stage->scene->document.root, "actions");
+        return fault_locate_item(fault, actions, index);
     }
     return true;
 }
@@ -59,7 +61,7 @@ static bool add_geometry(Stage *stage, GeometryKind kind, json_t *list, Fault *f
     json_t *keys;
     json_array_foreach (list, index, keys)
         if (!stage_put_geometry(stage, kind, 0, keys, fault))
-            return fault_locate(fault, keys, NULL);
+            return fault_locate_item(fault, list, index);
     return true;
 }
 
@@ -68,7 +70,7 @@ static bool add_movers(Stage *stage, Fault *fault) {
     json_t *keys;
     json_array_foreach (stage->scene->def.movers, index, keys)
         if (!stage_spawn(stage, keys, fault))
-            return fault_locate(fault, keys, NULL);
+            return fault_locate_item(fault, stage->scene->def.movers, index);
     return true;
 }
 

@@ -129,13 +129,10 @@ static bool read_ends(Edit *edit, LinkSpec *spec) {
     Ref b;
     spec->link.b = 0;
     spec->link.anchor = (Vec){0, 0};
-    const Field point = {
-        .key = "b", .type = &type_point, .min = -MAX_COORDINATE, .max = MAX_COORDINATE};
-    bool read =
-        json_is_array(spec->b)
-            ? field_read(&point, spec->b, &spec->link.anchor, NULL, edit->fault)
-            : field_read(&(Field){.key = "b", .type = &type_ref}, spec->b, &b, NULL, edit->fault) &&
-                  find_end(edit, &b, "b", &spec->link.b);
+    bool read = json_is_array(spec->b) ? point_read("b", spec->b, &spec->link.anchor, edit->fault)
+                                       : field_read(&(Field){.key = "b", .type = &type_ref},
+                                                    spec->b, &b, NULL, edit->fault) &&
+                                             find_end(edit, &b, "b", &spec->link.b);
     return read || fault_locate(edit->fault, edit->keys, "b");
 }
 

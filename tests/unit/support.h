@@ -13,7 +13,7 @@
 
 #define G 9.8
 
-#define TEST(name) static void name(void **state __attribute__((unused)))
+#define TEST(name) static void name(void **state UNUSED)
 #define CASE(name) cmocka_unit_test_teardown(name, close_rig)
 #define PRINTF(position) __attribute__((format(printf, position, (position) + 1)))
 

@@ -281,6 +281,13 @@ TEST(rules_can_turn_a_player_away) {
     assert_near(statistic("players"), 0, 0);
 }
 
+TEST(a_key_with_a_nul_is_refused_and_not_cut_short) {
+    open_paused("%s", "seed: 1" WITH_RULES
+                      "function on_start() room.state{key = 'k', value = {['a\\0b'] = 1}} end");
+    assert_contains(log_text(), "a key that is not UTF-8 text");
+    assert_int_equal(json_object_size(json_object_get(call("{op: get}"), "state")), 0);
+}
+
 TEST(false_unsets_and_common_slips_are_explained) {
     open_paused(
         "zones: [{name: mud, box: [0, 0, 9, 9], drag: 2, wind: [1, 0], floor: 1}]" WITH_RULES
@@ -317,6 +324,7 @@ int main(void) {
         CASE(say_goes_to_rules_and_referees_and_tell_to_its_player),
         CASE(a_thousand_large_events_in_one_tick_all_arrive_in_order),
         CASE(rules_can_turn_a_player_away),
+        CASE(a_key_with_a_nul_is_refused_and_not_cut_short),
         CASE(false_unsets_and_common_slips_are_explained),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

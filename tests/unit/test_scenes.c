@@ -40,6 +40,13 @@ TEST(a_fault_names_its_line_its_key_and_what_was_expected) {
         {"\nrules: absent.lua", 2, "absent.lua"},
         {"{\n \"size\": [10, 10],\n \"drag\": \"thick\"\n}", 3, "drag: expected"},
         {"- 1", 1, "expected keys and values"},
+        {"# a list\n- 1", 2, "expected keys and values"},
+        {"walls:\nmovers:\n  - {}\n  -", 4, "expected keys and values, got null"},
+        {"movers: [{spin: true}]\nzones:\n  - true", 3, "got true"},
+        {"walls:\nkinds:\n  a:", 3, "got null"},
+        {"movers: [{spin: true}]\nplayer: true", 2, "got true"},
+        {"links:\nwalls:\n  - points:\n    - [1, 1]\n    -", 5, "a point: expected"},
+        {"actions:\n  - jump\n  - true", 3, "actions: expected"},
     };
     assert_all_refused(refusals, COUNT_OF(refusals));
 }
