@@ -13,7 +13,7 @@ INPUT_BYTES = 25  # an ack and one push
 
 ROWS: List[Tuple[str, str, List[object]]] = [
     ("500 in the gas", "gas", ["--clients", 500]),
-    ("500 in the gas, WebSocket", "gas", ["--clients", 500, "--server", "ws://WEB"]),
+    ("500 over WebSockets", "gas", ["--clients", 500, "--server", "ws://WEB"]),
     ("1,000 in the gas", "gas", ["--clients", 1000]),
     ("500 views of 50,000 movers", gas(50000), ["--clients", 500, "--view", 40]),
     ("500 playing cells", "cells",
