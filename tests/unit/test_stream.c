@@ -181,7 +181,7 @@ TEST(clients_that_come_and_pan_keep_step_with_one_forecast) {
         assert_has_the_world(peers[i]);
         assert_int_equal(peers[i]->session.malformed, 0);
     }
-    assert_near(statistic("keyframes"), COUNT_OF(peers), 0);
+    assert_int_equal((size_t)statistic("keyframes"), COUNT_OF(peers));
 }
 
 TEST(forecasts_cost_next_to_nothing_where_they_do_not_help) {
