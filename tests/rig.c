@@ -156,6 +156,8 @@ static void read_messages(Peer *peer) {
             continue;
         }
         json_t *value = json_loadb(message.body.items, message.body.count, 0, NULL);
+        if (!value && message.body.items[0] == '{')
+            abort(); // the service wrote something that only looks like JSON
         json_array_append_new(json_object_get(value, "ok") ? peer->replies : peer->snapshots,
                               value);
     }

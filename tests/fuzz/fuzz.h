@@ -10,8 +10,8 @@
     " walls: [{name: w, points: [[0, 1], [30, 1]]}], zones: [{name: z, circle: [9, 2, 4]}],"       \
     " links: [{name: l, type: rope, a: a, b: b}], player: {area: [0, 5, 40, 20]}}"
 
-// Larger worlds are legal, but would only make each run slow.
-enum { MOST_MOVERS = 300 };
+// More is legal, but would only make each run slow.
+enum { MOST_MOVERS = 300, MOST_COMMANDS = 12 };
 
 // libFuzzer's entry point.
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);

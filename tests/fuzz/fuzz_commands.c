@@ -2,6 +2,16 @@
 // from the data folder.
 #include "tests/fuzz/fuzz.h"
 
+// JSON has no NaN and no infinity, so a key whose value is one goes missing.
+static void check_finite(Rig *rig) {
+    size_t i;
+    json_t *mover, *movers = json_object_get(peer_ask(rig_connect(rig), "{op: get}"), "movers");
+    json_array_foreach (movers, i, mover)
+        if (!json_object_get(mover, "at") || !json_object_get(mover, "velocity") ||
+            !json_object_get(mover, "angle") || !json_object_get(mover, "omega"))
+            abort();
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
     FakeDisk *disk = fake_disk_create();
     Rig *rig = rig_create(FUZZ_SCENE, (ServiceConfig){.disk = &disk->disk}, &(Fault){0});
@@ -10,12 +20,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
     rig->reading_takes = 200; // or a long step would never yield
     Reader in = reader_of(bytes, length), piece;
     bool small = true;
-    for (int i = 0; i < 12 && small && next_piece(&in, &piece); i++) {
+    for (int i = 0; i < MOST_COMMANDS && small && next_piece(&in, &piece); i++) {
         peer_ask_bytes(peers[i % 2], piece.at, reader_left(&piece));
         if ((small = is_small(rig)))
             rig_pass(rig, 10 * MILLISECOND);
     }
     exercise(rig);
+    check_finite(rig);
     for (int clean = 0; small && clean < 2; clean++) {
         if (clean)
             service_stop(rig->service);
