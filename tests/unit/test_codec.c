@@ -36,7 +36,7 @@ static void assert_movers_are(const Replica *replica, json_t *wanted) {
 }
 
 // Returns how often a tile had hints after a step.
-static size_t follow_vectors(const char *name) {
+static size_t follow_vectors(const char *name, size_t steps) {
     Replica replica = {0};
     size_t index, part, hinted = 0;
     json_t *vectors = load_vectors(), *step, *message;
@@ -54,16 +54,16 @@ static size_t follow_vectors(const char *name) {
         list_each (tile, &replica.tiles)
             hinted += tile->hints.count > 0;
     }
-    assert_true(index >= 5);
+    assert_int_equal(index, steps);
     replica_free(&replica);
     json_decref(vectors);
     return hinted;
 }
 
 TEST(the_released_streams_decode) {
-    assert_int_equal(follow_vectors("stream"), 0);
-    assert_true(follow_vectors("forecasts") >= 10);
-    assert_int_equal(follow_vectors("heap"), 5);
+    assert_int_equal(follow_vectors("stream", 13), 0);
+    assert_true(follow_vectors("forecasts", 13) >= 10);
+    assert_int_equal(follow_vectors("heap", 5), 5);
 }
 
 TEST(a_decoder_whose_forecast_differs_finds_out) {
