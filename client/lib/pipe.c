@@ -4,11 +4,10 @@
 #include <nanomsg/nn.h>
 #include <nanomsg/reqrep.h>
 #include <nanomsg/tcp.h>
-
-#include "proto/wire.h"
 #include <poll.h>
 
 #include "proto/limits.h"
+#include "proto/wire.h"
 
 // An SP_HDR control message holds the header's length, and then the header.
 typedef union {

@@ -225,6 +225,13 @@ void controls_take(Viewer *viewer, Gesture gesture) {
     }
 }
 
+static void warn_if_futile(Viewer *viewer, const JostleMover *mover) {
+    if (viewer->world && viewer->world->seat < 0)
+        news_notice(viewer, "a spectator pushes nothing");
+    else if (!may_push(viewer, mover))
+        news_notice(viewer, "that one is not yours to push; Esc goes back to your own");
+}
+
 static void apply_push(Viewer *viewer) {
     Controls *controls = &viewer->controls;
     Vec heading = {0, 0};
@@ -236,10 +243,8 @@ static void apply_push(Viewer *viewer) {
     if (controls->pushed && controls->pushed != target)
         jostle_push(viewer->client, controls->pushed, 0, 0);
     const JostleMover *mover = jostle_find(viewer->client, target);
-    if (mover && controls->pushed != target && viewer->world && viewer->world->seat < 0)
-        news_notice(viewer, "a spectator pushes nothing");
-    else if (mover && controls->pushed != target && !may_push(viewer, mover))
-        news_notice(viewer, "that one is not yours to push; Esc goes back to your own");
+    if (mover && controls->pushed != target)
+        warn_if_futile(viewer, mover);
     controls->pushed = target;
     if (!target)
         return;

@@ -7,6 +7,9 @@ const MOST_PIXELS_A_METRE = 2000;
 const SIDE_MARGIN = 0.025; // of the width
 const OVERLAY_HEIGHT = 68; // of what floats at the top, and at the bottom
 
+/** @param {number} value @param {number} low @param {number} high */
+export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+
 export class Camera {
   x = 0;
   y = 0;
@@ -51,14 +54,14 @@ export class Camera {
   /** @param {number} dx @param {number} dy In pixels. */
   pan(dx, dy) {
     this.mode = "free";
-    this.x = Math.min(Math.max(this.x - dx / this.scale, 0), this.#size[0]);
-    this.y = Math.min(Math.max(this.y + dy / this.scale, 0), this.#size[1]);
+    this.x = clamp(this.x - dx / this.scale, 0, this.#size[0]);
+    this.y = clamp(this.y + dy / this.scale, 0, this.#size[1]);
   }
 
   /** @param {number} factor @param {Point} [screen] The point that stays put. */
   zoomBy(factor, screen = [this.width / 2, this.height / 2]) {
     if (this.mode === "follow") {
-      this.#zoom = Math.min(Math.max(this.#zoom * factor, 1 / 16), 32);
+      this.#zoom = clamp(this.#zoom * factor, 1 / 16, 32);
       return;
     }
     const [x, y] = this.toWorld(screen);
@@ -95,6 +98,6 @@ export class Camera {
 
   /** @param {number} scale */
   #allowed(scale) {
-    return Math.min(Math.max(scale, this.#fittingScale() / 2), MOST_PIXELS_A_METRE);
+    return clamp(scale, this.#fittingScale() / 2, MOST_PIXELS_A_METRE);
   }
 }

@@ -1,4 +1,5 @@
 // Turns what the hands ask for into forces, and tells the daemon which area is on screen.
+import { clamp } from "./camera.js";
 import { poll } from "./viewer.js";
 
 /** @typedef {import("./jostle.js").Point} Point */
@@ -11,7 +12,7 @@ const VIEW_MARGIN = 1.3;
 const MAX_COORDINATE = 20_000;
 
 /** @param {number} metres */
-const reachable = (metres) => Math.min(Math.max(metres, -MAX_COORDINATE), MAX_COORDINATE);
+const reachable = (metres) => clamp(metres, -MAX_COORDINATE, MAX_COORDINATE);
 
 /** @param {Point} a @param {Point} b @param {number} size @returns {Point} */
 function combine(a, b, size) {

@@ -16,8 +16,7 @@ static bool one_in(Random *random, uint32_t odds) {
 
 static double make_number(Random *random, double min, double max) {
     double numbers[] = {min, max, min + 1e-9, max / 2, 1, 2, 9, random_between(random, -3, 20)};
-    double number = PICK(random, numbers);
-    return lesser(greater(number, min), max);
+    return clamp(PICK(random, numbers), min, max);
 }
 
 static json_t *make_point(Random *random, double min, double max) {
