@@ -1,6 +1,7 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 3.18)
 project(jostle VERSION 0.1.0 LANGUAGES C DESCRIPTION "A networked 2D physics server")
 
+string(COMPARE EQUAL ${CMAKE_SOURCE_DIR} ${PROJECT_SOURCE_DIR} PROJECT_IS_TOP_LEVEL) # as CMake 3.21 does
 option(JOSTLE_PROGRAMS "Build jostled and jostle, and not only libjostle" ${PROJECT_IS_TOP_LEVEL})
 option(JOSTLE_TESTS "Build the tests and benchmarks, where their libraries are found" ${PROJECT_IS_TOP_LEVEL})
 option(JOSTLE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)

@@ -34,6 +34,8 @@ its terminal client, its load tester and its C library.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION net)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# libwebsockets loads this by itself, so no scan of the programs would find it.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS libwebsockets-evlib-uv)
+# From 4.1 on, libwebsockets loads this by itself, so no scan of the programs would find it.
+if(websockets_VERSION VERSION_GREATER_EQUAL 4.1)
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS libwebsockets-evlib-uv)
+endif()
 include(CPack)

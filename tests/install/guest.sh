@@ -25,6 +25,10 @@ unit_has() {
     [[ $(systemctl show --value --property "$1" jostled) == "$2" ]]
 }
 
+has_restarted() {
+    (($(systemctl show --value --property NRestarts jostled) >= $1))
+}
+
 web_port_answers() {
     exec 3<>/dev/tcp/127.0.0.1/7701
     printf 'GET /healthz HTTP/1.0\r\n\r\n' >&3
@@ -54,6 +58,14 @@ systemctl stop jostled
 unit_has Result success
 systemctl start jostled
 eventually as_user jostle get keepsake
+
+# An address that comes up late is waited for, past the five tries that systemd allows by default.
+printf 'JOSTLED_ARGS=boulder --listen [::1]:7700\nJOSTLE_ADMIN_TOKEN=sesame\n' >/etc/default/jostled
+echo 1 >/proc/sys/net/ipv6/conf/lo/disable_ipv6
+systemctl restart jostled
+eventually has_restarted 7
+echo 0 >/proc/sys/net/ipv6/conf/lo/disable_ipv6
+eventually as_user jostle --server '[::1]:7700' get keepsake
 
 # A mistake in the settings is reported once, and not retried for ever.
 echo 'JOSTLED_ARGS=no-such-scene' >/etc/default/jostled
