@@ -3,6 +3,7 @@
 
 #include <libwebsockets.h>
 
+#include "server/daemon/web_listener.h"
 #include "server/daemon/web_port.h"
 
 typedef struct WebSocket WebSocket;
@@ -17,9 +18,7 @@ struct WebPort {
     const Origins *origins;
     struct lws_context *context;
     struct lws_vhost *vhost;
-    int listener;
-    uv_poll_t acceptable;
-    uv_timer_t respite;
+    WebListener listener;
 
     Transport transport;
     LIST(WebSocketEntry) sockets; // by id
@@ -44,6 +43,12 @@ static inline WebPort *web_port_of(struct lws *wsi) {
     return lws_context_user(lws_get_context(wsi));
 }
 
+// As the request spelt it.
+static inline const char *web_path_of(struct lws *wsi) {
+    const char *path = lws_get_opaque_user_data(wsi);
+    return path ? path : "";
+}
+
 // Counts what is held for a connection. Returns false if it has grown while the port is over its
 // limit.
 bool web_account(struct lws *wsi, WebSocket *socket);
@@ -51,7 +56,7 @@ bool web_account(struct lws *wsi, WebSocket *socket);
 // Each returns what a libwebsockets callback does: 0 to go on, and -1 to hang up.
 
 // web_pages.c
-int web_answer(struct lws *wsi, WebSocket *socket, const char *path);
+int web_answer(struct lws *wsi, WebSocket *socket);
 int web_continue_answer(struct lws *wsi, WebSocket *socket);
 int web_confirm_upgrade(struct lws *wsi);
 

@@ -86,7 +86,8 @@ static Page health_page(const Service *service) {
 static const char foreign_host[] =
     "This daemon does not go by that host name. Behind a proxy, start it with --public-url.\n";
 
-static Page choose_page(struct lws *wsi, const char *path) {
+static Page choose_page(struct lws *wsi) {
+    const char *path = web_path_of(wsi);
     const WebPort *port = web_port_of(wsi);
     HeaderValue host;
     if (!origins_allow_host(port->origins, header(wsi, WSI_TOKEN_HOST, host)))
@@ -102,13 +103,13 @@ static Page choose_page(struct lws *wsi, const char *path) {
         return metrics_page(wsi, port->service);
     if (strcmp(path, "/healthz") == 0)
         return health_page(port->service);
-    return file_page(strcmp(path, "/") == 0 ? "index.html" : path + (*path == '/'));
+    return file_page(strcmp(path, "/") == 0 ? "index.html" : *path == '/' ? path + 1 : "");
 }
 
-int web_answer(struct lws *wsi, WebSocket *socket, const char *path) {
+int web_answer(struct lws *wsi, WebSocket *socket) {
     if (!socket || socket->queue.count)
         return -1;
-    Page page = choose_page(wsi, path ? path : "");
+    Page page = choose_page(wsi);
     write_page(&page, !lws_hdr_total_length(wsi, WSI_TOKEN_HEAD_URI), &socket->queue);
     list_free(&page.body);
     lws_set_timeout(wsi, PENDING_TIMEOUT_HTTP_CONTENT, ANSWER_SECONDS);
@@ -131,15 +132,17 @@ int web_continue_answer(struct lws *wsi, WebSocket *socket) {
 
 int web_confirm_upgrade(struct lws *wsi) {
     const Origins *origins = web_port_of(wsi)->origins;
-    HeaderValue values[4];
+    HeaderValue values[3];
     const char *host = header(wsi, WSI_TOKEN_HOST, values[0]),
                *origin = header(wsi, WSI_TOKEN_ORIGIN, values[1]),
-               *path = header(wsi, WSI_TOKEN_GET_URI, values[2]),
-               *upgrade = header(wsi, WSI_TOKEN_UPGRADE, values[3]);
+               *upgrade = header(wsi, WSI_TOKEN_UPGRADE, values[2]);
     Page page;
-    if (!origins_allow_host(origins, host))
+    // An offer of any other protocol, such as h2c, is declined by answering as if it were not made.
+    if (!upgrade || strcasecmp(upgrade, "websocket") != 0)
+        page = choose_page(wsi);
+    else if (!origins_allow_host(origins, host))
         page = plain_page("403 Forbidden", foreign_host);
-    else if (!path || strcmp(path, "/ws") != 0 || !upgrade || strcasecmp(upgrade, "websocket") != 0)
+    else if (strcmp(web_path_of(wsi), "/ws") != 0)
         page = plain_page("404 Not Found", "The one upgrade here is the WebSocket at /ws.\n");
     else if (!origins_allow_page(origins, origin, host))
         page = plain_page(
@@ -148,7 +151,7 @@ int web_confirm_upgrade(struct lws *wsi) {
     else
         return 0;
     Buffer answer = {0};
-    write_page(&page, true, &answer);
+    write_page(&page, !lws_hdr_total_length(wsi, WSI_TOKEN_HEAD_URI), &answer);
     lws_write(wsi, (unsigned char *)answer.items, answer.count, LWS_WRITE_HTTP);
     list_free(&answer);
     list_free(&page.body);

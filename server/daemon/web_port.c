@@ -1,7 +1,5 @@
-// Listens, and hands each connection to libwebsockets. The listener is our own, because that of
-// libwebsockets 4.1 binds every interface for some addresses that name only one.
-#include <errno.h>
-#include <netinet/tcp.h>
+// Starts libwebsockets, and hands it each connection that the listener brings.
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "server/daemon/web.h"
@@ -10,14 +8,16 @@ enum {
     HEADER_BYTES = 16 * 1024, // browsers send every cookie of localhost, whatever the port
     HEADERS_AT_ONCE = 1024,
     HEADER_SECONDS = 5,
-    ACCEPTS_A_TURN = 32,
-    RESPITE_MS = 100,
+    // A peer that has vanished answers no ping. Pings also keep a proxy from dropping a socket that
+    // is idle, which nginx and most load balancers do after 60 s, and some after 30.
+    PING_SECONDS = 20,
+    HANG_UP_SECONDS = 120,
 };
 
 static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *socket, void *in,
                     size_t length) {
     switch (reason) {
-    case LWS_CALLBACK_HTTP: return web_answer(wsi, socket, in);
+    case LWS_CALLBACK_HTTP: return web_answer(wsi, socket);
     case LWS_CALLBACK_HTTP_WRITEABLE: return web_continue_answer(wsi, socket);
     case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE: return web_confirm_upgrade(wsi);
     case LWS_CALLBACK_ESTABLISHED: return web_socket_opened(wsi, socket);
@@ -27,53 +27,34 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *soc
     case LWS_CALLBACK_CLOSED:
     case LWS_CALLBACK_CLOSED_HTTP:
     case LWS_CALLBACK_HTTP_DROP_PROTOCOL: web_socket_closed(wsi, socket); return 0;
+    case LWS_CALLBACK_WSI_DESTROY:
+        free(lws_get_opaque_user_data(wsi));
+        lws_set_opaque_user_data(wsi, NULL);
+        return 0;
     default: return 0;
     }
 }
 
-static void on_acceptable(uv_poll_t *handle, int status, int events);
-
-static void listen_again(uv_timer_t *timer) {
-    uv_poll_start(&((WebPort *)timer->data)->acceptable, UV_READABLE, on_acceptable);
+// Not lws_adopt_socket_vhost: that asks for TLS too, and libwebsockets 4.0 then spins.
+static void adopt(void *context, int descriptor, const char *path) {
+    const WebPort *port = context;
+    struct lws *wsi =
+        lws_adopt_descriptor_vhost(port->vhost, LWS_ADOPT_SOCKET | LWS_ADOPT_HTTP,
+                                   (lws_sock_file_fd_type){.sockfd = descriptor}, NULL, NULL);
+    if (wsi)
+        lws_set_opaque_user_data(wsi, memory_copy(path, strlen(path) + 1));
 }
 
-static void on_acceptable(uv_poll_t *handle, int status, int events) {
-    (void)status, (void)events;
-    WebPort *port = handle->data;
-    for (int i = 0; i < ACCEPTS_A_TURN; i++) {
-        int descriptor = accept4(port->listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
-        // Out of descriptors, the listener stays readable, and the loop would spin on it.
-        if (descriptor < 0 && errno != EAGAIN && errno != ECONNABORTED) {
-            uv_poll_stop(handle);
-            uv_timer_start(&port->respite, listen_again, RESPITE_MS, 0);
-        }
-        if (descriptor < 0)
-            return;
-        setsockopt(descriptor, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-        lws_adopt_socket_vhost(port->vhost, descriptor);
-    }
-}
-
-// Returns the descriptor, or a negative errno.
-static int listen_on(const Address *address) {
-    struct sockaddr_storage bound;
-    bool is_v6 = strchr(address->host, ':');
-    if (is_v6 ? uv_ip6_addr(address->host, address->port, (struct sockaddr_in6 *)&bound)
-              : uv_ip4_addr(address->host, address->port, (struct sockaddr_in *)&bound))
-        return -EADDRNOTAVAIL;
-    int listener = socket(bound.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    if (listener < 0)
-        return -errno;
-    setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
-    if (is_v6)
-        setsockopt(listener, IPPROTO_IPV6, IPV6_V6ONLY, &(int){1}, sizeof(int));
-    if (bind(listener, (struct sockaddr *)&bound,
-             is_v6 ? sizeof(struct sockaddr_in6) : sizeof(struct sockaddr_in)) == 0 &&
-        listen(listener, SOMAXCONN) == 0)
-        return listener;
-    int error = errno;
-    close(listener);
-    return -error;
+// libwebsockets 4.3 looks for its libuv plug-in in the working directory first, and would run any
+// file of that name. So the context is made in a folder where nobody can put one.
+static struct lws_context *create_context(const struct lws_context_creation_info *info) {
+    int here = open(".", O_PATH | O_DIRECTORY | O_CLOEXEC);
+    struct lws_context *context = chdir("/proc") == 0 ? lws_create_context(info) : NULL;
+    // A folder that could not be opened is one that no relative path could be used in.
+    if (here >= 0 && fchdir(here) != 0)
+        abort();
+    close(here);
+    return context;
 }
 
 static bool start_library(WebPort *port, uv_loop_t *loop) {
@@ -83,9 +64,8 @@ static bool start_library(WebPort *port, uv_loop_t *loop) {
                                                       .rx_buffer_size = 1024,
                                                       .tx_packet_size = 2 * MAX_MESSAGE_BYTES},
                                                      {0}};
-    // A peer that has vanished answers no ping.
-    static const lws_retry_bo_t liveness = {.secs_since_valid_ping = 60,
-                                            .secs_since_valid_hangup = 120};
+    static const lws_retry_bo_t liveness = {.secs_since_valid_ping = PING_SECONDS,
+                                            .secs_since_valid_hangup = HANG_UP_SECONDS};
     void *loops[] = {loop};
     struct lws_context_creation_info info = {
         .port = CONTEXT_PORT_NO_LISTEN_SERVER,
@@ -103,45 +83,34 @@ static bool start_library(WebPort *port, uv_loop_t *loop) {
         .retry_and_idle_policy = &liveness,
     };
     lws_set_log_level(0, NULL); // any stranger can make it log
-    port->context = lws_create_context(&info);
+    port->context = create_context(&info);
     port->vhost = port->context ? lws_create_vhost(port->context, &info) : NULL;
     return port->vhost;
 }
 
 WebPort *web_port_open(uv_loop_t *loop, Service *service, const Address *address,
                        const Origins *origins, Fault *fault) {
-    char url[ADDRESS_TEXT_BYTES];
-    int listener = listen_on(address);
-    if (listener < 0) {
-        fault_set(
-            fault, FAULT_BUSY, "cannot listen on %s: %s", address_format(address, "http://", url),
-            listener == -EADDRINUSE ? "the port is taken; choose another with --http, or --http off"
-            : listener == -EADDRNOTAVAIL ? NOT_OUR_HOST
-                                         : strerror(-listener));
-        return NULL;
-    }
     WebPort *port = memory_zeroed(1, sizeof *port);
-    *port = (WebPort){.service = service, .origins = origins, .listener = listener};
+    *port = (WebPort){
+        .service = service, .origins = origins, .listener = {.on_request = adopt, .context = port}};
     port->transport = web_sockets_transport(port);
-    if (!start_library(port, loop)) {
-        fault_set(fault, FAULT_BUSY,
-                  "libwebsockets cannot use libuv's loop: install "
-                  "libwebsockets-evlib-uv, or run with --http off");
-        close(listener);
+    if (!web_listener_open(&port->listener, loop, address, fault)) {
         free(port);
         return NULL;
     }
-    uv_poll_init(loop, &port->acceptable, listener);
-    uv_timer_init(loop, &port->respite);
-    port->acceptable.data = port->respite.data = port;
-    listen_again(&port->respite);
-    return port;
+    if (start_library(port, loop))
+        return port;
+    fault_set(fault, FAULT_BUSY,
+              "libwebsockets cannot use libuv's loop: install "
+              "libwebsockets-evlib-uv, or run with --http off");
+    web_listener_close(&port->listener);
+    uv_run(loop, UV_RUN_NOWAIT);
+    free(port);
+    return NULL;
 }
 
 void web_port_close(WebPort *port) {
-    uv_close((uv_handle_t *)&port->acceptable, NULL);
-    uv_close((uv_handle_t *)&port->respite, NULL);
-    close(port->listener);
+    web_listener_close(&port->listener);
     lws_context_destroy(port->context);
 }
 

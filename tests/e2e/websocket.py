@@ -5,7 +5,7 @@ import struct
 
 from harness import PATIENCE
 
-TEXT, BINARY, CLOSE = 1, 2, 8
+TEXT, BINARY, CLOSE, PING = 1, 2, 8, 9
 
 
 def frame(opcode, body, final=True, length=None):
