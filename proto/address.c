@@ -63,6 +63,18 @@ const char *address_format(const Address *address, const char *prefix,
     return text;
 }
 
+struct addrinfo *address_resolve(const Address *address, Fault *fault) {
+    char port[8];
+    struct addrinfo *found = NULL;
+    snprintf(port, sizeof port, "%u", address->port);
+    int error =
+        getaddrinfo(address->host, port, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
+    if (error)
+        fault_set(fault, FAULT_NOT_FOUND, "cannot find the host %s: %s", address->host,
+                  gai_strerror(error));
+    return error ? NULL : found;
+}
+
 bool host_is_loopback(const char *host) {
     struct in_addr four;
     struct in6_addr six;

@@ -1,6 +1,7 @@
 // Addresses as people type them.
 #pragma once
 
+#include <netdb.h>
 #include <stdint.h>
 
 #include "proto/fault.h"
@@ -24,5 +25,8 @@ bool address_parse(const char *text, bool allows_ws, Address *address, Fault *fa
 // HOST:PORT after `prefix`. Returns `text`.
 const char *address_format(const Address *address, const char *prefix,
                            char text[ADDRESS_TEXT_BYTES]);
+
+// The host's addresses, IPv4 and IPv6, for freeaddrinfo. It blocks. NULL if there are none.
+struct addrinfo *address_resolve(const Address *address, Fault *fault);
 
 bool host_is_loopback(const char *host);

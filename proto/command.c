@@ -1,5 +1,6 @@
 #include "proto/command.h"
 
+#include "proto/suggestion.h"
 #include "proto/text.h"
 
 #define ADMIN_CHANGE (OP_ADMIN | OP_CHANGES)
@@ -16,7 +17,7 @@ const OpInfo op_table[OP_COUNT] = {
     [OP_QUERY]    = {"query", "after?", OP_OPEN_KEYS,
                      "Cast a ray, or find the movers in a shape", "circle=50,30,10"},
     [OP_ROOMS]    = {"rooms", "", 0, "List the open rooms", ""},
-    [OP_STATS]    = {"stats", "", 0, "Show the daemon's counters and timings", ""},
+    [OP_STATS]    = {"stats", "histogram?", 0, "Show the daemon's counters and timings", ""},
     [OP_PUSH]     = {"push", "mover? force for?", OP_CHANGES,
                      "Hold a force on a mover", "boulder 400@30 --for 3"},
     [OP_PULL]     = {"pull", "mover? to for?", OP_CHANGES,
@@ -28,6 +29,8 @@ const OpInfo op_table[OP_COUNT] = {
     [OP_ACK]      = {"ack", "n", OP_STREAMED, "Confirm the newest snapshot", ""},
     [OP_VIEW]     = {"view", "box? follow? radius?", OP_STREAMED, "Limit snapshots to an area", ""},
     [OP_SAY]      = {"say", "data", OP_CHANGES | OP_STREAMED, "Send a player's message", ""},
+    [OP_CHAT]     = {"chat", "text", OP_CHANGES | OP_STREAMED, "Talk to the whole room", ""},
+    [OP_RENAME]   = {"rename", "name", OP_CHANGES | OP_STREAMED, "Change your own name", ""},
     [OP_LEAVE]    = {"leave", "", OP_CHANGES | OP_STREAMED, "Give up the seat", ""},
     [OP_SPAWN]    = {"spawn", GEOMETRY, ADMIN_CHANGE | OP_OPEN_KEYS,
                      "Add movers, a wall, a zone or a link", "name=ball at=20,20 radius=2"},
@@ -48,7 +51,7 @@ const OpInfo op_table[OP_COUNT] = {
     [OP_PAUSE]    = {"pause", "", ADMIN_CHANGE, "Stop the room's clock", ""},
     [OP_RESUME]   = {"resume", "", ADMIN_CHANGE, "Start the room's clock again", ""},
     [OP_STEP]     = {"step", "ticks?", ADMIN_CHANGE, "Run a paused room for some ticks", "60"},
-    [OP_RESET]    = {"reset", "", ADMIN_CHANGE, "Rebuild the scene; the players stay", ""},
+    [OP_RESET]    = {"reset", "clear?", ADMIN_CHANGE, "Rebuild the scene; the players stay", ""},
     [OP_OPEN]     = {"open", "room scene?", ADMIN_CHANGE, "Open another room", "second gas"},
     [OP_CLOSE]    = {"close", "room", ADMIN_CHANGE, "Close a room", "second"},
     [OP_EVICT]    = {"evict", "player", ADMIN_CHANGE, "Take a player's seat away", "1"},
@@ -57,7 +60,8 @@ const OpInfo op_table[OP_COUNT] = {
 };
 
 const char *const event_names[EVENT_KIND_COUNT + 1] = {
-    "join", "leave", "enter", "exit", "lost", "message", "contact", "start", "timer", "error", NULL};
+    "join", "leave", "enter", "exit", "lost", "message", "contact", "start", "timer", "error",
+    "chat", "rename", "away", "back", "mended", NULL};
 const char *const role_names[] = {"player", "spectator", NULL};
 static const char *const format_names[] = {"json", "binary", NULL};
 
@@ -95,6 +99,9 @@ static const Field own_fields[] = {
     {"key",     &type_text,    AT(key), .max = MAX_NAME_BYTES},
     {"scene",   &type_text,    AT(scene), .max = MAX_NAME_BYTES},
     {"name",    &type_text,    AT(name), .max = MAX_NAME_BYTES},
+    {"text",    &type_text,    AT(text), .max = MAX_CHAT_BYTES},
+    {"clear",   &type_bool,    AT(clear)},
+    {"histogram", &type_bool,  AT(histogram)},
     {"role",    &type_choice,  AT(role), .choices = role_names},
     {"format",  &type_choice,  AT(format), .choices = format_names},
     {"rate",    &type_number,  AT(rate), 0.001, MAX_RATE, "Hz"},
@@ -176,8 +183,8 @@ static bool read_member(Command *command, const char *key, json_t *value, Fault 
     op_takes(command->op, key, &suggestion);
     for (size_t i = 0; i < COUNT_OF(common_fields); i++)
         suggestion_offer(&suggestion, common_fields[i].key);
-    return fail(fault, FAULT_BAD_REQUEST, "%s has no field \"%.64s\"; did you mean \"%s\"?",
-                op_table[command->op].name, key, suggestion.nearest);
+    return fail(fault, FAULT_BAD_REQUEST, "%s has no field \"%.64s\"; %s",
+                op_table[command->op].name, key, suggestion_advice(&suggestion));
 }
 
 static bool read_op(json_t *message, Op *op, Fault *fault) {
@@ -191,8 +198,8 @@ static bool read_op(json_t *message, Op *op, Fault *fault) {
     Suggestion suggestion = {.typed = name};
     for (Op known = 0; known < OP_COUNT; known++)
         suggestion_offer(&suggestion, op_table[known].name);
-    return fail(fault, FAULT_BAD_REQUEST, "there is no op \"%.64s\"; did you mean \"%s\"?", name,
-                suggestion.nearest);
+    return fail(fault, FAULT_BAD_REQUEST, "there is no op \"%.64s\"; %s", name,
+                suggestion_advice(&suggestion));
 }
 
 static bool check_whole(json_t *message, const Command *command, Fault *fault) {

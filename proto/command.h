@@ -9,6 +9,8 @@ enum {
     MAX_SECRET_BYTES = 256,
     MAX_REF_BYTES = 128,
     MAX_SAY_BYTES = 4096,
+    MAX_CHAT_BYTES = 1024,
+    REMEMBERED_CHANGES = 64, // the daemon knows a repeat of any of a client's last so many
     MAX_STATE_BYTES = 64 * 1024
 };
 
@@ -28,6 +30,8 @@ typedef enum {
     OP_ACK,
     OP_VIEW,
     OP_SAY,
+    OP_CHAT,
+    OP_RENAME,
     OP_LEAVE,
     OP_SPAWN,
     OP_REMOVE,
@@ -72,6 +76,7 @@ typedef enum { ROLE_PLAYER, ROLE_SPECTATOR } Role;
 
 typedef enum { FORMAT_JSON, FORMAT_BINARY } Format;
 
+// Checkpoints hold these as bits, so a new one goes at the end.
 typedef enum {
     EVENT_JOIN,
     EVENT_LEAVE,
@@ -83,6 +88,11 @@ typedef enum {
     EVENT_START,
     EVENT_TIMER,
     EVENT_ERROR,
+    EVENT_CHAT,
+    EVENT_RENAME,
+    EVENT_AWAY,
+    EVENT_BACK,
+    EVENT_MENDED,
     EVENT_KIND_COUNT
 } EventKind;
 
@@ -120,6 +130,8 @@ typedef struct {
     uint32_t after, ticks, n;
     json_t *data, *wall, *zone, *link;
     Name key, scene;
+    char text[MAX_CHAT_BYTES + 1];
+    bool clear, histogram;
 
     Name name;
     Role role;

@@ -14,7 +14,7 @@ typedef enum {
     FAULT_CODE_COUNT
 } FaultCode;
 
-enum { FAULT_MESSAGE_BYTES = 400 };
+enum { FAULT_MESSAGE_BYTES = 1024 };
 
 typedef struct {
     FaultCode code;

@@ -1,6 +1,7 @@
 // Walks the tables. field_types.c reads and writes each kind of value.
 #include "proto/fields.h"
 
+#include "proto/suggestion.h"
 #include "proto/text.h"
 
 #define EACH_FIELD(field, group, vocabulary)                                                       \
@@ -62,8 +63,8 @@ static bool refuse_key(const Vocabulary *vocabulary, const char *key, Fault *fau
     Suggestion suggestion = {.typed = key};
     EACH_FIELD (field, group, vocabulary)
         suggestion_offer(&suggestion, field->key);
-    return fail(fault, FAULT_BAD_REQUEST, "%s has no key \"%.64s\"; did you mean \"%s\"?",
-                vocabulary->noun, key, suggestion.nearest);
+    return fail(fault, FAULT_BAD_REQUEST, "%s has no key \"%.64s\"; %s", vocabulary->noun, key,
+                suggestion_advice(&suggestion));
 }
 
 bool vocabulary_read(const Vocabulary *vocabulary, json_t *object, void *to, Layers *layers,

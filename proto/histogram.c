@@ -46,6 +46,35 @@ uint64_t histogram_count_up_to(const Histogram *histogram, Micros limit) {
     return count;
 }
 
+json_t *histogram_to_json(const Histogram *histogram) {
+    json_t *list = json_array();
+    for (uint32_t i = 0; i < HISTOGRAM_BUCKETS; i++)
+        if (histogram->counts[i])
+            json_array_append_new(list, json_pack("[II]", (json_int_t)bucket_top(i),
+                                                  (json_int_t)histogram->counts[i]));
+    return list;
+}
+
+static void add_counts(Histogram *histogram, const json_t *list, int sign) {
+    size_t index;
+    json_t *pair;
+    json_array_foreach (list, index, pair)
+        histogram->counts[bucket_of(later(json_integer_value(json_array_get(pair, 0)), 0))] +=
+            (uint64_t)sign * (uint32_t)json_integer_value(json_array_get(pair, 1));
+}
+
+void histogram_between(Histogram *histogram, const json_t *earlier, const json_t *latest) {
+    memset(histogram, 0, sizeof *histogram);
+    add_counts(histogram, latest, 1);
+    add_counts(histogram, earlier, -1);
+    for (uint32_t i = 0; i < HISTOGRAM_BUCKETS; i++) {
+        uint64_t count = histogram->counts[i] &= UINT32_MAX;
+        histogram->total += count;
+        histogram->sum = (Micros)((uint64_t)histogram->sum + count * (uint64_t)bucket_top(i));
+        histogram->max = count ? bucket_top(i) : histogram->max;
+    }
+}
+
 json_t *histogram_summary(const Histogram *histogram) {
     static const struct {
         const char *key;

@@ -1,31 +1,89 @@
 #include "proto/lua_values.h"
 
 #include <lauxlib.h>
+#include <stdio.h>
 
 #include "proto/limits.h"
 
-void lua_push_json(lua_State *lua, json_t *value) {
+typedef char IntegerText[24];
+
+static const char *integer_text(lua_Integer number, IntegerText text) {
+    snprintf(text, sizeof(IntegerText), LUA_INTEGER_FMT, number);
+    return text;
+}
+
+// Turns a string at that index into an integer, if it is spelt exactly as the integer would be.
+static bool make_integer_key(lua_State *lua, int index) {
+    size_t length = 0;
+    const char *text =
+        lua_type(lua, index) == LUA_TSTRING ? lua_tolstring(lua, index, &length) : "";
+    if (length >= sizeof(IntegerText) || strlen(text) != length)
+        return false;
+    lua_Integer number = strtoll(text, NULL, 10);
+    if (strcmp(text, integer_text(number, (IntegerText){0})) != 0)
+        return false;
+    index = lua_absindex(lua, index);
+    lua_pushinteger(lua, number);
+    lua_replace(lua, index);
+    return true;
+}
+
+static int get_by_text(lua_State *lua) {
+    make_integer_key(lua, 2);
+    lua_rawget(lua, 1);
+    return 1;
+}
+
+static int set_by_text(lua_State *lua) {
+    make_integer_key(lua, 2);
+    lua_rawset(lua, 1);
+    return 0;
+}
+
+static void let_text_find_integers(lua_State *lua) {
+    static const luaL_Reg events[] = {{"__index", get_by_text}, {"__newindex", set_by_text}, {0}};
+    if (luaL_newmetatable(lua, "table")) {
+        luaL_setfuncs(lua, events, 0);
+        lua_pushboolean(lua, false);
+        lua_setfield(lua, -2, "__metatable");
+    }
+    lua_setmetatable(lua, -2);
+}
+
+static void push_object(lua_State *lua, json_t *object, LuaKeys keys) {
     const char *key;
+    json_t *member;
+    bool has_integers = false;
+    lua_createtable(lua, 0, (int)json_object_size(object));
+    json_object_foreach (object, key, member) {
+        lua_pushstring(lua, key);
+        has_integers |= keys == KEYS_AS_INTEGERS && make_integer_key(lua, -1);
+        lua_push_json(lua, member, keys);
+        lua_rawset(lua, -3);
+    }
+    if (has_integers)
+        let_text_find_integers(lua);
+}
+
+void lua_push_json(lua_State *lua, json_t *value, LuaKeys keys) {
     size_t index;
     json_t *member;
     lua_Integer whole;
-    luaL_checkstack(lua, 3, NULL);
+    luaL_checkstack(lua, 4, NULL);
     if (json_is_object(value)) {
-        lua_createtable(lua, 0, (int)json_object_size(value));
-        json_object_foreach (value, key, member) {
-            lua_push_json(lua, member);
-            lua_setfield(lua, -2, key);
-        }
+        push_object(lua, value, keys);
     } else if (json_is_array(value)) {
         lua_createtable(lua, (int)json_array_size(value), 0);
         json_array_foreach (value, index, member) {
-            lua_push_json(lua, member);
+            lua_push_json(lua, member, keys);
             lua_rawseti(lua, -2, (lua_Integer)index + 1);
         }
     } else if (json_is_string(value)) {
         lua_pushlstring(lua, json_string_value(value), json_string_length(value));
     } else if (json_is_boolean(value)) {
         lua_pushboolean(lua, json_is_true(value));
+    } else if (json_is_integer(value)) {
+        lua_pushinteger(lua, json_integer_value(value));
     } else if (!json_is_number(value)) {
         lua_pushnil(lua);
     } else if (lua_numbertointeger(json_number_value(value), &whole) &&
@@ -38,6 +96,7 @@ void lua_push_json(lua_State *lua, json_t *value) {
 
 typedef struct {
     lua_State *lua;
+    LuaKeys *keys;
     Fault *fault;
     int depth;
     size_t bytes; // at least this many as JSON: tables that share a part can stand for any size
@@ -63,12 +122,30 @@ static json_t *convert_list(Conversion *conversion, lua_Integer length) {
 }
 
 typedef struct {
-    const char *key;
+    const char *name; // NULL for an integer key
+    IntegerText digits;
     json_t *value;
 } Member;
 
+static const char *key_of(const Member *member) {
+    return member->name ? member->name : member->digits;
+}
+
 static int by_key(const void *a, const void *b) {
-    return strcmp(((const Member *)a)->key, ((const Member *)b)->key);
+    return strcmp(key_of(a), key_of(b));
+}
+
+// The key is just below the top of the stack.
+static bool read_key(Conversion *conversion, Member *member) {
+    lua_State *lua = conversion->lua;
+    if (lua_isinteger(lua, -2)) {
+        *conversion->keys = KEYS_AS_INTEGERS;
+        integer_text(lua_tointeger(lua, -2), member->digits);
+        return true;
+    }
+    member->name = lua_tostring(lua, -2);
+    conversion->bytes += lua_rawlen(lua, -2);
+    return strlen(member->name) == lua_rawlen(lua, -2);
 }
 
 static json_t *convert_object(Conversion *conversion) {
@@ -76,9 +153,8 @@ static json_t *convert_object(Conversion *conversion) {
     LIST(Member) members = {0};
     bool valid = true;
     for (lua_pushnil(lua); valid && lua_next(lua, -2);) {
-        Member member = {lua_tostring(lua, -2), NULL};
-        conversion->bytes += lua_rawlen(lua, -2);
-        bool is_whole = strlen(member.key) == lua_rawlen(lua, -2);
+        Member member = {0};
+        bool is_whole = read_key(conversion, &member);
         valid = (member.value = convert(conversion)) &&
                 (is_whole || refuse(conversion, "a key that is not UTF-8 text"));
         list_push(&members, member);
@@ -86,9 +162,12 @@ static json_t *convert_object(Conversion *conversion) {
     lua_pop(lua, !valid);
     list_sort(&members, by_key);
     json_t *object = json_object();
-    list_each (member, &members)
-        if (member->value && json_object_set_new(object, member->key, member->value) != 0)
+    list_each (member, &members) {
+        if (json_object_get(object, key_of(member)))
+            valid = refuse(conversion, "a table with one key both as a number and as text");
+        if (member->value && json_object_set_new(object, key_of(member), member->value) != 0)
             valid = refuse(conversion, "a key that is not UTF-8 text");
+    }
     list_free(&members);
     if (valid)
         return object;
@@ -102,15 +181,14 @@ static json_t *convert_table(Conversion *conversion) {
         return refuse(conversion, "a table that holds itself, or is nested past the limit,");
     lua_Integer length = (lua_Integer)lua_rawlen(lua, -1), names = 0, positions = 0, keys = 0;
     for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1), keys++) {
-        names += lua_type(lua, -2) == LUA_TSTRING;
+        names += lua_type(lua, -2) == LUA_TSTRING || lua_isinteger(lua, -2);
         positions += lua_isinteger(lua, -2) && lua_tointeger(lua, -2) >= 1 &&
                      lua_tointeger(lua, -2) <= length;
     }
     if (positions == keys && keys == length)
         return convert_list(conversion, length);
-    return names == keys
-               ? convert_object(conversion)
-               : refuse(conversion, "a table whose keys are neither all names nor 1 to n");
+    return names == keys ? convert_object(conversion)
+                         : refuse(conversion, "a key that is neither text nor a whole number");
 }
 
 static json_t *convert_top(Conversion *conversion) {
@@ -147,9 +225,9 @@ static json_t *convert(Conversion *conversion) {
     return value;
 }
 
-json_t *lua_to_json(lua_State *lua, int index, Fault *fault) {
+json_t *lua_to_json(lua_State *lua, int index, LuaKeys *keys, Fault *fault) {
     lua_pushvalue(lua, index);
-    return convert(&(Conversion){.lua = lua, .fault = fault});
+    return convert(&(Conversion){.lua = lua, .keys = keys, .fault = fault});
 }
 
 int lua_draw_random(lua_State *lua, Random *random) {

@@ -1,21 +1,23 @@
 #include "proto/options.h"
 
+#include "proto/suggestion.h"
 #include "proto/text.h"
 
 static const Option *find(const Option *const *tables, const char *typed, Fault *fault) {
     char name[64];
     size_t length = strcspn(typed, "=");
     text_copy(name, length < sizeof name ? length + 1 : sizeof name, typed);
-    Suggestion suggestion = {.typed = name};
+    Suggestion suggestion = {.typed = name, .prefix = "--"};
     for (; *tables; tables++) {
         for (const Option *option = *tables; option->name; option++) {
             if (strcmp(option->name, name) == 0)
                 return option;
-            suggestion_offer(&suggestion, option->name);
+            if (option->help)
+                suggestion_offer(&suggestion, option->name);
         }
     }
-    fault_set(fault, FAULT_BAD_REQUEST, "there is no option --%s here; did you mean --%s?", name,
-              suggestion.nearest);
+    fault_set(fault, FAULT_BAD_REQUEST, "there is no option --%s here; %s", name,
+              suggestion_advice(&suggestion));
     return NULL;
 }
 

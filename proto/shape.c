@@ -65,3 +65,34 @@ Vec shape_corner(const Shape *shape, uint32_t index) {
     return (Vec){right ? shape->box.high.x : shape->box.low.x,
                  top ? shape->box.high.y : shape->box.low.y};
 }
+
+static double distance_to_outline(const Shape *shape, Vec point) {
+    double least = INFINITY;
+    for (uint32_t i = 0; i < shape->point_count; i++) {
+        Vec from = shape_corner(shape, i), side = vec_sub(shape_corner(shape, i + 1), from);
+        double share =
+            clamp(vec_dot(vec_sub(point, from), side) / greater(vec_length2(side), 1e-12), 0, 1);
+        least = lesser(least, vec_distance(point, vec_add_scaled(from, side, share)));
+    }
+    return least;
+}
+
+// Of a grid of points, the one furthest from the outline; of several such, the most central.
+Vec shape_inner_point(const Shape *shape) {
+    enum { STEPS = 24 };
+
+    Box bounds = shape_bounds(shape);
+    Vec centre = box_centre(bounds), best = shape->kind == SHAPE_POINTS ? shape->points[0] : centre;
+    double most = -INFINITY;
+    for (int i = 0; shape->kind == SHAPE_POINTS && i < STEPS * STEPS; i++) {
+        int column = i % STEPS, row = i / STEPS;
+        Vec point = {bounds.low.x + (bounds.high.x - bounds.low.x) * column / STEPS,
+                     bounds.low.y + (bounds.high.y - bounds.low.y) * row / STEPS};
+        if (!shape_contains(shape, point))
+            continue;
+        double merit = distance_to_outline(shape, point) - 1e-3 * vec_distance(point, centre);
+        best = merit > most ? point : best;
+        most = greater(most, merit);
+    }
+    return best;
+}

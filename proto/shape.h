@@ -24,6 +24,9 @@ Box shape_bounds(const Shape *shape);
 // Points enclose an area by the even-odd rule.
 bool shape_contains(const Shape *shape, Vec point);
 
+// A point well inside, even where the outline is concave: a place for a label.
+Vec shape_inner_point(const Shape *shape);
+
 // How many sides the outline has; a circle counts as one. `closed` joins the last point to the
 // first.
 uint32_t shape_side_count(const Shape *shape, bool closed);

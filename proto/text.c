@@ -66,7 +66,7 @@ char *text_make_printable(char *to, size_t size, const char *from) {
 }
 
 void text_format_printable(char *to, size_t size, const char *format, va_list arguments) {
-    char raw[1024];
+    char raw[2048];
     vsnprintf(raw, size < sizeof raw ? size : sizeof raw, format, arguments);
     text_make_printable(to, size, raw);
 }
@@ -128,34 +128,6 @@ bool text_to_seconds(const char *text, double *seconds) {
         }
     }
     return false;
-}
-
-// Levenshtein's, over the first few dozen bytes and without regard to ASCII case.
-static size_t edit_distance(const char *a, const char *b) {
-    enum { LONGEST = 32 };
-
-    size_t row[LONGEST + 1], length = strnlen(b, LONGEST);
-    for (size_t j = 0; j <= length; j++)
-        row[j] = j;
-    for (size_t i = 0; i < LONGEST && a[i]; i++) {
-        size_t diagonal = row[0]++;
-        for (size_t j = 1; j <= length; j++) {
-            size_t changed = diagonal + ((a[i] | 0x20) != (b[j - 1] | 0x20));
-            size_t skipped = 1 + (row[j] < row[j - 1] ? row[j] : row[j - 1]);
-            diagonal = row[j];
-            row[j] = changed < skipped ? changed : skipped;
-        }
-    }
-    return row[length];
-}
-
-void suggestion_offer(Suggestion *suggestion, const char *word) {
-    // Among equals, a shared first letter wins.
-    size_t distance = 2 * edit_distance(suggestion->typed, word) + (*word != *suggestion->typed);
-    if (!suggestion->nearest || distance < suggestion->distance) {
-        suggestion->nearest = word;
-        suggestion->distance = distance;
-    }
 }
 
 bool secrets_equal(const char *secret, const char *guess) {

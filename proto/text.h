@@ -20,7 +20,7 @@ bool character_is_printable(uint32_t character);
 // Copies as much as fits, as valid UTF-8, with `?` for what is not printable. Returns `to`.
 char *text_make_printable(char *to, size_t size, const char *from);
 
-// The same for formatted text, of up to 1,024 bytes.
+// The same for formatted text, of up to 2,048 bytes.
 void text_format_printable(char *to, size_t size, const char *format, va_list arguments)
     __attribute__((format(printf, 3, 0)));
 
@@ -34,16 +34,6 @@ bool text_to_number(const char *text, double *number);
 
 // "100ms", "30s", "2m", "1h", or a bare number of seconds.
 bool text_to_seconds(const char *text, double *seconds);
-
-// Finds the known word nearest to a mistyped one: offer each in turn.
-typedef struct {
-    const char *typed, *nearest;
-    size_t distance;
-} Suggestion;
-
-enum { ONE_EDIT_AWAY = 2 }; // the distance of such a word, if it starts with the same letter
-
-void suggestion_offer(Suggestion *suggestion, const char *word);
 
 // Takes as long whichever byte differs.
 bool secrets_equal(const char *secret, const char *guess);

@@ -107,10 +107,12 @@ void rig_kill(Rig *rig) {
 Rig *rig_create(const char *text, ServiceConfig config, Fault *fault) {
     Rig *rig = memory_zeroed(1, sizeof *rig);
     config.host = (Host){.now = read_clock, .random = fill_random, .log = keep_log, .context = rig};
-    *rig = (Rig){.config = config,
-                 .scene = text ? make_scene(text, fault) : NULL,
-                 .now = 1000 * SECOND,
-                 .transport = {send_down, rig, true, WINDOW_BYTES}};
+    *rig = (Rig){
+        .config = config,
+        .scene = text ? make_scene(text, fault) : NULL,
+        .now = 1000 * SECOND,
+        .transport = {
+            .send = send_down, .context = rig, .is_local = true, .window_bytes = WINDOW_BYTES}};
     rig->admin = rig_connect(rig);
     if ((rig->scene || !text) && rig_start(rig, fault))
         return rig;

@@ -6,6 +6,7 @@
 #include <uv.h>
 
 #include "proto/command.h"
+#include "proto/process.h"
 #include "proto/text.h"
 
 enum { HELLO_TIMEOUT_MS = 1600, REPLY_TIMEOUT_MS = 30000, JOIN_POLLS = 300 };
@@ -17,31 +18,21 @@ static void on_interrupt(int number) {
 }
 
 void cli_catch_interrupts(void) {
-    const struct sigaction action = {.sa_handler = on_interrupt};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-    sigaction(SIGHUP, &action, NULL);
+    static const int caught[] = {SIGINT, SIGTERM, SIGHUP};
+    for (size_t i = 0; i < COUNT_OF(caught); i++)
+        if (!signal_is_ignored(caught[i]))
+            sigaction(caught[i], &(struct sigaction){.sa_handler = on_interrupt}, NULL);
     signal(SIGPIPE, SIG_IGN);
 }
 
 int cli_complain(int status, const char *format, ...) {
-    char line[1024];
+    char line[2 * FAULT_MESSAGE_BYTES];
     va_list arguments;
     va_start(arguments, format);
     text_format_printable(line, sizeof line, format, arguments);
     va_end(arguments);
     fprintf(stderr, "jostle: %s\n", line);
     return status;
-}
-
-int cli_complain_of_no_daemon(const Cli *cli) {
-    char text[ADDRESS_TEXT_BYTES];
-    bool is_default = strcmp(address_format(&cli->address, "tcp://", text), DEFAULT_SERVER) == 0;
-    address_format(&cli->address, "", text);
-    return cli_complain(
-        EXIT_REFUSED,
-        "no daemon answers at %s. Start one with `jostled%s%s`, or name another with --server.",
-        text, is_default ? "" : " --listen ", is_default ? "" : text);
 }
 
 Micros cli_now(void) {
@@ -64,8 +55,12 @@ bool cli_flush(Cli *cli) {
 Jostle *cli_connect(const Cli *cli) {
     char text[ADDRESS_TEXT_BYTES];
     Jostle *client = NULL;
-    if (jostle_connect(address_format(&cli->address, "", text), &client) < 0 ||
-        jostle_call(client, "{\"op\":\"hello\"}", HELLO_TIMEOUT_MS, NULL) < 0) {
+    int result = jostle_connect(address_format(&cli->address, "", text), &client);
+    if (result < 0) {
+        cli_complain(EXIT_REFUSED, "%s; see ulimit -n", jostle_strerror(result));
+        return NULL;
+    }
+    if (jostle_call(client, "{\"op\":\"hello\"}", HELLO_TIMEOUT_MS, NULL) < 0) {
         cli_complain_of_no_daemon(cli);
         jostle_close(client);
         return NULL;
@@ -154,8 +149,16 @@ static json_t *number_list(const char *text) {
     return NULL;
 }
 
-json_t *cli_value(const char *text) {
-    json_t *value = json_loads(text, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, NULL);
+json_t *cli_value(const char *text, Fault *fault) {
+    json_error_t error;
+    json_t *value = json_loads(text, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &error);
+    enum json_error_code code = value ? json_error_unknown : json_error_code(&error);
+    if (code == json_error_numeric_overflow || code == json_error_null_character ||
+        code == json_error_null_byte_in_key || code == json_error_duplicate_key) {
+        fault_set(fault, FAULT_BAD_REQUEST, "%.64s cannot be sent as it stands: %s", text,
+                  error.text);
+        return NULL;
+    }
     double number = 0;
     if (!value && text_to_number(text, &number))
         value = json_real(number);

@@ -27,12 +27,15 @@ typedef struct {
 
 extern const Tool view_tool, watch_tool, load_tool;
 
-// Set by SIGINT, SIGTERM and SIGHUP once this has been called.
+// Set to SIGINT, SIGTERM or SIGHUP once this has been called. The program then tidies up, and dies
+// of that signal.
 extern volatile sig_atomic_t cli_interrupted;
 void cli_catch_interrupts(void);
 
 // Prints "jostle: ..." and returns `status`.
 int cli_complain(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+// no_daemon.c: finds out why nothing answered, and says so. Returns an exit status.
 int cli_complain_of_no_daemon(const Cli *cli);
 
 Micros cli_now(void);
@@ -51,4 +54,5 @@ json_t *cli_call(const Cli *cli, Jostle *client, json_t *command);
 int cli_join(const Cli *cli, json_t *fields, Jostle **client);
 
 // Reads a value as typed on a command line: 3,4 and 40 and true and {"a": 1} and plain words.
-json_t *cli_value(const char *text);
+// NULL for JSON that could not be sent as it stands, such as a whole number past 64 bits.
+json_t *cli_value(const char *text, Fault *fault);

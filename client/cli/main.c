@@ -1,7 +1,10 @@
 // jostle: finds the command, and reads the options that all commands share.
 #include <errno.h>
+#include <locale.h>
 
 #include "client/cli/ops.h"
+#include "proto/process.h"
+#include "proto/suggestion.h"
 #include "proto/text.h"
 
 static const Tool *const tools[] = {&view_tool, &watch_tool, &load_tool};
@@ -83,9 +86,8 @@ static int refuse_command(const char *name) {
     for (Op op = 0; op < OP_COUNT; op++)
         if (is_command(op))
             suggestion_offer(&suggestion, op_table[op].name);
-    return cli_complain(
-        EXIT_USAGE, "there is no command \"%s\"; did you mean \"%s\"? `jostle --help` lists them.",
-        name, suggestion.nearest);
+    return cli_complain(EXIT_USAGE, "there is no command \"%s\"; %s", name,
+                        suggestion_advice(&suggestion));
 }
 
 static const char *setting(const Cli *cli, const char *option, const char *variable) {
@@ -151,11 +153,15 @@ static int run(Cli *cli, int count, char **values) {
 
 int main(int argc, char **argv) {
     Cli cli = {0};
+    fill_standard_streams();
+    setlocale(LC_CTYPE, "C.UTF-8"); // for the widths of characters
     int status = run(&cli, argc - 1, argv + 1);
     // A reader that has had enough, such as head, is no failure.
     if (!cli_flush(&cli) && cli.output_error != EPIPE)
         status =
             cli_complain(EXIT_REFUSED, "cannot write the output: %s", strerror(cli.output_error));
     arguments_free(&cli.arguments);
+    if (cli_interrupted)
+        die_of_signal(cli_interrupted);
     return status;
 }

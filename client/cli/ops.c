@@ -12,7 +12,7 @@ static bool is_one_of(const char *key, const char *keys) {
 
 // The rest are typed as bare words, in order.
 static bool is_named_only(const Field *field) {
-    return is_one_of(field->key, " for after delay every wall zone link ");
+    return is_one_of(field->key, " for after delay every wall zone link clear histogram ");
 }
 
 static const char *help_for(const Field *field) {
@@ -22,6 +22,9 @@ static const char *help_for(const Field *field) {
         return field->key[0] == 'd' ? "how long until it first fires" : "how often it fires";
     if (strcmp(field->key, "after") == 0)
         return "give only the page after this id";
+    if (field->type == &type_bool)
+        return field->key[0] == 'c' ? "empty the room's state too"
+                                    : "count the ticks of each duration";
     return is_named_only(field) ? "act on geometry: its name, or its id" : NULL;
 }
 
@@ -30,7 +33,8 @@ void op_options(Op op, Option options[MAX_OP_OPTIONS]) {
     bool optional;
     for (const Field *field; (field = op_next_field(&cursor, &optional));)
         if (strcmp(field->key, "room") != 0)
-            *options++ = (Option){field->key, "VALUE", help_for(field)};
+            *options++ =
+                (Option){field->key, field->type == &type_bool ? NULL : "VALUE", help_for(field)};
     bool holds = op == OP_PUSH || op == OP_PULL || op == OP_BLOW;
     *options++ = (Option){"as", "NAME",
                           holds ? "a name, under which a later call replaces this force" : NULL};
@@ -53,30 +57,34 @@ void op_print_usage(Op op) {
     printf("%s [OPTIONS]\n", op_table[op].flags & OP_OPEN_KEYS ? " KEY=VALUE..." : "");
 }
 
-static json_t *typed_value(const char *key, const char *text) {
+static bool set_typed(json_t *command, const char *key, const char *text, Fault *fault) {
     double seconds = 0;
-    if (is_one_of(key, " for delay every ") && text_to_seconds(text, &seconds))
-        return json_real(seconds);
     bool is_text = is_one_of(key, " room scene key label kind name layer color as ") &&
                    strcmp(text, "null") != 0;
-    return is_text ? json_string(text) : cli_value(text);
+    json_t *value = is_one_of(key, " for delay every ") && text_to_seconds(text, &seconds)
+                        ? json_real(seconds)
+                    : is_text ? json_string(text)
+                              : cli_value(text, fault);
+    return json_object_set_new(command, key, value) == 0;
 }
 
-// Returns the words that are not KEY=VALUE.
-static uint32_t take_keys(Cli *cli, Op op, json_t *command) {
+// Leaves the words that are not KEY=VALUE.
+static bool take_keys(Cli *cli, Op op, json_t *command, Fault *fault) {
     uint32_t count = 0;
     list_each (word, &cli->arguments.words) {
         size_t length = strspn(*word, "abcdefghijklmnopqrstuvwxyz_");
         Name key;
         text_copy(key, (*word)[length] == '=' && length <= MAX_NAME_BYTES ? length + 1 : 1, *word);
-        if (*key && strcmp(key, "op") != 0 &&
-            (op_table[op].flags & OP_OPEN_KEYS ||
-             (is_named_only(&(Field){.key = key}) && strstr(op_table[op].fields, key))))
-            json_object_set_new(command, key, typed_value(key, *word + length + 1));
-        else
+        bool is_key = *key && strcmp(key, "op") != 0 &&
+                      (op_table[op].flags & OP_OPEN_KEYS ||
+                       (is_named_only(&(Field){.key = key}) && strstr(op_table[op].fields, key)));
+        if (!is_key)
             cli->arguments.words.items[count++] = *word;
+        else if (!set_typed(command, key, *word + length + 1, fault))
+            return false;
     }
-    return count;
+    cli->arguments.words.count = count;
+    return true;
 }
 
 static bool is_open(const Field *field, json_t *command) {
@@ -84,7 +92,9 @@ static bool is_open(const Field *field, json_t *command) {
 }
 
 static bool take_words(Cli *cli, Op op, json_t *command, Fault *fault) {
-    uint32_t count = take_keys(cli, op, command), needed = 0, next = 0;
+    if (!take_keys(cli, op, command, fault))
+        return false;
+    uint32_t count = cli->arguments.words.count, needed = 0, next = 0;
     const char *cursor = op_table[op].fields;
     bool optional;
     for (const Field *field; (field = op_next_field(&cursor, &optional));)
@@ -94,8 +104,8 @@ static bool take_words(Cli *cli, Op op, json_t *command, Fault *fault) {
         if (!is_open(field, command) || (optional && count - next <= needed))
             continue;
         needed -= !optional;
-        json_object_set_new(command, field->key,
-                            typed_value(field->key, cli->arguments.words.items[next++]));
+        if (!set_typed(command, field->key, cli->arguments.words.items[next++], fault))
+            return false;
     }
     return next == count || fail(fault, FAULT_BAD_REQUEST, "%s does not take \"%.64s\"",
                                  op_table[op].name, cli->arguments.words.items[next]);
@@ -105,12 +115,13 @@ static bool take_words(Cli *cli, Op op, json_t *command, Fault *fault) {
 static bool build(Cli *cli, Op op, json_t *command, Fault *fault) {
     Option options[MAX_OP_OPTIONS];
     op_options(op, options);
-    for (const Option *option = options; option->name; option++)
-        if (argument(&cli->arguments, option->name))
-            json_object_set_new(command, option->name,
-                                typed_value(option->name, argument(&cli->arguments, option->name)));
+    for (const Option *option = options; option->name; option++) {
+        const char *given = argument(&cli->arguments, option->name);
+        if (given && !set_typed(command, option->name, option->value ? given : "true", fault))
+            return false;
+    }
     if (cli->room)
-        json_object_set_new(command, "room", typed_value("room", cli->room));
+        json_set_text(command, "room", cli->room);
     Command parsed = {0};
     bool valid = take_words(cli, op, command, fault) && command_parse(command, &parsed, fault);
     command_free(&parsed);

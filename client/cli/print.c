@@ -1,4 +1,6 @@
 // Replies, for people.
+#include <wchar.h>
+
 #include "client/cli/ops.h"
 #include "proto/text.h"
 
@@ -9,7 +11,7 @@ static void describe(Buffer *out, json_t *value) {
     size_t index;
     json_t *member;
     if (json_is_string(value)) {
-        char text[512];
+        char text[2 * FAULT_MESSAGE_BYTES];
         buffer_add_text(out, text_make_printable(text, sizeof text, json_string_value(value)));
     } else if (json_is_real(value)) {
         double number = json_real_value(value);
@@ -35,17 +37,17 @@ static void describe(Buffer *out, json_t *value) {
     }
 }
 
-static size_t characters_in(const char *text) {
-    size_t count = 0;
-    for (; *text; count++)
-        utf8_take(&text);
-    return count;
+static size_t width_of(const char *text) {
+    size_t width = 0;
+    while (*text)
+        width += (size_t)abs(wcwidth((wchar_t)utf8_take(&text)));
+    return width;
 }
 
 static size_t cell(Buffer *text, json_t *row, const char *key) {
     text->count = 0;
     describe(text, json_object_get(row, key));
-    return characters_in(buffer_text(text));
+    return width_of(buffer_text(text));
 }
 
 // Columns that no row has are left out. `keys` ends with NULL.
@@ -57,7 +59,7 @@ static void print_table(json_t *rows, const char *const *keys) {
         for (int i = 0; keys[i]; i++)
             if (cell(&text, row, keys[i]))
                 widths[i] = (size_t)greater(greater((double)widths[i], (double)strlen(keys[i])),
-                                            lesser((double)characters_in(text.items), 40));
+                                            lesser((double)width_of(text.items), 40));
     for (index = 0; json_array_size(rows) && index <= json_array_size(rows); index++) {
         line.count = 0;
         for (int i = 0; keys[i]; i++) {
@@ -173,6 +175,9 @@ void print_reply(Op op, json_t *reply) {
     else if (op == OP_SPAWN)
         printf("spawned id %.0f at tick %.0f\n", json_number_at(reply, "id"),
                json_number_at(reply, "tick"));
+    else if (json_object_get(reply, "interrupted"))
+        printf("step: only %.0f ticks ran, as the room was %.16s\n", json_number_at(reply, "ticks"),
+               text_make_printable((Name){0}, sizeof(Name), json_text_at(reply, "interrupted")));
     else if (op_table[op].flags & OP_CHANGES)
         printf("%s: done at tick %.0f\n", op_table[op].name, json_number_at(reply, "tick"));
 }

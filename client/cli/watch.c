@@ -6,7 +6,10 @@
 #include "proto/limits.h"
 #include "proto/text.h"
 
-enum { MOVERS_SHOWN = 8, GIVE_UP_POLLS = 50 };
+// Long enough to have dialled again, a few times.
+#define GIVE_UP_AFTER (10 * SECOND)
+
+enum { MOVERS_SHOWN = 8 };
 
 static void write_pair(Buffer *out, const char *before, double x, double y) {
     buffer_add_text(out, before);
@@ -100,7 +103,8 @@ static int follow(Cli *cli, Jostle *client, double count) {
     bool csv = argument(&cli->arguments, "csv");
     Buffer out = {0};
     buffer_add_text(&out, csv ? "tick,time,id,name,x,y,vx,vy,radius\n" : "");
-    int status = EXIT_SUCCESS, cut_off_polls = 0;
+    int status = EXIT_SUCCESS;
+    Micros in_touch = cli_now();
     // Waiting for the seat may have brought the first snapshot with it.
     for (bool is_new = jostle_latest(client);
          count >= 1 && !cli_interrupted && status == EXIT_SUCCESS;) {
@@ -113,11 +117,12 @@ static int follow(Cli *cli, Jostle *client, double count) {
                 break;
             out.count = 0;
             count--;
+            in_touch = cli_now(); // a slow reader may have held us up
         }
         is_new = count >= 1 && jostle_poll(client, 100) > 0;
         const JostleStatus *now = jostle_status(client);
-        cut_off_polls = now->state == JOSTLE_RECONNECTING ? cut_off_polls + 1 : 0;
-        if (now->state == JOSTLE_ENDED || cut_off_polls > GIVE_UP_POLLS)
+        in_touch = now->state == JOSTLE_RECONNECTING ? in_touch : cli_now();
+        if (now->state == JOSTLE_ENDED || cli_now() - in_touch > GIVE_UP_AFTER)
             status =
                 cli_complain(EXIT_REFUSED, "%s",
                              now->state == JOSTLE_ENDED ? now->message : "the daemon has gone");
@@ -141,12 +146,15 @@ static int run(Cli *cli) {
         return cli_complain(EXIT_USAGE, "%s", fault.message);
     if (cli->json && argument(&cli->arguments, "csv"))
         return cli_complain(EXIT_USAGE, "choose one of --json and --csv");
+    const char *view = argument(&cli->arguments, "view");
+    json_t *box = view ? cli_value(view, &fault) : NULL;
+    if (view && !box)
+        return cli_complain(EXIT_USAGE, "--view: %s", fault.message);
     json_t *fields = json_pack("{ssss}", "role", "spectator", "name", "watch");
     if (rate > 0)
         json_set_number(fields, "rate", rate);
-    if (argument(&cli->arguments, "view"))
-        json_object_set_new(fields, "view",
-                            json_pack("{so}", "box", cli_value(argument(&cli->arguments, "view"))));
+    if (box)
+        json_object_set_new(fields, "view", json_pack("{so}", "box", box));
     if (argument(&cli->arguments, "contacts"))
         json_object_set_new(fields, "events", all_event_names());
     cli_catch_interrupts();

@@ -2,8 +2,9 @@
 add_library(jostle_session STATIC delay_line.c looks.c playback.c replica.c session.c)
 target_link_libraries(jostle_session PUBLIC jostle_proto)
 
-add_library(jostle_api OBJECT jostle.c pipe.c world.c)
-target_link_libraries(jostle_api PUBLIC jostle_session PkgConfig::nanomsg)
+add_library(jostle_api OBJECT jostle.c lookup.c pipe.c world.c)
+find_package(Threads REQUIRED)
+target_link_libraries(jostle_api PUBLIC jostle_session PkgConfig::nanomsg Threads::Threads)
 
 add_library(libjostle SHARED)
 add_library(jostle::jostle ALIAS libjostle)

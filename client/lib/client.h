@@ -23,6 +23,7 @@ struct Jostle {
     Pipe pipe;
     DelayLine outbound, inbound;
     Buffer received;
+    Micros silent_since;    // since when a connected link has owed us an answer, and sent nothing
     int snapshots, replies; // so far in this poll
     uint32_t view_request;
 

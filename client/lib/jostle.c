@@ -6,6 +6,7 @@
 
 #define NO_DAEMON_AFTER (1200 * MILLISECOND)
 #define CHECK_CONNECTION_EVERY (50 * MILLISECOND)
+#define REDIAL_AFTER (2 * SECOND)
 #define LEAVE_WAIT (300 * MILLISECOND)
 
 enum { MAX_UNREAD = 65536 };
@@ -17,9 +18,13 @@ Micros client_now(void) {
 }
 
 const char *jostle_strerror(int code) {
-    static const char *const messages[] = {
-        "no error",         "invalid argument",   "no daemon is listening there",
-        "no reply in time", "the daemon refused", "too many forces held or commands unanswered"};
+    static const char *const messages[] = {"no error",
+                                           "invalid argument",
+                                           "no daemon is listening there",
+                                           "no reply in time",
+                                           "the daemon refused",
+                                           "too many forces held or commands unanswered",
+                                           "no socket is left for another connection"};
     return code <= 0 && code > -(int)COUNT_OF(messages) ? messages[-code] : "unknown error";
 }
 
@@ -91,9 +96,10 @@ int jostle_connect(const char *text, Jostle **out) {
     if (!address_parse(text                    ? text
                        : fallback && *fallback ? fallback
                                                : DEFAULT_SERVER,
-                       false, &address, &(Fault){0}) ||
-        !pipe_open(&pipe, &address))
+                       false, &address, &(Fault){0}))
         return JOSTLE_EINVAL;
+    if (!pipe_open(&pipe, &address))
+        return JOSTLE_ENOSOCKET;
     Jostle *client = *out = memory_zeroed(1, sizeof *client);
     Random random = {(uint64_t)client_now() ^ (uint64_t)getpid() << 40};
     session_init(&client->session, &hooks, random_next(&random) >> 24);
@@ -146,7 +152,7 @@ int jostle_use(Jostle *client, const char *field, const char *value) {
 }
 
 int jostle_join(Jostle *client, const char *name, const char *fields) {
-    json_t *command = json_loads(fields ? fields : "{}", 0, NULL);
+    json_t *command = json_loads(fields ? fields : "{}", JSON_REJECT_DUPLICATES, NULL);
     if ((name && json_object_set_new(command, "name", json_string(name)) != 0) ||
         !is_sendable(command)) {
         json_decref(command);
@@ -176,6 +182,7 @@ static bool receive_one(Jostle *client, Micros now) {
     uint32_t request = 0;
     if (!pipe_receive(&client->pipe, &request, &client->received))
         return false;
+    client->silent_since = now;
     if (delay_line_is_on(&client->inbound))
         delay_line_add(&client->inbound, request, client->received.items, client->received.count,
                        now);
@@ -185,11 +192,25 @@ static bool receive_one(Jostle *client, Micros now) {
     return true;
 }
 
+// TCP takes many minutes to give up on a link that has gone silent. A client with no seat waits for
+// that, all the same. Only a seat carries refs over to a new connection, so a slow
+// command would run twice.
+static void redial_if_cut_off(Jostle *client, Micros now) {
+    if (!session_is_resuming(&client->session) || !pipe_is_connected(&client->pipe)) {
+        client->silent_since = now;
+    } else if (now - client->silent_since > REDIAL_AFTER + 2 * client->session.round_trip +
+                                                client->outbound.lag + client->outbound.jitter) {
+        pipe_redial(&client->pipe, now);
+        client->silent_since = now;
+    }
+}
+
 // Returns when there will next be something to send.
 static Micros send_due(Jostle *client, Micros now) {
+    redial_if_cut_off(client, now);
     if (pipe_has_reconnected(&client->pipe))
         session_reconnected(&client->session);
-    Micros due = session_work(&client->session, now);
+    Micros due = sooner(pipe_work(&client->pipe, now), session_work(&client->session, now));
     for (Delayed message; delay_line_take(&client->outbound, now, &message);
          list_free(&message.body))
         pipe_send(&client->pipe, message.request, message.body.items, message.body.count);

@@ -9,6 +9,12 @@
 #include "proto/limits.h"
 #include "proto/wire.h"
 
+// How long an address has to answer, before the next is tried. It doubles with each round.
+#define FIRST_PATIENCE (500 * MILLISECOND)
+#define MAX_PATIENCE (8 * SECOND)
+#define LOOK_UP_EVERY SECOND
+#define CHECK_EVERY (5 * MILLISECOND)
+
 // An SP_HDR control message holds the header's length, and then the header.
 typedef union {
     struct nn_cmsghdr head;
@@ -25,21 +31,76 @@ static int get_descriptor(const Pipe *pipe, int option) {
     return descriptor;
 }
 
-bool pipe_open(Pipe *pipe, const Address *address) {
-    *pipe = (Pipe){.socket = nn_socket(AF_SP_RAW, NN_REQ)};
+static uint64_t failures_so_far(const Pipe *pipe) {
+    return nn_get_statistic(pipe->socket, NN_STAT_CONNECT_ERRORS);
+}
+
+static void dial(Pipe *pipe, Address address, Micros now) {
+    char url[ADDRESS_TEXT_BYTES];
+    if (pipe->endpoint > 0)
+        nn_shutdown(pipe->socket, pipe->endpoint);
+    pipe->dialled = address;
+    pipe->dialled_at = now;
+    pipe->failures = failures_so_far(pipe);
+    set_option(pipe, NN_SOL_SOCKET, NN_IPV4ONLY, !strchr(address.host, ':'));
+    pipe->endpoint = nn_connect(pipe->socket, address_format(&address, "tcp://", url));
+}
+
+bool pipe_open(Pipe *pipe, const Address *host) {
+    *pipe = (Pipe){.socket = nn_socket(AF_SP_RAW, NN_REQ),
+                   .host = *host,
+                   .is_named = !strchr(host->host, ':') &&
+                               inet_pton(AF_INET, host->host, &(struct in_addr){0}) != 1,
+                   .patience = FIRST_PATIENCE / 2};
+    if (pipe->socket < 0)
+        return false;
     set_option(pipe, NN_TCP, NN_TCP_NODELAY, 1);
     set_option(pipe, NN_SOL_SOCKET, NN_RCVBUF, 2 * MAX_MESSAGE_BYTES);
     set_option(pipe, NN_SOL_SOCKET, NN_RCVMAXSIZE, 2 * MAX_MESSAGE_BYTES);
-    set_option(pipe, NN_SOL_SOCKET, NN_IPV4ONLY, !strchr(address->host, ':'));
-    char url[ADDRESS_TEXT_BYTES];
-    if (nn_connect(pipe->socket, address_format(address, "tcp://", url)) >= 0)
-        return true;
-    pipe_close(pipe);
-    return false;
+    if (pipe->is_named)
+        pipe->lookup = lookup_start(host);
+    else
+        dial(pipe, *host, 0);
+    return true;
+}
+
+static void take_lookup(Pipe *pipe, Micros now) {
+    if (!pipe->lookup || !lookup_finish(pipe->lookup, &pipe->addresses))
+        return;
+    lookup_release(pipe->lookup);
+    pipe->lookup = NULL;
+    pipe->next_address = 0;
+    pipe->looked_up_at = now;
+    pipe->patience = sooner(2 * pipe->patience, MAX_PATIENCE);
+}
+
+Micros pipe_work(Pipe *pipe, Micros now) {
+    take_lookup(pipe, now);
+    if (!pipe->is_named || pipe_is_connected(pipe))
+        return FOREVER;
+    // nanomsg goes on trying the address that it has, so another is worth a try only if that one
+    // has refused, or has had its time.
+    if (pipe->endpoint > 0 && failures_so_far(pipe) == pipe->failures &&
+        now - pipe->dialled_at < pipe->patience)
+        return now + CHECK_EVERY;
+    if (pipe->next_address < pipe->addresses.count) {
+        Address next = pipe->addresses.items[pipe->next_address++];
+        if (strcmp(next.host, pipe->dialled.host) != 0)
+            dial(pipe, next, now);
+    } else if (!pipe->lookup && now - pipe->looked_up_at >= LOOK_UP_EVERY) {
+        pipe->lookup = lookup_start(&pipe->host);
+    }
+    return now + CHECK_EVERY;
+}
+
+void pipe_redial(Pipe *pipe, Micros now) {
+    dial(pipe, pipe->dialled, now);
 }
 
 void pipe_close(Pipe *pipe) {
     nn_close(pipe->socket);
+    lookup_release(pipe->lookup);
+    list_free(&pipe->addresses);
 }
 
 void pipe_send(const Pipe *pipe, uint32_t request, const void *body, size_t length) {

@@ -1,17 +1,38 @@
-// One raw REQ socket, which reconnects by itself. No other file on this side knows nanomsg.
+// One raw REQ socket, and keeping it connected. No other file on this side knows nanomsg.
+//
+// nanomsg is given numeric addresses alone. By itself it refuses a name with `_` in it, and tries
+// only one address of a name that has several.
 #pragma once
 
-#include "proto/address.h"
+#include "client/lib/lookup.h"
 #include "proto/buffer.h"
 #include "proto/clock.h"
 
 typedef struct {
     int socket;
+    int endpoint;         // nanomsg's id for the address being tried, or 0
     uint64_t connections; // made so far, as last seen
+
+    Address host;
+    bool is_named;  // and not a numeric address
+    Lookup *lookup; // under way, or NULL
+    Addresses addresses;
+    uint32_t next_address;
+    Address dialled;
+    uint64_t failures; // to connect, when that address was dialled
+    Micros dialled_at, looked_up_at, patience;
 } Pipe;
 
-bool pipe_open(Pipe *pipe, const Address *address);
+// Returns false if no socket can be had.
+bool pipe_open(Pipe *pipe, const Address *host);
 void pipe_close(Pipe *pipe);
+
+// While there is no connection, moves on through the host's addresses. Returns when to call it
+// next.
+Micros pipe_work(Pipe *pipe, Micros now);
+
+// Hangs up and connects again, for a link that has gone silent.
+void pipe_redial(Pipe *pipe, Micros now);
 
 // The message is dropped if there is no connection.
 void pipe_send(const Pipe *pipe, uint32_t request, const void *body, size_t length);

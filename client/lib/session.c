@@ -12,6 +12,10 @@
 
 enum { ACK_AFTER_BYTES = 48 * 1024, MAX_UNANSWERED = 256 };
 
+// The daemon must still remember a change when its repeat comes. If messages are lost, this many
+// earlier ones may run after it, and then as many later ones.
+enum { CHANGES_IN_FLIGHT = REMEMBERED_CHANGES / 2 };
+
 // Even a room at rest sends two snapshots a second.
 #define GIVE_UP_AFTER (1500 * MILLISECOND)
 
@@ -28,22 +32,43 @@ void session_free(Session *session) {
     replica_free(&session->replica);
 }
 
+// Sends, in order, the requests that are new or overdue and may go. Returns when the next is due.
+static Micros send_requests(Session *session, Micros now) {
+    Micros due = FOREVER;
+    uint64_t oldest_change = 0;
+    bool must_wait = session_is_resuming(session); // only the seat makes a repeat known as one
+    list_each (request, &session->unanswered) {
+        oldest_change = oldest_change ? oldest_change : request->change;
+        must_wait |= request->change >= oldest_change + CHANGES_IN_FLIGHT;
+        if (must_wait && request->op != OP_JOIN)
+            continue;
+        if (!request->sent || now - request->sent >= RESEND_AFTER) {
+            session->hooks->send(session, request->id, request->body.items, request->body.count);
+            request->is_repeat = request->sent != 0;
+            request->sent = now;
+        }
+        due = sooner(due, request->sent + RESEND_AFTER);
+    }
+    return due;
+}
+
 uint32_t session_request(Session *session, json_t *command, Micros now) {
-    if (session->unanswered.count == MAX_UNANSWERED)
+    Op op = op_named(json_text_at(command, "op"));
+    if (session->unanswered.count >= MAX_UNANSWERED && op != OP_JOIN)
         return 0;
     session->last_request = session->last_request % INT32_MAX + 1;
-    Unanswered request = {.id = session->last_request, .sent = now};
+    bool changes = op != OP_COUNT && op_table[op].flags & OP_CHANGES;
+    Unanswered request = {
+        .id = session->last_request, .op = op, .change = changes ? ++session->last_change : 0};
     json_t *whole = json_copy(command);
     json_object_update_missing(whole, session->common);
-    Op op = op_named(json_text_at(whole, "op"));
-    bool changes = op != OP_COUNT && op_table[op].flags & OP_CHANGES;
     if ((changes || session->lacks_request_ids) && !json_object_get(whole, "ref"))
         json_object_set_new(whole, "ref",
                             json_sprintf("%" PRIx64 "-%u", session->nonce, request.id));
     json_write(&request.body, whole);
     json_decref(whole);
     list_push(&session->unanswered, request);
-    session->hooks->send(session, request.id, request.body.items, request.body.count);
+    send_requests(session, now);
     return request.id;
 }
 
@@ -165,6 +190,9 @@ static void take_json(Session *session, uint32_t id, json_t *message, Micros now
     Micros trip = now - request->sent;
     if (!request->is_repeat)
         session->round_trip += session->round_trip ? (trip - session->round_trip) / 4 : trip;
+    // A seat that has to be taken afresh is taken under the new name.
+    if (request->op == OP_RENAME && json_object_get(message, "name"))
+        json_object_set(session->join, "name", json_object_get(message, "name"));
     session_forget_request(session, id);
     if (id == session->join_request)
         take_join_reply(session, message, now);
@@ -264,13 +292,5 @@ void session_reconnected(Session *session) {
 
 Micros session_work(Session *session, Micros now) {
     Micros due = keep_seat(session, now);
-    list_each (request, &session->unanswered) {
-        if (!request->sent || now - request->sent >= RESEND_AFTER) {
-            session->hooks->send(session, request->id, request->body.items, request->body.count);
-            request->is_repeat = request->sent != 0;
-            request->sent = now;
-        }
-        due = sooner(due, request->sent + RESEND_AFTER);
-    }
-    return due;
+    return sooner(due, send_requests(session, now));
 }

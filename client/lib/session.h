@@ -20,8 +20,10 @@ typedef enum { SESSION_IDLE, SESSION_JOINING, SESSION_JOINED, SESSION_ENDED } Se
 
 typedef struct {
     uint32_t id;
+    Op op;
+    uint64_t change; // its number among the commands that change something, from 1; else 0
     Buffer body;
-    Micros sent;
+    Micros sent; // 0 while it has yet to be sent on this connection
     bool is_repeat;
 } Unanswered;
 
@@ -41,6 +43,7 @@ struct Session {
     char ending[FAULT_MESSAGE_BYTES];
 
     uint32_t last_request;
+    uint64_t last_change;
     LIST(Unanswered) unanswered;
     Micros round_trip;
 
@@ -63,6 +66,11 @@ void session_forget_request(Session *session, uint32_t id);
 
 // Takes the reference to `fields`.
 void session_join(Session *session, json_t *fields);
+
+// Whether it has a seat, and is asking for it back.
+static inline bool session_is_resuming(const Session *session) {
+    return session->state == SESSION_JOINING && *session->resume;
+}
 
 // Returns the request's id, or 0 if there was no seat.
 uint32_t session_leave(Session *session, Micros now);

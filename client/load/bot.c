@@ -265,8 +265,7 @@ static Micros connect_when_due(Bot *bot, Micros now) {
         return FOREVER;
     if (now < bot->next_change || run->connecting == MAX_CONNECTING)
         return bot->next_change;
-    bot->link =
-        link_open(&run->loop, &run->cli->address, (struct sockaddr *)&run->address, &hooks, bot);
+    bot->link = link_open(&run->loop, &run->cli->address, run->address->ai_addr, &hooks, bot);
     run->links += bot->link != NULL;
     set_connecting(bot, true);
     if (!bot->link)

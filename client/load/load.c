@@ -47,9 +47,14 @@ void run_fail(Run *run, const char *format, ...) {
     va_end(arguments);
 }
 
+// A short run is sampled faster, so that its plots have something to show.
+static Micros sample_period(const Run *run) {
+    return from_seconds(clamp(run->duration / 10, 0.05, 1));
+}
+
 void run_start(Run *run, Micros now) {
     run->started = run->counted = now;
-    run->next_sample = now + SECOND;
+    run->next_sample = now + sample_period(run);
     run->cpu_used = -cpu_seconds();
     list_resize(&run->bots, (uint32_t)run->clients);
     for (uint32_t i = 0; i < run->bots.count; i++)
@@ -87,7 +92,7 @@ static void on_millisecond(uv_timer_t *timer) {
         return;
     }
     if (run->phase == PHASE_RUNNING && now >= run->next_sample) {
-        run->next_sample = later(run->next_sample + SECOND, now);
+        run->next_sample = later(run->next_sample + sample_period(run), now);
         monitor_ask_stats(&run->monitor, now);
     }
     for (uint32_t i = 0; i < run->due.count && !(*run->failure && run->phase == PHASE_RUNNING); i++)
@@ -95,30 +100,25 @@ static void on_millisecond(uv_timer_t *timer) {
             run->due.items[i] = bot_work(&run->bots.items[i], cli_now());
 }
 
-static bool resolve(Run *run) {
-    char port[8];
-    uv_getaddrinfo_t lookup;
-    snprintf(port, sizeof port, "%u", run->cli->address.port);
-    if (uv_getaddrinfo(&run->loop, &lookup, NULL, run->cli->address.host, port,
-                       &(struct addrinfo){.ai_socktype = SOCK_STREAM}) != 0)
-        return false;
-    memcpy(&run->address, lookup.addrinfo->ai_addr, lookup.addrinfo->ai_addrlen);
-    uv_freeaddrinfo(lookup.addrinfo);
-    return true;
-}
-
 static void run_loop(Run *run) {
+    Fault fault;
     uv_timer_t timer = {.data = run};
     raise_descriptor_limit();
     cli_catch_interrupts();
-    uv_loop_init(&run->loop);
-    if (resolve(run)) {
+    int error = uv_loop_init(&run->loop);
+    if (error) {
+        run_fail(run, "%s", uv_strerror(error));
+        return;
+    }
+    run->address = run->addresses = address_resolve(&run->cli->address, &fault);
+    if (run->addresses) {
         monitor_open(run);
         uv_timer_init(&run->loop, &timer);
         uv_timer_start(&timer, on_millisecond, 1, 1);
         uv_run(&run->loop, UV_RUN_DEFAULT);
+        freeaddrinfo(run->addresses);
     } else {
-        run_fail(run, "the host's name is not known");
+        run_fail(run, "%s", fault.message);
     }
     uv_loop_close(&run->loop);
     if (isatty(STDERR_FILENO) && run->samples.count && !argument(&run->cli->arguments, "quiet"))

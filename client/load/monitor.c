@@ -23,8 +23,12 @@ static uint32_t ask(Monitor *monitor, json_t *command, Micros now) {
 }
 
 void monitor_ask_stats(Monitor *monitor, Micros now) {
-    if (!monitor->stats_request)
-        monitor->stats_request = ask(monitor, json_pack("{ss}", "op", "stats"), now);
+    if (monitor->stats_request)
+        return;
+    json_t *command = json_pack("{ss}", "op", "stats");
+    if (monitor->has_histogram)
+        json_object_set_new(command, "histogram", json_true());
+    monitor->stats_request = ask(monitor, command, now);
 }
 
 void monitor_ask_strength(Monitor *monitor, Bot *bot, Micros now) {
@@ -40,12 +44,9 @@ void monitor_ask_strength(Monitor *monitor, Bot *bot, Micros now) {
 
 static void take_stats(Monitor *monitor, json_t *stats) {
     Run *run = monitor->run;
-    json_t *ticks = json_object_get(stats, "tick_ms");
     json_decref(monitor->stats);
     monitor->stats = json_incref(stats);
     monitor->stats_request = 0;
-    run->worst_tick_p99 = greater(run->worst_tick_p99, json_number_at(ticks, "p99"));
-    run->worst_tick = greater(run->worst_tick, json_number_at(ticks, "max"));
     run->peak_memory = greater(run->peak_memory, json_number_at(stats, "memory_bytes"));
     if (!monitor->first_stats) {
         monitor->first_stats = json_incref(stats);
@@ -68,6 +69,15 @@ static void join(Monitor *monitor, json_t *geometry) {
     ask(monitor, command, cli_now());
 }
 
+static bool has_feature(json_t *hello, const char *name) {
+    size_t index;
+    json_t *feature;
+    json_array_foreach (json_object_get(hello, "features"), index, feature)
+        if (json_is_string(feature) && strcmp(json_string_value(feature), name) == 0)
+            return true;
+    return false;
+}
+
 static void on_reply(Session *session, uint32_t request, json_t *reply) {
     Monitor *monitor = (Monitor *)session;
     Run *run = monitor->run;
@@ -81,6 +91,8 @@ static void on_reply(Session *session, uint32_t request, json_t *reply) {
         run_fail(run, "%s", json_text_at(reply, "message"));
     } else if (request == monitor->stats_request) {
         take_stats(monitor, reply);
+    } else if (json_object_get(reply, "release")) {
+        monitor->has_histogram = has_feature(reply, "histogram");
     } else if (json_object_get(reply, "size")) {
         join(monitor, reply);
     } else if (json_object_get(reply, "resume")) {
@@ -129,15 +141,35 @@ static void on_message(void *owner, uint32_t request, const void *body, size_t l
 static void on_open(void *owner) {
     Monitor *monitor = owner;
     monitor->heard = cli_now();
+    ask(monitor, json_pack("{ss}", "op", "hello"), monitor->heard);
     ask(monitor, json_pack("{sssI}", "op", "geometry", "after", (json_int_t)INT32_MAX),
         monitor->heard);
 }
 
+static void on_failure(void *owner, const char *why);
+
+// Tries the host's addresses, from the current one on, until one can at least be dialled.
+static void dial(Monitor *monitor) {
+    static const LinkHooks hooks = {on_open, on_message, on_failure};
+    Run *run = monitor->run;
+    run->phase_ends = cli_now() + NO_DAEMON_AFTER;
+    while (!(monitor->link = link_open(&run->loop, &run->cli->address, run->address->ai_addr,
+                                       &hooks, monitor)) &&
+           run->address->ai_next)
+        run->address = run->address->ai_next;
+}
+
 static void on_failure(void *owner, const char *why) {
     Monitor *monitor = owner;
-    run_fail(monitor->run, "%s%s", monitor->heard ? "the daemon went away: " : "", why);
+    Run *run = monitor->run;
     link_close(monitor->link);
     monitor->link = NULL;
+    if (!monitor->heard && run->address->ai_next) {
+        run->address = run->address->ai_next;
+        dial(monitor);
+    } else {
+        run_fail(run, "%s%s", monitor->heard ? "the daemon went away: " : "", why);
+    }
 }
 
 static void on_send(Session *session, uint32_t request, const void *body, size_t length) {
@@ -146,19 +178,18 @@ static void on_send(Session *session, uint32_t request, const void *body, size_t
 
 void monitor_open(Run *run) {
     static const SessionHooks session_hooks = {.send = on_send, .on_reply = on_reply};
-    static const LinkHooks link_hooks = {on_open, on_message, on_failure};
     Monitor *monitor = &run->monitor;
     monitor->run = run;
-    run->phase_ends = cli_now() + NO_DAEMON_AFTER;
     session_init(&monitor->session, &session_hooks, 0);
     session_use_cli(&monitor->session, run->cli);
-    monitor->link = link_open(&run->loop, &run->cli->address, (struct sockaddr *)&run->address,
-                              &link_hooks, monitor);
+    dial(monitor);
 }
 
 void monitor_work(Monitor *monitor, Micros now) {
-    if (now > (monitor->heard ? monitor->heard + SILENT_FOR : monitor->run->phase_ends))
-        run_fail(monitor->run, monitor->heard ? "the daemon stopped answering" : "nothing answers");
+    if (!monitor->heard && now > monitor->run->phase_ends)
+        on_failure(monitor, "nothing answers");
+    else if (monitor->heard && now > monitor->heard + SILENT_FOR)
+        run_fail(monitor->run, "the daemon stopped answering");
     session_work(&monitor->session, now);
 }
 

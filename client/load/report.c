@@ -22,7 +22,7 @@ static const char head[] =
     "main{display:grid;grid-template-columns:repeat(auto-fit,minmax(340px,1fr));gap:2em;margin-top:"
     "2em}\n"
     "svg{width:100%} text{font-size:11px;fill:gray} line{stroke:#8884}\n"
-    "polyline{fill:none;stroke-width:2;stroke-linejoin:round}\n"
+    "polyline{fill:none;stroke-width:2;stroke-linejoin:round;stroke-linecap:round}\n"
     "</style><h1>Jostle load report</h1>\n";
 
 static const char *const colors[MAX_SERIES] = {"#3b82f6", "#f08c00", "#12a37f"};
@@ -89,13 +89,44 @@ static void add_x_label(Buffer *out, double share, double value, const char *uni
                   HEIGHT - 8, share < 1 ? "middle" : "end", value, unit);
 }
 
+static bool is_measured(json_t *sample, const char *key) {
+    size_t index;
+    json_t *name;
+    json_array_foreach (json_object_get(sample, "unmeasured"), index, name)
+        if (strcmp(json_string_value(name), key) == 0)
+            return false;
+    return true;
+}
+
+static void close_plot(Buffer *out, bool is_empty) {
+    if (is_empty)
+        buffer_printf(out, "<text x='%.1f' y='%.1f' text-anchor='middle'>not measured</text>",
+                      x_at(0.5), y_at(0.6));
+    buffer_add_text(out, "</svg></section>\n");
+}
+
+// The first point is given twice, so that a lone one is drawn as a dot. Returns how many there are.
+static int add_series(Buffer *out, json_t *timeline, const char *key, double end, double top) {
+    size_t index;
+    json_t *sample;
+    int count = 0;
+    json_array_foreach (timeline, index, sample) {
+        if (!is_measured(sample, key))
+            continue;
+        for (int copy = count++ ? 1 : 0; copy < 2; copy++)
+            buffer_printf(out, "%.1f,%.1f ", x_at(lesser(json_number_at(sample, "time") / end, 1)),
+                          y_at(json_number_at(sample, key) / top));
+    }
+    return count;
+}
+
 static void add_timeline_plot(Buffer *out, const Plot *plot, json_t *timeline) {
     size_t index;
     json_t *sample;
     double most = 0,
-           end = round_top(floor(
-               json_number_at(json_array_get(timeline, json_array_size(timeline) - 1), "time") +
-               0.2));
+           end = round_top(
+               0.95 *
+               json_number_at(json_array_get(timeline, json_array_size(timeline) - 1), "time"));
     buffer_printf(out, "<section><h2>%s", plot->title);
     for (int i = 0; i < MAX_SERIES && plot->series[i][0]; i++) {
         buffer_printf(out, "<span style='color:%s'>%s</span>", colors[i], plot->series[i][0]);
@@ -106,14 +137,13 @@ static void add_timeline_plot(Buffer *out, const Plot *plot, json_t *timeline) {
     open_plot(out, top);
     for (int i = 0; i <= GRID_LINES; i++)
         add_x_label(out, (double)i / GRID_LINES, end * i / GRID_LINES, " s");
+    int points = 0;
     for (int i = 0; i < MAX_SERIES && plot->series[i][0]; i++) {
         buffer_printf(out, "<polyline stroke='%s' points='", colors[i]);
-        json_array_foreach (timeline, index, sample)
-            buffer_printf(out, "%.1f,%.1f ", x_at(lesser(json_number_at(sample, "time") / end, 1)),
-                          y_at(json_number_at(sample, plot->series[i][1]) / top));
+        points += add_series(out, timeline, plot->series[i][1], end, top);
         buffer_add_text(out, "'/>");
     }
-    buffer_add_text(out, "</svg></section>\n");
+    close_plot(out, points == 0);
 }
 
 // Each nine of the percentile takes as much room as the one before, which shows the tail.
@@ -126,13 +156,14 @@ static void add_percentile_plot(Buffer *out, const Histogram *latency) {
     for (int i = 0; i <= NINES; i++)
         add_x_label(out, (double)i / NINES, 100 - 100 * pow(10, -i), "%");
     buffer_printf(out, "<polyline stroke='%s' points='", colors[0]);
-    for (int i = 0; i <= POINTS; i++) {
+    for (int i = 0; latency->total && i <= POINTS; i++) {
         double share = (double)i / POINTS;
         buffer_printf(
             out, "%.1f,%.1f ", x_at(share),
             y_at(to_milliseconds(histogram_quantile(latency, 1 - pow(10, -NINES * share))) / top));
     }
-    buffer_add_text(out, "'/></svg></section>\n");
+    buffer_add_text(out, "'/>");
+    close_plot(out, !latency->total);
 }
 
 void report_write(const Run *run, json_t *summary, Buffer *out) {

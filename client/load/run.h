@@ -65,10 +65,10 @@ typedef struct {
     double bot_seconds; // for which the bots that read were seated
 } Traffic;
 
-// One second of the run.
+// One second of the run, or a tenth of a short one.
 typedef struct {
     double time, seated, inputs, snapshots, bytes;
-    double latency_p50, latency_p99, lag_p99;
+    double latency_p50, latency_p99, lag_p99; // these, and the ticks', are UNSET without samples
     double tick_p50, tick_p99, ticks, daemon_cpu, daemon_memory;
 } Sample;
 
@@ -78,6 +78,7 @@ typedef struct {
     Run *run;
     Link *link;
     Micros heard, next_strength_request;
+    bool has_histogram; // the daemon can give one of its ticks
     uint32_t stats_request, strength_request;
     json_t *first_stats, *sampled_stats, *stats, *testimony;
 } Monitor;
@@ -98,9 +99,10 @@ struct Run {
     LIST(Threshold) thresholds;
 
     uv_loop_t loop;
-    struct sockaddr_storage address;
+    struct addrinfo *addresses;     // of the daemon's host
+    const struct addrinfo *address; // the one being tried, or that answered
     Phase phase;
-    Micros started, stopped, counted, phase_ends, next_sample;
+    Micros started, stopped, counted, phase_ends, next_sample, next_progress;
     double cpu_used; // s, by this process while it ran
     Monitor monitor;
     LIST(Bot) bots;
@@ -117,7 +119,8 @@ struct Run {
     uint64_t joined, joins, unconfirmed, gaps, audits, audited_movers;
     Traffic traffic, sampled_traffic;
     Histogram latency, lag, recent_latency, recent_lag;
-    double worst_tick_p99, worst_tick, peak_memory;
+    Histogram ticks; // the daemon's, since the run began
+    double peak_memory;
     LIST(Sample) samples;
     json_t *errors; // how many of each cause
     char failure[FAULT_MESSAGE_BYTES];

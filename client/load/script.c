@@ -50,7 +50,7 @@ static void set_whole(lua_State *lua, const char *key, lua_Integer number) {
 static void push_json_text(lua_State *lua, const char *text) {
     json_t *object = text[0] && text[1] != '}' ? json_loads(text, 0, NULL) : NULL;
     if (json_is_object(object))
-        lua_push_json(lua, object);
+        lua_push_json(lua, object, KEYS_AS_TEXT);
     else
         lua_newtable(lua);
     json_decref(object);
@@ -153,7 +153,7 @@ static int world_say(lua_State *lua) {
     Bot *bot = bot_of(lua);
     Fault fault;
     luaL_checkany(lua, 1);
-    json_t *data = lua_to_json(lua, 1, &fault);
+    json_t *data = lua_to_json(lua, 1, &(LuaKeys){0}, &fault);
     if (!data)
         return luaL_error(lua, "say: %s", fault.message);
     json_t *command = json_pack("{ssso}", "op", "say", "data", data);

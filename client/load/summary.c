@@ -1,4 +1,4 @@
-// The run's figures: a sample each second, and the whole at the end.
+// The run's figures: samples along the way, and the whole at the end.
 #include <unistd.h>
 
 #include "client/load/run.h"
@@ -13,7 +13,11 @@ static double rounded(double value) {
 }
 
 static double quantile_ms(const Histogram *histogram, double share) {
-    return to_milliseconds(histogram_quantile(histogram, share));
+    return histogram->total ? to_milliseconds(histogram_quantile(histogram, share)) : UNSET;
+}
+
+static double or_zero(double figure) {
+    return is_set(figure) ? figure : 0;
 }
 
 static double growth(json_t *from, json_t *to, const char *key) {
@@ -24,26 +28,33 @@ static double per_second(json_t *from, json_t *to, const char *key) {
     return growth(from, to, key) / greater(growth(from, to, "uptime"), 1e-3);
 }
 
-static void print_progress(const Run *run) {
+static void print_progress(Run *run, Micros now) {
     const Sample *sample = &run->samples.items[run->samples.count - 1];
     bool overwrites = isatty(STDERR_FILENO);
-    if (argument(&run->cli->arguments, "quiet") || (run->cli->json && !overwrites))
+    if (argument(&run->cli->arguments, "quiet") || (run->cli->json && !overwrites) ||
+        now < run->next_progress)
         return;
+    run->next_progress = now + 9 * SECOND / 10;
     fprintf(stderr,
             "%s%4.0f/%.0f s %5.0f bots %6.0f snap/s  p99 %5.1f ms  tick %5.2f ms  daemon %3.0f%%%s",
             overwrites ? "\r" : "", sample->time, run->duration, sample->seated, sample->snapshots,
-            sample->latency_p99, sample->tick_p99, sample->daemon_cpu,
+            or_zero(sample->latency_p99), or_zero(sample->tick_p99), sample->daemon_cpu,
             overwrites ? "\x1b[K" : "\n");
 }
 
 void summary_take_sample(Run *run, Micros now) {
     Monitor *monitor = &run->monitor;
     json_t *before = monitor->sampled_stats, *stats = monitor->stats,
-           *ticks = json_object_get(stats, "tick_ms");
+           *ticks_so_far = json_object_get(stats, "tick_histogram");
     double seconds = growth(before, stats, "uptime");
     const Traffic *traffic = &run->traffic, *earlier = &run->sampled_traffic;
-    if (seconds < 0.25 && run->samples.count)
+    histogram_between(&run->ticks, json_object_get(monitor->first_stats, "tick_histogram"),
+                      ticks_so_far);
+    // Rates over a sliver of time at the end would be mostly noise.
+    if (run->samples.count && seconds < run->samples.items[0].time / 4)
         return;
+    Histogram ticks;
+    histogram_between(&ticks, json_object_get(before, "tick_histogram"), ticks_so_far);
     seconds = greater(seconds, 1e-3);
     list_push(&run->samples,
               (Sample){
@@ -55,8 +66,8 @@ void summary_take_sample(Run *run, Micros now) {
                   .latency_p50 = quantile_ms(&run->recent_latency, 0.5),
                   .latency_p99 = quantile_ms(&run->recent_latency, 0.99),
                   .lag_p99 = quantile_ms(&run->recent_lag, 0.99),
-                  .tick_p50 = json_number_at(ticks, "p50"),
-                  .tick_p99 = json_number_at(ticks, "p99"),
+                  .tick_p50 = quantile_ms(&ticks, 0.5),
+                  .tick_p99 = quantile_ms(&ticks, 0.99),
                   .ticks = per_second(before, stats, "tick"),
                   .daemon_cpu = 100 * per_second(before, stats, "cpu_seconds"),
                   .daemon_memory = json_number_at(stats, "memory_bytes") / 1e6,
@@ -66,34 +77,57 @@ void summary_take_sample(Run *run, Micros now) {
     memset(&run->recent_lag, 0, sizeof(Histogram));
     json_decref(before);
     monitor->sampled_stats = json_incref(stats);
-    print_progress(run);
+    print_progress(run, now);
+}
+
+static json_t *summarise(const Histogram *times) {
+    json_t *summary = histogram_summary(times);
+    json_set_whole(summary, "samples", times->total);
+    return summary;
 }
 
 static json_t *describe_daemon(const Run *run) {
     json_t *first = run->monitor.first_stats, *last = run->monitor.sampled_stats;
-    return json_pack(
-        "{s{sfsfsf} sf sf sf sf sf sf}", "tick_ms", "p50",
-        json_number_at(json_object_get(last, "tick_ms"), "p50"), "p99", run->worst_tick_p99, "max",
-        run->worst_tick, "ticks_per_second", rounded(per_second(first, last, "tick")), "late_ticks",
-        growth(first, last, "late_ticks"), "dropped_ticks", growth(first, last, "dropped_ticks"),
-        "slowdowns", growth(first, last, "slowdowns"), "cpu_percent",
-        rounded(100 * per_second(first, last, "cpu_seconds")), "memory_mb",
-        rounded(run->peak_memory / 1e6));
+    return json_pack("{so sf sf sf sf sf sf}", "tick_ms", summarise(&run->ticks),
+                     "ticks_per_second", rounded(per_second(first, last, "tick")), "late_ticks",
+                     growth(first, last, "late_ticks"), "dropped_ticks",
+                     growth(first, last, "dropped_ticks"), "slowdowns",
+                     growth(first, last, "slowdowns"), "cpu_percent",
+                     rounded(100 * per_second(first, last, "cpu_seconds")), "memory_mb",
+                     rounded(run->peak_memory / 1e6));
 }
 
 static json_t *list_samples(const Run *run) {
     json_t *list = json_array();
-    list_each (sample, &run->samples)
-        json_array_append_new(
-            list,
-            json_pack("{sf sf sf sf sf sf sf sf sf sf sf sf sf}", "time", rounded(sample->time),
-                      "bots", sample->seated, "inputs", round(sample->inputs), "snapshots",
-                      round(sample->snapshots), "bytes", round(sample->bytes), "latency_p50",
-                      rounded(sample->latency_p50), "latency_p99", rounded(sample->latency_p99),
-                      "lag_p99", rounded(sample->lag_p99), "tick_p50", sample->tick_p50, "tick_p99",
-                      sample->tick_p99, "ticks", rounded(sample->ticks), "daemon_cpu",
-                      rounded(sample->daemon_cpu), "daemon_memory",
-                      rounded(sample->daemon_memory)));
+    list_each (sample, &run->samples) {
+        const struct {
+            const char *key;
+            double value;
+        } figures[] = {
+            {"time", rounded(sample->time)},
+            {"bots", sample->seated},
+            {"inputs", round(sample->inputs)},
+            {"snapshots", round(sample->snapshots)},
+            {"bytes", round(sample->bytes)},
+            {"latency_p50", rounded(sample->latency_p50)},
+            {"latency_p99", rounded(sample->latency_p99)},
+            {"lag_p99", rounded(sample->lag_p99)},
+            {"tick_p50", sample->tick_p50},
+            {"tick_p99", sample->tick_p99},
+            {"ticks", rounded(sample->ticks)},
+            {"daemon_cpu", rounded(sample->daemon_cpu)},
+            {"daemon_memory", rounded(sample->daemon_memory)},
+        };
+
+        json_t *object = json_object(), *unmeasured = json_array();
+        for (size_t i = 0; i < COUNT_OF(figures); i++) {
+            json_set_number(object, figures[i].key, or_zero(figures[i].value));
+            if (!is_set(figures[i].value))
+                json_array_append_new(unmeasured, json_string(figures[i].key));
+        }
+        json_object_set_new(object, "unmeasured", unmeasured);
+        json_array_append_new(list, object);
+    }
     return list;
 }
 
@@ -104,6 +138,10 @@ static json_t *list_warnings(const Run *run, double cpu) {
             warnings, json_sprintf("the load tester itself was a bottleneck: it used %.0f%% of a "
                                    "core and was %.1f ms late at p99, which the latency includes",
                                    100 * cpu, quantile_ms(&run->lag, 0.99)));
+    if (run->latency.total && run->latency.total < 100)
+        json_array_append_new(warnings,
+                              json_sprintf("latency has only %.0f samples, too few for a p99",
+                                           (double)run->latency.total));
     if (run->unconfirmed)
         json_array_append_new(
             warnings,
@@ -135,12 +173,11 @@ json_t *summary_make(Run *run) {
     json_set_whole(summary, "bytes_received", run->traffic.bytes);
     json_set_whole(summary, "gaps", run->gaps);
     json_object_update_new(
-        summary,
-        json_pack("{so so sf s{sfsf} so so so}", "latency_ms", histogram_summary(&run->latency),
-                  "own_lag_ms", histogram_summary(&run->lag), "own_cpu_percent", rounded(100 * cpu),
-                  "checked", "snapshots", (double)run->audits, "movers",
-                  (double)run->audited_movers, "daemon", describe_daemon(run), "warnings",
-                  list_warnings(run, cpu), "timeline", list_samples(run)));
+        summary, json_pack("{so so sf s{sfsf} so so so}", "latency_ms", summarise(&run->latency),
+                           "own_lag_ms", summarise(&run->lag), "own_cpu_percent",
+                           rounded(100 * cpu), "checked", "snapshots", (double)run->audits,
+                           "movers", (double)run->audited_movers, "daemon", describe_daemon(run),
+                           "warnings", list_warnings(run, cpu), "timeline", list_samples(run)));
     if (*run->failure)
         json_set_text(summary, "failure", run->failure);
     return summary;
@@ -151,6 +188,8 @@ static void add_row(json_t *rows, const char *label, json_t *text) {
 }
 
 static json_t *describe_times(json_t *times) {
+    if (json_number_at(times, "samples") == 0)
+        return json_string("not measured: there were no samples");
     return json_sprintf("p50 %.2f ms, p99 %.2f ms, max %.2f ms", json_number_at(times, "p50"),
                         json_number_at(times, "p99"), json_number_at(times, "max"));
 }
@@ -199,9 +238,7 @@ json_t *summary_rows(const Run *run, json_t *summary) {
     add_row(rows, "bandwidth",
             json_sprintf("%.2f MB received, %.1f kbit/s for each bot", bytes / 1e6,
                          8e-3 * bytes / greater(run->traffic.bot_seconds, 1)));
-    add_row(rows, "latency",
-            run->latency.total ? describe_times(json_object_get(summary, "latency_ms"))
-                               : json_string("not measured: no input was sent"));
+    add_row(rows, "latency", describe_times(json_object_get(summary, "latency_ms")));
     add_row(rows, "own lag", describe_times(json_object_get(summary, "own_lag_ms")));
     add_row(rows, "daemon tick", describe_times(json_object_get(daemon, "tick_ms")));
     add_row(rows, "daemon",

@@ -1,35 +1,41 @@
 // --threshold 'latency_p99<80ms'
 #include "client/load/run.h"
+#include "proto/suggestion.h"
 #include "proto/text.h"
 
 typedef struct {
     const char *name;
     const char *path[3]; // in the summary
-    bool is_time;
+    // For a time, which has `samples` beside it: how many it takes to mean much. Else 0.
+    double samples_needed;
 } Metric;
 
 static const Metric metrics[] = {
-    {"latency_p50", {"latency_ms", "p50"}, true},
-    {"latency_p90", {"latency_ms", "p90"}, true},
-    {"latency_p99", {"latency_ms", "p99"}, true},
-    {"latency_p999", {"latency_ms", "p999"}, true},
-    {"latency_max", {"latency_ms", "max"}, true},
-    {"latency_mean", {"latency_ms", "mean"}, true},
-    {"lag_p99", {"own_lag_ms", "p99"}, true},
-    {"tick_p50", {"daemon", "tick_ms", "p50"}, true},
-    {"tick_p99", {"daemon", "tick_ms", "p99"}, true},
-    {"tick_max", {"daemon", "tick_ms", "max"}, true},
-    {"tick_rate", {"daemon", "ticks_per_second"}, false},
-    {"late_ticks", {"daemon", "late_ticks"}, false},
-    {"daemon_cpu", {"daemon", "cpu_percent"}, false},
-    {"daemon_memory", {"daemon", "memory_mb"}, false},
-    {"snapshot_rate", {"snapshot_rate"}, false},
-    {"joined", {"joined"}, false},
-    {"errors", {"errors"}, false},
-    {"inputs_sent", {"inputs_sent"}, false},
-    {"snapshots_received", {"snapshots_received"}, false},
-    {"bytes_received", {"bytes_received"}, false},
+    {"latency_p50", {"latency_ms", "p50"}, 20},
+    {"latency_p90", {"latency_ms", "p90"}, 20},
+    {"latency_p99", {"latency_ms", "p99"}, 100},
+    {"latency_p999", {"latency_ms", "p999"}, 1000},
+    {"latency_max", {"latency_ms", "max"}, 20},
+    {"latency_mean", {"latency_ms", "mean"}, 20},
+    {"lag_p99", {"own_lag_ms", "p99"}, 100},
+    {"tick_p50", {"daemon", "tick_ms", "p50"}, 20},
+    {"tick_p99", {"daemon", "tick_ms", "p99"}, 100},
+    {"tick_max", {"daemon", "tick_ms", "max"}, 20},
+    {"tick_rate", {"daemon", "ticks_per_second"}, 0},
+    {"late_ticks", {"daemon", "late_ticks"}, 0},
+    {"daemon_cpu", {"daemon", "cpu_percent"}, 0},
+    {"daemon_memory", {"daemon", "memory_mb"}, 0},
+    {"snapshot_rate", {"snapshot_rate"}, 0},
+    {"joined", {"joined"}, 0},
+    {"errors", {"errors"}, 0},
+    {"inputs_sent", {"inputs_sent"}, 0},
+    {"snapshots_received", {"snapshots_received"}, 0},
+    {"bytes_received", {"bytes_received"}, 0},
 };
+
+static bool is_time(const Metric *metric) {
+    return metric->samples_needed > 0;
+}
 
 static const Metric *find_metric(const char *name, Fault *fault) {
     Suggestion suggestion = {.typed = name};
@@ -38,9 +44,8 @@ static const Metric *find_metric(const char *name, Fault *fault) {
             return &metrics[i];
         suggestion_offer(&suggestion, metrics[i].name);
     }
-    fault_set(fault, FAULT_BAD_REQUEST,
-              "--threshold: there is no metric \"%s\"; did you mean \"%s\"?", name,
-              suggestion.nearest);
+    fault_set(fault, FAULT_BAD_REQUEST, "--threshold: there is no metric \"%s\"; %s", name,
+              suggestion_advice(&suggestion));
     return NULL;
 }
 
@@ -60,9 +65,9 @@ static bool parse(const char *text, Threshold *threshold, Fault *fault) {
     rest += strspn(rest, " ");
     if (!metric || text_to_number(rest, &threshold->limit))
         return metric;
-    if (!metric->is_time || !text_to_seconds(rest, &threshold->limit))
+    if (!is_time(metric) || !text_to_seconds(rest, &threshold->limit))
         return fail(fault, FAULT_BAD_REQUEST, "--threshold: %s takes %s, not \"%.64s\"",
-                    metric->name, metric->is_time ? "a time such as 80ms" : "a number", rest);
+                    metric->name, is_time(metric) ? "a time such as 80ms" : "a number", rest);
     threshold->limit = round(threshold->limit * 1e6) / 1e3;
     return true;
 }
@@ -84,12 +89,21 @@ bool thresholds_judge(const Run *run, json_t *summary) {
     bool all_hold = true;
     list_each (threshold, &run->thresholds) {
         const Metric *metric = find_metric(threshold->metric, &(Fault){0});
-        json_t *value = summary;
+        json_t *value = summary, *group = NULL;
         for (size_t i = 0; i < COUNT_OF(metric->path) && metric->path[i]; i++)
-            value = json_object_get(value, metric->path[i]);
-        // Without a single input, a latency of zero is no measurement.
-        bool is_measured = value && (strncmp(metric->name, "latency", strlen("latency")) != 0 ||
-                                     run->latency.total);
+            value = json_object_get(group = value, metric->path[i]);
+        // Without a single sample, zero is no measurement.
+        double samples = json_number_at(group, "samples");
+        bool is_measured = is_time(metric) ? samples > 0
+                           : strcmp(metric->name, "snapshot_rate") == 0
+                               ? run->traffic.bot_seconds > 0
+                           : group != summary ? run->samples.count > 0
+                                              : true;
+        if (is_measured && samples < metric->samples_needed)
+            json_array_append_new(
+                json_object_get(summary, "warnings"),
+                json_sprintf("%s rests on only %.0f samples, and needs %.0f; run for longer",
+                             metric->name, samples, metric->samples_needed));
         double number = json_number_value(value), limit = threshold->limit;
         bool holds = is_measured &&
                      (number == limit ? threshold->or_equal : (number < limit) == threshold->below);

@@ -3,7 +3,7 @@
 
 #define VALUE_INK 0xffd84d
 
-enum { MAX_ROWS = 24, MAX_WIDTH = 44, MOST_PLAYERS = 8 };
+enum { MAX_ROWS = 24, MAX_WIDTH = 44 };
 
 typedef struct {
     char left[96], right[160];
@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     Row rows[MAX_ROWS];
-    int count;
+    int count, left_out;
 } Board;
 
 // The items from `first` on, or the value itself if it is no list.
@@ -22,10 +22,7 @@ static void describe(json_t *value, size_t first, const char *separator, char *t
          i < (json_is_array(value) ? json_array_size(value) : 1) && line.count < size; i++) {
         json_t *item = json_is_array(value) ? json_array_get(value, i) : value;
         buffer_add_text(&line, i > first ? separator : "");
-        if (json_is_string(item))
-            buffer_add_text(&line, json_string_value(item));
-        else
-            json_write(&line, item);
+        value_describe(item, &line);
     }
     snprintf(text, size, "%s", buffer_text(&line));
     list_free(&line);
@@ -33,6 +30,7 @@ static void describe(json_t *value, size_t first, const char *separator, char *t
 
 // Past the last row, it writes over that one.
 static Row *add_row(Board *board, Color ink, const char *left) {
+    board->left_out += board->count == MAX_ROWS;
     board->count += board->count < MAX_ROWS;
     Row *row = &board->rows[board->count - 1];
     *row = (Row){.ink = ink};
@@ -43,37 +41,59 @@ static Row *add_row(Board *board, Color ink, const char *left) {
 // Returns whether it was a table.
 static bool add_value(Board *board, const char *key, json_t *value) {
     Row *row = add_row(board, PANEL_DIM, key);
-    if (!json_is_array(json_array_get(value, 0))) {
+    const char *name;
+    json_t *member;
+    json_object_foreach (value, name, member) {
+        row = add_row(board, PANEL_INK, " ");
+        snprintf(row->left + 1, sizeof row->left - 1, "%s", name);
+        describe(member, 0, ", ", row->right, sizeof row->right);
+    }
+    if (json_is_object(value))
+        return false;
+    if (!json_is_array(json_array_get(value, 0)) && !json_is_object(json_array_get(value, 0))) {
         describe(value, 0, json_is_number(json_array_get(value, 0)) ? " : " : ", ", row->right,
                  sizeof row->right);
         return false;
     }
-    for (size_t i = 0; i < json_array_size(value) && board->count < MAX_ROWS; i++) {
+    for (size_t i = 0; i < json_array_size(value); i++) {
         json_t *cells = json_array_get(value, i);
         row = add_row(board, PANEL_INK, " ");
-        describe(json_array_get(cells, 0), 0, " ", row->left + 1, sizeof row->left - 1);
+        describe(json_is_array(cells) ? json_array_get(cells, 0) : cells, 0, " ", row->left + 1,
+                 sizeof row->left - 1);
         describe(cells, 1, "  ", row->right, sizeof row->right);
     }
     return true;
 }
 
 static void add_players(Board *board, const Viewer *viewer) {
-    size_t index, shown = 0;
+    size_t index;
     json_t *player;
     json_array_foreach (viewer->players, index, player) {
-        if (!json_object_get(player, "seat") || shown++ >= MOST_PLAYERS)
+        if (!json_object_get(player, "seat"))
             continue;
         uint32_t id = (uint32_t)json_integer_value(json_object_get(player, "player"));
         const JostleMover *mover = jostle_find(
             viewer->client, (uint32_t)json_integer_value(json_object_get(player, "mover")));
-        Row *row =
-            add_row(board, mover && mover->color >= 0 ? (Color)mover->color : player_color(id),
-                    json_text_at(player, "name"));
+        Row *row = add_row(board,
+                           mover && mover->color >= 0 ? color_visible((Color)mover->color)
+                                                      : player_color(id),
+                           json_text_at(player, "name"));
         snprintf(row->right, sizeof row->right, "%s",
                  id == jostle_status(viewer->client)->player           ? "you"
                  : json_is_false(json_object_get(player, "connected")) ? "away"
                                                                        : "");
     }
+}
+
+// The last row that fits says how many more there are.
+static void cut_to_fit(Board *board, int rows) {
+    int left_out = board->left_out + (board->count > rows ? board->count - rows : 0);
+    board->count = board->count < rows ? board->count : rows;
+    if (!left_out || !board->count)
+        return;
+    Row *last = &board->rows[board->count - 1];
+    *last = (Row){.ink = PANEL_DIM};
+    snprintf(last->left, sizeof last->left, "and %d more", left_out + 1);
 }
 
 static void draw_rows(Screen *screen, const Board *board) {
@@ -82,10 +102,10 @@ static void draw_rows(Screen *screen, const Board *board) {
         width = (int)greater(width, screen_text_width(screen, board->rows[i].left) +
                                         screen_text_width(screen, board->rows[i].right) + 4);
     width = (int)lesser(width, lesser(MAX_WIDTH, screen->columns / 2.0));
-    for (int y = 0; y < board->count && y < screen->rows / 2; y++) {
+    for (int y = 0; y < board->count; y++) {
         const Row *row = &board->rows[y];
         for (int x = 0; x < width; x++)
-            *screen_cell(screen, x, y) = (Cell){' ', PANEL_INK, PANEL_PAPER};
+            *screen_cell(screen, x, y) = cell_of(' ', PANEL_INK, PANEL_PAPER);
         int right = width - 1 - screen_text_width(screen, row->right),
             end = screen_text(screen, 1, y, (int)greater(right - 1, width / 3.0), row->left,
                               row->ink, PANEL_PAPER);
@@ -108,5 +128,6 @@ void board_draw(Viewer *viewer) {
     // A game's own table most likely names them already.
     if (!has_table && viewer->world->players > 1)
         add_players(&board, viewer);
+    cut_to_fit(&board, viewer->screen.rows / 2);
     draw_rows(&viewer->screen, &board);
 }

@@ -34,6 +34,8 @@ void camera_pan(Viewer *viewer, Vec pixels) {
     Camera *camera = &viewer->camera;
     camera->centre = box_nearest((Box){.high = viewer->scenery.size},
                                  camera_to_metres(viewer, vec_add(middle(viewer), pixels)));
+    if (camera->follows)
+        notice_show(viewer, "The view no longer follows; f brings it back.");
     camera->fits = camera->follows = false;
 }
 
@@ -55,9 +57,28 @@ static Box within_world(const Viewer *viewer, Box box, double growth) {
                  box_nearest(world, vec_add(box.high, margin))};
 }
 
+// A link is drawn only if both its ends are in the snapshots, so the view reaches as far beyond the
+// screen as a link is long. It reaches further once a spring is found to be stretched past that.
+static Box widen_for_links(Viewer *viewer, Box shown) {
+    Camera *camera = &viewer->camera;
+    const Scenery *scenery = &viewer->scenery;
+    double reach = greater(camera->reach, scenery->longest_link);
+    list_each (link, &scenery->links) {
+        const JostleMover *a = jostle_find(viewer->client, link->a),
+                          *b = jostle_find(viewer->client, link->b), *held = a ? a : b;
+        bool lacks_end = !a || (link->b && !b);
+        if (link->type == LINK_SPRING && lacks_end && (held || !link->b) &&
+            box_contains(shown, held ? mover_at(held) : link->anchor))
+            camera->reach = lesser(reach * 1.02 + 0.1, MAX_WORLD_SIZE);
+    }
+    reach = scenery->links.count ? reach : 0;
+    return (Box){vec_sub(shown.low, (Vec){reach, reach}), vec_add(shown.high, (Vec){reach, reach})};
+}
+
 // With a margin, so that a pan shows no gap and a small one asks for nothing.
 static void request_view(Viewer *viewer) {
-    Box *requested = &viewer->camera.requested, shown = camera_shown(viewer);
+    Box *requested = &viewer->camera.requested,
+        shown = widen_for_links(viewer, camera_shown(viewer));
     Box needed = within_world(viewer, shown, 0.1), wanted = within_world(viewer, shown, 0.3),
         most = within_world(viewer, shown, 0.6);
     if (box_contains(*requested, needed.low) && box_contains(*requested, needed.high) &&

@@ -159,15 +159,15 @@ static uint32_t ascii_for(Marks marks, Pixel upper, Pixel lower) {
 static Cell cell_for(const Canvas *canvas, Marks marks, Pixel upper, Pixel lower) {
     Color paper = color_mix(upper.color, lower.color, 0.5);
     if (canvas->ascii)
-        return (Cell){ascii_for(marks, upper, lower), marks.color, paper};
+        return cell_of(ascii_for(marks, upper, lower), marks.color, paper);
     if (marks.dots)
-        return (Cell){BRAILLE + marks.dots, marks.color, paper};
+        return cell_of(BRAILLE + marks.dots, marks.color, paper);
     if (canvas->is_plain)
-        return (Cell){upper.cover > 0.5   ? lower.cover > 0.5 ? FULL_BLOCK : UPPER_HALF
-                      : lower.cover > 0.5 ? LOWER_HALF
-                                          : ' ',
-                      0, 0};
-    return (Cell){upper.color == lower.color ? ' ' : UPPER_HALF, upper.color, lower.color};
+        return cell_of(upper.cover > 0.5   ? lower.cover > 0.5 ? FULL_BLOCK : UPPER_HALF
+                       : lower.cover > 0.5 ? LOWER_HALF
+                                           : ' ',
+                       0, 0);
+    return cell_of(upper.color == lower.color ? ' ' : UPPER_HALF, upper.color, lower.color);
 }
 
 void canvas_finish(const Canvas *canvas, Screen *screen) {

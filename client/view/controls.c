@@ -84,7 +84,7 @@ static void pan_by_key(Viewer *viewer, HeldKey key) {
                vec_scale((Vec){directions[key].x, -directions[key].y}, viewer->screen.rows / 4.0));
 }
 
-// The kitty protocol reports the unshifted key, hence / for ? and = for +.
+// A terminal may report the unshifted key, hence / for ? and = for +.
 static void take_command_key(Viewer *viewer, uint32_t code) {
     bool paused = viewer->world && viewer->world->paused;
     switch (code) {
@@ -94,6 +94,7 @@ static void take_command_key(Viewer *viewer, uint32_t code) {
     case KEY_ESCAPE:
         viewer->selected = viewer->shows_help ? viewer->selected : 0;
         viewer->shows_help = false;
+        viewer->mistake[0] = '\0';
         break;
     case '\t': select_next(viewer); break;
     case 'm': viewer->selected = viewer->world ? viewer->world->mover : 0; break;
@@ -109,6 +110,7 @@ static void take_command_key(Viewer *viewer, uint32_t code) {
         viewer->camera.follows ^= true;
         if (viewer->camera.fits)
             camera_zoom(viewer, 2, screen_middle(viewer));
+        viewer->camera.sight = viewer->camera.follows ? viewer->scenery.follow : 0;
         break;
     case 'h': pan_by_key(viewer, HELD_LEFT); break;
     case 'j': pan_by_key(viewer, HELD_DOWN); break;
@@ -120,7 +122,8 @@ static void take_command_key(Viewer *viewer, uint32_t code) {
     case ' ':
     case 'p': send_op(viewer, paused ? "resume" : "pause"); break;
     case '.': send_op(viewer, paused ? "step" : "pause"); break;
-    case 'r': send_op(viewer, "reset"); break;
+    case 'r': prompt_open(viewer, PROMPT_RESET); break;
+    case KEY_ENTER: prompt_open(viewer, PROMPT_CHAT); break;
     default: break;
     }
 }
@@ -128,8 +131,8 @@ static void take_command_key(Viewer *viewer, uint32_t code) {
 static void take_key(Viewer *viewer, Gesture gesture) {
     HeldKey key = held_key(gesture.code);
     if (gesture.control)
-        viewer->quits |= gesture.code == 'c';
-    else if (gesture.shift && gesture.code >= KEY_UP && key < HELD_WIND)
+        return;
+    if (gesture.shift && gesture.code >= KEY_UP && key < HELD_WIND)
         pan_by_key(viewer, key);
     else if (timeline_take_key(viewer, gesture.code) ||
              act(viewer, gesture.code == ' ' ? 0 : gesture.code - '1'))
@@ -210,7 +213,7 @@ void controls_take(Viewer *viewer, Gesture gesture) {
                            : gesture.kind == GESTURE_KEY_DOWN && gesture.code == 'b';
     if (starts_wind && viewer->scenery.max_blow == 0 &&
         viewer->notices[NOTICES - 1].until < viewer->now)
-        news_notice(viewer, "this scene lets no player blow: its max_blow is 0");
+        notice_show(viewer, "this scene lets no player blow: its max_blow is 0");
     switch (gesture.kind) {
     case GESTURE_NONE: break;
     case GESTURE_KEY_DOWN: take_key(viewer, gesture); break;
@@ -227,9 +230,9 @@ void controls_take(Viewer *viewer, Gesture gesture) {
 
 static void warn_if_futile(Viewer *viewer, const JostleMover *mover) {
     if (viewer->world && viewer->world->seat < 0)
-        news_notice(viewer, "a spectator pushes nothing");
+        notice_show(viewer, "a spectator pushes nothing");
     else if (!may_push(viewer, mover))
-        news_notice(viewer, "that one is not yours to push; Esc goes back to your own");
+        notice_show(viewer, "that one is not yours to push; Esc goes back to your own");
 }
 
 static void apply_push(Viewer *viewer) {

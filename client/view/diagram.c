@@ -1,7 +1,7 @@
 // The selected mover's free-body diagram: an arrow and a figure for each force on it.
 #include "client/view/viewer.h"
 
-#define NEGLIGIBLE 0.005 // N
+#define NEGLIGIBLE 0.0005 // m/s², or m/s; a force counts by what it does to this mover
 
 enum { PANEL_WIDTH = 34, PUSHERS_LISTED = 4 };
 
@@ -25,7 +25,10 @@ static bool read_diagram(const Viewer *viewer, Diagram *diagram) {
     for (int cause = 0; cause < CAUSE_COUNT; cause++) {
         Vec force = json_to_vec(
             json_object_get(json_object_get(diagram->details, "forces"), cause_names[cause]));
-        diagram->forces[cause] = vec_length(force) < NEGLIGIBLE ? (Vec){0, 0} : force;
+        diagram->forces[cause] =
+            vec_length(force) < NEGLIGIBLE * lesser(json_number_at(diagram->details, "mass"), 10)
+                ? (Vec){0, 0}
+                : force;
         diagram->largest = greater(diagram->largest, vec_length(force));
     }
     return viewer->selected && json_object_get(diagram->details, "forces");
@@ -71,8 +74,9 @@ void diagram_draw_arrows(Viewer *viewer) {
             canvas_arrow(&viewer->canvas, arrow.tail, arrow.tip, colors[cause]);
 }
 
+// Three significant digits.
 static int decimals_for(double size) {
-    return size >= 100 ? 0 : size >= 10 ? 1 : 2;
+    return size > 0 ? (int)clamp(2 - floor(log10(size)), 0, 6) : 2;
 }
 
 static void vector_line(Viewer *viewer, Panel panel, int line, const char *name, Vec v,
@@ -81,9 +85,9 @@ static void vector_line(Viewer *viewer, Panel panel, int line, const char *name,
     double size = vec_length(v), degrees = round(atan2(v.y, v.x) * 180 / PI) + 0.0;
     degrees = degrees == -180 ? 180 : degrees;
     char direction[24] = "";
-    if (size >= NEGLIGIBLE && viewer->screen.ascii)
+    if (size > 0 && viewer->screen.ascii)
         snprintf(direction, sizeof direction, "@%.0f", degrees);
-    else if (size >= NEGLIGIBLE)
+    else if (size > 0)
         snprintf(direction, sizeof direction, "%s %4.0f°", arrows[(int)round(degrees / 45 + 8) % 8],
                  degrees);
     panel_line(&viewer->screen, panel, line, color, "%-8s %8.*f %s %s", name, decimals_for(size),
@@ -116,14 +120,15 @@ static void draw_panel(Viewer *viewer, const Diagram *diagram) {
     vector_line(viewer, panel, line++, "accel",
                 vec_scale(diagram->forces[CAUSE_NET], 1 / greater(mass, MIN_MASS)),
                 screen->ascii ? "m/s2" : "m/s²", PANEL_INK);
-    vector_line(viewer, panel, line++, "speed", json_to_vec(json_object_get(details, "velocity")),
-                "m/s ", PANEL_INK);
+    Vec velocity = json_to_vec(json_object_get(details, "velocity"));
+    vector_line(viewer, panel, line++, "speed",
+                vec_length(velocity) < NEGLIGIBLE ? (Vec){0, 0} : velocity, "m/s ", PANEL_INK);
     for (size_t i = 0; i < (size_t)pushers; i++) {
         json_t *push = json_array_get(pushes, i);
+        double size = vec_length(json_to_vec(json_object_get(push, "force")));
         panel_line(screen, panel, line++,
                    player_color((uint32_t)json_integer_value(json_object_get(push, "player"))),
-                   "%.0f N by %s", vec_length(json_to_vec(json_object_get(push, "force"))),
-                   json_text_at(push, "by"));
+                   "%.*f N by %s", decimals_for(size), size, json_text_at(push, "by"));
     }
 }
 

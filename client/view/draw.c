@@ -21,7 +21,7 @@ Color player_color(uint32_t player) {
 static Color mover_color(const JostleMover *mover) {
     static const Color ramp[] = {0x4d7dff, 0x4fd6f0, 0x7be08a, 0xffd84d, 0xf2555a};
     if (mover->color >= 0 || mover->owner || mover->fixed)
-        return mover->color >= 0 ? (Color)mover->color
+        return mover->color >= 0 ? color_visible((Color)mover->color)
                : mover->owner    ? player_color(mover->owner)
                                  : LINK_COLOR;
     double speed = vec_length((Vec){mover->vx, mover->vy}), heat = 4 * speed / (speed + 5);
@@ -29,7 +29,7 @@ static Color mover_color(const JostleMover *mover) {
 }
 
 static Color color_or(uint32_t color, Color fallback) {
-    return color == NO_COLOR ? fallback : color;
+    return color == NO_COLOR ? fallback : color_visible(color);
 }
 
 static void fill_shape(Viewer *viewer, const Shape *shape, Color color, double share) {
@@ -247,11 +247,12 @@ void draw_labels(Viewer *viewer) {
     int labels = 0;
     list_each (zone, &viewer->scenery.zones) {
         Box bounds = shape_bounds(&zone->shape);
+        Vec at = viewer->scenery.zone_labels.items[zone - viewer->scenery.zones.items];
         if (*zone->tag.name && viewer->labels.count < MAX_LABELS &&
-            box_contains(camera_shown(viewer), box_centre(bounds)) &&
+            box_contains(camera_shown(viewer), at) &&
             (bounds.high.x - bounds.low.x) * viewer->camera.scale >=
                 screen_text_width(&viewer->screen, zone->tag.name))
-            draw_label(viewer, camera_to_pixels(viewer, box_centre(bounds)), 0.5, zone->tag.name,
+            draw_label(viewer, camera_to_pixels(viewer, at), 0.5, zone->tag.name,
                        color_or(zone->tag.color, ZONE_COLOR));
     }
     const JostleMover *mover;

@@ -1,24 +1,9 @@
-// What the view asks of the daemon besides snapshots, and the notices that it shows.
-#include <stdarg.h>
-
+// What the view asks of the daemon besides snapshots.
 #include "client/view/viewer.h"
 #include "proto/text.h"
 
 #define ASK_EVERY (100 * MILLISECOND)
-#define NOTICE_LASTS (5 * SECOND)
-
-// With more players than this, they are not named.
-enum { CROWD = 16 };
-
-void news_notice(Viewer *viewer, const char *format, ...) {
-    memmove(viewer->notices, viewer->notices + 1, (NOTICES - 1) * sizeof(Notice));
-    Notice *notice = &viewer->notices[NOTICES - 1];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(notice->text, sizeof notice->text, format, arguments);
-    va_end(arguments);
-    notice->until = viewer->now + NOTICE_LASTS;
-}
+#define ABOUT_LASTS (10 * SECOND)
 
 // Takes the reference to `command`. Returns the request's number, or 0.
 static int ask(Viewer *viewer, json_t *command) {
@@ -45,6 +30,8 @@ static void scenery_free(Scenery *scenery) {
     list_free(&scenery->walls);
     list_free(&scenery->zones);
     list_free(&scenery->links);
+    list_free(&scenery->zone_labels);
+    scenery->longest_link = 0;
     json_decref(scenery->actions);
     scenery->actions = NULL;
 }
@@ -101,6 +88,7 @@ static void read_scenery(Scenery *scenery, json_t *page) {
         if (!read_known(&zone_vocabulary, item, &zone))
             shape_free(&zone.shape);
         list_push(&scenery->zones, zone);
+        list_push(&scenery->zone_labels, shape_inner_point(&zone.shape));
     }
     json_array_foreach (json_object_get(page, "links"), index, item) {
         LinkSpec spec = {.link = LINK_DEFAULTS};
@@ -110,15 +98,24 @@ static void read_scenery(Scenery *scenery, json_t *page) {
         spec.link.b = (uint32_t)json_integer_value(spec.b);
         spec.link.anchor = json_to_vec(spec.b);
         list_push(&scenery->links, spec.link);
+        if (is_set(spec.link.length))
+            scenery->longest_link = greater(scenery->longest_link, spec.link.length);
     }
 }
 
 // What the scene has to tell a newcomer, when it first says so.
 static void take_advice(Viewer *viewer, const Scenery *next) {
-    if (*next->about && strcmp(next->about, viewer->scenery.about) != 0) {
-        news_notice(viewer, "%s", next->about);
-        viewer->notices[NOTICES - 1].until += NOTICE_LASTS;
-    }
+    if (viewer->needs_welcome)
+        notice_show(
+            viewer, "%s",
+            next->is_replay
+                ? "Left and right seek, p pauses. ? lists the keys."
+                : "Arrows push. Click a mover to see its forces. Enter chats. ? lists the keys.");
+    viewer->needs_welcome = false;
+    if (*next->about && strcmp(next->about, viewer->scenery.about) != 0)
+        notice_show(viewer, "%s", next->about)->until = viewer->now + ABOUT_LASTS;
+    if (next->follow == 0 && viewer->camera.sight > 0)
+        viewer->camera = (Camera){.scale = 1, .fits = true};
     if (next->follow > 0 && next->follow != viewer->scenery.follow && viewer->world->mover)
         viewer->camera = (Camera){vec_scale(next->size, 0.5), viewer->camera.scale, .follows = true,
                                   .sight = next->follow};
@@ -158,27 +155,17 @@ static void take_reply(Viewer *viewer, int number, json_t *reply) {
         viewer->selected =
             strcmp(json_text_at(reply, "error"), "not_found") == 0 ? 0 : viewer->selected;
     else if (!ok)
-        news_notice(viewer, "%s", json_text_at(reply, "message"));
+        notice_show(viewer, "%s", json_text_at(reply, "message"));
 }
 
-static void take_event(Viewer *viewer, json_t *event) {
-    const char *kind = json_text_at(event, "event"), *name = json_text_at(event, "name");
-    json_t *data = json_object_get(event, "data");
-    bool is_another_player =
-        json_number_at(event, "player") != jostle_status(viewer->client)->player &&
-        json_object_get(event, "seat");
-    char text[200];
-    for (size_t i = 0; *name && i < json_array_size(viewer->scenery.actions); i++)
-        if (json_equal(data, json_array_get(viewer->scenery.actions, i)))
-            return;
-    if (strcmp(kind, "error") == 0)
-        news_notice(viewer, "%s", json_text_at(event, "message"));
-    else if (strcmp(kind, "message") == 0)
-        news_notice(viewer, "%s%s%s", name, *name ? ": " : "",
-                    json_is_string(data) ? json_string_value(data)
-                                         : json_describe(data, text, sizeof text));
-    else if (is_another_player && viewer->world && viewer->world->players <= CROWD)
-        news_notice(viewer, "%s %s", name, strcmp(kind, "join") == 0 ? "joined" : "left");
+static void notice_jumps(Viewer *viewer, const JostleStatus *status) {
+    // What was said later in a replay has not been said yet.
+    if (viewer->world && viewer->scenery.is_replay && viewer->world->epoch != viewer->epoch)
+        memset(viewer->notices, 0, sizeof viewer->notices);
+    viewer->epoch = viewer->world ? viewer->world->epoch : 0;
+    if (viewer->player && viewer->player != status->player)
+        notice_show(viewer, "Your seat was lost while you were cut off, so you have a new one.");
+    viewer->player = status->player;
 }
 
 static void ask_what_is_due(Viewer *viewer, const JostleStatus *status) {
@@ -214,6 +201,7 @@ static void ask_what_is_due(Viewer *viewer, const JostleStatus *status) {
 
 void news_update(Viewer *viewer) {
     int number = 0;
+    notice_jumps(viewer, jostle_status(viewer->client));
     for (const char *text; (text = jostle_next_reply(viewer->client, &number));) {
         json_t *reply = json_loads(text, 0, NULL);
         take_reply(viewer, number, reply);
@@ -221,7 +209,7 @@ void news_update(Viewer *viewer) {
     }
     for (const char *text; (text = jostle_next_event(viewer->client));) {
         json_t *event = json_loads(text, 0, NULL);
-        take_event(viewer, event);
+        notices_take_event(viewer, event);
         json_decref(event);
     }
     const JostleStatus *status = jostle_status(viewer->client);

@@ -1,31 +1,35 @@
-// The status line, the notices and the help.
+// The status line and the help.
 #include <inttypes.h>
 #include <stdarg.h>
 
 #include "client/view/viewer.h"
 
 #define GOOD 0x7be08a
-#define WARNING 0xffd84d
 
-static const char *const help[][2] = {
-    {"arrows, WASD", "push your mover, or the selected one"},
-    {"click, Tab, m", "select a mover, the next, or your own"},
-    {"Esc", "select nothing"},
-    {"drag a mover", "grab it; let go to throw it"},
-    {"right button, b", "blow: at the pointer, or as you last pushed"},
-    {"wheel, + -", "zoom; 0 shows the whole world"},
-    {"drag, h j k l", "pan; so do the arrows with Shift"},
-    {"f", "follow"},
-    {"t", "trails"},
-    {"n", "spawn a mover where you last clicked"},
-    {"Space, 1 to 9", "the game's actions, if it has any"},
-    {"g", "hide or show the score and the players"},
-    {"p, or Space", "pause or resume"},
-    {".", "step one tick"},
-    {"r", "reset the scene"},
-    {"in a replay", "left and right seek; up and down set the speed"},
-    {"?", "this help"},
-    {"q", "quit"},
+typedef enum { ALWAYS, IN_PLAY, IN_REPLAY } When;
+
+static const struct {
+    When when;
+    const char *keys, *meaning;
+} help[] = {
+    {IN_PLAY, "arrows, WASD", "push your mover, or the selected one"},
+    {IN_REPLAY, "left, right, r", "seek; go back to the start"},
+    {IN_REPLAY, "up, down", "faster, slower"},
+    {ALWAYS, "click, Tab, m", "select a mover, the next, or your own"},
+    {ALWAYS, "Esc", "select nothing"},
+    {IN_PLAY, "drag a mover", "grab it; let go to throw it"},
+    {IN_PLAY, "right button, b", "blow: at the pointer, or as you last pushed"},
+    {ALWAYS, "wheel, + -", "zoom; 0 shows the whole world"},
+    {ALWAYS, "drag, h j k l", "pan; so do the arrows with Shift"},
+    {ALWAYS, "f, t", "follow; trails"},
+    {ALWAYS, "Enter", "chat, or change your name with /name"},
+    {IN_PLAY, "n", "spawn a mover where you last clicked"},
+    {IN_PLAY, "Space, 1 to 9", "the game's actions, if it has any"},
+    {ALWAYS, "g", "hide or show the score and the players"},
+    {ALWAYS, "p, or Space", "pause or resume"},
+    {ALWAYS, ".", "step one tick"},
+    {IN_PLAY, "r, then y", "reset the scene"},
+    {ALWAYS, "?, q", "this help; quit"},
 };
 
 void panel_open(Screen *screen, Panel panel, const char *title) {
@@ -51,14 +55,29 @@ void panel_line(Screen *screen, Panel panel, int line, Color ink, const char *fo
                 text, ink, PANEL_PAPER);
 }
 
-static void draw_help(Screen *screen) {
-    Panel panel = {.width = 68, .height = COUNT_OF(help) + 2};
+// What the scene is about heads it, since that line shows for only a while at the start.
+static void draw_help(Viewer *viewer) {
+    Screen *screen = &viewer->screen;
+    When unwanted = viewer->scenery.is_replay ? IN_PLAY : IN_REPLAY;
+    Panel panel = {.width = 68, .height = 2};
+    for (size_t i = 0; i < COUNT_OF(help); i++)
+        panel.height += help[i].when != unwanted;
+    for (const char *rest = viewer->scenery.about; *rest; panel.height++)
+        rest += screen_line_length(screen, rest, panel.width - 4);
     panel.column = (int)greater((screen->columns - panel.width) / 2.0, 0);
     panel.row = (int)greater((screen->rows - 1 - panel.height) / 2.0, 0);
     panel_open(screen, panel, "Keys");
-    for (int i = 0; i < (int)COUNT_OF(help); i++) {
-        panel_line(screen, panel, i, PANEL_INK, "%-17s%s", "", help[i][1]);
-        panel_line(screen, panel, i, WARNING, "%s", help[i][0]);
+    int line = 0;
+    for (const char *rest = viewer->scenery.about; *rest;) {
+        size_t length = screen_line_length(screen, rest, panel.width - 4);
+        panel_line(screen, panel, line++, GOOD, "%.*s", (int)length, rest);
+        rest += length;
+    }
+    for (size_t i = 0; i < COUNT_OF(help); i++) {
+        if (help[i].when == unwanted)
+            continue;
+        panel_line(screen, panel, line, PANEL_INK, "%-17s%s", "", help[i].meaning);
+        panel_line(screen, panel, line++, PANEL_WARNING, "%s", help[i].keys);
     }
 }
 
@@ -68,13 +87,15 @@ static void draw_status(Viewer *viewer) {
     const JostleWorld *world = viewer->world;
     int row = screen->rows - 1;
     for (int column = 0; column < screen->columns; column++)
-        *screen_cell(screen, column, row) = (Cell){' ', PANEL_INK, PANEL_PAPER};
+        *screen_cell(screen, column, row) = cell_of(' ', PANEL_INK, PANEL_PAPER);
+    if (prompt_draw(viewer))
+        return;
     const char *state = status->state == JOSTLE_RECONNECTING ? "reconnecting"
                         : !world                             ? "joining"
                         : world->paused                      ? "paused"
                                                              : "live";
     int column = screen_text(screen, 1, row, screen->columns, state,
-                             strcmp(state, "live") == 0 ? GOOD : WARNING, PANEL_PAPER);
+                             strcmp(state, "live") == 0 ? GOOD : PANEL_WARNING, PANEL_PAPER);
 
     char text[320];
     const char *bar = screen->ascii ? " | " : " · ";
@@ -99,15 +120,11 @@ static void draw_status(Viewer *viewer) {
 }
 
 void panels_draw(Viewer *viewer) {
-    Screen *screen = &viewer->screen;
     board_draw(viewer);
     timeline_draw(viewer);
     diagram_draw_figures(viewer);
-    for (int i = NOTICES - 1, row = screen->rows - 2 - viewer->scenery.is_replay; i >= 0; i--)
-        if (viewer->notices[i].until > viewer->now)
-            panel_line(screen, (Panel){-2, row--, screen->columns + 3, 1}, -1, PANEL_INK, " %s ",
-                       viewer->notices[i].text);
+    notices_draw(viewer);
     if (viewer->shows_help)
-        draw_help(screen);
+        draw_help(viewer);
     draw_status(viewer);
 }

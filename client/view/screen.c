@@ -12,6 +12,13 @@ Color color_mix(Color from, Color to, double share) {
     return (red_blue >> 8 & 0xff00ff) | (green >> 8 & 0xff00);
 }
 
+Color color_visible(Color color) {
+    enum { DARKEST = 80 };
+
+    double luma = 0.299 * (color >> 16) + 0.587 * (color >> 8 & 255) + 0.114 * (color & 255);
+    return color_mix(color, 0xffffff, (DARKEST - luma) / (256 - luma));
+}
+
 void screen_resize(Screen *screen, int columns, int rows) {
     screen->columns = columns;
     screen->rows = rows;
@@ -47,11 +54,33 @@ int screen_text_width(const Screen *screen, const char *text) {
     return width;
 }
 
+size_t screen_line_length(const Screen *screen, const char *text, int width) {
+    const char *end = text, *last_break = NULL;
+    for (uint32_t character; *end;) {
+        const char *next = end;
+        width -= take_character(screen, &next, &character);
+        if (width < 0 && end > text)
+            return (size_t)((last_break ? last_break : end) - text);
+        end = next;
+        last_break = character == ' ' ? end : last_break;
+    }
+    return (size_t)(end - text);
+}
+
+// Those past the first few are dropped, and so are the marks that set the direction of text.
+static void add_mark(Cell *cell, uint32_t mark) {
+    int used = 0;
+    while (cell && used < MAX_MARKS && cell->marks[used])
+        used++;
+    if (cell && used < MAX_MARKS && mark != 0x200e && mark != 0x200f && mark != 0x61c)
+        cell->marks[used] = mark;
+}
+
 // Writing over half of a wide character blanks the other half.
 static void put(Screen *screen, int column, int row, Cell with) {
     Cell *cell = screen_cell(screen, column, row), *next = screen_cell(screen, column + 1, row);
     if (!cell->character && with.character && column > 0)
-        cell[-1].character = ' ';
+        cell[-1] = cell_of(' ', cell[-1].ink, cell[-1].paper);
     if (next && !next->character)
         next->character = ' ';
     bool is_block = cell->character >> 5 == 0x2580 >> 5;
@@ -63,13 +92,17 @@ static void put(Screen *screen, int column, int row, Cell with) {
 int screen_text(Screen *screen, int column, int row, int end, const char *text, Color ink,
                 Color paper) {
     end = end < screen->columns ? end : screen->columns;
-    while (*text) {
+    for (Cell *last = NULL; *text;) {
         uint32_t character;
         int width = take_character(screen, &text, &character);
         if (column + width > end)
             break;
+        if (width == 0)
+            add_mark(last, character);
+        else
+            last = screen_cell(screen, column, row);
         for (int i = 0; i < width && screen_cell(screen, column, row); i++)
-            put(screen, column + i, row, (Cell){i ? 0 : character, ink, paper});
+            put(screen, column + i, row, cell_of(i ? 0 : character, ink, paper));
         column += width;
     }
     return column;
@@ -97,9 +130,11 @@ static uint32_t palette_index(Color color) {
 
 static Cell as_sent(const Screen *screen, Cell cell) {
     if (screen->depth == COLORS_NONE)
-        return (Cell){cell.character, 0, 0};
-    if (screen->depth == COLORS_256)
-        cell = (Cell){cell.character, palette_index(cell.ink), palette_index(cell.paper)};
+        cell.ink = cell.paper = 0;
+    if (screen->depth == COLORS_256) {
+        cell.ink = palette_index(cell.ink);
+        cell.paper = palette_index(cell.paper);
+    }
     cell.ink = cell.character == ' ' ? 0 : cell.ink;
     return cell;
 }
@@ -117,6 +152,12 @@ static void add_character(Buffer *out, uint32_t character) {
     char bytes[MAX_UTF8_BYTES];
     if (character)
         buffer_add(out, bytes, utf8_put(bytes, character));
+}
+
+static void add_cell(Buffer *out, const Cell *cell) {
+    add_character(out, cell->character);
+    for (int i = 0; i < MAX_MARKS; i++)
+        add_character(out, cell->marks[i]);
 }
 
 void screen_write_changes(Screen *screen, Buffer *out) {
@@ -137,8 +178,9 @@ void screen_write_changes(Screen *screen, Buffer *out) {
         set_color(screen, out, 48, cell.paper, &paper);
         if (cell.character != ' ')
             set_color(screen, out, 38, cell.ink, &ink);
-        add_character(out, cell.character);
-        cursor = i + 1;
+        add_cell(out, &cell);
+        // Terminals disagree on the width of some marks, so the cursor is placed afresh after one.
+        cursor = cell.marks[0] ? UINT32_MAX : i + 1;
     }
     if (out->count == start + sizeof begin - 1)
         out->count = start;
@@ -149,7 +191,7 @@ void screen_write_changes(Screen *screen, Buffer *out) {
 void screen_write_lines(const Screen *screen, Buffer *out) {
     for (int row = 0; row < screen->rows; row++) {
         for (int column = 0; column < screen->columns; column++)
-            add_character(out, screen->cells.items[row * screen->columns + column].character);
+            add_cell(out, &screen->cells.items[row * screen->columns + column]);
         while (out->count && out->items[out->count - 1] == ' ')
             out->count--;
         buffer_add_byte(out, '\n');

@@ -6,16 +6,19 @@
 #include <termios.h>
 #include <unistd.h>
 
-// The alternate screen; no cursor; no wrapping; mouse drags; focus; and the kitty keyboard
-// protocol, with the question whether it is understood.
+#include "client/cli/cli.h"
+#include "proto/process.h"
+
+// The alternate screen; no cursor; no wrapping; mouse drags; focus; bracketed paste; and the kitty
+// keyboard protocol, with the question whether it is understood.
 static const char enter_codes[] =
-    "\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?1002h\x1b[?1006h\x1b[?1004h\x1b[>11u\x1b[?u";
-static const char leave_codes[] =
-    "\x1b[?2026l\x1b[<u\x1b[?1004l\x1b[?1006l\x1b[?1002l\x1b[0m\x1b[?7h\x1b[?25h\x1b[?1049l";
+    "\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?1002h\x1b[?1006h\x1b[?1004h\x1b[?2004h\x1b[>15u\x1b[?u";
+static const char leave_codes[] = "\x1b[?2026l\x1b[<u\x1b[?2004l\x1b[?1004l\x1b[?1006l\x1b[?"
+                                  "1002l\x1b[0m\x1b[?7h\x1b[?25h\x1b[?1049l";
 
 // Signal handlers can reach nothing but globals.
 static struct termios original;
-static volatile sig_atomic_t entered, suspend_asked, redraw_asked;
+static volatile sig_atomic_t entered, suspend_asked, redraw_asked, was_continued;
 
 static bool write_all(const char *bytes, size_t length) {
     while (length) {
@@ -48,26 +51,59 @@ void terminal_leave(void) {
 static void on_signal(int number) {
     if (number == SIGTSTP) {
         suspend_asked = true;
-    } else if (number == SIGWINCH || number == SIGCONT) {
+    } else if (number == SIGCONT) {
+        was_continued = true;
+    } else if (number == SIGWINCH) {
         redraw_asked = true;
     } else {
         terminal_leave();
-        signal(number, SIG_DFL);
-        raise(number);
+        die_of_signal(number);
     }
+}
+
+// In the background, tcdrain stops the process until `fg`. Until then the modes are the shell's.
+// Returns false if it was told to end meanwhile.
+static bool wait_for_foreground(void) {
+    while (tcdrain(STDIN_FILENO) != 0 && errno == EINTR)
+        if (cli_interrupted)
+            return false;
+    return true;
+}
+
+static void set_modes(void) {
+    struct termios raw = original;
+    cfmakeraw(&raw);
+    entered = redraw_asked = true;
+    was_continued = false;
+    tcsetattr(STDIN_FILENO, TCSANOW, &raw);
+    write_all(enter_codes, sizeof enter_codes - 1);
 }
 
 void terminal_enter(void) {
     static const int caught[] = {SIGTSTP, SIGWINCH, SIGCONT, SIGQUIT, SIGABRT,
                                  SIGSEGV, SIGBUS,   SIGFPE,  SIGILL};
-    tcgetattr(STDIN_FILENO, &original);
-    struct termios raw = original;
-    cfmakeraw(&raw);
-    entered = redraw_asked = true;
     for (size_t i = 0; i < COUNT_OF(caught); i++)
-        sigaction(caught[i], &(struct sigaction){.sa_handler = on_signal}, NULL);
-    tcsetattr(STDIN_FILENO, TCSANOW, &raw);
-    write_all(enter_codes, sizeof enter_codes - 1);
+        if (!signal_is_ignored(caught[i]))
+            sigaction(caught[i], &(struct sigaction){.sa_handler = on_signal}, NULL);
+    if (!wait_for_foreground())
+        return;
+    tcgetattr(STDIN_FILENO, &original);
+    set_modes();
+}
+
+void terminal_reenter_if_continued(void) {
+    if (!was_continued || !entered)
+        return;
+    entered = false;
+    if (!wait_for_foreground())
+        return;
+    write_all(leave_codes, sizeof leave_codes - 1);
+    set_modes();
+}
+
+void terminal_set_typing(bool is_typing) {
+    const char *codes = is_typing ? "\x1b[=0u" : "\x1b[=15u";
+    write_all(codes, strlen(codes));
 }
 
 void terminal_suspend(void) {

@@ -9,8 +9,14 @@ bool terminal_is_interactive(void);
 void terminal_enter(void);
 void terminal_leave(void);
 
+// While text is typed, keys come as the characters that they make, and releases are not reported.
+void terminal_set_typing(bool is_typing);
+
 // Stops the process as Ctrl-Z would, and returns when it goes on.
 void terminal_suspend(void);
+
+// After the process was stopped from outside, the shell will have put its own modes back.
+void terminal_reenter_if_continued(void);
 
 // Each is true once after the signal that asks for it.
 bool terminal_wants_suspend(void);

@@ -1,5 +1,5 @@
 // jostle view: its options, and the loop of sixty frames a second.
-#include <locale.h>
+#include <errno.h>
 #include <poll.h>
 #include <unistd.h>
 
@@ -20,6 +20,7 @@ typedef struct {
     char bytes[4096];
     size_t count;
     Micros last_read;
+    bool is_pasting;
 } Keyboard;
 
 static const char *variable(const char *name) {
@@ -76,14 +77,31 @@ static void suspend(Viewer *viewer) {
     controls_let_go(viewer);
     controls_apply(viewer);
     jostle_poll(viewer->client, 0);
+    prompt_close(viewer);
     terminal_suspend();
+}
+
+static void take_gesture(Viewer *viewer, Keyboard *keyboard, Gesture gesture) {
+    bool is_key = gesture.kind == GESTURE_KEY_DOWN;
+    if (gesture.kind == GESTURE_PASTE_BEGINS || gesture.kind == GESTURE_PASTE_ENDS)
+        keyboard->is_pasting = gesture.kind == GESTURE_PASTE_BEGINS;
+    else if (keyboard->is_pasting)
+        prompt_paste(viewer, gesture.character); // pasted text is never a command
+    else if (is_key && gesture.control && gesture.code == 'c')
+        viewer->quits = true;
+    else if (is_key && gesture.control && gesture.code == 'z')
+        suspend(viewer);
+    else if (is_key && gesture.control && gesture.code == 'l')
+        resize(viewer);
+    else if (!is_key || !prompt_take_key(viewer, gesture))
+        controls_take(viewer, gesture);
 }
 
 static void read_keyboard(Viewer *viewer, Keyboard *keyboard) {
     if (poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, 0) == 1) {
         ssize_t length = read(STDIN_FILENO, keyboard->bytes + keyboard->count,
                               sizeof keyboard->bytes - keyboard->count);
-        viewer->quits |= length <= 0;
+        viewer->quits |= length == 0 || (length < 0 && errno != EINTR);
         keyboard->count += length > 0 ? (size_t)length : 0;
         keyboard->last_read = viewer->now;
     }
@@ -92,15 +110,10 @@ static void read_keyboard(Viewer *viewer, Keyboard *keyboard) {
     for (size_t used;
          (used = gesture_parse(keyboard->bytes + at, keyboard->count - at,
                                viewer->now - keyboard->last_read > ESCAPE_WAIT, &gesture));
-         at += used) {
-        bool is_control = gesture.kind == GESTURE_KEY_DOWN && gesture.control;
-        if (is_control && gesture.code == 'z')
-            suspend(viewer);
-        else if (is_control && gesture.code == 'l')
-            resize(viewer);
-        else
-            controls_take(viewer, gesture);
-    }
+         at += used)
+        take_gesture(viewer, keyboard, gesture);
+    // The end of a paste may have been lost, and then no key would work again.
+    keyboard->is_pasting &= viewer->now - keyboard->last_read < SECOND;
     keyboard->count -= at;
     memmove(keyboard->bytes, keyboard->bytes + at, keyboard->count);
 }
@@ -117,6 +130,9 @@ static void run_interactive(Viewer *viewer, Micros end) {
              (int)((later(next_frame - cli_now(), 0) + MILLISECOND - 1) / MILLISECOND));
         if (terminal_wants_suspend())
             suspend(viewer);
+        terminal_reenter_if_continued();
+        if (cli_interrupted)
+            break;
         if (terminal_needs_redraw())
             resize(viewer);
         refresh(viewer);
@@ -155,42 +171,31 @@ static void run_printing(Cli *cli, Viewer *viewer, Micros end) {
     list_free(&out);
 }
 
-static json_t *join_fields(const Cli *cli) {
+static json_t *join_fields(const Cli *cli, double rate) {
     const char *name = argument(&cli->arguments, "name");
-    json_t *fields = json_pack("{ss s[ssss]}", "role",
-                               argument(&cli->arguments, "spectate") ? "spectator" : "player",
-                               "events", "join", "leave", "message", "error");
+    json_t *fields =
+        json_pack("{ss}", "role", argument(&cli->arguments, "spectate") ? "spectator" : "player");
     json_set_text(fields, "name", name ? name : variable("USER"));
-    if (argument(&cli->arguments, "rate"))
-        json_object_set_new(fields, "rate", cli_value(argument(&cli->arguments, "rate")));
+    if (rate > 0)
+        json_set_number(fields, "rate", rate);
     return fields;
-}
-
-static void welcome(Viewer *viewer, const char *note) {
-    news_notice(
-        viewer,
-        "Arrows push. Click a mover to see its forces, drag to throw it. ? lists the keys.");
-    if (note) {
-        news_notice(viewer, "%s", note);
-        viewer->notices[NOTICES - 1].until = viewer->now + WELCOME_LASTS;
-    }
 }
 
 static int run(Cli *cli) {
     bool interactive = terminal_is_interactive() && strcmp(variable("TERM"), "dumb") != 0 &&
                        !argument(&cli->arguments, "frames");
-    double seconds = interactive ? 1e9 : DEFAULT_PRINT_SECONDS;
+    double seconds = interactive ? 1e9 : DEFAULT_PRINT_SECONDS, rate = 0;
     Viewer viewer = {.camera = {.scale = 1, .fits = true},
                      .screen.ascii =
                          argument(&cli->arguments, "ascii") || terminal_lacks_unicode()};
     Fault fault;
-    if (!argument_seconds(&cli->arguments, "seconds", 1e9, &seconds, &fault))
+    if (!argument_seconds(&cli->arguments, "seconds", 1e9, &seconds, &fault) ||
+        !argument_number(&cli->arguments, "rate", 0.001, MAX_RATE, &rate, &fault))
         return cli_complain(EXIT_USAGE, "%s", fault.message);
     if (!choose_depth(argument(&cli->arguments, "colors"), &viewer.screen.depth))
         return cli_complain(EXIT_USAGE, "--colors: expected one of true, 256 and none");
-    setlocale(LC_CTYPE, "C.UTF-8"); // for the widths of characters
     cli_catch_interrupts();
-    int result = cli_join(cli, join_fields(cli), &viewer.client);
+    int result = cli_join(cli, join_fields(cli, rate), &viewer.client);
     if (result != EXIT_SUCCESS) {
         jostle_close(viewer.client);
         return result;
@@ -199,7 +204,10 @@ static int run(Cli *cli) {
     resize(&viewer);
     Micros end = viewer.now + from_seconds(seconds);
     if (interactive) {
-        welcome(&viewer, argument(&cli->arguments, "note"));
+        const char *note = argument(&cli->arguments, "note");
+        if (note)
+            notice_show(&viewer, "%s", note)->until = viewer.now + WELCOME_LASTS;
+        viewer.needs_welcome = true;
         run_interactive(&viewer, end);
     } else {
         run_printing(cli, &viewer, end);

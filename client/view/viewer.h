@@ -5,7 +5,11 @@
 #include "client/view/canvas.h"
 #include "client/view/keys.h"
 #include "proto/clock.h"
+#include "proto/command.h"
 #include "proto/vocabulary.h"
+
+// With more players than this, they are not named.
+enum { CROWD = 16 };
 
 // What stands still.
 typedef struct {
@@ -19,6 +23,8 @@ typedef struct {
     LIST(WallDef) walls;
     LIST(ZoneDef) zones;
     LIST(LinkDef) links;
+    LIST(Vec) zone_labels; // where each zone's name goes
+    double longest_link;
 } Scenery;
 
 // The requests of which one at a time is under way.
@@ -30,6 +36,7 @@ typedef struct {
     bool fits;    // keep the whole world in view
     bool follows;
     double sight;  // m: the radius that it shows by itself, or 0 once the player has zoomed
+    double reach;  // m: how far beyond the screen a link's other end has been found to lie
     Box requested; // of the daemon
 } Camera;
 
@@ -42,10 +49,11 @@ typedef struct {
     uint32_t pushed; // the mover that the keys are pushing
     Vec pointer;     // pixels
     bool has_pointer, pans, blows, drags, scrubs;
+    bool plays_after_scrub;
     uint32_t grabbed;
 } Controls;
 
-enum { TRAIL_POINTS = 48, MAX_TRAILS = 256, NOTICES = 4 };
+enum { TRAIL_POINTS = 48, MAX_TRAILS = 256, NOTICES = 5 };
 
 typedef struct {
     uint32_t id, count, teleports;
@@ -55,9 +63,16 @@ typedef struct {
 typedef LIST(Trail) Trails;
 
 typedef struct {
-    char text[240];
+    char text[MAX_CHAT_BYTES + sizeof(Name) + 2];
     Micros until;
 } Notice;
+
+typedef enum { PROMPT_CLOSED, PROMPT_CHAT, PROMPT_RESET } PromptKind;
+
+typedef struct {
+    PromptKind kind;
+    char text[MAX_CHAT_BYTES + 1];
+} Prompt;
 
 // The cells of one row that a label covers.
 typedef struct {
@@ -68,7 +83,7 @@ typedef struct {
     Jostle *client;
     const JostleWorld *world; // this frame's; NULL before the first snapshot
     Micros now;
-    bool quits, shows_help, shows_trails, hides_board;
+    bool quits, shows_help, shows_trails, hides_board, needs_welcome;
 
     Screen screen;
     Canvas canvas;
@@ -86,7 +101,10 @@ typedef struct {
     json_t *subject; // from `get`: the selected mover, or else our own
     json_t *pushes, *players;
 
-    Notice notices[NOTICES]; // newest last
+    Notice notices[NOTICES];           // newest last
+    char mistake[FAULT_MESSAGE_BYTES]; // in the scene or the rules, until it is mended
+    uint32_t player, epoch;            // as last seen
+    Prompt prompt;
     double bytes_a_second;
     uint64_t bytes_counted;
     Micros counted_at;
@@ -118,7 +136,23 @@ void camera_update(Viewer *viewer);
 void news_update(Viewer *viewer);
 void news_free(Viewer *viewer);
 void news_send(Viewer *viewer, json_t *command);
-void news_notice(Viewer *viewer, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+// notices.c: the lines of text above the status line.
+Notice *notice_show(Viewer *viewer, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void notices_take_event(Viewer *viewer, json_t *event);
+void notices_draw(Viewer *viewer);
+
+// Any JSON value, for people: no braces, brackets or quotes.
+void value_describe(const json_t *value, Buffer *out);
+
+// prompt.c: typing a line, or answering a question.
+void prompt_open(Viewer *viewer, PromptKind kind);
+void prompt_close(Viewer *viewer);
+// Returns whether a prompt is open, and so took the key.
+bool prompt_take_key(Viewer *viewer, Gesture key);
+void prompt_paste(Viewer *viewer, uint32_t character);
+// In place of the status line. Returns whether one is open.
+bool prompt_draw(Viewer *viewer);
 
 // controls.c
 void controls_take(Viewer *viewer, Gesture gesture);
@@ -149,6 +183,7 @@ bool timeline_take_mouse(Viewer *viewer, Gesture gesture);
 #define PANEL_PAPER 0x1d2230
 #define PANEL_INK 0xd5dae5
 #define PANEL_DIM 0x8089a0
+#define PANEL_WARNING 0xffd84d
 
 typedef struct {
     int column, row, width, height;

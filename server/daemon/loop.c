@@ -4,12 +4,15 @@
 #include <signal.h>
 
 #include "proto/descriptors.h"
+#include "proto/process.h"
 #include "server/daemon/host.h"
 
 // Receiving stops after this long, so that a flood cannot hold up a tick.
 #define RECEIVE_SLICE (2 * MILLISECOND)
 #define DESCRIPTOR_WARNING_EVERY (10 * SECOND)
 #define TRIM_EVERY (20 * SECOND)
+
+static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP};
 
 typedef struct {
     Service *service;
@@ -18,7 +21,8 @@ typedef struct {
     uv_timer_t timer;
     uv_idle_t hurry;
     uv_check_t after_polling;
-    uv_signal_t signals[2];
+    uv_signal_t signals[COUNT_OF(stop_signals)];
+    int stopped_by;
     uint64_t descriptor_limit;
     Micros next_descriptor_check, next_trim;
 } Loop;
@@ -83,17 +87,22 @@ static void work(uv_check_t *handle) {
 }
 
 static void on_signal(uv_signal_t *handle, int number) {
-    log_line(LOG_INFO, "stopping on %s", number == SIGINT ? "SIGINT" : "SIGTERM");
+    log_line(LOG_INFO, "stopping on %s",
+             number == SIGINT   ? "SIGINT"
+             : number == SIGHUP ? "SIGHUP"
+                                : "SIGTERM");
+    ((Loop *)handle->loop->data)->stopped_by = number;
     uv_stop(handle->loop);
 }
 
-void loop_run(uv_loop_t *events, Service *service, NanomsgPort *port,
-              void (*on_ready)(void *context), void *context) {
+int loop_run(uv_loop_t *events, Service *service, NanomsgPort *port,
+             void (*on_ready)(void *context), void *context) {
     Loop loop = {.service = service, .port = port, .descriptor_limit = raise_descriptor_limit()};
     events->data = &loop;
-    for (int i = 0; i < 2; i++) {
+    for (size_t i = 0; i < COUNT_OF(stop_signals); i++) {
         uv_signal_init(events, &loop.signals[i]);
-        uv_signal_start(&loop.signals[i], on_signal, i ? SIGTERM : SIGINT);
+        if (!signal_is_ignored(stop_signals[i]))
+            uv_signal_start(&loop.signals[i], on_signal, stop_signals[i]);
     }
     uv_poll_init(events, &loop.readable, nanomsg_port_descriptor(port));
     uv_poll_start(&loop.readable, UV_READABLE, on_readable);
@@ -105,9 +114,10 @@ void loop_run(uv_loop_t *events, Service *service, NanomsgPort *port,
     on_ready(context);
     uv_run(events, UV_RUN_DEFAULT);
 
-    void *const handles[] = {&loop.signals[0], &loop.signals[1], &loop.readable,
+    void *const handles[] = {&loop.signals[0], &loop.signals[1], &loop.signals[2],   &loop.readable,
                              &loop.timer,      &loop.hurry,      &loop.after_polling};
     for (size_t i = 0; i < COUNT_OF(handles); i++)
         uv_close(handles[i], NULL);
     uv_run(events, UV_RUN_NOWAIT);
+    return loop.stopped_by;
 }

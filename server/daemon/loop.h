@@ -5,6 +5,7 @@
 
 #include "server/daemon/nanomsg_port.h"
 
-// Serves until SIGINT or SIGTERM. It calls `on_ready` once either would stop it cleanly.
-void loop_run(uv_loop_t *events, Service *service, NanomsgPort *port,
-              void (*on_ready)(void *context), void *context);
+// Serves until SIGINT, SIGTERM or SIGHUP, and returns which. It calls `on_ready` once any of them
+// would stop it cleanly.
+int loop_run(uv_loop_t *events, Service *service, NanomsgPort *port,
+             void (*on_ready)(void *context), void *context);

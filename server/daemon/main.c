@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "proto/descriptors.h"
+#include "proto/process.h"
 #include "proto/text.h"
 #include "server/daemon/host.h"
 #include "server/daemon/loop.h"
@@ -17,6 +18,7 @@ typedef struct {
     NanomsgPort nanomsg;
     WebPort *web;
     Watch watch;
+    int stopped_by; // a signal
 } Daemon;
 
 static int complain(const Fault *fault, int status) {
@@ -24,10 +26,11 @@ static int complain(const Fault *fault, int status) {
     return status;
 }
 
-static bool add_scene(Service *service, const char *source) {
+static bool add_scene(Service *service, const char *source, bool only_checks) {
     Fault fault;
     Scene *scene = scene_load(source, &fault);
-    bool added = scene && service_add_scene(service, scene, &fault);
+    bool added =
+        scene && (only_checks ? service_check_scene : service_add_scene)(service, scene, &fault);
     scene_release(scene);
     char text[FAULT_MESSAGE_BYTES];
     if (!added && (fault.line || fault.is_placed))
@@ -40,7 +43,7 @@ static bool add_scene(Service *service, const char *source) {
 static bool add_scenes(const Daemon *daemon) {
     bool valid = true;
     list_each (source, &daemon->settings->arguments.words) {
-        bool added = add_scene(daemon->service, *source);
+        bool added = add_scene(daemon->service, *source, setting(daemon->settings, "check"));
         if (added && setting(daemon->settings, "check"))
             printf("%s: ok\n", *source);
         valid &= added;
@@ -109,7 +112,7 @@ static int serve(Daemon *daemon) {
     if (status == EXIT_SUCCESS) {
         if (setting(settings, "watch"))
             watch_start(&daemon->watch, loop, daemon->service);
-        loop_run(loop, daemon->service, &daemon->nanomsg, announce, daemon);
+        daemon->stopped_by = loop_run(loop, daemon->service, &daemon->nanomsg, announce, daemon);
         watch_stop(&daemon->watch);
         status = service_stop(daemon->service) ? EXIT_SUCCESS : EXIT_REFUSED;
     }
@@ -152,7 +155,8 @@ static int run(const Settings *settings) {
                             .token = settings->token,
                             .password = settings->password,
                             .paused = setting(settings, "paused"),
-                            .restores = setting(settings, "data") && !setting(settings, "check"),
+                            .shows_errors = setting(settings, "watch"),
+                            .restores = setting(settings, "data"),
                             .disk = &system_disk};
     Daemon daemon = {.settings = settings, .service = service_create(&config)};
     int status = setting(settings, "verify")  ? verify(daemon.service, setting(settings, "verify"))
@@ -160,15 +164,23 @@ static int run(const Settings *settings) {
                  : setting(settings, "check") ? EXIT_SUCCESS
                                               : serve(&daemon);
     service_destroy(daemon.service);
+    // The other two are how it is asked to stop. A hang-up is not, so it is no success.
+    if (daemon.stopped_by == SIGHUP)
+        die_of_signal(SIGHUP);
     return status;
 }
 
 int main(int argc, char **argv) {
     Settings settings;
     Fault fault;
+    fill_standard_streams();
     int status = settings_read(&settings, argc - 1, argv + 1, &fault)
                      ? run(&settings)
                      : complain(&fault, EXIT_USAGE);
     settings_free(&settings);
+    if (fflush(stdout) != 0) {
+        perror("jostled: cannot write the output");
+        return EXIT_REFUSED;
+    }
     return status;
 }

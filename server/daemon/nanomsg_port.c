@@ -98,8 +98,10 @@ static void set_option(const NanomsgPort *port, int level, int option, int value
 
 bool nanomsg_port_open(NanomsgPort *port, const Address *address, Fault *fault) {
     port->socket = nn_socket(AF_SP_RAW, NN_REP);
-    port->transport =
-        (Transport){send_message, port, host_is_loopback(address->host), usable_send_buffer()};
+    port->transport = (Transport){.send = send_message,
+                                  .context = port,
+                                  .is_local = host_is_loopback(address->host),
+                                  .window_bytes = usable_send_buffer()};
     set_option(port, NN_TCP, NN_TCP_NODELAY, 1);
     set_option(port, NN_SOL_SOCKET, NN_SNDBUF, SEND_BUFFER_BYTES);
     set_option(port, NN_SOL_SOCKET, NN_RCVMAXSIZE, RECEIVE_LIMIT_BYTES);

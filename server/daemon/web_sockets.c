@@ -54,7 +54,10 @@ static void send_message(const Route *route, const void *body, size_t length) {
 }
 
 Transport web_sockets_transport(WebPort *port) {
-    return (Transport){send_message, port, false, WINDOW_BYTES};
+    return (Transport){.send = send_message,
+                       .context = port,
+                       .reports_disconnects = true,
+                       .window_bytes = WINDOW_BYTES};
 }
 
 int web_socket_drain(WebSocket *socket) {

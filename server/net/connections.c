@@ -20,6 +20,9 @@ enum {
 // nanomsg reports no disconnects. This outlasts a cooked REQ's resend, which comes after a minute.
 #define FORGET_AFTER (90 * SECOND)
 
+// One that gave the password may still be open, and need not give it again.
+#define FORGET_PASSWORD_AFTER ((Micros)24 * 3600 * SECOND)
+
 Connection *connection_find(const Service *service, uint32_t id) {
     const ConnectionEntry *entry = list_find_id(&service->connections, id);
     return entry ? entry->connection : NULL;
@@ -54,12 +57,20 @@ static void destroy(Service *service, Connection *connection) {
     free(connection);
 }
 
-static void forget_silent_since(Service *service, Micros moment) {
+static Micros patience_with(const Connection *connection) {
+    if (connection->is_known_open)
+        return FOREVER;
+    return connection->proved_password ? FORGET_PASSWORD_AFTER : FORGET_AFTER;
+}
+
+// Those without a seat, once they have been silent for their time, or for `at_most`.
+static void forget_silent(Service *service, Micros now, Micros at_most) {
     uint32_t kept = 0;
     list_each (entry, &service->connections) {
         Connection *connection = entry->connection;
+        Micros silence = now - connection->presence->heard;
         if (!connection->venue && !connection->is_backlogged &&
-            connection->presence->heard <= moment)
+            silence >= sooner(patience_with(connection), at_most))
             destroy(service, connection);
         else
             service->connections.items[kept++] = *entry;
@@ -68,22 +79,35 @@ static void forget_silent_since(Service *service, Micros moment) {
 }
 
 void connections_expire(Service *service, Micros now) {
-    forget_silent_since(service, now - FORGET_AFTER);
+    forget_silent(service, now, FOREVER);
+}
+
+uint32_t connections_heard_lately(const Service *service) {
+    Micros since = service_now(service) - FORGET_AFTER;
+    uint32_t count = 0;
+    list_each (entry, &service->connections)
+        count += entry->connection->presence->heard > since;
+    return count;
 }
 
 void service_disconnect(Service *service, uint32_t id) {
     Connection *connection = connection_find(service, id);
     if (!connection)
         return;
-    const Player *player = connection_player(connection);
-    if (player)
-        room_let_go(connection->venue->room, player);
+    Venue *venue = connection->venue;
+    Player *player = connection_player(connection);
+    if (player) {
+        room_let_go(venue->room, player);
+        room_set_away(venue->room, player, true);
+    }
     for (uint32_t i = service->backlogged.count; i-- > 0;)
         if (service->backlogged.items[i] == id)
             list_remove(&service->backlogged, i);
     uint32_t position = list_seek_id(&service->connections, id);
     list_remove(&service->connections, position);
     destroy(service, connection);
+    if (venue)
+        venue_settle(service, venue);
 }
 
 void connections_free(Service *service) {
@@ -97,10 +121,11 @@ static Connection *find_or_add(Service *service, uint32_t id, Micros now) {
     Connection *connection = connection_find(service, id);
     if (connection)
         return connection;
-    for (Micros age = FORGET_AFTER / 2; service->connections.count == MAX_CONNECTIONS; age /= 2) {
+    for (Micros age = FORGET_PASSWORD_AFTER / 2; service->connections.count == MAX_CONNECTIONS;
+         age /= 2) {
         if (age < MILLISECOND)
             return NULL;
-        forget_silent_since(service, now - age);
+        forget_silent(service, now, age);
     }
     Name name;
     snprintf(name, sizeof name, "connection %u", id);
@@ -112,18 +137,6 @@ static Connection *find_or_add(Service *service, uint32_t id, Micros now) {
     uint32_t position = list_seek_id(&service->connections, id);
     list_insert(&service->connections, position, (ConnectionEntry){id, connection});
     return connection;
-}
-
-static void refuse(Service *service, const Route *route, const void *body, size_t length,
-                   const Fault *fault) {
-    json_t *message = length <= MAX_COMMAND_BYTES ? json_parse(body, length, &(Fault){0}) : NULL;
-    json_t *ref = json_object_get(message, "ref");
-    if (strcmp(json_text_at(message, "op"), "ack") != 0)
-        reply(service,
-              &(ReplyTo){.route = *route,
-                         .ref = json_written_size(ref) <= MAX_REF_BYTES ? json_incref(ref) : NULL},
-              NULL, NULL, fault);
-    json_decref(message);
 }
 
 static bool is_input(const void *body, size_t length) {
@@ -143,6 +156,16 @@ static void serve(Service *service, Connection *connection, const Route *route, 
     connection_charge(connection, COST_OF_MESSAGE + later(estimate, took));
 }
 
+// A repeat of a command that is waiting must not be refused, since the command will still run.
+static bool is_waiting(const Connection *connection, const Route *route, const void *body,
+                       size_t length) {
+    list_each (waiting, &connection->waiting)
+        if (waiting->route.request == route->request && waiting->body.count == length &&
+            memcmp(waiting->body.items, body, length) == 0)
+            return route->request || memmem(body, length, "\"ref\"", 5);
+    return false;
+}
+
 static bool hold_back(Service *service, Connection *connection, const Route *route,
                       const void *body, size_t length) {
     if (!connection->is_backlogged) {
@@ -159,12 +182,22 @@ static bool hold_back(Service *service, Connection *connection, const Route *rou
     }
     if (connection->waiting.count == MAX_WAITING ||
         connection->waiting_bytes + length > MAX_WAITING_BYTES)
-        return false;
+        return is_waiting(connection, route, body, length);
     Waiting waiting = {.route = *route};
     buffer_add(&waiting.body, body, length);
     list_push(&connection->waiting, waiting);
     connection->waiting_bytes += length;
     return true;
+}
+
+static void hear(Service *service, Connection *connection, const Route *route, Micros now) {
+    connection->is_known_open = route->transport->reports_disconnects;
+    connection->presence->heard = connection_presence(connection)->heard = now;
+    Player *player = connection_player(connection);
+    if (player && player->is_away) {
+        room_set_away(connection->venue->room, player, false);
+        venue_settle(service, connection->venue);
+    }
 }
 
 void service_receive(Service *service, const Route *route, const void *body, size_t length) {
@@ -174,7 +207,7 @@ void service_receive(Service *service, const Route *route, const void *body, siz
     Connection *connection = find_or_add(service, route->connection, now);
     Fault fault;
     if (connection)
-        connection->presence->heard = connection_presence(connection)->heard = now;
+        hear(service, connection, route, now);
     if (!connection) {
         fault_set(&fault, FAULT_FULL, "the daemon is at its limit of %d connections",
                   MAX_CONNECTIONS);
@@ -192,7 +225,7 @@ void service_receive(Service *service, const Route *route, const void *body, siz
                   "replies");
     }
     if (!is_input(body, length))
-        refuse(service, route, body, length, &fault);
+        refuse_unread(service, route, body, length, &fault);
 }
 
 // Returns whether more is waiting.

@@ -57,6 +57,22 @@ void reply(Service *service, ReplyTo *to, const Room *room, json_t *results, con
     json_decref(results);
 }
 
+// A WebSocket's client knows a reply by its ref alone, and would wait for ever without it. So the
+// ref is sought with a parser that takes what the strict one refused.
+void refuse_unread(Service *service, const Route *route, const void *body, size_t length,
+                   const Fault *fault) {
+    json_t *message = length && length <= MAX_COMMAND_BYTES
+                          ? json_loadb(body, length, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, NULL)
+                          : NULL;
+    json_t *ref = json_object_get(message, "ref");
+    if (strcmp(json_text_at(message, "op"), "ack") != 0)
+        reply(service,
+              &(ReplyTo){.route = *route,
+                         .ref = json_written_size(ref) <= MAX_REF_BYTES ? json_incref(ref) : NULL},
+              NULL, NULL, fault);
+    json_decref(message);
+}
+
 // Returns whether the command was a repeat. A cooked REQ repeats both the id and the body.
 static bool answer_if_repeat(Request *request, const void *body, size_t length) {
     ReplyTo *to = request->reply_to;
@@ -174,7 +190,9 @@ Micros dispatch(Service *service, Connection *connection, const Route *route, co
                        .reply_to = &to,
                        .fault = &fault};
     Micros took = 0;
-    if (!parsed)
+    if (!message)
+        refuse_unread(service, route, body, length, &fault);
+    else if (!parsed)
         reply(service, &to, NULL, NULL, &fault);
     else if (command.op == OP_ACK)
         member_acked(service, connection, command.n, UINT32_MAX, false);

@@ -31,11 +31,14 @@ void members_see_off(Service *service, Venue *venue) {
     Room *room = venue->room;
     list_each (departure, &room->departures) {
         const char *reason = leave_reason_names[departure->reason];
-        Connection *connection = connection_find(service, departure->connection);
+        Connection *connection = connection_find(service, departure->player.connection);
         service_log(service, LOG_INFO, "%s: \"%s\" is gone (%s)", room->name, departure->name,
                     reason);
-        if (connection && connection->venue == venue && !connection_player(connection))
-            member_dismiss(service, connection, departure->reason == LEAVE_LEFT ? NULL : reason);
+        if (!connection || connection->venue != venue || connection_player(connection))
+            continue;
+        if (departure->reason == LEAVE_EVICTED)
+            stream_send_last_events(service, connection, &departure->player, departure->last_event);
+        member_dismiss(service, connection, departure->reason == LEAVE_LEFT ? NULL : reason);
     }
     room->departures.count = 0;
 }
@@ -93,6 +96,22 @@ static void attach(Request *request, Player *player) {
     stream_switch_channel(request->service, connection, connection->stream.wanted_channel);
 }
 
+// A client that is refused reads no snapshot, so what the rules told it goes in the refusal.
+static bool turn_away(Request *request, Listener listener, uint64_t events_before) {
+    const Events *events = &request->venue->room->events;
+    Buffer text = {0};
+    listener.kinds = 1U << EVENT_MESSAGE;
+    events_write(events, listener, events_before, events->last, 1, &text);
+    json_t *told = json_loads(buffer_text(&text), 0, NULL);
+    const char *why = json_text_at(told, "data");
+    fault_set(request->fault, FAULT_FORBIDDEN, "the room's rules turned you away%s%s",
+              *why ? ": " : "", why);
+    json_decref(told);
+    list_free(&text);
+    request->connection->stream.is_held = true;
+    return false;
+}
+
 bool request_join(Request *request) {
     Room *room = request->venue->room;
     ResumeSecret secret;
@@ -103,9 +122,11 @@ bool request_join(Request *request) {
     if (!player)
         return false;
     attach(request, player);
+    Listener listener = player->listener;
+    uint64_t events_before = room->events.last;
     room_settle(room, request->actor.now);
     if (!(player = connection_player(request->connection)))
-        return fail(request->fault, FAULT_FORBIDDEN, "the room's rules turned you away");
+        return turn_away(request, listener, events_before);
     request->reply_to->starts_stream = request->connection->stream.is_held = true;
     json_t *results = request->results;
     json_set_text(results, "room", room->name);

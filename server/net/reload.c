@@ -15,12 +15,16 @@ static bool runs(const Venue *venue, const Scene *scene) {
 
 static void reload_room(Service *service, Venue *venue, Scene *scene) {
     Room *room = venue->room;
+    // After an error the rules start again even if they are the same, so that it would show again.
+    bool had_error = room_clear_error(room);
+    if (had_error)
+        service_log(service, LOG_INFO, "%s: its scene and rules load without an error", room->name);
     bool is_rules_alone = buffers_equal(&room->stage->scene->text, &scene->text);
-    if (is_rules_alone && buffers_equal(&room->stage->scene->rules, &scene->rules))
+    if (!had_error && is_rules_alone && buffers_equal(&room->stage->scene->rules, &scene->rules))
         return;
 
     Fault fault;
-    if (!room_take_scene(room, scene, &fault)) {
+    if (!room_take_scene(room, scene, stage_last_ids(room->stage), &fault)) {
         room_report_error(room, fault.message);
         return;
     }
@@ -46,7 +50,9 @@ void service_reload(Service *service, const char *path) {
     Fault fault;
     Scene *scene = scene_load(path, &fault);
     bool sound = scene && is_sound(service, scene, &fault);
-    if (!sound) {
+    if (sound) {
+        service_lint_scene(service, scene);
+    } else {
         Fault bare = fault;
         char text[FAULT_MESSAGE_BYTES];
         fault_set(&fault, bare.code, "%s; the old version stays", scene_explain(path, &bare, text));
@@ -63,8 +69,7 @@ void service_reload(Service *service, const char *path) {
             else if (sound)
                 reload_room(service, *venue, scene);
             else
-                room_emit((*venue)->room, EVENT_ERROR, FOR_ADMINS,
-                          json_pack("{ss}", "message", fault.message));
+                room_announce_error((*venue)->room, fault.message);
             venue_settle(service, *venue);
         }
         if (sound) {

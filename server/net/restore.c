@@ -35,7 +35,7 @@ static bool reopen(Restoring *restoring, const char *name, Reader *in) {
     return true;
 }
 
-static bool apply_entry(Restoring *restoring, uint8_t kind, Reader *in) {
+static bool apply_entry(Restoring *restoring, uint8_t kind, Reader *in, uint32_t format) {
     Name name;
     read_sized_text(in, name, sizeof name);
     Room **found = find_room(restoring, name);
@@ -44,7 +44,7 @@ static bool apply_entry(Restoring *restoring, uint8_t kind, Reader *in) {
                reopen(restoring, name, in);
     Room *room = *found;
     while (kind == KEPT_ROOM && reader_left(in) && !in->failed)
-        restoring->refused += !journal_apply(room, in, service_now(restoring->service));
+        restoring->refused += !journal_apply(room, in, format, service_now(restoring->service));
     if (kind == KEPT_CLOSE) {
         room_destroy(room);
         size_t position = (size_t)(found - restoring->rooms.items);
@@ -70,7 +70,8 @@ static bool read_rooms(void *context, const RecordFile *checkpoint, const char *
     drop_rooms(restoring);
     for (uint32_t i = 1; i < checkpoint->records.count; i++) {
         Reader in = checkpoint->records.items[i];
-        Room *room = room_read(&in, service_clock(restoring->service), &restoring->engine);
+        Room *room = room_read(&in, checkpoint->format, service_clock(restoring->service),
+                               &restoring->engine);
         if (!room)
             return refuse(path, checkpoint, &in, fault);
         list_push(&restoring->rooms, room);
@@ -85,7 +86,7 @@ static bool apply_journals(Restoring *restoring, const Contents *contents, Fault
             for (Reader in = journal->records.items[i]; reader_left(&in);) {
                 uint8_t kind = read_byte(&in);
                 Reader body = read_sized(&in);
-                if (in.failed || !apply_entry(restoring, kind, &body))
+                if (in.failed || !apply_entry(restoring, kind, &body, journal->format))
                     return refuse(folder_file(restoring->folder, FILE_JOURNAL, generation, "",
                                               (FolderPath){0}),
                                   journal, &body, fault);
@@ -103,7 +104,7 @@ static void match_scene(const Restoring *restoring, Room *room) {
         if (strcmp((*offered)->name, room->stage->scene->name) != 0)
             continue;
         if (buffers_equal(&(*offered)->text, &room->stage->scene->text))
-            room_take_scene(room, *offered, &(Fault){0});
+            room_take_scene(room, *offered, stage_last_ids(room->stage), &(Fault){0});
         else
             service_log(service, LOG_WARNING,
                         "%s: %.150s has changed since this room was stored, and the stored world "

@@ -4,6 +4,7 @@
 
 #include "proto/text.h"
 #include "server/net/keeper.h"
+#include "server/scene/scene_lint.h"
 
 #define TIDY_EVERY (250 * MILLISECOND)
 
@@ -21,6 +22,7 @@ Service *service_create(const ServiceConfig *config) {
     Service *service = memory_zeroed(1, sizeof *service);
     service->host = config->host;
     service->starts_paused = config->paused;
+    service->shows_errors = config->shows_errors;
     service->restores = config->restores;
     service->disk = config->disk;
     service->host.random(service->host.context, &service->instance, sizeof service->instance);
@@ -65,10 +67,36 @@ const char *service_token(const Service *service) {
     return service->token;
 }
 
+static void log_warning(void *service, const char *text) {
+    service_log(service, LOG_WARNING, "%s", text);
+}
+
+void service_lint_scene(Service *service, const Scene *scene) {
+    scene_lint(scene, log_warning, service);
+}
+
+bool service_check_scene(Service *service, Scene *scene, Fault *fault) {
+    Room *room = room_create(scene->name, scene, service_clock(service), fault);
+    if (!room)
+        return false;
+    service_lint_scene(service, scene);
+    bool is_sound = room_start_rules(room, "open", fault);
+    list_each (note, &room->notes)
+        service_log(service, note->level, "%s", note->text);
+    room_settle(room, service_now(service));
+    if (is_sound && room->last_error) {
+        is_sound = fail(fault, FAULT_BAD_REQUEST, "%s", room->last_error);
+        fault->is_placed = true;
+    }
+    room_destroy(room);
+    return is_sound;
+}
+
 bool service_add_scene(Service *service, Scene *scene, Fault *fault) {
     Venue *venue = venue_open(service, scene->name, scene, fault);
     if (!venue)
         return false;
+    service_lint_scene(service, scene);
     if (!service->restores)
         venue_settle(service, venue);
     list_push(&service->scenes, scene_retain(scene));
@@ -82,7 +110,7 @@ void service_log(Service *service, LogLevel level, const char *format, ...) {
         return;
     }
     service->log_lines.debt += level == LOG_INFO;
-    char line[512];
+    char line[FAULT_MESSAGE_BYTES + 256];
     va_list arguments;
     va_start(arguments, format);
     text_format_printable(line, sizeof line, format, arguments);

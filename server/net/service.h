@@ -11,8 +11,9 @@ typedef struct Route Route;
 typedef struct {
     void (*send)(const Route *route, const void *body, size_t length);
     void *context;
-    bool is_local;       // loopback, where everyone is an admin unless a token was chosen
-    size_t window_bytes; // how much can wait for one client before more would be lost
+    bool reports_disconnects; // so a connection that is silent is still there
+    bool is_local;            // loopback, where everyone is an admin unless a token was chosen
+    size_t window_bytes;      // how much can wait for one client before more would be lost
 } Transport;
 
 enum { MAX_ROUTE_BYTES = 36 };
@@ -39,8 +40,9 @@ typedef struct {
     const char *token; // NULL: one is made
     const char *password;
     bool paused;
-    bool restores; // service_keep follows, so no rules may start before it
-    Disk *disk;    // may be NULL if nothing is kept or recorded
+    bool shows_errors; // those in scenes and rules go to every player, and not to admins alone
+    bool restores;     // service_keep follows, so no rules may start before it
+    Disk *disk;        // may be NULL if nothing is kept or recorded
 } ServiceConfig;
 
 Service *service_create(const ServiceConfig *config);
@@ -53,6 +55,9 @@ const char *service_token(const Service *service);
 
 // Opens a room named after the scene, and offers the scene to the op `open`.
 bool service_add_scene(Service *service, Scene *scene, Fault *fault);
+
+// Whether a scene builds, and its rules load and start without an error. Warnings go to the log.
+bool service_check_scene(Service *service, Scene *scene, Fault *fault);
 
 // Each of these comes after the scenes are added, and before the first message.
 

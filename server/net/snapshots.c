@@ -54,7 +54,6 @@ static bool gather(Connection *connection, News *news) {
     const Stream *stream = &connection->stream;
     news->room = connection->venue->room;
     news->channel = &connection->venue->channels[stream->channel];
-    news->player = connection_player(connection);
     news->context = context_of(connection, news->player);
     news->box = view_box(connection, &news->context);
     news->range = frame_range(&news->channel->current, news->box);
@@ -86,11 +85,11 @@ static void mark_told(Stream *stream, const News *news) {
     stream->told_input = stream->frame_input;
 }
 
-bool snapshot_write_binary(Service *service, Connection *connection, bool even_if_stale,
-                           Buffer *out) {
+bool snapshot_write_binary(Service *service, Connection *connection, const Player *player,
+                           bool even_if_stale, Buffer *out) {
     Stream *stream = &connection->stream;
     Buffer *section = &service->section;
-    News news;
+    News news = {.player = player};
     bool has_news = gather(connection, &news),
          keyframe = !channel_can_continue(news.channel, stream->version);
     // The client drops whatever follows a gap, so a keyframe starts from the events that it
@@ -143,10 +142,10 @@ static void write_json_head(const Stream *stream, const News *news, Buffer *out)
     buffer_add(out, news->room->state_text.items, news->room->state_text.count);
 }
 
-bool snapshot_write_json(Service *service, Connection *connection, bool even_if_stale,
-                         Buffer *out) {
+bool snapshot_write_json(Service *service, Connection *connection, const Player *player,
+                         bool even_if_stale, Buffer *out) {
     Stream *stream = &connection->stream;
-    News news;
+    News news = {.player = player};
     bool has_news = gather(connection, &news);
     uint64_t told = stream->event_cursor;
     // Events repeat until they are acked, but a repeat alone is no news.

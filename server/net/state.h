@@ -29,7 +29,7 @@ typedef struct {
 
 typedef struct {
     ReplyTo reply_to;
-    uint32_t ticks_left;
+    uint32_t ticks, ticks_left;
 } PendingStep;
 
 // A room, with its clock and its audience.
@@ -91,6 +91,7 @@ struct Connection {
     uint32_t id;
     Presence *presence; // while it has no seat
     bool proved_token, proved_password;
+    bool is_known_open; // its transport will say when it closes
     Allowance work, joins;
     LIST(Waiting) waiting; // commands held back while it is over its share
     size_t waiting_bytes;
@@ -121,7 +122,7 @@ typedef struct {
 struct Service {
     Host host;
     Secret token, password;
-    bool token_was_chosen, starts_paused, restores;
+    bool token_was_chosen, starts_paused, shows_errors, restores;
     uint32_t instance; // tells this run from every other
     Micros started, next_tidy;
     Allowance token_guesses, password_guesses, log_lines;
@@ -155,6 +156,7 @@ static inline Clock service_clock(const Service *service) {
 // service.c
 void service_log(Service *service, LogLevel level, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+void service_lint_scene(Service *service, const Scene *scene);
 void service_send(Service *service, const Route *route, const Buffer *message);
 void service_make_secret(const Service *service, ResumeSecret secret);
 
@@ -166,6 +168,7 @@ void connection_charge(Connection *connection, Micros cost);
 bool connection_is_overdrawn(Connection *connection, Micros now);
 Micros connections_serve_backlog(Service *service);
 void connections_expire(Service *service, Micros now);
+uint32_t connections_heard_lately(const Service *service);
 void connections_free(Service *service);
 
 // dispatch.c
@@ -178,6 +181,10 @@ Micros dispatch(Service *service, Connection *connection, const Route *route, co
 void reply(Service *service, ReplyTo *to, const Room *room, json_t *results, const Fault *fault);
 
 void reply_send(Service *service, const ReplyTo *to, Buffer *text, bool is_remembered);
+
+// For a message that will not be run, and may not even be readable.
+void refuse_unread(Service *service, const Route *route, const void *body, size_t length,
+                   const Fault *fault);
 
 // A command, with all that is known of who gave it.
 typedef struct {
@@ -229,11 +236,15 @@ void streams_begin_epoch(Service *service, Venue *venue);
 void streams_make_frames(Service *service, Venue *venue);
 void stream_queue(Service *service, Connection *connection);
 bool streams_send_queued(Service *service);
+// Before a farewell: sends at once any events up to `until` that the player has not been sent.
+void stream_send_last_events(Service *service, Connection *connection, const Player *player,
+                             uint64_t until);
 
 // snapshots.c: these return false if there is nothing new to tell.
-bool snapshot_write_binary(Service *service, Connection *connection, bool even_if_stale,
-                           Buffer *out);
-bool snapshot_write_json(Service *service, Connection *connection, bool even_if_stale, Buffer *out);
+bool snapshot_write_binary(Service *service, Connection *connection, const Player *player,
+                           bool even_if_stale, Buffer *out);
+bool snapshot_write_json(Service *service, Connection *connection, const Player *player,
+                         bool even_if_stale, Buffer *out);
 
 // tape.c: these do nothing without a recording.
 Micros tape_work(Service *service, Micros now);

@@ -48,6 +48,7 @@ bool request_hello(Request *request) {
         {"name_bytes", MAX_NAME_BYTES},
         {"data_bytes", MAX_DATA_BYTES},
         {"say_bytes", MAX_SAY_BYTES},
+        {"chat_bytes", MAX_CHAT_BYTES},
         {"state_bytes", MAX_STATE_BYTES},
         {"rooms", MAX_ROOMS},
         {"wall_segments", MAX_WALL_SEGMENTS},
@@ -67,6 +68,8 @@ bool request_hello(Request *request) {
                            json_pack("{ss si sb so so}", "release", JOSTLE_RELEASE, "protocol",
                                      PROTOCOL_VERSION, "admin", request->actor.admin, "ops", ops,
                                      "limits", object));
+    json_object_set_new(request->results, "features",
+                        json_pack("[ssss]", "rename", "chat", "away", "histogram"));
     json_set_whole(request->results, "instance", request->service->instance);
     return true;
 }
@@ -89,7 +92,7 @@ json_t *stats_gather(Service *service) {
         {"movers", movers},
         {"awake", awake},
         {"players", players},
-        {"connections", service->connections.count},
+        {"connections", connections_heard_lately(service)},
         {"ticks", (double)counters->ticks},
         {"late_ticks", (double)counters->late_ticks},
         {"dropped_ticks", (double)counters->dropped_ticks},
@@ -125,6 +128,9 @@ json_t *stats_gather(Service *service) {
 
 bool request_stats(Request *request) {
     json_object_update_new(request->results, stats_gather(request->service));
+    if (request->command->histogram)
+        json_object_set_new(request->results, "tick_histogram",
+                            histogram_to_json(&request->service->counters.all_tick_times));
     if (request->venue && request->service->keeper)
         json_set_whole(request->results, "durable_tick", request->venue->durable_tick);
     if (request->venue)

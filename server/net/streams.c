@@ -12,6 +12,9 @@
 // Sending to everyone at once would keep new clients and the next tick waiting.
 enum { SENDS_A_TURN = 64 };
 
+// A farewell cannot wait for acks, so the snapshots before it must fit the transport's buffers.
+enum { MAX_LAST_SNAPSHOTS = 2, MAX_MOVERS_IN_LAST_SNAPSHOT = 1000 };
+
 void streams_lay_out_channels(Venue *venue) {
     static const double rates[] = {120, 60, 30, 20, 15, 10, 5, 2, 1};
     uint32_t rate = room_rate(venue->room);
@@ -161,14 +164,15 @@ static bool send_parts(Service *service, Stream *stream, const Buffer *payload, 
     return stream->parts_sent == parts;
 }
 
-static void send_snapshot(Service *service, Connection *connection, Micros now) {
+static void send_snapshot(Service *service, Connection *connection, const Player *player,
+                          Micros now) {
     Stream *stream = &connection->stream;
     Buffer *payload = &service->scratch;
     payload->count = 0;
     bool is_json = stream->coding == CODING_JSON,
          is_overdue = now - stream->last_sent >= KEEP_ALIVE;
-    if (!(is_json ? snapshot_write_json : snapshot_write_binary)(service, connection, is_overdue,
-                                                                 payload))
+    if (!(is_json ? snapshot_write_json : snapshot_write_binary)(service, connection, player,
+                                                                 is_overdue, payload))
         return;
     service->counters.snapshots++;
     stream->parts_sent = 0;
@@ -196,7 +200,42 @@ static void pump(Service *service, Connection *connection, Micros now) {
         stream->is_held)
         return;
     stream->frame_serial = channel->serial;
-    send_snapshot(service, connection, now);
+    send_snapshot(service, connection, connection_player(connection), now);
+}
+
+static bool has_events_to_send(Service *service, const Connection *connection, const Player *player,
+                               uint64_t until) {
+    const Stream *stream = &connection->stream;
+    uint64_t sent = stream->event_cursor > player->events_acked && !stream->payload.count
+                        ? stream->event_cursor
+                        : player->events_acked;
+    service->section.count = 0;
+    events_write(&connection->venue->room->events, player->listener, sent, until, 1,
+                 &service->section);
+    return service->section.count;
+}
+
+void stream_send_last_events(Service *service, Connection *connection, const Player *player,
+                             uint64_t until) {
+    Stream *stream = &connection->stream;
+    Room *room = connection->venue->room;
+    Channel *channel = &connection->venue->channels[stream->channel];
+    for (int i = 0; i < MAX_LAST_SNAPSHOTS && !stream->is_held &&
+                    has_events_to_send(service, connection, player, until);
+         i++) {
+        if (stream->payload.count)
+            stream_start_afresh(service, stream);
+        if (!channel->serial || (stream->coding == CODING_JSON && !channel->current.fine.count))
+            channel_capture(channel, room);
+        if (channel->current.movers.count > MAX_MOVERS_IN_LAST_SNAPSHOT) {
+            stream->view = (View)VIEW_EVERYTHING;
+            stream->box = (Box){{0, 0}, {0, 0}};
+        }
+        stream->frame_events = until;
+        list_free(&stream->window.unacked);
+        stream->window = (Window){0};
+        send_snapshot(service, connection, player, service_now(service));
+    }
 }
 
 // Returns whether the queue is empty.

@@ -35,6 +35,7 @@ Venue *venue_open(Service *service, const char *name, Scene *scene, Fault *fault
 
 Venue *venue_adopt(Service *service, Room *room) {
     room->live_since = service_now(service);
+    room->shows_errors = service->shows_errors;
     Venue *venue = memory_zeroed(1, sizeof *venue);
     venue->room = room;
     streams_lay_out_channels(venue);
@@ -56,20 +57,29 @@ void venue_settle(Service *service, Venue *venue) {
     room->time_jumped = false;
 }
 
+// A refusal says that nothing happened, so a step that has begun is answered with how far it got.
 void venue_cancel_steps(Service *service, Venue *venue, const char *why) {
     list_each (step, &venue->steps) {
+        json_int_t run = step->ticks - step->ticks_left;
         Fault fault;
-        fault_set(&fault, FAULT_BUSY, "the room was %s with %u ticks of this step still to run",
-                  why, step->ticks_left);
-        reply(service, &step->reply_to, NULL, NULL, &fault);
+        fault_set(&fault, FAULT_BUSY, "the room was %s before this step began", why);
+        if (run)
+            reply(service, &step->reply_to, venue->room,
+                  json_pack("{sIss}", "ticks", run, "interrupted", why), NULL);
+        else
+            reply(service, &step->reply_to, NULL, NULL, &fault);
     }
     venue->steps.count = 0;
 }
 
 void venue_close(Service *service, Venue *venue) {
     venue_cancel_steps(service, venue, "closed");
-    while (venue->members.count)
-        member_dismiss(service, venue->members.items[0], "closed");
+    while (venue->members.count) {
+        Connection *member = venue->members.items[0];
+        stream_send_last_events(service, member, connection_player(member),
+                                venue->room->events.last);
+        member_dismiss(service, member, "closed");
+    }
     uint32_t position = 0;
     while (service->venues.items[position] != venue)
         position++;
@@ -156,7 +166,7 @@ bool request_step(Request *request) {
     request->deferred = left > 0;
     if (request->deferred) {
         request->reply_to->is_on_record = true;
-        list_push(&venue->steps, (PendingStep){*request->reply_to, left});
+        list_push(&venue->steps, (PendingStep){*request->reply_to, request->command->ticks, left});
         request->reply_to->ref = NULL;
     }
     return true;

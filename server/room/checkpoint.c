@@ -13,6 +13,7 @@ static void write_players(const Room *room, bool with_secrets, Buffer *out) {
         buffer_add_varint(out, player->listener.kinds);
         buffer_add_sized_text(out, player->presence->name);
         buffer_add_sized_text(out, with_secrets ? player->secret : "");
+        buffer_add_byte(out, player->is_away);
     }
 }
 
@@ -35,10 +36,12 @@ RoomImage room_image_take(const Room *room, bool is_private) {
     buffer_add_varint(out, room->timers.count);
     list_each (timer, &room->timers) {
         buffer_add_sized_text(out, timer->name);
-        buffer_add_varint(out, timer->due);
-        buffer_add_varint(out, timer->every);
+        buffer_add_double(out, timer->due);
+        buffer_add_double(out, timer->every);
         json_write_sized(out, timer->data);
     }
+    buffer_add_byte(out, room->has_integer_keys);
+    buffer_add_varint(out, room->last_ticked_id);
     return image;
 }
 
@@ -53,7 +56,7 @@ void room_image_free(RoomImage *image) {
     stage_destroy(image->stage);
 }
 
-static void read_players(Room *room, Reader *in, Micros now) {
+static void read_players(Room *room, Reader *in, uint32_t format, Micros now) {
     room->last_player = read_varint32(in);
     uint32_t count = read_varint32(in);
     in->failed |= count > MAX_PLAYERS || room->last_player > INT32_MAX;
@@ -65,6 +68,7 @@ static void read_players(Room *room, Reader *in, Micros now) {
         player.listener = (Listener){.player = player.id, .kinds = read_varint32(in)};
         read_sized_text(in, name, sizeof name);
         read_sized_text(in, player.secret, sizeof player.secret);
+        player.is_away = format >= 2 && read_byte(in);
         in->failed |= player.id <= last || player.id > room->last_player ||
                       (player.seat != NO_SEAT && player.seat >= MAX_PLAYERS);
         if (in->failed)
@@ -75,9 +79,9 @@ static void read_players(Room *room, Reader *in, Micros now) {
 }
 
 // They are stored in their order, so each goes to the end.
-static void read_holds(Room *room, Reader *in, Micros now) {
+static void read_holds(Room *room, Reader *in, uint32_t format, Micros now) {
     for (uint32_t count = read_varint32(in); count && !in->failed; count--) {
-        in->failed |= !hold_restore(room, in, now);
+        in->failed |= !hold_restore(room, in, format, now);
         Vec applied = {read_double(in), 0};
         applied.y = read_double(in);
         in->failed |= !(vec_length(applied) <= 1e6 * MAX_FORCE);
@@ -86,19 +90,20 @@ static void read_holds(Room *room, Reader *in, Micros now) {
     }
 }
 
-static void read_timers(Room *room, Reader *in) {
+static void read_timers(Room *room, Reader *in, uint32_t format) {
     uint32_t count = read_varint32(in);
     for (in->failed |= count > MAX_TIMERS; count && !in->failed; count--) {
         Timer timer;
         read_sized_text(in, timer.name, sizeof timer.name);
-        timer.due = read_varint(in);
-        timer.every = read_varint(in);
+        timer.due = format >= 2 ? read_double(in) : (double)read_varint(in);
+        timer.every = format >= 2 ? read_double(in) : (double)read_varint(in);
+        in->failed |= !isfinite(timer.due + timer.every) || timer.every < 0;
         timer.data = json_read_sized(in);
         list_push(&room->timers, timer);
     }
 }
 
-static bool read_head(Room *room, Reader *in) {
+static bool read_head(Room *room, Reader *in, uint32_t format) {
     Micros now = clock_read(room->clock);
     read_sized_text(in, room->name, sizeof room->name);
     room->tick = read_varint(in);
@@ -107,19 +112,21 @@ static bool read_head(Room *room, Reader *in) {
     room->paused = read_byte(in);
     json_t *state = json_read_sized(in);
     in->failed |= !room_replace_state(room, state, &(Fault){0});
-    read_players(room, in, now);
-    read_holds(room, in, now);
-    read_timers(room, in);
+    read_players(room, in, format, now);
+    read_holds(room, in, format, now);
+    read_timers(room, in, format);
+    room->has_integer_keys = format >= 2 && read_byte(in);
+    room->last_ticked_id = format >= 2 ? read_varint32(in) : room->stage->last_id;
     return !in->failed;
 }
 
-Room *room_read(Reader *in, Clock clock, uint32_t *engine) {
+Room *room_read(Reader *in, uint32_t format, Clock clock, uint32_t *engine) {
     Reader head = read_sized(in);
     Scene *scene = scene_read(in);
     Stage *stage = scene ? stage_read(scene, in, engine) : NULL;
     scene_release(scene);
     Room *room = stage ? room_around("", stage, clock) : NULL;
-    if (!room || read_head(room, &head))
+    if (!room || read_head(room, &head, format))
         return room;
     room_destroy(room);
     return NULL;

@@ -14,5 +14,6 @@ RoomImage room_image_take(const Room *room, bool is_private);
 void room_image_write(const RoomImage *image, Buffer *out);
 void room_image_free(RoomImage *image);
 
-// NULL if the bytes are bad. Its rules are not started. `engine` is the version that wrote it.
-Room *room_read(Reader *in, Clock clock, uint32_t *engine);
+// NULL if the bytes are bad. Its rules are not started. `format` is the file's version, and
+// `engine` is set to the version of the engine that wrote it.
+Room *room_read(Reader *in, uint32_t format, Clock clock, uint32_t *engine);

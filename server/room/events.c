@@ -42,7 +42,7 @@ void events_free(Events *events) {
 static bool is_for(const Event *event, Listener listener) {
     return listener.kinds >> event->kind & 1 &&
            (event->audience == FOR_EVERYONE || event->audience == listener.player ||
-            (event->audience == FOR_ADMINS && listener.admin) ||
+            (event->audience == FOR_ADMINS && listener.sees_errors) ||
             (event->audience == FOR_REFEREES && listener.referee));
 }
 

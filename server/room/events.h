@@ -4,7 +4,7 @@
 #include "proto/command.h"
 
 #define FOR_EVERYONE 0U
-#define FOR_ADMINS UINT32_MAX
+#define FOR_ADMINS UINT32_MAX         // and for everyone in a room that shows its errors
 #define FOR_REFEREES (UINT32_MAX - 1) // spectators with the admin right
 
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
 typedef struct {
     uint32_t player;
     uint32_t kinds; // a bit for each EventKind
-    bool admin, referee;
+    bool sees_errors, referee;
 } Listener;
 
 // `fields` are the event's own.

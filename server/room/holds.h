@@ -10,6 +10,7 @@
 typedef struct {
     uint32_t mover; // 0 for a wind
     HoldKind kind;
+    bool is_on_own;     // it named no mover, so it lasts only while this one is the player's own
     uint64_t key;       // whose it is
     Presence *presence; // whose silence ends it
     char *alias;        // the name given with `as`, or NULL

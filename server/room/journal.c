@@ -56,6 +56,8 @@ void journal_command(Room *room, const Command *command) {
         return;
     json_t *message = command->message ? json_copy(command->message)
                                        : json_pack("{ss}", "op", op_table[command->op].name);
+    if (command->clear)
+        json_object_set_new(message, "clear", json_true()); // the rules' reset has no message
     for (size_t i = 0; i < COUNT_OF(private_keys); i++)
         json_object_del(message, private_keys[i]);
     json_write(&room->entry, message);
@@ -76,8 +78,10 @@ void hold_write(const Hold *hold, Buffer *out) {
     buffer_add_double(out, hold->value.x);
     buffer_add_double(out, hold->value.y);
     buffer_add_varint(out, hold->until == UNTIL_REPLACED ? 0 : hold->until);
-    if (hold->presence->player)
+    if (hold->presence->player) {
+        buffer_add_byte(out, hold->is_on_own);
         return;
+    }
     buffer_add_sized_text(out, hold->alias ? hold->alias : hold->presence->name);
     buffer_add_byte(out, hold->presence->heard == FOREVER);
 }
@@ -117,7 +121,30 @@ void journal_scene(Room *room, const Scene *scene) {
     list_free(&room->entry);
 }
 
+void journal_rename(Room *room, const Player *player) {
+    buffer_add_varint(&room->entry, player->id);
+    buffer_add_sized_text(&room->entry, player->presence->name);
+    add_to_both(room, ENTRY_RENAME);
+}
+
+void journal_away(Room *room, const Player *player) {
+    buffer_add_varint(&room->entry, player->id);
+    buffer_add_byte(&room->entry, player->is_away);
+    add_to_both(room, ENTRY_AWAY);
+}
+
+void journal_integer_keys(Room *room) {
+    add_to_both(room, ENTRY_INTEGER_KEYS);
+}
+
 // Applying
+
+// In format 1, a rebuilt scene numbered its geometry from 1 again, and later entries name it so.
+static LastIds ids_before_rebuild(const Room *room, uint32_t format) {
+    LastIds last = stage_last_ids(room->stage);
+    last.geometry = format == 1 ? 0 : last.geometry;
+    return last;
+}
 
 // Its presence is a player's, or NULL.
 static Hold read_holder(const Room *room, Reader *in, uint32_t *player) {
@@ -131,7 +158,7 @@ static Hold read_holder(const Room *room, Reader *in, uint32_t *player) {
     return hold;
 }
 
-bool hold_restore(Room *room, Reader *in, Micros now) {
+bool hold_restore(Room *room, Reader *in, uint32_t format, Micros now) {
     uint32_t player = 0;
     Hold hold = read_holder(room, in, &player);
     hold.value.x = read_double(in);
@@ -139,6 +166,7 @@ bool hold_restore(Room *room, Reader *in, Micros now) {
     hold.until = read_varint(in);
     hold.until = hold.until ? hold.until : UNTIL_REPLACED;
     in->failed |= !(vec_length(hold.value) <= 2 * MAX_FORCE);
+    hold.is_on_own = player && format >= 2 && read_byte(in);
     if (player)
         return hold.presence && !in->failed && holds_put(&room->holds, hold, &(Fault){0});
     Name name;
@@ -149,15 +177,18 @@ bool hold_restore(Room *room, Reader *in, Micros now) {
     return held;
 }
 
-static bool apply_command(Room *room, Reader *in, Micros now) {
+static bool apply_command(Room *room, Reader *in, uint32_t format, Micros now) {
     json_t *message = json_loadb((const char *)in->at, reader_left(in), 0, NULL),
            *reply = json_object();
     Command command = {0};
     Fault fault;
     in->failed |=
         !message || !command_parse(message, &command, &fault) || !is_journalled(command.op);
-    bool done =
-        !in->failed && room_execute(room, &(Actor){NULL, true, now}, &command, reply, &fault);
+    bool done = !in->failed;
+    if (done && command.op == OP_RESET && format == 1)
+        done = room_rebuild(room, room->stage->scene, ids_before_rebuild(room, format), &fault);
+    else if (done)
+        done = room_execute(room, &(Actor){NULL, true, now}, &command, reply, &fault);
     command_free(&command);
     json_decref(message);
     json_decref(reply);
@@ -186,40 +217,60 @@ static bool apply_leave(Room *room, Reader *in) {
     return player;
 }
 
-static bool apply_scene(Room *room, Reader *in) {
+static bool apply_rename(Room *room, Reader *in) {
+    Player *player = room_player(room, read_varint32(in));
+    Name name;
+    read_sized_text(in, name, sizeof name);
+    if (player && !in->failed)
+        room_rename(room, player, name);
+    return player;
+}
+
+static bool apply_away(Room *room, Reader *in) {
+    Player *player = room_player(room, read_varint32(in));
+    if (player)
+        room_set_away(room, player, read_byte(in));
+    return player;
+}
+
+static bool apply_scene(Room *room, Reader *in, uint32_t format) {
     Scene *scene = scene_read(in);
     in->failed |= !scene;
-    bool taken = scene && room_take_scene(room, scene, &(Fault){0});
+    bool taken =
+        scene && room_take_scene(room, scene, ids_before_rebuild(room, format), &(Fault){0});
     scene_release(scene);
     // It may have begun an epoch, and the next must be a new one.
     room->epoch++;
     return taken;
 }
 
-static bool apply(Room *room, uint8_t kind, Reader *in, Micros now) {
+static bool apply(Room *room, uint8_t kind, Reader *in, uint32_t format, Micros now) {
     Hold hold;
     switch (kind) {
     case ENTRY_TICKS:
         for (uint8_t ticks = read_byte(in); ticks; ticks--)
             room_advance(room);
         return true;
-    case ENTRY_COMMAND: return apply_command(room, in, now);
-    case ENTRY_HOLD: return hold_restore(room, in, now);
+    case ENTRY_COMMAND: return apply_command(room, in, format, now);
+    case ENTRY_HOLD: return hold_restore(room, in, format, now);
     case ENTRY_DROP:
         hold = read_holder(room, in, &(uint32_t){0});
         holds_drop(&room->holds, room->stage, &hold);
         return true;
     case ENTRY_JOIN: return apply_join(room, in, now);
     case ENTRY_LEAVE: return apply_leave(room, in);
-    case ENTRY_SCENE: return apply_scene(room, in);
+    case ENTRY_SCENE: return apply_scene(room, in, format);
+    case ENTRY_RENAME: return apply_rename(room, in);
+    case ENTRY_AWAY: return apply_away(room, in);
+    case ENTRY_INTEGER_KEYS: return room->has_integer_keys = true;
     default: in->failed |= kind < ENTRY_HASH; return true;
     }
 }
 
-bool journal_apply(Room *room, Reader *in, Micros now) {
+bool journal_apply(Room *room, Reader *in, uint32_t format, Micros now) {
     uint8_t kind = read_byte(in);
     Reader body = read_sized(in);
-    bool done = !in->failed && apply(room, kind, &body, now);
+    bool done = !in->failed && apply(room, kind, &body, format, now);
     in->failed |= body.failed;
     // Nobody is there to hear of any of it.
     room->departures.count = 0;

@@ -12,6 +12,9 @@ typedef enum {
     ENTRY_JOIN,
     ENTRY_LEAVE,
     ENTRY_SCENE,
+    ENTRY_RENAME,
+    ENTRY_AWAY,
+    ENTRY_INTEGER_KEYS,
     // A recording has these too. They change nothing, and playback needs no others but the ticks.
     ENTRY_HASH = 64,
     ENTRY_KEYFRAME,
@@ -38,11 +41,14 @@ void journal_drop(Room *room, const Hold *hold);
 void journal_join(Room *room, const Player *player);
 void journal_leave(Room *room, uint32_t player, LeaveReason reason);
 void journal_scene(Room *room, const Scene *scene);
+void journal_rename(Room *room, const Player *player);
+void journal_away(Room *room, const Player *player);
+void journal_integer_keys(Room *room);
 
 // Applies the next entry. Returns false if it is malformed, or was refused: which of the two, the
 // reader tells. Only another engine's journal has entries that are refused.
-bool journal_apply(Room *room, Reader *in, Micros now);
+bool journal_apply(Room *room, Reader *in, uint32_t format, Micros now);
 
 // A checkpoint has these as well.
 void hold_write(const Hold *hold, Buffer *out);
-bool hold_restore(Room *room, Reader *in, Micros now);
+bool hold_restore(Room *room, Reader *in, uint32_t format, Micros now);

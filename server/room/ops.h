@@ -26,7 +26,8 @@ void forces_enforce_ownership(Room *room, const Mover *mover);
 Handler op_spawn, op_remove, op_set;
 
 // ops_room.c
-Handler op_say, op_tell, op_state, op_pause, op_resume, op_reset, op_leave, op_evict;
+Handler op_say, op_chat, op_rename, op_tell, op_state, op_pause, op_resume, op_reset, op_leave,
+    op_evict;
 
 // timers.c
 Handler op_timer;

@@ -23,8 +23,11 @@ static void hand_to_owner(Room *room, const Mover *mover) {
     }
 }
 
+// A journal's command has no presence. It was accepted once, by whichever release wrote it.
 static bool owner_exists(const Call *call) {
-    json_t *owner = json_object_get(call->command->keys, "owner");
+    if (!call->actor->presence)
+        return true;
+    json_t *owner = stage_key_given(call->room->stage, call->command->keys, "owner");
     double id = json_number_value(owner);
     return id < 1 || id > UINT32_MAX ||
            players_find(call->room, &(Ref){.id = (uint32_t)id}, call->fault);

@@ -47,6 +47,7 @@ static bool hold(const Call *call, HoldKind kind, uint32_t mover, Vec value, boo
     Presence *presence = call->actor->presence;
     Hold held = {.mover = mover,
                  .kind = kind,
+                 .is_on_own = mover && !ref_is_given(&command->mover) && !is_set(command->seconds),
                  .key = presence->key,
                  .presence = presence,
                  .value = value,
@@ -69,7 +70,14 @@ static bool hold(const Call *call, HoldKind kind, uint32_t mover, Vec value, boo
 }
 
 static bool hold_on_mover(const Call *call, HoldKind kind, Vec value, bool lets_go) {
-    const Mover *mover = may_hold(call) ? find_target(call) : NULL;
+    if (!may_hold(call))
+        return false;
+    // What was held on a mover that is no longer the player's own has ended already.
+    const Player *player = player_of(call);
+    if (lets_go && player && !ref_is_given(&call->command->mover) &&
+        !room_own_mover(call->room, player))
+        return true;
+    const Mover *mover = find_target(call);
     return mover && may_move(call, mover) && hold(call, kind, mover->id, value, lets_go);
 }
 
@@ -139,7 +147,7 @@ static bool is_forbidden(const Hold *held, const void *context) {
     const Identity *identity = &mover->profile->identity;
     uint32_t player = held->presence->player;
     return held->mover == mover->id && player && player != identity->owner &&
-           (identity->owner || !identity->shared);
+           (identity->owner || !identity->shared || held->is_on_own);
 }
 
 void forces_enforce_ownership(Room *room, const Mover *mover) {

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "server/room/ops.h"
+#include "server/scene/stage_image.h"
 
 // A page takes a few milliseconds at most, so that no reader holds up a tick.
 enum { PAGE_MOVERS = 500, PAGE_BYTES = 128 * 1024, PAGE_IDS = 20000, MAX_PUSHES_LISTED = 256 };
@@ -12,9 +13,29 @@ static json_t *new_list(json_t *object, const char *key) {
     return list;
 }
 
-static void add_forces(Room *room, uint32_t id, json_t *mover) {
+// A new mover has had no last tick, and in a paused room none is coming. So its forces are those of
+// a tick on a copy. Rules do without, as they must see the same whether or not the room is paused.
+static const World *world_with_forces(const Call *call, uint32_t id) {
+    Room *room = call->room;
+    if (id <= room->last_ticked_id || !room->paused || room->replay ||
+        call->actor->presence->key == KEY_RULES)
+        return room->stage->world;
+    if (!room->preview || room->previewed_revision != room->revision) {
+        stage_destroy(room->preview);
+        room->preview = stage_clone(room->stage);
+        room->previewed_revision = room->revision;
+        world_step(room->preview->world);
+    }
+    list_each (report, world_reports(room->preview->world))
+        if (report->kind == REPORT_LOST && report->mover == id)
+            return room->stage->world;
+    return room->preview->world;
+}
+
+static void add_forces(const Call *call, uint32_t id, json_t *mover) {
+    const Room *room = call->room;
     Vec forces[CAUSE_COUNT];
-    world_forces(room->stage->world, id, forces);
+    world_forces(world_with_forces(call, id), id, forces);
     json_t *object = json_object();
     for (int cause = 0; cause < CAUSE_COUNT; cause++)
         json_object_set_new(
@@ -69,7 +90,7 @@ bool op_get(const Call *call) {
     json_t *list = new_list(call->reply, "movers");
     if (mover) {
         json_array_append_new(list, stage_describe(room->stage, mover));
-        add_forces(room, mover->id, json_array_get(list, 0));
+        add_forces(call, mover->id, json_array_get(list, 0));
     } else {
         add_mover_page(call, list);
     }
@@ -129,7 +150,8 @@ bool op_players(const Call *call) {
         }
         json_t *described = player_describe(room, player);
         json_object_set_new(described, "connected",
-                            json_boolean(call->actor->now - player->presence->heard < 2 * SECOND));
+                            json_boolean(!player->is_away &&
+                                         call->actor->now - player->presence->heard < 2 * SECOND));
         json_array_append_new(list, described);
     }
     return true;

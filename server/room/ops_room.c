@@ -1,5 +1,8 @@
 // The ops on the room as a whole: its clock, its state, and its players.
 #include "server/room/ops.h"
+#include "server/room/rules.h"
+
+enum { TALK_A_SECOND = 3, TALK_BURST = 8 };
 
 static bool has_joined(const Call *call) {
     return call->actor->presence->player ||
@@ -14,6 +17,49 @@ bool op_say(const Call *call) {
     json_t *fields = player_describe(call->room, room_player(call->room, presence->player));
     json_object_set(fields, "data", call->command->data);
     room_emit(call->room, EVENT_MESSAGE, call->room->rules ? FOR_REFEREES : FOR_EVERYONE, fields);
+    return true;
+}
+
+// The player, if it may now tell everyone this text.
+static Player *take_turn_to_talk(const Call *call, const char *key, const char *text) {
+    if (!has_joined(call))
+        return NULL;
+    Player *player = room_player(call->room, call->actor->presence->player);
+    if (!*text) {
+        fault_set(call->fault, FAULT_BAD_REQUEST, "%s: it cannot be empty", key);
+        return NULL;
+    }
+    if (allowance_left(&player->talk, call->actor->now, TALK_A_SECOND, TALK_BURST) < 1) {
+        fault_set(call->fault, FAULT_BUSY,
+                  "a player can chat or rename %d times a second; wait a moment", TALK_A_SECOND);
+        return NULL;
+    }
+    player->talk.debt++;
+    return player;
+}
+
+bool op_chat(const Call *call) {
+    Room *room = call->room;
+    const Player *player = take_turn_to_talk(call, "text", call->command->text);
+    if (!player)
+        return false;
+    json_t *fields = player_describe(room, player);
+    json_set_text(fields, "text", call->command->text);
+    if (rules_allow(room->rules, EVENT_CHAT, fields, call->actor->now)) {
+        room_emit(room, EVENT_CHAT, FOR_EVERYONE, fields);
+    } else {
+        json_object_set_new(call->reply, "withheld", json_true());
+        json_decref(fields);
+    }
+    return true;
+}
+
+bool op_rename(const Call *call) {
+    Player *player = take_turn_to_talk(call, "name", call->command->name);
+    if (!player)
+        return false;
+    room_rename(call->room, player, call->command->name);
+    json_set_text(call->reply, "name", call->command->name);
     return true;
 }
 
@@ -77,9 +123,12 @@ bool op_resume(const Call *call) {
 }
 
 bool op_reset(const Call *call) {
-    if (!room_rebuild(call->room, call->room->stage->scene, call->fault))
+    Room *room = call->room;
+    if (!room_rebuild(room, room->stage->scene, stage_last_ids(room->stage), call->fault))
         return false;
-    room_announce_start(call->room, "reset");
+    if (call->command->clear)
+        room_replace_state(room, json_object(), call->fault);
+    room_announce_start(room, "reset");
     return true;
 }
 

@@ -8,6 +8,8 @@
 // A client that never acked is most likely a one-shot tool that will not come back.
 #define GRACE_WITHOUT_ACK 5.0 // s
 
+#define AWAY_AFTER (3 * SECOND)
+
 const char *const leave_reason_names[] = {"left", "timeout", "evicted"};
 
 Player *room_player(const Room *room, uint32_t id) {
@@ -82,10 +84,16 @@ static bool wants_seat(const Room *room, const Command *command) {
 }
 
 static void subscribe(Room *room, Player *player, const Actor *actor, const Command *command) {
-    player->listener = (Listener){player->id, command->events, actor->admin,
+    player->listener = (Listener){player->id, command->events, actor->admin || room->shows_errors,
                                   actor->admin && player->seat == NO_SEAT};
     player->presence->heard = actor->now;
     room->events_wanted |= command->events;
+}
+
+// A page that is opened or refreshed after a mistake was saved must show it too.
+static void repeat_error(Room *room, const Player *player) {
+    if (room->shows_errors && room->last_error)
+        room_emit(room, EVENT_ERROR, player->id, json_pack("{ss}", "message", room->last_error));
 }
 
 void room_admit(Room *room, Player player) {
@@ -96,6 +104,7 @@ void room_admit(Room *room, Player player) {
         room->seated++;
     }
     room->events_wanted |= player.listener.kinds;
+    room->roster_version++;
     list_push(&room->players, player);
 }
 
@@ -118,6 +127,7 @@ static Player *seat(Room *room, const Actor *actor, const Command *command, cons
     room_admit(room, player);
     journal_join(room, &player);
     room_emit(room, EVENT_JOIN, FOR_EVERYONE, player_describe(room, &player));
+    repeat_error(room, &player);
     room_take_reports(room);
     return room_player(room, player.id);
 }
@@ -127,10 +137,13 @@ Player *room_join(Room *room, const Actor *actor, const Command *command, const 
     uint32_t seats = room->stage->scene->def.max_players;
     if (*command->resume) {
         Player *player = room_find_resumed(room, command->resume);
-        if (player)
-            subscribe(room, player, actor, command);
-        else
+        if (!player) {
             fault_set(fault, FAULT_NOT_FOUND, NO_SUCH_SEAT);
+            return NULL;
+        }
+        subscribe(room, player, actor, command);
+        room_set_away(room, player, false);
+        repeat_error(room, player);
         return player;
     }
     if (room->last_player >= INT32_MAX)
@@ -145,6 +158,33 @@ Player *room_join(Room *room, const Actor *actor, const Command *command, const 
     else
         return seat(room, actor, command, secret, fault);
     return NULL;
+}
+
+void room_set_away(Room *room, Player *player, bool is_away) {
+    if (player->is_away == is_away || player->seat == NO_SEAT)
+        return;
+    player->is_away = is_away;
+    journal_away(room, player);
+    room_emit(room, is_away ? EVENT_AWAY : EVENT_BACK, FOR_EVERYONE, player_describe(room, player));
+}
+
+void room_rename(Room *room, Player *player, const char *name) {
+    Name was;
+    text_copy(was, sizeof was, player->presence->name);
+    if (strcmp(name, was) == 0)
+        return;
+    text_copy(player->presence->name, sizeof was, name);
+    // A label that the scene or the rules chose is theirs to change.
+    list_each (mover, &room->stage->movers)
+        if (mover->profile && mover->profile->identity.owner == player->id &&
+            strcmp(mover->profile->identity.label, was) == 0)
+            stage_set_label(room->stage, mover, name);
+    room->revision++;
+    room->roster_version++;
+    journal_rename(room, player);
+    json_t *fields = player_describe(room, player);
+    json_set_text(fields, "was", was);
+    room_emit(room, EVENT_RENAME, FOR_EVERYONE, fields);
 }
 
 static bool is_held_by(const Hold *hold, const void *presence) {
@@ -166,7 +206,9 @@ void room_leave(Room *room, uint32_t id, LeaveReason reason) {
         room->seats_taken.items[player.seat] = false;
         room->seated--;
     }
-    Departure departure = {.connection = player.connection, .reason = reason};
+    room->roster_version++;
+    Departure departure = {.player = player, .last_event = room->events.last, .reason = reason};
+    departure.player.presence = NULL;
     text_copy(departure.name, sizeof departure.name, player.presence->name);
     list_push(&room->departures, departure);
     presence_release(player.presence);
@@ -179,9 +221,11 @@ void players_expire(Room *room, Micros now) {
     // A client at rest need only ack twice a second, so a shorter grace would unseat everyone.
     double grace = greater(room->stage->scene->def.grace, 1);
     for (uint32_t i = room->players.count; i-- > 0;) {
-        const Player *player = &room->players.items[i];
-        if (to_seconds(now - player->presence->heard) >
-            (player->has_acked ? grace : lesser(grace, GRACE_WITHOUT_ACK)))
+        Player *player = &room->players.items[i];
+        Micros silence = now - player->presence->heard;
+        if (to_seconds(silence) > (player->has_acked ? grace : lesser(grace, GRACE_WITHOUT_ACK)))
             room_leave(room, player->id, LEAVE_TIMEOUT);
+        else if (silence >= AWAY_AFTER)
+            room_set_away(room, player, true);
     }
 }

@@ -3,9 +3,7 @@
 #pragma once
 
 #include "proto/clock.h"
-#include "proto/defs.h"
-
-enum { REMEMBERED_REPLIES = 128 }; // a change is remembered by its ref and by its request id
+#include "proto/command.h"
 
 typedef struct {
     uint64_t key;
@@ -19,9 +17,8 @@ typedef struct {
     Name name;
     Micros heard;
     uint32_t hold_count;
-    bool lapsed; // it lost a force by silence
-    Memo *memos; // a ring of its latest changes
-    uint32_t memo_count;
+    bool lapsed;      // it lost a force by silence
+    LIST(Memo) memos; // its latest changes, and any that are still running, oldest first
 } Presence;
 
 // The top bits of a key.

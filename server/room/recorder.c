@@ -17,7 +17,9 @@ struct Recorder {
     TileEncoder encoder;
     uint64_t tick, revision;
     uint32_t geometry, state_version;
-    uint64_t roster, roster_tick;
+    uint32_t roster_version;
+    uint64_t roster_tick;
+    bool roster_is_stale;
     size_t bytes_until_keyframe;
     bool has_begun;
 };
@@ -108,13 +110,14 @@ static void add_surroundings(Room *room, bool is_keyframe) {
     }
     recorder->state_version = room->state_version;
     // A reset gives the players new movers, and is a change of geometry too.
-    uint64_t roster = (uint64_t)room->last_player << 32 | room->seated;
-    recorder->roster = has_new_geometry ? 0 : recorder->roster;
+    recorder->roster_is_stale |=
+        has_new_geometry || recorder->roster_version != room->roster_version;
     if (is_keyframe ||
-        (roster != recorder->roster &&
+        (recorder->roster_is_stale &&
          (room->seated <= SMALL_ROSTER || room->tick - recorder->roster_tick >= room_rate(room)))) {
         add_roster(room);
-        recorder->roster = roster;
+        recorder->roster_version = room->roster_version;
+        recorder->roster_is_stale = false;
         recorder->roster_tick = room->tick;
     }
 }

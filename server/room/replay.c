@@ -183,6 +183,8 @@ bool replay_intercept(Room *room, const Command *command, json_t *reply, Fault *
         return false;
     case OP_PAUSE:
     case OP_SAY:
+    case OP_CHAT:
+    case OP_RENAME:
     case OP_TELL:
     case OP_LEAVE:
     case OP_EVICT: return false;

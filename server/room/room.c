@@ -20,11 +20,11 @@ static Handler *const handlers[OP_COUNT] = {
     [OP_SET] = op_set,         [OP_SAY] = op_say,           [OP_TELL] = op_tell,
     [OP_STATE] = op_state,     [OP_PAUSE] = op_pause,       [OP_RESUME] = op_resume,
     [OP_RESET] = op_reset,     [OP_LEAVE] = op_leave,       [OP_EVICT] = op_evict,
-    [OP_TIMER] = op_timer,
+    [OP_TIMER] = op_timer,     [OP_CHAT] = op_chat,         [OP_RENAME] = op_rename,
 };
 
 Room *room_create(const char *name, Scene *scene, Clock clock, Fault *fault) {
-    Stage *stage = stage_build(scene, 0, fault);
+    Stage *stage = stage_build(scene, (LastIds){0}, fault);
     return stage ? room_around(name, stage, clock) : NULL;
 }
 
@@ -61,6 +61,8 @@ void room_destroy(Room *room) {
     json_decref(room->state);
     list_free(&room->state_text);
     stage_destroy(room->stage);
+    stage_destroy(room->preview);
+    free(room->last_error);
     free(room);
 }
 
@@ -72,8 +74,8 @@ void room_replace_stage(Room *room, Stage *stage) {
     room->revision++;
 }
 
-bool room_rebuild(Room *room, Scene *scene, Fault *fault) {
-    Stage *stage = stage_build(scene, room->stage->last_id, fault);
+bool room_rebuild(Room *room, Scene *scene, LastIds last, Fault *fault) {
+    Stage *stage = stage_build(scene, last, fault);
     if (!stage)
         return false;
     // Their forces were on movers that are gone, so players' inputs must be applied anew.
@@ -89,12 +91,12 @@ bool room_rebuild(Room *room, Scene *scene, Fault *fault) {
     return true;
 }
 
-bool room_take_scene(Room *room, Scene *scene, Fault *fault) {
+bool room_take_scene(Room *room, Scene *scene, LastIds last, Fault *fault) {
     Scene *old = room->stage->scene;
     if (buffers_equal(&old->text, &scene->text)) {
         room->stage->scene = scene_retain(scene);
         scene_release(old);
-    } else if (!room_rebuild(room, scene, fault)) {
+    } else if (!room_rebuild(room, scene, last, fault)) {
         return false;
     }
     journal_scene(room, scene);
@@ -146,6 +148,9 @@ void room_advance(Room *room) {
     world_report_contacts(world, room_wants(room, EVENT_CONTACT));
     room->revision += world_step(world);
     room->tick++;
+    room->last_ticked_id = room->stage->last_id;
+    stage_destroy(room->preview);
+    room->preview = NULL;
     room_take_reports(room);
     timers_fire(room);
 }
@@ -190,8 +195,8 @@ void room_emit(Room *room, EventKind kind, uint32_t audience, json_t *fields) {
         events_add(&room->events, kind, audience, room->tick, fields);
     if (audience == FOR_EVERYONE)
         recorder_hear(room, kind, fields);
-    // What the rules tell players is no news to the rules.
-    if (kind != EVENT_MESSAGE || audience == FOR_REFEREES)
+    // What the rules tell players is no news to the rules, and they were asked about a chat.
+    if (kind != EVENT_CHAT && (kind != EVENT_MESSAGE || audience == FOR_REFEREES))
         rules_hear(room->rules, kind, fields);
     json_decref(fields);
 }
@@ -210,7 +215,22 @@ void room_note(Room *room, LogLevel level, const char *format, ...) {
         list_push(&room->notes, note);
 }
 
+void room_announce_error(Room *room, const char *message) {
+    free(room->last_error);
+    room->last_error = memory_copy(message, strlen(message) + 1);
+    room_emit(room, EVENT_ERROR, FOR_ADMINS, json_pack("{ss}", "message", message));
+}
+
 void room_report_error(Room *room, const char *message) {
     room_note(room, LOG_WARNING, "%s", message);
-    room_emit(room, EVENT_ERROR, FOR_ADMINS, json_pack("{ss}", "message", message));
+    room_announce_error(room, message);
+}
+
+bool room_clear_error(Room *room) {
+    if (!room->last_error)
+        return false;
+    free(room->last_error);
+    room->last_error = NULL;
+    room_emit(room, EVENT_MENDED, FOR_ADMINS, json_object());
+    return true;
 }

@@ -18,6 +18,8 @@ typedef struct {
     Listener listener;
     uint64_t events_acked;
     bool has_acked;
+    bool is_away;   // seated, but silent or without a socket
+    Allowance talk; // for chat and rename, which reach everyone
 } Player;
 
 typedef enum { LEAVE_LEFT, LEAVE_TIMEOUT, LEAVE_EVICTED } LeaveReason;
@@ -25,14 +27,15 @@ typedef enum { LEAVE_LEFT, LEAVE_TIMEOUT, LEAVE_EVICTED } LeaveReason;
 extern const char *const leave_reason_names[];
 
 typedef struct {
-    uint32_t connection;
+    Player player;       // as it was, without its presence
+    uint64_t last_event; // before its own `leave`
     LeaveReason reason;
     Name name;
 } Departure;
 
 typedef struct {
     Name name;
-    uint64_t due, every; // ticks; `every` is 0 for one that fires once
+    double due, every; // ticks, with their fractions; `every` is 0 for one that fires once
     json_t *data;
 } Timer;
 
@@ -69,12 +72,16 @@ typedef struct Room {
     uint64_t revision; // rises whenever a mover may have changed
     uint32_t geometry_base;
     uint64_t hash, hashed_revision;
+    uint32_t last_ticked_id; // the movers above this have not been through a tick
+    Stage *preview;          // the stage a tick ahead, for the forces on those; or NULL
+    uint64_t previewed_revision;
 
     Holds holds;
 
     LIST(Player) players; // by id
     LIST(bool) seats_taken;
     uint32_t last_player, seated;
+    uint32_t roster_version;    // rises when a player joins, leaves or is renamed
     LIST(Departure) departures; // for the host to tell them, and to empty
 
     Events events;
@@ -83,9 +90,12 @@ typedef struct Room {
     uint32_t state_version;
     Buffer state_text;
 
-    LIST(Timer) timers; // in the order in which they were set
-    Rules *rules;       // NULL if it has none
+    LIST(Timer) timers;    // in the order in which they were set
+    Rules *rules;          // NULL if it has none
+    bool has_integer_keys; // its rules have sent a table with some: see LuaKeys
     Clock clock;
+    bool shows_errors;    // to every player, and not to admins alone
+    char *last_error;     // since the scene or the rules were last loaded, or NULL
     uint64_t rule_errors; // for the host to count, and to clear
     LIST(Note) notes;     // for the host to log, and to empty
     Journal journals[JOURNAL_KIND_COUNT];
@@ -130,7 +140,7 @@ void room_settle(Room *room, Micros now);
 void room_tidy(Room *room, Micros now);
 
 // Rebuilds the world from a scene, its own or a new one. The players stay.
-bool room_rebuild(Room *room, Scene *scene, Fault *fault);
+bool room_rebuild(Room *room, Scene *scene, LastIds last, Fault *fault);
 
 void room_replace_stage(Room *room, Stage *stage);
 
@@ -138,7 +148,7 @@ void room_replace_stage(Room *room, Stage *stage);
 bool room_replace_state(Room *room, json_t *state, Fault *fault);
 
 // Rebuilds the world only if the scene differs from the room's in more than its rules.
-bool room_take_scene(Room *room, Scene *scene, Fault *fault);
+bool room_take_scene(Room *room, Scene *scene, LastIds last, Fault *fault);
 
 static inline uint32_t room_rate(const Room *room) {
     return world_def(room->stage->world)->rate;
@@ -158,8 +168,12 @@ void room_announce_start(Room *room, const char *reason);
 void room_note(Room *room, LogLevel level, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-// To the log, and to the admins in the room.
+// To the admins in the room. room_report_error tells the log too.
+void room_announce_error(Room *room, const char *message);
 void room_report_error(Room *room, const char *message);
+
+// After a save that loaded: gives the all-clear, if there was an error. Returns whether there was.
+bool room_clear_error(Room *room);
 
 // Players. A pointer to one lasts until the next join or leave.
 
@@ -177,6 +191,10 @@ Player *room_find_resumed(const Room *room, const char *secret);
 
 // Puts one on the roster, and in its seat.
 void room_admit(Room *room, Player player);
+
+// Each tells everyone, if it is news. A spectator is never away.
+void room_set_away(Room *room, Player *player, bool is_away);
+void room_rename(Room *room, Player *player, const char *name);
 
 // Ends the forces without a time limit whose clients were last heard before then.
 void room_lapse_forces(Room *room, Micros silent_before);

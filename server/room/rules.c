@@ -1,27 +1,23 @@
 // Loading the rules, and calling their hooks.
-#include <lauxlib.h>
-#include <stdio.h>
-
-#include "proto/lua_values.h"
 #include "proto/text.h"
 #include "server/room/rules_state.h"
+#include <lauxlib.h>
 
 // For all the calls of one hook in one tick, or after one command.
 #define HOOK_BUDGET ((Budget){10e6, 100 * MILLISECOND, false})
 #define START_BUDGET ((Budget){100e6, SECOND, false})
 
-// A hook that never ends would otherwise use up every tick.
-#define REST_AFTER_OVERRUN SECOND
 #define REPEAT_COMPLAINT_AFTER (10 * SECOND)
 
 enum { COST_OF_CALL = 100, MAX_QUEUED = 1 << 18, COMPLAINTS_A_SECOND = 1, COMPLAINT_BURST = 5 };
 
-typedef char HookName[16];
-
-static const char *hook_name(EventKind hook, HookName name) {
-    snprintf(name, sizeof(HookName), "on_%s", hook == HOOK_TICK ? "tick" : event_names[hook]);
-    return name;
-}
+const char *const hook_names[EVENT_KIND_COUNT] = {
+    [EVENT_START] = "on_start",     [HOOK_TICK] = "on_tick",    [EVENT_JOIN] = "on_join",
+    [EVENT_LEAVE] = "on_leave",     [EVENT_AWAY] = "on_away",   [EVENT_BACK] = "on_back",
+    [EVENT_RENAME] = "on_rename",   [EVENT_CHAT] = "on_chat",   [EVENT_MESSAGE] = "on_message",
+    [EVENT_CONTACT] = "on_contact", [EVENT_ENTER] = "on_enter", [EVENT_EXIT] = "on_exit",
+    [EVENT_LOST] = "on_lost",       [EVENT_TIMER] = "on_timer",
+};
 
 static const char *file_name(const Rules *rules) {
     const char *slash = strrchr(rules->path, '/');
@@ -39,22 +35,6 @@ static void place_fault(const Rules *rules, Fault *fault) {
     fault->is_placed = true;
 }
 
-// A hook whose name is a letter off would otherwise just never be called.
-static void note_misspelt_hooks(lua_State *lua, Room *room) {
-    HookName names[EVENT_KIND_COUNT];
-    lua_pushglobaltable(lua);
-    for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
-        if (lua_type(lua, -2) != LUA_TSTRING || !lua_isfunction(lua, -1))
-            continue;
-        Suggestion suggestion = {.typed = lua_tostring(lua, -2)};
-        for (EventKind hook = 0; hook < EVENT_KIND_COUNT; hook++)
-            suggestion_offer(&suggestion, hook_name(hook, names[hook]));
-        if (suggestion.distance == ONE_EDIT_AWAY)
-            room_note(room, LOG_WARNING, "%s is not a hook; did you mean %s?", suggestion.typed,
-                      suggestion.nearest);
-    }
-}
-
 static int run_file(lua_State *lua) {
     Rules *rules = sandbox_of(lua)->owner;
     const Buffer *source = lua_touserdata(lua, 1);
@@ -66,9 +46,10 @@ static int run_file(lua_State *lua) {
         return lua_error(lua);
     lua_call(lua, 0, 0);
     for (EventKind hook = 0; hook < EVENT_KIND_COUNT; hook++)
-        rules->hooks |=
-            (uint32_t)(lua_getglobal(lua, hook_name(hook, (HookName){0})) == LUA_TFUNCTION) << hook;
-    note_misspelt_hooks(lua, rules->room);
+        if (hook_names[hook] && lua_getglobal(lua, hook_names[hook]) == LUA_TFUNCTION)
+            rules->hooks |= 1U << hook;
+    lua_settop(lua, 1);
+    rules_lint(lua, source);
     return 0;
 }
 
@@ -96,6 +77,7 @@ void rules_free(Rules *rules) {
     list_each (happening, &rules->queue)
         json_decref(happening->fields);
     list_free(&rules->queue);
+    list_free(&rules->rests);
     json_decref(rules->held);
     presence_release(rules->presence);
     sandbox_close(&rules->sandbox);
@@ -125,19 +107,25 @@ static void complain(Rules *rules, Fault *fault) {
     room_report_error(room, fault->message);
 }
 
+typedef struct {
+    Happening happening;
+    bool returned_false;
+} HookCall;
+
 static int call_hook(lua_State *lua) {
     const Rules *rules = sandbox_of(lua)->owner;
-    const Happening *happening = lua_touserdata(lua, 1);
-    if (lua_getglobal(lua, hook_name(happening->hook, (HookName){0})) != LUA_TFUNCTION)
+    HookCall *call = lua_touserdata(lua, 1);
+    if (lua_getglobal(lua, hook_names[call->happening.hook]) != LUA_TFUNCTION)
         return 0;
-    if (happening->fields)
-        lua_push_json(lua, happening->fields);
+    if (call->happening.fields)
+        lua_push_json(lua, call->happening.fields, rules_keys(rules));
     else
         lua_newtable(lua);
     lua_pushinteger(lua, (lua_Integer)rules->room->tick);
     lua_setfield(lua, -2, "tick");
     sandbox_spend(lua, COST_OF_CALL);
-    lua_call(lua, 1, 0);
+    lua_call(lua, 1, 1);
+    call->returned_false = lua_isboolean(lua, -1) && !lua_toboolean(lua, -1);
     return 0;
 }
 
@@ -154,25 +142,62 @@ static bool is_stale(const Rules *rules, Happening happening) {
             is_gone(rules->room->stage, happening.fields, "other"));
 }
 
-static void call(Rules *rules, Happening happening, Budget budgets[EVENT_KIND_COUNT]) {
-    Fault fault;
-    rules->hook = happening.hook;
-    if (rules->now < rules->rests_until[happening.hook] || is_stale(rules, happening) ||
-        sandbox_run(&rules->sandbox, call_hook, &happening, &budgets[happening.hook], &fault))
-        return;
-    if (rules->sandbox.overrun) {
-        Fault bare = fault;
-        fault_set(&fault, bare.code, "%s; %s is passed over for a second", bare.message,
-                  hook_name(happening.hook, (HookName){0}));
-        rules->rests_until[happening.hook] = rules->now + REST_AFTER_OVERRUN;
+// The player whose own words these are, or 0. An overrun on them is held against that player alone.
+static uint32_t speaker_of(Happening happening) {
+    bool is_speech = happening.hook == EVENT_MESSAGE || happening.hook == EVENT_CHAT ||
+                     happening.hook == EVENT_RENAME;
+    return is_speech ? (uint32_t)json_number_at(happening.fields, "player") : 0;
+}
+
+static bool is_resting(const Rules *rules, Happening happening) {
+    list_each (rest, &rules->rests)
+        if (rest->hook == happening.hook && rules->room->tick < rest->until &&
+            rest->player == speaker_of(happening))
+            return true;
+    return false;
+}
+
+// A hook that never ends would otherwise use up every tick. The rest is a second of the room's
+// time, so that it is the same ticks however fast the room is stepped.
+static void rest_hook(Rules *rules, Happening happening, Fault *fault) {
+    const Room *room = rules->room;
+    for (uint32_t i = rules->rests.count; i-- > 0;) {
+        Rest old = rules->rests.items[i];
+        if (old.until <= room->tick || (old.player && !room_player(room, old.player)))
+            list_remove(&rules->rests, i);
     }
+    Rest rest = {happening.hook, speaker_of(happening), room->tick + room_rate(room)};
+    list_push(&rules->rests, rest);
+    fault_set(fault, fault->code, "%s; %s is passed over for a second%s", fault->message,
+              hook_names[rest.hook], rest.player ? ", for that player" : "");
+}
+
+// Returns false if the hook did.
+static bool call(Rules *rules, Happening happening, Budget *budget) {
+    if (is_resting(rules, happening) || is_stale(rules, happening))
+        return true;
+    Fault fault;
+    HookCall hook_call = {happening, false};
+    rules->hook = happening.hook;
+    if (sandbox_run(&rules->sandbox, call_hook, &hook_call, budget, &fault))
+        return !hook_call.returned_false;
+    if (rules->sandbox.overrun)
+        rest_hook(rules, happening, &fault);
     complain(rules, &fault);
+    return true;
+}
+
+bool rules_allow(Rules *rules, EventKind kind, json_t *fields, Micros now) {
+    if (!rules_want(rules, kind))
+        return true;
+    rules->now = now;
+    return call(rules, (Happening){kind, fields}, &HOOK_BUDGET);
 }
 
 // The queue grows as hooks cause further events.
 static void drain(Rules *rules, Budget budgets[EVENT_KIND_COUNT]) {
     for (uint32_t i = 0; i < rules->queue.count; i++) {
-        call(rules, rules->queue.items[i], budgets);
+        call(rules, rules->queue.items[i], &budgets[rules->queue.items[i].hook]);
         json_decref(rules->queue.items[i].fields);
     }
     rules->queue.count = 0;
@@ -187,12 +212,13 @@ void rules_run(Rules *rules, bool ticked, Micros now) {
     rules->now = now;
     drain(rules, budgets);
     if (ticked && rules->hooks >> HOOK_TICK & 1)
-        call(rules, (Happening){HOOK_TICK, NULL}, budgets);
+        call(rules, (Happening){HOOK_TICK, NULL}, &budgets[HOOK_TICK]);
     drain(rules, budgets);
     if (!rules->wants_reset)
         return;
-    rules->wants_reset = false;
     Command reset = command_defaults(OP_RESET);
+    reset.clear = rules->reset_clears;
+    rules->wants_reset = rules->reset_clears = false;
     room_execute(rules->room, &(Actor){rules->presence, true, now}, &reset, NULL, &(Fault){0});
     drain(rules, budgets);
 }

@@ -12,5 +12,8 @@ void rules_free(Rules *rules);
 bool rules_want(const Rules *rules, EventKind kind);
 void rules_hear(Rules *rules, EventKind kind, json_t *fields);
 
+// Calls one hook at once. Returns false only if the hook does.
+bool rules_allow(Rules *rules, EventKind kind, json_t *fields, Micros now);
+
 // Calls the hooks of all that has happened, and then on_tick if this is the end of a tick.
 void rules_run(Rules *rules, bool ticked, Micros now);

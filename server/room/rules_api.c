@@ -1,8 +1,8 @@
 // What rules can call.
 #include <lauxlib.h>
 
-#include "proto/lua_values.h"
 #include "proto/text.h"
+#include "server/room/journal.h"
 #include "server/room/rules_state.h"
 
 enum { COST_OF_COMMAND = 500, COST_OF_PRINT = 2000 };
@@ -18,7 +18,7 @@ static Rules *rules_of(lua_State *lua) {
 static int give(lua_State *lua, Rules *rules, json_t *value) {
     json_decref(rules->held);
     rules->held = value;
-    lua_push_json(lua, value);
+    lua_push_json(lua, value, rules_keys(rules));
     return 1;
 }
 
@@ -32,13 +32,24 @@ static void turn_false_to_null(json_t *message) {
             json_object_set_new(message, keys[i], json_null());
 }
 
+static json_t *read_table(lua_State *lua, Fault *fault) {
+    Room *room = rules_of(lua)->room;
+    LuaKeys keys = KEYS_AS_TEXT;
+    json_t *value = lua_to_json(lua, 1, &keys, fault);
+    if (value && keys == KEYS_AS_INTEGERS && !room->has_integer_keys) {
+        room->has_integer_keys = true;
+        journal_integer_keys(room);
+    }
+    return value;
+}
+
 static json_t *read_message(lua_State *lua, Op op, Fault *fault) {
     if (lua_gettop(lua) > 1) {
         fault_set(fault, FAULT_BAD_REQUEST,
                   "it takes one table, and is called with a dot: room.%s{...}", op_table[op].name);
         return NULL;
     }
-    json_t *message = lua_isnoneornil(lua, 1) ? json_array() : lua_to_json(lua, 1, fault);
+    json_t *message = lua_isnoneornil(lua, 1) ? json_array() : read_table(lua, fault);
     if (!message)
         return NULL;
     if (!json_is_object(message)) {
@@ -58,6 +69,11 @@ static json_t *read_message(lua_State *lua, Op op, Fault *fault) {
     return message;
 }
 
+static void put_off_reset(Rules *rules, const Command *command) {
+    rules->wants_reset = true;
+    rules->reset_clears |= command->clear;
+}
+
 static bool execute(Rules *rules, json_t *message, json_t *reply, Fault *fault) {
     Command command = {0};
     bool done = command_parse(message, &command, fault);
@@ -66,7 +82,7 @@ static bool execute(Rules *rules, json_t *message, json_t *reply, Fault *fault) 
     else if (done && command.op == OP_RESET && rules->hook == EVENT_START)
         done = fail(fault, FAULT_FORBIDDEN, "a reset calls on_start, so this would never end");
     else if (done && command.op == OP_RESET)
-        rules->wants_reset = true;
+        put_off_reset(rules, &command);
     else if (done)
         done = room_execute(rules->room, &(Actor){rules->presence, true, rules->now}, &command,
                             reply, fault);
@@ -103,7 +119,11 @@ static int describe_mover(lua_State *lua) {
 
 static int read_state(lua_State *lua) {
     sandbox_spend(lua, COST_OF_COMMAND);
-    lua_push_json(lua, json_object_get(rules_of(lua)->room->state, luaL_checkstring(lua, 1)));
+    const Rules *rules = rules_of(lua);
+    json_t *state = rules->room->state;
+    lua_push_json(lua,
+                  lua_isnone(lua, 1) ? state : json_object_get(state, luaL_checkstring(lua, 1)),
+                  rules_keys(rules));
     return 1;
 }
 

@@ -1,11 +1,22 @@
 // The inside of a room's rules, shared by rules.c and rules_api.c.
 #pragma once
 
+#include "proto/lua_values.h"
 #include "server/room/rules.h"
 #include "server/room/sandbox.h"
 
-// There is a hook for each kind of event but `error`, whose place on_tick takes.
+// A hook is known by its kind of event. `error` has none, so on_tick takes its place.
 #define HOOK_TICK EVENT_ERROR
+
+// NULL for a kind that has no hook.
+extern const char *const hook_names[EVENT_KIND_COUNT];
+
+// After a hook has run past its budget, it is passed over for a while.
+typedef struct {
+    EventKind hook;
+    uint32_t player; // if not 0, only for what this player says
+    uint64_t until;  // a tick
+} Rest;
 
 typedef struct {
     EventKind hook;
@@ -19,18 +30,25 @@ struct Rules {
     Random random;
     Presence *presence;
     uint32_t hooks; // a bit for each that is defined
-    bool is_loaded, wants_reset;
+    bool is_loaded, wants_reset, reset_clears;
     EventKind hook; // that is running
     Micros now;
 
     LIST(Happening) queue;
-    Micros rests_until[EVENT_KIND_COUNT]; // after a hook ran past its budget
-    json_t *held;                         // on its way into Lua, where an error would leak it
+    LIST(Rest) rests;
+    json_t *held; // on its way into Lua, where an error would leak it
 
     Allowance complaints;
     Fault last_complaint;
     Micros complained;
 };
+
+static inline LuaKeys rules_keys(const Rules *rules) {
+    return rules->room->has_integer_keys ? KEYS_AS_INTEGERS : KEYS_AS_TEXT;
+}
+
+// rules_lint.c: warns of hooks that will never be called, once the file has run.
+void rules_lint(lua_State *lua, const Buffer *source);
 
 // rules_api.c: defines `room`, `print` and `math.random`.
 void rules_open_api(lua_State *lua);

@@ -6,6 +6,9 @@
 #include "proto/clock.h"
 #include "proto/fault.h"
 
+// Lua 5.5 allocates long strings in a way that the limit on their size cannot see.
+_Static_assert(LUA_VERSION_NUM == 504, "the sandbox needs Lua 5.4");
+
 enum { MAX_LUA_BYTES = 32 << 20, MAX_LUA_STRING_BYTES = 256 << 10 };
 
 // Steps are Lua's instructions, and estimates of the work in C. They stop a script at the same
@@ -45,7 +48,5 @@ void sandbox_spend(lua_State *lua, double steps);
 // sandbox_library.c: the parts of the standard library that are safe, or can be made so.
 void sandbox_open_library(lua_State *lua);
 
-// sandbox_patterns.c: the most steps that a search could take, in the first argument for the
-// pattern in the second. `start` is as for string.find. `gsub` is the stack index of Lua's own
-// string.gsub.
-double pattern_cost(lua_State *lua, lua_Integer start, bool heeds_anchor, int gsub);
+// sandbox_patterns.c: adds find, match, gmatch and gsub to the table on top of the stack.
+void sandbox_add_pattern_functions(lua_State *lua);

@@ -8,7 +8,6 @@
 #include "server/room/sandbox.h"
 
 #define ORIGINAL lua_upvalueindex(1)
-#define ORIGINAL_GSUB lua_upvalueindex(2)
 
 // Called directly, it still knows its own name for its errors. None of them has upvalues.
 static int call_original(lua_State *lua, double cost) {
@@ -20,10 +19,6 @@ static double length_of(lua_State *lua, int argument) {
     size_t length = 0;
     luaL_optlstring(lua, argument, "", &length);
     return (double)length;
-}
-
-static int guard_match(lua_State *lua) {
-    return call_original(lua, pattern_cost(lua, luaL_optinteger(lua, 3, 1), true, ORIGINAL_GSUB));
 }
 
 // C code can call C code in a loop, with no instruction between. What it calls goes through these,
@@ -45,23 +40,6 @@ static int index_for_a_price(lua_State *lua) {
     }
     lua_gettable(lua, ORIGINAL);
     return 1;
-}
-
-static int guard_gmatch(lua_State *lua) {
-    call_original(lua, pattern_cost(lua, luaL_optinteger(lua, 3, 1), false, ORIGINAL_GSUB));
-    lua_pushcclosure(lua, call_for_a_price, 1);
-    return 1;
-}
-
-static int guard_find(lua_State *lua) {
-    return lua_toboolean(lua, 4)
-               ? call_original(lua, length_of(lua, 1) * (1 + length_of(lua, 2) / 32))
-               : guard_match(lua);
-}
-
-static int guard_gsub(lua_State *lua) {
-    sandbox_spend(lua, lua_isstring(lua, 3) ? length_of(lua, 1) * length_of(lua, 3) / 4 : 0);
-    return call_original(lua, pattern_cost(lua, 1, true, ORIGINAL_GSUB));
 }
 
 static int guard_rep(lua_State *lua) {
@@ -159,21 +137,16 @@ static void open_some(lua_State *lua, lua_CFunction open, const char *names) {
 }
 
 static void guard(lua_State *lua, const luaL_Reg *guards) {
-    lua_getfield(lua, -1, "gsub");
     for (; guards->name; guards++) {
-        lua_getfield(lua, -2, guards->name);
-        lua_pushvalue(lua, -2);
-        lua_pushcclosure(lua, guards->func, 2);
-        lua_setfield(lua, -3, guards->name);
+        lua_getfield(lua, -1, guards->name);
+        lua_pushcclosure(lua, guards->func, 1);
+        lua_setfield(lua, -2, guards->name);
     }
-    lua_pop(lua, 1);
 }
 
 // xpcall is left out because its handler would run inside the count hook, and so uncounted.
 void sandbox_open_library(lua_State *lua) {
-    static const luaL_Reg string_guards[] = {{"find", guard_find},     {"match", guard_match},
-                                             {"gmatch", guard_gmatch}, {"gsub", guard_gsub},
-                                             {"rep", guard_rep},       {0}};
+    static const luaL_Reg string_guards[] = {{"rep", guard_rep}, {0}};
     static const luaL_Reg table_guards[] = {{"move", guard_move},     {"concat", guard_concat},
                                             {"insert", guard_insert}, {"remove", guard_remove},
                                             {"sort", guard_sort},     {0}};
@@ -194,8 +167,8 @@ void sandbox_open_library(lua_State *lua) {
     open_some(lua, luaopen_table, "concat insert move pack remove sort unpack");
     guard(lua, table_guards);
     lua_setglobal(lua, "table");
-    open_some(lua, luaopen_string,
-              "byte char find format gmatch gsub len lower match rep reverse sub upper");
+    open_some(lua, luaopen_string, "byte char format len lower rep reverse sub upper");
+    sandbox_add_pattern_functions(lua);
     guard(lua, string_guards);
 
     // Methods of strings must lead to the guarded functions too, and stay so.

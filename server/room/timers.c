@@ -1,9 +1,13 @@
-// Named timers, which count the room's ticks.
+// Named timers. Each fires at the tick nearest to its exact time, so one that repeats never drifts.
 #include "proto/text.h"
 #include "server/room/ops.h"
 
-static uint64_t ticks_in(const Room *room, double seconds) {
-    return (uint64_t)greater(round(seconds * room_rate(room)), 1);
+static double ticks_in(const Room *room, double seconds) {
+    return greater(seconds * room_rate(room), 1);
+}
+
+static bool is_due(const Room *room, const Timer *timer) {
+    return timer->due < (double)room->tick + 0.5;
 }
 
 static void cancel(Room *room, uint32_t position) {
@@ -29,7 +33,7 @@ bool op_timer(const Call *call) {
         cancel(room, position);
     if (cancels)
         return true;
-    Timer timer = {.due = room->tick +
+    Timer timer = {.due = (double)room->tick +
                           ticks_in(room, is_set(command->delay) ? command->delay : command->every),
                    .every = is_set(command->every) ? ticks_in(room, command->every) : 0,
                    .data = json_incref(command->data)};
@@ -41,12 +45,12 @@ bool op_timer(const Call *call) {
 void timers_fire(Room *room) {
     uint32_t kept = 0;
     list_each (timer, &room->timers) {
-        if (timer->due <= room->tick) {
+        if (is_due(room, timer)) {
             room_emit(room, EVENT_TIMER, FOR_REFEREES,
                       json_pack("{sssO*}", "name", timer->name, "data", timer->data));
             timer->due += timer->every;
         }
-        if (timer->due <= room->tick)
+        if (timer->every == 0 && is_due(room, timer))
             json_decref(timer->data);
         else if (&room->timers.items[kept++] != timer)
             room->timers.items[kept - 1] = *timer;

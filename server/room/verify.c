@@ -20,14 +20,14 @@ bool recording_verify(const RecordFile *file, const char *path, Clock clock, Ver
                       Fault *fault) {
     *verdict = (Verdict){0};
     Reader in = file->records.count ? file->records.items[0] : (Reader){0};
-    Room *room = room_read(&in, clock, &verdict->engine);
+    Room *room = room_read(&in, file->format, clock, &verdict->engine);
     if (!room)
         return recording_refuse(file, path, &in, fault);
     verdict->first_tick = room->tick;
     for (uint32_t i = 1; i < file->records.count && !in.failed && !verdict->differs; i++) {
         for (in = file->records.items[i]; reader_left(&in) && !in.failed && !verdict->differs;) {
             verdict->differs = !holds(room, in);
-            journal_apply(room, &in, 0);
+            journal_apply(room, &in, file->format, 0);
         }
     }
     verdict->tick = room->tick;

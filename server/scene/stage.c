@@ -1,6 +1,8 @@
 // Builds a stage from its scene.
 #include "server/scene/stage.h"
 
+#include "server/world/image.h"
+
 static bool check_template(Stage *stage, json_t *keys, Fault *fault) {
     MoverDef def;
     return stage_read_mover(stage, keys, &def, &stage->layers, fault);
@@ -88,10 +90,15 @@ Stage *stage_create(Scene *scene, uint32_t last_id) {
     return stage;
 }
 
-Stage *stage_build(Scene *scene, uint32_t last_id, Fault *fault) {
+LastIds stage_last_ids(const Stage *stage) {
+    return (LastIds){stage->last_id, world_last_geometry_id(stage->world)};
+}
+
+Stage *stage_build(Scene *scene, LastIds last, Fault *fault) {
     const SceneDef *def = &scene->def;
-    Stage *stage = stage_create(scene, last_id);
-    stage->id_offset = last_id;
+    Stage *stage = stage_create(scene, last.mover);
+    stage->id_offset = last.mover;
+    world_skip_geometry_ids(stage->world, last.geometry);
 
     // Walls come before the movers that must be scattered clear of them. Zones come after, so that
     // starting in one is no entry.

@@ -34,8 +34,14 @@ typedef struct {
     json_t *mover_ids, *geometry_ids[GEOMETRY_KIND_COUNT]; // by name
 } Stage;
 
-// Ids go on from `last_id`. On failure `fault->line` is set.
-Stage *stage_build(Scene *scene, uint32_t last_id, Fault *fault);
+// The highest ids that a room has given out.
+typedef struct {
+    uint32_t mover, geometry;
+} LastIds;
+
+// On failure `fault->line` is set.
+Stage *stage_build(Scene *scene, LastIds last, Fault *fault);
+LastIds stage_last_ids(const Stage *stage);
 // With the scene's size and medium, and nothing in it.
 Stage *stage_create(Scene *scene, uint32_t last_id);
 void stage_destroy(Stage *stage);
@@ -50,6 +56,9 @@ Mover *stage_mover(Stage *stage, uint32_t id);
 bool stage_read_mover(const Stage *stage, json_t *keys, MoverDef *def, Layers *layers,
                       Fault *fault);
 
+// The value that these keys give a mover's key, by themselves or through their kind. NULL if none.
+json_t *stage_key_given(const Stage *stage, json_t *keys, const char *key);
+
 // Their ids end with `stage->last_id`. Returns how many, or 0.
 uint32_t stage_spawn(Stage *stage, json_t *keys, Fault *fault);
 
@@ -59,6 +68,9 @@ uint32_t stage_spawn_player(Stage *stage, uint32_t seat, uint32_t player, const 
 
 bool stage_set(Stage *stage, Mover *mover, json_t *keys, Fault *fault);
 void stage_remove(Stage *stage, Mover *mover);
+
+// Unlike stage_set, it does not wake the mover.
+void stage_set_label(Stage *stage, Mover *mover, const char *label);
 
 // Closes the gaps that removed movers leave in the list.
 void stage_drop_removed(Stage *stage);

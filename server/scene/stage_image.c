@@ -140,3 +140,12 @@ Stage *stage_read(Scene *scene, Reader *in, uint32_t *engine) {
     stage_destroy(stage);
     return NULL;
 }
+
+Stage *stage_clone(const Stage *stage) {
+    Buffer bytes = {0};
+    stage_write(stage, &bytes);
+    Reader in = reader_of(bytes.items, bytes.count);
+    Stage *clone = stage_read(stage->scene, &in, &(uint32_t){0});
+    list_free(&bytes);
+    return clone;
+}

@@ -16,6 +16,9 @@ void stage_write(const Stage *stage, Buffer *out);
 // world is whole, but its future may differ.
 Stage *stage_read(Scene *scene, Reader *in, uint32_t *engine);
 
+// A copy that can be stepped, with the same future. It is far slower than stage_copy.
+Stage *stage_clone(const Stage *stage);
+
 // The layers, the medium, and every wall, zone and link.
 void stage_write_geometry(const Stage *stage, Buffer *out);
 

@@ -1,4 +1,5 @@
 // A stage's movers.
+#include "proto/suggestion.h"
 #include "proto/text.h"
 #include "server/scene/scatter.h"
 #include "server/scene/stage.h"
@@ -110,14 +111,22 @@ static bool read_kind(const Stage *stage, json_t *keys, MoverDef *def, Layers *l
     const char *name;
     json_object_foreach (kinds, name, kind)
         suggestion_offer(&suggestion, name);
-    if (suggestion.nearest)
-        fault_set(fault, FAULT_BAD_REQUEST,
-                  "kind: the scene has no kind \"%s\"; did you mean \"%s\"?", suggestion.typed,
-                  suggestion.nearest);
+    if (json_object_size(kinds))
+        fault_set(fault, FAULT_BAD_REQUEST, "kind: the scene has no kind \"%s\"; %s",
+                  suggestion.typed, suggestion_advice(&suggestion));
     else
         fault_set(fault, FAULT_BAD_REQUEST,
                   "kind: \"%s\" is not defined, as the scene has no `kinds`", suggestion.typed);
     return fault_locate(fault, keys, "kind");
+}
+
+json_t *stage_key_given(const Stage *stage, json_t *keys, const char *key) {
+    json_t *own = json_object_get(keys, key), *kind = json_object_get(keys, "kind");
+    const Field *field = vocabulary_find(&mover_vocabulary, "kind", &(size_t){0});
+    Name name;
+    if (own || !kind || !field_read(field, kind, name, NULL, &(Fault){0}))
+        return own;
+    return json_object_get(json_object_get(stage->scene->def.kinds, name), key);
 }
 
 static bool check_place(const Stage *stage, json_t *keys, const MoverDef *def, Fault *fault) {
@@ -276,6 +285,23 @@ static MoverDef def_of(const Stage *stage, const Mover *mover) {
     return def;
 }
 
+static void change_profile(Stage *stage, Mover *mover, const MoverDef *def) {
+    Mover old = *mover;
+    mover->profile = profile_for(def, old.profile);
+    if (mover->profile == old.profile) {
+        old.profile->references--;
+        return;
+    }
+    stage_forget(stage, &old);
+    dress(stage, mover, mover->profile);
+}
+
+void stage_set_label(Stage *stage, Mover *mover, const char *label) {
+    MoverDef def = def_of(stage, mover);
+    text_copy(def.identity.label, sizeof def.identity.label, label);
+    change_profile(stage, mover, &def);
+}
+
 bool stage_set(Stage *stage, Mover *mover, json_t *keys, Fault *fault) {
     MoverDef def = def_of(stage, mover);
     Vec from = def.body.at;
@@ -294,15 +320,7 @@ bool stage_set(Stage *stage, Mover *mover, json_t *keys, Fault *fault) {
     world_set_mover(stage->world, mover->id, &def.body);
     // A kind may have an `at` too.
     mover->jumps += json_object_get(keys, "at") || !vec_equal(from, def.body.at);
-
-    Mover old = *mover;
-    mover->profile = profile_for(&def, old.profile);
-    if (mover->profile == old.profile) {
-        old.profile->references--;
-        return true;
-    }
-    stage_forget(stage, &old);
-    dress(stage, mover, mover->profile);
+    change_profile(stage, mover, &def);
     return true;
 }
 

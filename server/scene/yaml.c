@@ -29,6 +29,24 @@ static const char *scalar_of(const Loader *loader) {
     return (const char *)loader->event.data.scalar.value;
 }
 
+#define UNQUOTED_COLOR "color has no value: # starts a comment, so write \"#rrggbb\" in quotes"
+
+// In {color: #ff0000}, the comment swallows the brace, and libyaml stumbles on some later line.
+// Returns the number of the first such line, or 0. `last` is where it stumbled, counted from 0.
+static unsigned find_unquoted_color(const char *text, size_t last) {
+    for (size_t line = 0; *text && line <= last; line++) {
+        size_t length = strcspn(text, "\r\n"), code = strcspn(text, "#\r\n"), key_end = code;
+        while (key_end && strchr(" \t:\"'", text[key_end - 1]))
+            key_end--;
+        if (code < length && strspn(text + code + 1, "0123456789abcdefABCDEF") >= 3 &&
+            key_end >= 5 && memcmp(text + key_end - 5, "color", 5) == 0 &&
+            strchr(" \t", text[code - 1]))
+            return (unsigned)line + 1;
+        text += length + (text[length] != '\0') + (strncmp(text + length, "\r\n", 2) == 0);
+    }
+    return 0;
+}
+
 static bool explain_syntax_error(Loader *loader) {
     const yaml_parser_t *parser = &loader->parser;
     const char *problem = parser->problem ? parser->problem : "out of memory";
@@ -38,6 +56,12 @@ static bool explain_syntax_error(Loader *loader) {
         loader->fault->line = 1;
         for (size_t i = 0; i < parser->problem_offset; i++)
             loader->fault->line += loader->text[i] == '\n';
+        return false;
+    }
+    unsigned color_line = find_unquoted_color(loader->text, parser->problem_mark.line);
+    if (color_line) {
+        fault_set(loader->fault, FAULT_BAD_REQUEST, UNQUOTED_COLOR);
+        loader->fault->line = color_line;
         return false;
     }
     const char *at =
@@ -141,11 +165,13 @@ static bool load_member(Loader *loader, int depth, json_t *object) {
     char *key = memory_copy(scalar_of(loader), loader->event.data.scalar.length + 1);
     list_push(&loader->document->lines, line_of(loader));
     json_t *member = NULL;
+    unsigned line = line_of(loader);
     bool loaded = advance(loader);
     if (loaded && strcmp(key, "color") == 0 && loader->event.type == YAML_SCALAR_EVENT &&
-        !*scalar_of(loader))
-        loaded = refuse(loader,
-                        "color has no value: # starts a comment, so write \"#rrggbb\" in quotes");
+        !*scalar_of(loader)) {
+        loaded = refuse(loader, UNQUOTED_COLOR);
+        loader->fault->line = line;
+    }
     loaded = loaded && load_value(loader, depth, &member);
     if (member)
         json_object_set_new(object, key, member);

@@ -25,6 +25,10 @@ function on_join(player)
   end
 end
 
+function on_rename(player)
+  if cells[player.mover] then cells[player.mover].name = player.name end
+end
+
 function on_leave(player)
   if player.mover then cells[player.mover] = nil end
 end

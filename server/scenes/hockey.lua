@@ -1,6 +1,7 @@
 local TO_WIN = 7
 local HOME = {{10, 18}, {54, 18}}
 local SERVE = {{24, 18}, {40, 18}}
+local COLORS = {"Red", "Blue"}
 local SCORER = {red = 2, blue = 1} -- by the goal that the puck went into
 
 -- The players by side: 1 is red, on the left.
@@ -19,13 +20,17 @@ local function serve(side)
   end
 end
 
-local function new_game()
+local function name_the_match()
   local players = sides()
-  room.timer{name = "new game"}
-  room.state{key = "score", value = {0, 0}}
   room.state{key = "match", value = players[1] and players[2]
     and players[1].name .. " against " .. players[2].name or "practice, until a second player joins"}
-  serve(players[1] and 1 or 2)
+end
+
+local function new_game()
+  room.timer{name = "new game"}
+  room.state{key = "score", value = {0, 0}}
+  name_the_match()
+  serve(sides()[1] and 1 or 2)
 end
 
 function on_start(event)
@@ -39,15 +44,20 @@ end
 
 on_leave = on_join
 
+function on_rename()
+  local score = room.value("score")
+  if math.max(score[1], score[2]) < TO_WIN then name_the_match() end
+end
+
 function on_enter(event)
   local puck, side = room.mover("puck"), SCORER[event.zone]
   if not puck or event.mover ~= puck.id or puck.sensor then return end
   local score, scorer = room.value("score"), sides()[side]
-  local name = scorer and scorer.name or "Nobody"
+  local name = scorer and scorer.name or COLORS[side]
   score[side] = score[side] + 1
   room.state{key = "score", value = score}
   if score[side] < TO_WIN then
-    room.tell{data = "Goal for " .. name .. "!"}
+    room.tell{data = scorer and "Goal for " .. name .. "!" or "An own goal!"}
     serve(3 - side)
   else
     room.tell{data = name .. " wins, " .. score[side] .. " to " .. score[3 - side] .. "!"}

@@ -111,6 +111,8 @@ function on_join(player)
   end
 end
 
+on_rename = publish
+
 function on_leave(player)
   if not player.seat then return end
   publish()

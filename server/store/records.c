@@ -82,11 +82,12 @@ static bool check_header(RecordFile *file, const char *path, FileKind kind, Faul
                     noun);
     if (word_at(bytes + HEADER_SUM_AT) != checksum(bytes, HEADER_SUM_AT))
         return fail(fault, FAULT_BAD_REQUEST, "%.250s: at offset 0: its header is damaged", path);
-    file->is_newer = word_at(bytes + VERSION_AT) > FORMAT_VERSION;
+    file->format = word_at(bytes + VERSION_AT);
+    file->is_newer = file->format > FORMAT_VERSION;
     return !file->is_newer || fail(fault, FAULT_BAD_REQUEST,
                                    "%.200s: it is a %s of format version %u, and this release "
                                    "reads up to version %d; use a newer jostled",
-                                   path, noun, word_at(bytes + VERSION_AT), FORMAT_VERSION);
+                                   path, noun, file->format, FORMAT_VERSION);
 }
 
 bool record_file_read(RecordFile *file, Disk *disk, const char *path, FileKind kind, Fault *fault) {

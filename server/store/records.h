@@ -5,7 +5,7 @@
 #include "proto/fault.h"
 #include "server/store/disk.h"
 
-enum { FORMAT_VERSION = 1, FILE_HEADER_BYTES = 16, RECORD_HEADER_BYTES = 12 };
+enum { FORMAT_VERSION = 2, FILE_HEADER_BYTES = 16, RECORD_HEADER_BYTES = 12 };
 
 typedef enum { FILE_CHECKPOINT = 'C', FILE_JOURNAL = 'J', FILE_RECORDING = 'R' } FileKind;
 
@@ -15,6 +15,7 @@ void record_write(const void *bytes, size_t length, Buffer *out);
 // A file that has been read and checked.
 typedef struct {
     Blob blob;
+    uint32_t format; // its version, which those who read its records must heed
     LIST(Reader) records;
     size_t whole_bytes; // less than its length if it ends in a write that was cut short
     bool is_newer;      // it was refused for its version, rather than for damage

@@ -1,6 +1,7 @@
 """Real processes on loopback, and the least client that can talk to them."""
 import json
 import os
+import signal
 import socket
 import struct
 import subprocess
@@ -19,6 +20,10 @@ os.environ["PATH"] += f":/usr/sbin:{ROOT}/build/tools/usr/bin:{ROOT}/build/tools
 
 for variable in ("JOSTLE_SERVER", "JOSTLE_TOKEN", "JOSTLE_ADMIN_TOKEN", "JOSTLE_PASSWORD"):
     os.environ.pop(variable, None)
+
+# Under nohup or a script's &, the programs would inherit these ignored, and rightly keep them so.
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def free_port():

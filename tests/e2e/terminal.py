@@ -2,6 +2,7 @@
 import fcntl
 import os
 import pty
+import re
 import select
 import struct
 import termios
@@ -40,7 +41,7 @@ class Terminal:
             data = os.read(self.master, 65536)
             self.output += data
             # pyte would print the tails of the kitty keyboard protocol's sequences.
-            self.stream.feed(data.replace(b"\x1b[<u", b"").replace(b"\x1b[>11u", b""))
+            self.stream.feed(re.sub(rb"\x1b\[[<>=]\d*u", b"", data))
         return "\n".join(self.screen.display)
 
     def until(self, condition):

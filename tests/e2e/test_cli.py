@@ -75,6 +75,15 @@ class CommandTest(Case):
             self.assertFails(run("jostle", command, "--server", f"127.0.0.1:{free_port()}"), 1,
                              "Start one with `jostled --listen")
 
+    def test_no_value_is_changed_on_its_way(self):
+        daemon = self.daemon()
+        for value in ("10000000000000000000", '"a\\u0000b"', '{"a": 1, "a": 2}', "[1e999]"):
+            self.assertFails(daemon.jostle("state", "k", value), 2, "cannot be sent as it stands")
+        daemon.jostle("state", "k", 2 ** 63 - 1)
+        self.assertEqual(daemon.call("get")["state"], {"k": 2 ** 63 - 1})
+        daemon.jostle("reset", "--clear")
+        self.assertEqual(daemon.call("get")["state"], {})
+
     def test_watch_agrees_with_get(self):
         daemon = self.daemon("gas", "--paused")
         snapshot = json.loads(daemon.jostle("watch", "--count", "1", "--json").stdout)

@@ -26,6 +26,15 @@ class DaemonTest(Case):
         self.assertFails(run("jostled", "bolder"), 2, "boulder")
         self.assertEqual(run("jostled", "--check", "gas").stdout, "gas: ok\n")
 
+    def test_check_runs_on_start_and_warns_of_what_will_never_act(self):
+        scene = self.file("game.yaml", "rules: game.lua\nmovers:\n  - {layer: ball, hits: [bal]}")
+        self.file("game.lua", "\nfunction on_start() room.set{mover = 'nobody', mass = 2} end")
+        self.assertFails(run("jostled", "--check", scene), 2, "game.lua:2: set: there is no mover")
+        self.file("game.lua", "local function on_tick() end")
+        result = run("jostled", "--check", scene)
+        self.assertFails(result, 0, "game.lua:1: on_tick is local")
+        self.assertIn('game.yaml:3: hits: nothing in the scene has the layer "bal"', result.stderr)
+
     def test_a_bad_address_is_explained(self):
         self.assertFails(run("jostled", "--listen", self.daemon().address), 1, "is taken")
         self.assertFails(run("jostled", "--listen", "ipc:///tmp/a"), 2, "tcp://")

@@ -1,4 +1,5 @@
 """Each game, played to a score by pushes alone. The room is stepped, so no clock matters."""
+import json
 import math
 
 from harness import BIN, ROOT, Case, wait_for
@@ -124,6 +125,31 @@ class GameTest(Case):
         self.server.call("reset")
         self.assertEqual(self.state()["door"], "shut")
 
+    def test_two_players_shove_the_boulder_home_with_their_discs(self):
+        self.play("boulder", 2)
+        for mover, y in zip(self.movers, (16.2, 19.6)):
+            self.server.call("set", mover=mover, at=[20, y])
+        self.until(lambda: self.state()["door"] == "open",
+                   lambda: [wire.call("push", force=[300, 0]) for wire in self.players])
+
+    def test_one_player_cannot_move_the_boulder_by_any_trick(self):
+        self.play("boulder", 1)
+        for _ in range(10):
+            self.server.call("set", mover=self.movers[0], at=[12, 18], velocity=[14, 0])
+            self.players[0].call("push", force=[300, 0])
+            self.players[0].call("push", mover="boulder", force=[300, 0])
+            self.players[0].call("blow", force=[20, 0])
+            self.server.call("step", ticks=120)
+        self.assertLess(self.server.mover("boulder")["at"][0], 26.2)
+
+    def test_a_goal_against_an_empty_side_is_an_own_goal(self):
+        self.play("hockey", 1)
+        witness = self.wire(self.server)
+        witness.call("join", role="spectator", events=["message"])
+        self.server.call("set", mover="puck", at=[2, 18])
+        self.assertEqual(wait_for(lambda: json.loads(witness.receive()[1])["events"])[0]["data"],
+                         "An own goal!")
+
     def test_the_tutorials_game_is_won_and_starts_again(self):
         self.play(ROOT / "docs/examples/coins.yaml", 1)
         self.until(lambda: self.state()["coins"][0][1] >= 5, lambda: self.fetch_nearest("coin", 99))
@@ -181,6 +207,38 @@ class WatchTest(Case):
         self.assertEqual((daemon.mover("ball")["mass"], daemon.call("geometry")["rate"]), (3, 100))
         self.assertEqual([(player["player"], "mover" in player) for player in daemon.players()],
                          [(1, True)])
+
+    def test_a_slow_save_is_waited_for(self):
+        halves = ("movers: [{name: a}]\n", "walls: [{box: [1, 1, 2, 2]}]\n")
+        scene = self.file("game.yaml", "".join(halves))
+        daemon = self.daemon(scene, "--watch")
+        daemon.call("spawn", name="made in play", at=[5, 5])
+        with scene.open("w") as editor:
+            for half in halves:
+                since = daemon.call("get")["tick"]
+                wait_for(lambda: daemon.call("get")["tick"] > since + 30)
+                editor.write(half)
+                editor.flush()
+        self.assertEqual(daemon.call("get")["count"], 2)
+        self.file("game.yaml", "")
+        wait_for(lambda: daemon.call("get")["count"] == 0)
+
+    def test_under_watch_every_player_sees_a_mistake_and_the_all_clear(self):
+        scene = self.file("game.yaml", "floor: 1")
+        daemon = self.daemon(scene, "--watch", "--admin-token", "secret")
+        self.file("game.yaml", "texture: 1")
+        wait_for(lambda: "texture" in daemon.log())
+        latecomer = self.wire(daemon)
+        latecomer.call("join", events=["error", "mended"])
+
+        def events():
+            snapshot = json.loads(latecomer.receive()[1])
+            latecomer.send(b'{"op": "ack", "n": %d}' % snapshot["n"])
+            return snapshot["events"]
+
+        self.assertRegex(wait_for(events)[0]["message"], "texture.*follow; the old version stays$")
+        self.file("game.yaml", "floor: 1")
+        wait_for(lambda: "mended" in [event["event"] for event in events()])
 
     def test_rules_that_a_save_names_are_watched_before_they_load(self):
         daemon = self.daemon(self.file("game.yaml", ""), "--watch")

@@ -61,6 +61,19 @@ class LibraryTest(Case):
             sprintf(text, "{\"op\": \"tell\", \"data\": \"%*s\"}", 100000, "");
             assert(jostle_call(client, text, 60000, NULL) == JOSTLE_EREFUSED);""")
 
+    def test_values_that_cannot_be_sent_and_a_lack_of_sockets_are_named(self):
+        self.run_connected(r"""
+            assert(jostle_send(client, "{\"op\": \"say\", \"data\": \"\\u0000\"}") == JOSTLE_EINVAL);
+            assert(jostle_send(client, "{\"op\": \"say\", \"data\": 10000000000000000000}") < 0);
+            assert(jostle_join(client, NULL, "{\"rate\": 1, \"rate\": 2}") == JOSTLE_EINVAL);
+            static Jostle *more[600];
+            int count = 0, result;
+            while (count < 600 && (result = jostle_connect(NULL, &more[count])) == 0)
+                count++;
+            assert(result == JOSTLE_ENOSOCKET);
+            while (count)
+                jostle_close(more[--count]);""")
+
     def test_a_call_keeps_to_its_timeout(self):
         self.run_connected(r"""
             assert(jostle_poll(client, -1) == JOSTLE_EINVAL);

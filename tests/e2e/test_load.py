@@ -1,6 +1,7 @@
 """jostle load."""
 import json
 import math
+import re
 import signal
 
 from harness import PATIENCE, ROOT, Case, run, wait_for
@@ -69,6 +70,25 @@ class LoadTest(Case):
         daemon = self.daemon("boulder", self.file("slow.yaml", "rate: 10"))
         self.load(daemon, "--room", "slow", "--threshold", "tick_rate>5", "--threshold",
                   "tick_rate<15")
+
+    def test_the_ticks_are_those_of_the_run_alone(self):
+        daemon = self.daemon(self.file("hall.yaml", "player: {}"), "--paused")
+        daemon.call("step", ticks=5000)
+        summary = self.load(daemon, "--duration", "300ms", "--bot", "idle", "--threshold", "tick_max<1s",
+                            "--threshold", "latency_max<1s", "--threshold", "lag_p99<1s", status=99)
+        self.assertEqual([verdict["value"] for verdict in summary["thresholds"]], [None] * 3)
+        daemon.call("resume")
+        summary = self.load(daemon, "--duration", "500ms", "--threshold", "tick_p99<1s")
+        ticks = summary["daemon"]["tick_ms"]["samples"]
+        self.assertTrue(0 < ticks <= daemon.call("stats")["ticks"] - 5000)
+        self.assertIn(f"tick_p99 rests on only {ticks} samples", "".join(summary["warnings"]))
+
+    def test_a_short_run_has_a_line_in_every_plot(self):
+        report = self.folder / "report.html"
+        self.load(self.daemon(), "--duration", "1s", "--report", report)
+        lines = re.findall(r"points='(.*?)'", report.read_text())
+        self.assertEqual(len(lines), 12)
+        self.assertGreater(min(len(set(line.split())) for line in lines), 2)
 
     def test_the_force_suits_a_mover_that_comes_after_the_bots(self):
         daemon = self.daemon(self.file("hall.yaml", ""))

@@ -1,5 +1,6 @@
 """The terminal view, and the demo around it."""
 import os
+import re
 import signal
 import termios
 
@@ -82,7 +83,7 @@ class ViewTest(Case):
         view.type(".n")
         view.see(f"tick {tick + 1}")
         view.until(lambda: self.server.call("get")["count"] == 3)
-        view.type("r?")
+        view.type("ry?")
         view.see("reset the scene")
         view.until(lambda: self.server.mover("rock")["id"] == 4)
 
@@ -112,6 +113,88 @@ class ViewTest(Case):
         shell.until(lambda: not termios.tcgetattr(shell.slave)[3] & termios.ICANON)
         shell.type("q")
         shell.until(shell.is_restored)
+
+    def test_the_view_is_raw_again_however_it_was_stopped_and_continued(self):
+        self.server = self.daemon()
+        shell = Terminal(self, ["bash", "--norc", "-ib"], {"HISTFILE": "/dev/null"})
+
+        def await_stop(action):
+            stops = shell.output.count(b"Stopped")
+            action()
+            shell.until(lambda: shell.output.count(b"Stopped") > stops)
+
+        def bring_back():
+            entries = shell.output.count(b"\x1b[?1049h")
+            shell.type("fg\n")
+            shell.until(lambda: shell.output.count(b"\x1b[?1049h") > entries)
+            self.assertFalse(termios.tcgetattr(shell.slave)[3] & (termios.ICANON | termios.ECHO))
+
+        await_stop(lambda: shell.type(f"{BIN}/jostle --server {self.server.address} &\n"))
+        bring_back()
+        await_stop(lambda: shell.type("\x1a"))
+        await_stop(lambda: shell.type("bg\n"))
+        bring_back()
+        await_stop(lambda: os.killpg(os.tcgetpgrp(shell.master), signal.SIGSTOP))
+        bring_back()
+        shell.type("q")
+        shell.until(lambda: not self.server.players())
+
+    def test_pasted_text_alt_keys_and_a_stray_r_change_nothing(self):
+        view = self.open()
+        view.type("\x1b[200~rynp quit\x03\x1b[201~" "\x1bry" "\x1b[114;3uy" "\x1b[110;9u")
+        view.type("r")
+        view.see("Reset the scene for everyone?")
+        view.type("d?")
+        view.see("this help")
+        got = self.server.call("get")
+        self.assertEqual((got["paused"], [mover["id"] for mover in got["movers"]]), (False, [1, 2]))
+
+    def test_keys_count_by_their_place_in_another_alphabet(self):
+        view = self.open()
+        view.type("\x1b[?15u\x1b[1094::119u")
+        view.until(lambda: self.pushes() == [[0, 9]])
+        view.type("\x1b[1094::119;1:3u\x1b[223:63:45;2u")
+        view.see("this help")
+        view.until(lambda: not self.pushes())
+        view.type("\x1b[1089::99;5u")
+        self.assertEqual(view.wait(), 0)
+
+    def test_two_players_chat_and_change_names_with_their_marks(self):
+        ada, bob = self.open("--name", "ada"), self.join("--name", "bob")
+        ada.type("\r/name Adx\x7fa L\r\r\x1b[200~नमस्ते\nq\x1b[201~\r")
+        bob.see("ada is now Ada L")
+        bob.see("Ada L: ")
+        self.assertIn("नमस्ते q", re.sub(r"\x1b\[[\d;]*[Hm]", "", bob.output.decode(errors="replace")))
+        ada.process.kill()
+        bob.see("Ada L is away")
+
+    def test_the_state_and_mistakes_are_shown_whole_or_say_what_is_left_out(self):
+        scene = self.file("rink.yaml", RINK)
+        self.server = self.daemon(scene, "--watch")
+        view = self.join()
+        self.server.call("state", key="teams", value={"red": {"goals": 2, "ready": True}})
+        self.server.call("state", key="table", value=[[f"row {i}", i] for i in range(40)])
+        self.server.call("tell", data={"winner": "ada"})
+        for words in ("goals: 2, ready: yes", "and 29 more", "winner: ada"):
+            view.see(words)
+        self.file("rink.yaml", RINK + "texture: 1")
+        view.see("version stays")
+        self.file("rink.yaml", RINK)
+        view.see("load again")
+        view.until(lambda: "texture" not in view.text())
+
+    def test_a_light_mover_has_figures_and_a_concave_zone_holds_its_name(self):
+        view = self.open(scene=self.file("table.yaml", """
+            size: [50, 30]
+            wind: [0.0004, 0]
+            floor: 1
+            movers: [{name: ball, at: [25, 15], mass: 0.0027}]
+            zones: [{name: ell, points: [[0, 0], [50, 0], [50, 8], [3, 8], [3, 30], [0, 30]]}]
+            player: {at: [40, 25]}"""))
+        self.assertGreater(view.see("ell")[1], 21)
+        view.type("\t")
+        view.see("0.0027 kg")
+        view.see("0.000400 N")
 
     def test_lesser_terminals(self):
         self.assertNotRegex(self.open(environment={"NO_COLOR": "1"}).output, rb"\x1b\[[34]8;")

@@ -6,10 +6,15 @@ import re
 import socket
 import ssl
 import subprocess
+import time
 from pathlib import Path
 
 from harness import PATIENCE, ROOT, Case, free_port, run, wait_for
-from websocket import BINARY, CLOSE, TEXT, WebSocket, frame
+from websocket import BINARY, CLOSE, PING, TEXT, WebSocket, frame
+
+OTHER_SPELLINGS = ["/metrics;", "/metrics;a=b", "/metrics&", "/metrics%0a", "/metrics%0d", "/metrics%20",
+                   "/metrics/x/..", "/metrics/", "/metrics/.", "//metrics", "/./metrics", "/x/../metrics",
+                   "/%6detrics", "/metrics%3f", "/metrics+", "/Metrics"]
 
 
 def fetch(daemon, path, method="GET", **headers):
@@ -37,6 +42,56 @@ class WebTest(Case):
         self.assertEqual(fetch(daemon, "/", "HEAD"), (200, b""))
         self.assertEqual(fetch(daemon, "/boulder.yaml")[0], 404)
         self.assertEqual(fetch(daemon, "/", "DELETE")[0], 405)
+
+    def test_a_path_has_one_spelling(self):
+        daemon = self.daemon()
+        self.assertEqual(fetch(daemon, "/metrics?a=b;c")[0], 200)
+        for path in OTHER_SPELLINGS:
+            self.assertEqual(fetch(daemon, path)[0], 404, path)
+            self.assertEqual(self.websocket(daemon, path=path.replace("metrics", "ws")).status, 404, path)
+
+    def test_a_request_may_come_in_pieces_and_a_silent_one_is_dropped(self):
+        daemon = self.daemon()
+        address = ("127.0.0.1", daemon.port + 1)
+        with socket.create_connection(address, PATIENCE) as slow, \
+                socket.create_connection(address, PATIENCE) as silent:
+            silent.sendall(b"GET /hea")
+            for piece in (b"GET /hea", b"lthz HT", b"TP/1.0\r\n", b"\r\n"):
+                slow.sendall(piece)
+                self.assertEqual(fetch(daemon, "/healthz")[0], 200)
+            self.assertIn(b"200 OK", slow.recv(99))
+            self.assertRaises(ConnectionResetError, silent.recv, 1)
+
+    def test_an_offer_of_http2_is_declined_by_answering(self):
+        daemon = self.daemon()
+        for path in ("/healthz", "/jostle.js", "/missing"):
+            self.assertEqual(fetch(daemon, path, Connection="Upgrade, HTTP2-Settings", Upgrade="h2c"),
+                             fetch(daemon, path))
+
+    def test_an_idle_socket_is_pinged_long_before_a_proxy_would_drop_it(self):
+        page = self.websocket(self.daemon())
+        opened = time.monotonic()
+        self.assertEqual(page.receive()[0], PING)
+        self.assertLess(time.monotonic() - opened, 45)
+
+    def test_no_code_is_loaded_from_the_working_directory(self):
+        """libwebsockets 4.3 would, so this can fail only where that is installed."""
+        source = self.file("plugin.c", "#include <stdio.h>\n__attribute__((constructor)) "
+                                       f'static void run(void) {{ fopen("{self.folder}/ran", "w"); }}')
+        subprocess.run(["cc", "-shared", "-fPIC", source, "-o", self.folder / "libwebsockets-evlib_uv.so"],
+                       check=True)
+        daemon = self.daemon("--data", "data", cwd=self.folder)
+        self.assertEqual(fetch(daemon, "/healthz")[0], 200)
+        self.assertFalse((self.folder / "ran").exists())
+        self.assertTrue((self.folder / "data").is_dir())
+
+    def test_a_closed_socket_makes_its_player_away_at_once(self):
+        daemon = self.daemon("hockey")
+        stayer, goer = self.websocket(daemon), self.websocket(daemon)
+        stayer.ask("join", events=["away"])
+        goer.ask("join", name="bob")
+        goer.close()
+        self.assertEqual(stayer.message(lambda message: message.get("events"))["events"][0]["name"], "bob")
 
     def test_promtool_accepts_the_metrics(self):
         daemon = self.daemon("gas", "--paused", "--data", self.folder / "data")
@@ -181,3 +236,13 @@ class WebTest(Case):
         page = connect(f"https://{public}")
         self.assertTrue(page.ask("join")["ok"])
         self.assertEqual(page.ask("reset")["error"], "forbidden")
+
+        def status_of(path):
+            with trust.wrap_socket(socket.create_connection(("127.0.0.1", port), PATIENCE),
+                                   server_hostname="game.example.com") as proxy:
+                proxy.sendall(f"GET {path} HTTP/1.0\r\nHost: {public}\r\n\r\n".encode())
+                return int(proxy.recv(99).split()[1])
+
+        self.assertEqual(status_of("/healthz"), 200)
+        for path in ["/metrics", "/metrics?a", *OTHER_SPELLINGS]:
+            self.assertIn(status_of(path), (403, 404), path)

@@ -22,5 +22,6 @@ foreach(suite IN LISTS suites)
   target_link_libraries(${name} test_support)
   add_test(NAME ${test} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
+target_link_libraries(test_patterns PkgConfig::lua)
 target_link_options(test_world PRIVATE
   -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=qsort)

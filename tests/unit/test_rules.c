@@ -163,7 +163,10 @@ TEST(no_script_outlasts_its_budget) {
         {"('b' .. ('a'):rep(900)):match('^a*a*a*c', -900)", "budget"},
         {"('('):rep(200000):gsub('%b()', '')", "budget"},
         {"('a'):rep(9000):find('(a*)%1%1b')", "budget"},
-        {"local s = ('a'):rep(250000); s:find(('a'):rep(120000) .. 'b', 1, true)", "budget"},
+        {"local s = ('a'):rep(250000); while true do s:find(('a'):rep(120000) .. 'b', 1, true) end",
+         "budget"},
+        {"('a'):rep(200000):gsub('', ('%1'):rep(100000))", "budget"},
+        {"while true do (''):find(('[%a%d]'):rep(40000)) end", "budget"},
         {"(''):rep(1e15)", "budget"},
         {"table.move({}, 1, 1e15, 2)", "budget"},
         {"local t = {}; for i = 40, 0, -1 do t[1 << i] = 1 end; t[3] = 1; while true do "
@@ -306,6 +309,102 @@ TEST(false_unsets_and_common_slips_are_explained) {
                    "drag");
 }
 
+TEST(a_repeating_timer_keeps_its_period_whatever_the_rate) {
+    const double periods[] = {0.125, 0.07, 1.0 / 45, 0.9};
+    for (size_t i = 0; i < COUNT_OF(periods); i++) {
+        open_paused(
+            "seed: 1" WITH_RULES
+            "local n = 0; function on_timer() n = n + 1; room.state{key = 'n', value = n} end");
+        call("{op: timer, name: beat, every: %.17g}", periods[i]);
+        run_for(60);
+        assert_near(json_number_value(kept("n")), floor(60 / periods[i] + 1e-9), 0);
+    }
+}
+
+TEST(a_hook_rests_for_a_second_of_the_rooms_time) {
+    open_paused("seed: 1" WITH_RULES "function on_tick(e) while e.tick == 1 do end; room.state{key "
+                "= 'first', value = room.value('first') or e.tick} end");
+    run_ticks(300);
+    assert_near(json_number_value(kept("first")), 61, 0);
+}
+
+TEST(an_overrun_on_one_players_message_silences_no_other) {
+    open_paused("seed: 1" WITH_RULES "function on_message(m) while m.data == 'spin' do end; "
+                "room.state{key = 'last', value = m.data} end");
+    Peer *ada = rig_connect(rig), *bob = rig_connect(rig);
+    call_as(ada, "{op: join}");
+    call_as(bob, "{op: join}");
+    call_as(ada, "{op: say, data: spin}");
+    call_as(bob, "{op: say, data: bob}");
+    call_as(ada, "{op: say, data: ada}");
+    assert_string_equal(json_string_value(kept("last")), "bob");
+    run_for(1);
+    call_as(ada, "{op: say, data: ada}");
+    assert_string_equal(json_string_value(kept("last")), "ada");
+}
+
+TEST(tables_keyed_by_ids_and_large_integers_come_back_as_they_went) {
+    open_paused(
+        "movers: [{name: a}]" WITH_RULES "function on_start()\n"
+        "  room.state{key = 'old', value = {['3'] = 1}}\n"
+        "  assert(next(room.value('old')) == '3', 'text stays text')\n"
+        "  for _, id in ipairs{1, 3, 0, -2, 1000000, math.maxinteger} do\n"
+        "    room.state{key = 'ready', value = {[id] = id}}\n"
+        "    room.set{mover = 'a', data = {[id] = id, also = 1}}\n"
+        "    assert(next(room.value('ready')) == id and room.mover('a').data[id] == id, id)\n"
+        "  end\n"
+        "  local old = room.value('old'); assert(old['3'] == 1 and old[3] == 1 and not old['03'])\n"
+        "  old['3'] = nil; assert(not next(old))\n"
+        "  assert(not pcall(room.state, {key = 'k', value = {[3] = 1, ['3'] = 2}}))\n"
+        "  assert(not pcall(room.state, {key = 'k', value = {[0.5] = 1}}))\n"
+        "  room.state{key = 'ready', value = {[3] = (1 << 53) + 1}}\n"
+        "end");
+    assert_string_equal(log_text(), "");
+    assert_int_equal(json_integer_value(json_object_get(kept("ready"), "3")), (1LL << 53) + 1);
+}
+
+TEST(old_keys_of_the_state_can_be_listed_and_cleared) {
+    open_paused(
+        "seed: 1" WITH_RULES "function on_start() room.state{key = 'new', value = 1} end\n"
+        "function on_tick() for key in pairs(room.value()) do room.state{key = key} end end\n"
+        "function on_join() room.reset{clear = true} end");
+    const char *const causes[] = {"{op: reset, clear: true}", "{op: join}", "{op: step}"};
+    for (size_t i = 0; i < COUNT_OF(causes); i++) {
+        call("{op: state, key: old, value: 1}");
+        call_as(rig_connect(rig), "%s", causes[i]);
+        assert_null(kept("old"));
+        assert_true(!kept("new") == (i == 2));
+    }
+}
+
+TEST(hooks_that_will_never_be_called_are_warned_of) {
+    const char *const cases[][2] = {
+        {"\nfunction on_colision() end",
+         "test.lua:2: on_colision is not a hook; expected one of on_join,"},
+        {"function on_collision() end", "did you mean on_contact?"},
+        {"function onJoin() end", "did you mean on_join?"},
+        {"function on_tikc() end", "did you mean on_tick?"},
+        {"\n\nlocal function on_tick() end", "test.lua:3: on_tick is local"},
+        {"-- on_join greets\nlocal on_join = function() end", "test.lua:2: on_join is local"},
+        {"-- local function on_tick() end\nfunction on_goal() end; function on_enter() on_goal() "
+         "end",
+         ""},
+        {"function one() end; function online() end; function tick() end", ""},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        open_paused("seed: 1" WITH_RULES "%s", cases[i][0]);
+        assert_contains(log_text(), cases[i][1]);
+        assert_true(*cases[i][1] || !*log_text());
+    }
+}
+
+TEST(a_layer_that_nothing_has_is_warned_of_unless_the_rules_mention_it) {
+    open_paused("kinds: {k: {layer: ghost}}\nwalls:\n  - {box: [1, 1, 2, 2], hits: [default, "
+                "ghost, shot, gost]}" WITH_RULES "local layer = 'shot'");
+    assert_string_equal(log_text(), "warn test.yaml:3: hits: nothing in the scene has the layer "
+                                    "\"gost\"; did you mean \"ghost\"?\n");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(every_hook_is_called_in_order_with_its_fields),
@@ -326,6 +425,13 @@ int main(void) {
         CASE(rules_can_turn_a_player_away),
         CASE(a_key_with_a_nul_is_refused_and_not_cut_short),
         CASE(false_unsets_and_common_slips_are_explained),
+        CASE(a_repeating_timer_keeps_its_period_whatever_the_rate),
+        CASE(a_hook_rests_for_a_second_of_the_rooms_time),
+        CASE(an_overrun_on_one_players_message_silences_no_other),
+        CASE(tables_keyed_by_ids_and_large_integers_come_back_as_they_went),
+        CASE(old_keys_of_the_state_can_be_listed_and_cleared),
+        CASE(hooks_that_will_never_be_called_are_warned_of),
+        CASE(a_layer_that_nothing_has_is_warned_of_unless_the_rules_mention_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -24,6 +24,19 @@ TEST(a_fault_names_its_line_its_key_and_what_was_expected) {
         {"size: [10, 10]\ngravty: [0, -1]", 2, "no key \"gravty\"; did you mean \"gravity\""},
         {"movers:\n  - {at: [1, 1]}\n  - at: [2, 2]\n    mass: -1", 4, "mass: expected a number"},
         {"movers:\n  - {radius: 501}", 2, "0.01 to 500"},
+        {"movers:\n  - {position: [1, 1]}", 2, "did you mean \"at\""},
+        {"movers:\n  - {restitution: 1}", 2, "did you mean \"bounce\""},
+        {"movers:\n  - {maxSpeed: 1}", 2, "did you mean \"max_speed\""},
+        {"movers:\n  - {isStatic: true}", 2, "did you mean \"fixed\""},
+        {"movers:\n  - {raduis: 1}", 2, "did you mean \"radius\""},
+        {"bodies: []", 1, "did you mean \"movers\""},
+        {"movers:\n  - {texture: a}", 2, "expected one of name, kind, label, color, data, at,"},
+        {"walls:\n  - {mass: 1}", 2, "expected one of name, color, box, circle, points,"},
+        {"movers:\n  - {at: [1, 1], color: #ff0000}\n  - {}\n\nrate: 60", 2,
+         "\"#rrggbb\" in quotes"},
+        {"# color: #fff\r\nmovers:\r\n  - {color: #f00, mass: 2}\r\n", 3, "in quotes"},
+        {"player: {color: #f00\n\n}", 1, "in quotes"},
+        {"player: {color: red, # its color\n  at: [1, 2}", 2, "did not find expected"},
         {"rate: 5", 1, "10 to 1000"},
         {"edges: wrap", 1, "bounce, open"},
         {"movers:\n  - {name: a}\n  - {name: a}", 3, "named \"a\" already"},
@@ -117,7 +130,7 @@ TEST(a_key_that_was_unset_stays_so_in_a_stored_stage) {
     const char *text = "{floor: 0.3, floor_static: 0.5}";
     Fault fault;
     Scene *scene = scene_parse("floor.yaml", text, strlen(text), &fault);
-    Stage *stage = stage_build(scene, 0, &fault);
+    Stage *stage = stage_build(scene, (LastIds){0}, &fault);
     json_t *keys = yaml_value("{floor_static: null}");
     assert_true(stage_set_medium(stage, keys, &fault));
     Buffer bytes = {0};

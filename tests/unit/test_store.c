@@ -208,13 +208,13 @@ TEST(a_checkpoint_cut_at_any_byte_falls_back_unless_that_would_lose_something) {
 
 TEST(a_newer_format_is_refused_by_name) {
     fill_folder();
-    char header[FILE_HEADER_BYTES] = "\x89JOSTLEC\x02";
+    char header[FILE_HEADER_BYTES] = "\x89JOSTLEC\x03";
     uint32_t sum = (uint32_t)XXH3_64bits(header, 12);
     for (int i = 0; i < 4; i++)
         header[12 + i] = (char)(sum >> 8 * i & 0xff);
     Fault fault;
     assert_int_equal(start_with("data/checkpoint-00000002", header, sizeof header, &fault), -1);
-    assert_contains(fault.message, "format version 2, and this release reads up to version 1");
+    assert_contains(fault.message, "format version 3, and this release reads up to version 2");
 }
 
 TEST(a_journal_from_another_engine_is_applied_whole_with_a_note) {
@@ -222,7 +222,7 @@ TEST(a_journal_from_another_engine_is_applied_whole_with_a_note) {
     RecordFile file;
     record_file_read(&file, &disk->disk, "data/checkpoint-00000002", FILE_CHECKPOINT, &(Fault){0});
     Reader *record = &file.records.items[1], in = *record;
-    Room *room = room_read(&in, (Clock){rig->config.host.now, rig}, &(uint32_t){0});
+    Room *room = room_read(&in, FORMAT_VERSION, (Clock){rig->config.host.now, rig}, &(uint32_t){0});
     Buffer bytes = {0};
     world_write_engine(room->stage->world, &bytes);
     room_destroy(room);
@@ -345,6 +345,40 @@ TEST(old_files_are_dropped_and_a_resting_folder_is_left_alone) {
     assert_int_equal(disk->calls, calls);
 }
 
+TEST(names_absences_timers_and_integer_keys_survive_a_restart) {
+    void (*const restarts[])(void) = {restart, restart_cleanly};
+    for (size_t i = 0; i < COUNT_OF(restarts); i++) {
+        open_kept(
+            "player: {}\nwalls: [{box: [1, 1, 2, 2]}]" WITH_RULES "function on_start(e)\n"
+            "  if e.reason == 'open' then room.state{key = 'ready', value = {[3] = true}} end\n"
+            "  room.state{key = 'type', value = type((next(room.value('ready'))))}\n"
+            "end\n"
+            "function on_back(e) room.state{key = 'back', value = e.name} end\n"
+            "function on_timer() room.state{key = 'n', value = (room.value('n') or 0) + 1} end",
+            true);
+        Peer *ada = rig_connect(rig);
+        json_t *secret =
+            json_incref(json_object_get(call_as(ada, "{op: join, name: ada}"), "resume"));
+        call("{op: reset}");
+        call("{op: remove, wall: 2}");
+        call("{op: timer, name: beat, every: 0.125}");
+        call_as(ada, "{op: rename, name: Ada L}");
+        service_disconnect(rig->service, ada->connection);
+        run_ticks(10);
+        restarts[i]();
+        call_as(rig_connect(rig), "{op: join, resume: '%s'}", json_string_value(secret));
+        json_decref(secret);
+        run_ticks(590);
+        json_t *got = call("{op: get}"), *shared = json_object_get(got, "state");
+        assert_string_equal(
+            json_text_at(json_array_get(json_object_get(got, "movers"), 0), "label"), "Ada L");
+        assert_string_equal(json_text_at(shared, "back"), "Ada L");
+        assert_string_equal(json_text_at(shared, "type"), "number");
+        assert_near(json_number_at(shared, "n"), 80, 0);
+        assert_int_equal(json_array_size(json_object_get(call("{op: geometry}"), "walls")), 0);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(a_room_restored_at_every_tick_is_the_same_to_the_bit),
@@ -360,6 +394,7 @@ int main(void) {
         CASE(a_stuck_or_full_disk_delays_no_tick_and_no_player),
         CASE(a_join_gets_neither_reply_nor_snapshot_until_it_is_written),
         CASE(old_files_are_dropped_and_a_resting_folder_is_left_alone),
+        CASE(names_absences_timers_and_integer_keys_survive_a_restart),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

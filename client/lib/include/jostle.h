@@ -27,6 +27,7 @@ enum {
     JOSTLE_ETIMEDOUT = -3, // no reply in time
     JOSTLE_EREFUSED = -4,  // the daemon said no
     JOSTLE_EFULL = -5,     // too many forces held, or too many commands unanswered
+    JOSTLE_ENOSOCKET = -6, // the process has no socket left: see ulimit -n; nanomsg allows 512
 };
 
 JOSTLE_API const char *jostle_strerror(int code);
@@ -134,8 +135,9 @@ JOSTLE_API const JostleMover *jostle_mover(const Jostle *client, size_t index);
 JOSTLE_API const JostleMover *jostle_find(const Jostle *client, uint32_t id);
 
 // Commands, as JSON text: docs/protocol.md. The ops join and ack are the library's own. One that
-// gets no reply is sent again, and runs once, unless meanwhile the daemon restarts or a client
-// without a seat reconnects.
+// gets no reply is sent again, and runs once, unless meanwhile the daemon restarts, the seat is
+// lost, or a client without a seat reconnects. Up to 256 may be unanswered. Text that is not strict
+// JSON, or that has a NUL or a whole number past 64 bits in it, is JOSTLE_EINVAL.
 
 // Returns at once with a number above 0, by which jostle_next_reply names the reply.
 JOSTLE_API int jostle_send(Jostle *client, const char *command);

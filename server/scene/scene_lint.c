@@ -1,0 +1,68 @@
+#include "server/scene/scene_lint.h"
+
+#include "proto/suggestion.h"
+
+typedef struct {
+    const Scene *scene;
+    Layers layers;
+    uint32_t occupied, warned; // a bit for each layer
+    void (*warn)(void *context, const char *text);
+    void *context;
+} Lint;
+
+// The layers that a thing's `layer` or `hits` names, as bits.
+static uint32_t layers_in(Lint *lint, json_t *thing, const char *key) {
+    const Field *field = vocabulary_find(&mover_vocabulary, key, &(size_t){0});
+    json_t *value = json_object_get(thing, key);
+    uint32_t bits = 0;
+    if (!value || !field_read(field, value, &bits, &lint->layers, &(Fault){0}))
+        return 0;
+    return bits == ALL_LAYERS ? 0 : bits;
+}
+
+static void note_layer(Lint *lint, json_t *thing) {
+    lint->occupied |= layers_in(lint, thing, "layer");
+}
+
+// Rules that mention a layer may well put something in it.
+static bool rules_mention(const Scene *scene, const char *name) {
+    return scene->rules.count && memmem(scene->rules.items, scene->rules.count, name, strlen(name));
+}
+
+static void check_hits(Lint *lint, json_t *thing) {
+    uint32_t empty = layers_in(lint, thing, "hits") & ~lint->occupied & ~lint->warned;
+    lint->warned |= empty;
+    for (; empty; empty &= empty - 1) {
+        Suggestion suggestion = {.typed = lint->layers.names[__builtin_ctz(empty)]};
+        if (rules_mention(lint->scene, suggestion.typed))
+            continue;
+        for (uint32_t bits = lint->occupied; bits; bits &= bits - 1)
+            suggestion_offer(&suggestion, lint->layers.names[__builtin_ctz(bits)]);
+        Fault fault;
+        fault_set(&fault, FAULT_BAD_REQUEST, "hits: nothing in the scene has the layer \"%s\"; %s",
+                  suggestion.typed, suggestion_advice(&suggestion));
+        fault_locate(&fault, thing, "hits");
+        document_place_fault(&lint->scene->document, &fault);
+        char text[FAULT_MESSAGE_BYTES];
+        lint->warn(lint->context, scene_explain(lint->scene->path, &fault, text));
+    }
+}
+
+static void visit_things(Lint *lint, void (*visit)(Lint *lint, json_t *thing)) {
+    const SceneDef *def = &lint->scene->def;
+    json_t *const lists[] = {def->movers, def->walls, def->player}, *thing;
+    const char *name;
+    size_t index;
+    json_object_foreach (def->kinds, name, thing)
+        visit(lint, thing);
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        json_array_foreach (lists[i], index, thing)
+            visit(lint, thing);
+    visit(lint, def->player); // if it is one mover, and not a list
+}
+
+void scene_lint(const Scene *scene, void (*warn)(void *context, const char *text), void *context) {
+    Lint lint = {scene, LAYERS_DEFAULT, DEFAULT_LAYER, 0, warn, context};
+    visit_things(&lint, note_layer);
+    visit_things(&lint, check_hits);
+}

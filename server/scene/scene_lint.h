@@ -1,0 +1,7 @@
+// What is allowed in a scene, but is most likely a mistake.
+#pragma once
+
+#include "server/scene/scene.h"
+
+// Calls `warn` with FILE:LINE: cause, for each. The scene must be one that builds.
+void scene_lint(const Scene *scene, void (*warn)(void *context, const char *text), void *context);
