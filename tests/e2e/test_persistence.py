@@ -9,7 +9,7 @@ from harness import BIN, ROOT, Case, run, wait_for
 from terminal import RIGHT, UP, Terminal
 from test_web import fetch
 
-FIXTURES = ROOT / "tests/fixtures/format-1"
+FIXTURES = sorted(ROOT.glob("tests/fixtures/format-*"))
 
 
 class PersistenceTest(Case):
@@ -91,24 +91,28 @@ class PersistenceTest(Case):
         view.type("p")
         view.see(f" {last}/{last} ")
 
-    def test_the_folder_of_format_1_opens_whole(self):
-        shutil.copytree(FIXTURES / "data", self.folder / "data")
-        daemon = self.daemon("hockey", "--data", self.folder / "data")
-        wanted = json.loads((FIXTURES / "expected.json").read_text())
-        for room, replies in wanted["rooms"].items():
-            for op, reply in replies.items():
-                got = daemon.call(op, room=room)
-                self.assertEqual({key: got[key] for key in reply}, reply, (room, op))
-        self.assertEqual(self.wire(daemon).call("join", resume=wanted["resume"])["player"], 1)
+    def test_a_folder_of_each_format_opens_whole(self):
+        self.assertGreaterEqual(len(FIXTURES), 3)
+        for fixture in FIXTURES:
+            shutil.copytree(fixture / "data", self.folder / fixture.name)
+            daemon = self.daemon("hockey", "--data", self.folder / fixture.name)
+            wanted = json.loads((fixture / "expected.json").read_text())
+            for room, replies in wanted["rooms"].items():
+                for op, reply in replies.items():
+                    got = daemon.call(op, room=room)
+                    self.assertEqual({key: got[key] for key in reply}, reply, (fixture, room, op))
+            self.assertEqual(self.wire(daemon).call("join", resume=wanted["resume"])["player"], 1)
 
-    def test_the_recording_of_format_1_plays(self):
-        replay = self.daemon("--replay", FIXTURES / "match.rec", "--paused")
-        wanted = json.loads((FIXTURES / "expected.json").read_text())["rooms"]["hockey"]["get"]
-        replay.call("seek", tick=wanted["tick"])
-        got = replay.call("get")
-        self.assertEqual(got["state"], wanted["state"])
-        self.assertEqual(len(got["movers"]), 3)
-        for mover, truth in zip(got["movers"], wanted["movers"]):
-            self.assertEqual((mover["id"], mover["color"]), (truth["id"], truth["color"]))
-            for axis in (0, 1):
-                self.assertAlmostEqual(mover["at"][axis], truth["at"][axis], delta=0.001)
+    def test_a_recording_of_each_format_plays(self):
+        for fixture in FIXTURES:
+            replay = self.daemon("--replay", fixture / "match.rec", "--paused")
+            wanted = json.loads((fixture / "expected.json").read_text())["rooms"]["hockey"]["get"]
+            replay.call("seek", tick=wanted["tick"])
+            got = replay.call("get")
+            self.assertEqual(got["state"], wanted["state"])
+            self.assertEqual(len(got["movers"]), 3)
+            for mover, truth in zip(got["movers"], wanted["movers"]):
+                for key in "id", "color", "label":
+                    self.assertEqual(mover.get(key), truth.get(key))
+                for axis in (0, 1):
+                    self.assertAlmostEqual(mover["at"][axis], truth["at"][axis], delta=0.001)

@@ -1,0 +1,71 @@
+"""Stores a data folder and a recording in today's format, with the answers that they must give.
+
+    python3 tests/e2e/make_fixture.py tests/fixtures/format-N
+"""
+import json
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from harness import Daemon, Wire
+
+SCENE = """
+rules: yard.lua
+grace: 3600
+player: {at: [5, 5], max_force: 40}
+movers: [{name: bob, at: [20, 20], velocity: [1, 0]}]
+walls: [{points: [[30, 0], [30, 9]]}]
+zones: [{circle: [40, 20, 4], drag: 2}]
+links: [{type: rod, a: bob, b: [20, 25]}]
+"""
+RULES = "function on_message(it) room.state{key = 'ready', value = {[it.player + 6] = true}} end"
+KEPT = {"get": ["tick", "paused", "state", "count", "movers"],
+        "geometry": ["walls", "zones", "links"], "pushes": ["pushes"]}
+
+
+def change(daemon, player, word):
+    """No tick passes, so that the journal gives the same world under every engine."""
+    daemon.call("reset", room="yard")
+    wall = daemon.call("geometry", room="yard")["walls"][0]["id"]
+    daemon.call("set", room="yard", wall=wall, name=word)
+    daemon.call("timer", room="yard", name=word, every=0.125)
+    player.call("push", force=[3, 4], **{"for": 600})
+    player.call("say", data=word)
+    player.ask("rename", name=word)
+    daemon.call("state", room="yard", key=word, value=[2 ** 53 + 1, "語"])
+
+
+def main(out):
+    folder = Path(tempfile.mkdtemp(prefix="fixture-"))
+    (folder / "yard.yaml").write_text(SCENE)
+    (folder / "yard.lua").write_text(RULES)
+    flags = ["hockey", "yard.yaml", "--paused", "--data", "data", "--record", "match.rec"]
+
+    daemon = Daemon(folder, flags, cwd=folder)
+    ada, zoe, yard = (Wire(daemon.port) for _ in range(3))
+    secret = ada.call("join", name="ada")["resume"]
+    zoe.call("join", name="zoe")
+    zoe.ask("rename", name="Zoë")
+    ada.call("push", force=[300, 100], **{"for": 1})
+    daemon.call("step", ticks=170)
+    seat = yard.call("join", room="yard")["resume"]
+    change(daemon, yard, "checkpointed")
+    daemon.stop()
+
+    daemon = Daemon(folder, flags, cwd=folder)
+    yard = Wire(daemon.port)
+    yard.call("join", room="yard", resume=seat)
+    change(daemon, yard, "journalled")
+    rooms = {room: {op: {key: daemon.call(op, room=room)[key] for key in keys}
+                    for op, keys in KEPT.items()} for room in ("hockey", "yard")}
+    daemon.kill()
+
+    shutil.copytree(folder / "data", out / "data", ignore=shutil.ignore_patterns("lock"))
+    shutil.copy(folder / "match.rec", out)
+    (out / "expected.json").write_text(json.dumps({"resume": secret, "rooms": rooms}) + "\n")
+    shutil.rmtree(folder)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
