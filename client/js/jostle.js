@@ -27,7 +27,8 @@
  * @property {"player" | "spectator"} [role]
  * @property {number} [rate] Snapshots a second.
  * @property {View} [view]
- * @property {string[]} [events] The kinds wanted. Default: all but `contact`.
+ * @property {string[]} [events] The kinds wanted. Default: all but `contact`, and that too if it
+ *   has a listener.
  * @property {boolean} [forecast] False spares processor time, for more bytes. Default: true.
  * @property {string} [resume] The secret of a seat to take back, if it is still there.
  * @property {boolean} [remember] Whether a refreshed page takes its seat back. Default: true.
@@ -152,6 +153,51 @@ function parseVector(vector) {
   return [pair[0], pair[1]];
 }
 
+/** @param {string} text */
+const warn = (text) => console.warn(`jostle: ${text}`);
+
+/** @param {string} what @param {object} options @param {string[]} known */
+function warnOfUnknown(what, options, known) {
+  for (const key of Object.keys(options))
+    if (!known.includes(key)) warn(`${what} has no option "${key}"; it takes ${known.join(", ")}`);
+}
+
+const MAX_NESTING = 32;
+
+/** Why JSON, or the daemon's parser, cannot hold a value as it is. @param {unknown} value */
+function objectionTo(value) {
+  if (typeof value === "string")
+    return /\0|\p{Surrogate}/u.test(value) && "text with a NUL or half a surrogate pair";
+  if (typeof value === "number") {
+    // From 1e21 on, JSON.stringify writes an exponent, and the daemon reads a double.
+    const size = Math.abs(value);
+    return (!Number.isFinite(value) || (size >= 2 ** 63 && size < 1e21)) && `the number ${value}`;
+  }
+  if (["bigint", "function", "symbol"].includes(typeof value)) return `a ${typeof value}`;
+  if (Array.isArray(value)) return value.includes(undefined) && "a list with undefined in it";
+  const kind = Object.prototype.toString.call(value).slice(8, -1);
+  const isOpaque = /Map|Set|Array|Promise|RegExp|Error/.test(kind);
+  return isOpaque && `a ${kind}`;
+}
+
+/**
+ * As JSON. It throws where JSON.stringify would drop or change something.
+ * @param {Fields} command
+ */
+function encodeCommand(command) {
+  /** @type {unknown[]} */ const parents = [];
+  return JSON.stringify(command, function (key, value) {
+    parents.length = parents.indexOf(this) + 1;
+    let objection = objectionTo(key) || objectionTo(value);
+    if (typeof value === "object" && value !== null) {
+      if (parents.includes(value)) objection = "a value that holds itself";
+      if (parents.push(value) > MAX_NESTING) objection = `nesting past ${MAX_NESTING} levels`;
+    }
+    if (objection) throw new JostleError("bad_request", `${objection} cannot be sent`);
+    return value;
+  });
+}
+
 /** @param {Uint8Array[]} chunks */
 function concatenate(chunks) {
   if (chunks.length === 1) return chunks[0];
@@ -201,9 +247,14 @@ function socketUrl(address) {
   return `${url.protocol.replace("http", "ws")}//${url.host}${path}`;
 }
 
+const host = /** @type {any} */ (globalThis);
+const isNode = host.process?.versions?.node && !host.document && !host.Deno && !host.Bun;
+// Node's own WebSocket can only be asked to close, so on a dead link it keeps the process alive.
+const UNFIT_WEBSOCKET = isNode ? host.WebSocket : undefined;
+
 /** @param {string} url @param {Handlers} handlers @returns {Socket} */
 function openSocket(url, handlers) {
-  if (typeof WebSocket === "undefined") return new NodeSocket(url, handlers);
+  if (!host.WebSocket || host.WebSocket === UNFIT_WEBSOCKET) return new NodeSocket(url, handlers);
   const socket = new WebSocket(url);
   socket.binaryType = "arraybuffer";
   socket.onopen = handlers.opened;
@@ -217,7 +268,7 @@ function openSocket(url, handlers) {
 /** Takes the name as a variable, so that bundlers leave it alone. @param {string} name */
 const importFromNode = (name) => import(/* webpackIgnore: true */ /* @vite-ignore */ name);
 
-/** The client's half of RFC 6455, for versions of Node that have no WebSocket. */
+/** The client's half of RFC 6455, for Node. */
 class NodeSocket {
   /** @type {any} */ #request;
   /** @type {any} */ #stream;
@@ -245,7 +296,7 @@ class NodeSocket {
     this.#isClosed = true;
     if (!this.#stream) return void this.#request?.destroy();
     this.#stream.end();
-    this.#stream.setTimeout(1000, () => this.#stream.destroy());
+    host.setTimeout(() => this.#stream.destroy(), 1000).unref();
   }
 
   /** @param {string} url */
@@ -278,7 +329,10 @@ class NodeSocket {
     this.#request
       .on("upgrade", upgraded)
       .on("response", (/** @type {any} */ response) => closed(`HTTP ${response.statusCode}`))
-      .on("error", (/** @type {Error} */ error) => closed(error.message));
+      .on("error", (/** @type {any} */ error) => {
+        const isStranger = /^(ECONNRESET|HPE_)/.test(error.code);
+        closed(isStranger ? "it does not speak HTTP; is that the web port?" : error.message);
+      });
   }
 
   /** @param {number} opcode @param {Uint8Array} body */
@@ -1073,6 +1127,8 @@ class Decoder {
 
 /** @typedef {{serial: number, at: number, push?: Point, pull?: Point, blow?: Point}} Input */
 
+/** @typedef {{id?: number, name?: string}} Target */
+
 const FORCE = { push: 0, pull: 1, blow: 2 };
 const MAX_HELD = 64;
 const MAX_FORCE = 1e9 * (1 + 1e-12);
@@ -1084,23 +1140,46 @@ class Holds {
   serial = 0;
   isUnsent = false;
   /** @type {Input[]} */ history = [];
-  /** @type {Map<string, {kind: number, mover: number, value: Point}>} */ #held = new Map();
+  // `mover` is 0 for the player's own. `id` and `name` are how the program named it, if it did.
+  /** @type {Map<string, {kind: number, mover: number, value: Point} & Target>} */
+  #held = new Map();
 
-  /** @param {number} kind @param {number} mover @param {Point | undefined} value */
-  set(kind, mover, value) {
+  /**
+   * @param {number} kind @param {Target} target @param {Point | undefined} value
+   * @param {number | undefined} own The player's mover.
+   */
+  set(kind, { id, name }, value, own) {
+    const mover = id === undefined || id === own ? 0 : id;
     const key = `${kind}:${mover}`;
     const old = this.#held.get(key)?.value;
-    if (old?.[0] === value?.[0] && old?.[1] === value?.[1]) return;
     // The daemon would drop every input that had it, and their acks with them.
     if (value && kind === FORCE.pull && value.some((part) => Math.abs(part) > MAX_COORDINATE))
       throw new JostleError("bad_request", "a pull's point is within 20,000 m on each axis");
     if (value && Math.hypot(...value) > MAX_FORCE)
       throw new JostleError("bad_request", "a force is at most 1e9 N");
+    // The same mover may be held under another key, from before it changed owner.
+    this.#drop((held, other) =>
+      held.kind === kind && other !== key && (held.id ?? own) === (id ?? own));
+    if (old?.[0] === value?.[0] && old?.[1] === value?.[1]) return;
     if (!old && this.#held.size >= MAX_HELD)
       throw new JostleError("full", `a client holds at most ${MAX_HELD} forces`);
-    if (value) this.#held.set(key, { kind, mover, value });
+    if (value) this.#held.set(key, { kind, mover, value, id, name });
     else this.#held.delete(key);
     this.renew();
+  }
+
+  /** For a mover that has gone out of view. @param {number} kind @param {string} name */
+  releaseNamed(kind, name) {
+    this.#drop((held) => held.kind === kind && held.name === name);
+  }
+
+  /** @param {(held: {kind: number} & Target, key: string) => boolean} isChosen */
+  #drop(isChosen) {
+    for (const [key, held] of this.#held) {
+      if (!isChosen(held, key)) continue;
+      this.#held.delete(key);
+      this.renew();
+    }
   }
 
   clear() {
@@ -1557,7 +1636,12 @@ class Requests {
   add(command, resolve, reject) {
     const number = this.#count++;
     const ref = `${this.#prefix}.${number}`;
-    const body = JSON.stringify({ ...command, ref });
+    let body;
+    try {
+      body = encodeCommand({ ...command, ref });
+    } catch (error) {
+      return reject(/** @type {JostleError} */ (error));
+    }
     if (this.#pending.size >= MAX_PENDING)
       return reject(new JostleError("busy", `${MAX_PENDING} commands await a reply already`));
     // The daemon would not read far enough to repeat the ref.
@@ -1637,6 +1721,8 @@ class Requests {
  * @property {string} geometryVersion
  * @property {Fields} state
  * @property {number} lastEvent
+ * @property {boolean} hearsContacts Whether the latest join asked for them.
+ * @property {boolean} hasNewSeat Its seat was lost and taken afresh, which is still to be told.
  */
 
 const PROTOCOL = 1;
@@ -1654,6 +1740,9 @@ const MAX_LAG = 2000;
 const MAX_PAGES = 10_000;
 const PAGE_EVENTS = ["visibilitychange", "online", "pagehide", "pageshow"];
 const NOTICES = ["event", "snapshot", "state", "geometry", "status"];
+const JOIN_OPTIONS = [
+  "room", "name", "role", "rate", "view", "events", "forecast", "resume", "remember", "predict",
+];
 const SEAT_OPS = ["join", "leave", "view", "ack"];
 
 /** A connection to a daemon. `connect` makes one. */
@@ -1737,7 +1826,11 @@ class Client {
    */
   on(kind, listener) {
     const listeners = this.#listeners.get(kind) ?? new Set();
+    const kinds = [...(this.#daemon.events ?? []), "gap", ...NOTICES];
+    if (this.#daemon.events && !kinds.includes(kind))
+      warn(`nothing is ever heard as "${kind}"; the kinds are ${kinds.join(", ")}`);
     this.#listeners.set(kind, listeners.add(listener));
+    if (this.#member) this.#warnIfUnheard(this.#member.options, kind);
     return () => void listeners.delete(listener);
   }
 
@@ -1757,6 +1850,8 @@ class Client {
       whole.next = page.next;
     }
     if (whole.next === undefined) delete whole.next;
+    // A seat that has to be taken afresh is taken under the new name.
+    if (op === "rename" && this.#member) this.#member.options.name = whole.name;
     return whole;
   }
 
@@ -1765,6 +1860,10 @@ class Client {
    * @param {JoinOptions} [options] @returns {Promise<You>}
    */
   async join(options = {}) {
+    if (!isObject(options))
+      throw new JostleError("bad_request", 'join takes options, such as {name: "Ann"}');
+    warnOfUnknown("join", options, JOIN_OPTIONS);
+    for (const [kind, { size }] of this.#listeners) if (size) this.#warnIfUnheard(options, kind);
     while (this.#member) await this.leave();
     const memory = options.remember === false ? undefined : new SeatMemory(this.#url, options);
     return new Promise((resolve, reject) => {
@@ -1785,6 +1884,8 @@ class Client {
         geometryVersion: "",
         state: {},
         lastEvent: 0,
+        hearsContacts: false,
+        hasNewSeat: false,
       };
       this.#upkeep();
     });
@@ -1814,6 +1915,16 @@ class Client {
   /** Sends a message to the rules or, in a room without rules, to everyone. @param {any} data */
   async say(data) {
     await this.#ask("say", { data });
+  }
+
+  /** Talks to the whole room. @param {string} text */
+  async chat(text) {
+    await this.#ask("chat", { text });
+  }
+
+  /** Changes your name, and your mover's label. You keep your seat. @param {string} name */
+  async rename(name) {
+    await this.command("rename", { name });
   }
 
   /** Limits snapshots to an area, or with no argument lifts the limit. @param {View} [area] */
@@ -1875,7 +1986,9 @@ class Client {
    * Makes the link worse: each round trip takes `lag` ms more, and up to `jitter` ms on top.
    * @param {{lag?: number, jitter?: number}} [link]
    */
-  simulate({ lag = 0, jitter = 0 } = {}) {
+  simulate(link = {}) {
+    warnOfUnknown("simulate", link, ["lag", "jitter"]);
+    const { lag = 0, jitter = 0 } = link;
     if (!(lag >= 0 && jitter >= 0 && lag + jitter <= MAX_LAG))
       throw new JostleError("bad_request", `lag plus jitter is from 0 to ${MAX_LAG} ms`);
     const change = lag + jitter / 2 - 2 * this.#inbound.lag - this.#inbound.jitter;
@@ -1886,6 +1999,20 @@ class Client {
   }
 
   // -- Telling the program
+
+  /** @param {JoinOptions} options @param {string} kind */
+  #warnIfUnheard({ events }, kind) {
+    if (Array.isArray(events) && !events.includes(kind) && this.#daemon.events?.includes(kind))
+      warn(`"${kind}" has a listener, but is not among the events that join asked for`);
+  }
+
+  /**
+   * Contacts are many, so they are asked for only while something listens.
+   * @param {JoinOptions} options
+   */
+  #needsContacts({ events }) {
+    return !events && Boolean(this.#listeners.get("contact")?.size && this.#daemon.events);
+  }
 
   /** @param {string} kind @param {any[]} details */
   #emit(kind, ...details) {
@@ -2059,7 +2186,9 @@ class Client {
 
   /** @param {Membership} member */
   #askForSeat(member) {
-    const { room, name, role, rate, view, events, forecast = true } = member.options;
+    const { room, name, role, rate, view, forecast = true } = member.options;
+    member.hearsContacts = this.#needsContacts(member.options);
+    const events = member.hearsContacts ? this.#daemon.events : member.options.events;
     const fields = { room, name, role, rate, view, events, forecast, resume: member.secret };
     const command = { op: "join", format: "binary", ...this.#credentials, ...fields };
     member.stage = "asked";
@@ -2077,6 +2206,7 @@ class Client {
     if (isNewSeat) {
       member.lastEvent = 0;
       member.playback = new Playback();
+      member.hasNewSeat = Boolean(member.you);
       if (member.you) this.#requests.reject((r) => r.sendings > 0, "disconnected", "seat lost");
     }
     member.options.room = room;
@@ -2122,6 +2252,8 @@ class Client {
       member.stage = "needed";
       return this.#setStatus("reconnecting", "stalled");
     }
+    // Resuming the seat is how a stream comes to have other events.
+    if (!member.hearsContacts && this.#needsContacts(member.options)) member.stage = "needed";
     if (at - this.#inputAt >= ACK_TIME || this.#unackedBytes >= ACK_BYTES) this.#sendInput(member);
     const version = context && `${context.epoch}:${context.geometry}`;
     if (version && version !== member.geometryVersion && at >= this.#geometryAt)
@@ -2145,7 +2277,8 @@ class Client {
     if (member.stage !== "streaming" || !member.you || !member.geometry) return;
     member.caller?.resolve(member.you);
     member.caller = undefined;
-    this.#setStatus("joined");
+    this.#setStatus("joined", member.hasNewSeat ? "new_seat" : undefined);
+    member.hasNewSeat = false;
   }
 
   /** @param {Membership} member @param {Uint8Array} part */
@@ -2203,11 +2336,12 @@ class Client {
     if (!member) return;
     const entries = member.playback.newest?.entries;
     const id = typeof mover === "string" ? entries?.find((e) => e.look.name === mover)?.id : mover;
-    if (mover !== undefined && !(Number(id) > 0 && id === Number(id) >>> 0)) {
-      if (!value) return;
+    const name = typeof mover === "string" ? mover : undefined;
+    if (mover === undefined || (Number(id) > 0 && id === Number(id) >>> 0))
+      this.#holds.set(kind, { id, name }, value, member.you?.mover);
+    else if (value)
       throw new JostleError("not_found", `there is no mover ${JSON.stringify(mover)} in view`);
-    }
-    this.#holds.set(kind, id === member.you?.mover ? 0 : (id ?? 0), value);
+    else if (name) this.#holds.releaseNamed(kind, name);
     if (!this.#holds.isUnsent || member.stage !== "streaming") return;
     // A fast mouse must not flood the daemon: changes close together go as one.
     const wait = this.#inputAt + INPUT_GAP - now();
@@ -2233,10 +2367,13 @@ class Client {
 
 /**
  * Connects to a daemon's web port. Once connected, the client reconnects by itself.
- * @param {ConnectOptions} [options] @returns {Promise<Client>}
+ * @param {ConnectOptions | string | URL} [where] Options, or just the `url`.
+ * @returns {Promise<Client>}
  */
-export function connect(options = {}) {
+export function connect(where = {}) {
   return new Promise((resolve, reject) => {
+    const options = typeof where === "string" || where instanceof URL ? { url: where } : where;
+    warnOfUnknown("connect", options, ["url", "token", "password"]);
     /** @type {Client} */
     const client = new Client(options, socketUrl(options.url), (error) =>
       error ? reject(error) : resolve(client),

@@ -60,7 +60,10 @@ bool request_hello(Request *request) {
         {"holds", MAX_HOLDS},
         {"timers", MAX_TIMERS},
     };
-    json_t *ops = json_array(), *object = json_object();
+    json_t *ops = json_array(), *events = json_array(), *object = json_object();
+    for (const char *const *name = event_names; *name; name++)
+        json_array_append_new(events, json_string(*name));
+    json_object_set_new(request->results, "events", events);
     for (Op op = 0; op < OP_COUNT; op++)
         json_array_append_new(ops, json_string(op_table[op].name));
     add_figures(object, limits, COUNT_OF(limits));

@@ -31,7 +31,8 @@ class Relay:
             peers = self.peers
             for ready in select.select([self.listener, *peers], [], [], 0.02)[0]:
                 if ready is self.listener:
-                    near, far = ready.accept()[0], socket.create_connection(("127.0.0.1", self.target))
+                    near, far = ready.accept()[0], socket.create_connection(("127.0.0.1",
+                                                                             self.target))
                     self.sockets += [near, far]
                     self.peers.update({near: far, far: near})
                     continue

@@ -63,7 +63,8 @@ class LibraryTest(Case):
 
     def test_values_that_cannot_be_sent_and_a_lack_of_sockets_are_named(self):
         self.run_connected(r"""
-            assert(jostle_send(client, "{\"op\": \"say\", \"data\": \"\\u0000\"}") == JOSTLE_EINVAL);
+            assert(jostle_send(client,
+                               "{\"op\": \"say\", \"data\": \"\\u0000\"}") == JOSTLE_EINVAL);
             assert(jostle_send(client, "{\"op\": \"say\", \"data\": 10000000000000000000}") < 0);
             assert(jostle_join(client, NULL, "{\"rate\": 1, \"rate\": 2}") == JOSTLE_EINVAL);
             static Jostle *more[600];

@@ -74,7 +74,8 @@ class LoadTest(Case):
     def test_the_ticks_are_those_of_the_run_alone(self):
         daemon = self.daemon(self.file("hall.yaml", "player: {}"), "--paused")
         daemon.call("step", ticks=5000)
-        summary = self.load(daemon, "--duration", "300ms", "--bot", "idle", "--threshold", "tick_max<1s",
+        summary = self.load(daemon, "--duration", "300ms", "--bot", "idle", "--threshold",
+                            "tick_max<1s",
                             "--threshold", "latency_max<1s", "--threshold", "lag_p99<1s", status=99)
         self.assertEqual([verdict["value"] for verdict in summary["thresholds"]], [None] * 3)
         daemon.call("resume")

@@ -62,6 +62,10 @@ class Connecting(ClientCase):
                 with self.assertRaisesRegex(jostle.Unreachable, f"no daemon .* 127.0.0.1:{port}"):
                     jostle.Client(f"127.0.0.1:{port}")
 
+    def test_the_web_port_given_by_mistake(self):
+        with self.assertRaisesRegex(jostle.Unreachable, "if it is the web port"):
+            jostle.Client(f"127.0.0.1:{self.serve().port + 1}")
+
     def test_closing_leaves_the_seat_and_no_thread(self):
         daemon = self.serve()
         before = set(threading.enumerate())
@@ -92,6 +96,26 @@ class Commands(ClientCase):
         self.assertRaises(TypeError, client.tell, object())
         self.assertRaises(ValueError, client.call, "join")
         self.assertEqual(client.get()["count"], 1)
+
+    def test_a_value_that_the_daemon_cannot_hold_is_refused(self):
+        client = self.client(self.serve())
+        for value in "a\0b", 10 ** 19, {"a\0": 1}:
+            self.assertRefused("bad_request", client.tell, value)
+        self.assertRaises(ValueError, client.tell, "\ud800")
+        client.state("kept", [2 ** 63 - 1, 1e19])
+        self.assertEqual(client.get()["state"], {"kept": [2 ** 63 - 1, 1e19]})
+        client.reset(clear=True)
+        self.assertEqual(client.get()["state"], {})
+
+    def test_renaming_and_talking(self):
+        client = self.client(self.serve())
+        client.join("ada")
+        client.rename("Zoë")
+        client.chat("hello")
+        client.tell("end")
+        heard = [(it["event"], it["name"], it.get("was"), it.get("text"))
+                 for it in events_until(client, "end") if it["event"] in ("rename", "chat")]
+        self.assertEqual(heard, [("rename", "Zoë", "ada", None), ("chat", "Zoë", None, "hello")])
 
     def test_forces(self):
         client = self.client(self.serve("--paused"))

@@ -105,7 +105,8 @@ class Recovery(ClientCase):
         daemon = self.serve(grace=1)
         relay = self.relay(daemon)
         client = self.client(relay)
-        seat = client.join("ada")
+        seat = client.join("nobody")
+        client.rename("ada")
         relay.open = False
         relay.cut()
         wait_for(lambda: not daemon.players())

@@ -21,7 +21,8 @@ int getaddrinfo(const char *host, const char *port, const struct addrinfo *hints
     if (strcmp(host, "six") == 0)
         return real("::1", port, hints, found);
     if (strcmp(host, "both") == 0)
-        return real("::1", port, hints, found) || real("127.0.0.1", port, hints, &(*found)->ai_next);
+        return real("::1", port, hints, found) || real("127.0.0.1", port, hints,
+                                                       &(*found)->ai_next);
     return EAI_NONAME;
 }
 """
@@ -57,7 +58,8 @@ class ReachingTest(Case):
     def test_watch_dials_again_when_the_link_goes_silent(self):
         daemon = self.daemon("gas")
         relay = Relay(self, daemon.port)
-        watch = self.start([BIN / "jostle", "watch", "--rate", "2", "--server", f"127.0.0.1:{relay.port}"],
+        watch = self.start([BIN / "jostle", "watch", "--rate", "2", "--server",
+                            f"127.0.0.1:{relay.port}"],
                            stdout=subprocess.DEVNULL)
         wait_for(daemon.players)
         relay.cut()
@@ -87,7 +89,8 @@ class ProcessTest(Case):
             signal.signal(signal.SIGHUP, signal.SIG_IGN)
 
         daemon = self.daemon(preexec_fn=nohup)
-        load = self.start_client(daemon, ["load", "--clients", "1", "--duration", "5m"], preexec_fn=nohup)
+        load = self.start_client(daemon, ["load", "--clients", "1", "--duration", "5m"],
+                                 preexec_fn=nohup)
         for process in (load, daemon.process):
             process.send_signal(signal.SIGHUP)
         inputs = daemon.call("stats")["inputs"]

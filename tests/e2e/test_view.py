@@ -164,7 +164,8 @@ class ViewTest(Case):
         ada.type("\r/name Adx\x7fa L\r\r\x1b[200~नमस्ते\nq\x1b[201~\r")
         bob.see("ada is now Ada L")
         bob.see("Ada L: ")
-        self.assertIn("नमस्ते q", re.sub(r"\x1b\[[\d;]*[Hm]", "", bob.output.decode(errors="replace")))
+        self.assertIn("नमस्ते q",
+                      re.sub(r"\x1b\[[\d;]*[Hm]", "", bob.output.decode(errors="replace")))
         ada.process.kill()
         bob.see("Ada L is away")
 

@@ -12,9 +12,10 @@ from pathlib import Path
 from harness import PATIENCE, ROOT, Case, free_port, run, wait_for
 from websocket import BINARY, CLOSE, PING, TEXT, WebSocket, frame
 
-OTHER_SPELLINGS = ["/metrics;", "/metrics;a=b", "/metrics&", "/metrics%0a", "/metrics%0d", "/metrics%20",
-                   "/metrics/x/..", "/metrics/", "/metrics/.", "//metrics", "/./metrics", "/x/../metrics",
-                   "/%6detrics", "/metrics%3f", "/metrics+", "/Metrics"]
+OTHER_SPELLINGS = ["/metrics;", "/metrics;a=b", "/metrics&", "/metrics%0a", "/metrics%0d",
+                   "/metrics%20", "/metrics/x/..", "/metrics/", "/metrics/.", "//metrics",
+                   "/./metrics", "/x/../metrics", "/%6detrics", "/metrics%3f", "/metrics+",
+                   "/Metrics"]
 
 
 def fetch(daemon, path, method="GET", **headers):
@@ -48,7 +49,8 @@ class WebTest(Case):
         self.assertEqual(fetch(daemon, "/metrics?a=b;c")[0], 200)
         for path in OTHER_SPELLINGS:
             self.assertEqual(fetch(daemon, path)[0], 404, path)
-            self.assertEqual(self.websocket(daemon, path=path.replace("metrics", "ws")).status, 404, path)
+            self.assertEqual(self.websocket(daemon, path=path.replace("metrics", "ws")).status, 404,
+                             path)
 
     def test_a_request_may_come_in_pieces_and_a_silent_one_is_dropped(self):
         daemon = self.daemon()
@@ -65,7 +67,8 @@ class WebTest(Case):
     def test_an_offer_of_http2_is_declined_by_answering(self):
         daemon = self.daemon()
         for path in ("/healthz", "/jostle.js", "/missing"):
-            self.assertEqual(fetch(daemon, path, Connection="Upgrade, HTTP2-Settings", Upgrade="h2c"),
+            self.assertEqual(fetch(daemon, path, Connection="Upgrade, HTTP2-Settings",
+                                   Upgrade="h2c"),
                              fetch(daemon, path))
 
     def test_an_idle_socket_is_pinged_long_before_a_proxy_would_drop_it(self):
@@ -76,9 +79,10 @@ class WebTest(Case):
 
     def test_no_code_is_loaded_from_the_working_directory(self):
         """libwebsockets 4.3 would, so this can fail only where that is installed."""
-        source = self.file("plugin.c", "#include <stdio.h>\n__attribute__((constructor)) "
-                                       f'static void run(void) {{ fopen("{self.folder}/ran", "w"); }}')
-        subprocess.run(["cc", "-shared", "-fPIC", source, "-o", self.folder / "libwebsockets-evlib_uv.so"],
+        source = self.file("plugin.c", f"""#include <stdio.h>
+            __attribute__((constructor)) void run(void) {{ fopen("{self.folder}/ran", "w"); }}""")
+        subprocess.run(["cc", "-shared", "-fPIC", source, "-o",
+                        self.folder / "libwebsockets-evlib_uv.so"],
                        check=True)
         daemon = self.daemon("--data", "data", cwd=self.folder)
         self.assertEqual(fetch(daemon, "/healthz")[0], 200)
@@ -91,7 +95,8 @@ class WebTest(Case):
         stayer.ask("join", events=["away"])
         goer.ask("join", name="bob")
         goer.close()
-        self.assertEqual(stayer.message(lambda message: message.get("events"))["events"][0]["name"], "bob")
+        self.assertEqual(stayer.message(lambda message: message.get("events"))["events"][0]["name"],
+                         "bob")
 
     def test_promtool_accepts_the_metrics(self):
         daemon = self.daemon("gas", "--paused", "--data", self.folder / "data")

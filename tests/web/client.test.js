@@ -1,8 +1,10 @@
 // The client against a real daemon.
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import test from "node:test";
 import * as jostle from "../../client/js/jostle.js";
-import { freePorts, scratchFolder, startDaemon, startRelay, until } from "./daemon.js";
+import { atEnd, freePorts, ROOT, scratchFolder, startDaemon, startRelay, until } from "./daemon.js";
 
 const ARENA = {
   size: [100, 60],
@@ -214,4 +216,82 @@ test("a held push carries over a reset", async (t) => {
   await admin.command("reset");
   await until(() => hasStarted);
   await until(async () => (await admin.command("pushes")).pushes[0]?.mover === client.you.mover);
+});
+
+test("a value that cannot be sent as it is is refused at once", async (t) => {
+  const { client } = await seated(t);
+  const circle = {};
+  circle.self = circle;
+  const deep = Array.from({ length: 40 }).reduce((inner) => [inner], 0);
+  const values = [
+    "a\0b", { "\0": 1 }, "\ud800", 1e19, -(2 ** 63), NaN, [Infinity], [undefined], 1n, new Map(),
+    new Float32Array(1), { f() {} }, circle, deep,
+  ];
+  for (const value of values)
+    await assert.rejects(client.say(value), { code: "bad_request", message: /cannot be sent/ });
+  await assert.rejects(client.join({ name: "a\0" }), { code: "bad_request" });
+  await client.join();
+  const [heard, shared] = [[], [1]];
+  client.on("message", ({ data }) => heard.push(data));
+  await client.say([1e21, 2 ** 53, "😀", shared, shared, { skipped: undefined }]);
+  await until(() => heard.length);
+  assert.deepEqual(heard, [[1e21, 2 ** 53, "😀", [1], [1], {}]]);
+});
+
+test("a slip in the API is warned of, or does what was meant", async (t) => {
+  const warnings = t.mock.method(console, "warn", () => {}).mock;
+  const daemon = await startDaemon(t, [ARENA]);
+  const client = await jostle.connect(daemon.url.replace("http", "ws"));
+  atEnd(t, () => client.close());
+  await client.join({ nmae: "Ann" });
+  client.on("contcat", () => {});
+  let contacts = 0;
+  client.on("contact", () => contacts++);
+  client.push([-50, 0]);
+  await until(() => contacts);
+  await client.join({ events: ["join"] });
+  const texts = warnings.calls.map((call) => call.arguments[0]);
+  assert.equal(texts.length, 3);
+  [/no option "nmae"/, /"contcat"/, /"contact" has a listener/].forEach((words, index) =>
+    assert.match(texts[index], words));
+});
+
+test("a force is let go by the name that it was given, though the owner changed", async (t) => {
+  const { client, admin, you } = await seated(t);
+  const count = async () => (await admin.command("pushes")).pushes.length;
+  client.push([1, 0], "crate");
+  await admin.command("remove", { mover: you.mover });
+  await admin.command("set", { mover: "crate", owner: you.player });
+  await until(async () => client.you.mover === 1 && (await count()) === 1);
+  client.push(null, "crate");
+  await until(async () => (await count()) === 0);
+});
+
+test("a new name outlasts the seat", async (t) => {
+  const { client, admin, relay } = await seated(t, { ...ARENA, grace: 1 });
+  const reasons = [];
+  client.on("status", (_, reason) => reasons.push(reason));
+  await client.rename("Anna");
+  relay.isUp = false;
+  relay.cut();
+  await until(async () => (await admin.command("players")).count === 0);
+  relay.isUp = true;
+  await until(() => reasons.includes("new_seat"));
+  assert.equal((await admin.command("players")).players[0].name, "Anna");
+});
+
+test("Node exits after close() on a link that has gone dead", async (t) => {
+  const daemon = await startDaemon(t, [ARENA]);
+  const relay = await startRelay(t, daemon);
+  const script = `
+    const client = await (await import("${ROOT}client/js/jostle.js")).connect("${relay.url}");
+    await client.join();
+    console.log("joined");
+    process.stdin.on("end", () => client.close()).resume();`;
+  const child = spawn(process.execPath, ["--input-type=module", "-e", script]);
+  atEnd(t, () => child.kill());
+  await once(child.stdout, "data");
+  relay.silence();
+  child.stdin.end();
+  await until(() => child.exitCode === 0);
 });

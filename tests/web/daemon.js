@@ -112,7 +112,8 @@ export async function startDaemon(t, scenes, flags = [], ports = undefined) {
 export async function startRelay(t, daemon) {
   const sockets = new Set();
   const relay = { isUp: true, cut: () => sockets.forEach((socket) => socket.destroy()) };
-  const server = net.createServer((near) => {
+  relay.silence = () => sockets.forEach((socket) => socket.unpipe().pause());
+  const server = net.createServer({ allowHalfOpen: true }, (near) => {
     if (!relay.isUp) return near.destroy();
     const far = net.connect(daemon.ports[1], "127.0.0.1");
     for (const [from, to] of [[near, far], [far, near]]) {

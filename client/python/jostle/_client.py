@@ -142,6 +142,14 @@ class Client:
         """Sends a message to the rules or, in a room without any, to everyone."""
         return self.call("say", data=data)
 
+    def chat(self, text: str) -> Json:
+        """Talks to the whole room."""
+        return self.call("chat", text=text)
+
+    def rename(self, name: str) -> Json:
+        """Changes the player's name, and its mover's label."""
+        return self.call("rename", name=name)
+
     def leave(self) -> Json:
         """Gives up the seat, and the player's movers."""
         return self._session.leave()
@@ -191,12 +199,15 @@ class Client:
         return self.call("resume")
 
     def step(self, ticks: int = 1) -> Json:
-        """Runs a paused room that far, and waits however long that takes."""
+        """Runs a paused room that far, and waits however long that takes.
+
+        The reply has `interrupted` and `ticks` if the room was resumed or closed on the way.
+        """
         return self.call("step", ticks=ticks)
 
-    def reset(self) -> Json:
-        """Rebuilds the scene."""
-        return self.call("reset")
+    def reset(self, *, clear: bool = False) -> Json:
+        """Rebuilds the scene and, with `clear`, empties the state."""
+        return self.call("reset", **_given(clear=clear or None))
 
     def open_room(self, room: str, *, scene: str | None = None) -> Json:
         """Opens a room. This client stays in its own."""

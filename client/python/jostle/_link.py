@@ -74,10 +74,14 @@ def _greet(peer: socket.socket, deadline: float) -> None:
     greeting = b""
     while greeting != REP_GREETING:
         peer.settimeout(max(deadline - time.monotonic(), 0.01))
-        more = peer.recv(len(REP_GREETING) - len(greeting))
+        try:
+            more = peer.recv(len(REP_GREETING) - len(greeting))
+        except socket.timeout:
+            more = b""
         greeting += more
         if not more or not REP_GREETING.startswith(greeting):
-            raise OSError("what listens there is not a daemon's nanomsg port")
+            raise OSError("what listens there is not a daemon's nanomsg port; "
+                          "if it is the web port, try one lower")
 
 
 class Link:

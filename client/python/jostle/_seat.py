@@ -20,6 +20,10 @@ class Seat:
         self._request.pop("resume", None)
         self._request["room"] = self.reply["room"]
 
+    def note_name(self, name: str) -> None:
+        """A seat that has to be taken afresh is taken under the new name."""
+        self._request["name"] = name
+
     def regain(self, link: Link, deadline: float) -> None:
         """Resumes the seat or, if it is gone, joins afresh."""
         self.stream.stop()

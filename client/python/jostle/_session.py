@@ -73,6 +73,8 @@ class Session:
             self._holds().note(json.loads(encode(command)))  # a copy: the caller may change theirs
         elif op == "view" and (seat := self._seat):
             seat.view = {key: value for key, value in command.items() if key != "op"}
+        elif op == "rename" and (seat := self._seat):
+            seat.note_name(reply["name"])
         return reply
 
     def join(self, request: Json) -> Json:
