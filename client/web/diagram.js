@@ -1,7 +1,7 @@
 // The free-body diagram of the subject: in the panel, and on the mover itself when it is selected.
 import { drawArrow, drawLabel } from "./arrows.js";
 import { byId, element, penFor, setText, swatch } from "./dom.js";
-import { prefixed, quantity, titleOf } from "./format.js";
+import { massOf, prefixed, quantity, titleOf } from "./format.js";
 import { drawDisc } from "./movers.js";
 import { colorOf, DIM, FORCE_COLORS } from "./palette.js";
 import { poll } from "./viewer.js";
@@ -12,16 +12,17 @@ const EASE_TIME = 60;
 const SCALE_FALL_TIME = 120;
 // A force that has acted keeps its row for a while, so that the rows do not jump about.
 const ROW_TIME = 4000;
-const LEAST_FORCE = 0.005;
+// A force counts if it gives the mover this much, or if it would give that to 10 kg.
+const LEAST_ACCELERATION = 0.0005;
 const SHORTEST_ARROW = 4;
 const LABEL_COSINE = Math.cos(Math.PI / 7);
 const DISC_RADIUS = 13;
 
-/** @param {Point} force */
-function figureOf([x, y]) {
+/** @param {Point} force @param {number} least */
+function figureOf([x, y], least) {
   const size = Math.hypot(x, y);
   const degrees = (Math.round((Math.atan2(y, x) * 180) / Math.PI) + 360) % 360;
-  return size < LEAST_FORCE ? "0 N" : `${prefixed(size, "N")} at ${degrees}°`;
+  return size < least ? "0 N" : `${prefixed(size, "N")} at ${degrees}°`;
 }
 
 export class Diagram {
@@ -49,6 +50,10 @@ export class Diagram {
     return inspected && inspected.id === this.#id ? inspected : {};
   }
 
+  get #leastForce() {
+    return LEAST_ACCELERATION * Math.min(this.#report.mass ?? 1, 10);
+  }
+
   /** Eases the arrows, and draws the panel's canvas. @param {number} elapsed */
   animate(elapsed) {
     const { subject } = this.#viewer;
@@ -63,8 +68,9 @@ export class Diagram {
       const arrow = this.#arrows.get(name) ?? { shown: [0, 0], actedAt: -Infinity };
       this.#arrows.set(name, arrow);
       for (const axis of [0, 1]) arrow.shown[axis] += (force[axis] - arrow.shown[axis]) * share;
-      if (Math.hypot(...force) >= LEAST_FORCE) arrow.actedAt = performance.now();
-      this.#fullScale = Math.max(this.#fullScale, Math.hypot(...arrow.shown), 10 * LEAST_FORCE);
+      if (Math.hypot(...force) >= this.#leastForce) arrow.actedAt = performance.now();
+      const size = Math.max(Math.hypot(...arrow.shown), 10 * this.#leastForce);
+      this.#fullScale = Math.max(this.#fullScale, size);
     }
     if (!subject || !this.#canvas.clientWidth) return;
     const { pen, width, height } = penFor(this.#canvas);
@@ -111,7 +117,7 @@ export class Diagram {
     const speed = Math.hypot(...(velocity ?? [subject.vx, subject.vy]));
     const figures = [["speed", quantity(speed, "m/s")]];
     if (mass && forces) {
-      figures.unshift(["mass", quantity(mass, "kg")]);
+      figures.unshift(["mass", massOf(mass)]);
       figures.push(["acceleration", quantity(Math.hypot(...forces.net) / mass, "m/s²")]);
     } else figures.push(["radius", quantity(subject.radius, "m")]);
     byId("figures").replaceChildren(
@@ -120,11 +126,12 @@ export class Diagram {
     );
 
     const since = performance.now() - ROW_TIME;
+    const least = this.#leastForce;
     const rows = Object.entries(forces ?? {})
       .filter(([name]) => name === "net" || (this.#arrows.get(name)?.actedAt ?? -Infinity) > since)
       .map(([name, force]) => {
-        const look = name === "net" ? "net" : Math.hypot(...force) < LEAST_FORCE ? "idle" : "";
-        const cells = [name, figureOf(force)].map((text) => element("span", "", text));
+        const look = name === "net" ? "net" : Math.hypot(...force) < least ? "idle" : "";
+        const cells = [name, figureOf(force, least)].map((text) => element("span", "", text));
         return element("li", look, swatch(FORCE_COLORS[name] ?? DIM), ...cells);
       });
     byId("forces").replaceChildren(...rows);

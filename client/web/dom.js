@@ -75,3 +75,11 @@ function safely(open) {
 
 export const tabStorage = safely(() => sessionStorage);
 export const lastingStorage = safely(() => localStorage);
+
+/** Changes the address without loading it. @param {string} key @param {string | undefined} value */
+export function setParameter(key, value) {
+  const url = new URL(location.href);
+  if (value) url.searchParams.set(key, value);
+  else url.searchParams.delete(key);
+  history.replaceState(null, "", url);
+}

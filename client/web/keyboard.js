@@ -13,11 +13,17 @@ const HELD_KEYS = [...PUSH_KEYS, ...BLOW_KEYS].flat();
 const REPEATING_KEYS = ["+", "=", "-", "."];
 const ZOOM_STEP = 1.25;
 
-/** Whether the focused control has a use for this key. @param {KeyboardEvent} event */
-function isForControl({ target, code }) {
-  if (target instanceof HTMLInputElement) return target.type !== "range" || /^Arrow/.test(code);
+/**
+ * Whether the focused control has a use for this key. A list or a slider keeps the focus after it
+ * is clicked, but takes the arrows only from someone who came to it with Tab.
+ * @param {KeyboardEvent} event @param {boolean} cameByTab
+ */
+function isForControl({ target, code }, cameByTab) {
+  const isSlider = target instanceof HTMLInputElement && target.type === "range";
+  if (isSlider) return cameByTab && /^Arrow/.test(code);
+  if (target instanceof HTMLSelectElement) return cameByTab && /^(Arrow|Space|Enter)/.test(code);
   if (target instanceof HTMLButtonElement) return code === "Space" || code === "Enter";
-  return target instanceof HTMLSelectElement;
+  return target instanceof HTMLInputElement;
 }
 
 /** @param {Viewer} viewer */
@@ -57,6 +63,7 @@ export function startKeyboard(viewer, toolbar, timeline, steer) {
     f: () => viewer.toggleFollow(),
     t: () => (viewer.showsTrails = !viewer.showsTrails),
     n: () => selectNext(viewer),
+    "?": () => byId("show-about").click(),
     escape: () => (viewer.selected = undefined),
     enter: () => {
       toolbar.showPanel(true);
@@ -64,10 +71,19 @@ export function startKeyboard(viewer, toolbar, timeline, steer) {
     },
   };
 
+  let cameByTab = false;
+  addEventListener("pointerdown", () => (cameByTab = false));
   addEventListener("keydown", (event) => {
-    const key = event.key?.toLowerCase();
+    // A letter of another alphabet counts as the Latin one in its place.
+    const place = /^[^ -~]$/.test(event.key) && /^Key(.)$/.exec(event.code);
+    const key = (place ? place[1] : event.key)?.toLowerCase();
+    cameByTab ||= key === "tab";
     if (key === "escape" && event.target instanceof HTMLElement) event.target.blur();
-    if (event.ctrlKey || event.metaKey || event.altKey || isForControl(event)) return;
+    if (event.ctrlKey || event.metaKey || event.altKey || isForControl(event, cameByTab)) return;
+    // Any other letter would choose from the list.
+    if (event.target instanceof HTMLSelectElement && !["tab", "shift"].includes(key))
+      event.target.blur();
+    if (timeline.takeKey(event.code)) return event.preventDefault();
     const digit = /^Digit([1-9])$/.exec(event.code);
     const command = digit ? () => toolbar.act(Number(digit[1]) - 1) : commands[key];
     if (HELD_KEYS.includes(event.code)) held.add(event.code);
@@ -77,6 +93,8 @@ export function startKeyboard(viewer, toolbar, timeline, steer) {
     update(event.shiftKey);
   });
   addEventListener("keyup", (event) => {
+    // An open list takes the key that closes it, so only its release comes here.
+    if (event.key === "Escape" && event.target instanceof HTMLSelectElement) event.target.blur();
     // macOS sends no keyup for keys let go under the command key.
     if (event.key === "Meta") held.clear();
     held.delete(event.code);

@@ -1,17 +1,17 @@
-// The feed of messages, the banner, and the scene's line for newcomers.
-import { byId, element, setText } from "./dom.js";
+// The feed of messages, the banner, mistakes in the scene, and its line for newcomers.
+import { byId, element, setAttribute, setText } from "./dom.js";
 import { plain } from "./format.js";
 import { colorOf, playerColor } from "./palette.js";
 
 const MAX_MESSAGES = 6;
-const MESSAGE_TIME = 12_000;
+const MESSAGE_TIME = 20_000;
 const BANNER_TIME = 2200;
 const MAX_BANNER_LENGTH = 60;
 const ABOUT_TIME = 12_000;
 // In a larger room, comings and goings would drown everything else.
 const MOST_PLAYERS_ANNOUNCED = 16;
 
-/** @param {string} text @param {"" | "aside" | "fault"} tone @param {Node[]} speaker */
+/** @param {string} text @param {string} tone A class. @param {Node[]} speaker */
 export function showMessage(text, tone, ...speaker) {
   const feed = byId("messages");
   const line = element("li", tone, ...speaker, text);
@@ -43,49 +43,102 @@ export function colorOfPlayer(viewer, player) {
 }
 
 /** @param {import("./viewer.js").Viewer} viewer */
-export function startMessages(viewer) {
+function startFeed(viewer) {
   const { client } = viewer;
+  /** @param {import("./jostle.js").RoomEvent} event @param {string} text */
+  const showSpeech = ({ name, player }, text) => {
+    const speaker = element("bdi", "", name);
+    speaker.style.color = colorOfPlayer(viewer, player);
+    showMessage(` ${text}`, "", speaker);
+  };
+  client.on("chat", (event) => showSpeech(event, event.text));
   client.on("message", (event) => {
     const text = plain(event.data);
-    if (event.player) {
-      const speaker = element("bdi", "", event.name);
-      speaker.style.color = colorOfPlayer(viewer, event.player);
-      return showMessage(` ${text}`, "", speaker);
-    }
+    if (event.player) return showSpeech(event, text);
     showMessage(text, "");
     if (typeof event.data === "string" && text.length <= MAX_BANNER_LENGTH) showBanner(text);
   });
-  for (const [kind, verb] of [["join", "joined"], ["leave", "left"]]) {
+  const verbs = { join: "joined", leave: "left", away: "is away", back: "is back" };
+  for (const [kind, verb] of Object.entries(verbs)) {
     client.on(kind, (event) => {
       const isNews = event.role === "player" && event.player !== viewer.player;
       if (isNews && viewer.world.players <= MOST_PLAYERS_ANNOUNCED)
         showMessage(` ${verb}`, "aside", element("bdi", "", event.name));
     });
   }
-  client.on("error", ({ message }) => showMessage(plain(message), "fault"));
+  client.on("rename", ({ was, name }) => {
+    if (viewer.world.players <= MOST_PLAYERS_ANNOUNCED)
+      showMessage(` is now ${name}`, "aside", element("bdi", "", was));
+  });
+}
 
+/** After a seek, what was on show has not been said yet, or was long ago. */
+export function clearMessages() {
+  byId("messages").replaceChildren();
+  for (const animation of byId("banner").getAnimations()) animation.cancel();
+}
+
+/**
+ * A mistake stays until it is mended, or dismissed.
+ * @param {import("./viewer.js").Viewer} viewer
+ */
+function startMistakes({ client }) {
+  const box = byId("mistake");
+  client.on("error", ({ message }) => {
+    setText(byId("mistake-text"), message);
+    box.hidden = false;
+  });
+  client.on("mended", () => {
+    box.hidden = true;
+    showMessage("The files load again.", "good");
+  });
+  byId("dismiss").onclick = () => (box.hidden = true);
+}
+
+/** @param {import("./viewer.js").Viewer} viewer */
+function startAbout({ client }) {
+  const about = byId("about");
+  /** @type {ReturnType<typeof setTimeout> | undefined} */ let timer;
+  /** @param {boolean} isShown */
+  const show = (isShown) => {
+    clearTimeout(timer);
+    about.hidden = !isShown;
+    setAttribute(byId("show-about"), "aria-pressed", isShown);
+  };
+  byId("show-about").onclick = () => show(about.hidden);
+  client.on("geometry", ({ about: text = "" }) => {
+    if (text === about.textContent) return;
+    for (const id of ["about", "goal"]) setText(byId(id), text);
+    byId("show-about").hidden = byId("goal").hidden = !text;
+    show(Boolean(text));
+    timer = setTimeout(() => show(false), ABOUT_TIME);
+  });
+}
+
+/** @param {import("./viewer.js").Viewer} viewer */
+function startChat({ client }) {
+  const field = byId("chat-text", HTMLInputElement);
+  byId("chat").onsubmit = (event) => {
+    event.preventDefault();
+    const text = field.value.trim();
+    field.value = "";
+    field.blur();
+    if (!text) return;
+    (text.startsWith("/say ") ? client.say(text.slice(5)) : client.chat(text)).catch((error) => {
+      field.value ||= text;
+      showFault(error);
+    });
+  };
+}
+
+/** @param {import("./viewer.js").Viewer} viewer */
+export function startMessages(viewer) {
+  const { client } = viewer;
+  for (const start of [startFeed, startMistakes, startAbout, startChat]) start(viewer);
   const stopHinting = client.on("geometry", () => {
     if (!viewer.isSeated) return;
     const means = matchMedia("(pointer: coarse)").matches ? "the stick" : "WASD or the arrows";
     showMessage(`Push with ${means}, or drag a mover.`, "");
     stopHinting();
   });
-
-  const about = byId("about");
-  client.on("geometry", ({ about: text = "" }) => {
-    if (text === about.textContent) return;
-    setText(about, text);
-    about.hidden = !text;
-    for (const old of about.getAnimations()) old.cancel();
-    const fade = { delay: ABOUT_TIME, duration: 400 };
-    about.animate({ opacity: [1, 0] }, fade).onfinish = () => (about.hidden = true);
-  });
-
-  const field = byId("chat-text", HTMLInputElement);
-  byId("chat").onsubmit = (event) => {
-    event.preventDefault();
-    if (field.value.trim()) client.say(field.value).catch(showFault);
-    field.value = "";
-    field.blur();
-  };
 }

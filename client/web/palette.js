@@ -39,6 +39,23 @@ export function mix(from, to, share) {
   return `#${mixed.map((value) => Math.round(value).toString(16).padStart(2, "0")).join("")}`;
 }
 
+const DARKEST = 80;
+const MAX_REMEMBERED = 4096;
+/** @type {Map<string, string>} */ const lightened = new Map();
+
+/** Lightens a scene's colour if it would not show on the dark floor. @param {string} color */
+export function visible(color) {
+  let shown = lightened.get(color);
+  if (!shown) {
+    const [red, green, blue] = channelsOf(color);
+    const luma = 0.299 * red + 0.587 * green + 0.114 * blue;
+    shown = luma < DARKEST ? mix(color, "#ffffff", (DARKEST - luma) / (255 - luma)) : color;
+    if (lightened.size >= MAX_REMEMBERED) lightened.clear();
+    lightened.set(color, shown);
+  }
+  return shown;
+}
+
 const HEAT_STOPS = ["#4560c9", "#3f8fe0", "#45cdd1", "#ffd66b", "#ff7a5c"];
 const HEAT = HEAT_STOPS.slice(1).flatMap((stop, index) =>
   [0, 1, 2, 3, 4, 5].map((step) => mix(HEAT_STOPS[index], stop, step / 6)),
@@ -53,7 +70,7 @@ export const playerColor = (player) => PLAYERS[(player + PLAYERS.length - 1) % P
  * @param {import("./jostle.js").Mover} mover
  */
 export function colorOf({ color, owner, fixed, vx, vy }) {
-  if (color) return color;
+  if (color) return visible(color);
   if (owner) return playerColor(owner);
   if (fixed) return DIM;
   const squared = vx * vx + vy * vy;

@@ -6,6 +6,8 @@ import { byId } from "./dom.js";
 
 // In pixels.
 const DRAG_THRESHOLD = 4;
+// A slip of the finger must not stop the camera following.
+const UNFOLLOW_THRESHOLD = 48;
 const FULL_BLOW_DRAG = 120;
 const PICK_SLACK = { mouse: 5, touch: 18 };
 const STICK_REACH = 44;
@@ -97,7 +99,9 @@ export function startPointer(viewer, steer) {
     const other = [...pointers].find(([id]) => id !== event.pointerId);
     if (other) return pinch(last, at, other[1]);
     if (!drag) return;
-    drag.hasMoved ||= Math.hypot(at[0] - drag.from[0], at[1] - drag.from[1]) > DRAG_THRESHOLD;
+    const unfollows = drag.kind === "pan" && camera.mode === "follow";
+    const distance = Math.hypot(at[0] - drag.from[0], at[1] - drag.from[1]);
+    drag.hasMoved ||= distance > (unfollows ? UNFOLLOW_THRESHOLD : DRAG_THRESHOLD);
     if (!drag.hasMoved) return;
     if (drag.kind === "pan") camera.pan(at[0] - last[0], at[1] - last[1]);
     if (drag.kind === "blow") viewer.dragBlow = directionOf(drag.from, at, FULL_BLOW_DRAG);

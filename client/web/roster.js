@@ -12,7 +12,7 @@ const MAX_ROWS = 40;
 
 /** @param {Viewer} viewer @param {Push} push */
 function describe({ world }, { player, mover, force, to }) {
-  const size = Math.hypot(...force) < 0.005 ? "" : prefixed(Math.hypot(...force), "N");
+  const size = Math.hypot(...force) < 1e-6 ? "" : prefixed(Math.hypot(...force), "N");
   if (!mover) return `blows ${size}`;
   const target = world.find(mover);
   const isOwn = player !== undefined && target?.owner === player;
@@ -38,6 +38,9 @@ function showRoster(viewer) {
     const look = player === you ? "you" : isAway ? "away" : "";
     return row(look, role === "player" ? colorOfPlayer(viewer, player) : DIM, name, doing || idle);
   });
+  const unlisted = Math.max(players.size, world.players) - listed.length;
+  if (unlisted > 0 && listed.length === MAX_ROWS)
+    rows.push(row("away", DIM, `and ${unlisted} more`, ""));
   // Programs and rules push without joining.
   for (const push of pushes.filter(({ player }) => !player).slice(0, MAX_ROWS))
     rows.push(row("", DIM, push.by, describe(viewer, push)));
@@ -50,7 +53,8 @@ export function startRoster(viewer) {
   const { client, camera } = viewer;
   let listedAt = 0;
   /** @type {string | undefined} */ let listedFor;
-  for (const kind of ["join", "leave"]) client.on(kind, () => (listedAt -= 1500));
+  for (const kind of ["join", "leave", "rename", "away", "back"])
+    client.on(kind, () => (listedAt -= 1500));
   poll(150, async () => {
     const { you } = client;
     if (client.status !== "joined") return;

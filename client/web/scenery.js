@@ -1,5 +1,6 @@
 // The floor, zones, walls and links.
-import { DIM, FLOOR, FONT, FORCE_COLORS, PAGE, WALL } from "./palette.js";
+import { Labels, spotsIn } from "./labels.js";
+import { DIM, FLOOR, FONT, FORCE_COLORS, PAGE, visible, WALL } from "./palette.js";
 
 /** @typedef {import("./jostle.js").Geometry} Geometry */
 /** @typedef {import("./jostle.js").Shape} Shape */
@@ -8,6 +9,8 @@ import { DIM, FLOOR, FONT, FORCE_COLORS, PAGE, WALL } from "./palette.js";
 const LEAST_GRID_PIXELS = 36;
 const MOST_GLOWING_WALLS = 200;
 const SPRING_TURNS = 14;
+const MAX_ZONE_NAMES = 200;
+const NAME_HEIGHT = 14;
 
 /** @param {Path2D} path @param {Shape} shape */
 function trace(path, { box, circle, points = [] }) {
@@ -20,20 +23,10 @@ function trace(path, { box, circle, points = [] }) {
   return path;
 }
 
-/** @param {Shape} shape */
-function boundsOf({ box, circle, points = [] }) {
-  if (box) return box;
-  if (circle) return [-1, -1, 1, 1].map((side, at) => circle[at % 2] + side * circle[2]);
-  return points.reduce(
-    ([x0, y0, x1, y1], [x, y]) =>
-      [Math.min(x0, x), Math.min(y0, y), Math.max(x1, x), Math.max(y1, y)],
-    [Infinity, Infinity, -Infinity, -Infinity],
-  );
-}
-
 /** The paths of one version of the geometry. */
 export class Scenery {
   #zones;
+  #names;
   /** @type {Map<string, {path: Path2D, color: string, isSolid: boolean}>} */ #walls = new Map();
 
   /** @param {Geometry} geometry */
@@ -42,13 +35,20 @@ export class Scenery {
     this.#zones = geometry.zones.map((zone) => {
       const path = trace(new Path2D(), zone);
       path.closePath();
-      return { path, bounds: boundsOf(zone), name: zone.name, color: zone.color ?? DIM };
+      return { path, color: visible(zone.color ?? DIM) };
     });
+    // A small zone has fewer places for its name, so it chooses first.
+    this.#names = geometry.zones
+      .filter(({ name }) => name)
+      .slice(0, MAX_ZONE_NAMES)
+      .map(({ name = "", color = DIM, ...shape }) =>
+        ({ text: name.toUpperCase(), color: visible(color), spots: spotsIn(shape) }))
+      .sort((a, b) => (a.spots[0]?.depth ?? 0) - (b.spots[0]?.depth ?? 0));
     for (const wall of geometry.walls) {
       const { color = WALL, hits = "all" } = wall;
       const isSolid = hits === "all";
       const key = `${color} ${isSolid}`;
-      const batch = this.#walls.get(key) ?? { path: new Path2D(), color, isSolid };
+      const batch = this.#walls.get(key) ?? { path: new Path2D(), color: visible(color), isSolid };
       this.#walls.set(key, batch);
       trace(batch.path, wall);
     }
@@ -119,13 +119,11 @@ export class Scenery {
     pen.font = `600 11px ${FONT}`;
     pen.textAlign = "center";
     pen.textBaseline = "middle";
-    for (const { name, color, bounds } of this.#zones) {
-      const [x0, y0, x1, y1] = bounds;
-      if (!name || (x1 - x0) * camera.scale < 9 * name.length || (y1 - y0) * camera.scale < 18)
-        continue;
-      pen.fillStyle = `${color}a0`;
-      const [x, y] = [camera.screenX((x0 + x1) / 2), camera.screenY((y0 + y1) / 2)];
-      pen.fillText(name.toUpperCase(), x, y);
+    const labels = new Labels(camera, NAME_HEIGHT);
+    for (const { text, color, spots } of this.#names) {
+      const at = labels.place(spots, pen.measureText(text).width);
+      pen.fillStyle = `${color}c0`;
+      if (at) pen.fillText(text, at.x, at.y);
     }
   }
 
@@ -160,7 +158,7 @@ export class Scenery {
         pen.arc(x + dx, y + dy, 2, 0, 2 * Math.PI);
       }
       pen.lineWidth = type === "rod" ? 3 : 1.5;
-      pen.strokeStyle = `${color ?? (type === "spring" ? FORCE_COLORS.link : WALL)}c0`;
+      pen.strokeStyle = `${visible(color ?? (type === "spring" ? FORCE_COLORS.link : WALL))}c0`;
       pen.stroke();
     }
   }

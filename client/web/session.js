@@ -1,7 +1,8 @@
-// Getting in: the token, the password, the name, the room and the seat.
-import { byId, lastingStorage, setText, tabStorage } from "./dom.js";
+// Getting in: the token, the password, the room and the seat.
+import { byId, setParameter, setText, tabStorage } from "./dom.js";
 import { connect, JostleError } from "./jostle.js";
 import { showMessage } from "./messages.js";
+import { Name } from "./name.js";
 import { poll } from "./viewer.js";
 
 /** @typedef {import("./viewer.js").Viewer} Viewer */
@@ -61,6 +62,7 @@ async function tryToEnter(credentials) {
 export async function enter() {
   let token = takeToken() ?? tabStorage.get("token");
   let password = tabStorage.get("password");
+  let wasTyped = false;
   addEventListener("hashchange", () => takeToken() !== undefined && location.reload());
   for (;;) {
     try {
@@ -78,24 +80,19 @@ export async function enter() {
         tabStorage.set("token", "");
         showMessage("The admin token was refused, so you are a guest.", "fault");
       } else {
-        password = await askPassword(password ? "That was not it." : "");
+        const hint = wasTyped ? "That was not it." : password ? "The password has changed." : "";
+        password = await askPassword(hint);
+        wasTyped = Boolean(password);
       }
     }
   }
 }
 
-/** @param {string} key @param {string | undefined} value */
-function setParameter(key, value) {
-  const url = new URL(location.href);
-  if (value) url.searchParams.set(key, value);
-  else url.searchParams.delete(key);
-  history.replaceState(null, "", url);
-}
-
 export class Session {
   #viewer;
   #rooms = byId("rooms", HTMLSelectElement);
-  #name = byId("name", HTMLInputElement);
+  #name;
+  #seats = 0;
   /** @type {string | undefined} */ #room;
   #joins = 0;
   #isJoining = false;
@@ -103,15 +100,8 @@ export class Session {
   /** @param {Viewer} viewer */
   constructor(viewer) {
     this.#viewer = viewer;
-    const parameters = new URLSearchParams(location.search);
-    this.#room = parameters.get("room") || undefined;
-    this.#name.value = parameters.get("name") ?? lastingStorage.get("name") ?? "";
-    this.#name.onkeydown = ({ key }) => key === "Enter" && this.#name.blur();
-    this.#name.onchange = () => {
-      lastingStorage.set("name", this.#name.value);
-      setParameter("name", undefined);
-      this.join(this.#room);
-    };
+    this.#room = new URLSearchParams(location.search).get("room") || undefined;
+    this.#name = new Name(viewer);
     this.#rooms.onchange = () => {
       this.#rooms.blur();
       setParameter("room", this.#rooms.value);
@@ -119,6 +109,7 @@ export class Session {
     };
     byId("take-seat").onclick = () => this.join(this.#room);
     viewer.client.on("status", (status, reason) => {
+      if (status === "joined") this.#comeBack(reason);
       if (status !== "connected" || !reason || reason === "left" || this.#isJoining) return;
       // A daemon that has restarted may have made a new token.
       if (reason === "forbidden") location.reload();
@@ -126,6 +117,14 @@ export class Session {
     });
     poll(3000, async () => void (await this.#listRooms()));
     this.join(this.#room);
+  }
+
+  /** The client has a place, perhaps by resuming by itself. @param {string | undefined} reason */
+  #comeBack(reason) {
+    byId("notice").hidden = true;
+    this.#room = this.#viewer.client.you?.room;
+    if (reason === "new_seat" && this.#viewer.isSeated)
+      showMessage("Your seat was lost while you were cut off, so you have a new one.", "fault");
   }
 
   /** @param {string | undefined} wanted */
@@ -143,11 +142,14 @@ export class Session {
       this.#room = (await this.#takePlace(room)).room;
       this.#rooms.value = this.#room;
       document.title = `${this.#room} · Jostle`;
-      camera.reset(client.geometry?.follow && client.you?.mover ? "follow" : "fit");
+      camera.reset(this.#viewer.shouldFollow ? "follow" : "fit");
+      await this.#listRooms().catch(() => {});
     } catch (error) {
       const { message } = /** @type {Error} */ (error);
       const retry = () => (codeOf(error) === "forbidden" ? location.reload() : this.join(wanted));
-      if (turn === this.#joins) showNotice(`Cannot join: ${message}.`, retry);
+      if (turn !== this.#joins) return;
+      if (client.status === "joined") showMessage(`Cannot join: ${message}.`, "fault");
+      else showNotice(`Cannot join: ${message}.`, retry);
     } finally {
       if (turn === this.#joins) this.#isJoining = false;
     }
@@ -156,7 +158,7 @@ export class Session {
   /** @param {string | undefined} room */
   async #takePlace(room) {
     const { client } = this.#viewer;
-    const name = this.#name.value.trim() || undefined;
+    const name = this.#name.value || undefined;
     try {
       return await client.join({ room, name });
     } catch (error) {
@@ -169,6 +171,7 @@ export class Session {
   async #listRooms() {
     /** @type {import("./jostle.js").Fields[]} */
     const rooms = (await this.#viewer.client.command("rooms")).rooms;
+    this.#seats = rooms.find(({ name }) => name === this.#room)?.max_players ?? 0;
     // Changing the options would close the list under the user's hand.
     if (document.activeElement !== this.#rooms) {
       const options = rooms.map(({ name, players }) =>
@@ -188,6 +191,7 @@ export class Session {
     if (!isLive) words = client.status === "reconnecting" ? "Reconnecting" : "Not in a room";
     setText(byId("status"), words);
     byId("status").classList.toggle("live", isLive && !world.paused);
-    byId("take-seat").hidden = !isLive || isSeated || isReplay;
+    byId("status").classList.toggle("usual", words === "Playing");
+    byId("take-seat").hidden = !isLive || isSeated || isReplay || world.players >= this.#seats;
   }
 }

@@ -28,6 +28,8 @@ export class Steering {
   /** @type {number | undefined} */ #pushed;
   /** @type {number | undefined} */ #pulled;
   #view = "";
+  // How far beyond the screen a link's other end has been found to lie, in metres.
+  #reach = 0;
 
   /** @param {import("./viewer.js").Viewer} viewer */
   constructor(viewer) {
@@ -42,7 +44,7 @@ export class Steering {
     });
     poll(300, () => this.#limitView());
     client.on("status", (status) => {
-      if (status === "connected") [this.#own, this.#view] = [undefined, ""];
+      if (status === "connected") [this.#own, this.#view, this.#reach] = [undefined, "", 0];
     });
   }
 
@@ -91,12 +93,32 @@ export class Steering {
     viewer.ownPushes = [...pushes, { ...mine, force: wind }];
   }
 
+  /**
+   * A link is drawn only if both its ends are in view, so the view reaches as far beyond the screen
+   * as a link is long; and further once a spring is found to be stretched past that.
+   * @param {number} shown The radius that is on screen.
+   */
+  #reachOfLinks(shown) {
+    const { client, world, camera } = this.#viewer;
+    const links = client.geometry?.links ?? [];
+    const reach = links.reduce((most, { length }) => Math.max(most, length), this.#reach);
+    const lacksEnd = links.some(({ type, a, b }) => {
+      const to = typeof b === "number" ? world.find(b) : { x: b[0], y: b[1] };
+      const ends = [world.find(a), to].flatMap((end) => end ?? []);
+      return type === "spring" && ends.length === 1
+        && Math.max(Math.abs(ends[0].x - camera.x), Math.abs(ends[0].y - camera.y)) < shown;
+    });
+    if (lacksEnd) this.#reach = Math.min(2 * reach + shown, MAX_COORDINATE);
+    return links.length ? reach : 0;
+  }
+
   /** A game that follows you may be far larger than the screen: ask only for what is near. */
   async #limitView() {
     const { client, camera } = this.#viewer;
     if (client.status !== "joined") return;
-    const isNear = client.geometry?.follow && client.you?.mover && camera.mode === "follow";
-    const needed = (VIEW_MARGIN * Math.max(camera.width, camera.height)) / (2 * camera.scale);
+    const isNear = this.#viewer.shouldFollow && camera.mode === "follow";
+    const shown = (VIEW_MARGIN * Math.max(camera.width, camera.height)) / (2 * camera.scale);
+    const needed = Math.min(shown + (isNear ? this.#reachOfLinks(shown) : 0), MAX_COORDINATE / 2);
     // In steps, so that a growing mover does not ask anew at every turn.
     const radius = Math.ceil(1.25 ** Math.ceil(Math.log(needed) / Math.log(1.25)));
     const view = isNear ? { follow: "me", radius } : undefined;

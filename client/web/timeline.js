@@ -1,9 +1,10 @@
 // The room's clock: pause, step and reset, and for a replay, seek and speed too.
 import { byId, setAttribute, setText } from "./dom.js";
 import { minutes } from "./format.js";
-import { showFault } from "./messages.js";
+import { clearMessages, showFault } from "./messages.js";
 
 const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4, 8, 16];
+const SKIP = 0.05; // of the whole recording
 
 export class Timeline {
   #viewer;
@@ -12,6 +13,8 @@ export class Timeline {
   /** @type {number | undefined} */ #wantedTick;
   #isSeeking = false;
   #isHeld = false;
+  #playsWhenLetGo = false;
+  #epoch = 0;
 
   /** @param {import("./viewer.js").Viewer} viewer */
   constructor(viewer) {
@@ -25,9 +28,37 @@ export class Timeline {
       this.#speed.blur();
     };
     this.#seek.oninput = () => this.#seekTo(this.#seek.valueAsNumber);
-    this.#seek.onpointerdown = () => (this.#isHeld = true);
-    for (const type of ["pointerup", "pointercancel"])
-      addEventListener(type, () => (this.#isHeld = false));
+    this.#seek.onpointerdown = () => this.#hold();
+    for (const type of ["pointerup", "pointercancel"]) addEventListener(type, () => this.#letGo());
+    viewer.client.on("snapshot", () => {
+      const { epoch } = viewer.client.geometry?.replay ? viewer.client.latest() : { epoch: 0 };
+      if (this.#epoch && epoch !== this.#epoch) clearMessages();
+      this.#epoch = epoch;
+    });
+  }
+
+  /** The replay stands still for as long as the slider is held. */
+  #hold() {
+    this.#isHeld = true;
+    this.#playsWhenLetGo = !this.#viewer.world.paused;
+    if (this.#playsWhenLetGo) this.#run("pause");
+  }
+
+  #letGo() {
+    // From the very end, to resume would be to start again.
+    const isAtEnd = this.#seek.value === this.#seek.max;
+    if (this.#isHeld && this.#playsWhenLetGo && !isAtEnd) this.#run("resume");
+    this.#isHeld = false;
+  }
+
+  /** Returns whether the key is the timeline's. @param {string} code */
+  takeKey(code) {
+    const { client, world } = this.#viewer;
+    const replay = client.geometry?.replay;
+    if (!replay || (code !== "ArrowLeft" && code !== "ArrowRight")) return false;
+    const skip = (code === "ArrowLeft" ? -SKIP : SKIP) * (replay.last - replay.first);
+    this.#seekTo(Math.max(Math.round(world.tick + skip), 0));
+    return true;
   }
 
   get #mayControl() {

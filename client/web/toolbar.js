@@ -8,6 +8,7 @@ const WIDE_ENOUGH_FOR_PANEL = 1000;
 export class Toolbar {
   #viewer;
   /** @type {string[]} */ #actions = [];
+  #wasToFollow = false;
 
   /** @param {import("./viewer.js").Viewer} viewer */
   constructor(viewer) {
@@ -15,6 +16,7 @@ export class Toolbar {
     for (const tool of TOOLS) byId(tool).onclick = () => (viewer.tool = tool);
     byId("fit").onclick = () => (viewer.camera.mode = "fit");
     byId("follow").onclick = () => viewer.toggleFollow();
+    byId("follow-again").onclick = () => (viewer.camera.mode = "follow");
     byId("trails").onclick = () => (viewer.showsTrails = !viewer.showsTrails);
     byId("details").onclick = () => this.showPanel(byId("panel").hidden);
     this.showPanel(innerWidth >= WIDE_ENOUGH_FOR_PANEL);
@@ -37,7 +39,28 @@ export class Toolbar {
     if (action !== undefined) this.#viewer.client.say(action).catch(showFault);
   }
 
+  /** Lists only the keys that do something here. */
+  #listKeys() {
+    const { client, isSeated, canBlow } = this.#viewer;
+    const { admin } = client.daemon;
+    const needs = { seat: isSeated, blow: canBlow, admin, seek: admin && client.geometry?.replay };
+    for (const [need, isMet] of Object.entries(needs))
+      for (const row of document.querySelectorAll(`[data-needs=${need}]`))
+        row.toggleAttribute("hidden", !isMet);
+  }
+
+  /** A saved scene may begin or cease to ask for a camera that follows. */
+  #tendCamera() {
+    const { camera, shouldFollow, client } = this.#viewer;
+    if (client.status !== "joined") return;
+    if (shouldFollow !== this.#wasToFollow) camera.mode = shouldFollow ? "follow" : "fit";
+    this.#wasToFollow = shouldFollow;
+    byId("follow-again").hidden = !shouldFollow || camera.mode === "follow";
+  }
+
   update() {
+    this.#listKeys();
+    this.#tendCamera();
     const { tool, camera, showsTrails, canBlow, isSeated, client, subject } = this.#viewer;
     for (const each of TOOLS) setAttribute(byId(each), "aria-pressed", each === tool);
     setAttribute(byId("follow"), "aria-pressed", camera.mode === "follow");

@@ -42,6 +42,16 @@ export class Viewer {
     return this.client.geometry?.replay ? undefined : this.client.you?.player;
   }
 
+  /** Your name, as the daemon last gave it. @returns {string} */
+  get name() {
+    return this.players.get(this.player ?? 0)?.name ?? this.world.me?.label ?? "";
+  }
+
+  /** Whether the scene asks for a camera that follows you, and you have a mover. */
+  get shouldFollow() {
+    return Boolean(this.client.geometry?.follow && this.client.you?.mover);
+  }
+
   get isSeated() {
     return this.client.you?.seat !== undefined;
   }

@@ -9,7 +9,7 @@ local function publish()
   room.state{key = "coins", value = rows}
 end
 
-on_start, on_join, on_leave = publish, publish, publish
+on_start, on_join, on_leave, on_rename = publish, publish, publish, publish
 
 function on_contact(contact)
   local coin, taker = room.mover(contact.mover), room.mover(contact.other)

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import path from "node:path";
 import { chromium } from "playwright-core";
-import { atEnd, PATIENCE, until } from "./daemon.js";
+import { atEnd, PATIENCE, startDaemon, until } from "./daemon.js";
 
 export const DESKTOP = { viewport: { width: 1280, height: 800 } };
 export const PHONE = {
@@ -59,3 +59,20 @@ export const onPage = (page, point) =>
     const { left, top } = document.getElementById("stage").getBoundingClientRect();
     return [left + camera.screenX(x), top + camera.screenY(y)];
   }, point);
+
+export const shows = (page, selector, text) =>
+  until(async () => (await page.textContent(selector)).includes(text));
+
+// As a person does: a click, keys in place of what was there, and Enter.
+export async function typeInto(page, selector, text) {
+  await page.click(selector);
+  await page.keyboard.press("Control+a");
+  await page.keyboard.type(`${text}\n`);
+}
+
+export async function visit(t, scenes, query = "", device = undefined, flags = []) {
+  const daemon = await startDaemon(t, scenes, flags);
+  const open = await startBrowser(t);
+  const page = await open(daemon.url + query, device);
+  return { daemon, open, page, you: await whenJoined(page), admin: await daemon.admin() };
+}

@@ -5,7 +5,9 @@ import http from "node:http";
 import net from "node:net";
 import path from "node:path";
 import test from "node:test";
-import { inViewer, onPage, PHONE, startBrowser, whenJoined } from "./browser.js";
+import {
+  inViewer, onPage, PHONE, shows, startBrowser, typeInto, visit, whenJoined,
+} from "./browser.js";
 import {
   atEnd, listen, ROOT, runProgram, scratchFolder, startDaemon, TOKEN, until,
 } from "./daemon.js";
@@ -19,17 +21,8 @@ const YARD = {
   player: { at: [10, 20], radius: 2, damping: 3, max_force: 20 },
 };
 
-const shows = (page, selector, text) =>
-  until(async () => (await page.textContent(selector)).includes(text));
 const pushesOf = async (admin) => (await admin.command("pushes")).pushes;
 const moverOf = async (admin, mover) => (await admin.command("get", { mover })).movers[0];
-
-async function visit(t, scenes, query = "", device = undefined) {
-  const daemon = await startDaemon(t, scenes);
-  const open = await startBrowser(t);
-  const page = await open(daemon.url + query, device);
-  return { daemon, open, page, you: await whenJoined(page), admin: await daemon.admin() };
-}
 
 test("two pages and a nanomsg client share a goal, and a reload keeps its mallet", async (t) => {
   const { daemon, open, admin, page: ann, you } = await visit(t, ["hockey"], "?name=Ann");
@@ -104,19 +97,21 @@ test("the mouse selects, drags and blows, and the keys act", async (t) => {
 
   const said = [];
   admin.on("message", ({ data }) => said.push(data));
+  admin.on("chat", ({ text }) => said.push(`chat ${text}`));
   await admin.join({ role: "spectator" });
   for (const key of ["Space", "2", "3"]) await page.keyboard.press(key);
   await page.click("#actions button");
   await page.keyboard.press("Enter");
   await page.keyboard.type("wasd 1\n");
-  await until(() => said.length === 4);
-  assert.deepEqual(said, ["wave", "bow", "wave", "wasd 1"]);
+  await page.keyboard.type("\n/say psst\n");
+  await until(() => said.length === 5);
+  assert.deepEqual(said, ["wave", "bow", "wave", "chat wasd 1", "psst"]);
 
   const scale = await inViewer(page, ({ camera }) => camera.scale);
   await page.mouse.move(400, 400);
   await page.mouse.wheel(0, -500);
   await until(async () => (await inViewer(page, ({ camera }) => camera.scale)) > 2 * scale);
-  await page.locator("#lag").fill("300");
+  await page.click("#lag", { position: { x: 110, y: 10 } });
   await until(() => inViewer(page, ({ client }) => client.stats.latency >= 300));
 });
 
@@ -164,7 +159,8 @@ test("the token leaves the address bar, and gives pause, step and reset", async 
   await admin.command("remove", { room: "scene", mover: "crate" });
   await page.click("#reset");
   await until(async () => (await read()).count === 2);
-  await page.selectOption("#rooms", "gas");
+  await page.click("#rooms");
+  for (const key of ["ArrowUp", "Enter"]) await page.keyboard.press(key);
   await shows(page, "#frame-rate", "1001 movers");
 
   await shows(await open(`${daemon.url}#token=${"x".repeat(300)}`), "#messages", "was refused");
@@ -193,20 +189,25 @@ test("a password is asked for until it is right, behind a proxy's path", async (
   atEnd(t, () => proxy.close());
   const page = await (await startBrowser(t))(`http://127.0.0.1:${await listen(proxy)}/play/`);
   for (const guess of ["barley", "barley".repeat(50)]) {
-    await page.fill("#password", guess);
-    await page.keyboard.press("Enter");
+    await typeInto(page, "#password", guess);
     await shows(page, "#gate-fault", "not it");
   }
-  await page.fill("#password", "sesame");
-  await page.keyboard.press("Enter");
+  await typeInto(page, "#password", "sesame");
   await shows(page, "#status", "Playing");
+
+  await daemon.stop();
+  await startDaemon(t, [YARD], ["--password", "rye"], daemon.ports);
+  await shows(page, "#gate-fault", "The password has changed.");
 });
 
 test("a replay's timeline pauses, seeks, steps and changes speed", async (t) => {
   const file = path.join(scratchFolder(t), "yard.rec");
   const movers = [{ name: "crate", at: [5, 20], radius: 3, velocity: [1, 0] }];
   const recorder = await startDaemon(t, [{ ...YARD, movers }], ["--paused", "--record", file]);
-  await (await recorder.admin()).command("step", { ticks: 3000 });
+  const director = await recorder.admin();
+  await director.command("step", { ticks: 1500 });
+  await director.command("tell", { data: "Half time" });
+  await director.command("step", { ticks: 1500 });
   await recorder.stop();
 
   const daemon = await startDaemon(t, [], ["--replay", file]);
@@ -214,24 +215,40 @@ test("a replay's timeline pauses, seeks, steps and changes speed", async (t) => 
   assert.equal((await whenJoined(page)).seat, undefined);
   await page.click("#replay-pause");
   await shows(page, "#status", "Replay, paused");
-  for (const [tick, clock] of [[2400, "0:40.0"], [600, "0:10.0"]]) {
-    await page.locator("#seek").fill(String(tick));
+  await page.keyboard.press("ArrowLeft");
+  await shows(page, "#clock", "0:00.0 / 0:50.0");
+  for (const clock of ["0:02.5", "0:05.0", "0:07.5", "0:10.0"]) {
+    await page.keyboard.press("ArrowRight");
     await shows(page, "#clock", `${clock} / 0:50.0`);
-    assert.equal(await inViewer(page, ({ world }) => world.find("crate").x), 5 + tick / 60);
   }
+  assert.equal(await inViewer(page, ({ world }) => world.find("crate").x), 15);
+  assert.doesNotMatch(await page.innerText(".keys"), /push|blow|grab/);
   await page.click("#replay-step");
   await until(async () => (await page.inputValue("#seek")) === "601");
   await page.mouse.click(...(await onPage(page, [15, 20])));
   await shows(page, "#figures", "speed1.00 m/s");
 
-  await page.selectOption("#speed", "16");
+  const chooseSpeed = async (...keys) => {
+    await page.click("#speed");
+    for (const key of [...keys, "Enter"]) await page.keyboard.press(key);
+  };
+  await chooseSpeed("End");
   await until(() => inViewer(page, ({ world }) => world.speed === 16));
   await page.click("#replay-pause");
   await shows(page, "#clock", "0:50.0 / 0:50.0");
   await shows(page, "#status", "paused");
-  await page.selectOption("#speed", "1");
+  await shows(page, "#messages", "Half time");
+  await chooseSpeed("Home", "ArrowDown", "ArrowDown", "ArrowDown");
   await page.keyboard.press("Space");
   await until(() => inViewer(page, ({ world }) => !world.paused && world.tick < 2400));
+  assert.doesNotMatch(await page.textContent("#messages"), /Half time/);
+
+  const slider = await page.locator("#seek").boundingBox();
+  await page.mouse.move(slider.x + slider.width / 2, slider.y + 10);
+  await page.mouse.down();
+  await until(() => inViewer(page, ({ world }) => world.paused && world.tick > 1400));
+  await page.mouse.up();
+  await until(() => inViewer(page, ({ world }) => !world.paused));
 });
 
 test("the example page plays from another origin, and is the one in the docs", async (t) => {
@@ -255,4 +272,9 @@ test("the example page plays from another origin, and is the one in the docs", a
   await until(() => isRedAt(10, 18));
   await page.keyboard.down("ArrowUp");
   await until(() => isRedAt(10, 33.8));
+
+  await (await daemon.client()).join();
+  const third = await page.context().newPage();
+  await third.goto(page.url());
+  await shows(third, "h1", "0 : 0");
 });
