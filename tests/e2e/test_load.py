@@ -114,6 +114,16 @@ class LoadTest(Case):
         broken = self.file("is=broken.lua", "function think(bot)\n  return bot.nothing.at\nend")
         self.assertIn("broken.lua:2:", self.load(daemon, "--bot", broken, status=1)["failure"])
 
+    def test_helpers_move_the_boulder_for_a_player_who_leans_on_it(self):
+        daemon = self.daemon("boulder")
+        player = self.wire(daemon)
+        mover = player.call("join", name="ada", role="player")["mover"]
+        daemon.call("set", mover=mover, at=[21.6, 18])
+        self.start_jostle(daemon, "load", "--clients", 2, "--duration", "5m", "--quiet",
+                          "--bot", ROOT / "client/load/bots/helper.lua")
+        wait_for(lambda: player.call("push", force=[300, 0])
+                 and daemon.mover("boulder")["at"][0] > 27)
+
     def test_a_run_that_never_starts_leaves_no_report(self):
         report = self.folder / "report.html"
         self.assertFails(self.daemon().jostle("load", "--room", "none", "--report", report), 1,
