@@ -69,7 +69,7 @@ void *memory_clear(void *items, uint32_t *capacity, size_t wanted, size_t size);
 
 // The list must not grow during the loop.
 #define list_each(item, list)                                                                      \
-    for (__typeof__((list)->items + 0) item = (list)->items;                                       \
+    for (__typeof__(*(list)->items) *item = (list)->items;                                         \
          item && item < (list)->items + (list)->count; item++)
 
 // For lists of structs that start with a uint32_t id, in rising order: the first position whose id
@@ -77,8 +77,8 @@ void *memory_clear(void *items, uint32_t *capacity, size_t wanted, size_t size);
 #define list_seek_id(list, id)                                                                     \
     memory_seek_id((list)->items, (list)->count, list_item_size(list), id)
 #define list_find_id(list, id)                                                                     \
-    ((__typeof__((list)->items + 0))memory_find_id((list)->items, (list)->count,                   \
-                                                   list_item_size(list), id))
+    ((__typeof__(*(list)->items) *)memory_find_id((list)->items, (list)->count,                    \
+                                                  list_item_size(list), id))
 
 uint32_t memory_seek_id(const void *items, uint32_t count, size_t size, uint32_t id);
 void *memory_find_id(void *items, uint32_t count, size_t size, uint32_t id);

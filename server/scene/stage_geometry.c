@@ -149,7 +149,8 @@ static bool check_link(Edit *edit, const LinkDef *def, bool is_new) {
 }
 
 static uint32_t put_link(Edit *edit, const LinkDef *old) {
-    LinkSpec spec = {.link = old ? *old : (LinkDef)LINK_DEFAULTS};
+    LinkSpec spec = {0};
+    spec.link = old ? *old : (LinkDef)LINK_DEFAULTS;
     bool valid = read_keys(edit, &link_vocabulary, &spec.link.tag) && read_ends(edit, &spec) &&
                  check_link(edit, &spec.link, !old);
     return valid ? world_put_link(edit->stage->world, &spec.link) : 0;

@@ -1,6 +1,13 @@
 add_library(bench_scenes STATIC scenes.c engine_jostle.c stream_rig.c)
 target_link_libraries(bench_scenes PUBLIC test_rig)
 
+# The benchmarks weigh the heap with mallinfo2, which came with glibc 2.33.
+include(CheckSymbolExists)
+check_symbol_exists(mallinfo2 malloc.h JOSTLE_HAVE_MALLINFO2)
+if(NOT JOSTLE_HAVE_MALLINFO2)
+  return()
+endif()
+
 find_library(CHIPMUNK chipmunk)
 if(CHIPMUNK)
   add_executable(bench_engines engines.c engine_chipmunk.c)

@@ -77,13 +77,15 @@ class InstallTest(Case):
 
     def cmake_project(self, lines):
         self.file("CMakeLists.txt",
-                  "cmake_minimum_required(VERSION 3.22)\nproject(game C)\n" + lines)
+                  "cmake_minimum_required(VERSION 3.18)\nproject(game C)\n" + lines)
 
     def test_the_package_serves_pkg_config(self):
         shell(f"cpack --config {BIN}/../CPackConfig.cmake -B . && dpkg-deb -x *.deb root",
               cwd=self.folder)
-        self.assertRegex(shell("dpkg-deb -f *.deb Depends", cwd=self.folder),
-                         "evlib-uv.*libnanomsg")
+        depends = shell("dpkg-deb -f *.deb Depends", cwd=self.folder)
+        has_plug_in = not shell("pkg-config --modversion libwebsockets").startswith("4.0.")
+        self.assertIn("libnanomsg", depends)
+        self.assertEqual("evlib-uv" in depends, has_plug_in, depends)
         usr = self.folder / "root/usr"
         for file in ("lib/systemd/system/jostled.service", "share/man/man1/jostled.1",
                      "share/bash-completion/completions/jostle", "share/jostle/scene.schema.json"):

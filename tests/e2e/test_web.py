@@ -228,8 +228,9 @@ class WebTest(Case):
         folders = "".join(f"{kind}_temp_path {kind};" for kind in
                           ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
         config = self.file("nginx.conf", "daemon off; master_process off; pid pid; events {}"
+                                         "error_log stderr;"
                                          f"http {{ access_log off; {folders} {server} }}")
-        self.start(["nginx", "-e", "stderr", "-p", self.folder, "-c", config])
+        self.start(["nginx", "-p", self.folder, "-c", config])
         wait_for(lambda: is_listening(port))
         trust = ssl.create_default_context(cafile=self.folder / "game.crt")
 

@@ -4,7 +4,7 @@
 #include <stddef.h>
 
 #define EACH_LANE(batch, batches, count)                                                           \
-    for (__typeof__((batches) + 0) batch = (batches); batch < (batches) + (count); batch++)        \
+    for (__typeof__(*(batches)) *batch = (batches); batch < (batches) + (count); batch++)          \
         for (uint32_t lane = 0; lane < BATCH_WIDTH; lane += LANES)
 
 #define GET(column) lanes_load((column) + lane)
