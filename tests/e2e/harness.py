@@ -101,14 +101,13 @@ class Wire:
 
 
 class Daemon:
-    def __init__(self, folder, arguments, port=None, **options):
+    def __init__(self, folder, arguments, port=None, program=BIN / "jostled", **options):
         self.port = port or free_port()
         self.address = f"127.0.0.1:{self.port}"
         self.log_path = folder / f"daemon-{self.port}.log"
         with self.log_path.open("w") as log:
             self.process = subprocess.Popen(
-                [BIN / "jostled", *map(str, arguments), "--listen", self.address], stderr=log,
-                **options)
+                [program, *map(str, arguments), "--listen", self.address], stderr=log, **options)
         wait_for(lambda: "join with" in self.log() or self.process.poll() is not None, self.log)
         assert self.process.poll() is None, self.log()
         self.wire = Wire(self.port)
