@@ -50,6 +50,16 @@ static void let_text_find_integers(lua_State *lua) {
     lua_setmetatable(lua, -2);
 }
 
+// Such a table goes back as the object that it was, even if its keys are now 1 to n.
+static bool came_from_object(lua_State *lua) {
+    if (!lua_getmetatable(lua, -1))
+        return false;
+    luaL_getmetatable(lua, "table");
+    bool is_ours = lua_rawequal(lua, -1, -2);
+    lua_pop(lua, 2);
+    return is_ours;
+}
+
 static void push_object(lua_State *lua, json_t *object, LuaKeys keys) {
     const char *key;
     json_t *member;
@@ -185,7 +195,7 @@ static json_t *convert_table(Conversion *conversion) {
         positions += lua_isinteger(lua, -2) && lua_tointeger(lua, -2) >= 1 &&
                      lua_tointeger(lua, -2) <= length;
     }
-    if (positions == keys && keys == length)
+    if (positions == keys && keys == length && !(length && came_from_object(lua)))
         return convert_list(conversion, length);
     return names == keys ? convert_object(conversion)
                          : refuse(conversion, "a key that is neither text nor a whole number");

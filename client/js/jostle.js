@@ -164,7 +164,10 @@ function warnOfUnknown(what, options, known) {
 
 const MAX_NESTING = 32;
 
-/** Why JSON, or the daemon's parser, cannot hold a value as it is. @param {unknown} value */
+/**
+ * Why JSON, or the daemon's parser, cannot hold a value as it is.
+ * @param {unknown} value @returns {string | false}
+ */
 function objectionTo(value) {
   if (typeof value === "string")
     return /\0|\p{Surrogate}/u.test(value) && "text with a NUL or half a surrogate pair";
@@ -176,8 +179,8 @@ function objectionTo(value) {
   if (["bigint", "function", "symbol"].includes(typeof value)) return `a ${typeof value}`;
   if (Array.isArray(value)) return value.includes(undefined) && "a list with undefined in it";
   const kind = Object.prototype.toString.call(value).slice(8, -1);
-  const isOpaque = /Map|Set|Array|Promise|RegExp|Error/.test(kind);
-  return isOpaque && `a ${kind}`;
+  if (value instanceof Number || value instanceof String) return objectionTo(value.valueOf());
+  return !["Object", "Boolean", "Null", "Undefined"].includes(kind) && `a ${kind}`;
 }
 
 /**
@@ -189,6 +192,7 @@ function encodeCommand(command) {
   return JSON.stringify(command, function (key, value) {
     parents.length = parents.indexOf(this) + 1;
     let objection = objectionTo(key) || objectionTo(value);
+    if (value === null && this[key] instanceof Date) objection = "an invalid Date";
     if (typeof value === "object" && value !== null) {
       if (parents.includes(value)) objection = "a value that holds itself";
       if (parents.push(value) > MAX_NESTING) objection = `nesting past ${MAX_NESTING} levels`;

@@ -32,10 +32,12 @@ static void rub_out(Prompt *prompt) {
 }
 
 static void send_line(Viewer *viewer, const char *line) {
-    if (strncmp(line, "/name ", 6) == 0)
-        news_send(viewer, json_pack("{ssss}", "op", "rename", "name", line + 6));
-    else if (strncmp(line, "/say ", 5) == 0)
-        news_send(viewer, json_pack("{ssss}", "op", "say", "data", line + 5));
+    size_t word = strcspn(line, " ");
+    const char *rest = line + word + strspn(line + word, " ");
+    if (word == 5 && strncmp(line, "/name", word) == 0)
+        news_send(viewer, json_pack("{ssss}", "op", "rename", "name", rest));
+    else if (word == 4 && strncmp(line, "/say", word) == 0)
+        news_send(viewer, json_pack("{ssss}", "op", "say", "data", rest));
     else if (*line)
         news_send(viewer, json_pack("{ssss}", "op", "chat", "text", line));
 }

@@ -64,10 +64,9 @@ static void on_signal(int number) {
 // In the background, tcdrain stops the process until `fg`. Until then the modes are the shell's.
 // Returns false if it was told to end meanwhile.
 static bool wait_for_foreground(void) {
-    while (tcdrain(STDIN_FILENO) != 0 && errno == EINTR)
-        if (cli_interrupted)
-            return false;
-    return true;
+    while (!cli_interrupted && tcdrain(STDIN_FILENO) != 0 && errno == EINTR)
+        continue;
+    return !cli_interrupted;
 }
 
 static void set_modes(void) {

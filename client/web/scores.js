@@ -42,13 +42,17 @@ export class Scores {
   /** @param {import("./viewer.js").Viewer} viewer */
   constructor(viewer) {
     this.#viewer = viewer;
-    // On the press, since the cards may be made again before a click could end.
-    byId("scores").onpointerdown = ({ target }) => {
+    /** @param {Event} event */
+    const press = ({ target }) => {
       if (!(target instanceof HTMLButtonElement)) return;
       const { key } = target.dataset;
       if (key) viewer.client.command("state", { key, value: null }).catch(showFault);
       else this.#isUnfolded = !this.#isUnfolded;
     };
+    // A pointer acts on the press, since the cards may be made again before its click could end.
+    // A click from the keyboard has no `detail`.
+    byId("scores").onpointerdown = press;
+    byId("scores").onclick = (event) => event.detail || press(event);
   }
 
   update() {

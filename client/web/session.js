@@ -1,7 +1,7 @@
 // Getting in: the token, the password, the room and the seat.
 import { byId, setParameter, setText, tabStorage } from "./dom.js";
 import { connect, JostleError } from "./jostle.js";
-import { showMessage } from "./messages.js";
+import { clearMessages, showMessage } from "./messages.js";
 import { Name } from "./name.js";
 import { poll } from "./viewer.js";
 
@@ -137,6 +137,10 @@ export class Session {
       const rooms = await this.#listRooms();
       const room = rooms.includes(wanted) ? wanted : rooms[0];
       if (turn !== this.#joins) return;
+      if (this.#room && room !== this.#room) {
+        clearMessages();
+        byId("mistake").hidden = true;
+      }
       if (wanted && room !== wanted) showMessage(`There is no room named ${wanted}.`, "fault");
       this.#viewer.forgetRoom();
       this.#room = (await this.#takePlace(room)).room;

@@ -90,14 +90,14 @@ typedef struct Room {
     uint32_t state_version;
     Buffer state_text;
 
-    LIST(Timer) timers;    // in the order in which they were set
-    Rules *rules;          // NULL if it has none
-    bool has_integer_keys; // its rules have sent a table with some: see LuaKeys
+    LIST(Timer) timers; // in the order in which they were set
+    Rules *rules;       // NULL if it has none
     Clock clock;
-    bool shows_errors;    // to every player, and not to admins alone
-    char *last_error;     // since the scene or the rules were last loaded, or NULL
-    uint64_t rule_errors; // for the host to count, and to clear
-    LIST(Note) notes;     // for the host to log, and to empty
+    bool has_integer_keys; // its rules have sent a table with some: see LuaKeys
+    bool shows_errors;     // to every player, and not to admins alone
+    char *last_error;      // since the scene or the rules were last loaded, or NULL
+    uint64_t rule_errors;  // for the host to count, and to clear
+    LIST(Note) notes;      // for the host to log, and to empty
     Journal journals[JOURNAL_KIND_COUNT];
     Buffer entry;       // the one being written
     Recorder *recorder; // NULL unless it is being recorded

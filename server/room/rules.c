@@ -117,8 +117,10 @@ static int call_hook(lua_State *lua) {
     HookCall *call = lua_touserdata(lua, 1);
     if (lua_getglobal(lua, hook_names[call->happening.hook]) != LUA_TFUNCTION)
         return 0;
+    // A player's message was never a Lua table, so its keys stay text.
     if (call->happening.fields)
-        lua_push_json(lua, call->happening.fields, rules_keys(rules));
+        lua_push_json(lua, call->happening.fields,
+                      call->happening.hook == EVENT_MESSAGE ? KEYS_AS_TEXT : rules_keys(rules));
     else
         lua_newtable(lua);
     lua_pushinteger(lua, (lua_Integer)rules->room->tick);
@@ -149,7 +151,10 @@ static uint32_t speaker_of(Happening happening) {
     return is_speech ? (uint32_t)json_number_at(happening.fields, "player") : 0;
 }
 
+// In a paused room a rest might never end, so there a command always reaches its hook.
 static bool is_resting(const Rules *rules, Happening happening) {
+    if (rules->room->paused && !rules->is_in_tick)
+        return false;
     list_each (rest, &rules->rests)
         if (rest->hook == happening.hook && rules->room->tick < rest->until &&
             rest->player == speaker_of(happening))
@@ -172,25 +177,27 @@ static void rest_hook(Rules *rules, Happening happening, Fault *fault) {
               hook_names[rest.hook], rest.player ? ", for that player" : "");
 }
 
-// Returns false if the hook did.
+// Returns false if the hook did, or had no budget to decide with.
 static bool call(Rules *rules, Happening happening, Budget *budget) {
     if (is_resting(rules, happening) || is_stale(rules, happening))
-        return true;
+        return false;
     Fault fault;
     HookCall hook_call = {happening, false};
     rules->hook = happening.hook;
     if (sandbox_run(&rules->sandbox, call_hook, &hook_call, budget, &fault))
         return !hook_call.returned_false;
-    if (rules->sandbox.overrun)
+    bool overran = rules->sandbox.overrun;
+    if (overran && (rules->is_in_tick || !rules->room->paused))
         rest_hook(rules, happening, &fault);
     complain(rules, &fault);
-    return true;
+    return !overran;
 }
 
 bool rules_allow(Rules *rules, EventKind kind, json_t *fields, Micros now) {
     if (!rules_want(rules, kind))
         return true;
     rules->now = now;
+    rules->is_in_tick = false;
     return call(rules, (Happening){kind, fields}, &HOOK_BUDGET);
 }
 
@@ -210,6 +217,7 @@ void rules_run(Rules *rules, bool ticked, Micros now) {
     for (EventKind hook = 0; hook < EVENT_KIND_COUNT; hook++)
         budgets[hook] = hook == EVENT_START ? START_BUDGET : HOOK_BUDGET;
     rules->now = now;
+    rules->is_in_tick = ticked;
     drain(rules, budgets);
     if (ticked && rules->hooks >> HOOK_TICK & 1)
         call(rules, (Happening){HOOK_TICK, NULL}, &budgets[HOOK_TICK]);

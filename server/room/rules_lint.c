@@ -70,6 +70,20 @@ static void check_function(Rules *rules, const Buffer *source, const char *name)
                   line_at(source, first), name, suggestion_advice(&suggestion));
 }
 
+// A local function is in no table, so it is looked for in the text.
+static void check_local_functions(Rules *rules, const Buffer *source) {
+    const char *end = source->items + source->count;
+    for (const char *at = source->items; (at = memmem(at, (size_t)(end - at), " on_", 4)); at++) {
+        Name name = "";
+        for (size_t i = 0; i < MAX_NAME_BYTES && at + 1 + i < end && is_in_name(at[1 + i]); i++)
+            name[i] = at[1 + i];
+        if (back_over(source, at, "function") && is_declared_local(source, at)) {
+            sandbox_spend(rules->sandbox.lua, source->count);
+            check_function(rules, source, name);
+        }
+    }
+}
+
 void rules_lint(lua_State *lua, const Buffer *source) {
     Rules *rules = sandbox_of(lua)->owner;
     if (!source->count)
@@ -77,6 +91,7 @@ void rules_lint(lua_State *lua, const Buffer *source) {
     for (EventKind hook = 0; hook < EVENT_KIND_COUNT; hook++)
         if (hook_names[hook] && !(rules->hooks >> hook & 1))
             check_missing_hook(rules, source, hook_names[hook]);
+    check_local_functions(rules, source);
     lua_pushglobaltable(lua);
     for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
         if (lua_type(lua, -2) != LUA_TSTRING || !lua_isfunction(lua, -1))

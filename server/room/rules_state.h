@@ -30,7 +30,7 @@ struct Rules {
     Random random;
     Presence *presence;
     uint32_t hooks; // a bit for each that is defined
-    bool is_loaded, wants_reset, reset_clears;
+    bool is_loaded, is_in_tick, wants_reset, reset_clears;
     EventKind hook; // that is running
     Micros now;
 

@@ -102,6 +102,8 @@ class Commands(ClientCase):
         for value in "a\0b", 10 ** 19, {"a\0": 1}:
             self.assertRefused("bad_request", client.tell, value)
         self.assertRaises(ValueError, client.tell, "\ud800")
+        for key in None, True, 0.5:
+            self.assertRaises(TypeError, client.tell, [{"a": {key: 1}}])
         client.state("kept", [2 ** 63 - 1, 1e19])
         self.assertEqual(client.get()["state"], {"kept": [2 ** 63 - 1, 1e19]})
         client.reset(clear=True)

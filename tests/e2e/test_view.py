@@ -136,8 +136,10 @@ class ViewTest(Case):
         bring_back()
         await_stop(lambda: os.killpg(os.tcgetpgrp(shell.master), signal.SIGSTOP))
         bring_back()
-        shell.type("q")
-        shell.until(lambda: not self.server.players())
+        await_stop(lambda: shell.type("\x1a"))
+        shell.type("kill %1\n")
+        shell.until(lambda: b"Terminated" in shell.output)
+        self.assertEqual(self.server.players(), [])
 
     def test_pasted_text_alt_keys_and_a_stray_r_change_nothing(self):
         view = self.open()

@@ -334,11 +334,12 @@ TEST(an_overrun_on_one_players_message_silences_no_other) {
     Peer *ada = rig_connect(rig), *bob = rig_connect(rig);
     call_as(ada, "{op: join}");
     call_as(bob, "{op: join}");
+    call("{op: resume}");
     call_as(ada, "{op: say, data: spin}");
     call_as(bob, "{op: say, data: bob}");
     call_as(ada, "{op: say, data: ada}");
     assert_string_equal(json_string_value(kept("last")), "bob");
-    run_for(1);
+    rig_pass(rig, SECOND + 50 * MILLISECOND);
     call_as(ada, "{op: say, data: ada}");
     assert_string_equal(json_string_value(kept("last")), "ada");
 }
@@ -405,6 +406,51 @@ TEST(a_layer_that_nothing_has_is_warned_of_unless_the_rules_mention_it) {
                                     "\"gost\"; did you mean \"ghost\"?\n");
 }
 
+TEST(an_object_stays_one_beside_tables_with_integer_keys) {
+    open_paused("seed: 1" WITH_RULES "function on_message(m)\n"
+                "  assert(type(next(m.data)) == 'string')\n"
+                "  local score, key = room.value('score') or {}, tostring(m.player)\n"
+                "  score[key] = (score[key] or 0) + 1\n"
+                "  room.state{key = 'score', value = score}\n"
+                "  room.state{key = 'ready', value = {[3] = true}}\n"
+                "end");
+    Peer *ada = rig_connect(rig);
+    call_as(ada, "{op: join}");
+    for (int i = 0; i < 3; i++)
+        call_as(ada, "{op: say, data: {'1': 2}}");
+    assert_near(json_number_at(kept("score"), "1"), 3, 0);
+}
+
+TEST(in_a_paused_room_an_overrun_costs_only_its_own_command) {
+    open_paused("seed: 1" WITH_RULES "function on_message(m)\n"
+                "  while m.data == 'spin' do end\n"
+                "  room.state{key = 'heard', value = m.data}\n"
+                "end\n"
+                "function on_chat(c) while c.text == 'spin' do end end");
+    Peer *ada = rig_connect(rig);
+    call_as(ada, "{op: join}");
+    call_as(ada, "{op: say, data: spin}");
+    rig_pass(rig, SECOND);
+    call_as(ada, "{op: say, data: hello}");
+    assert_string_equal(json_string_value(kept("heard")), "hello");
+
+    // A filter that cannot decide lets nothing by, or an overrun would be a way round it.
+    call("{op: resume}");
+    assert_non_null(json_object_get(call_as(ada, "{op: chat, text: spin}"), "withheld"));
+    rig_pass(rig, SECOND / 2);
+    assert_non_null(json_object_get(call_as(ada, "{op: chat, text: rude}"), "withheld"));
+    rig_pass(rig, SECOND);
+    assert_null(json_object_get(call_as(ada, "{op: chat, text: kind}"), "withheld"));
+}
+
+TEST(a_hook_that_is_both_local_and_misspelt_is_warned_of) {
+    open_paused("seed: 1" WITH_RULES "local function on_jion() end\n"
+                "local function on_goal() end\n"
+                "function on_tick() on_goal() end");
+    assert_non_null(strstr(log_text(), "test.lua:1: on_jion is not a hook"));
+    assert_null(strstr(log_text(), "on_goal"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(every_hook_is_called_in_order_with_its_fields),
@@ -432,6 +478,9 @@ int main(void) {
         CASE(old_keys_of_the_state_can_be_listed_and_cleared),
         CASE(hooks_that_will_never_be_called_are_warned_of),
         CASE(a_layer_that_nothing_has_is_warned_of_unless_the_rules_mention_it),
+        CASE(an_object_stays_one_beside_tables_with_integer_keys),
+        CASE(in_a_paused_room_an_overrun_costs_only_its_own_command),
+        CASE(a_hook_that_is_both_local_and_misspelt_is_warned_of),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -225,7 +225,7 @@ test("a value that cannot be sent as it is is refused at once", async (t) => {
   const deep = Array.from({ length: 40 }).reduce((inner) => [inner], 0);
   const values = [
     "a\0b", { "\0": 1 }, "\ud800", 1e19, -(2 ** 63), NaN, [Infinity], [undefined], 1n, new Map(),
-    new Float32Array(1), { f() {} }, circle, deep,
+    new Float32Array(1), { f() {} }, circle, deep, new Date(NaN), Object(NaN), new Blob(["a"]),
   ];
   for (const value of values)
     await assert.rejects(client.say(value), { code: "bad_request", message: /cannot be sent/ });

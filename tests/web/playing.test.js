@@ -97,6 +97,8 @@ test("on a phone a spectator finds the freed seat, and their row in a long table
   assert.ok(await page.isVisible("#scores tr.you"));
   await page.tap("#scores .more");
   await shows(page, "#scores", "row 2971");
+  await page.press("#scores .more", "Enter");
+  await shows(page, "#scores", "and 25 more");
 
   await page.tap("#details");
   await page.tap("#chat-text");
@@ -167,11 +169,15 @@ test("a slip keeps the camera following, and a long drag offers the way back", a
 test("under --watch the play URL shows a mistake, the all-clear and a new follow", async (t) => {
   const file = path.join(scratchFolder(t), "game.yaml");
   writeFileSync(file, "player: {}");
-  const { page } = await visit(t, [file], "", undefined, ["--watch"]);
+  const { page } = await visit(t, [file, "gas"], "", undefined, ["--watch"]);
   writeFileSync(file, "player: {texture: 1}");
   await shows(page, "#mistake", "game.yaml:1: a mover has no key");
   await page.reload();
   await shows(page, "#mistake", "area, speed; the old version stays");
+  await page.selectOption("#rooms", "gas");
+  await page.locator("#mistake").waitFor({ state: "hidden" });
+  await page.selectOption("#rooms", "game");
+  await page.locator("#mistake").waitFor();
   assert.equal(await modeOf(page), "fit");
   writeFileSync(file, "player: {}\nfollow: 9");
   await shows(page, "#messages", "The files load again.");

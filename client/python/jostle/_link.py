@@ -40,8 +40,21 @@ def parse_address(address: str) -> tuple[str, int]:
 
 
 def encode(command: Json) -> bytes:
-    return json.dumps(command, separators=(",", ":"), ensure_ascii=False, allow_nan=False,
-                      default=_plain).encode()
+    text = json.dumps(command, separators=(",", ":"), ensure_ascii=False, allow_nan=False,
+                      default=_plain)
+    _check_keys(command)
+    return text.encode()
+
+
+def _check_keys(value: Any) -> None:
+    """json.dumps would turn None into "null", and True into "true"."""
+    if isinstance(value, dict):
+        for key in value:
+            if not isinstance(key, (str, int)) or isinstance(key, bool):
+                raise TypeError(f"the key {key!r} cannot be sent: use text or a whole number")
+        value = list(value.values())
+    for item in value if isinstance(value, (list, tuple)) else ():
+        _check_keys(item)
 
 
 def _plain(value: Any) -> Any:
