@@ -40,6 +40,8 @@ if(JOSTLE_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
+add_subdirectory(base)
+add_subdirectory(physics)
 add_subdirectory(proto)
 add_subdirectory(client/lib)
 if(JOSTLE_PROGRAMS)

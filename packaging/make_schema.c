@@ -3,7 +3,7 @@
 // documented is an error.
 #include <stdio.h>
 
-#include "proto/vocabulary.h"
+#include "proto/schema/keys.h"
 
 #define PAIR "{\"type\":\"array\",\"minItems\":2,\"maxItems\":2,\"items\":%s}"
 #define POINT "{\"$ref\":\"#/definitions/point\"}"

@@ -1,10 +1,13 @@
-add_library(jostle_proto STATIC
-  address.c buffer.c command.c fault.c field_types.c fields.c forecast.c histogram.c json.c memory.c
-  options.c range_coder.c rows.c shape.c suggestion.c text.c tile.c tile_forecast.c vocabulary.c
-  wire.c)
-target_link_libraries(jostle_proto PUBLIC PkgConfig::jansson m)
+file(GLOB wire CONFIGURE_DEPENDS wire/*.c)
+add_library(jostle_wire STATIC ${wire})
+target_link_libraries(jostle_wire PUBLIC jostle_base)
+
+file(GLOB schema CONFIGURE_DEPENDS schema/*.c)
+list(FILTER schema EXCLUDE REGEX lua_values)
+add_library(jostle_proto STATIC ${schema})
+target_link_libraries(jostle_proto PUBLIC jostle_wire jostle_physics PkgConfig::jansson)
 
 if(JOSTLE_PROGRAMS)
-  add_library(jostle_lua STATIC lua_values.c)
+  add_library(jostle_lua STATIC schema/lua_values.c)
   target_link_libraries(jostle_lua PUBLIC jostle_proto PkgConfig::lua)
 endif()

@@ -6,14 +6,16 @@ folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 
 flags=(-std=c17 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno -Wall -Wextra -Werror -I.)
-sources=(server/world/*.c server/world/kernels/*.c proto/{buffer,forecast,memory,rows,shape,text}.c tests/unit/golden.c)
+engine=(physics/*.c physics/kernels/*.c base/{buffer,memory,rows,text}.c)
+check=(tests/unit/golden.c proto/wire/forecast.c server/scene/world_hash.c)
+sources=("${engine[@]}" "${check[@]}")
 
 for compiler in gcc clang; do
     for level in -O0 -O3; do
         wide=()
         if [[ $(uname -m) == x86_64 ]]; then
             wide=(-DJOSTLE_HAS_AVX2)
-            for kernel in server/world/kernels/*.c; do
+            for kernel in physics/kernels/*.c; do
                 wide+=("$folder/$(basename "$kernel").o")
                 "$compiler" "$level" "${flags[@]}" -mavx2 -DJOSTLE_AVX2 -c "$kernel" -o "${wide[-1]}"
             done
@@ -32,3 +34,10 @@ aarch64-linux-gnu-gcc -O3 "${flags[@]}" -isystem "$folder" "${sources[@]}" "$fol
     -static -lm -o "$folder/golden"
 echo "gcc -O3 for 64-bit Arm, emulated"
 qemu-aarch64 "$folder/golden"
+
+# The engine is first linked whole and alone, which shows that it needs only C and libm.
+wasm=(clang --target=wasm32-wasi -O3 "${flags[@]}")
+"${wasm[@]}" -mexec-model=reactor -Wl,--no-gc-sections "${engine[@]}" -lm -o "$folder/engine.wasm"
+"${wasm[@]}" -isystem "$folder" -DXXH_INLINE_ALL "${sources[@]}" -lm -o "$folder/golden.wasm"
+echo "clang -O3 for WebAssembly, in Node"
+node --no-warnings --experimental-wasi-unstable-preview1 tests/unit/run-wasi.js "$folder/golden.wasm"

@@ -1,5 +1,3 @@
-add_subdirectory(world)
-
 # Makes TABLE.c, which holds the files that match the patterns.
 function(embed table)
   file(GLOB files CONFIGURE_DEPENDS ${ARGN})
@@ -15,7 +13,7 @@ embed(web_files ${web}/*.html ${web}/*.css ${web}/*.js ${web}/*.svg ${web}/../js
 # Everything but the sockets, the clock and the disk, so that tests can supply their own.
 file(GLOB service CONFIGURE_DEPENDS scene/*.c room/*.c store/*.c net/*.c)
 add_library(jostle_service STATIC builtin_files.c ${service})
-target_link_libraries(jostle_service PUBLIC jostle_world PRIVATE jostle_lua PkgConfig::yaml PkgConfig::xxhash)
+target_link_libraries(jostle_service PUBLIC jostle_proto PRIVATE jostle_lua PkgConfig::yaml PkgConfig::xxhash)
 
 file(GLOB daemon CONFIGURE_DEPENDS daemon/*.c)
 add_executable(jostled web_files.c ${daemon})

@@ -2,7 +2,7 @@
 
 #include <errno.h>
 
-#include "proto/text.h"
+#include "base/text.h"
 
 static bool fails(Disk *disk) {
     FakeDisk *fake = (FakeDisk *)disk;

@@ -5,9 +5,9 @@
 #include <stdarg.h>
 #include <uv.h>
 
-#include "proto/command.h"
-#include "proto/process.h"
-#include "proto/text.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "proto/schema/command.h"
 
 enum { HELLO_TIMEOUT_MS = 1600, REPLY_TIMEOUT_MS = 30000, JOIN_POLLS = 300 };
 

@@ -3,11 +3,11 @@
 
 #include <signal.h>
 
+#include "base/address.h"
+#include "base/clock.h"
+#include "base/options.h"
 #include "client/lib/include/jostle.h"
-#include "proto/address.h"
-#include "proto/clock.h"
-#include "proto/json.h"
-#include "proto/options.h"
+#include "proto/schema/json.h"
 
 typedef struct {
     Arguments arguments; // `words` are those after the command

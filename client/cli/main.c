@@ -2,10 +2,10 @@
 #include <errno.h>
 #include <locale.h>
 
+#include "base/process.h"
+#include "base/suggestion.h"
+#include "base/text.h"
 #include "client/cli/ops.h"
-#include "proto/process.h"
-#include "proto/suggestion.h"
-#include "proto/text.h"
 
 static const Tool *const tools[] = {&view_tool, &watch_tool, &load_tool};
 

@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "proto/text.h"
+#include "base/text.h"
 
 static bool is_one_of(const char *key, const char *keys) {
     char padded[sizeof(Name) + 2];

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/cli/cli.h"
-#include "proto/command.h"
+#include "proto/schema/command.h"
 
 enum { MAX_OP_OPTIONS = 12 };
 

@@ -1,8 +1,8 @@
 // Replies, for people.
 #include <wchar.h>
 
+#include "base/text.h"
 #include "client/cli/ops.h"
-#include "proto/text.h"
 
 enum { MAX_COLUMNS = 12 };
 

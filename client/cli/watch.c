@@ -1,10 +1,10 @@
 // jostle watch: prints the binary stream.
 #include <inttypes.h>
 
+#include "base/text.h"
 #include "client/cli/cli.h"
-#include "proto/command.h"
-#include "proto/limits.h"
-#include "proto/text.h"
+#include "proto/schema/command.h"
+#include "proto/schema/limits.h"
 
 // Long enough to have dialled again, a few times.
 #define GIVE_UP_AFTER (10 * SECOND)

@@ -1,9 +1,9 @@
 // A bad network on demand: messages wait a while, in order, as they would in TCP.
 #pragma once
 
-#include "proto/buffer.h"
-#include "proto/clock.h"
-#include "proto/random.h"
+#include "base/buffer.h"
+#include "base/clock.h"
+#include "base/random.h"
 
 typedef struct {
     Micros due;

@@ -1,7 +1,7 @@
 #include "client/lib/looks.h"
 
-#include "proto/fields.h"
-#include "proto/text.h"
+#include "base/text.h"
+#include "proto/schema/fields.h"
 
 // A Look, read once for all the movers that share it.
 typedef struct {

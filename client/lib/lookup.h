@@ -1,8 +1,8 @@
 // Looks a host's name up on another thread, so that no call of libjostle waits for DNS.
 #pragma once
 
-#include "proto/address.h"
-#include "proto/memory.h"
+#include "base/address.h"
+#include "base/memory.h"
 
 typedef LIST(Address) Addresses;
 typedef struct Lookup Lookup;

@@ -6,8 +6,8 @@
 #include <nanomsg/tcp.h>
 #include <poll.h>
 
-#include "proto/limits.h"
-#include "proto/wire.h"
+#include "proto/schema/limits.h"
+#include "proto/wire/messages.h"
 
 // How long an address has to answer, before the next is tried. It doubles with each round.
 #define FIRST_PATIENCE (500 * MILLISECOND)

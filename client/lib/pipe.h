@@ -4,9 +4,9 @@
 // only one address of a name that has several.
 #pragma once
 
+#include "base/buffer.h"
+#include "base/clock.h"
 #include "client/lib/lookup.h"
-#include "proto/buffer.h"
-#include "proto/clock.h"
 
 typedef struct {
     int socket;

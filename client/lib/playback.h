@@ -2,8 +2,8 @@
 // past. How far back follows the jitter, and the clock slews to it rather than jump.
 #pragma once
 
+#include "base/clock.h"
 #include "client/lib/replica.h"
-#include "proto/clock.h"
 
 enum { ARRIVALS_KEPT = 48 };
 

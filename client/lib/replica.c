@@ -60,7 +60,7 @@ static bool apply_tiles(Replica *replica, const TilesHeader *header, Reader plai
     size_t count = 0;
     list_each (tile, &replica->tiles)
         count += tile->movers.count;
-    return count <= MAX_MOVERS;
+    return count <= WIRE_MAX_MOVERS;
 }
 
 static bool apply_texts(Replica *replica, const Reader *state, const Reader *events) {

@@ -1,9 +1,9 @@
 // A client's copy of the world, rebuilt from the parts of the binary stream. It does no I/O.
 #pragma once
 
-#include "proto/json.h"
-#include "proto/tile_forecast.h"
-#include "proto/wire.h"
+#include "proto/schema/json.h"
+#include "proto/wire/messages.h"
+#include "proto/wire/tile_forecast.h"
 
 typedef struct {
     uint32_t id; // the tile's number

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "proto/text.h"
+#include "base/text.h"
 
 #define RESEND_AFTER SECOND
 #define RETRY_JOIN_AFTER (250 * MILLISECOND)

@@ -2,9 +2,9 @@
 // socket and no clock, so libjostle, the load tester and the tests all run the same code.
 #pragma once
 
+#include "base/clock.h"
 #include "client/lib/replica.h"
-#include "proto/clock.h"
-#include "proto/command.h"
+#include "proto/schema/command.h"
 
 typedef struct Session Session;
 

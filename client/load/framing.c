@@ -1,7 +1,7 @@
 #include "client/load/framing.h"
 
-#include "proto/limits.h"
-#include "proto/wire.h"
+#include "proto/schema/limits.h"
+#include "proto/wire/messages.h"
 
 static const Frame incomplete = {.kind = FRAME_INCOMPLETE};
 static const Frame stranger = {FRAME_FAILURE, .body = "the peer is not a Jostle daemon"};

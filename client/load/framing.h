@@ -3,8 +3,8 @@
 // daemon, so the load tester frames both itself.
 #pragma once
 
-#include "proto/address.h"
-#include "proto/buffer.h"
+#include "base/address.h"
+#include "base/buffer.h"
 
 typedef enum {
     FRAME_INCOMPLETE,

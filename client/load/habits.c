@@ -1,6 +1,6 @@
 // The built-in kinds of bot, and mixing kinds by share.
+#include "base/text.h"
 #include "client/load/run.h"
-#include "proto/text.h"
 
 #define TURNING 2.5 // radians per √s
 #define CHASE_LASTS (3 * SECOND)

@@ -3,7 +3,7 @@
 
 #include <uv.h>
 
-#include "proto/address.h"
+#include "base/address.h"
 
 typedef struct Link Link;
 

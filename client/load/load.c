@@ -4,9 +4,9 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/descriptors.h"
+#include "base/text.h"
 #include "client/load/run.h"
-#include "proto/descriptors.h"
-#include "proto/text.h"
 
 // For the last inputs to show, and then for the goodbyes to be answered.
 #define WINDING_DOWN (2 * SECOND)

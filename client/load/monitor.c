@@ -1,7 +1,7 @@
 // The run's own connection. It joins as a spectator in JSON, once a second, so that what the bots
 // decode can be checked against a stream that shares no codec with theirs.
+#include "base/text.h"
 #include "client/load/run.h"
-#include "proto/text.h"
 
 #define NO_DAEMON_AFTER (1600 * MILLISECOND)
 #define SILENT_FOR (5 * SECOND)

@@ -5,7 +5,7 @@
 #include "client/lib/delay_line.h"
 #include "client/lib/session.h"
 #include "client/load/link.h"
-#include "proto/histogram.h"
+#include "proto/schema/histogram_json.h"
 
 typedef struct Run Run;
 typedef struct Bot Bot;

@@ -4,7 +4,7 @@
 
 #include "client/lib/looks.h"
 #include "client/load/run.h"
-#include "proto/lua_values.h"
+#include "proto/schema/lua_values.h"
 
 #define MAX_THINKING (2 * SECOND)
 

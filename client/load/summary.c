@@ -1,8 +1,8 @@
 // The run's figures: samples along the way, and the whole at the end.
 #include <unistd.h>
 
+#include "base/text.h"
 #include "client/load/run.h"
-#include "proto/text.h"
 
 // Past either, the figures say more about this process than about the daemon.
 #define TOLERATED_LAG (10 * MILLISECOND)

@@ -1,7 +1,7 @@
 // --threshold 'latency_p99<80ms'
+#include "base/suggestion.h"
+#include "base/text.h"
 #include "client/load/run.h"
-#include "proto/suggestion.h"
-#include "proto/text.h"
 
 typedef struct {
     const char *name;

@@ -4,8 +4,8 @@
 // braille dots on top, which are twice as fine each way.
 #pragma once
 
+#include "base/vec.h"
 #include "client/view/screen.h"
-#include "proto/vec.h"
 
 typedef struct {
     Color color;

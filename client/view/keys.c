@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "proto/text.h"
+#include "base/text.h"
 
 enum { MAX_SEQUENCE = 48, PARAMETERS = 3, PARTS = 3 };
 

@@ -1,6 +1,6 @@
 // What the view asks of the daemon besides snapshots.
+#include "base/text.h"
 #include "client/view/viewer.h"
-#include "proto/text.h"
 
 #define ASK_EVERY (100 * MILLISECOND)
 #define ABOUT_LASTS (10 * SECOND)

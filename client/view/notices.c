@@ -1,8 +1,8 @@
 // What has just happened, in a few lines above the status line.
 #include <stdarg.h>
 
+#include "base/text.h"
 #include "client/view/viewer.h"
-#include "proto/text.h"
 
 #define NOTICE_LASTS (5 * SECOND)
 #define CHAT_LASTS (12 * SECOND)

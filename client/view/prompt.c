@@ -1,7 +1,7 @@
 // The bottom line while it takes a line of chat, or asks before a reset.
+#include "base/text.h"
 #include "client/view/terminal.h"
 #include "client/view/viewer.h"
-#include "proto/text.h"
 
 void prompt_open(Viewer *viewer, PromptKind kind) {
     controls_let_go(viewer);

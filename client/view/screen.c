@@ -2,8 +2,8 @@
 
 #include <wchar.h>
 
-#include "proto/text.h"
-#include "proto/vec.h"
+#include "base/text.h"
+#include "base/vec.h"
 
 Color color_mix(Color from, Color to, double share) {
     uint32_t weight = share <= 0 ? 0 : share >= 1 ? 256 : (uint32_t)(share * 256);

@@ -2,7 +2,7 @@
 // Text reaches the terminal through here alone, so nothing from the network can be an escape.
 #pragma once
 
-#include "proto/buffer.h"
+#include "base/buffer.h"
 
 typedef uint32_t Color; // 0xRRGGBB
 

@@ -6,8 +6,8 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include "base/process.h"
 #include "client/cli/cli.h"
-#include "proto/process.h"
 
 // The alternate screen; no cursor; no wrapping; mouse drags; focus; bracketed paste; and the kitty
 // keyboard protocol, with the question whether it is understood.

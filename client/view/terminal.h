@@ -1,7 +1,7 @@
 // The terminal's modes, and putting them back whatever happens.
 #pragma once
 
-#include "proto/buffer.h"
+#include "base/buffer.h"
 
 bool terminal_is_interactive(void);
 

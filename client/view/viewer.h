@@ -1,12 +1,12 @@
 // The state of the terminal view, shared by this folder's files.
 #pragma once
 
+#include "base/clock.h"
 #include "client/cli/cli.h"
 #include "client/view/canvas.h"
 #include "client/view/keys.h"
-#include "proto/clock.h"
-#include "proto/command.h"
-#include "proto/vocabulary.h"
+#include "proto/schema/command.h"
+#include "proto/schema/keys.h"
 
 // With more players than this, they are not named.
 enum { CROWD = 16 };

@@ -3,8 +3,8 @@
 #include <malloc.h>
 #include <signal.h>
 
-#include "proto/descriptors.h"
-#include "proto/process.h"
+#include "base/descriptors.h"
+#include "base/process.h"
 #include "server/daemon/host.h"
 
 // Receiving stops after this long, so that a flood cannot hold up a tick.

@@ -1,16 +1,16 @@
 // jostled: the way from a command line to a running service, and back.
 #include <inttypes.h>
 
-#include "proto/descriptors.h"
-#include "proto/process.h"
-#include "proto/text.h"
+#include "base/descriptors.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "physics/image.h"
 #include "server/daemon/host.h"
 #include "server/daemon/loop.h"
 #include "server/daemon/settings.h"
 #include "server/daemon/system_disk.h"
 #include "server/daemon/watch.h"
 #include "server/daemon/web_port.h"
-#include "server/world/image.h"
 
 typedef struct {
     const Settings *settings;

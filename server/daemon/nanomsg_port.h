@@ -1,7 +1,7 @@
 // The daemon's one raw REP socket on TCP. No other file on this side knows nanomsg.
 #pragma once
 
-#include "proto/address.h"
+#include "base/address.h"
 #include "server/net/service.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 #include "server/daemon/settings.h"
 
-#include "proto/command.h"
+#include "proto/schema/command.h"
 #include "server/scene/scene.h"
 
 static const Option options[] = {

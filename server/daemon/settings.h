@@ -1,7 +1,7 @@
 // jostled's command line, read and checked.
 #pragma once
 
-#include "proto/options.h"
+#include "base/options.h"
 #include "server/net/origins.h"
 
 typedef struct {

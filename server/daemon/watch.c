@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "proto/random.h"
-#include "proto/text.h"
+#include "base/random.h"
+#include "base/text.h"
 
 enum { LOOK_EVERY_MS = 100, LOOKS_AT_UNFINISHED = 30 };
 

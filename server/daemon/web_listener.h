@@ -8,8 +8,8 @@
 
 #include <uv.h>
 
-#include "proto/address.h"
-#include "proto/memory.h"
+#include "base/address.h"
+#include "base/memory.h"
 
 typedef struct Arrival Arrival;
 

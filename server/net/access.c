@@ -1,5 +1,5 @@
 // The admin token and the password.
-#include "proto/text.h"
+#include "base/text.h"
 #include "server/net/state.h"
 
 // For the whole daemon, since nanomsg names no addresses and a guesser can reconnect.

@@ -1,5 +1,9 @@
 #include "server/net/frames.h"
 
+// Released clients refuse a snapshot that is past the wire's limits.
+_Static_assert(+MAX_MOVERS <= +WIRE_MAX_MOVERS && (int)MAX_RADIUS <= (int)WIRE_MAX_RADIUS,
+               "raising this limit needs a new kind of snapshot");
+
 // Smaller tiles fit views more closely, but each crossing between two costs a whole record.
 #define TILE_SIZE 32.0 // m
 
@@ -43,6 +47,16 @@ static FineMotion fine_motion(const MoverState *state) {
                         (float)remainder(state->angle, 2 * PI)};
 }
 
+static Hint hint_for(const World *world, uint32_t id) {
+    MoverDynamics mover = world_dynamics(world, id);
+    Build build = mover.sensor  ? BUILD_SENSOR
+                  : mover.fixed ? BUILD_FIXED
+                  : mover.spin  ? BUILD_SPINS
+                                : BUILD_SLIDES;
+    return hint_of(id, (HintSource){build, mover.mass, mover.bounce, mover.friction, mover.damping,
+                                    mover.floor, mover.accel});
+}
+
 // A counting sort by tile, which keeps the order of ids.
 static void fill(Frame *frame, const Stage *stage, const uint32_t takers[CODING_COUNT],
                  IndexList *tiles) {
@@ -70,7 +84,7 @@ static void fill(Frame *frame, const Stage *stage, const uint32_t takers[CODING_
         if (frame->fine.count)
             frame->fine.items[position] = fine_motion(&state);
         if (frame->hints.count)
-            frame->hints.items[position] = hint_of(state.id, world_nature(stage->world, state.id));
+            frame->hints.items[position] = hint_for(stage->world, state.id);
     }
 }
 

@@ -2,8 +2,8 @@
 // tiles, and each tile is encoded at most once, so a client costs only the bytes that it is sent.
 #pragma once
 
-#include "proto/tile_forecast.h"
-#include "proto/wire.h"
+#include "proto/wire/messages.h"
+#include "proto/wire/tile_forecast.h"
 #include "server/room/room.h"
 
 // What JSON carries more finely than the binary stream, in ten-thousandths.

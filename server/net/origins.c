@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <strings.h>
 
-#include "proto/text.h"
+#include "base/text.h"
 
 #define HOST_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789.-_:[]"
 

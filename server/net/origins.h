@@ -2,8 +2,8 @@
 // page's own name be pointed at this machine, so both the Origin and the Host are checked.
 #pragma once
 
-#include "proto/address.h"
-#include "proto/memory.h"
+#include "base/address.h"
+#include "base/memory.h"
 
 // scheme://host[:port], in lower case and without a default port, as browsers send it.
 typedef struct {

@@ -1,10 +1,10 @@
 // Bringing back the rooms of a data folder, as the daemon starts.
 #include <inttypes.h>
 
+#include "physics/image.h"
 #include "server/net/keeper.h"
 #include "server/room/journal.h"
 #include "server/scene/stage_image.h"
-#include "server/world/image.h"
 
 typedef struct {
     Service *service;

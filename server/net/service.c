@@ -2,7 +2,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "proto/text.h"
+#include "base/text.h"
 #include "server/net/keeper.h"
 #include "server/scene/scene_lint.h"
 

@@ -1,8 +1,8 @@
 // The daemon without its sockets: messages in, messages out, and a clock that it is handed.
 #pragma once
 
-#include "proto/clock.h"
-#include "proto/json.h"
+#include "base/clock.h"
+#include "proto/schema/json.h"
 #include "server/room/replay.h"
 
 typedef struct Service Service;

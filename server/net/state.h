@@ -1,7 +1,7 @@
 // The inside of the service, shared by this folder's files alone.
 #pragma once
 
-#include "proto/histogram.h"
+#include "proto/schema/histogram_json.h"
 #include "server/net/frames.h"
 #include "server/net/service.h"
 #include "server/net/window.h"

@@ -1,6 +1,6 @@
 #include "server/net/window.h"
 
-#include "proto/wire.h"
+#include "proto/wire/messages.h"
 
 #define MAX_AHEAD SECOND
 #define MAX_PROBE_WAIT (4 * SECOND)

@@ -4,8 +4,8 @@
 
 #include <stdbool.h>
 
-#include "proto/clock.h"
-#include "proto/memory.h"
+#include "base/clock.h"
+#include "base/memory.h"
 
 typedef struct {
     uint32_t n, parts_so_far;

@@ -1,7 +1,7 @@
 // A room's latest events, kept as JSON until every player has confirmed them.
 #pragma once
 
-#include "proto/command.h"
+#include "proto/schema/command.h"
 
 #define FOR_EVERYONE 0U
 #define FOR_ADMINS UINT32_MAX         // and for everyone in a room that shows its errors

@@ -1,7 +1,7 @@
 // The forces that clients hold: pushes, pulls and winds.
 #pragma once
 
-#include "proto/wire.h"
+#include "proto/wire/messages.h"
 #include "server/room/presence.h"
 #include "server/scene/stage.h"
 

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "proto/clock.h"
+#include "base/clock.h"
 
 // A room further behind than this gives up the lost time rather than race to make it good.
 #define MAX_CATCH_UP (250 * MILLISECOND)

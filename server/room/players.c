@@ -1,7 +1,7 @@
 // Seats: taking, keeping and losing them.
 #include <stdio.h>
 
-#include "proto/text.h"
+#include "base/text.h"
 #include "server/room/journal.h"
 #include "server/room/ops.h"
 

@@ -1,7 +1,7 @@
 #include "server/room/presence.h"
 
-#include "proto/memory.h"
-#include "proto/text.h"
+#include "base/memory.h"
+#include "base/text.h"
 
 // A change is remembered by its ref and by its request id. The rest is room for long steps that end
 // among the others.

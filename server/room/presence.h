@@ -2,8 +2,8 @@
 // the forces that it holds may outlast it.
 #pragma once
 
-#include "proto/clock.h"
-#include "proto/command.h"
+#include "base/clock.h"
+#include "proto/schema/command.h"
 
 typedef struct {
     uint64_t key;

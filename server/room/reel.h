@@ -1,8 +1,8 @@
 // Reads a recording's frames, forwards or from any tick. It knows nothing of rooms.
 #pragma once
 
-#include "proto/json.h"
-#include "proto/tile.h"
+#include "proto/schema/json.h"
+#include "proto/wire/tile.h"
 #include "server/store/records.h"
 
 // A place in the file.

@@ -1,6 +1,6 @@
 #include "server/room/replay.h"
 
-#include "proto/text.h"
+#include "base/text.h"
 #include "server/room/reel.h"
 #include "server/scene/stage_image.h"
 

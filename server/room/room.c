@@ -1,12 +1,13 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "proto/text.h"
+#include "base/text.h"
 #include "server/room/journal.h"
 #include "server/room/ops.h"
 #include "server/room/recorder.h"
 #include "server/room/replay.h"
 #include "server/room/rules.h"
+#include "server/scene/world_hash.h"
 
 #define LAPSE_AFTER SECOND
 

@@ -1,5 +1,5 @@
 // Loading the rules, and calling their hooks.
-#include "proto/text.h"
+#include "base/text.h"
 #include "server/room/rules_state.h"
 #include <lauxlib.h>
 

@@ -1,7 +1,7 @@
 // What rules can call.
 #include <lauxlib.h>
 
-#include "proto/text.h"
+#include "base/text.h"
 #include "server/room/journal.h"
 #include "server/room/rules_state.h"
 

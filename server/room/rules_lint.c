@@ -1,7 +1,7 @@
 // A hook that is misspelt, or local, raises no error: it is just never called. So say so.
 #include <ctype.h>
 
-#include "proto/suggestion.h"
+#include "base/suggestion.h"
 #include "server/room/rules_state.h"
 
 static bool is_in_name(char letter) {

@@ -1,7 +1,7 @@
 // The inside of a room's rules, shared by rules.c and rules_api.c.
 #pragma once
 
-#include "proto/lua_values.h"
+#include "proto/schema/lua_values.h"
 #include "server/room/rules.h"
 #include "server/room/sandbox.h"
 

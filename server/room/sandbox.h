@@ -3,8 +3,8 @@
 
 #include <lua.h>
 
-#include "proto/clock.h"
-#include "proto/fault.h"
+#include "base/clock.h"
+#include "base/error.h"
 
 // Lua 5.5 allocates long strings in a way that the limit on their size cannot see.
 _Static_assert(LUA_VERSION_NUM == 504, "the sandbox needs Lua 5.4");

@@ -4,7 +4,7 @@
 #include <lualib.h>
 #include <string.h>
 
-#include "proto/vec.h"
+#include "base/vec.h"
 #include "server/room/sandbox.h"
 
 #define ORIGINAL lua_upvalueindex(1)

@@ -1,5 +1,5 @@
 // Named timers. Each fires at the tick nearest to its exact time, so one that repeats never drifts.
-#include "proto/text.h"
+#include "base/text.h"
 #include "server/room/ops.h"
 
 static double ticks_in(const Room *room, double seconds) {

@@ -1,7 +1,7 @@
 // A YAML or JSON file as jansson values, with the line that each came from.
 #pragma once
 
-#include "proto/json.h"
+#include "proto/schema/json.h"
 
 typedef struct {
     json_t *root;

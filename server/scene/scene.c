@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "proto/text.h"
+#include "base/text.h"
 #include "server/scene/embedded.h"
 
 #define SCENE_SUFFIX ".yaml"

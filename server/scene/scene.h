@@ -1,7 +1,7 @@
 // A scene: what a room is built from, and rebuilt from at each reset.
 #pragma once
 
-#include "proto/vocabulary.h"
+#include "proto/schema/keys.h"
 #include "server/scene/document.h"
 
 enum { PATH_BYTES = 4096 };

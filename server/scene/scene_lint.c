@@ -1,6 +1,6 @@
 #include "server/scene/scene_lint.h"
 
-#include "proto/suggestion.h"
+#include "base/suggestion.h"
 
 typedef struct {
     const Scene *scene;

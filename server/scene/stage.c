@@ -1,7 +1,7 @@
 // Builds a stage from its scene.
 #include "server/scene/stage.h"
 
-#include "server/world/image.h"
+#include "physics/image.h"
 
 static bool check_template(Stage *stage, json_t *keys, Fault *fault) {
     MoverDef def;

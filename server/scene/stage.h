@@ -3,10 +3,10 @@
 // through here, so they cannot come to differ.
 #pragma once
 
-#include "proto/random.h"
-#include "proto/tile.h"
+#include "base/random.h"
+#include "physics/world.h"
+#include "proto/wire/tile.h"
 #include "server/scene/scene.h"
-#include "server/world/world.h"
 
 // It never changes, so a group of movers shares one.
 typedef struct {

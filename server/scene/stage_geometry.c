@@ -1,6 +1,6 @@
 // A stage's walls, zones, links and medium.
+#include "physics/image.h"
 #include "server/scene/stage.h"
-#include "server/world/image.h"
 
 const char *const geometry_names[GEOMETRY_KIND_COUNT] = {"wall", "zone", "link"};
 

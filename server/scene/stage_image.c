@@ -1,6 +1,6 @@
 #include "server/scene/stage_image.h"
 
-#include "server/world/image.h"
+#include "physics/image.h"
 
 void scene_write(const Scene *scene, bool with_rules, Buffer *out) {
     const char *slash = strrchr(scene->path, '/'),

@@ -1,6 +1,6 @@
 // A stage's movers.
-#include "proto/suggestion.h"
-#include "proto/text.h"
+#include "base/suggestion.h"
+#include "base/text.h"
 #include "server/scene/scatter.h"
 #include "server/scene/stage.h"
 

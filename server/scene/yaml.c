@@ -2,8 +2,8 @@
 // caller, so all that is done here. What could be read in two ways is refused.
 #include <yaml.h>
 
-#include "proto/limits.h"
-#include "proto/text.h"
+#include "base/text.h"
+#include "proto/schema/limits.h"
 #include "server/scene/document.h"
 
 #define NO_BREAK_SPACE "\xc2\xa0"

@@ -3,7 +3,7 @@
 
 #include <stdatomic.h>
 
-#include "proto/buffer.h"
+#include "base/buffer.h"
 
 typedef struct {
     char *bytes;

@@ -2,7 +2,7 @@
 // and then checksummed records. docs/formats.md gives the bytes.
 #pragma once
 
-#include "proto/fault.h"
+#include "base/error.h"
 #include "server/store/disk.h"
 
 enum { FORMAT_VERSION = 2, FILE_HEADER_BYTES = 16, RECORD_HEADER_BYTES = 12 };

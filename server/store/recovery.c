@@ -1,7 +1,7 @@
 // Finding the latest whole state in a data folder.
 #include <errno.h>
 
-#include "proto/text.h"
+#include "base/text.h"
 #include "server/store/folder.h"
 
 // A checkpoint's first record is the number of those that follow.

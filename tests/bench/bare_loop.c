@@ -12,7 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "proto/descriptors.h"
+#include "base/descriptors.h"
 #include "server/daemon/nanomsg_port.h"
 
 enum { INPUT_RATE = 30, SNAPSHOT_RATE = 20, FRAME_BYTES = 12 };

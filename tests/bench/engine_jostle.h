@@ -1,6 +1,6 @@
 #pragma once
 
-#include "server/world/world.h"
+#include "physics/world.h"
 #include "tests/bench/scenes.h"
 
 // Disc i becomes mover i + 1.

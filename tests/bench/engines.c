@@ -2,7 +2,7 @@
 // Usage: bench_engines [SCENE COUNT [alone]]
 #include <stdio.h>
 
-#include "server/world/grid.h"
+#include "physics/grid.h"
 #include "tests/bench/engine_jostle.h"
 #include "tests/bench/measure.h"
 

@@ -1,8 +1,8 @@
 // The benchmark scenes, described once for every engine. docs/performance.md defines them.
 #pragma once
 
-#include "proto/defs.h"
-#include "proto/memory.h"
+#include "base/memory.h"
+#include "physics/defs.h"
 
 typedef struct {
     Vec at, velocity;

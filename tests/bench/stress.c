@@ -2,7 +2,7 @@
 // Usage: bench_stress [WORD], for only the cases whose name has that word.
 #include <stdio.h>
 
-#include "proto/random.h"
+#include "base/random.h"
 #include "tests/bench/engine_jostle.h"
 #include "tests/bench/measure.h"
 

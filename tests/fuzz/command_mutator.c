@@ -1,8 +1,8 @@
 // Flipping bytes seldom leaves a command that the daemon accepts. So most mutations put in a whole
 // one, made from the tables of ops and keys, with values that are often at the edge of their range.
-#include "proto/command.h"
-#include "proto/random.h"
-#include "proto/vocabulary.h"
+#include "base/random.h"
+#include "proto/schema/command.h"
+#include "proto/schema/keys.h"
 #include "tests/fuzz/fuzz.h"
 
 size_t LLVMFuzzerMutate(uint8_t *bytes, size_t length, size_t room);

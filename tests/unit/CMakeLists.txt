@@ -1,5 +1,5 @@
 add_executable(golden golden.c)
-target_link_libraries(golden jostle_world)
+target_link_libraries(golden jostle_service)
 add_test(NAME golden_hash COMMAND golden)
 
 add_executable(make_vectors make_vectors.c)

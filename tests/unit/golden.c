@@ -3,7 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "proto/forecast.h"
+#include "proto/wire/forecast.h"
+#include "server/scene/world_hash.h"
 #include "tests/unit/random_world.h"
 
 #define GOLDEN_HASH 0xe583283c90ea4777U
@@ -44,13 +45,13 @@ static bool check_forecast(void) {
         movers[i] =
             (StreamMover){i + 1,          20 * draws[0],  20 * draws[1],
                           draws[2] - 256, draws[3] - 256, .radius = 0.25F + (float)(i % 3) / 8};
-        hints[i] = hint_of(i + 1, (Nature){1 + i % 9 % 4,
-                                           1 + draws[4],
-                                           draws[5] / 512.0,
-                                           draws[6] / 512.0,
-                                           i % 2,
-                                           i % 5,
-                                           {0, -draws[7] / 16.0}});
+        hints[i] = hint_of(i + 1, (HintSource){1 + i % 9 % 4,
+                                               1 + draws[4],
+                                               draws[5] / 512.0,
+                                               draws[6] / 512.0,
+                                               i % 2,
+                                               i % 5,
+                                               {0, -draws[7] / 16.0}});
     }
     Forecast forecast = {0};
     forecast_run(&forecast, &(Outlook){6, 60, 10240, 10240}, (MoverSpan){movers, COUNT}, hints);

@@ -1,8 +1,8 @@
 // Seeded worlds with a bit of everything, for the golden hash and the property tests.
 #pragma once
 
-#include "proto/random.h"
-#include "server/world/world.h"
+#include "base/random.h"
+#include "physics/world.h"
 
 // On a lattice of 4 m cells, so that none overlap at the start.
 static inline void add_random_movers(World *world, Random *random, Vec corner, uint32_t side,

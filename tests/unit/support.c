@@ -115,7 +115,7 @@ Vec force_on(const char *mover, const char *cause) {
     return json_to_vec(json_object_get(json_object_get(get(mover), "forces"), cause));
 }
 
-const char *world_digest(void) {
+const char *current_hash(void) {
     return json_text_at(call("{op: get, after: 4000000000}"), "hash");
 }
 

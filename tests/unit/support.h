@@ -48,7 +48,7 @@ Seen see(const char *mover);
 const Seen *see_all(uint32_t *count);
 
 Vec force_on(const char *mover, const char *cause);
-const char *world_digest(void);
+const char *current_hash(void);
 double statistic(const char *key);
 
 // Joins as a spectator that takes every kind of event. `events_of` waits for those under way, and

@@ -1,9 +1,9 @@
 // The binary messages, and the small codecs under them.
+#include "base/text.h"
 #include "client/lib/looks.h"
-#include "proto/bits.h"
-#include "proto/histogram.h"
-#include "proto/range_coder.h"
-#include "proto/text.h"
+#include "proto/schema/histogram_json.h"
+#include "proto/wire/bits.h"
+#include "proto/wire/range_coder.h"
 #include "tests/unit/support.h"
 
 static Buffer from_hex(const char *text) {

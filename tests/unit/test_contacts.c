@@ -233,7 +233,7 @@ static void digest_of_run(int first_ticks, int force, char digest[32]) {
     if (first_ticks < 100)
         open_witness();
     run_ticks(600 - first_ticks);
-    snprintf(digest, 32, "%s", world_digest());
+    snprintf(digest, 32, "%s", current_hash());
 }
 
 TEST(the_same_commands_give_the_same_world_whoever_looks) {

@@ -124,12 +124,12 @@ TEST(a_paused_room_gives_the_forces_on_movers_that_have_had_no_tick) {
                 " movers: [{name: crate, at: [5, 1.5], mass: 2, bounce: 0}, {name: gone, at: [50, "
                 "0], velocity: [0, -900]}]}");
     for (int round = 0; round < 2; round++) {
-        char *hash = strdup(world_digest());
+        char *hash = strdup(current_hash());
         Vec before = force_on("crate", "contact");
         assert_vec(force_on("crate", "gravity"), 1e-5, 0, -2 * G);
         assert_true(before.y > G);
         force_on("gone", "gravity");
-        assert_string_equal(world_digest(), hash);
+        assert_string_equal(current_hash(), hash);
         free(hash);
         run_ticks(1);
         assert_same_vec(force_on("crate", "contact"), before, 0);

@@ -1,5 +1,6 @@
 // Scene files: what loads, and what is said about what does not.
 #include "server/scene/stage_image.h"
+#include "server/scene/world_hash.h"
 #include "tests/unit/support.h"
 
 typedef struct {
@@ -93,10 +94,10 @@ TEST(files_as_people_save_them_load_like_clean_ones) {
     };
     char clean[32];
     open_paused("{size: [1000, 10], movers: [{name: 石, mass: 0.5}]}");
-    snprintf(clean, sizeof clean, "%s", world_digest());
+    snprintf(clean, sizeof clean, "%s", current_hash());
     for (size_t i = 0; i < COUNT_OF(variants); i++) {
         open_paused("%s", variants[i]);
-        assert_string_equal(world_digest(), clean);
+        assert_string_equal(current_hash(), clean);
         assert_int_equal(see("石").id, 1);
     }
 }

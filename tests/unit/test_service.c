@@ -86,10 +86,10 @@ TEST(a_bad_command_is_explained_and_changes_nothing) {
     };
     open_paused(CART);
     char before[32];
-    snprintf(before, sizeof before, "%s", world_digest());
+    snprintf(before, sizeof before, "%s", current_hash());
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         assert_refused(ask(rig->admin, "%s", cases[i][0]), cases[i][1], cases[i][2]);
-        assert_string_equal(world_digest(), before);
+        assert_string_equal(current_hash(), before);
     }
     assert_near(json_number_at(call("{op: spawn}"), "id"), 2, 0);
 }

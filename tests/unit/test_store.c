@@ -1,9 +1,9 @@
 // Data folders, on a disk that fails in every way.
 #include <xxhash.h>
 
+#include "physics/image.h"
 #include "server/room/checkpoint.h"
 #include "server/store/records.h"
-#include "server/world/image.h"
 #include "tests/unit/busy_room.h"
 
 static FakeDisk *disk;
@@ -81,13 +81,13 @@ TEST(a_running_game_loses_under_a_second_and_its_players_resume) {
     double first = json_number_at(call("{op: hello}"), "tick");
     for (int ms = 0; ms < 2500; ms++, rig_pass(rig, MILLISECOND))
         if (json_number_at(call("{op: hello}"), "tick") == first + hashes.count)
-            list_push(&hashes, strtoull(world_digest(), NULL, 16));
+            list_push(&hashes, strtoull(current_hash(), NULL, 16));
     assert_between(first + hashes.count - statistic("durable_tick"), 1, 75);
 
     restart();
     double tick = json_number_at(call("{op: hello}"), "tick");
     assert_between(first + hashes.count - tick, 1, 15);
-    assert_int_equal(strtoull(world_digest(), NULL, 16), hashes.items[(size_t)(tick - first)]);
+    assert_int_equal(strtoull(current_hash(), NULL, 16), hashes.items[(size_t)(tick - first)]);
     list_free(&hashes);
     players[0]->is_frozen = players[1]->is_frozen = false;
     call("{op: set, mover: puck, at: [56, 21], velocity: [30, 0]}");
@@ -311,9 +311,9 @@ TEST(a_stuck_or_full_disk_delays_no_tick_and_no_player) {
         assert_int_equal(json_array_size(waiting->replies), 1);
         assert_contains(buffer_text(&rig->log), "has recovered");
         call("{op: pause}");
-        uint64_t hash = strtoull(world_digest(), NULL, 16);
+        uint64_t hash = strtoull(current_hash(), NULL, 16);
         restart();
-        assert_int_equal(strtoull(world_digest(), NULL, 16), hash);
+        assert_int_equal(strtoull(current_hash(), NULL, 16), hash);
     }
 }
 

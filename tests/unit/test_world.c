@@ -1,5 +1,6 @@
 // Properties that must hold in any world, over seeded random ones.
-#include "server/world/grid.h"
+#include "physics/grid.h"
+#include "server/scene/world_hash.h"
 #include "tests/bench/engine_jostle.h"
 #include "tests/unit/random_world.h"
 #include "tests/unit/support.h"

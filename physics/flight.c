@@ -1,0 +1,82 @@
+#include "physics/flight.h"
+
+// Drag is linearised over pieces of a tick, each of which takes about this share of the speed.
+#define DRAG_PER_PIECE 0.02
+
+enum { MAX_PIECES = 16 };
+
+// Drag counts as the damping that it amounts to halfway through.
+static Flight glide(const Drive *drive, Vec velocity, Vec accel, double seconds) {
+    double x = drive->damping * seconds;
+    if (drive->drag > 0) {
+        double unchecked = vec_length(vec_add_scaled(velocity, accel, seconds / 2));
+        double drag = drive->drag * seconds, linear = 1 + x / 2;
+        x += drag * 2 * unchecked / (linear + sqrt(linear * linear + 2 * drag * unchecked));
+    }
+    return fly_damped(velocity, accel, x, seconds);
+}
+
+static Flight break_away(const Drive *drive, double seconds) {
+    // The slack lets a force that equals the limit hold, although the limit is a float.
+    if (vec_length(drive->accel) <= drive->floor_static * (1 + 1e-7))
+        return (Flight){0};
+    return glide(drive, (Vec){0, 0},
+                 vec_add_scaled(drive->accel, vec_unit(drive->accel), -drive->floor), seconds);
+}
+
+static Flight slide(const Drive *drive, Vec velocity, double seconds) {
+    double speed = vec_length(velocity);
+    if (speed == 0)
+        return break_away(drive, seconds);
+    Vec heading = vec_scale(velocity, 1 / speed);
+    Flight straight =
+        glide(drive, velocity, vec_add_scaled(drive->accel, heading, -drive->floor), seconds);
+    double onward = vec_dot(straight.velocity, heading),
+           sideways = vec_cross(heading, drive->accel);
+    if (onward <= 0 && fabs(sideways) <= drive->floor_static) {
+        double stop = seconds * speed / (speed - onward);
+        Flight rest = break_away(drive, seconds - stop);
+        rest.move = vec_add_scaled(rest.move, velocity, stop / 2);
+        return rest;
+    }
+    if (sideways == 0)
+        return straight;
+    // On a curve, friction opposes the mean velocity.
+    Vec mean = vec_unit(vec_add_scaled(velocity, drive->accel, seconds / 2));
+    return glide(drive, velocity, vec_add_scaled(drive->accel, mean, -drive->floor), seconds);
+}
+
+static Flight fly_resisted(const Drive *drive, Vec velocity, double seconds) {
+    int pieces = 1;
+    if (drive->drag > 0) {
+        double fastest = vec_length(velocity) + vec_length(drive->accel) * seconds;
+        pieces = (int)lesser(1 + drive->drag * fastest * seconds / DRAG_PER_PIECE, MAX_PIECES);
+        seconds /= pieces;
+    }
+    Flight whole = {.velocity = velocity};
+    for (int i = 0; i < pieces; i++) {
+        Flight piece = drive->floor_static > 0
+                           ? slide(drive, whole.velocity, seconds)
+                           : glide(drive, whole.velocity, drive->accel, seconds);
+        whole = (Flight){piece.velocity, vec_add(whole.move, piece.move)};
+    }
+    return whole;
+}
+
+// The mover speeds up until it reaches the cap, and holds it from then on.
+static Flight fly_capped(Flight free, Vec velocity, double max_speed, double seconds) {
+    Vec start = vec_limit(velocity, max_speed), end = vec_limit(free.velocity, max_speed);
+    double from = vec_length(start), to = vec_length(free.velocity);
+    double rising = from < max_speed * (1 - 1e-9) ? (max_speed - from) / (to - from) : 1;
+    return (Flight){end, vec_scale(vec_lerp(end, start, rising / 2), seconds)};
+}
+
+Flight fly_hindered(const Drive *drive, Vec velocity, double seconds) {
+    Flight flight = fly_resisted(drive, velocity, seconds);
+    double speed2 = vec_length2(flight.velocity);
+    if (speed2 > square(drive->max_speed))
+        return fly_capped(flight, velocity, drive->max_speed, seconds);
+    if (speed2 < square(STANDSTILL) && drive->resisted && vec_is_zero(drive->accel))
+        flight.velocity = (Vec){0, 0};
+    return flight;
+}

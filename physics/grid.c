@@ -1,0 +1,127 @@
+#include "physics/grid.h"
+
+enum { MIN_CELLS = 64, SIMD_OVERRUN = 8 };
+
+static uint32_t float_bits(float value) {
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+// Each level spans a factor of four in radius. A float's bits are close to its logarithm.
+static uint32_t level_of(float radius, uint32_t smallest_bits) {
+    uint32_t level = (float_bits(radius) - smallest_bits) >> 24;
+    return level < GRID_LEVELS ? level : GRID_LEVELS - 1;
+}
+
+// Rounded up to a sixteenth of an octave, so that the cells, and with them the order in which
+// contacts are solved, hold still while a pile settles.
+static float cell_size(float max_radius) {
+    uint32_t bits = (float_bits(2 * max_radius + 0.005F) | 0x7ffff) + 1;
+    float size;
+    memcpy(&size, &bits, sizeof size);
+    return size;
+}
+
+static GridLevel lay_out_level(uint32_t count, float max_radius, uint32_t begin,
+                               uint32_t first_cell) {
+    uint32_t cell_count = MIN_CELLS;
+    while (cell_count < count + count / 2)
+        cell_count *= 2;
+    return (GridLevel){
+        .cells_per_metre = 1 / cell_size(max_radius),
+        .max_radius = max_radius,
+        .cell_count = cell_count,
+        .row_stride = (uint32_t)sqrt(cell_count) | 1, // odd, so that a column visits every cell
+        .first_cell = first_cell,
+        .begin = begin,
+        .end = begin + count,
+    };
+}
+
+// Fills in the levels that hold circles, and `position` with where each size class went. Returns
+// the bits of the smallest radius.
+static uint32_t lay_out(Grid *grid, const CircleList *circles, uint32_t position[GRID_LEVELS]) {
+    uint32_t smallest = UINT32_MAX, largest = 0;
+    for (uint32_t i = 0; i < circles->count; i++) {
+        uint32_t bits = float_bits(circles->items[i].radius);
+        smallest = bits < smallest ? bits : smallest;
+        largest = bits > largest ? bits : largest;
+    }
+    uint32_t counts[GRID_LEVELS] = {0};
+    float max_radius[GRID_LEVELS] = {0};
+    memcpy(&max_radius[0], &largest, sizeof largest);
+    if (level_of(max_radius[0], smallest) == 0) {
+        counts[0] = circles->count;
+    } else {
+        max_radius[0] = 0;
+        list_each (circle, circles) {
+            uint32_t level = level_of(circle->radius, smallest);
+            counts[level]++;
+            if (circle->radius > max_radius[level])
+                max_radius[level] = circle->radius;
+        }
+    }
+    uint32_t begin = 0, cells = 0;
+    for (uint32_t i = 0; i < GRID_LEVELS; i++) {
+        if (!counts[i])
+            continue;
+        position[i] = grid->level_count++;
+        grid->levels[position[i]] = lay_out_level(counts[i], max_radius[i], begin, cells);
+        begin += counts[i];
+        cells += grid->levels[position[i]].cell_count;
+    }
+    list_clear_to(&grid->starts, cells + 2);
+    return smallest;
+}
+
+static void make_room(Grid *grid, uint32_t count) {
+    list_resize(&grid->cells, count);
+    list_resize(&grid->item, count + SIMD_OVERRUN);
+    list_resize(&grid->x, count + SIMD_OVERRUN);
+    list_resize(&grid->y, count + SIMD_OVERRUN);
+    list_resize(&grid->radius, count + SIMD_OVERRUN);
+    for (uint32_t i = count; i < count + SIMD_OVERRUN; i++) {
+        grid->x.items[i] = grid->y.items[i] = grid->radius.items[i] = 0;
+        grid->item.items[i] = 0;
+    }
+}
+
+// A counting sort, which keeps the given order within each cell.
+void grid_build(Grid *grid, const CircleList *circles) {
+    grid->level_count = 0;
+    uint32_t count = circles->count, position[GRID_LEVELS] = {0};
+    if (!count)
+        return;
+    uint32_t smallest = lay_out(grid, circles, position);
+    make_room(grid, count);
+
+    uint32_t *restrict starts = grid->starts.items, *restrict cells = grid->cells.items;
+    for (uint32_t i = 0; i < count; i++) {
+        Circle circle = circles->items[i];
+        const GridLevel *level = &grid->levels[position[level_of(circle.radius, smallest)]];
+        cells[i] = level->first_cell + grid_cell(level, grid_coordinate(level, circle.x),
+                                                 grid_coordinate(level, circle.y));
+        starts[cells[i] + 2]++;
+    }
+    for (uint32_t cell = 2, total = 0, end = grid->starts.count; cell < end; cell++)
+        starts[cell] = total += starts[cell];
+    for (uint32_t i = 0; i < count; i++) {
+        Circle circle = circles->items[i];
+        uint32_t sorted = starts[cells[i] + 1]++;
+        grid->x.items[sorted] = circle.x;
+        grid->y.items[sorted] = circle.y;
+        grid->radius.items[sorted] = circle.radius;
+        grid->item.items[sorted] = circle.item;
+    }
+}
+
+void grid_free(Grid *grid) {
+    list_free(&grid->starts);
+    list_free(&grid->x);
+    list_free(&grid->y);
+    list_free(&grid->radius);
+    list_free(&grid->item);
+    list_free(&grid->cells);
+    grid->level_count = 0;
+}

@@ -1,0 +1,24 @@
+// A world as bytes, in two parts. The movers' definitions open in every release. What the engine
+// carries from tick to tick makes the future the same to the bit, but only for the same engine.
+#pragma once
+
+#include "base/buffer.h"
+#include "physics/world.h"
+
+// Raise it with any change that moves the golden hash, or that touches world_write_engine.
+enum { ENGINE_VERSION = 1 };
+
+// A quick copy, for another thread to read and write out. It cannot be stepped.
+World *world_copy(const World *world);
+
+void world_write_movers(const World *world, Buffer *out);
+void world_write_engine(const World *world, Buffer *out);
+
+// Into an empty world. Then add the geometry, in the order of its ids, and then read the engine's
+// part.
+bool world_read_movers(World *world, Reader *in);
+bool world_read_engine(World *world, Reader *in);
+
+// The id that walls, zones and links go on from.
+uint32_t world_last_geometry_id(const World *world);
+void world_skip_geometry_ids(World *world, uint32_t last);

@@ -1,0 +1,114 @@
+// Links, as the solver sees them. They are few beside contacts, and are solved one by one.
+#include "physics/state.h"
+
+#define ROD_HERTZ 60.0
+#define ROD_DAMPING 2.0 // times critical
+
+// A spring as a plain force keeps its energy, but is stable only while it is slow beside the
+// substep. A stiffer one, like a rod, is solved implicitly: right at rest, damped in motion.
+static void tune(Joint *joint, const LinkDef *def, double shared_give, double substep) {
+    double stiffness = def->stiffness, damping = def->damping;
+    if (def->type != LINK_SPRING) {
+        double omega = 2 * PI * ROD_HERTZ;
+        stiffness = omega * omega / joint->give;
+        damping = 2 * ROD_DAMPING * omega / joint->give;
+    } else if (stiffness * shared_give * substep * substep < 1) {
+        joint->stiffness = stiffness;
+        stiffness = 0;
+    }
+    double resistance = damping + substep * stiffness;
+    joint->bias_rate = resistance > 0 ? stiffness / resistance : 0;
+    joint->softness = resistance > 0 ? 1 / (substep * resistance) : INFINITY;
+}
+
+static void add_joint(World *world, const Link *link) {
+    const Body *a = &world->bodies[link->a], *b = link->def.b ? &world->bodies[link->b] : NULL;
+    double give_a = a->inverse_mass, give_b = b ? b->inverse_mass : 0;
+    if (a->flags & BODY_ASLEEP || give_a + give_b == 0)
+        return;
+    Joint joint = {
+        .link = (uint32_t)(link - world->links.list.items),
+        .a = solver_add_body(world, link->a),
+        .b = b ? solver_add_body(world, link->b) : 0,
+        .type = link->def.type,
+        .span = vec_sub(b ? b->at : link->def.anchor, a->at),
+        .direction = {0, 1},
+        .length = link->def.length,
+        .give = give_a + give_b,
+        .impulse = link->impulse,
+    };
+    const uint32_t *degree = world->links.degree.items;
+    tune(&joint, &link->def, give_a * degree[link->a] + (b ? give_b * degree[link->b] : 0),
+         world->solver.substep);
+    list_push(&world->solver.joints, joint);
+}
+
+void joints_prepare(World *world) {
+    world->solver.joints.count = 0;
+    list_each (link, &world->links.list)
+        add_joint(world, link);
+}
+
+// A positive impulse pulls the two ends together.
+static void pull(Solver *solver, Joint *joint, double impulse) {
+    Motion *a = &solver->motions.items[joint->a], *b = &solver->motions.items[joint->b];
+    Vec on_a = vec_scale(joint->direction, impulse);
+    a->x += (float)(on_a.x * a->inverse_mass);
+    a->y += (float)(on_a.y * a->inverse_mass);
+    b->x -= (float)(on_a.x * b->inverse_mass);
+    b->y -= (float)(on_a.y * b->inverse_mass);
+    joint->total = vec_add(joint->total, on_a);
+}
+
+// Brings the speed at which the ends part to −bias, as far as `softness` allows.
+static void solve(Solver *solver, Joint *joint, double bias, double softness) {
+    if (joint->type == LINK_ROPE && joint->stretch < 0) {
+        bias = joint->stretch / solver->substep;
+        softness = 0;
+    }
+    const Motion *a = &solver->motions.items[joint->a], *b = &solver->motions.items[joint->b];
+    double parting = vec_dot((Vec){b->x - a->x, b->y - a->y}, joint->direction);
+    double impulse = (joint->impulse * joint->give + parting + bias) / (joint->give + softness);
+    if (joint->type == LINK_ROPE)
+        impulse = greater(impulse, 0);
+    pull(solver, joint, impulse - joint->impulse);
+    joint->impulse = impulse;
+}
+
+void joints_follow(Solver *solver) {
+    list_each (joint, &solver->joints) {
+        Shift a = solver->shifts.items[joint->a], b = solver->shifts.items[joint->b];
+        joint->span = vec_add(joint->span, (Vec){(double)b.x - a.x, (double)b.y - a.y});
+        double distance = vec_length(joint->span);
+        if (distance > 1e-9)
+            joint->direction = vec_scale(joint->span, 1 / distance);
+        joint->stretch = distance - joint->length;
+    }
+}
+
+void joints_warm_start(Solver *solver) {
+    list_each (joint, &solver->joints)
+        pull(solver, joint, joint->impulse + joint->stiffness * joint->stretch * solver->substep);
+}
+
+void joints_push(Solver *solver) {
+    list_each (joint, &solver->joints)
+        solve(solver, joint, joint->bias_rate * joint->stretch, joint->softness);
+}
+
+void joints_relax(Solver *solver) {
+    list_each (joint, &solver->joints)
+        if (joint->type != LINK_SPRING)
+            solve(solver, joint, 0, 0);
+}
+
+void joints_finish(World *world) {
+    Solver *solver = &world->solver;
+    list_each (joint, &solver->joints) {
+        Link *link = &world->links.list.items[joint->link];
+        link->impulse = (float)joint->impulse;
+        link->total = joint->total;
+        if (joint->type != LINK_ROPE || !vec_is_zero(joint->total))
+            solver->acted_on.items[joint->a] = solver->acted_on.items[joint->b] = true;
+    }
+}

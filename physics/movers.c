@@ -1,0 +1,158 @@
+// The arrays of movers: adding, changing and removing.
+#include "physics/state.h"
+
+static void make_room(World *world) {
+    if (world->count < world->capacity)
+        return;
+    world->capacity += world->capacity / 8 + 16;
+    Body *bodies = memory_aligned(world->capacity, sizeof(Body));
+    if (world->count)
+        memcpy(bodies, world->bodies, world->count * sizeof(Body));
+    free(world->bodies);
+    world->bodies = bodies;
+#define GROW(array)                                                                                \
+    world->array = memory_resize(world->array, world->capacity, sizeof *world->array);
+    EACH_SIDE_ARRAY(GROW)
+}
+
+void movers_free(World *world) {
+    free(world->bodies);
+#define FREE(array) free(world->array);
+    EACH_SIDE_ARRAY(FREE)
+}
+
+void movers_compact(World *world) {
+    if (!world->removed_count)
+        return;
+    uint32_t kept = 0;
+    for (uint32_t mover = 0; mover < world->count; mover++) {
+        if (world->bodies[mover].flags & BODY_REMOVED)
+            continue;
+        if (kept != mover) {
+            world->bodies[kept] = world->bodies[mover];
+#define MOVE(array) world->array[kept] = world->array[mover];
+            EACH_SIDE_ARRAY(MOVE)
+        }
+        kept++;
+    }
+    world->count = kept;
+    world->removed_count = 0;
+    world->awake_stale = world->sleepers.stale = world->links.stale = true;
+    sleep_order_awake(world);
+}
+
+static void store(World *world, uint32_t mover, const BodyDef *def) {
+    Body *body = &world->bodies[mover];
+    uint32_t flags = body->flags & ~(uint32_t)(BODY_FIXED | BODY_SENSOR | BODY_SPINS);
+    flags |= (def->fixed ? BODY_FIXED : 0) | (def->sensor ? BODY_SENSOR : 0) |
+             (def->spin ? BODY_SPINS : 0);
+    body->flags = (uint16_t)(flags | BODY_STALE | BODY_STIRRED | (def->spin ? BODY_TURNS : 0));
+    body->at = def->at;
+    body->velocity = def->velocity;
+    body->radius = (float)def->radius;
+    body->inverse_mass = def->fixed ? 0 : (float)(1 / def->mass);
+
+    Traits *traits = &world->traits[mover];
+    traits->bounce = (float)def->bounce;
+    traits->friction = (float)def->friction;
+    traits->filter = def->filter;
+    world->spins[mover] = (Spin){def->angle, def->spin ? def->omega : 0};
+
+    Ledger *ledger = &world->ledgers[mover];
+    ledger->mass = def->mass;
+    ledger->radius = def->radius;
+    ledger->bounce = def->bounce;
+    ledger->friction = def->friction;
+    ledger->damping = def->damping;
+    ledger->max_speed = def->max_speed;
+}
+
+void world_add_mover(World *world, uint32_t id, const BodyDef *def) {
+    // A paused world takes no steps, which would otherwise do this.
+    if (world->removed_count > world->count / 2)
+        movers_compact(world);
+    make_room(world);
+    uint32_t mover = world->count++;
+    world->bodies[mover] = (Body){0};
+#define CLEAR(array) memset(&world->array[mover], 0, sizeof *world->array);
+    EACH_SIDE_ARRAY(CLEAR)
+    world->traits[mover].id = id;
+    store(world, mover, def);
+    list_push(&world->awake, mover);
+    zones_report_at(world, mover, REPORT_ENTER, def->at, NULL);
+}
+
+BodyDef mover_definition(const World *world, uint32_t mover) {
+    const Body *body = &world->bodies[mover];
+    const Ledger *ledger = &world->ledgers[mover];
+    return (BodyDef){
+        .at = body->at,
+        .velocity = body->velocity,
+        .mass = ledger->mass,
+        .radius = ledger->radius,
+        .bounce = ledger->bounce,
+        .friction = ledger->friction,
+        .damping = ledger->damping,
+        .max_speed = ledger->max_speed,
+        .angle = world->spins[mover].angle,
+        .omega = world->spins[mover].omega,
+        .filter = world->traits[mover].filter,
+        .spin = body->flags & BODY_SPINS,
+        .fixed = body->flags & BODY_FIXED,
+        .sensor = body->flags & BODY_SENSOR,
+    };
+}
+
+void world_get_mover(const World *world, uint32_t id, BodyDef *def) {
+    *def = mover_definition(world, mover_index(world, id));
+}
+
+void world_set_mover(World *world, uint32_t id, const BodyDef *def) {
+    uint32_t mover = mover_index(world, id);
+    Vec from = world->bodies[mover].at;
+    bool teleported = !vec_equal(from, def->at);
+    sleep_disturb(world, mover);
+    // Impulses that held up another mass, or held it somewhere else, would kick this one.
+    if (teleported || def->mass != world->ledgers[mover].mass)
+        touch_forget_impulses(&world->touches, world->traits[mover].touches);
+    store(world, mover, def);
+    if (teleported) {
+        zones_report_at(world, mover, REPORT_EXIT, from, &def->at);
+        zones_report_at(world, mover, REPORT_ENTER, def->at, &from);
+    }
+}
+
+void mover_remove(World *world, uint32_t mover) {
+    sleep_disturb(world, mover);
+    touch_release(&world->touches, &world->traits[mover].touches);
+    world->bodies[mover].flags |= BODY_REMOVED;
+    world->removed_count++;
+}
+
+void world_remove_mover(World *world, uint32_t id) {
+    uint32_t mover = mover_index(world, id);
+    mover_remove(world, mover);
+    if (world->bodies[mover].flags & BODY_LINKED)
+        links_drop(world, id);
+}
+
+uint32_t world_mover_count(const World *world) {
+    return world->count - world->removed_count;
+}
+
+uint32_t world_awake_count(const World *world) {
+    return world_mover_count(world) - world->sleepers.count;
+}
+
+bool world_next_mover(const World *world, uint32_t *cursor, MoverState *state) {
+    while (*cursor < world->count) {
+        uint32_t mover = (*cursor)++;
+        const Body *body = &world->bodies[mover];
+        if (!(body->flags & BODY_REMOVED)) {
+            *state = (MoverState){world->traits[mover].id, body->radius, body->at, body->velocity,
+                                  world->spins[mover].angle};
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,68 @@
+// The sides of walls or of zones, indexed for searches.
+#pragma once
+
+#include "physics/grid.h"
+#include "physics/shape.h"
+
+typedef enum { SIDE_LINE, SIDE_RING, SIDE_EDGE } SideKind;
+
+typedef struct {
+    Vec a;         // a line's start, a ring's centre, or a point on an edge of the world
+    Vec b;         // a line's end, or an edge's outward normal
+    double radius; // of a ring
+    SideKind kind;
+    uint32_t owner; // the position of its wall or zone
+    uint32_t first_piece, piece_count;
+} Side;
+
+// A long side is indexed as many short pieces, so that it is found only by what is near it.
+typedef struct {
+    LIST(Side) sides;
+    IndexList piece_sides;
+    Grid grid;
+} Outlines;
+
+void outlines_add(Outlines *outlines, const Shape *shape, bool closed, uint32_t owner);
+void outlines_index(Outlines *outlines);
+void outlines_free(Outlines *outlines);
+
+// A search may find several pieces of a side. This picks one: the piece nearest to `point`.
+bool outlines_piece_is_nearest(const Outlines *outlines, uint32_t piece, Vec point);
+
+// Replaces `found` with the sides that may be within `reach` of `point`, each once, as `b`.
+void outlines_near(const Outlines *outlines, const SearchKernels *search, Vec point, double reach,
+                   PairList *found);
+
+// How a point stands to a side.
+typedef struct {
+    Vec normal; // towards the side
+    double distance;
+    double curvature;
+    int end; // 0 or 1 if the nearest point is that end of a line, else -1
+} Bearing;
+
+Bearing side_bearing(const Side *side, Vec point);
+
+#define NEVER 2.0
+
+// The share of `move` after which a point comes within `reach` of the origin; 0 if it is within
+// and moving in; NEVER if neither happens.
+static inline double time_to_circle(Vec from, Vec move, double reach) {
+    double approach = -vec_dot(from, move), excess = vec_length2(from) - reach * reach;
+    double discriminant = approach * approach - vec_length2(move) * excess;
+    // One test rather than three: most pairs miss, but for reasons that are hard to predict.
+    if (!((approach > 0) & (discriminant > 0) & (excess < 2 * approach)))
+        return NEVER;
+    double time = excess > 0 ? excess / (approach + sqrt(discriminant)) : 0;
+    return time <= 1 ? time : NEVER;
+}
+
+// The same for a side.
+double side_time_to_reach(const Side *side, Vec from, Vec move, double reach);
+
+// Whether the way between two points meets a side. One that starts on a line may leave it.
+bool side_is_crossed(const Side *side, Vec from, Vec to);
+
+// The shares of the way at which a point may change sides. It errs towards listing them, and
+// returns how many.
+uint32_t side_crossings(const Side *side, Vec from, Vec to, double shares[2]);

@@ -1,0 +1,144 @@
+// Movers at rest leave the step until something comes near them.
+//
+// An island is all the movers that reach one another or are linked. It sleeps only as a whole, and
+// waking spreads through it by the same two relations, so islands need not be remembered.
+#include "physics/state.h"
+
+// An island sleeps if it was calm for the whole time between two looks.
+enum { LOOKS_PER_SECOND = 3 };
+
+static Circle resting_circle(const World *world, uint32_t mover) {
+    const Body *body = &world->bodies[mover];
+    return circle_around(body->at, body->radius * (1 + TOUCH_MARGIN), mover);
+}
+
+void sleep_wake(World *world, uint32_t mover) {
+    Body *body = &world->bodies[mover];
+    if (!(body->flags & BODY_ASLEEP))
+        return;
+    body->flags &= (uint16_t)~BODY_ASLEEP;
+    world->sleepers.count--;
+    list_push(&world->awake, mover);
+    world->awake_stale = true;
+}
+
+// For a mover that is about to be changed or removed: what lies on it must wake too.
+void sleep_disturb(World *world, uint32_t mover) {
+    Sleepers *sleepers = &world->sleepers;
+    sleep_wake(world, mover);
+    world->bodies[mover].flags |= BODY_STIRRED;
+    if (sleepers->alarms.count == MAX_ALARMS)
+        world->all_stale = true;
+    else if (sleepers->count)
+        list_push(&sleepers->alarms, resting_circle(world, mover));
+}
+
+// Those in the grid that are awake already are left alone, so that its age cannot matter.
+static void wake_within(World *world, Circle circle, uint16_t flags) {
+    world->found.count = 0;
+    world->search->query(&world->sleepers.grid, circle, &world->found);
+    list_each (pair, &world->found) {
+        Body *body = &world->bodies[pair->b];
+        body->flags |= body->flags & BODY_ASLEEP ? flags : 0;
+        sleep_wake(world, pair->b);
+    }
+}
+
+void sleep_wake_neighbours(World *world, uint32_t mover, Circle reach) {
+    wake_within(world, reach, 0);
+    if (mover < world->links.ring.count)
+        sleep_wake(world, world->links.ring.items[mover]);
+}
+
+void sleep_order_awake(World *world) {
+    if (!world->awake_stale)
+        return;
+    world->awake_stale = false;
+    world->awake.count = 0;
+    for (uint32_t mover = 0; mover < world->count; mover++)
+        if (!(world->bodies[mover].flags & (BODY_ASLEEP | BODY_REMOVED)))
+            list_push(&world->awake, mover);
+}
+
+static void index_sleepers(World *world) {
+    world->circles.count = 0;
+    for (uint32_t mover = 0; mover < world->count && world->sleepers.count; mover++)
+        if (world->bodies[mover].flags & BODY_ASLEEP)
+            list_push(&world->circles, resting_circle(world, mover));
+    grid_build(&world->sleepers.grid, &world->circles);
+    world->sleepers.stale = false;
+}
+
+void sleep_begin_tick(World *world) {
+    Sleepers *sleepers = &world->sleepers;
+    for (uint32_t mover = 0; world->all_stale && mover < world->count; mover++) {
+        sleep_wake(world, mover);
+        world->bodies[mover].flags |= BODY_STALE | BODY_STIRRED;
+    }
+    world->all_stale = false;
+    if (sleepers->stale || !sleepers->count)
+        index_sleepers(world);
+    list_each (alarm, &sleepers->alarms)
+        wake_within(world, *alarm, BODY_STIRRED);
+    sleepers->alarms.count = 0;
+    sleep_order_awake(world);
+}
+
+uint32_t union_find_root(uint32_t *parents, uint32_t item) {
+    while (parents[item] != item) {
+        parents[item] = parents[parents[item]];
+        item = parents[item];
+    }
+    return item;
+}
+
+// The root of an island is stirred if any member is.
+static void join(World *world, uint32_t a, uint32_t b) {
+    uint32_t *islands = world->sleepers.islands.items;
+    a = union_find_root(islands, a);
+    b = union_find_root(islands, b);
+    islands[a] = b;
+    world->bodies[b].flags |= world->bodies[a].flags & BODY_STIRRED;
+}
+
+static void find_islands(World *world) {
+    IndexList *islands = &world->sleepers.islands;
+    list_resize(islands, world->count);
+    for (uint32_t mover = 0; mover < world->count; mover++)
+        islands->items[mover] = mover;
+    list_each (pair, &world->pairs)
+        join(world, pair->a, pair->b);
+    list_each (link, &world->links.list)
+        if (link->def.b)
+            join(world, link->a, link->b);
+}
+
+static void put_to_sleep(World *world, uint32_t mover) {
+    Body *body = &world->bodies[mover];
+    body->flags |= BODY_ASLEEP;
+    body->velocity = body->pace = (Vec){0, 0};
+    world->velocities[mover].start = world->velocities[mover].end = body->velocity;
+    world->spins[mover].omega = 0;
+    world->sleepers.count++;
+    world->sleepers.stale = world->awake_stale = true;
+}
+
+void sleep_end_tick(World *world) {
+    if (world->options.sleepless ||
+        ++world->sleepers.ticks_since_look * LOOKS_PER_SECOND < world->def.rate)
+        return;
+    world->sleepers.ticks_since_look = 0;
+    uint32_t all = BODY_STIRRED;
+    list_each (mover, &world->awake)
+        all &= world->bodies[*mover].flags;
+    if (!all && !world->crowded) {
+        find_islands(world);
+        list_each (mover, &world->awake) {
+            uint32_t root = union_find_root(world->sleepers.islands.items, *mover);
+            if (!(world->bodies[root].flags & BODY_STIRRED))
+                put_to_sleep(world, *mover);
+        }
+    }
+    list_each (mover, &world->awake)
+        world->bodies[*mover].flags &= (uint16_t)~BODY_STIRRED;
+}

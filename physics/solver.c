@@ -1,0 +1,254 @@
+#include "physics/meeting.h"
+
+// One set of constants serves every scene, since no tick rate gives a longer substep than this.
+#define MIN_SUBSTEP_RATE 240 // Hz
+#define CONTACT_HERTZ 36.0
+#define CONTACT_DAMPING 10.0   // times critical
+#define MAX_PARTING_SPEED 3.0F // m/s
+
+// Results smaller than this are dropped before they can decay into slow, denormal floats.
+#define NEGLIGIBLE 1e-12F
+
+void solver_init(Solver *solver, const SolveKernels *kernels, uint32_t rate) {
+    uint32_t substeps = (MIN_SUBSTEP_RATE + rate - 1) / rate;
+    *solver =
+        (Solver){.kernels = kernels, .substeps = substeps, .substep = 1.0 / (rate * substeps)};
+}
+
+void solver_free(Solver *solver) {
+    list_free(&solver->movers);
+    list_free(&solver->colours_taken);
+    list_free(&solver->acted_on);
+    list_free(&solver->motions);
+    list_free(&solver->shifts);
+    list_free(&solver->bodies);
+    list_free(&solver->media);
+    list_free(&solver->joints);
+    list_free(&solver->sources);
+    for (int i = 0; i < COLOURS; i++)
+        list_free(&solver->colours[i].batches);
+}
+
+void solver_begin(Solver *solver, uint32_t most_movers) {
+    list_reserve(&solver->movers, most_movers + 2);
+    list_clear_to(&solver->movers, 1);
+    list_clear_to(&solver->colours_taken, most_movers + 1);
+    solver->sources.count = 0;
+    for (int i = 0; i < COLOURS; i++)
+        solver->colours[i].batches.count = solver->colours[i].lanes = 0;
+}
+
+// Bodies are in the order of the grid, so their movers lie all over memory.
+static inline uint32_t mover_with_prefetch(const World *world, uint32_t index) {
+    const IndexList *movers = &world->solver.movers;
+    if (index + PREFETCH_AHEAD < movers->count) {
+        uint32_t ahead = movers->items[index + PREFETCH_AHEAD];
+        __builtin_prefetch(&world->bodies[ahead]);
+        __builtin_prefetch(&world->drives[ahead].accel);
+        __builtin_prefetch(&world->drives[ahead].resisted);
+        __builtin_prefetch(&world->spins[ahead]);
+        __builtin_prefetch(&world->traits[ahead].solver);
+        __builtin_prefetch(&world->velocities[ahead].end);
+    }
+    return movers->items[index];
+}
+
+static void load_medium(World *world, uint32_t index) {
+    Solver *solver = &world->solver;
+    uint32_t mover = solver->movers.items[index], lane = index % BATCH_WIDTH;
+    if (!solver->media.count)
+        list_clear_to(&solver->media, solver->bodies.count);
+    MediumBatch *medium = &solver->media.items[index / BATCH_WIDTH];
+    const Drive *drive = &world->drives[mover];
+    const Body *body = &world->bodies[mover];
+    float substep = (float)solver->substep;
+    medium->damping[lane] = drive->damping * substep;
+    medium->drag[lane] = drive->drag * substep;
+    if (drive->floor_static == 0)
+        return;
+    medium->kinetic[lane] = drive->floor * substep;
+    medium->stiction[lane] = drive->floor_static * substep;
+    medium->grip_limit[lane] =
+        vec_is_zero(body->velocity) ? medium->stiction[lane] : medium->kinetic[lane];
+    if (body->flags & BODY_SUPPORTED) {
+        medium->grip_x[lane] = world->ledgers[mover].grip.x;
+        medium->grip_y[lane] = world->ledgers[mover].grip.y;
+    }
+}
+
+// Returns whether any body is on a floor with friction.
+static bool load_bodies(World *world) {
+    Solver *solver = &world->solver;
+    uint32_t batches = (solver->movers.count + BATCH_WIDTH - 1) / BATCH_WIDTH;
+    list_clear_to(&solver->motions, batches * BATCH_WIDTH);
+    list_resize(&solver->shifts, solver->motions.count);
+    list_clear_to(&solver->bodies, batches);
+    solver->media.count = 0;
+    bool has_floor = false;
+    for (uint32_t index = 1; index < solver->movers.count; index++) {
+        uint32_t mover = mover_with_prefetch(world, index);
+        const Drive *drive = &world->drives[mover];
+        const Body *body = &world->bodies[mover];
+        double rim = body->flags & BODY_SPINS ? world->spins[mover].omega * body->radius : 0;
+        solver->motions.items[index] = (Motion){(float)body->velocity.x, (float)body->velocity.y,
+                                                (float)rim, body->inverse_mass};
+        BodyBatch *batch = &solver->bodies.items[index / BATCH_WIDTH];
+        uint32_t lane = index % BATCH_WIDTH;
+        batch->kick_x[lane] = (float)(drive->accel.x * solver->substep);
+        batch->kick_y[lane] = (float)(drive->accel.y * solver->substep);
+        batch->max_speed[lane] = drive->max_speed;
+        if (drive->resisted || drive->max_speed < MAX_SPEED)
+            load_medium(world, index);
+        has_floor |= drive->floor_static > 0;
+    }
+    return has_floor;
+}
+
+static Softness contact_softness(double substep) {
+    double omega = 2 * PI * CONTACT_HERTZ, resistance = 2 * CONTACT_DAMPING + substep * omega;
+    double firmness = substep * omega * resistance;
+    return (Softness){(float)(omega / resistance), (float)(firmness / (1 + firmness)),
+                      (float)(1 / (1 + firmness))};
+}
+
+static void run_pass(Solver *solver, const SolverView *view, ContactPass *pass) {
+    for (int i = 0; i < COLOURS; i++)
+        if (solver->colours[i].batches.count)
+            pass(view, solver->colours[i].batches.items, solver->colours[i].batches.count);
+}
+
+// Bodies drift half a substep ahead at the start, and back at the end. So each force is taken in
+// the middle of its substep, and bodies move by their mean velocity, which is exact for a constant
+// force and keeps a pendulum's energy.
+static void run_substeps(Solver *solver, bool has_floor) {
+    const SolveKernels *kernels = solver->kernels;
+    SolverView view = {
+        .motions = solver->motions.items,
+        .shifts = solver->shifts.items,
+        .bodies = solver->bodies.items,
+        .media = solver->media.count ? solver->media.items : NULL,
+        .body_batches = solver->bodies.count,
+        .substep = (float)solver->substep,
+        .max_parting_speed = MAX_PARTING_SPEED,
+        .softness = contact_softness(solver->substep),
+    };
+    kernels->drift(&view, view.substep / 2);
+    run_pass(solver, &view, kernels->follow);
+    joints_follow(solver);
+    for (uint32_t i = 0; i < solver->substeps; i++) {
+        kernels->kick(&view);
+        run_pass(solver, &view, kernels->warm_start);
+        joints_warm_start(solver);
+
+        joints_push(solver);
+        run_pass(solver, &view, kernels->push);
+        if (has_floor)
+            kernels->grip(&view);
+
+        kernels->drift(&view, view.substep);
+        joints_follow(solver);
+
+        joints_relax(solver);
+        run_pass(solver, &view, kernels->relax);
+        if (has_floor)
+            kernels->grip(&view);
+    }
+    kernels->drift(&view, -view.substep / 2);
+}
+
+static float significant(float value) {
+    return fabsf(value) > NEGLIGIBLE ? value : 0;
+}
+
+static void report_contact(World *world, ContactSource source, const ContactBatch *batch,
+                           uint32_t lane) {
+    const uint32_t *movers = world->solver.movers.items;
+    uint32_t key = world->touches.entries.items[source.touches].keys[source.slot];
+    Meeting meeting = {
+        .a = movers[batch->a[lane]],
+        .b = batch->b[lane] ? movers[batch->b[lane]] : barrier_with_key(world, key) | BARRIER_BIT,
+        .normal = {batch->normal_x[lane], batch->normal_y[lane]},
+    };
+    meeting_report(world, &meeting, 0, source.slot, batch->total[lane]);
+}
+
+static void store_contacts(World *world) {
+    const Colour *colours = world->solver.colours;
+    Touches *entries = world->touches.entries.items;
+    bool *acted_on = world->solver.acted_on.items;
+    const ContactSource *sources = world->solver.sources.items;
+    for (uint32_t i = 0, count = world->solver.sources.count; i < count; i++) {
+        if (i + 2 * PREFETCH_AHEAD < count)
+            touch_prefetch(&entries[sources[i + 2 * PREFETCH_AHEAD].touches]);
+        ContactSource source = sources[i];
+        const ContactBatch *batch =
+            &colours[source.colour].batches.items[source.position / BATCH_WIDTH];
+        uint32_t lane = source.position % BATCH_WIDTH;
+        Touches *touches = &entries[source.touches];
+        touches->impulses[source.slot].push = significant(batch->push[lane]);
+        touches->impulses[source.slot].rub = significant(batch->rub[lane]);
+        bool loaded = batch->total[lane] > 0, acted = loaded | (batch->gap[lane] < 0);
+        // The ground takes the marks of idle contacts, to spare a branch.
+        acted_on[batch->a[lane] * acted] = acted_on[batch->b[lane] * acted] = true;
+        if (loaded & ~(touches->reported >> source.slot))
+            report_contact(world, source, batch, lane);
+    }
+}
+
+static void store_body(World *world, uint32_t index) {
+    const Solver *solver = &world->solver;
+    uint32_t mover = solver->movers.items[index], lane = index % BATCH_WIDTH;
+    const BodyBatch *batch = &solver->bodies.items[index / BATCH_WIDTH];
+    Motion motion = solver->motions.items[index];
+    Body *body = &world->bodies[mover];
+
+    Vec end = {significant(motion.x), significant(motion.y)},
+        move = {batch->move_x[lane], batch->move_y[lane]};
+    // Straying by a sliver of the radius can cost no more than a sliver of overlap.
+    if (vec_length2(move) > square(body_reach(body, world->tick) - 0.97 * body->radius))
+        list_push(&world->escaped, mover);
+    body->pace = move;
+    body->flags |= BODY_GUIDED;
+    world->velocities[mover].end = end;
+
+    Vec given =
+        vec_add_scaled(vec_sub(end, body->velocity), world->drives[mover].accel, -world->tick);
+    if (solver->media.count) {
+        const MediumBatch *medium = &solver->media.items[index / BATCH_WIDTH];
+        given = vec_sub(given, (Vec){medium->taken_x[lane], medium->taken_y[lane]});
+        if (world->drives[mover].floor_static > 0)
+            world->ledgers[mover].grip =
+                (SmallVec){significant(medium->grip_x[lane]), significant(medium->grip_y[lane])};
+    }
+    mover_add_contact(world, mover, given);
+
+    if (body->flags & BODY_SPINS)
+        mover_set_omega(world, mover, significant(motion.rim) / body->radius, 0.5);
+}
+
+void colour_close_batch(Colour *colour) {
+    for (; colour->lanes % BATCH_WIDTH; colour->lanes++)
+        batch_set(&colour->batches.items[colour->lanes / BATCH_WIDTH], colour->lanes % BATCH_WIDTH,
+                  &(Contact){0});
+    colour->batches.count = colour->lanes / BATCH_WIDTH;
+}
+
+void solver_run(World *world) {
+    Solver *solver = &world->solver;
+    joints_prepare(world);
+    if (solver->movers.count == 1)
+        return;
+    for (int i = 0; i < COLOURS; i++)
+        colour_close_batch(&solver->colours[i]);
+    run_substeps(solver, load_bodies(world));
+
+    list_clear_to(&solver->acted_on, solver->movers.count);
+    store_contacts(world);
+    joints_finish(world);
+    // A mover that nothing acted on keeps its free flight, which is the more exact.
+    for (uint32_t index = 1; index < solver->movers.count; index++) {
+        world->traits[mover_with_prefetch(world, index)].solver = 0;
+        if (solver->acted_on.items[index] && solver->motions.items[index].inverse_mass > 0)
+            store_body(world, index);
+    }
+}

@@ -1,0 +1,168 @@
+// One tick: free flights, then the broad phase, the solver for what touches, and the sweep for
+// what is about to.
+#include "physics/meeting.h"
+
+// A mover that contacts hold slower than this is at rest. One in free flight never is, however
+// slow.
+#define CALM_SPEED 1e-3 // m/s
+
+enum { FITS_THE_CACHE = 20000 }; // movers
+
+// Nothing deflects a fixed mover, but it stops where its rim reaches an edge.
+static void stop_at_edge(double at, double radius, double size, double *move, double *velocity) {
+    double allowed = clamp(*move, lesser(radius - at, 0), greater(size - radius - at, 0));
+    if (allowed != *move) {
+        *move = allowed;
+        *velocity = 0;
+    }
+}
+
+static inline void plan_flight(World *world, uint32_t mover) {
+    Body *body = &world->bodies[mover];
+    if (body->flags & BODY_STALE)
+        drive_refresh(world, mover);
+    Flight flight = fly(&world->drives[mover], body->velocity, world->tick);
+    if (body->flags & BODY_FIXED && world->def.edges == EDGES_BOUNCE) {
+        stop_at_edge(body->at.x, body->radius, world->def.size.x, &flight.move.x,
+                     &flight.velocity.x);
+        stop_at_edge(body->at.y, body->radius, world->def.size.y, &flight.move.y,
+                     &flight.velocity.y);
+    }
+    body->pace = flight.move;
+    world->velocities[mover].start = body->velocity;
+    world->velocities[mover].end = flight.velocity;
+    const Drive *drive = &world->drives[mover];
+    bool coasts = !(body->flags & BODY_FIXED) & !drive->resisted & vec_is_zero(drive->accel) &&
+                  vec_equal(flight.velocity, body->velocity);
+    body->flags =
+        (uint16_t)((body->flags & ~(BODY_TOUCHED | BODY_COASTS)) | (coasts ? BODY_COASTS : 0));
+}
+
+static inline bool still_coasts(const Body *body) {
+    return (body->flags & (BODY_COASTS | BODY_TOUCHED | BODY_STALE)) == BODY_COASTS;
+}
+
+static inline __attribute__((always_inline)) Circle launch(World *world, uint32_t mover) {
+    Body *body = &world->bodies[mover];
+    if (!still_coasts(body))
+        plan_flight(world, mover);
+    body->flags |= BODY_INDEXED;
+    return circle_around(body->at, body_reach(body, world->tick), mover);
+}
+
+// Movers that coast need their bodies alone, so for the others' arrays the processor sees no
+// pattern.
+static inline uint32_t awake_with_prefetch(const World *world, uint32_t position) {
+    if (world->awake.count > FITS_THE_CACHE && position + 2 * PREFETCH_AHEAD < world->awake.count) {
+        const uint32_t *ahead = world->awake.items + position + PREFETCH_AHEAD;
+        const Body *body = &world->bodies[*ahead];
+        uint32_t flying = still_coasts(body) ? 0 : *ahead,
+                 touching = body->flags & BODY_REMEMBERS ? *ahead : 0;
+        __builtin_prefetch(&world->bodies[ahead[PREFETCH_AHEAD]]);
+        __builtin_prefetch(&world->drives[flying]);
+        __builtin_prefetch(&world->velocities[flying].end);
+        __builtin_prefetch(&world->touches.entries.items[world->traits[touching].touches]);
+    }
+    return world->awake.items[position];
+}
+
+static void launch_all(World *world) {
+    // The list grows as movers wake those around them, and then it is out of order.
+    for (uint32_t i = 0; i < world->awake.count && world->sleepers.count; i++) {
+        uint32_t mover = world->awake.items[i];
+        sleep_wake_neighbours(world, mover, launch(world, mover));
+    }
+    sleep_order_awake(world);
+    list_resize(&world->circles, world->awake.count);
+    for (uint32_t i = 0, count = world->awake.count; i < count; i++)
+        world->circles.items[i] = launch(world, awake_with_prefetch(world, i));
+}
+
+// Damping slows a spin as it slows a slide. The floor brakes the rim of a uniform disc at 4/3 of
+// the rate at which it brakes the centre.
+static inline double turn(World *world, uint32_t mover) {
+    Spin *spin = &world->spins[mover];
+    const Drive *drive = &world->drives[mover];
+    double radius = world->bodies[mover].radius;
+    spin->angle += spin->omega * world->tick;
+    double rim = fabs(spin->omega) * radius;
+    if (drive->resisted || rim > MAX_SPEED) {
+        rim = lesser(rim, MAX_SPEED) * decay(drive->damping * world->tick) -
+              drive->floor * (4.0 / 3) * world->tick;
+        rim = rim > 1e-6 ? rim : 0;
+        spin->omega = copysign(rim / radius, spin->omega);
+    }
+    return rim;
+}
+
+static inline bool is_calm(const World *world, uint32_t mover, Vec move, double rim) {
+    const Body *body = &world->bodies[mover];
+    double speed2 = greater(greater(vec_length2(body->velocity), rim * rim),
+                            vec_length2(move) * square(world->def.rate));
+    if (speed2 > square(CALM_SPEED))
+        return false;
+    const Drive *drive = &world->drives[mover];
+    return speed2 == 0 ||
+           (body->flags & BODY_GUIDED && (drive->resisted || !vec_is_zero(drive->accel)));
+}
+
+static inline void land(World *world, uint32_t mover) {
+    Body *body = &world->bodies[mover];
+    Vec from = body->at, move = vec_scale(body->pace, 1 - (double)body->since);
+    Box bounds = {.high = world->def.size};
+    body->at = mover_leg_end(world, mover, vec_add(from, move));
+    bool lost = false;
+    if (!box_contains(bounds, body->at)) {
+        lost = world->def.edges == EDGES_OPEN;
+        body->at = lost ? body->at : box_nearest(bounds, body->at);
+    }
+    if (world->zones.list.count)
+        zones_follow_leg(world, mover, from, body->at);
+    if (!still_coasts(body))
+        body->velocity = world->velocities[mover].end;
+    double rim = body->flags & BODY_TURNS ? turn(world, mover) : 0;
+
+    uint32_t flags = body->flags;
+    if (flags & BODY_REMEMBERS && flags & BODY_INDEXED &&
+        !touch_prune(&world->touches, &world->traits[mover].touches))
+        flags &= ~(uint32_t)BODY_REMEMBERS;
+    flags &= rim > 0 ? ~0U : ~(uint32_t)BODY_TURNS;
+    if (!(flags & BODY_STIRRED) && (body->legs || !is_calm(world, mover, move, rim)))
+        flags |= BODY_STIRRED;
+    flags = (flags & ~BODY_SUPPORTED) | (flags & BODY_GUIDED ? BODY_SUPPORTED : 0);
+    body->flags = (uint16_t)(flags & ~(BODY_GUIDED | BODY_INDEXED | BODY_AT_WALL));
+    body->since = 0;
+    body->legs = 0;
+
+    if (lost) {
+        world_report(
+            world, (Report){.kind = REPORT_LOST, .mover = world->traits[mover].id, .at = body->at});
+        mover_remove(world, mover);
+    }
+}
+
+bool world_step(World *world) {
+    movers_compact(world);
+    walls_refresh(world);
+    zones_refresh(world);
+    links_refresh(world);
+    sleep_begin_tick(world);
+    if (!world->awake.count)
+        return false;
+
+    launch_all(world);
+    grid_build(&world->grid, &world->circles);
+    if (world->zones.list.count)
+        zones_mark_near(world);
+    solver_begin(&world->solver, world->awake.count);
+    contacts_collect(world);
+    solver_run(world);
+    sweep(world);
+    sleep_order_awake(world);
+    for (uint32_t i = 0, count = world->awake.count; i < count; i++)
+        land(world, awake_with_prefetch(world, i));
+    if (world->removed_count)
+        links_drop(world, 0);
+    sleep_end_tick(world);
+    return true;
+}

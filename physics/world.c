@@ -1,0 +1,80 @@
+// A world's life, settings and reports.
+#include "physics/state.h"
+
+// Reports beyond this many are dropped until the list is emptied, but never that of a lost mover.
+enum { MAX_REPORTS = 1 << 17 };
+
+World *world_create(const WorldDef *def, WorldOptions options) {
+    World *world = memory_zeroed(1, sizeof *world);
+    world->def = *def;
+    world->options = options;
+    world->tick = 1.0 / def->rate;
+    world->search = &search_scalar;
+    const SolveKernels *solve = &solve_scalar;
+#ifdef JOSTLE_HAS_AVX2
+    if (!options.scalar && __builtin_cpu_supports("avx2")) {
+        world->search = &search_avx2;
+        solve = &solve_avx2;
+    }
+#endif
+    solver_init(&world->solver, solve, def->rate);
+    list_clear_to(&world->touches.entries, 1);
+    world->walls.stale = true;
+    return world;
+}
+
+void world_destroy(World *world) {
+    if (!world)
+        return;
+    movers_free(world);
+    walls_free(world);
+    zones_free(world);
+    links_free(world);
+    solver_free(&world->solver);
+    grid_free(&world->grid);
+    grid_free(&world->sleepers.grid);
+    list_free(&world->sleepers.alarms);
+    list_free(&world->sleepers.islands);
+    list_free(&world->touches.entries);
+    list_free(&world->touches.spare);
+    list_free(&world->awake);
+    list_free(&world->reports);
+    list_free(&world->circles);
+    list_free(&world->pairs);
+    list_free(&world->apart);
+    list_free(&world->found);
+    list_free(&world->escaped);
+    list_free(&world->impacts);
+    free(world);
+}
+
+const WorldDef *world_def(const World *world) {
+    return &world->def;
+}
+
+void world_set_medium(World *world, const Medium *medium) {
+    world->def.medium = *medium;
+    world->all_stale = true;
+    world->geometry.version++;
+}
+
+const char *world_kernel_name(const World *world) {
+    return world->search == &search_scalar ? "scalar" : "avx2";
+}
+
+GeometryCounts world_geometry(const World *world) {
+    return world->geometry;
+}
+
+ReportList *world_reports(World *world) {
+    return &world->reports;
+}
+
+void world_report_contacts(World *world, bool wanted) {
+    world->reports_contacts = wanted;
+}
+
+void world_report(World *world, Report report) {
+    if (world->reports.count < MAX_REPORTS || report.kind == REPORT_LOST)
+        list_push(&world->reports, report);
+}

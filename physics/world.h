@@ -1,0 +1,152 @@
+// The physics: a fixed-step world of discs. It does no I/O and reads no clock, and the same calls
+// give the same bits on every machine. Callers check values against limits.h first, and pass
+// only ids that exist.
+#pragma once
+
+#include "base/memory.h"
+#include "physics/defs.h"
+
+typedef struct World World;
+
+typedef struct {
+    bool scalar;    // leave AVX2 unused: the same results, more slowly
+    bool sleepless; // simulate movers at rest too
+} WorldOptions;
+
+World *world_create(const WorldDef *def, WorldOptions options);
+void world_destroy(World *world);
+// Returns false if every mover slept through it.
+bool world_step(World *world);
+
+const WorldDef *world_def(const World *world);
+void world_set_medium(World *world, const Medium *medium);
+
+// A force on every mover, on top of the medium's wind.
+void world_set_blow(World *world, Vec force);
+
+// "avx2" or "scalar".
+const char *world_kernel_name(const World *world);
+
+// Gives all that is physical (movers, medium and geometry) to a hash function, a piece at a time.
+// The bytes are the same on every machine.
+typedef void DigestSink(void *context, const void *bytes, size_t length);
+
+void world_digest(const World *world, DigestSink *sink, void *context);
+
+// Movers
+
+// `id` must be above every earlier one, and below 2³¹.
+void world_add_mover(World *world, uint32_t id, const BodyDef *def);
+void world_get_mover(const World *world, uint32_t id, BodyDef *def);
+void world_set_mover(World *world, uint32_t id, const BodyDef *def);
+
+// Its links go with it.
+void world_remove_mover(World *world, uint32_t id);
+
+uint32_t world_mover_count(const World *world);
+uint32_t world_awake_count(const World *world);
+
+typedef struct {
+    uint32_t id;
+    float radius;
+    Vec at, velocity;
+    double angle;
+} MoverState;
+
+// Visits movers in the order of their ids. Start `cursor` at 0.
+bool world_next_mover(const World *world, uint32_t *cursor, MoverState *state);
+
+// The force that clients hold on a mover, until it is set again.
+void world_set_push(World *world, uint32_t id, Vec force);
+
+// The force that, held for the next tick, draws a mover to `target` without overshoot.
+Vec world_pull_force(const World *world, uint32_t id, Vec target, double max_force);
+
+// What decided a mover's motion in the last tick, besides its size and its velocity.
+typedef struct {
+    bool spin, fixed, sensor;
+    double mass, bounce, friction, damping;
+    double floor; // m/s²
+    Vec accel;    // from gravity, wind and pushes
+} MoverDynamics;
+
+MoverDynamics world_dynamics(const World *world, uint32_t id);
+
+// The last tick's mean forces.
+void world_forces(const World *world, uint32_t id, Vec forces[CAUSE_COUNT]);
+
+// Geometry. `put` adds a copy of a definition whose id is 0, or replaces the one with its id, and
+// returns the id. `after` returns the next definition above an id, or NULL; it lasts until the
+// geometry next changes.
+
+uint32_t world_put_wall(World *world, const WallDef *def);
+void world_remove_wall(World *world, uint32_t id);
+const WallDef *world_wall_after(const World *world, uint32_t id);
+
+uint32_t world_put_zone(World *world, const ZoneDef *def);
+void world_remove_zone(World *world, uint32_t id);
+const ZoneDef *world_zone_after(const World *world, uint32_t id);
+
+uint32_t world_put_link(World *world, const LinkDef *def);
+void world_remove_link(World *world, uint32_t id);
+const LinkDef *world_link_after(const World *world, uint32_t id);
+
+typedef struct {
+    uint32_t wall_segments, zones, zone_segments, links;
+    uint32_t version; // rises with each change to the medium or the geometry
+} GeometryCounts;
+
+GeometryCounts world_geometry(const World *world);
+
+// Reports
+
+typedef enum { THING_MOVER, THING_WALL, THING_EDGE, THING_ZONE } ThingKind;
+
+typedef enum { EDGE_LEFT, EDGE_RIGHT, EDGE_BOTTOM, EDGE_TOP, EDGE_COUNT } Edge;
+
+typedef struct {
+    ThingKind kind;
+    uint32_t id; // or an Edge
+} Thing;
+
+typedef enum { REPORT_CONTACT, REPORT_ENTER, REPORT_EXIT, REPORT_LOST } ReportKind;
+
+typedef struct {
+    ReportKind kind;
+    uint32_t mover;
+    Thing other;
+    Vec at;
+    Vec normal;     // of a contact: from the mover towards the other
+    double impulse; // of a contact, in N·s along the normal
+} Report;
+
+typedef LIST(Report) ReportList;
+
+// What has happened since the caller last emptied this list. A lost mover is already removed.
+ReportList *world_reports(World *world);
+
+// Contacts are many, so they are reported only on request. This never changes the motion.
+void world_report_contacts(World *world, bool wanted);
+
+// Queries
+
+typedef struct {
+    Thing thing;
+    Vec at, normal;
+    double distance;
+} RayHit;
+
+// The first mover, wall or edge on the way, of those in the layers `hits`. A mover that holds
+// `from` is passed over.
+bool world_cast_ray(World *world, Vec from, Vec to, uint32_t hits, RayHit *hit);
+
+// Appends the ids above `after` of the movers whose centres are inside, in rising order. It stops
+// at `limit` ids, or after a few milliseconds' work, and returns the `after` to go on from; else 0.
+uint32_t world_movers_inside(const World *world, const Shape *shape, uint32_t hits, uint32_t after,
+                             uint32_t limit, IndexList *ids);
+
+// Whether a disc would overlap no mover.
+bool world_clear_of_movers(const World *world, Vec at, double radius);
+
+// Whether a disc would be clear of the walls that it collides with.
+bool world_clear_of_walls(World *world, Vec at, double radius, Filter filter);

@@ -1,0 +1,241 @@
+#include "proto/schema/command.h"
+
+#include "base/suggestion.h"
+#include "base/text.h"
+
+#define ADMIN_CHANGE (OP_ADMIN | OP_CHANGES)
+#define GEOMETRY "wall? zone? link?"
+
+// clang-format off
+const OpInfo op_table[OP_COUNT] = {
+    [OP_HELLO]    = {"hello", "", 0, "Show the daemon's release, ops and limits", ""},
+    [OP_GET]      = {"get", "mover? after?", 0,
+                     "List the movers, or show one with its forces", "boulder"},
+    [OP_GEOMETRY] = {"geometry", "after?", 0, "Show the medium, walls, zones and links", ""},
+    [OP_PLAYERS]  = {"players", "role? after?", 0, "List the players", ""},
+    [OP_PUSHES]   = {"pushes", "box?", 0, "List who is pushing what", ""},
+    [OP_QUERY]    = {"query", "after?", OP_OPEN_KEYS,
+                     "Cast a ray, or find the movers in a shape", "circle=50,30,10"},
+    [OP_ROOMS]    = {"rooms", "", 0, "List the open rooms", ""},
+    [OP_STATS]    = {"stats", "histogram?", 0, "Show the daemon's counters and timings", ""},
+    [OP_PUSH]     = {"push", "mover? force for?", OP_CHANGES,
+                     "Hold a force on a mover", "boulder 400@30 --for 3"},
+    [OP_PULL]     = {"pull", "mover? to for?", OP_CHANGES,
+                     "Draw a mover to a point", "boulder 30,20 --for 2"},
+    [OP_BLOW]     = {"blow", "force for?", OP_CHANGES,
+                     "Hold a wind on every mover", "5,0 --for 2"},
+    [OP_JOIN]     = {"join", "name? role? format? rate? view? events? resume? forecast?",
+                     OP_CHANGES | OP_STREAMED, "Take a seat and receive snapshots", ""},
+    [OP_ACK]      = {"ack", "n", OP_STREAMED, "Confirm the newest snapshot", ""},
+    [OP_VIEW]     = {"view", "box? follow? radius?", OP_STREAMED, "Limit snapshots to an area", ""},
+    [OP_SAY]      = {"say", "data", OP_CHANGES | OP_STREAMED, "Send a player's message", ""},
+    [OP_CHAT]     = {"chat", "text", OP_CHANGES | OP_STREAMED, "Talk to the whole room", ""},
+    [OP_RENAME]   = {"rename", "name", OP_CHANGES | OP_STREAMED, "Change your own name", ""},
+    [OP_LEAVE]    = {"leave", "", OP_CHANGES | OP_STREAMED, "Give up the seat", ""},
+    [OP_SPAWN]    = {"spawn", GEOMETRY, ADMIN_CHANGE | OP_OPEN_KEYS,
+                     "Add movers, a wall, a zone or a link", "name=ball at=20,20 radius=2"},
+    [OP_REMOVE]   = {"remove", "mover? " GEOMETRY, ADMIN_CHANGE,
+                     "Remove a mover, a wall, a zone or a link", "boulder"},
+    [OP_SET]      = {"set", "mover? " GEOMETRY, ADMIN_CHANGE | OP_OPEN_KEYS,
+                     "Change a mover, the geometry or the medium", "boulder mass=40"},
+    [OP_IMPULSE]  = {"impulse", "mover impulse", ADMIN_CHANGE,
+                     "Strike a mover, in newton-seconds", "boulder 500@90"},
+    [OP_RELEASE]  = {"release", "mover?", ADMIN_CHANGE,
+                     "End every held force, or those on one mover", "boulder"},
+    [OP_TELL]     = {"tell", "data player?", ADMIN_CHANGE,
+                     "Send a message to the players", "'Two minutes left'"},
+    [OP_STATE]    = {"state", "key value", ADMIN_CHANGE,
+                     "Set a key of the room's shared state", "phase warmup"},
+    [OP_TIMER]    = {"timer", "name delay? every? data?", ADMIN_CHANGE,
+                     "Set a timer for the rules, or cancel one", "serve --delay 3"},
+    [OP_PAUSE]    = {"pause", "", ADMIN_CHANGE, "Stop the room's clock", ""},
+    [OP_RESUME]   = {"resume", "", ADMIN_CHANGE, "Start the room's clock again", ""},
+    [OP_STEP]     = {"step", "ticks?", ADMIN_CHANGE, "Run a paused room for some ticks", "60"},
+    [OP_RESET]    = {"reset", "clear?", ADMIN_CHANGE, "Rebuild the scene; the players stay", ""},
+    [OP_OPEN]     = {"open", "room scene?", ADMIN_CHANGE, "Open another room", "second gas"},
+    [OP_CLOSE]    = {"close", "room", ADMIN_CHANGE, "Close a room", "second"},
+    [OP_EVICT]    = {"evict", "player", ADMIN_CHANGE, "Take a player's seat away", "1"},
+    [OP_SEEK]     = {"seek", "tick", ADMIN_CHANGE, "Go to a tick of a replay", "600"},
+    [OP_SPEED]    = {"speed", "speed", ADMIN_CHANGE, "Play a replay faster or slower", "0.5"},
+};
+
+const char *const event_names[EVENT_KIND_COUNT + 1] = {
+    "join", "leave", "enter", "exit", "lost", "message", "contact", "start", "timer", "error",
+    "chat", "rename", "away", "back", "mended", NULL};
+const char *const role_names[] = {"player", "spectator", NULL};
+static const char *const format_names[] = {"json", "binary", NULL};
+
+static bool read_view(const Field *field, json_t *value, void *to, Layers *layers, Fault *fault);
+static const FieldType type_view = {read_view, NULL, "a box, or follow and radius", false};
+
+#define AT(member) .offset = offsetof(Command, member)
+static const Field common_fields[] = {
+    {"room",     &type_text, AT(room), .max = MAX_NAME_BYTES},
+    {"token",    &type_text, AT(token), .max = MAX_SECRET_BYTES},
+    {"password", &type_text, AT(password), .max = MAX_SECRET_BYTES},
+    {"as",       &type_text, AT(as), .max = MAX_NAME_BYTES},
+    {"ref",      &type_any,  AT(ref), .max = MAX_REF_BYTES, .flags = FIELD_NULLABLE},
+};
+
+static const Field own_fields[] = {
+    {"mover",   &type_ref,     AT(mover)},
+    {"player",  &type_ref,     AT(player)},
+    {"force",   &type_vector,  AT(force), 0, MAX_FORCE, "N"},
+    {"impulse", &type_vector,  AT(impulse), 0, MAX_FORCE, "N·s"},
+    {"to",      &type_point,   AT(to), -MAX_COORDINATE, MAX_COORDINATE, "m", FIELD_NULLABLE},
+    {"for",     &type_number,  AT(seconds), 0, MAX_HOLD_SECONDS, "s"},
+    {"delay",   &type_number,  AT(delay), 0, MAX_TIMER_SECONDS, "s"},
+    {"every",   &type_number,  AT(every), 0, MAX_TIMER_SECONDS, "s"},
+    {"tick",    &type_number,  AT(tick), 0, 1e15},
+    {"speed",   &type_number,  AT(speed), 0.05, 16},
+    {"after",   &type_whole,   AT(after), 0, UINT32_MAX - 1},
+    {"ticks",   &type_whole,   AT(ticks), 0, MAX_STEP_TICKS},
+    {"n",       &type_whole,   AT(n), 0, UINT32_MAX},
+    {"data",    &type_any,     AT(data), .max = MAX_SAY_BYTES},
+    {"value",   &type_any,     AT(data), .max = MAX_STATE_BYTES},
+    {"wall",    &type_any,     AT(wall)},
+    {"zone",    &type_any,     AT(zone)},
+    {"link",    &type_any,     AT(link)},
+    {"key",     &type_text,    AT(key), .max = MAX_NAME_BYTES},
+    {"scene",   &type_text,    AT(scene), .max = MAX_NAME_BYTES},
+    {"name",    &type_text,    AT(name), .max = MAX_NAME_BYTES},
+    {"text",    &type_text,    AT(text), .max = MAX_CHAT_BYTES},
+    {"clear",   &type_bool,    AT(clear)},
+    {"histogram", &type_bool,  AT(histogram)},
+    {"role",    &type_choice,  AT(role), .choices = role_names},
+    {"format",  &type_choice,  AT(format), .choices = format_names},
+    {"rate",    &type_number,  AT(rate), 0.001, MAX_RATE, "Hz"},
+    {"view",    &type_view,    AT(view)},
+    {"events",  &type_choices, AT(events), .choices = event_names},
+    {"resume",  &type_text,    AT(resume), .max = MAX_SECRET_BYTES},
+    {"forecast", &type_bool,   AT(forecast)},
+};
+#undef AT
+
+static const Field view_fields[] = {
+    {"box",    &type_box,    .offset = offsetof(View, box)},
+    {"follow", &type_ref,    .offset = offsetof(View, follow)},
+    {"radius", &type_number, .offset = offsetof(View, radius), 0, MAX_COORDINATE, "m"},
+};
+// clang-format on
+
+static const Vocabulary common_vocabulary = {"a command", {FIELD_GROUP_AT(common_fields, 0)}};
+static const Vocabulary view_vocabulary = {"a view", {FIELD_GROUP_AT(view_fields, 0)}};
+static const Vocabulary command_vocabulary = {"a command",
+                                              {FIELD_GROUP_AT(own_fields, 0),
+                                               FIELD_GROUP_AT(view_fields, offsetof(Command, view)),
+                                               FIELD_GROUP_AT(common_fields, 0)}};
+
+static bool read_view(const Field *field, json_t *value, void *to, Layers *layers, Fault *fault) {
+    (void)field;
+    return json_is_null(value) || vocabulary_read(&view_vocabulary, value, to, layers, fault);
+}
+
+Command command_defaults(Op op) {
+    return (Command){.op = op,
+                     .seconds = UNSET,
+                     .delay = UNSET,
+                     .every = UNSET,
+                     .to = {UNSET, UNSET},
+                     .ticks = 1,
+                     .rate = UNSET,
+                     .view = VIEW_EVERYTHING,
+                     .events = DEFAULT_EVENTS};
+}
+
+Op op_named(const char *name) {
+    Op op = 0;
+    while (op < OP_COUNT && strcmp(op_table[op].name, name) != 0)
+        op++;
+    return op;
+}
+
+const Field *op_next_field(const char **cursor, bool *optional) {
+    char key[16];
+    size_t length = strcspn(*cursor, "? "), offset;
+    text_copy(key, length + 1, *cursor);
+    *optional = (*cursor)[length] == '?';
+    *cursor += length + strspn(*cursor + length, "? ");
+    return vocabulary_find(&command_vocabulary, key, &offset);
+}
+
+static bool op_takes(Op op, const char *key, Suggestion *suggestion) {
+    const char *cursor = op_table[op].fields;
+    bool optional;
+    for (const Field *field; (field = op_next_field(&cursor, &optional));) {
+        if (strcmp(field->key, key) == 0)
+            return true;
+        if (suggestion)
+            suggestion_offer(suggestion, field->key);
+    }
+    return vocabulary_find(&common_vocabulary, key, &(size_t){0});
+}
+
+static bool read_member(Command *command, const char *key, json_t *value, Fault *fault) {
+    if (op_takes(command->op, key, NULL)) {
+        size_t offset = 0;
+        const Field *field = vocabulary_find(&command_vocabulary, key, &offset);
+        return field_read(field, value, (char *)command + offset, NULL, fault);
+    }
+    if (command->keys)
+        return json_object_set(command->keys, key, value) == 0;
+    Suggestion suggestion = {.typed = key};
+    op_takes(command->op, key, &suggestion);
+    for (size_t i = 0; i < COUNT_OF(common_fields); i++)
+        suggestion_offer(&suggestion, common_fields[i].key);
+    return fail(fault, FAULT_BAD_REQUEST, "%s has no field \"%.64s\"; %s",
+                op_table[command->op].name, key, suggestion_advice(&suggestion));
+}
+
+static bool read_op(json_t *message, Op *op, Fault *fault) {
+    const char *name = json_string_value(json_object_get(message, "op"));
+    if (!name)
+        return fail(fault, FAULT_BAD_REQUEST,
+                    "a command is an object with an \"op\", such as {\"op\": \"hello\"}");
+    *op = op_named(name);
+    if (*op != OP_COUNT)
+        return true;
+    Suggestion suggestion = {.typed = name};
+    for (Op known = 0; known < OP_COUNT; known++)
+        suggestion_offer(&suggestion, op_table[known].name);
+    return fail(fault, FAULT_BAD_REQUEST, "there is no op \"%.64s\"; %s", name,
+                suggestion_advice(&suggestion));
+}
+
+static bool check_whole(json_t *message, const Command *command, Fault *fault) {
+    const char *cursor = op_table[command->op].fields;
+    bool optional;
+    for (const Field *field; (field = op_next_field(&cursor, &optional));)
+        if (!optional && !json_object_get(message, field->key))
+            return fail(fault, FAULT_BAD_REQUEST, "%s needs \"%s\"", op_table[command->op].name,
+                        field->key);
+    const View *view = &command->view;
+    if (ref_is_given(&view->follow) != is_set(view->radius) ||
+        (is_set(view->radius) && is_set(view->box.low.x)))
+        return fail(fault, FAULT_BAD_REQUEST,
+                    "a view is either \"box\", or \"follow\" with \"radius\"");
+    if (ref_is_given(&command->mover) + !!command->wall + !!command->zone + !!command->link > 1)
+        return fail(fault, FAULT_BAD_REQUEST, "give only one of mover, wall, zone and link");
+    return true;
+}
+
+bool command_parse(json_t *message, Command *command, Fault *fault) {
+    *command = command_defaults(OP_HELLO);
+    command->message = message;
+    json_t *ref = json_object_get(message, "ref");
+    if ((ref && !read_member(command, "ref", ref, fault)) || !read_op(message, &command->op, fault))
+        return false;
+    if (op_table[command->op].flags & OP_OPEN_KEYS)
+        command->keys = json_object();
+    const char *key;
+    json_t *value;
+    json_object_foreach (message, key, value)
+        if (strcmp(key, "op") != 0 && !read_member(command, key, value, fault))
+            return false;
+    return check_whole(message, command, fault);
+}
+
+void command_free(Command *command) {
+    json_decref(command->keys);
+    command->keys = NULL;
+}

@@ -1,0 +1,158 @@
+// The one kind of command. JSON, binary inputs and Lua all become this, and only this changes a
+// room.
+#pragma once
+
+#include "proto/schema/fields.h"
+
+enum {
+    PROTOCOL_VERSION = 1,
+    MAX_SECRET_BYTES = 256,
+    MAX_REF_BYTES = 128,
+    MAX_SAY_BYTES = 4096,
+    MAX_CHAT_BYTES = 1024,
+    REMEMBERED_CHANGES = 64, // the daemon knows a repeat of any of a client's last so many
+    MAX_STATE_BYTES = 64 * 1024
+};
+
+typedef enum {
+    OP_HELLO,
+    OP_GET,
+    OP_GEOMETRY,
+    OP_PLAYERS,
+    OP_PUSHES,
+    OP_QUERY,
+    OP_ROOMS,
+    OP_STATS,
+    OP_PUSH,
+    OP_PULL,
+    OP_BLOW,
+    OP_JOIN,
+    OP_ACK,
+    OP_VIEW,
+    OP_SAY,
+    OP_CHAT,
+    OP_RENAME,
+    OP_LEAVE,
+    OP_SPAWN,
+    OP_REMOVE,
+    OP_SET,
+    OP_IMPULSE,
+    OP_RELEASE,
+    OP_TELL,
+    OP_STATE,
+    OP_TIMER,
+    OP_PAUSE,
+    OP_RESUME,
+    OP_STEP,
+    OP_RESET,
+    OP_OPEN,
+    OP_CLOSE,
+    OP_EVICT,
+    OP_SEEK,
+    OP_SPEED,
+    OP_COUNT,
+} Op;
+
+enum {
+    OP_ADMIN = 1 << 0,     // needs the admin right
+    OP_CHANGES = 1 << 1,   // must not run twice when it is repeated
+    OP_OPEN_KEYS = 1 << 2, // takes the keys of a mover, of geometry or of a query as well
+    OP_STREAMED = 1 << 3,  // is about a joined connection, so it is no use as a one-shot command
+};
+
+typedef struct {
+    const char *name;
+    // Its own fields, apart by spaces, in the order in which the command line takes them. `?` marks
+    // the optional.
+    const char *fields;
+    unsigned flags;
+    const char *summary;
+    const char *example; // the arguments of `jostle NAME`
+} OpInfo;
+
+extern const OpInfo op_table[OP_COUNT];
+
+typedef enum { ROLE_PLAYER, ROLE_SPECTATOR } Role;
+
+typedef enum { FORMAT_JSON, FORMAT_BINARY } Format;
+
+// Checkpoints hold these as bits, so a new one goes at the end.
+typedef enum {
+    EVENT_JOIN,
+    EVENT_LEAVE,
+    EVENT_ENTER,
+    EVENT_EXIT,
+    EVENT_LOST,
+    EVENT_MESSAGE,
+    EVENT_CONTACT,
+    EVENT_START,
+    EVENT_TIMER,
+    EVENT_ERROR,
+    EVENT_CHAT,
+    EVENT_RENAME,
+    EVENT_AWAY,
+    EVENT_BACK,
+    EVENT_MENDED,
+    EVENT_KIND_COUNT
+} EventKind;
+
+#define DEFAULT_EVENTS (((1U << EVENT_KIND_COUNT) - 1) & ~(1U << EVENT_CONTACT))
+
+extern const char *const event_names[EVENT_KIND_COUNT + 1];
+extern const char *const role_names[];
+
+// The part of the world that a client's snapshots cover: all of it, a box, or around a mover.
+typedef struct {
+    Box box; // UNSET: none
+    Ref follow;
+    double radius;
+} View;
+
+#define VIEW_EVERYTHING                                                                            \
+    { .box.low.x = UNSET, .radius = UNSET }
+
+typedef char Secret[MAX_SECRET_BYTES + 1];
+
+// JSON members are borrowed from the message, apart from `keys`.
+typedef struct {
+    json_t *message; // NULL for one that was never JSON
+    Op op;
+    Name room, as;
+    Secret token, password;
+    json_t *ref;
+
+    Ref mover, player;
+    Vec force, impulse;
+    Vec to;              // UNSET: let go
+    double seconds;      // UNSET: until replaced
+    double delay, every; // UNSET: not given
+    double tick, speed;
+    uint32_t after, ticks, n;
+    json_t *data, *wall, *zone, *link;
+    Name key, scene;
+    char text[MAX_CHAT_BYTES + 1];
+    bool clear, histogram;
+
+    Name name;
+    Role role;
+    Format format;
+    bool forecast;
+    double rate; // UNSET: the scene's
+    View view;
+    uint32_t events;
+    Secret resume;
+
+    json_t *keys; // with OP_OPEN_KEYS: the members that are not the op's own
+} Command;
+
+Command command_defaults(Op op);
+
+// Fills in `ref` even on failure. Call command_free afterwards either way.
+bool command_parse(json_t *message, Command *command, Fault *fault);
+void command_free(Command *command);
+
+// OP_COUNT if there is none.
+Op op_named(const char *name);
+
+// Walks OpInfo.fields. Returns NULL after the last.
+const Field *op_next_field(const char **cursor, bool *optional);

@@ -1,0 +1,181 @@
+#include "proto/schema/keys.h"
+
+#define MAX_ACCEL 1e6 // m/s²
+
+const char *const cause_names[CAUSE_COUNT] = {"gravity", "wind",    "floor", "drag", "damping",
+                                              "push",    "contact", "link",  "cap",  "net"};
+
+MoverDef mover_defaults(void) {
+    MoverDef def = {
+        .identity = {.color = NO_COLOR, .shared = true, .max_force = UNSET},
+        .body = BODY_DEFAULTS,
+        .count = 1,
+        .area.low.x = UNSET,
+        .mass_high = UNSET,
+        .radius_high = UNSET,
+    };
+    def.body.at = (Vec){UNSET, UNSET};
+    return def;
+}
+
+// clang-format off
+#define AT(member) .offset = offsetof(MoverDef, member)
+static const Field mover_fields[] = {
+    {"name",      &type_name,   AT(identity.name), .flags = FIELD_NULLABLE},
+    {"kind",      &type_text,   AT(identity.kind), .max = MAX_NAME_BYTES, .flags = FIELD_NULLABLE},
+    {"label",     &type_text,   AT(identity.label), .max = MAX_NAME_BYTES, .flags = FIELD_NULLABLE},
+    {"color",     &type_color,  AT(identity.color)},
+    {"data",      &type_any,    AT(identity.data), .max = MAX_DATA_BYTES, .flags = FIELD_NULLABLE},
+    {"at",        &type_point,  AT(body.at), 0, MAX_WORLD_SIZE, "m"},
+    {"velocity",  &type_vector, AT(body.velocity), 0, MAX_SPEED, "m/s"},
+    {"mass",      &type_span,   AT(body.mass), MIN_MASS, MAX_MASS, "kg",
+                  .high_offset = offsetof(MoverDef, mass_high)},
+    {"radius",    &type_span,   AT(body.radius), MIN_RADIUS, MAX_RADIUS, "m",
+                  .high_offset = offsetof(MoverDef, radius_high)},
+    {"bounce",    &type_number, AT(body.bounce), 0, 1},
+    {"friction",  &type_number, AT(body.friction), 0, 100},
+    {"damping",   &type_number, AT(body.damping), 0, 1000, "per second"},
+    {"max_speed", &type_number, AT(body.max_speed), 0, MAX_SPEED, "m/s", FIELD_NULLABLE},
+    {"max_force", &type_number, AT(identity.max_force), 0, MAX_FORCE, "N", FIELD_NULLABLE},
+    {"spin",      &type_bool,   AT(body.spin)},
+    {"angle",     &type_number, AT(body.angle), -1e12, 1e12, "radians"},
+    {"omega",     &type_number, AT(body.omega), -1e5, 1e5, "radians per second"},
+    {"fixed",     &type_bool,   AT(body.fixed)},
+    {"layer",     &type_layer,  AT(body.filter.layer)},
+    {"hits",      &type_layers, AT(body.filter.hits)},
+    {"sensor",    &type_bool,   AT(body.sensor)},
+    {"owner",     &type_whole,  AT(identity.owner), 1, UINT32_MAX, "a player", FIELD_NULLABLE},
+    {"shared",    &type_bool,   AT(identity.shared)},
+    {"count",     &type_whole,  AT(count), 1, MAX_MOVERS, .flags = FIELD_GROUP},
+    {"area",      &type_box,    AT(area), .flags = FIELD_GROUP},
+    {"speed",     &type_number, AT(speed), 0, MAX_SPEED, "m/s", FIELD_GROUP},
+};
+#undef AT
+
+#define AT(member) .offset = offsetof(Medium, member)
+#define MEDIUM_FIELDS(FLAGS) { \
+    {"gravity",      &type_vector, AT(gravity), 0, MAX_ACCEL, "m/s²", .flags = FLAGS}, \
+    {"wind",         &type_vector, AT(wind), 0, MAX_FORCE, "N", .flags = FLAGS}, \
+    {"drag",         &type_number, AT(drag), 0, 1e6, "N per (m/s)²", .flags = FLAGS}, \
+    {"floor",        &type_number, AT(floor), 0, 100, .flags = FLAGS}, \
+    {"floor_static", &type_number, AT(floor_static), 0, 100, .flags = FIELD_NULLABLE}, \
+}
+static const Field medium_fields[] = MEDIUM_FIELDS(0);
+// What a zone leaves unset is the world's.
+static const Field zone_medium_fields[] = MEDIUM_FIELDS(FIELD_NULLABLE);
+#undef AT
+
+static const Field tag_fields[] = {
+    {"name",  &type_name,  .offset = offsetof(Tag, name), .flags = FIELD_NULLABLE},
+    {"color", &type_color, .offset = offsetof(Tag, color)},
+};
+
+static const Field shape_fields[] = {
+    {"box",    &type_box_shape,    .offset = 0},
+    {"circle", &type_circle_shape, .offset = 0},
+    {"points", &type_points_shape, .offset = 0},
+};
+
+#define AT(member) .offset = offsetof(WallDef, member)
+static const Field wall_fields[] = {
+    {"bounce",   &type_number, AT(bounce), 0, 1, .flags = FIELD_NULLABLE},
+    {"friction", &type_number, AT(friction), 0, 100, .flags = FIELD_NULLABLE},
+    {"layer",    &type_layer,  AT(filter.layer)},
+    {"hits",     &type_layers, AT(filter.hits)},
+};
+#undef AT
+
+static const char *const link_types[] = {"rod", "rope", "spring", NULL};
+
+#define AT(member) .offset = offsetof(LinkSpec, member)
+static const Field link_fields[] = {
+    {"type",      &type_choice, AT(link.type), .choices = link_types},
+    {"a",         &type_ref,    AT(a)},
+    {"b",         &type_any,    AT(b)},
+    {"length",    &type_number, AT(link.length), 0, 4 * MAX_COORDINATE, "m"},
+    {"stiffness", &type_number, AT(link.stiffness), 0, MAX_FORCE, "N/m"},
+    {"damping",   &type_number, AT(link.damping), 0, MAX_FORCE, "N·s/m"},
+};
+#undef AT
+
+static const char *const edge_kinds[] = {"bounce", "open", NULL};
+
+#define AT(member) .offset = offsetof(WorldDef, member)
+static const Field world_fields[] = {
+    {"size",  &type_point,  AT(size), 2 * MIN_RADIUS, MAX_WORLD_SIZE, "m"},
+    {"edges", &type_choice, AT(edges), .choices = edge_kinds},
+    {"rate",  &type_whole,  AT(rate), MIN_RATE, MAX_RATE, "Hz"},
+};
+#undef AT
+
+#define AT(member) .offset = offsetof(SceneDef, member)
+static const Field scene_fields[] = {
+    {"snapshot_rate", &type_number, AT(snapshot_rate), 1, MAX_RATE, "Hz"},
+    {"seed",          &type_whole,  AT(seed), 0, UINT32_MAX},
+    {"kinds",         &type_map,    AT(kinds), .flags = FIELD_NULLABLE},
+    {"movers",        &type_list,   AT(movers), .flags = FIELD_NULLABLE},
+    {"walls",         &type_list,   AT(walls), .flags = FIELD_NULLABLE},
+    {"zones",         &type_list,   AT(zones), .flags = FIELD_NULLABLE},
+    {"links",         &type_list,   AT(links), .flags = FIELD_NULLABLE},
+    {"player",        &type_any,    AT(player), .flags = FIELD_NULLABLE},
+    {"max_players",   &type_whole,  AT(max_players), 0, MAX_PLAYERS},
+    {"grace",         &type_number, AT(grace), 0, 86400, "s"},
+    {"max_blow",      &type_number, AT(max_blow), 0, MAX_FORCE, "N"},
+    {"rules",         &type_text,   AT(rules), .max = 1023},
+    {"about",         &type_text,   AT(about), .max = 255},
+    {"actions",       &type_list,   AT(actions), .flags = FIELD_NULLABLE},
+    {"follow",        &type_number, AT(follow), 0, MAX_WORLD_SIZE, "m"},
+};
+#undef AT
+
+static const Field query_fields[] = {
+    {"ray",  &type_list,   .offset = offsetof(Query, ray)},
+    {"hits", &type_layers, .offset = offsetof(Query, hits)},
+};
+// clang-format on
+
+const Vocabulary mover_vocabulary = {"a mover", {FIELD_GROUP_AT(mover_fields, 0)}};
+const Vocabulary medium_vocabulary = {"the medium", {FIELD_GROUP_AT(medium_fields, 0)}};
+const Vocabulary link_vocabulary = {
+    "a link", {FIELD_GROUP_AT(tag_fields, 0), FIELD_GROUP_AT(link_fields, 0)}};
+
+const Vocabulary wall_vocabulary = {"a wall",
+                                    {FIELD_GROUP_AT(tag_fields, 0),
+                                     FIELD_GROUP_AT(shape_fields, offsetof(WallDef, shape)),
+                                     FIELD_GROUP_AT(wall_fields, 0)}};
+
+const Vocabulary zone_vocabulary = {
+    "a zone",
+    {FIELD_GROUP_AT(tag_fields, 0), FIELD_GROUP_AT(shape_fields, offsetof(ZoneDef, shape)),
+     FIELD_GROUP_AT(zone_medium_fields, offsetof(ZoneDef, medium))}};
+
+const Vocabulary world_vocabulary = {
+    "a world",
+    {FIELD_GROUP_AT(world_fields, 0), FIELD_GROUP_AT(medium_fields, offsetof(WorldDef, medium))}};
+
+const Vocabulary scene_vocabulary = {
+    "a scene",
+    {FIELD_GROUP_AT(world_fields, offsetof(SceneDef, world)),
+     FIELD_GROUP_AT(medium_fields, offsetof(SceneDef, world.medium)),
+     FIELD_GROUP_AT(scene_fields, 0)}};
+
+const Vocabulary query_vocabulary = {
+    "a query",
+    {FIELD_GROUP_AT(shape_fields, offsetof(Query, shape)), FIELD_GROUP_AT(query_fields, 0)}};
+
+bool shape_is_given_once(json_t *object, Fault *fault) {
+    const char *first = NULL;
+    for (size_t i = 0; i < COUNT_OF(shape_fields); i++) {
+        const char *key = shape_fields[i].key;
+        if (!json_object_get(object, key))
+            continue;
+        if (first) {
+            fault_set(fault, FAULT_BAD_REQUEST,
+                      "a shape is one of box, circle and points, but both %s and %s are given",
+                      first, key);
+            return fault_locate(fault, object, key);
+        }
+        first = key;
+    }
+    return true;
+}

@@ -1,0 +1,71 @@
+// The keys of movers, geometry and scenes. Each stands once, in vocabulary.c, and serves scene
+// files, `spawn`, `set`, `get`, `geometry`, Lua and the clients alike.
+#pragma once
+
+#include "proto/schema/fields.h"
+
+// The part of a mover that physics does not need.
+typedef struct {
+    Name name, kind, label;
+    uint32_t color;
+    json_t *data;
+    uint32_t owner; // a player, or 0
+    bool shared;
+    double max_force; // UNSET: none
+} Identity;
+
+typedef struct {
+    Identity identity;
+    BodyDef body; // `at` is UNSET until given
+    // A group
+    uint32_t count;
+    Box area; // UNSET until given
+    double speed;
+    double mass_high, radius_high; // UNSET: all alike
+} MoverDef;
+
+MoverDef mover_defaults(void);
+
+// A link as users write it, with its ends by name.
+typedef struct {
+    LinkDef link;
+    Ref a;
+    json_t *b; // a mover, or a point
+} LinkSpec;
+
+typedef struct {
+    WorldDef world;
+    double snapshot_rate;
+    uint32_t seed, max_players;
+    double grace, max_blow;
+    char rules[1024];
+    json_t *kinds, *movers, *walls, *zones, *links, *player; // borrowed; NULL if absent
+
+    // For viewers
+    char about[256];
+    double follow;
+    json_t *actions;
+} SceneDef;
+
+#define SCENE_DEFAULTS                                                                             \
+    { .world = WORLD_DEFAULTS, .snapshot_rate = 30, .seed = 1, .max_players = 2000, .grace = 60 }
+
+extern const Vocabulary mover_vocabulary;  // MoverDef
+extern const Vocabulary wall_vocabulary;   // WallDef
+extern const Vocabulary zone_vocabulary;   // ZoneDef
+extern const Vocabulary link_vocabulary;   // LinkSpec
+extern const Vocabulary medium_vocabulary; // Medium
+extern const Vocabulary world_vocabulary;  // WorldDef
+extern const Vocabulary scene_vocabulary;  // SceneDef
+extern const Vocabulary query_vocabulary;  // Query
+
+typedef struct {
+    Shape shape;
+    json_t *ray;
+    uint32_t hits;
+} Query;
+
+extern const char *const cause_names[CAUSE_COUNT];
+
+// Refuses an object that gives more than one of box, circle and points.
+bool shape_is_given_once(json_t *object, Fault *fault);

@@ -1,0 +1,314 @@
+#include "proto/wire/forecast.h"
+
+#include <float.h>
+
+#include "proto/wire/limits.h"
+
+#if FLT_EVAL_METHOD != 0 || defined(__FAST_MATH__)
+#error "forecasts need plain IEEE 754 doubles: no -ffast-math, and SSE2 on 32-bit x86"
+#endif
+
+enum { SUBSTEP_RATE = 240, MAX_PAIRS_A_MOVER = 4, MASS_STEPS = 64, MAX_MASS_HINT = 1983 };
+
+// Hints to a unit of bounce, friction or damping, and to a m/s².
+#define RATIO_UNITS 256.0
+#define ACCEL_UNITS 4.0
+
+// An edge is a fixed disc so large that it is flat to a fraction of a millimetre.
+#define EDGE_RADIUS 0x1p36
+
+// Two discs rest on each other if they are within this share of the smaller radius, and would
+// bounce apart no faster than this.
+#define RESTING_GAP 0.04
+#define RESTING_BOUNCE 0.1 // m/s
+
+#define PARTING_RATE 9.0 // of an overlap, a second
+#define REACH 1.125      // times the radius, for the pairs that a blow may yet bring together
+
+typedef struct ForecastDisc {
+    Vec at, velocity;
+    double rim, give, turn, radius;
+    Vec from, kick; // where it began the tick; what a substep adds to its velocity
+    double kept, braking, bounce, friction, reach;
+    uint32_t index; // among the movers, and then the edges
+    bool is_sensor, was_touched;
+} Disc;
+
+typedef struct ForecastPair {
+    Disc *a, *b;
+    Vec normal;
+    double gap, push, rub;
+    bool rests;
+} DiscPair;
+
+static int16_t hint_value(double value) {
+    return (int16_t)floor(clamp(value, -INT16_MAX, INT16_MAX) + 0.5);
+}
+
+// Masses go in 64 steps to the octave, from about a gram.
+Hint hint_of(uint32_t id, HintSource source) {
+    int octave;
+    double steps = frexp(source.mass, &octave) * 2 * MASS_STEPS + (octave + 8) * MASS_STEPS;
+    return (Hint){id,
+                  {
+                      [HINT_BUILD] = (int16_t)source.build,
+                      [HINT_MASS] = hint_value(clamp(steps, 0, MAX_MASS_HINT)),
+                      [HINT_BOUNCE] = hint_value(source.bounce * RATIO_UNITS),
+                      [HINT_FRICTION] = hint_value(source.friction * RATIO_UNITS),
+                      [HINT_DAMPING] = hint_value(source.damping * RATIO_UNITS),
+                      [HINT_FLOOR] = hint_value(source.floor * ACCEL_UNITS),
+                      [HINT_ACCEL_X] = hint_value(source.accel.x * ACCEL_UNITS),
+                      [HINT_ACCEL_Y] = hint_value(source.accel.y * ACCEL_UNITS),
+                  }};
+}
+
+bool hint_allows(int which, int32_t value) {
+    int32_t most = which == HINT_BUILD    ? BUILD_SENSOR
+                   : which == HINT_MASS   ? MAX_MASS_HINT
+                   : which == HINT_BOUNCE ? (int32_t)RATIO_UNITS
+                                          : INT16_MAX;
+    return value <= most && value >= (which < HINT_ACCEL_X ? 0 : -most);
+}
+
+static uint32_t substeps_a_tick(uint32_t rate) {
+    return (SUBSTEP_RATE + rate - 1) / rate;
+}
+
+bool outlook_is_valid(const Outlook *outlook) {
+    return outlook->rate >= WIRE_MIN_RATE && outlook->rate <= WIRE_MAX_RATE &&
+           (uint64_t)outlook->ticks * substeps_a_tick(outlook->rate) <= MAX_FORECAST_SUBSTEPS;
+}
+
+void outlook_write(const Outlook *outlook, Buffer *out) {
+    buffer_add_varint(out, outlook->rate);
+    buffer_add_varint(out, outlook->width);
+    buffer_add_varint(out, outlook->height);
+}
+
+Outlook outlook_read(Reader *in, uint32_t ticks) {
+    Outlook outlook = {.ticks = ticks};
+    outlook.rate = read_varint32(in);
+    outlook.width = read_varint32(in);
+    outlook.height = read_varint32(in);
+    return outlook;
+}
+
+static Disc disc_of(const StreamMover *mover, const int16_t *hint, double substep, double seconds) {
+    double mass =
+        (double)(MASS_STEPS + hint[HINT_MASS] % MASS_STEPS) * (1 << hint[HINT_MASS] / MASS_STEPS);
+    double give = hint[HINT_BUILD] == BUILD_FIXED ? 0 : 1 / mass;
+    double loss = hint[HINT_DAMPING] / RATIO_UNITS * substep / 2;
+    Vec accel = {hint[HINT_ACCEL_X] / ACCEL_UNITS, hint[HINT_ACCEL_Y] / ACCEL_UNITS};
+    return (Disc){
+        .at = stream_position(mover),
+        .velocity = stream_velocity(mover),
+        .rim = (double)hint[HINT_RIM] / VELOCITY_UNITS,
+        .give = give,
+        .turn = hint[HINT_BUILD] == BUILD_SPINS ? 2 * give : 0,
+        .radius = mover->radius,
+        .kick = vec_scale(accel, substep / (1 + loss)),
+        .kept = (1 - loss) / (1 + loss),
+        .braking = hint[HINT_FLOOR] / ACCEL_UNITS * substep,
+        .bounce = hint[HINT_BOUNCE] / RATIO_UNITS,
+        .friction = hint[HINT_FRICTION] / RATIO_UNITS,
+        .reach = mover->radius * REACH + vec_length(stream_velocity(mover)) * seconds,
+        .is_sensor = hint[HINT_BUILD] == BUILD_SENSOR,
+    };
+}
+
+static void add_edges(Forecast *forecast, const Outlook *outlook) {
+    double width = (double)outlook->width / POSITION_UNITS,
+           height = (double)outlook->height / POSITION_UNITS;
+    const Vec centres[] = {{-EDGE_RADIUS, height / 2},
+                           {width + EDGE_RADIUS, height / 2},
+                           {width / 2, -EDGE_RADIUS},
+                           {width / 2, height + EDGE_RADIUS}};
+    for (size_t i = 0; outlook->width && i < COUNT_OF(centres); i++)
+        list_push(&forecast->discs, (Disc){.at = centres[i],
+                                           .radius = EDGE_RADIUS,
+                                           .reach = EDGE_RADIUS,
+                                           .bounce = INFINITY,
+                                           .friction = INFINITY,
+                                           .index = forecast->discs.count});
+}
+
+static int compare_left_ends(const void *left, const void *right) {
+    const Disc *a = left, *b = right;
+    double apart = (a->at.x - a->reach) - (b->at.x - b->reach);
+    return apart != 0 ? (apart > 0) - (apart < 0) : compare_indices(&a->index, &b->index);
+}
+
+// The order of the pairs is that in which they are solved.
+static void find_pairs(Forecast *forecast, uint32_t most) {
+    list_sort(&forecast->discs, compare_left_ends);
+    forecast->pairs.count = 0;
+    const Disc *end = forecast->discs.items + forecast->discs.count;
+    list_each (a, &forecast->discs) {
+        double right = a->at.x + a->reach;
+        for (Disc *b = a + 1; !a->is_sensor && b < end && b->at.x - b->reach < right; b++)
+            if (vec_length2(vec_sub(b->at, a->at)) < square(a->reach + b->reach) && !b->is_sensor &&
+                a->give + b->give > 0 && forecast->pairs.count < most)
+                list_push(&forecast->pairs, (DiscPair){.a = a, .b = b});
+    }
+}
+
+static inline void measure(DiscPair *pair, Vec offset) {
+    double distance = vec_length(offset);
+    pair->normal = distance > 0 ? vec_scale(offset, 1 / distance) : (Vec){1, 0};
+    pair->gap = distance - (pair->a->radius + pair->b->radius);
+}
+
+static inline Vec offset_of(const DiscPair *pair) {
+    return vec_sub(pair->b->at, pair->a->at);
+}
+
+static inline double parting_speed(const DiscPair *pair) {
+    return vec_dot(vec_sub(pair->b->velocity, pair->a->velocity), pair->normal);
+}
+
+static inline void exchange(const DiscPair *pair, double push, double rub) {
+    Disc *a = pair->a, *b = pair->b;
+    Vec impulse = vec_add_scaled(vec_scale(pair->normal, push), vec_left(pair->normal), rub);
+    a->velocity = vec_add_scaled(a->velocity, impulse, -a->give);
+    b->velocity = vec_add_scaled(b->velocity, impulse, b->give);
+    a->rim -= rub * a->turn;
+    b->rim -= rub * b->turn;
+}
+
+// Brings the speed at which the two part up to `wanted`, and stops their slip, friction allowing.
+static inline void solve(DiscPair *pair, double wanted, bool rubs) {
+    Disc *a = pair->a, *b = pair->b;
+    double give = a->give + b->give;
+    double push = greater(pair->push + (wanted - parting_speed(pair)) / give, 0), rub = pair->rub;
+    if (rubs) {
+        double slip = vec_cross(pair->normal, vec_sub(b->velocity, a->velocity)) - a->rim - b->rim;
+        double most = lesser(a->friction, b->friction) * push;
+        rub = clamp(rub - slip / (give + a->turn + b->turn), -most, most);
+    }
+    exchange(pair, push - pair->push, rub - pair->rub);
+    pair->push = push;
+    pair->rub = rub;
+    a->was_touched |= push > 0;
+    b->was_touched |= push > 0;
+}
+
+static void choose_resting(Forecast *forecast) {
+    forecast->resting.count = 0;
+    list_each (pair, &forecast->pairs) {
+        const Disc *a = pair->a, *b = pair->b;
+        measure(pair, offset_of(pair));
+        pair->rests = pair->gap < RESTING_GAP * lesser(a->radius, b->radius) &&
+                      parting_speed(pair) * lesser(a->bounce, b->bounce) > -RESTING_BOUNCE;
+        if (pair->rests)
+            list_push(&forecast->resting, pair);
+        else
+            pair->push = pair->rub = 0;
+    }
+}
+
+static void kick(Forecast *forecast) {
+    list_each (disc, &forecast->discs) {
+        disc->velocity = vec_add_scaled(disc->kick, disc->velocity, disc->kept);
+        disc->rim *= disc->kept;
+        if (disc->braking > 0) {
+            double speed = vec_length(disc->velocity);
+            disc->velocity =
+                vec_scale(disc->velocity, speed > disc->braking ? 1 - disc->braking / speed : 0);
+        }
+    }
+}
+
+static void drift(Forecast *forecast, double seconds) {
+    list_each (disc, &forecast->discs)
+        disc->at = vec_add_scaled(disc->at, disc->velocity, seconds);
+}
+
+static void measure_resting(Forecast *forecast) {
+    list_each (pair, &forecast->resting)
+        measure(*pair, offset_of(*pair));
+}
+
+static void run_substep(Forecast *forecast, double per_second) {
+    kick(forecast);
+    list_each (pair, &forecast->resting)
+        exchange(*pair, (*pair)->push, (*pair)->rub);
+    list_each (pair, &forecast->resting)
+        solve(*pair, -(*pair)->gap * ((*pair)->gap > 0 ? per_second : PARTING_RATE), false);
+    drift(forecast, 1 / per_second);
+    measure_resting(forecast);
+    list_each (pair, &forecast->resting)
+        solve(*pair, -greater((*pair)->gap, 0) * per_second, true);
+}
+
+// Bends a path at a share of the tick. Its start moves too, so that the rest of it stays a line.
+static void bend(Disc *disc, Vec old_velocity, double share, double tick) {
+    Vec change = vec_scale(vec_sub(disc->velocity, old_velocity), tick);
+    disc->from = vec_add_scaled(disc->from, change, -share);
+    disc->at = vec_add_scaled(disc->at, change, 1 - share);
+}
+
+static void sweep(DiscPair *pair, double tick) {
+    Disc *a = pair->a, *b = pair->b;
+    Vec start = vec_sub(b->from, a->from);
+    Vec move = vec_sub(vec_sub(b->at, b->from), vec_sub(a->at, a->from));
+    double approach = -vec_dot(start, move);
+    double clearance = greater(vec_length2(start) - square(a->radius + b->radius), 0);
+    double discriminant = square(approach) - vec_length2(move) * clearance;
+    double share =
+        approach > 0 && discriminant >= 0 ? clearance / (approach + sqrt(discriminant)) : 1;
+    if (share >= 1)
+        return;
+    Vec before[] = {a->velocity, b->velocity};
+    measure(pair, vec_add_scaled(start, move, share));
+    solve(pair, -parting_speed(pair) * lesser(a->bounce, b->bounce), true);
+    pair->push = pair->rub = 0;
+    bend(a, before[0], share, tick);
+    bend(b, before[1], share, tick);
+}
+
+// As in the engine, discs drift half a substep ahead, and so move by their mean velocity.
+static void run_tick(Forecast *forecast, uint32_t rate) {
+    uint32_t substeps = substeps_a_tick(rate);
+    double per_second = rate * substeps;
+    list_each (disc, &forecast->discs)
+        disc->from = disc->at;
+    choose_resting(forecast);
+    drift(forecast, 0.5 / per_second);
+    measure_resting(forecast);
+    for (uint32_t i = 0; i < substeps; i++)
+        run_substep(forecast, per_second);
+    drift(forecast, -0.5 / per_second);
+    list_each (pair, &forecast->pairs)
+        if (!pair->rests)
+            sweep(pair, 1.0 / rate);
+}
+
+void forecast_run(Forecast *forecast, const Outlook *outlook, MoverSpan movers, Hint *hints) {
+    double substep = 1.0 / (outlook->rate * substeps_a_tick(outlook->rate)),
+           seconds = (double)outlook->ticks / outlook->rate;
+    list_resize(&forecast->discs, movers.count);
+    for (uint32_t i = 0; i < movers.count; i++) {
+        forecast->discs.items[i] = disc_of(&movers.items[i], hints[i].values, substep, seconds);
+        forecast->discs.items[i].index = i;
+    }
+    add_edges(forecast, outlook);
+    find_pairs(forecast, MAX_PAIRS_A_MOVER * movers.count);
+    for (uint32_t tick = 0; tick < outlook->ticks; tick++)
+        run_tick(forecast, outlook->rate);
+    list_resize(&forecast->movers, movers.count);
+    list_each (disc, &forecast->discs) {
+        if (disc->index >= movers.count)
+            continue;
+        forecast->movers.items[disc->index] =
+            (Foreseen){vec_scale(disc->at, POSITION_UNITS),
+                       vec_scale(disc->velocity, VELOCITY_UNITS), disc->was_touched};
+        hints[disc->index].values[HINT_RIM] = hint_value(disc->rim * VELOCITY_UNITS);
+    }
+}
+
+void forecast_free(Forecast *forecast) {
+    list_free(&forecast->discs);
+    list_free(&forecast->pairs);
+    list_free(&forecast->resting);
+    list_free(&forecast->movers);
+}

@@ -1,0 +1,7 @@
+// The hash of a world, as `get` reports it and recordings hold it. It stands outside physics/,
+// which uses no library.
+#pragma once
+
+#include "physics/world.h"
+
+uint64_t world_hash(const World *world);
