@@ -9,17 +9,17 @@
 
 #define HOST_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-_*"
 
-static bool take_scheme(const char **text, bool allows_ws, Scheme *scheme, Fault *fault) {
+static bool take_scheme(const char **text, bool allows_ws, Scheme *scheme, Error *error) {
     const char *end = strstr(*text, "://");
     *scheme = allows_ws && strncmp(*text, "ws://", 5) == 0 ? SCHEME_WS : SCHEME_TCP;
     if (*scheme == SCHEME_TCP && (strncmp(*text, "ws", 2) == 0 || strncmp(*text, "http", 4) == 0) &&
         end)
-        return fail(fault, FAULT_BAD_REQUEST,
+        return fail(error, ERROR_BAD_REQUEST,
                     "\"%.100s\": expected tcp://HOST:PORT. The web port is for browsers, and for "
                     "jostle load as ws://HOST:PORT",
                     *text);
     if (end && *scheme == SCHEME_TCP && strncmp(*text, "tcp://", 6) != 0)
-        return fail(fault, FAULT_BAD_REQUEST,
+        return fail(error, ERROR_BAD_REQUEST,
                     "\"%.100s\": only tcp:// is supported, because one stray byte can abort a "
                     "process on nanomsg's other transports",
                     *text);
@@ -27,9 +27,9 @@ static bool take_scheme(const char **text, bool allows_ws, Scheme *scheme, Fault
     return true;
 }
 
-bool address_parse(const char *text, bool allows_ws, Address *address, Fault *fault) {
+bool address_parse(const char *text, bool allows_ws, Address *address, Error *error) {
     const char *host = text;
-    if (!take_scheme(&host, allows_ws, &address->scheme, fault))
+    if (!take_scheme(&host, allows_ws, &address->scheme, error))
         return false;
     bool bracketed = *host == '[';
     host += bracketed;
@@ -40,12 +40,12 @@ bool address_parse(const char *text, bool allows_ws, Address *address, Fault *fa
     bool ends = !*rest || strcmp(rest, "/") == 0 ||
                 (address->scheme == SCHEME_WS && strcmp(rest, "/ws") == 0);
     if (!length || length >= sizeof address->host || !ends || (bracketed && colon[-1] != ']'))
-        return fail(fault, FAULT_BAD_REQUEST,
+        return fail(error, ERROR_BAD_REQUEST,
                     "\"%.100s\" is not an address: expected HOST:PORT, such as 127.0.0.1:7700",
                     text);
     long port = strtol(colon + 1, NULL, 10);
     if (port < 1 || port > 65535)
-        return fail(fault, FAULT_BAD_REQUEST, "\"%.100s\": the port must be from 1 to 65535", text);
+        return fail(error, ERROR_BAD_REQUEST, "\"%.100s\": the port must be from 1 to 65535", text);
     address->port = (uint16_t)port;
     text_copy(address->host, length + 1, host);
     if (strcmp(address->host, "localhost") == 0)
@@ -63,16 +63,16 @@ const char *address_format(const Address *address, const char *prefix,
     return text;
 }
 
-struct addrinfo *address_resolve(const Address *address, Fault *fault) {
+struct addrinfo *address_resolve(const Address *address, Error *error) {
     char port[8];
     struct addrinfo *found = NULL;
     snprintf(port, sizeof port, "%u", address->port);
-    int error =
+    int errnum =
         getaddrinfo(address->host, port, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
-    if (error)
-        fault_set(fault, FAULT_NOT_FOUND, "cannot find the host %s: %s", address->host,
-                  gai_strerror(error));
-    return error ? NULL : found;
+    if (errnum)
+        error_set(error, ERROR_NOT_FOUND, "cannot find the host %s: %s", address->host,
+                  gai_strerror(errnum));
+    return errnum ? NULL : found;
 }
 
 bool host_is_loopback(const char *host) {

@@ -20,13 +20,13 @@ typedef struct {
 enum { ADDRESS_TEXT_BYTES = 128 };
 
 // tcp://HOST:PORT, HOST:PORT or [IPV6]:PORT, and ws://HOST:PORT too if `allows_ws`.
-bool address_parse(const char *text, bool allows_ws, Address *address, Fault *fault);
+bool address_parse(const char *text, bool allows_ws, Address *address, Error *error);
 
 // HOST:PORT after `prefix`. Returns `text`.
 const char *address_format(const Address *address, const char *prefix,
                            char text[ADDRESS_TEXT_BYTES]);
 
 // The host's addresses, IPv4 and IPv6, for freeaddrinfo. It blocks. NULL if there are none.
-struct addrinfo *address_resolve(const Address *address, Fault *fault);
+struct addrinfo *address_resolve(const Address *address, Error *error);
 
 bool host_is_loopback(const char *host);

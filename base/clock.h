@@ -38,15 +38,3 @@ static inline double to_milliseconds(Micros time) {
 static inline Micros from_seconds(double seconds) {
     return (Micros)(seconds * 1e6);
 }
-
-// A token bucket: it fills at `rate` a second, up to `burst`, and may be overdrawn.
-typedef struct {
-    double debt;
-    Micros updated;
-} Allowance;
-
-static inline double allowance_left(Allowance *allowance, Micros now, double rate, double burst) {
-    double debt = allowance->debt - rate * to_seconds(now - allowance->updated);
-    *allowance = (Allowance){debt > 0 ? debt : 0, now};
-    return burst - allowance->debt;
-}

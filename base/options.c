@@ -3,7 +3,7 @@
 #include "base/suggestion.h"
 #include "base/text.h"
 
-static const Option *find(const Option *const *tables, const char *typed, Fault *fault) {
+static const Option *find(const Option *const *tables, const char *typed, Error *error) {
     char name[64];
     size_t length = strcspn(typed, "=");
     text_copy(name, length < sizeof name ? length + 1 : sizeof name, typed);
@@ -16,13 +16,13 @@ static const Option *find(const Option *const *tables, const char *typed, Fault 
                 suggestion_offer(&suggestion, option->name);
         }
     }
-    fault_set(fault, FAULT_BAD_REQUEST, "there is no option --%s here; %s", name,
+    error_set(error, ERROR_BAD_REQUEST, "there is no option --%s here; %s", name,
               suggestion_advice(&suggestion));
     return NULL;
 }
 
 bool arguments_parse(Arguments *arguments, int count, char **values, const Option *const *tables,
-                     Fault *fault) {
+                     Error *error) {
     bool only_words = false;
     for (int i = 0; i < count; i++) {
         const char *typed = !only_words && strcmp(values[i], "-h") == 0 ? "--help" : values[i];
@@ -33,15 +33,15 @@ bool arguments_parse(Arguments *arguments, int count, char **values, const Optio
         only_words = !typed[2];
         if (only_words)
             continue;
-        const Option *option = find(tables, typed + 2, fault);
+        const Option *option = find(tables, typed + 2, error);
         if (!option)
             return false;
         const char *equals = strchr(typed, '='), *value = equals ? equals + 1 : "";
         if (equals && !option->value)
-            return fail(fault, FAULT_BAD_REQUEST, "--%s takes no value", option->name);
+            return fail(error, ERROR_BAD_REQUEST, "--%s takes no value", option->name);
         if (!equals && option->value) {
             if (++i == count)
-                return fail(fault, FAULT_BAD_REQUEST, "--%s needs a value: --%s %s", option->name,
+                return fail(error, ERROR_BAD_REQUEST, "--%s needs a value: --%s %s", option->name,
                             option->name, option->value);
             value = values[i];
         }
@@ -64,20 +64,20 @@ const char *argument(const Arguments *arguments, const char *name) {
 }
 
 bool argument_number(const Arguments *arguments, const char *name, double min, double max,
-                     double *number, Fault *fault) {
+                     double *number, Error *error) {
     const char *text = argument(arguments, name);
     if (!text || (text_to_number(text, number) && *number >= min && *number <= max))
         return true;
-    return fail(fault, FAULT_BAD_REQUEST,
+    return fail(error, ERROR_BAD_REQUEST,
                 "--%s: expected a number from %.10g to %.10g, got \"%.64s\"", name, min, max, text);
 }
 
 bool argument_seconds(const Arguments *arguments, const char *name, double max, double *seconds,
-                      Fault *fault) {
+                      Error *error) {
     const char *text = argument(arguments, name);
     if (!text || (text_to_seconds(text, seconds) && *seconds <= max))
         return true;
-    return fail(fault, FAULT_BAD_REQUEST,
+    return fail(error, ERROR_BAD_REQUEST,
                 "--%s: expected a time such as 100ms, 30s or 2m, up to %.10gs, got \"%.64s\"", name,
                 max, text);
 }

@@ -26,7 +26,7 @@ typedef struct {
 // Takes `--name value` and `--name=value` anywhere, and everything after `--` as words. `tables`
 // ends with NULL. The strings are borrowed.
 bool arguments_parse(Arguments *arguments, int count, char **values, const Option *const *tables,
-                     Fault *fault);
+                     Error *error);
 void arguments_free(Arguments *arguments);
 
 // The last value given, "" for a switch, or NULL.
@@ -34,8 +34,8 @@ const char *argument(const Arguments *arguments, const char *name);
 
 // These leave `number` alone if the option is absent.
 bool argument_number(const Arguments *arguments, const char *name, double min, double max,
-                     double *number, Fault *fault);
+                     double *number, Error *error);
 bool argument_seconds(const Arguments *arguments, const char *name, double max, double *seconds,
-                      Fault *fault);
+                      Error *error);
 
 void options_print(FILE *out, const Option *table);

@@ -94,32 +94,32 @@ static json_t *schema_of_field(const Field *field, const char *heading) {
     json_decref(choices);
     if (field->flags & FIELD_NULLABLE)
         schema = json_pack("{s[o{ss}]}", "anyOf", schema, "type", "null");
-    bool is_medium = vocabulary_find(&medium_vocabulary, field->key, &(size_t){0});
+    bool is_medium = schema_find(&medium_schema, field->key, &(size_t){0});
     json_object_set_new(schema, "description",
                         description_of(is_medium ? "## The medium" : heading, field->key));
     return schema;
 }
 
-static void print_object(const Vocabulary *vocabulary, const char *heading) {
+static void print_object(const Schema *schema, const char *heading) {
     const char *separator = "";
     fputs("\"additionalProperties\":false,\"properties\":{", stdout);
-    for (size_t i = 0; i < COUNT_OF(vocabulary->groups); i++) {
-        for (size_t j = 0; j < vocabulary->groups[i].count; j++, separator = ",") {
-            const Field *field = &vocabulary->groups[i].fields[j];
-            json_t *schema = schema_of_field(field, heading);
+    for (size_t i = 0; i < COUNT_OF(schema->groups); i++) {
+        for (size_t j = 0; j < schema->groups[i].count; j++, separator = ",") {
+            const Field *field = &schema->groups[i].fields[j];
+            json_t *rule = schema_of_field(field, heading);
             Buffer text = {0};
-            json_write(&text, schema);
+            json_write(&text, rule);
             printf("%s\n  \"%s\":%s", separator, field->key, buffer_text(&text));
             list_free(&text);
-            json_decref(schema);
+            json_decref(rule);
         }
     }
     fputs("}", stdout);
 }
 
-static void print_definition(const char *name, const Vocabulary *vocabulary, const char *heading) {
+static void print_definition(const char *name, const Schema *schema, const char *heading) {
     printf(",\n\"%s\":{\"type\":\"object\",", name);
-    print_object(vocabulary, heading);
+    print_object(schema, heading);
     fputs("}", stdout);
 }
 
@@ -130,13 +130,13 @@ int main(void) {
     fputs("{\"$schema\":\"http://json-schema.org/draft-07/schema#\",\"title\":\"A Jostle "
           "scene\",\n\"type\":[\"object\",\"null\"],",
           stdout);
-    print_object(&scene_vocabulary, "## The world");
+    print_object(&scene_schema, "## The world");
     printf(",\n\"definitions\":{\n\"point\":{\"anyOf\":[" NUMBERS
            ",{\"type\":\"string\",\"pattern\":\"^[-+.0-9eE]+@[-+.0-9eE]+$\"}]}",
            2, 2);
-    print_definition("mover", &mover_vocabulary, "## Movers");
-    print_definition("wall", &wall_vocabulary, "## Walls");
-    print_definition("zone", &zone_vocabulary, "## Walls");
-    print_definition("link", &link_vocabulary, "## Walls");
+    print_definition("mover", &mover_schema, "## Movers");
+    print_definition("wall", &wall_schema, "## Walls");
+    print_definition("zone", &zone_schema, "## Walls");
+    print_definition("link", &link_schema, "## Walls");
     puts("}}");
 }

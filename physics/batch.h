@@ -10,61 +10,63 @@ typedef struct {
     float x, y; // velocity
     float rim;  // spin, as the speed of a contact's anchor about the centre
     float inverse_mass;
-} Motion;
+} SolverBody;
 
 // How far a body moved in the latest substep.
 typedef struct {
     float x, y;
-} Shift;
+} Displacement;
 
 typedef float Column[BATCH_WIDTH];
 
 // Rates and accelerations are multiplied by the substep already.
 typedef struct {
-    Column kick_x, kick_y, max_speed;
+    Column force_change_x, force_change_y, max_speed;
     Column move_x, move_y; // so far this tick
 } BodyBatch;
 
 typedef struct {
     Column damping, drag;
-    Column kinetic, stiction; // the most velocity that the floor takes in a substep
-    Column grip_limit;        // one of those two
-    Column grip_x, grip_y;    // what the floor gives in a substep
-    Column taken_x, taken_y;  // what the medium has given so far this tick
+    Column kinetic_limit, static_limit;      // the most velocity that the floor takes in a substep
+    Column floor_limit;                      // one of those two
+    Column floor_impulse_x, floor_impulse_y; // what the floor gives in a substep
+    Column medium_change_x, medium_change_y; // what the medium has given so far this tick
 } MediumBatch;
 
 // No body that can move appears twice in one batch. Spare lanes are zero: they join body 0, the
 // ground, to itself.
 typedef struct {
     uint32_t a[BATCH_WIDTH], b[BATCH_WIDTH];
-    Column normal_x, normal_y; // from a to b
-    Column push, rub;          // normal and friction impulses in a substep
-    Column turn_a, turn_b;     // rim speed gained per unit of friction impulse
-    Column gap;
+    Column normal_x, normal_y;                     // from a to b
+    Column normal_impulse, tangent_impulse;        // normal and friction impulses in a substep
+    Column rim_inverse_mass_a, rim_inverse_mass_b; // rim speed gained per unit of friction impulse
+    Column separation;
     Column curvature; // 1/m: 0 on a flat, negative inside a ring
     Column friction;
-    Column total; // normal impulse so far this tick
+    Column total_normal_impulse; // normal impulse so far this tick
 } ContactBatch;
 
 // One lane of a ContactBatch.
 typedef struct {
     uint32_t a, b;
-    float normal_x, normal_y, push, rub, turn_a, turn_b, gap, curvature, friction;
-} Contact;
+    float normal_x, normal_y, normal_impulse, tangent_impulse, rim_inverse_mass_a,
+        rim_inverse_mass_b, separation, curvature, friction;
+} ContactConstraint;
 
-static inline void batch_set(ContactBatch *batch, uint32_t lane, const Contact *contact) {
-    batch->a[lane] = contact->a;
-    batch->b[lane] = contact->b;
-    batch->normal_x[lane] = contact->normal_x;
-    batch->normal_y[lane] = contact->normal_y;
-    batch->push[lane] = contact->push;
-    batch->rub[lane] = contact->rub;
-    batch->turn_a[lane] = contact->turn_a;
-    batch->turn_b[lane] = contact->turn_b;
-    batch->gap[lane] = contact->gap;
-    batch->curvature[lane] = contact->curvature;
-    batch->friction[lane] = contact->friction;
-    batch->total[lane] = 0;
+static inline void batch_set(ContactBatch *batch, uint32_t lane,
+                             const ContactConstraint *constraint) {
+    batch->a[lane] = constraint->a;
+    batch->b[lane] = constraint->b;
+    batch->normal_x[lane] = constraint->normal_x;
+    batch->normal_y[lane] = constraint->normal_y;
+    batch->normal_impulse[lane] = constraint->normal_impulse;
+    batch->tangent_impulse[lane] = constraint->tangent_impulse;
+    batch->rim_inverse_mass_a[lane] = constraint->rim_inverse_mass_a;
+    batch->rim_inverse_mass_b[lane] = constraint->rim_inverse_mass_b;
+    batch->separation[lane] = constraint->separation;
+    batch->curvature[lane] = constraint->curvature;
+    batch->friction[lane] = constraint->friction;
+    batch->total_normal_impulse[lane] = 0;
 }
 
 // A constraint as a damped spring that is stable at any step: Erin Catto's soft constraints.
@@ -73,25 +75,26 @@ typedef struct {
 } Softness;
 
 typedef struct {
-    Motion *motions;
-    Shift *shifts;
+    SolverBody *motions;
+    Displacement *displacements;
     BodyBatch *bodies;
     MediumBatch *media; // NULL if nothing resists any body
     uint32_t body_batches;
     float substep;
-    float max_parting_speed;
+    float max_push_out_speed;
     Softness softness;
 } SolverView;
 
 typedef void ContactPass(const SolverView *view, ContactBatch *batches, uint32_t count);
 
 typedef struct {
-    void (*kick)(const SolverView *view);                 // forces change velocities
-    void (*grip)(const SolverView *view);                 // the floor's friction
-    void (*drift)(const SolverView *view, float seconds); // velocities change positions
-    ContactPass *follow;                                  // updates normals and gaps after a drift
-    ContactPass *warm_start;                              // applies the last substep's impulses
-    ContactPass *push;                                    // stops approach, and parts overlaps
+    void (*integrate_velocities)(const SolverView *view); // forces change velocities
+    void (*solve_floor)(const SolverView *view);          // the floor's friction
+    void (*integrate_positions)(const SolverView *view,
+                                float seconds); // velocities change positions
+    ContactPass *update_contacts;               // updates normals and gaps after a drift
+    ContactPass *warm_start;                    // applies the last substep's impulses
+    ContactPass *solve_contacts;                // stops approach, and parts overlaps
     ContactPass *relax; // follows, takes the parting speed back out, and rubs
 } SolveKernels;
 

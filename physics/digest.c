@@ -40,12 +40,12 @@ static void add_shape(Digest *digest, const Shape *shape) {
 
 static void add_mover(Digest *digest, const World *world, uint32_t mover) {
     const Body *body = &world->bodies[mover];
-    const Ledger *ledger = &world->ledgers[mover];
-    const Traits *traits = &world->traits[mover];
-    ADD(digest, traits->id, body->at.x, body->at.y, body->velocity.x, body->velocity.y,
-        world->spins[mover].angle, world->spins[mover].omega, ledger->mass, ledger->radius,
-        ledger->bounce, ledger->friction, ledger->damping, ledger->max_speed, traits->filter.layer,
-        traits->filter.hits, body->flags & (BODY_FIXED | BODY_SENSOR | BODY_SPINS));
+    const BodyInputs *given = &world->inputs[mover];
+    const Collider *collider = &world->colliders[mover];
+    ADD(digest, collider->id, body->at.x, body->at.y, body->velocity.x, body->velocity.y,
+        world->spins[mover].angle, world->spins[mover].omega, given->mass, given->radius,
+        given->bounce, given->friction, given->damping, given->max_speed, collider->filter.layer,
+        collider->filter.hits, body->flags & (BODY_FIXED | BODY_SENSOR | BODY_SPINS));
 }
 
 void world_digest(const World *world, DigestSink *sink, void *context) {

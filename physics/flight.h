@@ -15,7 +15,7 @@ typedef struct {
     float floor_static; // m/s², at least `floor`
     float max_speed;
     bool resisted; // any of the four resistances is there
-} Drive;
+} ForceTerms;
 
 typedef struct {
     Vec velocity, move;
@@ -36,17 +36,17 @@ static inline Flight fly_damped(Vec velocity, Vec accel, double x, double second
 }
 
 // Any flight. `fly` takes the common ones without a call.
-Flight fly_hindered(const Drive *drive, Vec velocity, double seconds);
+Flight fly_general(const ForceTerms *terms, Vec velocity, double seconds);
 
-static inline __attribute__((always_inline)) Flight fly(const Drive *drive, Vec velocity,
+static inline __attribute__((always_inline)) Flight fly(const ForceTerms *terms, Vec velocity,
                                                         double seconds) {
-    if (drive->drag == 0 && drive->floor_static == 0) {
-        Flight flight = drive->resisted
-                            ? fly_damped(velocity, drive->accel, drive->damping * seconds, seconds)
-                            : fly_damped(velocity, drive->accel, 0, seconds);
+    if (terms->drag == 0 && terms->floor_static == 0) {
+        Flight flight = terms->resisted
+                            ? fly_damped(velocity, terms->accel, terms->damping * seconds, seconds)
+                            : fly_damped(velocity, terms->accel, 0, seconds);
         double speed2 = vec_length2(flight.velocity);
-        if (speed2 <= square(drive->max_speed) && (speed2 >= square(STANDSTILL) || speed2 == 0))
+        if (speed2 <= square(terms->max_speed) && (speed2 >= square(STANDSTILL) || speed2 == 0))
             return flight;
     }
-    return fly_hindered(drive, velocity, seconds);
+    return fly_general(terms, velocity, seconds);
 }

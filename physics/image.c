@@ -11,28 +11,28 @@
 typedef struct {
     uint32_t id;
     BodyDef body;
-} Defined;
+} StoredMover;
 
 typedef struct {
     Body body;
     TickVelocity velocity;
-    Drive drive;
-    Ledger ledger;
-    bool has_touches;
-} Carried;
+    ForceTerms terms;
+    BodyInputs given;
+    bool has_cache;
+} EngineState;
 
 typedef struct {
     Vec blow;
-    uint32_t ticks_since_look, next_key, alarms;
+    uint32_t ticks_since_check, next_key, wake_areas;
     bool all_stale;
-} Overall;
+} WorldState;
 
 // clang-format off
 #define ONE(member, ...) {offsetof(OF, member), __VA_ARGS__}
 #define PAIR(x, y, ...) ONE(x, __VA_ARGS__), ONE(y, __VA_ARGS__)
 
-#define OF Defined
-static const RowColumn defined_columns[] = {
+#define OF StoredMover
+static const RowColumn mover_columns[] = {
     ONE(id, AS_UINT32, 1, INT32_MAX),
     PAIR(body.at.x, body.at.y, AS_DOUBLE, 0, MAX_WORLD_SIZE),
     PAIR(body.velocity.x, body.velocity.y, AS_DOUBLE, SPEEDY),
@@ -51,53 +51,53 @@ static const RowColumn defined_columns[] = {
 };
 #undef OF
 
-#define OF Carried
-static const RowColumn carried_columns[] = {
+#define OF EngineState
+static const RowColumn engine_columns[] = {
     ONE(body.flags, AS_UINT16, 0, UINT16_MAX),
-    ONE(has_touches, AS_BOOL, 0, 1),
-    PAIR(body.pace.x, body.pace.y, AS_DOUBLE, SPEEDY),
+    ONE(has_cache, AS_BOOL, 0, 1),
+    PAIR(body.travel.x, body.travel.y, AS_DOUBLE, SPEEDY),
     PAIR(velocity.start.x, velocity.start.y, AS_DOUBLE, SPEEDY),
     PAIR(velocity.end.x, velocity.end.y, AS_DOUBLE, SPEEDY),
     PAIR(velocity.contact.x, velocity.contact.y, AS_FLOAT, ANY),
-    PAIR(drive.accel.x, drive.accel.y, AS_DOUBLE, ANY),
-    PAIR(drive.damping, drive.drag, AS_FLOAT, 0, VAST),
-    PAIR(drive.floor, drive.floor_static, AS_FLOAT, 0, VAST),
-    ONE(drive.max_speed, AS_FLOAT, 0, MAX_SPEED),
-    ONE(drive.resisted, AS_BOOL, 0, 1),
-    PAIR(ledger.push.x, ledger.push.y, AS_DOUBLE, ANY),
-    PAIR(ledger.gravity.x, ledger.gravity.y, AS_FLOAT, ANY),
-    PAIR(ledger.wind.x, ledger.wind.y, AS_FLOAT, ANY),
-    PAIR(ledger.pushed.x, ledger.pushed.y, AS_FLOAT, ANY),
-    PAIR(ledger.grip.x, ledger.grip.y, AS_FLOAT, ANY),
+    PAIR(terms.accel.x, terms.accel.y, AS_DOUBLE, ANY),
+    PAIR(terms.damping, terms.drag, AS_FLOAT, 0, VAST),
+    PAIR(terms.floor, terms.floor_static, AS_FLOAT, 0, VAST),
+    ONE(terms.max_speed, AS_FLOAT, 0, MAX_SPEED),
+    ONE(terms.resisted, AS_BOOL, 0, 1),
+    PAIR(given.push.x, given.push.y, AS_DOUBLE, ANY),
+    PAIR(given.gravity.x, given.gravity.y, AS_FLOAT, ANY),
+    PAIR(given.wind.x, given.wind.y, AS_FLOAT, ANY),
+    PAIR(given.pushed.x, given.pushed.y, AS_FLOAT, ANY),
+    PAIR(given.floor_impulse.x, given.floor_impulse.y, AS_FLOAT, ANY),
 };
 #undef OF
 
-#define OF Touches
-#define SLOT(i) ONE(keys[i], AS_UINT32, 0, UINT32_MAX), PAIR(impulses[i].push, impulses[i].rub, AS_FLOAT, ANY)
-static const RowColumn touch_columns[] = {
+#define OF ContactCache
+#define SLOT(i) ONE(keys[i], AS_UINT32, 0, UINT32_MAX), PAIR(impulses[i].normal, impulses[i].tangent, AS_FLOAT, ANY)
+static const RowColumn cache_columns[] = {
     ONE(used, AS_UINT16, 0, 255), ONE(seen, AS_UINT16, 0, 255), ONE(reported, AS_UINT16, 0, 255),
     SLOT(0), SLOT(1), SLOT(2), SLOT(3), SLOT(4), SLOT(5), SLOT(6), SLOT(7),
 };
 #undef OF
 
-#define OF Overall
+#define OF WorldState
 static const RowColumn overall_columns[] = {
     PAIR(blow.x, blow.y, AS_DOUBLE, ANY),
-    ONE(ticks_since_look, AS_UINT32, 0, MAX_RATE),
-    ONE(next_key, AS_UINT32, 0, BARRIER_BIT),
-    ONE(alarms, AS_UINT32, 0, MAX_ALARMS),
+    ONE(ticks_since_check, AS_UINT32, 0, MAX_RATE),
+    ONE(next_key, AS_UINT32, 0, SEGMENT_BIT),
+    ONE(wake_areas, AS_UINT32, 0, MAX_WAKE_AREAS),
     ONE(all_stale, AS_BOOL, 0, 1),
 };
 #undef OF
 
 #define OF Circle
-static const RowColumn alarm_columns[] = {
+static const RowColumn wake_area_columns[] = {
     PAIR(x, y, AS_FLOAT, -MAX_COORDINATE, MAX_COORDINATE), ONE(radius, AS_FLOAT, 0, 2 * MAX_RADIUS)};
 #undef OF
 
 #define OF Wall
 static const RowColumn wall_columns[] = {
-    ONE(first_key, AS_UINT32, BARRIER_BIT + EDGE_COUNT, UINT32_MAX)};
+    ONE(first_key, AS_UINT32, SEGMENT_BIT + EDGE_COUNT, UINT32_MAX)};
 #undef OF
 
 #define OF Link
@@ -122,12 +122,12 @@ World *world_copy(const World *world) {
                     .last_geometry_id = world->last_geometry_id,
                     .all_stale = world->all_stale,
                     .walls.next_key = world->walls.next_key,
-                    .sleepers.ticks_since_look = world->sleepers.ticks_since_look};
+                    .sleepers.ticks_since_check = world->sleepers.ticks_since_check};
 #define COPY(array) copy->array = memory_copy(world->array, world->count * sizeof *world->array);
     COPY(bodies)
     EACH_SIDE_ARRAY(COPY)
-    COPY_LIST(copy, world, touches.entries);
-    COPY_LIST(copy, world, sleepers.alarms);
+    COPY_LIST(copy, world, caches.entries);
+    COPY_LIST(copy, world, sleepers.wake_areas);
     COPY_LIST(copy, world, walls.list);
     COPY_LIST(copy, world, zones.list);
     COPY_LIST(copy, world, links.list);
@@ -140,22 +140,23 @@ World *world_copy(const World *world) {
 
 void world_write_movers(const World *world, Buffer *out) {
     buffer_add_varint(out, world_mover_count(world));
-    Rows rows = START_WRITING(defined_columns, out);
+    Rows rows = START_WRITING(mover_columns, out);
     for (uint32_t mover = 0; mover < world->count; mover++)
         if (!(world->bodies[mover].flags & BODY_REMOVED))
-            rows_write(&rows, &(Defined){world->traits[mover].id, mover_definition(world, mover)},
+            rows_write(&rows,
+                       &(StoredMover){world->colliders[mover].id, mover_definition(world, mover)},
                        out);
 }
 
 bool world_read_movers(World *world, Reader *in) {
     uint32_t count = read_varint32(in);
-    Rows rows = START_READING(defined_columns, in);
+    Rows rows = START_READING(mover_columns, in);
     in->failed |= count > MAX_MOVERS;
     for (uint32_t last = 0; count && !in->failed; count--) {
-        Defined defined = {.body = BODY_DEFAULTS};
-        in->failed |= !rows_read(&rows, &defined, in) || defined.id <= last;
+        StoredMover stored = {.body = BODY_DEFAULTS};
+        in->failed |= !rows_read(&rows, &stored, in) || stored.id <= last;
         if (!in->failed)
-            world_add_mover(world, last = defined.id, &defined.body);
+            world_add_mover(world, last = stored.id, &stored.body);
     }
     return !in->failed;
 }
@@ -163,65 +164,66 @@ bool world_read_movers(World *world, Reader *in) {
 void world_write_engine(const World *world, Buffer *out) {
     Rows rows = START_WRITING(overall_columns, out);
     rows_write(&rows,
-               &(Overall){world->blow, world->sleepers.ticks_since_look, world->walls.next_key,
-                          world->sleepers.alarms.count, world->all_stale},
+               &(WorldState){world->blow, world->sleepers.ticks_since_check, world->walls.next_key,
+                             world->sleepers.wake_areas.count, world->all_stale},
                out);
-    rows = START_WRITING(alarm_columns, out);
-    list_each (alarm, &world->sleepers.alarms)
-        rows_write(&rows, alarm, out);
+    rows = START_WRITING(wake_area_columns, out);
+    list_each (area, &world->sleepers.wake_areas)
+        rows_write(&rows, area, out);
     rows = START_WRITING(wall_columns, out);
     list_each (wall, &world->walls.list)
         rows_write(&rows, wall, out);
     rows = START_WRITING(link_columns, out);
     list_each (link, &world->links.list)
         rows_write(&rows, link, out);
-    rows = START_WRITING(carried_columns, out);
-    Rows touch_rows = START_WRITING(touch_columns, out);
+    rows = START_WRITING(engine_columns, out);
+    Rows cache_rows = START_WRITING(cache_columns, out);
     for (uint32_t mover = 0; mover < world->count; mover++) {
-        uint32_t touches = world->traits[mover].touches;
+        uint32_t cache = world->colliders[mover].cache;
         if (world->bodies[mover].flags & BODY_REMOVED)
             continue;
         rows_write(&rows,
-                   &(Carried){world->bodies[mover], world->velocities[mover], world->drives[mover],
-                              world->ledgers[mover], touches},
+                   &(EngineState){world->bodies[mover], world->velocities[mover],
+                                  world->terms[mover], world->inputs[mover], cache},
                    out);
-        if (touches)
-            rows_write(&touch_rows, &world->touches.entries.items[touches], out);
+        if (cache)
+            rows_write(&cache_rows, &world->caches.entries.items[cache], out);
     }
 }
 
-static void read_carried(World *world, uint32_t mover, Rows *rows, Rows *touch_rows, Reader *in) {
+static void read_engine_state(World *world, uint32_t mover, Rows *rows, Rows *cache_rows,
+                              Reader *in) {
     // These follow from its definition, or are clear between ticks.
     const uint32_t kept = BODY_FIXED | BODY_SENSOR | BODY_SPINS | BODY_REMOVED | BODY_INDEXED |
-                          BODY_GUIDED | BODY_AT_WALL;
-    Carried carried = {.body = world->bodies[mover], .ledger = world->ledgers[mover]};
-    if (!rows_read(rows, &carried, in))
+                          BODY_CONSTRAINED | BODY_AT_WALL;
+    EngineState state = {.body = world->bodies[mover], .given = world->inputs[mover]};
+    if (!rows_read(rows, &state, in))
         return;
-    carried.body.flags = (uint16_t)((carried.body.flags & ~kept) |
-                                    (world->bodies[mover].flags & (kept | BODY_LINKED)));
-    world->bodies[mover] = carried.body;
-    world->velocities[mover] = carried.velocity;
-    world->drives[mover] = carried.drive;
-    world->ledgers[mover] = carried.ledger;
-    world->sleepers.count += (carried.body.flags & BODY_ASLEEP) != 0;
-    if (!carried.has_touches)
+    state.body.flags = (uint16_t)((state.body.flags & ~kept) |
+                                  (world->bodies[mover].flags & (kept | BODY_LINKED)));
+    world->bodies[mover] = state.body;
+    world->velocities[mover] = state.velocity;
+    world->terms[mover] = state.terms;
+    world->inputs[mover] = state.given;
+    world->sleepers.count += (state.body.flags & BODY_ASLEEP) != 0;
+    if (!state.has_cache)
         return;
-    touch_add(&world->touches, &world->traits[mover].touches, 0);
-    rows_read(touch_rows, &world->touches.entries.items[world->traits[mover].touches], in);
+    cache_add(&world->caches, &world->colliders[mover].cache, 0);
+    rows_read(cache_rows, &world->caches.entries.items[world->colliders[mover].cache], in);
 }
 
 bool world_read_engine(World *world, Reader *in) {
-    Overall overall = {0};
+    WorldState overall = {0};
     Rows rows = START_READING(overall_columns, in);
     rows_read(&rows, &overall, in);
     world->blow = overall.blow;
-    world->sleepers.ticks_since_look = overall.ticks_since_look;
+    world->sleepers.ticks_since_check = overall.ticks_since_check;
     world->walls.next_key = overall.next_key;
     world->all_stale = overall.all_stale;
-    list_clear_to(&world->sleepers.alarms, overall.alarms);
-    rows = START_READING(alarm_columns, in);
-    list_each (alarm, &world->sleepers.alarms)
-        rows_read(&rows, alarm, in);
+    list_clear_to(&world->sleepers.wake_areas, overall.wake_areas);
+    rows = START_READING(wake_area_columns, in);
+    list_each (area, &world->sleepers.wake_areas)
+        rows_read(&rows, area, in);
     rows = START_READING(wall_columns, in);
     list_each (wall, &world->walls.list)
         in->failed |= !rows_read(&rows, wall, in) ||
@@ -229,10 +231,10 @@ bool world_read_engine(World *world, Reader *in) {
     rows = START_READING(link_columns, in);
     list_each (link, &world->links.list)
         rows_read(&rows, link, in);
-    rows = START_READING(carried_columns, in);
-    Rows touch_rows = START_READING(touch_columns, in);
+    rows = START_READING(engine_columns, in);
+    Rows cache_rows = START_READING(cache_columns, in);
     for (uint32_t mover = 0; mover < world->count; mover++)
-        read_carried(world, mover, &rows, &touch_rows, in);
+        read_engine_state(world, mover, &rows, &cache_rows, in);
     world->awake_stale = world->sleepers.stale = true;
     return !in->failed;
 }

@@ -4,12 +4,12 @@
 // arrives, the rest of it is swept anew.
 #define NOT_THERE_YET 1e-4 // m
 
-// One side of an impact. A barrier is one that nothing moves.
+// One side of an impact. A segment is one that nothing moves.
 typedef struct {
     uint32_t mover;
     Vec velocity;
-    double rim, inverse_mass, turn;
-} Party;
+    double rim, inverse_mass, rim_inverse_mass;
+} ImpactBody;
 
 static double seconds_left(const World *world, double time) {
     return (1 - time) * world->tick;
@@ -19,121 +19,128 @@ static double seconds_left(const World *world, double time) {
 // That is the one choice for which a bounce neither makes nor loses energy.
 static Vec velocity_at(const World *world, uint32_t mover, double time) {
     const Body *body = &world->bodies[mover];
-    if (body->flags & (BODY_GUIDED | BODY_FIXED))
-        return vec_add_scaled(world->velocities[mover].end, world->drives[mover].accel,
+    if (body->flags & (BODY_CONSTRAINED | BODY_FIXED))
+        return vec_add_scaled(world->velocities[mover].end, world->terms[mover].accel,
                               -seconds_left(world, time));
     if (body->flags & BODY_ASLEEP)
         return (Vec){0, 0};
-    return fly(&world->drives[mover], body->velocity, (time - body->since) * world->tick).velocity;
+    return fly(&world->terms[mover], body->velocity, (time - body->leg_start) * world->tick)
+        .velocity;
 }
 
-static bool bounces(const World *world, const Meeting *meeting, double closing) {
-    return closing > 0 && meeting_material(world, meeting).bounce > 0 &&
-           closing > meeting_rest_speed(world, meeting);
+static bool bounces(const World *world, const ContactGeometry *contact, double closing) {
+    return closing > 0 && contact_material(world, contact).bounce > 0 &&
+           closing > contact_rest_speed(world, contact);
 }
 
-bool impact_would_bounce(const World *world, const Meeting *meeting, double time) {
-    Vec relative = velocity_at(world, meeting->a, time);
-    if (!(meeting->b & BARRIER_BIT))
-        relative = vec_sub(relative, velocity_at(world, meeting->b, time));
-    return bounces(world, meeting, vec_dot(relative, meeting->normal));
+bool impact_would_bounce(const World *world, const ContactGeometry *contact, double time) {
+    Vec relative = velocity_at(world, contact->a, time);
+    if (!(contact->b & SEGMENT_BIT))
+        relative = vec_sub(relative, velocity_at(world, contact->b, time));
+    return bounces(world, contact, vec_dot(relative, contact->normal));
 }
 
-// Only the chord was swept, so the true path is taken only where no barrier lies between the two.
+// Only the chord was swept, so the true path is taken only where no segment lies between the two.
 static Vec true_position(World *world, uint32_t mover, Vec on_chord, Vec on_path) {
     if (vec_length2(vec_sub(on_path, on_chord)) < square(1e-9))
         return on_chord;
     bool out =
         world->def.edges == EDGES_BOUNCE && !box_contains((Box){.high = world->def.size}, on_path);
-    return out || walls_between(world, on_chord, on_path, world->traits[mover].filter) ? on_chord
-                                                                                       : on_path;
+    return out || walls_between(world, on_chord, on_path, world->colliders[mover].filter) ? on_chord
+                                                                                          : on_path;
 }
 
-static Party end_leg(World *world, uint32_t mover, float time) {
+static ImpactBody end_leg(World *world, uint32_t mover, float time) {
     Body *body = &world->bodies[mover];
-    Party party = {.mover = mover, .inverse_mass = body->inverse_mass, .turn = body_turn(body)};
-    if (body->flags & BODY_TURNS)
-        party.rim = world->spins[mover].omega * body->radius;
+    ImpactBody side = {.mover = mover,
+                       .inverse_mass = body->inverse_mass,
+                       .rim_inverse_mass = body_rim_inverse_mass(body)};
+    if (body->flags & BODY_ROTATING)
+        side.rim = world->spins[mover].omega * body->radius;
     if (body->flags & BODY_FIXED) {
-        party.velocity = world->velocities[mover].end;
-        return party;
+        side.velocity = world->velocities[mover].end;
+        return side;
     }
     if (body->flags & BODY_ASLEEP) {
         sleep_wake(world, mover);
-        body->flags |= body->flags & BODY_SUPPORTED ? BODY_GUIDED : 0;
+        body->flags |= body->flags & BODY_WAS_CONSTRAINED ? BODY_CONSTRAINED : 0;
     }
     Vec at = mover_leg_end(world, mover, body_position(body, time));
-    if (body->flags & BODY_GUIDED) {
-        party.velocity = velocity_at(world, mover, time);
+    if (body->flags & BODY_CONSTRAINED) {
+        side.velocity = velocity_at(world, mover, time);
     } else {
-        Flight flight =
-            fly(&world->drives[mover], body->velocity, ((double)time - body->since) * world->tick);
+        Flight flight = fly(&world->terms[mover], body->velocity,
+                            ((double)time - body->leg_start) * world->tick);
         at = true_position(world, mover, at, vec_add(body->at, flight.move));
-        party.velocity = flight.velocity;
+        side.velocity = flight.velocity;
     }
     if (world->zones.list.count)
         zones_follow_leg(world, mover, body->at, at);
     body->at = at;
-    body->velocity = party.velocity;
-    body->since = time;
+    body->velocity = side.velocity;
+    body->leg_start = time;
     body->legs++;
-    return party;
+    return side;
 }
 
-static void store_spin(World *world, const Party *party) {
-    const Body *body = &world->bodies[party->mover];
-    if (party->turn > 0 && (party->rim != 0 || body->flags & BODY_TURNS))
-        mover_set_omega(world, party->mover, party->rim / body->radius, body->since);
+static void store_spin(World *world, const ImpactBody *side) {
+    const Body *body = &world->bodies[side->mover];
+    if (side->rim_inverse_mass > 0 && (side->rim != 0 || body->flags & BODY_ROTATING))
+        mover_set_omega(world, side->mover, side->rim / body->radius, body->leg_start);
 }
 
-static void begin_leg(World *world, const Party *party) {
-    if (party->inverse_mass == 0)
+static void begin_leg(World *world, const ImpactBody *side) {
+    if (side->inverse_mass == 0)
         return;
-    Body *body = &world->bodies[party->mover];
-    const Drive *drive = &world->drives[party->mover];
-    Vec *end = &world->velocities[party->mover].end,
-        change = vec_sub(party->velocity, body->velocity);
-    mover_add_contact(world, party->mover, change);
-    store_spin(world, party);
-    if (body->flags & BODY_GUIDED) {
-        *end = vec_limit(vec_add(*end, change), drive->max_speed);
-        body->pace = vec_limit(vec_add_scaled(body->pace, change, world->tick),
-                               drive->max_speed * world->tick);
+    Body *body = &world->bodies[side->mover];
+    const ForceTerms *terms = &world->terms[side->mover];
+    Vec *end = &world->velocities[side->mover].end,
+        change = vec_sub(side->velocity, body->velocity);
+    mover_add_contact(world, side->mover, change);
+    store_spin(world, side);
+    if (body->flags & BODY_CONSTRAINED) {
+        *end = vec_limit(vec_add(*end, change), terms->max_speed);
+        body->travel = vec_limit(vec_add_scaled(body->travel, change, world->tick),
+                                 terms->max_speed * world->tick);
         return;
     }
-    body->velocity = vec_limit(party->velocity, drive->max_speed);
-    Flight flight = fly(drive, body->velocity, seconds_left(world, body->since));
+    body->velocity = vec_limit(side->velocity, terms->max_speed);
+    Flight flight = fly(terms, body->velocity, seconds_left(world, body->leg_start));
     *end = flight.velocity;
-    body->pace = vec_scale(flight.move, 1 / (1 - (double)body->since));
+    body->travel = vec_scale(flight.move, 1 / (1 - (double)body->leg_start));
 }
 
 // Returns the normal impulse.
-static double strike(Party *a, Party *b, Vec normal, double bounce, double friction) {
+static double apply_impact(ImpactBody *a, ImpactBody *b, Vec normal, double bounce,
+                           double friction) {
     Vec relative = vec_sub(a->velocity, b->velocity), tangent = vec_left(normal);
-    double give = a->inverse_mass + b->inverse_mass;
-    double push = greater((1 + bounce) * vec_dot(relative, normal) / give, 0);
+    double inverse_mass_sum = a->inverse_mass + b->inverse_mass;
+    double normal_impulse = greater((1 + bounce) * vec_dot(relative, normal) / inverse_mass_sum, 0);
     double slip = vec_dot(relative, tangent) + a->rim + b->rim;
-    double rub = clamp(slip / (give + a->turn + b->turn), -friction * push, friction * push);
-    Vec impulse = vec_add_scaled(vec_scale(normal, push), tangent, rub);
+    double tangent_impulse =
+        clamp(slip / (inverse_mass_sum + a->rim_inverse_mass + b->rim_inverse_mass),
+              -friction * normal_impulse, friction * normal_impulse);
+    Vec impulse = vec_add_scaled(vec_scale(normal, normal_impulse), tangent, tangent_impulse);
     a->velocity = vec_add_scaled(a->velocity, impulse, -a->inverse_mass);
     b->velocity = vec_add_scaled(b->velocity, impulse, b->inverse_mass);
-    a->rim -= rub * a->turn;
-    b->rim -= rub * b->turn;
-    return push;
+    a->rim -= tangent_impulse * a->rim_inverse_mass;
+    b->rim -= tangent_impulse * b->rim_inverse_mass;
+    return normal_impulse;
 }
 
 // Two sides that did not bounce lean on each other for the rest of the tick: neither their end
 // velocities nor their legs may close any further. The solver takes over from the next tick.
-static void lean(World *world, const Meeting *meeting, Party sides[2], double friction) {
-    bool has_b = !(meeting->b & BARRIER_BIT);
-    Vec closing = world->bodies[meeting->a].pace;
-    sides[0].velocity = world->velocities[meeting->a].end;
+static void hold_in_contact(World *world, const ContactGeometry *contact, ImpactBody sides[2],
+                            double friction) {
+    bool has_b = !(contact->b & SEGMENT_BIT);
+    Vec closing = world->bodies[contact->a].travel;
+    sides[0].velocity = world->velocities[contact->a].end;
     if (has_b) {
-        closing = vec_sub(closing, world->bodies[meeting->b].pace);
-        sides[1].velocity = world->velocities[meeting->b].end;
+        closing = vec_sub(closing, world->bodies[contact->b].travel);
+        sides[1].velocity = world->velocities[contact->b].end;
     }
-    strike(&sides[0], &sides[1], meeting->normal, 0, friction);
-    double approach = vec_dot(closing, meeting->normal);
+    apply_impact(&sides[0], &sides[1], contact->normal, 0, friction);
+    double approach = vec_dot(closing, contact->normal);
     // A hair more than the approach, so that rounding cannot bring them together again.
     double excess = greater(approach + 1e-9, 0) / (sides[0].inverse_mass + sides[1].inverse_mass);
     for (int i = 0; i < 2; i++) {
@@ -142,31 +149,31 @@ static void lean(World *world, const Meeting *meeting, Party sides[2], double fr
         Body *body = &world->bodies[sides[i].mover];
         Vec *end = &world->velocities[sides[i].mover].end;
         mover_add_contact(world, sides[i].mover, vec_sub(sides[i].velocity, *end));
-        *end = vec_limit(sides[i].velocity, world->drives[sides[i].mover].max_speed);
+        *end = vec_limit(sides[i].velocity, world->terms[sides[i].mover].max_speed);
         store_spin(world, &sides[i]);
-        body->pace = vec_add_scaled(body->pace, meeting->normal,
-                                    (i ? excess : -excess) * sides[i].inverse_mass);
-        body->flags |= BODY_GUIDED;
+        body->travel = vec_add_scaled(body->travel, contact->normal,
+                                      (i ? excess : -excess) * sides[i].inverse_mass);
+        body->flags |= BODY_CONSTRAINED;
     }
 }
 
 void impact_resolve(World *world, Pair pair, float time) {
-    Party sides[2] = {end_leg(world, pair.a, time)};
+    ImpactBody sides[2] = {end_leg(world, pair.a, time)};
     Vec at = body_position(&world->bodies[pair.a], time);
-    Meeting meeting;
-    if (pair.b & BARRIER_BIT) {
-        meeting = meeting_of_barrier(world, pair, side_bearing(side_of(world, pair.b), at));
+    ContactGeometry contact;
+    if (pair.b & SEGMENT_BIT) {
+        contact = contact_of_segment(world, pair, side_closest_point(side_of(world, pair.b), at));
     } else {
         sides[1] = end_leg(world, pair.b, time);
-        meeting = meeting_of_movers(world, pair,
+        contact = contact_of_movers(world, pair,
                                     vec_sub(body_position(&world->bodies[pair.b], time), at));
     }
-    bool arrived = meeting.gap < NOT_THERE_YET;
-    bool bounced = bounces(world, &meeting,
-                           vec_dot(vec_sub(sides[0].velocity, sides[1].velocity), meeting.normal));
-    Material material = meeting_material(world, &meeting);
-    double impulse = arrived ? strike(&sides[0], &sides[1], meeting.normal,
-                                      bounced ? material.bounce : 0, material.friction)
+    bool arrived = contact.separation < NOT_THERE_YET;
+    bool bounced = bounces(world, &contact,
+                           vec_dot(vec_sub(sides[0].velocity, sides[1].velocity), contact.normal));
+    Material material = contact_material(world, &contact);
+    double impulse = arrived ? apply_impact(&sides[0], &sides[1], contact.normal,
+                                            bounced ? material.bounce : 0, material.friction)
                              : 0;
     begin_leg(world, &sides[0]);
     begin_leg(world, &sides[1]);
@@ -174,14 +181,14 @@ void impact_resolve(World *world, Pair pair, float time) {
         return;
     uint32_t slot = NO_SLOT;
     if (!bounced) {
-        lean(world, &meeting, sides, material.friction);
-        slot = mover_keep_touch(world, pair.a, touch_key(world, pair.b));
+        hold_in_contact(world, &contact, sides, material.friction);
+        slot = mover_cache_contact(world, pair.a, cache_key(world, pair.b));
     }
     if (impulse > 0 && (bounced || slot != NO_SLOT))
-        meeting_report(world, &meeting, time, slot, impulse);
+        contact_report(world, &contact, time, slot, impulse);
 }
 
 void impact_halt(World *world, uint32_t mover) {
-    world->bodies[mover].pace = (Vec){0, 0};
-    world->bodies[mover].flags |= BODY_GUIDED;
+    world->bodies[mover].travel = (Vec){0, 0};
+    world->bodies[mover].flags |= BODY_CONSTRAINED;
 }

@@ -6,13 +6,14 @@
 
 // A spring as a plain force keeps its energy, but is stable only while it is slow beside the
 // substep. A stiffer one, like a rod, is solved implicitly: right at rest, damped in motion.
-static void tune(Joint *joint, const LinkDef *def, double shared_give, double substep) {
+static void set_softness(Joint *joint, const LinkDef *def, double shared_inverse_mass,
+                         double substep) {
     double stiffness = def->stiffness, damping = def->damping;
     if (def->type != LINK_SPRING) {
         double omega = 2 * PI * ROD_HERTZ;
-        stiffness = omega * omega / joint->give;
-        damping = 2 * ROD_DAMPING * omega / joint->give;
-    } else if (stiffness * shared_give * substep * substep < 1) {
+        stiffness = omega * omega / joint->inverse_mass_sum;
+        damping = 2 * ROD_DAMPING * omega / joint->inverse_mass_sum;
+    } else if (stiffness * shared_inverse_mass * substep * substep < 1) {
         joint->stiffness = stiffness;
         stiffness = 0;
     }
@@ -23,8 +24,8 @@ static void tune(Joint *joint, const LinkDef *def, double shared_give, double su
 
 static void add_joint(World *world, const Link *link) {
     const Body *a = &world->bodies[link->a], *b = link->def.b ? &world->bodies[link->b] : NULL;
-    double give_a = a->inverse_mass, give_b = b ? b->inverse_mass : 0;
-    if (a->flags & BODY_ASLEEP || give_a + give_b == 0)
+    double inverse_mass_a = a->inverse_mass, inverse_mass_b = b ? b->inverse_mass : 0;
+    if (a->flags & BODY_ASLEEP || inverse_mass_a + inverse_mass_b == 0)
         return;
     Joint joint = {
         .link = (uint32_t)(link - world->links.list.items),
@@ -34,12 +35,13 @@ static void add_joint(World *world, const Link *link) {
         .span = vec_sub(b ? b->at : link->def.anchor, a->at),
         .direction = {0, 1},
         .length = link->def.length,
-        .give = give_a + give_b,
+        .inverse_mass_sum = inverse_mass_a + inverse_mass_b,
         .impulse = link->impulse,
     };
     const uint32_t *degree = world->links.degree.items;
-    tune(&joint, &link->def, give_a * degree[link->a] + (b ? give_b * degree[link->b] : 0),
-         world->solver.substep);
+    set_softness(&joint, &link->def,
+                 inverse_mass_a * degree[link->a] + (b ? inverse_mass_b * degree[link->b] : 0),
+                 world->solver.substep);
     list_push(&world->solver.joints, joint);
 }
 
@@ -50,8 +52,8 @@ void joints_prepare(World *world) {
 }
 
 // A positive impulse pulls the two ends together.
-static void pull(Solver *solver, Joint *joint, double impulse) {
-    Motion *a = &solver->motions.items[joint->a], *b = &solver->motions.items[joint->b];
+static void apply_impulse(Solver *solver, Joint *joint, double impulse) {
+    SolverBody *a = &solver->motions.items[joint->a], *b = &solver->motions.items[joint->b];
     Vec on_a = vec_scale(joint->direction, impulse);
     a->x += (float)(on_a.x * a->inverse_mass);
     a->y += (float)(on_a.y * a->inverse_mass);
@@ -66,18 +68,20 @@ static void solve(Solver *solver, Joint *joint, double bias, double softness) {
         bias = joint->stretch / solver->substep;
         softness = 0;
     }
-    const Motion *a = &solver->motions.items[joint->a], *b = &solver->motions.items[joint->b];
-    double parting = vec_dot((Vec){b->x - a->x, b->y - a->y}, joint->direction);
-    double impulse = (joint->impulse * joint->give + parting + bias) / (joint->give + softness);
+    const SolverBody *a = &solver->motions.items[joint->a], *b = &solver->motions.items[joint->b];
+    double separating_speed = vec_dot((Vec){b->x - a->x, b->y - a->y}, joint->direction);
+    double impulse = (joint->impulse * joint->inverse_mass_sum + separating_speed + bias) /
+                     (joint->inverse_mass_sum + softness);
     if (joint->type == LINK_ROPE)
         impulse = greater(impulse, 0);
-    pull(solver, joint, impulse - joint->impulse);
+    apply_impulse(solver, joint, impulse - joint->impulse);
     joint->impulse = impulse;
 }
 
-void joints_follow(Solver *solver) {
+void joints_update(Solver *solver) {
     list_each (joint, &solver->joints) {
-        Shift a = solver->shifts.items[joint->a], b = solver->shifts.items[joint->b];
+        Displacement a = solver->displacements.items[joint->a],
+                     b = solver->displacements.items[joint->b];
         joint->span = vec_add(joint->span, (Vec){(double)b.x - a.x, (double)b.y - a.y});
         double distance = vec_length(joint->span);
         if (distance > 1e-9)
@@ -88,10 +92,11 @@ void joints_follow(Solver *solver) {
 
 void joints_warm_start(Solver *solver) {
     list_each (joint, &solver->joints)
-        pull(solver, joint, joint->impulse + joint->stiffness * joint->stretch * solver->substep);
+        apply_impulse(solver, joint,
+                      joint->impulse + joint->stiffness * joint->stretch * solver->substep);
 }
 
-void joints_push(Solver *solver) {
+void joints_solve(Solver *solver) {
     list_each (joint, &solver->joints)
         solve(solver, joint, joint->bias_rate * joint->stretch, joint->softness);
 }

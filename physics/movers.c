@@ -46,25 +46,25 @@ static void store(World *world, uint32_t mover, const BodyDef *def) {
     uint32_t flags = body->flags & ~(uint32_t)(BODY_FIXED | BODY_SENSOR | BODY_SPINS);
     flags |= (def->fixed ? BODY_FIXED : 0) | (def->sensor ? BODY_SENSOR : 0) |
              (def->spin ? BODY_SPINS : 0);
-    body->flags = (uint16_t)(flags | BODY_STALE | BODY_STIRRED | (def->spin ? BODY_TURNS : 0));
+    body->flags = (uint16_t)(flags | BODY_STALE | BODY_MOVED | (def->spin ? BODY_ROTATING : 0));
     body->at = def->at;
     body->velocity = def->velocity;
     body->radius = (float)def->radius;
     body->inverse_mass = def->fixed ? 0 : (float)(1 / def->mass);
 
-    Traits *traits = &world->traits[mover];
-    traits->bounce = (float)def->bounce;
-    traits->friction = (float)def->friction;
-    traits->filter = def->filter;
+    Collider *collider = &world->colliders[mover];
+    collider->bounce = (float)def->bounce;
+    collider->friction = (float)def->friction;
+    collider->filter = def->filter;
     world->spins[mover] = (Spin){def->angle, def->spin ? def->omega : 0};
 
-    Ledger *ledger = &world->ledgers[mover];
-    ledger->mass = def->mass;
-    ledger->radius = def->radius;
-    ledger->bounce = def->bounce;
-    ledger->friction = def->friction;
-    ledger->damping = def->damping;
-    ledger->max_speed = def->max_speed;
+    BodyInputs *given = &world->inputs[mover];
+    given->mass = def->mass;
+    given->radius = def->radius;
+    given->bounce = def->bounce;
+    given->friction = def->friction;
+    given->damping = def->damping;
+    given->max_speed = def->max_speed;
 }
 
 void world_add_mover(World *world, uint32_t id, const BodyDef *def) {
@@ -76,7 +76,7 @@ void world_add_mover(World *world, uint32_t id, const BodyDef *def) {
     world->bodies[mover] = (Body){0};
 #define CLEAR(array) memset(&world->array[mover], 0, sizeof *world->array);
     EACH_SIDE_ARRAY(CLEAR)
-    world->traits[mover].id = id;
+    world->colliders[mover].id = id;
     store(world, mover, def);
     list_push(&world->awake, mover);
     zones_report_at(world, mover, REPORT_ENTER, def->at, NULL);
@@ -84,19 +84,19 @@ void world_add_mover(World *world, uint32_t id, const BodyDef *def) {
 
 BodyDef mover_definition(const World *world, uint32_t mover) {
     const Body *body = &world->bodies[mover];
-    const Ledger *ledger = &world->ledgers[mover];
+    const BodyInputs *given = &world->inputs[mover];
     return (BodyDef){
         .at = body->at,
         .velocity = body->velocity,
-        .mass = ledger->mass,
-        .radius = ledger->radius,
-        .bounce = ledger->bounce,
-        .friction = ledger->friction,
-        .damping = ledger->damping,
-        .max_speed = ledger->max_speed,
+        .mass = given->mass,
+        .radius = given->radius,
+        .bounce = given->bounce,
+        .friction = given->friction,
+        .damping = given->damping,
+        .max_speed = given->max_speed,
         .angle = world->spins[mover].angle,
         .omega = world->spins[mover].omega,
-        .filter = world->traits[mover].filter,
+        .filter = world->colliders[mover].filter,
         .spin = body->flags & BODY_SPINS,
         .fixed = body->flags & BODY_FIXED,
         .sensor = body->flags & BODY_SENSOR,
@@ -113,8 +113,8 @@ void world_set_mover(World *world, uint32_t id, const BodyDef *def) {
     bool teleported = !vec_equal(from, def->at);
     sleep_disturb(world, mover);
     // Impulses that held up another mass, or held it somewhere else, would kick this one.
-    if (teleported || def->mass != world->ledgers[mover].mass)
-        touch_forget_impulses(&world->touches, world->traits[mover].touches);
+    if (teleported || def->mass != world->inputs[mover].mass)
+        cache_forget_impulses(&world->caches, world->colliders[mover].cache);
     store(world, mover, def);
     if (teleported) {
         zones_report_at(world, mover, REPORT_EXIT, from, &def->at);
@@ -124,7 +124,7 @@ void world_set_mover(World *world, uint32_t id, const BodyDef *def) {
 
 void mover_remove(World *world, uint32_t mover) {
     sleep_disturb(world, mover);
-    touch_release(&world->touches, &world->traits[mover].touches);
+    cache_release(&world->caches, &world->colliders[mover].cache);
     world->bodies[mover].flags |= BODY_REMOVED;
     world->removed_count++;
 }
@@ -149,8 +149,8 @@ bool world_next_mover(const World *world, uint32_t *cursor, MoverState *state) {
         uint32_t mover = (*cursor)++;
         const Body *body = &world->bodies[mover];
         if (!(body->flags & BODY_REMOVED)) {
-            *state = (MoverState){world->traits[mover].id, body->radius, body->at, body->velocity,
-                                  world->spins[mover].angle};
+            *state = (MoverState){world->colliders[mover].id, body->radius, body->at,
+                                  body->velocity, world->spins[mover].angle};
             return true;
         }
     }

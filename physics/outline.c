@@ -88,30 +88,30 @@ void outlines_near(const Outlines *outlines, const SearchKernels *search, Vec po
     found->count = kept;
 }
 
-static Bearing bearing_of_point(Vec target, Vec point, int end) {
+static ClosestPoint closest_of_point(Vec target, Vec point, int end) {
     Vec offset = vec_sub(target, point);
     double distance = vec_length(offset);
     if (distance < 1e-12)
-        return (Bearing){{0, -1}, 0, 0, end};
-    return (Bearing){vec_scale(offset, 1 / distance), distance, 1 / distance, end};
+        return (ClosestPoint){{0, -1}, 0, 0, end};
+    return (ClosestPoint){vec_scale(offset, 1 / distance), distance, 1 / distance, end};
 }
 
-Bearing side_bearing(const Side *side, Vec point) {
+ClosestPoint side_closest_point(const Side *side, Vec point) {
     if (side->kind == SIDE_EDGE)
-        return (Bearing){side->b, vec_dot(vec_sub(side->a, point), side->b), 0, -1};
+        return (ClosestPoint){side->b, vec_dot(vec_sub(side->a, point), side->b), 0, -1};
     if (side->kind == SIDE_RING) {
-        Bearing centre = bearing_of_point(side->a, point, -1);
+        ClosestPoint centre = closest_of_point(side->a, point, -1);
         double outside = centre.distance - side->radius;
         if (outside > 0)
-            return (Bearing){centre.normal, outside, centre.curvature, -1};
-        return (Bearing){vec_scale(centre.normal, -1), -outside, -centre.curvature, -1};
+            return (ClosestPoint){centre.normal, outside, centre.curvature, -1};
+        return (ClosestPoint){vec_scale(centre.normal, -1), -outside, -centre.curvature, -1};
     }
     double share = segment_share(side->a, side->b, point);
     if (share == 0 || share == 1)
-        return bearing_of_point(share == 0 ? side->a : side->b, point, (int)share);
+        return closest_of_point(share == 0 ? side->a : side->b, point, (int)share);
     Vec left = vec_unit(vec_left(vec_sub(side->b, side->a)));
     double height = vec_dot(vec_sub(point, side->a), left);
-    return (Bearing){height >= 0 ? vec_scale(left, -1) : left, fabs(height), 0, -1};
+    return (ClosestPoint){height >= 0 ? vec_scale(left, -1) : left, fabs(height), 0, -1};
 }
 
 // For a point `excess` short of a flat, which it nears by `approach`.

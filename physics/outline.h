@@ -39,9 +39,9 @@ typedef struct {
     double distance;
     double curvature;
     int end; // 0 or 1 if the nearest point is that end of a line, else -1
-} Bearing;
+} ClosestPoint;
 
-Bearing side_bearing(const Side *side, Vec point);
+ClosestPoint side_closest_point(const Side *side, Vec point);
 
 #define NEVER 2.0
 

@@ -6,7 +6,8 @@
 #define HAIR 1e-9 // m
 
 static bool is_in_layers(const World *world, uint32_t mover, uint32_t hits) {
-    return !(world->bodies[mover].flags & BODY_REMOVED) && world->traits[mover].filter.layer & hits;
+    return !(world->bodies[mover].flags & BODY_REMOVED) &&
+           world->colliders[mover].filter.layer & hits;
 }
 
 // Returns the share of the way, or NEVER. A line is tested for a crossing, since a point that is
@@ -15,7 +16,7 @@ static double meet_side(const Side *side, Vec from, Vec to, Vec *normal) {
     Vec move = vec_sub(to, from);
     if (side->kind != SIDE_LINE) {
         double share = side_time_to_reach(side, from, move, HAIR);
-        *normal = vec_scale(side_bearing(side, vec_add_scaled(from, move, share)).normal, -1);
+        *normal = vec_scale(side_closest_point(side, vec_add_scaled(from, move, share)).normal, -1);
         return share;
     }
     double shares[2];
@@ -37,18 +38,18 @@ bool world_cast_ray(World *world, Vec from, Vec to, uint32_t hits, RayHit *hit) 
         if (share < first && vec_length(offset) >= body->radius &&
             is_in_layers(world, mover, hits)) {
             first = share;
-            hit->thing = (Thing){THING_MOVER, world->traits[mover].id};
+            hit->object = (ObjectRef){OBJECT_MOVER, world->colliders[mover].id};
             hit->normal = vec_unit(vec_add_scaled(offset, move, share));
         }
     }
     for (uint32_t i = world->def.edges == EDGES_OPEN ? EDGE_COUNT : 0;
-         i < world->walls.barriers.count; i++) {
-        const Barrier *barrier = &world->walls.barriers.items[i];
+         i < world->walls.segments.count; i++) {
+        const WallSegment *segment = &world->walls.segments.items[i];
         Vec normal = {0, 0};
         double share = meet_side(&world->walls.outlines.sides.items[i], from, to, &normal);
-        if (share < first && (i < EDGE_COUNT || barrier->filter.layer & hits)) {
+        if (share < first && (i < EDGE_COUNT || segment->filter.layer & hits)) {
             first = share;
-            hit->thing = barrier->thing;
+            hit->object = segment->object;
             hit->normal = normal;
         }
     }
@@ -68,10 +69,10 @@ uint32_t world_movers_inside(const World *world, const Shape *shape, uint32_t hi
         if (!box_contains(bounds, at) || !is_in_layers(world, mover, hits))
             continue;
         if (ids->count == limit || sides_tested > MAX_SIDES_TESTED)
-            return world->traits[mover].id - 1;
+            return world->colliders[mover].id - 1;
         sides_tested += shape->point_count;
         if (shape_contains(shape, at))
-            list_push(ids, world->traits[mover].id);
+            list_push(ids, world->colliders[mover].id);
     }
     return 0;
 }

@@ -5,11 +5,11 @@
 #include "physics/state.h"
 
 // An island sleeps if it was calm for the whole time between two looks.
-enum { LOOKS_PER_SECOND = 3 };
+enum { CHECKS_PER_SECOND = 3 };
 
 static Circle resting_circle(const World *world, uint32_t mover) {
     const Body *body = &world->bodies[mover];
-    return circle_around(body->at, body->radius * (1 + TOUCH_MARGIN), mover);
+    return circle_around(body->at, body->radius * (1 + CONTACT_MARGIN), mover);
 }
 
 void sleep_wake(World *world, uint32_t mover) {
@@ -26,11 +26,11 @@ void sleep_wake(World *world, uint32_t mover) {
 void sleep_disturb(World *world, uint32_t mover) {
     Sleepers *sleepers = &world->sleepers;
     sleep_wake(world, mover);
-    world->bodies[mover].flags |= BODY_STIRRED;
-    if (sleepers->alarms.count == MAX_ALARMS)
+    world->bodies[mover].flags |= BODY_MOVED;
+    if (sleepers->wake_areas.count == MAX_WAKE_AREAS)
         world->all_stale = true;
     else if (sleepers->count)
-        list_push(&sleepers->alarms, resting_circle(world, mover));
+        list_push(&sleepers->wake_areas, resting_circle(world, mover));
 }
 
 // Those in the grid that are awake already are left alone, so that its age cannot matter.
@@ -73,14 +73,14 @@ void sleep_begin_tick(World *world) {
     Sleepers *sleepers = &world->sleepers;
     for (uint32_t mover = 0; world->all_stale && mover < world->count; mover++) {
         sleep_wake(world, mover);
-        world->bodies[mover].flags |= BODY_STALE | BODY_STIRRED;
+        world->bodies[mover].flags |= BODY_STALE | BODY_MOVED;
     }
     world->all_stale = false;
     if (sleepers->stale || !sleepers->count)
         index_sleepers(world);
-    list_each (alarm, &sleepers->alarms)
-        wake_within(world, *alarm, BODY_STIRRED);
-    sleepers->alarms.count = 0;
+    list_each (area, &sleepers->wake_areas)
+        wake_within(world, *area, BODY_MOVED);
+    sleepers->wake_areas.count = 0;
     sleep_order_awake(world);
 }
 
@@ -98,7 +98,7 @@ static void join(World *world, uint32_t a, uint32_t b) {
     a = union_find_root(islands, a);
     b = union_find_root(islands, b);
     islands[a] = b;
-    world->bodies[b].flags |= world->bodies[a].flags & BODY_STIRRED;
+    world->bodies[b].flags |= world->bodies[a].flags & BODY_MOVED;
 }
 
 static void find_islands(World *world) {
@@ -116,7 +116,7 @@ static void find_islands(World *world) {
 static void put_to_sleep(World *world, uint32_t mover) {
     Body *body = &world->bodies[mover];
     body->flags |= BODY_ASLEEP;
-    body->velocity = body->pace = (Vec){0, 0};
+    body->velocity = body->travel = (Vec){0, 0};
     world->velocities[mover].start = world->velocities[mover].end = body->velocity;
     world->spins[mover].omega = 0;
     world->sleepers.count++;
@@ -125,20 +125,20 @@ static void put_to_sleep(World *world, uint32_t mover) {
 
 void sleep_end_tick(World *world) {
     if (world->options.sleepless ||
-        ++world->sleepers.ticks_since_look * LOOKS_PER_SECOND < world->def.rate)
+        ++world->sleepers.ticks_since_check * CHECKS_PER_SECOND < world->def.rate)
         return;
-    world->sleepers.ticks_since_look = 0;
-    uint32_t all = BODY_STIRRED;
+    world->sleepers.ticks_since_check = 0;
+    uint32_t all = BODY_MOVED;
     list_each (mover, &world->awake)
         all &= world->bodies[*mover].flags;
     if (!all && !world->crowded) {
         find_islands(world);
         list_each (mover, &world->awake) {
             uint32_t root = union_find_root(world->sleepers.islands.items, *mover);
-            if (!(world->bodies[root].flags & BODY_STIRRED))
+            if (!(world->bodies[root].flags & BODY_MOVED))
                 put_to_sleep(world, *mover);
         }
     }
     list_each (mover, &world->awake)
-        world->bodies[*mover].flags &= (uint16_t)~BODY_STIRRED;
+        world->bodies[*mover].flags &= (uint16_t)~BODY_MOVED;
 }

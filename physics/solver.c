@@ -1,10 +1,10 @@
-#include "physics/meeting.h"
+#include "physics/contact_geometry.h"
 
 // One set of constants serves every scene, since no tick rate gives a longer substep than this.
 #define MIN_SUBSTEP_RATE 240 // Hz
 #define CONTACT_HERTZ 36.0
-#define CONTACT_DAMPING 10.0   // times critical
-#define MAX_PARTING_SPEED 3.0F // m/s
+#define CONTACT_DAMPING 10.0    // times critical
+#define MAX_PUSH_OUT_SPEED 3.0F // m/s
 
 // Results smaller than this are dropped before they can decay into slow, denormal floats.
 #define NEGLIGIBLE 1e-12F
@@ -20,7 +20,7 @@ void solver_free(Solver *solver) {
     list_free(&solver->colours_taken);
     list_free(&solver->acted_on);
     list_free(&solver->motions);
-    list_free(&solver->shifts);
+    list_free(&solver->displacements);
     list_free(&solver->bodies);
     list_free(&solver->media);
     list_free(&solver->joints);
@@ -44,10 +44,10 @@ static inline uint32_t mover_with_prefetch(const World *world, uint32_t index) {
     if (index + PREFETCH_AHEAD < movers->count) {
         uint32_t ahead = movers->items[index + PREFETCH_AHEAD];
         __builtin_prefetch(&world->bodies[ahead]);
-        __builtin_prefetch(&world->drives[ahead].accel);
-        __builtin_prefetch(&world->drives[ahead].resisted);
+        __builtin_prefetch(&world->terms[ahead].accel);
+        __builtin_prefetch(&world->terms[ahead].resisted);
         __builtin_prefetch(&world->spins[ahead]);
-        __builtin_prefetch(&world->traits[ahead].solver);
+        __builtin_prefetch(&world->colliders[ahead].solver);
         __builtin_prefetch(&world->velocities[ahead].end);
     }
     return movers->items[index];
@@ -59,20 +59,20 @@ static void load_medium(World *world, uint32_t index) {
     if (!solver->media.count)
         list_clear_to(&solver->media, solver->bodies.count);
     MediumBatch *medium = &solver->media.items[index / BATCH_WIDTH];
-    const Drive *drive = &world->drives[mover];
+    const ForceTerms *terms = &world->terms[mover];
     const Body *body = &world->bodies[mover];
     float substep = (float)solver->substep;
-    medium->damping[lane] = drive->damping * substep;
-    medium->drag[lane] = drive->drag * substep;
-    if (drive->floor_static == 0)
+    medium->damping[lane] = terms->damping * substep;
+    medium->drag[lane] = terms->drag * substep;
+    if (terms->floor_static == 0)
         return;
-    medium->kinetic[lane] = drive->floor * substep;
-    medium->stiction[lane] = drive->floor_static * substep;
-    medium->grip_limit[lane] =
-        vec_is_zero(body->velocity) ? medium->stiction[lane] : medium->kinetic[lane];
-    if (body->flags & BODY_SUPPORTED) {
-        medium->grip_x[lane] = world->ledgers[mover].grip.x;
-        medium->grip_y[lane] = world->ledgers[mover].grip.y;
+    medium->kinetic_limit[lane] = terms->floor * substep;
+    medium->static_limit[lane] = terms->floor_static * substep;
+    medium->floor_limit[lane] =
+        vec_is_zero(body->velocity) ? medium->static_limit[lane] : medium->kinetic_limit[lane];
+    if (body->flags & BODY_WAS_CONSTRAINED) {
+        medium->floor_impulse_x[lane] = world->inputs[mover].floor_impulse.x;
+        medium->floor_impulse_y[lane] = world->inputs[mover].floor_impulse.y;
     }
 }
 
@@ -81,25 +81,25 @@ static bool load_bodies(World *world) {
     Solver *solver = &world->solver;
     uint32_t batches = (solver->movers.count + BATCH_WIDTH - 1) / BATCH_WIDTH;
     list_clear_to(&solver->motions, batches * BATCH_WIDTH);
-    list_resize(&solver->shifts, solver->motions.count);
+    list_resize(&solver->displacements, solver->motions.count);
     list_clear_to(&solver->bodies, batches);
     solver->media.count = 0;
     bool has_floor = false;
     for (uint32_t index = 1; index < solver->movers.count; index++) {
         uint32_t mover = mover_with_prefetch(world, index);
-        const Drive *drive = &world->drives[mover];
+        const ForceTerms *terms = &world->terms[mover];
         const Body *body = &world->bodies[mover];
         double rim = body->flags & BODY_SPINS ? world->spins[mover].omega * body->radius : 0;
-        solver->motions.items[index] = (Motion){(float)body->velocity.x, (float)body->velocity.y,
-                                                (float)rim, body->inverse_mass};
+        solver->motions.items[index] = (SolverBody){
+            (float)body->velocity.x, (float)body->velocity.y, (float)rim, body->inverse_mass};
         BodyBatch *batch = &solver->bodies.items[index / BATCH_WIDTH];
         uint32_t lane = index % BATCH_WIDTH;
-        batch->kick_x[lane] = (float)(drive->accel.x * solver->substep);
-        batch->kick_y[lane] = (float)(drive->accel.y * solver->substep);
-        batch->max_speed[lane] = drive->max_speed;
-        if (drive->resisted || drive->max_speed < MAX_SPEED)
+        batch->force_change_x[lane] = (float)(terms->accel.x * solver->substep);
+        batch->force_change_y[lane] = (float)(terms->accel.y * solver->substep);
+        batch->max_speed[lane] = terms->max_speed;
+        if (terms->resisted || terms->max_speed < MAX_SPEED)
             load_medium(world, index);
-        has_floor |= drive->floor_static > 0;
+        has_floor |= terms->floor_static > 0;
     }
     return has_floor;
 }
@@ -124,36 +124,36 @@ static void run_substeps(Solver *solver, bool has_floor) {
     const SolveKernels *kernels = solver->kernels;
     SolverView view = {
         .motions = solver->motions.items,
-        .shifts = solver->shifts.items,
+        .displacements = solver->displacements.items,
         .bodies = solver->bodies.items,
         .media = solver->media.count ? solver->media.items : NULL,
         .body_batches = solver->bodies.count,
         .substep = (float)solver->substep,
-        .max_parting_speed = MAX_PARTING_SPEED,
+        .max_push_out_speed = MAX_PUSH_OUT_SPEED,
         .softness = contact_softness(solver->substep),
     };
-    kernels->drift(&view, view.substep / 2);
-    run_pass(solver, &view, kernels->follow);
-    joints_follow(solver);
+    kernels->integrate_positions(&view, view.substep / 2);
+    run_pass(solver, &view, kernels->update_contacts);
+    joints_update(solver);
     for (uint32_t i = 0; i < solver->substeps; i++) {
-        kernels->kick(&view);
+        kernels->integrate_velocities(&view);
         run_pass(solver, &view, kernels->warm_start);
         joints_warm_start(solver);
 
-        joints_push(solver);
-        run_pass(solver, &view, kernels->push);
+        joints_solve(solver);
+        run_pass(solver, &view, kernels->solve_contacts);
         if (has_floor)
-            kernels->grip(&view);
+            kernels->solve_floor(&view);
 
-        kernels->drift(&view, view.substep);
-        joints_follow(solver);
+        kernels->integrate_positions(&view, view.substep);
+        joints_update(solver);
 
         joints_relax(solver);
         run_pass(solver, &view, kernels->relax);
         if (has_floor)
-            kernels->grip(&view);
+            kernels->solve_floor(&view);
     }
-    kernels->drift(&view, -view.substep / 2);
+    kernels->integrate_positions(&view, -view.substep / 2);
 }
 
 static float significant(float value) {
@@ -163,34 +163,35 @@ static float significant(float value) {
 static void report_contact(World *world, ContactSource source, const ContactBatch *batch,
                            uint32_t lane) {
     const uint32_t *movers = world->solver.movers.items;
-    uint32_t key = world->touches.entries.items[source.touches].keys[source.slot];
-    Meeting meeting = {
+    uint32_t key = world->caches.entries.items[source.cache].keys[source.slot];
+    ContactGeometry contact = {
         .a = movers[batch->a[lane]],
-        .b = batch->b[lane] ? movers[batch->b[lane]] : barrier_with_key(world, key) | BARRIER_BIT,
+        .b = batch->b[lane] ? movers[batch->b[lane]] : segment_with_key(world, key) | SEGMENT_BIT,
         .normal = {batch->normal_x[lane], batch->normal_y[lane]},
     };
-    meeting_report(world, &meeting, 0, source.slot, batch->total[lane]);
+    contact_report(world, &contact, 0, source.slot, batch->total_normal_impulse[lane]);
 }
 
 static void store_contacts(World *world) {
     const Colour *colours = world->solver.colours;
-    Touches *entries = world->touches.entries.items;
+    ContactCache *entries = world->caches.entries.items;
     bool *acted_on = world->solver.acted_on.items;
     const ContactSource *sources = world->solver.sources.items;
     for (uint32_t i = 0, count = world->solver.sources.count; i < count; i++) {
         if (i + 2 * PREFETCH_AHEAD < count)
-            touch_prefetch(&entries[sources[i + 2 * PREFETCH_AHEAD].touches]);
+            cache_prefetch(&entries[sources[i + 2 * PREFETCH_AHEAD].cache]);
         ContactSource source = sources[i];
         const ContactBatch *batch =
             &colours[source.colour].batches.items[source.position / BATCH_WIDTH];
         uint32_t lane = source.position % BATCH_WIDTH;
-        Touches *touches = &entries[source.touches];
-        touches->impulses[source.slot].push = significant(batch->push[lane]);
-        touches->impulses[source.slot].rub = significant(batch->rub[lane]);
-        bool loaded = batch->total[lane] > 0, acted = loaded | (batch->gap[lane] < 0);
+        ContactCache *cache = &entries[source.cache];
+        cache->impulses[source.slot].normal = significant(batch->normal_impulse[lane]);
+        cache->impulses[source.slot].tangent = significant(batch->tangent_impulse[lane]);
+        bool loaded = batch->total_normal_impulse[lane] > 0,
+             acted = loaded | (batch->separation[lane] < 0);
         // The ground takes the marks of idle contacts, to spare a branch.
         acted_on[batch->a[lane] * acted] = acted_on[batch->b[lane] * acted] = true;
-        if (loaded & ~(touches->reported >> source.slot))
+        if (loaded & ~(cache->reported >> source.slot))
             report_contact(world, source, batch, lane);
     }
 }
@@ -199,7 +200,7 @@ static void store_body(World *world, uint32_t index) {
     const Solver *solver = &world->solver;
     uint32_t mover = solver->movers.items[index], lane = index % BATCH_WIDTH;
     const BodyBatch *batch = &solver->bodies.items[index / BATCH_WIDTH];
-    Motion motion = solver->motions.items[index];
+    SolverBody motion = solver->motions.items[index];
     Body *body = &world->bodies[mover];
 
     Vec end = {significant(motion.x), significant(motion.y)},
@@ -207,18 +208,19 @@ static void store_body(World *world, uint32_t index) {
     // Straying by a sliver of the radius can cost no more than a sliver of overlap.
     if (vec_length2(move) > square(body_reach(body, world->tick) - 0.97 * body->radius))
         list_push(&world->escaped, mover);
-    body->pace = move;
-    body->flags |= BODY_GUIDED;
+    body->travel = move;
+    body->flags |= BODY_CONSTRAINED;
     world->velocities[mover].end = end;
 
     Vec given =
-        vec_add_scaled(vec_sub(end, body->velocity), world->drives[mover].accel, -world->tick);
+        vec_add_scaled(vec_sub(end, body->velocity), world->terms[mover].accel, -world->tick);
     if (solver->media.count) {
         const MediumBatch *medium = &solver->media.items[index / BATCH_WIDTH];
-        given = vec_sub(given, (Vec){medium->taken_x[lane], medium->taken_y[lane]});
-        if (world->drives[mover].floor_static > 0)
-            world->ledgers[mover].grip =
-                (SmallVec){significant(medium->grip_x[lane]), significant(medium->grip_y[lane])};
+        given = vec_sub(given, (Vec){medium->medium_change_x[lane], medium->medium_change_y[lane]});
+        if (world->terms[mover].floor_static > 0)
+            world->inputs[mover].floor_impulse =
+                (FloatVec){significant(medium->floor_impulse_x[lane]),
+                           significant(medium->floor_impulse_y[lane])};
     }
     mover_add_contact(world, mover, given);
 
@@ -229,7 +231,7 @@ static void store_body(World *world, uint32_t index) {
 void colour_close_batch(Colour *colour) {
     for (; colour->lanes % BATCH_WIDTH; colour->lanes++)
         batch_set(&colour->batches.items[colour->lanes / BATCH_WIDTH], colour->lanes % BATCH_WIDTH,
-                  &(Contact){0});
+                  &(ContactConstraint){0});
     colour->batches.count = colour->lanes / BATCH_WIDTH;
 }
 
@@ -247,7 +249,7 @@ void solver_run(World *world) {
     joints_finish(world);
     // A mover that nothing acted on keeps its free flight, which is the more exact.
     for (uint32_t index = 1; index < solver->movers.count; index++) {
-        world->traits[mover_with_prefetch(world, index)].solver = 0;
+        world->colliders[mover_with_prefetch(world, index)].solver = 0;
         if (solver->acted_on.items[index] && solver->motions.items[index].inverse_mass > 0)
             store_body(world, index);
     }

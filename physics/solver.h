@@ -10,7 +10,7 @@
 enum { COLOURS = 32, OVERFLOW_COLOUR = COLOURS - 1 };
 
 typedef struct {
-    uint32_t touches; // the entry in the TouchPool that remembers it
+    uint32_t cache; // the entry in the ContactCachePool that remembers it
     uint32_t position : 24, colour : 5, slot : 3;
 } ContactSource;
 
@@ -26,8 +26,8 @@ typedef struct {
     Vec span; // from a to b
     Vec direction;
     double length, stretch;
-    double give;      // the sum of the inverse masses
-    double stiffness; // the part of a spring that is applied as a plain force
+    double inverse_mass_sum; // the sum of the inverse masses
+    double stiffness;        // the part of a spring that is applied as a plain force
     double bias_rate, softness;
     double impulse;
     Vec total;
@@ -41,8 +41,8 @@ typedef struct {
     IndexList movers; // for each body; body 0 is the ground
     IndexList colours_taken;
     LIST(bool) acted_on;
-    LIST(Motion) motions;
-    LIST(Shift) shifts;
+    LIST(SolverBody) motions;
+    LIST(Displacement) displacements;
     LIST(BodyBatch) bodies;
     LIST(MediumBatch) media;
     Colour colours[COLOURS];
@@ -64,8 +64,8 @@ void colour_close_batch(Colour *colour);
 
 // joints.c
 void joints_prepare(World *world);
-void joints_follow(Solver *solver);
+void joints_update(Solver *solver);
 void joints_warm_start(Solver *solver);
-void joints_push(Solver *solver);
+void joints_solve(Solver *solver);
 void joints_relax(Solver *solver);
 void joints_finish(World *world);

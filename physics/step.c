@@ -1,6 +1,6 @@
 // One tick: free flights, then the broad phase, the solver for what touches, and the sweep for
 // what is about to.
-#include "physics/meeting.h"
+#include "physics/contact_geometry.h"
 
 // A mover that contacts hold slower than this is at rest. One in free flight never is, however
 // slow.
@@ -20,29 +20,29 @@ static void stop_at_edge(double at, double radius, double size, double *move, do
 static inline void plan_flight(World *world, uint32_t mover) {
     Body *body = &world->bodies[mover];
     if (body->flags & BODY_STALE)
-        drive_refresh(world, mover);
-    Flight flight = fly(&world->drives[mover], body->velocity, world->tick);
+        force_terms_refresh(world, mover);
+    Flight flight = fly(&world->terms[mover], body->velocity, world->tick);
     if (body->flags & BODY_FIXED && world->def.edges == EDGES_BOUNCE) {
         stop_at_edge(body->at.x, body->radius, world->def.size.x, &flight.move.x,
                      &flight.velocity.x);
         stop_at_edge(body->at.y, body->radius, world->def.size.y, &flight.move.y,
                      &flight.velocity.y);
     }
-    body->pace = flight.move;
+    body->travel = flight.move;
     world->velocities[mover].start = body->velocity;
     world->velocities[mover].end = flight.velocity;
-    const Drive *drive = &world->drives[mover];
-    bool coasts = !(body->flags & BODY_FIXED) & !drive->resisted & vec_is_zero(drive->accel) &&
+    const ForceTerms *terms = &world->terms[mover];
+    bool coasts = !(body->flags & BODY_FIXED) & !terms->resisted & vec_is_zero(terms->accel) &&
                   vec_equal(flight.velocity, body->velocity);
-    body->flags =
-        (uint16_t)((body->flags & ~(BODY_TOUCHED | BODY_COASTS)) | (coasts ? BODY_COASTS : 0));
+    body->flags = (uint16_t)((body->flags & ~(BODY_HAS_CONTACT_CHANGE | BODY_COASTS)) |
+                             (coasts ? BODY_COASTS : 0));
 }
 
 static inline bool still_coasts(const Body *body) {
-    return (body->flags & (BODY_COASTS | BODY_TOUCHED | BODY_STALE)) == BODY_COASTS;
+    return (body->flags & (BODY_COASTS | BODY_HAS_CONTACT_CHANGE | BODY_STALE)) == BODY_COASTS;
 }
 
-static inline __attribute__((always_inline)) Circle launch(World *world, uint32_t mover) {
+static inline __attribute__((always_inline)) Circle predict_body(World *world, uint32_t mover) {
     Body *body = &world->bodies[mover];
     if (!still_coasts(body))
         plan_flight(world, mover);
@@ -57,38 +57,38 @@ static inline uint32_t awake_with_prefetch(const World *world, uint32_t position
         const uint32_t *ahead = world->awake.items + position + PREFETCH_AHEAD;
         const Body *body = &world->bodies[*ahead];
         uint32_t flying = still_coasts(body) ? 0 : *ahead,
-                 touching = body->flags & BODY_REMEMBERS ? *ahead : 0;
+                 touching = body->flags & BODY_HAS_CACHE ? *ahead : 0;
         __builtin_prefetch(&world->bodies[ahead[PREFETCH_AHEAD]]);
-        __builtin_prefetch(&world->drives[flying]);
+        __builtin_prefetch(&world->terms[flying]);
         __builtin_prefetch(&world->velocities[flying].end);
-        __builtin_prefetch(&world->touches.entries.items[world->traits[touching].touches]);
+        __builtin_prefetch(&world->caches.entries.items[world->colliders[touching].cache]);
     }
     return world->awake.items[position];
 }
 
-static void launch_all(World *world) {
+static void predict_bodies(World *world) {
     // The list grows as movers wake those around them, and then it is out of order.
     for (uint32_t i = 0; i < world->awake.count && world->sleepers.count; i++) {
         uint32_t mover = world->awake.items[i];
-        sleep_wake_neighbours(world, mover, launch(world, mover));
+        sleep_wake_neighbours(world, mover, predict_body(world, mover));
     }
     sleep_order_awake(world);
     list_resize(&world->circles, world->awake.count);
     for (uint32_t i = 0, count = world->awake.count; i < count; i++)
-        world->circles.items[i] = launch(world, awake_with_prefetch(world, i));
+        world->circles.items[i] = predict_body(world, awake_with_prefetch(world, i));
 }
 
 // Damping slows a spin as it slows a slide. The floor brakes the rim of a uniform disc at 4/3 of
 // the rate at which it brakes the centre.
-static inline double turn(World *world, uint32_t mover) {
+static inline double integrate_spin(World *world, uint32_t mover) {
     Spin *spin = &world->spins[mover];
-    const Drive *drive = &world->drives[mover];
+    const ForceTerms *terms = &world->terms[mover];
     double radius = world->bodies[mover].radius;
     spin->angle += spin->omega * world->tick;
     double rim = fabs(spin->omega) * radius;
-    if (drive->resisted || rim > MAX_SPEED) {
-        rim = lesser(rim, MAX_SPEED) * decay(drive->damping * world->tick) -
-              drive->floor * (4.0 / 3) * world->tick;
+    if (terms->resisted || rim > MAX_SPEED) {
+        rim = lesser(rim, MAX_SPEED) * decay(terms->damping * world->tick) -
+              terms->floor * (4.0 / 3) * world->tick;
         rim = rim > 1e-6 ? rim : 0;
         spin->omega = copysign(rim / radius, spin->omega);
     }
@@ -101,14 +101,14 @@ static inline bool is_calm(const World *world, uint32_t mover, Vec move, double 
                             vec_length2(move) * square(world->def.rate));
     if (speed2 > square(CALM_SPEED))
         return false;
-    const Drive *drive = &world->drives[mover];
+    const ForceTerms *terms = &world->terms[mover];
     return speed2 == 0 ||
-           (body->flags & BODY_GUIDED && (drive->resisted || !vec_is_zero(drive->accel)));
+           (body->flags & BODY_CONSTRAINED && (terms->resisted || !vec_is_zero(terms->accel)));
 }
 
-static inline void land(World *world, uint32_t mover) {
+static inline void finalize_body(World *world, uint32_t mover) {
     Body *body = &world->bodies[mover];
-    Vec from = body->at, move = vec_scale(body->pace, 1 - (double)body->since);
+    Vec from = body->at, move = vec_scale(body->travel, 1 - (double)body->leg_start);
     Box bounds = {.high = world->def.size};
     body->at = mover_leg_end(world, mover, vec_add(from, move));
     bool lost = false;
@@ -120,23 +120,24 @@ static inline void land(World *world, uint32_t mover) {
         zones_follow_leg(world, mover, from, body->at);
     if (!still_coasts(body))
         body->velocity = world->velocities[mover].end;
-    double rim = body->flags & BODY_TURNS ? turn(world, mover) : 0;
+    double rim = body->flags & BODY_ROTATING ? integrate_spin(world, mover) : 0;
 
     uint32_t flags = body->flags;
-    if (flags & BODY_REMEMBERS && flags & BODY_INDEXED &&
-        !touch_prune(&world->touches, &world->traits[mover].touches))
-        flags &= ~(uint32_t)BODY_REMEMBERS;
-    flags &= rim > 0 ? ~0U : ~(uint32_t)BODY_TURNS;
-    if (!(flags & BODY_STIRRED) && (body->legs || !is_calm(world, mover, move, rim)))
-        flags |= BODY_STIRRED;
-    flags = (flags & ~BODY_SUPPORTED) | (flags & BODY_GUIDED ? BODY_SUPPORTED : 0);
-    body->flags = (uint16_t)(flags & ~(BODY_GUIDED | BODY_INDEXED | BODY_AT_WALL));
-    body->since = 0;
+    if (flags & BODY_HAS_CACHE && flags & BODY_INDEXED &&
+        !cache_prune(&world->caches, &world->colliders[mover].cache))
+        flags &= ~(uint32_t)BODY_HAS_CACHE;
+    flags &= rim > 0 ? ~0U : ~(uint32_t)BODY_ROTATING;
+    if (!(flags & BODY_MOVED) && (body->legs || !is_calm(world, mover, move, rim)))
+        flags |= BODY_MOVED;
+    flags = (flags & ~BODY_WAS_CONSTRAINED) | (flags & BODY_CONSTRAINED ? BODY_WAS_CONSTRAINED : 0);
+    body->flags = (uint16_t)(flags & ~(BODY_CONSTRAINED | BODY_INDEXED | BODY_AT_WALL));
+    body->leg_start = 0;
     body->legs = 0;
 
     if (lost) {
         world_report(
-            world, (Report){.kind = REPORT_LOST, .mover = world->traits[mover].id, .at = body->at});
+            world,
+            (Report){.kind = REPORT_LOST, .mover = world->colliders[mover].id, .at = body->at});
         mover_remove(world, mover);
     }
 }
@@ -150,7 +151,7 @@ bool world_step(World *world) {
     if (!world->awake.count)
         return false;
 
-    launch_all(world);
+    predict_bodies(world);
     grid_build(&world->grid, &world->circles);
     if (world->zones.list.count)
         zones_mark_near(world);
@@ -160,7 +161,7 @@ bool world_step(World *world) {
     sweep(world);
     sleep_order_awake(world);
     for (uint32_t i = 0, count = world->awake.count; i < count; i++)
-        land(world, awake_with_prefetch(world, i));
+        finalize_body(world, awake_with_prefetch(world, i));
     if (world->removed_count)
         links_drop(world, 0);
     sleep_end_tick(world);

@@ -1,20 +1,20 @@
 // Sweeps every mover along its path for the tick, and resolves impacts in the order in which they
 // happen. It comes last and works on the paths as they really are, which is why nothing passes
-// through a barrier, whatever the forces or the solver did.
+// through a segment, whatever the forces or the solver did.
 #include "physics/impact.h"
 
 // Sides that already lean on each other may sink this share of the smaller radius further before
 // the sweep steps in. Without it one blow would rattle through a whole pile.
-#define LEANING_SLACK 0.1
+#define RESTING_SLOP 0.1
 
-// No centre is swept closer to a barrier than this share of its radius.
+// No centre is swept closer to a segment than this share of its radius.
 #define CORE 0.5
 
 // The last moment at which a leg can begin.
 #define END_OF_TICK 0.999999F
 
 // Bounds on the work of one tick. Past them movers overlap one another until the solver parts
-// them, and stop at barriers until the next tick.
+// them, and stop at segments until the next tick.
 enum {
     MAX_LEGS_AMONG_MOVERS = 64,
     MAX_LEGS = 256,
@@ -34,7 +34,7 @@ static void schedule(World *world, Pair pair, double start, double share) {
     float time = (float)(start + (1 - start) * share);
     Impact impact = {time < END_OF_TICK ? time : END_OF_TICK, pair.a, pair.b,
                      world->bodies[pair.a].legs,
-                     pair.b & BARRIER_BIT ? 0 : world->bodies[pair.b].legs};
+                     pair.b & SEGMENT_BIT ? 0 : world->bodies[pair.b].legs};
     list_push(&world->impacts, impact);
     Impact *heap = world->impacts.items;
     uint32_t at = world->impacts.count - 1;
@@ -61,17 +61,17 @@ static Impact take_earliest(World *world) {
 static void prefetch_earliest(const World *world) {
     Impact next = world->impacts.items[0];
     for (int side = 0; side < 2; side++) {
-        uint32_t mover = side && !(next.b & BARRIER_BIT) ? next.b : next.a;
+        uint32_t mover = side && !(next.b & SEGMENT_BIT) ? next.b : next.a;
         __builtin_prefetch(&world->bodies[mover]);
-        __builtin_prefetch(&world->drives[mover]);
-        __builtin_prefetch(&world->traits[mover]);
+        __builtin_prefetch(&world->terms[mover]);
+        __builtin_prefetch(&world->colliders[mover]);
         __builtin_prefetch(&world->velocities[mover]);
     }
 }
 
-static bool is_leaning(const World *world, const Meeting *meeting, double time) {
-    return meeting->gap < TOUCH_MARGIN * world->bodies[meeting->a].radius &&
-           !impact_would_bounce(world, meeting, time);
+static bool is_resting_contact(const World *world, const ContactGeometry *contact, double time) {
+    return contact->separation < CONTACT_MARGIN * world->bodies[contact->a].radius &&
+           !impact_would_bounce(world, contact, time);
 }
 
 static void schedule_movers(World *world, Pair pair, double start, double share) {
@@ -79,13 +79,13 @@ static void schedule_movers(World *world, Pair pair, double start, double share)
         return;
     pair = pair_by_owner(world, pair);
     const Body *a = &world->bodies[pair.a], *b = &world->bodies[pair.b];
-    if ((a->flags | b->flags) & BODY_GUIDED && !movers_only_sense(world, pair)) {
+    if ((a->flags | b->flags) & BODY_CONSTRAINED && !movers_only_sense(world, pair)) {
         Vec offset = vec_sub(body_position(b, start), body_position(a, start));
-        Meeting meeting = meeting_of_movers(world, pair, offset);
-        if (is_leaning(world, &meeting, start)) {
-            double reach =
-                (double)a->radius + b->radius + lesser(meeting.gap, 0) - LEANING_SLACK * a->radius;
-            share = time_to_circle(offset, vec_scale(vec_sub(b->pace, a->pace), 1 - start),
+        ContactGeometry contact = contact_of_movers(world, pair, offset);
+        if (is_resting_contact(world, &contact, start)) {
+            double reach = (double)a->radius + b->radius + lesser(contact.separation, 0) -
+                           RESTING_SLOP * a->radius;
+            share = time_to_circle(offset, vec_scale(vec_sub(b->travel, a->travel), 1 - start),
                                    greater(reach, 0));
         }
     }
@@ -95,50 +95,50 @@ static void schedule_movers(World *world, Pair pair, double start, double share)
 
 static inline void predict_movers(World *world, Pair pair) {
     const Body *a = &world->bodies[pair.a], *b = &world->bodies[pair.b];
-    double start = greater(a->since, b->since);
+    double start = greater(a->leg_start, b->leg_start);
     double share = time_to_circle(vec_sub(body_position(b, start), body_position(a, start)),
-                                  vec_scale(vec_sub(b->pace, a->pace), 1 - start),
+                                  vec_scale(vec_sub(b->travel, a->travel), 1 - start),
                                   (double)a->radius + b->radius);
     if (share < NEVER)
         schedule_movers(world, pair, start, share);
 }
 
-static void predict_barrier(World *world, Pair pair) {
+static void predict_segment(World *world, Pair pair) {
     Body *body = &world->bodies[pair.a];
     const Side *side = side_of(world, pair.b);
-    Vec move = vec_scale(body->pace, 1 - (double)body->since);
+    Vec move = vec_scale(body->travel, 1 - (double)body->leg_start);
     double share = side_time_to_reach(side, body->at, move, body->radius),
            core = CORE * body->radius;
-    if (share == NEVER || !barrier_stops(world, pair.b, pair.a))
+    if (share == NEVER || !segment_stops(world, pair.b, pair.a))
         return;
     body->flags |= side->kind == SIDE_EDGE ? 0 : BODY_AT_WALL;
-    Meeting meeting = meeting_of_barrier(world, pair, side_bearing(side, body->at));
-    if (body->flags & BODY_GUIDED && is_leaning(world, &meeting, body->since)) {
-        double reach = body->radius * (1 - LEANING_SLACK) + lesser(meeting.gap, 0);
+    ContactGeometry contact = contact_of_segment(world, pair, side_closest_point(side, body->at));
+    if (body->flags & BODY_CONSTRAINED && is_resting_contact(world, &contact, body->leg_start)) {
+        double reach = body->radius * (1 - RESTING_SLOP) + lesser(contact.separation, 0);
         share = side_time_to_reach(side, body->at, move, greater(reach, core));
     }
     if (share < NEVER) {
         Vec at = vec_add_scaled(body->at, move, share);
-        if (barrier_end_is_covered(world, pair.b & ~BARRIER_BIT, side_bearing(side, at), at,
-                                   world->traits[pair.a].filter))
+        if (segment_end_is_covered(world, pair.b & ~SEGMENT_BIT, side_closest_point(side, at), at,
+                                   world->colliders[pair.a].filter))
             share = side_time_to_reach(side, body->at, move, core);
     }
     if (share < NEVER)
-        schedule(world, pair, body->since, share);
+        schedule(world, pair, body->leg_start, share);
 }
 
-static void predict_barriers(World *world, uint32_t mover, Vec middle, double reach) {
+static void predict_segments(World *world, uint32_t mover, Vec middle, double reach) {
     Vec size = world->def.size;
     const double room[EDGE_COUNT] = {middle.x, size.x - middle.x, middle.y, size.y - middle.y};
     for (uint32_t edge = 0; edge < EDGE_COUNT && world->def.edges == EDGES_BOUNCE; edge++)
         if (room[edge] < reach)
-            predict_barrier(world, (Pair){mover, edge | BARRIER_BIT});
+            predict_segment(world, (Pair){mover, edge | SEGMENT_BIT});
     if (!world->walls.list.count)
         return;
     outlines_near(&world->walls.outlines, world->search, middle, reach, &world->found);
     world->sweep_budget -= world->found.count;
     list_each (side, &world->found)
-        predict_barrier(world, (Pair){mover, side->b | BARRIER_BIT});
+        predict_segment(world, (Pair){mover, side->b | SEGMENT_BIT});
 }
 
 // Movers with any of `skipped` are passed over.
@@ -158,10 +158,10 @@ static void predict_afresh(World *world, uint32_t mover) {
     const Body *body = &world->bodies[mover];
     if (body->flags & BODY_FIXED)
         return;
-    Vec half = vec_scale(body->pace, (1 - (double)body->since) / 2),
+    Vec half = vec_scale(body->travel, (1 - (double)body->leg_start) / 2),
         middle = vec_add(body->at, half);
     double stride = vec_length(half);
-    predict_barriers(world, mover, middle, body->radius + stride);
+    predict_segments(world, mover, middle, body->radius + stride);
     if (world->sweep_budget < 0 || body->legs >= MAX_LEGS_AMONG_MOVERS)
         return;
     // Twice the stride allows for a neighbour that was also knocked out of its circle.
@@ -172,15 +172,15 @@ static void predict_afresh(World *world, uint32_t mover) {
 }
 
 static void sense(World *world, Pair pair, double time) {
-    uint32_t slot = mover_keep_touch(world, pair.a, touch_key(world, pair.b));
+    uint32_t slot = mover_cache_contact(world, pair.a, cache_key(world, pair.b));
     Vec offset = vec_sub(body_position(&world->bodies[pair.b], time),
                          body_position(&world->bodies[pair.a], time));
-    Meeting meeting = meeting_of_movers(world, pair, offset);
+    ContactGeometry contact = contact_of_movers(world, pair, offset);
     if (slot != NO_SLOT)
-        meeting_report(world, &meeting, time, slot, 0);
+        contact_report(world, &contact, time, slot, 0);
 }
 
-static void take_barrier_impact(World *world, Impact impact) {
+static void take_segment_impact(World *world, Impact impact) {
     impact_resolve(world, (Pair){impact.a, impact.b}, impact.time);
     if (world->sweep_budget < 0 || impact.legs_a >= MAX_LEGS)
         impact_halt(world, impact.a);
@@ -202,10 +202,10 @@ static void take_mover_impact(World *world, Impact impact) {
 
 void sweep(World *world) {
     world->sweep_budget = BUDGET_BASE + (int64_t)BUDGET_PER_MOVER * world->awake.count;
-    list_each (pair, &world->apart) {
-        pairs_prefetch_bodies(world, &world->apart, pair);
-        if (pair->b & BARRIER_BIT)
-            predict_barrier(world, *pair);
+    list_each (pair, &world->sweep_pairs) {
+        pairs_prefetch_bodies(world, &world->sweep_pairs, pair);
+        if (pair->b & SEGMENT_BIT)
+            predict_segment(world, *pair);
         else
             predict_movers(world, *pair);
     }
@@ -215,13 +215,13 @@ void sweep(World *world) {
     while (world->impacts.count) {
         Impact impact = take_earliest(world);
         prefetch_earliest(world);
-        bool is_barrier = impact.b & BARRIER_BIT;
+        bool is_segment = impact.b & SEGMENT_BIT;
         if (impact.legs_a != world->bodies[impact.a].legs ||
-            (!is_barrier && impact.legs_b != world->bodies[impact.b].legs))
+            (!is_segment && impact.legs_b != world->bodies[impact.b].legs))
             continue;
         world->sweep_budget -= COST_OF_IMPACT;
-        if (is_barrier)
-            take_barrier_impact(world, impact);
+        if (is_segment)
+            take_segment_impact(world, impact);
         else
             take_mover_impact(world, impact);
     }

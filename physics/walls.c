@@ -1,4 +1,4 @@
-// Walls, and the barriers that they and the world's edges become.
+// Walls, and the segments that they and the world's edges become.
 #include "physics/state.h"
 
 // An end this near another side is joined to it.
@@ -20,9 +20,9 @@ static void discard(World *world, Wall *wall) {
 
 uint32_t world_put_wall(World *world, const WallDef *def) {
     Walls *walls = &world->walls;
-    if (walls->next_key + side_count(def) >= BARRIER_BIT - EDGE_COUNT)
+    if (walls->next_key + side_count(def) >= SEGMENT_BIT - EDGE_COUNT)
         walls->next_key = 0;
-    Wall wall = {*def, BARRIER_BIT + EDGE_COUNT + walls->next_key};
+    Wall wall = {*def, SEGMENT_BIT + EDGE_COUNT + walls->next_key};
     wall.def.shape = shape_copy(&def->shape);
     walls->next_key += side_count(def);
     world->geometry.wall_segments += side_count(def);
@@ -54,7 +54,7 @@ void walls_free(World *world) {
     list_each (wall, &world->walls.list)
         shape_free(&wall->def.shape);
     list_free(&world->walls.list);
-    list_free(&world->walls.barriers);
+    list_free(&world->walls.segments);
     list_free(&world->walls.by_key);
     outlines_free(&world->walls.outlines);
 }
@@ -65,20 +65,20 @@ static void add_edges(World *world) {
         Vec corner = edge == EDGE_RIGHT || edge == EDGE_TOP ? world->def.size : (Vec){0, 0};
         list_push(&world->walls.outlines.sides,
                   (Side){.kind = SIDE_EDGE, .a = corner, .b = outward[edge]});
-        list_push(&world->walls.barriers, (Barrier){.thing = {THING_EDGE, edge},
-                                                    .bounce = INFINITY,
-                                                    .friction = INFINITY,
-                                                    .key = BARRIER_BIT + edge});
+        list_push(&world->walls.segments, (WallSegment){.object = {OBJECT_EDGE, edge},
+                                                        .bounce = INFINITY,
+                                                        .friction = INFINITY,
+                                                        .key = SEGMENT_BIT + edge});
     }
 }
 
-static void add_barriers(Walls *walls, const Wall *wall) {
+static void add_segments(Walls *walls, const Wall *wall) {
     const WallDef *def = &wall->def;
     outlines_add(&walls->outlines, &def->shape, false, (uint32_t)(wall - walls->list.items));
     for (uint32_t i = 0; i < side_count(def); i++)
-        list_push(&walls->barriers,
-                  (Barrier){
-                      .thing = {THING_WALL, def->tag.id},
+        list_push(&walls->segments,
+                  (WallSegment){
+                      .object = {OBJECT_WALL, def->tag.id},
                       .filter = def->filter,
                       .bounce = is_set(def->bounce) ? (float)def->bounce : INFINITY,
                       .friction = is_set(def->friction) ? (float)def->friction : INFINITY,
@@ -94,14 +94,14 @@ static void weld_end(World *world, uint32_t index, int end) {
     const Outlines *outlines = &world->walls.outlines;
     const Side *sides = outlines->sides.items;
     Vec point = end ? sides[index].b : sides[index].a;
-    uint32_t *joined = world->walls.barriers.items[index].joined[end], count = 0;
+    uint32_t *joined = world->walls.segments.items[index].joined[end], count = 0;
     world->found.count = 0;
     world->search->query_some(&outlines->grid, circle_around(point, WELD_DISTANCE, 0),
                               &world->found);
     list_each (piece, &world->found) {
         uint32_t other = outlines->piece_sides.items[piece->b];
         if (other != index && outlines_piece_is_nearest(outlines, piece->b, point) &&
-            side_bearing(&sides[other], point).distance <= WELD_DISTANCE)
+            side_closest_point(&sides[other], point).distance <= WELD_DISTANCE)
             joined[count++] = other;
         if (count == MAX_JOINED_SIDES)
             return;
@@ -113,37 +113,38 @@ void walls_refresh(World *world) {
     if (!walls->stale)
         return;
     walls->stale = false;
-    walls->outlines.sides.count = walls->barriers.count = 0;
+    walls->outlines.sides.count = walls->segments.count = 0;
     add_edges(world);
     list_each (wall, &walls->list)
-        add_barriers(walls, wall);
+        add_segments(walls, wall);
     outlines_index(&walls->outlines);
-    list_resize(&walls->by_key, walls->barriers.count);
-    for (uint32_t i = 0; i < walls->barriers.count; i++)
-        walls->by_key.items[i] = (Pair){walls->barriers.items[i].key, i};
+    list_resize(&walls->by_key, walls->segments.count);
+    for (uint32_t i = 0; i < walls->segments.count; i++)
+        walls->by_key.items[i] = (Pair){walls->segments.items[i].key, i};
     list_sort(&walls->by_key, compare_indices);
-    for (uint32_t i = EDGE_COUNT; i < walls->barriers.count; i++)
+    for (uint32_t i = EDGE_COUNT; i < walls->segments.count; i++)
         for (int end = 0; end < 2 && walls->outlines.sides.items[i].kind == SIDE_LINE; end++)
             weld_end(world, i, end);
 }
 
-uint32_t barrier_with_key(const World *world, uint32_t key) {
+uint32_t segment_with_key(const World *world, uint32_t key) {
     return world->walls.by_key.items[list_seek_id(&world->walls.by_key, key)].b;
 }
 
 // Where sides join, an end is no corner if a neighbour is nearer to the mover. Striking it would
 // make a ball hop at each seam of a flat floor.
-bool barrier_end_is_covered(const World *world, uint32_t barrier, Bearing bearing, Vec point,
+bool segment_end_is_covered(const World *world, uint32_t segment, ClosestPoint closest, Vec point,
                             Filter filter) {
-    if (bearing.end < 0)
+    if (closest.end < 0)
         return false;
-    const Barrier *barriers = world->walls.barriers.items;
-    const uint32_t *joined = barriers[barrier].joined[bearing.end];
+    const WallSegment *segments = world->walls.segments.items;
+    const uint32_t *joined = segments[segment].joined[closest.end];
     for (int i = 0; i < MAX_JOINED_SIDES && joined[i]; i++) {
-        Bearing other = side_bearing(&world->walls.outlines.sides.items[joined[i]], point);
+        ClosestPoint other =
+            side_closest_point(&world->walls.outlines.sides.items[joined[i]], point);
         bool nearer =
-            other.distance < bearing.distance + (other.end < 0 ? WELD_DISTANCE : -WELD_DISTANCE);
-        if (nearer && filters_meet(barriers[joined[i]].filter, filter))
+            other.distance < closest.distance + (other.end < 0 ? WELD_DISTANCE : -WELD_DISTANCE);
+        if (nearer && filters_meet(segments[joined[i]].filter, filter))
             return true;
     }
     return false;
@@ -155,7 +156,7 @@ bool walls_between(World *world, Vec from, Vec to, Filter filter) {
         return false;
     outlines_near(&walls->outlines, world->search, from, vec_distance(from, to), &world->found);
     list_each (side, &world->found)
-        if (filters_meet(walls->barriers.items[side->b].filter, filter) &&
+        if (filters_meet(walls->segments.items[side->b].filter, filter) &&
             side_is_crossed(&walls->outlines.sides.items[side->b], from, to))
             return true;
     return false;
@@ -166,8 +167,8 @@ bool world_clear_of_walls(World *world, Vec at, double radius, Filter filter) {
     walls_refresh(world);
     outlines_near(&walls->outlines, world->search, at, radius, &world->found);
     list_each (side, &world->found)
-        if (filters_meet(walls->barriers.items[side->b].filter, filter) &&
-            side_bearing(&walls->outlines.sides.items[side->b], at).distance < radius)
+        if (filters_meet(walls->segments.items[side->b].filter, filter) &&
+            side_closest_point(&walls->outlines.sides.items[side->b], at).distance < radius)
             return false;
     return true;
 }

@@ -18,7 +18,7 @@ World *world_create(const WorldDef *def, WorldOptions options) {
     }
 #endif
     solver_init(&world->solver, solve, def->rate);
-    list_clear_to(&world->touches.entries, 1);
+    list_clear_to(&world->caches.entries, 1);
     world->walls.stale = true;
     return world;
 }
@@ -33,15 +33,15 @@ void world_destroy(World *world) {
     solver_free(&world->solver);
     grid_free(&world->grid);
     grid_free(&world->sleepers.grid);
-    list_free(&world->sleepers.alarms);
+    list_free(&world->sleepers.wake_areas);
     list_free(&world->sleepers.islands);
-    list_free(&world->touches.entries);
-    list_free(&world->touches.spare);
+    list_free(&world->caches.entries);
+    list_free(&world->caches.spare);
     list_free(&world->awake);
     list_free(&world->reports);
     list_free(&world->circles);
     list_free(&world->pairs);
-    list_free(&world->apart);
+    list_free(&world->sweep_pairs);
     list_free(&world->found);
     list_free(&world->escaped);
     list_free(&world->impacts);

@@ -100,21 +100,21 @@ GeometryCounts world_geometry(const World *world);
 
 // Reports
 
-typedef enum { THING_MOVER, THING_WALL, THING_EDGE, THING_ZONE } ThingKind;
+typedef enum { OBJECT_MOVER, OBJECT_WALL, OBJECT_EDGE, OBJECT_ZONE } ObjectKind;
 
 typedef enum { EDGE_LEFT, EDGE_RIGHT, EDGE_BOTTOM, EDGE_TOP, EDGE_COUNT } Edge;
 
 typedef struct {
-    ThingKind kind;
+    ObjectKind kind;
     uint32_t id; // or an Edge
-} Thing;
+} ObjectRef;
 
 typedef enum { REPORT_CONTACT, REPORT_ENTER, REPORT_EXIT, REPORT_LOST } ReportKind;
 
 typedef struct {
     ReportKind kind;
     uint32_t mover;
-    Thing other;
+    ObjectRef other;
     Vec at;
     Vec normal;     // of a contact: from the mover towards the other
     double impulse; // of a contact, in N·s along the normal
@@ -131,7 +131,7 @@ void world_report_contacts(World *world, bool wanted);
 // Queries
 
 typedef struct {
-    Thing thing;
+    ObjectRef object;
     Vec at, normal;
     double distance;
 } RayHit;

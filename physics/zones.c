@@ -101,8 +101,8 @@ Medium zones_medium_at(World *world, Vec point) {
 
 static void report(World *world, uint32_t mover, ReportKind kind, const ZoneDef *zone, Vec at) {
     world_report(world, (Report){.kind = kind,
-                                 .mover = world->traits[mover].id,
-                                 .other = {THING_ZONE, zone->tag.id},
+                                 .mover = world->colliders[mover].id,
+                                 .other = {OBJECT_ZONE, zone->tag.id},
                                  .at = at});
 }
 
@@ -186,7 +186,8 @@ void zones_mark_near(World *world) {
 void zones_follow_leg(World *world, uint32_t mover, Vec from, Vec to) {
     Zones *zones = &world->zones;
     const Body *body = &world->bodies[mover];
-    bool is_in_circle = !body->legs && (body->flags & (BODY_INDEXED | BODY_GUIDED)) == BODY_INDEXED;
+    bool is_in_circle =
+        !body->legs && (body->flags & (BODY_INDEXED | BODY_CONSTRAINED)) == BODY_INDEXED;
     if (vec_equal(from, to) || (is_in_circle && !zones->is_near.items[mover]))
         return;
     find_crossings(world, from, to);
@@ -194,6 +195,6 @@ void zones_follow_leg(World *world, uint32_t mover, Vec from, Vec to) {
     list_each (crossing, &zones->crossings) {
         report(world, mover, crossing->enters ? REPORT_ENTER : REPORT_EXIT,
                &zones->list.items[crossing->zone], vec_lerp(from, to, crossing->share));
-        world->bodies[mover].flags |= BODY_STALE | BODY_STIRRED;
+        world->bodies[mover].flags |= BODY_STALE | BODY_MOVED;
     }
 }

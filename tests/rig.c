@@ -71,20 +71,20 @@ Peer *rig_connect(Rig *rig) {
     return peer;
 }
 
-static Scene *make_scene(const char *text, Fault *fault) {
+static Scene *make_scene(const char *text, Error *error) {
     if (*text && !text[strspn(text, "abcdefghijklmnopqrstuvwxyz")])
-        return scene_load_built_in(text, fault);
+        return scene_load_built_in(text, error);
     const char *mark = strstr(text, "\n---\n");
     return mark && strstr(text, WITH_RULES)
                ? scene_restore("test.yaml", text, (size_t)(mark - text),
-                               reader_of(mark + 5, strlen(mark + 5)), fault)
-               : scene_parse("test.yaml", text, strlen(text), fault);
+                               reader_of(mark + 5, strlen(mark + 5)), error)
+               : scene_parse("test.yaml", text, strlen(text), error);
 }
 
-bool rig_start(Rig *rig, Fault *fault) {
+bool rig_start(Rig *rig, Error *error) {
     rig->service = service_create(&rig->config);
-    if (rig->scene && (!service_add_scene(rig->service, rig->scene, fault) ||
-                       (rig->config.disk && !service_keep(rig->service, "data", fault))))
+    if (rig->scene && (!service_add_scene(rig->service, rig->scene, error) ||
+                       (rig->config.disk && !service_keep(rig->service, "data", error))))
         return false;
     service_work(rig->service);
     return true;
@@ -104,17 +104,17 @@ void rig_kill(Rig *rig) {
     }
 }
 
-Rig *rig_create(const char *text, ServiceConfig config, Fault *fault) {
+Rig *rig_create(const char *text, ServiceConfig config, Error *error) {
     Rig *rig = memory_zeroed(1, sizeof *rig);
     config.host = (Host){.now = read_clock, .random = fill_random, .log = keep_log, .context = rig};
     *rig = (Rig){
         .config = config,
-        .scene = text ? make_scene(text, fault) : NULL,
+        .scene = text ? make_scene(text, error) : NULL,
         .now = 1000 * SECOND,
         .transport = {
             .send = send_down, .context = rig, .is_local = true, .window_bytes = WINDOW_BYTES}};
     rig->admin = rig_connect(rig);
-    if ((rig->scene || !text) && rig_start(rig, fault))
+    if ((rig->scene || !text) && rig_start(rig, error))
         return rig;
     rig_destroy(rig);
     return NULL;
@@ -187,9 +187,9 @@ void rig_pass(Rig *rig, Micros duration) {
 
 json_t *yaml_value(const char *text) {
     Document document = {0};
-    Fault fault;
-    if (!document_parse(&document, text, strlen(text), &fault)) {
-        fprintf(stderr, "%s: %s\n", text, fault.message);
+    Error error;
+    if (!document_parse(&document, text, strlen(text), &error)) {
+        fprintf(stderr, "%s: %s\n", text, error.message);
         abort();
     }
     json_t *value = json_incref(document.root);

@@ -45,12 +45,12 @@ struct Rig {
 #define WITH_RULES "\nrules: test.lua\n---\n"
 
 // `text` is a scene's text, a built-in scene's name, or NULL. The host is filled in. With a disk
-// and a scene, the rooms are kept in the folder "data". NULL on a fault.
-Rig *rig_create(const char *text, ServiceConfig config, Fault *fault);
+// and a scene, the rooms are kept in the folder "data". NULL on an error.
+Rig *rig_create(const char *text, ServiceConfig config, Error *error);
 void rig_destroy(Rig *rig);
 // Ends the service without a word, as kill -9 would, and starts another. Peers connect to it anew.
 void rig_kill(Rig *rig);
-bool rig_start(Rig *rig, Fault *fault);
+bool rig_start(Rig *rig, Error *error);
 
 void rig_pass(Rig *rig, Micros duration);
 

@@ -26,7 +26,7 @@ void cli_catch_interrupts(void) {
 }
 
 int cli_complain(int status, const char *format, ...) {
-    char line[2 * FAULT_MESSAGE_BYTES];
+    char line[2 * ERROR_MESSAGE_BYTES];
     va_list arguments;
     va_start(arguments, format);
     text_format_printable(line, sizeof line, format, arguments);
@@ -99,10 +99,10 @@ json_t *cli_call(const Cli *cli, Jostle *client, json_t *command) {
     return NULL;
 }
 
-static bool check_join(json_t *fields, Fault *fault) {
+static bool check_join(json_t *fields, Error *error) {
     Command parsed;
     json_set_text(fields, "op", "join");
-    bool valid = command_parse(fields, &parsed, fault);
+    bool valid = command_parse(fields, &parsed, error);
     command_free(&parsed);
     return valid;
 }
@@ -125,11 +125,11 @@ static int take_seat(Jostle *client, const json_t *fields) {
 }
 
 int cli_join(const Cli *cli, json_t *fields, Jostle **client) {
-    Fault fault;
+    Error error;
     int status = EXIT_REFUSED;
     *client = NULL;
-    if (!check_join(fields, &fault))
-        status = cli_complain(EXIT_USAGE, "%s", fault.message);
+    if (!check_join(fields, &error))
+        status = cli_complain(EXIT_USAGE, "%s", error.message);
     else if ((*client = cli_connect(cli)))
         status = take_seat(*client, fields);
     json_decref(fields);
@@ -149,14 +149,14 @@ static json_t *number_list(const char *text) {
     return NULL;
 }
 
-json_t *cli_value(const char *text, Fault *fault) {
-    json_error_t error;
-    json_t *value = json_loads(text, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &error);
-    enum json_error_code code = value ? json_error_unknown : json_error_code(&error);
+json_t *cli_value(const char *text, Error *error) {
+    json_error_t parse_error;
+    json_t *value = json_loads(text, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &parse_error);
+    enum json_error_code code = value ? json_error_unknown : json_error_code(&parse_error);
     if (code == json_error_numeric_overflow || code == json_error_null_character ||
         code == json_error_null_byte_in_key || code == json_error_duplicate_key) {
-        fault_set(fault, FAULT_BAD_REQUEST, "%.64s cannot be sent as it stands: %s", text,
-                  error.text);
+        error_set(error, ERROR_BAD_REQUEST, "%.64s cannot be sent as it stands: %s", text,
+                  parse_error.text);
         return NULL;
     }
     double number = 0;

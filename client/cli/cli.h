@@ -23,9 +23,9 @@ typedef struct {
     const char *name, *summary, *example;
     const Option *options;
     int (*run)(Cli *cli); // returns the exit status
-} Tool;
+} Subcommand;
 
-extern const Tool view_tool, watch_tool, load_tool;
+extern const Subcommand view_tool, watch_tool, load_tool;
 
 // Set to SIGINT, SIGTERM or SIGHUP once this has been called. The program then tidies up, and dies
 // of that signal.
@@ -55,4 +55,4 @@ int cli_join(const Cli *cli, json_t *fields, Jostle **client);
 
 // Reads a value as typed on a command line: 3,4 and 40 and true and {"a": 1} and plain words.
 // NULL for JSON that could not be sent as it stands, such as a whole number past 64 bits.
-json_t *cli_value(const char *text, Fault *fault);
+json_t *cli_value(const char *text, Error *error);

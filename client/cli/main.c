@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "client/cli/ops.h"
 
-static const Tool *const tools[] = {&view_tool, &watch_tool, &load_tool};
+static const Subcommand *const tools[] = {&view_tool, &watch_tool, &load_tool};
 
 static const Option common_options[] = {
     {"server", "HOST:PORT", "the daemon (default: $JOSTLE_SERVER, or 127.0.0.1:7700)"},
@@ -46,7 +46,7 @@ static int print_overview(void) {
     return EXIT_SUCCESS;
 }
 
-static int print_help(const Tool *tool, Op op, const Option *const *tables) {
+static int print_help(const Subcommand *tool, Op op, const Option *const *tables) {
     if (tool)
         printf("Usage: jostle %s [OPTIONS]\n", tool->name);
     else
@@ -96,7 +96,7 @@ static const char *setting(const Cli *cli, const char *option, const char *varia
     return value && *value ? value : NULL;
 }
 
-static bool read_common(Cli *cli, bool allows_ws, Fault *fault) {
+static bool read_common(Cli *cli, bool allows_ws, Error *error) {
     const Arguments *arguments = &cli->arguments;
     const char *server = setting(cli, "server", "JOSTLE_SERVER");
     cli->room = argument(arguments, "room");
@@ -106,17 +106,17 @@ static bool read_common(Cli *cli, bool allows_ws, Fault *fault) {
     const char *const texts[] = {cli->room, cli->token, cli->password};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         if (texts[i] && !text_is_utf8(texts[i]))
-            return fail(fault, FAULT_BAD_REQUEST,
+            return fail(error, ERROR_BAD_REQUEST,
                         "the room, the token and the password must be UTF-8 text");
-    return address_parse(server ? server : DEFAULT_SERVER, allows_ws, &cli->address, fault) &&
-           argument_seconds(arguments, "lag", 10, &cli->lag, fault) &&
-           argument_seconds(arguments, "jitter", 10, &cli->jitter, fault);
+    return address_parse(server ? server : DEFAULT_SERVER, allows_ws, &cli->address, error) &&
+           argument_seconds(arguments, "lag", 10, &cli->lag, error) &&
+           argument_seconds(arguments, "jitter", 10, &cli->jitter, error);
 }
 
 static int run(Cli *cli, int count, char **values) {
     int position = find_command(count, values);
     const char *name = position < count ? values[position] : view_tool.name;
-    const Tool *tool = NULL;
+    const Subcommand *tool = NULL;
     for (size_t i = 0; i < COUNT_OF(tools); i++)
         tool = strcmp(tools[i]->name, name) == 0 ? tools[i] : tool;
     Op op = op_named(name);
@@ -130,17 +130,17 @@ static int run(Cli *cli, int count, char **values) {
         op_options(op, own);
     const Option *const tables[] = {tool ? tool->options : own,
                                     tool ? network_options : (Option[]){{0}}, common_options, NULL};
-    Fault fault;
-    if (!arguments_parse(&cli->arguments, count, values, tables, &fault))
-        return cli_complain(EXIT_USAGE, "%s", fault.message);
+    Error error;
+    if (!arguments_parse(&cli->arguments, count, values, tables, &error))
+        return cli_complain(EXIT_USAGE, "%s", error.message);
     if (position < count && cli->arguments.words.count)
         list_remove(&cli->arguments.words, 0);
     if (argument(&cli->arguments, "help"))
         return position < count ? print_help(tool, op, tables) : print_overview();
     if (argument(&cli->arguments, "version"))
         return puts("jostle " JOSTLE_RELEASE) < 0;
-    if (!read_common(cli, tool == &load_tool, &fault))
-        return cli_complain(EXIT_USAGE, "%s", fault.message);
+    if (!read_common(cli, tool == &load_tool, &error))
+        return cli_complain(EXIT_USAGE, "%s", error.message);
     if (tool && cli->arguments.words.count)
         return cli_complain(EXIT_USAGE, "%s does not take \"%s\"", name,
                             cli->arguments.words.items[0]);

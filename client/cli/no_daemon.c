@@ -20,10 +20,10 @@ static bool answers_http(int probe, const struct addrinfo *target) {
 }
 
 int cli_complain_of_no_daemon(const Cli *cli) {
-    Fault fault;
-    struct addrinfo *found = address_resolve(&cli->address, &fault);
+    Error error;
+    struct addrinfo *found = address_resolve(&cli->address, &error);
     if (!found)
-        return cli_complain(EXIT_REFUSED, "%s", fault.message);
+        return cli_complain(EXIT_REFUSED, "%s", error.message);
     bool is_web_port = false, lacks_sockets = false;
     for (const struct addrinfo *target = found; target && !is_web_port; target = target->ai_next) {
         int probe = socket(target->ai_family, SOCK_STREAM, 0);

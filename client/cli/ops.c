@@ -57,19 +57,19 @@ void op_print_usage(Op op) {
     printf("%s [OPTIONS]\n", op_table[op].flags & OP_OPEN_KEYS ? " KEY=VALUE..." : "");
 }
 
-static bool set_typed(json_t *command, const char *key, const char *text, Fault *fault) {
+static bool set_typed(json_t *command, const char *key, const char *text, Error *error) {
     double seconds = 0;
     bool is_text = is_one_of(key, " room scene key label kind name layer color as ") &&
                    strcmp(text, "null") != 0;
     json_t *value = is_one_of(key, " for delay every ") && text_to_seconds(text, &seconds)
                         ? json_real(seconds)
                     : is_text ? json_string(text)
-                              : cli_value(text, fault);
+                              : cli_value(text, error);
     return json_object_set_new(command, key, value) == 0;
 }
 
 // Leaves the words that are not KEY=VALUE.
-static bool take_keys(Cli *cli, Op op, json_t *command, Fault *fault) {
+static bool take_keys(Cli *cli, Op op, json_t *command, Error *error) {
     uint32_t count = 0;
     list_each (word, &cli->arguments.words) {
         size_t length = strspn(*word, "abcdefghijklmnopqrstuvwxyz_");
@@ -80,7 +80,7 @@ static bool take_keys(Cli *cli, Op op, json_t *command, Fault *fault) {
                        (is_named_only(&(Field){.key = key}) && strstr(op_table[op].fields, key)));
         if (!is_key)
             cli->arguments.words.items[count++] = *word;
-        else if (!set_typed(command, key, *word + length + 1, fault))
+        else if (!set_typed(command, key, *word + length + 1, error))
             return false;
     }
     cli->arguments.words.count = count;
@@ -91,8 +91,8 @@ static bool is_open(const Field *field, json_t *command) {
     return !is_named_only(field) && !json_object_get(command, field->key);
 }
 
-static bool take_words(Cli *cli, Op op, json_t *command, Fault *fault) {
-    if (!take_keys(cli, op, command, fault))
+static bool take_words(Cli *cli, Op op, json_t *command, Error *error) {
+    if (!take_keys(cli, op, command, error))
         return false;
     uint32_t count = cli->arguments.words.count, needed = 0, next = 0;
     const char *cursor = op_table[op].fields;
@@ -104,29 +104,29 @@ static bool take_words(Cli *cli, Op op, json_t *command, Fault *fault) {
         if (!is_open(field, command) || (optional && count - next <= needed))
             continue;
         needed -= !optional;
-        if (!set_typed(command, field->key, cli->arguments.words.items[next++], fault))
+        if (!set_typed(command, field->key, cli->arguments.words.items[next++], error))
             return false;
     }
-    return next == count || fail(fault, FAULT_BAD_REQUEST, "%s does not take \"%.64s\"",
+    return next == count || fail(error, ERROR_BAD_REQUEST, "%s does not take \"%.64s\"",
                                  op_table[op].name, cli->arguments.words.items[next]);
 }
 
 // Checked here too, so that a mistake in usage needs no daemon and has its own exit status.
-static bool build(Cli *cli, Op op, json_t *command, Fault *fault) {
+static bool build(Cli *cli, Op op, json_t *command, Error *error) {
     Option options[MAX_OP_OPTIONS];
     op_options(op, options);
     for (const Option *option = options; option->name; option++) {
         const char *given = argument(&cli->arguments, option->name);
-        if (given && !set_typed(command, option->name, option->value ? given : "true", fault))
+        if (given && !set_typed(command, option->name, option->value ? given : "true", error))
             return false;
     }
     if (cli->room)
         json_set_text(command, "room", cli->room);
     Command parsed = {0};
-    bool valid = take_words(cli, op, command, fault) && command_parse(command, &parsed, fault);
+    bool valid = take_words(cli, op, command, error) && command_parse(command, &parsed, error);
     command_free(&parsed);
     if (valid && (op == OP_PUSH || op == OP_PULL) && !json_object_get(command, "mover"))
-        return fail(fault, FAULT_BAD_REQUEST, "%s needs a mover and a vector", op_table[op].name);
+        return fail(error, ERROR_BAD_REQUEST, "%s needs a mover and a vector", op_table[op].name);
     return valid;
 }
 
@@ -151,10 +151,10 @@ static json_t *call_for_all_pages(const Cli *cli, Jostle *client, json_t *comman
 
 int op_run(Cli *cli, Op op) {
     json_t *command = json_pack("{ss}", "op", op_table[op].name);
-    Fault fault;
-    if (!build(cli, op, command, &fault)) {
+    Error error;
+    if (!build(cli, op, command, &error)) {
         json_decref(command);
-        cli_complain(EXIT_USAGE, "%s", fault.message);
+        cli_complain(EXIT_USAGE, "%s", error.message);
         fprintf(stderr, "Example: jostle %s %s\n", op_table[op].name, op_table[op].example);
         return EXIT_USAGE;
     }

@@ -11,7 +11,7 @@ static void describe(Buffer *out, json_t *value) {
     size_t index;
     json_t *member;
     if (json_is_string(value)) {
-        char text[2 * FAULT_MESSAGE_BYTES];
+        char text[2 * ERROR_MESSAGE_BYTES];
         buffer_add_text(out, text_make_printable(text, sizeof text, json_string_value(value)));
     } else if (json_is_real(value)) {
         double number = json_real_value(value);

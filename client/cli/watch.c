@@ -140,16 +140,16 @@ static json_t *all_event_names(void) {
 
 static int run(Cli *cli) {
     double count = INFINITY, rate = 0;
-    Fault fault;
-    if (!argument_number(&cli->arguments, "count", 1, 1e15, &count, &fault) ||
-        !argument_number(&cli->arguments, "rate", 0.001, MAX_RATE, &rate, &fault))
-        return cli_complain(EXIT_USAGE, "%s", fault.message);
+    Error error;
+    if (!argument_number(&cli->arguments, "count", 1, 1e15, &count, &error) ||
+        !argument_number(&cli->arguments, "rate", 0.001, MAX_RATE, &rate, &error))
+        return cli_complain(EXIT_USAGE, "%s", error.message);
     if (cli->json && argument(&cli->arguments, "csv"))
         return cli_complain(EXIT_USAGE, "choose one of --json and --csv");
     const char *view = argument(&cli->arguments, "view");
-    json_t *box = view ? cli_value(view, &fault) : NULL;
+    json_t *box = view ? cli_value(view, &error) : NULL;
     if (view && !box)
-        return cli_complain(EXIT_USAGE, "--view: %s", fault.message);
+        return cli_complain(EXIT_USAGE, "--view: %s", error.message);
     json_t *fields = json_pack("{ssss}", "role", "spectator", "name", "watch");
     if (rate > 0)
         json_set_number(fields, "rate", rate);
@@ -175,5 +175,5 @@ static const Option options[] = {
     {0},
 };
 
-const Tool watch_tool = {"watch", "Print the stream of snapshots", "--rate 10 --count 100 --csv",
-                         options, run};
+const Subcommand watch_tool = {"watch", "Print the stream of snapshots",
+                               "--rate 10 --count 100 --csv", options, run};

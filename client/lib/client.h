@@ -11,12 +11,12 @@ typedef struct {
     int number;
     bool ok;
     char *text;
-} Letter;
+} QueuedText;
 
 typedef struct {
-    LIST(Letter) letters;
+    LIST(QueuedText) texts;
     uint32_t next;
-} Mailbox;
+} TextQueue;
 
 struct Jostle {
     Session session; // first, so that its hooks can find the rest
@@ -27,7 +27,7 @@ struct Jostle {
     int snapshots, replies; // so far in this poll
     uint32_t view_request;
 
-    Mailbox reply_box, event_box;
+    TextQueue reply_box, event_box;
     char *handed_out;
 
     Playback playback;

@@ -33,30 +33,30 @@ static const char *hand_out(Jostle *client, char *text) {
     return client->handed_out = text;
 }
 
-static Letter mailbox_take(Mailbox *box) {
-    Letter letter = box->next < box->letters.count ? box->letters.items[box->next++] : (Letter){0};
-    if (box->next && box->next >= box->letters.count / 2) {
-        box->letters.count -= box->next;
-        memmove(box->letters.items, box->letters.items + box->next,
-                box->letters.count * sizeof letter);
+static QueuedText mailbox_take(TextQueue *box) {
+    QueuedText queued =
+        box->next < box->texts.count ? box->texts.items[box->next++] : (QueuedText){0};
+    if (box->next && box->next >= box->texts.count / 2) {
+        box->texts.count -= box->next;
+        memmove(box->texts.items, box->texts.items + box->next, box->texts.count * sizeof queued);
         box->next = 0;
     }
-    return letter;
+    return queued;
 }
 
-static void mailbox_add(Mailbox *box, uint32_t number, const json_t *message) {
-    if (box->letters.count - box->next == MAX_UNREAD)
+static void mailbox_add(TextQueue *box, uint32_t number, const json_t *message) {
+    if (box->texts.count - box->next == MAX_UNREAD)
         free(mailbox_take(box).text);
     Buffer text = {0};
     json_write(&text, message);
-    list_push(&box->letters, (Letter){(int)number, json_is_true(json_object_get(message, "ok")),
-                                      buffer_text(&text)});
+    list_push(&box->texts, (QueuedText){(int)number, json_is_true(json_object_get(message, "ok")),
+                                        buffer_text(&text)});
 }
 
-static void mailbox_free(Mailbox *box) {
-    while (box->letters.count)
+static void mailbox_free(TextQueue *box) {
+    while (box->texts.count)
         free(mailbox_take(box).text);
-    list_free(&box->letters);
+    list_free(&box->texts);
 }
 
 static void on_send(Session *session, uint32_t request, const void *body, size_t length) {
@@ -96,7 +96,7 @@ int jostle_connect(const char *text, Jostle **out) {
     if (!address_parse(text                    ? text
                        : fallback && *fallback ? fallback
                                                : DEFAULT_SERVER,
-                       false, &address, &(Fault){0}))
+                       false, &address, &(Error){0}))
         return JOSTLE_EINVAL;
     if (!pipe_open(&pipe, &address))
         return JOSTLE_ENOSOCKET;
@@ -301,10 +301,10 @@ int jostle_send(Jostle *client, const char *text) {
 }
 
 const char *jostle_next_reply(Jostle *client, int *number) {
-    Letter letter = mailbox_take(&client->reply_box);
+    QueuedText queued = mailbox_take(&client->reply_box);
     if (number)
-        *number = letter.number;
-    return hand_out(client, letter.text);
+        *number = queued.number;
+    return hand_out(client, queued.text);
 }
 
 const char *jostle_next_event(Jostle *client) {
@@ -327,9 +327,9 @@ int jostle_call(Jostle *client, const char *command, int timeout_ms, const char 
                     1 + (int)(sooner(deadline - now, CHECK_CONNECTION_EVERY) / MILLISECOND));
     }
     // A poll with a timeout stops at a reply, so this one is the last.
-    Letter letter = client->reply_box.letters.items[--client->reply_box.letters.count];
-    hand_out(client, letter.text);
+    QueuedText queued = client->reply_box.texts.items[--client->reply_box.texts.count];
+    hand_out(client, queued.text);
     if (reply)
-        *reply = letter.text;
-    return letter.ok ? 0 : JOSTLE_EREFUSED;
+        *reply = queued.text;
+    return queued.ok ? 0 : JOSTLE_EREFUSED;
 }

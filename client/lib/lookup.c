@@ -20,7 +20,7 @@ void lookup_release(Lookup *lookup) {
 
 static void *run(void *context) {
     Lookup *lookup = context;
-    lookup->found = address_resolve(&lookup->address, &(Fault){0});
+    lookup->found = address_resolve(&lookup->address, &(Error){0});
     lookup_release(lookup);
     return NULL;
 }
@@ -34,9 +34,9 @@ Lookup *lookup_start(const Address *address) {
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     pthread_t thread;
-    int error = pthread_create(&thread, NULL, run, lookup);
+    int errnum = pthread_create(&thread, NULL, run, lookup);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (error) {
+    if (errnum) {
         free(lookup);
         return NULL;
     }

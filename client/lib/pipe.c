@@ -19,7 +19,7 @@
 typedef union {
     struct nn_cmsghdr head;
     char bytes[NN_CMSG_SPACE(sizeof(size_t) + sizeof(uint32_t))];
-} Control;
+} ControlMessage;
 
 static void set_option(const Pipe *pipe, int level, int option, int value) {
     nn_setsockopt(pipe->socket, level, option, &value, sizeof value);
@@ -105,7 +105,7 @@ void pipe_close(Pipe *pipe) {
 
 void pipe_send(const Pipe *pipe, uint32_t request, const void *body, size_t length) {
     uint32_t header = htonl(request | LAST_ROUTE_WORD);
-    Control control = {0};
+    ControlMessage control = {0};
     control.head = (struct nn_cmsghdr){.cmsg_len = NN_CMSG_LEN(sizeof(size_t) + sizeof header),
                                        .cmsg_level = PROTO_SP,
                                        .cmsg_type = SP_HDR};
@@ -117,7 +117,7 @@ void pipe_send(const Pipe *pipe, uint32_t request, const void *body, size_t leng
 
 bool pipe_receive(const Pipe *pipe, uint32_t *request, Buffer *body) {
     void *bytes = NULL;
-    Control control = {0};
+    ControlMessage control = {0};
     struct nn_iovec part = {(void *)&bytes, NN_MSG};
     int length = nn_recvmsg(pipe->socket, &(struct nn_msghdr){&part, 1, &control, sizeof control},
                             NN_DONTWAIT);

@@ -9,9 +9,9 @@
 enum { MAX_STILLS = 64 };
 
 static void drop_oldest(Playback *playback) {
-    stream_movers_release(&playback->stills.items[0].movers);
-    list_free(&playback->stills.items[0].movers);
-    list_remove(&playback->stills, 0);
+    stream_movers_release(&playback->frames.items[0].movers);
+    list_free(&playback->frames.items[0].movers);
+    list_remove(&playback->frames, 0);
 }
 
 // The next snapshot must have come by the time that the last is shown. One straggler is forgiven.
@@ -33,14 +33,14 @@ static void note_arrival(Playback *playback, double arrival, double interval) {
 void playback_add(Playback *playback, const Replica *replica, Micros now) {
     const SnapshotContext *context = &replica->context;
     double rate = (double)context->rate * context->speed / NORMAL_SPEED;
-    Still still = {.time = (double)replica->tick / rate};
-    still.changed = still.time - (double)replica->span / rate;
-    double arrival = to_seconds(now) - still.time;
+    PlaybackFrame frame = {.time = (double)replica->tick / rate};
+    frame.changed = frame.time - (double)replica->span / rate;
+    double arrival = to_seconds(now) - frame.time;
     bool jumped = context->epoch != playback->epoch ||
-                  (playback->stills.count &&
-                   still.time < playback->stills.items[playback->stills.count - 1].time);
-    while (playback->stills.count &&
-           (jumped || context->paused || playback->stills.count == MAX_STILLS))
+                  (playback->frames.count &&
+                   frame.time < playback->frames.items[playback->frames.count - 1].time);
+    while (playback->frames.count &&
+           (jumped || context->paused || playback->frames.count == MAX_STILLS))
         drop_oldest(playback);
     // After a stall, the backlog says nothing about the network as it is now.
     if (jumped || playback->paused || arrival < playback->wanted_offset - 2 * JUMP_BEYOND)
@@ -49,8 +49,8 @@ void playback_add(Playback *playback, const Replica *replica, Micros now) {
     playback->paused = context->paused;
     // A slow replay has a new tick less often than it sends snapshots.
     note_arrival(playback, arrival, greater((double)context->stride / context->rate, 1 / rate));
-    replica_list_movers(replica, &still.movers);
-    list_push(&playback->stills, still);
+    replica_list_movers(replica, &frame.movers);
+    list_push(&playback->frames, frame);
     playback_at(playback, now);
 }
 
@@ -60,9 +60,9 @@ Blend playback_at(Playback *playback, Micros now) {
     playback->offset += clamp(playback->wanted_offset - playback->offset, -MAX_HURRYING * elapsed,
                               MAX_SLOWING * elapsed);
     double time = to_seconds(now) - playback->offset;
-    while (playback->stills.count > 1 && playback->stills.items[1].time <= time)
+    while (playback->frames.count > 1 && playback->frames.items[1].time <= time)
         drop_oldest(playback);
-    const Still *from = playback->stills.items, *to = from + (playback->stills.count > 1);
+    const PlaybackFrame *from = playback->frames.items, *to = from + (playback->frames.count > 1);
     double start = greater(from->time, to->changed);
     return (Blend){from, to,
                    to->time > start ? clamp((time - start) / (to->time - start), 0, 1) : 0,
@@ -70,7 +70,7 @@ Blend playback_at(Playback *playback, Micros now) {
 }
 
 void playback_free(Playback *playback) {
-    while (playback->stills.count)
+    while (playback->frames.count)
         drop_oldest(playback);
-    list_free(&playback->stills);
+    list_free(&playback->frames);
 }

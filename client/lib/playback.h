@@ -11,11 +11,11 @@ typedef struct {
     double time;    // s in the room, divided by its speed
     double changed; // since when the movers have been on their way here
     StreamMovers movers;
-} Still;
+} PlaybackFrame;
 
 // Zero it to start.
 typedef struct {
-    LIST(Still) stills;             // oldest first
+    LIST(PlaybackFrame) frames;     // oldest first
     double arrivals[ARRIVALS_KEPT]; // our time less the room's, at each arrival
     uint32_t arrival_count;
     double offset, wanted_offset; // our time less the time shown
@@ -26,7 +26,7 @@ typedef struct {
 } Playback;
 
 typedef struct {
-    const Still *from, *to;
+    const PlaybackFrame *from, *to;
     double share, time;
 } Blend;
 

@@ -39,12 +39,12 @@ static bool apply_plain_codes(Replica *replica, uint32_t travel, Reader in) {
 }
 
 static bool apply_forecast_codes(Replica *replica, uint32_t span, Reader in) {
-    Outlook outlook = outlook_read(&in, span);
+    ForecastParams params = forecast_params_read(&in, span);
     replica->forecaster.movers_left = MAX_FORECAST_MOVERS;
     Reader code;
     for (uint64_t number = 0; reader_left(&in);) {
         HeldTile *tile = next_tile(replica, &in, &number, &code);
-        if (!tile || !tile_decode_forecast(&replica->forecaster, &code, &outlook, &tile->movers,
+        if (!tile || !tile_decode_forecast(&replica->forecaster, &code, &params, &tile->movers,
                                            &tile->hints))
             return false;
     }

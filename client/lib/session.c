@@ -147,7 +147,7 @@ static void end(Session *session, const char *why) {
 }
 
 static void take_join_reply(Session *session, json_t *reply, Micros now) {
-    const char *error = json_text_at(reply, "error");
+    const char *code = json_text_at(reply, "error");
     if (json_is_true(json_object_get(reply, "ok"))) {
         session->last_event =
             strcmp(session->resume, json_text_at(reply, "resume")) == 0 ? session->last_event : 0;
@@ -159,9 +159,9 @@ static void take_join_reply(Session *session, json_t *reply, Micros now) {
         session->heard = now;
         session->input_is_due = true;
         replica_restart(&session->replica);
-    } else if (strcmp(error, "busy") == 0) {
+    } else if (strcmp(code, "busy") == 0) {
         start_joining(session, now + RETRY_JOIN_AFTER);
-    } else if (strcmp(error, "not_found") == 0 && *session->resume) {
+    } else if (strcmp(code, "not_found") == 0 && *session->resume) {
         session->resume[0] = '\0';
         start_joining(session, now);
     } else {

@@ -40,7 +40,7 @@ struct Session {
     Secret resume;
     Name room;
     uint32_t player;
-    char ending[FAULT_MESSAGE_BYTES];
+    char ending[ERROR_MESSAGE_BYTES];
 
     uint32_t last_request;
     uint64_t last_change;

@@ -12,7 +12,7 @@ static JostleMover blend_mover(const StreamMover *from, const StreamMover *to, d
     mover.vx = velocity.x;
     mover.vy = velocity.y;
     mover.radius = from->radius + (to->radius - from->radius) * share;
-    mover.teleports = from->jumps;
+    mover.teleports = from->teleports;
     return mover;
 }
 
@@ -26,7 +26,8 @@ static const JostleWorld *show(Jostle *client, Blend blend) {
             next++;
         const StreamMover *to = next < later_movers->count ? &later_movers->items[next] : from;
         list_push(&client->movers,
-                  blend_mover(from, to->id == from->id && to->jumps == from->jumps ? to : from,
+                  blend_mover(from,
+                              to->id == from->id && to->teleports == from->teleports ? to : from,
                               blend.share));
     }
     Replica *replica = &client->session.replica;
@@ -50,15 +51,15 @@ static const JostleWorld *show(Jostle *client, Blend blend) {
 }
 
 const JostleWorld *jostle_world(Jostle *client) {
-    return client->playback.stills.count
+    return client->playback.frames.count
                ? show(client, playback_at(&client->playback, client_now()))
                : NULL;
 }
 
 const JostleWorld *jostle_latest(Jostle *client) {
-    if (!client->playback.stills.count)
+    if (!client->playback.frames.count)
         return NULL;
-    const Still *newest = &client->playback.stills.items[client->playback.stills.count - 1];
+    const PlaybackFrame *newest = &client->playback.frames.items[client->playback.frames.count - 1];
     return show(client, (Blend){newest, newest, 0, newest->time});
 }
 

@@ -11,14 +11,14 @@ static bool is_near(Vec decoded, json_t *stated, double tolerance) {
 }
 
 // Returns what is wrong, or NULL.
-static const char *compare(Run *run, StreamMovers *decoded, json_t *testimony) {
+static const char *compare(Run *run, StreamMovers *decoded, json_t *json_snapshot) {
     Box box = run->audited_box;
     size_t index, unmatched = 0;
     list_sort(decoded, compare_indices);
     list_each (mover, decoded)
         unmatched += !is_set(box.low.x) || box_contains(box, stream_position(mover));
     json_t *stated;
-    json_array_foreach (json_object_get(testimony, "movers"), index, stated) {
+    json_array_foreach (json_object_get(json_snapshot, "movers"), index, stated) {
         const StreamMover *mover =
             list_find_id(decoded, (uint32_t)json_integer_value(json_object_get(stated, "id")));
         if (!mover)
@@ -30,36 +30,35 @@ static const char *compare(Run *run, StreamMovers *decoded, json_t *testimony) {
         unmatched -= !is_set(box.low.x) || box_contains(box, stream_position(mover));
         run->audited_movers++;
     }
-    return unmatched && !json_object_get(testimony, "partial")
+    return unmatched && !json_object_get(json_snapshot, "partial")
                ? "a bot has a mover that the daemon lacks"
                : NULL;
 }
 
 void audit_check(Bot *bot) {
-    json_t *testimony = bot->run->monitor.testimony;
+    json_t *json_snapshot = bot->run->monitor.json_snapshot;
     // Commands change a paused world without a tick, so there a tick names no one state.
-    if (json_is_true(json_object_get(testimony, "paused")))
+    if (json_is_true(json_object_get(json_snapshot, "paused")))
         return;
-    for (Sighting *sighting = bot->sightings; sighting < bot->sightings + SIGHTINGS_KEPT;
-         sighting++) {
-        if (!sighting->tick || (double)sighting->tick != json_number_at(testimony, "tick"))
+    for (DecodedFrame *decoded = bot->frames; decoded < bot->frames + FRAMES_KEPT; decoded++) {
+        if (!decoded->tick || (double)decoded->tick != json_number_at(json_snapshot, "tick"))
             continue;
-        const char *wrong = compare(bot->run, &sighting->movers, testimony);
+        const char *wrong = compare(bot->run, &decoded->movers, json_snapshot);
         if (wrong)
             run_error(bot->run, wrong);
         bot->run->audits++;
-        sighting->tick = 0;
+        decoded->tick = 0;
     }
 }
 
 // Either of the two may come first, so the last few snapshots are kept.
 void audit_note_snapshot(Bot *bot) {
     const Replica *replica = &bot->session.replica;
-    Sighting *sighting = &bot->sightings[bot->sighting_count++ % SIGHTINGS_KEPT];
-    sighting->tick = replica->context.paused ? 0 : replica->tick;
-    sighting->movers.count = 0;
+    DecodedFrame *decoded = &bot->frames[bot->frame_count++ % FRAMES_KEPT];
+    decoded->tick = replica->context.paused ? 0 : replica->tick;
+    decoded->movers.count = 0;
     list_each (tile, &replica->tiles)
         list_each (mover, &tile->movers)
-            list_push(&sighting->movers, *mover);
+            list_push(&decoded->movers, *mover);
     audit_check(bot);
 }

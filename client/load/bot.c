@@ -25,7 +25,7 @@ static void confirm(Bot *bot, uint32_t count, Micros now) {
     bot->awaited.count -= count;
     if (count)
         memmove(bot->awaited.items, bot->awaited.items + count,
-                bot->awaited.count * sizeof(Awaited));
+                bot->awaited.count * sizeof(PendingInput));
 }
 
 // They count with the time that they have waited so far. Leaving them out would flatter a stall.
@@ -49,7 +49,7 @@ static void on_snapshot(Session *session, Micros now) {
            !serial_after(bot->awaited.items[shown].serial, session->replica.input))
         shown++;
     confirm(bot, shown, now);
-    bot->run->traffic.snapshots += bot->run->phase == PHASE_RUNNING && !bot->habit->stalls;
+    bot->run->traffic.snapshots += bot->run->phase == PHASE_RUNNING && !bot->behaviour->stalls;
     if (bot->is_audited)
         audit_note_snapshot(bot);
 }
@@ -64,7 +64,7 @@ static void set_seated(Bot *bot, bool seated) {
     int change = seated - bot->is_seated;
     bot->is_seated = seated;
     bot->run->seated += (uint32_t)change;
-    bot->run->readers += bot->habit->stalls ? 0 : (uint32_t)change;
+    bot->run->readers += bot->behaviour->stalls ? 0 : (uint32_t)change;
 }
 
 static void set_connecting(Bot *bot, bool connecting) {
@@ -79,7 +79,7 @@ static void hang_up(Bot *bot, Micros now) {
     bot->run->links -= bot->link != NULL;
     link_close(bot->link);
     bot->link = NULL;
-    bot->goodbye = 0;
+    bot->leave_request = 0;
     bot->next_change = now + RECONNECT_AFTER;
 }
 
@@ -102,10 +102,10 @@ static void on_open(void *owner) {
     if (run->snapshot_rate > 0)
         json_set_number(fields, "rate", run->snapshot_rate);
     // To decode a forecast is to simulate the world, which hundreds in one process cannot each do.
-    if (bot->habit->looks && !bot->is_audited)
+    if (bot->behaviour->looks && !bot->is_audited)
         json_object_set_new(fields, "forecast", json_false());
     // One that is audited must see the monitor's box, and one that looks must see its own mover.
-    if (run->view > 0 && !(bot->is_audited && bot->habit->looks)) {
+    if (run->view > 0 && !(bot->is_audited && bot->behaviour->looks)) {
         Box box =
             bot->is_audited
                 ? run->audited_box
@@ -125,7 +125,7 @@ static void receive(Bot *bot, uint32_t request, const void *body, size_t length,
     bot->run->gaps += session->gaps - gaps;
     if (session->malformed > malformed)
         run_error(bot->run, "a message from the daemon could not be decoded");
-    if (session->input_is_due || !bot->is_seated || bot->goodbye ||
+    if (session->input_is_due || !bot->is_seated || bot->leave_request ||
         session->state != SESSION_JOINED)
         wake(bot);
 }
@@ -140,17 +140,17 @@ static void on_message(void *owner, uint32_t request, const void *body, size_t l
     }
 }
 
-void bot_init(Bot *bot, Run *run, uint32_t index, const Habit *habit) {
+void bot_init(Bot *bot, Run *run, uint32_t index, const BotBehaviour *behaviour) {
     static const SessionHooks hooks = {on_send, on_snapshot, on_reply, NULL};
     Random seeds = {(uint64_t)run->seed << 32 | index};
     *bot = (Bot){.run = run,
                  .index = index,
-                 .habit = habit,
+                 .behaviour = behaviour,
                  .random = {random_next(&seeds)},
                  .is_audited = index < AUDITED_BOTS};
     session_init(&bot->session, &hooks, index);
     session_use_cli(&bot->session, run->cli);
-    bot->session.replica.skips_movers = !habit->looks && !bot->is_audited;
+    bot->session.replica.skips_movers = !behaviour->looks && !bot->is_audited;
     bot->outbound = bot->inbound =
         (DelayLine){.lag = from_seconds(run->cli->lag), .jitter = from_seconds(run->cli->jitter)};
     bot->outbound.random.state = random_next(&seeds);
@@ -165,8 +165,8 @@ void bot_free(Bot *bot) {
     delay_line_free(&bot->outbound);
     delay_line_free(&bot->inbound);
     list_free(&bot->awaited);
-    for (int i = 0; i < SIGHTINGS_KEPT; i++)
-        list_free(&bot->sightings[i].movers);
+    for (int i = 0; i < FRAMES_KEPT; i++)
+        list_free(&bot->frames[i].movers);
 }
 
 uint32_t bot_mover(Bot *bot) {
@@ -190,7 +190,7 @@ static bool think(Bot *bot, Micros now) {
     Session *session = &bot->session;
     Input *wanted = &bot->run->wanted;
     wanted->count = 0;
-    bot->habit->think(bot, now);
+    bot->behaviour->think(bot, now);
     for (uint32_t i = session->input.count; i-- > 0;)
         if (!input_holds(wanted, &session->input.holds[i]))
             session_hold(session, session->input.holds[i].kind, session->input.holds[i].mover,
@@ -217,7 +217,7 @@ static Micros send_inputs(Bot *bot, Micros now) {
         histogram_record(&run->recent_lag, now - next_input(bot));
         give_up_on(bot, bot->awaited.count == MAX_AWAITED, now);
         if (changed)
-            list_push(&bot->awaited, (Awaited){bot->session.input.serial, next_input(bot)});
+            list_push(&bot->awaited, (PendingInput){bot->session.input.serial, next_input(bot)});
         run->awaited += changed;
     }
     return next_input(bot);
@@ -235,7 +235,7 @@ static void take_seat(Bot *bot, Micros now) {
                    ? from_seconds(random_between(&bot->random, 0, 1) / run->input_rate)
                    : 0);
     bot->next_change =
-        bot->habit->stalls || bot->habit->churns ? now + a_few_seconds(bot) : FOREVER;
+        bot->behaviour->stalls || bot->behaviour->churns ? now + a_few_seconds(bot) : FOREVER;
     if (run->view > 0 && !bot->is_audited && bot->session.replica.context.mover) {
         json_t *command =
             json_pack("{sssssf}", "op", "view", "follow", "me", "radius", run->view / 2);
@@ -252,9 +252,9 @@ static void set_stalled(Bot *bot, bool stalled, Micros now) {
 }
 
 static void leave(Bot *bot, Micros now) {
-    bot->goodbye = session_leave(&bot->session, now);
+    bot->leave_request = session_leave(&bot->session, now);
     bot->next_change = FOREVER;
-    if (!bot->goodbye)
+    if (!bot->leave_request)
         hang_up(bot, now);
 }
 
@@ -282,19 +282,19 @@ static Micros live(Bot *bot, Micros now) {
     if (bot->is_seated)
         monitor_ask_strength(&bot->run->monitor, bot, now);
     bool is_time = bot->is_seated && now >= bot->next_change;
-    if (bot->habit->stalls && (run->phase == PHASE_RUNNING ? is_time : bot->is_stalled))
+    if (bot->behaviour->stalls && (run->phase == PHASE_RUNNING ? is_time : bot->is_stalled))
         set_stalled(bot, !bot->is_stalled, now);
     // One that churns stops pushing first, and leaves once its last input has shown.
     bool is_leaving =
-        run->phase == PHASE_LEAVING || (bot->habit->churns && is_time && !bot->awaited.count);
+        run->phase == PHASE_LEAVING || (bot->behaviour->churns && is_time && !bot->awaited.count);
     if (session->state == SESSION_ENDED)
         quit(bot, session->ending);
-    else if (bot->goodbye && !session->unanswered.count)
+    else if (bot->leave_request && !session->unanswered.count)
         hang_up(bot, now);
-    else if (is_leaving && !bot->goodbye && session->state != SESSION_JOINING)
+    else if (is_leaving && !bot->leave_request && session->state != SESSION_JOINING)
         leave(bot, now);
-    else if (bot->is_seated && !is_time && !bot->goodbye && run->phase == PHASE_RUNNING &&
-             bot->habit->think && run->input_rate > 0)
+    else if (bot->is_seated && !is_time && !bot->leave_request && run->phase == PHASE_RUNNING &&
+             bot->behaviour->think && run->input_rate > 0)
         return send_inputs(bot, now);
     return FOREVER;
 }

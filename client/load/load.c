@@ -18,7 +18,7 @@ static double cpu_seconds(void) {
 }
 
 void run_error(Run *run, const char *cause) {
-    char key[FAULT_MESSAGE_BYTES];
+    char key[ERROR_MESSAGE_BYTES];
     text_make_printable(key, sizeof key, cause);
     if (json_object_size(run->errors) >= MAX_ERROR_CAUSES && !json_object_get(run->errors, key))
         text_copy(key, sizeof key, "other causes");
@@ -58,7 +58,7 @@ void run_start(Run *run, Micros now) {
     run->cpu_used = -cpu_seconds();
     list_resize(&run->bots, (uint32_t)run->clients);
     for (uint32_t i = 0; i < run->bots.count; i++)
-        bot_init(&run->bots.items[i], run, i, habits_deal(run, i));
+        bot_init(&run->bots.items[i], run, i, behaviours_deal(run, i));
     enter_phase(run, PHASE_RUNNING, now);
 }
 
@@ -101,16 +101,16 @@ static void on_millisecond(uv_timer_t *timer) {
 }
 
 static void run_loop(Run *run) {
-    Fault fault;
+    Error error;
     uv_timer_t timer = {.data = run};
     raise_descriptor_limit();
     cli_catch_interrupts();
-    int error = uv_loop_init(&run->loop);
-    if (error) {
-        run_fail(run, "%s", uv_strerror(error));
+    int errnum = uv_loop_init(&run->loop);
+    if (errnum) {
+        run_fail(run, "%s", uv_strerror(errnum));
         return;
     }
-    run->address = run->addresses = address_resolve(&run->cli->address, &fault);
+    run->address = run->addresses = address_resolve(&run->cli->address, &error);
     if (run->addresses) {
         monitor_open(run);
         uv_timer_init(&run->loop, &timer);
@@ -118,7 +118,7 @@ static void run_loop(Run *run) {
         uv_run(&run->loop, UV_RUN_DEFAULT);
         freeaddrinfo(run->addresses);
     } else {
-        run_fail(run, "%s", fault.message);
+        run_fail(run, "%s", error.message);
     }
     uv_loop_close(&run->loop);
     if (isatty(STDERR_FILENO) && run->samples.count && !argument(&run->cli->arguments, "quiet"))
@@ -169,28 +169,28 @@ static int conclude(Run *run, FILE *report) {
     return status;
 }
 
-static bool read_options(Run *run, Fault *fault) {
+static bool read_options(Run *run, Error *error) {
     const Arguments *arguments = &run->cli->arguments;
-    return argument_number(arguments, "clients", 1, MAX_PLAYERS - 1, &run->clients, fault) &&
+    return argument_number(arguments, "clients", 1, MAX_PLAYERS - 1, &run->clients, error) &&
            (run->clients == floor(run->clients) ||
-            fail(fault, FAULT_BAD_REQUEST, "--clients: expected a whole number")) &&
-           argument_seconds(arguments, "duration", 7 * 86400, &run->duration, fault) &&
-           argument_seconds(arguments, "ramp", run->duration, &run->ramp, fault) &&
-           argument_number(arguments, "input-rate", 0, MAX_RATE, &run->input_rate, fault) &&
-           argument_number(arguments, "rate", 0.001, MAX_RATE, &run->snapshot_rate, fault) &&
-           argument_number(arguments, "view", 1, MAX_WORLD_SIZE, &run->view, fault) &&
-           argument_number(arguments, "force", 0.001, MAX_FORCE, &run->force, fault) &&
-           argument_number(arguments, "seed", 0, UINT32_MAX, &run->seed, fault) &&
-           thresholds_parse(run, fault) && habits_parse(run, fault);
+            fail(error, ERROR_BAD_REQUEST, "--clients: expected a whole number")) &&
+           argument_seconds(arguments, "duration", 7 * 86400, &run->duration, error) &&
+           argument_seconds(arguments, "ramp", run->duration, &run->ramp, error) &&
+           argument_number(arguments, "input-rate", 0, MAX_RATE, &run->input_rate, error) &&
+           argument_number(arguments, "rate", 0.001, MAX_RATE, &run->snapshot_rate, error) &&
+           argument_number(arguments, "view", 1, MAX_WORLD_SIZE, &run->view, error) &&
+           argument_number(arguments, "force", 0.001, MAX_FORCE, &run->force, error) &&
+           argument_number(arguments, "seed", 0, UINT32_MAX, &run->seed, error) &&
+           thresholds_parse(run, error) && behaviours_parse(run, error);
 }
 
 static void run_free(Run *run) {
-    list_each (habit, &run->habits) {
-        script_free(habit->script);
-        free((char *)habit->name);
+    list_each (behaviour, &run->behaviours) {
+        script_free(behaviour->script);
+        free((char *)behaviour->name);
     }
     monitor_free(&run->monitor);
-    list_free(&run->habits);
+    list_free(&run->behaviours);
     list_free(&run->thresholds);
     list_free(&run->bots);
     list_free(&run->due);
@@ -210,13 +210,13 @@ static int run_tool(Cli *cli) {
                  .audited_box.low.x = UNSET,
                  .errors = json_object()};
     const char *path = argument(&cli->arguments, "report");
-    Fault fault;
+    Error error;
     FILE *report = NULL;
     bool report_is_new = path && access(path, F_OK) != 0;
     int status;
     // The report is opened first, so that a bad path does not waste a long run.
-    if (!read_options(run, &fault)) {
-        status = cli_complain(EXIT_USAGE, "%s", fault.message);
+    if (!read_options(run, &error)) {
+        status = cli_complain(EXIT_USAGE, "%s", error.message);
     } else if (path && !(report = fopen(path, "a"))) {
         status = cli_complain(EXIT_USAGE, "--report: cannot write %s: %s", path, strerror(errno));
     } else {
@@ -249,7 +249,7 @@ static const Option options[] = {
     {0},
 };
 
-const Tool load_tool = {
+const Subcommand load_tool = {
     "load", "Run many bots against the daemon, and measure it",
     "--clients 500 --duration 30s --bot wander:9,slow:1 --threshold 'latency_p99<80ms'", options,
     run_tool};

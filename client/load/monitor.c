@@ -106,8 +106,8 @@ static void take_testimony(Monitor *monitor, json_t *snapshot) {
     link_send(monitor->link, 0, ack,
               (size_t)snprintf(ack, sizeof ack, "{\"op\":\"ack\",\"n\":%.0f}",
                                clamp(json_number_at(snapshot, "n"), 0, UINT32_MAX)));
-    json_decref(monitor->testimony);
-    monitor->testimony = snapshot;
+    json_decref(monitor->json_snapshot);
+    monitor->json_snapshot = snapshot;
     size_t index;
     json_t *mover;
     run->shared_movers.count = 0;
@@ -204,5 +204,5 @@ void monitor_free(Monitor *monitor) {
     json_decref(monitor->first_stats);
     json_decref(monitor->sampled_stats);
     json_decref(monitor->stats);
-    json_decref(monitor->testimony);
+    json_decref(monitor->json_snapshot);
 }

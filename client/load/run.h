@@ -21,43 +21,43 @@ typedef struct {
     uint32_t count;
     bool looks; // it needs the movers, so it decodes them
     bool stalls, churns;
-} Habit;
+} BotBehaviour;
 
 typedef struct {
     uint32_t serial;
     Micros planned;
-} Awaited;
+} PendingInput;
 
 // Decoded movers, without their looks.
 typedef struct {
     uint64_t tick;
     StreamMovers movers;
-} Sighting;
+} DecodedFrame;
 
-enum { SIGHTINGS_KEPT = 4 };
+enum { FRAMES_KEPT = 4 };
 
 struct Bot {
     Session session; // first, so that its hooks can find the rest
     Run *run;
     uint32_t index;
-    const Habit *habit;
+    const BotBehaviour *behaviour;
     Random random;
     Link *link;
     DelayLine outbound, inbound;
     bool is_connecting, is_seated, has_joined, is_stalled, has_quit;
-    uint32_t goodbye;   // the request that it waits for before it hangs up
-    Micros next_change; // when it next connects, stalls, reads on or leaves
-    Micros first_input; // input k is planned k / input_rate after this
+    uint32_t leave_request; // the request that it waits for before it hangs up
+    Micros next_change;     // when it next connects, stalls, reads on or leaves
+    Micros first_input;     // input k is planned k / input_rate after this
     uint64_t inputs_planned;
-    LIST(Awaited) awaited;
+    LIST(PendingInput) awaited;
 
     double heading;
-    uint32_t shared_mover, quarry;
+    uint32_t shared_mover, target;
     Micros next_choice;
 
     bool is_audited;
-    Sighting sightings[SIGHTINGS_KEPT];
-    uint32_t sighting_count;
+    DecodedFrame frames[FRAMES_KEPT];
+    uint32_t frame_count;
 };
 
 typedef struct {
@@ -80,7 +80,7 @@ typedef struct {
     Micros heard, next_strength_request;
     bool has_histogram; // the daemon can give one of its ticks
     uint32_t stats_request, strength_request;
-    json_t *first_stats, *sampled_stats, *stats, *testimony;
+    json_t *first_stats, *sampled_stats, *stats, *json_snapshot;
 } Monitor;
 
 typedef struct {
@@ -95,7 +95,7 @@ typedef enum { PHASE_PREPARING, PHASE_RUNNING, PHASE_DRAINING, PHASE_LEAVING, PH
 struct Run {
     const Cli *cli;
     double clients, duration, ramp, input_rate, snapshot_rate, view, seed, force;
-    LIST(Habit) habits;
+    LIST(BotBehaviour) behaviours;
     LIST(Threshold) thresholds;
 
     uv_loop_t loop;
@@ -123,7 +123,7 @@ struct Run {
     double peak_memory;
     LIST(Sample) samples;
     json_t *errors; // how many of each cause
-    char failure[FAULT_MESSAGE_BYTES];
+    char failure[ERROR_MESSAGE_BYTES];
 };
 
 // load.c
@@ -134,7 +134,7 @@ void run_fail(Run *run, const char *format, ...) __attribute__((format(printf, 2
 void run_start(Run *run, Micros now);
 
 // bot.c
-void bot_init(Bot *bot, Run *run, uint32_t index, const Habit *habit);
+void bot_init(Bot *bot, Run *run, uint32_t index, const BotBehaviour *behaviour);
 void bot_free(Bot *bot);
 
 // Returns when it next has something to do.
@@ -144,12 +144,12 @@ void bot_want(Bot *bot, HoldKind kind, uint32_t mover, Vec value);
 // Its own mover, or else a shared one. 0 if there is neither.
 uint32_t bot_mover(Bot *bot);
 
-// habits.c
-bool habits_parse(Run *run, Fault *fault);
-const Habit *habits_deal(Run *run, uint32_t index);
+// behaviours.c
+bool behaviours_parse(Run *run, Error *error);
+const BotBehaviour *behaviours_deal(Run *run, uint32_t index);
 
 // script.c
-Script *script_load(const char *path, uint64_t seed, Fault *fault);
+Script *script_load(const char *path, uint64_t seed, Error *error);
 void script_free(Script *script);
 void script_think(Bot *bot, Micros now);
 
@@ -178,7 +178,7 @@ void summary_print(const Run *run, json_t *summary);
 json_t *summary_rows(const Run *run, json_t *summary);
 
 // thresholds.c
-bool thresholds_parse(Run *run, Fault *fault);
+bool thresholds_parse(Run *run, Error *error);
 
 // Adds the verdicts to the summary, and returns whether they all hold.
 bool thresholds_judge(const Run *run, json_t *summary);

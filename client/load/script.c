@@ -151,11 +151,11 @@ static int world_pull(lua_State *lua) {
 
 static int world_say(lua_State *lua) {
     Bot *bot = bot_of(lua);
-    Fault fault;
+    Error error;
     luaL_checkany(lua, 1);
-    json_t *data = lua_to_json(lua, 1, &(LuaKeys){0}, &fault);
+    json_t *data = lua_to_json(lua, 1, &(LuaKeys){0}, &error);
     if (!data)
-        return luaL_error(lua, "say: %s", fault.message);
+        return luaL_error(lua, "say: %s", error.message);
     json_t *command = json_pack("{ssso}", "op", "say", "data", data);
     session_request(&bot->session, command, cli_now());
     json_decref(command);
@@ -177,7 +177,7 @@ static const char *error_text(lua_State *lua) {
     return lua_isstring(lua, -1) ? lua_tostring(lua, -1) : "the script raised an error";
 }
 
-Script *script_load(const char *path, uint64_t seed, Fault *fault) {
+Script *script_load(const char *path, uint64_t seed, Error *error) {
     static const luaL_Reg functions[] = {{"mover", world_mover},     {"movers", world_movers},
                                          {"nearest", world_nearest}, {"state", world_state},
                                          {"push", world_push},       {"pull", world_pull},
@@ -197,9 +197,9 @@ Script *script_load(const char *path, uint64_t seed, Fault *fault) {
     lua_settop(lua, 0);
     lua_newtable(lua); // stays at BOT_TABLES
     if (luaL_loadfilex(lua, path, "t") != LUA_OK || lua_pcall(lua, 0, 0, 0) != LUA_OK)
-        fault_set(fault, FAULT_BAD_REQUEST, "%s", error_text(lua));
+        error_set(error, ERROR_BAD_REQUEST, "%s", error_text(lua));
     else if (lua_getglobal(lua, "think") != LUA_TFUNCTION)
-        fault_set(fault, FAULT_BAD_REQUEST,
+        error_set(error, ERROR_BAD_REQUEST,
                   "%.200s: a bot's script must define the function think(bot)", path);
     else
         return script;
@@ -232,7 +232,7 @@ static void push_bot(lua_State *lua, Bot *bot, Micros now) {
 }
 
 void script_think(Bot *bot, Micros now) {
-    Script *script = bot->habit->script;
+    Script *script = bot->behaviour->script;
     lua_State *lua = script->lua;
     script->bot = bot;
     script->deadline = now + MAX_THINKING;

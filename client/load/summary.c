@@ -158,8 +158,9 @@ json_t *summary_make(Run *run) {
     json_t *count, *bots = json_object();
     json_object_foreach (run->errors, cause, count)
         errors += json_number_value(count);
-    list_each (habit, &run->habits)
-        json_set_number(bots, habit->name, json_number_at(bots, habit->name) + habit->count);
+    list_each (behaviour, &run->behaviours)
+        json_set_number(bots, behaviour->name,
+                        json_number_at(bots, behaviour->name) + behaviour->count);
     json_t *summary = json_pack("{ss sf sb sf so sf sf sf sO}", "room", run->room, "duration",
                                 rounded(seconds), "interrupted", cli_interrupted != 0, "clients",
                                 run->clients, "bots", bots, "joined", (double)run->joined, "joins",
@@ -219,9 +220,9 @@ json_t *summary_rows(const Run *run, json_t *summary) {
            bytes = (double)run->traffic.bytes;
     Buffer mix = {0};
     char name[128];
-    list_each (habit, &run->habits)
-        buffer_printf(&mix, "%s%u %s", mix.count ? ", " : "", habit->count,
-                      text_make_printable(name, sizeof name, habit->name));
+    list_each (behaviour, &run->behaviours)
+        buffer_printf(&mix, "%s%u %s", mix.count ? ", " : "", behaviour->count,
+                      text_make_printable(name, sizeof name, behaviour->name));
     add_row(
         rows, "run",
         json_sprintf("%.1f s in %s%s", seconds, run->room, cli_interrupted ? ", interrupted" : ""));

@@ -37,47 +37,47 @@ static bool is_time(const Metric *metric) {
     return metric->samples_needed > 0;
 }
 
-static const Metric *find_metric(const char *name, Fault *fault) {
+static const Metric *find_metric(const char *name, Error *error) {
     Suggestion suggestion = {.typed = name};
     for (size_t i = 0; i < COUNT_OF(metrics); i++) {
         if (strcmp(metrics[i].name, name) == 0)
             return &metrics[i];
         suggestion_offer(&suggestion, metrics[i].name);
     }
-    fault_set(fault, FAULT_BAD_REQUEST, "--threshold: there is no metric \"%s\"; %s", name,
+    error_set(error, ERROR_BAD_REQUEST, "--threshold: there is no metric \"%s\"; %s", name,
               suggestion_advice(&suggestion));
     return NULL;
 }
 
-static bool parse(const char *text, Threshold *threshold, Fault *fault) {
+static bool parse(const char *text, Threshold *threshold, Error *error) {
     size_t length = strcspn(text, "<>= ");
     const char *rest = text + length + strspn(text + length, " ");
     *threshold = (Threshold){.text = text, .below = *rest == '<'};
     if ((*rest != '<' && *rest != '>') || length >= sizeof threshold->metric)
-        return fail(fault, FAULT_BAD_REQUEST,
+        return fail(error, ERROR_BAD_REQUEST,
                     "--threshold: expected a metric, < or >, and a limit, such as "
                     "'latency_p99<80ms'; got \"%.64s\"",
                     text);
     text_copy(threshold->metric, length + 1, text);
-    const Metric *metric = find_metric(threshold->metric, fault);
+    const Metric *metric = find_metric(threshold->metric, error);
     threshold->or_equal = *++rest == '=';
     rest += threshold->or_equal;
     rest += strspn(rest, " ");
     if (!metric || text_to_number(rest, &threshold->limit))
         return metric;
     if (!is_time(metric) || !text_to_seconds(rest, &threshold->limit))
-        return fail(fault, FAULT_BAD_REQUEST, "--threshold: %s takes %s, not \"%.64s\"",
+        return fail(error, ERROR_BAD_REQUEST, "--threshold: %s takes %s, not \"%.64s\"",
                     metric->name, is_time(metric) ? "a time such as 80ms" : "a number", rest);
     threshold->limit = round(threshold->limit * 1e6) / 1e3;
     return true;
 }
 
-bool thresholds_parse(Run *run, Fault *fault) {
+bool thresholds_parse(Run *run, Error *error) {
     list_each (setting, &run->cli->arguments.settings) {
         Threshold threshold;
         if (strcmp(setting->name, "threshold") != 0)
             continue;
-        if (!parse(setting->value, &threshold, fault))
+        if (!parse(setting->value, &threshold, error))
             return false;
         list_push(&run->thresholds, threshold);
     }
@@ -88,7 +88,7 @@ bool thresholds_judge(const Run *run, json_t *summary) {
     json_t *verdicts = json_array();
     bool all_hold = true;
     list_each (threshold, &run->thresholds) {
-        const Metric *metric = find_metric(threshold->metric, &(Fault){0});
+        const Metric *metric = find_metric(threshold->metric, &(Error){0});
         json_t *value = summary, *group = NULL;
         for (size_t i = 0; i < COUNT_OF(metric->path) && metric->path[i]; i++)
             value = json_object_get(group = value, metric->path[i]);

@@ -63,19 +63,20 @@ static void spawn(Viewer *viewer) {
                          camera_to_metres(viewer, controls->has_pointer ? controls->pointer
                                                                         : screen_middle(viewer)));
     double radius = clamp(round(200 / viewer->camera.scale) / 100, MIN_RADIUS, MAX_RADIUS);
-    news_send(viewer, json_pack("{ss so sf sf}", "op", "spawn", "at", json_of_vec(at), "radius",
-                                radius, "mass", clamp(2 * radius * radius, MIN_MASS, MAX_MASS)));
+    requests_send(viewer,
+                  json_pack("{ss so sf sf}", "op", "spawn", "at", json_of_vec(at), "radius", radius,
+                            "mass", clamp(2 * radius * radius, MIN_MASS, MAX_MASS)));
 }
 
 static void send_op(Viewer *viewer, const char *op) {
-    news_send(viewer, json_pack("{ss}", "op", op));
+    requests_send(viewer, json_pack("{ss}", "op", op));
 }
 
 // Returns whether the game has so many.
 static bool act(Viewer *viewer, uint32_t index) {
     json_t *action = json_array_get(viewer->scenery.actions, index);
     if (action)
-        news_send(viewer, json_pack("{sssO}", "op", "say", "data", action));
+        requests_send(viewer, json_pack("{sssO}", "op", "say", "data", action));
     return action;
 }
 
@@ -128,19 +129,19 @@ static void take_command_key(Viewer *viewer, uint32_t code) {
     }
 }
 
-static void take_key(Viewer *viewer, Gesture gesture) {
-    HeldKey key = held_key(gesture.code);
-    if (gesture.control)
+static void take_key(Viewer *viewer, InputEvent input) {
+    HeldKey key = held_key(input.code);
+    if (input.control)
         return;
-    if (gesture.shift && gesture.code >= KEY_UP && key < HELD_WIND)
+    if (input.shift && input.code >= KEY_UP && key < HELD_WIND)
         pan_by_key(viewer, key);
-    else if (timeline_take_key(viewer, gesture.code) ||
-             act(viewer, gesture.code == ' ' ? 0 : gesture.code - '1'))
+    else if (timeline_take_key(viewer, input.code) ||
+             act(viewer, input.code == ' ' ? 0 : input.code - '1'))
         return;
     else if (key != HELD_COUNT)
         hold_key(viewer, key);
     else
-        take_command_key(viewer, gesture.code);
+        take_command_key(viewer, input.code);
 }
 
 static const JostleMover *pick(const Viewer *viewer, Vec pixels) {
@@ -179,20 +180,20 @@ static void take_press(Viewer *viewer, uint32_t button) {
     controls->pans = !mover;
 }
 
-static void take_mouse(Viewer *viewer, Gesture gesture) {
-    if (timeline_take_mouse(viewer, gesture))
+static void take_mouse(Viewer *viewer, InputEvent input) {
+    if (timeline_take_mouse(viewer, input))
         return;
     Controls *controls = &viewer->controls;
     Vec before = controls->pointer;
-    controls->pointer = (Vec){gesture.column + 0.5, 2 * gesture.row + 1};
+    controls->pointer = (Vec){input.column + 0.5, 2 * input.row + 1};
     controls->has_pointer = true;
-    if (gesture.kind == GESTURE_PRESS) {
-        take_press(viewer, gesture.code);
-    } else if (gesture.kind == GESTURE_DRAG) {
+    if (input.kind == INPUT_PRESS) {
+        take_press(viewer, input.code);
+    } else if (input.kind == INPUT_DRAG) {
         controls->drags = controls->grabbed;
         if (controls->pans)
             camera_pan(viewer, vec_sub(before, controls->pointer));
-    } else if (gesture.code == BUTTON_RIGHT) {
+    } else if (input.code == BUTTON_RIGHT) {
         controls->blows = false;
     } else {
         controls->pans = false;
@@ -207,24 +208,24 @@ void controls_let_go(Viewer *viewer) {
     drop_grabbed(viewer);
 }
 
-void controls_take(Viewer *viewer, Gesture gesture) {
-    bool starts_wind = gesture.kind == GESTURE_PRESS
-                           ? gesture.code == BUTTON_RIGHT
-                           : gesture.kind == GESTURE_KEY_DOWN && gesture.code == 'b';
+void controls_take(Viewer *viewer, InputEvent input) {
+    bool starts_wind = input.kind == INPUT_PRESS
+                           ? input.code == BUTTON_RIGHT
+                           : input.kind == INPUT_KEY_DOWN && input.code == 'b';
     if (starts_wind && viewer->scenery.max_blow == 0 &&
         viewer->notices[NOTICES - 1].until < viewer->now)
         notice_show(viewer, "this scene lets no player blow: its max_blow is 0");
-    switch (gesture.kind) {
-    case GESTURE_NONE: break;
-    case GESTURE_KEY_DOWN: take_key(viewer, gesture); break;
-    case GESTURE_KEY_UP:
-        if (held_key(gesture.code) != HELD_COUNT)
-            viewer->controls.until[held_key(gesture.code)] = 0;
+    switch (input.kind) {
+    case INPUT_NONE: break;
+    case INPUT_KEY_DOWN: take_key(viewer, input); break;
+    case INPUT_KEY_UP:
+        if (held_key(input.code) != HELD_COUNT)
+            viewer->controls.until[held_key(input.code)] = 0;
         viewer->controls.keys_come_up = true;
         break;
-    case GESTURE_KEY_UP_SUPPORTED: viewer->controls.keys_come_up = true; break;
-    case GESTURE_FOCUS_LOST: controls_let_go(viewer); break;
-    default: take_mouse(viewer, gesture); break;
+    case INPUT_KEY_UP_SUPPORTED: viewer->controls.keys_come_up = true; break;
+    case INPUT_FOCUS_LOST: controls_let_go(viewer); break;
+    default: take_mouse(viewer, input); break;
     }
 }
 

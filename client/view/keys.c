@@ -19,20 +19,20 @@ typedef struct {
     uint32_t values[PARAMETERS][PARTS]; // each parameter, and its sub-parameters
 } Sequence;
 
-static Gesture plain_key(uint32_t byte) {
-    Gesture key = {.kind = GESTURE_KEY_DOWN, .code = byte, .character = byte};
+static InputEvent plain_key(uint32_t byte) {
+    InputEvent key = {.kind = INPUT_KEY_DOWN, .code = byte, .character = byte};
     key.shift = byte >= 'A' && byte <= 'Z';
     key.control = byte >= 1 && byte <= 26 && byte != '\t' && byte != '\r';
     key.code += key.shift ? 'a' - 'A' : key.control ? 'a' - 1 : 0;
     return key;
 }
 
-static Gesture mouse(const Sequence *sequence) {
+static InputEvent mouse(const Sequence *sequence) {
     uint32_t code = sequence->values[0][0];
-    return (Gesture){
-        .kind = sequence->final == 'm' ? GESTURE_RELEASE
-                : code & MOUSE_MOVED   ? GESTURE_DRAG
-                                       : GESTURE_PRESS,
+    return (InputEvent){
+        .kind = sequence->final == 'm' ? INPUT_RELEASE
+                : code & MOUSE_MOVED   ? INPUT_DRAG
+                                       : INPUT_PRESS,
         .code = code & ~(uint32_t)(MOUSE_MOVED | MOUSE_MODIFIERS),
         .column = (int)sequence->values[1][0] - 1,
         .row = (int)sequence->values[2][0] - 1,
@@ -48,11 +48,11 @@ static uint32_t kitty_key(const uint32_t codes[PARTS], bool shift) {
     return codes[0] >= 0x80 && codes[2] ? codes[2] : codes[0];
 }
 
-static Gesture reported_key(const Sequence *sequence) {
+static InputEvent reported_key(const Sequence *sequence) {
     const uint32_t *codes = sequence->values[0];
     uint32_t modifiers = sequence->values[1][0] ? sequence->values[1][0] - 1 : 0;
-    Gesture key = {
-        .kind = sequence->values[1][1] == KITTY_RELEASE ? GESTURE_KEY_UP : GESTURE_KEY_DOWN,
+    InputEvent key = {
+        .kind = sequence->values[1][1] == KITTY_RELEASE ? INPUT_KEY_UP : INPUT_KEY_DOWN,
         .code = KEY_UP + (uint32_t)(sequence->final - 'A'),
         .shift = modifiers & SHIFT,
         .control = modifiers & CONTROL,
@@ -63,27 +63,27 @@ static Gesture reported_key(const Sequence *sequence) {
             key.character = key.shift && codes[1] && codes[1] < KEY_UP ? codes[1] : codes[0];
     }
     // A release always counts, or a key let go after Alt was pressed would stay down.
-    return key.kind == GESTURE_KEY_DOWN && modifiers & ALT_OR_SUPER ? (Gesture){0} : key;
+    return key.kind == INPUT_KEY_DOWN && modifiers & ALT_OR_SUPER ? (InputEvent){0} : key;
 }
 
-static Gesture interpret(const Sequence *sequence) {
+static InputEvent interpret(const Sequence *sequence) {
     char final = sequence->final;
     if (sequence->prefix == '<' && (final == 'M' || final == 'm'))
         return mouse(sequence);
     if (sequence->prefix == '?' && final == 'u' && sequence->values[0][0] & 2)
-        return (Gesture){.kind = GESTURE_KEY_UP_SUPPORTED};
+        return (InputEvent){.kind = INPUT_KEY_UP_SUPPORTED};
     if (!sequence->prefix && final == 'O')
-        return (Gesture){.kind = GESTURE_FOCUS_LOST};
+        return (InputEvent){.kind = INPUT_FOCUS_LOST};
     if (!sequence->prefix && final == '~' && sequence->values[0][0] == PASTE_BEGINS)
-        return (Gesture){.kind = GESTURE_PASTE_BEGINS};
+        return (InputEvent){.kind = INPUT_PASTE_BEGINS};
     if (!sequence->prefix && final == '~' && sequence->values[0][0] == PASTE_ENDS)
-        return (Gesture){.kind = GESTURE_PASTE_ENDS};
+        return (InputEvent){.kind = INPUT_PASTE_ENDS};
     if (sequence->prefix || (final != 'u' && (final < 'A' || final > 'D')))
-        return (Gesture){0};
+        return (InputEvent){0};
     return reported_key(sequence);
 }
 
-static size_t parse_sequence(const char *bytes, size_t length, Gesture *gesture) {
+static size_t parse_sequence(const char *bytes, size_t length, InputEvent *input) {
     Sequence sequence = {0};
     size_t parameter = 0, part = 0;
     for (size_t at = 2; at < length; at++) {
@@ -92,7 +92,7 @@ static size_t parse_sequence(const char *bytes, size_t length, Gesture *gesture)
             return at;
         if (byte >= '@') {
             sequence.final = byte;
-            *gesture = interpret(&sequence);
+            *input = interpret(&sequence);
             return at + 1;
         }
         if (byte == ';' || byte == ':') {
@@ -121,17 +121,17 @@ static size_t parse_character(const char *bytes, size_t length, bool is_all, uin
     return (size_t)(end - text);
 }
 
-size_t gesture_parse(const char *bytes, size_t length, bool is_all, Gesture *gesture) {
-    *gesture = (Gesture){0};
+size_t gesture_parse(const char *bytes, size_t length, bool is_all, InputEvent *input) {
+    *input = (InputEvent){0};
     if (!length || (bytes[0] == KEY_ESCAPE && length == 1 && !is_all))
         return 0;
     size_t used;
     uint32_t character = 0;
     if (bytes[0] != KEY_ESCAPE || length == 1 || bytes[1] == KEY_ESCAPE) {
         used = parse_character(bytes, length, is_all, &character);
-        *gesture = used ? plain_key(character) : *gesture;
+        *input = used ? plain_key(character) : *input;
     } else if (bytes[1] == '[' || bytes[1] == 'O') {
-        used = parse_sequence(bytes, length, gesture);
+        used = parse_sequence(bytes, length, input);
     } else { // an escape before a character is how most terminals send Alt
         used = parse_character(bytes + 1, length - 1, is_all, &character);
         used += used > 0;

@@ -24,7 +24,7 @@ static void type(Prompt *prompt, uint32_t character) {
         memcpy(prompt->text + used, bytes, length + 1);
 }
 
-static void rub_out(Prompt *prompt) {
+static void erase_character(Prompt *prompt) {
     size_t end = strlen(prompt->text);
     while (end && (prompt->text[--end] & 0xc0) == 0x80)
         continue;
@@ -35,11 +35,11 @@ static void send_line(Viewer *viewer, const char *line) {
     size_t word = strcspn(line, " ");
     const char *rest = line + word + strspn(line + word, " ");
     if (word == 5 && strncmp(line, "/name", word) == 0)
-        news_send(viewer, json_pack("{ssss}", "op", "rename", "name", rest));
+        requests_send(viewer, json_pack("{ssss}", "op", "rename", "name", rest));
     else if (word == 4 && strncmp(line, "/say", word) == 0)
-        news_send(viewer, json_pack("{ssss}", "op", "say", "data", rest));
+        requests_send(viewer, json_pack("{ssss}", "op", "say", "data", rest));
     else if (*line)
-        news_send(viewer, json_pack("{ssss}", "op", "chat", "text", line));
+        requests_send(viewer, json_pack("{ssss}", "op", "chat", "text", line));
 }
 
 void prompt_paste(Viewer *viewer, uint32_t character) {
@@ -47,7 +47,7 @@ void prompt_paste(Viewer *viewer, uint32_t character) {
         type(&viewer->prompt, character == '\n' || character == '\r' ? ' ' : character);
 }
 
-bool prompt_take_key(Viewer *viewer, Gesture key) {
+bool prompt_take_key(Viewer *viewer, InputEvent key) {
     Prompt *prompt = &viewer->prompt;
     if (prompt->kind == PROMPT_CLOSED)
         return false;
@@ -56,7 +56,7 @@ bool prompt_take_key(Viewer *viewer, Gesture key) {
         if (!key.character && key.code < KEY_UP)
             return true;
         if (key.code == 'y')
-            news_send(viewer, json_pack("{ss}", "op", "reset"));
+            requests_send(viewer, json_pack("{ss}", "op", "reset"));
         prompt_close(viewer);
     } else if (key.code == KEY_ENTER) {
         send_line(viewer, prompt->text);
@@ -64,7 +64,7 @@ bool prompt_take_key(Viewer *viewer, Gesture key) {
     } else if (key.code == KEY_ESCAPE) {
         prompt_close(viewer);
     } else if (key.code == KEY_BACKSPACE || (key.control && key.code == 'h')) {
-        rub_out(prompt);
+        erase_character(prompt);
     } else if (!key.control) {
         type(prompt, key.character);
     }

@@ -41,7 +41,7 @@ static void seek(Viewer *viewer, double share) {
     const Scenery *scenery = &viewer->scenery;
     double tick =
         scenery->first_tick + clamp(share, 0, 1) * (scenery->last_tick - scenery->first_tick);
-    news_send(viewer, json_pack("{sssf}", "op", "seek", "tick", round(tick)));
+    requests_send(viewer, json_pack("{sssf}", "op", "seek", "tick", round(tick)));
 }
 
 bool timeline_take_key(Viewer *viewer, uint32_t code) {
@@ -52,27 +52,27 @@ bool timeline_take_key(Viewer *viewer, uint32_t code) {
     else if (code == 'r')
         seek(viewer, 0);
     else if (code == KEY_UP || code == KEY_DOWN)
-        news_send(viewer,
-                  json_pack("{sssf}", "op", "speed", "speed",
-                            clamp(viewer->world->speed * (code == KEY_UP ? 2 : 0.5), 0.25, 16)));
+        requests_send(
+            viewer, json_pack("{sssf}", "op", "speed", "speed",
+                              clamp(viewer->world->speed * (code == KEY_UP ? 2 : 0.5), 0.25, 16)));
     else // the keys that push, blow or spawn can do nothing here
         return code && code < 0x80 && strchr("wasdbn", (int)code);
     return true;
 }
 
-bool timeline_take_mouse(Viewer *viewer, Gesture gesture) {
+bool timeline_take_mouse(Viewer *viewer, InputEvent input) {
     bool *scrubs = &viewer->controls.scrubs;
     bool scrubbed = *scrubs;
-    if (gesture.kind != GESTURE_DRAG)
-        *scrubs = is_shown(viewer) && gesture.kind == GESTURE_PRESS &&
-                  gesture.code == BUTTON_LEFT && gesture.row == viewer->screen.rows - 2;
+    if (input.kind != INPUT_DRAG)
+        *scrubs = is_shown(viewer) && input.kind == INPUT_PRESS && input.code == BUTTON_LEFT &&
+                  input.row == viewer->screen.rows - 2;
     // It stands still for as long as the timeline is held.
     if (*scrubs && !scrubbed)
         viewer->controls.plays_after_scrub = !viewer->world->paused;
     if (*scrubs != scrubbed && viewer->controls.plays_after_scrub &&
         (*scrubs || share_played(viewer) < 1))
-        news_send(viewer, json_pack("{ss}", "op", *scrubs ? "pause" : "resume"));
+        requests_send(viewer, json_pack("{ss}", "op", *scrubs ? "pause" : "resume"));
     if (*scrubs)
-        seek(viewer, (gesture.column - 1.0) / (bar_width(viewer) - 1));
+        seek(viewer, (input.column - 1.0) / (bar_width(viewer) - 1));
     return *scrubs;
 }

@@ -62,7 +62,7 @@ static void refresh(Viewer *viewer) {
     jostle_poll(viewer->client, 0);
     viewer->now = cli_now();
     viewer->world = jostle_world(viewer->client);
-    news_update(viewer);
+    requests_update(viewer);
     camera_update(viewer);
     viewer->quits |= cli_interrupted || jostle_status(viewer->client)->state == JOSTLE_ENDED;
 }
@@ -81,20 +81,20 @@ static void suspend(Viewer *viewer) {
     terminal_suspend();
 }
 
-static void take_gesture(Viewer *viewer, Keyboard *keyboard, Gesture gesture) {
-    bool is_key = gesture.kind == GESTURE_KEY_DOWN;
-    if (gesture.kind == GESTURE_PASTE_BEGINS || gesture.kind == GESTURE_PASTE_ENDS)
-        keyboard->is_pasting = gesture.kind == GESTURE_PASTE_BEGINS;
+static void take_gesture(Viewer *viewer, Keyboard *keyboard, InputEvent input) {
+    bool is_key = input.kind == INPUT_KEY_DOWN;
+    if (input.kind == INPUT_PASTE_BEGINS || input.kind == INPUT_PASTE_ENDS)
+        keyboard->is_pasting = input.kind == INPUT_PASTE_BEGINS;
     else if (keyboard->is_pasting)
-        prompt_paste(viewer, gesture.character); // pasted text is never a command
-    else if (is_key && gesture.control && gesture.code == 'c')
+        prompt_paste(viewer, input.character); // pasted text is never a command
+    else if (is_key && input.control && input.code == 'c')
         viewer->quits = true;
-    else if (is_key && gesture.control && gesture.code == 'z')
+    else if (is_key && input.control && input.code == 'z')
         suspend(viewer);
-    else if (is_key && gesture.control && gesture.code == 'l')
+    else if (is_key && input.control && input.code == 'l')
         resize(viewer);
-    else if (!is_key || !prompt_take_key(viewer, gesture))
-        controls_take(viewer, gesture);
+    else if (!is_key || !prompt_take_key(viewer, input))
+        controls_take(viewer, input);
 }
 
 static void read_keyboard(Viewer *viewer, Keyboard *keyboard) {
@@ -105,13 +105,13 @@ static void read_keyboard(Viewer *viewer, Keyboard *keyboard) {
         keyboard->count += length > 0 ? (size_t)length : 0;
         keyboard->last_read = viewer->now;
     }
-    Gesture gesture;
+    InputEvent input;
     size_t at = 0;
     for (size_t used;
          (used = gesture_parse(keyboard->bytes + at, keyboard->count - at,
-                               viewer->now - keyboard->last_read > ESCAPE_WAIT, &gesture));
+                               viewer->now - keyboard->last_read > ESCAPE_WAIT, &input));
          at += used)
-        take_gesture(viewer, keyboard, gesture);
+        take_gesture(viewer, keyboard, input);
     // The end of a paste may have been lost, and then no key would work again.
     keyboard->is_pasting &= viewer->now - keyboard->last_read < SECOND;
     keyboard->count -= at;
@@ -188,10 +188,10 @@ static int run(Cli *cli) {
     Viewer viewer = {.camera = {.scale = 1, .fits = true},
                      .screen.ascii =
                          argument(&cli->arguments, "ascii") || terminal_lacks_unicode()};
-    Fault fault;
-    if (!argument_seconds(&cli->arguments, "seconds", 1e9, &seconds, &fault) ||
-        !argument_number(&cli->arguments, "rate", 0.001, MAX_RATE, &rate, &fault))
-        return cli_complain(EXIT_USAGE, "%s", fault.message);
+    Error error;
+    if (!argument_seconds(&cli->arguments, "seconds", 1e9, &seconds, &error) ||
+        !argument_number(&cli->arguments, "rate", 0.001, MAX_RATE, &rate, &error))
+        return cli_complain(EXIT_USAGE, "%s", error.message);
     if (!choose_depth(argument(&cli->arguments, "colors"), &viewer.screen.depth))
         return cli_complain(EXIT_USAGE, "--colors: expected one of true, 256 and none");
     cli_catch_interrupts();
@@ -217,7 +217,7 @@ static int run(Cli *cli) {
     if (status->state == JOSTLE_ENDED)
         result = cli_complain(EXIT_REFUSED, "%s", status->message);
     jostle_close(viewer.client);
-    news_free(&viewer);
+    requests_free(&viewer);
     canvas_free(&viewer.canvas);
     screen_free(&viewer.screen);
     list_free(&viewer.trails);
@@ -237,5 +237,5 @@ static const Option options[] = {
     {0},
 };
 
-const Tool view_tool = {"view", "Join a room and play in the terminal",
-                        "--name ada --lag 100ms --jitter 20ms", options, run};
+const Subcommand view_tool = {"view", "Join a room and play in the terminal",
+                              "--name ada --lag 100ms --jitter 20ms", options, run};

@@ -28,7 +28,13 @@ typedef struct {
 } Scenery;
 
 // The requests of which one at a time is under way.
-typedef enum { ASK_GEOMETRY, ASK_SUBJECT, ASK_PUSHES, ASK_PLAYERS, ASK_COUNT } Ask;
+typedef enum {
+    REQUEST_GEOMETRY,
+    REQUEST_SUBJECT,
+    REQUEST_PUSHES,
+    REQUEST_PLAYERS,
+    REQUEST_COUNT
+} RequestKind;
 
 typedef struct {
     Vec centre;
@@ -96,13 +102,13 @@ typedef struct {
 
     Scenery scenery, next_scenery;
     uint32_t geometry, joins; // of which `scenery` is
-    int asked[ASK_COUNT];
+    int asked[REQUEST_COUNT];
     Micros next_ask, next_slow_ask;
     json_t *subject; // from `get`: the selected mover, or else our own
     json_t *pushes, *players;
 
     Notice notices[NOTICES];           // newest last
-    char mistake[FAULT_MESSAGE_BYTES]; // in the scene or the rules, until it is mended
+    char mistake[ERROR_MESSAGE_BYTES]; // in the scene or the rules, until it is mended
     uint32_t player, epoch;            // as last seen
     Prompt prompt;
     double bytes_a_second;
@@ -133,9 +139,9 @@ void camera_zoom(Viewer *viewer, double factor, Vec pivot);
 void camera_update(Viewer *viewer);
 
 // news.c: all that is asked of the daemon and heard from it, apart from snapshots.
-void news_update(Viewer *viewer);
-void news_free(Viewer *viewer);
-void news_send(Viewer *viewer, json_t *command);
+void requests_update(Viewer *viewer);
+void requests_free(Viewer *viewer);
+void requests_send(Viewer *viewer, json_t *command);
 
 // notices.c: the lines of text above the status line.
 Notice *notice_show(Viewer *viewer, const char *format, ...) __attribute__((format(printf, 2, 3)));
@@ -149,13 +155,13 @@ void value_describe(const json_t *value, Buffer *out);
 void prompt_open(Viewer *viewer, PromptKind kind);
 void prompt_close(Viewer *viewer);
 // Returns whether a prompt is open, and so took the key.
-bool prompt_take_key(Viewer *viewer, Gesture key);
+bool prompt_take_key(Viewer *viewer, InputEvent key);
 void prompt_paste(Viewer *viewer, uint32_t character);
 // In place of the status line. Returns whether one is open.
 bool prompt_draw(Viewer *viewer);
 
 // controls.c
-void controls_take(Viewer *viewer, Gesture gesture);
+void controls_take(Viewer *viewer, InputEvent input);
 void controls_apply(Viewer *viewer);
 void controls_let_go(Viewer *viewer);
 
@@ -177,7 +183,7 @@ void board_draw(Viewer *viewer);
 // timeline.c: a replay's. Each returns whether it took the key or the pointer.
 void timeline_draw(Viewer *viewer);
 bool timeline_take_key(Viewer *viewer, uint32_t code);
-bool timeline_take_mouse(Viewer *viewer, Gesture gesture);
+bool timeline_take_mouse(Viewer *viewer, InputEvent input);
 
 // panels.c
 #define PANEL_PAPER 0x1d2230

@@ -25,7 +25,7 @@ typedef struct {
 
 typedef struct {
     Lanes x, y, rim, inverse_mass;
-} MotionLanes;
+} BodyLanes;
 
 #ifdef JOSTLE_AVX2
 
@@ -72,45 +72,45 @@ INLINE uint32_t mask_bits(Mask mask) {
 }
 
 // Transposes the 4 × 4 block in each half of four registers.
-INLINE MotionLanes transpose(Lanes a, Lanes b, Lanes c, Lanes d) {
+INLINE BodyLanes transpose(Lanes a, Lanes b, Lanes c, Lanes d) {
     Lanes low_ab = _mm256_unpacklo_ps(a, b), high_ab = _mm256_unpackhi_ps(a, b);
     Lanes low_cd = _mm256_unpacklo_ps(c, d), high_cd = _mm256_unpackhi_ps(c, d);
-    return (MotionLanes){
+    return (BodyLanes){
         _mm256_shuffle_ps(low_ab, low_cd, 0x44), _mm256_shuffle_ps(low_ab, low_cd, 0xee),
         _mm256_shuffle_ps(high_ab, high_cd, 0x44), _mm256_shuffle_ps(high_ab, high_cd, 0xee)};
 }
 
-INLINE MotionLanes motions_gather(const Motion *all, const uint32_t *at) {
+INLINE BodyLanes bodies_gather(const SolverBody *all, const uint32_t *at) {
     return transpose(_mm256_loadu2_m128(&all[at[4]].x, &all[at[0]].x),
                      _mm256_loadu2_m128(&all[at[5]].x, &all[at[1]].x),
                      _mm256_loadu2_m128(&all[at[6]].x, &all[at[2]].x),
                      _mm256_loadu2_m128(&all[at[7]].x, &all[at[3]].x));
 }
 
-INLINE void motions_scatter(Motion *all, const uint32_t *at, MotionLanes motions) {
-    MotionLanes rows = transpose(motions.x, motions.y, motions.rim, motions.inverse_mass);
+INLINE void bodies_scatter(SolverBody *all, const uint32_t *at, BodyLanes motions) {
+    BodyLanes rows = transpose(motions.x, motions.y, motions.rim, motions.inverse_mass);
     _mm256_storeu2_m128(&all[at[4]].x, &all[at[0]].x, rows.x);
     _mm256_storeu2_m128(&all[at[5]].x, &all[at[1]].x, rows.y);
     _mm256_storeu2_m128(&all[at[6]].x, &all[at[2]].x, rows.rim);
     _mm256_storeu2_m128(&all[at[7]].x, &all[at[3]].x, rows.inverse_mass);
 }
 
-INLINE __m128 two_shifts(const Shift *first, const Shift *second) {
+INLINE __m128 two_displacements(const Displacement *first, const Displacement *second) {
     return _mm_loadh_pi(_mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)first)),
                         (const __m64 *)second);
 }
 
-INLINE VecLanes shifts_gather(const Shift *all, const uint32_t *at) {
-    Lanes even =
-        _mm256_set_m128(two_shifts(&all[at[4]], &all[at[5]]), two_shifts(&all[at[0]], &all[at[1]]));
-    Lanes odd =
-        _mm256_set_m128(two_shifts(&all[at[6]], &all[at[7]]), two_shifts(&all[at[2]], &all[at[3]]));
+INLINE VecLanes displacements_gather(const Displacement *all, const uint32_t *at) {
+    Lanes even = _mm256_set_m128(two_displacements(&all[at[4]], &all[at[5]]),
+                                 two_displacements(&all[at[0]], &all[at[1]]));
+    Lanes odd = _mm256_set_m128(two_displacements(&all[at[6]], &all[at[7]]),
+                                two_displacements(&all[at[2]], &all[at[3]]));
     return (VecLanes){_mm256_shuffle_ps(even, odd, 0x88), _mm256_shuffle_ps(even, odd, 0xdd)};
 }
 
-INLINE void shifts_store(Shift *to, VecLanes shifts) {
-    Lanes low = _mm256_unpacklo_ps(shifts.x, shifts.y),
-          high = _mm256_unpackhi_ps(shifts.x, shifts.y);
+INLINE void displacements_store(Displacement *to, VecLanes displacements) {
+    Lanes low = _mm256_unpacklo_ps(displacements.x, displacements.y),
+          high = _mm256_unpackhi_ps(displacements.x, displacements.y);
     _mm256_storeu2_m128(&to[4].x, &to[0].x, low);
     _mm256_storeu2_m128(&to[6].x, &to[2].x, high);
 }
@@ -183,21 +183,21 @@ INLINE uint32_t mask_bits(Mask mask) {
     return mask;
 }
 
-INLINE MotionLanes motions_gather(const Motion *all, const uint32_t *at) {
-    Motion motion = all[*at];
-    return (MotionLanes){motion.x, motion.y, motion.rim, motion.inverse_mass};
+INLINE BodyLanes bodies_gather(const SolverBody *all, const uint32_t *at) {
+    SolverBody motion = all[*at];
+    return (BodyLanes){motion.x, motion.y, motion.rim, motion.inverse_mass};
 }
 
-INLINE void motions_scatter(Motion *all, const uint32_t *at, MotionLanes motions) {
-    all[*at] = (Motion){motions.x, motions.y, motions.rim, motions.inverse_mass};
+INLINE void bodies_scatter(SolverBody *all, const uint32_t *at, BodyLanes motions) {
+    all[*at] = (SolverBody){motions.x, motions.y, motions.rim, motions.inverse_mass};
 }
 
-INLINE VecLanes shifts_gather(const Shift *all, const uint32_t *at) {
+INLINE VecLanes displacements_gather(const Displacement *all, const uint32_t *at) {
     return (VecLanes){all[*at].x, all[*at].y};
 }
 
-INLINE void shifts_store(Shift *to, VecLanes shifts) {
-    *to = (Shift){shifts.x, shifts.y};
+INLINE void displacements_store(Displacement *to, VecLanes displacements) {
+    *to = (Displacement){displacements.x, displacements.y};
 }
 
 INLINE uint32_t pairs_store(Pair *to, uint32_t a, const uint32_t *items, uint32_t bits) {

@@ -10,58 +10,59 @@ typedef struct {
     const float *x, *y, *radius;
     const uint32_t *item, *starts;
     GridLevel level;
-} Haystack;
+} LevelView;
 
 // The end of a PairList, held in registers during a search.
 typedef struct {
     PairList *list;
     uint32_t count, limit;
-} Sink;
+} PairWriter;
 
-INLINE Haystack haystack_of(const Grid *grid, const GridLevel *level) {
-    return (Haystack){grid->x.items,
-                      grid->y.items,
-                      grid->radius.items,
-                      grid->item.items,
-                      grid->starts.items + level->first_cell,
-                      *level};
+INLINE LevelView level_view(const Grid *grid, const GridLevel *level) {
+    return (LevelView){grid->x.items,
+                       grid->y.items,
+                       grid->radius.items,
+                       grid->item.items,
+                       grid->starts.items + level->first_cell,
+                       *level};
 }
 
-INLINE Circle circle_at(const Haystack *hay, uint32_t i) {
-    return (Circle){hay->x[i], hay->y[i], hay->radius[i], hay->item[i]};
+INLINE Circle circle_at(const LevelView *view, uint32_t i) {
+    return (Circle){view->x[i], view->y[i], view->radius[i], view->item[i]};
 }
 
 // Checks the limit once in eight circles on both paths, so that both find the same pairs.
-INLINE void scan(const Haystack *hay, uint32_t begin, uint32_t end, Circle probe, Sink *sink) {
+INLINE void scan(const LevelView *view, uint32_t begin, uint32_t end, Circle probe,
+                 PairWriter *writer) {
     Lanes x = lanes_of(probe.x), y = lanes_of(probe.y), radius = lanes_of(probe.radius);
     do {
         uint32_t left = end - begin, width = left < 8 ? left : 8, hits = 0;
         for (uint32_t lane = 0; lane < (LANES == 1 ? width : 1); lane++) {
-            Lanes dx = lanes_load(hay->x + begin + lane) - x,
-                  dy = lanes_load(hay->y + begin + lane) - y;
-            Lanes reach = lanes_load(hay->radius + begin + lane) + radius;
+            Lanes dx = lanes_load(view->x + begin + lane) - x,
+                  dy = lanes_load(view->y + begin + lane) - y;
+            Lanes reach = lanes_load(view->radius + begin + lane) + radius;
             hits |= mask_bits(lanes_above(reach * reach, dx * dx + dy * dy)) << lane;
         }
-        list_reserve(sink->list, sink->count + 8);
-        sink->count += pairs_store(sink->list->items + sink->count, probe.item, hay->item + begin,
-                                   hits & ((1U << width) - 1));
+        list_reserve(writer->list, writer->count + 8);
+        writer->count += pairs_store(writer->list->items + writer->count, probe.item,
+                                     view->item + begin, hits & ((1U << width) - 1));
         begin += 8;
-    } while (begin < end && sink->count < sink->limit);
+    } while (begin < end && writer->count < writer->limit);
 }
 
 // Scans the circles from `begin` to the start of the cell `stop`, which may lie round the wrap.
-INLINE void scan_until(const Haystack *hay, uint32_t begin, uint32_t stop, Circle probe,
-                       Sink *sink) {
-    if (__builtin_expect(stop > hay->level.cell_count, false)) {
-        scan(hay, begin, hay->level.end, probe, sink);
-        begin = hay->level.begin;
-        stop -= hay->level.cell_count;
+INLINE void scan_until(const LevelView *view, uint32_t begin, uint32_t stop, Circle probe,
+                       PairWriter *writer) {
+    if (__builtin_expect(stop > view->level.cell_count, false)) {
+        scan(view, begin, view->level.end, probe, writer);
+        begin = view->level.begin;
+        stop -= view->level.cell_count;
     }
-    scan(hay, begin, hay->starts[stop], probe, sink);
+    scan(view, begin, view->starts[stop], probe, writer);
 }
 
-INLINE void probe_level(const Haystack *hay, Circle probe, Sink *sink) {
-    const GridLevel *level = &hay->level;
+INLINE void probe_level(const LevelView *view, Circle probe, PairWriter *writer) {
+    const GridLevel *level = &view->level;
     float reach = probe.radius + level->max_radius + 0.002F;
     int32_t left = grid_coordinate(level, probe.x - reach),
             bottom = grid_coordinate(level, probe.y - reach);
@@ -70,32 +71,32 @@ INLINE void probe_level(const Haystack *hay, Circle probe, Sink *sink) {
     // Rows that would wrap onto one another would find a circle twice.
     if (columns > level->row_stride || (uint64_t)rows * level->row_stride > level->cell_count ||
         level->end - level->begin <= 8 * rows) {
-        scan(hay, level->begin, level->end, probe, sink);
+        scan(view, level->begin, level->end, probe, writer);
         return;
     }
-    for (uint32_t row = 0; row < rows && sink->count < sink->limit; row++) {
+    for (uint32_t row = 0; row < rows && writer->count < writer->limit; row++) {
         uint32_t cell = grid_cell(level, left, bottom + (int32_t)row);
-        scan_until(hay, hay->starts[cell], cell + columns, probe, sink);
+        scan_until(view, view->starts[cell], cell + columns, probe, writer);
     }
 }
 
 // Each circle looks at the rest of its cell, the next cell, and the three above.
 static bool pairs_within(const Grid *grid, const GridLevel *level, uint32_t allowance,
                          PairList *found) {
-    Haystack hay = haystack_of(grid, level);
-    Sink sink = {found, found->count, 0};
+    LevelView view = level_view(grid, level);
+    PairWriter writer = {found, found->count, 0};
     bool complete = true;
     for (uint32_t i = level->begin; i < level->end; i++) {
-        Circle probe = circle_at(&hay, i);
-        uint32_t cell = grid_cell(&hay.level, grid_coordinate(&hay.level, probe.x),
-                                  grid_coordinate(&hay.level, probe.y));
-        uint32_t above = (cell + hay.level.row_stride - 1) & (hay.level.cell_count - 1);
-        sink.limit = sink.count + allowance;
-        scan_until(&hay, i + 1, cell + 2, probe, &sink);
-        scan_until(&hay, hay.starts[above], above + 3, probe, &sink);
-        complete &= sink.count < sink.limit;
+        Circle probe = circle_at(&view, i);
+        uint32_t cell = grid_cell(&view.level, grid_coordinate(&view.level, probe.x),
+                                  grid_coordinate(&view.level, probe.y));
+        uint32_t above = (cell + view.level.row_stride - 1) & (view.level.cell_count - 1);
+        writer.limit = writer.count + allowance;
+        scan_until(&view, i + 1, cell + 2, probe, &writer);
+        scan_until(&view, view.starts[above], above + 3, probe, &writer);
+        complete &= writer.count < writer.limit;
     }
-    found->count = sink.count;
+    found->count = writer.count;
     return complete;
 }
 
@@ -110,16 +111,17 @@ static double probing_cost(const GridLevel *source, const GridLevel *target) {
 static bool pairs_between(const Grid *first, const GridLevel *a, const Grid *second,
                           const GridLevel *b, PairList *found) {
     bool swapped = probing_cost(b, a) < probing_cost(a, b);
-    Haystack source = swapped ? haystack_of(second, b) : haystack_of(first, a);
-    Haystack target = swapped ? haystack_of(first, a) : haystack_of(second, b);
+    LevelView source = swapped ? level_view(second, b) : level_view(first, a);
+    LevelView target = swapped ? level_view(first, a) : level_view(second, b);
     uint32_t circles = a->end - a->begin + b->end - b->begin;
-    Sink sink = {found, found->count, found->count + SMALL_WORLD_PAIRS + MIN_NEIGHBOURS * circles};
-    for (uint32_t i = source.level.begin; i < source.level.end && sink.count < sink.limit; i++)
-        probe_level(&target, circle_at(&source, i), &sink);
-    for (uint32_t i = found->count; swapped && i < sink.count; i++)
+    PairWriter writer = {found, found->count,
+                         found->count + SMALL_WORLD_PAIRS + MIN_NEIGHBOURS * circles};
+    for (uint32_t i = source.level.begin; i < source.level.end && writer.count < writer.limit; i++)
+        probe_level(&target, circle_at(&source, i), &writer);
+    for (uint32_t i = found->count; swapped && i < writer.count; i++)
         found->items[i] = (Pair){found->items[i].b, found->items[i].a};
-    found->count = sink.count;
-    return sink.count < sink.limit;
+    found->count = writer.count;
+    return writer.count < writer.limit;
 }
 
 static bool pairs(const Grid *grid, PairList *found) {
@@ -142,12 +144,12 @@ static bool cross(const Grid *first, const Grid *second, PairList *found) {
 }
 
 static void query_until(const Grid *grid, Circle probe, uint32_t limit, PairList *found) {
-    Sink sink = {found, found->count, limit};
+    PairWriter writer = {found, found->count, limit};
     for (uint32_t i = 0; i < grid->level_count; i++) {
-        Haystack hay = haystack_of(grid, &grid->levels[i]);
-        probe_level(&hay, probe, &sink);
+        LevelView view = level_view(grid, &grid->levels[i]);
+        probe_level(&view, probe, &writer);
     }
-    found->count = sink.count;
+    found->count = writer.count;
 }
 
 static void query(const Grid *grid, Circle probe, PairList *found) {

@@ -24,171 +24,189 @@ INLINE Lanes shrink(Lanes length, Lanes limit) {
     return lanes_min(limit / lanes_max(length, TINY), lanes_of(1));
 }
 
-static void kick(const SolverView *view) {
+static void integrate_velocities(const SolverView *view) {
     EACH_LANE (body, view->bodies, view->body_batches) {
         ptrdiff_t batch = body - view->bodies;
-        Motion *motions = view->motions + batch * BATCH_WIDTH + lane;
-        MotionLanes v = motions_gather(motions, in_order);
+        SolverBody *motions = view->motions + batch * BATCH_WIDTH + lane;
+        BodyLanes v = bodies_gather(motions, in_order);
         if (view->media) {
             MediumBatch *medium = &view->media[batch];
             Lanes loss = lanes_min(GET(medium->damping) + GET(medium->drag) * length_of(v.x, v.y),
                                    lanes_of(1));
-            Lanes x = GET(medium->grip_x) - loss * v.x, y = GET(medium->grip_y) - loss * v.y;
-            PUT(medium->taken_x, GET(medium->taken_x) + x);
-            PUT(medium->taken_y, GET(medium->taken_y) + y);
+            Lanes x = GET(medium->floor_impulse_x) - loss * v.x,
+                  y = GET(medium->floor_impulse_y) - loss * v.y;
+            PUT(medium->medium_change_x, GET(medium->medium_change_x) + x);
+            PUT(medium->medium_change_y, GET(medium->medium_change_y) + y);
             v.x += x;
             v.y += y;
         }
-        v.x += GET(body->kick_x);
-        v.y += GET(body->kick_y);
-        motions_scatter(motions, in_order, v);
+        v.x += GET(body->force_change_x);
+        v.y += GET(body->force_change_y);
+        bodies_scatter(motions, in_order, v);
     }
 }
 
 // The floor is a constraint that wants no motion at all, with a bounded impulse. So it can hold a
 // body against its contacts, and can never reverse one.
-static void grip(const SolverView *view) {
+static void solve_floor(const SolverView *view) {
     EACH_LANE (medium, view->media, view->body_batches) {
-        Motion *motions = view->motions + (medium - view->media) * BATCH_WIDTH + lane;
-        MotionLanes v = motions_gather(motions, in_order);
-        Lanes free_x = v.x - GET(medium->grip_x), free_y = v.y - GET(medium->grip_y);
+        SolverBody *motions = view->motions + (medium - view->media) * BATCH_WIDTH + lane;
+        BodyLanes v = bodies_gather(motions, in_order);
+        Lanes free_x = v.x - GET(medium->floor_impulse_x),
+              free_y = v.y - GET(medium->floor_impulse_y);
         Lanes speed = length_of(free_x, free_y);
-        Mask slips = lanes_above(speed, GET(medium->grip_limit));
-        Lanes share = lanes_pick(slips, shrink(speed, GET(medium->kinetic)), lanes_of(1));
+        Mask slips = lanes_above(speed, GET(medium->floor_limit));
+        Lanes share = lanes_pick(slips, shrink(speed, GET(medium->kinetic_limit)), lanes_of(1));
         Lanes x = -share * free_x, y = -share * free_y;
-        PUT(medium->grip_limit, lanes_pick(slips, GET(medium->kinetic), GET(medium->stiction)));
-        PUT(medium->taken_x, GET(medium->taken_x) + (x - GET(medium->grip_x)));
-        PUT(medium->taken_y, GET(medium->taken_y) + (y - GET(medium->grip_y)));
-        PUT(medium->grip_x, x);
-        PUT(medium->grip_y, y);
+        PUT(medium->floor_limit,
+            lanes_pick(slips, GET(medium->kinetic_limit), GET(medium->static_limit)));
+        PUT(medium->medium_change_x,
+            GET(medium->medium_change_x) + (x - GET(medium->floor_impulse_x)));
+        PUT(medium->medium_change_y,
+            GET(medium->medium_change_y) + (y - GET(medium->floor_impulse_y)));
+        PUT(medium->floor_impulse_x, x);
+        PUT(medium->floor_impulse_y, y);
         v.x = free_x + x;
         v.y = free_y + y;
-        motions_scatter(motions, in_order, v);
+        bodies_scatter(motions, in_order, v);
     }
 }
 
-static void drift(const SolverView *view, float seconds) {
+static void integrate_positions(const SolverView *view, float seconds) {
     EACH_LANE (body, view->bodies, view->body_batches) {
         ptrdiff_t batch = body - view->bodies, first = batch * BATCH_WIDTH + lane;
-        MotionLanes v = motions_gather(view->motions + first, in_order);
+        BodyLanes v = bodies_gather(view->motions + first, in_order);
         Lanes limit = GET(body->max_speed);
         Mask too_fast = lanes_above(v.x * v.x + v.y * v.y, limit * limit);
         if (mask_bits(too_fast)) {
             Lanes share = lanes_pick(too_fast, shrink(length_of(v.x, v.y), limit), lanes_of(1));
             if (view->media) {
                 MediumBatch *medium = &view->media[batch];
-                PUT(medium->taken_x, GET(medium->taken_x) - (v.x - v.x * share));
-                PUT(medium->taken_y, GET(medium->taken_y) - (v.y - v.y * share));
+                PUT(medium->medium_change_x, GET(medium->medium_change_x) - (v.x - v.x * share));
+                PUT(medium->medium_change_y, GET(medium->medium_change_y) - (v.y - v.y * share));
             }
             v.x *= share;
             v.y *= share;
-            motions_scatter(view->motions + first, in_order, v);
+            bodies_scatter(view->motions + first, in_order, v);
         }
-        VecLanes shift = {v.x * seconds, v.y * seconds};
-        shifts_store(view->shifts + first, shift);
-        PUT(body->move_x, GET(body->move_x) + shift.x);
-        PUT(body->move_y, GET(body->move_y) + shift.y);
+        VecLanes displacement = {v.x * seconds, v.y * seconds};
+        displacements_store(view->displacements + first, displacement);
+        PUT(body->move_x, GET(body->move_x) + displacement.x);
+        PUT(body->move_y, GET(body->move_y) + displacement.y);
     }
 }
 
 // Exact for two circles, a circle in a ring, and a flat, and it never divides by the curvature.
-INLINE void follow_contact(const Shift *shifts, ContactBatch *contact, uint32_t lane) {
-    VecLanes a = shifts_gather(shifts, contact->a + lane),
-             b = shifts_gather(shifts, contact->b + lane);
+INLINE void update_contact(const Displacement *displacements, ContactBatch *contact,
+                           uint32_t lane) {
+    VecLanes a = displacements_gather(displacements, contact->a + lane),
+             b = displacements_gather(displacements, contact->b + lane);
     Lanes dx = b.x - a.x, dy = b.y - a.y, curvature = GET(contact->curvature);
     Lanes old_x = GET(contact->normal_x), old_y = GET(contact->normal_y);
     Lanes x = old_x + curvature * dx, y = old_y + curvature * dy;
     Lanes stretch = lanes_max(length_of(x, y), lanes_of(0.25F)), inverse = 1.0F / stretch;
-    PUT(contact->gap, GET(contact->gap) + ((old_x + x) * dx + (old_y + y) * dy) / (stretch + 1.0F));
+    PUT(contact->separation,
+        GET(contact->separation) + ((old_x + x) * dx + (old_y + y) * dy) / (stretch + 1.0F));
     PUT(contact->normal_x, x * inverse);
     PUT(contact->normal_y, y * inverse);
     PUT(contact->curvature, curvature * inverse);
 }
 
-INLINE void exchange(MotionLanes *a, MotionLanes *b, Lanes impulse_x, Lanes impulse_y) {
+INLINE void apply_impulse(BodyLanes *a, BodyLanes *b, Lanes impulse_x, Lanes impulse_y) {
     a->x -= impulse_x * a->inverse_mass;
     a->y -= impulse_y * a->inverse_mass;
     b->x += impulse_x * b->inverse_mass;
     b->y += impulse_y * b->inverse_mass;
 }
 
-static void follow(const SolverView *view, ContactBatch *batches, uint32_t count) {
-    const Shift *shifts = view->shifts;
+static void update_contacts(const SolverView *view, ContactBatch *batches, uint32_t count) {
+    const Displacement *displacements = view->displacements;
     EACH_LANE (contact, batches, count)
-        follow_contact(shifts, contact, lane);
+        update_contact(displacements, contact, lane);
 }
 
 static void warm_start(const SolverView *view, ContactBatch *batches, uint32_t count) {
-    Motion *motions = view->motions;
+    SolverBody *motions = view->motions;
     EACH_LANE (contact, batches, count) {
-        MotionLanes a = motions_gather(motions, contact->a + lane),
-                    b = motions_gather(motions, contact->b + lane);
+        BodyLanes a = bodies_gather(motions, contact->a + lane),
+                  b = bodies_gather(motions, contact->b + lane);
         Lanes x = GET(contact->normal_x), y = GET(contact->normal_y);
-        Lanes push = GET(contact->push), rub = GET(contact->rub);
-        exchange(&a, &b, push * x - rub * y, push * y + rub * x);
-        a.rim -= rub * GET(contact->turn_a);
-        b.rim -= rub * GET(contact->turn_b);
-        motions_scatter(motions, contact->a + lane, a);
-        motions_scatter(motions, contact->b + lane, b);
+        Lanes normal_impulse = GET(contact->normal_impulse),
+              tangent_impulse = GET(contact->tangent_impulse);
+        apply_impulse(&a, &b, normal_impulse * x - tangent_impulse * y,
+                      normal_impulse * y + tangent_impulse * x);
+        a.rim -= tangent_impulse * GET(contact->rim_inverse_mass_a);
+        b.rim -= tangent_impulse * GET(contact->rim_inverse_mass_b);
+        bodies_scatter(motions, contact->a + lane, a);
+        bodies_scatter(motions, contact->b + lane, b);
     }
 }
 
-static void push(const SolverView *view, ContactBatch *batches, uint32_t count) {
-    Motion *motions = view->motions;
+static void solve_contacts(const SolverView *view, ContactBatch *batches, uint32_t count) {
+    SolverBody *motions = view->motions;
     Softness soft = view->softness;
-    Lanes zero = lanes_of(0), slowest = lanes_of(-view->max_parting_speed);
+    Lanes zero = lanes_of(0), slowest = lanes_of(-view->max_push_out_speed);
     float rate = 1 / view->substep;
     EACH_LANE (contact, batches, count) {
-        MotionLanes a = motions_gather(motions, contact->a + lane),
-                    b = motions_gather(motions, contact->b + lane);
-        Lanes x = GET(contact->normal_x), y = GET(contact->normal_y), gap = GET(contact->gap),
-              old = GET(contact->push);
+        BodyLanes a = bodies_gather(motions, contact->a + lane),
+                  b = bodies_gather(motions, contact->b + lane);
+        Lanes x = GET(contact->normal_x), y = GET(contact->normal_y),
+              separation = GET(contact->separation), old = GET(contact->normal_impulse);
         Lanes mass = 1.0F / lanes_max(a.inverse_mass + b.inverse_mass, TINY);
         // While apart, the sides may close the gap and no more. In overlap they are a spring.
-        Mask apart = lanes_above(gap, zero);
-        Lanes bias = lanes_pick(apart, gap * rate, lanes_max(gap * soft.bias_rate, slowest));
+        Mask apart = lanes_above(separation, zero);
+        Lanes bias =
+            lanes_pick(apart, separation * rate, lanes_max(separation * soft.bias_rate, slowest));
         Lanes kept = lanes_pick(apart, old, old - old * soft.impulse_scale);
         mass = lanes_pick(apart, mass, mass * soft.mass_scale);
         Lanes impulse = lanes_max(kept - mass * ((b.x - a.x) * x + (b.y - a.y) * y + bias), zero);
-        PUT(contact->push, impulse);
-        exchange(&a, &b, (impulse - old) * x, (impulse - old) * y);
-        motions_scatter(motions, contact->a + lane, a);
-        motions_scatter(motions, contact->b + lane, b);
+        PUT(contact->normal_impulse, impulse);
+        apply_impulse(&a, &b, (impulse - old) * x, (impulse - old) * y);
+        bodies_scatter(motions, contact->a + lane, a);
+        bodies_scatter(motions, contact->b + lane, b);
     }
 }
 
 static void relax(const SolverView *view, ContactBatch *batches, uint32_t count) {
-    Motion *motions = view->motions;
-    const Shift *shifts = view->shifts;
+    SolverBody *motions = view->motions;
+    const Displacement *displacements = view->displacements;
     Lanes zero = lanes_of(0);
     float rate = 1 / view->substep;
     EACH_LANE (contact, batches, count) {
-        follow_contact(shifts, contact, lane);
-        MotionLanes a = motions_gather(motions, contact->a + lane),
-                    b = motions_gather(motions, contact->b + lane);
+        update_contact(displacements, contact, lane);
+        BodyLanes a = bodies_gather(motions, contact->a + lane),
+                  b = bodies_gather(motions, contact->b + lane);
         Lanes x = GET(contact->normal_x), y = GET(contact->normal_y);
-        Lanes turn_a = GET(contact->turn_a), turn_b = GET(contact->turn_b);
-        Lanes give = lanes_max(a.inverse_mass + b.inverse_mass, TINY);
+        Lanes rim_inverse_mass_a = GET(contact->rim_inverse_mass_a),
+              rim_inverse_mass_b = GET(contact->rim_inverse_mass_b);
+        Lanes inverse_mass_sum = lanes_max(a.inverse_mass + b.inverse_mass, TINY);
         Lanes vx = b.x - a.x, vy = b.y - a.y;
 
-        Lanes bias = lanes_max(GET(contact->gap), zero) * rate;
-        Lanes impulse = lanes_max(GET(contact->push) - (vx * x + vy * y + bias) / give, zero);
-        Lanes push = impulse - GET(contact->push);
-        PUT(contact->push, impulse);
-        PUT(contact->total, GET(contact->total) + impulse);
+        Lanes bias = lanes_max(GET(contact->separation), zero) * rate;
+        Lanes impulse = lanes_max(
+            GET(contact->normal_impulse) - (vx * x + vy * y + bias) / inverse_mass_sum, zero);
+        Lanes normal_change = impulse - GET(contact->normal_impulse);
+        PUT(contact->normal_impulse, impulse);
+        PUT(contact->total_normal_impulse, GET(contact->total_normal_impulse) + impulse);
 
         Lanes slip = vy * x - vx * y - a.rim - b.rim, limit = GET(contact->friction) * impulse;
         Lanes friction = lanes_min(
-            lanes_max(GET(contact->rub) - slip / (give + turn_a + turn_b), -limit), limit);
-        Lanes rub = friction - GET(contact->rub);
-        PUT(contact->rub, friction);
+            lanes_max(GET(contact->tangent_impulse) -
+                          slip / (inverse_mass_sum + rim_inverse_mass_a + rim_inverse_mass_b),
+                      -limit),
+            limit);
+        Lanes tangent_change = friction - GET(contact->tangent_impulse);
+        PUT(contact->tangent_impulse, friction);
 
-        exchange(&a, &b, push * x - rub * y, push * y + rub * x);
-        a.rim -= rub * turn_a;
-        b.rim -= rub * turn_b;
-        motions_scatter(motions, contact->a + lane, a);
-        motions_scatter(motions, contact->b + lane, b);
+        apply_impulse(&a, &b, normal_change * x - tangent_change * y,
+                      normal_change * y + tangent_change * x);
+        a.rim -= tangent_change * rim_inverse_mass_a;
+        b.rim -= tangent_change * rim_inverse_mass_b;
+        bodies_scatter(motions, contact->a + lane, a);
+        bodies_scatter(motions, contact->b + lane, b);
     }
 }
 
-const SolveKernels KERNEL(solve) = {kick, grip, drift, follow, warm_start, push, relax};
+const SolveKernels KERNEL(solve) = {
+    integrate_velocities, solve_floor, integrate_positions, update_contacts, warm_start,
+    solve_contacts,       relax};

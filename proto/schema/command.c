@@ -65,7 +65,7 @@ const char *const event_names[EVENT_KIND_COUNT + 1] = {
 const char *const role_names[] = {"player", "spectator", NULL};
 static const char *const format_names[] = {"json", "binary", NULL};
 
-static bool read_view(const Field *field, json_t *value, void *to, Layers *layers, Fault *fault);
+static bool read_view(const Field *field, json_t *value, void *to, Layers *layers, Error *error);
 static const FieldType type_view = {read_view, NULL, "a box, or follow and radius", false};
 
 #define AT(member) .offset = offsetof(Command, member)
@@ -119,16 +119,16 @@ static const Field view_fields[] = {
 };
 // clang-format on
 
-static const Vocabulary common_vocabulary = {"a command", {FIELD_GROUP_AT(common_fields, 0)}};
-static const Vocabulary view_vocabulary = {"a view", {FIELD_GROUP_AT(view_fields, 0)}};
-static const Vocabulary command_vocabulary = {"a command",
-                                              {FIELD_GROUP_AT(own_fields, 0),
-                                               FIELD_GROUP_AT(view_fields, offsetof(Command, view)),
-                                               FIELD_GROUP_AT(common_fields, 0)}};
+static const Schema common_schema = {"a command", {FIELD_GROUP_AT(common_fields, 0)}};
+static const Schema view_schema = {"a view", {FIELD_GROUP_AT(view_fields, 0)}};
+static const Schema command_schema = {"a command",
+                                      {FIELD_GROUP_AT(own_fields, 0),
+                                       FIELD_GROUP_AT(view_fields, offsetof(Command, view)),
+                                       FIELD_GROUP_AT(common_fields, 0)}};
 
-static bool read_view(const Field *field, json_t *value, void *to, Layers *layers, Fault *fault) {
+static bool read_view(const Field *field, json_t *value, void *to, Layers *layers, Error *error) {
     (void)field;
-    return json_is_null(value) || vocabulary_read(&view_vocabulary, value, to, layers, fault);
+    return json_is_null(value) || schema_read(&view_schema, value, to, layers, error);
 }
 
 Command command_defaults(Op op) {
@@ -156,7 +156,7 @@ const Field *op_next_field(const char **cursor, bool *optional) {
     text_copy(key, length + 1, *cursor);
     *optional = (*cursor)[length] == '?';
     *cursor += length + strspn(*cursor + length, "? ");
-    return vocabulary_find(&command_vocabulary, key, &offset);
+    return schema_find(&command_schema, key, &offset);
 }
 
 static bool op_takes(Op op, const char *key, Suggestion *suggestion) {
@@ -168,14 +168,14 @@ static bool op_takes(Op op, const char *key, Suggestion *suggestion) {
         if (suggestion)
             suggestion_offer(suggestion, field->key);
     }
-    return vocabulary_find(&common_vocabulary, key, &(size_t){0});
+    return schema_find(&common_schema, key, &(size_t){0});
 }
 
-static bool read_member(Command *command, const char *key, json_t *value, Fault *fault) {
+static bool read_member(Command *command, const char *key, json_t *value, Error *error) {
     if (op_takes(command->op, key, NULL)) {
         size_t offset = 0;
-        const Field *field = vocabulary_find(&command_vocabulary, key, &offset);
-        return field_read(field, value, (char *)command + offset, NULL, fault);
+        const Field *field = schema_find(&command_schema, key, &offset);
+        return field_read(field, value, (char *)command + offset, NULL, error);
     }
     if (command->keys)
         return json_object_set(command->keys, key, value) == 0;
@@ -183,14 +183,14 @@ static bool read_member(Command *command, const char *key, json_t *value, Fault 
     op_takes(command->op, key, &suggestion);
     for (size_t i = 0; i < COUNT_OF(common_fields); i++)
         suggestion_offer(&suggestion, common_fields[i].key);
-    return fail(fault, FAULT_BAD_REQUEST, "%s has no field \"%.64s\"; %s",
+    return fail(error, ERROR_BAD_REQUEST, "%s has no field \"%.64s\"; %s",
                 op_table[command->op].name, key, suggestion_advice(&suggestion));
 }
 
-static bool read_op(json_t *message, Op *op, Fault *fault) {
+static bool read_op(json_t *message, Op *op, Error *error) {
     const char *name = json_string_value(json_object_get(message, "op"));
     if (!name)
-        return fail(fault, FAULT_BAD_REQUEST,
+        return fail(error, ERROR_BAD_REQUEST,
                     "a command is an object with an \"op\", such as {\"op\": \"hello\"}");
     *op = op_named(name);
     if (*op != OP_COUNT)
@@ -198,41 +198,41 @@ static bool read_op(json_t *message, Op *op, Fault *fault) {
     Suggestion suggestion = {.typed = name};
     for (Op known = 0; known < OP_COUNT; known++)
         suggestion_offer(&suggestion, op_table[known].name);
-    return fail(fault, FAULT_BAD_REQUEST, "there is no op \"%.64s\"; %s", name,
+    return fail(error, ERROR_BAD_REQUEST, "there is no op \"%.64s\"; %s", name,
                 suggestion_advice(&suggestion));
 }
 
-static bool check_whole(json_t *message, const Command *command, Fault *fault) {
+static bool check_whole(json_t *message, const Command *command, Error *error) {
     const char *cursor = op_table[command->op].fields;
     bool optional;
     for (const Field *field; (field = op_next_field(&cursor, &optional));)
         if (!optional && !json_object_get(message, field->key))
-            return fail(fault, FAULT_BAD_REQUEST, "%s needs \"%s\"", op_table[command->op].name,
+            return fail(error, ERROR_BAD_REQUEST, "%s needs \"%s\"", op_table[command->op].name,
                         field->key);
     const View *view = &command->view;
     if (ref_is_given(&view->follow) != is_set(view->radius) ||
         (is_set(view->radius) && is_set(view->box.low.x)))
-        return fail(fault, FAULT_BAD_REQUEST,
+        return fail(error, ERROR_BAD_REQUEST,
                     "a view is either \"box\", or \"follow\" with \"radius\"");
     if (ref_is_given(&command->mover) + !!command->wall + !!command->zone + !!command->link > 1)
-        return fail(fault, FAULT_BAD_REQUEST, "give only one of mover, wall, zone and link");
+        return fail(error, ERROR_BAD_REQUEST, "give only one of mover, wall, zone and link");
     return true;
 }
 
-bool command_parse(json_t *message, Command *command, Fault *fault) {
+bool command_parse(json_t *message, Command *command, Error *error) {
     *command = command_defaults(OP_HELLO);
     command->message = message;
     json_t *ref = json_object_get(message, "ref");
-    if ((ref && !read_member(command, "ref", ref, fault)) || !read_op(message, &command->op, fault))
+    if ((ref && !read_member(command, "ref", ref, error)) || !read_op(message, &command->op, error))
         return false;
     if (op_table[command->op].flags & OP_OPEN_KEYS)
         command->keys = json_object();
     const char *key;
     json_t *value;
     json_object_foreach (message, key, value)
-        if (strcmp(key, "op") != 0 && !read_member(command, key, value, fault))
+        if (strcmp(key, "op") != 0 && !read_member(command, key, value, error))
             return false;
-    return check_whole(message, command, fault);
+    return check_whole(message, command, error);
 }
 
 void command_free(Command *command) {

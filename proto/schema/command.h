@@ -148,7 +148,7 @@ typedef struct {
 Command command_defaults(Op op);
 
 // Fills in `ref` even on failure. Call command_free afterwards either way.
-bool command_parse(json_t *message, Command *command, Fault *fault);
+bool command_parse(json_t *message, Command *command, Error *error);
 void command_free(Command *command);
 
 // OP_COUNT if there is none.

@@ -7,7 +7,7 @@
 // Every reader and writer has one signature, and few need all of it.
 #define READER(name)                                                                               \
     static bool name(UNUSED const Field *field, json_t *value, void *to, UNUSED Layers *layers,    \
-                     UNUSED Fault *fault)
+                     UNUSED Error *error)
 #define WRITER(name)                                                                               \
     static json_t *name(UNUSED const Field *field, const void *from, UNUSED const Layers *layers)
 
@@ -142,9 +142,9 @@ const FieldType type_box = {read_box, write_box, EXPECTED_BOX, false};
 // Text
 
 static bool copy_text(const Field *field, const json_t *value, size_t limit, char *to,
-                      Fault *fault) {
+                      Error *error) {
     if (json_string_length(value) > limit)
-        return fail(fault, FAULT_TOO_LARGE, "%s: %zu bytes is longer than the limit of %zu",
+        return fail(error, ERROR_TOO_LARGE, "%s: %zu bytes is longer than the limit of %zu",
                     field->key, json_string_length(value), limit);
     text_copy(to, limit + 1, json_is_string(value) ? json_string_value(value) : "");
     return json_is_string(value) || unsets(field, value);
@@ -155,11 +155,11 @@ READER(read_text) {
     if (json_is_integer(value))
         return snprintf(to, (size_t)field->max + 1, "%" JSON_INTEGER_FORMAT,
                         json_integer_value(value)) > 0;
-    return copy_text(field, value, (size_t)field->max, to, fault);
+    return copy_text(field, value, (size_t)field->max, to, error);
 }
 
 READER(read_name) {
-    return copy_text(field, value, MAX_NAME_BYTES, to, fault) &&
+    return copy_text(field, value, MAX_NAME_BYTES, to, error) &&
            (json_is_null(value) || (*(char *)to && !text_to_number(to, &(double){0})));
 }
 
@@ -171,8 +171,8 @@ READER(read_ref) {
     Ref *ref = to;
     *ref = (Ref){0};
     if (json_is_string(value))
-        return copy_text(field, value, MAX_NAME_BYTES, ref->name, fault) && ref->name[0];
-    return read_whole(&(Field){.min = 1, .max = UINT32_MAX}, value, &ref->id, layers, fault);
+        return copy_text(field, value, MAX_NAME_BYTES, ref->name, error) && ref->name[0];
+    return read_whole(&(Field){.min = 1, .max = UINT32_MAX}, value, &ref->id, layers, error);
 }
 
 WRITER(write_ref) {
@@ -247,7 +247,7 @@ READER(read_choices) {
     *(uint32_t *)to = 0;
     for (size_t i = 0; i < json_array_size(value); i++) {
         uint32_t index = 0;
-        if (!read_choice(field, json_array_get(value, i), &index, layers, fault))
+        if (!read_choice(field, json_array_get(value, i), &index, layers, error))
             return false;
         *(uint32_t *)to |= 1U << index;
     }
@@ -264,14 +264,14 @@ WRITER(write_choices) {
 READER(read_layer) {
     Name name;
     if (!read_text(&(Field){.key = field->key, .max = MAX_NAME_BYTES}, value, name, layers,
-                   fault) ||
+                   error) ||
         !name[0] || strcmp(name, "all") == 0)
         return false;
     uint32_t index = 0;
     while (index < layers->count && strcmp(layers->names[index], name) != 0)
         index++;
     if (index == MAX_LAYERS)
-        return fail(fault, FAULT_FULL, "%s: \"%s\" would pass the limit of %d layers in a room",
+        return fail(error, ERROR_FULL, "%s: \"%s\" would pass the limit of %d layers in a room",
                     field->key, name, MAX_LAYERS);
     if (index == layers->count)
         text_copy(layers->names[layers->count++], sizeof name, name);
@@ -287,7 +287,7 @@ READER(read_layers) {
     *(uint32_t *)to = json_is_array(value) ? 0 : ALL_LAYERS;
     for (size_t i = 0; i < json_array_size(value); i++) {
         uint32_t layer = 0;
-        if (!read_layer(field, json_array_get(value, i), &layer, layers, fault))
+        if (!read_layer(field, json_array_get(value, i), &layer, layers, error))
             return false;
         *(uint32_t *)to |= layer;
     }
@@ -315,7 +315,7 @@ const FieldType type_layers = {read_layers, write_layers, "a list of layers' nam
 READER(read_any) {
     size_t size = field->max > 0 ? json_written_size(value) : 0;
     if (size > (size_t)field->max)
-        return fail(fault, FAULT_TOO_LARGE, "%s: %zu bytes of JSON is more than the limit of %.0f",
+        return fail(error, ERROR_TOO_LARGE, "%s: %zu bytes of JSON is more than the limit of %.0f",
                     field->key, size, field->max);
     *(json_t **)to = unsets(field, value) ? NULL : value;
     return true;
@@ -323,12 +323,12 @@ READER(read_any) {
 
 READER(read_list) {
     return (json_is_array(value) || unsets(field, value)) &&
-           read_any(field, value, to, layers, fault);
+           read_any(field, value, to, layers, error);
 }
 
 READER(read_map) {
     return (json_is_object(value) || unsets(field, value)) &&
-           read_any(field, value, to, layers, fault);
+           read_any(field, value, to, layers, error);
 }
 
 WRITER(write_any) {
@@ -345,7 +345,7 @@ READER(read_box_shape) {
     Shape *shape = to;
     shape_free(shape);
     shape->kind = SHAPE_BOX;
-    return read_box(field, value, &shape->box, layers, fault);
+    return read_box(field, value, &shape->box, layers, error);
 }
 
 READER(read_circle_shape) {
@@ -359,7 +359,7 @@ READER(read_circle_shape) {
 READER(read_points_shape) {
     size_t count = json_array_size(value);
     if (count > MAX_SHAPE_POINTS)
-        return fail(fault, FAULT_BAD_REQUEST,
+        return fail(error, ERROR_BAD_REQUEST,
                     "points: %zu is more than the limit of %d in one shape", count,
                     MAX_SHAPE_POINTS);
     Shape *shape = to;
@@ -368,8 +368,8 @@ READER(read_points_shape) {
                      .point_count = (uint32_t)count,
                      .points = memory_zeroed(count, sizeof(Vec))};
     for (size_t i = 0; i < count; i++)
-        if (!point_read("a point", json_array_get(value, i), &shape->points[i], fault))
-            return fault_locate_item(fault, value, i);
+        if (!point_read("a point", json_array_get(value, i), &shape->points[i], error))
+            return error_locate_item(error, value, i);
     return count >= 2;
 }
 

@@ -33,7 +33,7 @@ typedef struct Field Field;
 
 typedef struct {
     // `to` points at the member. On failure the caller says what was expected, unless this has.
-    bool (*read)(const Field *field, json_t *value, void *to, Layers *layers, Fault *fault);
+    bool (*read)(const Field *field, json_t *value, void *to, Layers *layers, Error *error);
     // Returns NULL where there is nothing to say.
     json_t *(*write)(const Field *field, const void *from, const Layers *layers);
     const char *expected;
@@ -66,7 +66,7 @@ typedef struct {
 typedef struct {
     const char *noun;
     FieldGroup groups[4];
-} Vocabulary;
+} Schema;
 
 #define FIELD_GROUP_AT(fields, offset)                                                             \
     { fields, COUNT_OF(fields), offset }
@@ -93,20 +93,18 @@ extern const FieldType type_map;     // the same, for an object
 extern const FieldType type_box_shape, type_circle_shape, type_points_shape; // Shape
 
 // Finds a key, and the offset of its member in the whole.
-const Field *vocabulary_find(const Vocabulary *vocabulary, const char *key, size_t *offset);
+const Field *schema_find(const Schema *schema, const char *key, size_t *offset);
 
-bool field_read(const Field *field, json_t *value, void *member, Layers *layers, Fault *fault);
+bool field_read(const Field *field, json_t *value, void *member, Layers *layers, Error *error);
 
-// One that may lie outside the world. `key` names it in a fault.
-bool point_read(const char *key, json_t *value, Vec *point, Fault *fault);
+// One that may lie outside the world. `key` names it in an error.
+bool point_read(const char *key, json_t *value, Vec *point, Error *error);
 
 // Reads every member of `object`. After a failure `to` is partly changed, so read into a copy.
-bool vocabulary_read(const Vocabulary *vocabulary, json_t *object, void *to, Layers *layers,
-                     Fault *fault);
+bool schema_read(const Schema *schema, json_t *object, void *to, Layers *layers, Error *error);
 
 // Adds every key that has a value to `object`.
-void vocabulary_write(const Vocabulary *vocabulary, const void *from, const Layers *layers,
-                      json_t *object);
+void schema_write(const Schema *schema, const void *from, const Layers *layers, json_t *object);
 
 bool color_parse(const char *text, uint32_t *color);
 

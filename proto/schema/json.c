@@ -22,14 +22,15 @@ static bool nests_within(json_t *value, int levels) {
     return true;
 }
 
-json_t *json_parse(const void *text, size_t length, Fault *fault) {
-    json_error_t error;
-    json_t *value = json_loadb(text, length, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &error);
+json_t *json_parse(const void *text, size_t length, Error *error) {
+    json_error_t parse_error;
+    json_t *value =
+        json_loadb(text, length, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &parse_error);
     if (!value) {
-        fault_set(fault, FAULT_BAD_REQUEST, "not valid JSON at byte %d: %s", error.position,
-                  error.text);
+        error_set(error, ERROR_BAD_REQUEST, "not valid JSON at byte %d: %s", parse_error.position,
+                  parse_error.text);
     } else if (!nests_within(value, MAX_NESTING)) {
-        fault_set(fault, FAULT_BAD_REQUEST, "values nest deeper than the limit of %d levels",
+        error_set(error, ERROR_BAD_REQUEST, "values nest deeper than the limit of %d levels",
                   MAX_NESTING);
         json_decref(value);
         return NULL;

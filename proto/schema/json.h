@@ -9,7 +9,7 @@
 #include "base/vec.h"
 
 // Refuses a repeated key, and nesting past the limit.
-json_t *json_parse(const void *text, size_t length, Fault *fault);
+json_t *json_parse(const void *text, size_t length, Error *error);
 
 void json_write(Buffer *out, const json_t *value);
 void json_write_string(Buffer *out, const char *text);

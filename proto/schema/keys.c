@@ -134,46 +134,45 @@ static const Field query_fields[] = {
 };
 // clang-format on
 
-const Vocabulary mover_vocabulary = {"a mover", {FIELD_GROUP_AT(mover_fields, 0)}};
-const Vocabulary medium_vocabulary = {"the medium", {FIELD_GROUP_AT(medium_fields, 0)}};
-const Vocabulary link_vocabulary = {
-    "a link", {FIELD_GROUP_AT(tag_fields, 0), FIELD_GROUP_AT(link_fields, 0)}};
+const Schema mover_schema = {"a mover", {FIELD_GROUP_AT(mover_fields, 0)}};
+const Schema medium_schema = {"the medium", {FIELD_GROUP_AT(medium_fields, 0)}};
+const Schema link_schema = {"a link",
+                            {FIELD_GROUP_AT(tag_fields, 0), FIELD_GROUP_AT(link_fields, 0)}};
 
-const Vocabulary wall_vocabulary = {"a wall",
-                                    {FIELD_GROUP_AT(tag_fields, 0),
-                                     FIELD_GROUP_AT(shape_fields, offsetof(WallDef, shape)),
-                                     FIELD_GROUP_AT(wall_fields, 0)}};
+const Schema wall_schema = {"a wall",
+                            {FIELD_GROUP_AT(tag_fields, 0),
+                             FIELD_GROUP_AT(shape_fields, offsetof(WallDef, shape)),
+                             FIELD_GROUP_AT(wall_fields, 0)}};
 
-const Vocabulary zone_vocabulary = {
-    "a zone",
-    {FIELD_GROUP_AT(tag_fields, 0), FIELD_GROUP_AT(shape_fields, offsetof(ZoneDef, shape)),
-     FIELD_GROUP_AT(zone_medium_fields, offsetof(ZoneDef, medium))}};
+const Schema zone_schema = {"a zone",
+                            {FIELD_GROUP_AT(tag_fields, 0),
+                             FIELD_GROUP_AT(shape_fields, offsetof(ZoneDef, shape)),
+                             FIELD_GROUP_AT(zone_medium_fields, offsetof(ZoneDef, medium))}};
 
-const Vocabulary world_vocabulary = {
+const Schema world_schema = {
     "a world",
     {FIELD_GROUP_AT(world_fields, 0), FIELD_GROUP_AT(medium_fields, offsetof(WorldDef, medium))}};
 
-const Vocabulary scene_vocabulary = {
-    "a scene",
-    {FIELD_GROUP_AT(world_fields, offsetof(SceneDef, world)),
-     FIELD_GROUP_AT(medium_fields, offsetof(SceneDef, world.medium)),
-     FIELD_GROUP_AT(scene_fields, 0)}};
+const Schema scene_schema = {"a scene",
+                             {FIELD_GROUP_AT(world_fields, offsetof(SceneDef, world)),
+                              FIELD_GROUP_AT(medium_fields, offsetof(SceneDef, world.medium)),
+                              FIELD_GROUP_AT(scene_fields, 0)}};
 
-const Vocabulary query_vocabulary = {
+const Schema query_schema = {
     "a query",
     {FIELD_GROUP_AT(shape_fields, offsetof(Query, shape)), FIELD_GROUP_AT(query_fields, 0)}};
 
-bool shape_is_given_once(json_t *object, Fault *fault) {
+bool shape_is_given_once(json_t *object, Error *error) {
     const char *first = NULL;
     for (size_t i = 0; i < COUNT_OF(shape_fields); i++) {
         const char *key = shape_fields[i].key;
         if (!json_object_get(object, key))
             continue;
         if (first) {
-            fault_set(fault, FAULT_BAD_REQUEST,
+            error_set(error, ERROR_BAD_REQUEST,
                       "a shape is one of box, circle and points, but both %s and %s are given",
                       first, key);
-            return fault_locate(fault, object, key);
+            return error_locate(error, object, key);
         }
         first = key;
     }

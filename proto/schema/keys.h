@@ -50,14 +50,14 @@ typedef struct {
 #define SCENE_DEFAULTS                                                                             \
     { .world = WORLD_DEFAULTS, .snapshot_rate = 30, .seed = 1, .max_players = 2000, .grace = 60 }
 
-extern const Vocabulary mover_vocabulary;  // MoverDef
-extern const Vocabulary wall_vocabulary;   // WallDef
-extern const Vocabulary zone_vocabulary;   // ZoneDef
-extern const Vocabulary link_vocabulary;   // LinkSpec
-extern const Vocabulary medium_vocabulary; // Medium
-extern const Vocabulary world_vocabulary;  // WorldDef
-extern const Vocabulary scene_vocabulary;  // SceneDef
-extern const Vocabulary query_vocabulary;  // Query
+extern const Schema mover_schema;  // MoverDef
+extern const Schema wall_schema;   // WallDef
+extern const Schema zone_schema;   // ZoneDef
+extern const Schema link_schema;   // LinkSpec
+extern const Schema medium_schema; // Medium
+extern const Schema world_schema;  // WorldDef
+extern const Schema scene_schema;  // SceneDef
+extern const Schema query_schema;  // Query
 
 typedef struct {
     Shape shape;
@@ -68,4 +68,4 @@ typedef struct {
 extern const char *const cause_names[CAUSE_COUNT];
 
 // Refuses an object that gives more than one of box, circle and points.
-bool shape_is_given_once(json_t *object, Fault *fault);
+bool shape_is_given_once(json_t *object, Error *error);

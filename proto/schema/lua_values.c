@@ -107,7 +107,7 @@ void lua_push_json(lua_State *lua, json_t *value, LuaKeys keys) {
 typedef struct {
     lua_State *lua;
     LuaKeys *keys;
-    Fault *fault;
+    Error *error;
     int depth;
     size_t bytes; // at least this many as JSON: tables that share a part can stand for any size
 } Conversion;
@@ -115,7 +115,7 @@ typedef struct {
 static json_t *convert(Conversion *conversion);
 
 static json_t *refuse(const Conversion *conversion, const char *what) {
-    fault_set(conversion->fault, FAULT_BAD_REQUEST, "%s cannot be sent", what);
+    error_set(conversion->error, ERROR_BAD_REQUEST, "%s cannot be sent", what);
     return NULL;
 }
 
@@ -235,9 +235,9 @@ static json_t *convert(Conversion *conversion) {
     return value;
 }
 
-json_t *lua_to_json(lua_State *lua, int index, LuaKeys *keys, Fault *fault) {
+json_t *lua_to_json(lua_State *lua, int index, LuaKeys *keys, Error *error) {
     lua_pushvalue(lua, index);
-    return convert(&(Conversion){.lua = lua, .keys = keys, .fault = fault});
+    return convert(&(Conversion){.lua = lua, .keys = keys, .error = error});
 }
 
 int lua_draw_random(lua_State *lua, Random *random) {

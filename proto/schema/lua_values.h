@@ -19,7 +19,7 @@ void lua_push_json(lua_State *lua, json_t *value, LuaKeys keys);
 // A table whose keys are 1 to n is a list, and so is an empty one. Any other is an object, and if
 // one has an integer key, `*keys` becomes KEYS_AS_INTEGERS. An object's keys are sorted, as Lua's
 // own order differs from run to run. It raises no Lua error.
-json_t *lua_to_json(lua_State *lua, int index, LuaKeys *keys, Fault *fault);
+json_t *lua_to_json(lua_State *lua, int index, LuaKeys *keys, Error *error);
 
 // What math.random does with the arguments on the stack, but drawing from `random`.
 int lua_draw_random(lua_State *lua, Random *random);

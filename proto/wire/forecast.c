@@ -27,7 +27,7 @@ enum { SUBSTEP_RATE = 240, MAX_PAIRS_A_MOVER = 4, MASS_STEPS = 64, MAX_MASS_HINT
 
 typedef struct ForecastDisc {
     Vec at, velocity;
-    double rim, give, turn, radius;
+    double rim, inverse_mass, rim_inverse_mass, radius;
     Vec from, kick; // where it began the tick; what a substep adds to its velocity
     double kept, braking, bounce, friction, reach;
     uint32_t index; // among the movers, and then the edges
@@ -37,7 +37,7 @@ typedef struct ForecastDisc {
 typedef struct ForecastPair {
     Disc *a, *b;
     Vec normal;
-    double gap, push, rub;
+    double gap, normal_impulse, tangent_impulse;
     bool rests;
 } DiscPair;
 
@@ -74,37 +74,37 @@ static uint32_t substeps_a_tick(uint32_t rate) {
     return (SUBSTEP_RATE + rate - 1) / rate;
 }
 
-bool outlook_is_valid(const Outlook *outlook) {
-    return outlook->rate >= WIRE_MIN_RATE && outlook->rate <= WIRE_MAX_RATE &&
-           (uint64_t)outlook->ticks * substeps_a_tick(outlook->rate) <= MAX_FORECAST_SUBSTEPS;
+bool forecast_params_is_valid(const ForecastParams *params) {
+    return params->rate >= WIRE_MIN_RATE && params->rate <= WIRE_MAX_RATE &&
+           (uint64_t)params->ticks * substeps_a_tick(params->rate) <= MAX_FORECAST_SUBSTEPS;
 }
 
-void outlook_write(const Outlook *outlook, Buffer *out) {
-    buffer_add_varint(out, outlook->rate);
-    buffer_add_varint(out, outlook->width);
-    buffer_add_varint(out, outlook->height);
+void forecast_params_write(const ForecastParams *params, Buffer *out) {
+    buffer_add_varint(out, params->rate);
+    buffer_add_varint(out, params->width);
+    buffer_add_varint(out, params->height);
 }
 
-Outlook outlook_read(Reader *in, uint32_t ticks) {
-    Outlook outlook = {.ticks = ticks};
-    outlook.rate = read_varint32(in);
-    outlook.width = read_varint32(in);
-    outlook.height = read_varint32(in);
-    return outlook;
+ForecastParams forecast_params_read(Reader *in, uint32_t ticks) {
+    ForecastParams params = {.ticks = ticks};
+    params.rate = read_varint32(in);
+    params.width = read_varint32(in);
+    params.height = read_varint32(in);
+    return params;
 }
 
 static Disc disc_of(const StreamMover *mover, const int16_t *hint, double substep, double seconds) {
     double mass =
         (double)(MASS_STEPS + hint[HINT_MASS] % MASS_STEPS) * (1 << hint[HINT_MASS] / MASS_STEPS);
-    double give = hint[HINT_BUILD] == BUILD_FIXED ? 0 : 1 / mass;
+    double inverse_mass = hint[HINT_BUILD] == BUILD_FIXED ? 0 : 1 / mass;
     double loss = hint[HINT_DAMPING] / RATIO_UNITS * substep / 2;
     Vec accel = {hint[HINT_ACCEL_X] / ACCEL_UNITS, hint[HINT_ACCEL_Y] / ACCEL_UNITS};
     return (Disc){
         .at = stream_position(mover),
         .velocity = stream_velocity(mover),
         .rim = (double)hint[HINT_RIM] / VELOCITY_UNITS,
-        .give = give,
-        .turn = hint[HINT_BUILD] == BUILD_SPINS ? 2 * give : 0,
+        .inverse_mass = inverse_mass,
+        .rim_inverse_mass = hint[HINT_BUILD] == BUILD_SPINS ? 2 * inverse_mass : 0,
         .radius = mover->radius,
         .kick = vec_scale(accel, substep / (1 + loss)),
         .kept = (1 - loss) / (1 + loss),
@@ -116,14 +116,14 @@ static Disc disc_of(const StreamMover *mover, const int16_t *hint, double subste
     };
 }
 
-static void add_edges(Forecast *forecast, const Outlook *outlook) {
-    double width = (double)outlook->width / POSITION_UNITS,
-           height = (double)outlook->height / POSITION_UNITS;
+static void add_edges(Forecast *forecast, const ForecastParams *params) {
+    double width = (double)params->width / POSITION_UNITS,
+           height = (double)params->height / POSITION_UNITS;
     const Vec centres[] = {{-EDGE_RADIUS, height / 2},
                            {width + EDGE_RADIUS, height / 2},
                            {width / 2, -EDGE_RADIUS},
                            {width / 2, height + EDGE_RADIUS}};
-    for (size_t i = 0; outlook->width && i < COUNT_OF(centres); i++)
+    for (size_t i = 0; params->width && i < COUNT_OF(centres); i++)
         list_push(&forecast->discs, (Disc){.at = centres[i],
                                            .radius = EDGE_RADIUS,
                                            .reach = EDGE_RADIUS,
@@ -147,7 +147,7 @@ static void find_pairs(Forecast *forecast, uint32_t most) {
         double right = a->at.x + a->reach;
         for (Disc *b = a + 1; !a->is_sensor && b < end && b->at.x - b->reach < right; b++)
             if (vec_length2(vec_sub(b->at, a->at)) < square(a->reach + b->reach) && !b->is_sensor &&
-                a->give + b->give > 0 && forecast->pairs.count < most)
+                a->inverse_mass + b->inverse_mass > 0 && forecast->pairs.count < most)
                 list_push(&forecast->pairs, (DiscPair){.a = a, .b = b});
     }
 }
@@ -166,30 +166,35 @@ static inline double parting_speed(const DiscPair *pair) {
     return vec_dot(vec_sub(pair->b->velocity, pair->a->velocity), pair->normal);
 }
 
-static inline void exchange(const DiscPair *pair, double push, double rub) {
+static inline void exchange(const DiscPair *pair, double normal_impulse, double tangent_impulse) {
     Disc *a = pair->a, *b = pair->b;
-    Vec impulse = vec_add_scaled(vec_scale(pair->normal, push), vec_left(pair->normal), rub);
-    a->velocity = vec_add_scaled(a->velocity, impulse, -a->give);
-    b->velocity = vec_add_scaled(b->velocity, impulse, b->give);
-    a->rim -= rub * a->turn;
-    b->rim -= rub * b->turn;
+    Vec impulse = vec_add_scaled(vec_scale(pair->normal, normal_impulse), vec_left(pair->normal),
+                                 tangent_impulse);
+    a->velocity = vec_add_scaled(a->velocity, impulse, -a->inverse_mass);
+    b->velocity = vec_add_scaled(b->velocity, impulse, b->inverse_mass);
+    a->rim -= tangent_impulse * a->rim_inverse_mass;
+    b->rim -= tangent_impulse * b->rim_inverse_mass;
 }
 
 // Brings the speed at which the two part up to `wanted`, and stops their slip, friction allowing.
-static inline void solve(DiscPair *pair, double wanted, bool rubs) {
+static inline void solve(DiscPair *pair, double wanted, bool has_friction) {
     Disc *a = pair->a, *b = pair->b;
-    double give = a->give + b->give;
-    double push = greater(pair->push + (wanted - parting_speed(pair)) / give, 0), rub = pair->rub;
-    if (rubs) {
+    double inverse_mass = a->inverse_mass + b->inverse_mass;
+    double normal_impulse =
+               greater(pair->normal_impulse + (wanted - parting_speed(pair)) / inverse_mass, 0),
+           tangent_impulse = pair->tangent_impulse;
+    if (has_friction) {
         double slip = vec_cross(pair->normal, vec_sub(b->velocity, a->velocity)) - a->rim - b->rim;
-        double most = lesser(a->friction, b->friction) * push;
-        rub = clamp(rub - slip / (give + a->turn + b->turn), -most, most);
+        double most = lesser(a->friction, b->friction) * normal_impulse;
+        tangent_impulse = clamp(
+            tangent_impulse - slip / (inverse_mass + a->rim_inverse_mass + b->rim_inverse_mass),
+            -most, most);
     }
-    exchange(pair, push - pair->push, rub - pair->rub);
-    pair->push = push;
-    pair->rub = rub;
-    a->was_touched |= push > 0;
-    b->was_touched |= push > 0;
+    exchange(pair, normal_impulse - pair->normal_impulse, tangent_impulse - pair->tangent_impulse);
+    pair->normal_impulse = normal_impulse;
+    pair->tangent_impulse = tangent_impulse;
+    a->was_touched |= normal_impulse > 0;
+    b->was_touched |= normal_impulse > 0;
 }
 
 static void choose_resting(Forecast *forecast) {
@@ -202,7 +207,7 @@ static void choose_resting(Forecast *forecast) {
         if (pair->rests)
             list_push(&forecast->resting, pair);
         else
-            pair->push = pair->rub = 0;
+            pair->normal_impulse = pair->tangent_impulse = 0;
     }
 }
 
@@ -231,7 +236,7 @@ static void measure_resting(Forecast *forecast) {
 static void run_substep(Forecast *forecast, double per_second) {
     kick(forecast);
     list_each (pair, &forecast->resting)
-        exchange(*pair, (*pair)->push, (*pair)->rub);
+        exchange(*pair, (*pair)->normal_impulse, (*pair)->tangent_impulse);
     list_each (pair, &forecast->resting)
         solve(*pair, -(*pair)->gap * ((*pair)->gap > 0 ? per_second : PARTING_RATE), false);
     drift(forecast, 1 / per_second);
@@ -261,7 +266,7 @@ static void sweep(DiscPair *pair, double tick) {
     Vec before[] = {a->velocity, b->velocity};
     measure(pair, vec_add_scaled(start, move, share));
     solve(pair, -parting_speed(pair) * lesser(a->bounce, b->bounce), true);
-    pair->push = pair->rub = 0;
+    pair->normal_impulse = pair->tangent_impulse = 0;
     bend(a, before[0], share, tick);
     bend(b, before[1], share, tick);
 }
@@ -283,25 +288,25 @@ static void run_tick(Forecast *forecast, uint32_t rate) {
             sweep(pair, 1.0 / rate);
 }
 
-void forecast_run(Forecast *forecast, const Outlook *outlook, MoverSpan movers, Hint *hints) {
-    double substep = 1.0 / (outlook->rate * substeps_a_tick(outlook->rate)),
-           seconds = (double)outlook->ticks / outlook->rate;
+void forecast_run(Forecast *forecast, const ForecastParams *params, MoverSpan movers, Hint *hints) {
+    double substep = 1.0 / (params->rate * substeps_a_tick(params->rate)),
+           seconds = (double)params->ticks / params->rate;
     list_resize(&forecast->discs, movers.count);
     for (uint32_t i = 0; i < movers.count; i++) {
         forecast->discs.items[i] = disc_of(&movers.items[i], hints[i].values, substep, seconds);
         forecast->discs.items[i].index = i;
     }
-    add_edges(forecast, outlook);
+    add_edges(forecast, params);
     find_pairs(forecast, MAX_PAIRS_A_MOVER * movers.count);
-    for (uint32_t tick = 0; tick < outlook->ticks; tick++)
-        run_tick(forecast, outlook->rate);
+    for (uint32_t tick = 0; tick < params->ticks; tick++)
+        run_tick(forecast, params->rate);
     list_resize(&forecast->movers, movers.count);
     list_each (disc, &forecast->discs) {
         if (disc->index >= movers.count)
             continue;
         forecast->movers.items[disc->index] =
-            (Foreseen){vec_scale(disc->at, POSITION_UNITS),
-                       vec_scale(disc->velocity, VELOCITY_UNITS), disc->was_touched};
+            (ForecastMover){vec_scale(disc->at, POSITION_UNITS),
+                            vec_scale(disc->velocity, VELOCITY_UNITS), disc->was_touched};
         hints[disc->index].values[HINT_RIM] = hint_value(disc->rim * VELOCITY_UNITS);
     }
 }

@@ -48,28 +48,28 @@ bool hint_allows(int which, int32_t value);
 typedef struct {
     uint32_t ticks, rate;
     uint32_t width, height; // in units of position; 0 if the edges are open
-} Outlook;
+} ForecastParams;
 
-bool outlook_is_valid(const Outlook *outlook);
+bool forecast_params_is_valid(const ForecastParams *params);
 
 // These leave out the ticks, which are the span of the tiles' section.
-void outlook_write(const Outlook *outlook, Buffer *out);
-Outlook outlook_read(Reader *in, uint32_t ticks);
+void forecast_params_write(const ForecastParams *params, Buffer *out);
+ForecastParams forecast_params_read(Reader *in, uint32_t ticks);
 
 // In the stream's units, unrounded.
 typedef struct {
     Vec at, velocity;
     bool was_touched;
-} Foreseen;
+} ForecastMover;
 
 // Working memory, which may be reused. Zero it first.
 typedef struct {
     LIST(struct ForecastDisc) discs;
     LIST(struct ForecastPair) pairs;
     LIST(struct ForecastPair *) resting;
-    LIST(Foreseen) movers; // the result
+    LIST(ForecastMover) movers; // the result
 } Forecast;
 
 // `hints` has one for each of the movers, and gets their new spins.
-void forecast_run(Forecast *forecast, const Outlook *outlook, MoverSpan movers, Hint *hints);
+void forecast_run(Forecast *forecast, const ForecastParams *params, MoverSpan movers, Hint *hints);
 void forecast_free(Forecast *forecast);

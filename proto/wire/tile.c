@@ -23,20 +23,20 @@ typedef struct Correction {
 typedef struct {
     uint32_t run, velocity;
     uint32_t position; // relative to the length of the velocity's correction
-} Orders;
+} CodeOrders;
 
 // What the guess is made from.
 typedef struct {
     uint32_t travel;
     uint32_t slowing; // the share of its velocity that a mover loses, in 256ths
-} Guess;
+} Extrapolation;
 
 // What an added mover is coded against.
 typedef struct {
     StreamMover last;
     Look *looks[RECENT_LOOKS]; // a ring
     uint32_t look_count;
-} Recent;
+} AddedContext;
 
 Look *look_create(const void *text, size_t length) {
     Look *look = memory_zeroed(1, sizeof *look + length + 1);
@@ -76,12 +76,12 @@ static int32_t predict(int32_t position, int32_t old_velocity, int32_t new_veloc
                         (int32_t)((((int64_t)old_velocity + new_velocity) * travel + 32768) >> 16));
 }
 
-static int32_t slowed(int32_t velocity, Guess guess) {
+static int32_t slowed(int32_t velocity, Extrapolation guess) {
     return (int32_t)(velocity - (((int64_t)velocity * guess.slowing + 128) >> SLOWING_BITS));
 }
 
 // A blow moves a mover off its guessed path in proportion to the change of its velocity.
-static uint32_t position_order(Orders orders, uint32_t velocity_correction) {
+static uint32_t position_order(CodeOrders orders, uint32_t velocity_correction) {
     int32_t order = (int32_t)(bit_length(velocity_correction) + orders.position) - POSITION_BIAS;
     return order < 0 ? 0 : order > 31 ? 31 : (uint32_t)order;
 }
@@ -142,7 +142,7 @@ static uint32_t best_order(const Lengths lengths) {
     return best;
 }
 
-static Orders choose_orders(const TileEncoder *encoder) {
+static CodeOrders choose_orders(const TileEncoder *encoder) {
     Lengths runs = {0}, velocities = {0};
     int32_t excess = 0, values = 0;
     list_each (correction, &encoder->corrections) {
@@ -156,12 +156,12 @@ static Orders choose_orders(const TileEncoder *encoder) {
         values += 2;
     }
     double position = (double)excess / greater(values, 1) + POSITION_BIAS;
-    return (Orders){best_order(runs), best_order(velocities), (uint32_t)clamp(position, 0, 15)};
+    return (CodeOrders){best_order(runs), best_order(velocities), (uint32_t)clamp(position, 0, 15)};
 }
 
 // A mover that changed in anything but its motion is removed and added again. Returns whether there
 // is anything to tell.
-static bool compare(TileEncoder *encoder, MoverSpan before, MoverSpan after, Guess guess) {
+static bool compare(TileEncoder *encoder, MoverSpan before, MoverSpan after, Extrapolation guess) {
     encoder->removed.count = encoder->added.count = encoder->corrections.count = 0;
     list_reserve(&encoder->corrections, after.count + 1);
     uint32_t i = 0, run = 0;
@@ -172,7 +172,7 @@ static bool compare(TileEncoder *encoder, MoverSpan before, MoverSpan after, Gue
             list_push(&encoder->removed, i);
         const StreamMover *old = i < before.count ? &before.items[i] : NULL;
         if (!old || old->id != now->id || old->look != now->look || old->radius != now->radius ||
-            old->jumps != now->jumps) {
+            old->teleports != now->teleports) {
             list_push(&encoder->added, j);
             continue;
         }
@@ -207,7 +207,7 @@ static uint32_t nudge_code(uint32_t x, uint32_t y) {
     return 3 * x + y - 1;
 }
 
-static void put_correction(BitWriter *bits, const Correction *correction, Orders orders) {
+static void put_correction(BitWriter *bits, const Correction *correction, CodeOrders orders) {
     bits_put_code(bits, correction->run, orders.run);
     if (!is_nudge(correction)) {
         bits_put(bits, 3, 2);
@@ -223,19 +223,19 @@ static void put_correction(BitWriter *bits, const Correction *correction, Orders
     bits_put(bits, moved ? nudge_code(correction->x, correction->y) : 1, moved ? 4 : 1);
 }
 
-static void put_corrections(BitWriter *bits, const TileEncoder *encoder, Guess guess) {
+static void put_corrections(BitWriter *bits, const TileEncoder *encoder, Extrapolation guess) {
     bits_put_code(bits, guess.slowing, 0);
     bits_put_code(bits, encoder->corrections.count, 0);
     if (!encoder->corrections.count)
         return;
-    Orders orders = choose_orders(encoder);
+    CodeOrders orders = choose_orders(encoder);
     bits_put(bits, (orders.run << ORDER_BITS | orders.velocity) << ORDER_BITS | orders.position,
              3 * ORDER_BITS);
     list_each (correction, &encoder->corrections)
         put_correction(bits, correction, orders);
 }
 
-static void put_look(BitWriter *bits, Recent *recent, Look *look) {
+static void put_look(BitWriter *bits, AddedContext *recent, Look *look) {
     for (uint32_t age = 1; age <= RECENT_LOOKS && age <= recent->look_count; age++) {
         const Look *known = recent->looks[(recent->look_count - age) % RECENT_LOOKS];
         if (known == look ||
@@ -259,7 +259,7 @@ void tile_put_added(BitWriter *bits, const TileEncoder *encoder, MoverSpan after
     uint32_t id_order =
         bit_length(after.items[added->items[added->count - 1]].id / added->count / 2) % 32;
     bits_put(bits, id_order, 5);
-    Recent recent = {0};
+    AddedContext recent = {0};
     list_each (position, added) {
         const StreamMover *mover = &after.items[*position];
         bits_put_code(bits, mover->id - recent.last.id - 1, id_order);
@@ -267,7 +267,7 @@ void tile_put_added(BitWriter *bits, const TileEncoder *encoder, MoverSpan after
         bits_put_code(bits, zigzag(mover->y - recent.last.y), ORDER_POSITION);
         bits_put_code(bits, zigzag(mover->vx), ORDER_VELOCITY);
         bits_put_code(bits, zigzag(mover->vy), ORDER_VELOCITY);
-        bits_put_code(bits, mover->jumps, 0);
+        bits_put_code(bits, mover->teleports, 0);
         bits_put(bits, mover->radius != recent.last.radius, 1);
         if (mover->radius != recent.last.radius)
             bits_put(bits, float_bits(mover->radius), 32);
@@ -278,7 +278,7 @@ void tile_put_added(BitWriter *bits, const TileEncoder *encoder, MoverSpan after
 
 bool tile_encode(TileEncoder *encoder, MoverSpan before, MoverSpan after, uint32_t travel,
                  Buffer *out) {
-    Guess guess = {travel, choose_slowing(before, after)};
+    Extrapolation guess = {travel, choose_slowing(before, after)};
     if (!compare(encoder, before, after, guess))
         return false;
     BitWriter bits = {.out = out};
@@ -314,7 +314,7 @@ void tile_get_removed(BitReader *bits, StreamMovers *movers) {
     movers->count = kept;
 }
 
-static void advance(StreamMover *mover, Correction correction, Guess guess) {
+static void advance(StreamMover *mover, Correction correction, Extrapolation guess) {
     int32_t vx = wrapping_add(slowed(mover->vx, guess), unzigzag(correction.vx)),
             vy = wrapping_add(slowed(mover->vy, guess), unzigzag(correction.vy));
     mover->x = wrapping_add(predict(mover->x, mover->vx, vx, guess.travel), unzigzag(correction.x));
@@ -329,7 +329,7 @@ static void get_nudge(BitReader *bits, uint32_t *x, uint32_t *y) {
     *y = nudge % 3;
 }
 
-static Correction get_correction(BitReader *bits, Orders orders) {
+static Correction get_correction(BitReader *bits, CodeOrders orders) {
     Correction correction = {.run = bits_get_code(bits, orders.run)};
     if (!bits_get(bits, 1)) {
         get_nudge(bits, &correction.x, &correction.y);
@@ -347,10 +347,10 @@ static Correction get_correction(BitReader *bits, Orders orders) {
 }
 
 static void get_corrections(BitReader *bits, uint32_t travel, StreamMovers *movers) {
-    Guess guess = {travel, bits_get_code(bits, 0)};
+    Extrapolation guess = {travel, bits_get_code(bits, 0)};
     bits->in->failed |= guess.slowing >> SLOWING_BITS;
     uint32_t left = bits_get_code(bits, 0), next = 0;
-    Orders orders = {0};
+    CodeOrders orders = {0};
     if (left) {
         orders.run = (uint32_t)bits_get(bits, ORDER_BITS);
         orders.velocity = (uint32_t)bits_get(bits, ORDER_BITS);
@@ -371,7 +371,7 @@ static void get_corrections(BitReader *bits, uint32_t travel, StreamMovers *move
 }
 
 // Returns a new reference, or NULL.
-static Look *get_look(BitReader *bits, Recent *recent) {
+static Look *get_look(BitReader *bits, AddedContext *recent) {
     uint32_t age = bits_get_code(bits, 1);
     if (age)
         return age <= RECENT_LOOKS && age <= recent->look_count
@@ -386,7 +386,7 @@ static Look *get_look(BitReader *bits, Recent *recent) {
     return look;
 }
 
-static bool get_mover(BitReader *bits, uint32_t id_order, Recent *recent) {
+static bool get_mover(BitReader *bits, uint32_t id_order, AddedContext *recent) {
     StreamMover *mover = &recent->last;
     uint32_t gap = bits_get_code(bits, id_order);
     if (gap >= UINT32_MAX - mover->id)
@@ -396,7 +396,7 @@ static bool get_mover(BitReader *bits, uint32_t id_order, Recent *recent) {
     mover->y = wrapping_add(mover->y, unzigzag(bits_get_code(bits, ORDER_POSITION)));
     mover->vx = unzigzag(bits_get_code(bits, ORDER_VELOCITY));
     mover->vy = unzigzag(bits_get_code(bits, ORDER_VELOCITY));
-    mover->jumps = bits_get_code(bits, 0);
+    mover->teleports = bits_get_code(bits, 0);
     if (bits_get(bits, 1)) {
         uint32_t radius = (uint32_t)bits_get(bits, 32);
         memcpy(&mover->radius, &radius, sizeof radius);
@@ -412,7 +412,7 @@ void tile_get_added(BitReader *bits, StreamMovers *movers, StreamMovers *merged)
     if (!left || bits->in->failed)
         return;
     uint32_t id_order = (uint32_t)bits_get(bits, 5);
-    Recent recent = {0};
+    AddedContext recent = {0};
     merged->count = 0;
     for (; left && !bits->in->failed && get_mover(bits, id_order, &recent); left--) {
         while (next < movers->count && movers->items[next].id < recent.last.id)

@@ -9,7 +9,7 @@
 enum {
     POSITION_UNITS = 512, // to a metre
     VELOCITY_UNITS = 32,  // to a metre a second
-    JUMP_MODULUS = 16,
+    TELEPORT_MODULUS = 16,
     MAX_LOOK_BYTES = 8192,
 };
 
@@ -34,8 +34,8 @@ typedef struct {
     uint32_t id;
     int32_t x, y, vx, vy;
     float radius;
-    uint32_t jumps; // how often it was teleported, modulo JUMP_MODULUS
-    Look *look;     // a list holds a reference for each of its movers
+    uint32_t teleports; // how often it was teleported, modulo TELEPORT_MODULUS
+    Look *look;         // a list holds a reference for each of its movers
 } StreamMover;
 
 typedef LIST(StreamMover) StreamMovers;

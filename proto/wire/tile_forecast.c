@@ -46,9 +46,9 @@ static bool code_hints(RangeCoder *coder, Forecaster *forecaster, MoverSpan move
 typedef struct {
     Odds misses[GRADES][2]; // by whether the guess is near to rounding the other way
     NumberOdds sizes[GRADES];
-} MissOdds;
+} ResidualOdds;
 
-static int32_t code_value(RangeCoder *coder, MissOdds *odds, int *grade, double guess,
+static int32_t code_value(RangeCoder *coder, ResidualOdds *odds, int *grade, double guess,
                           int32_t value) {
     guess = clamp(guess, -MAX_GUESS, MAX_GUESS);
     int32_t nearest = (int32_t)floor(guess + 0.5), towards = guess < nearest ? -1 : 1;
@@ -60,17 +60,17 @@ static int32_t code_value(RangeCoder *coder, MissOdds *odds, int *grade, double 
 }
 
 // Moves the movers on. A writer has where they are to end up in `now`.
-static bool code_motion(RangeCoder *coder, Forecaster *forecaster, const Outlook *outlook,
+static bool code_motion(RangeCoder *coder, Forecaster *forecaster, const ForecastParams *params,
                         StreamMovers *movers, Hints *held) {
-    forecast_run(&forecaster->forecast, outlook, span_of(movers), held->items);
-    MissOdds velocities = {0}, positions = {0};
+    forecast_run(&forecaster->forecast, params, span_of(movers), held->items);
+    ResidualOdds velocities = {0}, positions = {0};
     // A blow that the forecast missed came, on average, halfway through.
-    double lever = outlook->ticks * (0.5 * POSITION_UNITS / VELOCITY_UNITS) / outlook->rate;
+    double lever = params->ticks * (0.5 * POSITION_UNITS / VELOCITY_UNITS) / params->rate;
     uint32_t check = 0;
     for (uint32_t i = 0; i < movers->count; i++) {
         StreamMover *mover = &movers->items[i];
         const StreamMover *now = coder->out ? &forecaster->now.items[i] : &(StreamMover){0};
-        const Foreseen *guess = &forecaster->forecast.movers.items[i];
+        const ForecastMover *guess = &forecaster->forecast.movers.items[i];
         int grade = guess->was_touched;
         mover->vx = code_value(coder, &velocities, &grade, guess->velocity.x, now->vx);
         mover->vy = code_value(coder, &velocities, &grade, guess->velocity.y, now->vy);
@@ -112,7 +112,7 @@ static void put_held_hints(RangeCoder *coder, Forecaster *forecaster, MoverSpan 
 }
 
 uint32_t tile_encode_forecast(Forecaster *forecaster, const TileChange *change,
-                              const Outlook *outlook, Hints *held, Buffer *out) {
+                              const ForecastParams *params, Hints *held, Buffer *out) {
     RangeCoder coder = range_writer(&forecaster->code);
     gather_stayers(forecaster, change, held);
     if (forecaster->old.count)
@@ -121,7 +121,7 @@ uint32_t tile_encode_forecast(Forecaster *forecaster, const TileChange *change,
         put_held_hints(&coder, forecaster, change->after, held);
     uint32_t hint_bytes = forecaster->code.count;
     if (forecaster->old.count)
-        code_motion(&coder, forecaster, outlook, &forecaster->old, held);
+        code_motion(&coder, forecaster, params, &forecaster->old, held);
     range_finish(&coder);
     buffer_add_sized(out, forecaster->code.items, forecaster->code.count);
     BitWriter bits = {.out = out};
@@ -131,7 +131,7 @@ uint32_t tile_encode_forecast(Forecaster *forecaster, const TileChange *change,
     return hint_bytes;
 }
 
-bool tile_decode_forecast(Forecaster *forecaster, Reader *in, const Outlook *outlook,
+bool tile_decode_forecast(Forecaster *forecaster, Reader *in, const ForecastParams *params,
                           StreamMovers *movers, Hints *held) {
     RangeCoder coder = range_reader(read_sized(in));
     BitReader bits = {.in = in};
@@ -141,11 +141,11 @@ bool tile_decode_forecast(Forecaster *forecaster, Reader *in, const Outlook *out
         tile_get_added(&bits, movers, &forecaster->old);
         return !in->failed && code_hints(&coder, forecaster, span_of(movers), held);
     }
-    if (movers->count > forecaster->movers_left || !outlook_is_valid(outlook))
+    if (movers->count > forecaster->movers_left || !forecast_params_is_valid(params))
         return false;
     forecaster->movers_left -= movers->count;
     if (!code_hints(&coder, forecaster, span_of(movers), held) ||
-        !code_motion(&coder, forecaster, outlook, movers, held))
+        !code_motion(&coder, forecaster, params, movers, held))
         return false;
     tile_get_added(&bits, movers, &forecaster->old);
     return !in->failed;

@@ -24,10 +24,10 @@ typedef struct {
 
 // Appends the code, and returns how many of its bytes went on hints.
 uint32_t tile_encode_forecast(Forecaster *forecaster, const TileChange *change,
-                              const Outlook *outlook, Hints *held, Buffer *out);
+                              const ForecastParams *params, Hints *held, Buffer *out);
 
 // After a failure the movers are fit only to be released.
-bool tile_decode_forecast(Forecaster *forecaster, Reader *in, const Outlook *outlook,
+bool tile_decode_forecast(Forecaster *forecaster, Reader *in, const ForecastParams *params,
                           StreamMovers *movers, Hints *held);
 
 void forecaster_free(Forecaster *forecaster);

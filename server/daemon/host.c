@@ -23,7 +23,7 @@ static void fill_random(void *context, void *bytes, size_t length) {
 }
 
 void log_line(LogLevel level, const char *format, ...) {
-    char stamp[32], line[2 * FAULT_MESSAGE_BYTES];
+    char stamp[32], line[2 * ERROR_MESSAGE_BYTES];
     struct tm local;
     strftime(stamp, sizeof stamp, "%Y-%m-%d %H:%M:%S", localtime_r(&(time_t){time(NULL)}, &local));
     va_list arguments;

@@ -30,7 +30,7 @@ typedef struct {
 static void on_readable(uv_poll_t *handle, int status, int events) {
     (void)status, (void)events;
     Loop *loop = handle->loop->data;
-    Delivery delivery;
+    Received delivery;
     for (Micros start = clock_now();
          clock_now() - start < RECEIVE_SLICE && nanomsg_port_receive(loop->port, &delivery);) {
         service_receive(loop->service, &delivery.route, delivery.body, delivery.length);

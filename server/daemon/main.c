@@ -21,22 +21,22 @@ typedef struct {
     int stopped_by; // a signal
 } Daemon;
 
-static int complain(const Fault *fault, int status) {
-    fprintf(stderr, "jostled: %s\n", fault->message);
+static int complain(const Error *error, int status) {
+    fprintf(stderr, "jostled: %s\n", error->message);
     return status;
 }
 
 static bool add_scene(Service *service, const char *source, bool only_checks) {
-    Fault fault;
-    Scene *scene = scene_load(source, &fault);
+    Error error;
+    Scene *scene = scene_load(source, &error);
     bool added =
-        scene && (only_checks ? service_check_scene : service_add_scene)(service, scene, &fault);
+        scene && (only_checks ? service_check_scene : service_add_scene)(service, scene, &error);
     scene_release(scene);
-    char text[FAULT_MESSAGE_BYTES];
-    if (!added && (fault.line || fault.is_placed))
-        fprintf(stderr, "%s\n", scene_explain(source, &fault, text));
+    char text[ERROR_MESSAGE_BYTES];
+    if (!added && (error.line || error.is_placed))
+        fprintf(stderr, "%s\n", scene_explain(source, &error, text));
     else if (!added)
-        complain(&fault, EXIT_USAGE);
+        complain(&error, EXIT_USAGE);
     return added;
 }
 
@@ -85,30 +85,30 @@ static void announce(void *context) {
         log_line(LOG_INFO, "join with: jostle --server %s", reachable(settings->listen, "", text));
 }
 
-static bool open_files(Service *service, const Settings *settings, Fault *fault) {
+static bool open_files(Service *service, const Settings *settings, Error *error) {
     const char *data = setting(settings, "data"), *record = setting(settings, "record"),
                *replay = setting(settings, "replay");
-    return (!data || service_keep(service, data, fault)) &&
-           (!record || service_record(service, record, fault)) &&
-           (!replay || service_replay(service, replay, fault));
+    return (!data || service_keep(service, data, error)) &&
+           (!record || service_record(service, record, error)) &&
+           (!replay || service_replay(service, replay, error));
 }
 
 static int serve(Daemon *daemon) {
     const Settings *settings = daemon->settings;
     uv_loop_t *loop = uv_default_loop();
-    Fault fault;
+    Error error;
     raise_descriptor_limit();
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN); // a limit on the size of files is one more way for a disk to be full
-    if (!nanomsg_port_open(&daemon->nanomsg, &settings->listen, &fault))
-        return complain(&fault, EXIT_REFUSED);
+    if (!nanomsg_port_open(&daemon->nanomsg, &settings->listen, &error))
+        return complain(&error, EXIT_REFUSED);
     if (settings->has_http)
         daemon->web =
-            web_port_open(loop, daemon->service, &settings->http, &settings->origins, &fault);
+            web_port_open(loop, daemon->service, &settings->http, &settings->origins, &error);
     int status =
-        (daemon->web || !settings->has_http) && open_files(daemon->service, settings, &fault)
+        (daemon->web || !settings->has_http) && open_files(daemon->service, settings, &error)
             ? EXIT_SUCCESS
-            : complain(&fault, EXIT_REFUSED);
+            : complain(&error, EXIT_REFUSED);
     if (status == EXIT_SUCCESS) {
         if (setting(settings, "watch"))
             watch_start(&daemon->watch, loop, daemon->service);
@@ -128,9 +128,9 @@ static int serve(Daemon *daemon) {
 
 static int verify(Service *service, const char *path) {
     Verdict verdict;
-    Fault fault;
-    if (!service_verify(service, path, &verdict, &fault))
-        return complain(&fault, EXIT_REFUSED);
+    Error error;
+    if (!service_verify(service, path, &verdict, &error))
+        return complain(&error, EXIT_REFUSED);
     if (!verdict.differs) {
         printf("ok: every tick from %" PRIu64 " to %" PRIu64 " has the recorded hash\n",
                verdict.first_tick, verdict.tick);
@@ -172,11 +172,11 @@ static int run(const Settings *settings) {
 
 int main(int argc, char **argv) {
     Settings settings;
-    Fault fault;
+    Error error;
     fill_standard_streams();
-    int status = settings_read(&settings, argc - 1, argv + 1, &fault)
+    int status = settings_read(&settings, argc - 1, argv + 1, &error)
                      ? run(&settings)
-                     : complain(&fault, EXIT_USAGE);
+                     : complain(&error, EXIT_USAGE);
     settings_free(&settings);
     if (fflush(stdout) != 0) {
         perror("jostled: cannot write the output");

@@ -18,12 +18,12 @@ enum {
 typedef union {
     struct nn_cmsghdr head;
     char bytes[NN_CMSG_SPACE(sizeof(size_t) + MAX_ROUTE_BYTES)];
-} Control;
+} ControlMessage;
 
 static void send_message(const Route *route, const void *body, size_t length) {
     const NanomsgPort *port = route->transport->context;
     size_t header_length = route->header_length;
-    Control control = {0};
+    ControlMessage control = {0};
     control.head =
         (struct nn_cmsghdr){.cmsg_len = NN_CMSG_LEN(sizeof header_length + header_length),
                             .cmsg_level = PROTO_SP,
@@ -62,7 +62,7 @@ static bool read_route(const struct nn_msghdr *message, Route *route) {
     return false;
 }
 
-bool nanomsg_port_receive(NanomsgPort *port, Delivery *delivery) {
+bool nanomsg_port_receive(NanomsgPort *port, Received *delivery) {
     void *control = NULL;
     struct nn_iovec part = {(void *)&delivery->body, NN_MSG};
     struct nn_msghdr message = {&part, 1, (void *)&control, NN_MSG};
@@ -78,7 +78,7 @@ bool nanomsg_port_receive(NanomsgPort *port, Delivery *delivery) {
     return routed;
 }
 
-void nanomsg_port_release(Delivery *delivery) {
+void nanomsg_port_release(Received *delivery) {
     nn_freemsg(delivery->body);
 }
 
@@ -96,7 +96,7 @@ static void set_option(const NanomsgPort *port, int level, int option, int value
     nn_setsockopt(port->socket, level, option, &value, sizeof value);
 }
 
-bool nanomsg_port_open(NanomsgPort *port, const Address *address, Fault *fault) {
+bool nanomsg_port_open(NanomsgPort *port, const Address *address, Error *error) {
     port->socket = nn_socket(AF_SP_RAW, NN_REP);
     port->transport = (Transport){.send = send_message,
                                   .context = port,
@@ -109,14 +109,14 @@ bool nanomsg_port_open(NanomsgPort *port, const Address *address, Fault *fault) 
     char url[ADDRESS_TEXT_BYTES];
     if (nn_bind(port->socket, address_format(address, "tcp://", url)) >= 0)
         return true;
-    int error = nn_errno();
+    int errnum = nn_errno();
     nanomsg_port_close(port);
     const char *why =
-        error == EADDRINUSE
+        errnum == EADDRINUSE
             ? "the port is taken, perhaps by another jostled; choose another with --listen"
-        : error == ENODEV || error == EADDRNOTAVAIL ? NOT_OUR_HOST
-                                                    : nn_strerror(error);
-    return fail(fault, FAULT_BUSY, "cannot listen on %s: %s", url, why);
+        : errnum == ENODEV || errnum == EADDRNOTAVAIL ? NOT_OUR_HOST
+                                                      : nn_strerror(errnum);
+    return fail(error, ERROR_BUSY, "cannot listen on %s: %s", url, why);
 }
 
 void nanomsg_port_close(NanomsgPort *port) {

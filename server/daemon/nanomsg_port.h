@@ -10,7 +10,7 @@ typedef struct {
 } NanomsgPort;
 
 // The port must stay where it is until it is closed.
-bool nanomsg_port_open(NanomsgPort *port, const Address *address, Fault *fault);
+bool nanomsg_port_open(NanomsgPort *port, const Address *address, Error *error);
 void nanomsg_port_close(NanomsgPort *port);
 
 // Readable while messages wait. Poll it, but never read it.
@@ -20,11 +20,11 @@ typedef struct {
     Route route;
     void *body;
     size_t length;
-} Delivery;
+} Received;
 
 // Returns false if no message was ready. Otherwise release the delivery afterwards.
-bool nanomsg_port_receive(NanomsgPort *port, Delivery *delivery);
-void nanomsg_port_release(Delivery *delivery);
+bool nanomsg_port_receive(NanomsgPort *port, Received *delivery);
+void nanomsg_port_release(Received *delivery);
 
 // How many connections are open.
 uint64_t nanomsg_port_peers(const NanomsgPort *port);

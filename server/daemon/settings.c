@@ -37,30 +37,30 @@ void settings_print_help(void) {
 
 // A variable, unlike an option, does not show in the list of processes.
 static bool read_secret(const Settings *settings, const char *name, const char *variable,
-                        const char **to, Fault *fault) {
+                        const char **to, Error *error) {
     const char *inherited = getenv(variable),
                *secret = *to = setting(settings, name) || !inherited || !*inherited
                                    ? setting(settings, name)
                                    : inherited;
     return !secret || (*secret && strlen(secret) <= MAX_SECRET_BYTES) ||
-           fail(fault, FAULT_BAD_REQUEST, "--%s must be from 1 to %d bytes long", name,
+           fail(error, ERROR_BAD_REQUEST, "--%s must be from 1 to %d bytes long", name,
                 MAX_SECRET_BYTES);
 }
 
-static bool read_http(Settings *settings, Fault *fault) {
+static bool read_http(Settings *settings, Error *error) {
     static const char scheme[] = "http://";
     const char *given = setting(settings, "http");
     settings->has_http = !given || strcmp(given, "off") != 0;
     settings->http = settings->listen;
     if (!given)
         return ++settings->http.port ||
-               fail(fault, FAULT_BAD_REQUEST,
+               fail(error, ERROR_BAD_REQUEST,
                     "there is no port above 65535 for the web; give --http");
     given += strncmp(given, scheme, strlen(scheme)) == 0 ? strlen(scheme) : 0;
-    return !settings->has_http || address_parse(given, false, &settings->http, fault);
+    return !settings->has_http || address_parse(given, false, &settings->http, error);
 }
 
-static bool read_origins(Settings *settings, Fault *fault) {
+static bool read_origins(Settings *settings, Error *error) {
     Origins *origins = &settings->origins;
     origins->is_loopback = host_is_loopback(settings->http.host);
     list_each (given, &settings->arguments.settings) {
@@ -68,7 +68,7 @@ static bool read_origins(Settings *settings, Fault *fault) {
         bool is_public = strcmp(given->name, "public-url") == 0;
         if (!is_public && strcmp(given->name, "allow-origin") != 0)
             continue;
-        if (!origin_parse(given->value, given->name, is_public ? &origins->public : &origin, fault))
+        if (!origin_parse(given->value, given->name, is_public ? &origins->public : &origin, error))
             return false;
         if (!is_public)
             list_push(&origins->allowed, origin);
@@ -77,28 +77,28 @@ static bool read_origins(Settings *settings, Fault *fault) {
 }
 
 // A recording stands in for the scenes, and nothing about it can be kept or changed.
-static bool check_recording(const Settings *settings, const char *name, Fault *fault) {
+static bool check_recording(const Settings *settings, const char *name, Error *error) {
     static const char *const others[] = {"replay", "verify", "record", "data", "watch", "check"};
     if (!setting(settings, name))
         return true;
     for (size_t i = 0; i < COUNT_OF(others); i++)
         if (strcmp(name, others[i]) != 0 && setting(settings, others[i]))
-            return fail(fault, FAULT_BAD_REQUEST, "--%s cannot be used with --%s", name, others[i]);
+            return fail(error, ERROR_BAD_REQUEST, "--%s cannot be used with --%s", name, others[i]);
     return !settings->arguments.words.count ||
-           fail(fault, FAULT_BAD_REQUEST, "--%s takes no scene: the recording holds its own", name);
+           fail(error, ERROR_BAD_REQUEST, "--%s takes no scene: the recording holds its own", name);
 }
 
-bool settings_read(Settings *settings, int count, char **values, Fault *fault) {
+bool settings_read(Settings *settings, int count, char **values, Error *error) {
     *settings = (Settings){0};
     if (!arguments_parse(&settings->arguments, count, values,
-                         (const Option *const[]){options, NULL}, fault))
+                         (const Option *const[]){options, NULL}, error))
         return false;
     const char *listen = setting(settings, "listen");
-    if (!address_parse(listen ? listen : DEFAULT_SERVER, false, &settings->listen, fault) ||
-        !read_http(settings, fault) || !read_origins(settings, fault) ||
-        !read_secret(settings, "admin-token", "JOSTLE_ADMIN_TOKEN", &settings->token, fault) ||
-        !read_secret(settings, "password", "JOSTLE_PASSWORD", &settings->password, fault) ||
-        !check_recording(settings, "replay", fault) || !check_recording(settings, "verify", fault))
+    if (!address_parse(listen ? listen : DEFAULT_SERVER, false, &settings->listen, error) ||
+        !read_http(settings, error) || !read_origins(settings, error) ||
+        !read_secret(settings, "admin-token", "JOSTLE_ADMIN_TOKEN", &settings->token, error) ||
+        !read_secret(settings, "password", "JOSTLE_PASSWORD", &settings->password, error) ||
+        !check_recording(settings, "replay", error) || !check_recording(settings, "verify", error))
         return false;
     if (!settings->arguments.words.count && !setting(settings, "replay"))
         list_push(&settings->arguments.words, "playground");

@@ -13,7 +13,7 @@ typedef struct {
 } Settings;
 
 // Call settings_free afterwards either way.
-bool settings_read(Settings *settings, int count, char **values, Fault *fault);
+bool settings_read(Settings *settings, int count, char **values, Error *error);
 void settings_free(Settings *settings);
 void settings_print_help(void);
 

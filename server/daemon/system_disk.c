@@ -18,9 +18,9 @@ static int open_folder(const char *path) {
 }
 
 static int sync_folder(UNUSED Disk *disk, const char *path) {
-    int folder = open_folder(path), error = folder < 0 ? folder : checked(fsync(folder));
+    int folder = open_folder(path), errnum = folder < 0 ? folder : checked(fsync(folder));
     close(folder);
-    return error;
+    return errnum;
 }
 
 // The descriptor stays open, since the lock lasts as long as it does.
@@ -32,15 +32,15 @@ static int claim(Disk *disk, const char *path) {
     else if (errno != EEXIST)
         return -errno;
     int folder = open_folder(path),
-        error = folder < 0 ? folder : checked(flock(folder, LOCK_EX | LOCK_NB));
+        errnum = folder < 0 ? folder : checked(flock(folder, LOCK_EX | LOCK_NB));
     struct stat status;
     // A sticky folder, such as /tmp, belongs to everyone, and must not be closed to them.
-    if (!error && fstat(folder, &status) == 0 && status.st_mode & S_ISVTX)
-        error = -EPERM;
-    error = error ? error : checked(fchmod(folder, S_IRWXU));
-    if (error)
+    if (!errnum && fstat(folder, &status) == 0 && status.st_mode & S_ISVTX)
+        errnum = -EPERM;
+    errnum = errnum ? errnum : checked(fchmod(folder, S_IRWXU));
+    if (errnum)
         close(folder);
-    return error;
+    return errnum;
 }
 
 static int list(UNUSED Disk *disk, const char *path, Buffer *names) {
@@ -50,9 +50,9 @@ static int list(UNUSED Disk *disk, const char *path, Buffer *names) {
     errno = 0;
     for (const struct dirent *entry; (entry = readdir(folder)); errno = 0)
         buffer_add(names, entry->d_name, strlen(entry->d_name) + 1);
-    int error = -errno;
+    int errnum = -errno;
     closedir(folder);
-    return error;
+    return errnum;
 }
 
 static int read_all(int file, Blob *blob) {
@@ -71,9 +71,9 @@ static int read_all(int file, Blob *blob) {
 
 static int read_file(UNUSED Disk *disk, const char *path, Blob *blob) {
     int file = checked(open(path, O_RDONLY | O_CLOEXEC)),
-        error = file < 0 ? file : read_all(file, blob);
+        errnum = file < 0 ? file : read_all(file, blob);
     close(file);
-    return error;
+    return errnum;
 }
 
 static int create(UNUSED Disk *disk, const char *path, Creation creation) {

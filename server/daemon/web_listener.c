@@ -118,18 +118,18 @@ static int listen_on(const Address *address) {
              is_v6 ? sizeof(struct sockaddr_in6) : sizeof(struct sockaddr_in)) == 0 &&
         listen(descriptor, SOMAXCONN) == 0)
         return descriptor;
-    int error = errno;
+    int errnum = errno;
     close(descriptor);
-    return -error;
+    return -errnum;
 }
 
 bool web_listener_open(WebListener *listener, uv_loop_t *loop, const Address *address,
-                       Fault *fault) {
+                       Error *error) {
     char url[ADDRESS_TEXT_BYTES];
     int result = listener->descriptor = listen_on(address);
     if (result < 0)
         return fail(
-            fault, FAULT_BUSY, "cannot listen on %s: %s", address_format(address, "http://", url),
+            error, ERROR_BUSY, "cannot listen on %s: %s", address_format(address, "http://", url),
             result == -EADDRINUSE ? "the port is taken; choose another with --http, or --http off"
             : result == -EADDRNOTAVAIL ? NOT_OUR_HOST
                                        : strerror(-result));

@@ -27,5 +27,5 @@ typedef struct {
 
 // Set the first two members before. It must stay where it is until the loop has run after closing.
 bool web_listener_open(WebListener *listener, uv_loop_t *loop, const Address *address,
-                       Fault *fault);
+                       Error *error);
 void web_listener_close(WebListener *listener);

@@ -89,18 +89,18 @@ static bool start_library(WebPort *port, uv_loop_t *loop) {
 }
 
 WebPort *web_port_open(uv_loop_t *loop, Service *service, const Address *address,
-                       const Origins *origins, Fault *fault) {
+                       const Origins *origins, Error *error) {
     WebPort *port = memory_zeroed(1, sizeof *port);
     *port = (WebPort){
         .service = service, .origins = origins, .listener = {.on_request = adopt, .context = port}};
     port->transport = web_sockets_transport(port);
-    if (!web_listener_open(&port->listener, loop, address, fault)) {
+    if (!web_listener_open(&port->listener, loop, address, error)) {
         free(port);
         return NULL;
     }
     if (start_library(port, loop))
         return port;
-    fault_set(fault, FAULT_BUSY,
+    error_set(error, ERROR_BUSY,
               "libwebsockets cannot use libuv's loop: install "
               "libwebsockets-evlib-uv, or run with --http off");
     web_listener_close(&port->listener);

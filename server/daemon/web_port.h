@@ -10,7 +10,7 @@ typedef struct WebPort WebPort;
 
 // `origins` must outlast it.
 WebPort *web_port_open(uv_loop_t *loop, Service *service, const Address *address,
-                       const Origins *origins, Fault *fault);
+                       const Origins *origins, Error *error);
 
 // Closes every connection. Let the loop run out before freeing it.
 void web_port_close(WebPort *port);

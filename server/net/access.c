@@ -12,16 +12,16 @@ enum { UNGUESSABLE_BYTES = 24 };
 static bool check_secret(Request *request, bool is_token, const char *guess, bool *proved) {
     Service *service = request->service;
     const char *secret = is_token ? service->token : service->password;
-    Allowance *guesses = is_token ? &service->token_guesses : &service->password_guesses;
+    TokenBucket *guesses = is_token ? &service->token_guesses : &service->password_guesses;
     bool is_right = secrets_equal(secret, guess),
          is_exempt = *proved || (is_right && strlen(secret) >= UNGUESSABLE_BYTES);
-    if (allowance_left(guesses, request->actor.now, GUESSES_A_SECOND, GUESS_BURST) < 1 &&
+    if (token_bucket_left(guesses, request->actor.now, GUESSES_A_SECOND, GUESS_BURST) < 1 &&
         !is_exempt)
-        return fail(request->fault, FAULT_BUSY,
+        return fail(request->error, ERROR_BUSY,
                     "there have been too many wrong guesses; try again in a second");
     *proved = is_right;
     guesses->debt += !is_right;
-    return is_right || fail(request->fault, FAULT_FORBIDDEN, "the %s is wrong",
+    return is_right || fail(request->error, ERROR_FORBIDDEN, "the %s is wrong",
                             is_token ? "admin token" : "password");
 }
 
@@ -46,19 +46,19 @@ bool access_check(Request *request) {
     request->actor.admin = request->gave_token || (request->reply_to->route.transport->is_local &&
                                                    !service->token_was_chosen);
     if (op_table[command->op].flags & OP_ADMIN && !request->actor.admin)
-        return fail(request->fault, FAULT_FORBIDDEN,
+        return fail(request->error, ERROR_FORBIDDEN,
                     "%s needs the admin right: give the daemon's admin token",
                     op_table[command->op].name);
     if (!needs_password(request))
         return true;
     if (!*command->password)
-        return fail(request->fault, FAULT_FORBIDDEN, "this daemon needs a password");
+        return fail(request->error, ERROR_FORBIDDEN, "this daemon needs a password");
     return check_secret(request, false, command->password, &connection->proved_password);
 }
 
 bool service_admits(Service *service, const char *secret) {
     bool proved = false;
-    Fault fault;
-    Request request = {.service = service, .actor.now = service_now(service), .fault = &fault};
+    Error error;
+    Request request = {.service = service, .actor.now = service_now(service), .error = &error};
     return !*service->password || (*secret && check_secret(&request, false, secret, &proved));
 }

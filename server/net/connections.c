@@ -42,7 +42,7 @@ void connection_charge(Connection *connection, Micros cost) {
 }
 
 bool connection_is_overdrawn(Connection *connection, Micros now) {
-    return allowance_left(&connection->work, now, WORK_A_SECOND, WORK_BURST) < 0;
+    return token_bucket_left(&connection->work, now, WORK_A_SECOND, WORK_BURST) < 0;
 }
 
 static void destroy(Service *service, Connection *connection) {
@@ -205,14 +205,14 @@ void service_receive(Service *service, const Route *route, const void *body, siz
     service->counters.messages_received++;
     service->counters.bytes_received += length;
     Connection *connection = find_or_add(service, route->connection, now);
-    Fault fault;
+    Error error;
     if (connection)
         hear(service, connection, route, now);
     if (!connection) {
-        fault_set(&fault, FAULT_FULL, "the daemon is at its limit of %d connections",
+        error_set(&error, ERROR_FULL, "the daemon is at its limit of %d connections",
                   MAX_CONNECTIONS);
     } else if (length > MAX_COMMAND_BYTES) {
-        fault_set(&fault, FAULT_TOO_LARGE, "the command is %zu bytes, past the limit of %d", length,
+        error_set(&error, ERROR_TOO_LARGE, "the command is %zu bytes, past the limit of %d", length,
                   MAX_COMMAND_BYTES);
     } else if (!connection->is_backlogged && !connection_is_overdrawn(connection, now)) {
         serve(service, connection, route, body, length);
@@ -220,12 +220,12 @@ void service_receive(Service *service, const Route *route, const void *body, siz
     } else if (hold_back(service, connection, route, body, length)) {
         return;
     } else {
-        fault_set(&fault, FAULT_BUSY,
+        error_set(&error, ERROR_BUSY,
                   "you are sending commands faster than your share of the daemon allows; wait for "
                   "replies");
     }
     if (!is_input(body, length))
-        refuse_unread(service, route, body, length, &fault);
+        refuse_unread(service, route, body, length, &error);
 }
 
 // Returns whether more is waiting.

@@ -33,12 +33,12 @@ void reply_send(Service *service, const ReplyTo *to, Buffer *text, bool is_remem
         presence_release(to->asker);
 }
 
-void reply(Service *service, ReplyTo *to, const Room *room, json_t *results, const Fault *fault) {
-    json_t *message = json_pack("{sb}", "ok", !fault);
-    if (fault) {
-        service->counters.refusals[fault->code]++;
-        json_set_text(message, "error", fault_code_names[fault->code]);
-        json_set_text(message, "message", fault->message);
+void reply(Service *service, ReplyTo *to, const Room *room, json_t *results, const Error *error) {
+    json_t *message = json_pack("{sb}", "ok", !error);
+    if (error) {
+        service->counters.refusals[error->code]++;
+        json_set_text(message, "error", error_code_names[error->code]);
+        json_set_text(message, "message", error->message);
     } else {
         json_set_whole(message, "tick", room ? room->tick : 0);
         json_object_update(message, results);
@@ -49,10 +49,10 @@ void reply(Service *service, ReplyTo *to, const Room *room, json_t *results, con
     service->out.count = 0;
     json_write(&service->out, message);
     // A refusal changed nothing, so a repeat may try again. But one that was put off is on record.
-    if (!fault && to->awaits_disk && keeper_hold(service, to, &service->out))
+    if (!error && to->awaits_disk && keeper_hold(service, to, &service->out))
         remember(service, to, NULL);
     else
-        reply_send(service, to, &service->out, !fault || to->is_on_record);
+        reply_send(service, to, &service->out, !error || to->is_on_record);
     json_decref(message);
     json_decref(results);
 }
@@ -60,7 +60,7 @@ void reply(Service *service, ReplyTo *to, const Room *room, json_t *results, con
 // A WebSocket's client knows a reply by its ref alone, and would wait for ever without it. So the
 // ref is sought with a parser that takes what the strict one refused.
 void refuse_unread(Service *service, const Route *route, const void *body, size_t length,
-                   const Fault *fault) {
+                   const Error *error) {
     json_t *message = length && length <= MAX_COMMAND_BYTES
                           ? json_loadb(body, length, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, NULL)
                           : NULL;
@@ -69,7 +69,7 @@ void refuse_unread(Service *service, const Route *route, const void *body, size_
         reply(service,
               &(ReplyTo){.route = *route,
                          .ref = json_written_size(ref) <= MAX_REF_BYTES ? json_incref(ref) : NULL},
-              NULL, NULL, fault);
+              NULL, NULL, error);
     json_decref(message);
 }
 
@@ -112,11 +112,11 @@ static bool find_venue(Request *request) {
     if (request->venue || command->op == OP_OPEN || (needs_none && !*command->room))
         return true;
     if (*command->resume)
-        return fail(request->fault, FAULT_NOT_FOUND, NO_SUCH_SEAT);
+        return fail(request->error, ERROR_NOT_FOUND, NO_SUCH_SEAT);
     if (*command->room)
-        return fail(request->fault, FAULT_NOT_FOUND,
+        return fail(request->error, ERROR_NOT_FOUND,
                     "there is no room \"%s\"; the op rooms lists them", command->room);
-    return fail(request->fault, FAULT_NOT_FOUND, "no room is open");
+    return fail(request->error, ERROR_NOT_FOUND, "no room is open");
 }
 
 // Players' own commands never wait. Nor does a resume, which changes nothing that must last.
@@ -133,7 +133,7 @@ static bool run(Request *request) {
     if (!access_check(request) || !find_venue(request))
         return false;
     request->reply_to->awaits_disk = must_be_stored(request);
-    if (request->reply_to->awaits_disk && !keeper_accepts(request->service, request->fault))
+    if (request->reply_to->awaits_disk && !keeper_accepts(request->service, request->error))
         return false;
     if (handlers[command->op])
         return handlers[command->op](request);
@@ -141,8 +141,8 @@ static bool run(Request *request) {
     // Many ops walk every mover.
     connection_charge(request->connection, command->op == OP_PUSH || command->op == OP_PULL
                                                ? 0
-                                               : world_mover_count(room->stage->world) / 200);
-    if (!room_execute(room, &request->actor, command, request->results, request->fault))
+                                               : world_mover_count(room->instance->world) / 200);
+    if (!room_execute(room, &request->actor, command, request->results, request->error))
         return false;
     if (command->op == OP_PAUSE || command->op == OP_RESUME || command->op == OP_RESET)
         service_log(request->service, LOG_INFO, "%s: %s at tick %" PRIu64, room->name,
@@ -169,7 +169,7 @@ static Micros answer(Request *request) {
         json_decref(request->results);
     } else {
         reply(service, request->reply_to, request->venue ? request->venue->room : NULL,
-              request->results, done ? NULL : request->fault);
+              request->results, done ? NULL : request->error);
     }
     if (request->venue)
         venue_settle(service, request->venue);
@@ -178,22 +178,22 @@ static Micros answer(Request *request) {
 
 Micros dispatch(Service *service, Connection *connection, const Route *route, const void *body,
                 size_t length) {
-    Fault fault;
+    Error error;
     Command command = {0};
-    json_t *message = json_parse(length ? body : "", length, &fault);
-    bool parsed = message && command_parse(message, &command, &fault);
+    json_t *message = json_parse(length ? body : "", length, &error);
+    bool parsed = message && command_parse(message, &command, &error);
     ReplyTo to = {.route = *route, .ref = json_incref(command.ref)};
     Request request = {.service = service,
                        .connection = connection,
                        .command = &command,
                        .actor.now = service_now(service),
                        .reply_to = &to,
-                       .fault = &fault};
+                       .error = &error};
     Micros took = 0;
     if (!message)
-        refuse_unread(service, route, body, length, &fault);
+        refuse_unread(service, route, body, length, &error);
     else if (!parsed)
-        reply(service, &to, NULL, NULL, &fault);
+        reply(service, &to, NULL, NULL, &error);
     else if (command.op == OP_ACK)
         member_acked(service, connection, command.n, UINT32_MAX, false);
     else if (!(op_table[command.op].flags & OP_CHANGES) ||

@@ -58,11 +58,11 @@ static Hint hint_for(const World *world, uint32_t id) {
 }
 
 // A counting sort by tile, which keeps the order of ids.
-static void fill(Frame *frame, const Stage *stage, const uint32_t takers[CODING_COUNT],
+static void fill(Frame *frame, const SceneInstance *instance, const uint32_t takers[CODING_COUNT],
                  IndexList *tiles) {
-    uint32_t count = world_mover_count(stage->world);
+    uint32_t count = world_mover_count(instance->world);
     stream_movers_release(&frame->movers);
-    lay_out(frame, world_def(stage->world)->size);
+    lay_out(frame, world_def(instance->world)->size);
     list_resize(&frame->movers, count);
     list_resize(&frame->fine, takers[CODING_JSON] ? count : 0);
     list_resize(&frame->hints, takers[CODING_FORECAST] && count <= MAX_FORECAST_MOVERS ? count : 0);
@@ -70,21 +70,21 @@ static void fill(Frame *frame, const Stage *stage, const uint32_t takers[CODING_
     uint32_t *starts = frame->starts.items;
 
     MoverState state;
-    for (uint32_t cursor = 0, i = 0; world_next_mover(stage->world, &cursor, &state); i++) {
+    for (uint32_t cursor = 0, i = 0; world_next_mover(instance->world, &cursor, &state); i++) {
         tiles->items[i] = choose_tile(frame, state.at, state.radius);
         starts[tiles->items[i] + 2]++;
     }
     for (uint32_t tile = 2; tile < frame->starts.count; tile++)
         starts[tile] += starts[tile - 1];
-    const Mover *mover = stage->movers.items;
-    for (uint32_t cursor = 0, i = 0; world_next_mover(stage->world, &cursor, &state); i++) {
+    const Mover *mover = instance->movers.items;
+    for (uint32_t cursor = 0, i = 0; world_next_mover(instance->world, &cursor, &state); i++) {
         uint32_t position = starts[tiles->items[i] + 1]++;
-        mover = mover_catch_up(mover, state.id);
+        mover = mover_seek_forward(mover, state.id);
         frame->movers.items[position] = stream_mover_of(mover, &state);
         if (frame->fine.count)
             frame->fine.items[position] = fine_motion(&state);
         if (frame->hints.count)
-            frame->hints.items[position] = hint_for(stage->world, state.id);
+            frame->hints.items[position] = hint_for(instance->world, state.id);
     }
 }
 
@@ -95,7 +95,7 @@ static bool frames_equal(const Frame *a, const Frame *b) {
     for (uint32_t i = 0; i < a->movers.count; i++) {
         const StreamMover *x = &a->movers.items[i], *y = &b->movers.items[i];
         if (x->id != y->id || x->x != y->x || x->y != y->y || x->vx != y->vx || x->vy != y->vy ||
-            x->radius != y->radius || x->jumps != y->jumps || x->look != y->look)
+            x->radius != y->radius || x->teleports != y->teleports || x->look != y->look)
             return false;
     }
     for (uint32_t i = 0; i < a->fine.count; i++) {
@@ -108,11 +108,11 @@ static bool frames_equal(const Frame *a, const Frame *b) {
     return memcmp(a->starts.items, b->starts.items, a->starts.count * sizeof(uint32_t)) == 0;
 }
 
-static Outlook outlook_of(const WorldDef *world, uint64_t ticks) {
+static ForecastParams forecast_params_of(const WorldDef *world, uint64_t ticks) {
     Vec size = world->edges == EDGES_OPEN ? (Vec){0, 0} : world->size;
-    return (Outlook){(uint32_t)lesser((double)ticks, UINT32_MAX), world->rate,
-                     (uint32_t)quantise(size.x, POSITION_UNITS),
-                     (uint32_t)quantise(size.y, POSITION_UNITS)};
+    return (ForecastParams){(uint32_t)lesser((double)ticks, UINT32_MAX), world->rate,
+                            (uint32_t)quantise(size.x, POSITION_UNITS),
+                            (uint32_t)quantise(size.y, POSITION_UNITS)};
 }
 
 void channel_capture(Channel *channel, Room *room) {
@@ -126,7 +126,7 @@ void channel_capture(Channel *channel, Room *room) {
     channel->revision = room->revision;
 
     Frame next = channel->previous;
-    fill(&next, room->stage, channel->takers, &channel->scratch);
+    fill(&next, room->instance, channel->takers, &channel->scratch);
     channel->has_previous = channel->version && !frames_equal(&next, &channel->current);
     if (channel->version && !channel->has_previous) {
         channel->previous = next;
@@ -135,7 +135,7 @@ void channel_capture(Channel *channel, Room *room) {
     channel->previous = channel->current;
     channel->current = next;
     channel->version++;
-    channel->outlook = outlook_of(world_def(room->stage->world), span);
+    channel->params = forecast_params_of(world_def(room->instance->world), span);
     channel->travel = tile_travel(span, room_rate(room));
     list_clear_to(&channel->pieces, next.starts.count);
     channel->codes.count = 0;

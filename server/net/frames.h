@@ -51,7 +51,7 @@ typedef struct {
     uint64_t version; // rises with each frame that differs from the one before
     uint64_t tick, revision;
     uint32_t travel;
-    Outlook outlook; // its ticks are those between the two frames
+    ForecastParams params; // its ticks are those between the two frames
 
     Frame current, previous;
     bool has_previous; // `previous` is the version before `current`

@@ -81,8 +81,8 @@ static bool write_movers(const Frame *frame, const Candidates *candidates, Buffe
         write_number(out, "],\"radius\":", mover->radius);
         if (fine->angle != 0)
             write_number(out, ",\"angle\":", fine->angle);
-        if (mover->jumps)
-            write_number(out, ",\"teleports\":", mover->jumps);
+        if (mover->teleports)
+            write_number(out, ",\"teleports\":", mover->teleports);
         buffer_add_text(out, mover->look->length > 2 ? "," : "");
         buffer_add(out, mover->look->text + 1, mover->look->length - 1);
     }

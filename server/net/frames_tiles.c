@@ -25,7 +25,7 @@ static Piece make_forecast(Channel *channel, uint32_t tile, bool is_change, Hint
     TileChange change = {movers_before(channel, tile, is_change), frame_tile(frame, tile),
                          &channel->encoder,
                          is_change ? frame->hints.items + frame->starts.items[tile] : NULL};
-    *hint_bytes = tile_encode_forecast(&channel->forecaster, &change, &channel->outlook, held,
+    *hint_bytes = tile_encode_forecast(&channel->forecaster, &change, &channel->params, held,
                                        &channel->codes);
     return (Piece){offset, channel->codes.count - offset, .is_made = true, .is_forecast = true};
 }
@@ -42,7 +42,7 @@ static Piece make_best_change(Channel *channel, uint32_t tile) {
     Piece plain = make_plain(channel, tile, true);
     if (!plain.length)
         return plain;
-    if (channel->current.hints.count && outlook_is_valid(&channel->outlook) &&
+    if (channel->current.hints.count && forecast_params_is_valid(&channel->params) &&
         channel->version >= memory->next_trial) {
         bool is_trial = !memory->held.count;
         uint32_t hint_bytes;
@@ -90,10 +90,10 @@ void channel_write_tiles(Channel *channel, Coding coding, TileRange range, TileR
     bool keyframe = !channel_can_continue(channel, version);
     CodeList plain = {&channel->sections[0], 0}, forecast = {&channel->sections[1], 0};
     plain.body->count = forecast.body->count = 0;
-    tiles_header_write(&(TilesHeader){keyframe, is_current ? 0 : channel->outlook.ticks,
+    tiles_header_write(&(TilesHeader){keyframe, is_current ? 0 : channel->params.ticks,
                                       is_current ? 0 : channel->travel, range},
                        plain.body);
-    outlook_write(&channel->outlook, forecast.body);
+    forecast_params_write(&channel->params, forecast.body);
     uint32_t tile = 0;
     do {
         bool is_held = !keyframe && tile_range_holds(held, tile);

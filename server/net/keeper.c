@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "server/room/journal.h"
-#include "server/scene/stage_image.h"
+#include "server/scene/instance_image.h"
 
 #define WRITE_EVERY (200 * MILLISECOND)
 #define SYNC_EVERY SECOND
@@ -31,7 +31,7 @@ void keeper_note_open(Service *service, Room *room) {
         return;
     Buffer *body = start_entry(service, room);
     buffer_add_byte(body, room->paused);
-    scene_write(room->stage->scene, true, body);
+    scene_write(room->instance->scene, true, body);
     add_entry(service, KEPT_OPEN);
     journal_start(room, JOURNAL_DATA);
 }
@@ -77,9 +77,9 @@ static void write_out(Job *job) {
     if (writing->skips_record)
         writing->folder->journal_bytes = 0;
     else if (!writing->checkpoints || writing->folder->journal >= 0)
-        writing->error = folder_append(writing->folder, &writing->record, writing->syncs);
+        writing->errnum = folder_append(writing->folder, &writing->record, writing->syncs);
     if (writing->checkpoints)
-        writing->error = folder_checkpoint(writing->folder, make_record, writing);
+        writing->errnum = folder_checkpoint(writing->folder, make_record, writing);
 }
 
 static Micros work_so_far(const Service *service) {
@@ -153,10 +153,10 @@ static void finish_job(Service *service, Micros now) {
     list_free(&writing->images);
     list_free(&writing->scene_names);
     list_free(&writing->record);
-    if (writing->error) {
+    if (writing->errnum) {
         keeper->has_gap = true;
         keeper->next_checkpoint = now + RETRY_AFTER;
-        set_trouble(service, "the data folder cannot be written: ", strerror(-writing->error));
+        set_trouble(service, "the data folder cannot be written: ", strerror(-writing->errnum));
         return;
     }
     keeper->checkpoints += writing->checkpoints;
@@ -218,12 +218,12 @@ bool keeper_flush(Service *service) {
     return !service->keeper->has_gap;
 }
 
-bool keeper_accepts(const Service *service, Fault *fault) {
+bool keeper_accepts(const Service *service, Error *error) {
     const Keeper *keeper = service->keeper;
     if (keeper && *keeper->trouble)
-        return fail(fault, FAULT_BUSY, "%s; try again once it has recovered", keeper->trouble);
+        return fail(error, ERROR_BUSY, "%s; try again once it has recovered", keeper->trouble);
     return !keeper || keeper->held.count < MAX_HELD_REPLIES ||
-           fail(fault, FAULT_BUSY, "the limit of %d replies are waiting for the disk",
+           fail(error, ERROR_BUSY, "the limit of %d replies are waiting for the disk",
                 MAX_HELD_REPLIES);
 }
 

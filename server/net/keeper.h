@@ -22,7 +22,7 @@ typedef struct {
     bool syncs, checkpoints, skips_record;
     Buffer scene_names;
     LIST(RoomImage) images;
-    int error;
+    int errnum;
 } Writing;
 
 struct Keeper {
@@ -47,8 +47,8 @@ struct Keeper {
 void keeper_note_open(Service *service, Room *room);
 void keeper_note_close(Service *service, const Room *room);
 
-// Whether a change can be stored now. If not, the fault is `busy`.
-bool keeper_accepts(const Service *service, Fault *fault);
+// Whether a change can be stored now. If not, the error is `busy`.
+bool keeper_accepts(const Service *service, Error *error);
 
 // Holds back a reply until all that has happened is written. Returns false if it need not wait.
 bool keeper_hold(Service *service, const ReplyTo *to, const Buffer *text);

@@ -47,18 +47,18 @@ void members_see_off(Service *service, Venue *venue) {
 static bool check_view(Request *request, const View *view) {
     const Ref *follow = &view->follow;
     return !ref_is_given(follow) || strcmp(follow->name, "me") == 0 ||
-           stage_find(request->venue->room->stage, follow, request->fault);
+           instance_find(request->venue->room->instance, follow, request->error);
 }
 
 static bool may_join(Request *request) {
     Connection *connection = request->connection;
-    if (allowance_left(&connection->joins, request->actor.now, JOINS_A_SECOND, JOIN_BURST) < 1)
-        return fail(request->fault, FAULT_BUSY, "a connection is limited to %d joins a second",
+    if (token_bucket_left(&connection->joins, request->actor.now, JOINS_A_SECOND, JOIN_BURST) < 1)
+        return fail(request->error, ERROR_BUSY, "a connection is limited to %d joins a second",
                     JOINS_A_SECOND);
     connection->joins.debt++;
     const Player *own = connection_player(connection);
     if (own && own != room_find_resumed(request->venue->room, request->command->resume))
-        return fail(request->fault, FAULT_BAD_REQUEST,
+        return fail(request->error, ERROR_BAD_REQUEST,
                     "this connection has a seat already; leave it first");
     // A wrong secret stands in for no password, so it must learn nothing of the room.
     const char *secret = request->command->resume;
@@ -80,7 +80,7 @@ static void attach(Request *request, Player *player) {
     connection->player = player->id;
     list_push(&venue->members, connection);
     double rate =
-        is_set(command->rate) ? command->rate : venue->room->stage->scene->def.snapshot_rate;
+        is_set(command->rate) ? command->rate : venue->room->instance->scene->def.snapshot_rate;
     connection->stream = (Stream){
         .route = request->reply_to->route,
         .coding = command->format == FORMAT_JSON ? CODING_JSON
@@ -104,7 +104,7 @@ static bool turn_away(Request *request, Listener listener, uint64_t events_befor
     events_write(events, listener, events_before, events->last, 1, &text);
     json_t *told = json_loads(buffer_text(&text), 0, NULL);
     const char *why = json_text_at(told, "data");
-    fault_set(request->fault, FAULT_FORBIDDEN, "the room's rules turned you away%s%s",
+    error_set(request->error, ERROR_FORBIDDEN, "the room's rules turned you away%s%s",
               *why ? ": " : "", why);
     json_decref(told);
     list_free(&text);
@@ -117,7 +117,7 @@ bool request_join(Request *request) {
     ResumeSecret secret;
     service_make_secret(request->service, secret);
     Player *player = may_join(request) ? room_join(room, &request->actor, request->command, secret,
-                                                   request->fault)
+                                                   request->error)
                                        : NULL;
     if (!player)
         return false;
@@ -149,7 +149,7 @@ bool request_join(Request *request) {
 bool request_view(Request *request) {
     Connection *connection = request->connection;
     if (connection->venue != request->venue)
-        return fail(request->fault, FAULT_FORBIDDEN, "view needs a seat: join the room first");
+        return fail(request->error, ERROR_FORBIDDEN, "view needs a seat: join the room first");
     if (!check_view(request, &request->command->view))
         return false;
     connection->stream.view = request->command->view;
@@ -216,9 +216,9 @@ static void apply_hold(Service *service, Connection *connection, const Actor *ac
     command.mover.id = hold.mover;
     if (!lets_go)
         command.force = command.to = hold.value;
-    Fault fault;
-    if (!room_execute(connection->venue->room, actor, &command, NULL, &fault) && !lets_go)
-        service->counters.refusals[fault.code]++;
+    Error error;
+    if (!room_execute(connection->venue->room, actor, &command, NULL, &error) && !lets_go)
+        service->counters.refusals[error.code]++;
 }
 
 void member_take_input(Service *service, Connection *connection, const void *body, size_t length) {

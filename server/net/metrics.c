@@ -63,8 +63,8 @@ void service_write_metrics(Service *service, Buffer *out) {
     }
     json_decref(stats);
     write_heading(out, "refusals_total", "counter", "Commands refused, by cause.");
-    for (int code = 0; code < FAULT_CODE_COUNT; code++)
+    for (int code = 0; code < ERROR_CODE_COUNT; code++)
         buffer_printf(out, "jostle_refusals_total{cause=\"%s\"} %" PRIu64 "\n",
-                      fault_code_names[code], service->counters.refusals[code]);
+                      error_code_names[code], service->counters.refusals[code]);
     write_tick_times(out, &service->counters.all_tick_times);
 }

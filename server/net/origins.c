@@ -13,7 +13,7 @@ static const char *authority_of(const char *origin) {
     return mark ? mark + 3 : "";
 }
 
-bool origin_parse(const char *url, const char *option, Origin *origin, Fault *fault) {
+bool origin_parse(const char *url, const char *option, Origin *origin, Error *error) {
     const char *authority = authority_of(url);
     size_t length = *authority ? (size_t)(authority - url) + strcspn(authority, "/?#") : 0;
     char *text = origin->text;
@@ -22,7 +22,7 @@ bool origin_parse(const char *url, const char *option, Origin *origin, Fault *fa
         *letter = (char)tolower((unsigned char)*letter);
     authority = authority_of(text);
     if (!*authority || authority[strspn(authority, HOST_CHARACTERS)])
-        return fail(fault, FAULT_BAD_REQUEST,
+        return fail(error, ERROR_BAD_REQUEST,
                     "--%s: expected a URL such as https://game.example.com, got \"%.100s\"", option,
                     url);
     char *port = strrchr(text, ':');

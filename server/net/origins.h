@@ -16,8 +16,8 @@ typedef struct {
     LIST(Origin) allowed;
 } Origins;
 
-// Takes a URL, with or without a path. `option` names it in a fault.
-bool origin_parse(const char *url, const char *option, Origin *origin, Fault *fault);
+// Takes a URL, with or without a path. `option` names it in an error.
+bool origin_parse(const char *url, const char *option, Origin *origin, Error *error);
 
 // These take a header's value, or NULL if there was none.
 bool origins_allow_host(const Origins *origins, const char *host);

@@ -4,7 +4,7 @@
 #include "physics/image.h"
 #include "server/net/keeper.h"
 #include "server/room/journal.h"
-#include "server/scene/stage_image.h"
+#include "server/scene/instance_image.h"
 
 typedef struct {
     Service *service;
@@ -26,7 +26,7 @@ static bool reopen(Restoring *restoring, const char *name, Reader *in) {
     bool paused = read_byte(in);
     Scene *scene = scene_read(in);
     Room *room =
-        scene ? room_create(name, scene, service_clock(restoring->service), &(Fault){0}) : NULL;
+        scene ? room_create(name, scene, service_clock(restoring->service), &(Error){0}) : NULL;
     scene_release(scene);
     if (!room)
         return false;
@@ -53,8 +53,8 @@ static bool apply_entry(Restoring *restoring, uint8_t kind, Reader *in, uint32_t
     return !in->failed && (kind == KEPT_ROOM || kind == KEPT_CLOSE);
 }
 
-static bool refuse(const char *path, const RecordFile *file, const Reader *in, Fault *fault) {
-    return fail(fault, FAULT_BAD_REQUEST, "%.250s: at offset %zu: it is malformed", path,
+static bool refuse(const char *path, const RecordFile *file, const Reader *in, Error *error) {
+    return fail(error, ERROR_BAD_REQUEST, "%.250s: at offset %zu: it is malformed", path,
                 (size_t)((const char *)in->at - file->blob.bytes));
 }
 
@@ -65,7 +65,7 @@ static void drop_rooms(Restoring *restoring) {
 }
 
 static bool read_rooms(void *context, const RecordFile *checkpoint, const char *path,
-                       Fault *fault) {
+                       Error *error) {
     Restoring *restoring = context;
     drop_rooms(restoring);
     for (uint32_t i = 1; i < checkpoint->records.count; i++) {
@@ -73,13 +73,13 @@ static bool read_rooms(void *context, const RecordFile *checkpoint, const char *
         Room *room = room_read(&in, checkpoint->format, service_clock(restoring->service),
                                &restoring->engine);
         if (!room)
-            return refuse(path, checkpoint, &in, fault);
+            return refuse(path, checkpoint, &in, error);
         list_push(&restoring->rooms, room);
     }
     return true;
 }
 
-static bool apply_journals(Restoring *restoring, const Contents *contents, Fault *fault) {
+static bool apply_journals(Restoring *restoring, const Contents *contents, Error *error) {
     uint32_t generation = restoring->folder->fallback;
     list_each (journal, &contents->journals) {
         for (uint32_t i = 1; i < journal->records.count; i++) {
@@ -89,7 +89,7 @@ static bool apply_journals(Restoring *restoring, const Contents *contents, Fault
                 if (in.failed || !apply_entry(restoring, kind, &body, journal->format))
                     return refuse(folder_file(restoring->folder, FILE_JOURNAL, generation, "",
                                               (FolderPath){0}),
-                                  journal, &body, fault);
+                                  journal, &body, error);
             }
         }
         generation++;
@@ -101,10 +101,10 @@ static bool apply_journals(Restoring *restoring, const Contents *contents, Fault
 static void match_scene(const Restoring *restoring, Room *room) {
     Service *service = restoring->service;
     list_each (offered, &service->scenes) {
-        if (strcmp((*offered)->name, room->stage->scene->name) != 0)
+        if (strcmp((*offered)->name, room->instance->scene->name) != 0)
             continue;
-        if (buffers_equal(&(*offered)->text, &room->stage->scene->text))
-            room_take_scene(room, *offered, stage_last_ids(room->stage), &(Fault){0});
+        if (buffers_equal(&(*offered)->text, &room->instance->scene->text))
+            room_take_scene(room, *offered, instance_last_ids(room->instance), &(Error){0});
         else
             service_log(service, LOG_WARNING,
                         "%s: %.150s has changed since this room was stored, and the stored world "
@@ -116,7 +116,7 @@ static void match_scene(const Restoring *restoring, Room *room) {
 
 static void adopt(const Restoring *restoring, Room *room, uint32_t restarts) {
     Service *service = restoring->service;
-    Fault fault;
+    Error error;
     match_scene(restoring, room);
     room->epoch += restarts;
     room->time_jumped = false;
@@ -125,12 +125,12 @@ static void adopt(const Restoring *restoring, Room *room, uint32_t restarts) {
         player->events_acked = 0;
         player->presence->heard = service_now(service);
     }
-    if (!room_start_rules(room, "recover", &fault))
-        room_report_error(room, fault.message);
+    if (!room_start_rules(room, "recover", &error))
+        room_report_error(room, error.message);
     venue_adopt(service, room);
     service_log(service, LOG_INFO,
                 "%s: restored at tick %" PRIu64 " with %u movers and %u players%s", room->name,
-                room->tick, world_mover_count(room->stage->world), room->seated,
+                room->tick, world_mover_count(room->instance->world), room->seated,
                 room->paused ? ", paused" : "");
 }
 
@@ -184,11 +184,11 @@ static void log_notes(const Restoring *restoring, Contents *contents) {
 
 // The rooms that it brings back come first, and it counts them in `count`.
 static bool restore(Service *service, Folder *folder, const char *path, uint32_t *count,
-                    Fault *fault) {
+                    Error *error) {
     Restoring restoring = {.service = service, .folder = folder, .engine = ENGINE_VERSION};
     Contents contents = {.decode = read_rooms, .context = &restoring};
-    bool restored = folder_open(folder, service->disk, path, &contents, fault) &&
-                    apply_journals(&restoring, &contents, fault);
+    bool restored = folder_open(folder, service->disk, path, &contents, error) &&
+                    apply_journals(&restoring, &contents, error);
     log_notes(&restoring, &contents);
     if (restored && contents.checkpoint.records.count) {
         restoring.scene_names = contents.checkpoint.records.items[0];
@@ -201,10 +201,10 @@ static bool restore(Service *service, Folder *folder, const char *path, uint32_t
     return restored;
 }
 
-bool service_keep(Service *service, const char *path, Fault *fault) {
+bool service_keep(Service *service, const char *path, Error *error) {
     Keeper *keeper = memory_zeroed(1, sizeof *keeper);
     uint32_t restored = 0;
-    if (!restore(service, &keeper->folder, path, &restored, fault)) {
+    if (!restore(service, &keeper->folder, path, &restored, error)) {
         free(keeper);
         return false;
     }
@@ -217,7 +217,7 @@ bool service_keep(Service *service, const char *path, Fault *fault) {
     list_each (venue, &service->venues)
         journal_start((*venue)->room, JOURNAL_DATA);
     if (!keeper_flush(service))
-        return fail(fault, FAULT_BUSY, "%.150s: %s", path, keeper->trouble);
+        return fail(error, ERROR_BUSY, "%.150s: %s", path, keeper->trouble);
     list_each (venue, &service->venues)
         venue_settle(service, *venue);
     return true;

@@ -75,25 +75,25 @@ void service_lint_scene(Service *service, const Scene *scene) {
     scene_lint(scene, log_warning, service);
 }
 
-bool service_check_scene(Service *service, Scene *scene, Fault *fault) {
-    Room *room = room_create(scene->name, scene, service_clock(service), fault);
+bool service_check_scene(Service *service, Scene *scene, Error *error) {
+    Room *room = room_create(scene->name, scene, service_clock(service), error);
     if (!room)
         return false;
     service_lint_scene(service, scene);
-    bool is_sound = room_start_rules(room, "open", fault);
+    bool is_sound = room_start_rules(room, "open", error);
     list_each (note, &room->notes)
         service_log(service, note->level, "%s", note->text);
     room_settle(room, service_now(service));
     if (is_sound && room->last_error) {
-        is_sound = fail(fault, FAULT_BAD_REQUEST, "%s", room->last_error);
-        fault->is_placed = true;
+        is_sound = fail(error, ERROR_BAD_REQUEST, "%s", room->last_error);
+        error->is_placed = true;
     }
     room_destroy(room);
     return is_sound;
 }
 
-bool service_add_scene(Service *service, Scene *scene, Fault *fault) {
-    Venue *venue = venue_open(service, scene->name, scene, fault);
+bool service_add_scene(Service *service, Scene *scene, Error *error) {
+    Venue *venue = venue_open(service, scene->name, scene, error);
     if (!venue)
         return false;
     service_lint_scene(service, scene);
@@ -104,13 +104,13 @@ bool service_add_scene(Service *service, Scene *scene, Fault *fault) {
 }
 
 void service_log(Service *service, LogLevel level, const char *format, ...) {
-    if (level == LOG_INFO && allowance_left(&service->log_lines, service_now(service),
-                                            LOG_LINES_A_SECOND, LOG_BURST) < 1) {
+    if (level == LOG_INFO && token_bucket_left(&service->log_lines, service_now(service),
+                                               LOG_LINES_A_SECOND, LOG_BURST) < 1) {
         service->lines_suppressed++;
         return;
     }
     service->log_lines.debt += level == LOG_INFO;
-    char line[FAULT_MESSAGE_BYTES + 256];
+    char line[ERROR_MESSAGE_BYTES + 256];
     va_list arguments;
     va_start(arguments, format);
     text_format_printable(line, sizeof line, format, arguments);
@@ -131,8 +131,8 @@ static void tidy(Service *service, Micros now) {
         venue_settle(service, *venue);
     }
     connections_expire(service, now);
-    if (service->lines_suppressed && allowance_left(&service->log_lines, now, LOG_LINES_A_SECOND,
-                                                    LOG_BURST) > LOG_LINES_A_SECOND) {
+    if (service->lines_suppressed && token_bucket_left(&service->log_lines, now, LOG_LINES_A_SECOND,
+                                                       LOG_BURST) > LOG_LINES_A_SECOND) {
         service_log(service, LOG_INFO, "%" PRIu64 " more lines like those were left out",
                     service->lines_suppressed);
         service->lines_suppressed = 0;

@@ -54,25 +54,25 @@ void service_destroy(Service *service);
 const char *service_token(const Service *service);
 
 // Opens a room named after the scene, and offers the scene to the op `open`.
-bool service_add_scene(Service *service, Scene *scene, Fault *fault);
+bool service_add_scene(Service *service, Scene *scene, Error *error);
 
 // Whether a scene builds, and its rules load and start without an error. Warnings go to the log.
-bool service_check_scene(Service *service, Scene *scene, Fault *fault);
+bool service_check_scene(Service *service, Scene *scene, Error *error);
 
 // Each of these comes after the scenes are added, and before the first message.
 
 // Brings back the rooms that a data folder holds, and keeps every room there from now on.
-bool service_keep(Service *service, const char *folder, Fault *fault);
+bool service_keep(Service *service, const char *folder, Error *error);
 
 // Records the first room.
-bool service_record(Service *service, const char *path, Fault *fault);
-bool service_replay(Service *service, const char *path, Fault *fault);
-bool service_verify(Service *service, const char *path, Verdict *verdict, Fault *fault);
+bool service_record(Service *service, const char *path, Error *error);
+bool service_replay(Service *service, const char *path, Error *error);
+bool service_verify(Service *service, const char *path, Verdict *verdict, Error *error);
 
 // The scenes that were added, as they now stand. NULL past the last.
 const Scene *service_scene(const Service *service, uint32_t index);
 
-// Reads a scene's file and its rules again, for every room that runs it. A fault changes nothing,
+// Reads a scene's file and its rules again, for every room that runs it. An error changes nothing,
 // and goes to the log and to admins.
 void service_reload(Service *service, const char *path);
 

@@ -24,15 +24,15 @@ static SnapshotContext context_of(const Connection *connection, const Player *pl
 // A view whose mover has gone stays where it was.
 static Box view_box(Connection *connection, const SnapshotContext *context) {
     Stream *stream = &connection->stream;
-    Stage *stage = connection->venue->room->stage;
+    SceneInstance *instance = connection->venue->room->instance;
     const Ref *follow = &stream->view.follow;
     if (!ref_is_given(follow))
         return stream->box;
-    const Mover *mover = strcmp(follow->name, "me") == 0 ? stage_mover(stage, context->mover)
-                                                         : stage_find(stage, follow, NULL);
-    BodyDef body = {.at = vec_scale(world_def(stage->world)->size, 0.5)};
+    const Mover *mover = strcmp(follow->name, "me") == 0 ? instance_mover(instance, context->mover)
+                                                         : instance_find(instance, follow, NULL);
+    BodyDef body = {.at = vec_scale(world_def(instance->world)->size, 0.5)};
     if (mover)
-        world_get_mover(stage->world, mover->id, &body);
+        world_get_mover(instance->world, mover->id, &body);
     if (mover || !is_set(stream->box.low.x))
         stream->box = box_around(body.at, stream->view.radius);
     return stream->box;

@@ -92,7 +92,7 @@ struct Connection {
     Presence *presence; // while it has no seat
     bool proved_token, proved_password;
     bool is_known_open; // its transport will say when it closes
-    Allowance work, joins;
+    TokenBucket work, joins;
     LIST(Waiting) waiting; // commands held back while it is over its share
     size_t waiting_bytes;
     Buffer waiting_input;
@@ -112,7 +112,7 @@ typedef struct {
     uint64_t ticks, late_ticks, dropped_ticks;
     uint64_t messages_received, bytes_received, messages_sent, bytes_sent;
     uint64_t inputs, inputs_ignored, snapshots, keyframes, slowdowns, rule_errors;
-    uint64_t refusals[FAULT_CODE_COUNT];
+    uint64_t refusals[ERROR_CODE_COUNT];
     Histogram tick_times[2]; // the running few seconds, and the few before
     Micros rotated;
     Histogram all_tick_times;
@@ -125,7 +125,7 @@ struct Service {
     bool token_was_chosen, starts_paused, shows_errors, restores;
     uint32_t instance; // tells this run from every other
     Micros started, next_tidy;
-    Allowance token_guesses, password_guesses, log_lines;
+    TokenBucket token_guesses, password_guesses, log_lines;
     uint64_t lines_suppressed;
 
     LIST(Scene *) scenes;
@@ -176,15 +176,15 @@ void connections_free(Service *service);
 Micros dispatch(Service *service, Connection *connection, const Route *route, const void *body,
                 size_t length);
 
-// `fault` is NULL for success. Takes the references to `results`, which may be NULL, and to the
+// `error` is NULL for success. Takes the references to `results`, which may be NULL, and to the
 // ref.
-void reply(Service *service, ReplyTo *to, const Room *room, json_t *results, const Fault *fault);
+void reply(Service *service, ReplyTo *to, const Room *room, json_t *results, const Error *error);
 
 void reply_send(Service *service, const ReplyTo *to, Buffer *text, bool is_remembered);
 
 // For a message that will not be run, and may not even be readable.
 void refuse_unread(Service *service, const Route *route, const void *body, size_t length,
-                   const Fault *fault);
+                   const Error *error);
 
 // A command, with all that is known of who gave it.
 typedef struct {
@@ -197,7 +197,7 @@ typedef struct {
     ReplyTo *reply_to;
     bool deferred; // the handler has taken over `reply_to`
     json_t *results;
-    Fault *fault;
+    Error *error;
 } Request;
 
 typedef bool RequestHandler(Request *request);
@@ -208,7 +208,7 @@ bool access_check(Request *request);
 // venues.c
 RequestHandler request_rooms, request_open, request_close, request_step;
 Venue *venue_find(const Service *service, const char *name);
-Venue *venue_open(Service *service, const char *name, Scene *scene, Fault *fault);
+Venue *venue_open(Service *service, const char *name, Scene *scene, Error *error);
 Venue *venue_adopt(Service *service, Room *room);
 
 // After a change: runs the rules, and passes on what the room has to say.

@@ -83,8 +83,8 @@ json_t *stats_gather(Service *service) {
     double movers = 0, awake = 0, players = 0, overloaded = 0;
     list_each (venue, &service->venues) {
         const Room *room = (*venue)->room;
-        movers += world_mover_count(room->stage->world);
-        awake += world_awake_count(room->stage->world);
+        movers += world_mover_count(room->instance->world);
+        awake += world_awake_count(room->instance->world);
         players += room->players.count;
         overloaded += (*venue)->last_dropped != 0;
     }
@@ -115,8 +115,8 @@ json_t *stats_gather(Service *service) {
     histogram_merge(&recent, &counters->tick_times[1]);
     json_object_set_new(stats, "tick_ms", histogram_summary(&recent));
     json_t *refusals = json_object();
-    for (int code = 0; code < FAULT_CODE_COUNT; code++)
-        json_set_whole(refusals, fault_code_names[code], counters->refusals[code]);
+    for (int code = 0; code < ERROR_CODE_COUNT; code++)
+        json_set_whole(refusals, error_code_names[code], counters->refusals[code]);
     json_object_set_new(stats, "refusals", refusals);
     if (service->keeper || service->tape)
         json_object_set_new(stats, "disk_ok", json_boolean(!service_trouble(service)));
@@ -138,6 +138,6 @@ bool request_stats(Request *request) {
         json_set_whole(request->results, "durable_tick", request->venue->durable_tick);
     if (request->venue)
         json_set_text(request->results, "engine",
-                      world_kernel_name(request->venue->room->stage->world));
+                      world_kernel_name(request->venue->room->instance->world));
     return true;
 }

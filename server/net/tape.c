@@ -16,7 +16,7 @@ enum { MAX_PENDING_BYTES = 64 << 20, WRITES_A_SYNC = 4, MAX_PARTS_OF_RECORDING =
 struct Tape {
     Job job; // first, so that it can find the rest
     Disk *disk;
-    int file, error;
+    int file, errnum;
     Buffer writing;
     bool is_writing, syncs;
 
@@ -28,10 +28,10 @@ struct Tape {
 
 static void write_out(Job *job) {
     Tape *tape = (Tape *)job;
-    tape->error =
+    tape->errnum =
         tape->disk->write(tape->disk, tape->file, tape->writing.items, tape->writing.count);
-    if (!tape->error && tape->syncs)
-        tape->error = tape->disk->sync(tape->disk, tape->file);
+    if (!tape->errnum && tape->syncs)
+        tape->errnum = tape->disk->sync(tape->disk, tape->file);
 }
 
 static void gather(Tape *tape) {
@@ -65,8 +65,8 @@ static void finish_job(Service *service) {
     Tape *tape = service->tape;
     tape->is_writing = false;
     list_free(&tape->writing);
-    if (tape->error)
-        give_up(service, strerror(-tape->error));
+    if (tape->errnum)
+        give_up(service, strerror(-tape->errnum));
 }
 
 static void start_job(Tape *tape, bool syncs) {
@@ -111,7 +111,7 @@ void tape_close(Service *service) {
         return;
     tape_end(service, tape->room);
     wait_for_job(service);
-    if (!tape->error)
+    if (!tape->errnum)
         start_job(tape, true);
     wait_for_job(service);
     tape->disk->close(tape->disk, tape->file);
@@ -119,9 +119,9 @@ void tape_close(Service *service) {
     service->tape = NULL;
 }
 
-bool service_record(Service *service, const char *path, Fault *fault) {
+bool service_record(Service *service, const char *path, Error *error) {
     if (!service->venues.count)
-        return fail(fault, FAULT_NOT_FOUND, "there is no room to record");
+        return fail(error, ERROR_NOT_FOUND, "there is no room to record");
     int file = service->disk->create(service->disk, path, CREATE_NEW);
     // With a data folder, the daemon must be able to start again with the same flags.
     char next[PATH_BYTES];
@@ -133,7 +133,7 @@ bool service_record(Service *service, const char *path, Fault *fault) {
                         path, next);
     }
     if (file < 0)
-        return fail(fault, FAULT_BUSY, "cannot record to %.250s: %s", path,
+        return fail(error, ERROR_BUSY, "cannot record to %.250s: %s", path,
                     file == -EEXIST ? "it exists, and a recording is never written over"
                                     : strerror(-file));
     Tape *tape = service->tape = memory_zeroed(1, sizeof *tape);
@@ -148,12 +148,12 @@ bool service_record(Service *service, const char *path, Fault *fault) {
     gather(tape);
     start_job(tape, true);
     wait_for_job(service);
-    return !tape->error ||
-           fail(fault, FAULT_BUSY, "cannot record to %.250s: %s", path, strerror(-tape->error));
+    return !tape->errnum ||
+           fail(error, ERROR_BUSY, "cannot record to %.250s: %s", path, strerror(-tape->errnum));
 }
 
-static bool read_recording(Service *service, const char *path, RecordFile *file, Fault *fault) {
-    if (!record_file_read(file, service->disk, path, FILE_RECORDING, fault))
+static bool read_recording(Service *service, const char *path, RecordFile *file, Error *error) {
+    if (!record_file_read(file, service->disk, path, FILE_RECORDING, error))
         return false;
     if (file->whole_bytes < file->blob.length)
         service_log(service, LOG_WARNING, "%.300s: passing over a torn tail of %zu bytes", path,
@@ -161,10 +161,10 @@ static bool read_recording(Service *service, const char *path, RecordFile *file,
     return true;
 }
 
-bool service_replay(Service *service, const char *path, Fault *fault) {
+bool service_replay(Service *service, const char *path, Error *error) {
     RecordFile file;
-    Room *room = read_recording(service, path, &file, fault)
-                     ? replay_open(&file, path, service_clock(service), fault)
+    Room *room = read_recording(service, path, &file, error)
+                     ? replay_open(&file, path, service_clock(service), error)
                      : NULL;
     record_file_free(&file);
     if (room) {
@@ -174,10 +174,10 @@ bool service_replay(Service *service, const char *path, Fault *fault) {
     return room;
 }
 
-bool service_verify(Service *service, const char *path, Verdict *verdict, Fault *fault) {
+bool service_verify(Service *service, const char *path, Verdict *verdict, Error *error) {
     RecordFile file;
-    bool read = read_recording(service, path, &file, fault) &&
-                recording_verify(&file, path, service_clock(service), verdict, fault);
+    bool read = read_recording(service, path, &file, error) &&
+                recording_verify(&file, path, service_clock(service), verdict, error);
     record_file_free(&file);
     return read;
 }

@@ -14,17 +14,17 @@ Venue *venue_find(const Service *service, const char *name) {
     return NULL;
 }
 
-Venue *venue_open(Service *service, const char *name, Scene *scene, Fault *fault) {
+Venue *venue_open(Service *service, const char *name, Scene *scene, Error *error) {
     Room *room = NULL;
     if (venue_find(service, name))
-        fault_set(fault, FAULT_BAD_REQUEST, "a room named \"%s\" is open already", name);
+        error_set(error, ERROR_BAD_REQUEST, "a room named \"%s\" is open already", name);
     else if (service->venues.count == MAX_ROOMS)
-        fault_set(fault, FAULT_FULL, "the daemon is at its limit of %d rooms", MAX_ROOMS);
+        error_set(error, ERROR_FULL, "the daemon is at its limit of %d rooms", MAX_ROOMS);
     else
-        room = room_create(name, scene, service_clock(service), fault);
+        room = room_create(name, scene, service_clock(service), error);
     if (!room)
         return NULL;
-    if (!room_start_rules(room, "open", fault)) {
+    if (!room_start_rules(room, "open", error)) {
         room_destroy(room);
         return NULL;
     }
@@ -61,13 +61,13 @@ void venue_settle(Service *service, Venue *venue) {
 void venue_cancel_steps(Service *service, Venue *venue, const char *why) {
     list_each (step, &venue->steps) {
         json_int_t run = step->ticks - step->ticks_left;
-        Fault fault;
-        fault_set(&fault, FAULT_BUSY, "the room was %s before this step began", why);
+        Error error;
+        error_set(&error, ERROR_BUSY, "the room was %s before this step began", why);
         if (run)
             reply(service, &step->reply_to, venue->room,
                   json_pack("{sIss}", "ticks", run, "interrupted", why), NULL);
         else
-            reply(service, &step->reply_to, NULL, NULL, &fault);
+            reply(service, &step->reply_to, NULL, NULL, &error);
     }
     venue->steps.count = 0;
 }
@@ -98,10 +98,10 @@ bool request_rooms(Request *request) {
         const Room *room = (*venue)->room;
         json_array_append_new(
             list, json_pack("{ss ss sI si sb si si si}", "name", room->name, "scene",
-                            room->stage->scene->name, "tick", (json_int_t)room->tick, "rate",
+                            room->instance->scene->name, "tick", (json_int_t)room->tick, "rate",
                             room_rate(room), "paused", room->paused, "movers",
-                            world_mover_count(room->stage->world), "players", room->seated,
-                            "max_players", room->stage->scene->def.max_players));
+                            world_mover_count(room->instance->world), "players", room->seated,
+                            "max_players", room->instance->scene->def.max_players));
     }
     json_object_set_new(request->results, "rooms", list);
     return true;
@@ -112,13 +112,13 @@ bool request_open(Request *request) {
     const Command *command = request->command;
     const char *name = *command->scene ? command->scene : command->room;
     if (!*command->room)
-        return fail(request->fault, FAULT_BAD_REQUEST, "room: it cannot be empty");
+        return fail(request->error, ERROR_BAD_REQUEST, "room: it cannot be empty");
     Scene *scene = NULL;
     list_each (offered, &service->scenes)
         if (strcmp((*offered)->name, name) == 0)
             scene = scene_retain(*offered);
-    scene = scene ? scene : scene_load_built_in(name, request->fault);
-    request->venue = scene ? venue_open(service, command->room, scene, request->fault) : NULL;
+    scene = scene ? scene : scene_load_built_in(name, request->error);
+    request->venue = scene ? venue_open(service, command->room, scene, request->error) : NULL;
     scene_release(scene);
     if (request->venue)
         service_log(service, LOG_INFO, "%s: opened from the scene %s", command->room, name);
@@ -127,7 +127,7 @@ bool request_open(Request *request) {
 
 bool request_close(Request *request) {
     if (!*request->command->room)
-        return fail(request->fault, FAULT_BAD_REQUEST, "room: it cannot be empty");
+        return fail(request->error, ERROR_BAD_REQUEST, "room: it cannot be empty");
     service_log(request->service, LOG_INFO, "%s: closed", request->venue->room->name);
     json_set_whole(request->results, "tick", request->venue->room->tick);
     venue_close(request->service, request->venue);
@@ -155,10 +155,10 @@ static uint32_t step_for_a_slice(Service *service, Venue *venue, uint32_t ticks)
 bool request_step(Request *request) {
     Venue *venue = request->venue;
     if (!venue->room->paused)
-        return fail(request->fault, FAULT_BAD_REQUEST,
+        return fail(request->error, ERROR_BAD_REQUEST,
                     "the room is running; pause it before you step");
     if (venue->steps.count == MAX_PENDING_STEPS)
-        return fail(request->fault, FAULT_BUSY,
+        return fail(request->error, ERROR_BUSY,
                     "the room is at its limit of %d steps waiting to run", MAX_PENDING_STEPS);
     uint32_t left = request->command->ticks;
     if (!venue->steps.count)

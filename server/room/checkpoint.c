@@ -1,7 +1,7 @@
 #include "server/room/checkpoint.h"
 
 #include "server/room/journal.h"
-#include "server/scene/stage_image.h"
+#include "server/scene/instance_image.h"
 
 static void write_players(const Room *room, bool with_secrets, Buffer *out) {
     buffer_add_varint(out, room->last_player);
@@ -18,7 +18,7 @@ static void write_players(const Room *room, bool with_secrets, Buffer *out) {
 }
 
 RoomImage room_image_take(const Room *room, bool is_private) {
-    RoomImage image = {.stage = stage_copy(room->stage), .is_private = is_private};
+    RoomImage image = {.instance = instance_copy(room->instance), .is_private = is_private};
     Buffer *out = &image.head;
     buffer_add_sized_text(out, room->name);
     buffer_add_varint(out, room->tick);
@@ -47,13 +47,13 @@ RoomImage room_image_take(const Room *room, bool is_private) {
 
 void room_image_write(const RoomImage *image, Buffer *out) {
     buffer_add_sized(out, image->head.items, image->head.count);
-    scene_write(image->stage->scene, image->is_private, out);
-    stage_write(image->stage, out);
+    scene_write(image->instance->scene, image->is_private, out);
+    instance_write(image->instance, out);
 }
 
 void room_image_free(RoomImage *image) {
     list_free(&image->head);
-    stage_destroy(image->stage);
+    instance_destroy(image->instance);
 }
 
 static void read_players(Room *room, Reader *in, uint32_t format, Micros now) {
@@ -108,24 +108,24 @@ static bool read_head(Room *room, Reader *in, uint32_t format) {
     read_sized_text(in, room->name, sizeof room->name);
     room->tick = read_varint(in);
     room->epoch = read_varint32(in);
-    room->geometry_base = read_varint32(in) - world_geometry(room->stage->world).version;
+    room->geometry_base = read_varint32(in) - world_geometry(room->instance->world).version;
     room->paused = read_byte(in);
     json_t *state = json_read_sized(in);
-    in->failed |= !room_replace_state(room, state, &(Fault){0});
+    in->failed |= !room_replace_state(room, state, &(Error){0});
     read_players(room, in, format, now);
     read_holds(room, in, format, now);
     read_timers(room, in, format);
     room->has_integer_keys = format >= 2 && read_byte(in);
-    room->last_ticked_id = format >= 2 ? read_varint32(in) : room->stage->last_id;
+    room->last_ticked_id = format >= 2 ? read_varint32(in) : room->instance->last_id;
     return !in->failed;
 }
 
 Room *room_read(Reader *in, uint32_t format, Clock clock, uint32_t *engine) {
     Reader head = read_sized(in);
     Scene *scene = scene_read(in);
-    Stage *stage = scene ? stage_read(scene, in, engine) : NULL;
+    SceneInstance *instance = scene ? instance_read(scene, in, engine) : NULL;
     scene_release(scene);
-    Room *room = stage ? room_around("", stage, clock) : NULL;
+    Room *room = instance ? room_around("", instance, clock) : NULL;
     if (!room || read_head(room, &head, format))
         return room;
     room_destroy(room);

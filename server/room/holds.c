@@ -33,19 +33,19 @@ static void discard(Hold *hold) {
 }
 
 // The next tick adds up whatever else still acts on the mover.
-static void end(Hold *hold, Stage *stage) {
-    if (hold->mover && stage_mover(stage, hold->mover))
-        world_set_push(stage->world, hold->mover, (Vec){0, 0});
+static void end(Hold *hold, SceneInstance *instance) {
+    if (hold->mover && instance_mover(instance, hold->mover))
+        world_set_push(instance->world, hold->mover, (Vec){0, 0});
     discard(hold);
 }
 
-bool holds_put(Holds *holds, Hold hold, Fault *fault) {
+bool holds_put(Holds *holds, Hold hold, Error *error) {
     uint32_t position = seek(holds, &hold);
     bool replaces = stands_at(holds, position, &hold);
     if (!replaces && holds->count == MAX_HOLDS)
-        return fail(fault, FAULT_FULL, "the room is at its limit of %d held forces", MAX_HOLDS);
+        return fail(error, ERROR_FULL, "the room is at its limit of %d held forces", MAX_HOLDS);
     if (!replaces && hold.presence->player && hold.presence->hold_count == MAX_HOLDS_PER_PLAYER)
-        return fail(fault, FAULT_FULL, "a player is limited to %d held forces",
+        return fail(error, ERROR_FULL, "a player is limited to %d held forces",
                     MAX_HOLDS_PER_PLAYER);
     presence_retain(hold.presence)->hold_count++;
     hold.alias = hold.alias ? memory_copy(hold.alias, strlen(hold.alias) + 1) : NULL;
@@ -59,20 +59,20 @@ bool holds_put(Holds *holds, Hold hold, Fault *fault) {
     return true;
 }
 
-bool holds_drop(Holds *holds, Stage *stage, const Hold *like) {
+bool holds_drop(Holds *holds, SceneInstance *instance, const Hold *like) {
     uint32_t position = seek(holds, like);
     if (!stands_at(holds, position, like))
         return false;
-    end(&holds->items[position], stage);
+    end(&holds->items[position], instance);
     list_remove(holds, position);
     return true;
 }
 
-void holds_drop_where(Holds *holds, Stage *stage, HoldTest *test, const void *context) {
+void holds_drop_where(Holds *holds, SceneInstance *instance, HoldTest *test, const void *context) {
     uint32_t kept = 0;
     list_each (hold, holds) {
         if (!test || test(hold, context))
-            end(hold, stage);
+            end(hold, instance);
         else
             holds->items[kept++] = *hold;
     }
@@ -80,28 +80,29 @@ void holds_drop_where(Holds *holds, Stage *stage, HoldTest *test, const void *co
 }
 
 typedef struct {
-    Stage *stage;
+    SceneInstance *instance;
     uint64_t tick;
 } Moment;
 
 static bool is_over(const Hold *hold, const void *context) {
     const Moment *moment = context;
-    return hold->until <= moment->tick || (hold->mover && !stage_mover(moment->stage, hold->mover));
+    return hold->until <= moment->tick ||
+           (hold->mover && !instance_mover(moment->instance, hold->mover));
 }
 
 // Each pull alone would bring the mover in just right, so several share the work.
-static Vec add_up(Stage *stage, Hold *first, const Hold *end) {
-    double limit = stage_mover(stage, first->mover)->profile->identity.max_force;
+static Vec add_up(SceneInstance *instance, Hold *first, const Hold *end) {
+    double limit = instance_mover(instance, first->mover)->profile->identity.max_force;
     limit = is_set(limit) ? limit : MAX_FORCE;
     uint32_t pulls = 0;
     for (const Hold *hold = first; hold < end; hold++)
         pulls += hold->kind == HOLD_PULL;
     for (Hold *hold = first; hold < end; hold++)
-        hold->applied =
-            hold->kind == HOLD_PULL
-                ? vec_scale(world_pull_force(stage->world, hold->mover, hold->value, limit * pulls),
-                            1.0 / pulls)
-                : hold->value;
+        hold->applied = hold->kind == HOLD_PULL
+                            ? vec_scale(world_pull_force(instance->world, hold->mover, hold->value,
+                                                         limit * pulls),
+                                        1.0 / pulls)
+                            : hold->value;
 
     Vec total = {0, 0};
     for (Hold *hold = first; hold < end; hold++) {
@@ -120,19 +121,19 @@ static Vec add_up(Stage *stage, Hold *first, const Hold *end) {
     return total;
 }
 
-void holds_apply(Holds *holds, Stage *stage, uint64_t tick) {
-    holds_drop_where(holds, stage, is_over, &(Moment){stage, tick});
+void holds_apply(Holds *holds, SceneInstance *instance, uint64_t tick) {
+    holds_drop_where(holds, instance, is_over, &(Moment){instance, tick});
     Vec wind = {0, 0};
     uint32_t first = 0;
     for (; first < holds->count && !holds->items[first].mover; first++)
         wind = vec_add(wind, holds->items[first].value);
-    world_set_blow(stage->world, wind);
+    world_set_blow(instance->world, wind);
     for (uint32_t end = first; first < holds->count; first = end) {
         uint32_t mover = holds->items[first].mover;
         while (end < holds->count && holds->items[end].mover == mover)
             end++;
-        world_set_push(stage->world, mover,
-                       add_up(stage, holds->items + first, holds->items + end));
+        world_set_push(instance->world, mover,
+                       add_up(instance, holds->items + first, holds->items + end));
     }
 }
 

@@ -3,7 +3,7 @@
 
 #include "proto/wire/messages.h"
 #include "server/room/presence.h"
-#include "server/scene/stage.h"
+#include "server/scene/instance.h"
 
 #define UNTIL_REPLACED UINT64_MAX
 
@@ -23,21 +23,21 @@ typedef struct {
 typedef LIST(Hold) Holds;
 
 // Adds or replaces. It takes its own reference and its own copy of the alias.
-bool holds_put(Holds *holds, Hold hold, Fault *fault);
+bool holds_put(Holds *holds, Hold hold, Error *error);
 
 // The position of the first hold on a mover, or of where it would be.
 uint32_t holds_seek(const Holds *holds, uint32_t mover);
 
 // Ends the one with this mover, key and kind. Returns whether there was one.
-bool holds_drop(Holds *holds, Stage *stage, const Hold *like);
+bool holds_drop(Holds *holds, SceneInstance *instance, const Hold *like);
 
 typedef bool HoldTest(const Hold *hold, const void *context);
 
 // With no test, it ends them all.
-void holds_drop_where(Holds *holds, Stage *stage, HoldTest *test, const void *context);
+void holds_drop_where(Holds *holds, SceneInstance *instance, HoldTest *test, const void *context);
 
 // Ends those whose time is up, and gives the rest to the world for the next tick.
-void holds_apply(Holds *holds, Stage *stage, uint64_t tick);
+void holds_apply(Holds *holds, SceneInstance *instance, uint64_t tick);
 
 // {by, player, mover, force, to}
 json_t *hold_describe(const Hold *hold);

@@ -1,7 +1,7 @@
 #include "server/room/journal.h"
 
 #include "server/room/ops.h"
-#include "server/scene/stage_image.h"
+#include "server/scene/instance_image.h"
 #include "server/store/records.h"
 
 void journal_start(Room *room, JournalKind which) {
@@ -141,7 +141,7 @@ void journal_integer_keys(Room *room) {
 
 // In format 1, a rebuilt scene numbered its geometry from 1 again, and later entries name it so.
 static LastIds ids_before_rebuild(const Room *room, uint32_t format) {
-    LastIds last = stage_last_ids(room->stage);
+    LastIds last = instance_last_ids(room->instance);
     last.geometry = format == 1 ? 0 : last.geometry;
     return last;
 }
@@ -168,11 +168,11 @@ bool hold_restore(Room *room, Reader *in, uint32_t format, Micros now) {
     in->failed |= !(vec_length(hold.value) <= 2 * MAX_FORCE);
     hold.is_on_own = player && format >= 2 && read_byte(in);
     if (player)
-        return hold.presence && !in->failed && holds_put(&room->holds, hold, &(Fault){0});
+        return hold.presence && !in->failed && holds_put(&room->holds, hold, &(Error){0});
     Name name;
     read_sized_text(in, name, sizeof name);
     hold.presence = presence_create(hold.key, name, read_byte(in) ? FOREVER : now);
-    bool held = !in->failed && holds_put(&room->holds, hold, &(Fault){0});
+    bool held = !in->failed && holds_put(&room->holds, hold, &(Error){0});
     presence_release(hold.presence);
     return held;
 }
@@ -181,14 +181,14 @@ static bool apply_command(Room *room, Reader *in, uint32_t format, Micros now) {
     json_t *message = json_loadb((const char *)in->at, reader_left(in), 0, NULL),
            *reply = json_object();
     Command command = {0};
-    Fault fault;
+    Error error;
     in->failed |=
-        !message || !command_parse(message, &command, &fault) || !is_journalled(command.op);
+        !message || !command_parse(message, &command, &error) || !is_journalled(command.op);
     bool done = !in->failed;
     if (done && command.op == OP_RESET && format == 1)
-        done = room_rebuild(room, room->stage->scene, ids_before_rebuild(room, format), &fault);
+        done = room_rebuild(room, room->instance->scene, ids_before_rebuild(room, format), &error);
     else if (done)
-        done = room_execute(room, &(Actor){NULL, true, now}, &command, reply, &fault);
+        done = room_execute(room, &(Actor){NULL, true, now}, &command, reply, &error);
     command_free(&command);
     json_decref(message);
     json_decref(reply);
@@ -202,7 +202,7 @@ static bool apply_join(Room *room, Reader *in, Micros now) {
     command.role = read_byte(in) ? ROLE_SPECTATOR : ROLE_PLAYER;
     read_sized_text(in, secret, sizeof secret);
     Player *player =
-        in->failed ? NULL : room_join(room, &(Actor){.now = now}, &command, secret, &(Fault){0});
+        in->failed ? NULL : room_join(room, &(Actor){.now = now}, &command, secret, &(Error){0});
     if (player)
         player->has_acked = true;
     return player;
@@ -237,7 +237,7 @@ static bool apply_scene(Room *room, Reader *in, uint32_t format) {
     Scene *scene = scene_read(in);
     in->failed |= !scene;
     bool taken =
-        scene && room_take_scene(room, scene, ids_before_rebuild(room, format), &(Fault){0});
+        scene && room_take_scene(room, scene, ids_before_rebuild(room, format), &(Error){0});
     scene_release(scene);
     // It may have begun an epoch, and the next must be a new one.
     room->epoch++;
@@ -255,7 +255,7 @@ static bool apply(Room *room, uint8_t kind, Reader *in, uint32_t format, Micros 
     case ENTRY_HOLD: return hold_restore(room, in, format, now);
     case ENTRY_DROP:
         hold = read_holder(room, in, &(uint32_t){0});
-        holds_drop(&room->holds, room->stage, &hold);
+        holds_drop(&room->holds, room->instance, &hold);
         return true;
     case ENTRY_JOIN: return apply_join(room, in, now);
     case ENTRY_LEAVE: return apply_leave(room, in);

@@ -8,7 +8,7 @@ typedef struct {
     const Actor *actor;
     const Command *command;
     json_t *reply;
-    Fault *fault;
+    Error *error;
 } Call;
 
 typedef bool Handler(const Call *call);
@@ -35,9 +35,9 @@ void timers_fire(Room *room);
 void timers_clear(Room *room);
 
 // players.c
-Player *players_find(const Room *room, const Ref *ref, Fault *fault);
+Player *players_find(const Room *room, const Ref *ref, Error *error);
 json_t *player_describe(Room *room, const Player *player);
-bool player_embody(Room *room, Player *player, Fault *fault);
+bool player_embody(Room *room, Player *player, Error *error);
 void players_expire(Room *room, Micros now);
 
 // reports.c: turns what the world reports into events.
@@ -45,4 +45,4 @@ void room_take_reports(Room *room);
 bool room_wants(const Room *room, EventKind kind);
 
 // {mover}, {wall} or {edge}
-json_t *thing_describe(const Stage *stage, Thing thing);
+json_t *object_describe(const SceneInstance *instance, ObjectRef object);

@@ -27,68 +27,69 @@ static void hand_to_owner(Room *room, const Mover *mover) {
 static bool owner_exists(const Call *call) {
     if (!call->actor->presence)
         return true;
-    json_t *owner = stage_key_given(call->room->stage, call->command->keys, "owner");
+    json_t *owner = instance_key_given(call->room->instance, call->command->keys, "owner");
     double id = json_number_value(owner);
     return id < 1 || id > UINT32_MAX ||
-           players_find(call->room, &(Ref){.id = (uint32_t)id}, call->fault);
+           players_find(call->room, &(Ref){.id = (uint32_t)id}, call->error);
 }
 
 bool op_spawn(const Call *call) {
-    Stage *stage = call->room->stage;
+    SceneInstance *instance = call->room->instance;
     GeometryKind kind;
     json_t *given = geometry_given(call->command, &kind);
     if (given) {
         json_t *keys = keys_of_new_geometry(call->command, given);
-        uint32_t id = stage_put_geometry(stage, kind, 0, keys, call->fault);
+        uint32_t id = instance_put_geometry(instance, kind, 0, keys, call->error);
         json_decref(keys);
         json_set_whole(call->reply, "id", id);
         return id;
     }
-    uint32_t count = owner_exists(call) ? stage_spawn(stage, call->command->keys, call->fault) : 0;
+    uint32_t count =
+        owner_exists(call) ? instance_spawn(instance, call->command->keys, call->error) : 0;
     if (!count)
         return false;
-    uint32_t first = stage->last_id - count + 1;
-    hand_to_owner(call->room, stage_mover(stage, first));
+    uint32_t first = instance->last_id - count + 1;
+    hand_to_owner(call->room, instance_mover(instance, first));
     json_set_whole(call->reply, "id", first);
     json_set_whole(call->reply, "count", count);
     return true;
 }
 
 bool op_remove(const Call *call) {
-    Stage *stage = call->room->stage;
+    SceneInstance *instance = call->room->instance;
     GeometryKind kind;
     json_t *given = geometry_given(call->command, &kind);
     if (given) {
-        uint32_t id = stage_find_geometry(stage, kind, given, call->fault);
+        uint32_t id = instance_find_geometry(instance, kind, given, call->error);
         if (id)
-            stage_remove_geometry(stage, kind, id);
+            instance_remove_geometry(instance, kind, id);
         return id;
     }
     if (!ref_is_given(&call->command->mover))
-        return fail(call->fault, FAULT_BAD_REQUEST,
+        return fail(call->error, ERROR_BAD_REQUEST,
                     "remove needs one of mover, wall, zone and link");
-    Mover *mover = stage_find(stage, &call->command->mover, call->fault);
+    Mover *mover = instance_find(instance, &call->command->mover, call->error);
     if (mover)
-        stage_remove(stage, mover);
+        instance_remove(instance, mover);
     return mover;
 }
 
 bool op_set(const Call *call) {
-    Stage *stage = call->room->stage;
+    SceneInstance *instance = call->room->instance;
     json_t *keys = call->command->keys;
     if (!json_object_size(keys))
-        return fail(call->fault, FAULT_BAD_REQUEST,
+        return fail(call->error, ERROR_BAD_REQUEST,
                     "set needs at least one key to change, such as mass or gravity");
     GeometryKind kind;
     json_t *given = geometry_given(call->command, &kind);
     if (given) {
-        uint32_t id = stage_find_geometry(stage, kind, given, call->fault);
-        return id && stage_put_geometry(stage, kind, id, keys, call->fault);
+        uint32_t id = instance_find_geometry(instance, kind, given, call->error);
+        return id && instance_put_geometry(instance, kind, id, keys, call->error);
     }
     if (!ref_is_given(&call->command->mover))
-        return stage_set_medium(stage, keys, call->fault);
-    Mover *mover = stage_find(stage, &call->command->mover, call->fault);
-    if (!mover || !owner_exists(call) || !stage_set(stage, mover, keys, call->fault))
+        return instance_set_medium(instance, keys, call->error);
+    Mover *mover = instance_find(instance, &call->command->mover, call->error);
+    if (!mover || !owner_exists(call) || !instance_set(instance, mover, keys, call->error))
         return false;
     hand_to_owner(call->room, mover);
     if (json_object_get(keys, "owner") || json_object_get(keys, "shared") ||

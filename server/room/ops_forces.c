@@ -11,19 +11,19 @@ static const Player *player_of(const Call *call) {
 static bool may_hold(const Call *call) {
     const Player *player = player_of(call);
     if (player && player->seat == NO_SEAT)
-        return fail(call->fault, FAULT_FORBIDDEN, "a spectator cannot push; join as a player");
+        return fail(call->error, ERROR_FORBIDDEN, "a spectator cannot push; join as a player");
     return player || call->actor->admin ||
-           fail(call->fault, FAULT_FORBIDDEN, "join the room first, or give the admin token");
+           fail(call->error, ERROR_FORBIDDEN, "join the room first, or give the admin token");
 }
 
 static const Mover *find_target(const Call *call) {
     const Player *player = player_of(call);
     if (ref_is_given(&call->command->mover))
-        return stage_find(call->room->stage, &call->command->mover, call->fault);
+        return instance_find(call->room->instance, &call->command->mover, call->error);
     const Mover *own =
-        player ? stage_mover(call->room->stage, room_own_mover(call->room, player)) : NULL;
+        player ? instance_mover(call->room->instance, room_own_mover(call->room, player)) : NULL;
     if (!own)
-        fault_set(call->fault, player ? FAULT_NOT_FOUND : FAULT_BAD_REQUEST,
+        error_set(call->error, player ? ERROR_NOT_FOUND : ERROR_BAD_REQUEST,
                   "%s needs \"mover\", as you have none of your own",
                   op_table[call->command->op].name);
     return own;
@@ -35,9 +35,9 @@ static bool may_move(const Call *call, const Mover *mover) {
     if (!player || identity->owner == player->id)
         return true;
     if (identity->owner)
-        return fail(call->fault, FAULT_FORBIDDEN, "mover %u belongs to player %u", mover->id,
+        return fail(call->error, ERROR_FORBIDDEN, "mover %u belongs to player %u", mover->id,
                     identity->owner);
-    return identity->shared || fail(call->fault, FAULT_FORBIDDEN,
+    return identity->shared || fail(call->error, ERROR_FORBIDDEN,
                                     "mover %u is not shared, so players cannot push it", mover->id);
 }
 
@@ -59,11 +59,11 @@ static bool hold(const Call *call, HoldKind kind, uint32_t mover, Vec value, boo
     if (is_set(command->seconds))
         held.until = room->tick + (uint64_t)round(command->seconds * room_rate(room));
     if (lets_go || held.until <= room->tick) {
-        if (holds_drop(&room->holds, room->stage, &held))
+        if (holds_drop(&room->holds, room->instance, &held))
             journal_drop(room, &held);
         return true;
     }
-    if (!holds_put(&room->holds, held, call->fault))
+    if (!holds_put(&room->holds, held, call->error))
         return false;
     journal_hold(room, &held);
     return true;
@@ -91,11 +91,11 @@ bool op_pull(const Call *call) {
 
 bool op_blow(const Call *call) {
     Vec force = call->command->force;
-    double most = call->room->stage->scene->def.max_blow;
+    double most = call->room->instance->scene->def.max_blow;
     if (!may_hold(call))
         return false;
     if (player_of(call) && most == 0 && !vec_is_zero(force))
-        return fail(call->fault, FAULT_FORBIDDEN,
+        return fail(call->error, ERROR_FORBIDDEN,
                     "this scene lets no player blow: its max_blow is 0");
     return hold(call, HOLD_BLOW, 0, player_of(call) ? vec_limit(force, most) : force,
                 vec_is_zero(force));
@@ -119,12 +119,12 @@ static bool lapses(const Hold *held, const void *context) {
 }
 
 void room_lapse_forces(Room *room, Micros silent_before) {
-    holds_drop_where(&room->holds, room->stage, lapses, &(Lapse){room, NULL, silent_before});
+    holds_drop_where(&room->holds, room->instance, lapses, &(Lapse){room, NULL, silent_before});
 }
 
 void room_let_go(Room *room, const Player *player) {
     if (player->presence->hold_count)
-        holds_drop_where(&room->holds, room->stage, lapses,
+        holds_drop_where(&room->holds, room->instance, lapses,
                          &(Lapse){room, player->presence, INT64_MIN});
 }
 
@@ -136,9 +136,9 @@ bool op_release(const Call *call) {
     Room *room = call->room;
     const Mover *mover = NULL;
     if (ref_is_given(&call->command->mover) &&
-        !(mover = stage_find(room->stage, &call->command->mover, call->fault)))
+        !(mover = instance_find(room->instance, &call->command->mover, call->error)))
         return false;
-    holds_drop_where(&room->holds, room->stage, mover ? is_on_mover : NULL, mover);
+    holds_drop_where(&room->holds, room->instance, mover ? is_on_mover : NULL, mover);
     return true;
 }
 
@@ -151,12 +151,12 @@ static bool is_forbidden(const Hold *held, const void *context) {
 }
 
 void forces_enforce_ownership(Room *room, const Mover *mover) {
-    holds_drop_where(&room->holds, room->stage, is_forbidden, mover);
+    holds_drop_where(&room->holds, room->instance, is_forbidden, mover);
 }
 
 bool op_impulse(const Call *call) {
-    World *world = call->room->stage->world;
-    const Mover *mover = stage_find(call->room->stage, &call->command->mover, call->fault);
+    World *world = call->room->instance->world;
+    const Mover *mover = instance_find(call->room->instance, &call->command->mover, call->error);
     if (!mover)
         return false;
     BodyDef body;

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "server/room/ops.h"
-#include "server/scene/stage_image.h"
+#include "server/scene/instance_image.h"
 
 // A page takes a few milliseconds at most, so that no reader holds up a tick.
 enum { PAGE_MOVERS = 500, PAGE_BYTES = 128 * 1024, PAGE_IDS = 20000, MAX_PUSHES_LISTED = 256 };
@@ -19,16 +19,16 @@ static const World *world_with_forces(const Call *call, uint32_t id) {
     Room *room = call->room;
     if (id <= room->last_ticked_id || !room->paused || room->replay ||
         call->actor->presence->key == KEY_RULES)
-        return room->stage->world;
+        return room->instance->world;
     if (!room->preview || room->previewed_revision != room->revision) {
-        stage_destroy(room->preview);
-        room->preview = stage_clone(room->stage);
+        instance_destroy(room->preview);
+        room->preview = instance_clone(room->instance);
         room->previewed_revision = room->revision;
         world_step(room->preview->world);
     }
     list_each (report, world_reports(room->preview->world))
         if (report->kind == REPORT_LOST && report->mover == id)
-            return room->stage->world;
+            return room->instance->world;
     return room->preview->world;
 }
 
@@ -55,19 +55,19 @@ static void add_forces(const Call *call, uint32_t id, json_t *mover) {
 }
 
 static void add_mover_page(const Call *call, json_t *list) {
-    const Stage *stage = call->room->stage;
+    const SceneInstance *instance = call->room->instance;
     size_t bytes = 0;
     uint32_t last = 0;
-    for (uint32_t i = list_seek_id(&stage->movers, call->command->after + 1);
-         i < stage->movers.count; i++) {
-        const Mover *mover = &stage->movers.items[i];
+    for (uint32_t i = list_seek_id(&instance->movers, call->command->after + 1);
+         i < instance->movers.count; i++) {
+        const Mover *mover = &instance->movers.items[i];
         if (!mover->profile)
             continue;
         if (json_array_size(list) == PAGE_MOVERS || bytes > PAGE_BYTES) {
             json_set_whole(call->reply, "next", last);
             return;
         }
-        json_t *described = stage_describe(stage, mover);
+        json_t *described = instance_describe(instance, mover);
         json_array_append_new(list, described);
         bytes += mover->profile->look->length +
                  json_written_size(json_object_get(described, "hits")) +
@@ -80,16 +80,16 @@ bool op_get(const Call *call) {
     Room *room = call->room;
     const Mover *mover = NULL;
     if (ref_is_given(&call->command->mover) &&
-        !(mover = stage_find(room->stage, &call->command->mover, call->fault)))
+        !(mover = instance_find(room->instance, &call->command->mover, call->error)))
         return false;
     json_set_number(call->reply, "time", (double)room->tick / room_rate(room));
     json_object_set_new(call->reply, "paused", json_boolean(room->paused));
     json_object_set_new(call->reply, "hash", json_sprintf("%016" PRIx64, room_hash(room)));
-    json_set_whole(call->reply, "count", world_mover_count(room->stage->world));
+    json_set_whole(call->reply, "count", world_mover_count(room->instance->world));
     json_object_set(call->reply, "state", room->state);
     json_t *list = new_list(call->reply, "movers");
     if (mover) {
-        json_array_append_new(list, stage_describe(room->stage, mover));
+        json_array_append_new(list, instance_describe(room->instance, mover));
         add_forces(call, mover->id, json_array_get(list, 0));
     } else {
         add_mover_page(call, list);
@@ -98,10 +98,10 @@ bool op_get(const Call *call) {
 }
 
 bool op_geometry(const Call *call) {
-    const Stage *stage = call->room->stage;
+    const SceneInstance *instance = call->room->instance;
     json_set_whole(call->reply, "geometry", room_geometry_version(call->room));
-    vocabulary_write(&world_vocabulary, world_def(stage->world), NULL, call->reply);
-    const SceneDef *def = &stage->scene->def;
+    schema_write(&world_schema, world_def(instance->world), NULL, call->reply);
+    const SceneDef *def = &instance->scene->def;
     json_set_number(call->reply, "max_blow", def->max_blow);
     if (*def->about)
         json_set_text(call->reply, "about", def->about);
@@ -117,8 +117,8 @@ bool op_geometry(const Call *call) {
     size_t bytes = 0;
     const Tag *tag;
     for (uint32_t after = call->command->after;
-         (tag = stage_any_geometry_after(stage, after, &kind)); after = tag->id) {
-        json_t *described = stage_describe_geometry(stage, kind, tag);
+         (tag = instance_any_geometry_after(instance, after, &kind)); after = tag->id) {
+        json_t *described = instance_describe_geometry(instance, kind, tag);
         size_t size = json_written_size(described);
         if (bytes && bytes + size > PAGE_BYTES) {
             json_decref(described);
@@ -157,20 +157,20 @@ bool op_players(const Call *call) {
     return true;
 }
 
-static bool is_in_view(const Stage *stage, const Hold *hold, Box box) {
+static bool is_in_view(const SceneInstance *instance, const Hold *hold, Box box) {
     if (!hold->mover || !is_set(box.low.x))
         return true;
     BodyDef body;
-    world_get_mover(stage->world, hold->mover, &body);
+    world_get_mover(instance->world, hold->mover, &body);
     return vec_distance(box_nearest(box, body.at), body.at) <= body.radius;
 }
 
 bool op_pushes(const Call *call) {
-    Stage *stage = call->room->stage;
+    SceneInstance *instance = call->room->instance;
     json_t *list = new_list(call->reply, "pushes");
     list_each (hold, &call->room->holds) {
-        if ((hold->mover && !stage_mover(stage, hold->mover)) ||
-            !is_in_view(stage, hold, call->command->view.box))
+        if ((hold->mover && !instance_mover(instance, hold->mover)) ||
+            !is_in_view(instance, hold, call->command->view.box))
             continue;
         if (json_array_size(list) == MAX_PUSHES_LISTED) {
             json_object_set_new(call->reply, "partial", json_true());
@@ -182,28 +182,28 @@ bool op_pushes(const Call *call) {
 }
 
 // [[x0, y0], [x1, y1]], or the same four numbers in one list as for a box.
-static bool read_ray(json_t *ray, Vec ends[2], Fault *fault) {
+static bool read_ray(json_t *ray, Vec ends[2], Error *error) {
     bool flat = json_array_size(ray) == 4, read = flat || json_array_size(ray) == 2;
     for (size_t i = 0; read && i < 2; i++) {
         json_t *end =
             flat ? json_pack("[OO]", json_array_get(ray, 2 * i), json_array_get(ray, 2 * i + 1))
                  : json_incref(json_array_get(ray, i));
-        read = point_read("ray", end, &ends[i], fault);
+        read = point_read("ray", end, &ends[i], error);
         json_decref(end);
     }
     return read ||
-           fail(fault, FAULT_BAD_REQUEST,
+           fail(error, ERROR_BAD_REQUEST,
                 "ray: expected [[x0, y0], [x1, y1]], from and to, within %.0f m", MAX_COORDINATE);
 }
 
 static bool cast_ray(const Call *call, const Query *query) {
     Vec ends[2];
     RayHit hit;
-    if (!read_ray(query->ray, ends, call->fault))
+    if (!read_ray(query->ray, ends, call->error))
         return false;
     json_t *described = json_null();
-    if (world_cast_ray(call->room->stage->world, ends[0], ends[1], query->hits, &hit)) {
-        described = thing_describe(call->room->stage, hit.thing);
+    if (world_cast_ray(call->room->instance->world, ends[0], ends[1], query->hits, &hit)) {
+        described = object_describe(call->room->instance, hit.object);
         json_object_set_new(described, "at", json_of_vec(hit.at));
         json_object_set_new(described, "normal", json_of_vec(hit.normal));
         json_set_number(described, "distance", hit.distance);
@@ -214,7 +214,7 @@ static bool cast_ray(const Call *call, const Query *query) {
 
 static void list_inside(const Call *call, const Query *query) {
     IndexList ids = {0};
-    uint32_t next = world_movers_inside(call->room->stage->world, &query->shape, query->hits,
+    uint32_t next = world_movers_inside(call->room->instance->world, &query->shape, query->hits,
                                         call->command->after, PAGE_IDS, &ids);
     json_t *list = new_list(call->reply, "movers");
     list_each (id, &ids)
@@ -226,13 +226,13 @@ static void list_inside(const Call *call, const Query *query) {
 
 bool op_query(const Call *call) {
     Query query = {.hits = ALL_LAYERS};
-    Layers layers = call->room->stage->layers;
+    Layers layers = call->room->instance->layers;
     json_t *keys = call->command->keys;
-    bool valid = shape_is_given_once(keys, call->fault) &&
-                 vocabulary_read(&query_vocabulary, keys, &query, &layers, call->fault);
+    bool valid = shape_is_given_once(keys, call->error) &&
+                 schema_read(&query_schema, keys, &query, &layers, call->error);
     if (valid && !query.ray == (query.shape.kind == SHAPE_NONE))
         valid =
-            fail(call->fault, FAULT_BAD_REQUEST, "query needs one of ray, box, circle and points");
+            fail(call->error, ERROR_BAD_REQUEST, "query needs one of ray, box, circle and points");
     if (valid && query.ray)
         valid = cast_ray(call, &query);
     else if (valid)

@@ -6,7 +6,7 @@ enum { TALK_A_SECOND = 3, TALK_BURST = 8 };
 
 static bool has_joined(const Call *call) {
     return call->actor->presence->player ||
-           fail(call->fault, FAULT_FORBIDDEN, "%s needs a seat: join the room first",
+           fail(call->error, ERROR_FORBIDDEN, "%s needs a seat: join the room first",
                 op_table[call->command->op].name);
 }
 
@@ -26,11 +26,11 @@ static Player *take_turn_to_talk(const Call *call, const char *key, const char *
         return NULL;
     Player *player = room_player(call->room, call->actor->presence->player);
     if (!*text) {
-        fault_set(call->fault, FAULT_BAD_REQUEST, "%s: it cannot be empty", key);
+        error_set(call->error, ERROR_BAD_REQUEST, "%s: it cannot be empty", key);
         return NULL;
     }
-    if (allowance_left(&player->talk, call->actor->now, TALK_A_SECOND, TALK_BURST) < 1) {
-        fault_set(call->fault, FAULT_BUSY,
+    if (token_bucket_left(&player->talk, call->actor->now, TALK_A_SECOND, TALK_BURST) < 1) {
+        error_set(call->error, ERROR_BUSY,
                   "a player can chat or rename %d times a second; wait a moment", TALK_A_SECOND);
         return NULL;
     }
@@ -66,7 +66,7 @@ bool op_rename(const Call *call) {
 bool op_tell(const Call *call) {
     const Player *player = NULL;
     if (ref_is_given(&call->command->player) &&
-        !(player = players_find(call->room, &call->command->player, call->fault)))
+        !(player = players_find(call->room, &call->command->player, call->error)))
         return false;
     room_emit(call->room, EVENT_MESSAGE, player ? player->id : FOR_EVERYONE,
               json_pack("{sO}", "data", call->command->data));
@@ -77,19 +77,19 @@ bool op_state(const Call *call) {
     Room *room = call->room;
     const Command *command = call->command;
     if (!*command->key)
-        return fail(call->fault, FAULT_BAD_REQUEST, "key: it cannot be empty");
+        return fail(call->error, ERROR_BAD_REQUEST, "key: it cannot be empty");
     json_t *state = json_copy(room->state);
     if (json_is_null(command->data))
         json_object_del(state, command->key);
     else
         json_object_set(state, command->key, command->data);
-    return room_replace_state(room, state, call->fault);
+    return room_replace_state(room, state, call->error);
 }
 
-bool room_replace_state(Room *room, json_t *state, Fault *fault) {
+bool room_replace_state(Room *room, json_t *state, Error *error) {
     if (!json_is_object(state)) {
         json_decref(state);
-        return fail(fault, FAULT_BAD_REQUEST, "a room's state is an object");
+        return fail(error, ERROR_BAD_REQUEST, "a room's state is an object");
     }
     Buffer text = {0};
     json_write(&text, state);
@@ -98,7 +98,7 @@ bool room_replace_state(Room *room, json_t *state, Fault *fault) {
         json_decref(state);
         list_free(&text);
         return size <= MAX_STATE_BYTES ||
-               fail(fault, FAULT_TOO_LARGE,
+               fail(error, ERROR_TOO_LARGE,
                     "the room's state would be %zu bytes, past the limit of %d", size,
                     MAX_STATE_BYTES);
     }
@@ -124,10 +124,10 @@ bool op_resume(const Call *call) {
 
 bool op_reset(const Call *call) {
     Room *room = call->room;
-    if (!room_rebuild(room, room->stage->scene, stage_last_ids(room->stage), call->fault))
+    if (!room_rebuild(room, room->instance->scene, instance_last_ids(room->instance), call->error))
         return false;
     if (call->command->clear)
-        room_replace_state(room, json_object(), call->fault);
+        room_replace_state(room, json_object(), call->error);
     room_announce_start(room, "reset");
     return true;
 }
@@ -140,7 +140,7 @@ bool op_leave(const Call *call) {
 }
 
 bool op_evict(const Call *call) {
-    const Player *player = players_find(call->room, &call->command->player, call->fault);
+    const Player *player = players_find(call->room, &call->command->player, call->error);
     if (player)
         room_leave(call->room, player->id, LEAVE_EVICTED);
     return player;

@@ -16,22 +16,22 @@ Player *room_player(const Room *room, uint32_t id) {
     return list_find_id(&room->players, id);
 }
 
-Player *players_find(const Room *room, const Ref *ref, Fault *fault) {
+Player *players_find(const Room *room, const Ref *ref, Error *error) {
     Player *found = room_player(room, ref->id);
     list_each (player, &room->players) {
         if (ref->id || strcmp(player->presence->name, ref->name) != 0)
             continue;
         if (found) {
-            fault_set(fault, FAULT_BAD_REQUEST, "more than one player is named \"%s\"; use the id",
+            error_set(error, ERROR_BAD_REQUEST, "more than one player is named \"%s\"; use the id",
                       ref->name);
             return NULL;
         }
         found = player;
     }
     if (!found && ref->id)
-        fault_set(fault, FAULT_NOT_FOUND, "there is no player %u", ref->id);
+        error_set(error, ERROR_NOT_FOUND, "there is no player %u", ref->id);
     else if (!found)
-        fault_set(fault, FAULT_NOT_FOUND, "there is no player named \"%s\"", ref->name);
+        error_set(error, ERROR_NOT_FOUND, "there is no player named \"%s\"", ref->name);
     return found;
 }
 
@@ -44,7 +44,7 @@ Player *room_find_resumed(const Room *room, const char *secret) {
 }
 
 uint32_t room_own_mover(Room *room, const Player *player) {
-    const Mover *mover = stage_mover(room->stage, player->mover);
+    const Mover *mover = instance_mover(room->instance, player->mover);
     return mover && mover->profile->identity.owner == player->id ? mover->id : 0;
 }
 
@@ -61,13 +61,13 @@ json_t *player_describe(Room *room, const Player *player) {
     return object;
 }
 
-bool player_embody(Room *room, Player *player, Fault *fault) {
-    const json_t *keys = room->stage->scene->def.player;
+bool player_embody(Room *room, Player *player, Error *error) {
+    const json_t *keys = room->instance->scene->def.player;
     player->mover = 0;
     if (player->seat == NO_SEAT || !keys || (json_is_array(keys) && !json_array_size(keys)))
         return true;
-    player->mover =
-        stage_spawn_player(room->stage, player->seat, player->id, player->presence->name, fault);
+    player->mover = instance_spawn_player(room->instance, player->seat, player->id,
+                                          player->presence->name, error);
     room->revision++;
     return player->mover;
 }
@@ -109,7 +109,7 @@ void room_admit(Room *room, Player player) {
 }
 
 static Player *seat(Room *room, const Actor *actor, const Command *command, const char *secret,
-                    Fault *fault) {
+                    Error *error) {
     Player player = {.id = room->last_player + 1,
                      .seat = wants_seat(room, command) ? first_free_seat(room) : NO_SEAT,
                      .events_acked = room->events.last};
@@ -118,7 +118,7 @@ static Player *seat(Room *room, const Actor *actor, const Command *command, cons
     player.presence =
         presence_for_player(player.id, *command->name ? command->name : numbered, actor->now);
     text_copy(player.secret, sizeof player.secret, secret);
-    if (!player_embody(room, &player, fault)) {
+    if (!player_embody(room, &player, error)) {
         presence_release(player.presence);
         return NULL;
     }
@@ -133,12 +133,12 @@ static Player *seat(Room *room, const Actor *actor, const Command *command, cons
 }
 
 Player *room_join(Room *room, const Actor *actor, const Command *command, const char *secret,
-                  Fault *fault) {
-    uint32_t seats = room->stage->scene->def.max_players;
+                  Error *error) {
+    uint32_t seats = room->instance->scene->def.max_players;
     if (*command->resume) {
         Player *player = room_find_resumed(room, command->resume);
         if (!player) {
-            fault_set(fault, FAULT_NOT_FOUND, NO_SUCH_SEAT);
+            error_set(error, ERROR_NOT_FOUND, NO_SUCH_SEAT);
             return NULL;
         }
         subscribe(room, player, actor, command);
@@ -147,16 +147,16 @@ Player *room_join(Room *room, const Actor *actor, const Command *command, const 
         return player;
     }
     if (room->last_player >= INT32_MAX)
-        fault_set(fault, FAULT_FULL, "the room has used up its limit of %d players' ids",
+        error_set(error, ERROR_FULL, "the room has used up its limit of %d players' ids",
                   INT32_MAX);
     else if (room->players.count == MAX_PLAYERS)
-        fault_set(fault, FAULT_FULL, "the room is at its limit of %d players and spectators",
+        error_set(error, ERROR_FULL, "the room is at its limit of %d players and spectators",
                   MAX_PLAYERS);
     else if (wants_seat(room, command) && room->seated >= seats)
-        fault_set(fault, FAULT_FULL,
+        error_set(error, ERROR_FULL,
                   "all %u seats are taken (max_players); you can join as a spectator", seats);
     else
-        return seat(room, actor, command, secret, fault);
+        return seat(room, actor, command, secret, error);
     return NULL;
 }
 
@@ -175,10 +175,10 @@ void room_rename(Room *room, Player *player, const char *name) {
         return;
     text_copy(player->presence->name, sizeof was, name);
     // A label that the scene or the rules chose is theirs to change.
-    list_each (mover, &room->stage->movers)
+    list_each (mover, &room->instance->movers)
         if (mover->profile && mover->profile->identity.owner == player->id &&
             strcmp(mover->profile->identity.label, was) == 0)
-            stage_set_label(room->stage, mover, name);
+            instance_set_label(room->instance, mover, name);
     room->revision++;
     room->roster_version++;
     journal_rename(room, player);
@@ -197,10 +197,10 @@ void room_leave(Room *room, uint32_t id, LeaveReason reason) {
     json_t *fields = player_describe(room, &player);
     json_set_text(fields, "reason", leave_reason_names[reason]);
 
-    holds_drop_where(&room->holds, room->stage, is_held_by, player.presence);
-    list_each (mover, &room->stage->movers)
+    holds_drop_where(&room->holds, room->instance, is_held_by, player.presence);
+    list_each (mover, &room->instance->movers)
         if (mover->profile && mover->profile->identity.owner == id && !room->replay)
-            stage_remove(room->stage, mover);
+            instance_remove(room->instance, mover);
     room->revision++;
     if (player.seat != NO_SEAT) {
         room->seats_taken.items[player.seat] = false;
@@ -219,7 +219,7 @@ void room_leave(Room *room, uint32_t id, LeaveReason reason) {
 
 void players_expire(Room *room, Micros now) {
     // A client at rest need only ack twice a second, so a shorter grace would unseat everyone.
-    double grace = greater(room->stage->scene->def.grace, 1);
+    double grace = greater(room->instance->scene->def.grace, 1);
     for (uint32_t i = room->players.count; i-- > 0;) {
         Player *player = &room->players.items[i];
         Micros silence = now - player->presence->heard;

@@ -3,7 +3,7 @@
 #include "server/room/checkpoint.h"
 #include "server/room/journal.h"
 #include "server/room/ops.h"
-#include "server/scene/stage_image.h"
+#include "server/scene/instance_image.h"
 
 // A seek decodes from the keyframe before, so those come when the frames since have grown this
 // large.
@@ -55,11 +55,11 @@ static void add(Room *room, EntryKind kind) {
 // All the movers are one tile. Only a tick moves them, and none passes without a capture.
 static void add_frame(Room *room, bool is_keyframe) {
     Recorder *recorder = room->recorder;
-    const Mover *mover = room->stage->movers.items;
+    const Mover *mover = room->instance->movers.items;
     MoverState state;
-    for (uint32_t cursor = 0; world_next_mover(room->stage->world, &cursor, &state);)
+    for (uint32_t cursor = 0; world_next_mover(room->instance->world, &cursor, &state);)
         list_push(&recorder->after,
-                  stream_mover_of(mover = mover_catch_up(mover, state.id), &state));
+                  stream_mover_of(mover = mover_seek_forward(mover, state.id), &state));
     uint32_t travel = tile_travel(room->tick != recorder->tick, room_rate(room));
     buffer_add_varint(&room->entry, travel);
     bool differs =
@@ -77,13 +77,13 @@ static void add_frame(Room *room, bool is_keyframe) {
 
 // A scene of its own, with only what a viewer needs.
 static void add_scenery(Room *room) {
-    const SceneDef *def = &room->stage->scene->def;
+    const SceneDef *def = &room->instance->scene->def;
     json_t *scene = json_pack("{sssfsf}", "about", def->about, "follow", def->follow,
                               "snapshot_rate", def->snapshot_rate);
-    vocabulary_write(&world_vocabulary, &def->world, NULL, scene);
+    schema_write(&world_schema, &def->world, NULL, scene);
     json_write_sized(&room->entry, scene);
     json_decref(scene);
-    stage_write_geometry(room->stage, &room->entry);
+    instance_write_geometry(room->instance, &room->entry);
     add(room, ENTRY_SCENERY);
 }
 

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "server/room/reel.h"
-#include "server/scene/stage_image.h"
+#include "server/scene/instance_image.h"
 
 struct Replay {
     Reel reel;
@@ -12,57 +12,58 @@ struct Replay {
     json_t *roster;
 };
 
-static BodyDef body_of(const Stage *stage, const StreamMover *mover) {
+static BodyDef body_of(const SceneInstance *instance, const StreamMover *mover) {
     BodyDef body = BODY_DEFAULTS;
-    body.at = box_nearest((Box){.high = world_def(stage->world)->size}, stream_position(mover));
+    body.at = box_nearest((Box){.high = world_def(instance->world)->size}, stream_position(mover));
     body.velocity = vec_limit(stream_velocity(mover), 2 * MAX_SPEED);
     body.radius = greater(mover->radius, MIN_RADIUS);
     return body;
 }
 
-static bool wears(const Mover *mover, const Look *look) {
+static bool has_look(const Mover *mover, const Look *look) {
     return mover->profile && mover->profile->look->length == look->length &&
            memcmp(mover->profile->look->text, look->text, look->length) == 0;
 }
 
-// Returns false if they cannot be put on this stage: ids never come again.
-static bool show_movers(Stage *stage, const StreamMovers *movers) {
-    list_each (mover, &stage->movers)
+// Returns false if they cannot be put on this instance: ids never come again.
+static bool show_movers(SceneInstance *instance, const StreamMovers *movers) {
+    list_each (mover, &instance->movers)
         if (mover->profile && !list_find_id(movers, mover->id))
-            stage_remove(stage, mover);
-    stage_drop_removed(stage);
+            instance_remove(instance, mover);
+    instance_drop_removed(instance);
     for (uint32_t i = 0; i < movers->count; i++) {
         const StreamMover *wanted = &movers->items[i];
-        BodyDef body = body_of(stage, wanted);
-        if (i < stage->movers.count ? stage->movers.items[i].id != wanted->id
-                                    : wanted->id <= stage->last_id || wanted->id > INT32_MAX)
+        BodyDef body = body_of(instance, wanted);
+        if (i < instance->movers.count ? instance->movers.items[i].id != wanted->id
+                                       : wanted->id <= instance->last_id || wanted->id > INT32_MAX)
             return false;
-        if (i < stage->movers.count) {
-            world_set_mover(stage->world, wanted->id, &body);
+        if (i < instance->movers.count) {
+            world_set_mover(instance->world, wanted->id, &body);
         } else {
-            world_add_mover(stage->world, stage->last_id = wanted->id, &body);
-            list_push(&stage->movers, (Mover){.id = wanted->id});
+            world_add_mover(instance->world, instance->last_id = wanted->id, &body);
+            list_push(&instance->movers, (Mover){.id = wanted->id});
         }
-        Mover *mover = &stage->movers.items[i];
-        mover->jumps = wanted->jumps;
-        if (!wears(mover, wanted->look) &&
-            !stage_dress_as(stage, mover, wanted->look->text, wanted->look->length, UNSET))
-            stage_dress_as(stage, mover, "{}", 2, UNSET);
+        Mover *mover = &instance->movers.items[i];
+        mover->teleports = wanted->teleports;
+        if (!has_look(mover, wanted->look) &&
+            !instance_set_look(instance, mover, wanted->look->text, wanted->look->length, UNSET))
+            instance_set_look(instance, mover, "{}", 2, UNSET);
     }
-    world_reports(stage->world)->count = 0;
+    world_reports(instance->world)->count = 0;
     return true;
 }
 
-static Stage *build_stage(const Replay *replay) {
+static SceneInstance *build_instance(const Replay *replay) {
     Reader in = replay->reel.scenery, text = read_sized(&in);
     Scene *scene = in.failed ? NULL
                              : scene_restore(replay->path, (const char *)text.at,
-                                             reader_left(&text), (Reader){0}, &(Fault){0});
-    Stage *stage = scene ? stage_create(scene, 0) : NULL;
+                                             reader_left(&text), (Reader){0}, &(Error){0});
+    SceneInstance *instance = scene ? instance_create(scene, 0) : NULL;
     scene_release(scene);
-    if (!stage || (show_movers(stage, &replay->reel.movers) && stage_read_geometry(stage, &in)))
-        return stage;
-    stage_destroy(stage);
+    if (!instance ||
+        (show_movers(instance, &replay->reel.movers) && instance_read_geometry(instance, &in)))
+        return instance;
+    instance_destroy(instance);
     return NULL;
 }
 
@@ -82,7 +83,7 @@ static void show_events(Room *room, Reel *reel) {
 static void show_state_and_roster(Room *room, Replay *replay) {
     Reader state = replay->reel.state, roster = replay->reel.roster;
     if (replay->shown_state != state.at)
-        room_replace_state(room, json_read_sized(&state), &(Fault){0});
+        room_replace_state(room, json_read_sized(&state), &(Error){0});
     replay->shown_state = replay->reel.state.at;
     if (replay->shown_roster == roster.at)
         return;
@@ -98,11 +99,11 @@ static void show(Room *room, bool played) {
     Replay *replay = room->replay;
     Reel *reel = &replay->reel;
     if (played && (replay->shown_scenery != reel->scenery.at ||
-                   (reel->has_moved && !show_movers(room->stage, &reel->movers)))) {
-        Stage *stage = build_stage(replay);
-        played = stage;
-        if (stage)
-            room_replace_stage(room, stage);
+                   (reel->has_moved && !show_movers(room->instance, &reel->movers)))) {
+        SceneInstance *instance = build_instance(replay);
+        played = instance;
+        if (instance)
+            room_replace_instance(room, instance);
         replay->shown_scenery = reel->scenery.at;
     }
     room->tick = reel->cue.tick;
@@ -115,16 +116,16 @@ static void show(Room *room, bool played) {
         room_report_error(room, "the recording is malformed here");
 }
 
-Room *replay_open(RecordFile *file, const char *path, Clock clock, Fault *fault) {
+Room *replay_open(RecordFile *file, const char *path, Clock clock, Error *error) {
     Replay *replay = memory_zeroed(1, sizeof *replay);
     text_copy(replay->path, sizeof replay->path, path);
-    Stage *stage = reel_open(&replay->reel, file) ? build_stage(replay) : NULL;
-    if (!stage) {
-        recording_refuse(&replay->reel.file, path, &replay->reel.cue.rest, fault);
+    SceneInstance *instance = reel_open(&replay->reel, file) ? build_instance(replay) : NULL;
+    if (!instance) {
+        recording_refuse(&replay->reel.file, path, &replay->reel.cue.rest, error);
         replay_free(replay);
         return NULL;
     }
-    Room *room = room_around(stage->scene->name, stage, clock);
+    Room *room = room_around(instance->scene->name, instance, clock);
     room->replay = replay;
     // Those who watch must not pass for the owners of what they see.
     room->last_player = replay->reel.last_player;
@@ -168,7 +169,7 @@ static void list_players(const Room *room, uint32_t after, json_t *reply) {
     json_object_set_new(reply, "players", list);
 }
 
-bool replay_intercept(Room *room, const Command *command, json_t *reply, Fault *fault, bool *done) {
+bool replay_intercept(Room *room, const Command *command, json_t *reply, Error *error, bool *done) {
     switch (command->op) {
     case OP_SEEK: seek(room, (uint64_t)command->tick); break;
     case OP_RESET: seek(room, 0); break;
@@ -191,7 +192,7 @@ bool replay_intercept(Room *room, const Command *command, json_t *reply, Fault *
     default:
         if (!(op_table[command->op].flags & OP_CHANGES))
             return false;
-        *done = fail(fault, FAULT_FORBIDDEN, "this room plays a recording, which %s cannot change",
+        *done = fail(error, ERROR_FORBIDDEN, "this room plays a recording, which %s cannot change",
                      op_table[command->op].name);
         return true;
     }

@@ -7,7 +7,7 @@
 #include "server/store/records.h"
 
 // Takes over the file, even on failure. `path` names the room.
-Room *replay_open(RecordFile *file, const char *path, Clock clock, Fault *fault);
+Room *replay_open(RecordFile *file, const char *path, Clock clock, Error *error);
 void replay_free(Replay *replay);
 
 // In place of a tick.
@@ -15,7 +15,7 @@ void replay_advance(Room *room);
 
 // Runs an op that a replay treats in its own way, or refuses one that would change the past.
 // Returns false, with `*done` untouched, for the rest.
-bool replay_intercept(Room *room, const Command *command, json_t *reply, Fault *fault, bool *done);
+bool replay_intercept(Room *room, const Command *command, json_t *reply, Error *error, bool *done);
 
 // Takes out of a reply what a recording does not hold, and adds what only a replay has.
 void replay_amend(const Room *room, Op op, json_t *reply);
@@ -30,7 +30,7 @@ typedef struct {
 
 // Simulates a recording from its commands. Returns false if it is malformed.
 bool recording_verify(const RecordFile *file, const char *path, Clock clock, Verdict *verdict,
-                      Fault *fault);
+                      Error *error);
 
 // Says that the file is malformed where `in` stands. Returns false.
-bool recording_refuse(const RecordFile *file, const char *path, const Reader *in, Fault *fault);
+bool recording_refuse(const RecordFile *file, const char *path, const Reader *in, Error *error);

@@ -12,11 +12,11 @@ static json_t *rounded_vec(Vec v) {
     return json_of_vec((Vec){round(v.x * 1e4) / 1e4, round(v.y * 1e4) / 1e4});
 }
 
-static void describe_contact(const Stage *stage, const Report *report, json_t *fields) {
-    if (report->other.kind == THING_MOVER)
+static void describe_contact(const SceneInstance *instance, const Report *report, json_t *fields) {
+    if (report->other.kind == OBJECT_MOVER)
         json_set_whole(fields, "other", report->other.id);
     else
-        json_object_update_new(fields, thing_describe(stage, report->other));
+        json_object_update_new(fields, object_describe(instance, report->other));
     json_object_set_new(fields, "at", rounded_vec(report->at));
     json_object_set_new(fields, "normal", rounded_vec(report->normal));
     json_set_number(fields, "impulse", tidy_float(report->impulse));
@@ -36,35 +36,35 @@ static void describe_loss(const Mover *mover, const Report *report, json_t *fiel
         json_object_set(fields, "data", identity->data);
 }
 
-static json_t *describe(Stage *stage, const Report *report) {
+static json_t *describe(SceneInstance *instance, const Report *report) {
     json_t *fields = json_object();
     json_set_whole(fields, "mover", report->mover);
     if (report->kind == REPORT_CONTACT)
-        describe_contact(stage, report, fields);
+        describe_contact(instance, report, fields);
     else if (report->kind == REPORT_LOST)
-        describe_loss(stage_mover(stage, report->mover), report, fields);
+        describe_loss(instance_mover(instance, report->mover), report, fields);
     else
         json_object_set_new(fields, "zone",
-                            stage_geometry_ref(stage, GEOMETRY_ZONE, report->other.id));
+                            instance_geometry_ref(instance, GEOMETRY_ZONE, report->other.id));
     return fields;
 }
 
 void room_take_reports(Room *room) {
-    Stage *stage = room->stage;
-    ReportList *reports = world_reports(stage->world);
+    SceneInstance *instance = room->instance;
+    ReportList *reports = world_reports(instance->world);
     list_each (report, reports) {
         if (room_wants(room, event_kinds[report->kind]))
-            room_emit(room, event_kinds[report->kind], FOR_EVERYONE, describe(stage, report));
+            room_emit(room, event_kinds[report->kind], FOR_EVERYONE, describe(instance, report));
         if (report->kind == REPORT_LOST)
-            stage_forget(stage, stage_mover(stage, report->mover));
+            instance_forget_mover(instance, instance_mover(instance, report->mover));
     }
     reports->count = 0;
 }
 
-json_t *thing_describe(const Stage *stage, Thing thing) {
-    if (thing.kind == THING_MOVER)
-        return json_pack("{sI}", "mover", (json_int_t)thing.id);
-    if (thing.kind == THING_WALL)
-        return json_pack("{so}", "wall", stage_geometry_ref(stage, GEOMETRY_WALL, thing.id));
-    return json_pack("{ss}", "edge", edge_names[thing.id]);
+json_t *object_describe(const SceneInstance *instance, ObjectRef object) {
+    if (object.kind == OBJECT_MOVER)
+        return json_pack("{sI}", "mover", (json_int_t)object.id);
+    if (object.kind == OBJECT_WALL)
+        return json_pack("{so}", "wall", instance_geometry_ref(instance, GEOMETRY_WALL, object.id));
+    return json_pack("{ss}", "edge", edge_names[object.id]);
 }

@@ -24,27 +24,27 @@ static Handler *const handlers[OP_COUNT] = {
     [OP_TIMER] = op_timer,     [OP_CHAT] = op_chat,         [OP_RENAME] = op_rename,
 };
 
-Room *room_create(const char *name, Scene *scene, Clock clock, Fault *fault) {
-    Stage *stage = stage_build(scene, (LastIds){0}, fault);
-    return stage ? room_around(name, stage, clock) : NULL;
+Room *room_create(const char *name, Scene *scene, Clock clock, Error *error) {
+    SceneInstance *instance = instance_build(scene, (LastIds){0}, error);
+    return instance ? room_around(name, instance, clock) : NULL;
 }
 
-Room *room_around(const char *name, Stage *stage, Clock clock) {
+Room *room_around(const char *name, SceneInstance *instance, Clock clock) {
     Room *room = memory_zeroed(1, sizeof *room);
     text_copy(room->name, sizeof room->name, name);
-    room->stage = stage;
+    room->instance = instance;
     room->clock = clock;
     room->epoch = 1;
     room->speed = NORMAL_SPEED;
     room->revision = 1;
-    room->geometry_base = 1 - world_geometry(stage->world).version;
+    room->geometry_base = 1 - world_geometry(instance->world).version;
     room->state = json_object();
     json_write(&room->state_text, room->state);
     return room;
 }
 
 void room_destroy(Room *room) {
-    holds_drop_where(&room->holds, room->stage, NULL, NULL);
+    holds_drop_where(&room->holds, room->instance, NULL, NULL);
     list_free(&room->holds);
     rules_free(room->rules);
     recorder_stop(room);
@@ -61,52 +61,52 @@ void room_destroy(Room *room) {
     events_free(&room->events);
     json_decref(room->state);
     list_free(&room->state_text);
-    stage_destroy(room->stage);
-    stage_destroy(room->preview);
+    instance_destroy(room->instance);
+    instance_destroy(room->preview);
     free(room->last_error);
     free(room);
 }
 
-void room_replace_stage(Room *room, Stage *stage) {
-    room->geometry_base = room_geometry_version(room) + 1 - world_geometry(stage->world).version;
-    room->time_jumped |= world_def(stage->world)->rate != room_rate(room);
-    stage_destroy(room->stage);
-    room->stage = stage;
+void room_replace_instance(Room *room, SceneInstance *instance) {
+    room->geometry_base = room_geometry_version(room) + 1 - world_geometry(instance->world).version;
+    room->time_jumped |= world_def(instance->world)->rate != room_rate(room);
+    instance_destroy(room->instance);
+    room->instance = instance;
     room->revision++;
 }
 
-bool room_rebuild(Room *room, Scene *scene, LastIds last, Fault *fault) {
-    Stage *stage = stage_build(scene, last, fault);
-    if (!stage)
+bool room_rebuild(Room *room, Scene *scene, LastIds last, Error *error) {
+    SceneInstance *instance = instance_build(scene, last, error);
+    if (!instance)
         return false;
     // Their forces were on movers that are gone, so players' inputs must be applied anew.
-    holds_drop_where(&room->holds, room->stage, NULL, NULL);
+    holds_drop_where(&room->holds, room->instance, NULL, NULL);
     timers_clear(room);
-    room_replace_stage(room, stage);
+    room_replace_instance(room, instance);
     list_each (player, &room->players) {
         player->presence->lapsed = true;
-        player_embody(room, player, &(Fault){0});
+        player_embody(room, player, &(Error){0});
     }
     // As at the start, being placed in a zone is no entry.
-    world_reports(stage->world)->count = 0;
+    world_reports(instance->world)->count = 0;
     return true;
 }
 
-bool room_take_scene(Room *room, Scene *scene, LastIds last, Fault *fault) {
-    Scene *old = room->stage->scene;
+bool room_take_scene(Room *room, Scene *scene, LastIds last, Error *error) {
+    Scene *old = room->instance->scene;
     if (buffers_equal(&old->text, &scene->text)) {
-        room->stage->scene = scene_retain(scene);
+        room->instance->scene = scene_retain(scene);
         scene_release(old);
-    } else if (!room_rebuild(room, scene, last, fault)) {
+    } else if (!room_rebuild(room, scene, last, error)) {
         return false;
     }
     journal_scene(room, scene);
     return true;
 }
 
-bool room_start_rules(Room *room, const char *reason, Fault *fault) {
-    const Scene *scene = room->stage->scene;
-    Rules *rules = *scene->rules_path ? rules_load(room, scene, fault) : NULL;
+bool room_start_rules(Room *room, const char *reason, Error *error) {
+    const Scene *scene = room->instance->scene;
+    Rules *rules = *scene->rules_path ? rules_load(room, scene, error) : NULL;
     if (*scene->rules_path && !rules)
         return false;
     rules_free(room->rules);
@@ -124,16 +124,16 @@ bool room_runs(Op op) {
 }
 
 bool room_execute(Room *room, const Actor *actor, const Command *command, json_t *reply,
-                  Fault *fault) {
+                  Error *error) {
     Handler *handler = handlers[command->op];
     bool done = false;
-    if (room->replay && replay_intercept(room, command, reply, fault, &done))
+    if (room->replay && replay_intercept(room, command, reply, error, &done))
         return done;
     if (!handler)
-        return fail(fault, FAULT_BAD_REQUEST,
+        return fail(error, ERROR_BAD_REQUEST,
                     "%s is for a room that plays a recording: see jostled --replay",
                     op_table[command->op].name);
-    if (!handler(&(Call){room, actor, command, reply, fault}))
+    if (!handler(&(Call){room, actor, command, reply, error}))
         return false;
     if (room->replay)
         replay_amend(room, command->op, reply);
@@ -144,13 +144,13 @@ bool room_execute(Room *room, const Actor *actor, const Command *command, json_t
 }
 
 void room_advance(Room *room) {
-    World *world = room->stage->world;
-    holds_apply(&room->holds, room->stage, room->tick);
+    World *world = room->instance->world;
+    holds_apply(&room->holds, room->instance, room->tick);
     world_report_contacts(world, room_wants(room, EVENT_CONTACT));
     room->revision += world_step(world);
     room->tick++;
-    room->last_ticked_id = room->stage->last_id;
-    stage_destroy(room->preview);
+    room->last_ticked_id = room->instance->last_id;
+    instance_destroy(room->preview);
     room->preview = NULL;
     room_take_reports(room);
     timers_fire(room);
@@ -181,7 +181,7 @@ void room_tidy(Room *room, Micros now) {
 
 uint64_t room_hash(Room *room) {
     if (room->hashed_revision != room->revision)
-        room->hash = world_hash(room->stage->world);
+        room->hash = world_hash(room->instance->world);
     room->hashed_revision = room->revision;
     return room->hash;
 }

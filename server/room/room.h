@@ -2,6 +2,7 @@
 // reads a clock only to hold its rules to their budget.
 #pragma once
 
+#include "base/token_bucket.h"
 #include "server/room/events.h"
 #include "server/room/holds.h"
 
@@ -18,8 +19,8 @@ typedef struct {
     Listener listener;
     uint64_t events_acked;
     bool has_acked;
-    bool is_away;   // seated, but silent or without a socket
-    Allowance talk; // for chat and rename, which reach everyone
+    bool is_away;     // seated, but silent or without a socket
+    TokenBucket talk; // for chat and rename, which reach everyone
 } Player;
 
 typedef enum { LEAVE_LEFT, LEAVE_TIMEOUT, LEAVE_EVICTED } LeaveReason;
@@ -43,7 +44,7 @@ typedef enum { LOG_INFO, LOG_WARNING } LogLevel;
 
 typedef struct {
     LogLevel level;
-    char text[FAULT_MESSAGE_BYTES];
+    char text[ERROR_MESSAGE_BYTES];
 } Note;
 
 typedef enum { JOURNAL_DATA, JOURNAL_RECORDING, JOURNAL_KIND_COUNT } JournalKind;
@@ -62,7 +63,7 @@ enum { PLAYERS_A_PAGE = 1000 };
 
 typedef struct Room {
     Name name;
-    Stage *stage;
+    SceneInstance *instance;
     uint64_t tick;
     uint32_t epoch;
     bool time_jumped; // for the host to begin an epoch, and to clear
@@ -73,7 +74,7 @@ typedef struct Room {
     uint32_t geometry_base;
     uint64_t hash, hashed_revision;
     uint32_t last_ticked_id; // the movers above this have not been through a tick
-    Stage *preview;          // the stage a tick ahead, for the forces on those; or NULL
+    SceneInstance *preview;  // the instance a tick ahead, for the forces on those; or NULL
     uint64_t previewed_revision;
 
     Holds holds;
@@ -111,16 +112,16 @@ typedef struct {
     Micros now;
 } Actor;
 
-// On failure `fault->line` is set. It has no rules until they are started.
-Room *room_create(const char *name, Scene *scene, Clock clock, Fault *fault);
-// Takes over the stage.
-Room *room_around(const char *name, Stage *stage, Clock clock);
+// On failure `error->line` is set. It has no rules until they are started.
+Room *room_create(const char *name, Scene *scene, Clock clock, Error *error);
+// Takes over the instance.
+Room *room_around(const char *name, SceneInstance *instance, Clock clock);
 void room_destroy(Room *room);
 
 // Runs any command that concerns this room alone, once its giver's right to the op is settled.
 // Adds its results to `reply`, which may be NULL for a push, a pull or a blow.
 bool room_execute(Room *room, const Actor *actor, const Command *command, json_t *reply,
-                  Fault *fault);
+                  Error *error);
 
 // Whether room_execute takes this op.
 bool room_runs(Op op);
@@ -131,7 +132,7 @@ void room_tick(Room *room, Micros now);
 void room_advance(Room *room);
 
 // Loads the rules of the room's scene, in place of any that it has. `reason` is for on_start.
-bool room_start_rules(Room *room, const char *reason, Fault *fault);
+bool room_start_rules(Room *room, const char *reason, Error *error);
 
 // Lets the rules answer what has happened since the last tick. Call it after every change.
 void room_settle(Room *room, Micros now);
@@ -140,22 +141,22 @@ void room_settle(Room *room, Micros now);
 void room_tidy(Room *room, Micros now);
 
 // Rebuilds the world from a scene, its own or a new one. The players stay.
-bool room_rebuild(Room *room, Scene *scene, LastIds last, Fault *fault);
+bool room_rebuild(Room *room, Scene *scene, LastIds last, Error *error);
 
-void room_replace_stage(Room *room, Stage *stage);
+void room_replace_instance(Room *room, SceneInstance *instance);
 
 // Takes the reference to `state`. It is refused unless it is an object within the limit.
-bool room_replace_state(Room *room, json_t *state, Fault *fault);
+bool room_replace_state(Room *room, json_t *state, Error *error);
 
 // Rebuilds the world only if the scene differs from the room's in more than its rules.
-bool room_take_scene(Room *room, Scene *scene, LastIds last, Fault *fault);
+bool room_take_scene(Room *room, Scene *scene, LastIds last, Error *error);
 
 static inline uint32_t room_rate(const Room *room) {
-    return world_def(room->stage->world)->rate;
+    return world_def(room->instance->world)->rate;
 }
 
 static inline uint32_t room_geometry_version(const Room *room) {
-    return room->geometry_base + world_geometry(room->stage->world).version;
+    return room->geometry_base + world_geometry(room->instance->world).version;
 }
 
 uint64_t room_hash(Room *room);
@@ -186,7 +187,7 @@ uint32_t room_own_mover(Room *room, const Player *player);
 
 // Seats a new player under `secret`, or finds the one that the command resumes.
 Player *room_join(Room *room, const Actor *actor, const Command *command, const char *secret,
-                  Fault *fault);
+                  Error *error);
 Player *room_find_resumed(const Room *room, const char *secret);
 
 // Puts one on the roster, and in its seat.

@@ -25,14 +25,14 @@ static const char *file_name(const Rules *rules) {
 }
 
 // Lua cuts a long path short, so it is told only the file's name, and the folder is put back here.
-static void place_fault(const Rules *rules, Fault *fault) {
-    Fault bare = *fault;
+static void place_error(const Rules *rules, Error *error) {
+    Error bare = *error;
     const char *name = file_name(rules);
     if (strncmp(bare.message, name, strlen(name)) == 0)
-        fault_set(fault, bare.code, "%.*s%s", (int)(name - rules->path), rules->path, bare.message);
+        error_set(error, bare.code, "%.*s%s", (int)(name - rules->path), rules->path, bare.message);
     else
-        fault_set(fault, bare.code, "%s: %s", rules->path, bare.message);
-    fault->is_placed = true;
+        error_set(error, bare.code, "%s: %s", rules->path, bare.message);
+    error->is_placed = true;
 }
 
 static int run_file(lua_State *lua) {
@@ -53,7 +53,7 @@ static int run_file(lua_State *lua) {
     return 0;
 }
 
-Rules *rules_load(Room *room, const Scene *scene, Fault *fault) {
+Rules *rules_load(Room *room, const Scene *scene, Error *error) {
     Rules *rules = memory_zeroed(1, sizeof *rules);
     rules->room = room;
     text_copy(rules->path, sizeof rules->path, scene->rules_path);
@@ -63,10 +63,10 @@ Rules *rules_load(Room *room, const Scene *scene, Fault *fault) {
     sandbox_open(&rules->sandbox, room->clock, rules);
     Budget budget = START_BUDGET;
     rules->is_loaded =
-        sandbox_run(&rules->sandbox, run_file, (void *)&scene->rules, &budget, fault);
+        sandbox_run(&rules->sandbox, run_file, (void *)&scene->rules, &budget, error);
     if (rules->is_loaded)
         return rules;
-    place_fault(rules, fault);
+    place_error(rules, error);
     rules_free(rules);
     return NULL;
 }
@@ -93,18 +93,18 @@ void rules_hear(Rules *rules, EventKind kind, json_t *fields) {
         list_push(&rules->queue, (Happening){kind, json_incref(fields)});
 }
 
-static void complain(Rules *rules, Fault *fault) {
+static void complain(Rules *rules, Error *error) {
     Room *room = rules->room;
     room->rule_errors++;
-    place_fault(rules, fault);
-    if ((strcmp(fault->message, rules->last_complaint.message) == 0 &&
+    place_error(rules, error);
+    if ((strcmp(error->message, rules->last_complaint.message) == 0 &&
          rules->now - rules->complained < REPEAT_COMPLAINT_AFTER) ||
-        allowance_left(&rules->complaints, rules->now, COMPLAINTS_A_SECOND, COMPLAINT_BURST) < 1)
+        token_bucket_left(&rules->complaints, rules->now, COMPLAINTS_A_SECOND, COMPLAINT_BURST) < 1)
         return;
     rules->complaints.debt++;
-    rules->last_complaint = *fault;
+    rules->last_complaint = *error;
     rules->complained = rules->now;
-    room_report_error(room, fault->message);
+    room_report_error(room, error->message);
 }
 
 typedef struct {
@@ -131,17 +131,17 @@ static int call_hook(lua_State *lua) {
     return 0;
 }
 
-static bool is_gone(Stage *stage, const json_t *fields, const char *key) {
+static bool is_gone(SceneInstance *instance, const json_t *fields, const char *key) {
     uint32_t id = (uint32_t)json_number_at(fields, key);
-    return id && !stage_mover(stage, id);
+    return id && !instance_mover(instance, id);
 }
 
 // The mover that this is about may have been lost since, or removed by an earlier hook.
 static bool is_stale(const Rules *rules, Happening happening) {
     return (happening.hook == EVENT_CONTACT || happening.hook == EVENT_ENTER ||
             happening.hook == EVENT_EXIT) &&
-           (is_gone(rules->room->stage, happening.fields, "mover") ||
-            is_gone(rules->room->stage, happening.fields, "other"));
+           (is_gone(rules->room->instance, happening.fields, "mover") ||
+            is_gone(rules->room->instance, happening.fields, "other"));
 }
 
 // The player whose own words these are, or 0. An overrun on them is held against that player alone.
@@ -164,7 +164,7 @@ static bool is_resting(const Rules *rules, Happening happening) {
 
 // A hook that never ends would otherwise use up every tick. The rest is a second of the room's
 // time, so that it is the same ticks however fast the room is stepped.
-static void rest_hook(Rules *rules, Happening happening, Fault *fault) {
+static void rest_hook(Rules *rules, Happening happening, Error *error) {
     const Room *room = rules->room;
     for (uint32_t i = rules->rests.count; i-- > 0;) {
         Rest old = rules->rests.items[i];
@@ -173,7 +173,7 @@ static void rest_hook(Rules *rules, Happening happening, Fault *fault) {
     }
     Rest rest = {happening.hook, speaker_of(happening), room->tick + room_rate(room)};
     list_push(&rules->rests, rest);
-    fault_set(fault, fault->code, "%s; %s is passed over for a second%s", fault->message,
+    error_set(error, error->code, "%s; %s is passed over for a second%s", error->message,
               hook_names[rest.hook], rest.player ? ", for that player" : "");
 }
 
@@ -181,15 +181,15 @@ static void rest_hook(Rules *rules, Happening happening, Fault *fault) {
 static bool call(Rules *rules, Happening happening, Budget *budget) {
     if (is_resting(rules, happening) || is_stale(rules, happening))
         return false;
-    Fault fault;
+    Error error;
     HookCall hook_call = {happening, false};
     rules->hook = happening.hook;
-    if (sandbox_run(&rules->sandbox, call_hook, &hook_call, budget, &fault))
+    if (sandbox_run(&rules->sandbox, call_hook, &hook_call, budget, &error))
         return !hook_call.returned_false;
     bool overran = rules->sandbox.overrun;
     if (overran && (rules->is_in_tick || !rules->room->paused))
-        rest_hook(rules, happening, &fault);
-    complain(rules, &fault);
+        rest_hook(rules, happening, &error);
+    complain(rules, &error);
     return !overran;
 }
 
@@ -227,6 +227,6 @@ void rules_run(Rules *rules, bool ticked, Micros now) {
     Command reset = command_defaults(OP_RESET);
     reset.clear = rules->reset_clears;
     rules->wants_reset = rules->reset_clears = false;
-    room_execute(rules->room, &(Actor){rules->presence, true, now}, &reset, NULL, &(Fault){0});
+    room_execute(rules->room, &(Actor){rules->presence, true, now}, &reset, NULL, &(Error){0});
     drain(rules, budgets);
 }

@@ -5,7 +5,7 @@
 #include "server/room/room.h"
 
 // Runs the scene's Lua file, which may not touch the room yet. So a failure changes nothing.
-Rules *rules_load(Room *room, const Scene *scene, Fault *fault);
+Rules *rules_load(Room *room, const Scene *scene, Error *error);
 void rules_free(Rules *rules);
 
 // These take NULL for a room without rules.

@@ -32,10 +32,10 @@ static void turn_false_to_null(json_t *message) {
             json_object_set_new(message, keys[i], json_null());
 }
 
-static json_t *read_table(lua_State *lua, Fault *fault) {
+static json_t *read_table(lua_State *lua, Error *error) {
     Room *room = rules_of(lua)->room;
     LuaKeys keys = KEYS_AS_TEXT;
-    json_t *value = lua_to_json(lua, 1, &keys, fault);
+    json_t *value = lua_to_json(lua, 1, &keys, error);
     if (value && keys == KEYS_AS_INTEGERS && !room->has_integer_keys) {
         room->has_integer_keys = true;
         journal_integer_keys(room);
@@ -43,20 +43,20 @@ static json_t *read_table(lua_State *lua, Fault *fault) {
     return value;
 }
 
-static json_t *read_message(lua_State *lua, Op op, Fault *fault) {
+static json_t *read_message(lua_State *lua, Op op, Error *error) {
     if (lua_gettop(lua) > 1) {
-        fault_set(fault, FAULT_BAD_REQUEST,
+        error_set(error, ERROR_BAD_REQUEST,
                   "it takes one table, and is called with a dot: room.%s{...}", op_table[op].name);
         return NULL;
     }
-    json_t *message = lua_isnoneornil(lua, 1) ? json_array() : read_table(lua, fault);
+    json_t *message = lua_isnoneornil(lua, 1) ? json_array() : read_table(lua, error);
     if (!message)
         return NULL;
     if (!json_is_object(message)) {
         bool is_empty = json_is_array(message) && !json_array_size(message);
         json_decref(message);
         if (!is_empty) {
-            fault_set(fault, FAULT_BAD_REQUEST,
+            error_set(error, ERROR_BAD_REQUEST,
                       "expected a table of named fields, as in room.get{mover = \"ball\"}");
             return NULL;
         }
@@ -74,18 +74,18 @@ static void put_off_reset(Rules *rules, const Command *command) {
     rules->reset_clears |= command->clear;
 }
 
-static bool execute(Rules *rules, json_t *message, json_t *reply, Fault *fault) {
+static bool execute(Rules *rules, json_t *message, json_t *reply, Error *error) {
     Command command = {0};
-    bool done = command_parse(message, &command, fault);
+    bool done = command_parse(message, &command, error);
     if (done && *command.room && strcmp(command.room, rules->room->name) != 0)
-        done = fail(fault, FAULT_FORBIDDEN, "rules reach their own room alone");
+        done = fail(error, ERROR_FORBIDDEN, "rules reach their own room alone");
     else if (done && command.op == OP_RESET && rules->hook == EVENT_START)
-        done = fail(fault, FAULT_FORBIDDEN, "a reset calls on_start, so this would never end");
+        done = fail(error, ERROR_FORBIDDEN, "a reset calls on_start, so this would never end");
     else if (done && command.op == OP_RESET)
         put_off_reset(rules, &command);
     else if (done)
         done = room_execute(rules->room, &(Actor){rules->presence, true, rules->now}, &command,
-                            reply, fault);
+                            reply, error);
     command_free(&command);
     return done;
 }
@@ -94,15 +94,15 @@ static int run_command(lua_State *lua) {
     Rules *rules = rules_of(lua);
     Op op = (Op)lua_tointeger(lua, lua_upvalueindex(1));
     sandbox_spend(lua, COST_OF_COMMAND);
-    Fault fault;
-    json_t *message = read_message(lua, op, &fault), *reply = json_object();
-    bool done = message && execute(rules, message, reply, &fault);
+    Error error;
+    json_t *message = read_message(lua, op, &error), *reply = json_object();
+    bool done = message && execute(rules, message, reply, &error);
     json_decref(message);
     if (done)
         return give(lua, rules, reply);
     json_decref(reply);
-    return luaL_error(lua, "%s: %s (%s)", op_table[op].name, fault.message,
-                      fault_code_names[fault.code]);
+    return luaL_error(lua, "%s: %s (%s)", op_table[op].name, error.message,
+                      error_code_names[error.code]);
 }
 
 static int describe_mover(lua_State *lua) {
@@ -113,8 +113,8 @@ static int describe_mover(lua_State *lua) {
         text_copy(ref.name, sizeof ref.name, lua_tostring(lua, 1));
     else if (lua_type(lua, 1) != LUA_TSTRING)
         ref.id = (uint32_t)clamp((double)luaL_optinteger(lua, 1, 0), 0, UINT32_MAX);
-    const Mover *mover = stage_find(rules->room->stage, &ref, NULL);
-    return give(lua, rules, mover ? stage_describe(rules->room->stage, mover) : NULL);
+    const Mover *mover = instance_find(rules->room->instance, &ref, NULL);
+    return give(lua, rules, mover ? instance_describe(rules->room->instance, mover) : NULL);
 }
 
 static int read_state(lua_State *lua) {

@@ -38,8 +38,8 @@ struct Rules {
     LIST(Rest) rests;
     json_t *held; // on its way into Lua, where an error would leak it
 
-    Allowance complaints;
-    Fault last_complaint;
+    TokenBucket complaints;
+    Error last_complaint;
     Micros complained;
 };
 

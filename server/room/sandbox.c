@@ -85,7 +85,7 @@ static int place_error(lua_State *lua) {
 }
 
 bool sandbox_run(Sandbox *sandbox, lua_CFunction body, void *context, Budget *budget,
-                 Fault *fault) {
+                 Error *error) {
     lua_State *lua = sandbox->lua;
     sandbox->left = *budget;
     sandbox->last_look = clock_read(sandbox->clock);
@@ -99,7 +99,7 @@ bool sandbox_run(Sandbox *sandbox, lua_CFunction body, void *context, Budget *bu
     if (status == LUA_ERRMEM)
         sandbox->overrun = "the rules are past their limit of 32 MiB of memory";
     if (status != LUA_OK)
-        fault_set(fault, FAULT_BAD_REQUEST, "%s",
+        error_set(error, ERROR_BAD_REQUEST, "%s",
                   status == LUA_ERRMEM ? sandbox->overrun : lua_tostring(lua, -1));
     lua_settop(lua, 0);
     *budget = sandbox->left;

@@ -38,9 +38,9 @@ static inline Sandbox *sandbox_of(lua_State *lua) {
     return *(Sandbox **)lua_getextraspace(lua);
 }
 
-// Calls `body`, with `context` as its one argument, and takes what it used from `budget`. A fault's
-// message starts with FILE:LINE where Lua can tell.
-bool sandbox_run(Sandbox *sandbox, lua_CFunction body, void *context, Budget *budget, Fault *fault);
+// Calls `body`, with `context` as its one argument, and takes what it used from `budget`. An
+// error's message starts with FILE:LINE where Lua can tell.
+bool sandbox_run(Sandbox *sandbox, lua_CFunction body, void *context, Budget *budget, Error *error);
 
 // Raises an error, which no pcall can keep in, if that is more than the budget has.
 void sandbox_spend(lua_State *lua, double steps);

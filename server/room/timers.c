@@ -24,11 +24,11 @@ bool op_timer(const Call *call) {
            strcmp(room->timers.items[position].name, command->name) != 0)
         position++;
     if (!*command->name)
-        return fail(call->fault, FAULT_BAD_REQUEST, "name: it cannot be empty");
+        return fail(call->error, ERROR_BAD_REQUEST, "name: it cannot be empty");
     if (cancels && command->data)
-        return fail(call->fault, FAULT_BAD_REQUEST, "a timer with data needs delay or every");
+        return fail(call->error, ERROR_BAD_REQUEST, "a timer with data needs delay or every");
     if (position == MAX_TIMERS && !cancels)
-        return fail(call->fault, FAULT_FULL, "the room is at its limit of %d timers", MAX_TIMERS);
+        return fail(call->error, ERROR_FULL, "the room is at its limit of %d timers", MAX_TIMERS);
     if (position < room->timers.count)
         cancel(room, position);
     if (cancels)

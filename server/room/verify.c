@@ -3,8 +3,8 @@
 #include "server/room/journal.h"
 #include "server/room/replay.h"
 
-bool recording_refuse(const RecordFile *file, const char *path, const Reader *in, Fault *fault) {
-    return fail(fault, FAULT_BAD_REQUEST,
+bool recording_refuse(const RecordFile *file, const char *path, const Reader *in, Error *error) {
+    return fail(error, ERROR_BAD_REQUEST,
                 "%.250s: at offset %zu: the recording is malformed, or ends before it begins", path,
                 in->at ? (size_t)((const char *)in->at - file->blob.bytes) : file->whole_bytes);
 }
@@ -17,12 +17,12 @@ static bool holds(Room *room, Reader entry) {
 }
 
 bool recording_verify(const RecordFile *file, const char *path, Clock clock, Verdict *verdict,
-                      Fault *fault) {
+                      Error *error) {
     *verdict = (Verdict){0};
     Reader in = file->records.count ? file->records.items[0] : (Reader){0};
     Room *room = room_read(&in, file->format, clock, &verdict->engine);
     if (!room)
-        return recording_refuse(file, path, &in, fault);
+        return recording_refuse(file, path, &in, error);
     verdict->first_tick = room->tick;
     for (uint32_t i = 1; i < file->records.count && !in.failed && !verdict->differs; i++) {
         for (in = file->records.items[i]; reader_left(&in) && !in.failed && !verdict->differs;) {
@@ -32,5 +32,5 @@ bool recording_verify(const RecordFile *file, const char *path, Clock clock, Ver
     }
     verdict->tick = room->tick;
     room_destroy(room);
-    return !in.failed || recording_refuse(file, path, &in, fault);
+    return !in.failed || recording_refuse(file, path, &in, error);
 }

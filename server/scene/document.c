@@ -46,31 +46,31 @@ static void number_json_lines(Document *document, const char *text, size_t lengt
 
 // libyaml refuses some valid JSON, such as the surrogate pairs that stand for emoji, so JSON goes
 // to jansson. What jansson refuses may still be YAML, and libyaml explains it if not.
-static bool parse_utf8(Document *document, const char *text, size_t length, Fault *fault) {
+static bool parse_utf8(Document *document, const char *text, size_t length, Error *error) {
     if (length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0) {
         text += 3;
         length -= 3;
     }
-    document->root = json_parse(text, length, fault);
+    document->root = json_parse(text, length, error);
     if (!document->root)
-        return document_parse_yaml(document, text, length, fault);
+        return document_parse_yaml(document, text, length, error);
     number_json_lines(document, text, length);
     return true;
 }
 
-bool document_parse(Document *document, const char *bytes, size_t length, Fault *fault) {
+bool document_parse(Document *document, const char *bytes, size_t length, Error *error) {
     *document = (Document){0};
     const char *encoding = wide_encoding(bytes, length);
     Buffer text = {0};
     bool parsed = false;
     if (!encoding) {
-        parsed = parse_utf8(document, bytes, length, fault);
+        parsed = parse_utf8(document, bytes, length, error);
     } else if (narrow(encoding, bytes, length, &text)) {
-        parsed = parse_utf8(document, buffer_text(&text), text.count, fault);
+        parsed = parse_utf8(document, buffer_text(&text), text.count, error);
     } else {
-        fault_set(fault, FAULT_BAD_REQUEST,
+        error_set(error, ERROR_BAD_REQUEST,
                   "the file starts like %s text, but is not; save it as UTF-8", encoding);
-        fault->line = 1;
+        error->line = 1;
     }
     list_free(&text);
     if (!parsed)
@@ -85,25 +85,25 @@ void document_free(Document *document) {
 }
 
 // Counts values in the order of the file until it comes to the one at fault.
-static bool count_until(json_t *value, const Fault *fault, uint32_t *position) {
-    bool holds_it = value == fault->node;
-    if (holds_it && !fault->item && !(fault->key && json_object_get(value, fault->key)))
+static bool count_until(json_t *value, const Error *error, uint32_t *position) {
+    bool holds_it = value == error->node;
+    if (holds_it && !error->item && !(error->key && json_object_get(value, error->key)))
         return true;
     ++*position;
     const char *key;
     size_t index;
     json_t *member;
     json_object_foreach (value, key, member)
-        if ((holds_it && strcmp(key, fault->key) == 0) || count_until(member, fault, position))
+        if ((holds_it && strcmp(key, error->key) == 0) || count_until(member, error, position))
             return true;
     json_array_foreach (value, index, member)
-        if ((holds_it && index + 1 == fault->item) || count_until(member, fault, position))
+        if ((holds_it && index + 1 == error->item) || count_until(member, error, position))
             return true;
     return false;
 }
 
-void document_place_fault(const Document *document, Fault *fault) {
+void document_place_error(const Document *document, Error *error) {
     uint32_t position = 0;
-    position = count_until(document->root, fault, &position) ? position : 0;
-    fault->line = position < document->lines.count ? document->lines.items[position] : 1;
+    position = count_until(document->root, error, &position) ? position : 0;
+    error->line = position < document->lines.count ? document->lines.items[position] : 1;
 }

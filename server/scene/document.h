@@ -8,12 +8,12 @@ typedef struct {
     IndexList lines; // of every value, in the order of the file
 } Document;
 
-// Takes UTF-8 or UTF-16. On failure `fault->line` is set.
-bool document_parse(Document *document, const char *bytes, size_t length, Fault *fault);
+// Takes UTF-8 or UTF-16. On failure `error->line` is set.
+bool document_parse(Document *document, const char *bytes, size_t length, Error *error);
 void document_free(Document *document);
 
-// Sets `fault->line` from the value that the fault names.
-void document_place_fault(const Document *document, Fault *fault);
+// Sets `error->line` from the value that the error names.
+void document_place_error(const Document *document, Error *error);
 
 // yaml.c
-bool document_parse_yaml(Document *document, const char *text, size_t length, Fault *fault);
+bool document_parse_yaml(Document *document, const char *text, size_t length, Error *error);

@@ -9,7 +9,7 @@ enum { TRIES_BASE = 2000, TRIES_PER_MOVER = 100, TRIES_WITHOUT_INDEX = 24 };
 enum { MAX_NODES = 16 * MAX_MOVERS };
 
 typedef struct {
-    Spot spot;
+    Placement placement;
     uint32_t next; // in the same cell; 0 ends the chain
 } Node;
 
@@ -39,8 +39,8 @@ static Occupancy occupancy_create(Box box, uint32_t count, double radius) {
     return occupancy;
 }
 
-static Cells cells_of(const Occupancy *occupancy, Spot spot) {
-    Box bounds = box_around(spot.at, spot.radius);
+static Cells cells_of(const Occupancy *occupancy, Placement placement) {
+    Box bounds = box_around(placement.at, placement.radius);
     Vec low = vec_sub(box_nearest(occupancy->box, bounds.low), occupancy->box.low);
     Vec high = vec_sub(box_nearest(occupancy->box, bounds.high), occupancy->box.low);
     double cell = occupancy->cell;
@@ -48,37 +48,37 @@ static Cells cells_of(const Occupancy *occupancy, Spot spot) {
                    (uint32_t)(high.y / cell)};
 }
 
-static void occupy(Occupancy *occupancy, Spot spot) {
-    Cells cells = cells_of(occupancy, spot);
+static void occupy(Occupancy *occupancy, Placement placement) {
+    Cells cells = cells_of(occupancy, placement);
     for (uint32_t row = cells.bottom; row <= cells.top; row++) {
         for (uint32_t column = cells.left; column <= cells.right; column++) {
             uint32_t *head = &occupancy->heads.items[row * occupancy->columns + column];
-            list_push(&occupancy->nodes, (Node){spot, *head});
+            list_push(&occupancy->nodes, (Node){placement, *head});
             *head = occupancy->nodes.count - 1;
         }
     }
 }
 
-static bool is_free(const Occupancy *occupancy, Spot spot) {
-    Cells cells = cells_of(occupancy, spot);
+static bool is_free(const Occupancy *occupancy, Placement placement) {
+    Cells cells = cells_of(occupancy, placement);
     const Node *nodes = occupancy->nodes.items;
     for (uint32_t row = cells.bottom; row <= cells.top; row++)
         for (uint32_t column = cells.left; column <= cells.right; column++)
             for (uint32_t i = occupancy->heads.items[row * occupancy->columns + column]; i;
                  i = nodes[i].next)
-                if (vec_length2(vec_sub(nodes[i].spot.at, spot.at)) <
-                    square(nodes[i].spot.radius + spot.radius))
+                if (vec_length2(vec_sub(nodes[i].placement.at, placement.at)) <
+                    square(nodes[i].placement.radius + placement.radius))
                     return false;
     return true;
 }
 
 // Returns false if that takes too many nodes.
-static bool occupy_with_movers(Occupancy *occupancy, const Stage *stage, double reach) {
+static bool occupy_with_movers(Occupancy *occupancy, const SceneInstance *instance, double reach) {
     MoverState state;
-    for (uint32_t cursor = 0; world_next_mover(stage->world, &cursor, &state);) {
+    for (uint32_t cursor = 0; world_next_mover(instance->world, &cursor, &state);) {
         if (vec_length2(vec_sub(box_nearest(occupancy->box, state.at), state.at)) <
             square(state.radius + reach))
-            occupy(occupancy, (Spot){state.at, state.radius});
+            occupy(occupancy, (Placement){state.at, state.radius});
         if (occupancy->nodes.count > MAX_NODES)
             return false;
     }
@@ -94,16 +94,18 @@ static Box centres_within(Box area, double radius) {
 }
 
 static int larger_first(const void *a, const void *b) {
-    double first = ((const Spot *)a)->radius, second = ((const Spot *)b)->radius;
+    double first = ((const Placement *)a)->radius, second = ((const Placement *)b)->radius;
     return (first < second) - (first > second);
 }
 
 // For one mover, such as a player's, a few walks over the others cost far less than indexing them.
-static bool place_one(Stage *stage, const MoverDef *def, Box area, Random *random, Spot *spot) {
+static bool place_one(SceneInstance *instance, const MoverDef *def, Box area, Random *random,
+                      Placement *placement) {
     for (int tries = 0; tries < TRIES_WITHOUT_INDEX; tries++) {
-        spot->at = random_in_box(random, centres_within(area, spot->radius));
-        if (world_clear_of_walls(stage->world, spot->at, spot->radius, def->body.filter) &&
-            world_clear_of_movers(stage->world, spot->at, spot->radius))
+        placement->at = random_in_box(random, centres_within(area, placement->radius));
+        if (world_clear_of_walls(instance->world, placement->at, placement->radius,
+                                 def->body.filter) &&
+            world_clear_of_movers(instance->world, placement->at, placement->radius))
             return true;
     }
     return false;
@@ -111,19 +113,21 @@ static bool place_one(Stage *stage, const MoverDef *def, Box area, Random *rando
 
 typedef enum { PLACED, NO_ROOM, TOO_HEAPED } Placing;
 
-static Placing place(Stage *stage, const MoverDef *def, Box area, Random *random, Spot *spots) {
-    if (def->count == 1 && place_one(stage, def, area, random, spots))
+static Placing place(SceneInstance *instance, const MoverDef *def, Box area, Random *random,
+                     Placement *placements) {
+    if (def->count == 1 && place_one(instance, def, area, random, placements))
         return PLACED;
-    uint32_t expected = def->count + world_mover_count(stage->world) / 16, placed = 0;
+    uint32_t expected = def->count + world_mover_count(instance->world) / 16, placed = 0;
     Occupancy occupancy = occupancy_create(area, expected, def->body.radius);
-    bool is_indexed = occupy_with_movers(&occupancy, stage, spots[0].radius);
+    bool is_indexed = occupy_with_movers(&occupancy, instance, placements[0].radius);
     for (uint32_t tries = TRIES_BASE + TRIES_PER_MOVER * def->count;
          is_indexed && tries && placed < def->count; tries--) {
-        Spot *spot = &spots[placed];
-        spot->at = random_in_box(random, centres_within(area, spot->radius));
-        if (is_free(&occupancy, *spot) &&
-            world_clear_of_walls(stage->world, spot->at, spot->radius, def->body.filter)) {
-            occupy(&occupancy, *spot);
+        Placement *placement = &placements[placed];
+        placement->at = random_in_box(random, centres_within(area, placement->radius));
+        if (is_free(&occupancy, *placement) &&
+            world_clear_of_walls(instance->world, placement->at, placement->radius,
+                                 def->body.filter)) {
+            occupy(&occupancy, *placement);
             placed++;
         }
     }
@@ -132,31 +136,31 @@ static Placing place(Stage *stage, const MoverDef *def, Box area, Random *random
     return placed == def->count ? PLACED : is_indexed ? NO_ROOM : TOO_HEAPED;
 }
 
-bool scatter(Stage *stage, const MoverDef *def, bool may_overlap, Random *random, Spot *spots,
-             Fault *fault) {
+bool scatter(SceneInstance *instance, const MoverDef *def, bool may_overlap, Random *random,
+             Placement *placements, Error *error) {
     double covered = 0;
     for (uint32_t i = 0; i < def->count; i++) {
         double radius = is_set(def->radius_high)
                             ? random_between(random, def->body.radius, def->radius_high)
                             : def->body.radius;
-        spots[i] = (Spot){def->body.at, radius};
+        placements[i] = (Placement){def->body.at, radius};
         covered += PI * radius * radius;
     }
     if (!is_set(def->area.low.x))
         return true;
     // The small ones fit into the gaps between the large, but not the other way round.
     if (is_set(def->radius_high))
-        qsort(spots, def->count, sizeof *spots, larger_first);
+        qsort(placements, def->count, sizeof *placements, larger_first);
 
-    Box world = {.high = world_def(stage->world)->size};
+    Box world = {.high = world_def(instance->world)->size};
     Box area = {box_nearest(world, def->area.low), box_nearest(world, def->area.high)};
     Vec size = vec_sub(area.high, area.low);
-    double room = (size.x + 2 * spots[0].radius) * (size.y + 2 * spots[0].radius);
+    double room = (size.x + 2 * placements[0].radius) * (size.y + 2 * placements[0].radius);
     bool hopeless = def->count > 1 && covered > (is_set(def->radius_high) ? 0.9 : MAX_FILL) * room;
-    Placing placing = hopeless ? NO_ROOM : place(stage, def, area, random, spots);
+    Placing placing = hopeless ? NO_ROOM : place(instance, def, area, random, placements);
     if (placing == PLACED || may_overlap)
         return true;
-    return fail(fault, FAULT_FULL, "there is no room to scatter %u movers in [%g, %g, %g, %g]: %s",
+    return fail(error, ERROR_FULL, "there is no room to scatter %u movers in [%g, %g, %g, %g]: %s",
                 def->count, area.low.x, area.low.y, area.high.x, area.high.y,
                 placing == TOO_HEAPED ? "too many large movers overlap there"
                                       : "give them a larger area or a smaller radius");

@@ -1,14 +1,14 @@
 #pragma once
 
-#include "server/scene/stage.h"
+#include "server/scene/instance.h"
 
 typedef struct {
     Vec at;
     double radius;
-} Spot;
+} Placement;
 
 // Chooses a place and a radius for each of a group: its `at`, or anywhere in its `area` that is
-// clear of walls, of the stage's movers and of the rest of the group. It changes no world.
+// clear of walls, of the instance's movers and of the rest of the group. It changes no world.
 // `may_overlap` is for a group of one, which then takes the last place tried rather than fail.
-bool scatter(Stage *stage, const MoverDef *def, bool may_overlap, Random *random, Spot *spots,
-             Fault *fault);
+bool scatter(SceneInstance *instance, const MoverDef *def, bool may_overlap, Random *random,
+             Placement *placements, Error *error);

@@ -22,26 +22,26 @@ void scene_list_built_in(Buffer *out) {
     }
 }
 
-static bool read_file(const char *path, size_t limit, Buffer *out, Fault *fault) {
+static bool read_file(const char *path, size_t limit, Buffer *out, Error *error) {
     FILE *file = fopen(path, "rb");
     if (!file)
-        return fail(fault, FAULT_NOT_FOUND, "cannot open %.200s: %s", path, strerror(errno));
+        return fail(error, ERROR_NOT_FOUND, "cannot open %.200s: %s", path, strerror(errno));
     char chunk[16384];
     size_t length;
     do {
         length = fread(chunk, 1, sizeof chunk, file);
         buffer_add(out, chunk, length);
     } while (length == sizeof chunk && out->count <= limit);
-    int error = ferror(file) ? errno : 0;
+    int errnum = ferror(file) ? errno : 0;
     fclose(file);
-    if (error)
-        return fail(fault, FAULT_BAD_REQUEST, "cannot read %.200s: %s", path, strerror(error));
+    if (errnum)
+        return fail(error, ERROR_BAD_REQUEST, "cannot read %.200s: %s", path, strerror(errnum));
     return out->count <= limit ||
-           fail(fault, FAULT_TOO_LARGE, "%.200s is larger than the limit of %zu MiB", path,
+           fail(error, ERROR_TOO_LARGE, "%.200s is larger than the limit of %zu MiB", path,
                 limit >> 20);
 }
 
-static bool load_rules(Scene *scene, const Reader *stored, Fault *fault) {
+static bool load_rules(Scene *scene, const Reader *stored, Error *error) {
     const char *name = scene->def.rules, *slash = strrchr(scene->path, '/');
     if (!*name)
         return true;
@@ -52,8 +52,8 @@ static bool load_rules(Scene *scene, const Reader *stored, Fault *fault) {
         buffer_add(&scene->rules, file->bytes, file->length);
     if (stored)
         buffer_add(&scene->rules, stored->at, reader_left(stored));
-    return file || stored || read_file(scene->rules_path, MAX_RULES_BYTES, &scene->rules, fault) ||
-           fault_locate(fault, scene->document.root, "rules");
+    return file || stored || read_file(scene->rules_path, MAX_RULES_BYTES, &scene->rules, error) ||
+           error_locate(error, scene->document.root, "rules");
 }
 
 static void name_after_file(Scene *scene) {
@@ -67,7 +67,7 @@ static void name_after_file(Scene *scene) {
 }
 
 static Scene *parse(const char *path, bool built_in, const char *bytes, size_t length,
-                    const Reader *stored_rules, Fault *fault) {
+                    const Reader *stored_rules, Error *error) {
     Scene *scene = memory_zeroed(1, sizeof *scene);
     scene->references = 1;
     scene->built_in = built_in;
@@ -75,48 +75,47 @@ static Scene *parse(const char *path, bool built_in, const char *bytes, size_t l
     text_copy(scene->path, sizeof scene->path, path);
     name_after_file(scene);
     buffer_add(&scene->text, bytes, length);
-    if (document_parse(&scene->document, bytes, length, fault)) {
+    if (document_parse(&scene->document, bytes, length, error)) {
         json_t *root = scene->document.root;
-        if ((json_is_null(root) ||
-             vocabulary_read(&scene_vocabulary, root, &scene->def, NULL, fault)) &&
-            load_rules(scene, stored_rules, fault))
+        if ((json_is_null(root) || schema_read(&scene_schema, root, &scene->def, NULL, error)) &&
+            load_rules(scene, stored_rules, error))
             return scene;
-        document_place_fault(&scene->document, fault);
+        document_place_error(&scene->document, error);
     }
     scene_release(scene);
     return NULL;
 }
 
-Scene *scene_parse(const char *path, const char *bytes, size_t length, Fault *fault) {
-    return parse(path, false, bytes, length, NULL, fault);
+Scene *scene_parse(const char *path, const char *bytes, size_t length, Error *error) {
+    return parse(path, false, bytes, length, NULL, error);
 }
 
 Scene *scene_restore(const char *path, const char *bytes, size_t length, Reader rules,
-                     Fault *fault) {
-    return parse(path, false, bytes, length, &rules, fault);
+                     Error *error) {
+    return parse(path, false, bytes, length, &rules, error);
 }
 
-Scene *scene_load_built_in(const char *name, Fault *fault) {
+Scene *scene_load_built_in(const char *name, Error *error) {
     char path[PATH_BYTES];
     snprintf(path, sizeof path, "%s" SCENE_SUFFIX, name);
     const EmbeddedFile *file = embedded_find(builtin_files, path);
     if (file)
-        return parse(path, true, file->bytes, file->length, NULL, fault);
+        return parse(path, true, file->bytes, file->length, NULL, error);
     Buffer names = {0};
     scene_list_built_in(&names);
-    fault_set(fault, FAULT_NOT_FOUND, "there is no scene \"%.100s\"; the built-in ones are %s",
+    error_set(error, ERROR_NOT_FOUND, "there is no scene \"%.100s\"; the built-in ones are %s",
               name, buffer_text(&names));
     list_free(&names);
     return NULL;
 }
 
-Scene *scene_load(const char *source, Fault *fault) {
+Scene *scene_load(const char *source, Error *error) {
     struct stat status;
     if (!strpbrk(source, "/.") && (stat(source, &status) != 0 || S_ISDIR(status.st_mode)))
-        return scene_load_built_in(source, fault);
+        return scene_load_built_in(source, error);
     Buffer bytes = {0};
-    Scene *scene = read_file(source, MAX_SCENE_BYTES, &bytes, fault)
-                       ? scene_parse(source, buffer_text(&bytes), bytes.count, fault)
+    Scene *scene = read_file(source, MAX_SCENE_BYTES, &bytes, error)
+                       ? scene_parse(source, buffer_text(&bytes), bytes.count, error)
                        : NULL;
     list_free(&bytes);
     return scene;
@@ -124,9 +123,9 @@ Scene *scene_load(const char *source, Fault *fault) {
 
 void scene_find_rules(const char *path, char rules_path[PATH_BYTES]) {
     Buffer bytes = {0};
-    Fault fault;
-    Scene *scene = read_file(path, MAX_SCENE_BYTES, &bytes, &fault)
-                       ? scene_restore(path, buffer_text(&bytes), bytes.count, (Reader){0}, &fault)
+    Error error;
+    Scene *scene = read_file(path, MAX_SCENE_BYTES, &bytes, &error)
+                       ? scene_restore(path, buffer_text(&bytes), bytes.count, (Reader){0}, &error)
                        : NULL;
     if (scene)
         text_copy(rules_path, PATH_BYTES, scene->rules_path);
@@ -134,12 +133,12 @@ void scene_find_rules(const char *path, char rules_path[PATH_BYTES]) {
     list_free(&bytes);
 }
 
-const char *scene_explain(const char *path, const Fault *fault, char text[FAULT_MESSAGE_BYTES]) {
+const char *scene_explain(const char *path, const Error *error, char text[ERROR_MESSAGE_BYTES]) {
     Buffer whole = {0};
-    if (fault->line)
-        buffer_printf(&whole, "%s:%u: ", path, fault->line);
-    buffer_add_text(&whole, fault->message);
-    text_make_printable(text, FAULT_MESSAGE_BYTES, buffer_text(&whole));
+    if (error->line)
+        buffer_printf(&whole, "%s:%u: ", path, error->line);
+    buffer_add_text(&whole, error->message);
+    text_make_printable(text, ERROR_MESSAGE_BYTES, buffer_text(&whole));
     list_free(&whole);
     return text;
 }

@@ -18,24 +18,26 @@ typedef struct {
     Buffer rules;
 } Scene;
 
-// `source` is a file or the name of a built-in scene. These check the top level; building a stage
-// checks the rest. On failure `fault->line` is the line, or 0 if the file could not be read.
-Scene *scene_load(const char *source, Fault *fault);
-Scene *scene_load_built_in(const char *name, Fault *fault);
+// `source` is a file or the name of a built-in scene. These check the top level; building an
+// instance checks the rest. On failure `error->line` is the line, or 0 if the file could not be
+// read.
+Scene *scene_load(const char *source, Error *error);
+Scene *scene_load_built_in(const char *name, Error *error);
 
 // `path` gives it its name, and the folder of its rules.
-Scene *scene_parse(const char *path, const char *bytes, size_t length, Fault *fault);
+Scene *scene_parse(const char *path, const char *bytes, size_t length, Error *error);
 
 // The same with its rules given, so that it reads no file.
 Scene *scene_restore(const char *path, const char *bytes, size_t length, Reader rules,
-                     Fault *fault);
+                     Error *error);
 
 // The path of the rules that a scene file now names, whether or not they are there. A scene that
 // does not parse leaves it alone.
 void scene_find_rules(const char *path, char rules_path[PATH_BYTES]);
 
-// A fault in loading or building a scene, as FILE:LINE: cause where it has a place. Returns `text`.
-const char *scene_explain(const char *path, const Fault *fault, char text[FAULT_MESSAGE_BYTES]);
+// An error in loading or building a scene, as FILE:LINE: cause where it has a place. Returns
+// `text`.
+const char *scene_explain(const char *path, const Error *error, char text[ERROR_MESSAGE_BYTES]);
 
 Scene *scene_retain(Scene *scene);
 void scene_release(Scene *scene);

@@ -12,10 +12,10 @@ typedef struct {
 
 // The layers that a thing's `layer` or `hits` names, as bits.
 static uint32_t layers_in(Lint *lint, json_t *thing, const char *key) {
-    const Field *field = vocabulary_find(&mover_vocabulary, key, &(size_t){0});
+    const Field *field = schema_find(&mover_schema, key, &(size_t){0});
     json_t *value = json_object_get(thing, key);
     uint32_t bits = 0;
-    if (!value || !field_read(field, value, &bits, &lint->layers, &(Fault){0}))
+    if (!value || !field_read(field, value, &bits, &lint->layers, &(Error){0}))
         return 0;
     return bits == ALL_LAYERS ? 0 : bits;
 }
@@ -38,13 +38,13 @@ static void check_hits(Lint *lint, json_t *thing) {
             continue;
         for (uint32_t bits = lint->occupied; bits; bits &= bits - 1)
             suggestion_offer(&suggestion, lint->layers.names[__builtin_ctz(bits)]);
-        Fault fault;
-        fault_set(&fault, FAULT_BAD_REQUEST, "hits: nothing in the scene has the layer \"%s\"; %s",
+        Error error;
+        error_set(&error, ERROR_BAD_REQUEST, "hits: nothing in the scene has the layer \"%s\"; %s",
                   suggestion.typed, suggestion_advice(&suggestion));
-        fault_locate(&fault, thing, "hits");
-        document_place_fault(&lint->scene->document, &fault);
-        char text[FAULT_MESSAGE_BYTES];
-        lint->warn(lint->context, scene_explain(lint->scene->path, &fault, text));
+        error_locate(&error, thing, "hits");
+        document_place_error(&lint->scene->document, &error);
+        char text[ERROR_MESSAGE_BYTES];
+        lint->warn(lint->context, scene_explain(lint->scene->path, &error, text));
     }
 }
 

@@ -12,14 +12,14 @@ typedef struct {
     yaml_parser_t parser;
     yaml_event_t event; // the one being looked at
     Document *document;
-    Fault *fault;
+    Error *error;
     const char *text;
     size_t number_end; // where the last plain number ended
 } Loader;
 
 #define refuse(loader, ...)                                                                        \
-    (fault_set((loader)->fault, FAULT_BAD_REQUEST, __VA_ARGS__),                                   \
-     (loader)->fault->line = line_of(loader), false)
+    (error_set((loader)->error, ERROR_BAD_REQUEST, __VA_ARGS__),                                   \
+     (loader)->error->line = line_of(loader), false)
 
 static unsigned line_of(const Loader *loader) {
     return (unsigned)loader->event.start_mark.line + 1;
@@ -51,17 +51,17 @@ static bool explain_syntax_error(Loader *loader) {
     const yaml_parser_t *parser = &loader->parser;
     const char *problem = parser->problem ? parser->problem : "out of memory";
     if (parser->error == YAML_READER_ERROR) {
-        fault_set(loader->fault, FAULT_BAD_REQUEST, "%s; is the file text, saved as UTF-8?",
+        error_set(loader->error, ERROR_BAD_REQUEST, "%s; is the file text, saved as UTF-8?",
                   problem);
-        loader->fault->line = 1;
+        loader->error->line = 1;
         for (size_t i = 0; i < parser->problem_offset; i++)
-            loader->fault->line += loader->text[i] == '\n';
+            loader->error->line += loader->text[i] == '\n';
         return false;
     }
     unsigned color_line = find_unquoted_color(loader->text, parser->problem_mark.line);
     if (color_line) {
-        fault_set(loader->fault, FAULT_BAD_REQUEST, UNQUOTED_COLOR);
-        loader->fault->line = color_line;
+        error_set(loader->error, ERROR_BAD_REQUEST, UNQUOTED_COLOR);
+        loader->error->line = color_line;
         return false;
     }
     const char *at =
@@ -72,11 +72,11 @@ static bool explain_syntax_error(Loader *loader) {
                        : strstr(loader->text, "//") ? "; a comment starts with #, not //"
                                                     : "";
     if (parser->context)
-        fault_set(loader->fault, FAULT_BAD_REQUEST, "%s, %s from line %zu%s", problem,
+        error_set(loader->error, ERROR_BAD_REQUEST, "%s, %s from line %zu%s", problem,
                   parser->context, parser->context_mark.line + 1, hint);
     else
-        fault_set(loader->fault, FAULT_BAD_REQUEST, "%s%s", problem, hint);
-    loader->fault->line = (unsigned)parser->problem_mark.line + 1;
+        error_set(loader->error, ERROR_BAD_REQUEST, "%s%s", problem, hint);
+    loader->error->line = (unsigned)parser->problem_mark.line + 1;
     return false;
 }
 
@@ -170,7 +170,7 @@ static bool load_member(Loader *loader, int depth, json_t *object) {
     if (loaded && strcmp(key, "color") == 0 && loader->event.type == YAML_SCALAR_EVENT &&
         !*scalar_of(loader)) {
         loaded = refuse(loader, UNQUOTED_COLOR);
-        loader->fault->line = line;
+        loader->error->line = line;
     }
     loaded = loaded && load_value(loader, depth, &member);
     if (member)
@@ -230,10 +230,10 @@ static bool load_stream(Loader *loader) {
            refuse(loader, "a scene file holds one document, but a second starts here");
 }
 
-bool document_parse_yaml(Document *document, const char *text, size_t length, Fault *fault) {
+bool document_parse_yaml(Document *document, const char *text, size_t length, Error *error) {
     Buffer terminated = {0};
     buffer_add(&terminated, text, length);
-    Loader loader = {.document = document, .fault = fault, .text = buffer_text(&terminated)};
+    Loader loader = {.document = document, .error = error, .text = buffer_text(&terminated)};
     yaml_parser_initialize(&loader.parser);
     yaml_parser_set_input_string(&loader.parser, (const unsigned char *)loader.text, length);
     bool loaded = load_stream(&loader);

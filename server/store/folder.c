@@ -17,7 +17,7 @@ const char *folder_file(const Folder *folder, FileKind kind, uint32_t generation
 
 int folder_list(const Folder *folder, FileKind kind, IndexList *generations) {
     Buffer names = {0};
-    int error = folder->disk->list(folder->disk, folder->path, &names);
+    int errnum = folder->disk->list(folder->disk, folder->path, &names);
     size_t stem = strlen(stem_of(kind));
     for (size_t at = 0; at < names.count; at += strlen(names.items + at) + 1) {
         const char *name = names.items + at;
@@ -28,7 +28,7 @@ int folder_list(const Folder *folder, FileKind kind, IndexList *generations) {
     }
     list_sort(generations, compare_indices);
     list_free(&names);
-    return error;
+    return errnum;
 }
 
 void folder_close(Folder *folder) {
@@ -40,23 +40,23 @@ void folder_close(Folder *folder) {
 static int write_record(Disk *disk, int file, const Buffer *record) {
     Buffer framed = {0};
     record_write(record->items, record->count, &framed);
-    int error = disk->write(disk, file, framed.items, framed.count);
+    int errnum = disk->write(disk, file, framed.items, framed.count);
     list_free(&framed);
-    return error;
+    return errnum;
 }
 
 int folder_append(Folder *folder, const Buffer *record, bool sync) {
     Disk *disk = folder->disk;
-    int error = folder->journal < 0 ? -EBADF
-                : record->count     ? write_record(disk, folder->journal, record)
-                                    : 0;
+    int errnum = folder->journal < 0 ? -EBADF
+                 : record->count     ? write_record(disk, folder->journal, record)
+                                     : 0;
     folder->journal_bytes += record->count ? RECORD_HEADER_BYTES + record->count : 0;
     // After a failed sync the kernel may have dropped the data, so it is never tried again.
-    if (error || (sync && (error = disk->sync(disk, folder->journal)))) {
+    if (errnum || (sync && (errnum = disk->sync(disk, folder->journal)))) {
         folder_close(folder);
         folder->journal_bytes = 0;
     }
-    return error;
+    return errnum;
 }
 
 // A file gets its name only once it is whole. Returns its handle.
@@ -70,22 +70,23 @@ static int publish(Folder *folder, FileKind kind, uint32_t generation, RecordMak
         return file;
     Buffer record = {0};
     file_header_write(kind, &record);
-    int error = disk->write(disk, file, record.items, record.count);
+    int errnum = disk->write(disk, file, record.items, record.count);
     *bytes = record.count;
-    for (uint32_t index = 0; !error && (record.count = 0, make(context, index, &record)); index++) {
-        error = write_record(disk, file, &record);
+    for (uint32_t index = 0; !errnum && (record.count = 0, make(context, index, &record));
+         index++) {
+        errnum = write_record(disk, file, &record);
         *bytes += RECORD_HEADER_BYTES + record.count;
     }
     list_free(&record);
-    error = error ? error : disk->sync(disk, file);
-    error =
-        error ? error : disk->rename(disk, draft, folder_file(folder, kind, generation, "", path));
-    error = error ? error : disk->sync_folder(disk, folder->path);
-    if (!error)
+    errnum = errnum ? errnum : disk->sync(disk, file);
+    errnum = errnum ? errnum
+                    : disk->rename(disk, draft, folder_file(folder, kind, generation, "", path));
+    errnum = errnum ? errnum : disk->sync_folder(disk, folder->path);
+    if (!errnum)
         return file;
     disk->close(disk, file);
     disk->remove(disk, draft);
-    return error;
+    return errnum;
 }
 
 // A journal starts with the length of the one before it, if the two can do without the checkpoint

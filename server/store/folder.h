@@ -19,7 +19,7 @@ typedef struct {
 // What a folder held.
 typedef struct {
     // Given each sound checkpoint in turn, newest first, until it takes one.
-    bool (*decode)(void *context, const RecordFile *checkpoint, const char *path, Fault *fault);
+    bool (*decode)(void *context, const RecordFile *checkpoint, const char *path, Error *error);
     void *context;
     RecordFile checkpoint;     // without records, if the folder was new
     LIST(RecordFile) journals; // oldest first; the first record of each is the folder's own
@@ -28,7 +28,7 @@ typedef struct {
 
 // Locks the folder and reads it. Set the contents' `decode` first, and free them afterwards either
 // way.
-bool folder_open(Folder *folder, Disk *disk, const char *path, Contents *contents, Fault *fault);
+bool folder_open(Folder *folder, Disk *disk, const char *path, Contents *contents, Error *error);
 void contents_free(Contents *contents);
 void folder_close(Folder *folder);
 

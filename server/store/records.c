@@ -72,30 +72,30 @@ static bool is_torn(const char *at, size_t left) {
            (word_at(at) != body && word_at(at + 4) != checksum(at + RECORD_HEADER_BYTES, body));
 }
 
-static bool check_header(RecordFile *file, const char *path, FileKind kind, Fault *fault) {
+static bool check_header(RecordFile *file, const char *path, FileKind kind, Error *error) {
     const char *bytes = file->blob.bytes, *noun = kind == FILE_CHECKPOINT ? "checkpoint"
                                                   : kind == FILE_JOURNAL  ? "journal"
                                                                           : "recording";
     if (file->blob.length < FILE_HEADER_BYTES || memcmp(bytes, MAGIC, MAGIC_BYTES) != 0 ||
         bytes[KIND_AT] != (char)kind)
-        return fail(fault, FAULT_BAD_REQUEST, "%.250s: at offset 0: it is not a Jostle %s", path,
+        return fail(error, ERROR_BAD_REQUEST, "%.250s: at offset 0: it is not a Jostle %s", path,
                     noun);
     if (word_at(bytes + HEADER_SUM_AT) != checksum(bytes, HEADER_SUM_AT))
-        return fail(fault, FAULT_BAD_REQUEST, "%.250s: at offset 0: its header is damaged", path);
+        return fail(error, ERROR_BAD_REQUEST, "%.250s: at offset 0: its header is damaged", path);
     file->format = word_at(bytes + VERSION_AT);
     file->is_newer = file->format > FORMAT_VERSION;
-    return !file->is_newer || fail(fault, FAULT_BAD_REQUEST,
+    return !file->is_newer || fail(error, ERROR_BAD_REQUEST,
                                    "%.200s: it is a %s of format version %u, and this release "
                                    "reads up to version %d; use a newer jostled",
                                    path, noun, file->format, FORMAT_VERSION);
 }
 
-bool record_file_read(RecordFile *file, Disk *disk, const char *path, FileKind kind, Fault *fault) {
+bool record_file_read(RecordFile *file, Disk *disk, const char *path, FileKind kind, Error *error) {
     *file = (RecordFile){0};
-    int error = disk->read(disk, path, &file->blob);
-    if (error)
-        return fail(fault, FAULT_NOT_FOUND, "cannot read %.250s: %s", path, strerror(-error));
-    if (!check_header(file, path, kind, fault))
+    int errnum = disk->read(disk, path, &file->blob);
+    if (errnum)
+        return fail(error, ERROR_NOT_FOUND, "cannot read %.250s: %s", path, strerror(-errnum));
+    if (!check_header(file, path, kind, error))
         return false;
     size_t at = FILE_HEADER_BYTES, length = file->blob.length;
     const char *bytes = file->blob.bytes;
@@ -103,7 +103,7 @@ bool record_file_read(RecordFile *file, Disk *disk, const char *path, FileKind k
         list_push(&file->records, reader_of(bytes + at + RECORD_HEADER_BYTES, word_at(bytes + at)));
     file->whole_bytes = at;
     return is_torn(bytes + at, length - at) ||
-           fail(fault, FAULT_BAD_REQUEST, "%.250s: at offset %zu: a record is damaged", path, at);
+           fail(error, ERROR_BAD_REQUEST, "%.250s: at offset %zu: a record is damaged", path, at);
 }
 
 void record_file_free(RecordFile *file) {

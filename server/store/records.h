@@ -21,8 +21,8 @@ typedef struct {
     bool is_newer;      // it was refused for its version, rather than for damage
 } RecordFile;
 
-// A fault names the file, and the offset of any damage. Free it afterwards either way.
-bool record_file_read(RecordFile *file, Disk *disk, const char *path, FileKind kind, Fault *fault);
+// An error names the file, and the offset of any damage. Free it afterwards either way.
+bool record_file_read(RecordFile *file, Disk *disk, const char *path, FileKind kind, Error *error);
 void record_file_free(RecordFile *file);
 
 // Within a record, an entry is a byte for its kind, and a sized body.

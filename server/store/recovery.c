@@ -6,17 +6,17 @@
 
 // A checkpoint's first record is the number of those that follow.
 static bool read_checkpoint(const Folder *folder, uint32_t generation, Contents *contents,
-                            Fault *fault) {
+                            Error *error) {
     RecordFile *file = &contents->checkpoint;
     FolderPath path;
     if (!record_file_read(file, folder->disk,
                           folder_file(folder, FILE_CHECKPOINT, generation, "", path),
-                          FILE_CHECKPOINT, fault))
+                          FILE_CHECKPOINT, error))
         return false;
     Reader first = file->records.count ? file->records.items[0] : (Reader){0};
     if (file->whole_bytes == file->blob.length && read_varint(&first) + 1 == file->records.count)
-        return contents->decode(contents->context, file, path, fault);
-    return fail(fault, FAULT_BAD_REQUEST, "%.250s: at offset %zu: it is cut short", path,
+        return contents->decode(contents->context, file, path, error);
+    return fail(error, ERROR_BAD_REQUEST, "%.250s: at offset %zu: it is cut short", path,
                 file->whole_bytes);
 }
 
@@ -28,14 +28,14 @@ static bool follows_on(const RecordFile *journal, const RecordFile *before) {
 // From the checkpoint `first`, through those that were damaged, up to `last`. `damage` is what was
 // wrong with them.
 static bool read_journals(Folder *folder, uint32_t first, uint32_t newest_checkpoint, uint32_t last,
-                          const Fault *damage, Contents *contents, Fault *fault) {
+                          const Error *damage, Contents *contents, Error *error) {
     FolderPath path;
     for (uint32_t generation = first; generation <= last; generation++) {
         list_push(&contents->journals, (RecordFile){0});
         RecordFile *journal = &contents->journals.items[contents->journals.count - 1];
         if (!record_file_read(journal, folder->disk,
                               folder_file(folder, FILE_JOURNAL, generation, "", path), FILE_JOURNAL,
-                              fault))
+                              error))
             return false;
         // A crash before its checkpoint was written leaves a journal with nothing in it.
         if (generation > newest_checkpoint && journal->records.count <= 1) {
@@ -47,8 +47,8 @@ static bool read_journals(Folder *folder, uint32_t first, uint32_t newest_checkp
         if (generation == first || (journal->records.count && follows_on(journal, journal - 1)))
             continue;
         if (generation > newest_checkpoint)
-            return fail(fault, FAULT_NOT_FOUND, "%.250s: its checkpoint is missing", path);
-        return fail(fault, FAULT_BAD_REQUEST,
+            return fail(error, ERROR_NOT_FOUND, "%.250s: its checkpoint is missing", path);
+        return fail(error, ERROR_BAD_REQUEST,
                     "%.300s, and the older files lack part of what it held", damage->message);
     }
     return true;
@@ -80,20 +80,20 @@ static void set_aside(const Folder *folder, uint32_t generation, Contents *conte
 }
 
 static bool read_latest(Folder *folder, const IndexList *checkpoints, uint32_t last_journal,
-                        Contents *contents, Fault *fault) {
+                        Contents *contents, Error *error) {
     uint32_t position = checkpoints->count - 1, newest = checkpoints->items[position];
-    Fault damage = {0};
-    while (!read_checkpoint(folder, checkpoints->items[position], contents, fault)) {
-        damage = *damage.message ? damage : *fault;
+    Error damage = {0};
+    while (!read_checkpoint(folder, checkpoints->items[position], contents, error)) {
+        damage = *damage.message ? damage : *error;
         if (contents->checkpoint.is_newer || position-- == 0) {
-            *fault = contents->checkpoint.is_newer ? *fault : damage;
+            *error = contents->checkpoint.is_newer ? *error : damage;
             return false;
         }
         record_file_free(&contents->checkpoint);
     }
     folder->fallback = checkpoints->items[position];
     if (!read_journals(folder, folder->fallback, newest,
-                       last_journal > newest ? last_journal : newest, &damage, contents, fault))
+                       last_journal > newest ? last_journal : newest, &damage, contents, error))
         return false;
     if (*damage.message)
         note(contents, damage.message, "the older checkpoint and the journal make up for it");
@@ -103,36 +103,36 @@ static bool read_latest(Folder *folder, const IndexList *checkpoints, uint32_t l
     return true;
 }
 
-static bool is_unused(const Folder *folder, const IndexList *journals, Fault *fault) {
+static bool is_unused(const Folder *folder, const IndexList *journals, Error *error) {
     FolderPath path;
     RecordFile file = {0};
     bool unused = !journals->count ||
                   (record_file_read(&file, folder->disk,
                                     folder_file(folder, FILE_JOURNAL,
                                                 journals->items[journals->count - 1], "", path),
-                                    FILE_JOURNAL, fault) &&
+                                    FILE_JOURNAL, error) &&
                    ((journals->items[journals->count - 1] == 1 && file.records.count <= 1) ||
-                    fail(fault, FAULT_NOT_FOUND, "%.250s: its checkpoint is missing", path)));
+                    fail(error, ERROR_NOT_FOUND, "%.250s: its checkpoint is missing", path)));
     record_file_free(&file);
     return unused;
 }
 
-bool folder_open(Folder *folder, Disk *disk, const char *path, Contents *contents, Fault *fault) {
+bool folder_open(Folder *folder, Disk *disk, const char *path, Contents *contents, Error *error) {
     *folder = (Folder){.disk = disk, .journal = -1};
     text_copy(folder->path, sizeof folder->path, path);
     IndexList checkpoints = {0}, journals = {0};
-    int error = strlen(path) < sizeof folder->path ? disk->claim(disk, path) : -ENAMETOOLONG;
-    error = error ? error : folder_list(folder, FILE_CHECKPOINT, &checkpoints);
-    error = error ? error : folder_list(folder, FILE_JOURNAL, &journals);
-    if (error)
-        fault_set(fault, FAULT_BUSY, "cannot use the data folder %.250s: %s", path,
-                  error == -EWOULDBLOCK ? "another jostled has it locked" : strerror(-error));
+    int errnum = strlen(path) < sizeof folder->path ? disk->claim(disk, path) : -ENAMETOOLONG;
+    errnum = errnum ? errnum : folder_list(folder, FILE_CHECKPOINT, &checkpoints);
+    errnum = errnum ? errnum : folder_list(folder, FILE_JOURNAL, &journals);
+    if (errnum)
+        error_set(error, ERROR_BUSY, "cannot use the data folder %.250s: %s", path,
+                  errnum == -EWOULDBLOCK ? "another jostled has it locked" : strerror(-errnum));
     bool opened =
-        !error &&
+        !errnum &&
         (checkpoints.count
              ? read_latest(folder, &checkpoints,
-                           journals.count ? journals.items[journals.count - 1] : 0, contents, fault)
-             : is_unused(folder, &journals, fault));
+                           journals.count ? journals.items[journals.count - 1] : 0, contents, error)
+             : is_unused(folder, &journals, error));
     list_free(&checkpoints);
     list_free(&journals);
     return opened;

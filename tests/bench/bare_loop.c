@@ -78,7 +78,7 @@ typedef struct {
 typedef LIST(Client) Clients;
 
 static void receive_all(NanomsgPort *port, Clients *clients) {
-    for (Delivery delivery; nanomsg_port_receive(port, &delivery);
+    for (Received delivery; nanomsg_port_receive(port, &delivery);
          nanomsg_port_release(&delivery)) {
         uint32_t id = delivery.route.connection, position = list_seek_id(clients, id);
         if (!list_find_id(clients, id))
@@ -119,7 +119,7 @@ int main(int argc, char **argv) {
     if (fork() == 0)
         return be_clients(&plan);
     NanomsgPort port;
-    if (!nanomsg_port_open(&port, &(Address){SCHEME_TCP, "127.0.0.1", plan.port}, &(Fault){0}))
+    if (!nanomsg_port_open(&port, &(Address){SCHEME_TCP, "127.0.0.1", plan.port}, &(Error){0}))
         return EXIT_FAILURE;
     printf("%.1f\n", 100 * serve(&plan, &port));
     nanomsg_port_close(&port);

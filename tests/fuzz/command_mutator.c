@@ -84,9 +84,9 @@ static json_t *make_value(Random *random, const Field *field) {
     return type == &type_any && one_in(random, 2) ? make_point(random, -9, 20) : make_name(random);
 }
 
-static void add_keys(Random *random, const Vocabulary *vocabulary, json_t *object) {
-    for (size_t g = 0; g < COUNT_OF(vocabulary->groups); g++) {
-        const FieldGroup *group = &vocabulary->groups[g];
+static void add_keys(Random *random, const Schema *schema, json_t *object) {
+    for (size_t g = 0; g < COUNT_OF(schema->groups); g++) {
+        const FieldGroup *group = &schema->groups[g];
         // The smaller the group, the likelier it is that its keys are needed.
         for (size_t i = 0; i < group->count; i++)
             if (one_in(random, 2 + (uint32_t)group->count / 7))
@@ -99,21 +99,21 @@ static void add_keys(Random *random, const Vocabulary *vocabulary, json_t *objec
 static void add_subject(Random *random, Op op, json_t *command) {
     const struct {
         const char *key, *name;
-        const Vocabulary *vocabulary;
-    } subjects[] = {{"mover", "a", &mover_vocabulary}, {"mover", "b", &mover_vocabulary},
-                    {"wall", "w", &wall_vocabulary},   {"zone", "z", &zone_vocabulary},
-                    {"link", "l", &link_vocabulary},   {NULL, NULL, &medium_vocabulary}};
+        const Schema *schema;
+    } subjects[] = {{"mover", "a", &mover_schema}, {"mover", "b", &mover_schema},
+                    {"wall", "w", &wall_schema},   {"zone", "z", &zone_schema},
+                    {"link", "l", &link_schema},   {NULL, NULL, &medium_schema}};
 
     uint32_t which = random_below(random, COUNT_OF(subjects) - (op != OP_SET));
     const char *key = subjects[which].key;
-    const Vocabulary *vocabulary = subjects[which].vocabulary;
+    const Schema *schema = subjects[which].schema;
     json_t *keys = command;
-    if (op == OP_SPAWN && vocabulary != &mover_vocabulary)
+    if (op == OP_SPAWN && schema != &mover_schema)
         json_object_set_new(command, key, keys = json_object());
     else if (op != OP_SPAWN && key)
         json_set_text(command, key, subjects[which].name);
     if (op != OP_REMOVE)
-        add_keys(random, vocabulary, keys);
+        add_keys(random, schema, keys);
 }
 
 static Op make_op(Random *random, bool is_admin) {
@@ -135,7 +135,7 @@ static json_t *make_command(Random *random, Op op) {
         if (!optional || one_in(random, 2))
             json_object_set_new(command, field->key, make_value(random, field));
     if (op == OP_QUERY)
-        add_keys(random, &query_vocabulary, command);
+        add_keys(random, &query_schema, command);
     return command;
 }
 

@@ -14,7 +14,7 @@ static void check_finite(Rig *rig) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
     FakeDisk *disk = fake_disk_create();
-    Rig *rig = rig_create(FUZZ_SCENE, (ServiceConfig){.disk = &disk->disk}, &(Fault){0});
+    Rig *rig = rig_create(FUZZ_SCENE, (ServiceConfig){.disk = &disk->disk}, &(Error){0});
     Peer *peers[] = {rig->admin, rig_connect(rig)};
     peer_ask(peers[1], "{op: join, events: [contact, message], format: binary}");
     rig->reading_takes = 200; // or a long step would never yield
@@ -31,7 +31,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
         if (clean)
             service_stop(rig->service);
         rig_kill(rig);
-        if (!rig_start(rig, &(Fault){0}) || strstr(buffer_text(&rig->log), "no longer apply") ||
+        if (!rig_start(rig, &(Error){0}) || strstr(buffer_text(&rig->log), "no longer apply") ||
             strstr(rig->log.items, "it is malformed"))
             abort();
     }

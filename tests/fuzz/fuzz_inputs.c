@@ -2,7 +2,7 @@
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
-    Rig *rig = rig_create(FUZZ_SCENE, (ServiceConfig){0}, &(Fault){0});
+    Rig *rig = rig_create(FUZZ_SCENE, (ServiceConfig){0}, &(Error){0});
     Peer *player = rig_connect(rig);
     peer_ask(player, "{op: join, format: binary, rate: 60}");
     Reader in = reader_of(bytes, length), piece;

@@ -5,9 +5,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
     FakeDisk *disk = fake_disk_create();
     Reader in = reader_of(bytes, length);
     put_records(disk, "match", FILE_RECORDING, &in, UINT32_MAX);
-    Rig *rig = rig_create(NULL, (ServiceConfig){.disk = &disk->disk}, &(Fault){0});
-    service_verify(rig->service, "match", &(Verdict){0}, &(Fault){0});
-    if (service_replay(rig->service, "match", &(Fault){0})) {
+    Rig *rig = rig_create(NULL, (ServiceConfig){.disk = &disk->disk}, &(Error){0});
+    service_verify(rig->service, "match", &(Verdict){0}, &(Error){0});
+    if (service_replay(rig->service, "match", &(Error){0})) {
         peer_ask(rig->admin, "{op: speed, speed: 4}");
         exercise(rig);
         peer_ask(rig->admin, "{op: seek, tick: 1e9}");

@@ -11,8 +11,8 @@ static void on_send(Session *session, uint32_t request, const void *body, size_t
 
 static void on_snapshot(Session *session, Micros now) {
     playback_add(&playback, &session->replica, now);
-    const Still *still = playback_at(&playback, now).to;
-    list_each (mover, &still->movers)
+    const PlaybackFrame *frame = playback_at(&playback, now).to;
+    list_each (mover, &frame->movers)
         look_read(mover->look);
 }
 

@@ -5,11 +5,11 @@
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
-    Gesture gesture;
+    InputEvent input;
     for (int is_all = 0; is_all < 2; is_all++) {
         size_t at = 0;
         for (size_t used;
-             (used = gesture_parse((const char *)bytes + at, length - at, is_all, &gesture));)
+             (used = gesture_parse((const char *)bytes + at, length - at, is_all, &input));)
             at += used;
         if (at > length || (is_all && at < length))
             abort();

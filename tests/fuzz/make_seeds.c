@@ -56,7 +56,7 @@ static void save(const char *target) {
 
 static void add_records(FakeDisk *disk, const char *path, FileKind kind) {
     RecordFile file;
-    record_file_read(&file, &disk->disk, path, kind, &(Fault){0});
+    record_file_read(&file, &disk->disk, path, kind, &(Error){0});
     list_each (record, &file.records)
         add_piece(NULL, record->at, reader_left(record));
     record_file_free(&file);
@@ -99,7 +99,7 @@ static void save_texts(void) {
 // Only a crowd is sent forecasts.
 static void save_forecasts(void) {
     Rig *rig = rig_create("{size: [9, 9], movers: [{count: 40, speed: 9, spin: true}]}",
-                          (ServiceConfig){0}, &(Fault){0});
+                          (ServiceConfig){0}, &(Error){0});
     Peer *watcher = rig_connect(rig);
     watcher->on_bytes = add_piece;
     peer_join(watcher, "{}");
@@ -112,15 +112,15 @@ int main(void) {
     save_texts();
     save_forecasts();
     FakeDisk *disk = fake_disk_create();
-    Rig *rig = rig_create(FUZZ_SCENE, (ServiceConfig){.disk = &disk->disk}, &(Fault){0});
+    Rig *rig = rig_create(FUZZ_SCENE, (ServiceConfig){.disk = &disk->disk}, &(Error){0});
     Peer *player = rig_connect(rig);
     player->on_bytes = add_piece;
     peer_join(player, "{}");
     rig_pass(rig, SECOND / 2);
     service_stop(rig->service);
     rig_kill(rig);
-    rig_start(rig, &(Fault){0});
-    service_record(rig->service, "match", &(Fault){0});
+    rig_start(rig, &(Error){0});
+    service_record(rig->service, "match", &(Error){0});
     seed.count = 0;
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         peer_ask(rig->admin, commands[i]);

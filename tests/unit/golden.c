@@ -54,7 +54,8 @@ static bool check_forecast(void) {
                                                {0, -draws[7] / 16.0}});
     }
     Forecast forecast = {0};
-    forecast_run(&forecast, &(Outlook){6, 60, 10240, 10240}, (MoverSpan){movers, COUNT}, hints);
+    forecast_run(&forecast, &(ForecastParams){6, 60, 10240, 10240}, (MoverSpan){movers, COUNT},
+                 hints);
     list_each (mover, &forecast.movers) {
         const double values[] = {mover->at.x, mover->at.y, mover->velocity.x, mover->velocity.y};
         for (size_t k = 0; k < COUNT_OF(values); k++)

@@ -116,7 +116,7 @@ static void print_stream(void) {
         {"the state", "{op: state, key: score, value: [1, 0]}"},
         {"an event", "{op: tell, data: hello}"},
     };
-    Rig *rig = rig_create(SCENE, (ServiceConfig){.paused = true}, &(Fault){0});
+    Rig *rig = rig_create(SCENE, (ServiceConfig){.paused = true}, &(Error){0});
     Peer *peer = rig_connect(rig);
     peer->on_bytes = keep;
     peer_join(peer, "{rate: 20, events: [message], forecast: false}");
@@ -136,7 +136,7 @@ static void print_stream(void) {
 
 // Opens a paused room, in which another client has had hints built up for it.
 static Rig *open_with_hints(const char *scene) {
-    Rig *rig = rig_create(scene, (ServiceConfig){.paused = true}, &(Fault){0});
+    Rig *rig = rig_create(scene, (ServiceConfig){.paused = true}, &(Error){0});
     peer_join(rig_connect(rig), "{rate: 20}");
     for (int i = 0; i < 20; i++) {
         peer_ask(rig->admin, "{op: step, ticks: 3}");

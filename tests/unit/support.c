@@ -20,11 +20,11 @@ int close_rig(void **state) {
 }
 
 void open_with(const char *scene, ServiceConfig config) {
-    Fault fault = {0};
+    Error error = {0};
     close_rig(NULL);
-    rig = rig_create(scene, config, &fault);
+    rig = rig_create(scene, config, &error);
     if (!rig)
-        fail_msg("line %u of the scene: %s", fault.line, fault.message);
+        fail_msg("line %u of the scene: %s", error.line, error.message);
 }
 
 void open_paused(const char *scene, ...) {

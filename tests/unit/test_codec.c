@@ -168,7 +168,7 @@ static void churn(Random *random, const StreamMovers *before, StreamMovers *afte
         mover.x = any_size(random, 24);
         mover.vy = random_below(random, 2) ? mover.vy : any_size(random, 17);
         mover.look = random_below(random, 20) ? mover.look : looks[random_below(random, 2)];
-        mover.jumps = (mover.jumps + !random_below(random, 20)) % JUMP_MODULUS;
+        mover.teleports = (mover.teleports + !random_below(random, 20)) % TELEPORT_MODULUS;
         list_push(after, mover);
     }
 }
@@ -190,7 +190,7 @@ TEST(any_change_to_a_tile_comes_back_exactly) {
         assert_int_equal(decoded.count, after->count);
         for (uint32_t i = 0; i < decoded.count && i < after->count; i++) {
             assert_memory_equal(&decoded.items[i], &after->items[i],
-                                offsetof(StreamMover, jumps) + 4);
+                                offsetof(StreamMover, teleports) + 4);
             assert_string_equal(decoded.items[i].look->text, after->items[i].look->text);
         }
     }

@@ -1,4 +1,4 @@
-// The faults that 2D engines are known for, each with the physically right answer.
+// The errors that 2D engines are known for, each with the physically right answer.
 #include "tests/unit/support.h"
 
 #define EARTH "gravity: [0, -9.8], "

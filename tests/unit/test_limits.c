@@ -57,7 +57,7 @@ TEST(scenes_hold_at_the_edge_and_are_refused_past_it) {
         {"actions: [a, b, c, d, e, f, g, h, i]", "actions: [a, b, c, d, e, f, g, h, i, j]"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         open_paused("%s", cases[i][0]);
-        assert_null(rig_create(cases[i][1], (ServiceConfig){0}, &(Fault){0}));
+        assert_null(rig_create(cases[i][1], (ServiceConfig){0}, &(Error){0}));
     }
 }
 

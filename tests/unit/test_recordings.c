@@ -9,18 +9,18 @@ static json_t *truth; // for each tick: the replies to get and to geometry
 
 static void open_empty(void) {
     close_rig(NULL);
-    rig = rig_create(NULL, (ServiceConfig){.paused = true, .disk = &disk->disk}, &(Fault){0});
+    rig = rig_create(NULL, (ServiceConfig){.paused = true, .disk = &disk->disk}, &(Error){0});
 }
 
 static void start_recording(const char *scene) {
     close_rig(NULL);
     fake_disk_destroy(disk);
     disk = fake_disk_create();
-    Rig *lender = rig_create(scene, (ServiceConfig){0}, &(Fault){0});
+    Rig *lender = rig_create(scene, (ServiceConfig){0}, &(Error){0});
     open_empty();
-    assert_true(service_add_scene(rig->service, lender->scene, &(Fault){0}));
+    assert_true(service_add_scene(rig->service, lender->scene, &(Error){0}));
     rig_destroy(lender);
-    assert_true(service_record(rig->service, "match", &(Fault){0}));
+    assert_true(service_record(rig->service, "match", &(Error){0}));
 }
 
 static void record_busy_room(void) {
@@ -39,10 +39,10 @@ static void record_busy_room(void) {
 }
 
 static void open_replay(void) {
-    Fault fault;
+    Error error;
     open_empty();
-    if (!service_replay(rig->service, "match", &fault))
-        fail_msg("%s", fault.message);
+    if (!service_replay(rig->service, "match", &error))
+        fail_msg("%s", error.message);
 }
 
 static void assert_same(json_t *got, json_t *wanted, const char *key) {
@@ -126,12 +126,12 @@ TEST(verifying_names_the_first_tick_that_differs) {
     record_busy_room();
     open_empty();
     Verdict verdict;
-    assert_true(service_verify(rig->service, "match", &verdict, &(Fault){0}));
+    assert_true(service_verify(rig->service, "match", &verdict, &(Error){0}));
     assert_true(!verdict.differs && verdict.tick == TICKS);
 
     RecordFile file;
     Buffer forged = {0};
-    record_file_read(&file, &disk->disk, "match", FILE_RECORDING, &(Fault){0});
+    record_file_read(&file, &disk->disk, "match", FILE_RECORDING, &(Error){0});
     ((char *)memmem(file.blob.bytes, file.blob.length, "\"set\",\"drag\":0.01", 17))[16] = '2';
     file_header_write(FILE_RECORDING, &forged);
     list_each (record, &file.records)
@@ -139,7 +139,7 @@ TEST(verifying_names_the_first_tick_that_differs) {
     fake_disk_put(disk, "match", forged.items, forged.count);
     list_free(&forged);
     record_file_free(&file);
-    assert_true(service_verify(rig->service, "match", &verdict, &(Fault){0}));
+    assert_true(service_verify(rig->service, "match", &verdict, &(Error){0}));
     assert_true(verdict.differs);
     assert_int_equal(verdict.tick, 29);
 }
@@ -171,7 +171,7 @@ TEST(a_cut_recording_plays_as_far_as_it_goes_and_a_harmed_one_is_refused) {
     double last = -1;
     for (file->count = 0; file->count <= whole; file->count++) {
         open_empty();
-        double end = service_replay(rig->service, "match", &(Fault){0})
+        double end = service_replay(rig->service, "match", &(Error){0})
                          ? json_number_at(call("{op: seek, tick: 999}"), "tick")
                          : -1;
         assert_true(end >= last);
@@ -180,17 +180,17 @@ TEST(a_cut_recording_plays_as_far_as_it_goes_and_a_harmed_one_is_refused) {
     assert_between(last, 45, 60);
     file->count = whole;
     for (uint32_t at = 0; at < whole; at++) {
-        Fault fault;
+        Error error;
         file->items[at] ^= 4;
-        assert_false(service_replay(rig->service, "match", &fault));
-        assert_contains(fault.message, "match: at offset");
+        assert_false(service_replay(rig->service, "match", &error));
+        assert_contains(error.message, "match: at offset");
         file->items[at] ^= 4;
     }
 }
 
 TEST(a_full_disk_ends_the_recording_and_not_the_match) {
     start_recording("gas");
-    assert_false(service_record(rig->service, "match", &(Fault){0}));
+    assert_false(service_record(rig->service, "match", &(Error){0}));
     call("{op: resume}");
     rig_pass(rig, SECOND);
     disk->fail_from = disk->calls + 1;

@@ -139,10 +139,10 @@ TEST(a_file_that_does_not_load_is_refused_with_its_line) {
                                     {"\x1bLua", "binary chunk"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         char text[200];
-        Fault fault;
+        Error error;
         snprintf(text, sizeof text, "seed: 1" WITH_RULES "%s", cases[i][0]);
-        assert_null(rig_create(text, (ServiceConfig){0}, &fault));
-        assert_contains(fault.message, cases[i][1]);
+        assert_null(rig_create(text, (ServiceConfig){0}, &error));
+        assert_contains(error.message, cases[i][1]);
     }
     open_paused("seed: 1" WITH_RULES "function on_joins() end");
     assert_contains(log_text(), "on_joins is not a hook; did you mean on_join?");

@@ -1,5 +1,5 @@
 // Scene files: what loads, and what is said about what does not.
-#include "server/scene/stage_image.h"
+#include "server/scene/instance_image.h"
 #include "server/scene/world_hash.h"
 #include "tests/unit/support.h"
 
@@ -11,12 +11,12 @@ typedef struct {
 
 static void assert_all_refused(const Refusal *refusals, size_t count) {
     for (const Refusal *refusal = refusals; refusal < refusals + count; refusal++) {
-        Fault fault = {0};
-        if ((rig = rig_create(refusal->scene, (ServiceConfig){0}, &fault)))
+        Error error = {0};
+        if ((rig = rig_create(refusal->scene, (ServiceConfig){0}, &error)))
             fail_msg("this loaded: %s", refusal->scene);
-        assert_contains(fault.message, refusal->words);
-        if (fault.line != refusal->line)
-            fail_msg("line %u, not %u: %s", fault.line, refusal->line, fault.message);
+        assert_contains(error.message, refusal->words);
+        if (error.line != refusal->line)
+            fail_msg("line %u, not %u: %s", error.line, refusal->line, error.message);
     }
 }
 
@@ -108,7 +108,7 @@ TEST(utf16_loads_in_both_byte_orders) {
         char bytes[32] = {big ? '\xfe' : '\xff', big ? '\xff' : '\xfe'};
         for (size_t i = 0; text[i]; i++)
             bytes[2 + 2 * i + (size_t)big] = text[i];
-        Scene *scene = scene_parse("wide.yaml", bytes, 2 + 2 * strlen(text), &(Fault){0});
+        Scene *scene = scene_parse("wide.yaml", bytes, 2 + 2 * strlen(text), &(Error){0});
         assert_true(scene && scene->def.world.medium.drag == 2);
         scene_release(scene);
     }
@@ -127,22 +127,22 @@ TEST(an_empty_scene_has_the_defaults) {
     assert_true(see("1").mass == 1 && see("1").radius == 0.5);
 }
 
-TEST(a_key_that_was_unset_stays_so_in_a_stored_stage) {
+TEST(a_key_that_was_unset_stays_so_in_a_stored_instance) {
     const char *text = "{floor: 0.3, floor_static: 0.5}";
-    Fault fault;
-    Scene *scene = scene_parse("floor.yaml", text, strlen(text), &fault);
-    Stage *stage = stage_build(scene, (LastIds){0}, &fault);
+    Error error;
+    Scene *scene = scene_parse("floor.yaml", text, strlen(text), &error);
+    SceneInstance *instance = instance_build(scene, (LastIds){0}, &error);
     json_t *keys = yaml_value("{floor_static: null}");
-    assert_true(stage_set_medium(stage, keys, &fault));
+    assert_true(instance_set_medium(instance, keys, &error));
     Buffer bytes = {0};
-    stage_write(stage, &bytes);
+    instance_write(instance, &bytes);
     Reader in = reader_of(bytes.items, bytes.count);
-    Stage *restored = stage_read(scene, &in, &(uint32_t){0});
-    assert_int_equal(world_hash(restored->world), world_hash(stage->world));
-    stage_destroy(restored);
+    SceneInstance *restored = instance_read(scene, &in, &(uint32_t){0});
+    assert_int_equal(world_hash(restored->world), world_hash(instance->world));
+    instance_destroy(restored);
     list_free(&bytes);
     json_decref(keys);
-    stage_destroy(stage);
+    instance_destroy(instance);
     scene_release(scene);
 }
 
@@ -200,7 +200,7 @@ int main(void) {
         CASE(utf16_loads_in_both_byte_orders),
         CASE(nesting_is_bounded),
         CASE(an_empty_scene_has_the_defaults),
-        CASE(a_key_that_was_unset_stays_so_in_a_stored_stage),
+        CASE(a_key_that_was_unset_stays_so_in_a_stored_instance),
         CASE(a_group_is_scattered_clear_of_everything_and_by_the_seed),
         CASE(every_built_in_scene_runs_and_gives_a_player_a_mover),
         CASE(the_boulder_takes_two_players),

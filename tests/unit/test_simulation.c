@@ -114,7 +114,7 @@ static void simulate(void) {
         uint32_t fate = random_below(&random, 40);
         if (fate < 2) {
             rig_kill(rig);
-            expect(rig_start(rig, &(Fault){0}));
+            expect(rig_start(rig, &(Error){0}));
         } else if (fate < 6) {
             call(fate == 2 ? "{op: reset}" : "{op: spawn, count: 3, speed: 9}");
         }

@@ -16,10 +16,10 @@ static void open_kept(const char *scene, bool paused) {
 }
 
 static void restart(void) {
-    Fault fault;
+    Error error;
     rig_kill(rig);
-    if (!rig_start(rig, &fault))
-        fail_msg("%s", fault.message);
+    if (!rig_start(rig, &error))
+        fail_msg("%s", error.message);
 }
 
 static void restart_cleanly(void) {
@@ -125,12 +125,12 @@ static void fill_folder(void) {
 }
 
 // Starts on a copy of the folder in which one file has these bytes. Returns the movers, or -1.
-static int start_with(const char *path, const char *bytes, size_t length, Fault *fault) {
+static int start_with(const char *path, const char *bytes, size_t length, Error *error) {
     FakeDisk *copy = fake_disk_copy(disk);
     fake_disk_put(copy, path, bytes, length);
     rig->config.disk = &copy->disk;
     rig->log.count = 0;
-    int movers = rig_start(rig, fault) ? (int)mover_count() : -1;
+    int movers = rig_start(rig, error) ? (int)mover_count() : -1;
     rig_kill(rig);
     if (movers < 0)
         assert_true(copy->names.count == disk->names.count &&
@@ -144,7 +144,7 @@ TEST(a_journal_cut_at_any_byte_gives_the_commands_before_the_cut) {
     const Buffer *journal = fake_disk_file(disk, "data/journal-00000002");
     int last = 2, unannounced = 0;
     for (size_t length = FILE_HEADER_BYTES; length <= journal->count; length++) {
-        int movers = start_with("data/journal-00000002", journal->items, length, &(Fault){0});
+        int movers = start_with("data/journal-00000002", journal->items, length, &(Error){0});
         assert_between(movers, last, last + 1);
         unannounced += !strstr(buffer_text(&rig->log), "torn tail");
         last = movers;
@@ -161,7 +161,7 @@ TEST(a_tail_of_zeros_or_of_rubbish_is_trimmed) {
         for (int i = 0; i < 40; i++)
             buffer_add_byte(&journal, (uint8_t)filler);
         assert_int_equal(
-            start_with("data/journal-00000002", journal.items, journal.count, &(Fault){0}), 5);
+            start_with("data/journal-00000002", journal.items, journal.count, &(Error){0}), 5);
         assert_contains(buffer_text(&rig->log), "torn tail of 40 bytes");
         list_free(&journal);
     }
@@ -173,13 +173,13 @@ TEST(any_flipped_byte_is_refused_by_place_or_loses_nothing) {
         Buffer *file = fake_disk_file(disk, name->path);
         bool is_needed = strcmp(name->path, "data/journal-00000002") == 0;
         for (size_t at = 0; at < file->count; at++) {
-            Fault fault = {0};
+            Error error = {0};
             char *bytes = memory_copy(file->items, file->count);
             bytes[at] = (char)(bytes[at] ^ 1 << at % 8);
-            assert_int_equal(start_with(name->path, bytes, file->count, &fault),
+            assert_int_equal(start_with(name->path, bytes, file->count, &error),
                              is_needed ? -1 : 5);
             if (is_needed)
-                assert_contains(fault.message, "data/journal-00000002: at offset");
+                assert_contains(error.message, "data/journal-00000002: at offset");
             if (strcmp(name->path, "data/checkpoint-00000002") == 0)
                 assert_contains(buffer_text(&rig->log), "checkpoint-00000002.damaged");
             free(bytes);
@@ -192,18 +192,18 @@ TEST(a_checkpoint_cut_at_any_byte_falls_back_unless_that_would_lose_something) {
     const Buffer *checkpoint = fake_disk_file(disk, "data/checkpoint-00000002");
     for (size_t length = 0; length < checkpoint->count; length++)
         assert_int_equal(
-            start_with("data/checkpoint-00000002", checkpoint->items, length, &(Fault){0}), 5);
+            start_with("data/checkpoint-00000002", checkpoint->items, length, &(Error){0}), 5);
     Buffer nonsense = {0};
     file_header_write(FILE_CHECKPOINT, &nonsense);
     record_write("\1", 1, &nonsense);
     record_write("no room", 7, &nonsense);
     assert_int_equal(
-        start_with("data/checkpoint-00000002", nonsense.items, nonsense.count, &(Fault){0}), 5);
+        start_with("data/checkpoint-00000002", nonsense.items, nonsense.count, &(Error){0}), 5);
     list_free(&nonsense);
-    Fault fault;
+    Error error;
     fake_disk_file(disk, "data/journal-00000001")->count -= 3;
-    assert_int_equal(start_with("data/checkpoint-00000002", checkpoint->items, 40, &fault), -1);
-    assert_contains(fault.message, "checkpoint-00000002: at offset");
+    assert_int_equal(start_with("data/checkpoint-00000002", checkpoint->items, 40, &error), -1);
+    assert_contains(error.message, "checkpoint-00000002: at offset");
 }
 
 TEST(a_newer_format_is_refused_by_name) {
@@ -212,19 +212,19 @@ TEST(a_newer_format_is_refused_by_name) {
     uint32_t sum = (uint32_t)XXH3_64bits(header, 12);
     for (int i = 0; i < 4; i++)
         header[12 + i] = (char)(sum >> 8 * i & 0xff);
-    Fault fault;
-    assert_int_equal(start_with("data/checkpoint-00000002", header, sizeof header, &fault), -1);
-    assert_contains(fault.message, "format version 3, and this release reads up to version 2");
+    Error error;
+    assert_int_equal(start_with("data/checkpoint-00000002", header, sizeof header, &error), -1);
+    assert_contains(error.message, "format version 3, and this release reads up to version 2");
 }
 
 TEST(a_journal_from_another_engine_is_applied_whole_with_a_note) {
     fill_folder();
     RecordFile file;
-    record_file_read(&file, &disk->disk, "data/checkpoint-00000002", FILE_CHECKPOINT, &(Fault){0});
+    record_file_read(&file, &disk->disk, "data/checkpoint-00000002", FILE_CHECKPOINT, &(Error){0});
     Reader *record = &file.records.items[1], in = *record;
     Room *room = room_read(&in, FORMAT_VERSION, (Clock){rig->config.host.now, rig}, &(uint32_t){0});
     Buffer bytes = {0};
-    world_write_engine(room->stage->world, &bytes);
+    world_write_engine(room->instance->world, &bytes);
     room_destroy(room);
     // Its version, and the part that only it can read.
     memset((char *)record->end - bytes.count - 1, 99, bytes.count + 1);
@@ -232,7 +232,7 @@ TEST(a_journal_from_another_engine_is_applied_whole_with_a_note) {
     file_header_write(FILE_CHECKPOINT, &bytes);
     list_each (each, &file.records)
         record_write(each->at, reader_left(each), &bytes);
-    assert_int_equal(start_with("data/checkpoint-00000002", bytes.items, bytes.count, &(Fault){0}),
+    assert_int_equal(start_with("data/checkpoint-00000002", bytes.items, bytes.count, &(Error){0}),
                      5);
     assert_contains(buffer_text(&rig->log), "from engine version 99");
     list_free(&bytes);
@@ -248,7 +248,7 @@ static uint32_t survive(uint32_t fail_from, uint32_t fail_until, bool loses_powe
     disk->fail_from = fail_from;
     disk->fail_until = fail_until;
     double confirmed = 0, durable = 0;
-    bool started = rig_start(rig, &(Fault){0});
+    bool started = rig_start(rig, &(Error){0});
     for (int i = 0; started && i < 16; i++) {
         rig->now += i == 8 ? 60 * SECOND : 0;
         peer_ask(rig->admin, "{op: spawn, count: 1}");

@@ -19,7 +19,7 @@ static Peer *join(const char *fields) {
 }
 
 static World *the_world(void) {
-    return rig->service->venues.items[0]->room->stage->world;
+    return rig->service->venues.items[0]->room->instance->world;
 }
 
 static uint64_t the_tick(void) {
@@ -46,9 +46,9 @@ static void assert_has_the_world(const Peer *peer) {
         assert_true(mover->vx == quantise(truth.velocity.x, VELOCITY_UNITS) &&
                     mover->vy == quantise(truth.velocity.y, VELOCITY_UNITS));
         assert_true(mover->radius == truth.radius);
-        assert_string_equal(
-            mover->look->text,
-            stage_mover(rig->service->venues.items[0]->room->stage, truth.id)->profile->look->text);
+        assert_string_equal(mover->look->text,
+                            instance_mover(rig->service->venues.items[0]->room->instance, truth.id)
+                                ->profile->look->text);
     }
     stream_movers_release(&movers);
     list_free(&movers);
@@ -60,7 +60,7 @@ static uint64_t digest(const Replica *replica) {
         list_each (mover, &tile->movers)
             sum += random_next(&(Random){mover->id + 31 * (uint64_t)mover->x +
                                          977 * (uint64_t)mover->y + 65537 * (uint64_t)mover->vx +
-                                         mover->look->length + mover->jumps});
+                                         mover->look->length + mover->teleports});
     return sum;
 }
 
@@ -243,7 +243,7 @@ TEST(a_view_follows_its_mover_across_a_teleport) {
     rig_pass(rig, 200 * MILLISECOND);
     assert_true(replica_find(&peer->session.replica, 1) &&
                 !replica_find(&peer->session.replica, 2));
-    assert_int_equal(replica_find(&peer->session.replica, 3)->jumps, 1);
+    assert_int_equal(replica_find(&peer->session.replica, 3)->teleports, 1);
 }
 
 TEST(clients_of_one_rate_share_one_encoding) {

@@ -30,22 +30,22 @@ static uint32_t random_mover(Bot *bot) {
 static void chase(Bot *bot, Micros now) {
     const Replica *replica = &bot->session.replica;
     const StreamMover *own = replica_find(replica, bot_mover(bot)),
-                      *quarry = replica_find(replica, bot->quarry);
-    if (!quarry || quarry == own || now >= bot->next_choice) {
-        bot->quarry = random_mover(bot);
+                      *target = replica_find(replica, bot->target);
+    if (!target || target == own || now >= bot->next_choice) {
+        bot->target = random_mover(bot);
         bot->next_choice = now + CHASE_LASTS;
     }
-    if (!own || !quarry || quarry == own) {
+    if (!own || !target || target == own) {
         wander(bot, now);
         return;
     }
-    Vec gap = vec_sub(stream_position(quarry), stream_position(own)),
-        drift = vec_sub(stream_velocity(quarry), stream_velocity(own));
+    Vec gap = vec_sub(stream_position(target), stream_position(own)),
+        drift = vec_sub(stream_velocity(target), stream_velocity(own));
     bot_want(bot, HOLD_PUSH, own->id,
              vec_scale(vec_unit(vec_add_scaled(gap, drift, 0.3)), strength(bot)));
 }
 
-static const Habit built_in[] = {
+static const BotBehaviour built_in[] = {
     {.name = "wander", .think = wander},
     {.name = "chase", .think = chase, .looks = true},
     {.name = "idle"},
@@ -53,68 +53,68 @@ static const Habit built_in[] = {
     {.name = "churn", .think = wander, .churns = true},
 };
 
-static bool find_habit(Run *run, char *name, Habit *habit, Fault *fault) {
+static bool find_habit(Run *run, char *name, BotBehaviour *behaviour, Error *error) {
     for (size_t i = 0; i < COUNT_OF(built_in); i++) {
         if (strcmp(built_in[i].name, name) == 0) {
-            *habit = built_in[i];
+            *behaviour = built_in[i];
             return true;
         }
     }
     if (!strpbrk(name, "./"))
         return fail(
-            fault, FAULT_BAD_REQUEST,
+            error, ERROR_BAD_REQUEST,
             "--bot: \"%.64s\" is none of wander, chase, idle, slow and churn, nor a FILE.lua",
             name);
-    *habit = (Habit){.think = script_think,
-                     .looks = true,
-                     .script = script_load(name, (uint64_t)run->seed, fault)};
-    return habit->script;
+    *behaviour = (BotBehaviour){.think = script_think,
+                                .looks = true,
+                                .script = script_load(name, (uint64_t)run->seed, error)};
+    return behaviour->script;
 }
 
 // NAME or NAME:SHARE
-static bool add_habit(Run *run, const char *text, size_t length, Fault *fault) {
+static bool add_habit(Run *run, const char *text, size_t length, Error *error) {
     char *name = memcpy(memory_zeroed(length + 1, 1), text, length), *colon = strrchr(name, ':');
     double share = 1;
     bool valid =
         !colon || (text_to_number(colon + 1, &share) && share > 0 && share <= 1e9) ||
-        fail(fault, FAULT_BAD_REQUEST,
+        fail(error, ERROR_BAD_REQUEST,
              "--bot: a share is a number above 0, as in wander:3,idle:1; got \"%.64s\"", name);
     if (colon)
         *colon = '\0';
-    Habit habit;
-    if (!valid || !find_habit(run, name, &habit, fault)) {
+    BotBehaviour behaviour;
+    if (!valid || !find_habit(run, name, &behaviour, error)) {
         free(name);
         return false;
     }
-    habit.name = name;
-    habit.share = share;
-    list_push(&run->habits, habit);
+    behaviour.name = name;
+    behaviour.share = share;
+    list_push(&run->behaviours, behaviour);
     return true;
 }
 
-bool habits_parse(Run *run, Fault *fault) {
+bool behaviours_parse(Run *run, Error *error) {
     list_each (setting, &run->cli->arguments.settings) {
         for (const char *text = setting->value; strcmp(setting->name, "bot") == 0; text++) {
             size_t length = strcspn(text, ",");
-            if (!add_habit(run, text, length, fault))
+            if (!add_habit(run, text, length, error))
                 return false;
             text += length;
             if (!*text)
                 break;
         }
     }
-    return run->habits.count || add_habit(run, "wander", strlen("wander"), fault);
+    return run->behaviours.count || add_habit(run, "wander", strlen("wander"), error);
 }
 
 // To the kind that is furthest below its share, so that the mix is right all through a ramp.
-const Habit *habits_deal(Run *run, uint32_t index) {
+const BotBehaviour *behaviours_deal(Run *run, uint32_t index) {
     double total = 0, most = -INFINITY;
-    list_each (habit, &run->habits)
-        total += habit->share;
-    Habit *chosen = run->habits.items;
-    list_each (habit, &run->habits) {
-        double owed = (index + 1) * habit->share / total - habit->count;
-        chosen = owed > most ? habit : chosen;
+    list_each (behaviour, &run->behaviours)
+        total += behaviour->share;
+    BotBehaviour *chosen = run->behaviours.items;
+    list_each (behaviour, &run->behaviours) {
+        double owed = (index + 1) * behaviour->share / total - behaviour->count;
+        chosen = owed > most ? behaviour : chosen;
         most = greater(most, owed);
     }
     chosen->count++;

@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "client/view/viewer.h"
 
-#define ASK_EVERY (100 * MILLISECOND)
+#define REQUEST_EVERY (100 * MILLISECOND)
 #define ABOUT_LASTS (10 * SECOND)
 
 // Takes the reference to `command`. Returns the request's number, or 0.
@@ -15,7 +15,7 @@ static int ask(Viewer *viewer, json_t *command) {
     return number > 0 ? number : 0;
 }
 
-void news_send(Viewer *viewer, json_t *command) {
+void requests_send(Viewer *viewer, json_t *command) {
     if (jostle_status(viewer->client)->state == JOSTLE_JOINED)
         ask(viewer, command);
     else
@@ -36,7 +36,7 @@ static void scenery_free(Scenery *scenery) {
     scenery->actions = NULL;
 }
 
-void news_free(Viewer *viewer) {
+void requests_free(Viewer *viewer) {
     scenery_free(&viewer->scenery);
     scenery_free(&viewer->next_scenery);
     json_decref(viewer->subject);
@@ -45,15 +45,15 @@ void news_free(Viewer *viewer) {
 }
 
 // Keys that this release does not know are passed over. Returns false if a known one is bad.
-static bool read_known(const Vocabulary *vocabulary, json_t *object, void *def) {
+static bool read_known(const Schema *schema, json_t *object, void *def) {
     const char *key;
     json_t *value;
     bool valid = true;
     json_object_foreach (object, key, value) {
         size_t offset = 0;
-        const Field *field = vocabulary_find(vocabulary, key, &offset);
+        const Field *field = schema_find(schema, key, &offset);
         valid &= !field || field_read(field, value, (char *)def + offset, &(Layers)LAYERS_DEFAULT,
-                                      &(Fault){0});
+                                      &(Error){0});
     }
     return valid;
 }
@@ -79,20 +79,20 @@ static void read_scenery(Scenery *scenery, json_t *page) {
     scenery->last_tick = json_number_at(replay, "last");
     json_array_foreach (json_object_get(page, "walls"), index, item) {
         WallDef wall = WALL_DEFAULTS;
-        if (!read_known(&wall_vocabulary, item, &wall))
+        if (!read_known(&wall_schema, item, &wall))
             shape_free(&wall.shape);
         list_push(&scenery->walls, wall);
     }
     json_array_foreach (json_object_get(page, "zones"), index, item) {
         ZoneDef zone = ZONE_DEFAULTS;
-        if (!read_known(&zone_vocabulary, item, &zone))
+        if (!read_known(&zone_schema, item, &zone))
             shape_free(&zone.shape);
         list_push(&scenery->zones, zone);
         list_push(&scenery->zone_labels, shape_inner_point(&zone.shape));
     }
     json_array_foreach (json_object_get(page, "links"), index, item) {
         LinkSpec spec = {.link = LINK_DEFAULTS};
-        if (!read_known(&link_vocabulary, item, &spec))
+        if (!read_known(&link_schema, item, &spec))
             continue;
         spec.link.a = spec.a.id;
         spec.link.b = (uint32_t)json_integer_value(spec.b);
@@ -124,7 +124,7 @@ static void take_advice(Viewer *viewer, const Scenery *next) {
 static void take_geometry(Viewer *viewer, json_t *page) {
     read_scenery(&viewer->next_scenery, page);
     if (json_object_get(page, "next")) {
-        viewer->asked[ASK_GEOMETRY] = ask(
+        viewer->asked[REQUEST_GEOMETRY] = ask(
             viewer, json_pack("{sssO}", "op", "geometry", "after", json_object_get(page, "next")));
         return;
     }
@@ -135,23 +135,23 @@ static void take_geometry(Viewer *viewer, json_t *page) {
 }
 
 static void take_reply(Viewer *viewer, int number, json_t *reply) {
-    Ask what = 0;
-    while (what < ASK_COUNT && viewer->asked[what] != number)
+    RequestKind what = 0;
+    while (what < REQUEST_COUNT && viewer->asked[what] != number)
         what++;
     bool ok = json_is_true(json_object_get(reply, "ok"));
-    if (what < ASK_COUNT)
+    if (what < REQUEST_COUNT)
         viewer->asked[what] = 0;
-    if (what == ASK_GEOMETRY && ok)
+    if (what == REQUEST_GEOMETRY && ok)
         take_geometry(viewer, reply);
-    else if (what == ASK_GEOMETRY)
+    else if (what == REQUEST_GEOMETRY)
         viewer->geometry = 0;
-    else if (what == ASK_PUSHES)
+    else if (what == REQUEST_PUSHES)
         replace(&viewer->pushes, json_object_get(reply, "pushes"));
-    else if (what == ASK_PLAYERS)
+    else if (what == REQUEST_PLAYERS)
         replace(&viewer->players, json_object_get(reply, "players"));
-    else if (what == ASK_SUBJECT && ok)
+    else if (what == REQUEST_SUBJECT && ok)
         replace(&viewer->subject, json_array_get(json_object_get(reply, "movers"), 0));
-    else if (what == ASK_SUBJECT)
+    else if (what == REQUEST_SUBJECT)
         viewer->selected =
             strcmp(json_text_at(reply, "error"), "not_found") == 0 ? 0 : viewer->selected;
     else if (!ok)
@@ -169,12 +169,12 @@ static void notice_jumps(Viewer *viewer, const JostleStatus *status) {
 }
 
 static void ask_what_is_due(Viewer *viewer, const JostleStatus *status) {
-    if (!viewer->asked[ASK_GEOMETRY] &&
+    if (!viewer->asked[REQUEST_GEOMETRY] &&
         (viewer->geometry != viewer->world->geometry || viewer->joins != status->joins)) {
         viewer->geometry = viewer->world->geometry;
         viewer->joins = status->joins;
         scenery_free(&viewer->next_scenery);
-        viewer->asked[ASK_GEOMETRY] = ask(viewer, json_pack("{ss}", "op", "geometry"));
+        viewer->asked[REQUEST_GEOMETRY] = ask(viewer, json_pack("{ss}", "op", "geometry"));
     }
     // Our own mover is asked about only for its strength, which rules can change, or to find it
     // again.
@@ -182,24 +182,24 @@ static void ask_what_is_due(Viewer *viewer, const JostleStatus *status) {
     bool is_due = viewer->now >= viewer->next_ask,
          is_long_due = is_due && viewer->now >= viewer->next_slow_ask,
          is_watched = viewer->selected || !jostle_find(viewer->client, subject);
-    if (subject && !viewer->asked[ASK_SUBJECT] && is_due &&
+    if (subject && !viewer->asked[REQUEST_SUBJECT] && is_due &&
         (is_watched || is_long_due || !viewer_subject_details(viewer)))
-        viewer->asked[ASK_SUBJECT] =
+        viewer->asked[REQUEST_SUBJECT] =
             ask(viewer, json_pack("{sssI}", "op", "get", "mover", (json_int_t)subject));
     Box box = viewer->camera.requested;
-    if (is_due && !viewer->asked[ASK_PUSHES])
-        viewer->asked[ASK_PUSHES] =
+    if (is_due && !viewer->asked[REQUEST_PUSHES])
+        viewer->asked[REQUEST_PUSHES] =
             ask(viewer, json_pack("{ssso}", "op", "pushes", "box", json_of_box(box)));
     if (viewer->world->players > CROWD)
         replace(&viewer->players, NULL);
-    else if (is_long_due && !viewer->asked[ASK_PLAYERS])
-        viewer->asked[ASK_PLAYERS] =
+    else if (is_long_due && !viewer->asked[REQUEST_PLAYERS])
+        viewer->asked[REQUEST_PLAYERS] =
             ask(viewer, json_pack("{ssss}", "op", "players", "role", "player"));
     viewer->next_slow_ask = is_long_due ? viewer->now + SECOND : viewer->next_slow_ask;
-    viewer->next_ask = is_due ? viewer->now + ASK_EVERY : viewer->next_ask;
+    viewer->next_ask = is_due ? viewer->now + REQUEST_EVERY : viewer->next_ask;
 }
 
-void news_update(Viewer *viewer) {
+void requests_update(Viewer *viewer) {
     int number = 0;
     notice_jumps(viewer, jostle_status(viewer->client));
     for (const char *text; (text = jostle_next_reply(viewer->client, &number));) {

@@ -1,0 +1,131 @@
+// Builds an instance from its scene.
+#include "server/scene/instance.h"
+
+#include "physics/image.h"
+
+static bool check_template(SceneInstance *instance, json_t *keys, Error *error) {
+    MoverDef def;
+    return instance_read_mover(instance, keys, &def, &instance->layers, error);
+}
+
+static bool check_kinds(SceneInstance *instance, Error *error) {
+    const char *name;
+    json_t *keys, *kinds = instance->scene->def.kinds;
+    json_object_foreach (kinds, name, keys) {
+        if (strlen(name) > MAX_NAME_BYTES)
+            error_set(error, ERROR_BAD_REQUEST,
+                      "a kind's name is longer than the limit of %d bytes", MAX_NAME_BYTES);
+        else if (json_object_get(keys, "kind"))
+            error_set(error, ERROR_BAD_REQUEST, "the kind \"%s\" cannot have a kind of its own",
+                      name);
+        else if (check_template(instance, keys, error))
+            continue;
+        return error_locate(error, kinds, name);
+    }
+    return true;
+}
+
+static bool check_players(SceneInstance *instance, Error *error) {
+    json_t *player = instance->scene->def.player;
+    size_t count = json_is_array(player) ? json_array_size(player) : player != NULL;
+    for (size_t i = 0; i < count; i++) {
+        json_t *keys = json_is_array(player) ? json_array_get(player, i) : player;
+        if (!check_template(instance, keys, error))
+            return json_is_array(player)
+                       ? error_locate_item(error, player, i)
+                       : error_locate(error, instance->scene->document.root, "player");
+        if (json_object_get(keys, "count")) {
+            error_set(error, ERROR_BAD_REQUEST,
+                      "player: each player gets one mover, so it takes no count");
+            return error_locate(error, keys, "count");
+        }
+    }
+    return true;
+}
+
+static bool check_actions(const SceneInstance *instance, Error *error) {
+    size_t index;
+    json_t *action, *actions = instance->scene->def.actions;
+    json_array_foreach (actions, index, action) {
+        if (index == MAX_ACTIONS)
+            error_set(error, ERROR_BAD_REQUEST, "actions: there are more than the limit of %d",
+                      MAX_ACTIONS);
+        else if (field_read(&(Field){.key = "actions", .type = &type_name}, action, (Name){0}, NULL,
+                            error))
+            continue;
+        return error_locate_item(error, actions, index);
+    }
+    return true;
+}
+
+static bool add_geometry(SceneInstance *instance, GeometryKind kind, json_t *list, Error *error) {
+    size_t index;
+    json_t *keys;
+    json_array_foreach (list, index, keys)
+        if (!instance_put_geometry(instance, kind, 0, keys, error))
+            return error_locate_item(error, list, index);
+    return true;
+}
+
+static bool add_movers(SceneInstance *instance, Error *error) {
+    size_t index;
+    json_t *keys;
+    json_array_foreach (instance->scene->def.movers, index, keys)
+        if (!instance_spawn(instance, keys, error))
+            return error_locate_item(error, instance->scene->def.movers, index);
+    return true;
+}
+
+SceneInstance *instance_create(Scene *scene, uint32_t last_id) {
+    const SceneDef *def = &scene->def;
+    SceneInstance *instance = memory_zeroed(1, sizeof *instance);
+    instance->scene = scene_retain(scene);
+    instance->world = world_create(&def->world, (WorldOptions){0});
+    instance->layers = (Layers)LAYERS_DEFAULT;
+    instance->random = (Random){def->seed};
+    instance->last_id = last_id;
+    instance->mover_ids = json_object();
+    for (int kind = 0; kind < GEOMETRY_KIND_COUNT; kind++)
+        instance->geometry_ids[kind] = json_object();
+    return instance;
+}
+
+LastIds instance_last_ids(const SceneInstance *instance) {
+    return (LastIds){instance->last_id, world_last_geometry_id(instance->world)};
+}
+
+SceneInstance *instance_build(Scene *scene, LastIds last, Error *error) {
+    const SceneDef *def = &scene->def;
+    SceneInstance *instance = instance_create(scene, last.mover);
+    instance->id_offset = last.mover;
+    world_skip_geometry_ids(instance->world, last.geometry);
+
+    // Walls come before the movers that must be scattered clear of them. Zones come after, so that
+    // starting in one is no entry.
+    if (check_kinds(instance, error) && check_players(instance, error) &&
+        check_actions(instance, error) &&
+        add_geometry(instance, GEOMETRY_WALL, def->walls, error) && add_movers(instance, error) &&
+        add_geometry(instance, GEOMETRY_ZONE, def->zones, error) &&
+        add_geometry(instance, GEOMETRY_LINK, def->links, error)) {
+        instance->id_offset = 0;
+        return instance;
+    }
+    document_place_error(&scene->document, error);
+    instance_destroy(instance);
+    return NULL;
+}
+
+void instance_destroy(SceneInstance *instance) {
+    if (!instance)
+        return;
+    list_each (mover, &instance->movers)
+        if (mover->profile)
+            instance_forget_mover(instance, mover);
+    list_free(&instance->movers);
+    json_decref(instance->mover_ids);
+    for (int kind = 0; kind < GEOMETRY_KIND_COUNT; kind++)
+        json_decref(instance->geometry_ids[kind]);
+    world_destroy(instance->world);
+    scene_release(instance->scene);
+    free(instance);
+}

@@ -1,0 +1,129 @@
+// A world with what users know it by: names, kinds, labels and layers. It is changed through JSON
+// keys, which are checked in full before anything is touched. Scene files and commands both go
+// through here, so they cannot come to differ.
+#pragma once
+
+#include "base/random.h"
+#include "physics/world.h"
+#include "proto/wire/tile.h"
+#include "server/scene/scene.h"
+
+// It never changes, so a group of movers shares one.
+typedef struct {
+    uint32_t references;
+    Identity identity; // owns its `data`
+    Look *look;
+} Profile;
+
+typedef struct {
+    uint32_t id;
+    uint32_t teleports; // teleports so far
+    Profile *profile;   // NULL once removed
+} Mover;
+
+typedef enum { GEOMETRY_WALL, GEOMETRY_ZONE, GEOMETRY_LINK, GEOMETRY_KIND_COUNT } GeometryKind;
+
+typedef struct {
+    Scene *scene;
+    World *world;
+    Layers layers;
+    Random random;
+    LIST(Mover) movers; // by id
+    uint32_t last_id;
+    uint32_t id_offset; // while the scene is built: what turns its ids into the room's
+    json_t *mover_ids, *geometry_ids[GEOMETRY_KIND_COUNT]; // by name
+} SceneInstance;
+
+// The highest ids that a room has given out.
+typedef struct {
+    uint32_t mover, geometry;
+} LastIds;
+
+// On failure `error->line` is set.
+SceneInstance *instance_build(Scene *scene, LastIds last, Error *error);
+LastIds instance_last_ids(const SceneInstance *instance);
+// With the scene's size and medium, and nothing in it.
+SceneInstance *instance_create(Scene *scene, uint32_t last_id);
+void instance_destroy(SceneInstance *instance);
+
+// Movers. A pointer to one lasts until the next spawn.
+
+// `error` may be NULL.
+Mover *instance_find(SceneInstance *instance, const Ref *ref, Error *error);
+Mover *instance_mover(SceneInstance *instance, uint32_t id);
+
+// Reads a new mover's keys, and those of its kind. Adds new layers to `layers`.
+bool instance_read_mover(const SceneInstance *instance, json_t *keys, MoverDef *def, Layers *layers,
+                         Error *error);
+
+// The value that these keys give a mover's key, by themselves or through their kind. NULL if none.
+json_t *instance_key_given(const SceneInstance *instance, json_t *keys, const char *key);
+
+// Their ids end with `instance->last_id`. Returns how many, or 0.
+uint32_t instance_spawn(SceneInstance *instance, json_t *keys, Error *error);
+
+// From the scene's `player`. It overlaps others rather than fail. Returns its id, or 0.
+uint32_t instance_spawn_player(SceneInstance *instance, uint32_t seat, uint32_t player,
+                               const char *label, Error *error);
+
+bool instance_set(SceneInstance *instance, Mover *mover, json_t *keys, Error *error);
+void instance_remove(SceneInstance *instance, Mover *mover);
+
+// Unlike instance_set, it does not wake the mover.
+void instance_set_label(SceneInstance *instance, Mover *mover, const char *label);
+
+// Closes the gaps that removed movers leave in the list.
+void instance_drop_removed(SceneInstance *instance);
+
+// For a mover that the world has removed already.
+void instance_forget_mover(SceneInstance *instance, Mover *mover);
+
+// Gives a mover the profile that has this Look, in place of any that it has. False if the text is
+// bad.
+bool instance_set_look(SceneInstance *instance, Mover *mover, const char *look, size_t length,
+                       double max_force);
+
+static inline StreamMover stream_mover_of(const Mover *mover, const MoverState *state) {
+    return (StreamMover){state->id,
+                         quantise(state->at.x, POSITION_UNITS),
+                         quantise(state->at.y, POSITION_UNITS),
+                         quantise(state->velocity.x, VELOCITY_UNITS),
+                         quantise(state->velocity.y, VELOCITY_UNITS),
+                         state->radius,
+                         mover->teleports % TELEPORT_MODULUS,
+                         look_retain(mover->profile->look)};
+}
+
+// The record of the mover with this id, which is no earlier than `from`.
+static inline const Mover *mover_seek_forward(const Mover *from, uint32_t id) {
+    while (from->id < id)
+        from++;
+    return from;
+}
+
+json_t *instance_describe(const SceneInstance *instance, const Mover *mover);
+
+// Geometry
+
+extern const char *const geometry_names[GEOMETRY_KIND_COUNT];
+
+// `which` is a name or an id. Returns 0 if there is none.
+uint32_t instance_find_geometry(SceneInstance *instance, GeometryKind kind, json_t *which,
+                                Error *error);
+
+// Changes the one with this id, or adds one if it is 0. Returns the id, or 0.
+uint32_t instance_put_geometry(SceneInstance *instance, GeometryKind kind, uint32_t id,
+                               json_t *keys, Error *error);
+void instance_remove_geometry(SceneInstance *instance, GeometryKind kind, uint32_t id);
+bool instance_set_medium(SceneInstance *instance, json_t *keys, Error *error);
+
+// The next one above an id, or NULL.
+const Tag *instance_geometry_after(const SceneInstance *instance, GeometryKind kind, uint32_t id);
+// Walls, zones and links draw their ids from one counter, so one cursor can pass through them all.
+const Tag *instance_any_geometry_after(const SceneInstance *instance, uint32_t after,
+                                       GeometryKind *kind);
+json_t *instance_describe_geometry(const SceneInstance *instance, GeometryKind kind,
+                                   const Tag *tag);
+
+// Its name, or its id if it has none.
+json_t *instance_geometry_ref(const SceneInstance *instance, GeometryKind kind, uint32_t id);

@@ -1,0 +1,336 @@
+// An instance's movers.
+#include "base/suggestion.h"
+#include "base/text.h"
+#include "server/scene/instance.h"
+#include "server/scene/scatter.h"
+
+// Only what differs from the defaults, since every client is sent it.
+static void write_look(const MoverDef *def, Buffer *out) {
+    const Identity *identity = &def->identity;
+    const char *const texts[][2] = {
+        {"name", identity->name}, {"kind", identity->kind}, {"label", identity->label}};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        if (*texts[i][1]) {
+            buffer_printf(out, ",\"%s\":", texts[i][0]);
+            json_write_string(out, texts[i][1]);
+        }
+    }
+    if (identity->color != NO_COLOR)
+        buffer_printf(out, ",\"color\":\"#%06x\"", identity->color);
+    if (identity->owner)
+        buffer_printf(out, ",\"owner\":%u", identity->owner);
+    buffer_add_text(out, identity->shared ? "" : ",\"shared\":false");
+    buffer_add_text(out, def->body.fixed ? ",\"fixed\":true" : "");
+    buffer_add_text(out, def->body.sensor ? ",\"sensor\":true" : "");
+    if (identity->data) {
+        buffer_add_text(out, ",\"data\":");
+        json_write(out, identity->data);
+    }
+    buffer_add_text(out, out->count ? "}" : ",}");
+    out->items[0] = '{';
+}
+
+static bool same_limit(double a, double b) {
+    return a == b || (!is_set(a) && !is_set(b));
+}
+
+// Returns a reference: to `likely`, if that is the same already.
+static Profile *profile_for(const MoverDef *def, Profile *likely) {
+    Buffer text = {0};
+    write_look(def, &text);
+    bool same_look = likely && strcmp(likely->look->text, buffer_text(&text)) == 0;
+    Look *look = same_look ? look_retain(likely->look) : look_create(text.items, text.count);
+    list_free(&text);
+    if (same_look && same_limit(likely->identity.max_force, def->identity.max_force)) {
+        look_release(look);
+        likely->references++;
+        return likely;
+    }
+    Profile *profile = memory_zeroed(1, sizeof *profile);
+    *profile = (Profile){1, def->identity, look};
+    json_incref(profile->identity.data);
+    return profile;
+}
+
+static void profile_release(Profile *profile) {
+    if (--profile->references)
+        return;
+    json_decref(profile->identity.data);
+    look_release(profile->look);
+    free(profile);
+}
+
+static void attach_profile(SceneInstance *instance, Mover *mover, Profile *profile) {
+    mover->profile = profile;
+    if (*profile->identity.name)
+        json_set_whole(instance->mover_ids, profile->identity.name, mover->id);
+}
+
+void instance_forget_mover(SceneInstance *instance, Mover *mover) {
+    const char *name = mover->profile->identity.name;
+    if (*name && json_number_at(instance->mover_ids, name) == mover->id)
+        json_object_del(instance->mover_ids, name);
+    profile_release(mover->profile);
+    mover->profile = NULL;
+}
+
+void instance_remove(SceneInstance *instance, Mover *mover) {
+    world_remove_mover(instance->world, mover->id);
+    instance_forget_mover(instance, mover);
+}
+
+Mover *instance_mover(SceneInstance *instance, uint32_t id) {
+    Mover *mover = list_find_id(&instance->movers, id);
+    return mover && mover->profile ? mover : NULL;
+}
+
+Mover *instance_find(SceneInstance *instance, const Ref *ref, Error *error) {
+    Mover *mover = instance_mover(
+        instance, ref->id ? ref->id + instance->id_offset
+                          : (uint32_t)json_number_at(instance->mover_ids, ref->name));
+    if (!mover && error && ref->id)
+        error_set(error, ERROR_NOT_FOUND, "there is no mover %u", ref->id);
+    else if (!mover && error)
+        error_set(error, ERROR_NOT_FOUND, "there is no mover named \"%s\"", ref->name);
+    return mover;
+}
+
+static bool read_kind(const SceneInstance *instance, json_t *keys, MoverDef *def, Layers *layers,
+                      Error *error) {
+    json_t *kinds = instance->scene->def.kinds, *given = json_object_get(keys, "kind"), *kind;
+    if (!given || json_is_null(given))
+        return true;
+    size_t offset = 0;
+    const Field *field = schema_find(&mover_schema, "kind", &offset);
+    if (!field_read(field, given, def->identity.kind, layers, error))
+        return error_locate(error, keys, "kind");
+    kind = json_object_get(kinds, def->identity.kind);
+    if (kind)
+        return schema_read(&mover_schema, kind, def, layers, error);
+    Suggestion suggestion = {.typed = def->identity.kind};
+    const char *name;
+    json_object_foreach (kinds, name, kind)
+        suggestion_offer(&suggestion, name);
+    if (json_object_size(kinds))
+        error_set(error, ERROR_BAD_REQUEST, "kind: the scene has no kind \"%s\"; %s",
+                  suggestion.typed, suggestion_advice(&suggestion));
+    else
+        error_set(error, ERROR_BAD_REQUEST,
+                  "kind: \"%s\" is not defined, as the scene has no `kinds`", suggestion.typed);
+    return error_locate(error, keys, "kind");
+}
+
+json_t *instance_key_given(const SceneInstance *instance, json_t *keys, const char *key) {
+    json_t *own = json_object_get(keys, key), *kind = json_object_get(keys, "kind");
+    const Field *field = schema_find(&mover_schema, "kind", &(size_t){0});
+    Name name;
+    if (own || !kind || !field_read(field, kind, name, NULL, &(Error){0}))
+        return own;
+    return json_object_get(json_object_get(instance->scene->def.kinds, name), key);
+}
+
+static bool check_place(const SceneInstance *instance, json_t *keys, const MoverDef *def,
+                        Error *error) {
+    Box world = {.high = world_def(instance->world)->size}, area = def->area;
+    const char *key = "area";
+    if (is_set(def->body.at.x) && !box_contains(world, def->body.at))
+        key = "at";
+    else if (!is_set(area.low.x) || (area.low.x <= world.high.x && area.low.y <= world.high.y &&
+                                     area.high.x >= 0 && area.high.y >= 0))
+        return true;
+    error_set(error, ERROR_BAD_REQUEST, "%s: it lies outside the world, which is %g by %g m", key,
+              world.high.x, world.high.y);
+    return error_locate(error, keys, key);
+}
+
+bool instance_read_mover(const SceneInstance *instance, json_t *keys, MoverDef *def, Layers *layers,
+                         Error *error) {
+    *def = mover_defaults();
+    if (!read_kind(instance, keys, def, layers, error) ||
+        !schema_read(&mover_schema, keys, def, layers, error))
+        return false;
+    // A mover's own place wins over its kind's.
+    if (json_object_get(keys, "at") && !json_object_get(keys, "area"))
+        def->area.low.x = UNSET;
+    if (json_object_get(keys, "area") && !json_object_get(keys, "at"))
+        def->body.at.x = UNSET;
+    if (is_set(def->body.at.x) && is_set(def->area.low.x))
+        return fail(error, ERROR_BAD_REQUEST, "a mover is placed by `at` or by `area`, not both");
+    if (def->count > 1 && *def->identity.name)
+        return fail(error, ERROR_BAD_REQUEST,
+                    "a name is for one mover; give a group a `kind` or a `label`");
+    if (!check_place(instance, keys, def, error))
+        return false;
+    Box world = {.high = world_def(instance->world)->size};
+    if (is_set(def->body.at.x) || is_set(def->area.low.x))
+        return true;
+    if (def->count > 1 || json_object_get(keys, "count"))
+        def->area = world;
+    else
+        def->body.at = box_centre(world);
+    return true;
+}
+
+static bool name_is_free(const SceneInstance *instance, const char *name, uint32_t id, json_t *keys,
+                         Error *error) {
+    uint32_t holder = (uint32_t)json_number_at(instance->mover_ids, name);
+    if (!holder || holder == id)
+        return true;
+    error_set(error, ERROR_BAD_REQUEST, "name: there is a mover named \"%s\" already", name);
+    return error_locate(error, keys, "name");
+}
+
+void instance_drop_removed(SceneInstance *instance) {
+    uint32_t kept = 0;
+    list_each (mover, &instance->movers)
+        if (mover->profile)
+            instance->movers.items[kept++] = *mover;
+    instance->movers.count = kept;
+}
+
+static void add_group(SceneInstance *instance, const MoverDef *def, const Placement *placements) {
+    if (instance->movers.count > 2 * world_mover_count(instance->world))
+        instance_drop_removed(instance);
+    Profile *profile = profile_for(
+        def,
+        instance->movers.count ? instance->movers.items[instance->movers.count - 1].profile : NULL);
+    profile->references += def->count - 1;
+    for (uint32_t i = 0; i < def->count; i++) {
+        BodyDef body = def->body;
+        body.at = placements[i].at;
+        body.radius = placements[i].radius;
+        if (is_set(def->mass_high))
+            body.mass = random_between(&instance->random, body.mass, def->mass_high);
+        if (def->speed > 0)
+            body.velocity = vec_limit(
+                vec_add_scaled(body.velocity, random_in_disc(&instance->random), def->speed),
+                MAX_SPEED);
+        world_add_mover(instance->world, ++instance->last_id, &body);
+        list_push(&instance->movers, (Mover){.id = instance->last_id});
+        attach_profile(instance, &instance->movers.items[instance->movers.count - 1], profile);
+    }
+}
+
+bool instance_set_look(SceneInstance *instance, Mover *mover, const char *look, size_t length,
+                       double max_force) {
+    Profile *profile = mover > instance->movers.items ? mover[-1].profile : NULL;
+    bool is_alike = profile && !*profile->identity.name && profile->look->length == length &&
+                    memcmp(profile->look->text, look, length) == 0 &&
+                    same_limit(profile->identity.max_force, max_force);
+    if (is_alike) {
+        profile->references++;
+    } else {
+        json_t *keys = length <= MAX_LOOK_BYTES ? json_loadb(look, length, 0, NULL) : NULL;
+        MoverDef def = mover_defaults();
+        Error error;
+        bool valid =
+            keys && schema_read(&mover_schema, keys, &def, &(Layers)LAYERS_DEFAULT, &error);
+        def.identity.max_force = max_force;
+        profile = valid ? profile_for(&def, NULL) : NULL;
+        json_decref(keys);
+    }
+    if (profile && mover->profile)
+        instance_forget_mover(instance, mover);
+    if (profile)
+        attach_profile(instance, mover, profile);
+    return profile;
+}
+
+static bool spawn(SceneInstance *instance, const MoverDef *def, bool may_overlap, Error *error) {
+    if (world_mover_count(instance->world) + def->count > MAX_MOVERS)
+        return fail(error, ERROR_FULL, "that would pass the limit of %d movers in a room",
+                    MAX_MOVERS);
+    if (instance->last_id + def->count > INT32_MAX)
+        return fail(error, ERROR_FULL, "the room has used up its limit of %d ids", INT32_MAX);
+    Placement *placements = memory_zeroed(def->count, sizeof *placements);
+    Random random = instance->random;
+    bool placed = scatter(instance, def, may_overlap, &random, placements, error);
+    if (placed) {
+        instance->random = random;
+        add_group(instance, def, placements);
+    }
+    free(placements);
+    return placed;
+}
+
+uint32_t instance_spawn(SceneInstance *instance, json_t *keys, Error *error) {
+    MoverDef def;
+    Layers layers = instance->layers;
+    if (!instance_read_mover(instance, keys, &def, &layers, error) ||
+        !name_is_free(instance, def.identity.name, 0, keys, error) ||
+        !spawn(instance, &def, false, error))
+        return 0;
+    instance->layers = layers;
+    return def.count;
+}
+
+uint32_t instance_spawn_player(SceneInstance *instance, uint32_t seat, uint32_t player,
+                               const char *label, Error *error) {
+    json_t *keys = instance->scene->def.player;
+    if (json_is_array(keys))
+        keys = json_array_get(keys, seat % json_array_size(keys));
+    MoverDef def;
+    if (!instance_read_mover(instance, keys, &def, &instance->layers, error))
+        return 0;
+    def.count = 1;
+    def.identity.owner = player;
+    if (!*def.identity.label)
+        text_copy(def.identity.label, sizeof def.identity.label, label);
+    if (json_object_get(instance->mover_ids, def.identity.name))
+        def.identity.name[0] = '\0';
+    return spawn(instance, &def, true, error) ? instance->last_id : 0;
+}
+
+static MoverDef def_of(const SceneInstance *instance, const Mover *mover) {
+    MoverDef def = mover_defaults();
+    def.identity = mover->profile->identity;
+    world_get_mover(instance->world, mover->id, &def.body);
+    return def;
+}
+
+static void change_profile(SceneInstance *instance, Mover *mover, const MoverDef *def) {
+    Mover old = *mover;
+    mover->profile = profile_for(def, old.profile);
+    if (mover->profile == old.profile) {
+        old.profile->references--;
+        return;
+    }
+    instance_forget_mover(instance, &old);
+    attach_profile(instance, mover, mover->profile);
+}
+
+void instance_set_label(SceneInstance *instance, Mover *mover, const char *label) {
+    MoverDef def = def_of(instance, mover);
+    text_copy(def.identity.label, sizeof def.identity.label, label);
+    change_profile(instance, mover, &def);
+}
+
+bool instance_set(SceneInstance *instance, Mover *mover, json_t *keys, Error *error) {
+    MoverDef def = def_of(instance, mover);
+    Vec from = def.body.at;
+    Layers layers = instance->layers;
+    if (!read_kind(instance, keys, &def, &layers, error) ||
+        !schema_read(&mover_schema, keys, &def, &layers, error) ||
+        !check_place(instance, keys, &def, error) ||
+        !name_is_free(instance, def.identity.name, mover->id, keys, error))
+        return false;
+    if (json_object_get(keys, "count") || json_object_get(keys, "area") ||
+        json_object_get(keys, "speed") || json_is_array(json_object_get(keys, "mass")) ||
+        json_is_array(json_object_get(keys, "radius")))
+        return fail(error, ERROR_BAD_REQUEST,
+                    "count, area, speed and [low, high] are for spawning a group, not for set");
+    instance->layers = layers;
+    world_set_mover(instance->world, mover->id, &def.body);
+    // A kind may have an `at` too.
+    mover->teleports += json_object_get(keys, "at") || !vec_equal(from, def.body.at);
+    change_profile(instance, mover, &def);
+    return true;
+}
+
+json_t *instance_describe(const SceneInstance *instance, const Mover *mover) {
+    MoverDef def = def_of(instance, mover);
+    json_t *object = json_object();
+    json_set_whole(object, "id", mover->id);
+    schema_write(&mover_schema, &def, &instance->layers, object);
+    return object;
+}
