@@ -23,6 +23,9 @@ add_compile_definitions(_GNU_SOURCE JOSTLE_RELEASE="${PROJECT_VERSION}")
 # Fused multiply-adds would make results differ between compilers and processors.
 add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wstrict-prototypes
                     -Wmissing-prototypes -Wformat=2 -Wvla)
+# Assertions stay on in every build. They are outside the hot loops, and stopping is better than
+# storing a world that has gone wrong.
+add_compile_options(-UNDEBUG)
 if(JOSTLE_WERROR)
   add_compile_options(-Werror)
 endif()

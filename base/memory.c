@@ -78,6 +78,12 @@ uint32_t memory_seek_id(const void *items, uint32_t count, size_t size, uint32_t
     return low;
 }
 
+uint32_t memory_position_of_id(const void *items, uint32_t count, size_t size, uint32_t id) {
+    uint32_t position = memory_seek_id(items, count, size, id);
+    assert(position < count && id_at(items, size, position) == id);
+    return position;
+}
+
 void *memory_find_id(void *items, uint32_t count, size_t size, uint32_t id) {
     // Ids are mostly given out one after another, which tells where to look first.
     uint32_t position = count ? id - id_at(items, size, 0) : 0;

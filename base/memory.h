@@ -2,6 +2,7 @@
 // be blamed for running out of memory. It ends the process.
 #pragma once
 
+#include <assert.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -58,8 +59,9 @@ void *memory_clear(void *items, uint32_t *capacity, size_t wanted, size_t size);
 
 // Keeps the order of the rest.
 #define list_remove(list, index)                                                                   \
-    ((list)->count--, (void)memmove((list)->items + (index), (list)->items + (index) + 1,          \
-                                    ((list)->count - (index)) * list_item_size(list)))
+    (assert((size_t)(index) < (list)->count), (list)->count--,                                     \
+     (void)memmove((list)->items + (index), (list)->items + (index) + 1,                           \
+                   ((list)->count - (index)) * list_item_size(list)))
 
 #define list_sort(list, compare)                                                                   \
     ((list)->count > 1 ? qsort((list)->items, (list)->count, list_item_size(list), compare)        \
@@ -80,6 +82,11 @@ void *memory_clear(void *items, uint32_t *capacity, size_t wanted, size_t size);
     ((__typeof__(*(list)->items) *)memory_find_id((list)->items, (list)->count,                    \
                                                   list_item_size(list), id))
 
+// The position of an item that must be there.
+#define list_position_of_id(list, id)                                                              \
+    memory_position_of_id((list)->items, (list)->count, list_item_size(list), id)
+
+uint32_t memory_position_of_id(const void *items, uint32_t count, size_t size, uint32_t id);
 uint32_t memory_seek_id(const void *items, uint32_t count, size_t size, uint32_t id);
 void *memory_find_id(void *items, uint32_t count, size_t size, uint32_t id);
 

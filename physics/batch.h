@@ -1,5 +1,6 @@
 // The solver's data, in single precision and in batches of eight. It knows nothing of shapes: a
-// contact is a normal, a gap, and how the normal turns as the two sides slide.
+// contact is a normal, a separation, and a curvature that says how the normal turns as the two
+// sides slide.
 #pragma once
 
 #include <stdint.h>
@@ -8,7 +9,7 @@ enum { BATCH_WIDTH = 8 };
 
 typedef struct {
     float x, y; // velocity
-    float rim;  // spin, as the speed of a contact's anchor about the centre
+    float rim;  // the speed of its rim about its centre: omega × radius
     float inverse_mass;
 } SolverBody;
 
@@ -21,16 +22,17 @@ typedef float Column[BATCH_WIDTH];
 
 // Rates and accelerations are multiplied by the substep already.
 typedef struct {
-    Column force_change_x, force_change_y, max_speed;
+    Column force_change_x, force_change_y; // the velocity that the forces add in a substep
+    Column max_speed;
     Column move_x, move_y; // so far this tick
 } BodyBatch;
 
 typedef struct {
     Column damping, drag;
-    Column kinetic_limit, static_limit;      // the most velocity that the floor takes in a substep
-    Column floor_limit;                      // one of those two
-    Column floor_impulse_x, floor_impulse_y; // what the floor gives in a substep
-    Column medium_change_x, medium_change_y; // what the medium has given so far this tick
+    Column kinetic_limit, static_limit; // the most velocity that friction can remove in a substep
+    Column floor_limit;                 // whichever of those two applies
+    Column floor_impulse_x, floor_impulse_y; // in a substep, per unit of mass
+    Column medium_change_x, medium_change_y; // the velocity that the medium has added this tick
 } MediumBatch;
 
 // No body that can move appears twice in one batch. Spare lanes are zero: they join body 0, the
@@ -38,12 +40,12 @@ typedef struct {
 typedef struct {
     uint32_t a[BATCH_WIDTH], b[BATCH_WIDTH];
     Column normal_x, normal_y;                     // from a to b
-    Column normal_impulse, tangent_impulse;        // normal and friction impulses in a substep
-    Column rim_inverse_mass_a, rim_inverse_mass_b; // rim speed gained per unit of friction impulse
+    Column normal_impulse, tangent_impulse;        // in a substep
+    Column rim_inverse_mass_a, rim_inverse_mass_b; // r² / I: rim speed per unit of tangent impulse
     Column separation;
     Column curvature; // 1/m: 0 on a flat, negative inside a ring
     Column friction;
-    Column total_normal_impulse; // normal impulse so far this tick
+    Column total_normal_impulse; // so far this tick
 } ContactBatch;
 
 // One lane of a ContactBatch.
@@ -88,14 +90,13 @@ typedef struct {
 typedef void ContactPass(const SolverView *view, ContactBatch *batches, uint32_t count);
 
 typedef struct {
-    void (*integrate_velocities)(const SolverView *view); // forces change velocities
-    void (*solve_floor)(const SolverView *view);          // the floor's friction
-    void (*integrate_positions)(const SolverView *view,
-                                float seconds); // velocities change positions
-    ContactPass *update_contacts;               // updates normals and gaps after a drift
-    ContactPass *warm_start;                    // applies the last substep's impulses
-    ContactPass *solve_contacts;                // stops approach, and parts overlaps
-    ContactPass *relax; // follows, takes the parting speed back out, and rubs
+    void (*integrate_velocities)(const SolverView *view);
+    void (*solve_floor)(const SolverView *view); // the floor's friction
+    void (*integrate_positions)(const SolverView *view, float seconds);
+    ContactPass *update_contacts; // their normals and separations, after the bodies have moved
+    ContactPass *warm_start;      // applies the last substep's impulses
+    ContactPass *solve_contacts;  // stops approach, and pushes overlapping bodies apart
+    ContactPass *relax; // updates, removes the speed that pushing apart gave, and applies friction
 } SolveKernels;
 
 extern const SolveKernels solve_scalar, solve_avx2;

@@ -1,4 +1,5 @@
-// What is remembered of a contact from tick to tick.
+// The contact cache: each contact's impulses, kept for warm starting the next tick, and whether it
+// has been reported.
 //
 // The smaller mover of a pair keeps it. At most six discs of a disc's own size or more fit around
 // it, so a few slots serve any scene without overlap, and bound the work in any scene with it.

@@ -1,13 +1,15 @@
 #include "physics/contact_geometry.h"
 
 #include "base/random.h"
+#include "physics/reports.h"
 
 Vec separation_direction(uint32_t id_a, uint32_t id_b) {
     Random random = {(uint64_t)id_a << 32 | id_b};
     return vec_unit(random_in_disc(&random));
 }
 
-// Whatever holds a supported mover up may cancel a force that draws it away.
+// The acceleration that presses a mover into the contact. One that pulls it away does not count if
+// the mover rests on something, since that may be cancelling it.
 static double pressing(const World *world, uint32_t mover, Vec towards) {
     double accel = vec_dot(world->terms[mover].accel, towards);
     return world->bodies[mover].flags & BODY_WAS_CONSTRAINED ? greater(accel, 0) : accel;
@@ -20,7 +22,7 @@ double contact_rest_speed(const World *world, const ContactGeometry *contact) {
         accel += pressing(world, contact->b, vec_scale(contact->normal, -1));
         inverse_mass_sum += world->bodies[contact->b].inverse_mass;
     }
-    // The load that the contact bears covers forces handed down through other movers.
+    // The cached impulse also covers the forces that reach this contact through other movers.
     const ContactCache *cache = &world->caches.entries.items[world->colliders[contact->a].cache];
     uint32_t slot = cache_find(cache, cache_key(world, contact->b));
     double load = slot == NO_SLOT

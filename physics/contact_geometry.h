@@ -1,9 +1,10 @@
-// The rules of a contact, which the solver and the sweep must agree on.
+// The geometry and the material of a contact. The solver and the sweep both use these, so that they
+// agree.
 #pragma once
 
 #include "physics/state.h"
 
-// Two sides as in a Pair, and how they stand to each other.
+// `a` and `b` are as in a Pair. The separation is negative where they overlap.
 typedef struct {
     uint32_t a, b;
     Vec normal; // from a to b
@@ -22,8 +23,8 @@ static inline const Side *side_of(const World *world, uint32_t b) {
     return &world->walls.outlines.sides.items[b & ~SEGMENT_BIT];
 }
 
-// Pairs come in the order of the grid, and bodies lie in the order of their ids, so a loop over
-// pairs would wait for memory unless it asked this far ahead.
+// Pairs come in the order of the grid, and bodies lie in the order of their ids. So a loop over
+// pairs would wait for memory unless it prefetched this many pairs ahead.
 enum { PREFETCH_AHEAD = 16 };
 
 static inline void pairs_prefetch_bodies(const World *world, const PairList *pairs,
@@ -35,7 +36,7 @@ static inline void pairs_prefetch_bodies(const World *world, const PairList *pai
     }
 }
 
-// Puts first the mover that keeps the pair's ContactCache.
+// Puts first the mover whose ContactCache holds the pair: the smaller, or else the earlier.
 static inline Pair pair_by_owner(const World *world, Pair pair) {
     float a = world->bodies[pair.a].radius, b = world->bodies[pair.b].radius;
     uint32_t swap = (pair.a ^ pair.b) & -(uint32_t)((b < a) | (!(b > a) & (pair.b < pair.a)));
@@ -63,7 +64,8 @@ static inline bool segment_stops(const World *world, uint32_t b, uint32_t mover)
            filters_meet(segment->filter, world->colliders[mover].filter);
 }
 
-// A direction of its own for each pair of movers on one point, so that a heap of them fans out.
+// A normal for two movers whose centres coincide. Each pair gets a different one, so that a heap of
+// them spreads out.
 Vec separation_direction(uint32_t id_a, uint32_t id_b);
 
 static inline ContactGeometry contact_of_movers(const World *world, Pair pair, Vec offset) {
@@ -94,7 +96,7 @@ static inline Material contact_material(const World *world, const ContactGeometr
                       a->friction < b.friction ? a->friction : b.friction};
 }
 
-// A uniform disc's rim gives way twice as easily as its centre.
+// r² / I, which for a uniform disc (I = m r² / 2) is 2 / m. It is 0 for one that cannot spin.
 static inline float body_rim_inverse_mass(const Body *body) {
     return body->flags & BODY_SPINS ? 2 * body->inverse_mass : 0;
 }

@@ -1,6 +1,8 @@
 // The narrow phase. Each pair that the broad phase found is either a lasting contact, which goes to
 // the solver, or is left to the sweep.
+#include "physics/contacts.h"
 #include "physics/contact_geometry.h"
+#include "physics/walls.h"
 
 // Faster than this share of the smaller radius in a substep, the solver would let two sides sink
 // in.
@@ -52,7 +54,8 @@ INLINE void add_contact(World *world, const ContactGeometry *contact, bool is_se
         colour_close_batch(colour);
 }
 
-// For two sides within the margin. `relative` is a's velocity less b's.
+// Chooses the solver or the sweep for two sides within the margin. `relative` is a's velocity less
+// b's.
 INLINE void sort_contact(World *world, const ContactGeometry *contact, bool is_segment,
                          Vec relative) {
     if (is_segment != (bool)(contact->b & SEGMENT_BIT))
@@ -71,7 +74,8 @@ INLINE void sort_contact(World *world, const ContactGeometry *contact, bool is_s
         ContactCache *cache = &world->caches.entries.items[world->colliders[contact->a].cache];
         cache->impulses[slot].normal = cache->impulses[slot].tangent = 0;
     }
-    // An overlap that found no slot is in a crowd, and waits for the others to part.
+    // An overlap for which the cache has no slot is left alone until some of the others have
+    // parted.
     if (!is_segment && (slot != NO_SLOT || contact->separation > 0))
         list_push(&world->sweep_pairs, (Pair){contact->a, contact->b});
 }
@@ -88,7 +92,8 @@ static void consider_segment(World *world, uint32_t mover, uint32_t segment) {
         ContactGeometry contact = contact_of_segment(world, pair, closest);
         sort_contact(world, &contact, true, body->velocity);
     }
-    // Also one that the solver has: its contacts are soft, and a great force would press through.
+    // A segment is swept even if the solver has it, since a great force can press through a soft
+    // contact.
     if (closest.distance < body_reach(body, world->tick))
         list_push(&world->sweep_pairs, pair);
 }

@@ -1,14 +1,12 @@
 // Plain definitions of what a world holds, in SI units.
 #pragma once
 
-#include "physics/limits.h"
+#include "physics/body.h"
 #include "physics/shape.h"
 
 #define FLOOR_GRAVITY 9.8 // m/s²: what presses a mover on the floor, seen from above
 
 #define NO_COLOR UINT32_MAX
-#define DEFAULT_LAYER 1U
-#define ALL_LAYERS UINT32_MAX
 
 typedef char Name[MAX_NAME_BYTES + 1];
 
@@ -24,35 +22,6 @@ typedef struct {
     { .floor_static = UNSET }
 #define MEDIUM_UNSET                                                                               \
     { {UNSET, UNSET}, {UNSET, UNSET}, UNSET, UNSET, UNSET }
-
-// Two things collide if each one's `hits` has the other's `layer`.
-typedef struct {
-    uint32_t layer; // one bit
-    uint32_t hits;
-} Filter;
-
-static inline bool filters_meet(Filter a, Filter b) {
-    return (a.layer & b.hits) && (b.layer & a.hits);
-}
-
-// The physical part of a mover.
-typedef struct {
-    Vec at, velocity;
-    double mass, radius, bounce, friction;
-    double damping;   // 1/s
-    double max_speed; // UNSET: none
-    double angle, omega;
-    Filter filter;
-    bool spin, fixed, sensor;
-} BodyDef;
-
-#define BODY_DEFAULTS                                                                              \
-    {                                                                                              \
-        .mass = 1, .radius = 0.5, .bounce = 0.9, .friction = 0.2, .max_speed = UNSET, .filter = {  \
-            DEFAULT_LAYER,                                                                         \
-            ALL_LAYERS                                                                             \
-        }                                                                                          \
-    }
 
 // What walls, zones and links start with. The world gives out the ids, in rising order.
 typedef struct {

@@ -1,25 +1,37 @@
 // The digest of a world. It takes values as little-endian doubles, never structs, so that it is the
 // same on every machine.
-#include "physics/state.h"
+#include "physics/movers.h"
 
-enum { MAX_VALUES = 16 };
-
+// Bytes are gathered, since a call of the sink for every few would cost more than the hashing.
 typedef struct {
     DigestSink *sink;
     void *context;
+    size_t length;
+    uint8_t bytes[4096];
 } Digest;
 
-static void add(Digest *digest, const double *values, size_t count) {
-    uint8_t bytes[MAX_VALUES * 8];
+static void flush(Digest *digest) {
+    digest->sink(digest->context, digest->bytes, digest->length);
+    digest->length = 0;
+}
+
+// Gives one bit pattern for every UNSET, and one for both zeros.
+static double canonical(double value) {
+    return is_set(value) ? value + 0.0 : INFINITY;
+}
+
+static inline void add(Digest *digest, const double *values, size_t count) {
+    if (digest->length + 8 * count > sizeof digest->bytes)
+        flush(digest);
+    uint8_t *bytes = digest->bytes + digest->length;
+    digest->length += 8 * count;
     for (size_t i = 0; i < count; i++) {
-        // One pattern for every UNSET, and one for both zeros.
-        double value = is_set(values[i]) ? values[i] + 0.0 : INFINITY;
+        double value = canonical(values[i]);
         uint64_t bits;
         memcpy(&bits, &value, sizeof bits);
         for (size_t j = 0; j < 8; j++)
             bytes[8 * i + j] = (uint8_t)(bits >> 8 * j);
     }
-    digest->sink(digest->context, bytes, 8 * count);
 }
 
 #define ADD(digest, ...)                                                                           \
@@ -38,18 +50,55 @@ static void add_shape(Digest *digest, const Shape *shape) {
         ADD(digest, shape->points[i].x, shape->points[i].y);
 }
 
+// A key of each type adds to the mover's motion, to its parameters, or to neither. The flags are
+// taken from the body.
+// clang-format off
+#define MOTION_POINT(value) value.x, value.y,
+#define MOTION_VELOCITY(value) value.x, value.y,
+#define MOTION_ROTATION(value) value,
+#define MOTION_SPAN(value)
+#define MOTION_NUMBER(value)
+#define MOTION_LIMIT(value)
+#define MOTION_BOOL(value)
+#define MOTION_LAYER(value)
+#define MOTION_LAYERS(value)
+#define MOTION_FLAG(value)
+
+#define PARAMETER_POINT(value)
+#define PARAMETER_VELOCITY(value)
+#define PARAMETER_ROTATION(value)
+#define PARAMETER_SPAN(value) value,
+#define PARAMETER_NUMBER(value) value,
+#define PARAMETER_LIMIT(value) value,
+#define PARAMETER_BOOL(value) value,
+#define PARAMETER_LAYER(value) value,
+#define PARAMETER_LAYERS(value) value,
+#define PARAMETER_FLAG(value)
+
+#define MOTION(key, member, type, ...) MOTION_##type(def.member)
+#define PARAMETER(key, member, type, ...) PARAMETER_##type(def.member)
+#define DEFAULT(key, member, type, value, ...) PARAMETER_##type(value)
+
+// clang-format on
+
+// Parameters after these count only where they differ from their defaults. So a new key does not
+// change the hash of a world that does not use it.
+enum { ALWAYS_HASHED = 8 };
+
 static void add_mover(Digest *digest, const World *world, uint32_t mover) {
-    const Body *body = &world->bodies[mover];
-    const BodyInputs *given = &world->inputs[mover];
-    const Collider *collider = &world->colliders[mover];
-    ADD(digest, collider->id, body->at.x, body->at.y, body->velocity.x, body->velocity.y,
-        world->spins[mover].angle, world->spins[mover].omega, given->mass, given->radius,
-        given->bounce, given->friction, given->damping, given->max_speed, collider->filter.layer,
-        collider->filter.hits, body->flags & (BODY_FIXED | BODY_SENSOR | BODY_SPINS));
+    static const double defaults[] = {BODY_KEYS(DEFAULT)};
+    BodyDef def = mover_definition(world, mover);
+    const double parameters[] = {BODY_KEYS(PARAMETER)};
+    ADD(digest, world->colliders[mover].id, BODY_KEYS(MOTION));
+    add(digest, parameters, ALWAYS_HASHED);
+    ADD(digest, world->bodies[mover].flags & BODY_DEFINITION_FLAGS);
+    for (size_t i = ALWAYS_HASHED; i < COUNT_OF(parameters); i++)
+        if (canonical(parameters[i]) != canonical(defaults[i]))
+            ADD(digest, i, parameters[i]);
 }
 
 void world_digest(const World *world, DigestSink *sink, void *context) {
-    Digest *digest = &(Digest){sink, context};
+    Digest *digest = &(Digest){.sink = sink, .context = context};
     ADD(digest, world->def.size.x, world->def.size.y, world->def.edges, world->def.rate);
     add_medium(digest, &world->def.medium);
     for (uint32_t mover = 0; mover < world->count; mover++)
@@ -69,4 +118,5 @@ void world_digest(const World *world, DigestSink *sink, void *context) {
         ADD(digest, def->type, def->a, def->b, def->anchor.x, def->anchor.y, def->length,
             def->stiffness, def->damping);
     }
+    flush(digest);
 }

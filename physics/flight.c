@@ -5,7 +5,8 @@
 
 enum { MAX_PIECES = 16 };
 
-// Drag counts as the damping that it amounts to halfway through.
+// Quadratic drag is treated as linear damping, at the speed that the mover will have halfway
+// through.
 static Flight glide(const ForceTerms *terms, Vec velocity, Vec accel, double seconds) {
     double x = terms->damping * seconds;
     if (terms->drag > 0) {

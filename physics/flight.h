@@ -26,7 +26,11 @@ static inline double decay(double x) {
     return 1 / (1 + x * (1 + x * (0.5 + x * (1.0 / 6))));
 }
 
-// The closed form of dv/dt = accel − rate × v, where `x` is the rate times the seconds.
+// The closed form of dv/dt = a − kv over a time t, with x = kt:
+//
+//     v(t) = v e⁻ˣ + a t (1 − e⁻ˣ) / x        move = v t (1 − e⁻ˣ) / x + a t² (x − 1 + e⁻ˣ) / x²
+//
+// With `decay` for e⁻ˣ the divisions by x cancel, and at x = 0 this is v + at and vt + at²/2.
 static inline Flight fly_damped(Vec velocity, Vec accel, double x, double seconds) {
     double kept = decay(x);
     double coast = (1 + x * (0.5 + x * (1.0 / 6))) * kept * seconds;
@@ -35,7 +39,7 @@ static inline Flight fly_damped(Vec velocity, Vec accel, double x, double second
                     vec_add_scaled(vec_scale(velocity, coast), accel, gain)};
 }
 
-// Any flight. `fly` takes the common ones without a call.
+// Any flight. `fly` takes the common ones inline.
 Flight fly_general(const ForceTerms *terms, Vec velocity, double seconds);
 
 static inline __attribute__((always_inline)) Flight fly(const ForceTerms *terms, Vec velocity,

@@ -1,11 +1,8 @@
 // Forces on movers: adding them up for the step, and telling them apart again afterwards.
-#include "physics/state.h"
+#include "physics/forces.h"
 
-// A critically damped spring of this rate covers 90% of the way in 0.3 s.
-#define PULL_RATE 13.0 // 1/s
-
-// Where a force is capped, a pull plans to brake with this share of it.
-#define PULL_BRAKING 0.7
+#include "physics/sleep.h"
+#include "physics/zones.h"
 
 void force_terms_refresh(World *world, uint32_t mover) {
     Body *body = &world->bodies[mover];
@@ -21,13 +18,15 @@ void force_terms_refresh(World *world, uint32_t mover) {
     double floor_static =
         is_set(medium.floor_static) ? greater(medium.floor_static, medium.floor) : medium.floor;
     world->terms[mover] = (ForceTerms){
-        .accel = vec_add_scaled(medium.gravity, vec_add(wind, given->push), 1 / given->mass),
-        .damping = (float)given->damping,
-        .drag = (float)(medium.drag / given->mass),
+        .accel =
+            vec_add_scaled(medium.gravity, vec_add(wind, given->push), 1 / given->parameters.mass),
+        .damping = (float)given->parameters.damping,
+        .drag = (float)(medium.drag / given->parameters.mass),
         .floor = (float)(medium.floor * FLOOR_GRAVITY),
         .floor_static = (float)(floor_static * FLOOR_GRAVITY),
-        .max_speed = (float)(is_set(given->max_speed) ? given->max_speed : MAX_SPEED),
-        .resisted = given->damping > 0 || medium.drag > 0 || floor_static > 0,
+        .max_speed =
+            (float)(is_set(given->parameters.max_speed) ? given->parameters.max_speed : MAX_SPEED),
+        .resisted = given->parameters.damping > 0 || medium.drag > 0 || floor_static > 0,
     };
     given->gravity = vec_narrow(medium.gravity);
     given->wind = vec_narrow(wind);
@@ -42,9 +41,9 @@ MoverDynamics world_dynamics(const World *world, uint32_t id) {
         .spin = flags & BODY_SPINS,
         .fixed = flags & BODY_FIXED,
         .sensor = flags & BODY_SENSOR,
-        .mass = given->mass,
-        .bounce = given->bounce,
-        .friction = given->friction,
+        .mass = given->parameters.mass,
+        .bounce = given->parameters.bounce,
+        .friction = given->parameters.friction,
         .damping = terms->damping,
         .floor = terms->floor,
         .accel = flags & BODY_ASLEEP ? (Vec){0, 0} : terms->accel,
@@ -65,26 +64,6 @@ void world_set_blow(World *world, Vec force) {
     world->blow = force;
 }
 
-// client/js/jostle.js predicts a pull by this same law.
-// The gains put both poles of the sampled system at e^(−rate × tick), so it holds at any tick rate.
-Vec world_pull_force(const World *world, uint32_t id, Vec target, double max_force) {
-    uint32_t mover = mover_index(world, id);
-    const Body *body = &world->bodies[mover];
-    const BodyInputs *given = &world->inputs[mover];
-    double pole = decay(PULL_RATE * world->tick);
-    double stiffness = square((1 - pole) / world->tick),
-           damping = (1 - pole) * (3 + pole) / (2 * world->tick);
-
-    Vec offset = vec_sub(target, body->at);
-    Vec ambient =
-        vec_add_scaled(vec_widen(given->gravity), vec_widen(given->wind), 1 / given->mass);
-    double most = max_force / given->mass, spare = greater(most - vec_length(ambient), 0.1 * most);
-    Vec wanted = vec_limit(vec_scale(offset, stiffness / damping),
-                           sqrt(2 * PULL_BRAKING * spare * vec_length(offset)));
-    Vec accel = vec_sub(vec_scale(vec_sub(wanted, body->velocity), damping), ambient);
-    return vec_limit(vec_scale(accel, given->mass), max_force);
-}
-
 static Vec link_force(const World *world, uint32_t id) {
     Vec total = {0, 0};
     list_each (link, &world->links.list)
@@ -99,7 +78,7 @@ static void split_resistance(const World *world, uint32_t mover, Vec resistance,
                              Vec forces[CAUSE_COUNT]) {
     const ForceTerms *terms = &world->terms[mover];
     TickVelocity velocity = world->velocities[mover];
-    double mass = world->inputs[mover].mass;
+    double mass = world->inputs[mover].parameters.mass;
     Vec mean = vec_lerp(velocity.start, velocity.end, 0.5);
     double drag = terms->drag * vec_length(mean), rate = drag + terms->damping;
     Vec fluid = vec_scale(mean, -mass * rate);
@@ -124,20 +103,20 @@ void world_forces(const World *world, uint32_t id, Vec forces[CAUSE_COUNT]) {
     if (flags & BODY_FIXED)
         return;
     TickVelocity velocity = world->velocities[mover];
-    double per_velocity = given->mass * world->def.rate;
+    double per_velocity = given->parameters.mass * world->def.rate;
     Vec touch = flags & BODY_HAS_CONTACT_CHANGE
                     ? vec_scale(vec_widen(velocity.contact), per_velocity)
                     : (Vec){0, 0};
     forces[CAUSE_NET] = vec_scale(vec_sub(velocity.end, velocity.start), per_velocity);
-    forces[CAUSE_GRAVITY] = vec_scale(vec_widen(given->gravity), given->mass);
+    forces[CAUSE_GRAVITY] = vec_scale(vec_widen(given->gravity), given->parameters.mass);
     forces[CAUSE_WIND] = vec_widen(given->wind);
     forces[CAUSE_PUSH] = vec_widen(given->pushed);
     forces[CAUSE_LINK] = link_force(world, id);
     forces[CAUSE_CONTACT] = vec_sub(touch, forces[CAUSE_LINK]);
-    // The solver's floats leave dust in the difference.
+    // The solver works in floats, so a difference this small is rounding.
     double dust = 1e-6 * (per_velocity * vec_length(velocity.end) + vec_length(forces[CAUSE_LINK]));
     if (vec_length(forces[CAUSE_CONTACT]) < dust)
         forces[CAUSE_CONTACT] = (Vec){0, 0};
-    Vec applied = vec_scale(world->terms[mover].accel, given->mass);
+    Vec applied = vec_scale(world->terms[mover].accel, given->parameters.mass);
     split_resistance(world, mover, vec_sub(vec_sub(forces[CAUSE_NET], applied), touch), forces);
 }

@@ -1,12 +1,12 @@
 #include "physics/image.h"
 
 #include "base/rows.h"
-#include "physics/state.h"
+#include "physics/movers.h"
 
 // Far beyond anything real, and far below where arithmetic would overflow.
 #define VAST 1e18
 #define ANY -VAST, VAST
-#define SPEEDY -1e3 * MAX_SPEED, 1e3 * MAX_SPEED
+#define ANY_SPEED -1e3 * MAX_SPEED, 1e3 * MAX_SPEED
 
 typedef struct {
     uint32_t id;
@@ -32,32 +32,28 @@ typedef struct {
 #define PAIR(x, y, ...) ONE(x, __VA_ARGS__), ONE(y, __VA_ARGS__)
 
 #define OF StoredMover
-static const RowColumn mover_columns[] = {
-    ONE(id, AS_UINT32, 1, INT32_MAX),
-    PAIR(body.at.x, body.at.y, AS_DOUBLE, 0, MAX_WORLD_SIZE),
-    PAIR(body.velocity.x, body.velocity.y, AS_DOUBLE, SPEEDY),
-    ONE(body.mass, AS_DOUBLE, MIN_MASS, MAX_MASS),
-    ONE(body.radius, AS_DOUBLE, MIN_RADIUS, MAX_RADIUS),
-    ONE(body.bounce, AS_DOUBLE, 0, 1),
-    ONE(body.friction, AS_DOUBLE, 0, 100),
-    ONE(body.damping, AS_DOUBLE, 0, 1000),
-    ONE(body.max_speed, AS_DOUBLE_OR_UNSET, 0, MAX_SPEED),
-    PAIR(body.angle, body.omega, AS_DOUBLE, ANY),
-    ONE(body.filter.layer, AS_UINT32, 1, UINT32_MAX),
-    ONE(body.filter.hits, AS_UINT32, 0, UINT32_MAX),
-    ONE(body.spin, AS_BOOL, 0, 1),
-    ONE(body.fixed, AS_BOOL, 0, 1),
-    ONE(body.sensor, AS_BOOL, 0, 1),
-};
+// What the engine itself changes may have left the range that a user can give.
+#define COLUMNS_POINT(member, min, max)    PAIR(member.x, member.y, AS_DOUBLE, min, max)
+#define COLUMNS_VELOCITY(member, min, max) PAIR(member.x, member.y, AS_DOUBLE, ANY_SPEED)
+#define COLUMNS_ROTATION(member, min, max) ONE(member, AS_DOUBLE, ANY)
+#define COLUMNS_SPAN(member, min, max)     ONE(member, AS_DOUBLE, min, max)
+#define COLUMNS_NUMBER(member, min, max)   ONE(member, AS_DOUBLE, min, max)
+#define COLUMNS_LIMIT(member, min, max)    ONE(member, AS_DOUBLE_OR_UNSET, min, max)
+#define COLUMNS_BOOL(member, min, max)     ONE(member, AS_BOOL, 0, 1)
+#define COLUMNS_FLAG(member, min, max)     ONE(member, AS_BOOL, 0, 1)
+#define COLUMNS_LAYER(member, min, max)    ONE(member, AS_UINT32, 1, UINT32_MAX)
+#define COLUMNS_LAYERS(member, min, max)   ONE(member, AS_UINT32, 0, UINT32_MAX)
+#define COLUMNS(key, member, type, value, min, max, unit) COLUMNS_##type(body.member, min, max),
+static const RowColumn mover_columns[] = {ONE(id, AS_UINT32, 1, INT32_MAX), BODY_KEYS(COLUMNS)};
 #undef OF
 
 #define OF EngineState
 static const RowColumn engine_columns[] = {
     ONE(body.flags, AS_UINT16, 0, UINT16_MAX),
     ONE(has_cache, AS_BOOL, 0, 1),
-    PAIR(body.travel.x, body.travel.y, AS_DOUBLE, SPEEDY),
-    PAIR(velocity.start.x, velocity.start.y, AS_DOUBLE, SPEEDY),
-    PAIR(velocity.end.x, velocity.end.y, AS_DOUBLE, SPEEDY),
+    PAIR(body.travel.x, body.travel.y, AS_DOUBLE, ANY_SPEED),
+    PAIR(velocity.start.x, velocity.start.y, AS_DOUBLE, ANY_SPEED),
+    PAIR(velocity.end.x, velocity.end.y, AS_DOUBLE, ANY_SPEED),
     PAIR(velocity.contact.x, velocity.contact.y, AS_FLOAT, ANY),
     PAIR(terms.accel.x, terms.accel.y, AS_DOUBLE, ANY),
     PAIR(terms.damping, terms.drag, AS_FLOAT, 0, VAST),
@@ -153,8 +149,9 @@ bool world_read_movers(World *world, Reader *in) {
     Rows rows = START_READING(mover_columns, in);
     in->failed |= count > MAX_MOVERS;
     for (uint32_t last = 0; count && !in->failed; count--) {
-        StoredMover stored = {.body = BODY_DEFAULTS};
-        in->failed |= !rows_read(&rows, &stored, in) || stored.id <= last;
+        StoredMover stored = {.body = body_defaults()};
+        in->failed |= !rows_read(&rows, &stored, in) || stored.id <= last ||
+                      !box_contains((Box){.high = world->def.size}, stored.body.at);
         if (!in->failed)
             world_add_mover(world, last = stored.id, &stored.body);
     }
@@ -194,8 +191,7 @@ void world_write_engine(const World *world, Buffer *out) {
 static void read_engine_state(World *world, uint32_t mover, Rows *rows, Rows *cache_rows,
                               Reader *in) {
     // These follow from its definition, or are clear between ticks.
-    const uint32_t kept = BODY_FIXED | BODY_SENSOR | BODY_SPINS | BODY_REMOVED | BODY_INDEXED |
-                          BODY_CONSTRAINED | BODY_AT_WALL;
+    const uint32_t kept = BODY_DEFINITION_FLAGS | BODY_REMOVED | BODY_TICK_FLAGS;
     EngineState state = {.body = world->bodies[mover], .given = world->inputs[mover]};
     if (!rows_read(rows, &state, in))
         return;

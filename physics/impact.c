@@ -1,10 +1,14 @@
 #include "physics/impact.h"
 
-// A leg is the chord of a curved flight. If the flight is still this far off when the chord
-// arrives, the rest of it is swept anew.
+#include "physics/sleep.h"
+#include "physics/walls.h"
+#include "physics/zones.h"
+
+// The sweep treats a curved flight as a straight leg. If the true path is still this far from the
+// other side at the time of impact, nothing is struck, and the rest of the flight is swept again.
 #define NOT_THERE_YET 1e-4 // m
 
-// One side of an impact. A segment is one that nothing moves.
+// One side of an impact. For a wall segment it is all zeros, which means an infinite mass.
 typedef struct {
     uint32_t mover;
     Vec velocity;
@@ -15,8 +19,8 @@ static double seconds_left(const World *world, double time) {
     return (1 - time) * world->tick;
 }
 
-// A guided mover's velocity is worked back from its end velocity under the applied forces alone.
-// That is the one choice for which a bounce neither makes nor loses energy.
+// A constrained mover's velocity is worked back from its end velocity under the applied forces
+// alone. That is the one choice for which a bounce neither makes nor loses energy.
 static Vec velocity_at(const World *world, uint32_t mover, double time) {
     const Body *body = &world->bodies[mover];
     if (body->flags & (BODY_CONSTRAINED | BODY_FIXED))
@@ -110,7 +114,13 @@ static void begin_leg(World *world, const ImpactBody *side) {
     body->travel = vec_scale(flight.move, 1 / (1 - (double)body->leg_start));
 }
 
-// Returns the normal impulse.
+// Newton's law of restitution and Coulomb's of friction. With v the closing speed, s the slip of
+// the rims and w the sum of the inverse masses,
+//
+//     normal impulse = (1 + bounce) v / w        tangent impulse = s / (w + r²/I of each)
+//
+// and the second is held within ±friction × the first. With a bounce of 1 and no friction it keeps
+// the energy; with enough friction the rims end up rolling. Returns the normal impulse.
 static double apply_impact(ImpactBody *a, ImpactBody *b, Vec normal, double bounce,
                            double friction) {
     Vec relative = vec_sub(a->velocity, b->velocity), tangent = vec_left(normal);
@@ -128,7 +138,7 @@ static double apply_impact(ImpactBody *a, ImpactBody *b, Vec normal, double boun
     return normal_impulse;
 }
 
-// Two sides that did not bounce lean on each other for the rest of the tick: neither their end
+// Two sides that did not bounce stay in contact for the rest of the tick: neither their end
 // velocities nor their legs may close any further. The solver takes over from the next tick.
 static void hold_in_contact(World *world, const ContactGeometry *contact, ImpactBody sides[2],
                             double friction) {
@@ -141,7 +151,7 @@ static void hold_in_contact(World *world, const ContactGeometry *contact, Impact
     }
     apply_impact(&sides[0], &sides[1], contact->normal, 0, friction);
     double approach = vec_dot(closing, contact->normal);
-    // A hair more than the approach, so that rounding cannot bring them together again.
+    // Slightly more than the approach, so that rounding cannot bring them together again.
     double excess = greater(approach + 1e-9, 0) / (sides[0].inverse_mass + sides[1].inverse_mass);
     for (int i = 0; i < 2; i++) {
         if (sides[i].inverse_mass == 0)

@@ -1,11 +1,18 @@
 // Links, as the solver sees them. They are few beside contacts, and are solved one by one.
+#include "physics/joints.h"
 #include "physics/state.h"
 
 #define ROD_HERTZ 60.0
 #define ROD_DAMPING 2.0 // times critical
 
-// A spring as a plain force keeps its energy, but is stable only while it is slow beside the
-// substep. A stiffer one, like a rod, is solved implicitly: right at rest, damped in motion.
+// A link of stiffness k and damping c, integrated by implicit Euler over a substep h, is a soft
+// constraint with
+//
+//     bias_rate = k / (c + hk)        softness = 1 / (h (c + hk))
+//
+// As k → ∞ that is a rigid one, with 1/h and 0. With k = c = 0 the softness is infinite, and the
+// link does nothing. Implicit Euler is right at rest but damps motion, so a spring is applied as a
+// plain force instead where that is stable: while k h² / m < 1.
 static void set_softness(Joint *joint, const LinkDef *def, double shared_inverse_mass,
                          double substep) {
     double stiffness = def->stiffness, damping = def->damping;
@@ -62,7 +69,8 @@ static void apply_impulse(Solver *solver, Joint *joint, double impulse) {
     joint->total = vec_add(joint->total, on_a);
 }
 
-// Brings the speed at which the ends part to −bias, as far as `softness` allows.
+// Finds the impulse λ for which the ends separate at softness × λ − bias. A rope only pulls, and
+// while it is slack its ends may take up the slack in this substep.
 static void solve(Solver *solver, Joint *joint, double bias, double softness) {
     if (joint->type == LINK_ROPE && joint->stretch < 0) {
         bias = joint->stretch / solver->substep;

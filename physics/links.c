@@ -1,5 +1,6 @@
 // The list of links, and which movers they tie together. joints.c solves them.
-#include "physics/state.h"
+#include "physics/links.h"
+#include "physics/sleep.h"
 
 static void changed(World *world, const LinkDef *def) {
     for (int end = 0; end < 2; end++) {
@@ -36,7 +37,7 @@ uint32_t world_put_link(World *world, const LinkDef *def) {
 }
 
 void world_remove_link(World *world, uint32_t id) {
-    uint32_t position = list_seek_id(&world->links.list, id);
+    uint32_t position = list_position_of_id(&world->links.list, id);
     changed(world, &world->links.list.items[position].def);
     list_remove(&world->links.list, position);
     world->geometry.links = world->links.list.count;

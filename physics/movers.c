@@ -1,5 +1,15 @@
-// The arrays of movers: adding, changing and removing.
-#include "physics/state.h"
+#include "physics/movers.h"
+
+#include "physics/links.h"
+#include "physics/sleep.h"
+#include "physics/zones.h"
+
+// The position of a mover that the caller has named, which must exist.
+static uint32_t live_index(const World *world, uint32_t id) {
+    uint32_t mover = mover_index(world, id);
+    assert(!(world->bodies[mover].flags & BODY_REMOVED));
+    return mover;
+}
 
 static void make_room(World *world) {
     if (world->count < world->capacity)
@@ -43,7 +53,7 @@ void movers_compact(World *world) {
 
 static void store(World *world, uint32_t mover, const BodyDef *def) {
     Body *body = &world->bodies[mover];
-    uint32_t flags = body->flags & ~(uint32_t)(BODY_FIXED | BODY_SENSOR | BODY_SPINS);
+    uint32_t flags = body->flags & ~(uint32_t)BODY_DEFINITION_FLAGS;
     flags |= (def->fixed ? BODY_FIXED : 0) | (def->sensor ? BODY_SENSOR : 0) |
              (def->spin ? BODY_SPINS : 0);
     body->flags = (uint16_t)(flags | BODY_STALE | BODY_MOVED | (def->spin ? BODY_ROTATING : 0));
@@ -57,18 +67,13 @@ static void store(World *world, uint32_t mover, const BodyDef *def) {
     collider->friction = (float)def->friction;
     collider->filter = def->filter;
     world->spins[mover] = (Spin){def->angle, def->spin ? def->omega : 0};
-
-    BodyInputs *given = &world->inputs[mover];
-    given->mass = def->mass;
-    given->radius = def->radius;
-    given->bounce = def->bounce;
-    given->friction = def->friction;
-    given->damping = def->damping;
-    given->max_speed = def->max_speed;
+    world->inputs[mover].parameters = def->parameters;
 }
 
 void world_add_mover(World *world, uint32_t id, const BodyDef *def) {
-    // A paused world takes no steps, which would otherwise do this.
+    assert(id && id <= INT32_MAX);
+    assert(!world->count || id > world->colliders[world->count - 1].id);
+    // A step compacts the arrays, but a paused world takes none.
     if (world->removed_count > world->count / 2)
         movers_compact(world);
     make_room(world);
@@ -84,16 +89,10 @@ void world_add_mover(World *world, uint32_t id, const BodyDef *def) {
 
 BodyDef mover_definition(const World *world, uint32_t mover) {
     const Body *body = &world->bodies[mover];
-    const BodyInputs *given = &world->inputs[mover];
     return (BodyDef){
         .at = body->at,
         .velocity = body->velocity,
-        .mass = given->mass,
-        .radius = given->radius,
-        .bounce = given->bounce,
-        .friction = given->friction,
-        .damping = given->damping,
-        .max_speed = given->max_speed,
+        .parameters = world->inputs[mover].parameters,
         .angle = world->spins[mover].angle,
         .omega = world->spins[mover].omega,
         .filter = world->colliders[mover].filter,
@@ -104,16 +103,16 @@ BodyDef mover_definition(const World *world, uint32_t mover) {
 }
 
 void world_get_mover(const World *world, uint32_t id, BodyDef *def) {
-    *def = mover_definition(world, mover_index(world, id));
+    *def = mover_definition(world, live_index(world, id));
 }
 
 void world_set_mover(World *world, uint32_t id, const BodyDef *def) {
-    uint32_t mover = mover_index(world, id);
+    uint32_t mover = live_index(world, id);
     Vec from = world->bodies[mover].at;
     bool teleported = !vec_equal(from, def->at);
     sleep_disturb(world, mover);
-    // Impulses that held up another mass, or held it somewhere else, would kick this one.
-    if (teleported || def->mass != world->inputs[mover].mass)
+    // The cached impulses suit the old mass and place. Warm starting from them would throw it.
+    if (teleported || def->mass != world->inputs[mover].parameters.mass)
         cache_forget_impulses(&world->caches, world->colliders[mover].cache);
     store(world, mover, def);
     if (teleported) {
@@ -130,7 +129,7 @@ void mover_remove(World *world, uint32_t mover) {
 }
 
 void world_remove_mover(World *world, uint32_t id) {
-    uint32_t mover = mover_index(world, id);
+    uint32_t mover = live_index(world, id);
     mover_remove(world, mover);
     if (world->bodies[mover].flags & BODY_LINKED)
         links_drop(world, id);

@@ -17,8 +17,8 @@ void outlines_add(Outlines *outlines, const Shape *shape, bool closed, uint32_t 
     }
 }
 
-// A ring is measured by the way round a diamond, which needs no trigonometry. A share of that way
-// is never more than 8 radii of arc per whole turn.
+// Places on a ring are measured along a diamond round its centre, since an angle would need
+// trigonometry. By that measure, a share s of the way round covers an arc of at most s × 8 radii.
 static double side_length(const Side *side) {
     if (side->kind == SIDE_EDGE)
         return 0;
@@ -114,7 +114,8 @@ ClosestPoint side_closest_point(const Side *side, Vec point) {
     return (ClosestPoint){height >= 0 ? vec_scale(left, -1) : left, fabs(height), 0, -1};
 }
 
-// For a point `excess` short of a flat, which it nears by `approach`.
+// The share of a move at which a point reaches a flat. It is `excess` away, and the whole move
+// takes it `approach` nearer.
 static double time_to_flat(double excess, double approach) {
     return approach > 0 && excess <= approach ? greater(excess, 0) / approach : NEVER;
 }

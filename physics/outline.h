@@ -33,7 +33,7 @@ bool outlines_piece_is_nearest(const Outlines *outlines, uint32_t piece, Vec poi
 void outlines_near(const Outlines *outlines, const SearchKernels *search, Vec point, double reach,
                    PairList *found);
 
-// How a point stands to a side.
+// The point of a side that is closest to a given one.
 typedef struct {
     Vec normal; // towards the side
     double distance;

@@ -1,6 +1,6 @@
 // Questions about a world between ticks. They walk every mover: the step's grid is out of date by
 // then, and building one costs more than a walk.
-#include "physics/state.h"
+#include "physics/walls.h"
 
 // A ray stops this far short of a side, so that another may start from there.
 #define HAIR 1e-9 // m
@@ -64,7 +64,7 @@ uint32_t world_movers_inside(const World *world, const Shape *shape, uint32_t hi
 
     Box bounds = shape_bounds(shape);
     uint32_t sides_tested = 0;
-    for (uint32_t mover = mover_index(world, after + 1); mover < world->count; mover++) {
+    for (uint32_t mover = mover_seek(world, after + 1); mover < world->count; mover++) {
         Vec at = world->bodies[mover].at;
         if (!box_contains(bounds, at) || !is_in_layers(world, mover, hits))
             continue;

@@ -2,9 +2,9 @@
 //
 // An island is all the movers that reach one another or are linked. It sleeps only as a whole, and
 // waking spreads through it by the same two relations, so islands need not be remembered.
-#include "physics/state.h"
+#include "physics/sleep.h"
 
-// An island sleeps if it was calm for the whole time between two looks.
+// An island sleeps if none of it moved between two checks.
 enum { CHECKS_PER_SECOND = 3 };
 
 static Circle resting_circle(const World *world, uint32_t mover) {
@@ -22,7 +22,6 @@ void sleep_wake(World *world, uint32_t mover) {
     world->awake_stale = true;
 }
 
-// For a mover that is about to be changed or removed: what lies on it must wake too.
 void sleep_disturb(World *world, uint32_t mover) {
     Sleepers *sleepers = &world->sleepers;
     sleep_wake(world, mover);
@@ -33,7 +32,8 @@ void sleep_disturb(World *world, uint32_t mover) {
         list_push(&sleepers->wake_areas, resting_circle(world, mover));
 }
 
-// Those in the grid that are awake already are left alone, so that its age cannot matter.
+// The grid may still hold movers that have woken since it was built. They are left alone, so that
+// the result does not depend on when it was built.
 static void wake_within(World *world, Circle circle, uint16_t flags) {
     world->found.count = 0;
     world->search->query(&world->sleepers.grid, circle, &world->found);
@@ -92,7 +92,7 @@ uint32_t union_find_root(uint32_t *parents, uint32_t item) {
     return item;
 }
 
-// The root of an island is stirred if any member is.
+// The root of an island gets BODY_MOVED if any member has it.
 static void join(World *world, uint32_t a, uint32_t b) {
     uint32_t *islands = world->sleepers.islands.items;
     a = union_find_root(islands, a);

@@ -1,6 +1,9 @@
 #include "physics/contact_geometry.h"
+#include "physics/joints.h"
+#include "physics/walls.h"
 
-// One set of constants serves every scene, since no tick rate gives a longer substep than this.
+// A tick has as many substeps as it takes to reach this rate. So one set of constants suits every
+// tick rate.
 #define MIN_SUBSTEP_RATE 240 // Hz
 #define CONTACT_HERTZ 36.0
 #define CONTACT_DAMPING 10.0    // times critical
@@ -38,7 +41,7 @@ void solver_begin(Solver *solver, uint32_t most_movers) {
         solver->colours[i].batches.count = solver->colours[i].lanes = 0;
 }
 
-// Bodies are in the order of the grid, so their movers lie all over memory.
+// The solver's bodies are in the order of the grid, so their movers are scattered in memory.
 static inline uint32_t mover_with_prefetch(const World *world, uint32_t index) {
     const IndexList *movers = &world->solver.movers;
     if (index + PREFETCH_AHEAD < movers->count) {
@@ -104,11 +107,17 @@ static bool load_bodies(World *world) {
     return has_floor;
 }
 
+// A contact acts as a spring of angular frequency ω and damping ratio ζ, integrated by implicit
+// Euler over a substep h. With a1 = 2ζ + hω and a2 = hω × a1,
+//
+//     bias_rate = ω / a1        mass_scale = a2 / (1 + a2)        impulse_scale = 1 / (1 + a2)
+//
+// and the two scales always add up to 1. As ω → ∞ they tend to 1/h, 1 and 0: a rigid contact that
+// removes its overlap in one substep. As ω → 0, mass_scale → 0, and the contact does nothing.
 static Softness contact_softness(double substep) {
-    double omega = 2 * PI * CONTACT_HERTZ, resistance = 2 * CONTACT_DAMPING + substep * omega;
-    double firmness = substep * omega * resistance;
-    return (Softness){(float)(omega / resistance), (float)(firmness / (1 + firmness)),
-                      (float)(1 / (1 + firmness))};
+    double omega = 2 * PI * CONTACT_HERTZ, a1 = 2 * CONTACT_DAMPING + substep * omega;
+    double a2 = substep * omega * a1;
+    return (Softness){(float)(omega / a1), (float)(a2 / (1 + a2)), (float)(1 / (1 + a2))};
 }
 
 static void run_pass(Solver *solver, const SolverView *view, ContactPass *pass) {
@@ -117,9 +126,9 @@ static void run_pass(Solver *solver, const SolverView *view, ContactPass *pass) 
             pass(view, solver->colours[i].batches.items, solver->colours[i].batches.count);
 }
 
-// Bodies drift half a substep ahead at the start, and back at the end. So each force is taken in
-// the middle of its substep, and bodies move by their mean velocity, which is exact for a constant
-// force and keeps a pendulum's energy.
+// Leapfrog integration: positions run half a substep ahead of velocities, and are brought back at
+// the end. Each force is then taken in the middle of its substep, which is exact for a constant
+// force and conserves a pendulum's energy.
 static void run_substeps(Solver *solver, bool has_floor) {
     const SolveKernels *kernels = solver->kernels;
     SolverView view = {
@@ -189,7 +198,8 @@ static void store_contacts(World *world) {
         cache->impulses[source.slot].tangent = significant(batch->tangent_impulse[lane]);
         bool loaded = batch->total_normal_impulse[lane] > 0,
              acted = loaded | (batch->separation[lane] < 0);
-        // The ground takes the marks of idle contacts, to spare a branch.
+        // Marks both bodies as acted on. For a contact that did nothing the indices become 0, which
+        // marks the ground instead. That is harmless, and saves a branch.
         acted_on[batch->a[lane] * acted] = acted_on[batch->b[lane] * acted] = true;
         if (loaded & ~(cache->reported >> source.slot))
             report_contact(world, source, batch, lane);
@@ -205,7 +215,8 @@ static void store_body(World *world, uint32_t index) {
 
     Vec end = {significant(motion.x), significant(motion.y)},
         move = {batch->move_x[lane], batch->move_y[lane]};
-    // Straying by a sliver of the radius can cost no more than a sliver of overlap.
+    // A body that the solver sent beyond its broad-phase circle must be searched for again. Up to
+    // 3% of its radius is let pass, since that can cause no more overlap than that.
     if (vec_length2(move) > square(body_reach(body, world->tick) - 0.97 * body->radius))
         list_push(&world->escaped, mover);
     body->travel = move;

@@ -61,11 +61,3 @@ void solver_run(World *world);
 
 // Fills the spare lanes of the last batch.
 void colour_close_batch(Colour *colour);
-
-// joints.c
-void joints_prepare(World *world);
-void joints_update(Solver *solver);
-void joints_warm_start(Solver *solver);
-void joints_solve(Solver *solver);
-void joints_relax(Solver *solver);
-void joints_finish(World *world);

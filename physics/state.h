@@ -1,8 +1,8 @@
-// The inside of a World, shared by this folder's files alone.
+// The data of a World. Only this folder's files include it.
 //
-// Movers are kept in the order of their ids, one array for each group of fields that is read
-// together. Nothing but these arrays, the touches and the links' impulses carries over from one
-// tick to the next: grids, pairs and colours are derived, so they cannot hide state.
+// Movers are kept in the order of their ids, with one array for each group of fields that is read
+// together. What lasts from tick to tick is what image.c stores: these arrays, the contact caches,
+// the links' impulses and the state of sleep. Grids, pairs and colours are derived from those.
 #pragma once
 
 #include "physics/contact_cache.h"
@@ -11,44 +11,50 @@
 #include "physics/solver.h"
 #include "physics/world.h"
 
-// Two things are in contact when the gap is under this share of the smaller radius.
+// Two things are in contact when their separation is under this share of the smaller radius.
 #define CONTACT_MARGIN 0.04
 
 enum {
     BODY_FIXED = 1 << 0,
     BODY_SENSOR = 1 << 1,
     BODY_SPINS = 1 << 2,
-    BODY_REMOVED = 1 << 3, // awaits compaction
+    BODY_REMOVED = 1 << 3, // it stays in the arrays until they are compacted
     BODY_ASLEEP = 1 << 4,
-    BODY_MOVED = 1 << 5,       // has moved since the last look for sleepers
-    BODY_STALE = 1 << 6,       // its ForceTerms needs working out again
-    BODY_INDEXED = 1 << 7,     // in this tick's grid
-    BODY_CONSTRAINED = 1 << 8, // contacts or links shaped this tick's path, so it is no free flight
-    BODY_WAS_CONSTRAINED = 1 << 9,     // guided in the last tick
-    BODY_HAS_CONTACT_CHANGE = 1 << 10, // TickVelocity.contact is of the latest tick
-    BODY_LINKED = 1 << 11,             // has had a link
-    BODY_COASTS = 1 << 12,             // nothing acts on it, so its last flight serves again
+    BODY_MOVED = 1 << 5,               // since the last check for sleepers
+    BODY_STALE = 1 << 6,               // its ForceTerms must be worked out again
+    BODY_INDEXED = 1 << 7,             // it is in this tick's grid
+    BODY_CONSTRAINED = 1 << 8,         // contacts or links shape its path in this tick
+    BODY_WAS_CONSTRAINED = 1 << 9,     // they did in the last tick
+    BODY_HAS_CONTACT_CHANGE = 1 << 10, // TickVelocity.contact is from the latest tick
+    BODY_LINKED = 1 << 11,             // it has had a link
+    BODY_COASTS = 1 << 12,             // nothing acts on it, so it repeats its last tick's motion
     BODY_ROTATING = 1 << 13,           // its omega may be other than 0
-    BODY_HAS_CACHE = 1 << 14,          // it may have ContactCache
-    BODY_AT_WALL = 1 << 15,            // a leg of this tick came within its radius of a wall
+    BODY_HAS_CACHE = 1 << 14,          // it may have a ContactCache
+    BODY_AT_WALL = 1 << 15,            // in this tick it came within its radius of a wall
+
+    BODY_DEFINITION_FLAGS = BODY_FIXED | BODY_SENSOR | BODY_SPINS,
+    BODY_TICK_FLAGS = BODY_INDEXED | BODY_CONSTRAINED | BODY_AT_WALL, // clear between ticks
 };
 
-// One cache line. Within a tick, `at` and `velocity` are those at the time `since`, and the mover
-// goes on from there in a straight leg.
+// What every part of the step reads, in one cache line.
+//
+// Within a tick a mover's path is a chain of straight pieces, called legs, and each impact starts a
+// new one. `at` and `velocity` are those at the start of the present leg.
 typedef struct {
     Vec at, velocity;
-    Vec travel;      // m per tick, along the leg
-    float leg_start; // share of the tick
+    Vec travel;      // along the leg, in metres a tick
+    float leg_start; // as a share of the tick
     float radius, inverse_mass;
     uint16_t flags;
-    uint16_t legs; // begun in this tick, after the first
+    uint16_t legs; // how many it has begun in this tick, after the first
 } Body;
 
+// What a contact needs to know of a mover.
 typedef struct {
     uint32_t id;
     float bounce, friction;
     Filter filter;
-    uint32_t cache;  // its entry in World.touches, or 0
+    uint32_t cache;  // its entry in World.caches, or 0
     uint32_t solver; // its body in this tick's solver, or 0
 } Collider;
 
@@ -73,12 +79,12 @@ typedef struct {
     FloatVec contact; // the part of the change that contacts and links gave
 } TickVelocity;
 
-// Rarely read: the values as they were given, and what the report of forces needs.
+// What was given to a mover, as opposed to what the step works out. It is rarely read.
 typedef struct {
-    double mass, radius, bounce, friction, damping, max_speed;
+    BodyParameters parameters;
     Vec push;                       // for the next tick
-    FloatVec gravity, wind, pushed; // in the latest tick
-    FloatVec floor_impulse;         // the floor's impulse, to start the next tick from
+    FloatVec gravity, wind, pushed; // in the latest tick, for world_forces
+    FloatVec floor_impulse;         // of the floor's friction, to warm start the next tick
 } BodyInputs;
 
 typedef struct {
@@ -131,7 +137,7 @@ typedef struct {
 
 typedef struct {
     LIST(Link) list;
-    IndexList ring;   // for each mover, the next of those that are linked together
+    IndexList ring;   // for each mover, the next in a circular list of those linked together
     IndexList degree; // for each mover, how many links it has
     bool stale;
 } Links;
@@ -142,7 +148,7 @@ typedef struct {
     uint32_t count;
     Grid grid; // may still hold movers that have woken since
     bool stale;
-    CircleList wake_areas; // places to wake at the next step
+    CircleList wake_areas; // the sleepers in these wake at the next step
     uint32_t ticks_since_check;
     IndexList islands;
 } Sleepers;
@@ -153,7 +159,7 @@ typedef struct {
 typedef struct {
     float time;
     uint32_t a, b;
-    uint16_t legs_a, legs_b; // it is void if either has begun another leg since
+    uint16_t legs_a, legs_b; // the impact is dropped if either mover has begun another leg since
 } Impact;
 
 struct World {
@@ -199,11 +205,19 @@ struct World {
     int64_t sweep_budget;
 };
 
-// Every array with one item for each mover, apart from the bodies.
+// Applies a macro to every array with one item for each mover, apart from the bodies.
 #define EACH_SIDE_ARRAY(DO) DO(velocities) DO(terms) DO(colliders) DO(spins) DO(inputs)
 
-static inline uint32_t mover_index(const World *world, uint32_t id) {
+// The position of the first mover whose id is at least this, or `count`.
+static inline uint32_t mover_seek(const World *world, uint32_t id) {
     return memory_seek_id(world->colliders, world->count, sizeof(Collider), id);
+}
+
+// The position of the mover with this id, which must be in the arrays.
+static inline uint32_t mover_index(const World *world, uint32_t id) {
+    uint32_t mover = mover_seek(world, id);
+    assert(mover < world->count && world->colliders[mover].id == id);
+    return mover;
 }
 
 static inline Vec body_position(const Body *body, double time) {
@@ -226,20 +240,22 @@ static inline uint32_t solver_add_body(World *world, uint32_t mover) {
     return world->colliders[mover].solver = body;
 }
 
-// cache_keep, for a mover.
+// Keeps a contact in a mover's cache for this tick. Returns its slot, or NO_SLOT.
 static inline uint32_t mover_cache_contact(World *world, uint32_t mover, uint32_t key) {
     world->bodies[mover].flags |= BODY_HAS_CACHE;
     return cache_keep(&world->caches, &world->colliders[mover].cache, key);
 }
 
 static inline void mover_set_omega(World *world, uint32_t mover, double omega, double leg_start) {
-    // The end of the tick turns it by its last omega throughout, so make up for the time before.
+    // The end of the tick adds omega × tick to the angle, as if the new omega had held all along.
+    // This corrects for the part of the tick that had the old one.
     Spin *spin = &world->spins[mover];
     spin->angle += (spin->omega - omega) * leg_start * world->tick;
     spin->omega = omega;
     world->bodies[mover].flags |= omega != 0 ? BODY_ROTATING : 0;
 }
 
+// Adds to the change of velocity that contacts and links have caused in this tick.
 static inline void mover_add_contact(World *world, uint32_t mover, Vec change) {
     Body *body = &world->bodies[mover];
     FloatVec *contact = &world->velocities[mover].contact;
@@ -247,63 +263,3 @@ static inline void mover_add_contact(World *world, uint32_t mover, Vec change) {
         body->flags & BODY_HAS_CONTACT_CHANGE ? vec_add(vec_widen(*contact), change) : change);
     body->flags |= BODY_HAS_CONTACT_CHANGE;
 }
-
-// world.c
-void world_report(World *world, Report report);
-
-// movers.c
-BodyDef mover_definition(const World *world, uint32_t mover);
-void movers_compact(World *world);
-void movers_free(World *world);
-// Its links are left for links_drop.
-void mover_remove(World *world, uint32_t mover);
-
-// forces.c
-void force_terms_refresh(World *world, uint32_t mover);
-
-// walls.c
-void walls_refresh(World *world);
-void walls_free(World *world);
-bool segment_end_is_covered(const World *world, uint32_t segment, ClosestPoint closest, Vec point,
-                            Filter filter);
-uint32_t segment_with_key(const World *world, uint32_t key);
-bool walls_between(World *world, Vec from, Vec to, Filter filter);
-
-// The last guard, against rounding: where a leg ends, unless the centre would cross a wall for it.
-static inline Vec mover_leg_end(World *world, uint32_t mover, Vec to) {
-    const Body *body = &world->bodies[mover];
-    return body->flags & BODY_AT_WALL &&
-                   walls_between(world, body->at, to, world->colliders[mover].filter)
-               ? body->at
-               : to;
-}
-
-// zones.c
-void zones_refresh(World *world);
-void zones_free(World *world);
-Medium zones_medium_at(World *world, Vec point);
-void zones_report_at(World *world, uint32_t mover, ReportKind kind, Vec point,
-                     const Vec *unless_at);
-void zones_mark_near(World *world);
-void zones_follow_leg(World *world, uint32_t mover, Vec from, Vec to);
-
-// links.c
-void links_refresh(World *world);
-// Those of the mover with this id. Within a step, 0 stands for all the movers that it lost.
-void links_drop(World *world, uint32_t id);
-void links_free(World *world);
-
-// sleep.c
-void sleep_wake(World *world, uint32_t mover);
-void sleep_disturb(World *world, uint32_t mover);
-void sleep_begin_tick(World *world);
-void sleep_wake_neighbours(World *world, uint32_t mover, Circle reach);
-void sleep_order_awake(World *world);
-void sleep_end_tick(World *world);
-uint32_t union_find_root(uint32_t *parents, uint32_t item);
-
-// contacts.c
-void contacts_collect(World *world);
-
-// sweep.c
-void sweep(World *world);

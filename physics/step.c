@@ -1,9 +1,18 @@
 // One tick: free flights, then the broad phase, the solver for what touches, and the sweep for
 // what is about to.
 #include "physics/contact_geometry.h"
+#include "physics/contacts.h"
+#include "physics/forces.h"
+#include "physics/links.h"
+#include "physics/movers.h"
+#include "physics/reports.h"
+#include "physics/sleep.h"
+#include "physics/sweep.h"
+#include "physics/walls.h"
+#include "physics/zones.h"
 
-// A mover that contacts hold slower than this is at rest. One in free flight never is, however
-// slow.
+// A mover in contact that is slower than this counts as at rest. One in free flight never does,
+// however slow it is.
 #define CALM_SPEED 1e-3 // m/s
 
 enum { FITS_THE_CACHE = 20000 }; // movers
@@ -50,8 +59,8 @@ static inline __attribute__((always_inline)) Circle predict_body(World *world, u
     return circle_around(body->at, body_reach(body, world->tick), mover);
 }
 
-// Movers that coast need their bodies alone, so for the others' arrays the processor sees no
-// pattern.
+// A coasting mover needs only its Body. So the other arrays are read at irregular places, which the
+// processor cannot prefetch by itself.
 static inline uint32_t awake_with_prefetch(const World *world, uint32_t position) {
     if (world->awake.count > FITS_THE_CACHE && position + 2 * PREFETCH_AHEAD < world->awake.count) {
         const uint32_t *ahead = world->awake.items + position + PREFETCH_AHEAD;

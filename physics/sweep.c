@@ -1,9 +1,11 @@
 // Sweeps every mover along its path for the tick, and resolves impacts in the order in which they
 // happen. It comes last and works on the paths as they really are, which is why nothing passes
 // through a segment, whatever the forces or the solver did.
+#include "physics/sweep.h"
 #include "physics/impact.h"
+#include "physics/walls.h"
 
-// Sides that already lean on each other may sink this share of the smaller radius further before
+// Sides that already rest on each other may sink this share of the smaller radius further before
 // the sweep steps in. Without it one blow would rattle through a whole pile.
 #define RESTING_SLOP 0.1
 
@@ -57,7 +59,7 @@ static Impact take_earliest(World *world) {
     return first;
 }
 
-// Impacts in order of time lie all over memory.
+// Impacts come in order of time, so their movers are scattered in memory.
 static void prefetch_earliest(const World *world) {
     Impact next = world->impacts.items[0];
     for (int side = 0; side < 2; side++) {
@@ -153,7 +155,7 @@ static void predict_neighbours(World *world, const Grid *grid, Circle probe, uin
     }
 }
 
-// For a mover whose new leg the broad phase knew nothing of.
+// Searches for impacts along a mover's new leg, which its broad-phase circle may not cover.
 static void predict_afresh(World *world, uint32_t mover) {
     const Body *body = &world->bodies[mover];
     if (body->flags & BODY_FIXED)

@@ -1,5 +1,5 @@
 // Walls, and the segments that they and the world's edges become.
-#include "physics/state.h"
+#include "physics/walls.h"
 
 // An end this near another side is joined to it.
 #define WELD_DISTANCE 1e-3 // m
@@ -39,7 +39,7 @@ uint32_t world_put_wall(World *world, const WallDef *def) {
 }
 
 void world_remove_wall(World *world, uint32_t id) {
-    uint32_t position = list_seek_id(&world->walls.list, id);
+    uint32_t position = list_position_of_id(&world->walls.list, id);
     discard(world, &world->walls.list.items[position]);
     list_remove(&world->walls.list, position);
     changed(world);
@@ -128,7 +128,7 @@ void walls_refresh(World *world) {
 }
 
 uint32_t segment_with_key(const World *world, uint32_t key) {
-    return world->walls.by_key.items[list_seek_id(&world->walls.by_key, key)].b;
+    return world->walls.by_key.items[list_position_of_id(&world->walls.by_key, key)].b;
 }
 
 // Where sides join, an end is no corner if a neighbour is nearer to the mover. Striking it would

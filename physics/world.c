@@ -1,10 +1,11 @@
-// A world's life, settings and reports.
-#include "physics/state.h"
-
-// Reports beyond this many are dropped until the list is emptied, but never that of a lost mover.
-enum { MAX_REPORTS = 1 << 17 };
+// Creating and destroying a world, and its settings.
+#include "physics/links.h"
+#include "physics/movers.h"
+#include "physics/walls.h"
+#include "physics/zones.h"
 
 World *world_create(const WorldDef *def, WorldOptions options) {
+    assert(def->rate >= MIN_RATE && def->rate <= MAX_RATE);
     World *world = memory_zeroed(1, sizeof *world);
     world->def = *def;
     world->options = options;
@@ -64,17 +65,4 @@ const char *world_kernel_name(const World *world) {
 
 GeometryCounts world_geometry(const World *world) {
     return world->geometry;
-}
-
-ReportList *world_reports(World *world) {
-    return &world->reports;
-}
-
-void world_report_contacts(World *world, bool wanted) {
-    world->reports_contacts = wanted;
-}
-
-void world_report(World *world, Report report) {
-    if (world->reports.count < MAX_REPORTS || report.kind == REPORT_LOST)
-        list_push(&world->reports, report);
 }

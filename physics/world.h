@@ -18,6 +18,9 @@ void world_destroy(World *world);
 // Returns false if every mover slept through it.
 bool world_step(World *world);
 
+// Asserts everything that must hold between ticks. It takes about as long as a step.
+void world_validate(const World *world);
+
 const WorldDef *world_def(const World *world);
 void world_set_medium(World *world, const Medium *medium);
 
@@ -58,9 +61,6 @@ bool world_next_mover(const World *world, uint32_t *cursor, MoverState *state);
 
 // The force that clients hold on a mover, until it is set again.
 void world_set_push(World *world, uint32_t id, Vec force);
-
-// The force that, held for the next tick, draws a mover to `target` without overshoot.
-Vec world_pull_force(const World *world, uint32_t id, Vec target, double max_force);
 
 // What decided a mover's motion in the last tick, besides its size and its velocity.
 typedef struct {

@@ -1,6 +1,7 @@
 // Zones: the medium at a point, and who goes in and out. Whether a mover is in a zone follows from
 // where it is, so nothing is kept for each mover.
-#include "physics/state.h"
+#include "physics/zones.h"
+#include "physics/reports.h"
 
 static void changed(World *world) {
     world->zones.stale = world->all_stale = true;
@@ -29,7 +30,7 @@ uint32_t world_put_zone(World *world, const ZoneDef *def) {
 }
 
 void world_remove_zone(World *world, uint32_t id) {
-    uint32_t position = list_seek_id(&world->zones.list, id);
+    uint32_t position = list_position_of_id(&world->zones.list, id);
     discard(world, &world->zones.list.items[position]);
     list_remove(&world->zones.list, position);
     changed(world);
@@ -172,7 +173,7 @@ static void keep_true_crossings(Zones *zones, Vec from, Vec to) {
     list_sort(&zones->crossings, by_share);
 }
 
-// One search for all costs far less than one for each.
+// One search for all the movers costs far less than a search for each.
 void zones_mark_near(World *world) {
     Zones *zones = &world->zones;
     world->found.count = 0;

@@ -96,7 +96,12 @@ static void integrate_positions(const SolverView *view, float seconds) {
     }
 }
 
-// Exact for two circles, a circle in a ring, and a flat, and it never divides by the curvature.
+// With n the normal, κ the curvature and d the relative displacement, let m = n + κd. Then
+//
+//     normal = m / |m|        separation += (n + m)·d / (|m| + 1)        curvature = κ / |m|
+//
+// This is exact for two circles and for a circle in a ring. On a flat, κ = 0, it leaves the normal
+// alone and adds n·d. It never divides by κ.
 INLINE void update_contact(const Displacement *displacements, ContactBatch *contact,
                            uint32_t lane) {
     VecLanes a = displacements_gather(displacements, contact->a + lane),
@@ -142,6 +147,12 @@ static void warm_start(const SolverView *view, ContactBatch *batches, uint32_t c
     }
 }
 
+// With λ the accumulated impulse, m the effective mass and v the normal velocity,
+//
+//     λ = max(λ × (1 − impulse_scale) − m × mass_scale × (v + bias_rate × separation), 0)
+//
+// While the sides are apart the contact is speculative: the scales are 0 and 1 and the bias rate is
+// 1/h, so they may close the gap in this substep and no more.
 static void solve_contacts(const SolverView *view, ContactBatch *batches, uint32_t count) {
     SolverBody *motions = view->motions;
     Softness soft = view->softness;
@@ -153,7 +164,6 @@ static void solve_contacts(const SolverView *view, ContactBatch *batches, uint32
         Lanes x = GET(contact->normal_x), y = GET(contact->normal_y),
               separation = GET(contact->separation), old = GET(contact->normal_impulse);
         Lanes mass = 1.0F / lanes_max(a.inverse_mass + b.inverse_mass, TINY);
-        // While apart, the sides may close the gap and no more. In overlap they are a spring.
         Mask apart = lanes_above(separation, zero);
         Lanes bias =
             lanes_pick(apart, separation * rate, lanes_max(separation * soft.bias_rate, slowest));
@@ -167,6 +177,8 @@ static void solve_contacts(const SolverView *view, ContactBatch *batches, uint32
     }
 }
 
+// Solves each contact again with no bias, so that pushing apart adds no energy. Then friction: the
+// tangent impulse that would stop the slip, held within ±friction × λ by Coulomb's law.
 static void relax(const SolverView *view, ContactBatch *batches, uint32_t count) {
     SolverBody *motions = view->motions;
     const Displacement *displacements = view->displacements;

@@ -398,3 +398,33 @@ const FieldType type_circle_shape = {read_circle_shape, write_circle_shape,
                                      "[x, y, radius] with a radius above 0, within 20000 m", false};
 const FieldType type_points_shape = {read_points_shape, write_points_shape,
                                      "a list of two or more [x, y]", false};
+
+static void describe_expected(const Field *field, Buffer *out) {
+    buffer_add_text(out, field->type->expected);
+    for (const char *const *choice = field->choices; choice && *choice; choice++)
+        buffer_printf(out, "%s %s", choice == field->choices ? "" : ",", *choice);
+    if (field->type->ranged)
+        buffer_printf(out, " from %.10g to %.10g", field->min, field->max);
+    if (field->unit)
+        buffer_printf(out, " (%s)", field->unit);
+}
+
+bool field_read(const Field *field, json_t *value, void *member, Layers *layers, Error *error) {
+    error->message[0] = '\0';
+    if (field->type->read(field, value, member, layers, error))
+        return true;
+    if (!error->message[0]) {
+        Buffer expected = {0};
+        char got[48];
+        describe_expected(field, &expected);
+        error_set(error, ERROR_BAD_REQUEST, "%s: expected %s, got %s", field->key,
+                  buffer_text(&expected), json_describe(value, got, sizeof got));
+        list_free(&expected);
+    }
+    return false;
+}
+
+bool point_read(const char *key, json_t *value, Vec *point, Error *error) {
+    const Field field = {key, &type_point, .min = -MAX_COORDINATE, .max = MAX_COORDINATE};
+    return field_read(&field, value, point, NULL, error);
+}

@@ -19,46 +19,6 @@ const Field *schema_find(const Schema *schema, const char *key, size_t *offset) 
     return NULL;
 }
 
-const char *json_describe(const json_t *value, char *text, size_t size) {
-    Buffer written = {0};
-    json_write(&written, value);
-    text_make_printable(text, size - 3, buffer_text(&written));
-    if (strlen(text) < written.count)
-        text_copy(text + strlen(text), 4, "...");
-    list_free(&written);
-    return text;
-}
-
-static void describe_expected(const Field *field, Buffer *out) {
-    buffer_add_text(out, field->type->expected);
-    for (const char *const *choice = field->choices; choice && *choice; choice++)
-        buffer_printf(out, "%s %s", choice == field->choices ? "" : ",", *choice);
-    if (field->type->ranged)
-        buffer_printf(out, " from %.10g to %.10g", field->min, field->max);
-    if (field->unit)
-        buffer_printf(out, " (%s)", field->unit);
-}
-
-bool field_read(const Field *field, json_t *value, void *member, Layers *layers, Error *error) {
-    error->message[0] = '\0';
-    if (field->type->read(field, value, member, layers, error))
-        return true;
-    if (!error->message[0]) {
-        Buffer expected = {0};
-        char got[48];
-        describe_expected(field, &expected);
-        error_set(error, ERROR_BAD_REQUEST, "%s: expected %s, got %s", field->key,
-                  buffer_text(&expected), json_describe(value, got, sizeof got));
-        list_free(&expected);
-    }
-    return false;
-}
-
-bool point_read(const char *key, json_t *value, Vec *point, Error *error) {
-    const Field field = {key, &type_point, .min = -MAX_COORDINATE, .max = MAX_COORDINATE};
-    return field_read(&field, value, point, NULL, error);
-}
-
 static bool refuse_key(const Schema *schema, const char *key, Error *error) {
     Suggestion suggestion = {.typed = key};
     EACH_FIELD (field, group, schema)

@@ -107,6 +107,3 @@ bool schema_read(const Schema *schema, json_t *object, void *to, Layers *layers,
 void schema_write(const Schema *schema, const void *from, const Layers *layers, json_t *object);
 
 bool color_parse(const char *text, uint32_t *color);
-
-// A few words on a value, for a message.
-const char *json_describe(const json_t *value, char *text, size_t size);

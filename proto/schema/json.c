@@ -180,3 +180,13 @@ const char *json_text_at(const json_t *object, const char *key) {
     const char *text = json_string_value(json_object_get(object, key));
     return text ? text : "";
 }
+
+const char *json_describe(const json_t *value, char *text, size_t size) {
+    Buffer written = {0};
+    json_write(&written, value);
+    text_make_printable(text, size - 3, buffer_text(&written));
+    if (strlen(text) < written.count)
+        text_copy(text + strlen(text), 4, "...");
+    list_free(&written);
+    return text;
+}

@@ -26,6 +26,9 @@ json_t *json_read_sized(Reader *in);
 
 size_t json_written_size(const json_t *value);
 
+// The start of a value's text, for a message. Returns `text`.
+const char *json_describe(const json_t *value, char *text, size_t size);
+
 json_t *json_of_vec(Vec v);
 json_t *json_of_box(Box box);
 

@@ -8,7 +8,7 @@ const char *const cause_names[CAUSE_COUNT] = {"gravity", "wind",    "floor", "dr
 MoverDef mover_defaults(void) {
     MoverDef def = {
         .identity = {.color = NO_COLOR, .shared = true, .max_force = UNSET},
-        .body = BODY_DEFAULTS,
+        .body = body_defaults(),
         .count = 1,
         .area.low.x = UNSET,
         .mass_high = UNSET,
@@ -20,30 +20,29 @@ MoverDef mover_defaults(void) {
 
 // clang-format off
 #define AT(member) .offset = offsetof(MoverDef, member)
+
+// physics/body.h has the table of the physical keys. Each of its types is read like this.
+#define FIELD_POINT(member)    .type = &type_point
+#define FIELD_VELOCITY(member) .type = &type_vector
+#define FIELD_ROTATION(member) .type = &type_number
+#define FIELD_SPAN(member)     .type = &type_span, .high_offset = offsetof(MoverDef, member##_high)
+#define FIELD_NUMBER(member)   .type = &type_number
+#define FIELD_LIMIT(member)    .type = &type_number, .flags = FIELD_NULLABLE
+#define FIELD_BOOL(member)     .type = &type_bool
+#define FIELD_FLAG(member)     .type = &type_bool
+#define FIELD_LAYER(member)    .type = &type_layer
+#define FIELD_LAYERS(member)   .type = &type_layers
+#define BODY_FIELD(key, member, type, value, low, high, in) \
+    {key, FIELD_##type(member), AT(body.member), .min = low, .max = high, .unit = in},
+
 static const Field mover_fields[] = {
     {"name",      &type_name,   AT(identity.name), .flags = FIELD_NULLABLE},
     {"kind",      &type_text,   AT(identity.kind), .max = MAX_NAME_BYTES, .flags = FIELD_NULLABLE},
     {"label",     &type_text,   AT(identity.label), .max = MAX_NAME_BYTES, .flags = FIELD_NULLABLE},
     {"color",     &type_color,  AT(identity.color)},
     {"data",      &type_any,    AT(identity.data), .max = MAX_DATA_BYTES, .flags = FIELD_NULLABLE},
-    {"at",        &type_point,  AT(body.at), 0, MAX_WORLD_SIZE, "m"},
-    {"velocity",  &type_vector, AT(body.velocity), 0, MAX_SPEED, "m/s"},
-    {"mass",      &type_span,   AT(body.mass), MIN_MASS, MAX_MASS, "kg",
-                  .high_offset = offsetof(MoverDef, mass_high)},
-    {"radius",    &type_span,   AT(body.radius), MIN_RADIUS, MAX_RADIUS, "m",
-                  .high_offset = offsetof(MoverDef, radius_high)},
-    {"bounce",    &type_number, AT(body.bounce), 0, 1},
-    {"friction",  &type_number, AT(body.friction), 0, 100},
-    {"damping",   &type_number, AT(body.damping), 0, 1000, "per second"},
-    {"max_speed", &type_number, AT(body.max_speed), 0, MAX_SPEED, "m/s", FIELD_NULLABLE},
+    BODY_KEYS(BODY_FIELD)
     {"max_force", &type_number, AT(identity.max_force), 0, MAX_FORCE, "N", FIELD_NULLABLE},
-    {"spin",      &type_bool,   AT(body.spin)},
-    {"angle",     &type_number, AT(body.angle), -1e12, 1e12, "radians"},
-    {"omega",     &type_number, AT(body.omega), -1e5, 1e5, "radians per second"},
-    {"fixed",     &type_bool,   AT(body.fixed)},
-    {"layer",     &type_layer,  AT(body.filter.layer)},
-    {"hits",      &type_layers, AT(body.filter.hits)},
-    {"sensor",    &type_bool,   AT(body.sensor)},
     {"owner",     &type_whole,  AT(identity.owner), 1, UINT32_MAX, "a player", FIELD_NULLABLE},
     {"shared",    &type_bool,   AT(identity.shared)},
     {"count",     &type_whole,  AT(count), 1, MAX_MOVERS, .flags = FIELD_GROUP},
@@ -133,6 +132,10 @@ static const Field query_fields[] = {
     {"hits", &type_layers, .offset = offsetof(Query, hits)},
 };
 // clang-format on
+
+// The order is that of the text on the wire, so a new key goes at the end.
+const char *const look_keys[] = {"name",   "kind",  "label",  "color", "owner",
+                                 "shared", "fixed", "sensor", "data",  NULL};
 
 const Schema mover_schema = {"a mover", {FIELD_GROUP_AT(mover_fields, 0)}};
 const Schema medium_schema = {"the medium", {FIELD_GROUP_AT(medium_fields, 0)}};

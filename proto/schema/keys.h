@@ -1,4 +1,4 @@
-// The keys of movers, geometry and scenes. Each stands once, in vocabulary.c, and serves scene
+// The keys of movers, geometry and scenes. Each stands once, in keys.c, and serves scene
 // files, `spawn`, `set`, `get`, `geometry`, Lua and the clients alike.
 #pragma once
 
@@ -25,6 +25,10 @@ typedef struct {
 } MoverDef;
 
 MoverDef mover_defaults(void);
+
+// The keys that make up a mover's look, which every client is sent and a checkpoint stores. The
+// list ends with NULL.
+extern const char *const look_keys[];
 
 // A link as users write it, with its ends by name.
 typedef struct {

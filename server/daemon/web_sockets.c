@@ -124,7 +124,7 @@ void web_socket_closed(struct lws *wsi, WebSocket *socket) {
     if (!socket)
         return;
     if (socket->id) {
-        uint32_t position = list_seek_id(&port->sockets, socket->id);
+        uint32_t position = list_position_of_id(&port->sockets, socket->id);
         list_remove(&port->sockets, position);
         service_disconnect(port->service, socket->id);
     }

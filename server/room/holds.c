@@ -1,5 +1,7 @@
 #include "server/room/holds.h"
 
+#include "physics/held_forces.h"
+
 static bool comes_before(const Hold *a, const Hold *b) {
     if (a->mover != b->mover)
         return a->mover < b->mover;
@@ -90,35 +92,19 @@ static bool is_over(const Hold *hold, const void *context) {
            (hold->mover && !instance_mover(moment->instance, hold->mover));
 }
 
-// Each pull alone would bring the mover in just right, so several share the work.
-static Vec add_up(SceneInstance *instance, Hold *first, const Hold *end) {
-    double limit = instance_mover(instance, first->mover)->profile->identity.max_force;
-    limit = is_set(limit) ? limit : MAX_FORCE;
-    uint32_t pulls = 0;
-    for (const Hold *hold = first; hold < end; hold++)
-        pulls += hold->kind == HOLD_PULL;
-    for (Hold *hold = first; hold < end; hold++)
-        hold->applied = hold->kind == HOLD_PULL
-                            ? vec_scale(world_pull_force(instance->world, hold->mover, hold->value,
-                                                         limit * pulls),
-                                        1.0 / pulls)
-                            : hold->value;
+typedef LIST(HeldForce) HeldForces;
 
-    Vec total = {0, 0};
-    for (Hold *hold = first; hold < end; hold++) {
-        Hold *partner = hold + 1 < end && hold[1].key == hold->key ? hold + 1 : NULL;
-        double size =
-            vec_length(partner ? vec_add(hold->applied, partner->applied) : hold->applied);
-        double share = size > limit ? limit / size : 1;
-        hold->applied = vec_scale(hold->applied, share);
-        total = vec_add(total, hold->applied);
-        if (partner) {
-            partner->applied = vec_scale(partner->applied, share);
-            total = vec_add(total, partner->applied);
-            hold++;
-        }
-    }
-    return total;
+// For the holds from `first` up to `end`, which are all those on one mover.
+static void apply_to_mover(SceneInstance *instance, Hold *first, const Hold *end,
+                           HeldForces *forces) {
+    double limit = instance_mover(instance, first->mover)->profile->identity.max_force;
+    forces->count = 0;
+    for (const Hold *hold = first; hold < end; hold++)
+        list_push(forces, (HeldForce){hold->key, hold->kind == HOLD_PULL, .value = hold->value});
+    world_apply_held_forces(instance->world, first->mover, forces->items, forces->count,
+                            is_set(limit) ? limit : MAX_FORCE);
+    for (uint32_t i = 0; i < forces->count; i++)
+        first[i].applied = forces->items[i].applied;
 }
 
 void holds_apply(Holds *holds, SceneInstance *instance, uint64_t tick) {
@@ -128,13 +114,14 @@ void holds_apply(Holds *holds, SceneInstance *instance, uint64_t tick) {
     for (; first < holds->count && !holds->items[first].mover; first++)
         wind = vec_add(wind, holds->items[first].value);
     world_set_blow(instance->world, wind);
+    HeldForces forces = {0};
     for (uint32_t end = first; first < holds->count; first = end) {
         uint32_t mover = holds->items[first].mover;
         while (end < holds->count && holds->items[end].mover == mover)
             end++;
-        world_set_push(instance->world, mover,
-                       add_up(instance, holds->items + first, holds->items + end));
+        apply_to_mover(instance, holds->items + first, holds->items + end, &forces);
     }
+    list_free(&forces);
 }
 
 json_t *hold_describe(const Hold *hold) {

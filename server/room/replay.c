@@ -13,7 +13,7 @@ struct Replay {
 };
 
 static BodyDef body_of(const SceneInstance *instance, const StreamMover *mover) {
-    BodyDef body = BODY_DEFAULTS;
+    BodyDef body = body_defaults();
     body.at = box_nearest((Box){.high = world_def(instance->world)->size}, stream_position(mover));
     body.velocity = vec_limit(stream_velocity(mover), 2 * MAX_SPEED);
     body.radius = greater(mover->radius, MIN_RADIUS);

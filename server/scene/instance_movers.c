@@ -6,28 +6,23 @@
 
 // Only what differs from the defaults, since every client is sent it.
 static void write_look(const MoverDef *def, Buffer *out) {
-    const Identity *identity = &def->identity;
-    const char *const texts[][2] = {
-        {"name", identity->name}, {"kind", identity->kind}, {"label", identity->label}};
-    for (size_t i = 0; i < COUNT_OF(texts); i++) {
-        if (*texts[i][1]) {
-            buffer_printf(out, ",\"%s\":", texts[i][0]);
-            json_write_string(out, texts[i][1]);
+    const MoverDef defaults = mover_defaults();
+    buffer_add_byte(out, '{');
+    for (const char *const *key = look_keys; *key; key++) {
+        size_t offset = 0;
+        const Field *field = schema_find(&mover_schema, *key, &offset);
+        json_t *value = field->type->write(field, (const char *)def + offset, NULL),
+               *usual = field->type->write(field, (const char *)&defaults + offset, NULL);
+        if (value && !json_equal(value, usual)) {
+            buffer_add_text(out, out->count > 1 ? "," : "");
+            json_write_string(out, *key);
+            buffer_add_byte(out, ':');
+            json_write(out, value);
         }
+        json_decref(value);
+        json_decref(usual);
     }
-    if (identity->color != NO_COLOR)
-        buffer_printf(out, ",\"color\":\"#%06x\"", identity->color);
-    if (identity->owner)
-        buffer_printf(out, ",\"owner\":%u", identity->owner);
-    buffer_add_text(out, identity->shared ? "" : ",\"shared\":false");
-    buffer_add_text(out, def->body.fixed ? ",\"fixed\":true" : "");
-    buffer_add_text(out, def->body.sensor ? ",\"sensor\":true" : "");
-    if (identity->data) {
-        buffer_add_text(out, ",\"data\":");
-        json_write(out, identity->data);
-    }
-    buffer_add_text(out, out->count ? "}" : ",}");
-    out->items[0] = '{';
+    buffer_add_byte(out, '}');
 }
 
 static bool same_limit(double a, double b) {

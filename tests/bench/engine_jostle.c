@@ -6,7 +6,7 @@ World *bench_world(const BenchScene *scene, WorldOptions options) {
     def.rate = BENCH_RATE;
     def.medium.gravity = scene->gravity;
     World *world = world_create(&def, options);
-    BodyDef body = BODY_DEFAULTS;
+    BodyDef body = body_defaults();
     body.bounce = scene->bounce;
     body.friction = scene->friction;
     body.damping = scene->damping;

@@ -140,7 +140,7 @@ static void spawn_on_one_point(void) {
     def.medium.floor = 0.2;
     double heap = heap_megabytes(), slowest = 0, fastest = 0;
     World *world = world_create(&def, (WorldOptions){0});
-    BodyDef body = BODY_DEFAULTS;
+    BodyDef body = body_defaults();
     body.at = (Vec){500, 500};
     for (uint32_t id = 1; id <= DISCS; id++)
         world_add_mover(world, id, &body);

@@ -31,7 +31,7 @@ MAY_INCLUDE = {
 
 # The only headers of these folders that other folders may include.
 PUBLIC = {
-    "physics": "defs image limits shape world",
+    "physics": "body defs held_forces image limits shape world",
 }
 
 # The only system headers that these folders may include.

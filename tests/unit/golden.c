@@ -23,6 +23,7 @@ static bool check(WorldOptions options) {
         if (tick == 200)
             world_remove_mover(world, 120);
         world_step(world);
+        world_validate(world);
         world_reports(world)->count = 0;
     }
     uint64_t hash = world_hash(world);

@@ -31,7 +31,7 @@ static inline World *busy_world(uint64_t seed, WorldOptions options) {
     def.size = (Vec){48, 48};
     def.medium.gravity = (Vec){0, -9.8};
     World *world = world_create(&def, options);
-    BodyDef body = BODY_DEFAULTS;
+    BodyDef body = body_defaults();
     body.bounce = random_between(&random, 0.2, 0.8);
     add_random_movers(world, &random, (Vec){0, 0}, 12, body, 20);
     for (uint32_t id = 5; id <= 144; id += 7) {

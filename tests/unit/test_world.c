@@ -63,7 +63,7 @@ static World *empty_world(double side, uint32_t rate) {
 }
 
 static BodyDef random_material(Random *random) {
-    BodyDef body = BODY_DEFAULTS;
+    BodyDef body = body_defaults();
     body.bounce = clamp(random_between(random, -0.2, 1.2), 0, 1);
     body.friction = greater(random_between(random, -0.2, 1), 0);
     return body;
@@ -72,6 +72,7 @@ static BodyDef random_material(Random *random) {
 static void step(World *world, int ticks) {
     for (; ticks > 0; ticks--) {
         world_step(world);
+        world_validate(world);
         world_reports(world)->count = 0;
     }
 }
@@ -290,7 +291,7 @@ TEST(a_crowd_on_one_point_parts) {
 
     World *world = empty_world(400, 60);
     world_set_medium(world, &(Medium){.floor = 0.2, .floor_static = UNSET});
-    BodyDef body = BODY_DEFAULTS;
+    BodyDef body = body_defaults();
     body.at = (Vec){200, 200};
     for (uint32_t id = 1; id <= COUNT; id++)
         world_add_mover(world, id, &body);

@@ -1,0 +1,75 @@
+// The physical part of a mover, and the table of its keys.
+#pragma once
+
+#include <stdint.h>
+
+#include "base/vec.h"
+#include "physics/limits.h"
+
+#define DEFAULT_LAYER 1U
+#define ALL_LAYERS UINT32_MAX
+
+// Two things collide if each one's `hits` has the other's `layer`.
+typedef struct {
+    uint32_t layer; // one bit
+    uint32_t hits;
+} Filter;
+
+static inline bool filters_meet(Filter a, Filter b) {
+    return (a.layer & b.hits) && (b.layer & a.hits);
+}
+
+// The values that the engine reads and never changes. The world keeps them as they were given, in
+// BodyInputs.parameters. They are a macro so that BodyDef can have them both one by one and whole.
+#define BODY_PARAMETERS                                                                            \
+    double mass, radius, bounce, friction;                                                         \
+    double damping;   /* 1/s */                                                                    \
+    double max_speed; /* UNSET: none */
+
+typedef struct {
+    BODY_PARAMETERS
+} BodyParameters;
+
+typedef struct {
+    Vec at, velocity;
+    double angle, omega;
+
+    union {
+        struct {
+            BODY_PARAMETERS
+        };
+
+        BodyParameters parameters;
+    };
+
+    Filter filter;
+    bool spin, fixed, sensor;
+} BodyDef;
+
+// Each row gives a key its default, its checks in scenes and commands, its place in `get`, its
+// column in a checkpoint, and its part in the hash. Checkpoints store the columns in this order, so
+// a new row goes at the end.
+//
+// A parameter's type is NUMBER, LIMIT (a number that may be UNSET) or BOOL. The other types serve
+// the keys that have them here: SPAN is a number that a group may give as [low, high].
+// clang-format off
+#define BODY_KEYS(KEY) \
+    /*  key          member        type      default        min         max             unit */ \
+    KEY("at",        at,           POINT,    0,             0,          MAX_WORLD_SIZE, "m") \
+    KEY("velocity",  velocity,     VELOCITY, 0,             0,          MAX_SPEED,      "m/s") \
+    KEY("mass",      mass,         SPAN,     1,             MIN_MASS,   MAX_MASS,       "kg") \
+    KEY("radius",    radius,       SPAN,     0.5,           MIN_RADIUS, MAX_RADIUS,     "m") \
+    KEY("bounce",    bounce,       NUMBER,   0.9,           0,          1,              NULL) \
+    KEY("friction",  friction,     NUMBER,   0.2,           0,          100,            NULL) \
+    KEY("damping",   damping,      NUMBER,   0,             0,          1000,           "per second") \
+    KEY("max_speed", max_speed,    LIMIT,    UNSET,         0,          MAX_SPEED,      "m/s") \
+    KEY("angle",     angle,        ROTATION, 0,             -1e12,      1e12,           "radians") \
+    KEY("omega",     omega,        ROTATION, 0,             -1e5,       1e5,            "radians per second") \
+    KEY("layer",     filter.layer, LAYER,    DEFAULT_LAYER, 0,          0,              NULL) \
+    KEY("hits",      filter.hits,  LAYERS,   ALL_LAYERS,    0,          0,              NULL) \
+    KEY("spin",      spin,         FLAG,     false,         0,          0,              NULL) \
+    KEY("fixed",     fixed,        FLAG,     false,         0,          0,              NULL) \
+    KEY("sensor",    sensor,       FLAG,     false,         0,          0,              NULL)
+// clang-format on
+
+BodyDef body_defaults(void);

@@ -1,0 +1,8 @@
+// The narrow phase.
+#pragma once
+
+#include "physics/world.h"
+
+// Gives each pair from the broad phase to the solver if the two rest on each other, and otherwise
+// to the sweep.
+void contacts_collect(World *world);

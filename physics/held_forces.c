@@ -1,0 +1,63 @@
+#include "physics/held_forces.h"
+
+#include "physics/state.h"
+
+// A critically damped spring of this rate covers 90% of the way in 0.3 s.
+#define PULL_RATE 13.0 // 1/s
+
+// Where the force is capped, a pull plans to brake with this share of it.
+#define PULL_BRAKING 0.7
+
+// A PD controller, a = k × offset − c × v. With h the tick and p = e^(−PULL_RATE × h),
+//
+//     k = ((1 − p) / h)²        c = (1 − p)(3 + p) / 2h
+//
+// put both poles of the sampled system at p, so it is critically damped at any tick rate. As h → 0
+// they become k = PULL_RATE² and c = 2 × PULL_RATE. The JavaScript client predicts by the same law.
+Vec world_pull_force(const World *world, uint32_t id, Vec target, double max_force) {
+    uint32_t mover = mover_index(world, id);
+    const Body *body = &world->bodies[mover];
+    const BodyInputs *given = &world->inputs[mover];
+    double mass = given->parameters.mass, pole = decay(PULL_RATE * world->tick);
+    double stiffness = square((1 - pole) / world->tick),
+           damping = (1 - pole) * (3 + pole) / (2 * world->tick);
+
+    Vec offset = vec_sub(target, body->at);
+    Vec ambient = vec_add_scaled(vec_widen(given->gravity), vec_widen(given->wind), 1 / mass);
+    // It approaches no faster than the speed from which it can still stop: v² = 2 a d.
+    double most = max_force / mass, spare = greater(most - vec_length(ambient), 0.1 * most);
+    Vec wanted = vec_limit(vec_scale(offset, stiffness / damping),
+                           sqrt(2 * PULL_BRAKING * spare * vec_length(offset)));
+    Vec accel = vec_sub(vec_scale(vec_sub(wanted, body->velocity), damping), ambient);
+    return vec_limit(vec_scale(accel, mass), max_force);
+}
+
+// Each pull alone would bring the mover in without overshoot, so several must share the work.
+static void find_uncapped(const World *world, uint32_t id, HeldForce *forces, uint32_t count,
+                          double max_force) {
+    uint32_t pulls = 0;
+    for (uint32_t i = 0; i < count; i++)
+        pulls += forces[i].is_pull;
+    for (HeldForce *force = forces; force < forces + count; force++)
+        force->applied =
+            force->is_pull ? vec_scale(world_pull_force(world, id, force->value, max_force * pulls),
+                                       1.0 / pulls)
+                           : force->value;
+}
+
+void world_apply_held_forces(World *world, uint32_t id, HeldForce *forces, uint32_t count,
+                             double max_force) {
+    find_uncapped(world, id, forces, count, max_force);
+    Vec total = {0, 0};
+    for (uint32_t i = 0; i < count;) {
+        bool has_both = i + 1 < count && forces[i + 1].client == forces[i].client;
+        double size = vec_length(has_both ? vec_add(forces[i].applied, forces[i + 1].applied)
+                                          : forces[i].applied);
+        double share = size > max_force ? max_force / size : 1;
+        for (uint32_t end = i + 1 + has_both; i < end; i++) {
+            forces[i].applied = vec_scale(forces[i].applied, share);
+            total = vec_add(total, forces[i].applied);
+        }
+    }
+    world_set_push(world, id, total);
+}

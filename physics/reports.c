@@ -1,0 +1,20 @@
+#include "physics/reports.h"
+
+#include "physics/state.h"
+
+// Further reports are dropped until the list is emptied. That of a lost mover never is, since the
+// owner must learn that the mover is gone.
+enum { MAX_REPORTS = 1 << 17 };
+
+ReportList *world_reports(World *world) {
+    return &world->reports;
+}
+
+void world_report_contacts(World *world, bool wanted) {
+    world->reports_contacts = wanted;
+}
+
+void world_report(World *world, Report report) {
+    if (world->reports.count < MAX_REPORTS || report.kind == REPORT_LOST)
+        list_push(&world->reports, report);
+}

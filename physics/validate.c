@@ -1,0 +1,98 @@
+// The invariants that hold between ticks.
+#include "physics/state.h"
+
+static bool is_finite(Vec v) {
+    return isfinite(v.x) && isfinite(v.y);
+}
+
+static void validate_mover(const World *world, uint32_t mover) {
+    const Body *body = &world->bodies[mover];
+    const BodyParameters *parameters = &world->inputs[mover].parameters;
+    assert(box_contains((Box){.high = world->def.size}, body->at));
+    assert(is_finite(body->velocity) && is_finite(body->travel));
+    assert(isfinite(world->spins[mover].angle) && isfinite(world->spins[mover].omega));
+    assert(body->radius == (float)parameters->radius);
+    assert(body->inverse_mass == (body->flags & BODY_FIXED ? 0 : (float)(1 / parameters->mass)));
+
+    assert(!(body->flags & BODY_TICK_FLAGS));
+    assert(body->leg_start == 0 && body->legs == 0);
+    assert(world->colliders[mover].solver == 0);
+}
+
+static void validate_movers(const World *world) {
+    uint32_t removed = 0, asleep = 0, caches = 0;
+    for (uint32_t mover = 0; mover < world->count; mover++) {
+        const Collider *collider = &world->colliders[mover];
+        uint32_t flags = world->bodies[mover].flags;
+        assert(collider->id > (mover ? collider[-1].id : 0));
+        assert(collider->cache < world->caches.entries.count);
+        caches += collider->cache != 0;
+        asleep += (flags & BODY_ASLEEP) != 0;
+        if (flags & BODY_REMOVED) {
+            assert(!collider->cache && !(flags & BODY_ASLEEP));
+            removed++;
+        } else {
+            validate_mover(world, mover);
+        }
+    }
+    assert(removed == world->removed_count);
+    assert(asleep == world->sleepers.count);
+    // Every cache but the empty one is a mover's, or spare.
+    assert(1 + caches + world->caches.spare.count == world->caches.entries.count);
+    assert(!world->caches.entries.items[0].used);
+}
+
+// Unless it is marked as stale, the list has exactly the movers that are awake, and perhaps some
+// that were removed.
+static void validate_awake(const World *world) {
+    if (world->awake_stale)
+        return;
+    uint32_t listed = 0;
+    list_each (mover, &world->awake) {
+        assert(*mover < world->count && (mover == world->awake.items || *mover > mover[-1]));
+        assert(!(world->bodies[*mover].flags & BODY_ASLEEP));
+        listed += !(world->bodies[*mover].flags & BODY_REMOVED);
+    }
+    assert(listed == world_awake_count(world));
+}
+
+// Returns its id.
+static uint32_t validate_tag(const World *world, const Tag *tag, uint32_t id_before) {
+    assert(tag->id > id_before && tag->id <= world->last_geometry_id);
+    return tag->id;
+}
+
+static void validate_link_end(const World *world, uint32_t id) {
+    uint32_t flags = world->bodies[mover_index(world, id)].flags;
+    assert(flags & BODY_LINKED && !(flags & BODY_REMOVED));
+}
+
+static void validate_geometry(const World *world) {
+    uint32_t wall_id = 0, zone_id = 0, link_id = 0, wall_segments = 0, zone_segments = 0;
+    list_each (wall, &world->walls.list) {
+        wall_id = validate_tag(world, &wall->def.tag, wall_id);
+        wall_segments += shape_side_count(&wall->def.shape, false);
+    }
+    list_each (zone, &world->zones.list) {
+        zone_id = validate_tag(world, &zone->tag, zone_id);
+        zone_segments += shape_side_count(&zone->shape, true);
+    }
+    list_each (link, &world->links.list) {
+        link_id = validate_tag(world, &link->def.tag, link_id);
+        assert(isfinite(link->impulse));
+        validate_link_end(world, link->def.a);
+        if (link->def.b)
+            validate_link_end(world, link->def.b);
+    }
+    assert(wall_segments == world->geometry.wall_segments);
+    assert(zone_segments == world->geometry.zone_segments);
+    assert(world->zones.list.count == world->geometry.zones);
+    assert(world->links.list.count == world->geometry.links);
+}
+
+void world_validate(const World *world) {
+    validate_movers(world);
+    validate_awake(world);
+    validate_geometry(world);
+    assert(!world->impacts.count);
+}
