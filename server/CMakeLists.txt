@@ -11,10 +11,12 @@ set(web ${PROJECT_SOURCE_DIR}/client/web)
 embed(web_files ${web}/*.html ${web}/*.css ${web}/*.js ${web}/*.svg ${web}/../js/jostle.js)
 
 # Everything but the sockets, the clock and the disk, so that tests can supply their own.
-file(GLOB service CONFIGURE_DEPENDS scene/*.c room/*.c store/*.c net/*.c)
+file(GLOB service CONFIGURE_DEPENDS scene/*.c room/*.c store/*.c rules/*.c replay/*.c stream/*.c
+     service/*.c)
 add_library(jostle_service STATIC builtin_files.c ${service})
 target_link_libraries(jostle_service PUBLIC jostle_proto PRIVATE jostle_lua PkgConfig::yaml PkgConfig::xxhash)
 
 file(GLOB daemon CONFIGURE_DEPENDS daemon/*.c)
 add_executable(jostled web_files.c ${daemon})
+target_compile_definitions(jostled PRIVATE JOSTLE_VALIDATES=$<BOOL:${JOSTLE_SANITIZE}>)
 target_link_libraries(jostled jostle_service PkgConfig::uv PkgConfig::nanomsg PkgConfig::websockets)

@@ -23,16 +23,17 @@ static bool is_lost(Peer *peer) {
     return peer->loss > 0 && random_between(&peer->rig->random, 0, 1) < peer->loss;
 }
 
-static void send_down(const Route *route, const void *body, size_t length) {
+static bool send_down(const Route *route, const void *body, size_t length) {
     Rig *rig = route->transport->context;
     Peer *peer = rig->peers.items[route->connection - 1];
     if (is_lost(peer) || peer->queued_bytes + length > BUFFER_BYTES)
-        return;
+        return true; // as with nanomsg, the sender cannot tell
     peer->link_busy_until =
         later(peer->link_busy_until, rig->now) +
         (peer->bytes_a_second > 0 ? from_seconds((double)length / peer->bytes_a_second) : 0);
     peer->queued_bytes += length;
     delay_line_add(&peer->down, route->request, body, length, peer->link_busy_until);
+    return true;
 }
 
 static void send_up(Session *session, uint32_t request, const void *body, size_t length) {

@@ -3,7 +3,7 @@
 
 #include "client/lib/delay_line.h"
 #include "client/lib/session.h"
-#include "server/net/service.h"
+#include "server/service/service.h"
 #include "tests/fake_disk.h"
 
 typedef struct Rig Rig;

@@ -17,12 +17,12 @@ static Micros read_clock(void *context) {
 static void fill_random(void *context, void *bytes, size_t length) {
     (void)context;
     if (uv_random(NULL, NULL, bytes, length, 0, NULL) != 0) {
-        log_line(LOG_WARNING, "the system has no random source, so no secret would be safe");
+        host_log(LOG_WARNING, "the system has no random source, so no secret would be safe");
         abort();
     }
 }
 
-void log_line(LogLevel level, const char *format, ...) {
+void host_log(LogLevel level, const char *format, ...) {
     char stamp[32], line[2 * ERROR_MESSAGE_BYTES];
     struct tm local;
     strftime(stamp, sizeof stamp, "%Y-%m-%d %H:%M:%S", localtime_r(&(time_t){time(NULL)}, &local));
@@ -35,7 +35,7 @@ void log_line(LogLevel level, const char *format, ...) {
 
 static void write_log(void *context, LogLevel level, const char *line) {
     (void)context;
-    log_line(level, "%s", line);
+    host_log(level, "%s", line);
 }
 
 static void add_usage(void *context, json_t *stats) {

@@ -46,7 +46,7 @@ static void watch_descriptors(Loop *loop, Micros now) {
     bool is_short = peers + 64 > loop->descriptor_limit;
     loop->next_descriptor_check = now + (is_short ? DESCRIPTOR_WARNING_EVERY : SECOND);
     if (is_short)
-        log_line(LOG_WARNING,
+        host_log(LOG_WARNING,
                  "%llu connections are near the limit of %llu open files; raise it with ulimit -n",
                  (unsigned long long)peers, (unsigned long long)loop->descriptor_limit);
 }
@@ -87,7 +87,7 @@ static void work(uv_check_t *handle) {
 }
 
 static void on_signal(uv_signal_t *handle, int number) {
-    log_line(LOG_INFO, "stopping on %s",
+    host_log(LOG_INFO, "stopping on %s",
              number == SIGINT   ? "SIGINT"
              : number == SIGHUP ? "SIGHUP"
                                 : "SIGTERM");

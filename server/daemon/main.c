@@ -63,26 +63,26 @@ static void announce(void *context) {
     const Settings *settings = daemon->settings;
     const char *token = service_token(daemon->service), *public = setting(settings, "public-url");
     char text[ADDRESS_TEXT_BYTES], name[PATH_BYTES];
-    log_line(LOG_INFO, "jostled " JOSTLE_RELEASE " is listening on %s",
+    host_log(LOG_INFO, "jostled " JOSTLE_RELEASE " is listening on %s",
              address_format(&settings->listen, "tcp://", text));
     list_each (source, &settings->arguments.words)
-        log_line(LOG_INFO, "serving %s%s", text_make_printable(name, sizeof name, *source),
+        host_log(LOG_INFO, "serving %s%s", text_make_printable(name, sizeof name, *source),
                  setting(settings, "paused") ? ", paused" : "");
     if (setting(settings, "replay"))
-        log_line(LOG_INFO, "replaying %s",
+        host_log(LOG_INFO, "replaying %s",
                  text_make_printable(name, sizeof name, setting(settings, "replay")));
     reachable(settings->http, "http://", text);
     if (!settings->token && settings->has_http)
-        log_line(LOG_INFO, "admin token: %s (as an admin, open %s/#token=%s )", token, text, token);
+        host_log(LOG_INFO, "admin token: %s (as an admin, open %s/#token=%s )", token, text, token);
     else if (!settings->token)
-        log_line(LOG_INFO, "admin token: %s", token);
+        host_log(LOG_INFO, "admin token: %s", token);
     if (settings->has_http)
-        log_line(LOG_INFO, "play in a browser: %s%s",
+        host_log(LOG_INFO, "play in a browser: %s%s",
                  public ? text_make_printable(name, sizeof name, public) : text, public ? "" : "/");
     if (strcmp(reachable(settings->listen, "tcp://", text), DEFAULT_SERVER) == 0)
-        log_line(LOG_INFO, "join with: jostle");
+        host_log(LOG_INFO, "join with: jostle");
     else
-        log_line(LOG_INFO, "join with: jostle --server %s", reachable(settings->listen, "", text));
+        host_log(LOG_INFO, "join with: jostle --server %s", reachable(settings->listen, "", text));
 }
 
 static bool open_files(Service *service, const Settings *settings, Error *error) {
@@ -157,6 +157,7 @@ static int run(const Settings *settings) {
                             .paused = setting(settings, "paused"),
                             .shows_errors = setting(settings, "watch"),
                             .restores = setting(settings, "data"),
+                            .skips_validation = !JOSTLE_VALIDATES,
                             .disk = &system_disk};
     Daemon daemon = {.settings = settings, .service = service_create(&config)};
     int status = setting(settings, "verify")  ? verify(daemon.service, setting(settings, "verify"))

@@ -20,7 +20,7 @@ typedef union {
     char bytes[NN_CMSG_SPACE(sizeof(size_t) + MAX_ROUTE_BYTES)];
 } ControlMessage;
 
-static void send_message(const Route *route, const void *body, size_t length) {
+static bool send_message(const Route *route, const void *body, size_t length) {
     const NanomsgPort *port = route->transport->context;
     size_t header_length = route->header_length;
     ControlMessage control = {0};
@@ -32,10 +32,9 @@ static void send_message(const Route *route, const void *body, size_t length) {
     memcpy(data, &header_length, sizeof header_length);
     memcpy(data + sizeof header_length, route->header, header_length);
     struct nn_iovec part = {(void *)body, length};
-    nn_sendmsg(port->socket,
-               &(struct nn_msghdr){&part, 1, &control,
-                                   NN_CMSG_SPACE(sizeof header_length + header_length)},
-               NN_DONTWAIT);
+    struct nn_msghdr message = {&part, 1, &control,
+                                NN_CMSG_SPACE(sizeof header_length + header_length)};
+    return nn_sendmsg(port->socket, &message, NN_DONTWAIT) >= 0;
 }
 
 static uint32_t word_at(const uint8_t *bytes) {

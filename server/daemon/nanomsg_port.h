@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/address.h"
-#include "server/net/service.h"
+#include "server/service/service.h"
 
 typedef struct {
     int socket;

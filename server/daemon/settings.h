@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/options.h"
-#include "server/net/origins.h"
+#include "server/daemon/origins.h"
 
 typedef struct {
     Arguments arguments;          // `words` are the scenes

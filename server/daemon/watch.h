@@ -3,7 +3,7 @@
 
 #include <uv.h>
 
-#include "server/net/service.h"
+#include "server/service/service.h"
 
 typedef struct {
     char path[PATH_BYTES], rules_path[PATH_BYTES];

@@ -3,8 +3,8 @@
 
 #include <uv.h>
 
-#include "server/net/origins.h"
-#include "server/net/service.h"
+#include "server/daemon/origins.h"
+#include "server/service/service.h"
 
 typedef struct WebPort WebPort;
 

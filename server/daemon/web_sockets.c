@@ -37,20 +37,23 @@ static void write_message(WebSocket *socket, const void *body, size_t length) {
 }
 
 // Asking to be called back costs two system calls, so it is done only once the socket is full.
-static void send_message(const Route *route, const void *body, size_t length) {
+static bool send_message(const Route *route, const void *body, size_t length) {
     const WebPort *port = route->transport->context;
     const WebSocketEntry *entry = list_find_id(&port->sockets, route->connection);
     WebSocket *socket = entry ? entry->socket : NULL;
     if (!socket || socket->is_dead)
-        return;
+        return false;
     if (!socket->queue.count && !lws_partial_buffered(socket->wsi)) {
         write_message(socket, body, length);
     } else if (socket->queue.count + length <= MAX_QUEUED_BYTES) {
         buffer_add_sized(&socket->queue, body, length);
         lws_callback_on_writable(socket->wsi);
+    } else {
+        return false;
     }
     if (!web_account(socket->wsi, socket))
         drop(socket);
+    return !socket->is_dead;
 }
 
 Transport web_sockets_transport(WebPort *port) {

@@ -1,6 +1,8 @@
 #include "server/room/checkpoint.h"
 
-#include "server/room/journal.h"
+#include "server/room/hold_format.h"
+#include "server/room/live.h"
+#include "server/room/seats.h"
 #include "server/scene/instance_image.h"
 
 static void write_players(const Room *room, bool with_secrets, Buffer *out) {
@@ -11,7 +13,7 @@ static void write_players(const Room *room, bool with_secrets, Buffer *out) {
         buffer_add_varint(out, player->seat + 1);
         buffer_add_varint(out, player->mover);
         buffer_add_varint(out, player->listener.kinds);
-        buffer_add_sized_text(out, player->presence->name);
+        buffer_add_sized_text(out, player->identity->name);
         buffer_add_sized_text(out, with_secrets ? player->secret : "");
         buffer_add_byte(out, player->is_away);
     }
@@ -69,12 +71,14 @@ static void read_players(Room *room, Reader *in, uint32_t format, Micros now) {
         read_sized_text(in, name, sizeof name);
         read_sized_text(in, player.secret, sizeof player.secret);
         player.is_away = format >= 2 && read_byte(in);
-        in->failed |= player.id <= last || player.id > room->last_player ||
-                      (player.seat != NO_SEAT && player.seat >= MAX_PLAYERS);
+        in->failed |=
+            player.id <= last || player.id > room->last_player ||
+            (player.seat != NO_SEAT && player.seat >= MAX_PLAYERS) ||
+            (player.seat < room->seats_taken.count && room->seats_taken.items[player.seat]);
         if (in->failed)
             return;
-        player.presence = presence_for_player(last = player.id, name, now);
-        room_admit(room, player);
+        player.identity = identity_for_player(last = player.id, name, now);
+        seats_admit(room, player);
     }
 }
 
@@ -120,14 +124,26 @@ static bool read_head(Room *room, Reader *in, uint32_t format) {
     return !in->failed;
 }
 
-Room *room_read(Reader *in, uint32_t format, Clock clock, uint32_t *engine) {
+Room *room_read(Reader *in, uint32_t format, RoomOptions options, uint32_t *engine) {
     Reader head = read_sized(in);
     Scene *scene = scene_read(in);
     SceneInstance *instance = scene ? instance_read(scene, in, engine) : NULL;
     scene_release(scene);
-    Room *room = instance ? room_around("", instance, clock) : NULL;
+    Room *room = instance ? room_create_driven("", instance, live_driver, 0, options) : NULL;
     if (!room || read_head(room, &head, format))
         return room;
     room_destroy(room);
     return NULL;
+}
+
+void room_finish_recovery(Room *room, uint32_t restarts, Micros now) {
+    room->epoch += restarts;
+    room->time_jumped = false;
+    room->live_since = now;
+    events_drop_until(&room->events, room->events.last);
+    room->events.last = room->events.dropped = 0;
+    list_each (player, &room->players) {
+        player->events_acked = 0;
+        player->identity->heard = now;
+    }
 }

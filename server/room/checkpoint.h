@@ -16,4 +16,8 @@ void room_image_free(RoomImage *image);
 
 // NULL if the bytes are bad. Its rules are not started. `format` is the file's version, and
 // `engine` is set to the version of the engine that wrote it.
-Room *room_read(Reader *in, uint32_t format, Clock clock, uint32_t *engine);
+Room *room_read(Reader *in, uint32_t format, RoomOptions options, uint32_t *engine);
+
+// Makes a room ready for its clients, once its journals have been applied. `restarts` is how often
+// the daemon may have begun an epoch since the checkpoint.
+void room_finish_recovery(Room *room, uint32_t restarts, Micros now);

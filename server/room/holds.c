@@ -29,8 +29,8 @@ static bool stands_at(const Holds *holds, uint32_t position, const Hold *like) {
 }
 
 static void discard(Hold *hold) {
-    hold->presence->hold_count--;
-    presence_release(hold->presence);
+    hold->identity->hold_count--;
+    identity_release(hold->identity);
     free(hold->alias);
 }
 
@@ -46,10 +46,10 @@ bool holds_put(Holds *holds, Hold hold, Error *error) {
     bool replaces = stands_at(holds, position, &hold);
     if (!replaces && holds->count == MAX_HOLDS)
         return fail(error, ERROR_FULL, "the room is at its limit of %d held forces", MAX_HOLDS);
-    if (!replaces && hold.presence->player && hold.presence->hold_count == MAX_HOLDS_PER_PLAYER)
+    if (!replaces && hold.identity->player && hold.identity->hold_count == MAX_HOLDS_PER_PLAYER)
         return fail(error, ERROR_FULL, "a player is limited to %d held forces",
                     MAX_HOLDS_PER_PLAYER);
-    presence_retain(hold.presence)->hold_count++;
+    identity_retain(hold.identity)->hold_count++;
     hold.alias = hold.alias ? memory_copy(hold.alias, strlen(hold.alias) + 1) : NULL;
     hold.applied = hold.kind == HOLD_PULL ? (Vec){0, 0} : hold.value;
     if (replaces) {
@@ -124,11 +124,21 @@ void holds_apply(Holds *holds, SceneInstance *instance, uint64_t tick) {
     list_free(&forces);
 }
 
+void holds_validate(const Holds *holds) {
+    assert(holds->count <= MAX_HOLDS);
+    list_each (hold, holds) {
+        assert(hold == holds->items || comes_before(hold - 1, hold));
+        assert((hold->kind == HOLD_BLOW) == (hold->mover == 0));
+        assert(hold->identity->hold_count > 0 &&
+               hold->identity->references >= hold->identity->hold_count);
+    }
+}
+
 json_t *hold_describe(const Hold *hold) {
     json_t *object = json_object();
-    json_set_text(object, "by", hold->alias ? hold->alias : hold->presence->name);
-    if (hold->presence->player)
-        json_set_whole(object, "player", hold->presence->player);
+    json_set_text(object, "by", hold->alias ? hold->alias : hold->identity->name);
+    if (hold->identity->player)
+        json_set_whole(object, "player", hold->identity->player);
     if (hold->mover)
         json_set_whole(object, "mover", hold->mover);
     json_object_set_new(object, "force", json_of_vec(hold->applied));

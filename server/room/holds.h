@@ -2,7 +2,7 @@
 #pragma once
 
 #include "proto/wire/messages.h"
-#include "server/room/presence.h"
+#include "server/room/client_identity.h"
 #include "server/scene/instance.h"
 
 #define UNTIL_REPLACED UINT64_MAX
@@ -10,10 +10,10 @@
 typedef struct {
     uint32_t mover; // 0 for a wind
     HoldKind kind;
-    bool is_on_own;     // it named no mover, so it lasts only while this one is the player's own
-    uint64_t key;       // whose it is
-    Presence *presence; // whose silence ends it
-    char *alias;        // the name given with `as`, or NULL
+    bool is_on_own; // it named no mover, so it lasts only while this one is the player's own
+    uint64_t key;   // whose it is: its identity's, or that of its alias
+    ClientIdentity *identity; // whose silence ends it
+    char *alias;              // the name given with `as`, or NULL
     Vec value;
     uint64_t until; // the tick at which it ends
     Vec applied;    // in the latest tick, after max_force
@@ -38,6 +38,8 @@ void holds_drop_where(Holds *holds, SceneInstance *instance, HoldTest *test, con
 
 // Ends those whose time is up, and gives the rest to the world for the next tick.
 void holds_apply(Holds *holds, SceneInstance *instance, uint64_t tick);
+
+void holds_validate(const Holds *holds);
 
 // {by, player, mover, force, to}
 json_t *hold_describe(const Hold *hold);

@@ -1,5 +1,5 @@
-// All that changes a room, as entries that do it again without clients, rules or a clock.
-// docs/formats.md gives the bytes.
+// A journal holds every change to a room, as entries that can make the change again without
+// clients, rules or a clock. docs/formats.md gives the bytes.
 #pragma once
 
 #include "server/room/room.h"
@@ -15,7 +15,7 @@ typedef enum {
     ENTRY_RENAME,
     ENTRY_AWAY,
     ENTRY_INTEGER_KEYS,
-    // A recording has these too. They change nothing, and playback needs no others but the ticks.
+    // A recording adds these, which change nothing. Playback needs only these and the ticks.
     ENTRY_HASH = 64,
     ENTRY_KEYFRAME,
     ENTRY_FRAME,
@@ -25,30 +25,22 @@ typedef enum {
     ENTRY_EVENT,
 } EntryKind;
 
-void journal_start(Room *room, JournalKind which);
-void journal_stop(Room *room, JournalKind which);
+typedef struct {
+    bool is_private; // it gets the players' secrets, the rules and the scene's path
+    uint64_t tick;   // that its entries have reached
+    Buffer entries;  // for its owner to store, and to empty
+} Journal;
 
-// Notes the ticks that have passed since the last entry.
-void journal_mark_time(Room *room, JournalKind which);
+// The room adds to a journal from the one call to the other. It must stay where it is meanwhile.
+void room_attach_journal(Room *room, Journal *journal);
+void room_detach_journal(Room *room, Journal *journal);
 
-// Empties `body`.
-void journal_add(Room *room, JournalKind which, EntryKind kind, Buffer *body);
+// Adds entries for the ticks that have passed since the last one, up to `tick`.
+void journal_advance(Journal *journal, uint64_t tick);
 
-// Each is called once the change is made, and goes into every journal that is on.
-void journal_command(Room *room, const Command *command);
-void journal_hold(Room *room, const Hold *hold);
-void journal_drop(Room *room, const Hold *hold);
-void journal_join(Room *room, const Player *player);
-void journal_leave(Room *room, uint32_t player, LeaveReason reason);
-void journal_scene(Room *room, const Scene *scene);
-void journal_rename(Room *room, const Player *player);
-void journal_away(Room *room, const Player *player);
-void journal_integer_keys(Room *room);
+void journal_add(Journal *journal, uint64_t tick, EntryKind kind, const Buffer *body);
 
-// Applies the next entry. Returns false if it is malformed, or was refused: which of the two, the
-// reader tells. Only another engine's journal has entries that are refused.
-bool journal_apply(Room *room, Reader *in, uint32_t format, Micros now);
-
-// A checkpoint has these as well.
-void hold_write(const Hold *hold, Buffer *out);
-bool hold_restore(Room *room, Reader *in, uint32_t format, Micros now);
+// Applies the next entry, from a file of this format version. Returns false if it is malformed, and
+// then the reader has failed; or if the room refused it, which only another engine's journal
+// causes.
+bool room_apply_entry(Room *room, Reader *in, uint32_t format, Micros now);

@@ -1,15 +1,8 @@
-// The handlers behind room_execute, shared by this folder's files.
+// The handler of each op that a room runs. A handler checks everything before it changes anything.
+// If it refuses, it sets the call's error and returns false.
 #pragma once
 
-#include "server/room/room.h"
-
-typedef struct {
-    Room *room;
-    const Actor *actor;
-    const Command *command;
-    json_t *reply;
-    Error *error;
-} Call;
+#include "server/room/state.h"
 
 typedef bool Handler(const Call *call);
 
@@ -19,30 +12,11 @@ Handler op_get, op_geometry, op_players, op_pushes, op_query;
 // ops_forces.c
 Handler op_push, op_pull, op_blow, op_release, op_impulse;
 
-// Ends the forces that players may no longer hold on a mover.
-void forces_enforce_ownership(Room *room, const Mover *mover);
-
 // ops_edit.c
 Handler op_spawn, op_remove, op_set;
 
+// ops_players.c
+Handler op_join, op_leave, op_evict, op_say, op_chat, op_rename, op_tell;
+
 // ops_room.c
-Handler op_say, op_chat, op_rename, op_tell, op_state, op_pause, op_resume, op_reset, op_leave,
-    op_evict;
-
-// timers.c
-Handler op_timer;
-void timers_fire(Room *room);
-void timers_clear(Room *room);
-
-// players.c
-Player *players_find(const Room *room, const Ref *ref, Error *error);
-json_t *player_describe(Room *room, const Player *player);
-bool player_embody(Room *room, Player *player, Error *error);
-void players_expire(Room *room, Micros now);
-
-// reports.c: turns what the world reports into events.
-void room_take_reports(Room *room);
-bool room_wants(const Room *room, EventKind kind);
-
-// {mover}, {wall} or {edge}
-json_t *object_describe(const SceneInstance *instance, ObjectRef object);
+Handler op_state, op_timer, op_pause, op_resume, op_reset;

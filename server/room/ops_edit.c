@@ -1,5 +1,7 @@
 // The ops that add, change and remove things.
+#include "server/room/forces.h"
 #include "server/room/ops.h"
+#include "server/room/roster.h"
 
 // The command's `wall`, `zone` or `link`, or NULL.
 static json_t *geometry_given(const Command *command, GeometryKind *kind) {
@@ -16,21 +18,21 @@ static json_t *keys_of_new_geometry(const Command *command, json_t *given) {
 
 // A mover given to a player who has none becomes their own.
 static void hand_to_owner(Room *room, const Mover *mover) {
-    Player *owner = room_player(room, mover->profile->identity.owner);
-    if (owner && !room_own_mover(room, owner)) {
+    Player *owner = roster_player(room, mover->profile->identity.owner);
+    if (owner && !roster_own_mover(room, owner)) {
         owner->mover = mover->id;
-        owner->presence->lapsed = true;
+        owner->identity->has_lost_forces = true;
     }
 }
 
-// A journal's command has no presence. It was accepted once, by whichever release wrote it.
+// A journal's command is not checked again, since an earlier release may have been less strict.
 static bool owner_exists(const Call *call) {
-    if (!call->actor->presence)
+    if (call->actor->kind == ACTOR_JOURNAL)
         return true;
     json_t *owner = instance_key_given(call->room->instance, call->command->keys, "owner");
     double id = json_number_value(owner);
     return id < 1 || id > UINT32_MAX ||
-           players_find(call->room, &(Ref){.id = (uint32_t)id}, call->error);
+           roster_find(call->room, &(Ref){.id = (uint32_t)id}, call->error);
 }
 
 bool op_spawn(const Call *call) {

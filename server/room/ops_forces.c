@@ -1,19 +1,41 @@
 // The ops that hold forces, and who may.
+#include <stdio.h>
 #include <xxhash.h>
 
-#include "server/room/journal.h"
+#include "server/room/journal_write.h"
 #include "server/room/ops.h"
+#include "server/room/roster.h"
 
 static const Player *player_of(const Call *call) {
-    return room_player(call->room, call->actor->presence->player);
+    return roster_player(call->room, call->actor->player);
+}
+
+// The room learns of a connection, or of its rules, when they first hold a force.
+static ClientIdentity *identity_of(const Call *call) {
+    const Actor *actor = call->actor;
+    if (actor->kind == ACTOR_PLAYER)
+        return player_of(call)->identity;
+    bool is_rules = actor->kind == ACTOR_RULES;
+    uint64_t key = is_rules ? KEY_RULES : KEY_CONNECTION | actor->connection;
+    ClientIdentity *identity = identities_find(&call->room->guests, key);
+    if (!identity) {
+        Name name = "the rules";
+        if (!is_rules)
+            snprintf(name, sizeof name, "connection %u", (uint32_t)actor->connection);
+        identity = identity_create(key, name, 0);
+        identities_add(&call->room->guests, identity);
+    }
+    identity->heard = is_rules ? FOREVER : actor->now;
+    return identity;
 }
 
 static bool may_hold(const Call *call) {
     const Player *player = player_of(call);
     if (player && player->seat == NO_SEAT)
         return fail(call->error, ERROR_FORBIDDEN, "a spectator cannot push; join as a player");
-    return player || call->actor->admin ||
-           fail(call->error, ERROR_FORBIDDEN, "join the room first, or give the admin token");
+    if (!player && !call->actor->admin)
+        return fail(call->error, ERROR_FORBIDDEN, "join the room first, or give the admin token");
+    return true;
 }
 
 static const Mover *find_target(const Call *call) {
@@ -21,7 +43,7 @@ static const Mover *find_target(const Call *call) {
     if (ref_is_given(&call->command->mover))
         return instance_find(call->room->instance, &call->command->mover, call->error);
     const Mover *own =
-        player ? instance_mover(call->room->instance, room_own_mover(call->room, player)) : NULL;
+        player ? instance_mover(call->room->instance, roster_own_mover(call->room, player)) : NULL;
     if (!own)
         error_set(call->error, player ? ERROR_NOT_FOUND : ERROR_BAD_REQUEST,
                   "%s needs \"mover\", as you have none of your own",
@@ -37,22 +59,24 @@ static bool may_move(const Call *call, const Mover *mover) {
     if (identity->owner)
         return fail(call->error, ERROR_FORBIDDEN, "mover %u belongs to player %u", mover->id,
                     identity->owner);
-    return identity->shared || fail(call->error, ERROR_FORBIDDEN,
-                                    "mover %u is not shared, so players cannot push it", mover->id);
+    if (!identity->shared)
+        return fail(call->error, ERROR_FORBIDDEN,
+                    "mover %u is not shared, so players cannot push it", mover->id);
+    return true;
 }
 
 static bool hold(const Call *call, HoldKind kind, uint32_t mover, Vec value, bool lets_go) {
     Room *room = call->room;
     const Command *command = call->command;
-    Presence *presence = call->actor->presence;
+    ClientIdentity *identity = identity_of(call);
     Hold held = {.mover = mover,
                  .kind = kind,
                  .is_on_own = mover && !ref_is_given(&command->mover) && !is_set(command->seconds),
-                 .key = presence->key,
-                 .presence = presence,
+                 .key = identity->key,
+                 .identity = identity,
                  .value = value,
                  .until = UNTIL_REPLACED};
-    if (*command->as && !presence->player) {
+    if (*command->as && !identity->player) {
         held.alias = (char *)command->as;
         held.key = KEY_NAMED | XXH3_64bits(command->as, strlen(command->as));
     }
@@ -75,7 +99,7 @@ static bool hold_on_mover(const Call *call, HoldKind kind, Vec value, bool lets_
     // What was held on a mover that is no longer the player's own has ended already.
     const Player *player = player_of(call);
     if (lets_go && player && !ref_is_given(&call->command->mover) &&
-        !room_own_mover(call->room, player))
+        !roster_own_mover(call->room, player))
         return true;
     const Mover *mover = find_target(call);
     return mover && may_move(call, mover) && hold(call, kind, mover->id, value, lets_go);
@@ -101,33 +125,6 @@ bool op_blow(const Call *call) {
                 vec_is_zero(force));
 }
 
-// Whose forces without a time limit are to end: one client's, or those of all who are silent.
-typedef struct {
-    Room *room;
-    const Presence *presence;
-    Micros silent_before;
-} Lapse;
-
-static bool lapses(const Hold *held, const void *context) {
-    const Lapse *lapse = context;
-    if (held->until != UNTIL_REPLACED ||
-        (held->presence != lapse->presence && held->presence->heard >= lapse->silent_before))
-        return false;
-    held->presence->lapsed = true;
-    journal_drop(lapse->room, held);
-    return true;
-}
-
-void room_lapse_forces(Room *room, Micros silent_before) {
-    holds_drop_where(&room->holds, room->instance, lapses, &(Lapse){room, NULL, silent_before});
-}
-
-void room_let_go(Room *room, const Player *player) {
-    if (player->presence->hold_count)
-        holds_drop_where(&room->holds, room->instance, lapses,
-                         &(Lapse){room, player->presence, INT64_MIN});
-}
-
 static bool is_on_mover(const Hold *held, const void *mover) {
     return held->mover == ((const Mover *)mover)->id;
 }
@@ -140,18 +137,6 @@ bool op_release(const Call *call) {
         return false;
     holds_drop_where(&room->holds, room->instance, mover ? is_on_mover : NULL, mover);
     return true;
-}
-
-static bool is_forbidden(const Hold *held, const void *context) {
-    const Mover *mover = context;
-    const Identity *identity = &mover->profile->identity;
-    uint32_t player = held->presence->player;
-    return held->mover == mover->id && player && player != identity->owner &&
-           (identity->owner || !identity->shared || held->is_on_own);
-}
-
-void forces_enforce_ownership(Room *room, const Mover *mover) {
-    holds_drop_where(&room->holds, room->instance, is_forbidden, mover);
 }
 
 bool op_impulse(const Call *call) {

@@ -2,6 +2,8 @@
 #include <inttypes.h>
 
 #include "server/room/ops.h"
+#include "server/room/reports.h"
+#include "server/room/roster.h"
 #include "server/scene/instance_image.h"
 
 // A page takes a few milliseconds at most, so that no reader holds up a tick.
@@ -17,13 +19,12 @@ static json_t *new_list(json_t *object, const char *key) {
 // a tick on a copy. Rules do without, as they must see the same whether or not the room is paused.
 static const World *world_with_forces(const Call *call, uint32_t id) {
     Room *room = call->room;
-    if (id <= room->last_ticked_id || !room->paused || room->replay ||
-        call->actor->presence->key == KEY_RULES)
+    if (id <= room->last_ticked_id || !room->paused || call->actor->kind == ACTOR_RULES)
         return room->instance->world;
-    if (!room->preview || room->previewed_revision != room->revision) {
+    if (!room->preview || room->previewed_version != room->movers_version) {
         instance_destroy(room->preview);
         room->preview = instance_clone(room->instance);
-        room->previewed_revision = room->revision;
+        room->previewed_version = room->movers_version;
         world_step(room->preview->world);
     }
     list_each (report, world_reports(room->preview->world))
@@ -148,10 +149,10 @@ bool op_players(const Call *call) {
             json_set_whole(call->reply, "next", player[-1].id);
             break;
         }
-        json_t *described = player_describe(room, player);
+        json_t *described = roster_describe(room, player);
         json_object_set_new(described, "connected",
                             json_boolean(!player->is_away &&
-                                         call->actor->now - player->presence->heard < 2 * SECOND));
+                                         call->actor->now - player->identity->heard < 2 * SECOND));
         json_array_append_new(list, described);
     }
     return true;

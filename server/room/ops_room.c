@@ -1,75 +1,30 @@
-// The ops on the room as a whole: its clock, its state, and its players.
+// The ops on the room as a whole: its shared state, its timers and its clock.
 #include "server/room/ops.h"
-#include "server/room/rules.h"
+#include "server/room/rebuild.h"
+#include "server/room/timers.h"
 
-enum { TALK_A_SECOND = 3, TALK_BURST = 8 };
-
-static bool has_joined(const Call *call) {
-    return call->actor->presence->player ||
-           fail(call->error, ERROR_FORBIDDEN, "%s needs a seat: join the room first",
-                op_table[call->command->op].name);
-}
-
-bool op_say(const Call *call) {
-    const Presence *presence = call->actor->presence;
-    if (!has_joined(call))
-        return false;
-    json_t *fields = player_describe(call->room, room_player(call->room, presence->player));
-    json_object_set(fields, "data", call->command->data);
-    room_emit(call->room, EVENT_MESSAGE, call->room->rules ? FOR_REFEREES : FOR_EVERYONE, fields);
-    return true;
-}
-
-// The player, if it may now tell everyone this text.
-static Player *take_turn_to_talk(const Call *call, const char *key, const char *text) {
-    if (!has_joined(call))
-        return NULL;
-    Player *player = room_player(call->room, call->actor->presence->player);
-    if (!*text) {
-        error_set(call->error, ERROR_BAD_REQUEST, "%s: it cannot be empty", key);
-        return NULL;
+bool room_replace_state(Room *room, json_t *state, Error *error) {
+    if (!json_is_object(state)) {
+        json_decref(state);
+        return fail(error, ERROR_BAD_REQUEST, "a room's state is an object");
     }
-    if (token_bucket_left(&player->talk, call->actor->now, TALK_A_SECOND, TALK_BURST) < 1) {
-        error_set(call->error, ERROR_BUSY,
-                  "a player can chat or rename %d times a second; wait a moment", TALK_A_SECOND);
-        return NULL;
+    Buffer text = {0};
+    json_write(&text, state);
+    bool fits = text.count <= MAX_STATE_BYTES;
+    if (!fits)
+        error_set(error, ERROR_TOO_LARGE,
+                  "the room's state would be %u bytes, past the limit of %d", text.count,
+                  MAX_STATE_BYTES);
+    if (!fits || buffers_equal(&text, &room->state_text)) {
+        json_decref(state);
+        list_free(&text);
+        return fits;
     }
-    player->talk.debt++;
-    return player;
-}
-
-bool op_chat(const Call *call) {
-    Room *room = call->room;
-    const Player *player = take_turn_to_talk(call, "text", call->command->text);
-    if (!player)
-        return false;
-    json_t *fields = player_describe(room, player);
-    json_set_text(fields, "text", call->command->text);
-    if (rules_allow(room->rules, EVENT_CHAT, fields, call->actor->now)) {
-        room_emit(room, EVENT_CHAT, FOR_EVERYONE, fields);
-    } else {
-        json_object_set_new(call->reply, "withheld", json_true());
-        json_decref(fields);
-    }
-    return true;
-}
-
-bool op_rename(const Call *call) {
-    Player *player = take_turn_to_talk(call, "name", call->command->name);
-    if (!player)
-        return false;
-    room_rename(call->room, player, call->command->name);
-    json_set_text(call->reply, "name", call->command->name);
-    return true;
-}
-
-bool op_tell(const Call *call) {
-    const Player *player = NULL;
-    if (ref_is_given(&call->command->player) &&
-        !(player = players_find(call->room, &call->command->player, call->error)))
-        return false;
-    room_emit(call->room, EVENT_MESSAGE, player ? player->id : FOR_EVERYONE,
-              json_pack("{sO}", "data", call->command->data));
+    json_decref(room->state);
+    list_free(&room->state_text);
+    room->state = state;
+    room->state_text = text;
+    room->state_version++;
     return true;
 }
 
@@ -86,27 +41,16 @@ bool op_state(const Call *call) {
     return room_replace_state(room, state, call->error);
 }
 
-bool room_replace_state(Room *room, json_t *state, Error *error) {
-    if (!json_is_object(state)) {
-        json_decref(state);
-        return fail(error, ERROR_BAD_REQUEST, "a room's state is an object");
-    }
-    Buffer text = {0};
-    json_write(&text, state);
-    size_t size = text.count;
-    if (size > MAX_STATE_BYTES || strcmp(buffer_text(&text), buffer_text(&room->state_text)) == 0) {
-        json_decref(state);
-        list_free(&text);
-        return size <= MAX_STATE_BYTES ||
-               fail(error, ERROR_TOO_LARGE,
-                    "the room's state would be %zu bytes, past the limit of %d", size,
-                    MAX_STATE_BYTES);
-    }
-    json_decref(room->state);
-    list_free(&room->state_text);
-    room->state = state;
-    room->state_text = text;
-    room->state_version++;
+bool op_timer(const Call *call) {
+    const Command *command = call->command;
+    if (!*command->name)
+        return fail(call->error, ERROR_BAD_REQUEST, "name: it cannot be empty");
+    if (is_set(command->delay) || is_set(command->every))
+        return timers_set(call->room, command->name, command->delay, command->every, command->data,
+                          call->error);
+    if (command->data)
+        return fail(call->error, ERROR_BAD_REQUEST, "a timer with data needs delay or every");
+    timers_cancel(call->room, command->name);
     return true;
 }
 
@@ -128,20 +72,6 @@ bool op_reset(const Call *call) {
         return false;
     if (call->command->clear)
         room_replace_state(room, json_object(), call->error);
-    room_announce_start(room, "reset");
+    room_emit(room, EVENT_START, FOR_EVERYONE, json_pack("{ss}", "reason", "reset"));
     return true;
-}
-
-bool op_leave(const Call *call) {
-    if (!has_joined(call))
-        return false;
-    room_leave(call->room, call->actor->presence->player, LEAVE_LEFT);
-    return true;
-}
-
-bool op_evict(const Call *call) {
-    const Player *player = players_find(call->room, &call->command->player, call->error);
-    if (player)
-        room_leave(call->room, player->id, LEAVE_EVICTED);
-    return player;
 }

@@ -1,5 +1,4 @@
-// What the world reports, as events.
-#include "server/room/ops.h"
+#include "server/room/reports.h"
 
 static const char *const edge_names[EDGE_COUNT] = {"left", "right", "bottom", "top"};
 

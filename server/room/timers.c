@@ -1,6 +1,6 @@
-// Named timers. Each fires at the tick nearest to its exact time, so one that repeats never drifts.
+#include "server/room/timers.h"
+
 #include "base/text.h"
-#include "server/room/ops.h"
 
 static double ticks_in(const Room *room, double seconds) {
     return greater(seconds * room_rate(room), 1);
@@ -15,29 +15,24 @@ static void cancel(Room *room, uint32_t position) {
     list_remove(&room->timers, position);
 }
 
-bool op_timer(const Call *call) {
-    Room *room = call->room;
-    const Command *command = call->command;
-    bool cancels = !is_set(command->delay) && !is_set(command->every);
-    uint32_t position = 0;
-    while (position < room->timers.count &&
-           strcmp(room->timers.items[position].name, command->name) != 0)
-        position++;
-    if (!*command->name)
-        return fail(call->error, ERROR_BAD_REQUEST, "name: it cannot be empty");
-    if (cancels && command->data)
-        return fail(call->error, ERROR_BAD_REQUEST, "a timer with data needs delay or every");
-    if (position == MAX_TIMERS && !cancels)
-        return fail(call->error, ERROR_FULL, "the room is at its limit of %d timers", MAX_TIMERS);
-    if (position < room->timers.count)
-        cancel(room, position);
-    if (cancels)
-        return true;
-    Timer timer = {.due = (double)room->tick +
-                          ticks_in(room, is_set(command->delay) ? command->delay : command->every),
-                   .every = is_set(command->every) ? ticks_in(room, command->every) : 0,
-                   .data = json_incref(command->data)};
-    text_copy(timer.name, sizeof timer.name, command->name);
+void timers_cancel(Room *room, const char *name) {
+    for (uint32_t i = 0; i < room->timers.count; i++) {
+        if (strcmp(room->timers.items[i].name, name) == 0) {
+            cancel(room, i);
+            return;
+        }
+    }
+}
+
+bool timers_set(Room *room, const char *name, double delay, double every, json_t *data,
+                Error *error) {
+    timers_cancel(room, name);
+    if (room->timers.count == MAX_TIMERS)
+        return fail(error, ERROR_FULL, "the room is at its limit of %d timers", MAX_TIMERS);
+    Timer timer = {.due = (double)room->tick + ticks_in(room, is_set(delay) ? delay : every),
+                   .every = is_set(every) ? ticks_in(room, every) : 0,
+                   .data = json_incref(data)};
+    text_copy(timer.name, sizeof timer.name, name);
     list_push(&room->timers, timer);
     return true;
 }

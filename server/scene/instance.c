@@ -129,3 +129,26 @@ void instance_destroy(SceneInstance *instance) {
     scene_release(instance->scene);
     free(instance);
 }
+
+void instance_validate(const SceneInstance *instance) {
+    world_validate(instance->world);
+    uint32_t cursor = 0, last = 0;
+    MoverState state;
+    list_each (mover, &instance->movers) {
+        assert(mover->id > last && mover->id <= instance->last_id);
+        last = mover->id;
+        if (!mover->profile)
+            continue;
+        bool is_in_world = world_next_mover(instance->world, &cursor, &state);
+        assert(is_in_world && state.id == mover->id && mover->profile->references > 0);
+    }
+    bool world_has_more = world_next_mover(instance->world, &cursor, &state);
+    assert(!world_has_more);
+
+    const char *name;
+    json_t *id;
+    json_object_foreach (instance->mover_ids, name, id) {
+        const Mover *mover = instance_mover(instance, (uint32_t)json_integer_value(id));
+        assert(mover && strcmp(mover->profile->identity.name, name) == 0);
+    }
+}

@@ -46,11 +46,14 @@ LastIds instance_last_ids(const SceneInstance *instance);
 SceneInstance *instance_create(Scene *scene, uint32_t last_id);
 void instance_destroy(SceneInstance *instance);
 
+// Asserts that the world is sound, and that the records here agree with it.
+void instance_validate(const SceneInstance *instance);
+
 // Movers. A pointer to one lasts until the next spawn.
 
 // `error` may be NULL.
-Mover *instance_find(SceneInstance *instance, const Ref *ref, Error *error);
-Mover *instance_mover(SceneInstance *instance, uint32_t id);
+Mover *instance_find(const SceneInstance *instance, const Ref *ref, Error *error);
+Mover *instance_mover(const SceneInstance *instance, uint32_t id);
 
 // Reads a new mover's keys, and those of its kind. Adds new layers to `layers`.
 bool instance_read_mover(const SceneInstance *instance, json_t *keys, MoverDef *def, Layers *layers,

@@ -74,12 +74,12 @@ void instance_remove(SceneInstance *instance, Mover *mover) {
     instance_forget_mover(instance, mover);
 }
 
-Mover *instance_mover(SceneInstance *instance, uint32_t id) {
+Mover *instance_mover(const SceneInstance *instance, uint32_t id) {
     Mover *mover = list_find_id(&instance->movers, id);
     return mover && mover->profile ? mover : NULL;
 }
 
-Mover *instance_find(SceneInstance *instance, const Ref *ref, Error *error) {
+Mover *instance_find(const SceneInstance *instance, const Ref *ref, Error *error) {
     Mover *mover = instance_mover(
         instance, ref->id ? ref->id + instance->id_offset
                           : (uint32_t)json_number_at(instance->mover_ids, ref->name));

@@ -1,13 +1,16 @@
 // A scene: what a room is built from, and rebuilt from at each reset.
 #pragma once
 
+#include <stdatomic.h>
+
 #include "proto/schema/keys.h"
 #include "server/scene/document.h"
 
 enum { PATH_BYTES = 4096 };
 
+// It never changes once it is loaded, so rooms may share one, whichever threads they run on.
 typedef struct {
-    uint32_t references;
+    atomic_uint references;
     Name name;
     char path[PATH_BYTES]; // for messages, if it is built in
     bool built_in;

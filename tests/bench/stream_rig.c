@@ -14,7 +14,8 @@ static Rig *open_scene(const BenchScene *scene) {
     list_each (disc, &scene->discs)
         buffer_printf(&text, "- {kind: disc, at: [%.17g, %.17g], velocity: [%.17g, %.17g]}\n",
                       disc->at.x, disc->at.y, disc->velocity.x, disc->velocity.y);
-    Rig *rig = rig_create(buffer_text(&text), (ServiceConfig){0}, &(Error){0});
+    Rig *rig =
+        rig_create(buffer_text(&text), (ServiceConfig){.skips_validation = true}, &(Error){0});
     list_free(&text);
     return rig;
 }

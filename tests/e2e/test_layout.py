@@ -20,8 +20,12 @@ MAY_INCLUDE = {
     "server/store": "base",
     "server/scene": SHARED,
     "server/room": f"{SHARED} server/store server/scene",
-    "server/net": f"{SHARED} server/store server/scene server/room",
-    "server/daemon": f"{SHARED} server/store server/scene server/room server/net",
+    "server/rules": f"{SHARED} server/scene server/room",
+    "server/replay": f"{SHARED} server/store server/scene server/room",
+    "server/stream": f"{SHARED} server/scene server/room",
+    "server/service": f"{SHARED} server/store server/scene server/room server/rules server/replay "
+                      "server/stream",
+    "server/daemon": f"{SHARED} server/store server/scene server/service",
     "client/lib": f"{SHARED} client/lib/include",
     "client/lib/include": "",
     "client/cli": f"{SHARED} client/lib client/lib/include",
@@ -32,6 +36,11 @@ MAY_INCLUDE = {
 # The only headers of these folders that other folders may include.
 PUBLIC = {
     "physics": "body defs held_forces image limits shape world",
+    "server/room": "checkpoint driver hooks journal output players room",
+    "server/rules": "rules",
+    "server/replay": "recording_writer replay verify",
+    "server/stream": "stream transport",
+    "server/service": "service",
 }
 
 # The only system headers that these folders may include.

@@ -2,7 +2,7 @@
 #include <lauxlib.h>
 #include <lualib.h>
 
-#include "server/room/sandbox.h"
+#include "server/rules/sandbox.h"
 #include "tests/unit/support.h"
 
 // Gives the results of every function on one case as text. Errors are worded apart, so all are
@@ -70,6 +70,7 @@ static Micros no_time(UNUSED void *context) {
 TEST(random_patterns_give_what_lua_gives) {
     Sandbox sandbox;
     sandbox_open(&sandbox, (Clock){no_time, NULL}, NULL);
+    sandbox_open_library(sandbox.lua);
     lua_State *plain = luaL_newstate();
     luaL_openlibs(plain);
     Random random = {12};

@@ -222,9 +222,10 @@ TEST(a_journal_from_another_engine_is_applied_whole_with_a_note) {
     RecordFile file;
     record_file_read(&file, &disk->disk, "data/checkpoint-00000002", FILE_CHECKPOINT, &(Error){0});
     Reader *record = &file.records.items[1], in = *record;
-    Room *room = room_read(&in, FORMAT_VERSION, (Clock){rig->config.host.now, rig}, &(uint32_t){0});
+    Room *room = room_read(&in, FORMAT_VERSION, (RoomOptions){.clock = {rig->config.host.now, rig}},
+                           &(uint32_t){0});
     Buffer bytes = {0};
-    world_write_engine(room->instance->world, &bytes);
+    world_write_engine(room_instance(room)->world, &bytes);
     room_destroy(room);
     // Its version, and the part that only it can read.
     memset((char *)record->end - bytes.count - 1, 99, bytes.count + 1);

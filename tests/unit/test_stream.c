@@ -1,6 +1,7 @@
 // The binary stream, between the real service and real client sessions, over a bad network.
 #include "client/lib/playback.h"
-#include "server/net/state.h"
+#include "server/service/state.h"
+#include "server/stream/state.h"
 #include "tests/bench/stream_rig.h"
 #include "tests/unit/support.h"
 
@@ -19,15 +20,15 @@ static Peer *join(const char *fields) {
 }
 
 static World *the_world(void) {
-    return rig->service->venues.items[0]->room->instance->world;
+    return room_instance(rig->service->rooms.items[0]->room)->world;
 }
 
 static uint64_t the_tick(void) {
-    return rig->service->venues.items[0]->room->tick;
+    return room_status(rig->service->rooms.items[0]->room).tick;
 }
 
 static Stream *stream_of(const Peer *peer) {
-    return &connection_find(rig->service, peer->connection)->stream;
+    return connections_find(&rig->service->connections, peer->connection)->member.stream;
 }
 
 // The room must be paused.
@@ -46,9 +47,10 @@ static void assert_has_the_world(const Peer *peer) {
         assert_true(mover->vx == quantise(truth.velocity.x, VELOCITY_UNITS) &&
                     mover->vy == quantise(truth.velocity.y, VELOCITY_UNITS));
         assert_true(mover->radius == truth.radius);
-        assert_string_equal(mover->look->text,
-                            instance_mover(rig->service->venues.items[0]->room->instance, truth.id)
-                                ->profile->look->text);
+        assert_string_equal(
+            mover->look->text,
+            instance_mover(room_instance(rig->service->rooms.items[0]->room), truth.id)
+                ->profile->look->text);
     }
     stream_movers_release(&movers);
     list_free(&movers);
@@ -135,7 +137,8 @@ TEST(every_client_has_the_daemons_world_whatever_the_network_does) {
         rig_pass(rig, 6 * SECOND);
         for (size_t i = 0; i < COUNT_OF(peers); i++) {
             assert_has_the_world(peers[i]);
-            assert_events_are_whole(peers[i], rig->service->venues.items[0]->room->events.last);
+            assert_events_are_whole(peers[i],
+                                    room_status(rig->service->rooms.items[0]->room).last_event);
             assert_int_equal(peers[i]->session.malformed, 0);
             assert_int_equal(peers[i]->session.replica.input, peers[i]->session.input.serial);
         }
@@ -254,7 +257,7 @@ TEST(clients_of_one_rate_share_one_encoding) {
     rig_pass(rig, SECOND);
     uint64_t before = first->session.bytes_received;
     rig_pass(rig, 50 * MILLISECOND);
-    const Channel *channel = &rig->service->venues.items[0]->channels[stream_of(first)->channel];
+    const Channel *channel = stream_channel(stream_of(first));
     assert_int_equal(channel->members, 31);
     assert_in_range(channel->codes.count, 1, first->session.bytes_received - before);
 }

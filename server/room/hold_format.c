@@ -1,0 +1,54 @@
+#include "server/room/hold_format.h"
+
+#include "server/room/roster.h"
+
+void holder_write(const Hold *hold, Buffer *out) {
+    buffer_add_varint(out, hold->mover);
+    buffer_add_byte(out, (uint8_t)hold->kind);
+    buffer_add_varint(out, hold->identity->player);
+    if (!hold->identity->player)
+        buffer_add_word64(out, hold->key);
+}
+
+Hold holder_read(const Room *room, Reader *in, uint32_t *player) {
+    Hold hold = {.mover = read_varint32(in)};
+    uint8_t kind = read_byte(in);
+    *player = read_varint32(in);
+    hold.key = *player ? KEY_PLAYER | *player : read_word64(in);
+    hold.identity = roster_player(room, *player) ? roster_player(room, *player)->identity : NULL;
+    in->failed |= kind >= HOLD_KIND_COUNT || (kind == HOLD_BLOW) != !hold.mover;
+    hold.kind = in->failed ? HOLD_PUSH : (HoldKind)kind;
+    return hold;
+}
+
+void hold_write(const Hold *hold, Buffer *out) {
+    holder_write(hold, out);
+    buffer_add_double(out, hold->value.x);
+    buffer_add_double(out, hold->value.y);
+    buffer_add_varint(out, hold->until == UNTIL_REPLACED ? 0 : hold->until);
+    if (hold->identity->player) {
+        buffer_add_byte(out, hold->is_on_own);
+        return;
+    }
+    buffer_add_sized_text(out, hold->alias ? hold->alias : hold->identity->name);
+    buffer_add_byte(out, hold->identity->heard == FOREVER);
+}
+
+bool hold_restore(Room *room, Reader *in, uint32_t format, Micros now) {
+    uint32_t player = 0;
+    Hold hold = holder_read(room, in, &player);
+    hold.value.x = read_double(in);
+    hold.value.y = read_double(in);
+    hold.until = read_varint(in);
+    hold.until = hold.until ? hold.until : UNTIL_REPLACED;
+    in->failed |= !(vec_length(hold.value) <= 2 * MAX_FORCE);
+    hold.is_on_own = player && format >= 2 && read_byte(in);
+    if (player)
+        return hold.identity && !in->failed && holds_put(&room->holds, hold, &(Error){0});
+    Name name;
+    read_sized_text(in, name, sizeof name);
+    hold.identity = identity_create(hold.key, name, read_byte(in) ? FOREVER : now);
+    bool held = !in->failed && holds_put(&room->holds, hold, &(Error){0});
+    identity_release(hold.identity);
+    return held;
+}

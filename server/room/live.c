@@ -1,0 +1,36 @@
+#include "server/room/live.h"
+
+#include "server/room/forces.h"
+#include "server/room/reports.h"
+#include "server/room/timers.h"
+
+#define LAPSE_AFTER SECOND
+
+void room_advance(Room *room) {
+    World *world = room->instance->world;
+    holds_apply(&room->holds, room->instance, room->tick);
+    world_report_contacts(world, room_wants(room, EVENT_CONTACT));
+    room->movers_version += world_step(world);
+    room->tick++;
+    room->last_ticked_id = room->instance->last_id;
+    instance_destroy(room->preview);
+    room->preview = NULL;
+    room_take_reports(room);
+    timers_fire(room);
+}
+
+static void tick(void *context UNUSED, Room *room, Micros now) {
+    if (!room->paused && now - room->live_since >= LAPSE_AFTER)
+        forces_lapse(room, now - LAPSE_AFTER);
+    if (room->observer)
+        room->observer->before_tick(room->observer);
+    room_advance(room);
+    if (room->rules)
+        room->rules->run(room->rules, true, now);
+}
+
+static bool execute(void *context UNUSED, const Call *call) {
+    return room_run_op(call);
+}
+
+const RoomDriver live_driver = {.tick = tick, .execute = execute};

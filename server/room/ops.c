@@ -1,0 +1,56 @@
+// Finds a command's handler, and does what follows every command.
+#include "server/room/ops.h"
+
+#include "server/room/journal_write.h"
+#include "server/room/reports.h"
+
+// clang-format off
+static Handler *const handlers[OP_COUNT] = {
+    [OP_GET] = op_get,
+    [OP_GEOMETRY] = op_geometry,
+    [OP_PLAYERS] = op_players,
+    [OP_PUSHES] = op_pushes,
+    [OP_QUERY] = op_query,
+    [OP_PUSH] = op_push,
+    [OP_PULL] = op_pull,
+    [OP_BLOW] = op_blow,
+    [OP_RELEASE] = op_release,
+    [OP_IMPULSE] = op_impulse,
+    [OP_SPAWN] = op_spawn,
+    [OP_REMOVE] = op_remove,
+    [OP_SET] = op_set,
+    [OP_JOIN] = op_join,
+    [OP_LEAVE] = op_leave,
+    [OP_EVICT] = op_evict,
+    [OP_SAY] = op_say,
+    [OP_CHAT] = op_chat,
+    [OP_RENAME] = op_rename,
+    [OP_TELL] = op_tell,
+    [OP_STATE] = op_state,
+    [OP_TIMER] = op_timer,
+    [OP_PAUSE] = op_pause,
+    [OP_RESUME] = op_resume,
+    [OP_RESET] = op_reset,
+};
+
+// clang-format on
+
+bool room_runs(Op op) {
+    return handlers[op];
+}
+
+bool room_run_op(const Call *call) {
+    Op op = call->command->op;
+    assert(handlers[op] || op == OP_SEEK || op == OP_SPEED);
+    if (!handlers[op])
+        return fail(call->error, ERROR_BAD_REQUEST,
+                    "%s is for a room that plays a recording: see jostled --replay",
+                    op_table[op].name);
+    if (!handlers[op](call))
+        return false;
+    journal_command(call->room, call->command);
+    if (op_table[op].flags & OP_ADMIN)
+        call->room->movers_version++;
+    room_take_reports(call->room);
+    return true;
+}

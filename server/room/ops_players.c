@@ -1,0 +1,91 @@
+// The ops with which players come, go and talk.
+#include "server/room/ops.h"
+#include "server/room/roster.h"
+#include "server/room/seats.h"
+
+enum { TALK_A_SECOND = 3, TALK_BURST = 8 };
+
+// The player who gives the command. NULL, with the error set, for anyone else.
+static Player *acting_player(const Call *call) {
+    Player *player = roster_player(call->room, call->actor->player);
+    if (!player)
+        error_set(call->error, ERROR_FORBIDDEN, "%s needs a seat: join the room first",
+                  op_table[call->command->op].name);
+    return player;
+}
+
+bool op_join(const Call *call) {
+    const Player *player = seats_join(call->room, call->actor, call->command, call->error);
+    if (player)
+        json_set_whole(call->reply, "player", player->id);
+    return player;
+}
+
+bool op_leave(const Call *call) {
+    const Player *player = acting_player(call);
+    if (player)
+        seats_leave(call->room, player->id, LEAVE_LEFT);
+    return player;
+}
+
+bool op_evict(const Call *call) {
+    const Player *player = roster_find(call->room, &call->command->player, call->error);
+    if (player)
+        seats_leave(call->room, player->id, LEAVE_EVICTED);
+    return player;
+}
+
+bool op_say(const Call *call) {
+    const Player *player = acting_player(call);
+    if (!player)
+        return false;
+    json_t *fields = roster_describe(call->room, player);
+    json_object_set(fields, "data", call->command->data);
+    room_emit(call->room, EVENT_MESSAGE, call->room->rules ? FOR_REFEREES : FOR_EVERYONE, fields);
+    return true;
+}
+
+// Whether the player may now tell everyone this text, which is the field `key`.
+static bool may_talk(const Call *call, Player *player, const char *key, const char *text) {
+    if (!*text)
+        return fail(call->error, ERROR_BAD_REQUEST, "%s: it cannot be empty", key);
+    if (!token_bucket_take(&player->talk, call->actor->now, TALK_A_SECOND, TALK_BURST))
+        return fail(call->error, ERROR_BUSY,
+                    "a player can chat or rename %d times a second; wait a moment", TALK_A_SECOND);
+    return true;
+}
+
+bool op_chat(const Call *call) {
+    Room *room = call->room;
+    Player *player = acting_player(call);
+    if (!player || !may_talk(call, player, "text", call->command->text))
+        return false;
+    json_t *fields = roster_describe(room, player);
+    json_set_text(fields, "text", call->command->text);
+    if (!room->rules || room->rules->allow(room->rules, EVENT_CHAT, fields, call->actor->now)) {
+        room_emit(room, EVENT_CHAT, FOR_EVERYONE, fields);
+    } else {
+        json_object_set_new(call->reply, "withheld", json_true());
+        json_decref(fields);
+    }
+    return true;
+}
+
+bool op_rename(const Call *call) {
+    Player *player = acting_player(call);
+    if (!player || !may_talk(call, player, "name", call->command->name))
+        return false;
+    seats_rename(call->room, player, call->command->name);
+    json_set_text(call->reply, "name", call->command->name);
+    return true;
+}
+
+bool op_tell(const Call *call) {
+    const Player *player = NULL;
+    if (ref_is_given(&call->command->player) &&
+        !(player = roster_find(call->room, &call->command->player, call->error)))
+        return false;
+    room_emit(call->room, EVENT_MESSAGE, player ? player->id : FOR_EVERYONE,
+              json_pack("{sO}", "data", call->command->data));
+    return true;
+}

@@ -1,0 +1,47 @@
+// What comes out of a room besides replies: events for its players, and news for its host.
+#pragma once
+
+#include "base/log.h"
+#include "server/room/players.h"
+
+typedef struct {
+    LogLevel level;
+    char text[ERROR_MESSAGE_BYTES];
+} LogLine;
+
+typedef struct {
+    PlayerInfo player;   // as it was, but without a mover
+    uint64_t last_event; // before its own `leave`
+    LeaveReason reason;
+} Departure;
+
+typedef struct {
+    LIST(LogLine) log;
+    LIST(Departure) departures;
+    uint64_t rule_errors;
+} RoomOutput;
+
+// Whether room_take_output or room_begin_due_epoch has anything to do.
+bool room_has_output(const Room *room);
+
+// Hands over all that has gathered since the last call. The caller frees it.
+RoomOutput room_take_output(Room *room);
+void room_output_free(RoomOutput *output);
+
+// If time has jumped or changed its pace, begins a new epoch and returns true.
+bool room_begin_due_epoch(Room *room);
+
+const Events *room_events(const Room *room);
+
+void room_log(Room *room, LogLevel level, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+// Sends the event `error`. room_report_error logs it too.
+void room_announce_error(Room *room, const char *message);
+void room_report_error(Room *room, const char *message);
+
+// The last error since the scene or the rules were loaded, or NULL.
+const char *room_last_error(const Room *room);
+
+// For a save that has loaded. If there was an error, sends the event `mended` and returns true.
+bool room_clear_error(Room *room);

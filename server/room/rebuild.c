@@ -1,0 +1,42 @@
+#include "server/room/rebuild.h"
+
+#include "server/room/journal_write.h"
+#include "server/room/seats.h"
+#include "server/room/timers.h"
+
+void room_replace_instance(Room *room, SceneInstance *instance) {
+    room->geometry_base = room_geometry_version(room) + 1 - world_geometry(instance->world).version;
+    room->time_jumped |= world_def(instance->world)->rate != room_rate(room);
+    instance_destroy(room->instance);
+    room->instance = instance;
+    room->movers_version++;
+}
+
+bool room_rebuild(Room *room, Scene *scene, LastIds last, Error *error) {
+    SceneInstance *instance = instance_build(scene, last, error);
+    if (!instance)
+        return false;
+    // Their forces were on movers that are gone, so players' inputs must be applied anew.
+    holds_drop_where(&room->holds, room->instance, NULL, NULL);
+    timers_clear(room);
+    room_replace_instance(room, instance);
+    list_each (player, &room->players) {
+        player->identity->has_lost_forces = true;
+        seats_spawn_mover(room, player, &(Error){0});
+    }
+    // As when the room was opened, a mover that is placed in a zone has not entered it.
+    world_reports(instance->world)->count = 0;
+    return true;
+}
+
+bool room_change_scene(Room *room, Scene *scene, LastIds last, Error *error) {
+    Scene *old = room->instance->scene;
+    if (buffers_equal(&old->text, &scene->text)) {
+        room->instance->scene = scene_retain(scene);
+        scene_release(old);
+    } else if (!room_rebuild(room, scene, last, error)) {
+        return false;
+    }
+    journal_scene(room, scene);
+    return true;
+}

@@ -1,0 +1,10 @@
+// Giving a room a new world. The players stay.
+#pragma once
+
+#include "server/room/state.h"
+
+// Builds the world again from a scene, with ids that go on from `last`.
+bool room_rebuild(Room *room, Scene *scene, LastIds last, Error *error);
+
+// room_take_scene, with the ids given.
+bool room_change_scene(Room *room, Scene *scene, LastIds last, Error *error);

@@ -1,0 +1,78 @@
+#include "server/room/roster.h"
+
+#include "base/text.h"
+
+Player *roster_player(const Room *room, uint32_t id) {
+    return list_find_id(&room->players, id);
+}
+
+Player *roster_find(const Room *room, const Ref *ref, Error *error) {
+    Player *found = roster_player(room, ref->id);
+    list_each (player, &room->players) {
+        if (ref->id || strcmp(player->identity->name, ref->name) != 0)
+            continue;
+        if (found) {
+            error_set(error, ERROR_BAD_REQUEST, "more than one player is named \"%s\"; use the id",
+                      ref->name);
+            return NULL;
+        }
+        found = player;
+    }
+    if (!found && ref->id)
+        error_set(error, ERROR_NOT_FOUND, "there is no player %u", ref->id);
+    else if (!found)
+        error_set(error, ERROR_NOT_FOUND, "there is no player named \"%s\"", ref->name);
+    return found;
+}
+
+uint32_t roster_own_mover(const Room *room, const Player *player) {
+    const Mover *mover = instance_mover(room->instance, player->mover);
+    return mover && mover->profile->identity.owner == player->id ? mover->id : 0;
+}
+
+json_t *roster_describe(const Room *room, const Player *player) {
+    json_t *object = json_object();
+    json_set_whole(object, "player", player->id);
+    json_set_text(object, "name", player->identity->name);
+    json_set_text(object, "role",
+                  role_names[player->seat == NO_SEAT ? ROLE_SPECTATOR : ROLE_PLAYER]);
+    if (player->seat != NO_SEAT)
+        json_set_whole(object, "seat", player->seat);
+    if (roster_own_mover(room, player))
+        json_set_whole(object, "mover", player->mover);
+    return object;
+}
+
+bool room_has_player(const Room *room, uint32_t id) {
+    return roster_player(room, id);
+}
+
+// Every secret is compared, so that the time taken says nothing of where a match stands.
+uint32_t room_find_resumed(const Room *room, const char *secret) {
+    uint32_t found = 0;
+    list_each (player, &room->players)
+        if (secrets_equal(player->secret, secret))
+            found = player->id;
+    return found;
+}
+
+json_t *room_describe_seated(const Room *room) {
+    json_t *list = json_array();
+    list_each (player, &room->players)
+        if (player->seat != NO_SEAT)
+            json_array_append_new(list, roster_describe(room, player));
+    return list;
+}
+
+PlayerInfo room_player_info(const Room *room, uint32_t id) {
+    const Player *player = roster_player(room, id);
+    assert(player);
+    PlayerInfo info = {.id = id,
+                       .seat = player->seat,
+                       .mover = roster_own_mover(room, player),
+                       .listener = player->listener,
+                       .events_acked = player->events_acked};
+    memcpy(info.name, player->identity->name, sizeof info.name);
+    memcpy(info.secret, player->secret, sizeof info.secret);
+    return info;
+}

@@ -1,0 +1,84 @@
+// The data of a Room. Only this folder's files include it.
+#pragma once
+
+#include "server/room/driver.h"
+#include "server/room/holds.h"
+#include "server/room/hooks.h"
+#include "server/room/journal.h"
+#include "server/room/output.h"
+
+typedef struct {
+    uint32_t id;
+    uint32_t seat;  // NO_SEAT for a spectator
+    uint32_t mover; // the last that was their own, or 0
+    ClientIdentity *identity;
+    ResumeSecret secret;
+    Listener listener;
+    uint64_t events_acked;
+    bool has_acked;
+    bool is_away;     // seated, but silent or without a socket
+    TokenBucket talk; // for chat and rename, which reach everyone
+} Player;
+
+typedef struct {
+    Name name;
+    double due, every; // in ticks, with their fractions; `every` is 0 for one that fires once
+    json_t *data;
+} Timer;
+
+struct Room {
+    Name name;
+    bool paused, shows_errors;
+    bool has_integer_keys;
+    bool time_jumped; // so an epoch is due
+    uint32_t epoch, speed;
+    uint64_t tick;
+    Clock clock;
+    Micros live_since; // when it was opened or last resumed
+
+    SceneInstance *instance;
+    uint64_t movers_version;
+    uint32_t geometry_base;  // added to the world's version, which a rebuild starts again
+    uint32_t last_ticked_id; // the movers above this have not been through a tick
+    uint64_t hash, hashed_version;
+    SceneInstance *preview; // a copy that is a tick ahead, for the forces on those movers; or NULL
+    uint64_t previewed_version;
+
+    Holds holds;
+    ClientIdentities guests; // the connections and the rules that hold forces, by key
+
+    LIST(Player) players; // by id
+    LIST(bool) seats_taken;
+    uint32_t last_player, seated, roster_version;
+    uint32_t events_wanted; // by any player
+    Events events;
+
+    json_t *state;
+    Buffer state_text;
+    uint32_t state_version;
+    LIST(Timer) timers; // in the order in which they were set
+
+    RoomDriver driver;
+    RoomRules *rules;       // may be NULL
+    RoomObserver *observer; // may be NULL
+    LIST(Journal *) journals;
+    Buffer entry; // the body of the journal entry that is being written
+
+    RoomOutput output;
+    char *last_error;
+};
+
+static inline uint32_t room_rate(const Room *room) {
+    return world_def(room->instance->world)->rate;
+}
+
+static inline uint32_t room_geometry_version(const Room *room) {
+    return room->geometry_base + world_geometry(room->instance->world).version;
+}
+
+// Whether anyone would take an event of this kind, which is worth knowing before describing one.
+static inline bool room_wants(const Room *room, EventKind kind) {
+    uint32_t kinds = room->events_wanted | (room->rules ? room->rules->event_kinds : 0) |
+                     (room->observer ? room->observer->event_kinds : 0);
+    return kinds >> kind & 1;
+}

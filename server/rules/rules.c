@@ -1,0 +1,241 @@
+// Loading the rules, and calling their hooks.
+#include "server/rules/rules.h"
+
+#include <lauxlib.h>
+
+#include "base/text.h"
+#include "server/room/output.h"
+#include "server/rules/api.h"
+#include "server/rules/lint.h"
+#include "server/rules/state.h"
+
+// For all the calls of one hook in one tick, or after one command.
+#define HOOK_BUDGET ((Budget){10e6, 100 * MILLISECOND, false})
+#define START_BUDGET ((Budget){100e6, SECOND, false})
+
+#define REPEAT_REPORT_AFTER (10 * SECOND)
+
+enum { COST_OF_CALL = 100, MAX_QUEUED = 1 << 18, REPORTS_A_SECOND = 1, REPORT_BURST = 5 };
+
+static const char *file_name(const Rules *rules) {
+    const char *slash = strrchr(rules->path, '/');
+    return slash ? slash + 1 : rules->path;
+}
+
+// Lua cuts a long path short, so it is told only the file's name, and the folder is put back here.
+static void place_error(const Rules *rules, Error *error) {
+    Error bare = *error;
+    const char *name = file_name(rules);
+    if (strncmp(bare.message, name, strlen(name)) == 0)
+        error_set(error, bare.code, "%.*s%s", (int)(name - rules->path), rules->path, bare.message);
+    else
+        error_set(error, bare.code, "%s: %s", rules->path, bare.message);
+    error->is_placed = true;
+}
+
+static int run_file(lua_State *lua) {
+    Rules *rules = sandbox_of(lua)->owner;
+    const Buffer *source = lua_touserdata(lua, 1);
+    const char *text = source->count ? source->items : "";
+    size_t mark = source->count >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    rules_open_api(lua);
+    if (luaL_loadbufferx(lua, text + mark, source->count - mark,
+                         lua_pushfstring(lua, "=%s", file_name(rules)), "t") != LUA_OK)
+        return lua_error(lua);
+    lua_call(lua, 0, 0);
+    for (EventKind hook = 0; hook < EVENT_KIND_COUNT; hook++)
+        if (hook_names[hook] && lua_getglobal(lua, hook_names[hook]) == LUA_TFUNCTION)
+            rules->hooks |= 1U << hook;
+    lua_settop(lua, 1);
+    rules_lint(lua, source);
+    return 0;
+}
+
+static void report_error(Rules *rules, Error *error) {
+    Room *room = rules->room;
+    room_count_rule_error(room);
+    place_error(rules, error);
+    if ((strcmp(error->message, rules->last_report.message) == 0 &&
+         rules->now - rules->reported_at < REPEAT_REPORT_AFTER) ||
+        !token_bucket_take(&rules->reports, rules->now, REPORTS_A_SECOND, REPORT_BURST))
+        return;
+    rules->last_report = *error;
+    rules->reported_at = rules->now;
+    room_report_error(room, error->message);
+}
+
+typedef struct {
+    QueuedEvent event;
+    bool returned_false;
+} HookCall;
+
+static int call_hook(lua_State *lua) {
+    const Rules *rules = sandbox_of(lua)->owner;
+    HookCall *call = lua_touserdata(lua, 1);
+    if (lua_getglobal(lua, hook_names[call->event.hook]) != LUA_TFUNCTION)
+        return 0;
+    // A player's message was never a Lua table, so its keys stay text.
+    if (call->event.fields)
+        lua_push_json(lua, call->event.fields,
+                      call->event.hook == EVENT_MESSAGE ? KEYS_AS_TEXT : rules_keys(rules));
+    else
+        lua_newtable(lua);
+    lua_pushinteger(lua, (lua_Integer)room_status(rules->room).tick);
+    lua_setfield(lua, -2, "tick");
+    sandbox_spend(lua, COST_OF_CALL);
+    lua_call(lua, 1, 1);
+    call->returned_false = lua_isboolean(lua, -1) && !lua_toboolean(lua, -1);
+    return 0;
+}
+
+static bool is_gone(const SceneInstance *instance, const json_t *fields, const char *key) {
+    uint32_t id = (uint32_t)json_number_at(fields, key);
+    return id && !instance_mover(instance, id);
+}
+
+// The mover that this is about may have been lost since, or removed by an earlier hook.
+static bool is_stale(const Rules *rules, QueuedEvent event) {
+    return (event.hook == EVENT_CONTACT || event.hook == EVENT_ENTER || event.hook == EVENT_EXIT) &&
+           (is_gone(room_instance(rules->room), event.fields, "mover") ||
+            is_gone(room_instance(rules->room), event.fields, "other"));
+}
+
+// The player whose own words these are, or 0. An overrun on them is held against that player alone.
+static uint32_t speaker_of(QueuedEvent event) {
+    bool is_speech =
+        event.hook == EVENT_MESSAGE || event.hook == EVENT_CHAT || event.hook == EVENT_RENAME;
+    return is_speech ? (uint32_t)json_number_at(event.fields, "player") : 0;
+}
+
+// In a paused room a suspension might never end, so there a command always reaches its hook.
+static bool is_suspended(const Rules *rules, QueuedEvent event) {
+    if (room_status(rules->room).paused && !rules->is_in_tick)
+        return false;
+    list_each (suspension, &rules->suspensions)
+        if (suspension->hook == event.hook && room_status(rules->room).tick < suspension->until &&
+            suspension->player == speaker_of(event))
+            return true;
+    return false;
+}
+
+// A hook that never ends would otherwise use up every tick. It is suspended for a second of the
+// room's time, so that it is the same ticks however fast the room is stepped.
+static void suspend_hook(Rules *rules, QueuedEvent event, Error *error) {
+    RoomStatus status = room_status(rules->room);
+    for (uint32_t i = rules->suspensions.count; i-- > 0;) {
+        Suspension old = rules->suspensions.items[i];
+        if (old.until <= status.tick || (old.player && !room_has_player(rules->room, old.player)))
+            list_remove(&rules->suspensions, i);
+    }
+    Suspension suspension = {event.hook, speaker_of(event), status.tick + status.rate};
+    list_push(&rules->suspensions, suspension);
+    error_set(error, error->code, "%s; %s is passed over for a second%s", error->message,
+              hook_names[suspension.hook], suspension.player ? ", for that player" : "");
+}
+
+// Returns false if the hook did, or had no budget to decide with.
+static bool call(Rules *rules, QueuedEvent event, Budget *budget) {
+    if (is_suspended(rules, event) || is_stale(rules, event))
+        return false;
+    Error error;
+    HookCall hook_call = {event, false};
+    rules->hook = event.hook;
+    if (sandbox_run(&rules->sandbox, call_hook, &hook_call, budget, &error))
+        return !hook_call.returned_false;
+    bool overran = rules->sandbox.overrun;
+    if (overran && (rules->is_in_tick || !room_status(rules->room).paused))
+        suspend_hook(rules, event, &error);
+    report_error(rules, &error);
+    return !overran;
+}
+
+static void on_event(RoomRules *attachment, EventKind kind, json_t *fields) {
+    Rules *rules = (Rules *)attachment;
+    if (rules->queue.count < MAX_QUEUED)
+        list_push(&rules->queue, (QueuedEvent){kind, json_incref(fields)});
+}
+
+static bool allow(RoomRules *attachment, EventKind kind, json_t *fields, Micros now) {
+    Rules *rules = (Rules *)attachment;
+    if (!(attachment->event_kinds >> kind & 1))
+        return true;
+    rules->now = now;
+    rules->is_in_tick = false;
+    return call(rules, (QueuedEvent){kind, fields}, &HOOK_BUDGET);
+}
+
+// The queue grows as hooks cause further events.
+static void drain(Rules *rules, Budget budgets[EVENT_KIND_COUNT]) {
+    for (uint32_t i = 0; i < rules->queue.count; i++) {
+        call(rules, rules->queue.items[i], &budgets[rules->queue.items[i].hook]);
+        json_decref(rules->queue.items[i].fields);
+    }
+    rules->queue.count = 0;
+}
+
+static void run(RoomRules *attachment, bool after_tick, Micros now) {
+    Rules *rules = (Rules *)attachment;
+    Budget budgets[EVENT_KIND_COUNT];
+    for (EventKind hook = 0; hook < EVENT_KIND_COUNT; hook++)
+        budgets[hook] = hook == EVENT_START ? START_BUDGET : HOOK_BUDGET;
+    rules->now = now;
+    rules->is_in_tick = after_tick;
+    drain(rules, budgets);
+    if (after_tick && rules->hooks >> HOOK_TICK & 1)
+        call(rules, (QueuedEvent){HOOK_TICK, NULL}, &budgets[HOOK_TICK]);
+    drain(rules, budgets);
+    if (!rules->wants_reset)
+        return;
+    Command reset = command_defaults(OP_RESET);
+    reset.clear = rules->reset_clears;
+    rules->wants_reset = rules->reset_clears = false;
+    Actor actor = rules_actor(rules);
+    room_execute(rules->room, &actor, &reset, NULL, &(Error){0});
+    drain(rules, budgets);
+}
+
+static void destroy(RoomRules *attachment) {
+    Rules *rules = (Rules *)attachment;
+    list_each (event, &rules->queue)
+        json_decref(event->fields);
+    list_free(&rules->queue);
+    list_free(&rules->suspensions);
+    json_decref(rules->held);
+    sandbox_close(&rules->sandbox);
+    free(rules);
+}
+
+// Runs the scene's Lua file. It may not touch the room yet, so a failure changes nothing.
+static Rules *load(Room *room, const Scene *scene, Error *error) {
+    Rules *rules = memory_zeroed(1, sizeof *rules);
+    rules->room = room;
+    text_copy(rules->path, sizeof rules->path, scene->rules_path);
+    // The tick is part of the seed, so that rules do not draw the same numbers again after a
+    // restart.
+    rules->random.state =
+        random_next(&(Random){~(uint64_t)scene->def.seed ^ room_status(room).tick << 32});
+    sandbox_open(&rules->sandbox, room_clock(room), rules);
+    sandbox_open_library(rules->sandbox.lua);
+    Budget budget = START_BUDGET;
+    rules->is_loaded =
+        sandbox_run(&rules->sandbox, run_file, (void *)&scene->rules, &budget, error);
+    rules->attachment =
+        (RoomRules){rules->hooks & ~(1U << HOOK_TICK), on_event, allow, run, destroy};
+    if (rules->is_loaded)
+        return rules;
+    place_error(rules, error);
+    destroy(&rules->attachment);
+    return NULL;
+}
+
+bool rules_start(Room *room, const char *reason, Error *error) {
+    const Scene *scene = room_instance(room)->scene;
+    if (!*scene->rules_path) {
+        room_set_rules(room, NULL, reason);
+        return true;
+    }
+    Rules *rules = load(room, scene, error);
+    if (rules)
+        room_set_rules(room, &rules->attachment, reason);
+    return rules;
+}

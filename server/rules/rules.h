@@ -1,0 +1,9 @@
+// A room's Lua rules. Events wait in a queue for their hooks, which change the room only through
+// the commands that any admin could give. docs/rules.md is the reference.
+#pragma once
+
+#include "server/room/room.h"
+
+// Loads the rules of the room's scene, if it has any, in place of those that the room is running.
+// `reason` is for on_start, which runs at the next room_run_rules. A failure changes nothing.
+bool rules_start(Room *room, const char *reason, Error *error);

@@ -1,0 +1,121 @@
+#include "server/rules/sandbox.h"
+
+#include <lauxlib.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { STEPS_A_LOOK = 64 };
+
+// A longer gap between two looks at the clock may be the machine's doing, so the first is forgiven.
+#define MAX_GAP (20 * MILLISECOND)
+
+static void on_steps(lua_State *lua, lua_Debug *activation);
+
+static void look_every(const Sandbox *sandbox, int steps) {
+    lua_sethook(sandbox->lua, on_steps, LUA_MASKCOUNT, steps);
+}
+
+// Passing a limit is allowed until the next instruction, where the error can name its line.
+static void *allocate(void *context, void *block, size_t old_size, size_t size) {
+    Sandbox *sandbox = context;
+    size_t held = block ? old_size : 0;
+    if (size > held) {
+        sandbox->has_long_string |=
+            !block && old_size == LUA_TSTRING && size > MAX_LUA_STRING_BYTES + 64;
+        if (sandbox->lua &&
+            (sandbox->has_long_string || sandbox->bytes + size - held > MAX_LUA_BYTES))
+            look_every(sandbox, 1);
+        if (size - held > 2 * (size_t)MAX_LUA_BYTES - sandbox->bytes)
+            return NULL;
+    }
+    void *moved = size ? realloc(block, size) : (free(block), NULL);
+    if (moved || !size)
+        sandbox->bytes += size - held;
+    return moved;
+}
+
+void sandbox_spend(lua_State *lua, double steps) {
+    Sandbox *sandbox = sandbox_of(lua);
+    Micros now = clock_read(sandbox->clock);
+    sandbox->left.steps -= steps;
+    Micros gap = now - sandbox->last_look;
+    sandbox->left.time -= sandbox->left.was_forgiven ? gap : sooner(gap, MAX_GAP);
+    sandbox->left.was_forgiven |= gap > MAX_GAP;
+    sandbox->last_look = now;
+    if (!sandbox->overrun && (sandbox->left.steps < 0 || sandbox->left.time < 0))
+        sandbox->overrun = "the rules ran past their budget of time";
+    if (!sandbox->overrun)
+        return;
+    // Whatever catches this error meets another at its very next instruction.
+    look_every(sandbox, 1);
+    lua_pushstring(lua, sandbox->overrun);
+    lua_error(lua);
+}
+
+static void on_steps(lua_State *lua, lua_Debug *activation) {
+    (void)activation;
+    Sandbox *sandbox = sandbox_of(lua);
+    if (lua_gethookcount(lua) == 1 && !sandbox->overrun) {
+        if (sandbox->bytes > MAX_LUA_BYTES)
+            lua_gc(lua, LUA_GCCOLLECT);
+        sandbox->overrun = sandbox->has_long_string ? "a string is past the limit of 256 KiB"
+                           : sandbox->bytes > MAX_LUA_BYTES
+                               ? "the rules are past their limit of 32 MiB of memory"
+                               : NULL;
+        look_every(sandbox, STEPS_A_LOOK);
+    }
+    sandbox_spend(lua, STEPS_A_LOOK);
+}
+
+// Gives the error the place of the innermost Lua function, unless it has one.
+static int place_error(lua_State *lua) {
+    const char *text = lua_isstring(lua, 1) ? lua_tostring(lua, 1) : "an error that is not text";
+    lua_Debug where;
+    for (int level = 0; lua_getstack(lua, level, &where); level++) {
+        lua_getinfo(lua, "Sl", &where);
+        if (where.currentline <= 0)
+            continue;
+        if (strncmp(text, where.short_src, strlen(where.short_src)) == 0)
+            break;
+        lua_pushfstring(lua, "%s:%d: %s", where.short_src, where.currentline, text);
+        return 1;
+    }
+    lua_pushstring(lua, text);
+    return 1;
+}
+
+bool sandbox_run(Sandbox *sandbox, lua_CFunction body, void *context, Budget *budget,
+                 Error *error) {
+    lua_State *lua = sandbox->lua;
+    sandbox->left = *budget;
+    sandbox->last_look = clock_read(sandbox->clock);
+    sandbox->overrun = NULL;
+    sandbox->has_long_string = false;
+    look_every(sandbox, STEPS_A_LOOK);
+    lua_pushcfunction(lua, place_error);
+    lua_pushcfunction(lua, body);
+    lua_pushlightuserdata(lua, context);
+    int status = lua_pcall(lua, 1, 0, 1);
+    if (status == LUA_ERRMEM)
+        sandbox->overrun = "the rules are past their limit of 32 MiB of memory";
+    if (status != LUA_OK)
+        error_set(error, ERROR_BAD_REQUEST, "%s",
+                  status == LUA_ERRMEM ? sandbox->overrun : lua_tostring(lua, -1));
+    lua_settop(lua, 0);
+    *budget = sandbox->left;
+    return status == LUA_OK;
+}
+
+void sandbox_open(Sandbox *sandbox, Clock clock, void *owner) {
+    *sandbox = (Sandbox){.owner = owner, .clock = clock};
+    sandbox->lua = lua_newstate(allocate, sandbox);
+    if (!sandbox->lua)
+        abort();
+    *(Sandbox **)lua_getextraspace(sandbox->lua) = sandbox;
+}
+
+void sandbox_close(Sandbox *sandbox) {
+    lua_State *lua = sandbox->lua;
+    sandbox->lua = NULL;
+    lua_close(lua);
+}

@@ -1,0 +1,48 @@
+// The data of a room's rules. Only this folder's files include it.
+#pragma once
+
+#include "base/token_bucket.h"
+#include "proto/schema/lua_values.h"
+#include "server/room/hooks.h"
+#include "server/rules/hook_names.h"
+#include "server/rules/sandbox.h"
+
+// After a hook has run past its budget, it is skipped for a while.
+typedef struct {
+    EventKind hook;
+    uint32_t player; // if not 0, it is skipped only for what this player says
+    uint64_t until;  // a tick
+} Suspension;
+
+typedef struct {
+    EventKind hook;
+    json_t *fields;
+} QueuedEvent;
+
+typedef struct {
+    RoomRules attachment; // first, so that the room's calls can find the rest
+    Room *room;
+    Sandbox sandbox;
+    char path[PATH_BYTES];
+    Random random;
+    uint32_t hooks; // a bit for each that is defined
+    bool is_loaded, is_in_tick, wants_reset, reset_clears;
+    EventKind hook; // the one that is running
+    Micros now;
+
+    LIST(QueuedEvent) queue;
+    LIST(Suspension) suspensions;
+    json_t *held; // a value on its way into Lua. It is kept here since an error would leak it
+
+    TokenBucket reports;
+    Error last_report;
+    Micros reported_at;
+} Rules;
+
+static inline LuaKeys rules_keys(const Rules *rules) {
+    return room_has_integer_keys(rules->room) ? KEYS_AS_INTEGERS : KEYS_AS_TEXT;
+}
+
+static inline Actor rules_actor(const Rules *rules) {
+    return (Actor){ACTOR_RULES, .admin = true, .now = rules->now};
+}

@@ -1,0 +1,44 @@
+// Keeps rooms in a data folder, as checkpoints and a journal. The disk does one write at a time, on
+// another thread, so the loop never waits for it.
+#pragma once
+
+#include "base/log.h"
+#include "server/room/room.h"
+#include "server/store/folder.h"
+
+// The kinds of entry in a journal's records. A room's own entries lie inside the first.
+enum { STORED_CHANGES = 1, STORED_OPEN, STORED_CLOSE };
+
+typedef struct Persistence Persistence;
+
+// Takes over an open folder. Every checkpoint holds `scene_names`, which it takes over too.
+// `has_gap` says that the folder's files lack something, so that no journal can go on from them.
+Persistence *persistence_create(const Folder *folder, Buffer scene_names, bool has_gap,
+                                Logger *log);
+
+// It does not write what is still pending, just as a crash would not.
+void persistence_destroy(Persistence *persistence);
+
+// Rooms are stored in the order in which they are added. One that has just been opened gets an
+// entry in the journal; any other must be followed by persistence_flush.
+void persistence_add_room(Persistence *persistence, Room *room, bool was_just_opened);
+void persistence_close_room(Persistence *persistence, Room *room);
+
+// Returns when it next has something to do. `work_done` is all the time spent so far on what a
+// recovery would have to do again.
+Micros persistence_work(Persistence *persistence, Micros work_done, Micros now);
+
+// Writes a checkpoint, and waits for it. Returns whether all is stored.
+bool persistence_flush(Persistence *persistence, Micros now);
+
+// Asks for all that has happened to be written soon, and returns the number of the write that will.
+uint64_t persistence_request_write(Persistence *persistence);
+uint64_t persistence_last_good_write(const Persistence *persistence);
+
+// Why changes cannot be stored now, or NULL.
+const char *persistence_trouble(const Persistence *persistence);
+
+uint64_t persistence_checkpoints(const Persistence *persistence);
+
+// The room's last tick that would survive a loss of power.
+uint64_t persistence_durable_tick(const Persistence *persistence, const Room *room);

@@ -1,0 +1,224 @@
+// Bringing back the rooms of a data folder, as the daemon starts.
+#include <inttypes.h>
+
+#include "physics/image.h"
+#include "server/room/checkpoint.h"
+#include "server/room/journal.h"
+#include "server/room/output.h"
+#include "server/rules/rules.h"
+#include "server/scene/instance_image.h"
+#include "server/service/room_output.h"
+#include "server/service/rooms.h"
+
+typedef struct {
+    Service *service;
+    const Folder *folder;
+    LIST(Room *) rooms;
+    Reader scene_names; // that the daemon was last started with
+    uint32_t engine;
+    uint64_t refused;
+} Restoring;
+
+static Room **find_room(const Restoring *restoring, const char *name) {
+    list_each (room, &restoring->rooms)
+        if (strcmp(room_name(*room), name) == 0)
+            return room;
+    return NULL;
+}
+
+static bool reopen(Restoring *restoring, const char *name, Reader *in) {
+    RoomOptions options = restoring->service->room_options;
+    options.paused = read_byte(in);
+    Scene *scene = scene_read(in);
+    Room *room = scene ? room_create(name, scene, options, &(Error){0}) : NULL;
+    scene_release(scene);
+    if (!room)
+        return false;
+    list_push(&restoring->rooms, room);
+    return true;
+}
+
+static bool apply_entry(Restoring *restoring, uint8_t kind, Reader *in, uint32_t format) {
+    Name name;
+    read_sized_text(in, name, sizeof name);
+    Room **found = find_room(restoring, name);
+    if (!found)
+        return kind == STORED_OPEN && restoring->rooms.count < MAX_ROOMS &&
+               reopen(restoring, name, in);
+    Room *room = *found;
+    while (kind == STORED_CHANGES && reader_left(in) && !in->failed)
+        restoring->refused += !room_apply_entry(room, in, format, service_now(restoring->service));
+    if (kind == STORED_CLOSE) {
+        room_destroy(room);
+        size_t position = (size_t)(found - restoring->rooms.items);
+        list_remove(&restoring->rooms, position);
+    }
+    return !in->failed && (kind == STORED_CHANGES || kind == STORED_CLOSE);
+}
+
+static bool refuse(const char *path, const RecordFile *file, const Reader *in, Error *error) {
+    return fail(error, ERROR_BAD_REQUEST, "%.250s: at offset %zu: it is malformed", path,
+                (size_t)((const char *)in->at - file->blob.bytes));
+}
+
+static void drop_rooms(Restoring *restoring) {
+    list_each (room, &restoring->rooms)
+        room_destroy(*room);
+    list_free(&restoring->rooms);
+}
+
+static bool read_rooms(void *context, const RecordFile *checkpoint, const char *path,
+                       Error *error) {
+    Restoring *restoring = context;
+    drop_rooms(restoring);
+    for (uint32_t i = 1; i < checkpoint->records.count; i++) {
+        Reader in = checkpoint->records.items[i];
+        Room *room = room_read(&in, checkpoint->format, restoring->service->room_options,
+                               &restoring->engine);
+        if (!room)
+            return refuse(path, checkpoint, &in, error);
+        list_push(&restoring->rooms, room);
+    }
+    return true;
+}
+
+static bool apply_journals(Restoring *restoring, const Contents *contents, Error *error) {
+    uint32_t generation = restoring->folder->fallback;
+    list_each (journal, &contents->journals) {
+        for (uint32_t i = 1; i < journal->records.count; i++) {
+            for (Reader in = journal->records.items[i]; reader_left(&in);) {
+                uint8_t kind = read_byte(&in);
+                Reader body = read_sized(&in);
+                if (in.failed || !apply_entry(restoring, kind, &body, journal->format))
+                    return refuse(folder_file(restoring->folder, FILE_JOURNAL, generation, "",
+                                              (FolderPath){0}),
+                                  journal, &body, error);
+            }
+        }
+        generation++;
+    }
+    return true;
+}
+
+// The rules may be mended between runs, as long as the scene is the same.
+static void match_scene(const Restoring *restoring, Room *room) {
+    Service *service = restoring->service;
+    list_each (offered, &service->scenes) {
+        if (strcmp((*offered)->name, room_instance(room)->scene->name) != 0)
+            continue;
+        if (buffers_equal(&(*offered)->text, &room_instance(room)->scene->text))
+            room_take_scene(room, *offered, &(Error){0});
+        else
+            log_line(&service->log, LOG_WARNING,
+                     "%s: %.150s has changed since this room was stored, and the stored world "
+                     "wins. To start afresh, stop the daemon and remove %.150s; or close the "
+                     "room and open it again",
+                     room_name(room), (*offered)->path, restoring->folder->path);
+    }
+}
+
+static void adopt(const Restoring *restoring, Room *room, uint32_t restarts) {
+    Service *service = restoring->service;
+    Error error;
+    match_scene(restoring, room);
+    room_finish_recovery(room, restarts, service_now(service));
+    if (!rules_start(room, "recover", &error))
+        room_report_error(room, error.message);
+    rooms_adopt(service, room);
+    RoomStatus status = room_status(room);
+    log_line(&service->log, LOG_INFO,
+             "%s: restored at tick %" PRIu64 " with %u movers and %u players%s", room_name(room),
+             status.tick, world_mover_count(room_instance(room)->world), status.seated,
+             status.paused ? ", paused" : "");
+}
+
+static bool was_offered(Reader names, const char *wanted) {
+    Name name = "";
+    while (reader_left(&names) && !names.failed && strcmp(name, wanted) != 0)
+        read_sized_text(&names, name, sizeof name);
+    return strcmp(name, wanted) == 0;
+}
+
+// The stored rooms take the place of those that were just opened. Only a scene that is new on the
+// command line keeps its fresh room.
+static void replace_rooms(Restoring *restoring, uint32_t restarts) {
+    Service *service = restoring->service;
+    for (uint32_t i = service->rooms.count; i-- > 0;) {
+        const char *name = room_name(service->rooms.items[i]->room);
+        bool is_stored = find_room(restoring, name);
+        if (!is_stored && was_offered(restoring->scene_names, name))
+            log_line(&service->log, LOG_INFO, "%s: it was closed, and stays so until the op open",
+                     name);
+        else if (!is_stored)
+            continue;
+        rooms_close(service, service->rooms.items[i]);
+    }
+    uint32_t fresh = service->rooms.count;
+    list_each (room, &restoring->rooms)
+        adopt(restoring, *room, restarts);
+    restoring->rooms.count = 0;
+    // The first room is the default one, and stays so.
+    for (; fresh; fresh--) {
+        HostedRoom *hosted = service->rooms.items[0];
+        list_remove(&service->rooms, 0);
+        list_push(&service->rooms, hosted);
+    }
+}
+
+static void log_notes(const Restoring *restoring, Contents *contents) {
+    for (char *line = buffer_text(&contents->notes), *end; (end = strchr(line, '\n'));
+         line = end + 1)
+        log_line(&restoring->service->log, LOG_WARNING, "%.*s", (int)(end - line), line);
+    if (restoring->engine != ENGINE_VERSION)
+        log_line(
+            &restoring->service->log, LOG_WARNING,
+            "the data folder is from engine version %u, and this is version %d: every command in "
+            "its journal is applied, but movers may end up elsewhere than they did",
+            restoring->engine, ENGINE_VERSION);
+    if (restoring->refused)
+        log_line(&restoring->service->log, LOG_WARNING,
+                 "%" PRIu64 " commands in the journal no longer apply", restoring->refused);
+}
+
+// The rooms that it brings back come first, and it counts them in `count`.
+static bool restore(Service *service, Folder *folder, const char *path, uint32_t *count,
+                    Error *error) {
+    Restoring restoring = {.service = service, .folder = folder, .engine = ENGINE_VERSION};
+    Contents contents = {.decode = read_rooms, .context = &restoring};
+    bool restored = folder_open(folder, service->disk, path, &contents, error) &&
+                    apply_journals(&restoring, &contents, error);
+    log_notes(&restoring, &contents);
+    if (restored && contents.checkpoint.records.count) {
+        restoring.scene_names = contents.checkpoint.records.items[0];
+        read_varint(&restoring.scene_names);
+        *count = restoring.rooms.count;
+        replace_rooms(&restoring, contents.journals.count);
+    }
+    drop_rooms(&restoring);
+    contents_free(&contents);
+    return restored;
+}
+
+bool service_keep(Service *service, const char *path, Error *error) {
+    Folder folder = {0};
+    uint32_t restored = 0;
+    if (!restore(service, &folder, path, &restored, error))
+        return false;
+    for (uint32_t i = restored; i < service->rooms.count; i++)
+        hosted_room_flush(service, service->rooms.items[i]);
+    Buffer scene_names = {0};
+    list_each (scene, &service->scenes)
+        buffer_add_sized_text(&scene_names, (*scene)->name);
+    // A room for a new scene is in no journal, so the older files could not stand in for the
+    // checkpoint that is written now.
+    bool has_gap = restored < service->rooms.count;
+    Persistence *persistence = persistence_create(&folder, scene_names, has_gap, &service->log);
+    service->persistence = service->replies.persistence = persistence;
+    list_each (hosted, &service->rooms)
+        persistence_add_room(persistence, (*hosted)->room, false);
+    if (!persistence_flush(persistence, service_now(service)))
+        return fail(error, ERROR_BUSY, "%.150s: %s", path, persistence_trouble(persistence));
+    list_each (hosted, &service->rooms)
+        hosted_room_flush(service, *hosted);
+    return true;
+}

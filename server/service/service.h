@@ -1,0 +1,77 @@
+// The daemon without its sockets: messages in, messages out, and a clock that it is handed.
+#pragma once
+
+#include "base/log.h"
+#include "server/replay/verify.h"
+#include "server/scene/scene.h"
+#include "server/stream/transport.h"
+
+typedef struct Service Service;
+
+typedef struct {
+    Micros (*now)(void *context);
+    void (*random)(void *context, void *bytes, size_t length); // fit for secrets
+    void (*log)(void *context, LogLevel level, const char *line);
+    void (*add_stats)(void *context, json_t *stats); // may be NULL
+    void *context;
+} Host;
+
+typedef struct {
+    Host host;
+    const char *token; // NULL: one is made
+    const char *password;
+    bool paused;
+    bool shows_errors;     // those in scenes and rules go to every player, and not to admins alone
+    bool restores;         // service_keep follows, so no rules may start before it
+    bool skips_validation; // otherwise room_validate runs after every tick
+    Disk *disk;            // may be NULL if nothing is kept or recorded
+} ServiceConfig;
+
+Service *service_create(const ServiceConfig *config);
+
+// Stores everything, answers what is still waiting, and forgets every connection. Returns whether
+// the disk took it all.
+bool service_stop(Service *service);
+void service_destroy(Service *service);
+
+const char *service_token(const Service *service);
+
+// Opens a room named after the scene, and offers the scene to the op `open`.
+bool service_add_scene(Service *service, Scene *scene, Error *error);
+
+// Whether a scene builds, and its rules load and start without an error. Warnings go to the log.
+bool service_check_scene(Service *service, Scene *scene, Error *error);
+
+// The next four come after the scenes are added, and before the first message.
+
+// Brings back the rooms that a data folder holds, and keeps every room there from now on.
+bool service_keep(Service *service, const char *folder, Error *error);
+
+// Records the first room.
+bool service_record(Service *service, const char *path, Error *error);
+bool service_replay(Service *service, const char *path, Error *error);
+bool service_verify(Service *service, const char *path, Verdict *verdict, Error *error);
+
+// The scenes that were added, as they now stand. NULL past the last.
+const Scene *service_scene(const Service *service, uint32_t index);
+
+// Reads a scene's file and its rules again, for every room that runs it. An error changes nothing,
+// and goes to the log and to admins.
+void service_reload(Service *service, const char *path);
+
+void service_receive(Service *service, const Route *route, const void *body, size_t length);
+
+// Does a few milliseconds of what is due, and returns when it next has something to do. Call it
+// after receiving too.
+Micros service_work(Service *service);
+
+// For a transport that knows when a connection has gone. Its player keeps the seat for a while.
+void service_disconnect(Service *service, uint32_t id);
+
+// Whether someone who gives this secret, which may be empty, gets past the password.
+bool service_admits(Service *service, const char *secret);
+
+// Why the daemon is not healthy, or NULL.
+const char *service_trouble(const Service *service);
+
+void service_write_metrics(Service *service, Buffer *out);

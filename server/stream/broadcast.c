@@ -1,0 +1,139 @@
+#include "server/stream/broadcast.h"
+
+// A stride near `ideal` that divides the rate, so that every second has the same frames. If there
+// is none, `ideal` itself.
+static uint32_t even_stride(uint32_t rate, uint32_t ideal) {
+    for (uint32_t off = 0; off <= ideal / 4; off++) {
+        if (rate % (ideal - off) == 0)
+            return ideal - off;
+        if (rate % (ideal + off) == 0)
+            return ideal + off;
+    }
+    return ideal;
+}
+
+static void lay_out_channels(Broadcast *broadcast) {
+    static const double rates[] = {120, 60, 30, 20, 15, 10, 5, 2, 1};
+    uint32_t rate = room_status(broadcast->room).rate, last = 0;
+    broadcast->channel_count = 0;
+    for (size_t i = 0; i < COUNT_OF(rates); i++) {
+        uint32_t stride = even_stride(rate, (uint32_t)greater(round(rate / rates[i]), 1));
+        if (stride > last)
+            broadcast->channels[broadcast->channel_count++].stride = last = stride;
+    }
+}
+
+static uint32_t nearest_channel(const Broadcast *broadcast, double rate) {
+    uint32_t best = 0;
+    double tick_rate = room_status(broadcast->room).rate;
+    for (uint32_t i = 1; i < broadcast->channel_count; i++)
+        if (fabs(tick_rate / broadcast->channels[i].stride - rate) <
+            fabs(tick_rate / broadcast->channels[best].stride - rate))
+            best = i;
+    return best;
+}
+
+Broadcast *broadcast_create(Room *room, StreamPool *pool) {
+    Broadcast *broadcast = memory_zeroed(1, sizeof *broadcast);
+    broadcast->room = room;
+    broadcast->pool = pool;
+    lay_out_channels(broadcast);
+    return broadcast;
+}
+
+void broadcast_destroy(Broadcast *broadcast) {
+    assert(!broadcast->streams.count);
+    list_free(&broadcast->streams);
+    free(broadcast);
+}
+
+static void leave_channel(Stream *stream) {
+    Channel *channel = stream_channel(stream);
+    channel->takers[stream->coding]--;
+    if (--channel->members == 0) {
+        channel_free(channel);
+        *channel = (Channel){.stride = channel->stride};
+    }
+    stream->channel = NO_CHANNEL;
+}
+
+static void enter_channel(Stream *stream, uint32_t index) {
+    stream->channel = index;
+    Channel *channel = stream_channel(stream);
+    channel->members++;
+    channel->takers[stream->coding]++;
+    stream->frame_serial = channel->serial;
+    stream->version = 0;
+}
+
+static void enter_wanted_channel(Stream *stream) {
+    stream->wanted_channel = nearest_channel(stream->broadcast, stream->wanted_rate);
+    enter_channel(stream, stream->wanted_channel);
+}
+
+void broadcast_add(Broadcast *broadcast, Stream *stream) {
+    stream->broadcast = broadcast;
+    list_push(&broadcast->streams, stream);
+    enter_wanted_channel(stream);
+}
+
+void broadcast_remove(Broadcast *broadcast, Stream *stream) {
+    stream_drop_payload(stream);
+    leave_channel(stream);
+    uint32_t position = 0;
+    while (position < broadcast->streams.count && broadcast->streams.items[position] != stream)
+        position++;
+    list_remove(&broadcast->streams, position);
+}
+
+// A snapshot that is half sent goes on. Otherwise a thin link might never get a whole one.
+void broadcast_switch_channel(Stream *stream, uint32_t index) {
+    leave_channel(stream);
+    enter_channel(stream, index);
+}
+
+void broadcast_begin_epoch(Broadcast *broadcast) {
+    list_each (stream, &broadcast->streams) {
+        stream_drop_payload(*stream);
+        leave_channel(*stream);
+    }
+    lay_out_channels(broadcast);
+    list_each (stream, &broadcast->streams)
+        enter_wanted_channel(*stream);
+}
+
+// A bit for each channel whose last frame a busy daemon has not yet offered to all its streams.
+static uint32_t channels_behind(const Broadcast *broadcast) {
+    uint32_t behind = 0;
+    if (broadcast->pool->queue.count)
+        list_each (stream, &broadcast->streams)
+            behind |= (uint32_t)(*stream)->is_owed_frame << (*stream)->channel;
+    return behind;
+}
+
+// A channel that is behind gets no new frame. The streams that then missed one would each need a
+// keyframe, which would put the daemon further behind.
+void broadcast_make_frames(Broadcast *broadcast, int64_t pulse) {
+    uint32_t made = 0, behind = channels_behind(broadcast);
+    for (uint32_t i = 0; i < broadcast->channel_count; i++) {
+        Channel *channel = &broadcast->channels[i];
+        int64_t beat = pulse / channel->stride;
+        if (channel->members && !(behind >> i & 1) && (beat != channel->beat || !channel->serial)) {
+            channel->beat = beat;
+            channel_capture(channel, broadcast->room);
+            made |= 1U << i;
+        }
+    }
+    if (!made)
+        return;
+    uint64_t last_event = room_status(broadcast->room).last_event;
+    list_each (each, &broadcast->streams) {
+        Stream *stream = *each;
+        if (made >> stream->channel & 1) {
+            stream->is_owed_frame = true;
+            stream->frame_input = stream->input_serial;
+            stream->frame_events = last_event;
+            stream_queue(stream);
+        }
+    }
+}

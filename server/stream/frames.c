@@ -1,0 +1,178 @@
+#include "server/stream/frames.h"
+
+// Released clients refuse a snapshot that is past the wire's limits.
+_Static_assert(+MAX_MOVERS <= +WIRE_MAX_MOVERS && (int)MAX_RADIUS <= (int)WIRE_MAX_RADIUS,
+               "raising this limit needs a new kind of snapshot");
+
+// Smaller tiles fit views more closely, but each crossing between two costs a whole record.
+#define TILE_SIZE 32.0 // m
+
+static uint32_t tile_coordinate(double metres, double tile_size, uint32_t last) {
+    return (uint32_t)clamp(metres / tile_size, 0, last);
+}
+
+static void lay_out(Frame *frame, Vec size) {
+    frame->size = size;
+    // Stretched to fit the longer side, so that no sliver is left over.
+    double side = greater(greater(size.x, size.y), TILE_SIZE);
+    frame->tile_size = side / lesser(round(side / TILE_SIZE), TILES_A_SIDE);
+    frame->world = (TileRange){
+        0, 0, (uint8_t)tile_coordinate(size.x - 1e-6, frame->tile_size, TILES_A_SIDE - 1),
+        (uint8_t)tile_coordinate(size.y - 1e-6, frame->tile_size, TILES_A_SIDE - 1)};
+    frame->overhang = 0;
+    list_clear_to(&frame->starts, tile_number(frame->world.right, frame->world.top) + 3);
+}
+
+TileRange frame_range(const Frame *frame, Box box) {
+    if (!is_set(box.low.x))
+        return frame->world;
+    double size = frame->tile_size, overhang = frame->overhang;
+    return (TileRange){(uint8_t)tile_coordinate(box.low.x - overhang, size, frame->world.right),
+                       (uint8_t)tile_coordinate(box.low.y - overhang, size, frame->world.top),
+                       (uint8_t)tile_coordinate(box.high.x + overhang, size, frame->world.right),
+                       (uint8_t)tile_coordinate(box.high.y + overhang, size, frame->world.top)};
+}
+
+static uint32_t choose_tile(Frame *frame, Vec at, double radius) {
+    if (radius > frame->tile_size / 8)
+        return 0;
+    frame->overhang = greater(frame->overhang, radius);
+    return tile_number(tile_coordinate(at.x, frame->tile_size, frame->world.right),
+                       tile_coordinate(at.y, frame->tile_size, frame->world.top));
+}
+
+static FineMotion fine_motion(const MoverState *state) {
+    return (FineMotion){quantise(state->at.x, 10000), quantise(state->at.y, 10000),
+                        quantise(state->velocity.x, 10000), quantise(state->velocity.y, 10000),
+                        (float)remainder(state->angle, 2 * PI)};
+}
+
+static Hint hint_for(const World *world, uint32_t id) {
+    MoverDynamics mover = world_dynamics(world, id);
+    Build build = mover.sensor  ? BUILD_SENSOR
+                  : mover.fixed ? BUILD_FIXED
+                  : mover.spin  ? BUILD_SPINS
+                                : BUILD_SLIDES;
+    return hint_of(id, (HintSource){build, mover.mass, mover.bounce, mover.friction, mover.damping,
+                                    mover.floor, mover.accel});
+}
+
+// A counting sort by tile, which keeps the order of ids.
+static void fill(Frame *frame, const SceneInstance *instance, const uint32_t takers[CODING_COUNT],
+                 IndexList *tiles) {
+    uint32_t count = world_mover_count(instance->world);
+    stream_movers_release(&frame->movers);
+    lay_out(frame, world_def(instance->world)->size);
+    list_resize(&frame->movers, count);
+    list_resize(&frame->fine, takers[CODING_JSON] ? count : 0);
+    list_resize(&frame->hints, takers[CODING_FORECAST] && count <= MAX_FORECAST_MOVERS ? count : 0);
+    list_resize(tiles, count);
+    uint32_t *starts = frame->starts.items;
+
+    MoverState state;
+    for (uint32_t cursor = 0, i = 0; world_next_mover(instance->world, &cursor, &state); i++) {
+        tiles->items[i] = choose_tile(frame, state.at, state.radius);
+        starts[tiles->items[i] + 2]++;
+    }
+    for (uint32_t tile = 2; tile < frame->starts.count; tile++)
+        starts[tile] += starts[tile - 1];
+    const Mover *mover = instance->movers.items;
+    for (uint32_t cursor = 0, i = 0; world_next_mover(instance->world, &cursor, &state); i++) {
+        uint32_t position = starts[tiles->items[i] + 1]++;
+        mover = mover_seek_forward(mover, state.id);
+        frame->movers.items[position] = stream_mover_of(mover, &state);
+        if (frame->fine.count)
+            frame->fine.items[position] = fine_motion(&state);
+        if (frame->hints.count)
+            frame->hints.items[position] = hint_for(instance->world, state.id);
+    }
+}
+
+static bool frames_equal(const Frame *a, const Frame *b) {
+    if (a->movers.count != b->movers.count || a->fine.count != b->fine.count ||
+        !vec_equal(a->size, b->size))
+        return false;
+    for (uint32_t i = 0; i < a->movers.count; i++) {
+        const StreamMover *x = &a->movers.items[i], *y = &b->movers.items[i];
+        if (x->id != y->id || x->x != y->x || x->y != y->y || x->vx != y->vx || x->vy != y->vy ||
+            x->radius != y->radius || x->teleports != y->teleports || x->look != y->look)
+            return false;
+    }
+    for (uint32_t i = 0; i < a->fine.count; i++) {
+        const FineMotion *x = &a->fine.items[i], *y = &b->fine.items[i];
+        if (x->x != y->x || x->y != y->y || x->vx != y->vx || x->vy != y->vy ||
+            x->angle != y->angle)
+            return false;
+    }
+    // A mover may cross into another tile by less than a unit.
+    return memcmp(a->starts.items, b->starts.items, a->starts.count * sizeof(uint32_t)) == 0;
+}
+
+static ForecastParams forecast_params_of(const WorldDef *world, uint64_t ticks) {
+    Vec size = world->edges == EDGES_OPEN ? (Vec){0, 0} : world->size;
+    return (ForecastParams){(uint32_t)lesser((double)ticks, UINT32_MAX), world->rate,
+                            (uint32_t)quantise(size.x, POSITION_UNITS),
+                            (uint32_t)quantise(size.y, POSITION_UNITS)};
+}
+
+void channel_capture(Channel *channel, const Room *room) {
+    RoomStatus status = room_status(room);
+    const SceneInstance *instance = room_instance(room);
+    uint64_t span = status.tick - channel->tick;
+    bool with_fine = channel->takers[CODING_JSON] > 0;
+    channel->serial++;
+    channel->tick = status.tick;
+    if (channel->movers_version == status.movers_version &&
+        (!with_fine || channel->current.fine.count == channel->current.movers.count))
+        return;
+    channel->movers_version = status.movers_version;
+
+    Frame next = channel->previous;
+    fill(&next, instance, channel->takers, &channel->scratch);
+    channel->has_previous = channel->version && !frames_equal(&next, &channel->current);
+    if (channel->version && !channel->has_previous) {
+        channel->previous = next;
+        return;
+    }
+    channel->previous = channel->current;
+    channel->current = next;
+    channel->version++;
+    channel->params = forecast_params_of(world_def(instance->world), span);
+    channel->travel = tile_travel(span, status.rate);
+    list_clear_to(&channel->pieces, next.starts.count);
+    channel->codes.count = 0;
+    channel->json_is_made = false;
+}
+
+static void frame_free(Frame *frame) {
+    stream_movers_release(&frame->movers);
+    list_free(&frame->movers);
+    list_free(&frame->fine);
+    list_free(&frame->hints);
+    list_free(&frame->starts);
+}
+
+void channel_free(Channel *channel) {
+    frame_free(&channel->current);
+    frame_free(&channel->previous);
+    tile_encoder_free(&channel->encoder);
+    list_free(&channel->scratch);
+    forecaster_free(&channel->forecaster);
+    list_free(&channel->pieces);
+    list_each (memory, &channel->memories)
+        list_free(&memory->held);
+    list_free(&channel->memories);
+    list_free(&channel->codes);
+    list_free(&channel->sections[0]);
+    list_free(&channel->sections[1]);
+    list_free(&channel->json);
+}
+
+uint32_t tile_range_next(TileRange range, uint32_t tile) {
+    if (tile == 0)
+        return tile_number(range.left, range.bottom);
+    uint32_t column = (tile - 1) % TILES_A_SIDE, row = (tile - 1) / TILES_A_SIDE;
+    if (column < range.right)
+        return tile + 1;
+    return row < range.top ? tile_number(range.left, row + 1) : 0;
+}

@@ -1,0 +1,99 @@
+// The world as the clients of one rate see it. A frame is made once for them all and sorted into
+// tiles, and each tile is encoded at most once, so a client costs only the bytes that it is sent.
+#pragma once
+
+#include "proto/wire/messages.h"
+#include "proto/wire/tile_forecast.h"
+#include "server/room/room.h"
+
+// What JSON carries more finely than the binary stream, in ten-thousandths.
+typedef struct {
+    int32_t x, y, vx, vy;
+    float angle;
+} FineMotion;
+
+typedef struct {
+    StreamMovers movers;   // by tile, then by id
+    LIST(FineMotion) fine; // beside them, if any client takes JSON
+    Hints hints;           // beside them, if any client takes forecasts and they are few enough
+    IndexList starts;      // for each tile
+    double tile_size;
+    double overhang; // how far a mover's rim may reach beyond its tile
+    TileRange world; // the tiles that the world covers
+    Vec size;
+} Frame;
+
+// How a client takes its snapshots.
+typedef enum { CODING_JSON, CODING_PLAIN, CODING_FORECAST, CODING_COUNT } Coding;
+
+// A tile's finished code.
+typedef struct {
+    uint32_t offset, length;
+    bool is_made, is_forecast;
+} Piece;
+
+// For clients that take no forecasts, and for those that do.
+typedef struct {
+    Piece change[2], keyframe[2];
+} TilePieces;
+
+// What a tile's forecasts carry from one frame to the next.
+typedef struct {
+    Hints held;          // by every client that has the tile
+    uint64_t next_trial; // the version until which it is left to the plain code
+} TileMemory;
+
+typedef struct {
+    uint32_t stride; // ticks from one frame to the next
+    uint32_t members, takers[CODING_COUNT];
+    int64_t beat;     // pulse / stride, when it last made a frame
+    uint64_t serial;  // rises with each frame
+    uint64_t version; // rises with each frame that differs from the one before
+    uint64_t tick, movers_version;
+    uint32_t travel;
+    ForecastParams params; // its ticks are those between the two frames
+
+    Frame current, previous;
+    bool has_previous; // `previous` is the version before `current`
+    IndexList scratch;
+    TileEncoder encoder;
+    Forecaster forecaster;
+    LIST(TilePieces) pieces;
+    LIST(TileMemory) memories;
+    Buffer codes, sections[2];
+
+    // The last JSON list of movers, for the next client with the same view.
+    Buffer json;
+    Box json_box;
+    bool json_is_made, json_is_partial;
+} Channel;
+
+void channel_capture(Channel *channel, const Room *room);
+void channel_free(Channel *channel);
+
+// `box` may be UNSET, for everything.
+TileRange frame_range(const Frame *frame, Box box);
+
+static inline MoverSpan frame_tile(const Frame *frame, uint32_t tile) {
+    if (tile + 1 >= frame->starts.count || !frame->movers.count)
+        return (MoverSpan){0};
+    const uint32_t *starts = frame->starts.items;
+    return (MoverSpan){frame->movers.items + starts[tile], starts[tile + 1] - starts[tile]};
+}
+
+// The tile after this one in a range, or 0 after the last. A walk starts at tile 0.
+uint32_t tile_range_next(TileRange range, uint32_t tile);
+
+// Whether a client at `version` can do without a keyframe.
+static inline bool channel_can_continue(const Channel *channel, uint64_t version) {
+    return version && (version == channel->version ||
+                       (channel->has_previous && version + 1 == channel->version));
+}
+
+// frames_tiles.c: appends the sections with the tiles in `range`, for a client that holds the tiles
+// `held` at `version`, or nothing if that is 0.
+void channel_write_tiles(Channel *channel, Coding coding, TileRange range, TileRange held,
+                         uint64_t version, Buffer *out);
+
+// frames_json.c: makes `channel->json` the movers in a box, apart by commas.
+void channel_make_json(Channel *channel, Box box);

@@ -1,0 +1,168 @@
+#include "server/stream/snapshots.h"
+
+#include <inttypes.h>
+
+#include "server/room/output.h"
+
+enum { EVENTS_BYTES = 120 * 1024 };
+
+static SnapshotContext context_of(const Stream *stream, const RoomStatus *status,
+                                  const PlayerInfo *player) {
+    return (SnapshotContext){
+        .epoch = status->epoch,
+        .geometry = status->geometry_version,
+        .rate = status->rate,
+        .stride = stream_channel(stream)->stride,
+        .paused = status->paused,
+        .players = status->seated,
+        .player = player->id,
+        .seat = player->seat,
+        .mover = player->mover,
+        .speed = status->speed,
+    };
+}
+
+// A view whose mover has gone stays where it was.
+static Box view_box(Stream *stream, const SnapshotContext *context) {
+    const SceneInstance *instance = room_instance(stream->broadcast->room);
+    const Ref *follow = &stream->view.follow;
+    if (!ref_is_given(follow))
+        return stream->box;
+    const Mover *mover = strcmp(follow->name, "me") == 0 ? instance_mover(instance, context->mover)
+                                                         : instance_find(instance, follow, NULL);
+    BodyDef body = {.at = vec_scale(world_def(instance->world)->size, 0.5)};
+    if (mover)
+        world_get_mover(instance->world, mover->id, &body);
+    if (mover || !is_set(stream->box.low.x))
+        stream->box = box_around(body.at, stream->view.radius);
+    return stream->box;
+}
+
+// What a snapshot would say. It is gathered first, to see whether any of it is new.
+typedef struct {
+    const Room *room;
+    Channel *channel;
+    const PlayerInfo *player;
+    SnapshotContext context;
+    Box box;
+    TileRange range;
+    uint32_t state_version;
+    bool context_changed, state_changed;
+} Contents;
+
+// Returns whether there is any, apart from events.
+static bool gather(Stream *stream, Contents *contents) {
+    contents->room = stream->broadcast->room;
+    RoomStatus status = room_status(contents->room);
+    contents->channel = stream_channel(stream);
+    contents->state_version = status.state_version;
+    contents->context = context_of(stream, &status, contents->player);
+    contents->box = view_box(stream, &contents->context);
+    contents->range = frame_range(&contents->channel->current, contents->box);
+    contents->context_changed =
+        memcmp(&contents->context, &stream->context, sizeof contents->context) != 0;
+    contents->state_changed = stream->state_version != contents->state_version;
+    return contents->context_changed || contents->state_changed ||
+           stream->version != contents->channel->version ||
+           stream->told_input != stream->frame_input ||
+           memcmp(&contents->range, &stream->range, sizeof contents->range) != 0;
+}
+
+// Leaves the events after `cursor` in the pool's `section`, as a JSON list. Returns whether there
+// are any.
+static bool list_events(Stream *stream, const Contents *contents, uint64_t cursor) {
+    Buffer *list = &stream->broadcast->pool->section;
+    list->count = 0;
+    buffer_add_byte(list, '[');
+    stream->event_cursor = events_write(room_events(contents->room), contents->player->listener,
+                                        cursor, stream->frame_events, EVENTS_BYTES, list);
+    buffer_add_byte(list, ']');
+    return list->count > 2;
+}
+
+static void mark_told(Stream *stream, const Contents *contents) {
+    stream->n++;
+    stream->version = contents->channel->version;
+    stream->range = contents->range;
+    stream->context = contents->context;
+    stream->state_version = contents->state_version;
+    stream->told_input = stream->frame_input;
+}
+
+bool snapshot_write_binary(Stream *stream, const PlayerInfo *player, bool even_if_stale,
+                           Buffer *out) {
+    Buffer *section = &stream->broadcast->pool->section;
+    Contents contents = {.player = player};
+    bool is_new = gather(stream, &contents),
+         keyframe = !channel_can_continue(contents.channel, stream->version);
+    // The client drops whatever follows a gap, so a keyframe starts from the events that it
+    // confirmed.
+    bool has_events = list_events(stream, &contents,
+                                  keyframe ? contents.player->events_acked : stream->event_cursor);
+    if (!is_new && !has_events && !even_if_stale)
+        return false;
+    if (has_events)
+        section_write(SECTION_EVENTS, section->items, section->count, out);
+    section->count = 0;
+    buffer_add_varint(section, contents.channel->tick);
+    buffer_add_varint(section, stream->frame_input);
+    section_write(SECTION_CLOCK, section->items, section->count, out);
+    if (keyframe || contents.context_changed) {
+        section->count = 0;
+        context_write(&contents.context, section);
+        section_write(SECTION_CONTEXT, section->items, section->count, out);
+    }
+    if (keyframe || contents.state_changed)
+        section_write(SECTION_STATE, room_state_text(contents.room)->items,
+                      room_state_text(contents.room)->count, out);
+    channel_write_tiles(contents.channel, stream->coding, contents.range, stream->range,
+                        stream->version, out);
+
+    stream->forced_keyframes = keyframe && stream->version ? stream->forced_keyframes + 1 : 0;
+    stream->broadcast->pool->keyframes += keyframe;
+    mark_told(stream, &contents);
+    stream->keyframe_n = keyframe ? stream->n : stream->keyframe_n;
+    return true;
+}
+
+static void write_json_head(const Stream *stream, const Contents *contents, Buffer *out) {
+    const SnapshotContext *context = &contents->context;
+    buffer_printf(out,
+                  "{\"type\":\"snapshot\",\"n\":%u,\"epoch\":%u,\"tick\":%" PRIu64 ",\"time\":",
+                  stream->n, context->epoch, contents->channel->tick);
+    json_write_number(out, (double)contents->channel->tick / context->rate);
+    if (context->speed != NORMAL_SPEED)
+        buffer_printf(out, ",\"speed\":%g", (double)context->speed / NORMAL_SPEED);
+    buffer_printf(out, ",\"geometry\":%u,\"paused\":%s,\"players\":%u,\"you\":{\"player\":%u",
+                  context->geometry, context->paused ? "true" : "false", context->players,
+                  context->player);
+    if (context->seat != NO_SEAT)
+        buffer_printf(out, ",\"seat\":%u", context->seat);
+    if (context->mover)
+        buffer_printf(out, ",\"mover\":%u", context->mover);
+    if (stream->has_input)
+        buffer_printf(out, ",\"input\":%u", stream->frame_input);
+    buffer_add_text(out, "},\"state\":");
+    buffer_add(out, room_state_text(contents->room)->items, room_state_text(contents->room)->count);
+}
+
+bool snapshot_write_json(Stream *stream, const PlayerInfo *player, bool even_if_stale,
+                         Buffer *out) {
+    Contents contents = {.player = player};
+    bool is_new = gather(stream, &contents);
+    uint64_t told = stream->event_cursor;
+    // Events repeat until they are acked, but a repeat alone is no news.
+    if (!is_new && !even_if_stale && !list_events(stream, &contents, told))
+        return false;
+    list_events(stream, &contents, contents.player->events_acked);
+    mark_told(stream, &contents);
+    write_json_head(stream, &contents, out);
+    channel_make_json(contents.channel, contents.box);
+    buffer_add_text(out, contents.channel->json_is_partial ? ",\"partial\":true,\"movers\":["
+                                                           : ",\"movers\":[");
+    buffer_add(out, contents.channel->json.items, contents.channel->json.count);
+    buffer_add_text(out, "],\"events\":");
+    buffer_add(out, stream->broadcast->pool->section.items, stream->broadcast->pool->section.count);
+    buffer_add_byte(out, '}');
+    return true;
+}

@@ -1,0 +1,67 @@
+// The data of a Broadcast and of a Stream. Only this folder's files include it.
+#pragma once
+
+#include "server/stream/frames.h"
+#include "server/stream/stream.h"
+#include "server/stream/window.h"
+
+enum { MAX_CHANNELS = 10, NO_CHANNEL = MAX_CHANNELS };
+
+struct Broadcast {
+    Room *room;
+    StreamPool *pool;
+    Channel channels[MAX_CHANNELS]; // fastest first
+    uint32_t channel_count;
+    LIST(Stream *) streams;
+};
+
+struct Stream {
+    Broadcast *broadcast;
+    uint32_t player;
+    Route route;
+    Coding coding;
+    View view;
+    Box box; // where the view was last
+    double wanted_rate;
+    uint32_t wanted_channel, channel;
+    Micros changed_rate, calm_needed; // for speeding up again after congestion
+
+    Window window;
+    uint32_t n;
+    Micros last_sent;
+    uint64_t frame_serial; // of the last frame that it has had its turn at
+    bool is_queued, is_owed_frame, is_held;
+
+    // What the client has been sent.
+    uint64_t version; // of the channel; 0 if it needs a keyframe
+    TileRange range;
+    SnapshotContext context;
+    uint32_t state_version, told_input, keyframe_n, forced_keyframes;
+    uint64_t event_cursor;
+
+    // As they stood when the frame was made.
+    uint32_t frame_input;
+    uint64_t frame_events;
+
+    Buffer payload; // a snapshot of which parts remain to be sent
+    uint32_t parts_sent;
+
+    bool has_input;
+    uint32_t input_serial;
+};
+
+static inline Channel *stream_channel(const Stream *stream) {
+    assert(stream->channel < stream->broadcast->channel_count);
+    return &stream->broadcast->channels[stream->channel];
+}
+
+static inline void stream_drop_payload(Stream *stream) {
+    stream->broadcast->pool->payload_bytes -= stream->payload.count;
+    list_free(&stream->payload);
+}
+
+static inline void stream_queue(Stream *stream) {
+    if (!stream->is_queued)
+        list_push(&stream->broadcast->pool->queue, stream->route.connection);
+    stream->is_queued = true;
+}

@@ -1,0 +1,57 @@
+// Snapshots. A Broadcast makes a room's frames, at each rate that someone wants. A Stream sends
+// them to one player, as fast as its acks allow.
+#pragma once
+
+#include "server/room/players.h"
+#include "server/stream/transport.h"
+
+typedef struct Broadcast Broadcast;
+typedef struct Stream Stream;
+
+// What all the streams on one thread share. Zero it to start.
+typedef struct {
+    IndexList
+        queue; // the connections whose streams are due a turn, for the caller to give them one
+    size_t payload_bytes; // of all the snapshots that are partly sent
+    SendCounters sent;
+    uint64_t snapshots, keyframes, slowdowns;
+    Buffer payload, section, message; // scratch
+} StreamPool;
+
+void stream_pool_free(StreamPool *pool);
+
+Broadcast *broadcast_create(Room *room, StreamPool *pool);
+// Its streams must be closed first.
+void broadcast_destroy(Broadcast *broadcast);
+
+// Makes the frames that are due at this pulse of the room's clock, and queues their streams.
+void broadcast_make_frames(Broadcast *broadcast, int64_t pulse);
+
+// Starts every stream afresh, at the rates that the room's new rate allows.
+void broadcast_begin_epoch(Broadcast *broadcast);
+
+// Takes its format, rate and view from the join.
+Stream *stream_open(Broadcast *broadcast, uint32_t player, const Route *route, const Command *join);
+
+// Tells the client why, unless `reason` is NULL.
+void stream_close(Stream *stream, const char *reason);
+
+// A new stream sends nothing until this is called, once its join has been answered.
+void stream_release(Stream *stream);
+
+void stream_set_view(Stream *stream, const View *view);
+
+// The serial of the last binary input that was applied, for the next frame to tell.
+void stream_note_input(Stream *stream, uint32_t serial);
+
+// Snapshots a second.
+double stream_rate(const Stream *stream);
+
+void stream_take_ack(Stream *stream, uint32_t n, uint32_t parts, bool wants_keyframe, Micros now);
+
+// Sends what is due, if the stream is queued. JSON is costly, so it waits unless `may_write_json`,
+// and the bytes of it that were written are returned.
+size_t stream_take_turn(Stream *stream, bool may_write_json, Micros now);
+
+// Before a farewell: sends at once any events up to `until` that the player has not been sent.
+void stream_send_last_events(Stream *stream, const PlayerInfo *player, uint64_t until, Micros now);
