@@ -25,16 +25,6 @@ void cli_catch_interrupts(void) {
     signal(SIGPIPE, SIG_IGN);
 }
 
-int cli_complain(int status, const char *format, ...) {
-    char line[2 * ERROR_MESSAGE_BYTES];
-    va_list arguments;
-    va_start(arguments, format);
-    text_format_printable(line, sizeof line, format, arguments);
-    va_end(arguments);
-    fprintf(stderr, "jostle: %s\n", line);
-    return status;
-}
-
 Micros cli_now(void) {
     return (Micros)(uv_hrtime() / 1000);
 }

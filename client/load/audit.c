@@ -1,5 +1,6 @@
 // Checks what a bot decoded against the daemon's JSON snapshot of the same tick.
-#include "client/load/run.h"
+#include "client/load/audit.h"
+#include "client/load/errors.h"
 
 // Half a unit of the binary stream, and half of JSON's last digit.
 #define POSITION_TOLERANCE (0.5 / POSITION_UNITS + 0.6e-4)

@@ -1,6 +1,8 @@
 // The built-in kinds of bot, and mixing kinds by share.
+#include "client/load/behaviours.h"
 #include "base/text.h"
-#include "client/load/run.h"
+#include "client/load/intent.h"
+#include "client/load/script.h"
 
 #define TURNING 2.5 // radians per √s
 #define CHASE_LASTS (3 * SECOND)

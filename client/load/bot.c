@@ -1,5 +1,8 @@
 // One simulated player: its connection, its timetable of inputs, and how long each took to show.
-#include "client/load/run.h"
+#include "client/load/bot.h"
+#include "client/load/audit.h"
+#include "client/load/errors.h"
+#include "client/load/monitor.h"
 
 // nanomsg listens with a backlog of 100, and a connection past it waits a second for its retry.
 enum { MAX_CONNECTING = 48, MAX_AWAITED = 1024, AUDITED_BOTS = 4 };
@@ -167,22 +170,6 @@ void bot_free(Bot *bot) {
     list_free(&bot->awaited);
     for (int i = 0; i < FRAMES_KEPT; i++)
         list_free(&bot->frames[i].movers);
-}
-
-uint32_t bot_mover(Bot *bot) {
-    const IndexList *shared = &bot->run->shared_movers;
-    if (bot->session.replica.context.mover)
-        return bot->session.replica.context.mover;
-    if (!list_find_id(shared, bot->shared_mover))
-        bot->shared_mover =
-            shared->count ? shared->items[random_below(&bot->random, shared->count)] : 0;
-    return bot->shared_mover;
-}
-
-void bot_want(Bot *bot, HoldKind kind, uint32_t mover, Vec value) {
-    Input *wanted = &bot->run->wanted;
-    if (wanted->count < MAX_HOLDS_PER_PLAYER)
-        wanted->holds[wanted->count++] = (HeldInput){kind, mover, value};
 }
 
 // Returns whether what it holds has changed.

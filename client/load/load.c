@@ -1,28 +1,24 @@
 // jostle load: its options, and the phases of a run.
 #include <errno.h>
-#include <stdarg.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "base/descriptors.h"
 #include "base/text.h"
-#include "client/load/run.h"
+#include "client/load/behaviours.h"
+#include "client/load/bot.h"
+#include "client/load/errors.h"
+#include "client/load/monitor.h"
+#include "client/load/report.h"
+#include "client/load/script.h"
+#include "client/load/summary.h"
+#include "client/load/thresholds.h"
 
 // For the last inputs to show, and then for the goodbyes to be answered.
 #define WINDING_DOWN (2 * SECOND)
 
-enum { MAX_ERROR_CAUSES = 16 };
-
 static double cpu_seconds(void) {
     return (double)clock() / CLOCKS_PER_SEC;
-}
-
-void run_error(Run *run, const char *cause) {
-    char key[ERROR_MESSAGE_BYTES];
-    text_make_printable(key, sizeof key, cause);
-    if (json_object_size(run->errors) >= MAX_ERROR_CAUSES && !json_object_get(run->errors, key))
-        text_copy(key, sizeof key, "other causes");
-    json_set_number(run->errors, key, json_number_at(run->errors, key) + 1);
 }
 
 static void enter_phase(Run *run, Phase phase, Micros now) {
@@ -38,21 +34,12 @@ static void enter_phase(Run *run, Phase phase, Micros now) {
     list_clear_to(&run->due, run->bots.count);
 }
 
-void run_fail(Run *run, const char *format, ...) {
-    if (*run->failure)
-        return;
-    va_list arguments;
-    va_start(arguments, format);
-    text_format_printable(run->failure, sizeof run->failure, format, arguments);
-    va_end(arguments);
-}
-
 // A short run is sampled faster, so that its plots have something to show.
 static Micros sample_period(const Run *run) {
     return from_seconds(clamp(run->duration / 10, 0.05, 1));
 }
 
-void run_start(Run *run, Micros now) {
+static void run_start(Run *run, Micros now) {
     run->started = run->counted = now;
     run->next_sample = now + sample_period(run);
     run->cpu_used = -cpu_seconds();
@@ -79,6 +66,8 @@ static void on_millisecond(uv_timer_t *timer) {
     Run *run = timer->data;
     Micros now = cli_now();
     monitor_work(&run->monitor, now);
+    if (run->phase == PHASE_PREPARING && run->monitor.first_stats)
+        run_start(run, now);
     if (run->phase == PHASE_RUNNING)
         run->traffic.bot_seconds += run->readers * to_seconds(now - run->counted);
     run->counted = now;

@@ -1,7 +1,11 @@
 // The run's own connection. It joins as a spectator in JSON, once a second, so that what the bots
 // decode can be checked against a stream that shares no codec with theirs.
+#include "client/load/monitor.h"
 #include "base/text.h"
-#include "client/load/run.h"
+#include "client/load/audit.h"
+#include "client/load/errors.h"
+#include "client/load/intent.h"
+#include "client/load/summary.h"
 
 #define NO_DAEMON_AFTER (1600 * MILLISECOND)
 #define SILENT_FOR (5 * SECOND)
@@ -51,7 +55,6 @@ static void take_stats(Monitor *monitor, json_t *stats) {
     if (!monitor->first_stats) {
         monitor->first_stats = json_incref(stats);
         monitor->sampled_stats = json_incref(stats);
-        run_start(run, cli_now());
     } else if (run->phase <= PHASE_DRAINING) {
         summary_take_sample(run, cli_now());
     }

@@ -1,5 +1,6 @@
 // The run as one HTML page that needs nothing else: a table, and plots in inline SVG.
-#include "client/load/run.h"
+#include "client/load/report.h"
+#include "client/load/summary.h"
 
 enum {
     WIDTH = 460,

@@ -1,4 +1,4 @@
-// The state of one run of the load tester, shared by this folder's files.
+// The data of one run of the load tester.
 #pragma once
 
 #include "client/cli/cli.h"
@@ -125,63 +125,3 @@ struct Run {
     json_t *errors; // how many of each cause
     char failure[ERROR_MESSAGE_BYTES];
 };
-
-// load.c
-void run_error(Run *run, const char *cause);
-
-// Ends the run as a failed one.
-void run_fail(Run *run, const char *format, ...) __attribute__((format(printf, 2, 3)));
-void run_start(Run *run, Micros now);
-
-// bot.c
-void bot_init(Bot *bot, Run *run, uint32_t index, const BotBehaviour *behaviour);
-void bot_free(Bot *bot);
-
-// Returns when it next has something to do.
-Micros bot_work(Bot *bot, Micros now);
-void bot_want(Bot *bot, HoldKind kind, uint32_t mover, Vec value);
-
-// Its own mover, or else a shared one. 0 if there is neither.
-uint32_t bot_mover(Bot *bot);
-
-// behaviours.c
-bool behaviours_parse(Run *run, Error *error);
-const BotBehaviour *behaviours_deal(Run *run, uint32_t index);
-
-// script.c
-Script *script_load(const char *path, uint64_t seed, Error *error);
-void script_free(Script *script);
-void script_think(Bot *bot, Micros now);
-
-// monitor.c
-void session_use_cli(Session *session, const Cli *cli);
-void monitor_open(Run *run);
-void monitor_work(Monitor *monitor, Micros now);
-void monitor_ask_stats(Monitor *monitor, Micros now);
-
-// Until the run has a force, finds one that suits this bot's mover.
-void monitor_ask_strength(Monitor *monitor, Bot *bot, Micros now);
-void monitor_close(Monitor *monitor);
-void monitor_free(Monitor *monitor);
-
-// audit.c
-void audit_note_snapshot(Bot *bot);
-void audit_check(Bot *bot);
-
-// summary.c
-void summary_take_sample(Run *run, Micros now);
-
-json_t *summary_make(Run *run);
-void summary_print(const Run *run, json_t *summary);
-
-// [[label, text], ...], for people. The text is printable.
-json_t *summary_rows(const Run *run, json_t *summary);
-
-// thresholds.c
-bool thresholds_parse(Run *run, Error *error);
-
-// Adds the verdicts to the summary, and returns whether they all hold.
-bool thresholds_judge(const Run *run, json_t *summary);
-
-// report.c
-void report_write(const Run *run, json_t *summary, Buffer *out);

@@ -3,7 +3,9 @@
 #include <lualib.h>
 
 #include "client/lib/looks.h"
-#include "client/load/run.h"
+#include "client/load/errors.h"
+#include "client/load/intent.h"
+#include "client/load/script.h"
 #include "proto/schema/lua_values.h"
 
 #define MAX_THINKING (2 * SECOND)

@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "client/load/run.h"
+#include "client/load/summary.h"
 
 // Past either, the figures say more about this process than about the daemon.
 #define TOLERATED_LAG (10 * MILLISECOND)

@@ -1,7 +1,7 @@
 // --threshold 'latency_p99<80ms'
+#include "client/load/thresholds.h"
 #include "base/suggestion.h"
 #include "base/text.h"
-#include "client/load/run.h"
 
 typedef struct {
     const char *name;

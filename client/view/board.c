@@ -1,5 +1,8 @@
 // Any game's score: the room's state, and who is playing.
-#include "client/view/viewer.h"
+#include "client/view/board.h"
+#include "client/view/box.h"
+#include "client/view/labels.h"
+#include "client/view/notices.h"
 
 #define VALUE_INK 0xffd84d
 

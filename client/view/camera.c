@@ -1,5 +1,6 @@
 // Which part of the world is shown, and asking the daemon for just that.
-#include "client/view/viewer.h"
+#include "client/view/camera.h"
+#include "client/view/notices.h"
 
 #define MAX_SCALE 2000.0
 #define FOLLOW_SHARE 0.2 // of the way, each frame

@@ -1,5 +1,10 @@
 // What keys and the mouse do.
-#include "client/view/viewer.h"
+#include "client/view/controls.h"
+#include "client/view/camera.h"
+#include "client/view/notices.h"
+#include "client/view/prompt.h"
+#include "client/view/requests.h"
+#include "client/view/timeline.h"
 
 // Most terminals report no release, only repeats. The first press must last until they begin.
 #define FIRST_PRESS_LASTS (520 * MILLISECOND)
@@ -85,6 +90,12 @@ static void pan_by_key(Viewer *viewer, HeldKey key) {
                vec_scale((Vec){directions[key].x, -directions[key].y}, viewer->screen.rows / 4.0));
 }
 
+// The keys are for typing from now on, so their releases would never be seen.
+static void open_prompt(Viewer *viewer, PromptKind kind) {
+    controls_let_go(viewer);
+    prompt_open(viewer, kind);
+}
+
 // A terminal may report the unshifted key, hence / for ? and = for +.
 static void take_command_key(Viewer *viewer, uint32_t code) {
     bool paused = viewer->world && viewer->world->paused;
@@ -123,8 +134,8 @@ static void take_command_key(Viewer *viewer, uint32_t code) {
     case ' ':
     case 'p': send_op(viewer, paused ? "resume" : "pause"); break;
     case '.': send_op(viewer, paused ? "step" : "pause"); break;
-    case 'r': prompt_open(viewer, PROMPT_RESET); break;
-    case KEY_ENTER: prompt_open(viewer, PROMPT_CHAT); break;
+    case 'r': open_prompt(viewer, PROMPT_RESET); break;
+    case KEY_ENTER: open_prompt(viewer, PROMPT_CHAT); break;
     default: break;
     }
 }

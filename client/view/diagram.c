@@ -1,5 +1,8 @@
 // The selected mover's free-body diagram: an arrow and a figure for each force on it.
-#include "client/view/viewer.h"
+#include "client/view/diagram.h"
+#include "client/view/box.h"
+#include "client/view/camera.h"
+#include "client/view/labels.h"
 
 #define NEGLIGIBLE 0.0005 // m/s², or m/s; a force counts by what it does to this mover
 

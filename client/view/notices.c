@@ -2,7 +2,8 @@
 #include <stdarg.h>
 
 #include "base/text.h"
-#include "client/view/viewer.h"
+#include "client/view/box.h"
+#include "client/view/notices.h"
 
 #define NOTICE_LASTS (5 * SECOND)
 #define CHAT_LASTS (12 * SECOND)

@@ -1,10 +1,11 @@
 // The bottom line while it takes a line of chat, or asks before a reset.
+#include "client/view/prompt.h"
 #include "base/text.h"
+#include "client/view/box.h"
+#include "client/view/requests.h"
 #include "client/view/terminal.h"
-#include "client/view/viewer.h"
 
 void prompt_open(Viewer *viewer, PromptKind kind) {
-    controls_let_go(viewer);
     viewer->prompt = (Prompt){.kind = kind};
     if (kind == PROMPT_CHAT)
         terminal_set_typing(true);

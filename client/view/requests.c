@@ -1,6 +1,7 @@
 // What the view asks of the daemon besides snapshots.
+#include "client/view/requests.h"
 #include "base/text.h"
-#include "client/view/viewer.h"
+#include "client/view/notices.h"
 
 #define REQUEST_EVERY (100 * MILLISECOND)
 #define ABOUT_LASTS (10 * SECOND)

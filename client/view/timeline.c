@@ -1,5 +1,7 @@
 // A replay's timeline, just above the status line.
-#include "client/view/viewer.h"
+#include "client/view/timeline.h"
+#include "client/view/box.h"
+#include "client/view/requests.h"
 
 #define PLAYED 0x4fd6f0
 #define SKIP 0.05 // of the whole

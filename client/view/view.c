@@ -3,8 +3,14 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include "client/view/camera.h"
+#include "client/view/controls.h"
+#include "client/view/draw.h"
+#include "client/view/notices.h"
+#include "client/view/panels.h"
+#include "client/view/prompt.h"
+#include "client/view/requests.h"
 #include "client/view/terminal.h"
-#include "client/view/viewer.h"
 
 #define FRAME (SECOND / 60)
 #define WELCOME_LASTS (15 * SECOND)

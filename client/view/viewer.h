@@ -1,4 +1,4 @@
-// The state of the terminal view, shared by this folder's files.
+// The data of the terminal view.
 #pragma once
 
 #include "base/clock.h"
@@ -129,73 +129,3 @@ static inline uint32_t viewer_subject(const Viewer *viewer) {
 static inline json_t *viewer_subject_details(const Viewer *viewer) {
     return json_number_at(viewer->subject, "id") == viewer_subject(viewer) ? viewer->subject : NULL;
 }
-
-// camera.c
-Vec camera_to_pixels(const Viewer *viewer, Vec metres);
-Vec camera_to_metres(const Viewer *viewer, Vec pixels);
-Box camera_shown(const Viewer *viewer);
-void camera_pan(Viewer *viewer, Vec pixels);
-void camera_zoom(Viewer *viewer, double factor, Vec pivot);
-void camera_update(Viewer *viewer);
-
-// news.c: all that is asked of the daemon and heard from it, apart from snapshots.
-void requests_update(Viewer *viewer);
-void requests_free(Viewer *viewer);
-void requests_send(Viewer *viewer, json_t *command);
-
-// notices.c: the lines of text above the status line.
-Notice *notice_show(Viewer *viewer, const char *format, ...) __attribute__((format(printf, 2, 3)));
-void notices_take_event(Viewer *viewer, json_t *event);
-void notices_draw(Viewer *viewer);
-
-// Any JSON value, for people: no braces, brackets or quotes.
-void value_describe(const json_t *value, Buffer *out);
-
-// prompt.c: typing a line, or answering a question.
-void prompt_open(Viewer *viewer, PromptKind kind);
-void prompt_close(Viewer *viewer);
-// Returns whether a prompt is open, and so took the key.
-bool prompt_take_key(Viewer *viewer, InputEvent key);
-void prompt_paste(Viewer *viewer, uint32_t character);
-// In place of the status line. Returns whether one is open.
-bool prompt_draw(Viewer *viewer);
-
-// controls.c
-void controls_take(Viewer *viewer, InputEvent input);
-void controls_apply(Viewer *viewer);
-void controls_let_go(Viewer *viewer);
-
-// draw.c
-void draw_world(Viewer *viewer);
-void draw_labels(Viewer *viewer);
-
-// `alignment` is 0 for text that starts at the point, and 1 for text that ends there.
-void draw_label(Viewer *viewer, Vec pixels, double alignment, const char *text, Color color);
-Color player_color(uint32_t player);
-
-// diagram.c: the free-body diagram.
-void diagram_draw_arrows(Viewer *viewer);
-void diagram_draw_figures(Viewer *viewer);
-
-// board.c: the room's state and its players.
-void board_draw(Viewer *viewer);
-
-// timeline.c: a replay's. Each returns whether it took the key or the pointer.
-void timeline_draw(Viewer *viewer);
-bool timeline_take_key(Viewer *viewer, uint32_t code);
-bool timeline_take_mouse(Viewer *viewer, InputEvent input);
-
-// panels.c
-#define PANEL_PAPER 0x1d2230
-#define PANEL_INK 0xd5dae5
-#define PANEL_DIM 0x8089a0
-#define PANEL_WARNING 0xffd84d
-
-typedef struct {
-    int column, row, width, height;
-} Panel;
-
-void panel_open(Screen *screen, Panel panel, const char *title);
-void panel_line(Screen *screen, Panel panel, int line, Color ink, const char *format, ...)
-    __attribute__((format(printf, 5, 6)));
-void panels_draw(Viewer *viewer);

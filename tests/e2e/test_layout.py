@@ -114,6 +114,15 @@ class LayoutTest(unittest.TestCase):
     def test_no_headers_include_each_other(self):
         self.assertNoCircle({path: includes(path) for path in C_FILES})
 
+    def test_no_c_files_call_each_other(self):
+        defined, needed = symbols_by_source()
+        self.assertEqual(set(defined), {path for path in C_FILES if path.suffix == ".c"})
+        # A few names, such as main, are defined once in each program.
+        self.assertNoCircle({
+            user: [other for other, names in defined.items() if other != user and names & wanted
+                   and {user.parts[0], other.parts[0]} != {"client", "server"}]
+            for user, wanted in needed.items()})
+
     def test_no_modules_import_each_other(self):
         self.assertNoCircle({path: [path.with_name(name) for name in
                                     matches(r'^(?:import|export|\}).* from "\./(.*)"', path)]

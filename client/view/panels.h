@@ -1,0 +1,6 @@
+// Everything that is drawn over the world.
+#pragma once
+
+#include "client/view/viewer.h"
+
+void panels_draw(Viewer *viewer);
