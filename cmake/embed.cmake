@@ -1,8 +1,14 @@
-# Writes OUTPUT, a C file that defines TABLE: an EmbeddedFile for each of FILES.
+# Writes OUTPUT, a C file that defines TABLE: an EmbeddedFile for each of FILES. A file is
+# named by its path within whichever of ROOTS holds it.
 set(arrays "")
 set(entries "")
 foreach(path IN LISTS FILES)
-  get_filename_component(name ${path} NAME)
+  foreach(root IN LISTS ROOTS)
+    string(FIND ${path} ${root}/ at)
+    if(at EQUAL 0)
+      file(RELATIVE_PATH name ${root} ${path})
+    endif()
+  endforeach()
   string(MAKE_C_IDENTIFIER ${name} symbol)
   file(READ ${path} bytes HEX)
   string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")

@@ -1,14 +1,19 @@
-# Makes TABLE.c, which holds the files that match the patterns.
-function(embed table)
-  file(GLOB files CONFIGURE_DEPENDS ${ARGN})
+# Makes TABLE.c, which holds the files that match the patterns within any of the folders `roots`.
+function(embed table roots)
+  set(files "")
+  foreach(root IN LISTS roots)
+    list(TRANSFORM ARGN PREPEND ${root}/ OUTPUT_VARIABLE patterns)
+    file(GLOB found CONFIGURE_DEPENDS ${patterns})
+    list(APPEND files ${found})
+  endforeach()
   add_custom_command(OUTPUT ${table}.c DEPENDS ${files} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
-    COMMAND ${CMAKE_COMMAND} -DOUTPUT=${table}.c -DTABLE=${table} "-DFILES=${files}"
+    COMMAND ${CMAKE_COMMAND} -DOUTPUT=${table}.c -DTABLE=${table} "-DROOTS=${roots}" "-DFILES=${files}"
             -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake VERBATIM)
 endfunction()
 
-embed(builtin_files scenes/*.yaml scenes/*.lua)
-set(web ${PROJECT_SOURCE_DIR}/client/web)
-embed(web_files ${web}/*.html ${web}/*.css ${web}/*.js ${web}/*.svg ${web}/../js/jostle.js)
+embed(builtin_files ${CMAKE_CURRENT_SOURCE_DIR}/scenes *.yaml *.lua)
+embed(web_files "${PROJECT_SOURCE_DIR}/client/web;${PROJECT_SOURCE_DIR}/client/js"
+      *.html *.css *.js *.svg jostle/*.js)
 
 # Everything but the sockets, the clock and the disk, so that tests can supply their own.
 file(GLOB service CONFIGURE_DEPENDS scene/*.c room/*.c store/*.c rules/*.c replay/*.c stream/*.c

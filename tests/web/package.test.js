@@ -15,7 +15,24 @@ const PROGRAM = `
   client.close();
 `;
 
-test("npm pack installs, plays, and lets the process end", async (t) => {
+const TYPED_PROGRAM = `
+  import { connect, JostleError, type Mover } from "jostle";
+  const client = await connect("localhost:7701");
+  const me: Mover | undefined = client.world().me;
+  const code: string = new JostleError("full", "no seat").code;
+  // @ts-expect-error: a name is text
+  await client.join({ name: 3 });
+`;
+
+test("the package's .d.ts files are up to date: npm run types", async (t) => {
+  const fresh = path.join(scratchFolder(t), "types");
+  await promisify(execFile)(path.join(ROOT, "scripts/types.sh"), [fresh]);
+  await assert.doesNotReject(
+    promisify(execFile)("diff", ["-r", fresh, path.join(ROOT, "client/js/types")]),
+  );
+});
+
+test("npm pack installs, has types, plays, and lets the process end", async (t) => {
   const cwd = scratchFolder(t);
   const run = async (program, ...args) =>
     (await promisify(execFile)(program, args, { cwd, timeout: PATIENCE })).stdout.trim();
@@ -24,7 +41,10 @@ test("npm pack installs, plays, and lets the process end", async (t) => {
   await run("npm", "pack", path.join(ROOT, "client/js"));
   await run("npm", "install", "--offline", "--no-audit", "./jostle-0.1.0.tgz");
   const installed = readdirSync(path.join(cwd, "node_modules/jostle")).sort();
-  assert.deepEqual(installed, ["README.md", "jostle.js", "package.json"]);
+  assert.deepEqual(installed, ["README.md", "jostle", "jostle.js", "package.json", "types"]);
+  writeFileSync(path.join(cwd, "typed.mts"), TYPED_PROGRAM);
+  await run(path.join(ROOT, "node_modules/.bin/tsc"), "typed.mts", "--strict", "--noEmit",
+    "--target", "es2022", "--module", "nodenext");
 
   const daemon = await startDaemon(t, ["boulder"]);
   assert.equal(await run(process.execPath, "play.mjs", daemon.url), "boulder");

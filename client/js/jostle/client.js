@@ -1,0 +1,655 @@
+// The client: one connection, and at most one seat. Its times are in milliseconds, and the room's
+// are in ticks.
+import { Decoder } from "./decoder.js";
+import { JostleError } from "./error.js";
+import { indexOfId, isAfter, isObject, now, parseVector, warn, warnOfUnknown } from "./helpers.js";
+import { FORCE, Holds } from "./holds.js";
+import { intervalOf, newMover, newWorld, place, Playback } from "./playback.js";
+import { Predictor } from "./prediction.js";
+import { Requests, RETRY_TIME } from "./requests.js";
+import { SeatMemory } from "./seat-memory.js";
+import { DelayLine, openSocket } from "./socket.js";
+
+/** @import {Membership} from "./membership.js" */
+/** @import {Body, Socket} from "./socket.js" */
+/** @import {Frame} from "./tiles.js" */
+/** @import {ConnectOptions, Fields, Geometry, JoinOptions, Stats,} from "./types.js" */
+/** @import {Status, Vector, View, World, You} from "./types.js" */
+
+const PROTOCOL = 1;
+const UPKEEP_TIME = 50;
+const ACK_TIME = 250;
+const ACK_BYTES = 48 * 1024;
+const INPUT_GAP = 8;
+const IDLE_INTERVAL = 500;
+const STALL_TIME = 1500;
+const SILENCE_TIME = 6000;
+const PROBE_TIME = 1000;
+const REFETCH_GAP = 100;
+const MAX_BACKOFF = 4000;
+const MAX_LAG = 2000;
+const MAX_PAGES = 10_000;
+const PAGE_EVENTS = ["visibilitychange", "online", "pagehide", "pageshow"];
+const NOTICES = ["event", "snapshot", "state", "geometry", "status"];
+const JOIN_OPTIONS = [
+  "room", "name", "role", "rate", "view", "events", "forecast", "resume", "remember", "predict",
+];
+const SEAT_OPS = ["join", "leave", "view", "ack"];
+
+/** A connection to a daemon. `connect` makes one. */
+export class Client {
+  #url;
+  #credentials;
+  /** @type {Status} */ #status = "connected";
+  /** @type {Fields} */ #daemon = {};
+  /** @type {Map<string, Set<(...details: any[]) => void>>} */ #listeners = new Map();
+  /** @type {Membership | undefined} */ #member;
+  #requests = new Requests();
+  #holds = new Holds();
+  #counts = { snapshots: 0, bytesReceived: 0, bytesSent: 0 };
+
+  /** @type {Socket | undefined} */ #socket;
+  #isOpen = false;
+  #failures = 0;
+  #inbound = new DelayLine((body) => this.#receive(body));
+  #outbound = new DelayLine((body) => this.#socket?.send(body));
+  #upkeepTimer = setInterval(() => this.#upkeep(), UPKEEP_TIME);
+  /** @type {ReturnType<typeof setTimeout> | undefined} */ #inputTimer;
+
+  #dialAt = 0;
+  #unansweredSince = Infinity;
+  #streamedAt = 0;
+  #inputAt = -Infinity;
+  #drawnAt = -Infinity;
+  #probeAt = Infinity;
+  #geometryAt = 0;
+  #unackedBytes = 0;
+
+  /** @param {ConnectOptions} options @param {string} url @param {(error?: Error) => void} done */
+  constructor({ token, password }, url, done) {
+    this.#url = url;
+    this.#credentials = { token: token || undefined, password: password || undefined };
+    for (const name of PAGE_EVENTS) globalThis.addEventListener?.(name, this.#onPageEvent);
+    this.#ask("hello")
+      .then((reply) => {
+        if (reply.protocol !== PROTOCOL)
+          throw new JostleError("protocol", `the daemon speaks protocol ${reply.protocol}`);
+        this.#daemon = reply;
+        this.#probeAt = 0;
+      })
+      .then(() => done(), (error) => (this.close(), done(error)));
+  }
+
+  get status() {
+    return this.#status;
+  }
+
+  /** The daemon's reply to `hello`: `release`, `ops`, `limits`, and `admin`. */
+  get daemon() {
+    return this.#daemon;
+  }
+
+  /** @returns {You | undefined} */
+  get you() {
+    return this.#member?.you;
+  }
+
+  /** @returns {Geometry | undefined} */
+  get geometry() {
+    return this.#member?.geometry;
+  }
+
+  /** The room's shared state. @returns {Fields} */
+  get state() {
+    return this.#member?.state ?? {};
+  }
+
+  /** @returns {Stats} */
+  get stats() {
+    const { jitter = 0, delay = 0 } = this.#member?.playback ?? {};
+    return { latency: this.#requests.latency, jitter, delay, ...this.#counts };
+  }
+
+  /**
+   * Listens for one kind of the room's events, for all ("event"), or for "snapshot", "state",
+   * "geometry" or "status". Returns a function that stops it.
+   * @param {string} kind @param {(...details: any[]) => void} listener
+   */
+  on(kind, listener) {
+    const listeners = this.#listeners.get(kind) ?? new Set();
+    const kinds = [...(this.#daemon.events ?? []), "gap", ...NOTICES];
+    if (this.#daemon.events && !kinds.includes(kind))
+      warn(`nothing is ever heard as "${kind}"; the kinds are ${kinds.join(", ")}`);
+    this.#listeners.set(kind, listeners.add(listener));
+    if (this.#member) this.#warnIfUnheard(this.#member.options, kind);
+    return () => void listeners.delete(listener);
+  }
+
+  /**
+   * Runs a command. A paged reply is gathered whole, unless `after` is given.
+   * @param {string} op @param {Fields} [fields] @returns {Promise<Fields>}
+   */
+  async command(op, fields = {}) {
+    if (SEAT_OPS.includes(op))
+      throw new JostleError("bad_request", `the client sends "${op}" itself: use its methods`);
+    const whole = await this.#ask(op, fields);
+    for (let pages = 1; whole.next !== undefined && fields.after === undefined; pages++) {
+      if (pages === MAX_PAGES) throw new JostleError("too_large", "the reply has too many pages");
+      const page = await this.#ask(op, { ...fields, after: whole.next });
+      for (const list of ["movers", "players", "walls", "zones", "links"])
+        if (Array.isArray(page[list])) whole[list] = (whole[list] ?? []).concat(page[list]);
+      whole.next = page.next;
+    }
+    if (whole.next === undefined) delete whole.next;
+    // A seat that has to be taken afresh is taken under the new name.
+    if (op === "rename" && this.#member) this.#member.options.name = whole.name;
+    return whole;
+  }
+
+  /**
+   * Takes a seat, in place of any that it has. Resolves once there is a world and its geometry.
+   * @param {JoinOptions} [options] @returns {Promise<You>}
+   */
+  async join(options = {}) {
+    if (!isObject(options))
+      throw new JostleError("bad_request", 'join takes options, such as {name: "Ann"}');
+    warnOfUnknown("join", options, JOIN_OPTIONS);
+    for (const [kind, { size }] of this.#listeners) if (size) this.#warnIfUnheard(options, kind);
+    while (this.#member) await this.leave();
+    const memory = options.remember === false ? undefined : new SeatMemory(this.#url, options);
+    return new Promise((resolve, reject) => {
+      if (this.#status === "closed") throw new JostleError("closed", "the client is closed");
+      this.#holds.clear();
+      this.#member = {
+        options: { ...options },
+        memory,
+        secret: options.resume ?? memory?.recall(),
+        stage: "needed",
+        caller: { resolve, reject },
+        you: undefined,
+        decoder: new Decoder(),
+        playback: new Playback(),
+        predictor: new Predictor(this.#holds),
+        traits: undefined,
+        geometry: undefined,
+        geometryVersion: "",
+        state: {},
+        lastEvent: 0,
+        hearsContacts: false,
+        hasNewSeat: false,
+      };
+      this.#upkeep();
+    });
+  }
+
+  /** Gives up the seat, and stays connected. */
+  async leave() {
+    if (!this.#member) return;
+    // It is refused if there was no seat to give up, which comes to the same.
+    const left = this.#isOpen && this.#ask("leave").catch(() => {});
+    this.#unseat("left", new JostleError("closed", "the client left the room"));
+    await left;
+  }
+
+  /** Gives up the seat, and disconnects for good. */
+  close() {
+    if (this.#status === "closed") return;
+    if (this.#member && this.#isOpen) this.#socket?.send('{"op":"leave"}');
+    this.#hangUp();
+    clearInterval(this.#upkeepTimer);
+    clearTimeout(this.#inputTimer);
+    for (const name of PAGE_EVENTS) globalThis.removeEventListener?.(name, this.#onPageEvent);
+    this.#unseat("closed", new JostleError("closed", "the client is closed"), "closed");
+    this.#requests.reject(() => true, "closed", "the client is closed");
+  }
+
+  /** Sends a message to the rules or, in a room without rules, to everyone. @param {any} data */
+  async say(data) {
+    await this.#ask("say", { data });
+  }
+
+  /** Talks to the whole room. @param {string} text */
+  async chat(text) {
+    await this.#ask("chat", { text });
+  }
+
+  /** Changes your name, and your mover's label. You keep your seat. @param {string} name */
+  async rename(name) {
+    await this.command("rename", { name });
+  }
+
+  /** Limits snapshots to an area, or with no argument lifts the limit. @param {View} [area] */
+  async view(area) {
+    const member = this.#member;
+    await this.#ask("view", area);
+    if (member) member.options.view = area;
+  }
+
+  /**
+   * Holds a force in newtons on a mover, by default your own. `[0, 0]` or null ends it.
+   * @param {Vector | null} force @param {number | string} [mover]
+   */
+  push(force, mover) {
+    this.#hold(FORCE.push, force, mover);
+  }
+
+  /**
+   * Draws a mover, by default your own, to a point. null lets go.
+   * @param {Vector | null} to @param {number | string} [mover]
+   */
+  pull(to, mover) {
+    this.#hold(FORCE.pull, to, mover);
+  }
+
+  /** Holds a wind on every mover. `[0, 0]` or null ends it. @param {Vector | null} force */
+  blow(force) {
+    this.#hold(FORCE.blow, force);
+  }
+
+  /**
+   * The world to draw now: interpolated, with your own mover predicted. The next call reuses its
+   * movers.
+   * @returns {World}
+   */
+  world() {
+    const member = this.#member;
+    const frame = member?.playback.newest;
+    if (!member || !frame) return newWorld(undefined, 0, []);
+    const at = (this.#drawnAt = now());
+    const { playback, predictor, traits, geometry } = member;
+    const world = playback.sample(at);
+    if (world.me && geometry && member.options.predict !== false) {
+      // An input acts on the whole of the tick in which it arrives: half a tick early, on average.
+      const lead = this.#requests.latency - playback.meanOffset - 500 / frame.context.rate;
+      predictor.apply(world.me, frame, traits, geometry, lead, at);
+    }
+    return world;
+  }
+
+  /** The newest snapshot, exactly as it came. It is yours to keep. @returns {World} */
+  latest() {
+    const frame = this.#member?.playback.newest;
+    const movers = frame?.entries.map((entry, index) => place(newMover(entry), frame, index, 0));
+    return newWorld(frame, frame?.tick ?? 0, movers ?? []);
+  }
+
+  /**
+   * Makes the link worse: each round trip takes `lag` ms more, and up to `jitter` ms on top.
+   * @param {{lag?: number, jitter?: number}} [link]
+   */
+  simulate(link = {}) {
+    warnOfUnknown("simulate", link, ["lag", "jitter"]);
+    const { lag = 0, jitter = 0 } = link;
+    if (!(lag >= 0 && jitter >= 0 && lag + jitter <= MAX_LAG))
+      throw new JostleError("bad_request", `lag plus jitter is from 0 to ${MAX_LAG} ms`);
+    const change = lag + jitter / 2 - 2 * this.#inbound.lag - this.#inbound.jitter;
+    this.#requests.roundTrips = this.#requests.roundTrips.map((old) => Math.max(old + change, 0));
+    for (const line of [this.#inbound, this.#outbound])
+      [line.lag, line.jitter] = [lag / 2, jitter / 2];
+    this.#member?.playback.forgetArrivals();
+  }
+
+  // -- Telling the program
+
+  /** @param {JoinOptions} options @param {string} kind */
+  #warnIfUnheard({ events }, kind) {
+    if (Array.isArray(events) && !events.includes(kind) && this.#daemon.events?.includes(kind))
+      warn(`"${kind}" has a listener, but is not among the events that join asked for`);
+  }
+
+  /**
+   * Contacts are many, so they are asked for only while something listens.
+   * @param {JoinOptions} options
+   */
+  #needsContacts({ events }) {
+    return !events && Boolean(this.#listeners.get("contact")?.size && this.#daemon.events);
+  }
+
+  /** @param {string} kind @param {any[]} details */
+  #emit(kind, ...details) {
+    for (const listener of [...(this.#listeners.get(kind) ?? [])]) {
+      try {
+        listener(...details);
+      } catch (error) {
+        // It is reported as uncaught, and the snapshot's other events are still delivered.
+        queueMicrotask(() => {
+          throw error;
+        });
+      }
+    }
+  }
+
+  /** @param {Status} status @param {string} [reason] */
+  #setStatus(status, reason) {
+    if (status === this.#status || this.#status === "closed") return;
+    this.#status = status;
+    this.#emit("status", status, reason);
+  }
+
+  // -- The connection
+
+  /** Runs on every message as well as on a timer, since a hidden page's timers hardly run. */
+  #upkeep() {
+    if (this.#status === "closed") return;
+    const at = now();
+    this.#requests.expire();
+    if (at - this.#unansweredSince > SILENCE_TIME) this.#lose("the daemon has gone silent");
+    if (!this.#socket && at >= this.#dialAt) this.#dial();
+    if (!this.#isOpen) return;
+    const member = this.#member;
+    if (member?.stage === "streaming") this.#tendStream(member, at);
+    if (member?.stage === "needed") this.#askForSeat(member);
+    if (at >= this.#probeAt) this.#probe();
+    this.#sendRequests();
+  }
+
+  #onPageEvent = (/** @type {Event} */ { type }) => {
+    const member = this.#member;
+    const isPageChange = type === "pagehide" || type === "pageshow";
+    if (isPageChange && member?.secret) member.memory?.keep(member.secret, type === "pageshow");
+    if (type === "pagehide") return;
+    this.#dialAt = 0;
+    this.#upkeep();
+  };
+
+  #dial() {
+    if (this.#status === "closed") return;
+    this.#unansweredSince = now();
+    try {
+      const socket = openSocket(this.#url, {
+        opened: () => {
+          if (socket !== this.#socket) return;
+          this.#isOpen = true;
+          if (!this.#member) this.#setStatus("connected");
+          this.#upkeep();
+        },
+        received: (body) => socket === this.#socket && this.#inbound.put(body),
+        closed: (why) => socket === this.#socket && this.#lose(why),
+      });
+      this.#socket = socket;
+    } catch (error) {
+      this.#lose(/** @type {Error} */ (error).message);
+    }
+  }
+
+  #hangUp() {
+    const socket = this.#socket;
+    this.#socket = undefined;
+    this.#isOpen = false;
+    this.#unansweredSince = Infinity;
+    this.#inbound.clear();
+    this.#outbound.clear();
+    socket?.close();
+  }
+
+  /** @param {string} why */
+  #lose(why) {
+    this.#hangUp();
+    const backoff = Math.min(125 * 2 ** this.#failures, MAX_BACKOFF) * (0.5 + Math.random() / 2);
+    this.#dialAt = now() + backoff;
+    const neverConnected = this.#daemon.protocol === undefined;
+    if (neverConnected)
+      return this.#requests.reject(() => true, "disconnected", `${this.#url}: ${why}`);
+    // Only a seat carries refs over to the next connection.
+    const hasSeat = Boolean(this.#member?.you);
+    this.#requests.reject(
+      ({ op, sendings }) => op === "join" || op === "leave" || (sendings > 0 && !hasSeat),
+      "disconnected",
+      why,
+    );
+    if (this.#member) this.#member.stage = "needed";
+    this.#setStatus("reconnecting", "disconnected");
+    if (this.#failures++ === 0) this.#dial();
+  }
+
+  /** @param {Body} body */
+  #send(body) {
+    this.#counts.bytesSent += body.length;
+    this.#outbound.put(body);
+  }
+
+  /** @param {Body} body */
+  #receive(body) {
+    this.#counts.bytesReceived += body.length;
+    this.#unansweredSince = Infinity;
+    this.#failures = 0;
+    if (typeof body === "string") this.#receiveJson(body);
+    else if (this.#member?.stage === "streaming") this.#receivePart(this.#member, body);
+    this.#upkeep();
+  }
+
+  /** @param {string} text */
+  #receiveJson(text) {
+    let message;
+    try {
+      message = JSON.parse(text);
+    } catch {
+      return;
+    }
+    if (!isObject(message)) return;
+    const member = this.#member;
+    if (message.type === undefined) return this.#requests.answer(message);
+    if (message.type !== "closed" || !member?.you) return;
+    if (message.reason !== "timeout")
+      return this.#unseat(message.reason, new JostleError("closed", "the seat was taken away"));
+    if (member.stage === "streaming") member.stage = "needed";
+    this.#setStatus("reconnecting", "timeout");
+  }
+
+  // -- Commands
+
+  /** @param {string} op @param {Fields} [fields] @returns {Promise<Fields>} */
+  #ask(op, fields) {
+    return new Promise((resolve, reject) => {
+      if (this.#status === "closed") throw new JostleError("closed", "the client is closed");
+      this.#requests.add({ op, ...this.#credentials, ...fields }, resolve, reject);
+      if (this.#isOpen) this.#sendRequests();
+      else if (this.#dialAt === 0 && !this.#socket) this.#dial();
+    });
+  }
+
+  #sendRequests() {
+    // The rest wait for the seat, which decides their room, their rights and which are repeats.
+    const isSeating = this.#member !== undefined && this.#member.stage !== "streaming";
+    const patience = RETRY_TIME + this.#requests.latency;
+    const maySend = (/** @type {string} */ op) => !isSeating || op === "join" || op === "leave";
+    for (const body of this.#requests.due(maySend, patience)) {
+      this.#unansweredSince = Math.min(this.#unansweredSince, now());
+      this.#send(body);
+    }
+  }
+
+  get #isPredicting() {
+    return this.#member?.options.predict !== false && now() - this.#drawnAt < PROBE_TIME;
+  }
+
+  /** Measures the round trip, and reads what prediction needs, which the rules may change. */
+  async #probe() {
+    const member = this.#member;
+    const mover = this.#isPredicting ? member?.you?.mover : undefined;
+    this.#probeAt = Infinity;
+    const reply = await (mover ? this.#ask("get", { mover }) : this.#ask("hello")).catch(() => {});
+    if (member && mover && reply?.movers?.[0]?.mass > 0) member.traits = reply?.movers[0];
+    this.#probeAt = now() + (mover ? PROBE_TIME : 2 * PROBE_TIME);
+  }
+
+  // -- The seat
+
+  /** @param {Membership} member */
+  #askForSeat(member) {
+    const { room, name, role, rate, view, forecast = true } = member.options;
+    member.hearsContacts = this.#needsContacts(member.options);
+    const events = member.hearsContacts ? this.#daemon.events : member.options.events;
+    const fields = { room, name, role, rate, view, events, forecast, resume: member.secret };
+    const command = { op: "join", format: "binary", ...this.#credentials, ...fields };
+    member.stage = "asked";
+    // These are no promises, since the stream's first part may come before a promise could settle.
+    this.#requests.add(
+      command,
+      (reply) => member === this.#member && this.#takeSeat(member, reply),
+      (error) => member === this.#member && this.#missSeat(member, error),
+    );
+  }
+
+  /** @param {Membership} member @param {Fields} reply */
+  #takeSeat(member, { room, player, seat, mover, resume }) {
+    const isNewSeat = resume !== member.secret;
+    if (isNewSeat) {
+      member.lastEvent = 0;
+      member.playback = new Playback();
+      member.hasNewSeat = Boolean(member.you);
+      if (member.you) this.#requests.reject((r) => r.sendings > 0, "disconnected", "seat lost");
+    }
+    member.options.room = room;
+    member.you = { room, player, seat, mover, resume };
+    member.secret = resume;
+    member.memory?.keep(resume, true);
+    member.stage = "streaming";
+    member.decoder = new Decoder();
+    member.geometryVersion = "";
+    this.#streamedAt = now();
+    this.#holds.renew();
+    this.#sendInput(member, false);
+  }
+
+  /** @param {Membership} member @param {JostleError} error */
+  #missSeat(member, error) {
+    const { view } = member.options;
+    member.stage = "needed";
+    if (error.code === "not_found" && member.you && view?.follow && view.follow !== "me")
+      member.options.view = undefined; // The mover that it followed may be what is gone.
+    else if (error.code === "not_found" && member.secret) member.secret = undefined;
+    else if (!member.you || !["disconnected", "timeout"].includes(error.code))
+      this.#unseat(error.code, error);
+  }
+
+  /** @param {string} reason @param {JostleError} error @param {Status} [status] */
+  #unseat(reason, error, status = this.#isOpen ? "connected" : "reconnecting") {
+    const member = this.#member;
+    this.#member = undefined;
+    if (member?.you) member.memory?.forget();
+    this.#requests.reject(({ op }) => op === "join", error.code, error.message);
+    member?.caller?.reject(error);
+    this.#setStatus(status, reason);
+  }
+
+  // -- The stream
+
+  /** @param {Membership} member @param {number} at */
+  #tendStream(member, at) {
+    const context = member.playback.newest?.context;
+    const interval = Math.max(context ? intervalOf(context) : 0, IDLE_INTERVAL);
+    if (at - this.#streamedAt > STALL_TIME + interval + this.#requests.latency) {
+      member.stage = "needed";
+      return this.#setStatus("reconnecting", "stalled");
+    }
+    // Resuming the seat is how a stream comes to have other events.
+    if (!member.hearsContacts && this.#needsContacts(member.options)) member.stage = "needed";
+    if (at - this.#inputAt >= ACK_TIME || this.#unackedBytes >= ACK_BYTES) this.#sendInput(member);
+    const version = context && `${context.epoch}:${context.geometry}`;
+    if (version && version !== member.geometryVersion && at >= this.#geometryAt)
+      this.#fetchGeometry(member, version);
+  }
+
+  /** @param {Membership} member @param {string} version */
+  async #fetchGeometry(member, version) {
+    this.#geometryAt = Infinity;
+    const geometry = await this.command("geometry").catch(() => {});
+    this.#geometryAt = now() + REFETCH_GAP;
+    if (!geometry || member !== this.#member) return;
+    member.geometry = /** @type {Geometry} */ (geometry);
+    member.geometryVersion = version;
+    this.#announceSeat(member);
+    this.#emit("geometry", geometry);
+  }
+
+  /** @param {Membership} member */
+  #announceSeat(member) {
+    if (member.stage !== "streaming" || !member.you || !member.geometry) return;
+    member.caller?.resolve(member.you);
+    member.caller = undefined;
+    this.#setStatus("joined", member.hasNewSeat ? "new_seat" : undefined);
+    member.hasNewSeat = false;
+  }
+
+  /** @param {Membership} member @param {Uint8Array} part */
+  #receivePart(member, part) {
+    const { decoder, playback } = member;
+    this.#streamedAt = now();
+    this.#unackedBytes += part.length;
+    const hadAsked = decoder.needsKeyframe && decoder.n !== 0;
+    const snapshot = decoder.take(part);
+    if (decoder.needsKeyframe && !hadAsked) this.#sendInput(member);
+    if (!snapshot) return;
+
+    const { frame, state, events } = snapshot;
+    const previous = playback.newest;
+    if (previous && previous.context.epoch !== frame.context.epoch) member.lastEvent = 0;
+    playback.add(frame, this.#streamedAt);
+    this.#counts.snapshots++;
+    this.#followOwnMover(member, frame);
+    this.#announceSeat(member);
+    if (state && JSON.stringify(state) !== JSON.stringify(member.state))
+      this.#emit("state", (member.state = state));
+    for (const event of events) {
+      if (!(event.seq > member.lastEvent) || member !== this.#member) continue;
+      member.lastEvent = event.seq;
+      if (!NOTICES.includes(event.event)) this.#emit(event.event, event);
+      this.#emit("event", event);
+    }
+    if (member === this.#member) this.#emit("snapshot");
+  }
+
+  /** @param {Membership} member @param {Frame} frame */
+  #followOwnMover(member, { context, entries, serial }) {
+    const mover = context.mover || undefined;
+    // A seat taken over from another page may have seen later serials than this one has made.
+    const isBehind = isAfter(serial, this.#holds.serial);
+    if (isBehind) this.#holds.serial = (serial + 1) >>> 0;
+    if (member.you && (isBehind || mover !== member.you.mover)) {
+      member.you = { ...member.you, mover };
+      this.#holds.renew();
+      this.#sendInput(member);
+    }
+    // A new mover, or one that has grown, will not have the mass that was last read.
+    const own = entries[indexOfId(entries, context.mover)];
+    const { id, radius = 0 } = member.traits ?? {};
+    const isStale = own && (own.id !== id || Math.abs(own.radius / radius - 1) > 0.05);
+    if (isStale && this.#isPredicting && this.#probeAt < Infinity)
+      this.#probeAt = Math.min(this.#probeAt, now() + REFETCH_GAP);
+  }
+
+  /** @param {number} kind @param {Vector | null} vector @param {number | string} [mover] */
+  #hold(kind, vector, mover) {
+    let value = vector === null ? undefined : parseVector(vector);
+    if (kind !== FORCE.pull && value?.[0] === 0 && value[1] === 0) value = undefined;
+    const member = this.#member;
+    if (!member) return;
+    const entries = member.playback.newest?.entries;
+    const id = typeof mover === "string" ? entries?.find((e) => e.look.name === mover)?.id : mover;
+    const name = typeof mover === "string" ? mover : undefined;
+    if (mover === undefined || (Number(id) > 0 && id === Number(id) >>> 0))
+      this.#holds.set(kind, { id, name }, value, member.you?.mover);
+    else if (value)
+      throw new JostleError("not_found", `there is no mover ${JSON.stringify(mover)} in view`);
+    else if (name) this.#holds.releaseNamed(kind, name);
+    if (!this.#holds.isUnsent || member.stage !== "streaming") return;
+    // A fast mouse must not flood the daemon: changes close together go as one.
+    const wait = this.#inputAt + INPUT_GAP - now();
+    if (wait <= 0) return this.#sendInput(member);
+    this.#inputTimer ??= setTimeout(() => {
+      this.#inputTimer = undefined;
+      if (this.#holds.isUnsent && this.#member?.stage === "streaming")
+        this.#sendInput(this.#member);
+    }, Math.ceil(wait));
+  }
+
+  /** @param {Membership} member @param {boolean} [mayAskForKeyframe] A join brings one anyway. */
+  #sendInput({ decoder }, mayAskForKeyframe = true) {
+    const { n, parts, needsKeyframe } = decoder;
+    this.#holds.isUnsent = false;
+    this.#inputAt = now();
+    this.#unackedBytes = 0;
+    this.#send(this.#holds.encode({ n, parts, needsKeyframe: needsKeyframe && mayAskForKeyframe }));
+  }
+}

@@ -1,0 +1,100 @@
+// The forces that the player holds, and the binary inputs that carry them.
+import { JostleError } from "./error.js";
+import { now } from "./helpers.js";
+import { MESSAGE } from "./tiles.js";
+
+/** @import {Point} from "./types.js" */
+
+/** @typedef {{serial: number, at: number, push?: Point, pull?: Point, blow?: Point}} Input */
+
+/** @typedef {{id?: number, name?: string}} Target */
+
+export const FORCE = { push: 0, pull: 1, blow: 2 };
+const MAX_HELD = 64;
+const MAX_FORCE = 1e9 * (1 + 1e-12);
+const MAX_COORDINATE = 20_000;
+const MAX_INPUT_HISTORY = 256;
+
+/** The forces that this client holds, and the history of those on its own mover. */
+export class Holds {
+  serial = 0;
+  isUnsent = false;
+  /** @type {Input[]} */ history = [];
+  // `mover` is 0 for the player's own. `id` and `name` are how the program named it, if it did.
+  /** @type {Map<string, {kind: number, mover: number, value: Point} & Target>} */
+  #held = new Map();
+
+  /**
+   * @param {number} kind @param {Target} target @param {Point | undefined} value
+   * @param {number | undefined} own The player's mover.
+   */
+  set(kind, { id, name }, value, own) {
+    const mover = id === undefined || id === own ? 0 : id;
+    const key = `${kind}:${mover}`;
+    const old = this.#held.get(key)?.value;
+    // The daemon would drop every input that had it, and their acks with them.
+    if (value && kind === FORCE.pull && value.some((part) => Math.abs(part) > MAX_COORDINATE))
+      throw new JostleError("bad_request", "a pull's point is within 20,000 m on each axis");
+    if (value && Math.hypot(...value) > MAX_FORCE)
+      throw new JostleError("bad_request", "a force is at most 1e9 N");
+    // The same mover may be held under another key, from before it changed owner.
+    this.#drop((held, other) =>
+      held.kind === kind && other !== key && (held.id ?? own) === (id ?? own));
+    if (old?.[0] === value?.[0] && old?.[1] === value?.[1]) return;
+    if (!old && this.#held.size >= MAX_HELD)
+      throw new JostleError("full", `a client holds at most ${MAX_HELD} forces`);
+    if (value) this.#held.set(key, { kind, mover, value, id, name });
+    else this.#held.delete(key);
+    this.renew();
+  }
+
+  /** For a mover that has gone out of view. @param {number} kind @param {string} name */
+  releaseNamed(kind, name) {
+    this.#drop((held) => held.kind === kind && held.name === name);
+  }
+
+  /** @param {(held: {kind: number} & Target, key: string) => boolean} isChosen */
+  #drop(isChosen) {
+    for (const [key, held] of this.#held) {
+      if (!isChosen(held, key)) continue;
+      this.#held.delete(key);
+      this.renew();
+    }
+  }
+
+  clear() {
+    this.#held.clear();
+    this.renew();
+  }
+
+  /** Makes the forces a new input. Changes between two sendings share a serial. */
+  renew() {
+    if (this.isUnsent) this.history.pop();
+    else this.serial = (this.serial + 1) >>> 0;
+    this.isUnsent = true;
+    const [push, pull, blow] = Object.values(FORCE).map((kind) => this.#held.get(`${kind}:0`));
+    const forces = { push: push?.value, pull: pull?.value, blow: blow?.value };
+    this.history.push({ serial: this.serial, at: now(), ...forces });
+    if (this.history.length > MAX_INPUT_HISTORY) this.history.shift();
+  }
+
+  /** @param {{needsKeyframe: boolean, n: number, parts: number}} stream */
+  encode({ needsKeyframe, n, parts }) {
+    const bytes = [MESSAGE.input, needsKeyframe ? 1 : 0];
+    /** @param {number} value */
+    const varint = (value) => {
+      for (; value >= 128; value = Math.floor(value / 128)) bytes.push((value % 128) | 0x80);
+      bytes.push(value);
+    };
+    [n, parts, this.serial, this.#held.size].forEach(varint);
+    const doubles = new DataView(new ArrayBuffer(16));
+    for (const { kind, mover, value } of this.#held.values()) {
+      bytes.push(kind);
+      varint(mover);
+      doubles.setFloat64(0, value[0], true);
+      doubles.setFloat64(8, value[1], true);
+      bytes.push(...new Uint8Array(doubles.buffer));
+    }
+    return Uint8Array.from(bytes);
+  }
+}

@@ -1,0 +1,46 @@
+// Keeps a seat's secret across a refresh of the page.
+import { randomName } from "./helpers.js";
+
+/** @import {JoinOptions} from "./types.js" */
+
+const THIS_PAGE = randomName();
+
+/**
+ * Keeps a seat's secret across a refresh. A duplicated tab gets a copy of sessionStorage, so the
+ * record names the page that holds the seat, until that page goes away.
+ */
+export class SeatMemory {
+  #key;
+
+  /** @param {string} url @param {JoinOptions} options */
+  constructor(url, { room = "", role = "player" }) {
+    this.#key = `jostle ${url} ${role} ${room}`;
+  }
+
+  /** @returns {string | undefined} */
+  recall() {
+    const record = this.#use((store) => JSON.parse(store.getItem(this.#key) ?? "null"));
+    const { secret, holder } = record ?? {};
+    const wasDiscarded = /** @type {any} */ (globalThis.document)?.wasDiscarded;
+    return !holder || (wasDiscarded && holder !== THIS_PAGE) ? secret : undefined;
+  }
+
+  /** @param {string} secret @param {boolean} isHeld */
+  keep(secret, isHeld) {
+    const record = JSON.stringify({ secret, holder: isHeld ? THIS_PAGE : null });
+    this.#use((store) => store.setItem(this.#key, record));
+  }
+
+  forget() {
+    this.#use((store) => store.removeItem(this.#key));
+  }
+
+  /** @param {(store: Storage) => any} action */
+  #use(action) {
+    try {
+      return globalThis.document && action(sessionStorage);
+    } catch {
+      return undefined; // Storage is forbidden or full: a refresh then joins afresh.
+    }
+  }
+}

@@ -1,0 +1,100 @@
+// The types that the client's users see.
+
+/** @typedef {[number, number]} Point */
+/** @typedef {readonly number[] | string} Vector `[x, y]`, or "400@30": a size at an angle. */
+/** @typedef {Record<string, any>} Fields A JSON object, as docs/protocol.md describes it. */
+/** @typedef {{seq: number, tick: number, event: string} & Fields} RoomEvent */
+/** @typedef {"connected" | "joined" | "reconnecting" | "closed"} Status */
+/** @typedef {{box?: number[], follow?: number | string, radius?: number}} View */
+
+/**
+ * @typedef {object} ConnectOptions
+ * @property {string | URL} [url] The web port. Default: where this module was loaded from.
+ * @property {string} [token]
+ * @property {string} [password]
+ */
+
+/**
+ * @typedef {object} JoinOptions
+ * @property {string} [room]
+ * @property {string} [name]
+ * @property {"player" | "spectator"} [role]
+ * @property {number} [rate] Snapshots a second.
+ * @property {View} [view]
+ * @property {string[]} [events] The kinds wanted. Default: all but `contact`, and that too if it
+ *   has a listener.
+ * @property {boolean} [forecast] False spares processor time, for more bytes. Default: true.
+ * @property {string} [resume] The secret of a seat to take back, if it is still there.
+ * @property {boolean} [remember] Whether a refreshed page takes its seat back. Default: true.
+ * @property {boolean} [predict] Whether to predict your own mover. Default: true.
+ */
+
+/**
+ * @typedef {object} You
+ * @property {string} room
+ * @property {number} player
+ * @property {number | undefined} seat
+ * @property {number | undefined} mover
+ * @property {string} resume
+ */
+
+/**
+ * @typedef {object} Mover
+ * @property {number} id
+ * @property {number} x
+ * @property {number} y
+ * @property {number} vx
+ * @property {number} vy
+ * @property {number} radius
+ * @property {number} teleports Changes when the mover jumps.
+ * @property {string | undefined} name
+ * @property {string | undefined} kind
+ * @property {string | undefined} label
+ * @property {string | undefined} color
+ * @property {number | undefined} owner
+ * @property {boolean} shared
+ * @property {boolean} fixed
+ * @property {boolean} sensor
+ * @property {any} data
+ */
+
+/**
+ * @typedef {object} World
+ * @property {number} tick
+ * @property {number} time In seconds.
+ * @property {number} epoch
+ * @property {boolean} paused
+ * @property {number} speed
+ * @property {number} players
+ * @property {Mover[]} movers In order of id.
+ * @property {Mover | undefined} me
+ * @property {(idOrName: number | string) => Mover | undefined} find
+ */
+
+/** @typedef {{box?: number[], circle?: number[], points?: Point[]}} Shape */
+/**
+ * @typedef {{gravity: Point, wind: Point, drag: number, floor: number, floor_static?: number}}
+ *   Medium
+ */
+/** @typedef {{id: number, name?: string, color?: string}} Named */
+/**
+ * @typedef {Medium & {
+ *   size: Point, edges: string, rate: number, max_blow: number,
+ *   walls: (Named & Shape & Fields)[],
+ *   zones: (Named & Shape & Partial<Medium>)[],
+ *   links: (Named & {type: string, a: number, b: number | Point, length: number} & Fields)[],
+ *   about?: string, actions?: string[], follow?: number, replay?: {first: number, last: number},
+ * }} Geometry
+ */
+
+/**
+ * @typedef {object} Stats
+ * @property {number} latency The round trip, in ms.
+ * @property {number} jitter How much later than the quickest the slow snapshots come, in ms.
+ * @property {number} delay How far the drawn world is kept behind the stream, in ms.
+ * @property {number} snapshots
+ * @property {number} bytesReceived
+ * @property {number} bytesSent
+ */
+
+export {};

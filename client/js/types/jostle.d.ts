@@ -1,0 +1,42 @@
+/** @typedef {import("./jostle/types.js").Point} Point */
+/** @typedef {import("./jostle/types.js").Vector} Vector */
+/** @typedef {import("./jostle/types.js").Fields} Fields */
+/** @typedef {import("./jostle/types.js").RoomEvent} RoomEvent */
+/** @typedef {import("./jostle/types.js").Status} Status */
+/** @typedef {import("./jostle/types.js").View} View */
+/** @typedef {import("./jostle/types.js").ConnectOptions} ConnectOptions */
+/** @typedef {import("./jostle/types.js").JoinOptions} JoinOptions */
+/** @typedef {import("./jostle/types.js").You} You */
+/** @typedef {import("./jostle/types.js").Mover} Mover */
+/** @typedef {import("./jostle/types.js").World} World */
+/** @typedef {import("./jostle/types.js").Shape} Shape */
+/** @typedef {import("./jostle/types.js").Medium} Medium */
+/** @typedef {import("./jostle/types.js").Named} Named */
+/** @typedef {import("./jostle/types.js").Geometry} Geometry */
+/** @typedef {import("./jostle/types.js").Stats} Stats */
+/** @typedef {Client} JostleClient */
+/**
+ * Connects to a daemon's web port. Once connected, the client reconnects by itself.
+ * @param {ConnectOptions | string | URL} [where] Options, or just the `url`.
+ * @returns {Promise<Client>}
+ */
+export function connect(where?: ConnectOptions | string | URL): Promise<Client>;
+export { JostleError } from "./jostle/error.js";
+export type Point = import("./jostle/types.js").Point;
+export type Vector = import("./jostle/types.js").Vector;
+export type Fields = import("./jostle/types.js").Fields;
+export type RoomEvent = import("./jostle/types.js").RoomEvent;
+export type Status = import("./jostle/types.js").Status;
+export type View = import("./jostle/types.js").View;
+export type ConnectOptions = import("./jostle/types.js").ConnectOptions;
+export type JoinOptions = import("./jostle/types.js").JoinOptions;
+export type You = import("./jostle/types.js").You;
+export type Mover = import("./jostle/types.js").Mover;
+export type World = import("./jostle/types.js").World;
+export type Shape = import("./jostle/types.js").Shape;
+export type Medium = import("./jostle/types.js").Medium;
+export type Named = import("./jostle/types.js").Named;
+export type Geometry = import("./jostle/types.js").Geometry;
+export type Stats = import("./jostle/types.js").Stats;
+export type JostleClient = Client;
+import { Client } from "./jostle/client.js";

@@ -1,0 +1,83 @@
+/** A connection to a daemon. `connect` makes one. */
+export class Client {
+    /** @param {ConnectOptions} options @param {string} url @param {(error?: Error) => void} done */
+    constructor({ token, password }: ConnectOptions, url: string, done: (error?: Error) => void);
+    get status(): Status;
+    /** The daemon's reply to `hello`: `release`, `ops`, `limits`, and `admin`. */
+    get daemon(): Fields;
+    /** @returns {You | undefined} */
+    get you(): You | undefined;
+    /** @returns {Geometry | undefined} */
+    get geometry(): Geometry | undefined;
+    /** The room's shared state. @returns {Fields} */
+    get state(): Fields;
+    /** @returns {Stats} */
+    get stats(): Stats;
+    /**
+     * Listens for one kind of the room's events, for all ("event"), or for "snapshot", "state",
+     * "geometry" or "status". Returns a function that stops it.
+     * @param {string} kind @param {(...details: any[]) => void} listener
+     */
+    on(kind: string, listener: (...details: any[]) => void): () => undefined;
+    /**
+     * Runs a command. A paged reply is gathered whole, unless `after` is given.
+     * @param {string} op @param {Fields} [fields] @returns {Promise<Fields>}
+     */
+    command(op: string, fields?: Fields): Promise<Fields>;
+    /**
+     * Takes a seat, in place of any that it has. Resolves once there is a world and its geometry.
+     * @param {JoinOptions} [options] @returns {Promise<You>}
+     */
+    join(options?: JoinOptions): Promise<You>;
+    /** Gives up the seat, and stays connected. */
+    leave(): Promise<void>;
+    /** Gives up the seat, and disconnects for good. */
+    close(): void;
+    /** Sends a message to the rules or, in a room without rules, to everyone. @param {any} data */
+    say(data: any): Promise<void>;
+    /** Talks to the whole room. @param {string} text */
+    chat(text: string): Promise<void>;
+    /** Changes your name, and your mover's label. You keep your seat. @param {string} name */
+    rename(name: string): Promise<void>;
+    /** Limits snapshots to an area, or with no argument lifts the limit. @param {View} [area] */
+    view(area?: View): Promise<void>;
+    /**
+     * Holds a force in newtons on a mover, by default your own. `[0, 0]` or null ends it.
+     * @param {Vector | null} force @param {number | string} [mover]
+     */
+    push(force: Vector | null, mover?: number | string): void;
+    /**
+     * Draws a mover, by default your own, to a point. null lets go.
+     * @param {Vector | null} to @param {number | string} [mover]
+     */
+    pull(to: Vector | null, mover?: number | string): void;
+    /** Holds a wind on every mover. `[0, 0]` or null ends it. @param {Vector | null} force */
+    blow(force: Vector | null): void;
+    /**
+     * The world to draw now: interpolated, with your own mover predicted. The next call reuses its
+     * movers.
+     * @returns {World}
+     */
+    world(): World;
+    /** The newest snapshot, exactly as it came. It is yours to keep. @returns {World} */
+    latest(): World;
+    /**
+     * Makes the link worse: each round trip takes `lag` ms more, and up to `jitter` ms on top.
+     * @param {{lag?: number, jitter?: number}} [link]
+     */
+    simulate(link?: {
+        lag?: number;
+        jitter?: number;
+    }): void;
+    #private;
+}
+import type { Status } from "./types.js";
+import type { Fields } from "./types.js";
+import type { You } from "./types.js";
+import type { Geometry } from "./types.js";
+import type { Stats } from "./types.js";
+import type { JoinOptions } from "./types.js";
+import type { View } from "./types.js";
+import type { Vector } from "./types.js";
+import type { World } from "./types.js";
+import type { ConnectOptions } from "./types.js";

@@ -1,0 +1,159 @@
+export type Point = [number, number];
+/**
+ * `[x, y]`, or "400@30": a size at an angle.
+ */
+export type Vector = readonly number[] | string;
+/**
+ * A JSON object, as docs/protocol.md describes it.
+ */
+export type Fields = Record<string, any>;
+export type RoomEvent = {
+    seq: number;
+    tick: number;
+    event: string;
+} & Fields;
+export type Status = "connected" | "joined" | "reconnecting" | "closed";
+export type View = {
+    box?: number[];
+    follow?: number | string;
+    radius?: number;
+};
+export type ConnectOptions = {
+    /**
+     * The web port. Default: where this module was loaded from.
+     */
+    url?: string | URL | undefined;
+    token?: string | undefined;
+    password?: string | undefined;
+};
+export type JoinOptions = {
+    room?: string | undefined;
+    name?: string | undefined;
+    role?: "player" | "spectator" | undefined;
+    /**
+     * Snapshots a second.
+     */
+    rate?: number | undefined;
+    view?: View | undefined;
+    /**
+     * The kinds wanted. Default: all but `contact`, and that too if it
+     * has a listener.
+     */
+    events?: string[] | undefined;
+    /**
+     * False spares processor time, for more bytes. Default: true.
+     */
+    forecast?: boolean | undefined;
+    /**
+     * The secret of a seat to take back, if it is still there.
+     */
+    resume?: string | undefined;
+    /**
+     * Whether a refreshed page takes its seat back. Default: true.
+     */
+    remember?: boolean | undefined;
+    /**
+     * Whether to predict your own mover. Default: true.
+     */
+    predict?: boolean | undefined;
+};
+export type You = {
+    room: string;
+    player: number;
+    seat: number | undefined;
+    mover: number | undefined;
+    resume: string;
+};
+export type Mover = {
+    id: number;
+    x: number;
+    y: number;
+    vx: number;
+    vy: number;
+    radius: number;
+    /**
+     * Changes when the mover jumps.
+     */
+    teleports: number;
+    name: string | undefined;
+    kind: string | undefined;
+    label: string | undefined;
+    color: string | undefined;
+    owner: number | undefined;
+    shared: boolean;
+    fixed: boolean;
+    sensor: boolean;
+    data: any;
+};
+export type World = {
+    tick: number;
+    /**
+     * In seconds.
+     */
+    time: number;
+    epoch: number;
+    paused: boolean;
+    speed: number;
+    players: number;
+    /**
+     * In order of id.
+     */
+    movers: Mover[];
+    me: Mover | undefined;
+    find: (idOrName: number | string) => Mover | undefined;
+};
+export type Shape = {
+    box?: number[];
+    circle?: number[];
+    points?: Point[];
+};
+export type Medium = {
+    gravity: Point;
+    wind: Point;
+    drag: number;
+    floor: number;
+    floor_static?: number;
+};
+export type Named = {
+    id: number;
+    name?: string;
+    color?: string;
+};
+export type Geometry = Medium & {
+    size: Point;
+    edges: string;
+    rate: number;
+    max_blow: number;
+    walls: (Named & Shape & Fields)[];
+    zones: (Named & Shape & Partial<Medium>)[];
+    links: (Named & {
+        type: string;
+        a: number;
+        b: number | Point;
+        length: number;
+    } & Fields)[];
+    about?: string;
+    actions?: string[];
+    follow?: number;
+    replay?: {
+        first: number;
+        last: number;
+    };
+};
+export type Stats = {
+    /**
+     * The round trip, in ms.
+     */
+    latency: number;
+    /**
+     * How much later than the quickest the slow snapshots come, in ms.
+     */
+    jitter: number;
+    /**
+     * How far the drawn world is kept behind the stream, in ms.
+     */
+    delay: number;
+    snapshots: number;
+    bytesReceived: number;
+    bytesSent: number;
+};
