@@ -6,6 +6,9 @@ target_link_libraries(test_rig PUBLIC jostle_service jostle_session)
 add_executable(follower ../docs/examples/follower.c)
 target_link_libraries(follower jostle::jostle)
 
+add_executable(session_puppet e2e/sessions/puppet.c)
+target_link_libraries(session_puppet jostle::jostle)
+
 add_executable(make_schema ../packaging/make_schema.c)
 target_link_libraries(make_schema jostle_proto)
 

@@ -12,6 +12,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ._errors import Refused, Unreachable
+from ._window import Window
 
 Json = dict[str, Any]
 
@@ -108,6 +109,7 @@ class Link:
         self._address = address
         self._ids = itertools.count(1)
         self._sending = threading.Lock()
+        self._window = Window()
         self._waiting: dict[int, queue.SimpleQueue[Json | None]] = {}
         self._listener: tuple[int, Callable[[bytes], None]] | None = None
         self.alive = True
@@ -134,6 +136,11 @@ class Link:
     def ask(self, body: bytes, deadline: float, *, slow: bool = False,
             listener: Callable[[bytes], None] | None = None) -> Json:
         """A slow command may outlast the deadline. `listener` gets a join's stream."""
+        with self._window.turn(is_awaited=not slow):
+            return self._ask(body, deadline, slow, listener)
+
+    def _ask(self, body: bytes, deadline: float, slow: bool,
+             listener: Callable[[bytes], None] | None) -> Json:
         request = self._new_id()
         replies = self._waiting[request] = queue.SimpleQueue()
         if listener:
