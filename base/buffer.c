@@ -61,7 +61,8 @@ uint8_t read_byte(Reader *reader) {
 
 uint64_t read_varint(Reader *reader) {
     uint64_t value = 0;
-    // Eight bytes hold more than the 53 bits that JavaScript can count.
+    // A varint has at most eight bytes. Those hold 56 bits, which covers every integer that
+    // JavaScript can represent exactly.
     for (int shift = 0; shift < 56; shift += 7) {
         uint8_t byte = read_byte(reader);
         value |= (uint64_t)(byte & 0x7f) << shift;

@@ -8,8 +8,9 @@ enum { LONGEST_WORD = 32 };
 
 typedef char Folded[LONGEST_WORD + 1];
 
-// Each of our words, and what Box2D, Rapier, Matter.js, Unity, Godot, Colyseus and others call it,
-// folded. One of theirs may stand in several rows, since only our words that are offered count.
+// Each row has one of our words, and what Box2D, Rapier, Matter.js, Unity, Godot, Colyseus and
+// others call it, in lower case and without separators. A synonym may stand in several rows, since
+// only the words that are valid in that place are offered.
 static const struct {
     const char *ours, *theirs;
 } synonyms[] = {
@@ -109,8 +110,8 @@ static size_t edit_distance(const char *a, const char *b) {
     return edits[rows][columns];
 }
 
-// The lower, the likelier: the same word, a synonym, a slip of the fingers, then an abbreviation.
-// SIZE_MAX for a word that is not near.
+// Ranks a word, with the likeliest lowest: the same word, a synonym, a typo, and then an
+// abbreviation. It is SIZE_MAX for a word that is not near.
 static size_t distance_to(const char *typed, const char *word) {
     Folded a, b;
     size_t edits = edit_distance(fold(typed, a), fold(word, b)),

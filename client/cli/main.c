@@ -144,7 +144,8 @@ static int run(Cli *cli, int count, char **values) {
     if (tool && cli->arguments.words.count)
         return cli_complain(EXIT_USAGE, "%s does not take \"%s\"", name,
                             cli->arguments.words.items[0]);
-    // An op's arguments all go into JSON. A tool's may be paths, which can hold any bytes.
+    // An op's arguments all go into JSON, so they must be UTF-8. Another subcommand's may be paths,
+    // which can hold any bytes.
     for (int i = 0; !tool && i < count; i++)
         if (!text_is_utf8(values[i]))
             return cli_complain(EXIT_USAGE, "\"%.64s\" is not UTF-8 text", values[i]);
@@ -156,7 +157,7 @@ int main(int argc, char **argv) {
     fill_standard_streams();
     setlocale(LC_CTYPE, "C.UTF-8"); // for the widths of characters
     int status = run(&cli, argc - 1, argv + 1);
-    // A reader that has had enough, such as head, is no failure.
+    // It is not a failure if the program that reads our output, such as head, has closed the pipe.
     if (!cli_flush(&cli) && cli.output_error != EPIPE)
         status =
             cli_complain(EXIT_REFUSED, "cannot write the output: %s", strerror(cli.output_error));

@@ -1,4 +1,4 @@
-// Why no daemon answered. nanomsg tells nothing, so this looks for itself.
+// Finds out why no daemon answered. nanomsg gives no reason, so this tries the address itself.
 #include <errno.h>
 #include <sys/socket.h>
 #include <unistd.h>

@@ -130,7 +130,8 @@ static bool build(Cli *cli, Op op, json_t *command, Error *error) {
     return valid;
 }
 
-// People get every page. With --json the reply is printed as it is, with its `next`.
+// Without --json, every page is fetched and printed. With it, the reply is printed as it is, with
+// its `next`.
 static json_t *call_for_all_pages(const Cli *cli, Jostle *client, json_t *command) {
     bool follows = !cli->json && !json_object_get(command, "after");
     json_t *reply = cli_call(cli, client, command), *list;

@@ -137,7 +137,8 @@ void jostle_close(Jostle *client) {
     free(client);
 }
 
-// The daemon hangs up on a far larger one, which would be sent again on every new connection.
+// A command that is too large is refused here. The daemon might hang up on it, and it would then be
+// sent again on every new connection.
 static bool is_sendable(const json_t *command) {
     return json_is_object(command) && json_written_size(command) <= MAX_MESSAGE_BYTES;
 }
@@ -192,8 +193,8 @@ static bool receive_one(Jostle *client, Micros now) {
     return true;
 }
 
-// TCP takes many minutes to give up on a link that has gone silent. A client with no seat waits for
-// that, all the same. Only a seat carries refs over to a new connection, so a slow
+// TCP takes many minutes to give up on a link that has gone silent, so a client with a seat dials
+// again. One without a seat must wait: its refs do not carry over to a new connection, so a slow
 // command would run twice.
 static void redial_if_cut_off(Jostle *client, Micros now) {
     if (!session_is_resuming(&client->session) || !pipe_is_connected(&client->pipe)) {
@@ -289,7 +290,8 @@ int jostle_view(Jostle *client, double left, double bottom, double right, double
 
 int jostle_send(Jostle *client, const char *text) {
     json_t *command = json_loads(text, JSON_REJECT_DUPLICATES, NULL);
-    // The library's own seat and stream must stay in its hands.
+    // The library sends `join` and `ack` itself, and would lose track of its stream if the caller
+    // did too.
     Op op = op_named(json_text_at(command, "op"));
     int result = JOSTLE_EINVAL;
     if (is_sendable(command) && op != OP_JOIN && op != OP_ACK)
@@ -326,7 +328,7 @@ int jostle_call(Jostle *client, const char *command, int timeout_ms, const char 
         jostle_poll(client,
                     1 + (int)(sooner(deadline - now, CHECK_CONNECTION_EVERY) / MILLISECOND));
     }
-    // A poll with a timeout stops at a reply, so this one is the last.
+    // A poll with a timeout returns as soon as a reply arrives, so ours is the newest in the queue.
     QueuedText queued = client->reply_box.texts.items[--client->reply_box.texts.count];
     hand_out(client, queued.text);
     if (reply)

@@ -149,7 +149,8 @@ bool pipe_has_reconnected(Pipe *pipe) {
 }
 
 void pipe_wait(const Pipe *pipe, Micros duration) {
-    // Before the first connection, being able to send is news too.
+    // Until the first connection, also wake when the socket becomes writable, which means that it
+    // has connected.
     struct pollfd wanted[] = {{pipe_descriptor(pipe), POLLIN, 0},
                               {get_descriptor(pipe, NN_SNDFD), POLLIN, 0}};
     poll(wanted, pipe->connections ? 1 : 2,

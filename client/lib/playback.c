@@ -1,6 +1,7 @@
 #include "client/lib/playback.h"
 
-// The shown clock runs at most this much slow or fast. Falling back is the more urgent.
+// How much slower or faster than real time the shown clock may run. It may slow more than it speeds
+// up, since running out of snapshots is worse than extra delay.
 #define MAX_SLOWING 0.2
 #define MAX_HURRYING 0.05
 #define JUMP_BEYOND 0.5 // s
@@ -14,7 +15,8 @@ static void drop_oldest(Playback *playback) {
     list_remove(&playback->frames, 0);
 }
 
-// The next snapshot must have come by the time that the last is shown. One straggler is forgiven.
+// The delay must be long enough for the next snapshot to arrive before the last has been shown. The
+// one slowest arrival is ignored.
 static void note_arrival(Playback *playback, double arrival, double interval) {
     playback->arrivals[playback->arrival_count++ % ARRIVALS_KEPT] = arrival;
     double latest = -INFINITY, second = -INFINITY;

@@ -7,13 +7,15 @@
 #define RESEND_AFTER SECOND
 #define RETRY_JOIN_AFTER (250 * MILLISECOND)
 
-// Acks ride along with inputs. Without any, one goes this often, and so keeps held forces alive.
+// Every input carries an ack. If there is no input to send, an ack is still sent this often, which
+// keeps held forces alive.
 #define HEARTBEAT (250 * MILLISECOND)
 
 enum { ACK_AFTER_BYTES = 48 * 1024, MAX_UNANSWERED = 256 };
 
-// The daemon must still remember a change when its repeat comes. If messages are lost, this many
-// earlier ones may run after it, and then as many later ones.
+// How many changes may be in flight. The daemon must still remember a change when its repeat
+// arrives. If messages are lost, this many earlier changes and this many later ones may run in
+// between, so it is half of what the daemon remembers.
 enum { CHANGES_IN_FLIGHT = REMEMBERED_CHANGES / 2 };
 
 // Even a room at rest sends two snapshots a second.

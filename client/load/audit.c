@@ -38,7 +38,8 @@ static const char *compare(Run *run, StreamMovers *decoded, json_t *json_snapsho
 
 void audit_check(Bot *bot) {
     json_t *json_snapshot = bot->run->monitor.json_snapshot;
-    // Commands change a paused world without a tick, so there a tick names no one state.
+    // A paused world can change without a tick, so two snapshots of the same tick may rightly
+    // differ.
     if (json_is_true(json_object_get(json_snapshot, "paused")))
         return;
     for (DecodedFrame *decoded = bot->frames; decoded < bot->frames + FRAMES_KEPT; decoded++) {
@@ -52,7 +53,7 @@ void audit_check(Bot *bot) {
     }
 }
 
-// Either of the two may come first, so the last few snapshots are kept.
+// The JSON snapshot may arrive before or after the bot's, so the bot's last few are kept.
 void audit_note_snapshot(Bot *bot) {
     const Replica *replica = &bot->session.replica;
     DecodedFrame *decoded = &bot->frames[bot->frame_count++ % FRAMES_KEPT];

@@ -14,7 +14,7 @@ static double strength(const Bot *bot) {
 static void wander(Bot *bot, Micros now) {
     (void)now;
     bot->heading += random_between(&bot->random, -TURNING, TURNING) / sqrt(bot->run->input_rate);
-    // With nothing to push it still sends inputs, for the daemon to confirm and refuse.
+    // A bot with nothing to push still sends inputs, so that their latency can be measured.
     bot_want(bot, HOLD_PUSH, bot_mover(bot),
              vec_scale((Vec){cos(bot->heading), sin(bot->heading)}, strength(bot)));
 }
@@ -108,7 +108,8 @@ bool behaviours_parse(Run *run, Error *error) {
     return run->behaviours.count || add_habit(run, "wander", strlen("wander"), error);
 }
 
-// To the kind that is furthest below its share, so that the mix is right all through a ramp.
+// Gives a bot the behaviour that is furthest below its share, so that the mix is right all through
+// a ramp.
 const BotBehaviour *behaviours_deal(Run *run, uint32_t index) {
     double total = 0, most = -INFINITY;
     list_each (behaviour, &run->behaviours)

@@ -31,7 +31,8 @@ static void confirm(Bot *bot, uint32_t count, Micros now) {
                 bot->awaited.count * sizeof(PendingInput));
 }
 
-// They count with the time that they have waited so far. Leaving them out would flatter a stall.
+// Inputs that were never confirmed count with the time that they have waited so far. Leaving them
+// out would hide a stall.
 static void give_up_on(Bot *bot, uint32_t count, Micros now) {
     bot->run->unconfirmed += count;
     confirm(bot, count, now);
@@ -104,10 +105,12 @@ static void on_open(void *owner) {
         json_pack("{so s[]}", "name", json_sprintf("bot %u", bot->index + 1), "events");
     if (run->snapshot_rate > 0)
         json_set_number(fields, "rate", run->snapshot_rate);
-    // To decode a forecast is to simulate the world, which hundreds in one process cannot each do.
+    // Decoding a forecast means simulating the world. That is too slow for hundreds of bots in one
+    // process.
     if (bot->behaviour->looks && !bot->is_audited)
         json_object_set_new(fields, "forecast", json_false());
-    // One that is audited must see the monitor's box, and one that looks must see its own mover.
+    // An audited bot's view must cover the monitor's box, and that of a bot that reads the world
+    // must cover its own mover.
     if (run->view > 0 && !(bot->is_audited && bot->behaviour->looks)) {
         Box box =
             bot->is_audited
@@ -192,7 +195,8 @@ static Micros next_input(const Bot *bot) {
     return bot->first_input + from_seconds((double)bot->inputs_planned / bot->run->input_rate);
 }
 
-// The timetable never slips. Inputs that are overdue go as one, but each keeps its planned time.
+// Inputs are planned at fixed times. Those that are overdue are sent as one, but each one's latency
+// still counts from its planned time.
 static Micros send_inputs(Bot *bot, Micros now) {
     Run *run = bot->run;
     if (next_input(bot) > now)
@@ -271,7 +275,7 @@ static Micros live(Bot *bot, Micros now) {
     bool is_time = bot->is_seated && now >= bot->next_change;
     if (bot->behaviour->stalls && (run->phase == PHASE_RUNNING ? is_time : bot->is_stalled))
         set_stalled(bot, !bot->is_stalled, now);
-    // One that churns stops pushing first, and leaves once its last input has shown.
+    // A churning bot stops pushing first, and leaves once its last input has been confirmed.
     bool is_leaving =
         run->phase == PHASE_LEAVING || (bot->behaviour->churns && is_time && !bot->awaited.count);
     if (session->state == SESSION_ENDED)

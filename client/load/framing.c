@@ -95,7 +95,7 @@ static Frame ws_read(const char *bytes, size_t length) {
                                           head + size, 0, bytes + head, size};
 }
 
-// The mask is zero. It guards proxies against a browser's scripts, and we are neither.
+// The mask is zero. Masking protects proxies from scripts in a browser, and this is no browser.
 static void ws_write(Frame frame, Buffer *out) {
     int width = frame.length < LENGTH_IN_2_BYTES ? 0 : frame.length <= UINT16_MAX ? 2 : 8;
     buffer_add_byte(out, FINAL | (frame.kind == FRAME_PING ? PONG

@@ -14,7 +14,8 @@
 #include "client/load/summary.h"
 #include "client/load/thresholds.h"
 
-// For the last inputs to show, and then for the goodbyes to be answered.
+// How long to wait for the last inputs to be confirmed, and again for the `leave` commands to be
+// answered.
 #define WINDING_DOWN (2 * SECOND)
 
 static double cpu_seconds(void) {

@@ -147,7 +147,7 @@ static void add_timeline_plot(Buffer *out, const Plot *plot, json_t *timeline) {
     close_plot(out, points == 0);
 }
 
-// Each nine of the percentile takes as much room as the one before, which shows the tail.
+// The axis is logarithmic: 90%, 99% and 99.9% are evenly spaced, which shows the tail.
 static void add_percentile_plot(Buffer *out, const Histogram *latency) {
     enum { NINES = 4, POINTS = 120 };
 

@@ -4,7 +4,8 @@
 #include "base/text.h"
 #include "client/load/summary.h"
 
-// Past either, the figures say more about this process than about the daemon.
+// If the tester's own lag or processor use passes these, the figures say more about it than about
+// the daemon.
 #define TOLERATED_LAG (10 * MILLISECOND)
 #define TOLERATED_CPU 0.9
 

@@ -6,7 +6,8 @@
 typedef struct {
     const char *name;
     const char *path[3]; // in the summary
-    // For a time, which has `samples` beside it: how many it takes to mean much. Else 0.
+    // How many samples a percentile needs to be meaningful. It is 0 for a metric that has no
+    // samples to count.
     double samples_needed;
 } Metric;
 

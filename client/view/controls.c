@@ -6,7 +6,8 @@
 #include "client/view/requests.h"
 #include "client/view/timeline.h"
 
-// Most terminals report no release, only repeats. The first press must last until they begin.
+// Most terminals report no key release, only repeats. So a first press must count as held until the
+// repeats begin.
 #define FIRST_PRESS_LASTS (520 * MILLISECOND)
 #define REPEAT_LASTS (130 * MILLISECOND)
 

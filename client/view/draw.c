@@ -237,7 +237,7 @@ void draw_labels(Viewer *viewer) {
     }
     if ((mover = jostle_find(viewer->client, viewer->world->mover)))
         label_mover(viewer, mover, "you");
-    // Players who push their own movers are named by those already.
+    // A player who pushes their own mover needs no label here, since the mover has one.
     PushMark mark;
     for (size_t i = 0; i < json_array_size(viewer->pushes) && labels < MAX_LABELS; i++) {
         json_t *push = json_array_get(viewer->pushes, i);

@@ -37,7 +37,7 @@ static const struct {
     {ALWAYS, "?, q", "this help; quit"},
 };
 
-// What the scene is about heads it, since that line shows for only a while at the start.
+// The help starts with the scene's `about`, since elsewhere that is shown only briefly.
 static void draw_help(Viewer *viewer) {
     Screen *screen = &viewer->screen;
     When unwanted = viewer->scenery.is_replay ? IN_PLAY : IN_REPLAY;

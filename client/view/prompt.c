@@ -53,7 +53,8 @@ bool prompt_take_key(Viewer *viewer, InputEvent key) {
     if (prompt->kind == PROMPT_CLOSED)
         return false;
     if (prompt->kind == PROMPT_RESET) {
-        // With the kitty protocol, Shift on the way to a capital is a key too.
+        // With the kitty protocol, pressing Shift is reported as a key too, and must not count as
+        // an answer.
         if (!key.character && key.code < KEY_UP)
             return true;
         if (key.code == 'y')

@@ -177,8 +177,8 @@ static void ask_what_is_due(Viewer *viewer, const JostleStatus *status) {
         scenery_free(&viewer->next_scenery);
         viewer->asked[REQUEST_GEOMETRY] = ask(viewer, json_pack("{ss}", "op", "geometry"));
     }
-    // Our own mover is asked about only for its strength, which rules can change, or to find it
-    // again.
+    // Our own mover is fetched only for its max_force, which rules can change, or to find it when
+    // it is out of view.
     uint32_t subject = viewer_subject(viewer);
     bool is_due = viewer->now >= viewer->next_ask,
          is_long_due = is_due && viewer->now >= viewer->next_slow_ask,

@@ -3,7 +3,7 @@
 
 #include "client/view/viewer.h"
 
-// Those that take an input return whether it took the key or the pointer.
+// The two `take` functions return whether they used the input.
 void timeline_draw(Viewer *viewer);
 bool timeline_take_key(Viewer *viewer, uint32_t code);
 bool timeline_take_mouse(Viewer *viewer, InputEvent input);

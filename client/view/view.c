@@ -15,7 +15,7 @@
 #define FRAME (SECOND / 60)
 #define WELCOME_LASTS (15 * SECOND)
 
-// How long an escape waits to turn out to be the start of a sequence.
+// How long to wait after an Esc byte, to see whether it starts a sequence.
 #define ESCAPE_WAIT (40 * MILLISECOND)
 
 // Without a terminal, frames are printed as text.

@@ -62,7 +62,7 @@ enum {
 
 typedef struct {
     const char *name;
-    // Its own fields, apart by spaces, in the order in which the command line takes them. `?` marks
+    // Its own fields, separated by spaces, in the order in which the command line takes them. `?` marks
     // the optional.
     const char *fields;
     unsigned flags;

@@ -10,7 +10,7 @@
 
 enum { SUBSTEP_RATE = 240, MAX_PAIRS_A_MOVER = 4, MASS_STEPS = 64, MAX_MASS_HINT = 1983 };
 
-// Hints to a unit of bounce, friction or damping, and to a m/s².
+// How many units of a hint make 1 of bounce, friction or damping, and how many make 1 m/s².
 #define RATIO_UNITS 256.0
 #define ACCEL_UNITS 4.0
 
@@ -245,7 +245,8 @@ static void run_substep(Forecast *forecast, double per_second) {
         solve(*pair, -greater((*pair)->gap, 0) * per_second, true);
 }
 
-// Bends a path at a share of the tick. Its start moves too, so that the rest of it stays a line.
+// Changes a disc's velocity part of the way through the tick. `from` is moved too, so that the rest
+// of the path is still the line from `from` to `at`.
 static void bend(Disc *disc, Vec old_velocity, double share, double tick) {
     Vec change = vec_scale(vec_sub(disc->velocity, old_velocity), tick);
     disc->from = vec_add_scaled(disc->from, change, -share);

@@ -80,7 +80,7 @@ static int32_t slowed(int32_t velocity, Extrapolation guess) {
     return (int32_t)(velocity - (((int64_t)velocity * guess.slowing + 128) >> SLOWING_BITS));
 }
 
-// A blow moves a mover off its guessed path in proportion to the change of its velocity.
+// An impact moves a mover off its guessed path in proportion to the change of its velocity.
 static uint32_t position_order(CodeOrders orders, uint32_t velocity_correction) {
     int32_t order = (int32_t)(bit_length(velocity_correction) + orders.position) - POSITION_BIAS;
     return order < 0 ? 0 : order > 31 ? 31 : (uint32_t)order;
@@ -127,7 +127,8 @@ static uint32_t best_order(const Lengths lengths) {
         top--;
     uint64_t least = UINT64_MAX;
     for (uint32_t order = 0; order <= top && order < 1 << ORDER_BITS; order++) {
-        // In quarter bits. Adding 2^order carries into a new bit for a share of the values.
+        // The cost of each order, in quarters of a bit. Adding 2^order makes some of the values one
+        // bit longer.
         uint64_t cost = 0;
         for (uint32_t length = 0; length <= top; length++) {
             uint32_t over = length > order ? length - order : 0;

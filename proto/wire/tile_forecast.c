@@ -4,7 +4,8 @@
 
 enum { CHECK_BITS = 16, GRADES = 5 };
 
-// Far beyond any true value, and near enough to it for a miss to be coded.
+// Forecasts are clamped to this. It is far beyond any true value, but near enough for the error to
+// fit a coded number.
 #define MAX_GUESS 0x1p26
 
 static const Hint *held_hint(const Hints *held, uint32_t id) {
@@ -22,7 +23,8 @@ static bool code_hints(RangeCoder *coder, Forecaster *forecaster, MoverSpan move
     Hint hint = {0};
     bool valid = true;
     for (uint32_t i = 0; i < movers.count; i++) {
-        // One that has no hint yet is most likely of a kind with the one before it.
+        // A mover that has no hint yet is coded against the one before it, which is most likely
+        // similar.
         const Hint *own = held_hint(held, movers.items[i].id);
         hint = own->values[HINT_BUILD] == BUILD_UNKNOWN ? hint : *own;
         hint.id = movers.items[i].id;
@@ -64,7 +66,7 @@ static bool code_motion(RangeCoder *coder, Forecaster *forecaster, const Forecas
                         StreamMovers *movers, Hints *held) {
     forecast_run(&forecaster->forecast, params, span_of(movers), held->items);
     ResidualOdds velocities = {0}, positions = {0};
-    // A blow that the forecast missed came, on average, halfway through.
+    // An impact that the forecast missed happened, on average, halfway through the span.
     double lever = params->ticks * (0.5 * POSITION_UNITS / VELOCITY_UNITS) / params->rate;
     uint32_t check = 0;
     for (uint32_t i = 0; i < movers->count; i++) {

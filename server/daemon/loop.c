@@ -61,7 +61,8 @@ static void return_free_memory(Loop *loop, Micros now) {
 #endif
 }
 
-// These only end the wait for sockets. The work is done after it, whatever ended it.
+// These callbacks only end the wait for sockets. The work is done after the wait, whatever ended
+// it.
 static void on_hurry(uv_idle_t *handle) {
     (void)handle;
 }

@@ -165,7 +165,8 @@ static int run(const Settings *settings) {
                  : setting(settings, "check") ? EXIT_SUCCESS
                                               : serve(&daemon);
     service_destroy(daemon.service);
-    // The other two are how it is asked to stop. A hang-up is not, so it is no success.
+    // SIGINT and SIGTERM are requests to stop, and so end in success. SIGHUP is not, so the process
+    // dies of it.
     if (daemon.stopped_by == SIGHUP)
         die_of_signal(SIGHUP);
     return status;

@@ -55,7 +55,8 @@ bool origins_allow_page(const Origins *origins, const char *origin, const char *
         if (strcasecmp(allowed->text, origin) == 0)
             return true;
     const char *authority = authority_of(origin), *public = origins->public.text;
-    // Behind a TLS proxy, a page of the same name over plain HTTP is a stranger.
+    // Behind a TLS proxy, a page from the same host over plain HTTP is another origin, and is
+    // refused.
     if (*authority && strcasecmp(authority, authority_of(public)) == 0)
         return strcasecmp(origin, public) == 0;
     return *authority && (names_loopback(authority) || (host && strcasecmp(authority, host) == 0));

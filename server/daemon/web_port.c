@@ -50,7 +50,8 @@ static void adopt(void *context, int descriptor, const char *path) {
 static struct lws_context *create_context(const struct lws_context_creation_info *info) {
     int here = open(".", O_PATH | O_DIRECTORY | O_CLOEXEC);
     struct lws_context *context = chdir("/proc") == 0 ? lws_create_context(info) : NULL;
-    // A folder that could not be opened is one that no relative path could be used in.
+    // If the working directory could not be opened, no relative path would have worked in it
+    // anyway.
     if (here >= 0 && fchdir(here) != 0)
         abort();
     close(here);

@@ -1,7 +1,7 @@
 // WebSocket messages, in and out.
 #include "server/daemon/web.h"
 
-// The ids of nanomsg's connections have 31 bits, so these have the other.
+// nanomsg's connection ids use 31 bits. A WebSocket's has the 32nd set, so the two never clash.
 #define WEB_ID_BIT 0x80000000U
 
 enum {

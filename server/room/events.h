@@ -32,7 +32,7 @@ void events_add(Events *events, EventKind kind, uint32_t audience, uint64_t tick
 void events_drop_until(Events *events, uint64_t cursor);
 void events_free(Events *events);
 
-// Appends, apart by commas, the listener's events after `cursor` up to `until`, stopping once
+// Appends, separated by commas, the listener's events after `cursor` up to `until`, stopping once
 // `byte_limit` is passed. Returns the new cursor.
 uint64_t events_write(const Events *events, Listener listener, uint64_t cursor, uint64_t until,
                       size_t byte_limit, Buffer *out);

@@ -34,7 +34,7 @@ static void discard(Hold *hold) {
     free(hold->alias);
 }
 
-// The next tick adds up whatever else still acts on the mover.
+// Clears the mover's push. The next tick sets it again from the forces that remain.
 static void end(Hold *hold, SceneInstance *instance) {
     if (hold->mover && instance_mover(instance, hold->mover))
         world_set_push(instance->world, hold->mover, (Vec){0, 0});

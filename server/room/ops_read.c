@@ -15,8 +15,9 @@ static json_t *new_list(json_t *object, const char *key) {
     return list;
 }
 
-// A new mover has had no last tick, and in a paused room none is coming. So its forces are those of
-// a tick on a copy. Rules do without, as they must see the same whether or not the room is paused.
+// Forces are those of the last tick. A new mover has had none, and in a paused room none is coming,
+// so a copy of the world is stepped for it. That is not done for the rules, which must see the same
+// whether or not the room is paused.
 static const World *world_with_forces(const Call *call, uint32_t id) {
     Room *room = call->room;
     if (id <= room->last_ticked_id || !room->paused || call->actor->kind == ACTOR_RULES)

@@ -168,7 +168,7 @@ void seats_leave(Room *room, uint32_t id, LeaveReason reason) {
 }
 
 void seats_expire(Room *room, Micros now) {
-    // A client at rest need only ack twice a second, so a shorter grace would unseat everyone.
+    // An idle client acks only twice a second, so a grace under a second would unseat everyone.
     double grace = greater(room->instance->scene->def.grace, 1);
     for (uint32_t i = room->players.count; i-- > 0;) {
         Player *player = &room->players.items[i];

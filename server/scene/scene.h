@@ -45,5 +45,5 @@ const char *scene_explain(const char *path, const Error *error, char text[ERROR_
 Scene *scene_retain(Scene *scene);
 void scene_release(Scene *scene);
 
-// Appends their names, apart by commas.
+// Appends their names, separated by commas.
 void scene_list_built_in(Buffer *out);

@@ -95,5 +95,5 @@ static inline bool channel_can_continue(const Channel *channel, uint64_t version
 void channel_write_tiles(Channel *channel, Coding coding, TileRange range, TileRange held,
                          uint64_t version, Buffer *out);
 
-// frames_json.c: makes `channel->json` the movers in a box, apart by commas.
+// frames_json.c: makes `channel->json` the movers in a box, separated by commas.
 void channel_make_json(Channel *channel, Box box);

@@ -15,7 +15,8 @@ def nanomsg_messages(reader):
 
 
 def websocket_messages(reader):
-    yield b"".join(iter(lambda: reader.readline().rstrip(b"\r\n") + b"\r\n", b"\r\n")) + b"\r\n", None
+    headers = iter(lambda: reader.readline().rstrip(b"\r\n"), b"")
+    yield b"\r\n".join([*headers, b"", b""]), None
     while True:
         head = reader.read(2)
         opcode, second = struct.unpack("BB", head)
