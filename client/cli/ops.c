@@ -107,8 +107,10 @@ static bool take_words(Cli *cli, Op op, json_t *command, Error *error) {
         if (!set_typed(command, field->key, cli->arguments.words.items[next++], error))
             return false;
     }
-    return next == count || fail(error, ERROR_BAD_REQUEST, "%s does not take \"%.64s\"",
-                                 op_table[op].name, cli->arguments.words.items[next]);
+    if (next == count)
+        return true;
+    return fail(error, ERROR_BAD_REQUEST, "%s does not take \"%.64s\"", op_table[op].name,
+                cli->arguments.words.items[next]);
 }
 
 // Checked here too, so that a mistake in usage needs no daemon and has its own exit status.

@@ -55,7 +55,7 @@ static const BotBehaviour built_in[] = {
     {.name = "churn", .think = wander, .churns = true},
 };
 
-static bool find_habit(Run *run, char *name, BotBehaviour *behaviour, Error *error) {
+static bool find_behaviour(Run *run, char *name, BotBehaviour *behaviour, Error *error) {
     for (size_t i = 0; i < COUNT_OF(built_in); i++) {
         if (strcmp(built_in[i].name, name) == 0) {
             *behaviour = built_in[i];
@@ -74,17 +74,17 @@ static bool find_habit(Run *run, char *name, BotBehaviour *behaviour, Error *err
 }
 
 // NAME or NAME:SHARE
-static bool add_habit(Run *run, const char *text, size_t length, Error *error) {
+static bool add_behaviour(Run *run, const char *text, size_t length, Error *error) {
     char *name = memcpy(memory_zeroed(length + 1, 1), text, length), *colon = strrchr(name, ':');
     double share = 1;
-    bool valid =
-        !colon || (text_to_number(colon + 1, &share) && share > 0 && share <= 1e9) ||
-        fail(error, ERROR_BAD_REQUEST,
-             "--bot: a share is a number above 0, as in wander:3,idle:1; got \"%.64s\"", name);
+    bool valid = !colon || (text_to_number(colon + 1, &share) && share > 0 && share <= 1e9);
+    if (!valid)
+        error_set(error, ERROR_BAD_REQUEST,
+                  "--bot: a share is a number above 0, as in wander:3,idle:1; got \"%.64s\"", name);
     if (colon)
         *colon = '\0';
     BotBehaviour behaviour;
-    if (!valid || !find_habit(run, name, &behaviour, error)) {
+    if (!valid || !find_behaviour(run, name, &behaviour, error)) {
         free(name);
         return false;
     }
@@ -98,14 +98,14 @@ bool behaviours_parse(Run *run, Error *error) {
     list_each (setting, &run->cli->arguments.settings) {
         for (const char *text = setting->value; strcmp(setting->name, "bot") == 0; text++) {
             size_t length = strcspn(text, ",");
-            if (!add_habit(run, text, length, error))
+            if (!add_behaviour(run, text, length, error))
                 return false;
             text += length;
             if (!*text)
                 break;
         }
     }
-    return run->behaviours.count || add_habit(run, "wander", strlen("wander"), error);
+    return run->behaviours.count || add_behaviour(run, "wander", strlen("wander"), error);
 }
 
 // Gives a bot the behaviour that is furthest below its share, so that the mix is right all through

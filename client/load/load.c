@@ -161,10 +161,11 @@ static int conclude(Run *run, FILE *report) {
 
 static bool read_options(Run *run, Error *error) {
     const Arguments *arguments = &run->cli->arguments;
-    return argument_number(arguments, "clients", 1, MAX_PLAYERS - 1, &run->clients, error) &&
-           (run->clients == floor(run->clients) ||
-            fail(error, ERROR_BAD_REQUEST, "--clients: expected a whole number")) &&
-           argument_seconds(arguments, "duration", 7 * 86400, &run->duration, error) &&
+    if (!argument_number(arguments, "clients", 1, MAX_PLAYERS - 1, &run->clients, error))
+        return false;
+    if (run->clients != floor(run->clients))
+        return fail(error, ERROR_BAD_REQUEST, "--clients: expected a whole number");
+    return argument_seconds(arguments, "duration", 7 * 86400, &run->duration, error) &&
            argument_seconds(arguments, "ramp", run->duration, &run->ramp, error) &&
            argument_number(arguments, "input-rate", 0, MAX_RATE, &run->input_rate, error) &&
            argument_number(arguments, "rate", 0.001, MAX_RATE, &run->snapshot_rate, error) &&

@@ -22,7 +22,7 @@ export function showMessage(text, tone, ...speaker) {
 }
 
 /** @param {Error} error */
-export const showFault = (error) => showMessage(error.message, "fault");
+export const showError = (error) => showMessage(error.message, "error");
 
 /** @param {string} text */
 function showBanner(text) {
@@ -126,7 +126,7 @@ function startChat({ client }) {
     if (!text) return;
     (text.startsWith("/say ") ? client.say(text.slice(5)) : client.chat(text)).catch((error) => {
       field.value ||= text;
-      showFault(error);
+      showError(error);
     });
   };
 }

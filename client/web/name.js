@@ -1,6 +1,6 @@
 // Your name: the box for it, and keeping it for the next visit.
 import { byId, lastingStorage, setParameter } from "./dom.js";
-import { showFault, showMessage } from "./messages.js";
+import { showError, showMessage } from "./messages.js";
 
 /** As many whole characters as fit in so many bytes. @param {string} text @param {number} bytes */
 const cutToFit = (text, bytes) =>
@@ -28,7 +28,7 @@ export class Name {
   #fit(typed) {
     const whole = typed.replaceAll("\0", "").trim();
     const name = cutToFit(whole, this.#client.daemon.limits.name_bytes);
-    if (name !== whole) showMessage("That name is too long, so its end is left off.", "fault");
+    if (name !== whole) showMessage("That name is too long, so its end is left off.", "error");
     return name;
   }
 
@@ -40,7 +40,7 @@ export class Name {
       lastingStorage.set("name", this.value);
       setParameter("name", undefined);
     } catch (error) {
-      showFault(/** @type {Error} */ (error));
+      showError(/** @type {Error} */ (error));
     }
     if (document.activeElement !== this.#field) this.#field.value = this.value;
   }

@@ -1,7 +1,7 @@
 // The room's state, as a scoreboard.
 import { byId, element } from "./dom.js";
 import { isObject, plain } from "./format.js";
-import { showFault } from "./messages.js";
+import { showError } from "./messages.js";
 
 const MAX_KEYS = 8;
 const MAX_CELLS = 8;
@@ -46,7 +46,7 @@ export class Scores {
     const press = ({ target }) => {
       if (!(target instanceof HTMLButtonElement)) return;
       const { key } = target.dataset;
-      if (key) viewer.client.command("state", { key, value: null }).catch(showFault);
+      if (key) viewer.client.command("state", { key, value: null }).catch(showError);
       else this.#isUnfolded = !this.#isUnfolded;
     };
     // A pointer acts on the press, since the cards may be made again before its click could end.

@@ -35,12 +35,12 @@ function takeToken() {
   return token;
 }
 
-/** @param {string} fault @returns {Promise<string>} */
-function askPassword(fault) {
+/** @param {string} complaint @returns {Promise<string>} */
+function askPassword(complaint) {
   const gate = byId("gate", HTMLDialogElement);
   const field = byId("password", HTMLInputElement);
   field.value = "";
-  setText(byId("gate-fault"), fault);
+  setText(byId("gate-error"), complaint);
   gate.showModal();
   return new Promise((resolve) => (gate.onclose = () => resolve(field.value)));
 }
@@ -78,7 +78,7 @@ export async function enter() {
       } else if (token) {
         token = undefined;
         tabStorage.set("token", "");
-        showMessage("The admin token was refused, so you are a guest.", "fault");
+        showMessage("The admin token was refused, so you are a guest.", "error");
       } else {
         const hint = wasTyped ? "That was not it." : password ? "The password has changed." : "";
         password = await askPassword(hint);
@@ -124,7 +124,7 @@ export class Session {
     byId("notice").hidden = true;
     this.#room = this.#viewer.client.you?.room;
     if (reason === "new_seat" && this.#viewer.isSeated)
-      showMessage("Your seat was lost while you were cut off, so you have a new one.", "fault");
+      showMessage("Your seat was lost while you were cut off, so you have a new one.", "error");
   }
 
   /** @param {string | undefined} wanted */
@@ -141,7 +141,7 @@ export class Session {
         clearMessages();
         byId("mistake").hidden = true;
       }
-      if (wanted && room !== wanted) showMessage(`There is no room named ${wanted}.`, "fault");
+      if (wanted && room !== wanted) showMessage(`There is no room named ${wanted}.`, "error");
       this.#viewer.forgetRoom();
       this.#room = (await this.#takePlace(room)).room;
       this.#rooms.value = this.#room;
@@ -152,7 +152,7 @@ export class Session {
       const { message } = /** @type {Error} */ (error);
       const retry = () => (codeOf(error) === "forbidden" ? location.reload() : this.join(wanted));
       if (turn !== this.#joins) return;
-      if (client.status === "joined") showMessage(`Cannot join: ${message}.`, "fault");
+      if (client.status === "joined") showMessage(`Cannot join: ${message}.`, "error");
       else showNotice(`Cannot join: ${message}.`, retry);
     } finally {
       if (turn === this.#joins) this.#isJoining = false;

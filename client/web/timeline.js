@@ -1,7 +1,7 @@
 // The room's clock: pause, step and reset, and for a replay, seek and speed too.
 import { byId, setAttribute, setText } from "./dom.js";
 import { minutes } from "./format.js";
-import { clearMessages, showFault } from "./messages.js";
+import { clearMessages, showError } from "./messages.js";
 
 const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4, 8, 16];
 const SKIP = 0.05; // of the whole recording
@@ -67,7 +67,7 @@ export class Timeline {
 
   /** @param {string} op @param {import("./jostle.js").Fields} [fields] */
   async #run(op, fields) {
-    if (this.#mayControl) await this.#viewer.client.command(op, fields).catch(showFault);
+    if (this.#mayControl) await this.#viewer.client.command(op, fields).catch(showError);
   }
 
   async togglePause() {

@@ -1,6 +1,6 @@
 // The tools, the scene's actions, and the button for the panel.
 import { byId, element, setAttribute } from "./dom.js";
-import { showFault } from "./messages.js";
+import { showError } from "./messages.js";
 
 const TOOLS = /** @type {const} */ (["grab", "blow", "pan"]);
 const WIDE_ENOUGH_FOR_PANEL = 1000;
@@ -36,7 +36,7 @@ export class Toolbar {
   /** @param {number} index */
   act(index) {
     const action = this.#actions[index];
-    if (action !== undefined) this.#viewer.client.say(action).catch(showFault);
+    if (action !== undefined) this.#viewer.client.say(action).catch(showError);
   }
 
   /** Lists only the keys that do something here. */

@@ -62,8 +62,8 @@ enum {
 
 typedef struct {
     const char *name;
-    // Its own fields, separated by spaces, in the order in which the command line takes them. `?` marks
-    // the optional.
+    // Its own fields, separated by spaces, in the order in which the command line takes them. `?`
+    // marks the optional.
     const char *fields;
     unsigned flags;
     const char *summary;

@@ -42,8 +42,9 @@ static bool read_secret(const Settings *settings, const char *name, const char *
                *secret = *to = setting(settings, name) || !inherited || !*inherited
                                    ? setting(settings, name)
                                    : inherited;
-    return !secret || (*secret && strlen(secret) <= MAX_SECRET_BYTES) ||
-           fail(error, ERROR_BAD_REQUEST, "--%s must be from 1 to %d bytes long", name,
+    if (!secret || (*secret && strlen(secret) <= MAX_SECRET_BYTES))
+        return true;
+    return fail(error, ERROR_BAD_REQUEST, "--%s must be from 1 to %d bytes long", name,
                 MAX_SECRET_BYTES);
 }
 
@@ -52,10 +53,13 @@ static bool read_http(Settings *settings, Error *error) {
     const char *given = setting(settings, "http");
     settings->has_http = !given || strcmp(given, "off") != 0;
     settings->http = settings->listen;
-    if (!given)
-        return ++settings->http.port ||
-               fail(error, ERROR_BAD_REQUEST,
+    if (!given && settings->listen.port == UINT16_MAX)
+        return fail(error, ERROR_BAD_REQUEST,
                     "there is no port above 65535 for the web; give --http");
+    if (!given) {
+        settings->http.port++;
+        return true;
+    }
     given += strncmp(given, scheme, strlen(scheme)) == 0 ? strlen(scheme) : 0;
     return !settings->has_http || address_parse(given, false, &settings->http, error);
 }
@@ -84,8 +88,9 @@ static bool check_recording(const Settings *settings, const char *name, Error *e
     for (size_t i = 0; i < COUNT_OF(others); i++)
         if (strcmp(name, others[i]) != 0 && setting(settings, others[i]))
             return fail(error, ERROR_BAD_REQUEST, "--%s cannot be used with --%s", name, others[i]);
-    return !settings->arguments.words.count ||
-           fail(error, ERROR_BAD_REQUEST, "--%s takes no scene: the recording holds its own", name);
+    if (!settings->arguments.words.count)
+        return true;
+    return fail(error, ERROR_BAD_REQUEST, "--%s takes no scene: the recording holds its own", name);
 }
 
 bool settings_read(Settings *settings, int count, char **values, Error *error) {

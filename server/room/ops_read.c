@@ -193,8 +193,9 @@ static bool read_ray(json_t *ray, Vec ends[2], Error *error) {
         read = point_read("ray", end, &ends[i], error);
         json_decref(end);
     }
-    return read ||
-           fail(error, ERROR_BAD_REQUEST,
+    if (read)
+        return true;
+    return fail(error, ERROR_BAD_REQUEST,
                 "ray: expected [[x0, y0], [x1, y1]], from and to, within %.0f m", MAX_COORDINATE);
 }
 

@@ -100,7 +100,8 @@ static bool is_stale(const Rules *rules, QueuedEvent event) {
             is_gone(room_instance(rules->room), event.fields, "other"));
 }
 
-// The player whose own words these are, or 0. An overrun on them is held against that player alone.
+// For an event that a player's message, chat or rename caused, that player; otherwise 0. If the
+// hook overruns, it is suspended for that player alone.
 static uint32_t speaker_of(QueuedEvent event) {
     bool is_speech =
         event.hook == EVENT_MESSAGE || event.hook == EVENT_CHAT || event.hook == EVENT_RENAME;

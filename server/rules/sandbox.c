@@ -6,7 +6,8 @@
 
 enum { STEPS_A_LOOK = 64 };
 
-// A longer gap between two looks at the clock may be the machine's doing, so the first is forgiven.
+// A longer gap between two readings of the clock may mean that the machine stalled, and not the
+// script. So the first such gap is not counted.
 #define MAX_GAP (20 * MILLISECOND)
 
 static void on_steps(lua_State *lua, lua_Debug *activation);
@@ -46,7 +47,8 @@ void sandbox_spend(lua_State *lua, double steps) {
         sandbox->overrun = "the rules ran past their budget of time";
     if (!sandbox->overrun)
         return;
-    // Whatever catches this error meets another at its very next instruction.
+    // The count hook now fires at every instruction, so a pcall that catches this error gets
+    // another at once.
     look_every(sandbox, 1);
     lua_pushstring(lua, sandbox->overrun);
     lua_error(lua);

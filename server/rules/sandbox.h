@@ -11,8 +11,8 @@ _Static_assert(LUA_VERSION_NUM == 504, "the sandbox needs Lua 5.4");
 
 enum { MAX_LUA_BYTES = 32 << 20, MAX_LUA_STRING_BYTES = 256 << 10 };
 
-// Steps are Lua's instructions, and estimates of the work in C. They stop a script at the same
-// place on every machine. Time catches what they underrate.
+// Steps are Lua's instructions, plus estimates of the work done in C. They stop a script at the
+// same place on every machine. The time limit is a backstop for work that the estimates miss.
 typedef struct {
     double steps;
     Micros time;

@@ -9,7 +9,8 @@
 
 #define ORIGINAL lua_upvalueindex(1)
 
-// Called directly, it still knows its own name for its errors. None of them has upvalues.
+// Calls the original C function directly, so that its errors still have its own name. None of the
+// originals has upvalues.
 static int call_original(lua_State *lua, double cost) {
     sandbox_spend(lua, cost);
     return lua_tocfunction(lua, ORIGINAL)(lua);
@@ -91,8 +92,9 @@ static int guard_sort(lua_State *lua) {
     return call_original(lua, 0);
 }
 
-// It installs a copy, to which nothing can be added later. No hook runs in __gc, __mode can make
-// the collector quadratic, and __len would hide a length from the guards above.
+// setmetatable installs a copy of the metatable, so nothing can be added to it later. Three fields
+// are left out: no hook runs in __gc, __mode can make the collector quadratic, and __len would hide
+// a length from the guards above.
 static int set_metatable(lua_State *lua) {
     static const char *const events[] = {"__index", "__newindex", "__call", "__tostring", "__pairs",
                                          "__close", "__concat",   "__eq",   "__lt",       "__le",

@@ -35,7 +35,8 @@ static const char *start_of(lua_State *lua, lua_Integer position) {
     return position == 0 || position < -(lua_Integer)length ? subject : subject + length + position;
 }
 
-// For the pattern in the second argument, in the first. It is left on the stack.
+// Starts a search for the pattern in the second argument, within the first. The search is left on
+// Lua's stack.
 static Search *push_search(lua_State *lua, lua_Integer position, bool may_anchor) {
     size_t length = 0, pattern_length = 0;
     const char *subject = luaL_checklstring(lua, 1, &length),

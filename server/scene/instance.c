@@ -100,8 +100,8 @@ SceneInstance *instance_build(Scene *scene, LastIds last, Error *error) {
     instance->id_offset = last.mover;
     world_skip_geometry_ids(instance->world, last.geometry);
 
-    // Walls come before the movers that must be scattered clear of them. Zones come after, so that
-    // starting in one is no entry.
+    // Walls come before the movers, which must be scattered clear of them. Zones come after, so
+    // that a mover that starts in one causes no `enter` event.
     if (check_kinds(instance, error) && check_players(instance, error) &&
         check_actions(instance, error) &&
         add_geometry(instance, GEOMETRY_WALL, def->walls, error) && add_movers(instance, error) &&

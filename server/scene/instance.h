@@ -1,6 +1,6 @@
-// A world with what users know it by: names, kinds, labels and layers. It is changed through JSON
-// keys, which are checked in full before anything is touched. Scene files and commands both go
-// through here, so they cannot come to differ.
+// A world, with the names, kinds, labels and layers by which users know its contents. It is changed
+// through JSON keys, which are checked in full before anything is touched. Scene files and commands
+// both go through here, so they always behave alike.
 #pragma once
 
 #include "base/random.h"
@@ -62,10 +62,11 @@ bool instance_read_mover(const SceneInstance *instance, json_t *keys, MoverDef *
 // The value that these keys give a mover's key, by themselves or through their kind. NULL if none.
 json_t *instance_key_given(const SceneInstance *instance, json_t *keys, const char *key);
 
-// Their ids end with `instance->last_id`. Returns how many, or 0.
+// Adds a mover, or a group. Their ids end with `instance->last_id`. Returns how many, or 0.
 uint32_t instance_spawn(SceneInstance *instance, json_t *keys, Error *error);
 
-// From the scene's `player`. It overlaps others rather than fail. Returns its id, or 0.
+// Adds a player's mover, from the scene's `player`. If there is no free place it overlaps others.
+// Returns its id, or 0.
 uint32_t instance_spawn_player(SceneInstance *instance, uint32_t seat, uint32_t player,
                                const char *label, Error *error);
 

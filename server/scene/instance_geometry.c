@@ -55,7 +55,7 @@ uint32_t instance_find_geometry(SceneInstance *instance, GeometryKind kind, json
     return 0;
 }
 
-// What the three kinds have in common, up to the moment of change.
+// An edit of a wall, a zone or a link, while its keys are being checked.
 typedef struct {
     SceneInstance *instance;
     GeometryKind kind;
@@ -77,8 +77,10 @@ static bool read_keys(Edit *edit, const Schema *schema, Tag *def) {
 }
 
 static bool within_limit(Edit *edit, uint32_t count, uint32_t limit, const char *what) {
-    return count <= limit || fail(edit->error, ERROR_FULL,
-                                  "that would pass the limit of %u %s in a room", limit, what);
+    if (count <= limit)
+        return true;
+    return fail(edit->error, ERROR_FULL, "that would pass the limit of %u %s in a room", limit,
+                what);
 }
 
 static bool has_shape(Edit *edit, const Shape *shape) {

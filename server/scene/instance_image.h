@@ -3,7 +3,7 @@
 
 #include "server/scene/instance.h"
 
-// Without `with_rules`, it says nothing of this machine's folders either.
+// Without `with_rules`, the rules are left out, and the path is cut to the file's name.
 void scene_write(const Scene *scene, bool with_rules, Buffer *out);
 Scene *scene_read(Reader *in);
 

@@ -5,7 +5,8 @@
 
 enum { TRIES_BASE = 2000, TRIES_PER_MOVER = 100, TRIES_WITHOUT_INDEX = 24 };
 
-// A full room of movers that lie side by side needs fewer. A heap of huge ones could need billions.
+// A bound on the grid's entries. A full room of movers that lie side by side needs fewer, but a
+// heap of huge ones could need billions.
 enum { MAX_NODES = 16 * MAX_MOVERS };
 
 typedef struct {
@@ -148,7 +149,8 @@ bool scatter(SceneInstance *instance, const MoverDef *def, bool may_overlap, Ran
     }
     if (!is_set(def->area.low.x))
         return true;
-    // The small ones fit into the gaps between the large, but not the other way round.
+    // The largest are placed first, since small ones fit into the gaps between large ones and not
+    // the other way round.
     if (is_set(def->radius_high))
         qsort(placements, def->count, sizeof *placements, larger_first);
 

@@ -36,8 +36,9 @@ static bool read_file(const char *path, size_t limit, Buffer *out, Error *error)
     fclose(file);
     if (errnum)
         return fail(error, ERROR_BAD_REQUEST, "cannot read %.200s: %s", path, strerror(errnum));
-    return out->count <= limit ||
-           fail(error, ERROR_TOO_LARGE, "%.200s is larger than the limit of %zu MiB", path,
+    if (out->count <= limit)
+        return true;
+    return fail(error, ERROR_TOO_LARGE, "%.200s is larger than the limit of %zu MiB", path,
                 limit >> 20);
 }
 

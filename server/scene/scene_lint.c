@@ -24,7 +24,7 @@ static void note_layer(Lint *lint, json_t *thing) {
     lint->occupied |= layers_in(lint, thing, "layer");
 }
 
-// Rules that mention a layer may well put something in it.
+// A layer that the rules mention gets no warning, since they may put something in it.
 static bool rules_mention(const Scene *scene, const char *name) {
     return scene->rules.count && memmem(scene->rules.items, scene->rules.count, name, strlen(name));
 }

@@ -84,10 +84,12 @@ static bool check_header(RecordFile *file, const char *path, FileKind kind, Erro
         return fail(error, ERROR_BAD_REQUEST, "%.250s: at offset 0: its header is damaged", path);
     file->format = word_at(bytes + VERSION_AT);
     file->is_newer = file->format > FORMAT_VERSION;
-    return !file->is_newer || fail(error, ERROR_BAD_REQUEST,
-                                   "%.200s: it is a %s of format version %u, and this release "
-                                   "reads up to version %d; use a newer jostled",
-                                   path, noun, file->format, FORMAT_VERSION);
+    if (!file->is_newer)
+        return true;
+    return fail(error, ERROR_BAD_REQUEST,
+                "%.200s: it is a %s of format version %u, and this release "
+                "reads up to version %d; use a newer jostled",
+                path, noun, file->format, FORMAT_VERSION);
 }
 
 bool record_file_read(RecordFile *file, Disk *disk, const char *path, FileKind kind, Error *error) {
@@ -102,8 +104,9 @@ bool record_file_read(RecordFile *file, Disk *disk, const char *path, FileKind k
     for (; is_record(bytes + at, length - at); at += RECORD_HEADER_BYTES + word_at(bytes + at))
         list_push(&file->records, reader_of(bytes + at + RECORD_HEADER_BYTES, word_at(bytes + at)));
     file->whole_bytes = at;
-    return is_torn(bytes + at, length - at) ||
-           fail(error, ERROR_BAD_REQUEST, "%.250s: at offset %zu: a record is damaged", path, at);
+    if (is_torn(bytes + at, length - at))
+        return true;
+    return fail(error, ERROR_BAD_REQUEST, "%.250s: at offset %zu: a record is damaged", path, at);
 }
 
 void record_file_free(RecordFile *file) {

@@ -104,17 +104,19 @@ static bool read_latest(Folder *folder, const IndexList *checkpoints, uint32_t l
 }
 
 static bool is_unused(const Folder *folder, const IndexList *journals, Error *error) {
+    if (!journals->count)
+        return true;
+    uint32_t last = journals->items[journals->count - 1];
     FolderPath path;
-    RecordFile file = {0};
-    bool unused = !journals->count ||
-                  (record_file_read(&file, folder->disk,
-                                    folder_file(folder, FILE_JOURNAL,
-                                                journals->items[journals->count - 1], "", path),
-                                    FILE_JOURNAL, error) &&
-                   ((journals->items[journals->count - 1] == 1 && file.records.count <= 1) ||
-                    fail(error, ERROR_NOT_FOUND, "%.250s: its checkpoint is missing", path)));
+    RecordFile file;
+    bool is_read =
+        record_file_read(&file, folder->disk, folder_file(folder, FILE_JOURNAL, last, "", path),
+                         FILE_JOURNAL, error);
+    bool is_empty = last == 1 && file.records.count <= 1;
     record_file_free(&file);
-    return unused;
+    if (is_read && !is_empty)
+        return fail(error, ERROR_NOT_FOUND, "%.250s: its checkpoint is missing", path);
+    return is_read;
 }
 
 bool folder_open(Folder *folder, Disk *disk, const char *path, Contents *contents, Error *error) {

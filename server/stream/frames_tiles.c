@@ -17,7 +17,7 @@ static Piece make_plain(Channel *channel, uint32_t tile, bool is_change) {
     return (Piece){offset, channel->codes.count - offset, .is_made = true};
 }
 
-// Must follow make_plain at once, which finds out who came and went.
+// Must be called right after make_plain, which works out which movers entered and left the tile.
 static Piece make_forecast(Channel *channel, uint32_t tile, bool is_change, Hints *held,
                            uint32_t *hint_bytes) {
     const Frame *frame = &channel->current;

@@ -151,7 +151,7 @@ bool snapshot_write_json(Stream *stream, const PlayerInfo *player, bool even_if_
     Contents contents = {.player = player};
     bool is_new = gather(stream, &contents);
     uint64_t told = stream->event_cursor;
-    // Events repeat until they are acked, but a repeat alone is no news.
+    // Events are repeated until they are acked, but a repeat alone is no reason to send a snapshot.
     if (!is_new && !even_if_stale && !list_events(stream, &contents, told))
         return false;
     list_events(stream, &contents, contents.player->events_acked);

@@ -5,8 +5,8 @@
 #define MAX_AHEAD SECOND
 #define MAX_PROBE_WAIT (4 * SECOND)
 
-// As in CoDel: a queue is standing if even the best round trip is long for a while. One stall, or
-// one burst, is not.
+// As in CoDel, the link counts as congested only if every round trip has been long for a while. One
+// stall, or one burst, does not count.
 #define TOLERATED_QUEUE (150 * MILLISECOND)
 #define STANDING_FOR (300 * MILLISECOND)
 
@@ -48,8 +48,8 @@ static void consider_probe(Window *window, Micros now) {
 static bool is_congested(Window *window, Micros trip, Micros now, Micros interval) {
     if (!window->quickest || trip < window->quickest)
         window->quickest = later(trip, 1);
-    // With nothing behind it, a late ack says that the client was in no hurry, not that a queue
-    // stands.
+    // If nothing else is unacked, a late ack only means that the client was slow to send it. No
+    // queue has built up.
     if (!window->unacked.count || trip < window->quickest + TOLERATED_QUEUE + interval)
         window->late_since = 0;
     else if (!window->late_since)

@@ -4,10 +4,10 @@ import json
 import socket
 import struct
 import sys
-import threading
 import time
 
 from harness import PATIENCE, ROOT, Case
+from message_relay import MessageRelay, nanomsg_messages
 
 PACKAGE = ROOT / "client/python"
 sys.path.insert(0, str(PACKAGE))
@@ -18,30 +18,13 @@ SCENE = {"size": [100, 60], "movers": [{"name": "rock", "at": [10, 10], "mass": 
          "player": {"at": [50, 30], "mass": 1000, "label": "Zoë"}}
 
 
-class Relay:
-    """Stands between a client and a daemon, to lose messages and to cut connections."""
+class Relay(MessageRelay):
+    """It also keeps the client's commands, and can change what the daemon sends."""
 
-    def __init__(self, daemon):
-        self.target = daemon.port
-        self.listener = socket.create_server(("127.0.0.1", 0))
-        self.address = f"127.0.0.1:{self.listener.getsockname()[1]}"
-        self.sockets = []
+    def __init__(self, case, daemon):
         self.commands = []
-        self.open = True
         self.downstream = lambda body: body  # None loses it
-        threading.Thread(target=self.accept, daemon=True).start()
-
-    def accept(self):
-        with contextlib.suppress(OSError):
-            while True:
-                near, _ = self.listener.accept()
-                if not self.open:
-                    near.close()
-                    continue
-                far = socket.create_connection(("127.0.0.1", self.target))
-                self.sockets += [near, far]
-                for way in (near, far, self.record), (far, near, lambda b: self.downstream(b)):
-                    threading.Thread(target=self.carry, args=way, daemon=True).start()
+        super().__init__(case, daemon.port, nanomsg_messages)
 
     def record(self, body):
         if body.startswith(b"{"):
@@ -51,13 +34,14 @@ class Relay:
     def sent(self, op):
         return [command for command in self.commands if command["op"] == op]
 
-    def carry(self, source, sink, change):
+    def carry(self, source, sink, way):
         with contextlib.suppress(OSError, struct.error), source.makefile("rb") as reader:
             sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             sink.sendall(reader.read(8))
             while True:
                 length, request = struct.unpack(">QI", reader.read(12))
-                body = change(reader.read(length - 4))
+                body = reader.read(length - 4)
+                body = self.record(body) if way == "up" else self.downstream(body)
                 if body is not None:
                     sink.sendall(struct.pack(">QI", len(body) + 4, request) + body)
 
@@ -71,16 +55,7 @@ class Relay:
         self.downstream = downstream
 
     def cut(self, _=None):
-        sockets, self.sockets = self.sockets, []
-        for peer in sockets:
-            with contextlib.suppress(OSError):
-                peer.shutdown(socket.SHUT_RDWR)
-            peer.close()
-
-    def close(self):
-        self.listener.shutdown(socket.SHUT_RDWR)
-        self.listener.close()
-        self.cut()
+        super().cut()
 
 
 def until(client, condition):
@@ -114,9 +89,7 @@ class ClientCase(Case):
         return client
 
     def relay(self, daemon):
-        relay = Relay(daemon)
-        self.addCleanup(relay.close)
-        return relay
+        return Relay(self, daemon)
 
     def assertRefused(self, code, method, *arguments, **options):
         with self.assertRaises(jostle.Refused) as caught:

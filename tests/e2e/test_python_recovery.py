@@ -107,10 +107,10 @@ class Recovery(ClientCase):
         client = self.client(relay)
         seat = client.join("nobody")
         client.rename("ada")
-        relay.open = False
+        relay.is_open = False
         relay.cut()
         wait_for(lambda: not daemon.players())
-        relay.open = True
+        relay.is_open = True
         until(client, lambda snapshot: snapshot.player != seat["player"])
         self.assertEqual([player["name"] for player in daemon.players()], ["ada"])
 

@@ -4,7 +4,7 @@ import signal
 import subprocess
 
 from harness import BIN, PATIENCE, Case, run, wait_for
-from relay import Relay
+from silent_relay import SilentRelay
 
 # Stands in for DNS, so that no test asks a real server.
 RESOLVER = r"""
@@ -39,7 +39,7 @@ class ReachingTest(Case):
         daemon = self.daemon()
         servers = [f"game_server:{daemon.port}", f"both:{daemon.port}"]
         try:
-            servers.append(f"six:{Relay(self, daemon.port, '::1').port}")
+            servers.append(f"six:{SilentRelay(self, daemon.port, '::1').port}")
         except OSError:
             print("this machine has no IPv6 loopback, so that name is not tried")
         for command in COMMANDS:
@@ -57,7 +57,7 @@ class ReachingTest(Case):
 
     def test_watch_dials_again_when_the_link_goes_silent(self):
         daemon = self.daemon("gas")
-        relay = Relay(self, daemon.port)
+        relay = SilentRelay(self, daemon.port)
         watch = self.start([BIN / "jostle", "watch", "--rate", "2", "--server",
                             f"127.0.0.1:{relay.port}"],
                            stdout=subprocess.DEVNULL)

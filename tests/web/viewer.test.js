@@ -190,14 +190,14 @@ test("a password is asked for until it is right, behind a proxy's path", async (
   const page = await (await startBrowser(t))(`http://127.0.0.1:${await listen(proxy)}/play/`);
   for (const guess of ["barley", "barley".repeat(50)]) {
     await typeInto(page, "#password", guess);
-    await shows(page, "#gate-fault", "not it");
+    await shows(page, "#gate-error", "not it");
   }
   await typeInto(page, "#password", "sesame");
   await shows(page, "#status", "Playing");
 
   await daemon.stop();
   await startDaemon(t, [YARD], ["--password", "rye"], daemon.ports);
-  await shows(page, "#gate-fault", "The password has changed.");
+  await shows(page, "#gate-error", "The password has changed.");
 });
 
 test("a replay's timeline pauses, seeks, steps and changes speed", async (t) => {

@@ -22,7 +22,7 @@ class Inbox:
         self._numbering: tuple[str, int] | None = None
         self._seq = -1
         self.ended = False
-        self.fault: Error | None = None
+        self.error: Error | None = None
 
     def put(self, frame: Frame, tenure: str) -> None:
         with self._changed:
@@ -31,14 +31,14 @@ class Inbox:
             for event in frame.events:
                 if event["seq"] > self._seq:
                     self._seq = event["seq"]
-                    self._keep(event)
+                    self._keep_alive(event)
             self._frame = frame
             self._changed.notify_all()
 
-    def end(self, fault: Error | None = None) -> None:
+    def end(self, error: Error | None = None) -> None:
         with self._changed:
             if not self.ended:
-                self.fault, self.ended = fault, True
+                self.error, self.ended = error, True
             self._changed.notify_all()
 
     def take(self, seconds: float) -> Snapshot | None:
@@ -50,7 +50,7 @@ class Inbox:
             return None
         return build_snapshot(frame, ([gap] if gap else []) + [json.loads(text) for text in texts])
 
-    def _keep(self, event: Json) -> None:
+    def _keep_alive(self, event: Json) -> None:
         self._events.append(json.dumps(event))
         self._event_bytes += len(self._events[-1])
         while len(self._events) > MAX_EVENTS or self._event_bytes > MAX_EVENT_BYTES:

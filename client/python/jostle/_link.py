@@ -66,7 +66,7 @@ def _plain(value: Any) -> Any:
 
 def _dial(host: str, port: int) -> socket.socket:
     places = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
-    fault = OSError("the host has no address")
+    last_error = OSError("the host has no address")
     for family, kind, protocol, _, place in places:
         deadline = time.monotonic() + CONNECT_SECONDS / len(places)
         try:
@@ -79,8 +79,8 @@ def _dial(host: str, port: int) -> socket.socket:
                 on_failure.pop_all()
                 return peer
         except OSError as error:
-            fault = error
-    raise fault
+            last_error = error
+    raise last_error
 
 
 def _greet(peer: socket.socket, deadline: float) -> None:

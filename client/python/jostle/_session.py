@@ -45,8 +45,8 @@ class Session:
             self._link.close()
             raise
         self._max_command_bytes: int = hello["limits"]["command_bytes"]
-        self._keeper = threading.Thread(target=self._keep, name="jostle-keeper", daemon=True)
-        self._keeper.start()
+        self._upkeep = threading.Thread(target=self._keep_alive, name="jostle-upkeep", daemon=True)
+        self._upkeep.start()
 
     def call(self, command: Json) -> Json:
         op = command["op"]
@@ -119,7 +119,7 @@ class Session:
             finally:
                 self._link.close()
                 self._drop_seat()
-        self._keeper.join()
+        self._upkeep.join()
 
     def _follow(self, seat: Seat) -> Iterator[Snapshot]:
         while True:
@@ -127,8 +127,8 @@ class Session:
             if snapshot := seat.inbox.take(BEAT_SECONDS):
                 yield snapshot
             elif ended:
-                if seat.inbox.fault:
-                    raise seat.inbox.fault
+                if seat.inbox.error:
+                    raise seat.inbox.error
                 return
             else:
                 try:
@@ -190,7 +190,7 @@ class Session:
                 self._link.ask(self._encode({**command, **ENDINGS[command["op"]]}), deadline)
         self._unseated_holds.clear()
 
-    def _keep(self) -> None:
+    def _keep_alive(self) -> None:
         while not self._closed.wait(BEAT_SECONDS):
             if self._link.alive:
                 self._beat()
@@ -200,7 +200,7 @@ class Session:
             try:
                 with contextlib.suppress(Error):  # the next beat tries again
                     if not self._closed.is_set():
-                        self._mend()
+                        self._reconnect()
             finally:
                 self._seating.release()
 
@@ -210,7 +210,7 @@ class Session:
         if time.monotonic() - self._link.heard_at > PING_SECONDS:
             self._link.post(encode({"op": "hello"}))
 
-    def _mend(self) -> None:
+    def _reconnect(self) -> None:
         seat = self._seated()
         if not self._link.alive:
             link = Link(self._address)

@@ -4,7 +4,7 @@ import socket
 import threading
 
 
-class Relay:
+class SilentRelay:
     def __init__(self, case, target, host="127.0.0.1"):
         self.target = target
         self.listener = socket.create_server(
