@@ -20,7 +20,8 @@ static inline bool filters_meet(Filter a, Filter b) {
 }
 
 // The values that the engine reads and never changes. The world keeps them as they were given, in
-// BodyInputs.parameters. They are a macro so that BodyDef can have them both one by one and whole.
+// BodyInputs.parameters. They are a macro because BodyDef has them twice over, in a union: as its
+// own members, such as def.mass, and as the one struct def.parameters, which can be copied whole.
 #define BODY_PARAMETERS                                                                            \
     double mass, radius, bounce, friction;                                                         \
     double damping;   /* 1/s */                                                                    \
@@ -50,8 +51,9 @@ typedef struct {
 // column in a checkpoint, and its part in the hash. Checkpoints store the columns in this order, so
 // a new row goes at the end.
 //
-// A parameter's type is NUMBER, LIMIT (a number that may be UNSET) or BOOL. The other types serve
-// the keys that have them here: SPAN is a number that a group may give as [low, high].
+// A new row's type is NUMBER, LIMIT (a number that may be UNSET) or BOOL. The other types are only
+// for the rows that have them now, whose values the engine stores or reads in a special way. SPAN
+// is a number that a group may give as [low, high], and FLAG is a bit of Body.flags.
 // clang-format off
 #define BODY_KEYS(KEY) \
     /*  key          member        type      default        min         max             unit */ \

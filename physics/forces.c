@@ -13,6 +13,8 @@ void force_terms_refresh(World *world, uint32_t mover) {
         given->gravity = given->wind = given->pushed = (FloatVec){0, 0};
         return;
     }
+    // Both the step and the report of forces are worked out from this, so a key that scales one of
+    // the medium's forces for this mover changes it here.
     Medium medium = zones_medium_at(world, body->at);
     Vec wind = vec_add(medium.wind, world->blow);
     double floor_static =
@@ -72,8 +74,8 @@ static Vec link_force(const World *world, uint32_t id) {
     return vec_scale(total, world->def.rate);
 }
 
-// The step keeps only what the medium took in all. Drag and damping follow from the mean velocity,
-// and what is left over belongs to the speed cap or the floor.
+// The step records only the medium's total resistance. Drag and damping are worked out from the
+// mean velocity, and the remainder is put down to the speed cap or the floor.
 static void split_resistance(const World *world, uint32_t mover, Vec resistance,
                              Vec forces[CAUSE_COUNT]) {
     const ForceTerms *terms = &world->terms[mover];

@@ -10,22 +10,13 @@ static bool is_one_of(const char *key, const char *keys) {
     return strstr(keys, padded);
 }
 
-// The rest are typed as bare words, in order.
-static bool is_named_only(const Field *field) {
-    return is_one_of(field->key, " for after delay every wall zone link clear histogram ");
-}
-
-static const char *help_for(const Field *field) {
-    if (strcmp(field->key, "for") == 0)
-        return "how long to hold it, such as 3 or 500ms (default: about a second)";
-    if (is_one_of(field->key, " delay every "))
-        return field->key[0] == 'd' ? "how long until it first fires" : "how often it fires";
-    if (strcmp(field->key, "after") == 0)
-        return "give only the page after this id";
-    if (field->type == &type_bool)
-        return field->key[0] == 'c' ? "empty the room's state too"
-                                    : "count the ticks of each duration";
-    return is_named_only(field) ? "act on geometry: its name, or its id" : NULL;
+static bool is_option_of(Op op, const char *key) {
+    const char *cursor = op_table[op].fields;
+    bool optional;
+    for (const Field *field; (field = op_next_field(&cursor, &optional));)
+        if (strcmp(field->key, key) == 0)
+            return field->help;
+    return false;
 }
 
 void op_options(Op op, Option options[MAX_OP_OPTIONS]) {
@@ -34,7 +25,7 @@ void op_options(Op op, Option options[MAX_OP_OPTIONS]) {
     for (const Field *field; (field = op_next_field(&cursor, &optional));)
         if (strcmp(field->key, "room") != 0)
             *options++ =
-                (Option){field->key, field->type == &type_bool ? NULL : "VALUE", help_for(field)};
+                (Option){field->key, field->type == &type_bool ? NULL : "VALUE", field->help};
     bool holds = op == OP_PUSH || op == OP_PULL || op == OP_BLOW;
     *options++ = (Option){"as", "NAME",
                           holds ? "a name, under which a later call replaces this force" : NULL};
@@ -47,7 +38,7 @@ void op_print_usage(Op op) {
     bool optional;
     printf("Usage: jostle %s", op_table[op].name);
     for (const Field *field; (field = op_next_field(&cursor, &optional));) {
-        if (is_named_only(field))
+        if (field->help)
             continue;
         fputs(optional ? " [" : " ", stdout);
         for (const char *letter = field->key; *letter; letter++)
@@ -76,8 +67,7 @@ static bool take_keys(Cli *cli, Op op, json_t *command, Error *error) {
         Name key;
         text_copy(key, (*word)[length] == '=' && length <= MAX_NAME_BYTES ? length + 1 : 1, *word);
         bool is_key = *key && strcmp(key, "op") != 0 &&
-                      (op_table[op].flags & OP_OPEN_KEYS ||
-                       (is_named_only(&(Field){.key = key}) && strstr(op_table[op].fields, key)));
+                      (op_table[op].flags & OP_OPEN_KEYS || is_option_of(op, key));
         if (!is_key)
             cli->arguments.words.items[count++] = *word;
         else if (!set_typed(command, key, *word + length + 1, error))
@@ -88,7 +78,7 @@ static bool take_keys(Cli *cli, Op op, json_t *command, Error *error) {
 }
 
 static bool is_open(const Field *field, json_t *command) {
-    return !is_named_only(field) && !json_object_get(command, field->key);
+    return !field->help && !json_object_get(command, field->key);
 }
 
 static bool take_words(Cli *cli, Op op, json_t *command, Error *error) {

@@ -77,31 +77,41 @@ static const Field common_fields[] = {
     {"ref",      &type_any,  AT(ref), .max = MAX_REF_BYTES, .flags = FIELD_NULLABLE},
 };
 
+// The command line takes a field that has `help` as an option, and any other as a bare word.
 static const Field own_fields[] = {
     {"mover",   &type_ref,     AT(mover)},
     {"player",  &type_ref,     AT(player)},
     {"force",   &type_vector,  AT(force), 0, MAX_FORCE, "N"},
     {"impulse", &type_vector,  AT(impulse), 0, MAX_FORCE, "N·s"},
     {"to",      &type_point,   AT(to), -MAX_COORDINATE, MAX_COORDINATE, "m", FIELD_NULLABLE},
-    {"for",     &type_number,  AT(seconds), 0, MAX_HOLD_SECONDS, "s"},
-    {"delay",   &type_number,  AT(delay), 0, MAX_TIMER_SECONDS, "s"},
-    {"every",   &type_number,  AT(every), 0, MAX_TIMER_SECONDS, "s"},
+    {"for",     &type_number,  AT(seconds), 0, MAX_HOLD_SECONDS, "s",
+                .help = "how long to hold it, such as 3 or 500ms (default: about a second)"},
+    {"delay",   &type_number,  AT(delay), 0, MAX_TIMER_SECONDS, "s",
+                .help = "how long until it first fires"},
+    {"every",   &type_number,  AT(every), 0, MAX_TIMER_SECONDS, "s",
+                .help = "how often it fires"},
     {"tick",    &type_number,  AT(tick), 0, 1e15},
     {"speed",   &type_number,  AT(speed), 0.05, 16},
-    {"after",   &type_whole,   AT(after), 0, UINT32_MAX - 1},
+    {"after",   &type_whole,   AT(after), 0, UINT32_MAX - 1,
+                .help = "give only the page after this id"},
     {"ticks",   &type_whole,   AT(ticks), 0, MAX_STEP_TICKS},
     {"n",       &type_whole,   AT(n), 0, UINT32_MAX},
     {"data",    &type_any,     AT(data), .max = MAX_SAY_BYTES},
     {"value",   &type_any,     AT(data), .max = MAX_STATE_BYTES},
-    {"wall",    &type_any,     AT(wall)},
-    {"zone",    &type_any,     AT(zone)},
-    {"link",    &type_any,     AT(link)},
+    {"wall",    &type_any,     AT(wall),
+                .help = "act on geometry: its name, or its id"},
+    {"zone",    &type_any,     AT(zone),
+                .help = "act on geometry: its name, or its id"},
+    {"link",    &type_any,     AT(link),
+                .help = "act on geometry: its name, or its id"},
     {"key",     &type_text,    AT(key), .max = MAX_NAME_BYTES},
     {"scene",   &type_text,    AT(scene), .max = MAX_NAME_BYTES},
     {"name",    &type_text,    AT(name), .max = MAX_NAME_BYTES},
     {"text",    &type_text,    AT(text), .max = MAX_CHAT_BYTES},
-    {"clear",   &type_bool,    AT(clear)},
-    {"histogram", &type_bool,  AT(histogram)},
+    {"clear",   &type_bool,    AT(clear),
+                .help = "empty the room's state too"},
+    {"histogram", &type_bool,  AT(histogram),
+                .help = "count the ticks of each duration"},
     {"role",    &type_choice,  AT(role), .choices = role_names},
     {"format",  &type_choice,  AT(format), .choices = format_names},
     {"rate",    &type_number,  AT(rate), 0.001, MAX_RATE, "Hz"},
@@ -151,12 +161,15 @@ Op op_named(const char *name) {
 }
 
 const Field *op_next_field(const char **cursor, bool *optional) {
-    char key[16];
+    Name key;
     size_t length = strcspn(*cursor, "? "), offset;
+    assert(length < sizeof key);
     text_copy(key, length + 1, *cursor);
     *optional = (*cursor)[length] == '?';
     *cursor += length + strspn(*cursor + length, "? ");
-    return schema_find(&command_schema, key, &offset);
+    const Field *field = schema_find(&command_schema, key, &offset);
+    assert(field || !length); // op_table names a field that no table has
+    return field;
 }
 
 static bool op_takes(Op op, const char *key, Suggestion *suggestion) {

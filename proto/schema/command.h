@@ -10,10 +10,11 @@ enum {
     MAX_REF_BYTES = 128,
     MAX_SAY_BYTES = 4096,
     MAX_CHAT_BYTES = 1024,
-    REMEMBERED_CHANGES = 64, // the daemon knows a repeat of any of a client's last so many
+    REMEMBERED_CHANGES = 64, // how many of a client's latest changes are known if repeated
     MAX_STATE_BYTES = 64 * 1024
 };
 
+// Ops are sent and stored by name, so their order is only that of the help.
 typedef enum {
     OP_HELLO,
     OP_GET,
@@ -55,15 +56,15 @@ typedef enum {
 
 enum {
     OP_ADMIN = 1 << 0,     // needs the admin right
-    OP_CHANGES = 1 << 1,   // must not run twice when it is repeated
+    OP_CHANGES = 1 << 1,   // changes something, so a repeat of it is answered and not run again
     OP_OPEN_KEYS = 1 << 2, // takes the keys of a mover, of geometry or of a query as well
     OP_STREAMED = 1 << 3,  // is about a joined connection, so it is no use as a one-shot command
 };
 
 typedef struct {
     const char *name;
-    // Its own fields, separated by spaces, in the order in which the command line takes them. `?`
-    // marks the optional.
+    // Its own fields, separated by spaces, with `?` after the optional ones. The command line takes
+    // its bare words in this order.
     const char *fields;
     unsigned flags;
     const char *summary;

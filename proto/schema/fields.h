@@ -54,6 +54,7 @@ struct Field {
     unsigned flags;
     const char *const *choices; // ends with NULL
     size_t high_offset;         // of a span's upper end
+    const char *help;           // for an op's field that the command line takes as an option
 };
 
 typedef struct {

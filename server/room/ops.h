@@ -6,17 +6,17 @@
 
 typedef bool Handler(const Call *call);
 
-// ops_read.c
+// ops_read.c: those that change nothing.
 Handler op_get, op_geometry, op_players, op_pushes, op_query;
 
-// ops_forces.c
+// ops_forces.c: forces, and changes of a mover's motion.
 Handler op_push, op_pull, op_blow, op_release, op_impulse;
 
-// ops_edit.c
+// ops_edit.c: adding, changing and removing movers and geometry.
 Handler op_spawn, op_remove, op_set;
 
-// ops_players.c
+// ops_players.c: seats and talk.
 Handler op_join, op_leave, op_evict, op_say, op_chat, op_rename, op_tell;
 
-// ops_room.c
+// ops_room.c: the room as a whole.
 Handler op_state, op_timer, op_pause, op_resume, op_reset;

@@ -1,4 +1,4 @@
-// The ops that hold forces, and who may.
+// The ops that hold forces or change a mover's motion, and the checks of who may push what.
 #include <stdio.h>
 #include <xxhash.h>
 
@@ -96,7 +96,8 @@ static bool hold(const Call *call, HoldKind kind, uint32_t mover, Vec value, boo
 static bool hold_on_mover(const Call *call, HoldKind kind, Vec value, bool lets_go) {
     if (!may_hold(call))
         return false;
-    // What was held on a mover that is no longer the player's own has ended already.
+    // A player who has no mover of its own may still let go. That succeeds and does nothing, since
+    // the force ended when the mover stopped being the player's.
     const Player *player = player_of(call);
     if (lets_go && player && !ref_is_given(&call->command->mover) &&
         !roster_own_mover(call->room, player))

@@ -1,8 +1,9 @@
 #include "server/stream/frames.h"
 
 // Released clients refuse a snapshot that is past the wire's limits.
-_Static_assert(+MAX_MOVERS <= +WIRE_MAX_MOVERS && (int)MAX_RADIUS <= (int)WIRE_MAX_RADIUS,
-               "raising this limit needs a new kind of snapshot");
+_Static_assert(+MAX_MOVERS <= +WIRE_MAX_MOVERS, "more movers need a new kind of snapshot");
+_Static_assert((int)(MAX_RADIUS - WIRE_MAX_RADIUS) <= 0,
+               "larger movers need a new kind of snapshot");
 
 // Smaller tiles fit views more closely, but each crossing between two costs a whole record.
 #define TILE_SIZE 32.0 // m

@@ -17,8 +17,8 @@ struct Broadcast {
 
 struct Stream {
     Broadcast *broadcast;
-    uint32_t player;
     Route route;
+    uint32_t player;
     Coding coding;
     View view;
     Box box; // where the view was last
@@ -27,9 +27,9 @@ struct Stream {
     Micros changed_rate, calm_needed; // for speeding up again after congestion
 
     Window window;
-    uint32_t n;
     Micros last_sent;
     uint64_t frame_serial; // of the last frame that it has had its turn at
+    uint32_t n;
     bool is_queued, is_owed_frame, is_held;
 
     // What the client has been sent.

@@ -124,7 +124,7 @@ class LayoutTest(unittest.TestCase):
             for user, wanted in needed.items()})
 
     def test_no_modules_import_each_other(self):
-        self.assertNoCircle({path: [path.with_name(name) for name in
+        self.assertNoCircle({path: [path.parent / name for name in
                                     matches(r'^(?:import|export|\}).* from "\./(.*)"', path)]
                              for path in sources("*.js") if path.parts[0] == "client"})
         self.assertNoCircle({path: [path.with_name(f"{name}.py")

@@ -380,6 +380,18 @@ TEST(names_absences_timers_and_integer_keys_survive_a_restart) {
     }
 }
 
+TEST(a_new_column_of_movers_is_a_new_format_version) {
+    static const uint32_t columns[FORMAT_VERSION + 1] = {[1] = 18, [2] = 18};
+    World *world = world_create(&(WorldDef)WORLD_DEFAULTS, (WorldOptions){0});
+    Buffer bytes = {0};
+    world_write_movers(world, &bytes);
+    Reader in = reader_of(bytes.items, bytes.count);
+    assert_int_equal(read_varint(&in), 0);
+    assert_int_equal(read_varint(&in), columns[FORMAT_VERSION]);
+    list_free(&bytes);
+    world_destroy(world);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(a_room_restored_at_every_tick_is_the_same_to_the_bit),
@@ -396,6 +408,7 @@ int main(void) {
         CASE(a_join_gets_neither_reply_nor_snapshot_until_it_is_written),
         CASE(old_files_are_dropped_and_a_resting_folder_is_left_alone),
         CASE(names_absences_timers_and_integer_keys_survive_a_restart),
+        CASE(a_new_column_of_movers_is_a_new_format_version),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
