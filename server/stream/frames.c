@@ -2,7 +2,7 @@
 
 // Released clients refuse a snapshot that is past the wire's limits.
 _Static_assert(+MAX_MOVERS <= +WIRE_MAX_MOVERS, "more movers need a new kind of snapshot");
-_Static_assert((int)(MAX_RADIUS - WIRE_MAX_RADIUS) <= 0,
+_Static_assert((int)MAX_RADIUS < (int)WIRE_MAX_RADIUS + 1,
                "larger movers need a new kind of snapshot");
 
 // Smaller tiles fit views more closely, but each crossing between two costs a whole record.
