@@ -128,6 +128,7 @@ const LAWS = [
   ["floor", {}, { floor: 5 }, 10 - 4.9],
   ["floor_static", {}, { floor: 5, floor_static: 11 }, 0],
   ["the later zone", {}, { zones: [pond, marsh, { box: [0, 0, 9, 9], floor: 9 }] }, 10 - 1.96],
+  ["a zone of ice", {}, { floor: 5, floor_static: 11, zones: [marsh] }, 10 - 1.96],
   ["gravity and wind", {}, { floor: 5, gravity: [-10, 0], wind: [-20, 0] }, 10 - 4.9 - 2],
   ["fixed", { fixed: true }, {}, 0],
 ];

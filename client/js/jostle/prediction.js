@@ -42,7 +42,12 @@ function contains({ box, circle, points = [] }, x, y) {
 /** @param {Geometry} geometry @param {Motion} motion @returns {Medium} */
 function mediumAt(geometry, { x, y }) {
   /** @type {Medium} */ let medium = geometry;
-  for (const zone of geometry.zones) if (contains(zone, x, y)) medium = { ...medium, ...zone };
+  for (const zone of geometry.zones) {
+    if (!contains(zone, x, y)) continue;
+    // As in the engine, a zone that sets `floor` does not keep the static friction around it.
+    const unset = zone.floor === undefined ? {} : { floor_static: undefined };
+    medium = { ...medium, ...unset, ...zone };
+  }
   return medium;
 }
 
