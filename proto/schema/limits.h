@@ -1,6 +1,6 @@
-// The limits on commands and rooms that `hello` reports, besides the engine's. A limit that only
-// one file enforces, such as a rate or the size of a queue, stands in that file. docs/limits.md
-// lists them all.
+// The limits on commands and rooms that several files share. The engine's are in physics/limits.h.
+// A limit that only one file enforces, such as a rate or the size of a queue, stands in that file.
+// docs/limits.md lists them for users.
 #pragma once
 
 #include "physics/limits.h"
