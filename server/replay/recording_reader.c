@@ -35,8 +35,6 @@ bool recording_reader_open(RecordingReader *reader, RecordFile *file) {
             list_push(&reader->keyframes, before);
         else if (kind == ENTRY_ROSTER)
             reader->last_player = read_varint32(&body) & INT32_MAX;
-        else if (kind == ENTRY_JOIN && reader->last_player < INT32_MAX)
-            reader->last_player++;
     }
     reader->last_tick = reader->cursor.tick;
     return !reader->cursor.rest.failed && reader->keyframes.count &&

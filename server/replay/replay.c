@@ -253,10 +253,10 @@ Room *replay_open(RecordFile *file, const char *path, RoomOptions options, Error
         destroy(replay);
         return NULL;
     }
+    RoomDriver driver = {.tick = tick, .execute = execute, .destroy = destroy, .context = replay};
     // Spectators' ids go on from the recorded players', so that none passes for a mover's owner.
-    Room *room = room_create_driven(instance->scene->name, instance,
-                                    (RoomDriver){tick, execute, destroy, replay},
-                                    reader->last_player, options);
+    Room *room =
+        room_create_driven(instance->scene->name, instance, driver, reader->last_player, options);
     show(room, replay, true, false);
     return room;
 }

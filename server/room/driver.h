@@ -17,7 +17,10 @@ typedef struct {
 typedef struct {
     void (*tick)(void *context, Room *room, Micros now);
     bool (*execute)(void *context, const Call *call);
-    void (*destroy)(void *context); // may be NULL
+
+    // These two may be NULL. `on_leave` deals with the movers of a player who is leaving.
+    void (*on_leave)(void *context, Room *room, uint32_t player);
+    void (*destroy)(void *context);
     void *context;
 } RoomDriver;
 

@@ -33,4 +33,10 @@ static bool execute(void *context UNUSED, const Call *call) {
     return room_run_op(call);
 }
 
-const RoomDriver live_driver = {.tick = tick, .execute = execute};
+static void remove_movers(void *context UNUSED, Room *room, uint32_t player) {
+    list_each (mover, &room->instance->movers)
+        if (mover->profile && mover->profile->identity.owner == player)
+            instance_remove(room->instance, mover);
+}
+
+const RoomDriver live_driver = {.tick = tick, .execute = execute, .on_leave = remove_movers};

@@ -150,9 +150,8 @@ void seats_leave(Room *room, uint32_t id, LeaveReason reason) {
     json_set_text(fields, "reason", leave_reason_names[reason]);
 
     holds_drop_where(&room->holds, room->instance, is_held_by, player.identity);
-    list_each (mover, &room->instance->movers)
-        if (mover->profile && mover->profile->identity.owner == id)
-            instance_remove(room->instance, mover);
+    if (room->driver.on_leave)
+        room->driver.on_leave(room->driver.context, room, id);
     room->movers_version++;
     if (player.seat != NO_SEAT) {
         room->seats_taken.items[player.seat] = false;

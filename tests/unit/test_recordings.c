@@ -203,6 +203,17 @@ TEST(a_full_disk_ends_the_recording_and_not_the_match) {
     assert_between(json_number_at(call("{op: seek, tick: 999}"), "tick"), 40, 62);
 }
 
+TEST(a_spectator_who_leaves_a_replay_takes_no_mover_along) {
+    start_recording("movers: [{at: [10, 10], owner: 1}, {at: [20, 10]}]");
+    run_ticks(5);
+    assert_true(service_stop(rig->service));
+    open_replay();
+    Peer *watcher = rig_connect(rig);
+    assert_near(json_number_at(call_as(watcher, "{op: join}"), "player"), 1, 0);
+    call_as(watcher, "{op: leave}");
+    assert_near(json_number_at(call("{op: get}"), "count"), 2, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(a_replay_shows_every_tick_by_stepping_and_by_seeking),
@@ -212,6 +223,7 @@ int main(void) {
         CASE(a_recording_holds_no_secret_and_no_private_word),
         CASE(a_cut_recording_plays_as_far_as_it_goes_and_a_harmed_one_is_refused),
         CASE(a_full_disk_ends_the_recording_and_not_the_match),
+        CASE(a_spectator_who_leaves_a_replay_takes_no_mover_along),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
