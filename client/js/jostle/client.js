@@ -185,7 +185,7 @@ export class Client {
   /** Gives up the seat, and stays connected. */
   async leave() {
     if (!this.#member) return;
-    // It is refused if there was no seat to give up, which comes to the same.
+    // `leave` is refused if the seat had already gone. The result is the same, so that is ignored.
     const left = this.#isOpen && this.#ask("leave").catch(() => {});
     this.#unseat("left", new JostleError("closed", "the client left the room"));
     await left;
@@ -449,7 +449,8 @@ export class Client {
   }
 
   #sendRequests() {
-    // The rest wait for the seat, which decides their room, their rights and which are repeats.
+    // Other commands wait until the seat is back. It decides their room and their rights, and lets
+    // the daemon recognise repeats.
     const isSeating = this.#member !== undefined && this.#member.stage !== "streaming";
     const patience = RETRY_TIME + this.#requests.latency;
     const maySend = (/** @type {string} */ op) => !isSeating || op === "join" || op === "leave";
@@ -483,7 +484,8 @@ export class Client {
     const fields = { room, name, role, rate, view, events, forecast, resume: member.secret };
     const command = { op: "join", format: "binary", ...this.#credentials, ...fields };
     member.stage = "asked";
-    // These are no promises, since the stream's first part may come before a promise could settle.
+    // These are callbacks, and not a promise. The stream's first part may arrive before a promise
+    // could settle.
     this.#requests.add(
       command,
       (reply) => member === this.#member && this.#takeSeat(member, reply),
@@ -543,7 +545,7 @@ export class Client {
       member.stage = "needed";
       return this.#setStatus("reconnecting", "stalled");
     }
-    // Resuming the seat is how a stream comes to have other events.
+    // A stream's kinds of event are fixed by its join, so the seat is resumed to change them.
     if (!member.hearsContacts && this.#needsContacts(member.options)) member.stage = "needed";
     if (at - this.#inputAt >= ACK_TIME || this.#unackedBytes >= ACK_BYTES) this.#sendInput(member);
     const version = context && `${context.epoch}:${context.geometry}`;

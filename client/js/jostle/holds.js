@@ -32,7 +32,8 @@ export class Holds {
     const mover = id === undefined || id === own ? 0 : id;
     const key = `${kind}:${mover}`;
     const old = this.#held.get(key)?.value;
-    // The daemon would drop every input that had it, and their acks with them.
+    // A force that is out of range is refused here. The daemon would drop each input that had it,
+    // and the acks in those inputs too.
     if (value && kind === FORCE.pull && value.some((part) => Math.abs(part) > MAX_COORDINATE))
       throw new JostleError("bad_request", "a pull's point is within 20,000 m on each axis");
     if (value && Math.hypot(...value) > MAX_FORCE)

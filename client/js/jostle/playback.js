@@ -60,7 +60,8 @@ export function newWorld(frame, tick, movers) {
 /** Keeps recent frames, and a clock that runs just far enough behind them. */
 export class Playback {
   /** @type {Frame[]} */ #frames = [];
-  // An offset is when tick 0 would have come, had it been as late as that snapshot.
+  // A snapshot's offset is its time of arrival less its time in the room. The smallest offset
+  // belongs to the one that was delayed least.
   /** @type {{at: number, offset: number}[]} */ #arrivals = [];
   #quickestOffset = 0;
   meanOffset = 0;

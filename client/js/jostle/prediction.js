@@ -80,7 +80,8 @@ function accelerationOf(motion, input, { gravity, wind }, { traits, geometry, su
   const pulling = pull ? pullTowards(motion, pull, ambient, most) : [0, 0];
   const own = limit([push[0] / mass + pulling[0], push[1] / mass + pulling[1]], most);
   const [ax, ay] = [ambient[0] + own[0], ambient[1] + own[1]];
-  // Whatever held the mover back still does, or one at rest would be drawn sunk into the ground.
+  // Assume that whatever held the mover back still does. Otherwise one at rest would be drawn
+  // sinking into the ground.
   const into = -(ax * support[0] + ay * support[1]);
   const held = into > 0 ? Math.min(into / (support[0] ** 2 + support[1] ** 2), 1) : 0;
   return [ax + support[0] * held, ay + support[1] * held];
@@ -190,7 +191,8 @@ export class Predictor {
   #supportBetween(from, to) {
     const seconds = (to.frame.tick - from.frame.tick) / to.frame.context.rate;
     if (seconds <= 0 || seconds > MAX_PREDICTION) return from.support;
-    // The input may have changed at any tick between them: take the kindest reading.
+    // The input may have changed at any tick between the two snapshots, so take whichever explains
+    // the motion best.
     const [early, late] = [from, to].map(({ frame }) =>
       fly(startOf(from), this.#appliedIn(frame), to, seconds),
     );

@@ -42,7 +42,8 @@ export class Requests {
     }
     if (this.#pending.size >= MAX_PENDING)
       return reject(new JostleError("busy", `${MAX_PENDING} commands await a reply already`));
-    // The daemon would not read far enough to repeat the ref.
+    // The daemon would refuse a command this large without reading its ref, so the reply could not
+    // be matched.
     if (toUtf8.encode(body).length > MAX_COMMAND_BYTES)
       return reject(new JostleError("too_large", "a command is at most 64 KiB"));
     const timing = { madeAt: now(), sentAt: -Infinity, sendings: 0 };
@@ -52,7 +53,7 @@ export class Requests {
   /** @param {Fields} reply */
   answer(reply) {
     const request = this.#pending.get(reply.ref);
-    // Joins are throttled, which is no reason to give one up.
+    // The daemon limits the rate of joins, so a join that gets `busy` is tried again.
     if (!request || (request.op === "join" && reply.error === "busy")) return;
     this.#pending.delete(reply.ref);
     if (request.sendings === 1 && request.op !== "step")

@@ -184,7 +184,7 @@ class Session:
                                       lambda command: link.ask(self._encode(command), deadline))
 
     def _let_go(self, deadline: float) -> None:
-        """A paused room would hold these forces for ever."""
+        """Ends the held forces. They would not lapse by themselves in a paused room."""
         for command in self._held(self._link, deadline):
             with contextlib.suppress(Refused):
                 self._link.ask(self._encode({**command, **ENDINGS[command["op"]]}), deadline)

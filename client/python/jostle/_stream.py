@@ -40,7 +40,7 @@ class Stream:
         self._thread.join()
 
     def shares_refs_with(self, earlier: "Stream", seconds: float) -> bool:
-        """Refs go with the seat, and with the daemon's process: a restart is a new epoch."""
+        """Whether the daemon still knows the earlier stream's refs: same seat, and no restart."""
         return (self.tenure == earlier.tenure and self._begun.wait(seconds)
                 and self.epoch == earlier.epoch)
 
