@@ -63,6 +63,15 @@ void *memory_clear(void *items, uint32_t *capacity, size_t wanted, size_t size);
      (void)memmove((list)->items + (index), (list)->items + (index) + 1,                           \
                    ((list)->count - (index)) * list_item_size(list)))
 
+// For lists of pointers or numbers. The value must be there.
+#define list_remove_value(list, value)                                                             \
+    do {                                                                                           \
+        uint32_t position_ = 0;                                                                    \
+        while (position_ < (list)->count && (list)->items[position_] != (value))                   \
+            position_++;                                                                           \
+        list_remove(list, position_);                                                              \
+    } while (0)
+
 #define list_sort(list, compare)                                                                   \
     ((list)->count > 1 ? qsort((list)->items, (list)->count, list_item_size(list), compare)        \
                        : (void)0)

@@ -25,10 +25,7 @@ static void free_arrival(uv_handle_t *handle) {
 // Returns its descriptor, which is the caller's from now on.
 static int stop_waiting(Arrival *arrival) {
     WebListener *listener = arrival->listener;
-    uint32_t position = 0;
-    while (listener->arrivals.items[position] != arrival)
-        position++;
-    list_remove(&listener->arrivals, position);
+    list_remove_value(&listener->arrivals, arrival);
     uv_close((uv_handle_t *)&arrival->readable, free_arrival);
     return arrival->descriptor;
 }

@@ -9,10 +9,7 @@ void room_attach_journal(Room *room, Journal *journal) {
 }
 
 void room_detach_journal(Room *room, Journal *journal) {
-    uint32_t position = 0;
-    while (position < room->journals.count && room->journals.items[position] != journal)
-        position++;
-    list_remove(&room->journals, position);
+    list_remove_value(&room->journals, journal);
 }
 
 // One entry stands for at most 255 ticks, so that the work of applying a journal is bounded by its

@@ -45,10 +45,7 @@ HostedRoom *rooms_adopt(Service *service, Room *room) {
 void rooms_close(Service *service, HostedRoom *hosted) {
     scheduler_cancel_steps(service, hosted, "closed");
     members_dismiss_all(service, hosted);
-    uint32_t position = 0;
-    while (position < service->rooms.count && service->rooms.items[position] != hosted)
-        position++;
-    list_remove(&service->rooms, position);
+    list_remove_value(&service->rooms, hosted);
     if (service->persistence)
         persistence_close_room(service->persistence, hosted->room);
     if (service->recording)

@@ -80,10 +80,7 @@ void broadcast_add(Broadcast *broadcast, Stream *stream) {
 void broadcast_remove(Broadcast *broadcast, Stream *stream) {
     stream_drop_payload(stream);
     leave_channel(stream);
-    uint32_t position = 0;
-    while (position < broadcast->streams.count && broadcast->streams.items[position] != stream)
-        position++;
-    list_remove(&broadcast->streams, position);
+    list_remove_value(&broadcast->streams, stream);
 }
 
 // A snapshot that is half sent goes on. Otherwise a thin link might never get a whole one.
