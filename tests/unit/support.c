@@ -131,23 +131,27 @@ Peer *open_witness(void) {
     return witness;
 }
 
-const char *events_of(Peer *witness) {
-    static const char *const keys[] = {"mover", "other", "zone", "wall", "edge", "data", "message"};
+const char *describe_events(Peer *peer, const char *const *keys, size_t key_count) {
     size_t index;
     json_t *event;
     rig_pass(rig, 100 * MILLISECOND);
     told.count = 0;
-    json_array_foreach (witness->events, index, event) {
+    json_array_foreach (peer->events, index, event) {
         buffer_printf(&told, "%s%s", index ? "; " : "", json_text_at(event, "event"));
-        for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        for (size_t i = 0; i < key_count; i++) {
             json_t *value = json_object_get(event, keys[i]);
             buffer_printf(&told, "%s%s", value ? " " : "", json_text_at(event, keys[i]));
             if (value && !json_is_string(value))
                 json_write(&told, value);
         }
     }
-    json_array_clear(witness->events);
+    json_array_clear(peer->events);
     return buffer_text(&told);
+}
+
+const char *events_of(Peer *witness) {
+    static const char *const keys[] = {"mover", "other", "zone", "wall", "edge", "data", "message"};
+    return describe_events(witness, keys, COUNT_OF(keys));
 }
 
 void check_near(double got, double want, double within, const char *what, const char *file,

@@ -55,6 +55,8 @@ double statistic(const char *key);
 // returns them as "enter 1 pond; exit 1 pond", having forgotten them.
 Peer *open_witness(void);
 const char *events_of(Peer *witness);
+// The same for any peer, showing the given keys of each event.
+const char *describe_events(Peer *peer, const char *const *keys, size_t key_count);
 
 static inline Vec polar(double size, double degrees) {
     return (Vec){size * cos(degrees * PI / 180), size * sin(degrees * PI / 180)};

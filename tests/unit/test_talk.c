@@ -11,19 +11,7 @@ static Peer *seat(const char *fields) {
 // "chat ada hello; away bob", and forgets them.
 static const char *heard_by(Peer *peer) {
     static const char *const keys[] = {"name", "was", "text", "data"};
-    static Buffer told;
-    size_t index;
-    json_t *event;
-    rig_pass(rig, 100 * MILLISECOND);
-    told.count = 0;
-    json_array_foreach (peer->events, index, event) {
-        buffer_printf(&told, "%s%s", index ? "; " : "", json_text_at(event, "event"));
-        for (size_t i = 0; i < COUNT_OF(keys); i++)
-            if (json_object_get(event, keys[i]))
-                buffer_printf(&told, " %s", json_text_at(event, keys[i]));
-    }
-    json_array_clear(peer->events);
-    return buffer_text(&told);
+    return describe_events(peer, keys, COUNT_OF(keys));
 }
 
 static void request(Peer *peer, const char *command) {
