@@ -1,17 +1,18 @@
 // The client: one connection, and at most one seat. Its times are in milliseconds, and the room's
 // are in ticks.
+import { Connection } from "./connection.js";
 import { Decoder } from "./decoder.js";
 import { JostleError } from "./error.js";
 import { indexOfId, isAfter, isObject, now, parseVector, warn, warnOfUnknown } from "./helpers.js";
 import { FORCE, Holds } from "./holds.js";
+import { Listeners } from "./listeners.js";
 import { intervalOf, newMover, newWorld, place, Playback } from "./playback.js";
 import { Predictor } from "./prediction.js";
 import { Requests, RETRY_TIME } from "./requests.js";
 import { SeatMemory } from "./seat-memory.js";
-import { DelayLine, openSocket } from "./socket.js";
 
 /** @import {Membership} from "./membership.js" */
-/** @import {Body, Socket} from "./socket.js" */
+/** @import {Body} from "./socket.js" */
 /** @import {Frame} from "./tiles.js" */
 /** @import {ConnectOptions, Fields, Geometry, JoinOptions, Stats,} from "./types.js" */
 /** @import {Status, Vector, View, World, You} from "./types.js" */
@@ -23,10 +24,8 @@ const ACK_BYTES = 48 * 1024;
 const INPUT_GAP = 8;
 const IDLE_INTERVAL = 500;
 const STALL_TIME = 1500;
-const SILENCE_TIME = 6000;
 const PROBE_TIME = 1000;
 const REFETCH_GAP = 100;
-const MAX_BACKOFF = 4000;
 const MAX_LAG = 2000;
 const MAX_PAGES = 10_000;
 const PAGE_EVENTS = ["visibilitychange", "online", "pagehide", "pageshow"];
@@ -42,22 +41,16 @@ export class Client {
   #credentials;
   /** @type {Status} */ #status = "connected";
   /** @type {Fields} */ #daemon = {};
-  /** @type {Map<string, Set<(...details: any[]) => void>>} */ #listeners = new Map();
+  #listeners = new Listeners();
   /** @type {Membership | undefined} */ #member;
   #requests = new Requests();
   #holds = new Holds();
-  #counts = { snapshots: 0, bytesReceived: 0, bytesSent: 0 };
+  #snapshots = 0;
 
-  /** @type {Socket | undefined} */ #socket;
-  #isOpen = false;
-  #failures = 0;
-  #inbound = new DelayLine((body) => this.#receive(body));
-  #outbound = new DelayLine((body) => this.#socket?.send(body));
+  #connection;
   #upkeepTimer = setInterval(() => this.#upkeep(), UPKEEP_TIME);
   /** @type {ReturnType<typeof setTimeout> | undefined} */ #inputTimer;
 
-  #dialAt = 0;
-  #unansweredSince = Infinity;
   #streamedAt = 0;
   #inputAt = -Infinity;
   #drawnAt = -Infinity;
@@ -68,6 +61,11 @@ export class Client {
   /** @param {ConnectOptions} options @param {string} url @param {(error?: Error) => void} done */
   constructor({ token, password }, url, done) {
     this.#url = url;
+    this.#connection = new Connection(url, {
+      opened: () => this.#onOpened(),
+      received: (body) => this.#receive(body),
+      closed: (why) => this.#onLost(why),
+    });
     this.#credentials = { token: token || undefined, password: password || undefined };
     for (const name of PAGE_EVENTS) globalThis.addEventListener?.(name, this.#onPageEvent);
     this.#ask("hello")
@@ -107,7 +105,9 @@ export class Client {
   /** @returns {Stats} */
   get stats() {
     const { jitter = 0, delay = 0 } = this.#member?.playback ?? {};
-    return { latency: this.#requests.latency, jitter, delay, ...this.#counts };
+    const { bytesReceived, bytesSent } = this.#connection;
+    const { latency } = this.#requests;
+    return { latency, jitter, delay, snapshots: this.#snapshots, bytesReceived, bytesSent };
   }
 
   /**
@@ -116,13 +116,11 @@ export class Client {
    * @param {string} kind @param {(...details: any[]) => void} listener
    */
   on(kind, listener) {
-    const listeners = this.#listeners.get(kind) ?? new Set();
     const kinds = [...(this.#daemon.events ?? []), "gap", ...NOTICES];
     if (this.#daemon.events && !kinds.includes(kind))
       warn(`nothing is ever heard as "${kind}"; the kinds are ${kinds.join(", ")}`);
-    this.#listeners.set(kind, listeners.add(listener));
     if (this.#member) this.#warnIfUnheard(this.#member.options, kind);
-    return () => void listeners.delete(listener);
+    return this.#listeners.add(kind, listener);
   }
 
   /**
@@ -154,7 +152,7 @@ export class Client {
     if (!isObject(options))
       throw new JostleError("bad_request", 'join takes options, such as {name: "Ann"}');
     warnOfUnknown("join", options, JOIN_OPTIONS);
-    for (const [kind, { size }] of this.#listeners) if (size) this.#warnIfUnheard(options, kind);
+    for (const kind of this.#listeners.kinds) this.#warnIfUnheard(options, kind);
     while (this.#member) await this.leave();
     const memory = options.remember === false ? undefined : new SeatMemory(this.#url, options);
     return new Promise((resolve, reject) => {
@@ -186,7 +184,7 @@ export class Client {
   async leave() {
     if (!this.#member) return;
     // `leave` is refused if the seat had already gone. The result is the same, so that is ignored.
-    const left = this.#isOpen && this.#ask("leave").catch(() => {});
+    const left = this.#connection.isOpen && this.#ask("leave").catch(() => {});
     this.#unseat("left", new JostleError("closed", "the client left the room"));
     await left;
   }
@@ -194,8 +192,7 @@ export class Client {
   /** Gives up the seat, and disconnects for good. */
   close() {
     if (this.#status === "closed") return;
-    if (this.#member && this.#isOpen) this.#socket?.send('{"op":"leave"}');
-    this.#hangUp();
+    this.#connection.close(this.#member && '{"op":"leave"}');
     clearInterval(this.#upkeepTimer);
     clearTimeout(this.#inputTimer);
     for (const name of PAGE_EVENTS) globalThis.removeEventListener?.(name, this.#onPageEvent);
@@ -282,10 +279,9 @@ export class Client {
     const { lag = 0, jitter = 0 } = link;
     if (!(lag >= 0 && jitter >= 0 && lag + jitter <= MAX_LAG))
       throw new JostleError("bad_request", `lag plus jitter is from 0 to ${MAX_LAG} ms`);
-    const change = lag + jitter / 2 - 2 * this.#inbound.lag - this.#inbound.jitter;
+    const change = lag + jitter / 2 - this.#connection.addedDelay;
     this.#requests.roundTrips = this.#requests.roundTrips.map((old) => Math.max(old + change, 0));
-    for (const line of [this.#inbound, this.#outbound])
-      [line.lag, line.jitter] = [lag / 2, jitter / 2];
+    this.#connection.delay(lag, jitter);
     this.#member?.playback.forgetArrivals();
   }
 
@@ -302,28 +298,14 @@ export class Client {
    * @param {JoinOptions} options
    */
   #needsContacts({ events }) {
-    return !events && Boolean(this.#listeners.get("contact")?.size && this.#daemon.events);
-  }
-
-  /** @param {string} kind @param {any[]} details */
-  #emit(kind, ...details) {
-    for (const listener of [...(this.#listeners.get(kind) ?? [])]) {
-      try {
-        listener(...details);
-      } catch (error) {
-        // It is reported as uncaught, and the snapshot's other events are still delivered.
-        queueMicrotask(() => {
-          throw error;
-        });
-      }
-    }
+    return !events && this.#listeners.has("contact") && Boolean(this.#daemon.events);
   }
 
   /** @param {Status} status @param {string} [reason] */
   #setStatus(status, reason) {
     if (status === this.#status || this.#status === "closed") return;
     this.#status = status;
-    this.#emit("status", status, reason);
+    this.#listeners.emit("status", status, reason);
   }
 
   // -- The connection
@@ -333,9 +315,8 @@ export class Client {
     if (this.#status === "closed") return;
     const at = now();
     this.#requests.expire();
-    if (at - this.#unansweredSince > SILENCE_TIME) this.#lose("the daemon has gone silent");
-    if (!this.#socket && at >= this.#dialAt) this.#dial();
-    if (!this.#isOpen) return;
+    this.#connection.upkeep();
+    if (!this.#connection.isOpen) return;
     const member = this.#member;
     if (member?.stage === "streaming") this.#tendStream(member, at);
     if (member?.stage === "needed") this.#askForSeat(member);
@@ -348,45 +329,17 @@ export class Client {
     const isPageChange = type === "pagehide" || type === "pageshow";
     if (isPageChange && member?.secret) member.memory?.keep(member.secret, type === "pageshow");
     if (type === "pagehide") return;
-    this.#dialAt = 0;
+    this.#connection.hurry();
     this.#upkeep();
   };
 
-  #dial() {
-    if (this.#status === "closed") return;
-    this.#unansweredSince = now();
-    try {
-      const socket = openSocket(this.#url, {
-        opened: () => {
-          if (socket !== this.#socket) return;
-          this.#isOpen = true;
-          if (!this.#member) this.#setStatus("connected");
-          this.#upkeep();
-        },
-        received: (body) => socket === this.#socket && this.#inbound.put(body),
-        closed: (why) => socket === this.#socket && this.#lose(why),
-      });
-      this.#socket = socket;
-    } catch (error) {
-      this.#lose(/** @type {Error} */ (error).message);
-    }
-  }
-
-  #hangUp() {
-    const socket = this.#socket;
-    this.#socket = undefined;
-    this.#isOpen = false;
-    this.#unansweredSince = Infinity;
-    this.#inbound.clear();
-    this.#outbound.clear();
-    socket?.close();
+  #onOpened() {
+    if (!this.#member) this.#setStatus("connected");
+    this.#upkeep();
   }
 
   /** @param {string} why */
-  #lose(why) {
-    this.#hangUp();
-    const backoff = Math.min(125 * 2 ** this.#failures, MAX_BACKOFF) * (0.5 + Math.random() / 2);
-    this.#dialAt = now() + backoff;
+  #onLost(why) {
     const neverConnected = this.#daemon.protocol === undefined;
     if (neverConnected)
       return this.#requests.reject(() => true, "disconnected", `${this.#url}: ${why}`);
@@ -399,20 +352,10 @@ export class Client {
     );
     if (this.#member) this.#member.stage = "needed";
     this.#setStatus("reconnecting", "disconnected");
-    if (this.#failures++ === 0) this.#dial();
-  }
-
-  /** @param {Body} body */
-  #send(body) {
-    this.#counts.bytesSent += body.length;
-    this.#outbound.put(body);
   }
 
   /** @param {Body} body */
   #receive(body) {
-    this.#counts.bytesReceived += body.length;
-    this.#unansweredSince = Infinity;
-    this.#failures = 0;
     if (typeof body === "string") this.#receiveJson(body);
     else if (this.#member?.stage === "streaming") this.#receivePart(this.#member, body);
     this.#upkeep();
@@ -443,8 +386,8 @@ export class Client {
     return new Promise((resolve, reject) => {
       if (this.#status === "closed") throw new JostleError("closed", "the client is closed");
       this.#requests.add({ op, ...this.#credentials, ...fields }, resolve, reject);
-      if (this.#isOpen) this.#sendRequests();
-      else if (this.#dialAt === 0 && !this.#socket) this.#dial();
+      if (this.#connection.isOpen) this.#sendRequests();
+      else this.#connection.upkeep();
     });
   }
 
@@ -454,10 +397,7 @@ export class Client {
     const isSeating = this.#member !== undefined && this.#member.stage !== "streaming";
     const patience = RETRY_TIME + this.#requests.latency;
     const maySend = (/** @type {string} */ op) => !isSeating || op === "join" || op === "leave";
-    for (const body of this.#requests.due(maySend, patience)) {
-      this.#unansweredSince = Math.min(this.#unansweredSince, now());
-      this.#send(body);
-    }
+    for (const body of this.#requests.due(maySend, patience)) this.#connection.send(body, true);
   }
 
   get #isPredicting() {
@@ -526,7 +466,7 @@ export class Client {
   }
 
   /** @param {string} reason @param {JostleError} error @param {Status} [status] */
-  #unseat(reason, error, status = this.#isOpen ? "connected" : "reconnecting") {
+  #unseat(reason, error, status = this.#connection.isOpen ? "connected" : "reconnecting") {
     const member = this.#member;
     this.#member = undefined;
     if (member?.you) member.memory?.forget();
@@ -562,7 +502,7 @@ export class Client {
     member.geometry = /** @type {Geometry} */ (geometry);
     member.geometryVersion = version;
     this.#announceSeat(member);
-    this.#emit("geometry", geometry);
+    this.#listeners.emit("geometry", geometry);
   }
 
   /** @param {Membership} member */
@@ -588,18 +528,18 @@ export class Client {
     const previous = playback.newest;
     if (previous && previous.context.epoch !== frame.context.epoch) member.lastEvent = 0;
     playback.add(frame, this.#streamedAt);
-    this.#counts.snapshots++;
+    this.#snapshots++;
     this.#followOwnMover(member, frame);
     this.#announceSeat(member);
     if (state && JSON.stringify(state) !== JSON.stringify(member.state))
-      this.#emit("state", (member.state = state));
+      this.#listeners.emit("state", (member.state = state));
     for (const event of events) {
       if (!(event.seq > member.lastEvent) || member !== this.#member) continue;
       member.lastEvent = event.seq;
-      if (!NOTICES.includes(event.event)) this.#emit(event.event, event);
-      this.#emit("event", event);
+      if (!NOTICES.includes(event.event)) this.#listeners.emit(event.event, event);
+      this.#listeners.emit("event", event);
     }
-    if (member === this.#member) this.#emit("snapshot");
+    if (member === this.#member) this.#listeners.emit("snapshot");
   }
 
   /** @param {Membership} member @param {Frame} frame */
@@ -652,6 +592,7 @@ export class Client {
     this.#holds.isUnsent = false;
     this.#inputAt = now();
     this.#unackedBytes = 0;
-    this.#send(this.#holds.encode({ n, parts, needsKeyframe: needsKeyframe && mayAskForKeyframe }));
+    const ack = { n, parts, needsKeyframe: needsKeyframe && mayAskForKeyframe };
+    this.#connection.send(this.#holds.encode(ack));
   }
 }

@@ -1,0 +1,115 @@
+// Keeps a socket open: dials, notices silence, and dials again after a growing pause.
+import { now } from "./helpers.js";
+import { DelayLine, openSocket } from "./socket.js";
+
+/** @import {Body, Handlers, Socket} from "./socket.js" */
+
+const SILENCE_TIME = 6000;
+const MAX_BACKOFF = 4000;
+
+export class Connection {
+  isOpen = false;
+  bytesSent = 0;
+  bytesReceived = 0;
+
+  #url;
+  #handlers;
+  /** @type {Socket | undefined} */ #socket;
+  #inbound = new DelayLine((body) => this.#receive(body));
+  #outbound = new DelayLine((body) => this.#socket?.send(body));
+  #failures = 0;
+  #dialAt = 0;
+  #unansweredSince = Infinity;
+  #isClosed = false;
+  #hasHeard = false;
+
+  /** @param {string} url @param {Handlers} handlers */
+  constructor(url, handlers) {
+    this.#url = url;
+    this.#handlers = handlers;
+  }
+
+  /** The mean that `delay` adds to a round trip. */
+  get addedDelay() {
+    return 2 * this.#inbound.lag + this.#inbound.jitter;
+  }
+
+  /** Slows each round trip by `lag`, and up to `jitter`. @param {number} lag @param {number} jitter */
+  delay(lag, jitter) {
+    for (const line of [this.#inbound, this.#outbound])
+      [line.lag, line.jitter] = [lag / 2, jitter / 2];
+  }
+
+  /** Hangs up on a daemon that has gone silent, and dials when the pause is over. */
+  upkeep() {
+    if (now() - this.#unansweredSince > SILENCE_TIME) this.#lose("the daemon has gone silent");
+    if (!this.#socket && now() >= this.#dialAt) this.#dial();
+  }
+
+  /** Ends the pause before the next dial. */
+  hurry() {
+    this.#dialAt = 0;
+  }
+
+  /** @param {Body} body @param {boolean} [expectsAnswer] */
+  send(body, expectsAnswer = false) {
+    if (expectsAnswer) this.#unansweredSince = Math.min(this.#unansweredSince, now());
+    this.bytesSent += body.length;
+    this.#outbound.put(body);
+  }
+
+  /** Hangs up for good. @param {Body} [farewell] A last message, which is not delayed. */
+  close(farewell) {
+    if (farewell && this.isOpen) this.#socket?.send(farewell);
+    this.#isClosed = true;
+    this.#hangUp();
+  }
+
+  #dial() {
+    if (this.#isClosed) return;
+    this.#unansweredSince = now();
+    try {
+      const socket = openSocket(this.#url, {
+        opened: () => {
+          if (socket !== this.#socket) return;
+          this.isOpen = true;
+          this.#handlers.opened();
+        },
+        received: (body) => socket === this.#socket && this.#inbound.put(body),
+        closed: (why) => socket === this.#socket && this.#lose(why),
+      });
+      this.#socket = socket;
+    } catch (error) {
+      this.#lose(/** @type {Error} */ (error).message);
+    }
+  }
+
+  #hangUp() {
+    const socket = this.#socket;
+    this.#socket = undefined;
+    this.isOpen = false;
+    this.#unansweredSince = Infinity;
+    this.#inbound.clear();
+    this.#outbound.clear();
+    socket?.close();
+  }
+
+  /** @param {string} why */
+  #lose(why) {
+    this.#hangUp();
+    const backoff = Math.min(125 * 2 ** this.#failures, MAX_BACKOFF) * (0.5 + Math.random() / 2);
+    this.#dialAt = now() + backoff;
+    this.#handlers.closed(why);
+    // A connection that was working is dialled again at once.
+    if (this.#failures++ === 0 && this.#hasHeard && !this.#socket) this.#dial();
+  }
+
+  /** @param {Body} body */
+  #receive(body) {
+    this.bytesReceived += body.length;
+    this.#unansweredSince = Infinity;
+    this.#failures = 0;
+    this.#hasHeard = true;
+    this.#handlers.received(body);
+  }
+}
