@@ -3,7 +3,7 @@ import { channelsOf, colorOf } from "./palette.js";
 
 const MAX_PIXELS = 2_200_000;
 const MAX_COLORS = 4096;
-// Any smaller, and a disc could fall between pixels.
+// In pixels. A smaller disc could fall between two pixels, and not be drawn.
 const LEAST_RADIUS = 0.7;
 
 /**

@@ -12,7 +12,7 @@ const EASE_TIME = 60;
 const SCALE_FALL_TIME = 120;
 // A force that has acted keeps its row for a while, so that the rows do not jump about.
 const ROW_TIME = 4000;
-// A force counts if it gives the mover this much, or if it would give that to 10 kg.
+// m/s². A force is shown if it accelerates the mover by this much, or would so accelerate 10 kg.
 const LEAST_ACCELERATION = 0.0005;
 const SHORTEST_ARROW = 4;
 const LABEL_COSINE = Math.cos(Math.PI / 7);

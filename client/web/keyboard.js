@@ -80,7 +80,7 @@ export function startKeyboard(viewer, toolbar, timeline, steer) {
     cameByTab ||= key === "tab";
     if (key === "escape" && event.target instanceof HTMLElement) event.target.blur();
     if (event.ctrlKey || event.metaKey || event.altKey || isForControl(event, cameByTab)) return;
-    // Any other letter would choose from the list.
+    // A list that kept the focus would take the letter as a choice among its items.
     if (event.target instanceof HTMLSelectElement && !["tab", "shift"].includes(key))
       event.target.blur();
     if (timeline.takeKey(event.code)) return event.preventDefault();

@@ -72,7 +72,7 @@ function startFeed(viewer) {
   });
 }
 
-/** After a seek, what was on show has not been said yet, or was long ago. */
+/** After a seek, the messages on show belong to another time in the replay. */
 export function clearMessages() {
   byId("messages").replaceChildren();
   for (const animation of byId("banner").getAnimations()) animation.cancel();

@@ -58,7 +58,7 @@ export function startRoster(viewer) {
   poll(150, async () => {
     const { you } = client;
     if (client.status !== "joined") return;
-    // One page is plenty, however many there are.
+    // Only the first page of players is asked for, since the panel has no room for more.
     const isDue = performance.now() - listedAt > 2000 || you?.resume !== listedFor;
     const box = [...camera.toWorld([0, camera.height]), ...camera.toWorld([camera.width, 0])];
     const [roster, { pushes }] = await Promise.all([

@@ -26,7 +26,7 @@ function drawPush(pen, viewer, { by, player, mover: id = 0, force, to }) {
   const isOwn = player !== undefined && mover.owner === player;
   let labelAt;
   if (to) {
-    // A bot steers its own mover this way all the time, which is no news.
+    // Other players' pulls on their own movers are not drawn, since bots pull all the time.
     if (isOwn && player !== viewer.player) return;
     const [toX, toY] = [camera.screenX(to[0]), camera.screenY(to[1])];
     pen.strokeStyle = color;

@@ -1,4 +1,4 @@
-// Turns what the hands ask for into forces, and tells the daemon which area is on screen.
+// Turns keys and pointers into forces, and tells the daemon which area is on screen.
 import { clamp } from "./camera.js";
 import { poll } from "./viewer.js";
 
@@ -51,7 +51,7 @@ export class Steering {
   /** The strongest push for a mover, or 0 until that is known. @param {number | undefined} id */
   #strength(id) {
     const { inspected, client } = this.#viewer;
-    // A mover that has just come back to life is much like the last one.
+    // Until a respawned mover has been read, the values of your last mover stand in.
     const own = id === client.you?.mover ? this.#own : undefined;
     const traits = inspected?.id === id ? inspected : own;
     if (!traits || !client.geometry) return 0;

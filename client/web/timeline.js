@@ -45,7 +45,7 @@ export class Timeline {
   }
 
   #letGo() {
-    // From the very end, to resume would be to start again.
+    // It stays paused at the very end, where resuming would restart the replay.
     const isAtEnd = this.#seek.value === this.#seek.max;
     if (this.#isHeld && this.#playsWhenLetGo && !isAtEnd) this.#run("resume");
     this.#isHeld = false;

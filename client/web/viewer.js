@@ -17,7 +17,7 @@ export class Viewer {
   /** @type {Push[]} */ pushes = [];
   /** The reply to `get` for the subject. @type {Fields | undefined} */ inspected;
 
-  // What the hands ask for. Directions are at most 1 long.
+  // What the keys and pointers ask for. Directions are at most 1 long.
   /** @type {Point} */ keyPush = [0, 0];
   /** @type {Point} */ stickPush = [0, 0];
   /** @type {Point} */ keyBlow = [0, 0];
@@ -37,7 +37,7 @@ export class Viewer {
     return (this.selected ? this.world.find(this.selected) : undefined) ?? this.world.me;
   }
 
-  /** Your id among the room's players. Those of a replay were recorded, so you are none. */
+  /** Your id among the room's players. In a replay you have none. */
   get player() {
     return this.client.geometry?.replay ? undefined : this.client.you?.player;
   }
