@@ -36,10 +36,11 @@ static bool send_down(const Route *route, const void *body, size_t length) {
     return true;
 }
 
-static void send_up(Session *session, uint32_t request, const void *body, size_t length) {
+static bool send_up(Session *session, uint32_t request, const void *body, size_t length) {
     Peer *peer = (Peer *)session;
     if (!is_lost(peer))
         delay_line_add(&peer->up, request, body, length, peer->rig->now);
+    return true;
 }
 
 static void on_snapshot(Session *session, Micros now) {

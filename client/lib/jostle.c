@@ -59,14 +59,14 @@ static void mailbox_free(TextQueue *box) {
     list_free(&box->texts);
 }
 
-static void on_send(Session *session, uint32_t request, const void *body, size_t length) {
+static bool on_send(Session *session, uint32_t request, const void *body, size_t length) {
     Jostle *client = (Jostle *)session;
     if (!client->pipe.connections)
-        return;
-    if (delay_line_is_on(&client->outbound))
-        delay_line_add(&client->outbound, request, body, length, client_now());
-    else
-        pipe_send(&client->pipe, request, body, length);
+        return false;
+    if (!delay_line_is_on(&client->outbound))
+        return pipe_send(&client->pipe, request, body, length);
+    delay_line_add(&client->outbound, request, body, length, client_now());
+    return true;
 }
 
 static void on_snapshot(Session *session, Micros now) {

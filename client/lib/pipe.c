@@ -103,7 +103,7 @@ void pipe_close(Pipe *pipe) {
     list_free(&pipe->addresses);
 }
 
-void pipe_send(const Pipe *pipe, uint32_t request, const void *body, size_t length) {
+bool pipe_send(const Pipe *pipe, uint32_t request, const void *body, size_t length) {
     uint32_t header = htonl(request | LAST_ROUTE_WORD);
     ControlMessage control = {0};
     control.head = (struct nn_cmsghdr){.cmsg_len = NN_CMSG_LEN(sizeof(size_t) + sizeof header),
@@ -112,7 +112,8 @@ void pipe_send(const Pipe *pipe, uint32_t request, const void *body, size_t leng
     memcpy(control.bytes + sizeof control.head, &(size_t){sizeof header}, sizeof(size_t));
     memcpy(control.bytes + sizeof control.head + sizeof(size_t), &header, sizeof header);
     struct nn_iovec part = {(void *)body, length};
-    nn_sendmsg(pipe->socket, &(struct nn_msghdr){&part, 1, &control, sizeof control}, NN_DONTWAIT);
+    struct nn_msghdr message = {&part, 1, &control, sizeof control};
+    return nn_sendmsg(pipe->socket, &message, NN_DONTWAIT) >= 0;
 }
 
 bool pipe_receive(const Pipe *pipe, uint32_t *request, Buffer *body) {

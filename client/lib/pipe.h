@@ -34,8 +34,8 @@ Micros pipe_work(Pipe *pipe, Micros now);
 // Hangs up and connects again, for a link that has gone silent.
 void pipe_redial(Pipe *pipe, Micros now);
 
-// The message is dropped if there is no connection.
-void pipe_send(const Pipe *pipe, uint32_t request, const void *body, size_t length);
+// Returns false if there is no connection, or its buffer is full.
+bool pipe_send(const Pipe *pipe, uint32_t request, const void *body, size_t length);
 bool pipe_receive(const Pipe *pipe, uint32_t *request, Buffer *body);
 
 int pipe_descriptor(const Pipe *pipe);

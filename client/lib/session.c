@@ -5,6 +5,7 @@
 #include "base/text.h"
 
 #define RESEND_AFTER SECOND
+#define RETRY_SEND_AFTER (100 * MILLISECOND)
 #define RETRY_JOIN_AFTER (250 * MILLISECOND)
 
 // Every input carries an ack. If there is no input to send, an ack is still sent this often, which
@@ -45,7 +46,9 @@ static Micros send_requests(Session *session, Micros now) {
         if (must_wait && request->op != OP_JOIN)
             continue;
         if (!request->sent || now - request->sent >= RESEND_AFTER) {
-            session->hooks->send(session, request->id, request->body.items, request->body.count);
+            if (!session->hooks->send(session, request->id, request->body.items,
+                                      request->body.count))
+                return sooner(due, now + RETRY_SEND_AFTER);
             request->is_repeat = request->sent != 0;
             request->sent = now;
         }
@@ -248,7 +251,7 @@ void session_receive(Session *session, uint32_t request, const void *body, size_
     }
 }
 
-static void send_input(Session *session, Micros now) {
+static bool send_input(Session *session, Micros now) {
     const Replica *replica = &session->replica;
     session->input.ack = replica->n;
     session->input.ack_parts = replica->parts;
@@ -256,11 +259,14 @@ static void send_input(Session *session, Micros now) {
     session->input.wants_keyframe = !replica->in_step && !replica->is_assembling;
     Buffer body = {0};
     input_write(&session->input, &body);
-    session->hooks->send(session, 0, body.items, body.count);
+    bool sent = session->hooks->send(session, 0, body.items, body.count);
     list_free(&body);
+    if (!sent)
+        return false;
     session->input_is_due = session->input_changed = false;
     session->bytes_unacked = 0;
     session->input_sent = now;
+    return true;
 }
 
 static Micros keep_seat(Session *session, Micros now) {
@@ -280,8 +286,9 @@ static Micros keep_seat(Session *session, Micros now) {
     }
     if (session->state != SESSION_JOINED)
         return now + HEARTBEAT;
-    if (session->input_is_due || now - session->input_sent >= HEARTBEAT)
-        send_input(session, now);
+    bool is_due = session->input_is_due || now - session->input_sent >= HEARTBEAT;
+    if (is_due && !send_input(session, now))
+        return now + RETRY_SEND_AFTER;
     return session->input_sent + HEARTBEAT;
 }
 

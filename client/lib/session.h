@@ -10,7 +10,8 @@ typedef struct Session Session;
 
 // Only `send` is needed. JSON values are borrowed.
 typedef struct {
-    void (*send)(Session *session, uint32_t request, const void *body, size_t length);
+    // Returns false if the transport did not take the message. The session then tries again soon.
+    bool (*send)(Session *session, uint32_t request, const void *body, size_t length);
     void (*on_snapshot)(Session *session, Micros now);
     void (*on_reply)(Session *session, uint32_t request, json_t *reply);
     void (*on_event)(Session *session, json_t *event);

@@ -38,12 +38,12 @@ static void give_up_on(Bot *bot, uint32_t count, Micros now) {
     confirm(bot, count, now);
 }
 
-static void on_send(Session *session, uint32_t request, const void *body, size_t length) {
+static bool on_send(Session *session, uint32_t request, const void *body, size_t length) {
     Bot *bot = (Bot *)session;
-    if (delay_line_is_on(&bot->outbound))
-        delay_line_add(&bot->outbound, request, body, length, cli_now());
-    else
-        link_send(bot->link, request, body, length);
+    if (!delay_line_is_on(&bot->outbound))
+        return link_send(bot->link, request, body, length);
+    delay_line_add(&bot->outbound, request, body, length, cli_now());
+    return true;
 }
 
 static void on_snapshot(Session *session, Micros now) {

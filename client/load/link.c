@@ -44,13 +44,14 @@ static void write_bytes(Link *link, const char *bytes, size_t length) {
         free(request);
 }
 
-static void write_frame(Link *link, Frame frame) {
+static bool write_frame(Link *link, Frame frame) {
     if (!link || !link->is_open ||
         uv_stream_get_write_queue_size(stream_of(link)) > MAX_QUEUED_BYTES)
-        return;
+        return false;
     outgoing.count = 0;
     framings[link->address->scheme].write(frame, &outgoing);
     write_bytes(link, outgoing.items, outgoing.count);
+    return true;
 }
 
 // Returns how many bytes it used, or 0 if it needs more.
@@ -100,8 +101,8 @@ static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *buffer) 
     }
 }
 
-void link_send(Link *link, uint32_t request, const void *body, size_t length) {
-    write_frame(link, (Frame){FRAME_MESSAGE, 0, request, body, length});
+bool link_send(Link *link, uint32_t request, const void *body, size_t length) {
+    return write_frame(link, (Frame){FRAME_MESSAGE, 0, request, body, length});
 }
 
 void link_set_reading(Link *link, bool reads) {

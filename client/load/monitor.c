@@ -175,8 +175,8 @@ static void on_failure(void *owner, const char *why) {
     }
 }
 
-static void on_send(Session *session, uint32_t request, const void *body, size_t length) {
-    link_send(((Monitor *)session)->link, request, body, length);
+static bool on_send(Session *session, uint32_t request, const void *body, size_t length) {
+    return link_send(((Monitor *)session)->link, request, body, length);
 }
 
 void monitor_open(Run *run) {

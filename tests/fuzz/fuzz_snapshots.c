@@ -5,8 +5,9 @@
 
 static Playback playback;
 
-static void on_send(Session *session, uint32_t request, const void *body, size_t length) {
+static bool on_send(Session *session, uint32_t request, const void *body, size_t length) {
     (void)session, (void)request, (void)body, (void)length;
+    return true;
 }
 
 static void on_snapshot(Session *session, Micros now) {
