@@ -34,7 +34,7 @@ export class Connection {
     return 2 * this.#inbound.lag + this.#inbound.jitter;
   }
 
-  /** Slows each round trip by `lag`, and up to `jitter`. @param {number} lag @param {number} jitter */
+  /** Adds to each round trip, in ms. @param {number} lag @param {number} jitter */
   delay(lag, jitter) {
     for (const line of [this.#inbound, this.#outbound])
       [line.lag, line.jitter] = [lag / 2, jitter / 2];
