@@ -208,13 +208,17 @@ TEST(a_checkpoint_cut_at_any_byte_falls_back_unless_that_would_lose_something) {
 
 TEST(a_newer_format_is_refused_by_name) {
     fill_folder();
-    char header[FILE_HEADER_BYTES] = "\x89JOSTLEC\x03";
+    char header[FILE_HEADER_BYTES] = "\x89JOSTLEC";
+    header[8] = FORMAT_VERSION + 1;
     uint32_t sum = (uint32_t)XXH3_64bits(header, 12);
     for (int i = 0; i < 4; i++)
         header[12 + i] = (char)(sum >> 8 * i & 0xff);
     Error error;
     assert_int_equal(start_with("data/checkpoint-00000002", header, sizeof header, &error), -1);
-    assert_contains(error.message, "format version 3, and this release reads up to version 2");
+    char words[80];
+    snprintf(words, sizeof words, "format version %d, and this release reads up to version %d",
+             FORMAT_VERSION + 1, FORMAT_VERSION);
+    assert_contains(error.message, words);
 }
 
 TEST(a_journal_from_another_engine_is_applied_whole_with_a_note) {
