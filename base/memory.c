@@ -98,3 +98,12 @@ int compare_indices(const void *a, const void *b) {
     uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
     return (first > second) - (first < second);
 }
+
+void indices_sort_uniquely(IndexList *list) {
+    list_sort(list, compare_indices);
+    uint32_t kept = 0;
+    list_each (item, list)
+        if (!kept || *item != list->items[kept - 1])
+            list->items[kept++] = *item;
+    list->count = kept;
+}

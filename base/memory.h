@@ -102,3 +102,6 @@ void *memory_find_id(void *items, uint32_t count, size_t size, uint32_t id);
 typedef LIST(uint32_t) IndexList;
 
 int compare_indices(const void *a, const void *b);
+
+// Puts them in rising order, and drops the repeats.
+void indices_sort_uniquely(IndexList *list);

@@ -21,6 +21,19 @@ typedef struct {
     Vec low, high;
 } Box;
 
+// For what is stored in bulk, and needs no more precision.
+typedef struct {
+    float x, y;
+} FloatVec;
+
+static inline FloatVec vec_narrow(Vec v) {
+    return (FloatVec){(float)v.x, (float)v.y};
+}
+
+static inline Vec vec_widen(FloatVec v) {
+    return (Vec){v.x, v.y};
+}
+
 // Unlike fmin and fmax, these compile to one instruction.
 static inline double lesser(double a, double b) {
     return a < b ? a : b;
@@ -118,6 +131,21 @@ static inline bool box_contains(Box box, Vec point) {
 
 static inline Vec box_nearest(Box box, Vec point) {
     return (Vec){clamp(point.x, box.low.x, box.high.x), clamp(point.y, box.low.y, box.high.y)};
+}
+
+// For a share of a move: it does not happen within the move.
+#define NEVER 2.0
+
+// The share of `move` after which a point comes within `reach` of the origin; 0 if it is within
+// and moving in; NEVER if neither happens.
+static inline double time_to_circle(Vec from, Vec move, double reach) {
+    double approach = -vec_dot(from, move), excess = vec_length2(from) - reach * reach;
+    double discriminant = approach * approach - vec_length2(move) * excess;
+    // One test rather than three: most pairs miss, but for reasons that are hard to predict.
+    if (!((approach > 0) & (discriminant > 0) & (excess < 2 * approach)))
+        return NEVER;
+    double time = excess > 0 ? excess / (approach + sqrt(discriminant)) : 0;
+    return time <= 1 ? time : NEVER;
 }
 
 // How far along the segment from `a` to `b` its nearest point to `point` lies, from 0 to 1.

@@ -4,9 +4,11 @@
 #include <stdio.h>
 
 #include "proto/schema/keys.h"
+#include "proto/schema/shapes.h"
 
 #define PAIR "{\"type\":\"array\",\"minItems\":2,\"maxItems\":2,\"items\":%s}"
 #define POINT "{\"$ref\":\"#/definitions/point\"}"
+#define PART "{\"$ref\":\"#/definitions/part\"}"
 #define NUMBERS                                                                                    \
     "{\"type\":\"array\",\"minItems\":%d,\"maxItems\":%d,\"items\":{\"type\":\"number\"}}"
 
@@ -30,9 +32,17 @@ static json_t *description_of(const char *heading, const char *key) {
 // For the keys whose values the loader looks into only later.
 static void write_structure(const char *key, Buffer *out) {
     if (strcmp(key, "kinds") == 0)
-        buffer_add_text(
-            out,
-            "{\"type\":\"object\",\"additionalProperties\":{\"$ref\":\"#/definitions/mover\"}}");
+        buffer_add_text(out,
+                        "{\"type\":\"object\",\"additionalProperties\":{\"anyOf\":["
+                        "{\"$ref\":\"#/definitions/mover\"},{\"$ref\":\"#/definitions/wall\"},"
+                        "{\"$ref\":\"#/definitions/zone\"},{\"$ref\":\"#/definitions/link\"}]}}");
+    else if (strcmp(key, "shape") == 0)
+        buffer_printf(out,
+                      "{\"anyOf\":[" PART
+                      ",{\"type\":\"array\",\"minItems\":1,\"maxItems\":%d,\"items\":" PART "}]}",
+                      MAX_PARTS_IN_SHAPE);
+    else if (strcmp(key, "points") == 0)
+        buffer_add_text(out, "{\"type\":\"array\",\"minItems\":3,\"items\":" POINT "}");
     else if (strcmp(key, "player") == 0)
         buffer_add_text(
             out, "{\"anyOf\":[{\"$ref\":\"#/definitions/"
@@ -58,7 +68,11 @@ static void write_form(const Field *field, Buffer *out) {
         buffer_add_text(out, number);
     else if (type == &type_span)
         buffer_printf(out, "{\"anyOf\":[%s," PAIR "]}", number, number);
-    else if (type == &type_vector || type == &type_point)
+    else if (type == &type_range)
+        buffer_printf(out, PAIR, number);
+    else if (type == &type_arc_shape)
+        buffer_printf(out, NUMBERS, 5, 5);
+    else if (type == &type_vector || type == &type_point || type == &type_direction)
         buffer_add_text(out, "{\"anyOf\":[" POINT "]}");
     else if (type == &type_bool)
         buffer_add_text(out, "{\"type\":\"boolean\"}");
@@ -72,11 +86,12 @@ static void write_form(const Field *field, Buffer *out) {
     else if (type == &type_layers)
         buffer_add_text(out, "{\"anyOf\":[{\"const\":\"all\"},{\"type\":\"array\",\"items\":{"
                              "\"type\":[\"string\",\"integer\"]}}]}");
-    else if (type == &type_color)
+    else if (type == &type_color || type == &type_color_or_none)
         buffer_add_text(out, "{\"type\":[\"string\",\"null\"]}");
     else if (type == &type_name || type == &type_choice)
         buffer_add_text(out, "{\"type\":\"string\"}");
-    else if (type == &type_text || type == &type_ref || type == &type_layer)
+    else if (type == &type_text || type == &type_ref || type == &type_layer ||
+             type == &type_unstored)
         buffer_add_text(out, "{\"type\":[\"string\",\"integer\"]}");
     else
         write_structure(field->key, out);
@@ -135,8 +150,9 @@ int main(void) {
            ",{\"type\":\"string\",\"pattern\":\"^[-+.0-9eE]+@[-+.0-9eE]+$\"}]}",
            2, 2);
     print_definition("mover", &mover_schema, "## Movers");
+    print_definition("part", &part_schema, "## Shapes");
     print_definition("wall", &wall_schema, "## Walls");
     print_definition("zone", &zone_schema, "## Walls");
-    print_definition("link", &link_schema, "## Walls");
+    print_definition("link", &link_schema, "## Links");
     puts("}}");
 }

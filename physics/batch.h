@@ -1,4 +1,4 @@
-// The solver's data, in single precision and in batches of eight. It knows nothing of shapes: a
+// The solver's data, in single precision and in batches of eight. A disc's
 // contact is a normal, a separation, and a curvature that says how the normal turns as the two
 // sides slide.
 #pragma once
@@ -71,6 +71,35 @@ static inline void batch_set(ContactBatch *batch, uint32_t lane,
     batch->total_normal_impulse[lane] = 0;
 }
 
+// For the bodies that have a torque, or whose turning the medium brakes within the solver. Speeds
+// are those of the rim, and are multiplied by the kick already.
+typedef struct {
+    Column torque_change, damping;
+    Column kinetic_limit, static_limit, floor_limit, floor_impulse; // as in MediumBatch
+    Column medium_change;
+    Column turn; // how far the rim has gone this tick
+} SpinBatch;
+
+// A contact of two convex pieces, at one point or two. `a` is the reference body, and the normal
+// turns with it. The points are on the core of b's piece, and turn with that.
+//
+// A lever is the cross product of a contact's arm and its direction, over the body's radius. So it
+// turns the speed of the rim into that of the contact. The tangent is the same line for both
+// points, so they share one row of friction.
+typedef struct {
+    uint32_t a[BATCH_WIDTH], b[BATCH_WIDTH];
+    Column normal_x, normal_y;
+    Column offset_x, offset_y;   // from a's centre to b's
+    Column core_x[2], core_y[2]; // from b's centre
+    Column radius;               // of b's piece
+    Column separation[2];        // vast for a point that is not there
+    Column bend[2];              // the mean speed that curved motion adds to it over a substep
+    Column curvature, friction;
+    Column inverse_radius_a, inverse_radius_b, rim_inverse_mass_a, rim_inverse_mass_b;
+    Column lever_a[3], lever_b[3]; // of the two points' normals, and of the tangent
+    Column impulse[3], total[3];   // the same three: in a kick, and so far this tick
+} ManifoldBatch;
+
 // A constraint as a damped spring that is stable at any step: Erin Catto's soft constraints.
 typedef struct {
     float bias_rate, mass_scale, impulse_scale;
@@ -81,8 +110,10 @@ typedef struct {
     Displacement *displacements;
     BodyBatch *bodies;
     MediumBatch *media; // NULL if nothing resists any body
+    SpinBatch *spins;   // NULL if all are plain discs
     uint32_t body_batches;
     float substep;
+    float arrival; // 1 if `relax` sees the mean velocity of the last move, 0 if that at its end
     float max_push_out_speed;
     Softness softness;
 } SolverView;
@@ -99,4 +130,18 @@ typedef struct {
     ContactPass *relax; // updates, removes the speed that pushing apart gave, and applies friction
 } SolveKernels;
 
+typedef void ManifoldPass(const SolverView *view, ManifoldBatch *batches, uint32_t count);
+
+// The same steps, for rigid bodies.
+typedef struct {
+    void (*integrate_spins)(const SolverView *view);
+    void (*solve_floor)(const SolverView *view);
+    void (*integrate_turns)(const SolverView *view, float seconds);
+    // After the bodies have moved at their velocities for so long.
+    void (*update)(const SolverView *view, ManifoldBatch *batches, uint32_t count, float seconds);
+    ManifoldPass *prepare; // works out the levers
+    ManifoldPass *warm_start, *solve, *relax;
+} RigidKernels;
+
 extern const SolveKernels solve_scalar, solve_avx2;
+extern const RigidKernels rigid_scalar, rigid_avx2;

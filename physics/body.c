@@ -28,3 +28,15 @@ BodyDef body_defaults(void) {
     BODY_KEYS(SET_DEFAULT)
     return def;
 }
+
+void body_strike(BodyDef *body, Vec impulse, Vec point) {
+    if (body->fixed)
+        return;
+    body->velocity = vec_limit(vec_add_scaled(body->velocity, impulse, 1 / body->mass),
+                               is_set(body->max_speed) ? body->max_speed : MAX_SPEED);
+    double change = vec_cross(rotate(rotation_of(body->angle), point), impulse) /
+                    body_inertia(&body->parameters, body->shape);
+    if (body->spin && change != 0)
+        body->omega =
+            clamp(body->omega + change, -MAX_SPEED / body->radius, MAX_SPEED / body->radius);
+}

@@ -3,8 +3,7 @@
 
 #include <stdint.h>
 
-#include "base/vec.h"
-#include "physics/limits.h"
+#include "physics/compound.h"
 
 #define DEFAULT_LAYER 1U
 #define ALL_LAYERS UINT32_MAX
@@ -19,13 +18,18 @@ static inline bool filters_meet(Filter a, Filter b) {
     return (a.layer & b.hits) && (b.layer & a.hits);
 }
 
-// The values that the engine reads and never changes. The world keeps them as they were given, in
-// BodyInputs.parameters. They are a macro because BodyDef has them twice over, in a union: as its
-// own members, such as def.mass, and as the one struct def.parameters, which can be copied whole.
+// The values that the engine reads and does not work out. The world keeps them as they were given,
+// in BodyInputs.parameters. They are a macro because BodyDef has them twice over, in a union: as
+// its own members, such as def.mass, and as the one struct def.parameters, which can be copied
+// whole.
 #define BODY_PARAMETERS                                                                            \
     double mass, radius, bounce, friction;                                                         \
     double damping;   /* 1/s */                                                                    \
-    double max_speed; /* UNSET: none */
+    double max_speed; /* UNSET: none */                                                            \
+    double inertia;   /* UNSET: that of its shape */                                               \
+    double attracts;  /* m³/s² */                                                                \
+    double lifetime;  /* the seconds left, which the engine counts down; UNSET: for ever */        \
+    Vec one_way;      /* UNSET: solid from all sides */
 
 typedef struct {
     BODY_PARAMETERS
@@ -45,6 +49,7 @@ typedef struct {
 
     Filter filter;
     bool spin, fixed, sensor;
+    Compound *shape; // borrowed, and scaled to `radius`; NULL for a disc
 } BodyDef;
 
 // Each row gives a key its default, its checks in scenes and commands, its place in `get`, its
@@ -71,7 +76,22 @@ typedef struct {
     KEY("hits",      filter.hits,  LAYERS,   ALL_LAYERS,    0,          0,              NULL) \
     KEY("spin",      spin,         FLAG,     false,         0,          0,              NULL) \
     KEY("fixed",     fixed,        FLAG,     false,         0,          0,              NULL) \
-    KEY("sensor",    sensor,       FLAG,     false,         0,          0,              NULL)
+    KEY("sensor",    sensor,       FLAG,     false,         0,          0,              NULL) \
+    KEY("inertia",   inertia,      LIMIT,    UNSET,         1e-9,       1e12,           "kg·m²") \
+    KEY("attracts",  attracts,     NUMBER,   0,             -1e12,      1e12,           "m³/s²") \
+    KEY("lifetime",  lifetime,     LIMIT,    UNSET,         0,          1e7,            "s") \
+    KEY("one_way",   one_way,      DIRECTION, UNSET,        0,          0,              NULL)
 // clang-format on
 
 BodyDef body_defaults(void);
+
+// Gives it an impulse at a point of its own frame.
+void body_strike(BodyDef *body, Vec impulse, Vec point);
+
+// In kg·m². `shape` is NULL for a disc.
+static inline double body_inertia(const BodyParameters *body, const Compound *shape) {
+    if (is_set(body->inertia))
+        return body->inertia;
+    return body->mass * square(body->radius) *
+           (shape ? shape->gyration2 / square(shape->radius) : 0.5);
+}

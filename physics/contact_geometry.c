@@ -1,7 +1,6 @@
 #include "physics/contact_geometry.h"
 
 #include "base/random.h"
-#include "physics/reports.h"
 
 Vec separation_direction(uint32_t id_a, uint32_t id_b) {
     Random random = {(uint64_t)id_a << 32 | id_b};
@@ -15,57 +14,30 @@ static double pressing(const World *world, uint32_t mover, Vec towards) {
     return world->bodies[mover].flags & BODY_WAS_CONSTRAINED ? greater(accel, 0) : accel;
 }
 
-double contact_rest_speed(const World *world, const ContactGeometry *contact) {
-    double accel = pressing(world, contact->a, contact->normal),
-           inverse_mass_sum = world->bodies[contact->a].inverse_mass;
-    if (!(contact->b & SEGMENT_BIT)) {
-        accel += pressing(world, contact->b, vec_scale(contact->normal, -1));
-        inverse_mass_sum += world->bodies[contact->b].inverse_mass;
+double rest_speed(const World *world, Pair pair, Vec normal, double impulse) {
+    double accel = pressing(world, pair.a, normal),
+           inverse_mass_sum = world->bodies[pair.a].inverse_mass;
+    if (!(pair.b & SEGMENT_BIT)) {
+        accel += pressing(world, pair.b, vec_scale(normal, -1));
+        inverse_mass_sum += world->bodies[pair.b].inverse_mass;
     }
-    // The cached impulse also covers the forces that reach this contact through other movers.
+    // The impulse also covers the forces that reach this contact through other movers.
+    return 2 * greater(accel, impulse * inverse_mass_sum / world->solver.substep) * world->tick;
+}
+
+double contact_rest_speed(const World *world, const ContactGeometry *contact) {
     const ContactCache *cache = &world->caches.entries.items[world->colliders[contact->a].cache];
     uint32_t slot = cache_find(cache, cache_key(world, contact->b));
-    double load = slot == NO_SLOT
-                      ? 0
-                      : cache->impulses[slot].normal * inverse_mass_sum / world->solver.substep;
-    return 2 * greater(accel, load) * world->tick;
+    return rest_speed(world, (Pair){contact->a, contact->b}, contact->normal,
+                      slot == NO_SLOT ? 0 : cache->impulses[slot].normal);
 }
 
-// Rolling from one side of a wall on to the next is no new contact.
-static bool is_on_same_wall(const ContactCache *cache, const WallSegment *segment) {
-    for (uint32_t slot = 0; slot < CACHE_SLOTS; slot++)
-        if (cache->reported >> slot & 1 &&
-            cache->keys[slot] - segment->first_key < segment->key_count)
+bool movers_are_exempt(const World *world, Pair pair) {
+    const PairList *exempt = &world->links.exempt;
+    pair = pair_in_order(pair);
+    uint32_t a = world->colliders[pair.a].id, b = world->colliders[pair.b].id;
+    for (uint32_t i = list_seek_id(exempt, a); i < exempt->count && exempt->items[i].a == a; i++)
+        if (exempt->items[i].b == b)
             return true;
     return false;
-}
-
-void contact_report(World *world, const ContactGeometry *contact, double time, uint32_t slot,
-                    double impulse) {
-    const WallSegment *segment = contact->b & SEGMENT_BIT ? segment_of(world, contact->b) : NULL;
-    if (slot != NO_SLOT) {
-        ContactCache *cache = &world->caches.entries.items[world->colliders[contact->a].cache];
-        bool known = cache->reported >> slot & 1 || (segment && is_on_same_wall(cache, segment));
-        cache->reported |= (uint16_t)(1U << slot);
-        if (known)
-            return;
-    }
-    if (!world->reports_contacts)
-        return;
-    const Body *body = &world->bodies[contact->a];
-    Report report = {
-        .kind = REPORT_CONTACT,
-        .mover = world->colliders[contact->a].id,
-        .other =
-            segment ? segment->object : (ObjectRef){OBJECT_MOVER, world->colliders[contact->b].id},
-        .at = vec_add_scaled(body_position(body, time), contact->normal, body->radius),
-        .normal = contact->normal,
-        .impulse = impulse,
-    };
-    if (!segment && report.other.id < report.mover) {
-        report.other.id = report.mover;
-        report.mover = world->colliders[contact->b].id;
-        report.normal = vec_scale(report.normal, -1);
-    }
-    world_report(world, report);
 }

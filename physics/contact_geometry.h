@@ -4,6 +4,25 @@
 
 #include "physics/state.h"
 
+// Points this near are struck at the same moment.
+#define TOUCHING 1e-4 // m
+
+// Sides that already rest on each other may sink this share of the thinner one further before the
+// sweep steps in. Without it one blow would rattle through a whole pile.
+#define RESTING_SLOP 0.1
+
+// Nothing is swept further into another than this share of the way to its middle.
+#define CORE 0.5
+
+// A slower approach of rigid bodies is rounding.
+#define LEAST_IMPACT_SPEED 1e-6 // m/s
+
+// Past this ratio of masses, the solver would let the heavier rebound from the lighter.
+#define UNEQUAL_MASSES 1.5F
+
+// Faster than this share of the thinner side in a substep, the solver would let two sides sink in.
+#define MAX_SOLVED_APPROACH 0.1
+
 // `a` and `b` are as in a Pair. The separation is negative where they overlap.
 typedef struct {
     uint32_t a, b;
@@ -47,11 +66,52 @@ static inline uint32_t cache_key(const World *world, uint32_t b) {
     return b & SEGMENT_BIT ? segment_of(world, b)->key : world->colliders[b].id;
 }
 
+// Puts first the mover that a touch is kept under: the earlier.
+static inline Pair pair_in_order(Pair pair) {
+    return pair.a < pair.b ? pair : (Pair){pair.b, pair.a};
+}
+
+static inline TouchKey touch_key(const World *world, Pair pair, uint32_t piece_a,
+                                 uint32_t piece_b) {
+    pair = pair_in_order(pair);
+    TouchKey key = {world->colliders[pair.a].id, .pieces = piece_a << 16 | piece_b};
+    if (pair.b & SEGMENT_BIT) {
+        key.other = segment_of(world, pair.b)->object;
+        key.segment = segment_of(world, pair.b)->key;
+    } else {
+        key.other = (ObjectRef){OBJECT_MOVER, world->colliders[pair.b].id};
+    }
+    return key;
+}
+
+// Whether a link between two movers says that they do not collide.
+bool movers_are_exempt(const World *world, Pair pair);
+
 static inline bool movers_meet(const World *world, Pair pair) {
     uint32_t a = world->bodies[pair.a].flags, b = world->bodies[pair.b].flags;
     bool both_fixed = a & b & BODY_FIXED;
     return filters_meet(world->colliders[pair.a].filter, world->colliders[pair.b].filter) &&
-           (!both_fixed || (a | b) & BODY_SENSOR);
+           (!both_fixed || (a | b) & BODY_SENSOR) &&
+           !(a & b & BODY_LINKED && movers_are_exempt(world, pair));
+}
+
+// Whether it is linked, and was asleep when the tick's linkages were chosen.
+static inline bool is_dormant_linkage(const Body *body) {
+    return (body->flags & (BODY_LINKED | BODY_INDEXED | BODY_FIXED)) == BODY_LINKED;
+}
+
+static inline bool masses_are_unequal(const World *world, Pair pair) {
+    if (pair.b & SEGMENT_BIT)
+        return false;
+    float a = world->bodies[pair.a].inverse_mass, b = world->bodies[pair.b].inverse_mass;
+    return (a > UNEQUAL_MASSES * b && b > 0) || (b > UNEQUAL_MASSES * a && a > 0);
+}
+
+// Whether the solver can stop an approach without bounce by itself. A linked mover may have any
+// mass behind it.
+static inline bool is_gentle(const World *world, Pair pair, double closing, double extent) {
+    return closing * world->solver.substep <= MAX_SOLVED_APPROACH * extent &&
+           !masses_are_unequal(world, pair) && !pair_has_flag(world, pair, BODY_LINKED);
 }
 
 static inline bool movers_only_sense(const World *world, Pair pair) {
@@ -86,27 +146,25 @@ static inline ContactGeometry contact_of_segment(const World *world, Pair pair,
                              closest.distance - world->bodies[pair.a].radius, closest.curvature};
 }
 
-static inline Material contact_material(const World *world, const ContactGeometry *contact) {
-    const Collider *a = &world->colliders[contact->a];
-    Material b = contact->b & SEGMENT_BIT ? (Material){segment_of(world, contact->b)->bounce,
-                                                       segment_of(world, contact->b)->friction}
-                                          : (Material){world->colliders[contact->b].bounce,
-                                                       world->colliders[contact->b].friction};
+static inline Material pair_material(const World *world, Pair pair) {
+    const Collider *a = &world->colliders[pair.a];
+    Material b =
+        pair.b & SEGMENT_BIT
+            ? (Material){segment_of(world, pair.b)->bounce, segment_of(world, pair.b)->friction}
+            : (Material){world->colliders[pair.b].bounce, world->colliders[pair.b].friction};
     return (Material){a->bounce < b.bounce ? a->bounce : b.bounce,
                       a->friction < b.friction ? a->friction : b.friction};
 }
 
-// r² / I, which for a uniform disc (I = m r² / 2) is 2 / m. It is 0 for one that cannot spin.
+// r² / I, which for a plain disc (I = m r² / 2) is 2 / m. It is 0 for one that cannot spin.
 static inline float body_rim_inverse_mass(const Body *body) {
     return body->flags & BODY_SPINS ? 2 * body->inverse_mass : 0;
 }
 
 // The closing speed that a bounce must exceed. Below it, the forces that press the two sides
 // together would undo the bounce within a tick or two, so they come to rest instead. With no such
-// force it is zero, and the slowest ball bounces.
-double contact_rest_speed(const World *world, const ContactGeometry *contact);
+// force it is zero, and the slowest ball bounces. `impulse` is the contact's in the last substep.
+double rest_speed(const World *world, Pair pair, Vec normal, double impulse);
 
-// Reports a contact at `time`, unless the one in `slot` of a's ContactCache was reported already.
-// NO_SLOT always reports.
-void contact_report(World *world, const ContactGeometry *contact, double time, uint32_t slot,
-                    double impulse);
+// The same for plain discs.
+double contact_rest_speed(const World *world, const ContactGeometry *contact);

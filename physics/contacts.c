@@ -1,12 +1,11 @@
 // The narrow phase. Each pair that the broad phase found is either a lasting contact, which goes to
 // the solver, or is left to the sweep.
 #include "physics/contacts.h"
-#include "physics/contact_geometry.h"
+#include "physics/colours.h"
+#include "physics/contact_reports.h"
+#include "physics/manifolds.h"
+#include "physics/pieces.h"
 #include "physics/walls.h"
-
-// Faster than this share of the smaller radius in a substep, the solver would let two sides sink
-// in.
-#define MAX_SOLVED_APPROACH 0.1
 
 // Pairs go through each stage a few at a time: the memory that the next stage needs is on its way
 // meanwhile, and what one stage leaves is still in the cache.
@@ -14,16 +13,33 @@ enum { CHUNK = 64 };
 
 #define INLINE static inline __attribute__((always_inline))
 
-INLINE uint32_t pick_colour(World *world, const ContactGeometry *contact,
-                            const ContactConstraint *constraint) {
-    uint32_t *taken = world->solver.colours_taken.items;
-    uint32_t colour = (uint32_t)__builtin_ctz(~(taken[constraint->a] | taken[constraint->b]));
-    uint32_t bit = 1U << colour & ~(1U << OVERFLOW_COLOUR);
-    // No contact changes a fixed body, so any number of one colour may share it.
-    taken[constraint->a] |= world->bodies[contact->a].flags & BODY_FIXED ? 0 : bit;
-    taken[constraint->b] |=
-        !constraint->b || world->bodies[contact->b].flags & BODY_FIXED ? 0 : bit;
-    return colour;
+INLINE void load_contact(World *world, Pair pair, bool is_segment, uint32_t slot,
+                         ContactConstraint *constraint) {
+    Pair bodies;
+    uint32_t index = solver_add_pair(world, pair, is_segment, &bodies);
+    Colour *colour = &world->solver.colours[index];
+    uint32_t position = colour->lanes++;
+    constraint->a = bodies.a;
+    constraint->b = bodies.b;
+    list_reserve(&colour->batches, position / BATCH_WIDTH + 1);
+    batch_set(&colour->batches.items[position / BATCH_WIDTH], position % BATCH_WIDTH, constraint);
+    list_push(&world->solver.sources,
+              (ContactSource){world->colliders[pair.a].cache, position, index, slot});
+    // Contacts that found no colour may share bodies, so each gets a batch to itself.
+    if (index == OVERFLOW_COLOUR)
+        colour_close_batch(colour);
+}
+
+void contacts_load(World *world, bool substepped) {
+    float scale = (float)(world->solver.kick / world->solver.substep);
+    list_each (staged, &world->staged_contacts) {
+        if (pair_has_flag(world, staged->pair, BODY_SUBSTEPPED) != substepped)
+            continue;
+        staged->constraint.normal_impulse *= scale;
+        staged->constraint.tangent_impulse *= scale;
+        load_contact(world, staged->pair, staged->pair.b & SEGMENT_BIT, staged->slot,
+                     &staged->constraint);
+    }
 }
 
 INLINE void add_contact(World *world, const ContactGeometry *contact, bool is_segment,
@@ -41,17 +57,11 @@ INLINE void add_contact(World *world, const ContactGeometry *contact, bool is_se
         .curvature = (float)clamp(contact->curvature, -1 / MIN_RADIUS, 1 / MIN_RADIUS),
         .friction = friction,
     };
-    constraint.a = solver_add_body(world, contact->a);
-    constraint.b = is_segment ? 0 : solver_add_body(world, contact->b);
-    uint32_t index = pick_colour(world, contact, &constraint);
-    Colour *colour = &world->solver.colours[index];
-    uint32_t position = colour->lanes++;
-    list_reserve(&colour->batches, position / BATCH_WIDTH + 1);
-    batch_set(&colour->batches.items[position / BATCH_WIDTH], position % BATCH_WIDTH, &constraint);
-    list_push(&world->solver.sources, (ContactSource){entry, position, index, slot});
-    // Contacts that found no colour may share bodies, so each gets a batch to itself.
-    if (index == OVERFLOW_COLOUR)
-        colour_close_batch(colour);
+    Pair pair = {contact->a, contact->b};
+    if (__builtin_expect(world->links.awake.count, 0))
+        list_push(&world->staged_contacts, (StagedContact){pair, slot, constraint});
+    else
+        load_contact(world, pair, is_segment, slot, &constraint);
 }
 
 // Chooses the solver or the sweep for two sides within the margin. `relative` is a's velocity less
@@ -61,11 +71,12 @@ INLINE void sort_contact(World *world, const ContactGeometry *contact, bool is_s
     if (is_segment != (bool)(contact->b & SEGMENT_BIT))
         __builtin_unreachable(); // lets the compiler drop the other kind's branches
     uint32_t slot = mover_cache_contact(world, contact->a, cache_key(world, contact->b));
-    Material material = contact_material(world, contact);
-    double closing = vec_dot(relative, contact->normal), radius = world->bodies[contact->a].radius;
-    double gentle = material.bounce > 0 ? 0 : MAX_SOLVED_APPROACH * radius;
-    bool is_impact =
-        closing * world->solver.substep > gentle && closing > contact_rest_speed(world, contact);
+    Pair pair = {contact->a, contact->b};
+    Material material = pair_material(world, pair);
+    double closing = vec_dot(relative, contact->normal);
+    bool is_soft =
+        material.bounce == 0 && is_gentle(world, pair, closing, world->bodies[contact->a].radius);
+    bool is_impact = !is_soft && closing > 0 && closing > contact_rest_speed(world, contact);
     if (!is_impact && slot != NO_SLOT) {
         add_contact(world, contact, is_segment, slot, material.friction);
         return;
@@ -73,6 +84,8 @@ INLINE void sort_contact(World *world, const ContactGeometry *contact, bool is_s
     if (slot != NO_SLOT) {
         ContactCache *cache = &world->caches.entries.items[world->colliders[contact->a].cache];
         cache->impulses[slot].normal = cache->impulses[slot].tangent = 0;
+    } else if (contact->separation < 0) {
+        contact_note(world, contact, 0);
     }
     // An overlap for which the cache has no slot is left alone until some of the others have
     // parted.
@@ -86,6 +99,11 @@ static void consider_segment(World *world, uint32_t mover, uint32_t segment) {
     if (body->flags & BODY_FIXED || !segment_stops(world, pair.b, mover))
         return;
     ClosestPoint closest = side_closest_point(side_of(world, pair.b), body->at);
+    if (pair_needs_manifolds(world, pair)) {
+        if (closest.distance < body_reach(body, world->tick))
+            manifolds_collect(world, pair);
+        return;
+    }
     if (closest.distance < body->radius * (1 + CONTACT_MARGIN) &&
         !segment_end_is_covered(world, segment, closest, body->at,
                                 world->colliders[mover].filter)) {
@@ -125,13 +143,10 @@ static void collect_walls(World *world) {
 }
 
 static void sense(World *world, const ContactGeometry *contact) {
-    if (contact->separation >= 0) {
+    if (contact->separation < 0)
+        contact_note(world, contact, 0);
+    else
         list_push(&world->sweep_pairs, (Pair){contact->a, contact->b});
-        return;
-    }
-    uint32_t slot = mover_cache_contact(world, contact->a, cache_key(world, contact->b));
-    if (slot != NO_SLOT)
-        contact_report(world, contact, 0, slot, 0);
 }
 
 // Copies the pairs within the margin to `near`, and returns how many. The rest are apart.
@@ -169,7 +184,9 @@ static void collect_movers(World *world) {
         for (uint32_t i = 0; i < count; i++) {
             if (!movers_meet(world, near[i]))
                 continue;
-            if (movers_only_sense(world, near[i]))
+            if ((world->bodies[near[i].a].flags | world->bodies[near[i].b].flags) & BODY_RIGID)
+                manifolds_collect(world, pair_in_order(near[i]));
+            else if (movers_only_sense(world, near[i]))
                 sense(world, &contacts[i]);
             else
                 sort_contact(
@@ -182,6 +199,7 @@ static void collect_movers(World *world) {
 // Segments go first, so that they get a mover's slots in a crowd.
 void contacts_collect(World *world) {
     world->sweep_pairs.count = world->escaped.count = world->pairs.count = 0;
+    world->watched.count = world->staged_contacts.count = world->staged_manifolds.count = 0;
     world->crowded = !world->search->pairs(&world->grid, &world->pairs);
     if (world->def.edges == EDGES_BOUNCE)
         collect_edges(world);

@@ -6,3 +6,7 @@
 // Gives each pair from the broad phase to the solver if the two rest on each other, and otherwise
 // to the sweep.
 void contacts_collect(World *world);
+
+// While links are awake, the discs' contacts are staged. This gives the solver those of substepped
+// movers, or the others.
+void contacts_load(World *world, bool substepped);

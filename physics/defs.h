@@ -7,6 +7,7 @@
 #define FLOOR_GRAVITY 9.8 // m/s²: what presses a mover on the floor, seen from above
 
 #define NO_COLOR UINT32_MAX
+#define HIDDEN_COLOR (UINT32_MAX - 1) // it is not drawn
 
 typedef char Name[MAX_NAME_BYTES + 1];
 
@@ -35,15 +36,14 @@ typedef struct {
     Shape shape;
     double bounce, friction; // UNSET: the mover's
     Filter filter;
+    Vec one_way; // UNSET: solid from both sides
 } WallDef;
 
-#define WALL_DEFAULTS                                                                              \
-    {                                                                                              \
-        .tag.color = NO_COLOR, .bounce = UNSET, .friction = UNSET, .filter = {                     \
-            DEFAULT_LAYER,                                                                         \
-            ALL_LAYERS                                                                             \
-        }                                                                                          \
-    }
+// clang-format off
+#define WALL_DEFAULTS {.tag.color = NO_COLOR, .bounce = UNSET, .friction = UNSET, \
+                       .filter = {DEFAULT_LAYER, ALL_LAYERS}, .one_way = {UNSET, UNSET}}
+
+// clang-format on
 
 typedef struct {
     Tag tag;
@@ -54,20 +54,44 @@ typedef struct {
 #define ZONE_DEFAULTS                                                                              \
     { .tag.color = NO_COLOR, .medium = MEDIUM_UNSET }
 
-typedef enum { LINK_ROD, LINK_ROPE, LINK_SPRING } LinkType;
+typedef enum { LINK_ROD, LINK_ROPE, LINK_SPRING, LINK_HINGE, LINK_SLIDER, LINK_WELD } LinkType;
 
+// A joint holds two points together, or on a line. The other links act on the distance between two.
+static inline bool link_is_joint(LinkType type) {
+    return type >= LINK_HINGE;
+}
+
+typedef struct {
+    double low, high;
+} Range;
+
+// A `length` or an `angle` that is UNSET is taken from how the movers stand when it is put in the
+// world.
 typedef struct {
     Tag tag;
     LinkType type;
     uint32_t a, b; // mover ids; b is 0 for a link to `anchor`
     Vec anchor;
-    double length;    // UNSET: the distance when it is added
-    double stiffness; // N/m
-    double damping;   // N·s/m
+    Vec point_a, point_b; // where it is tied, in the frames of its ends
+    double length;
+    double stiffness; // N/m, or N·m/rad for a hinge; UNSET: none
+    double damping;   // the same, times a second
+    double breaks_at; // N; UNSET: never
+    bool collide;
+
+    // Of a joint
+    Vec axis;               // a slider's, as a unit vector in the frame of b
+    double angle;           // that of a less that of b, at position 0
+    Range limits;           // UNSET: none
+    double motor, strength; // UNSET: none, and no limit
 } LinkDef;
 
-#define LINK_DEFAULTS                                                                              \
-    { .tag.color = NO_COLOR, .length = UNSET, .stiffness = UNSET }
+// clang-format off
+#define LINK_DEFAULTS {.tag.color = NO_COLOR, .length = UNSET, .stiffness = UNSET, \
+                       .breaks_at = UNSET, .collide = true, .axis = {1, 0}, .angle = UNSET, \
+                       .limits = {UNSET, UNSET}, .motor = UNSET, .strength = UNSET}
+
+// clang-format on
 
 typedef enum { EDGES_BOUNCE, EDGES_OPEN } Edges;
 
@@ -92,6 +116,7 @@ typedef enum {
     CAUSE_CONTACT,
     CAUSE_LINK,
     CAUSE_CAP,
+    CAUSE_ATTRACTION,
     CAUSE_NET,
     CAUSE_COUNT,
 } Cause;

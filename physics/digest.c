@@ -46,6 +46,8 @@ static void add_shape(Digest *digest, const Shape *shape) {
     Box bounds = shape_bounds(shape);
     ADD(digest, shape->kind, shape->point_count, bounds.low.x, bounds.low.y, bounds.high.x,
         bounds.high.y);
+    if (shape->kind == SHAPE_ARC)
+        ADD(digest, shape->from, shape->to);
     for (uint32_t i = 0; i < shape->point_count; i++)
         ADD(digest, shape->points[i].x, shape->points[i].y);
 }
@@ -59,6 +61,7 @@ static void add_shape(Digest *digest, const Shape *shape) {
 #define MOTION_SPAN(value)
 #define MOTION_NUMBER(value)
 #define MOTION_LIMIT(value)
+#define MOTION_DIRECTION(value)
 #define MOTION_BOOL(value)
 #define MOTION_LAYER(value)
 #define MOTION_LAYERS(value)
@@ -70,6 +73,7 @@ static void add_shape(Digest *digest, const Shape *shape) {
 #define PARAMETER_SPAN(value) value,
 #define PARAMETER_NUMBER(value) value,
 #define PARAMETER_LIMIT(value) value,
+#define PARAMETER_DIRECTION(value) value.x, value.y,
 #define PARAMETER_BOOL(value) value,
 #define PARAMETER_LAYER(value) value,
 #define PARAMETER_LAYERS(value) value,
@@ -77,7 +81,6 @@ static void add_shape(Digest *digest, const Shape *shape) {
 
 #define MOTION(key, member, type, ...) MOTION_##type(def.member)
 #define PARAMETER(key, member, type, ...) PARAMETER_##type(def.member)
-#define DEFAULT(key, member, type, value, ...) PARAMETER_##type(value)
 
 // clang-format on
 
@@ -85,8 +88,15 @@ static void add_shape(Digest *digest, const Shape *shape) {
 // change the hash of a world that does not use it.
 enum { ALWAYS_HASHED = 8 };
 
-static void add_mover(Digest *digest, const World *world, uint32_t mover) {
-    static const double defaults[] = {BODY_KEYS(DEFAULT)};
+static void add_compound(Digest *digest, const Compound *shape) {
+    list_each (part, &shape->parts) {
+        ADD(digest, part->kind, part->at.x, part->at.y, part->angle, part->size.x, part->size.y);
+        for (uint32_t i = 0; i < part->point_count; i++)
+            ADD(digest, part->points[i].x, part->points[i].y);
+    }
+}
+
+static void add_mover(Digest *digest, const World *world, uint32_t mover, const double *defaults) {
     BodyDef def = mover_definition(world, mover);
     const double parameters[] = {BODY_KEYS(PARAMETER)};
     ADD(digest, world->colliders[mover].id, BODY_KEYS(MOTION));
@@ -95,28 +105,48 @@ static void add_mover(Digest *digest, const World *world, uint32_t mover) {
     for (size_t i = ALWAYS_HASHED; i < COUNT_OF(parameters); i++)
         if (canonical(parameters[i]) != canonical(defaults[i]))
             ADD(digest, i, parameters[i]);
+    if (def.shape)
+        add_compound(digest, def.shape);
+}
+
+static void add_movers(Digest *digest, const World *world) {
+    BodyDef def = body_defaults();
+    const double defaults[] = {BODY_KEYS(PARAMETER)};
+    for (uint32_t mover = 0; mover < world->count; mover++)
+        if (!(world->bodies[mover].flags & BODY_REMOVED))
+            add_mover(digest, world, mover, defaults);
+}
+
+// As with a mover's keys, those that the first links lacked count only where they are used.
+static void add_link(Digest *digest, const LinkDef *def) {
+    ADD(digest, def->type, def->a, def->b, def->anchor.x, def->anchor.y, def->length,
+        def->stiffness, def->damping);
+    if (link_is_joint(def->type) || !vec_is_zero(def->point_a) || !vec_is_zero(def->point_b) ||
+        is_set(def->breaks_at) || !def->collide)
+        ADD(digest, def->point_a.x, def->point_a.y, def->point_b.x, def->point_b.y, def->breaks_at,
+            def->collide);
+    if (link_is_joint(def->type))
+        ADD(digest, def->axis.x, def->axis.y, def->angle, def->limits.low, def->limits.high,
+            def->motor, def->strength);
 }
 
 void world_digest(const World *world, DigestSink *sink, void *context) {
     Digest *digest = &(Digest){.sink = sink, .context = context};
     ADD(digest, world->def.size.x, world->def.size.y, world->def.edges, world->def.rate);
     add_medium(digest, &world->def.medium);
-    for (uint32_t mover = 0; mover < world->count; mover++)
-        if (!(world->bodies[mover].flags & BODY_REMOVED))
-            add_mover(digest, world, mover);
+    add_movers(digest, world);
     list_each (wall, &world->walls.list) {
         add_shape(digest, &wall->def.shape);
         ADD(digest, wall->def.bounce, wall->def.friction, wall->def.filter.layer,
             wall->def.filter.hits);
+        if (is_set(wall->def.one_way.x))
+            ADD(digest, wall->def.one_way.x, wall->def.one_way.y);
     }
     list_each (zone, &world->zones.list) {
         add_shape(digest, &zone->shape);
         add_medium(digest, &zone->medium);
     }
-    list_each (link, &world->links.list) {
-        const LinkDef *def = &link->def;
-        ADD(digest, def->type, def->a, def->b, def->anchor.x, def->anchor.y, def->length,
-            def->stiffness, def->damping);
-    }
+    list_each (link, &world->links.list)
+        add_link(digest, &link->def);
     flush(digest);
 }

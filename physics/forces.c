@@ -1,27 +1,29 @@
 // Forces on movers: adding them up for the step, and telling them apart again afterwards.
 #include "physics/forces.h"
 
+#include "physics/attraction.h"
+#include "physics/rigid.h"
 #include "physics/sleep.h"
 #include "physics/zones.h"
 
 void force_terms_refresh(World *world, uint32_t mover) {
     Body *body = &world->bodies[mover];
     BodyInputs *given = &world->inputs[mover];
-    body->flags &= (uint16_t) ~(BODY_STALE | BODY_COASTS);
+    body->flags &= ~(uint32_t)(BODY_STALE | BODY_COASTS);
     if (body->flags & BODY_FIXED) {
         world->terms[mover] = (ForceTerms){.max_speed = (float)MAX_SPEED};
-        given->gravity = given->wind = given->pushed = (FloatVec){0, 0};
+        given->gravity = given->wind = given->pushed = given->attraction = (FloatVec){0, 0};
         return;
     }
     // Both the step and the report of forces are worked out from this, so a key that scales one of
     // the medium's forces for this mover changes it here.
     Medium medium = zones_medium_at(world, body->at);
-    Vec wind = vec_add(medium.wind, world->blow);
+    Vec wind = vec_add(medium.wind, world->blow), attraction = attraction_on(world, mover);
     double floor_static =
         is_set(medium.floor_static) ? greater(medium.floor_static, medium.floor) : medium.floor;
     world->terms[mover] = (ForceTerms){
-        .accel =
-            vec_add_scaled(medium.gravity, vec_add(wind, given->push), 1 / given->parameters.mass),
+        .accel = vec_add_scaled(vec_add(medium.gravity, attraction), vec_add(wind, given->push),
+                                1 / given->parameters.mass),
         .damping = (float)given->parameters.damping,
         .drag = (float)(medium.drag / given->parameters.mass),
         .floor = (float)(medium.floor * FLOOR_GRAVITY),
@@ -32,6 +34,7 @@ void force_terms_refresh(World *world, uint32_t mover) {
     };
     given->gravity = vec_narrow(medium.gravity);
     given->wind = vec_narrow(wind);
+    given->attraction = vec_narrow(attraction);
     given->pushed = vec_narrow(given->push);
 }
 
@@ -59,6 +62,16 @@ void world_set_push(World *world, uint32_t id, Vec force) {
     world->inputs[mover].push = force;
     sleep_wake(world, mover);
     world->bodies[mover].flags |= BODY_STALE | BODY_MOVED;
+}
+
+void world_set_torque(World *world, uint32_t id, double torque) {
+    uint32_t mover = mover_index(world, id);
+    if (torque == (world->rigids[mover] ? world->rigids[mover]->torque : 0) ||
+        (torque != 0 && !(world->bodies[mover].flags & BODY_SPINS)))
+        return;
+    rigid_of(world, mover)->torque = torque;
+    sleep_wake(world, mover);
+    world->bodies[mover].flags |= BODY_MOVED;
 }
 
 void world_set_blow(World *world, Vec force) {
@@ -111,6 +124,7 @@ void world_forces(const World *world, uint32_t id, Vec forces[CAUSE_COUNT]) {
                     : (Vec){0, 0};
     forces[CAUSE_NET] = vec_scale(vec_sub(velocity.end, velocity.start), per_velocity);
     forces[CAUSE_GRAVITY] = vec_scale(vec_widen(given->gravity), given->parameters.mass);
+    forces[CAUSE_ATTRACTION] = vec_scale(vec_widen(given->attraction), given->parameters.mass);
     forces[CAUSE_WIND] = vec_widen(given->wind);
     forces[CAUSE_PUSH] = vec_widen(given->pushed);
     forces[CAUSE_LINK] = link_force(world, id);
@@ -121,4 +135,28 @@ void world_forces(const World *world, uint32_t id, Vec forces[CAUSE_COUNT]) {
         forces[CAUSE_CONTACT] = (Vec){0, 0};
     Vec applied = vec_scale(world->terms[mover].accel, given->parameters.mass);
     split_resistance(world, mover, vec_sub(vec_sub(forces[CAUSE_NET], applied), touch), forces);
+}
+
+void world_torques(const World *world, uint32_t id, double torques[CAUSE_COUNT]) {
+    uint32_t mover = mover_index(world, id);
+    memset(torques, 0, CAUSE_COUNT * sizeof(double));
+    if (mover_inverse_inertia(world, mover) == 0)
+        return;
+    const ForceTerms *terms = &world->terms[mover];
+    const TickVelocity *velocity = &world->velocities[mover];
+    double inertia = 1 / mover_inverse_inertia(world, mover), per_omega = inertia * world->def.rate,
+           touch = velocity->spin_contact * per_omega,
+           resistance = velocity->spin_medium * per_omega;
+    list_each (link, &world->links.list)
+        if (link->def.a == id || link->def.b == id)
+            torques[CAUSE_LINK] +=
+                (link->def.a == id ? link->torque_a : link->torque_b) * world->def.rate;
+    torques[CAUSE_PUSH] = world->rigids[mover] ? world->rigids[mover]->pushed : 0;
+    torques[CAUSE_NET] = torques[CAUSE_PUSH] + touch + resistance;
+    if (fabs(touch - torques[CAUSE_LINK]) > 1e-6 * fabs(touch))
+        torques[CAUSE_CONTACT] = touch - torques[CAUSE_LINK];
+    double mean = world->spins[mover].omega - torques[CAUSE_NET] / per_omega / 2;
+    torques[CAUSE_DAMPING] =
+        terms->floor_static > 0 ? -terms->damping * inertia * mean : resistance;
+    torques[CAUSE_FLOOR] = resistance - torques[CAUSE_DAMPING];
 }

@@ -8,13 +8,33 @@
 // Where the force is capped, a pull plans to brake with this share of it.
 #define PULL_BRAKING 0.7
 
+// 1/s: how fast a hand that holds a body off its centre damps its swinging.
+#define GRIP_DAMPING 3.0
+
+// From the centre to a point of the mover, in the middle of the coming tick.
+static Vec arm_of(const World *world, uint32_t mover, Vec point) {
+    return rotate(mover_pose(world, mover, 0.5).rotation, point);
+}
+
+// The force at `arm` that gives that point an acceleration. Across the arm the body turns as well,
+// and so feels lighter: 1/m + r²/I.
+static Vec force_at(const World *world, uint32_t mover, Vec arm, Vec accel) {
+    double mass = world->inputs[mover].parameters.mass,
+           turning = mass * mover_inverse_inertia(world, mover);
+    Vec across = vec_left(arm);
+    return vec_scale(
+        vec_add_scaled(accel, across,
+                       -turning * vec_dot(accel, across) / (1 + turning * vec_length2(arm))),
+        mass);
+}
+
 // A PD controller, a = k × offset − c × v. With h the tick and p = e^(−PULL_RATE × h),
 //
 //     k = ((1 − p) / h)²        c = (1 − p)(3 + p) / 2h
 //
 // put both poles of the sampled system at p, so it is critically damped at any tick rate. As h → 0
 // they become k = PULL_RATE² and c = 2 × PULL_RATE. The JavaScript client predicts by the same law.
-Vec world_pull_force(const World *world, uint32_t id, Vec target, double max_force) {
+Vec world_pull_force(const World *world, uint32_t id, Vec point, Vec target, double max_force) {
     uint32_t mover = mover_index(world, id);
     const Body *body = &world->bodies[mover];
     const BodyInputs *given = &world->inputs[mover];
@@ -22,14 +42,21 @@ Vec world_pull_force(const World *world, uint32_t id, Vec target, double max_for
     double stiffness = square((1 - pole) / world->tick),
            damping = (1 - pole) * (3 + pole) / (2 * world->tick);
 
-    Vec offset = vec_sub(target, body->at);
-    Vec ambient = vec_add_scaled(vec_widen(given->gravity), vec_widen(given->wind), 1 / mass);
+    double omega = world->spins[mover].omega;
+    Vec arm = rotate(rotation_of(world->spins[mover].angle), point),
+        offset = vec_sub(target, vec_add(body->at, arm));
+    // What the point would do by itself includes going round the centre.
+    Vec ambient = vec_add_scaled(vec_add(vec_widen(given->gravity), vec_widen(given->attraction)),
+                                 vec_widen(given->wind), 1 / mass);
+    ambient = vec_add_scaled(ambient, arm, -lesser(omega * omega, 1 / square(world->tick)));
     // It approaches no faster than the speed from which it can still stop: v² = 2 a d.
     double most = max_force / mass, spare = greater(most - vec_length(ambient), 0.1 * most);
     Vec wanted = vec_limit(vec_scale(offset, stiffness / damping),
                            sqrt(2 * PULL_BRAKING * spare * vec_length(offset)));
-    Vec accel = vec_sub(vec_scale(vec_sub(wanted, body->velocity), damping), ambient);
-    return vec_limit(vec_scale(accel, mass), max_force);
+    Vec accel =
+        vec_sub(vec_scale(vec_sub(wanted, twist_at((Twist){body->velocity, omega}, arm)), damping),
+                ambient);
+    return vec_limit(force_at(world, mover, arm_of(world, mover, point), accel), max_force);
 }
 
 // Each pull alone would bring the mover in without overshoot, so several must share the work.
@@ -39,10 +66,28 @@ static void find_uncapped(const World *world, uint32_t id, HeldForce *forces, ui
     for (uint32_t i = 0; i < count; i++)
         pulls += forces[i].is_pull;
     for (HeldForce *force = forces; force < forces + count; force++)
-        force->applied =
-            force->is_pull ? vec_scale(world_pull_force(world, id, force->value, max_force * pulls),
-                                       1.0 / pulls)
-                           : force->value;
+        force->applied = force->is_pull
+                             ? vec_scale(world_pull_force(world, id, force->point, force->value,
+                                                          max_force * pulls),
+                                         1.0 / pulls)
+                             : force->value;
+}
+
+static double total_torque(const World *world, uint32_t mover, const HeldForce *forces,
+                           uint32_t count, double max_force) {
+    double total = 0, most = max_force * world->bodies[mover].radius,
+           inverse_inertia = mover_inverse_inertia(world, mover);
+    bool is_gripped = false;
+    for (const HeldForce *force = forces; force < forces + count; force++) {
+        total += clamp(force->torque, -most, most);
+        if (vec_is_zero(force->point))
+            continue;
+        total += vec_cross(arm_of(world, mover, force->point), force->applied);
+        is_gripped |= force->is_pull;
+    }
+    if (is_gripped && inverse_inertia > 0)
+        total -= clamp(GRIP_DAMPING * world->spins[mover].omega / inverse_inertia, -most, most);
+    return clamp(total, -MAX_TORQUE, MAX_TORQUE);
 }
 
 void world_apply_held_forces(World *world, uint32_t id, HeldForce *forces, uint32_t count,
@@ -60,4 +105,6 @@ void world_apply_held_forces(World *world, uint32_t id, HeldForce *forces, uint3
         }
     }
     world_set_push(world, id, total);
+    world_set_torque(world, id,
+                     total_torque(world, mover_index(world, id), forces, count, max_force));
 }

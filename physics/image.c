@@ -1,7 +1,9 @@
 #include "physics/image.h"
 
 #include "base/rows.h"
+#include "physics/contact_reports.h"
 #include "physics/movers.h"
+#include "physics/rigid.h"
 
 // Far beyond anything real, and far below where arithmetic would overflow.
 #define VAST 1e18
@@ -18,12 +20,14 @@ typedef struct {
     TickVelocity velocity;
     ForceTerms terms;
     BodyInputs given;
+    uint32_t flags;
+    double torque, pushed;
     bool has_cache;
 } EngineState;
 
 typedef struct {
     Vec blow;
-    uint32_t ticks_since_check, next_key, wake_areas;
+    uint32_t ticks_since_check, next_key, wake_areas, touches;
     bool all_stale;
 } WorldState;
 
@@ -39,6 +43,7 @@ typedef struct {
 #define COLUMNS_SPAN(member, min, max)     ONE(member, AS_DOUBLE, min, max)
 #define COLUMNS_NUMBER(member, min, max)   ONE(member, AS_DOUBLE, min, max)
 #define COLUMNS_LIMIT(member, min, max)    ONE(member, AS_DOUBLE_OR_UNSET, min, max)
+#define COLUMNS_DIRECTION(member, min, max) PAIR(member.x, member.y, AS_DOUBLE_OR_UNSET, ANY)
 #define COLUMNS_BOOL(member, min, max)     ONE(member, AS_BOOL, 0, 1)
 #define COLUMNS_FLAG(member, min, max)     ONE(member, AS_BOOL, 0, 1)
 #define COLUMNS_LAYER(member, min, max)    ONE(member, AS_UINT32, 1, UINT32_MAX)
@@ -49,7 +54,7 @@ static const RowColumn mover_columns[] = {ONE(id, AS_UINT32, 1, INT32_MAX), BODY
 
 #define OF EngineState
 static const RowColumn engine_columns[] = {
-    ONE(body.flags, AS_UINT16, 0, UINT16_MAX),
+    ONE(flags, AS_UINT32, 0, 2 * BODY_SUBSTEPPED - 1),
     ONE(has_cache, AS_BOOL, 0, 1),
     PAIR(body.travel.x, body.travel.y, AS_DOUBLE, ANY_SPEED),
     PAIR(velocity.start.x, velocity.start.y, AS_DOUBLE, ANY_SPEED),
@@ -65,6 +70,9 @@ static const RowColumn engine_columns[] = {
     PAIR(given.wind.x, given.wind.y, AS_FLOAT, ANY),
     PAIR(given.pushed.x, given.pushed.y, AS_FLOAT, ANY),
     PAIR(given.floor_impulse.x, given.floor_impulse.y, AS_FLOAT, ANY),
+    PAIR(given.attraction.x, given.attraction.y, AS_FLOAT, ANY),
+    PAIR(velocity.spin_contact, velocity.spin_medium, AS_FLOAT, ANY),
+    PAIR(torque, pushed, AS_DOUBLE, ANY),
 };
 #undef OF
 
@@ -83,6 +91,19 @@ static const RowColumn overall_columns[] = {
     ONE(next_key, AS_UINT32, 0, SEGMENT_BIT),
     ONE(wake_areas, AS_UINT32, 0, MAX_WAKE_AREAS),
     ONE(all_stale, AS_BOOL, 0, 1),
+    ONE(touches, AS_UINT32, 0, MAX_TOUCHES),
+};
+#undef OF
+
+#define OF Touch
+static const RowColumn touch_columns[] = {
+    ONE(key.a, AS_UINT32, 1, INT32_MAX), ONE(key.other.kind, AS_UINT32, OBJECT_MOVER, OBJECT_EDGE),
+    ONE(key.other.id, AS_UINT32, 0, INT32_MAX), PAIR(key.segment, key.pieces, AS_UINT32, 0, UINT32_MAX),
+    ONE(reported, AS_BOOL, 0, 1),
+    PAIR(normal.x, normal.y, AS_FLOAT, -2, 2),
+    PAIR(arms[0].x, arms[0].y, AS_FLOAT, ANY), PAIR(arms[1].x, arms[1].y, AS_FLOAT, ANY),
+    PAIR(impulses[0], impulses[1], AS_FLOAT, ANY), ONE(impulses[2], AS_FLOAT, ANY),
+    PAIR(force.x, force.y, AS_FLOAT, ANY), PAIR(centre.x, centre.y, AS_FLOAT, ANY),
 };
 #undef OF
 
@@ -97,7 +118,12 @@ static const RowColumn wall_columns[] = {
 #undef OF
 
 #define OF Link
-static const RowColumn link_columns[] = {ONE(impulse, AS_FLOAT, ANY), PAIR(total.x, total.y, AS_DOUBLE, ANY)};
+static const RowColumn link_columns[] = {
+    PAIR(forces[0], forces[1], AS_DOUBLE, ANY), PAIR(forces[2], forces[3], AS_DOUBLE, ANY),
+    ONE(forces[4], AS_DOUBLE, ANY), PAIR(total.x, total.y, AS_DOUBLE, -1e100, 1e100),
+    PAIR(torque_a, torque_b, AS_DOUBLE, -1e100, 1e100), ONE(debt, AS_DOUBLE, 0, 1e100),
+    ONE(is_settling, AS_BOOL, 0, 1),
+};
 #undef OF
 // clang-format on
 
@@ -122,7 +148,14 @@ World *world_copy(const World *world) {
 #define COPY(array) copy->array = memory_copy(world->array, world->count * sizeof *world->array);
     COPY(bodies)
     EACH_SIDE_ARRAY(COPY)
+    for (uint32_t mover = 0; mover < world->count; mover++) {
+        if (world->rigids[mover]) {
+            copy->rigids[mover] = memory_copy(world->rigids[mover], sizeof(Rigid));
+            compound_retain(world->rigids[mover]->shape);
+        }
+    }
     COPY_LIST(copy, world, caches.entries);
+    COPY_LIST(copy, world, touches.list);
     COPY_LIST(copy, world, sleepers.wake_areas);
     COPY_LIST(copy, world, walls.list);
     COPY_LIST(copy, world, zones.list);
@@ -162,8 +195,12 @@ void world_write_engine(const World *world, Buffer *out) {
     Rows rows = START_WRITING(overall_columns, out);
     rows_write(&rows,
                &(WorldState){world->blow, world->sleepers.ticks_since_check, world->walls.next_key,
-                             world->sleepers.wake_areas.count, world->all_stale},
+                             world->sleepers.wake_areas.count, world->touches.list.count,
+                             world->all_stale},
                out);
+    rows = START_WRITING(touch_columns, out);
+    list_each (touch, &world->touches.list)
+        rows_write(&rows, touch, out);
     rows = START_WRITING(wake_area_columns, out);
     list_each (area, &world->sleepers.wake_areas)
         rows_write(&rows, area, out);
@@ -179,9 +216,11 @@ void world_write_engine(const World *world, Buffer *out) {
         uint32_t cache = world->colliders[mover].cache;
         if (world->bodies[mover].flags & BODY_REMOVED)
             continue;
+        const Rigid *rigid = world->rigids[mover] ? world->rigids[mover] : &(Rigid){0};
         rows_write(&rows,
                    &(EngineState){world->bodies[mover], world->velocities[mover],
-                                  world->terms[mover], world->inputs[mover], cache},
+                                  world->terms[mover], world->inputs[mover],
+                                  world->bodies[mover].flags, rigid->torque, rigid->pushed, cache},
                    out);
         if (cache)
             rows_write(&cache_rows, &world->caches.entries.items[cache], out);
@@ -195,8 +234,12 @@ static void read_engine_state(World *world, uint32_t mover, Rows *rows, Rows *ca
     EngineState state = {.body = world->bodies[mover], .given = world->inputs[mover]};
     if (!rows_read(rows, &state, in))
         return;
-    state.body.flags = (uint16_t)((state.body.flags & ~kept) |
-                                  (world->bodies[mover].flags & (kept | BODY_LINKED)));
+    if (state.flags & BODY_RIGID) {
+        rigid_of(world, mover)->torque = state.torque;
+        rigid_of(world, mover)->pushed = state.pushed;
+    }
+    state.body.flags =
+        (state.flags & ~kept) | (world->bodies[mover].flags & (kept | BODY_LINKED | BODY_RIGID));
     world->bodies[mover] = state.body;
     world->velocities[mover] = state.velocity;
     world->terms[mover] = state.terms;
@@ -216,6 +259,12 @@ bool world_read_engine(World *world, Reader *in) {
     world->sleepers.ticks_since_check = overall.ticks_since_check;
     world->walls.next_key = overall.next_key;
     world->all_stale = overall.all_stale;
+    rows = START_READING(touch_columns, in);
+    for (Touch touch = {0}; overall.touches-- && rows_read(&rows, &touch, in);) {
+        in->failed |= touch.key.other.kind == OBJECT_EDGE && touch.key.other.id >= EDGE_COUNT;
+        list_push(&world->touches.list, touch);
+    }
+    touches_follow_movers(world);
     list_clear_to(&world->sleepers.wake_areas, overall.wake_areas);
     rows = START_READING(wake_area_columns, in);
     list_each (area, &world->sleepers.wake_areas)

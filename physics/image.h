@@ -6,17 +6,19 @@
 #include "physics/world.h"
 
 // Raise it with any change that moves the golden hash, or that touches world_write_engine.
-enum { ENGINE_VERSION = 1 };
+enum { ENGINE_VERSION = 2 };
 
 // A quick copy, for another thread to read and write out. It cannot be stepped.
 World *world_copy(const World *world);
 
 void world_write_movers(const World *world, Buffer *out);
+void world_write_shapes(const World *world, Buffer *out);
 void world_write_engine(const World *world, Buffer *out);
 
-// Into an empty world. Then add the geometry, in the order of its ids, and then read the engine's
-// part.
+// Into an empty world, in this order. The geometry is added before the engine's part, in the order
+// of its ids.
 bool world_read_movers(World *world, Reader *in);
+bool world_read_shapes(World *world, Reader *in);
 bool world_read_engine(World *world, Reader *in);
 
 // The id that walls, zones and links go on from.

@@ -1,8 +1,7 @@
 #include "physics/impact.h"
 
-#include "physics/sleep.h"
-#include "physics/walls.h"
-#include "physics/zones.h"
+#include "physics/contact_reports.h"
+#include "physics/legs.h"
 
 // The sweep treats a curved flight as a straight leg. If the true path is still this far from the
 // other side at the time of impact, nothing is struck, and the rest of the flight is swept again.
@@ -13,105 +12,44 @@ typedef struct {
     uint32_t mover;
     Vec velocity;
     double rim, inverse_mass, rim_inverse_mass;
-} ImpactBody;
-
-static double seconds_left(const World *world, double time) {
-    return (1 - time) * world->tick;
-}
-
-// A constrained mover's velocity is worked back from its end velocity under the applied forces
-// alone. That is the one choice for which a bounce neither makes nor loses energy.
-static Vec velocity_at(const World *world, uint32_t mover, double time) {
-    const Body *body = &world->bodies[mover];
-    if (body->flags & (BODY_CONSTRAINED | BODY_FIXED))
-        return vec_add_scaled(world->velocities[mover].end, world->terms[mover].accel,
-                              -seconds_left(world, time));
-    if (body->flags & BODY_ASLEEP)
-        return (Vec){0, 0};
-    return fly(&world->terms[mover], body->velocity, (time - body->leg_start) * world->tick)
-        .velocity;
-}
+} ImpactDisc;
 
 static bool bounces(const World *world, const ContactGeometry *contact, double closing) {
-    return closing > 0 && contact_material(world, contact).bounce > 0 &&
+    return closing > 0 && pair_material(world, (Pair){contact->a, contact->b}).bounce > 0 &&
            closing > contact_rest_speed(world, contact);
 }
 
-bool impact_would_bounce(const World *world, const ContactGeometry *contact, double time) {
-    Vec relative = velocity_at(world, contact->a, time);
+bool impact_is_needed(const World *world, const ContactGeometry *contact, double time) {
+    Pair pair = {contact->a, contact->b};
+    if (pair_material(world, pair).bounce == 0 && !masses_are_unequal(world, pair))
+        return false;
+    Vec relative = mover_velocity_at(world, contact->a, time);
     if (!(contact->b & SEGMENT_BIT))
-        relative = vec_sub(relative, velocity_at(world, contact->b, time));
-    return bounces(world, contact, vec_dot(relative, contact->normal));
+        relative = vec_sub(relative, mover_velocity_at(world, contact->b, time));
+    double closing = vec_dot(relative, contact->normal);
+    return closing > 0 && closing > contact_rest_speed(world, contact) +
+                                        (pair_material(world, pair).bounce > 0 ? 0 : CALM_SPEED);
 }
 
-// Only the chord was swept, so the true path is taken only where no segment lies between the two.
-static Vec true_position(World *world, uint32_t mover, Vec on_chord, Vec on_path) {
-    if (vec_length2(vec_sub(on_path, on_chord)) < square(1e-9))
-        return on_chord;
-    bool out =
-        world->def.edges == EDGES_BOUNCE && !box_contains((Box){.high = world->def.size}, on_path);
-    return out || walls_between(world, on_chord, on_path, world->colliders[mover].filter) ? on_chord
-                                                                                          : on_path;
+static ImpactDisc end_leg(World *world, uint32_t mover, float time) {
+    const Body *body = &world->bodies[mover];
+    return (ImpactDisc){mover, leg_end(world, mover, time),
+                        body->flags & BODY_ROTATING ? world->spins[mover].omega * body->radius : 0,
+                        body->inverse_mass, body_rim_inverse_mass(body)};
 }
 
-static ImpactBody end_leg(World *world, uint32_t mover, float time) {
-    Body *body = &world->bodies[mover];
-    ImpactBody side = {.mover = mover,
-                       .inverse_mass = body->inverse_mass,
-                       .rim_inverse_mass = body_rim_inverse_mass(body)};
-    if (body->flags & BODY_ROTATING)
-        side.rim = world->spins[mover].omega * body->radius;
-    if (body->flags & BODY_FIXED) {
-        side.velocity = world->velocities[mover].end;
-        return side;
-    }
-    if (body->flags & BODY_ASLEEP) {
-        sleep_wake(world, mover);
-        body->flags |= body->flags & BODY_WAS_CONSTRAINED ? BODY_CONSTRAINED : 0;
-    }
-    Vec at = mover_leg_end(world, mover, body_position(body, time));
-    if (body->flags & BODY_CONSTRAINED) {
-        side.velocity = velocity_at(world, mover, time);
-    } else {
-        Flight flight = fly(&world->terms[mover], body->velocity,
-                            ((double)time - body->leg_start) * world->tick);
-        at = true_position(world, mover, at, vec_add(body->at, flight.move));
-        side.velocity = flight.velocity;
-    }
-    if (world->zones.list.count)
-        zones_follow_leg(world, mover, body->at, at);
-    body->at = at;
-    body->velocity = side.velocity;
-    body->leg_start = time;
-    body->legs++;
-    return side;
-}
-
-static void store_spin(World *world, const ImpactBody *side) {
+static void store_spin(World *world, const ImpactDisc *side) {
     const Body *body = &world->bodies[side->mover];
     if (side->rim_inverse_mass > 0 && (side->rim != 0 || body->flags & BODY_ROTATING))
-        mover_set_omega(world, side->mover, side->rim / body->radius, body->leg_start);
+        leg_add_spin(world, side->mover,
+                     side->rim / body->radius - world->spins[side->mover].omega);
 }
 
-static void begin_leg(World *world, const ImpactBody *side) {
+static void begin_leg(World *world, const ImpactDisc *side) {
     if (side->inverse_mass == 0)
         return;
-    Body *body = &world->bodies[side->mover];
-    const ForceTerms *terms = &world->terms[side->mover];
-    Vec *end = &world->velocities[side->mover].end,
-        change = vec_sub(side->velocity, body->velocity);
-    mover_add_contact(world, side->mover, change);
     store_spin(world, side);
-    if (body->flags & BODY_CONSTRAINED) {
-        *end = vec_limit(vec_add(*end, change), terms->max_speed);
-        body->travel = vec_limit(vec_add_scaled(body->travel, change, world->tick),
-                                 terms->max_speed * world->tick);
-        return;
-    }
-    body->velocity = vec_limit(side->velocity, terms->max_speed);
-    Flight flight = fly(terms, body->velocity, seconds_left(world, body->leg_start));
-    *end = flight.velocity;
-    body->travel = vec_scale(flight.move, 1 / (1 - (double)body->leg_start));
+    leg_begin(world, side->mover, side->velocity);
 }
 
 // Newton's law of restitution and Coulomb's of friction. With v the closing speed, s the slip of
@@ -121,7 +59,7 @@ static void begin_leg(World *world, const ImpactBody *side) {
 //
 // and the second is held within ±friction × the first. With a bounce of 1 and no friction it keeps
 // the energy; with enough friction the rims end up rolling. Returns the normal impulse.
-static double apply_impact(ImpactBody *a, ImpactBody *b, Vec normal, double bounce,
+static double apply_impact(ImpactDisc *a, ImpactDisc *b, Vec normal, double bounce,
                            double friction) {
     Vec relative = vec_sub(a->velocity, b->velocity), tangent = vec_left(normal);
     double inverse_mass_sum = a->inverse_mass + b->inverse_mass;
@@ -140,7 +78,7 @@ static double apply_impact(ImpactBody *a, ImpactBody *b, Vec normal, double boun
 
 // Two sides that did not bounce stay in contact for the rest of the tick: neither their end
 // velocities nor their legs may close any further. The solver takes over from the next tick.
-static void hold_in_contact(World *world, const ContactGeometry *contact, ImpactBody sides[2],
+static void hold_in_contact(World *world, const ContactGeometry *contact, ImpactDisc sides[2],
                             double friction) {
     bool has_b = !(contact->b & SEGMENT_BIT);
     Vec closing = world->bodies[contact->a].travel;
@@ -168,7 +106,7 @@ static void hold_in_contact(World *world, const ContactGeometry *contact, Impact
 }
 
 void impact_resolve(World *world, Pair pair, float time) {
-    ImpactBody sides[2] = {end_leg(world, pair.a, time)};
+    ImpactDisc sides[2] = {end_leg(world, pair.a, time)};
     Vec at = body_position(&world->bodies[pair.a], time);
     ContactGeometry contact;
     if (pair.b & SEGMENT_BIT) {
@@ -181,7 +119,7 @@ void impact_resolve(World *world, Pair pair, float time) {
     bool arrived = contact.separation < NOT_THERE_YET;
     bool bounced = bounces(world, &contact,
                            vec_dot(vec_sub(sides[0].velocity, sides[1].velocity), contact.normal));
-    Material material = contact_material(world, &contact);
+    Material material = pair_material(world, pair);
     double impulse = arrived ? apply_impact(&sides[0], &sides[1], contact.normal,
                                             bounced ? material.bounce : 0, material.friction)
                              : 0;
@@ -196,9 +134,4 @@ void impact_resolve(World *world, Pair pair, float time) {
     }
     if (impulse > 0 && (bounced || slot != NO_SLOT))
         contact_report(world, &contact, time, slot, impulse);
-}
-
-void impact_halt(World *world, uint32_t mover) {
-    world->bodies[mover].travel = (Vec){0, 0};
-    world->bodies[mover].flags |= BODY_CONSTRAINED;
 }

@@ -1,15 +1,24 @@
-// Links, as the solver sees them. Each function is one of its passes, over all of them.
+// What each type of link means: its rows, and the coordinates that they act on.
 #pragma once
 
-#include "physics/solver.h"
+#include "physics/link_state.h"
 
-void joints_prepare(World *world);
+// Sets the `coordinate` and `kind` of a link's rows, and returns how many it has.
+uint32_t joint_rows(const LinkDef *def, Row rows[MAX_LINK_ROWS]);
 
-// Brings their directions and stretches up to date, after the bodies have moved.
-void joints_update(Solver *solver);
-void joints_warm_start(Solver *solver);
-void joints_solve(Solver *solver);
-void joints_relax(Solver *solver);
+// The coordinate that is a link's position.
+Coordinate joint_coordinate(const LinkDef *def);
 
-// Stores their impulses in the links, for the next tick.
-void joints_finish(World *world);
+// The pose of a link's end `b` that is a point.
+static inline Pose joint_anchor(const LinkDef *def) {
+    return pose_of(def->anchor, 0);
+}
+
+// A coordinate's value with the ends in these poses, and its Jacobian.
+double joint_measure(const LinkDef *def, Coordinate coordinate, const Pose *a, const Pose *b,
+                     Jacobian *jacobian);
+
+static inline double jacobian_speed(const Jacobian *jacobian, Twist a, Twist b) {
+    return vec_dot(jacobian->direction, vec_sub(a.linear, b.linear)) +
+           jacobian->lever_a * a.angular - jacobian->lever_b * b.angular;
+}

@@ -7,8 +7,10 @@
 #define MAX_RADIUS 500.0
 #define MIN_MASS 0.001 // kg
 #define MAX_MASS 1e6
-#define MAX_FORCE 1e9    // N
-#define MAX_SPEED 1000.0 // m/s
+#define MAX_FORCE 1e9       // N
+#define MAX_SPEED 1000.0    // m/s
+#define MIN_THICKNESS 0.001 // m: of a part of a shape
+#define MAX_TORQUE 1e12     // N·m
 
 enum {
     MIN_RATE = 10, // Hz
@@ -20,6 +22,10 @@ enum {
     MAX_ZONES = 5000,
     MAX_ZONE_SEGMENTS = 50000,
     MAX_SHAPE_POINTS = 10000,
+    MAX_PARTS_IN_SHAPE = 32,
+    MAX_PART_POINTS = 64,
+    MAX_CORNERS = 2000000, // of all the movers' convex pieces
+    MAX_ATTRACTORS = 1000,
     MAX_LAYERS = 32,
     MAX_NAME_BYTES = 64,
 };

@@ -1,44 +1,81 @@
-// The list of links, and which movers they tie together. joints.c solves them.
 #include "physics/links.h"
-#include "physics/sleep.h"
 
-static void changed(World *world, const LinkDef *def) {
+#include "physics/joints.h"
+#include "physics/linkages.h"
+#include "physics/reports.h"
+#include "physics/rigid.h"
+#include "physics/sleep.h"
+#include "physics/union_find.h"
+
+static void changed(World *world, const LinkDef *def, bool restructures) {
     for (int end = 0; end < 2; end++) {
         uint32_t id = end ? def->b : def->a;
         if (id)
             sleep_disturb(world, mover_index(world, id));
     }
-    world->links.stale = true;
-    world->geometry.version++;
+    world->links.stale |= restructures;
+    world->links.restructured |= restructures;
+    geometry_note_change(world, def->tag.id);
 }
 
-static Vec position_of(const World *world, uint32_t id) {
-    return world->bodies[mover_index(world, id)].at;
+static Pose pose_of_end(const World *world, const LinkDef *def, int end) {
+    return end && !def->b ? joint_anchor(def)
+                          : mover_pose(world, mover_index(world, end ? def->b : def->a), 0);
+}
+
+static void complete(const World *world, LinkDef *def) {
+    Pose a = pose_of_end(world, def, 0), b = pose_of_end(world, def, 1);
+    if (!is_set(def->angle))
+        def->angle = a.angle - b.angle;
+    if (!is_set(def->length))
+        def->length =
+            vec_distance(pose_to_world(&a, def->point_a), pose_to_world(&b, def->point_b));
+}
+
+// Whether the two have the same rows between the same movers, so that one can take over the other's
+// forces and its place in a linkage.
+static bool is_alike(const LinkDef *a, const LinkDef *b) {
+    Row rows_a[MAX_LINK_ROWS], rows_b[MAX_LINK_ROWS];
+    uint32_t count = joint_rows(a, rows_a);
+    bool alike =
+        a->a == b->a && a->b == b->b && a->collide == b->collide && count == joint_rows(b, rows_b);
+    for (uint32_t i = 0; alike && i < count; i++)
+        alike = rows_a[i].coordinate == rows_b[i].coordinate && rows_a[i].kind == rows_b[i].kind;
+    return alike;
+}
+
+static void mark_linked(World *world, uint32_t id) {
+    uint32_t mover = mover_index(world, id);
+    world->bodies[mover].flags |= BODY_LINKED;
+    rigid_of(world, mover);
 }
 
 uint32_t world_put_link(World *world, const LinkDef *def) {
-    Link link = {.def = *def}, *old = list_find_id(&world->links.list, def->tag.id);
-    if (!is_set(def->length))
-        link.def.length = vec_distance(position_of(world, def->a),
-                                       def->b ? position_of(world, def->b) : def->anchor);
-    if (old) {
-        changed(world, &old->def);
-        *old = link;
-    } else {
+    Link link = {.def = *def, .is_settling = true},
+         *old = list_find_id(&world->links.list, def->tag.id);
+    complete(world, &link.def);
+    bool restructures = !old || !is_alike(&old->def, &link.def);
+    if (!old) {
         link.def.tag.id = ++world->last_geometry_id;
         list_push(&world->links.list, link);
+    } else if (restructures) {
+        changed(world, &old->def, true);
+        *old = link;
+    } else {
+        old->def = link.def;
+        old->is_settling = true;
     }
-    changed(world, &link.def);
-    world->bodies[mover_index(world, link.def.a)].flags |= BODY_LINKED;
-    if (link.def.b)
-        world->bodies[mover_index(world, link.def.b)].flags |= BODY_LINKED;
+    changed(world, &link.def, restructures);
+    mark_linked(world, def->a);
+    if (def->b)
+        mark_linked(world, def->b);
     world->geometry.links = world->links.list.count;
     return link.def.tag.id;
 }
 
 void world_remove_link(World *world, uint32_t id) {
     uint32_t position = list_position_of_id(&world->links.list, id);
-    changed(world, &world->links.list.items[position].def);
+    changed(world, &world->links.list.items[position].def, true);
     list_remove(&world->links.list, position);
     world->geometry.links = world->links.list.count;
 }
@@ -48,16 +85,45 @@ const LinkDef *world_link_after(const World *world, uint32_t id) {
     return position < world->links.list.count ? &world->links.list.items[position].def : NULL;
 }
 
-static bool has_removed_end(const World *world, const Link *link) {
-    return (world->bodies[link->a].flags | world->bodies[link->def.b ? link->b : link->a].flags) &
-           BODY_REMOVED;
+static Twist twist_of_end(const World *world, uint32_t id) {
+    if (!id)
+        return (Twist){0};
+    uint32_t mover = mover_index(world, id);
+    return (Twist){world->bodies[mover].velocity, world->spins[mover].omega};
+}
+
+LinkState world_link_state(const World *world, uint32_t id) {
+    const Link *link = &world->links.list.items[list_position_of_id(&world->links.list, id)];
+    const LinkDef *def = &link->def;
+    Pose a = pose_of_end(world, def, 0), b = pose_of_end(world, def, 1);
+    Jacobian jacobian;
+    double position = joint_measure(def, joint_coordinate(def), &a, &b, &jacobian);
+    return (LinkState){
+        position,
+        jacobian_speed(&jacobian, twist_of_end(world, def->a), twist_of_end(world, def->b)),
+        vec_scale(link->total, world->def.rate)};
+}
+
+const Tag *world_broken_link(const World *world, uint32_t id) {
+    return list_find_id(&world->links.broken, id);
+}
+
+static bool has_ended(const World *world, const Link *link) {
+    return link->breaking_force > 0 ||
+           pair_has_flag(world, (Pair){link->a, link->def.b ? link->b : link->a}, BODY_REMOVED);
 }
 
 void links_drop(World *world, uint32_t id) {
     uint32_t kept = 0;
     list_each (link, &world->links.list) {
-        if (id ? link->def.a == id || link->def.b == id : has_removed_end(world, link))
-            changed(world, &link->def);
+        if (link->breaking_force > 0) {
+            list_push(&world->links.broken, link->def.tag);
+            world_report(world, (Report){.kind = REPORT_BREAK,
+                                         .other = {OBJECT_LINK, link->def.tag.id},
+                                         .impulse = link->breaking_force});
+        }
+        if (id ? link->def.a == id || link->def.b == id : has_ended(world, link))
+            changed(world, &link->def, true);
         else
             world->links.list.items[kept++] = *link;
     }
@@ -66,10 +132,8 @@ void links_drop(World *world, uint32_t id) {
 
 // Swapping the successors of two movers on different rings makes one ring of them.
 static void tie(Links *links, uint32_t *groups, uint32_t a, uint32_t b) {
-    uint32_t group_a = union_find_root(groups, a), group_b = union_find_root(groups, b);
-    if (group_a == group_b)
+    if (!union_find_join(groups, a, b))
         return;
-    groups[group_a] = group_b;
     uint32_t after_a = links->ring.items[a];
     links->ring.items[a] = links->ring.items[b];
     links->ring.items[b] = after_a;
@@ -77,29 +141,38 @@ static void tie(Links *links, uint32_t *groups, uint32_t a, uint32_t b) {
 
 void links_refresh(World *world) {
     Links *links = &world->links;
+    links->broken.count = 0;
+    links->has_broken = false;
     if (!links->stale)
         return;
-    links->stale = false;
     uint32_t count = links->list.count ? world->count : 0;
     IndexList *groups = &world->sleepers.islands;
-    list_resize(groups, count);
-    list_resize(&links->ring, count);
-    list_clear_to(&links->degree, count);
-    for (uint32_t mover = 0; mover < count; mover++)
-        groups->items[mover] = links->ring.items[mover] = mover;
+    union_find_reset(groups, count);
+    union_find_reset(&links->ring, count);
     list_each (link, &links->list) {
         link->a = mover_index(world, link->def.a);
-        links->degree.items[link->a]++;
         if (!link->def.b)
             continue;
         link->b = mover_index(world, link->def.b);
-        links->degree.items[link->b]++;
         tie(links, groups->items, link->a, link->b);
     }
+    if (links->restructured)
+        linkages_build(world);
+    links->stale = links->restructured = false;
+}
+
+void links_find_awake(World *world) {
+    Links *links = &world->links;
+    links->awake.count = 0;
+    list_each (linkage, &links->linkages)
+        if (!(world->bodies[linkage_link(links, linkage, 0)->a].flags & BODY_ASLEEP))
+            list_push(&links->awake, (uint32_t)(linkage - links->linkages.items));
 }
 
 void links_free(World *world) {
+    linkages_free(&world->links);
     list_free(&world->links.list);
     list_free(&world->links.ring);
-    list_free(&world->links.degree);
+    list_free(&world->links.awake);
+    list_free(&world->links.broken);
 }

@@ -1,6 +1,9 @@
 #include "physics/movers.h"
 
+#include "physics/contact_reports.h"
 #include "physics/links.h"
+#include "physics/reports.h"
+#include "physics/rigid.h"
 #include "physics/sleep.h"
 #include "physics/zones.h"
 
@@ -26,6 +29,8 @@ static void make_room(World *world) {
 }
 
 void movers_free(World *world) {
+    for (uint32_t mover = 0; mover < world->count; mover++)
+        rigid_free(world->rigids[mover]);
     free(world->bodies);
 #define FREE(array) free(world->array);
     EACH_SIDE_ARRAY(FREE)
@@ -36,8 +41,10 @@ void movers_compact(World *world) {
         return;
     uint32_t kept = 0;
     for (uint32_t mover = 0; mover < world->count; mover++) {
-        if (world->bodies[mover].flags & BODY_REMOVED)
+        if (world->bodies[mover].flags & BODY_REMOVED) {
+            rigid_free(world->rigids[mover]);
             continue;
+        }
         if (kept != mover) {
             world->bodies[kept] = world->bodies[mover];
 #define MOVE(array) world->array[kept] = world->array[mover];
@@ -49,6 +56,17 @@ void movers_compact(World *world) {
     world->removed_count = 0;
     world->awake_stale = world->sleepers.stale = world->links.stale = true;
     sleep_order_awake(world);
+    touches_follow_movers(world);
+}
+
+// Adds an id to a list in rising order, or takes it out.
+static void enrol(IndexList *ids, uint32_t id, bool belongs) {
+    uint32_t position = list_seek_id(ids, id);
+    bool is_there = position < ids->count && ids->items[position] == id;
+    if (belongs && !is_there)
+        list_insert(ids, position, id);
+    else if (!belongs && is_there)
+        list_remove(ids, position);
 }
 
 static void store(World *world, uint32_t mover, const BodyDef *def) {
@@ -56,7 +74,7 @@ static void store(World *world, uint32_t mover, const BodyDef *def) {
     uint32_t flags = body->flags & ~(uint32_t)BODY_DEFINITION_FLAGS;
     flags |= (def->fixed ? BODY_FIXED : 0) | (def->sensor ? BODY_SENSOR : 0) |
              (def->spin ? BODY_SPINS : 0);
-    body->flags = (uint16_t)(flags | BODY_STALE | BODY_MOVED | (def->spin ? BODY_ROTATING : 0));
+    body->flags = flags | BODY_STALE | BODY_MOVED | (def->spin ? BODY_ROTATING : 0);
     body->at = def->at;
     body->velocity = def->velocity;
     body->radius = (float)def->radius;
@@ -67,7 +85,12 @@ static void store(World *world, uint32_t mover, const BodyDef *def) {
     collider->friction = (float)def->friction;
     collider->filter = def->filter;
     world->spins[mover] = (Spin){def->angle, def->spin ? def->omega : 0};
+    world->all_stale |= def->attracts != 0 || world->inputs[mover].parameters.attracts != 0;
     world->inputs[mover].parameters = def->parameters;
+    enrol(&world->attractors, collider->id, def->attracts != 0);
+    enrol(&world->mortals, collider->id, is_set(def->lifetime));
+    if (world->rigids[mover] || def->shape || is_set(def->inertia) || is_set(def->one_way.x))
+        rigid_define(world, mover, def->shape);
 }
 
 void world_add_mover(World *world, uint32_t id, const BodyDef *def) {
@@ -99,6 +122,7 @@ BodyDef mover_definition(const World *world, uint32_t mover) {
         .spin = body->flags & BODY_SPINS,
         .fixed = body->flags & BODY_FIXED,
         .sensor = body->flags & BODY_SENSOR,
+        .shape = mover_shape(world, mover),
     };
 }
 
@@ -112,8 +136,14 @@ void world_set_mover(World *world, uint32_t id, const BodyDef *def) {
     bool teleported = !vec_equal(from, def->at);
     sleep_disturb(world, mover);
     // The cached impulses suit the old mass and place. Warm starting from them would throw it.
-    if (teleported || def->mass != world->inputs[mover].parameters.mass)
+    if (teleported || def->mass != world->inputs[mover].parameters.mass ||
+        def->angle != world->spins[mover].angle || def->shape != mover_shape(world, mover)) {
         cache_forget_impulses(&world->caches, world->colliders[mover].cache);
+        world->bodies[mover].flags |= BODY_PLACED;
+    }
+    if (world->bodies[mover].flags & BODY_LINKED &&
+        def->fixed != (bool)(world->bodies[mover].flags & BODY_FIXED))
+        world->links.stale = world->links.restructured = true;
     store(world, mover, def);
     if (teleported) {
         zones_report_at(world, mover, REPORT_EXIT, from, &def->at);
@@ -126,6 +156,31 @@ void mover_remove(World *world, uint32_t mover) {
     cache_release(&world->caches, &world->colliders[mover].cache);
     world->bodies[mover].flags |= BODY_REMOVED;
     world->removed_count++;
+    world->corner_count -= mover_shape(world, mover) ? mover_shape(world, mover)->corner_count : 0;
+    world->all_stale |= world->inputs[mover].parameters.attracts != 0;
+    enrol(&world->attractors, world->colliders[mover].id, false);
+    enrol(&world->mortals, world->colliders[mover].id, false);
+}
+
+// The list is set aside meanwhile, so that removing a great many does not shift it each time.
+void movers_age(World *world) {
+    IndexList mortals = world->mortals;
+    world->mortals = (IndexList){0};
+    uint32_t kept = 0;
+    list_each (id, &mortals) {
+        uint32_t mover = mover_index(world, *id);
+        double *left = &world->inputs[mover].parameters.lifetime;
+        *left = greater(*left - world->tick, 0);
+        if (*left > 1e-3 * world->tick) {
+            mortals.items[kept++] = *id;
+            continue;
+        }
+        world_report(world,
+                     (Report){.kind = REPORT_EXPIRED, .mover = *id, .at = world->bodies[mover].at});
+        mover_remove(world, mover);
+    }
+    mortals.count = kept;
+    world->mortals = mortals;
 }
 
 void world_remove_mover(World *world, uint32_t id) {
@@ -143,13 +198,26 @@ uint32_t world_awake_count(const World *world) {
     return world_mover_count(world) - world->sleepers.count;
 }
 
+uint32_t world_corner_count(const World *world) {
+    return world->corner_count;
+}
+
+uint32_t world_attractor_count(const World *world) {
+    return world->attractors.count;
+}
+
 bool world_next_mover(const World *world, uint32_t *cursor, MoverState *state) {
     while (*cursor < world->count) {
         uint32_t mover = (*cursor)++;
         const Body *body = &world->bodies[mover];
         if (!(body->flags & BODY_REMOVED)) {
-            *state = (MoverState){world->colliders[mover].id, body->radius, body->at,
-                                  body->velocity, world->spins[mover].angle};
+            *state = (MoverState){world->colliders[mover].id,
+                                  body->radius,
+                                  body->at,
+                                  body->velocity,
+                                  world->spins[mover].angle,
+                                  world->spins[mover].omega,
+                                  body->flags & BODY_RIGID ? mover_shape(world, mover) : NULL};
             return true;
         }
     }

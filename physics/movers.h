@@ -8,6 +8,9 @@ BodyDef mover_definition(const World *world, uint32_t mover);
 // Marks it as removed. Its links are left for links_drop, and its place for movers_compact.
 void mover_remove(World *world, uint32_t mover);
 
+// Counts a tick off each lifetime, and removes the movers that have none left.
+void movers_age(World *world);
+
 // Closes the gaps that removed movers have left, which changes the others' positions.
 void movers_compact(World *world);
 void movers_free(World *world);

@@ -8,11 +8,16 @@ void outlines_add(Outlines *outlines, const Shape *shape, bool closed, uint32_t 
     for (uint32_t i = 0; i < shape_side_count(shape, closed); i++) {
         Side side = {
             .kind = SIDE_RING, .a = shape->centre, .radius = shape->radius, .owner = owner};
-        if (shape->kind != SHAPE_CIRCLE)
+        if (shape->kind == SHAPE_ARC) {
+            side.kind = SIDE_ARC;
+            side.half = rotation_of(shape_sweep(shape) / 2);
+            side.b = vec_at_angle(shape->from + shape_sweep(shape) / 2);
+        } else if (shape->kind != SHAPE_CIRCLE) {
             side = (Side){.kind = SIDE_LINE,
                           .a = shape_corner(shape, i),
                           .b = shape_corner(shape, i + 1),
                           .owner = owner};
+        }
         list_push(&outlines->sides, side);
     }
 }
@@ -22,7 +27,7 @@ void outlines_add(Outlines *outlines, const Shape *shape, bool closed, uint32_t 
 static double side_length(const Side *side) {
     if (side->kind == SIDE_EDGE)
         return 0;
-    return side->kind == SIDE_RING ? 8 * side->radius : vec_distance(side->a, side->b);
+    return side->kind == SIDE_LINE ? vec_distance(side->a, side->b) : 8 * side->radius;
 }
 
 static Vec side_point(const Side *side, double share) {
@@ -99,7 +104,11 @@ static ClosestPoint closest_of_point(Vec target, Vec point, int end) {
 ClosestPoint side_closest_point(const Side *side, Vec point) {
     if (side->kind == SIDE_EDGE)
         return (ClosestPoint){side->b, vec_dot(vec_sub(side->a, point), side->b), 0, -1};
-    if (side->kind == SIDE_RING) {
+    if (side->kind == SIDE_ARC && !side_spans(side, point)) {
+        int end = vec_cross(side->b, vec_sub(point, side->a)) > 0;
+        return closest_of_point(arc_end(side, end), point, end);
+    }
+    if (side->kind != SIDE_LINE) {
         ClosestPoint centre = closest_of_point(side->a, point, -1);
         double outside = centre.distance - side->radius;
         if (outside > 0)
@@ -150,7 +159,28 @@ static double time_to_leave_circle(Vec from, Vec move, double radius) {
     return time <= 1 ? greater(time, 0) : NEVER;
 }
 
+// The first share of a move at which a point is within an arc's directions, and either enters the
+// circle `reach` outside it or leaves the one `reach` inside.
+static double time_to_arc_face(const Side *side, Vec from, Vec move, double reach) {
+    Vec offset = vec_sub(from, side->a);
+    double length2 = vec_length2(move);
+    for (int sign = -1; sign <= 1 && length2 > 0; sign += 2) {
+        double nearest = -vec_dot(offset, move) / length2,
+               radius = greater(side->radius - sign * reach, 0),
+               half2 = square(nearest) + (square(radius) - vec_length2(offset)) / length2,
+               share = nearest + sign * sqrt(greater(half2, 0));
+        if (half2 > 0 && share > 0 && share <= 1 &&
+            side_spans(side, vec_add_scaled(from, move, share)))
+            return share;
+    }
+    return NEVER;
+}
+
 double side_time_to_reach(const Side *side, Vec from, Vec move, double reach) {
+    if (side->kind == SIDE_ARC)
+        return lesser(time_to_arc_face(side, from, move, reach),
+                      lesser(time_to_circle(vec_sub(from, arc_end(side, 0)), move, reach),
+                             time_to_circle(vec_sub(from, arc_end(side, 1)), move, reach)));
     if (side->kind == SIDE_LINE)
         return time_to_line(side, from, move, reach);
     Vec offset = vec_sub(from, side->a);
@@ -165,6 +195,8 @@ bool side_is_crossed(const Side *side, Vec from, Vec to) {
     // Ends are compared by the same test that says which side a point is on, so no rounding can
     // let a point change sides unseen.
     Vec move = vec_sub(to, from);
+    if (side->kind == SIDE_ARC)
+        return time_to_arc_face(side, from, move, 0) < NEVER;
     if (side->kind == SIDE_RING) {
         double limit = square(side->radius);
         bool starts_inside = vec_length2(vec_sub(from, side->a)) <= limit;

@@ -4,12 +4,14 @@
 #include "physics/grid.h"
 #include "physics/shape.h"
 
-typedef enum { SIDE_LINE, SIDE_RING, SIDE_EDGE } SideKind;
+// An arc is a part of a ring, and is indexed as the whole of it.
+typedef enum { SIDE_LINE, SIDE_RING, SIDE_ARC, SIDE_EDGE } SideKind;
 
 typedef struct {
     Vec a;         // a line's start, a ring's centre, or a point on an edge of the world
-    Vec b;         // a line's end, or an edge's outward normal
+    Vec b;         // a line's end, an edge's outward normal, or the direction of an arc's middle
     double radius; // of a ring
+    Rotation half; // from an arc's middle to its end
     SideKind kind;
     uint32_t owner; // the position of its wall or zone
     uint32_t first_piece, piece_count;
@@ -43,21 +45,18 @@ typedef struct {
 
 ClosestPoint side_closest_point(const Side *side, Vec point);
 
-#define NEVER 2.0
-
-// The share of `move` after which a point comes within `reach` of the origin; 0 if it is within
-// and moving in; NEVER if neither happens.
-static inline double time_to_circle(Vec from, Vec move, double reach) {
-    double approach = -vec_dot(from, move), excess = vec_length2(from) - reach * reach;
-    double discriminant = approach * approach - vec_length2(move) * excess;
-    // One test rather than three: most pairs miss, but for reasons that are hard to predict.
-    if (!((approach > 0) & (discriminant > 0) & (excess < 2 * approach)))
-        return NEVER;
-    double time = excess > 0 ? excess / (approach + sqrt(discriminant)) : 0;
-    return time <= 1 ? time : NEVER;
+// Whether a point lies in a direction from the centre that a ring or an arc covers.
+static inline bool side_spans(const Side *side, Vec point) {
+    Vec out = vec_sub(point, side->a);
+    return side->kind == SIDE_RING || vec_dot(out, side->b) >= side->half.cos * vec_length(out);
 }
 
-// The same for a side.
+static inline Vec arc_end(const Side *side, int end) {
+    Vec direction = end ? rotate(side->half, side->b) : unrotate(side->half, side->b);
+    return vec_add_scaled(side->a, direction, side->radius);
+}
+
+// As time_to_circle, for a side.
 double side_time_to_reach(const Side *side, Vec from, Vec move, double reach);
 
 // Whether the way between two points meets a side. One that starts on a line may leave it.

@@ -2,8 +2,8 @@
 
 #include "physics/state.h"
 
-// Further reports are dropped until the list is emptied. That of a lost mover never is, since the
-// owner must learn that the mover is gone.
+// Further reports are dropped until the list is emptied. That of a removed mover or link never is,
+// since the owner must learn that it is gone.
 enum { MAX_REPORTS = 1 << 17 };
 
 ReportList *world_reports(World *world) {
@@ -15,6 +15,7 @@ void world_report_contacts(World *world, bool wanted) {
 }
 
 void world_report(World *world, Report report) {
-    if (world->reports.count < MAX_REPORTS || report.kind == REPORT_LOST)
+    if (world->reports.count < MAX_REPORTS || report_removes_mover(report.kind) ||
+        report.kind == REPORT_BREAK)
         list_push(&world->reports, report);
 }

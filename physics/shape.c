@@ -15,7 +15,7 @@ void shape_free(Shape *shape) {
 }
 
 Box shape_bounds(const Shape *shape) {
-    if (shape->kind == SHAPE_CIRCLE)
+    if (shape->kind == SHAPE_CIRCLE || shape->kind == SHAPE_ARC)
         return box_around(shape->centre, shape->radius);
     if (shape->kind != SHAPE_POINTS)
         return shape->box;
@@ -52,7 +52,8 @@ bool shape_contains(const Shape *shape, Vec point) {
 uint32_t shape_side_count(const Shape *shape, bool closed) {
     switch (shape->kind) {
     case SHAPE_BOX: return 4;
-    case SHAPE_CIRCLE: return 1;
+    case SHAPE_CIRCLE:
+    case SHAPE_ARC: return 1;
     case SHAPE_POINTS: return shape->point_count - !closed;
     default: return 0;
     }

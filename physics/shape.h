@@ -3,9 +3,9 @@
 
 #include <stdint.h>
 
-#include "base/vec.h"
+#include "base/rotation.h"
 
-typedef enum { SHAPE_NONE, SHAPE_BOX, SHAPE_CIRCLE, SHAPE_POINTS } ShapeKind;
+typedef enum { SHAPE_NONE, SHAPE_BOX, SHAPE_CIRCLE, SHAPE_POINTS, SHAPE_ARC } ShapeKind;
 
 typedef struct {
     ShapeKind kind;
@@ -14,7 +14,14 @@ typedef struct {
     Box box;
     Vec centre;
     double radius;
+    double from, to; // an arc runs anticlockwise between these angles
 } Shape;
+
+// The angle that an arc covers.
+static inline double shape_sweep(const Shape *shape) {
+    double sweep = shape->to - shape->from;
+    return sweep >= 0 ? lesser(sweep, 2 * PI) : sweep - 2 * PI * floor(sweep / (2 * PI));
+}
 
 Shape shape_copy(const Shape *shape);
 void shape_free(Shape *shape);

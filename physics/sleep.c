@@ -4,6 +4,8 @@
 // waking spreads through it by the same two relations, so islands need not be remembered.
 #include "physics/sleep.h"
 
+#include "physics/union_find.h"
+
 // An island sleeps if none of it moved between two checks.
 enum { CHECKS_PER_SECOND = 3 };
 
@@ -16,7 +18,7 @@ void sleep_wake(World *world, uint32_t mover) {
     Body *body = &world->bodies[mover];
     if (!(body->flags & BODY_ASLEEP))
         return;
-    body->flags &= (uint16_t)~BODY_ASLEEP;
+    body->flags &= ~(uint32_t)BODY_ASLEEP;
     world->sleepers.count--;
     list_push(&world->awake, mover);
     world->awake_stale = true;
@@ -34,7 +36,7 @@ void sleep_disturb(World *world, uint32_t mover) {
 
 // The grid may still hold movers that have woken since it was built. They are left alone, so that
 // the result does not depend on when it was built.
-static void wake_within(World *world, Circle circle, uint16_t flags) {
+static void wake_within(World *world, Circle circle, uint32_t flags) {
     world->found.count = 0;
     world->search->query(&world->sleepers.grid, circle, &world->found);
     list_each (pair, &world->found) {
@@ -84,14 +86,6 @@ void sleep_begin_tick(World *world) {
     sleep_order_awake(world);
 }
 
-uint32_t union_find_root(uint32_t *parents, uint32_t item) {
-    while (parents[item] != item) {
-        parents[item] = parents[parents[item]];
-        item = parents[item];
-    }
-    return item;
-}
-
 // The root of an island gets BODY_MOVED if any member has it.
 static void join(World *world, uint32_t a, uint32_t b) {
     uint32_t *islands = world->sleepers.islands.items;
@@ -103,9 +97,7 @@ static void join(World *world, uint32_t a, uint32_t b) {
 
 static void find_islands(World *world) {
     IndexList *islands = &world->sleepers.islands;
-    list_resize(islands, world->count);
-    for (uint32_t mover = 0; mover < world->count; mover++)
-        islands->items[mover] = mover;
+    union_find_reset(islands, world->count);
     list_each (pair, &world->pairs)
         join(world, pair->a, pair->b);
     list_each (link, &world->links.list)
@@ -140,5 +132,5 @@ void sleep_end_tick(World *world) {
         }
     }
     list_each (mover, &world->awake)
-        world->bodies[*mover].flags &= (uint16_t)~BODY_MOVED;
+        world->bodies[*mover].flags &= ~(uint32_t)BODY_MOVED;
 }

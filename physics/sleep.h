@@ -16,5 +16,3 @@ void sleep_order_awake(World *world);
 
 void sleep_begin_tick(World *world);
 void sleep_end_tick(World *world);
-
-uint32_t union_find_root(uint32_t *parents, uint32_t item);

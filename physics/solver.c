@@ -1,5 +1,6 @@
-#include "physics/contact_geometry.h"
-#include "physics/joints.h"
+#include "physics/contact_reports.h"
+#include "physics/manifolds.h"
+#include "physics/rigid.h"
 #include "physics/walls.h"
 
 // A tick has as many substeps as it takes to reach this rate. So one set of constants suits every
@@ -9,13 +10,13 @@
 #define CONTACT_DAMPING 10.0    // times critical
 #define MAX_PUSH_OUT_SPEED 3.0F // m/s
 
-// Results smaller than this are dropped before they can decay into slow, denormal floats.
-#define NEGLIGIBLE 1e-12F
-
-void solver_init(Solver *solver, const SolveKernels *kernels, uint32_t rate) {
+void solver_init(Solver *solver, const SolveKernels *kernels, const RigidKernels *rigid_kernels,
+                 uint32_t rate) {
     uint32_t substeps = (MIN_SUBSTEP_RATE + rate - 1) / rate;
-    *solver =
-        (Solver){.kernels = kernels, .substeps = substeps, .substep = 1.0 / (rate * substeps)};
+    *solver = (Solver){.kernels = kernels,
+                       .rigid_kernels = rigid_kernels,
+                       .substeps = substeps,
+                       .substep = 1.0 / (rate * substeps)};
 }
 
 void solver_free(Solver *solver) {
@@ -26,19 +27,24 @@ void solver_free(Solver *solver) {
     list_free(&solver->displacements);
     list_free(&solver->bodies);
     list_free(&solver->media);
-    list_free(&solver->joints);
+    list_free(&solver->spins);
     list_free(&solver->sources);
-    for (int i = 0; i < COLOURS; i++)
+    for (int i = 0; i < COLOURS; i++) {
         list_free(&solver->colours[i].batches);
+        list_free(&solver->colours[i].manifolds);
+    }
 }
 
-void solver_begin(Solver *solver, uint32_t most_movers) {
+void solver_begin(Solver *solver, uint32_t most_movers, double kick, uint32_t kicks) {
+    solver->kick = kick;
+    solver->kicks = kicks;
     list_reserve(&solver->movers, most_movers + 2);
     list_clear_to(&solver->movers, 1);
     list_clear_to(&solver->colours_taken, most_movers + 1);
     solver->sources.count = 0;
-    for (int i = 0; i < COLOURS; i++)
-        solver->colours[i].batches.count = solver->colours[i].lanes = 0;
+    for (Colour *colour = solver->colours; colour < solver->colours + COLOURS; colour++)
+        colour->batches.count = colour->manifolds.count = colour->lanes = colour->manifold_lanes =
+            0;
 }
 
 // The solver's bodies are in the order of the grid, so their movers are scattered in memory.
@@ -64,7 +70,7 @@ static void load_medium(World *world, uint32_t index) {
     MediumBatch *medium = &solver->media.items[index / BATCH_WIDTH];
     const ForceTerms *terms = &world->terms[mover];
     const Body *body = &world->bodies[mover];
-    float substep = (float)solver->substep;
+    float substep = (float)solver->kick, scale = (float)(solver->kick / solver->substep);
     medium->damping[lane] = terms->damping * substep;
     medium->drag[lane] = terms->drag * substep;
     if (terms->floor_static == 0)
@@ -74,99 +80,163 @@ static void load_medium(World *world, uint32_t index) {
     medium->floor_limit[lane] =
         vec_is_zero(body->velocity) ? medium->static_limit[lane] : medium->kinetic_limit[lane];
     if (body->flags & BODY_WAS_CONSTRAINED) {
-        medium->floor_impulse_x[lane] = world->inputs[mover].floor_impulse.x;
-        medium->floor_impulse_y[lane] = world->inputs[mover].floor_impulse.y;
+        medium->floor_impulse_x[lane] = world->inputs[mover].floor_impulse.x * scale;
+        medium->floor_impulse_y[lane] = world->inputs[mover].floor_impulse.y * scale;
     }
 }
 
-// Returns whether any body is on a floor with friction.
-static bool load_bodies(World *world) {
+// Returns the speed of its rim.
+static float load_rigid(World *world, uint32_t index, bool with_torque) {
     Solver *solver = &world->solver;
+    uint32_t mover = solver->movers.items[index], lane = index % BATCH_WIDTH;
+    if (!solver->spins.count)
+        list_clear_to(&solver->spins, solver->bodies.count);
+    SpinBatch *spin = &solver->spins.items[index / BATCH_WIDTH];
+    const Rigid *rigid = world->rigids[mover];
+    const ForceTerms *terms = &world->terms[mover];
+    double radius = world->bodies[mover].radius,
+           lever = terms->floor_static > 0 ? mover_floor_lever(world, mover) * radius * solver->kick
+                                           : 0;
+    spin->torque_change[lane] =
+        with_torque ? (float)(rigid->torque * rigid->inverse_inertia * radius * solver->kick) : 0;
+    spin->damping[lane] = (float)lesser(terms->damping * solver->kick, 1);
+    spin->kinetic_limit[lane] = (float)(terms->floor * lever);
+    spin->static_limit[lane] = (float)(terms->floor_static * lever);
+    spin->floor_limit[lane] =
+        rigid->omega_start == 0 ? spin->static_limit[lane] : spin->kinetic_limit[lane];
+    return (float)(rigid->omega_start * radius);
+}
+
+void solver_load(World *world, bool with_forces) {
+    Solver *solver = &world->solver;
+    solver->has_contacts = false;
+    for (Colour *colour = solver->colours; colour < solver->colours + COLOURS; colour++) {
+        colour_close_batch(colour);
+        solver->has_contacts |= colour->lanes || colour->manifold_lanes;
+    }
     uint32_t batches = (solver->movers.count + BATCH_WIDTH - 1) / BATCH_WIDTH;
     list_clear_to(&solver->motions, batches * BATCH_WIDTH);
     list_resize(&solver->displacements, solver->motions.count);
     list_clear_to(&solver->bodies, batches);
-    solver->media.count = 0;
+    solver->media.count = solver->spins.count = 0;
     bool has_floor = false;
+    double kick = with_forces ? solver->kick : 0;
     for (uint32_t index = 1; index < solver->movers.count; index++) {
         uint32_t mover = mover_with_prefetch(world, index);
         const ForceTerms *terms = &world->terms[mover];
         const Body *body = &world->bodies[mover];
         double rim = body->flags & BODY_SPINS ? world->spins[mover].omega * body->radius : 0;
+        if (body->flags & BODY_RIGID)
+            rim = load_rigid(world, index, with_forces);
         solver->motions.items[index] = (SolverBody){
             (float)body->velocity.x, (float)body->velocity.y, (float)rim, body->inverse_mass};
         BodyBatch *batch = &solver->bodies.items[index / BATCH_WIDTH];
         uint32_t lane = index % BATCH_WIDTH;
-        batch->force_change_x[lane] = (float)(terms->accel.x * solver->substep);
-        batch->force_change_y[lane] = (float)(terms->accel.y * solver->substep);
-        batch->max_speed[lane] = terms->max_speed;
+        batch->force_change_x[lane] = (float)(terms->accel.x * kick);
+        batch->force_change_y[lane] = (float)(terms->accel.y * kick);
+        batch->max_speed[lane] = with_forces ? terms->max_speed : INFINITY;
         if (terms->resisted || terms->max_speed < MAX_SPEED)
             load_medium(world, index);
         has_floor |= terms->floor_static > 0;
     }
-    return has_floor;
+    solver->has_floor = has_floor;
 }
 
 // A contact acts as a spring of angular frequency ω and damping ratio ζ, integrated by implicit
-// Euler over a substep h. With a1 = 2ζ + hω and a2 = hω × a1,
+// Euler over a substep h. With a1 = 2ζ + hω and a2 = kick × ω × a1,
 //
 //     bias_rate = ω / a1        mass_scale = a2 / (1 + a2)        impulse_scale = 1 / (1 + a2)
 //
 // and the two scales always add up to 1. As ω → ∞ they tend to 1/h, 1 and 0: a rigid contact that
 // removes its overlap in one substep. As ω → 0, mass_scale → 0, and the contact does nothing.
-static Softness contact_softness(double substep) {
+static Softness contact_softness(double substep, double kick) {
     double omega = 2 * PI * CONTACT_HERTZ, a1 = 2 * CONTACT_DAMPING + substep * omega;
-    double a2 = substep * omega * a1;
+    double a2 = kick * omega * a1;
     return (Softness){(float)(omega / a1), (float)(a2 / (1 + a2)), (float)(1 / (1 + a2))};
 }
 
-static void run_pass(Solver *solver, const SolverView *view, ContactPass *pass) {
-    for (int i = 0; i < COLOURS; i++)
-        if (solver->colours[i].batches.count)
-            pass(view, solver->colours[i].batches.items, solver->colours[i].batches.count);
-}
-
-// Leapfrog integration: positions run half a substep ahead of velocities, and are brought back at
-// the end. Each force is then taken in the middle of its substep, which is exact for a constant
-// force and conserves a pendulum's energy.
-static void run_substeps(Solver *solver, bool has_floor) {
-    const SolveKernels *kernels = solver->kernels;
-    SolverView view = {
+SolverView solver_view(Solver *solver) {
+    double substep = solver->kick * solver->kicks;
+    return (SolverView){
         .motions = solver->motions.items,
         .displacements = solver->displacements.items,
         .bodies = solver->bodies.items,
         .media = solver->media.count ? solver->media.items : NULL,
+        .spins = solver->spins.count ? solver->spins.items : NULL,
         .body_batches = solver->bodies.count,
-        .substep = (float)solver->substep,
+        .substep = (float)substep,
+        .arrival = solver->kicks == 1,
         .max_push_out_speed = MAX_PUSH_OUT_SPEED,
-        .softness = contact_softness(solver->substep),
+        .softness = contact_softness(substep, solver->kick),
     };
-    kernels->integrate_positions(&view, view.substep / 2);
-    run_pass(solver, &view, kernels->update_contacts);
-    joints_update(solver);
-    for (uint32_t i = 0; i < solver->substeps; i++) {
-        kernels->integrate_velocities(&view);
-        run_pass(solver, &view, kernels->warm_start);
-        joints_warm_start(solver);
-
-        joints_solve(solver);
-        run_pass(solver, &view, kernels->solve_contacts);
-        if (has_floor)
-            kernels->solve_floor(&view);
-
-        kernels->integrate_positions(&view, view.substep);
-        joints_update(solver);
-
-        joints_relax(solver);
-        run_pass(solver, &view, kernels->relax);
-        if (has_floor)
-            kernels->solve_floor(&view);
-    }
-    kernels->integrate_positions(&view, -view.substep / 2);
 }
 
-static float significant(float value) {
-    return fabsf(value) > NEGLIGIBLE ? value : 0;
+// Either pass may be NULL.
+static void run_pass(Solver *solver, const SolverView *view, ContactPass *discs,
+                     ManifoldPass *manifolds) {
+    for (Colour *colour = solver->colours; colour < solver->colours + COLOURS; colour++) {
+        if (discs && colour->batches.count)
+            discs(view, colour->batches.items, colour->batches.count);
+        if (manifolds && colour->manifolds.count)
+            manifolds(view, colour->manifolds.items, colour->manifolds.count);
+    }
+}
+
+static void solve_floor(Solver *solver, const SolverView *view) {
+    if (solver->has_floor)
+        solver->kernels->solve_floor(view);
+    if (solver->has_floor && view->spins)
+        solver->rigid_kernels->solve_floor(view);
+}
+
+void solver_prepare_levers(Solver *solver, const SolverView *view) {
+    run_pass(solver, view, NULL, solver->rigid_kernels->prepare);
+}
+
+void solver_warm_start(Solver *solver, const SolverView *view) {
+    solver->kernels->integrate_velocities(view);
+    if (view->spins)
+        solver->rigid_kernels->integrate_spins(view);
+    run_pass(solver, view, solver->kernels->warm_start, solver->rigid_kernels->warm_start);
+}
+
+void solver_solve(Solver *solver, const SolverView *view) {
+    run_pass(solver, view, solver->kernels->solve_contacts, solver->rigid_kernels->solve);
+    solve_floor(solver, view);
+}
+
+void solver_relax(Solver *solver, const SolverView *view) {
+    run_pass(solver, view, solver->kernels->relax, solver->rigid_kernels->relax);
+    solve_floor(solver, view);
+}
+
+// The discs' contacts are brought up to date by the next `relax`.
+void solver_move(Solver *solver, const SolverView *view, float seconds, bool updates_manifolds) {
+    solver->kernels->integrate_positions(view, seconds);
+    if (view->spins)
+        solver->rigid_kernels->integrate_turns(view, seconds);
+    for (Colour *colour = solver->colours; updates_manifolds && colour < solver->colours + COLOURS;
+         colour++)
+        if (colour->manifolds.count)
+            solver->rigid_kernels->update(view, colour->manifolds.items, colour->manifolds.count,
+                                          seconds);
+}
+
+// Leapfrog integration: positions run half a substep ahead of velocities, and are brought back at
+// the end. Each force is then taken in the middle of its substep, which is exact for a constant
+// force.
+static void run_substeps(Solver *solver) {
+    SolverView view = solver_view(solver);
+    solver_prepare_levers(solver, &view);
+    solver_move(solver, &view, view.substep / 2, true);
+    run_pass(solver, &view, solver->kernels->update_contacts, NULL);
+    for (uint32_t i = 0; i < solver->substeps; i++) {
+        solver_warm_start(solver, &view);
+        solver_solve(solver, &view);
+        solver_move(solver, &view, view.substep, true);
+        solver_relax(solver, &view);
+    }
+    solver_move(solver, &view, -view.substep / 2, false);
 }
 
 static void report_contact(World *world, ContactSource source, const ContactBatch *batch,
@@ -178,10 +248,13 @@ static void report_contact(World *world, ContactSource source, const ContactBatc
         .b = batch->b[lane] ? movers[batch->b[lane]] : segment_with_key(world, key) | SEGMENT_BIT,
         .normal = {batch->normal_x[lane], batch->normal_y[lane]},
     };
-    contact_report(world, &contact, 0, source.slot, batch->total_normal_impulse[lane]);
+    contact_report(world, &contact, 0, source.slot,
+                   batch->total_normal_impulse[lane] * (double)world->solver.kicks);
 }
 
-static void store_contacts(World *world) {
+void solver_store_contacts(World *world, bool substepped) {
+    list_clear_to(&world->solver.acted_on, world->solver.movers.count);
+    float scale = (float)(world->solver.substep / world->solver.kick);
     const Colour *colours = world->solver.colours;
     ContactCache *entries = world->caches.entries.items;
     bool *acted_on = world->solver.acted_on.items;
@@ -194,8 +267,8 @@ static void store_contacts(World *world) {
             &colours[source.colour].batches.items[source.position / BATCH_WIDTH];
         uint32_t lane = source.position % BATCH_WIDTH;
         ContactCache *cache = &entries[source.cache];
-        cache->impulses[source.slot].normal = significant(batch->normal_impulse[lane]);
-        cache->impulses[source.slot].tangent = significant(batch->tangent_impulse[lane]);
+        cache->impulses[source.slot].normal = significant(batch->normal_impulse[lane] * scale);
+        cache->impulses[source.slot].tangent = significant(batch->tangent_impulse[lane] * scale);
         bool loaded = batch->total_normal_impulse[lane] > 0,
              acted = loaded | (batch->separation[lane] < 0);
         // Marks both bodies as acted on. For a contact that did nothing the indices become 0, which
@@ -204,6 +277,35 @@ static void store_contacts(World *world) {
         if (loaded & ~(cache->reported >> source.slot))
             report_contact(world, source, batch, lane);
     }
+    manifolds_store(world, substepped);
+}
+
+// What the forces and the medium did not give, contacts and links did.
+inline __attribute__((always_inline)) void solver_store_changes(World *world, uint32_t index,
+                                                                Twist change) {
+    const Solver *solver = &world->solver;
+    uint32_t mover = solver->movers.items[index], lane = index % BATCH_WIDTH;
+    TickVelocity *velocity = &world->velocities[mover];
+    Vec given = vec_add_scaled(change.linear, world->terms[mover].accel, -world->tick);
+    if (solver->media.count) {
+        const MediumBatch *medium = &solver->media.items[index / BATCH_WIDTH];
+        given = vec_sub(given, (Vec){medium->medium_change_x[lane], medium->medium_change_y[lane]});
+        if (world->terms[mover].floor_static > 0) {
+            float scale = (float)(solver->substep / solver->kick);
+            world->inputs[mover].floor_impulse =
+                (FloatVec){significant(medium->floor_impulse_x[lane] * scale),
+                           significant(medium->floor_impulse_y[lane] * scale)};
+        }
+    }
+    mover_add_contact(world, mover, given);
+    if (world->bodies[mover].flags & BODY_RIGID) {
+        const Rigid *rigid = world->rigids[mover];
+        velocity->spin_medium = solver->spins.items[index / BATCH_WIDTH].medium_change[lane] /
+                                world->bodies[mover].radius;
+        change.angular -=
+            velocity->spin_medium + rigid->torque * rigid->inverse_inertia * world->tick;
+    }
+    velocity->spin_contact = (float)change.angular;
 }
 
 static void store_body(World *world, uint32_t index) {
@@ -223,20 +325,18 @@ static void store_body(World *world, uint32_t index) {
     body->flags |= BODY_CONSTRAINED;
     world->velocities[mover].end = end;
 
-    Vec given =
-        vec_add_scaled(vec_sub(end, body->velocity), world->terms[mover].accel, -world->tick);
-    if (solver->media.count) {
-        const MediumBatch *medium = &solver->media.items[index / BATCH_WIDTH];
-        given = vec_sub(given, (Vec){medium->medium_change_x[lane], medium->medium_change_y[lane]});
-        if (world->terms[mover].floor_static > 0)
-            world->inputs[mover].floor_impulse =
-                (FloatVec){significant(medium->floor_impulse_x[lane]),
-                           significant(medium->floor_impulse_y[lane])};
+    double omega = significant(motion.rim) / body->radius;
+    solver_store_changes(
+        world, index,
+        (Twist){vec_sub(end, body->velocity), omega - mover_start_omega(world, mover)});
+    if (body->flags & BODY_RIGID) {
+        double mean = significant(solver->spins.items[index / BATCH_WIDTH].turn[lane]) /
+                      (body->radius * world->tick);
+        world->spins[mover].omega = mean;
+        world->rigids[mover]->omega_change = omega - mean;
+    } else if (body->flags & BODY_SPINS) {
+        mover_set_omega(world, mover, omega, 0.5);
     }
-    mover_add_contact(world, mover, given);
-
-    if (body->flags & BODY_SPINS)
-        mover_set_omega(world, mover, significant(motion.rim) / body->radius, 0.5);
 }
 
 void colour_close_batch(Colour *colour) {
@@ -248,16 +348,11 @@ void colour_close_batch(Colour *colour) {
 
 void solver_run(World *world) {
     Solver *solver = &world->solver;
-    joints_prepare(world);
     if (solver->movers.count == 1)
         return;
-    for (int i = 0; i < COLOURS; i++)
-        colour_close_batch(&solver->colours[i]);
-    run_substeps(solver, load_bodies(world));
-
-    list_clear_to(&solver->acted_on, solver->movers.count);
-    store_contacts(world);
-    joints_finish(world);
+    solver_load(world, true);
+    run_substeps(solver);
+    solver_store_contacts(world, false);
     // A mover that nothing acted on keeps its free flight, which is the more exact.
     for (uint32_t index = 1; index < solver->movers.count; index++) {
         world->colliders[mover_with_prefetch(world, index)].solver = 0;

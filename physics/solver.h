@@ -1,4 +1,4 @@
-// Solves lasting contacts and links together, in substeps. Only movers that have one take part.
+// Solves lasting contacts together, in substeps. Only movers that have one take part.
 //
 // Contacts are sorted into colours, within which no two share a body. The colours are solved in
 // turn, so the eight contacts of a batch can be solved at once, or one by one, with one result.
@@ -16,27 +16,20 @@ typedef struct {
 
 typedef struct {
     LIST(ContactBatch) batches;
-    uint32_t lanes; // in use
+    LIST(ManifoldBatch) manifolds;
+    uint32_t lanes, manifold_lanes; // in use
 } Colour;
 
 typedef struct {
-    uint32_t link; // its position
-    uint32_t a, b; // bodies
-    LinkType type;
-    Vec span; // from a to b
-    Vec direction;
-    double length, stretch;
-    double inverse_mass_sum; // the sum of the inverse masses
-    double stiffness;        // the part of a spring that is applied as a plain force
-    double bias_rate, softness;
-    double impulse;
-    Vec total;
-} Joint;
-
-typedef struct {
     const SolveKernels *kernels;
+    const RigidKernels *rigid_kernels;
     uint32_t substeps;
-    double substep; // s
+    double substep; // s. Impulses are remembered for this long a time
+
+    // The islands that have links take shorter substeps, and kick twice in each.
+    double kick; // s
+    uint32_t kicks;
+    bool has_contacts, has_floor;
 
     IndexList movers; // for each body; body 0 is the ground
     IndexList colours_taken;
@@ -45,19 +38,44 @@ typedef struct {
     LIST(Displacement) displacements;
     LIST(BodyBatch) bodies;
     LIST(MediumBatch) media;
+    LIST(SpinBatch) spins;
     Colour colours[COLOURS];
     LIST(ContactSource) sources; // in the order found, which keeps neighbours together
-    LIST(Joint) joints;
 } Solver;
 
-void solver_init(Solver *solver, const SolveKernels *kernels, uint32_t rate);
+// Results smaller than this are dropped before they can decay into slow, denormal numbers.
+#define NEGLIGIBLE 1e-12F
+
+static inline float significant(float value) {
+    return fabsf(value) > NEGLIGIBLE ? value : 0;
+}
+
+static inline double significant_double(double value) {
+    return fabs(value) > NEGLIGIBLE ? value : 0;
+}
+
+void solver_init(Solver *solver, const SolveKernels *kernels, const RigidKernels *rigid_kernels,
+                 uint32_t rate);
 void solver_free(Solver *solver);
 
-// Forgets the last tick's bodies and contacts.
-void solver_begin(Solver *solver, uint32_t most_movers);
+// Forgets the last bodies and contacts.
+void solver_begin(Solver *solver, uint32_t most_movers, double kick, uint32_t kicks);
 
-// Gives the movers in contacts and links their paths and end velocities for the tick.
+// Gives the movers in its contacts their paths and end velocities for the tick.
 void solver_run(World *world);
+
+// The steps of that, for substeps.c, which applies the forces and caps the speeds itself.
+void solver_load(World *world, bool with_forces);
+SolverView solver_view(Solver *solver);
+void solver_prepare_levers(Solver *solver, const SolverView *view);
+void solver_warm_start(Solver *solver, const SolverView *view);
+void solver_solve(Solver *solver, const SolverView *view);
+void solver_relax(Solver *solver, const SolverView *view);
+void solver_move(Solver *solver, const SolverView *view, float seconds, bool updates_manifolds);
+void solver_store_contacts(World *world, bool substepped);
+
+// Puts a body's change of velocity over the tick down to its causes.
+void solver_store_changes(World *world, uint32_t index, Twist change);
 
 // Fills the spare lanes of the last batch.
 void colour_close_batch(Colour *colour);

@@ -2,17 +2,24 @@
 //
 // Movers are kept in the order of their ids, with one array for each group of fields that is read
 // together. What lasts from tick to tick is what image.c stores: these arrays, the contact caches,
-// the links' impulses and the state of sleep. Grids, pairs and colours are derived from those.
+// the touches, the links' forces and the state of sleep. Grids, pairs and colours are derived from
+// those.
 #pragma once
 
 #include "physics/contact_cache.h"
 #include "physics/flight.h"
+#include "physics/link_state.h"
 #include "physics/outline.h"
 #include "physics/solver.h"
+#include "physics/touches.h"
 #include "physics/world.h"
 
 // Two things are in contact when their separation is under this share of the smaller radius.
 #define CONTACT_MARGIN 0.04
+
+// A mover in contact that is slower than this counts as at rest. One in free flight never does,
+// however slow it is.
+#define CALM_SPEED 1e-3 // m/s
 
 enum {
     BODY_FIXED = 1 << 0,
@@ -31,9 +38,13 @@ enum {
     BODY_ROTATING = 1 << 13,           // its omega may be other than 0
     BODY_HAS_CACHE = 1 << 14,          // it may have a ContactCache
     BODY_AT_WALL = 1 << 15,            // in this tick it came within its radius of a wall
+    BODY_RIGID = 1 << 16,              // it has a Rigid
+    BODY_PLACED = 1 << 17,             // it was moved or resized by hand since the last tick
+    BODY_SUBSTEPPED = 1 << 18,         // in this tick it is in an island that has links
 
     BODY_DEFINITION_FLAGS = BODY_FIXED | BODY_SENSOR | BODY_SPINS,
-    BODY_TICK_FLAGS = BODY_INDEXED | BODY_CONSTRAINED | BODY_AT_WALL, // clear between ticks
+    BODY_TICK_FLAGS =
+        BODY_INDEXED | BODY_CONSTRAINED | BODY_AT_WALL | BODY_SUBSTEPPED, // clear between ticks
 };
 
 // What every part of the step reads, in one cache line.
@@ -45,8 +56,8 @@ typedef struct {
     Vec travel;      // along the leg, in metres a tick
     float leg_start; // as a share of the tick
     float radius, inverse_mass;
-    uint16_t flags;
-    uint16_t legs; // how many it has begun in this tick, after the first
+    uint32_t flags : 20;
+    uint32_t legs : 12; // how many it has begun in this tick or substep, after the first
 } Body;
 
 // What a contact needs to know of a mover.
@@ -58,33 +69,36 @@ typedef struct {
     uint32_t solver; // its body in this tick's solver, or 0
 } Collider;
 
+// Within a tick `omega` is the rate of the present leg, and `angle` is where the tick would have
+// begun if that rate had held all along.
 typedef struct {
     double angle, omega;
 } Spin;
 
+// What a mover needs beyond a plain disc, once it has a shape, a link, a torque, an inertia of its
+// own or a one-way side. Its contacts are manifolds.
 typedef struct {
-    float x, y;
-} FloatVec;
-
-static inline FloatVec vec_narrow(Vec v) {
-    return (FloatVec){(float)v.x, (float)v.y};
-}
-
-static inline Vec vec_widen(FloatVec v) {
-    return (Vec){v.x, v.y};
-}
+    Compound *shape;                 // NULL for a disc
+    double scale;                    // of the shape
+    double inertia, inverse_inertia; // the second is 0 if nothing can turn it
+    double torque;                   // for the next tick
+    double pushed;                   // the torque of the latest tick
+    double omega_start;              // of this tick
+    double omega_change;             // from the present leg's rate to that at the end of the tick
+} Rigid;
 
 typedef struct {
     Vec start, end;
-    FloatVec contact; // the part of the change that contacts and links gave
+    FloatVec contact;                // the part of the change that contacts and links gave
+    float spin_contact, spin_medium; // the changes of omega that those gave, and the medium
 } TickVelocity;
 
 // What was given to a mover, as opposed to what the step works out. It is rarely read.
 typedef struct {
     BodyParameters parameters;
-    Vec push;                       // for the next tick
-    FloatVec gravity, wind, pushed; // in the latest tick, for world_forces
-    FloatVec floor_impulse;         // of the floor's friction, to warm start the next tick
+    Vec push;                                   // for the next tick
+    FloatVec gravity, wind, pushed, attraction; // in the latest tick, for world_forces
+    FloatVec floor_impulse; // of the floor's friction, to warm start the next tick
 } BodyInputs;
 
 typedef struct {
@@ -99,6 +113,8 @@ typedef struct {
     ObjectRef object;
     Filter filter;
     float bounce, friction;
+    FloatVec one_way; // zero: solid from both sides
+    bool is_plain;    // it is neither one-way nor an arc, so discs need no manifold for it
     uint32_t key, first_key, key_count;   // its own, and its whole wall's
     uint32_t joined[2][MAX_JOINED_SIDES]; // other sides that meet each end; 0 ends the list
 } WallSegment;
@@ -128,20 +144,6 @@ typedef struct {
     bool stale;
 } Zones;
 
-typedef struct {
-    LinkDef def;
-    uint32_t a, b; // positions of the movers
-    float impulse; // in a substep
-    Vec total;     // the impulse on `a` in the latest tick
-} Link;
-
-typedef struct {
-    LIST(Link) list;
-    IndexList ring;   // for each mover, the next in a circular list of those linked together
-    IndexList degree; // for each mover, how many links it has
-    bool stale;
-} Links;
-
 enum { MAX_WAKE_AREAS = 4096 };
 
 typedef struct {
@@ -162,6 +164,40 @@ typedef struct {
     uint16_t legs_a, legs_b; // the impact is dropped if either mover has begun another leg since
 } Impact;
 
+// A pair that is left to the sweep, and that needs manifolds or has a substepped mover.
+typedef struct {
+    Pair pair;
+    double clearance; // how far the two may move against each other before it must be swept
+} WatchedPair;
+
+// Two convex pieces, one of each side of a pair.
+typedef struct {
+    Pair pair;
+    uint16_t piece_a, piece_b;
+} PiecePair;
+
+typedef LIST(PiecePair) PiecePairList;
+
+// A lasting contact of two plain discs, or of one and a segment, on its way to the solver.
+typedef struct {
+    Pair pair;
+    uint32_t slot;
+    ContactConstraint constraint;
+} StagedContact;
+
+// The same for two pieces.
+typedef struct {
+    Pair pair;
+    uint32_t touch; // its position in the table
+    Manifold manifold;
+    uint32_t colour, position; // where the solver has it
+} StagedManifold;
+
+typedef struct {
+    Vec at;
+    double radius, strength;
+} Attractor;
+
 struct World {
     WorldDef def;
     WorldOptions options;
@@ -169,19 +205,24 @@ struct World {
     Vec blow;
     const SearchKernels *search;
 
-    uint32_t count, capacity, removed_count;
+    uint32_t count, capacity, removed_count, corner_count;
     Body *bodies;
     TickVelocity *velocities;
     ForceTerms *terms;
     Collider *colliders;
     Spin *spins;
     BodyInputs *inputs;
+    Rigid **rigids; // owned; NULL for a plain disc
     ContactCachePool caches;
+    Touches touches;
+    IndexList attractors, mortals; // ids, in rising order: those with `attracts`, and a `lifetime`
 
     Walls walls;
     Zones zones;
     Links links;
     GeometryCounts geometry;
+    IndexList
+        geometry_changes; // the id that each of the latest versions changed, or 0 for the medium
     uint32_t last_geometry_id;
 
     IndexList awake; // in rising order, unless `awake_stale`
@@ -198,7 +239,15 @@ struct World {
     bool crowded;         // the broad phase gave up on some pairs
     PairList pairs;       // of movers whose circles overlap
     PairList sweep_pairs; // those, and segments, that are left to the sweep
-    PairList found;
+    LIST(Attractor) attractions;
+    LIST(WatchedPair) watched;
+    LIST(StagedContact) staged_contacts; // only while links are awake; else they go straight in
+    LIST(StagedManifold) staged_manifolds;
+    PiecePairList piece_pairs;
+    PairList found, neighbours;
+    IndexList struck; // the movers to which the latest impact gave new legs
+    Substeps substeps;
+    double horizon;    // the end of the substep: 0 before the first, and 1 if there are none
     IndexList escaped; // movers that the solver sent beyond their circles
     Solver solver;
     LIST(Impact) impacts; // a heap, earliest first
@@ -206,7 +255,19 @@ struct World {
 };
 
 // Applies a macro to every array with one item for each mover, apart from the bodies.
-#define EACH_SIDE_ARRAY(DO) DO(velocities) DO(terms) DO(colliders) DO(spins) DO(inputs)
+#define EACH_SIDE_ARRAY(DO) DO(velocities) DO(terms) DO(colliders) DO(spins) DO(inputs) DO(rigids)
+
+static inline void geometry_note_change(World *world, uint32_t id) {
+    enum { REMEMBERED = 4096 };
+
+    IndexList *changes = &world->geometry_changes;
+    if (changes->count == 2 * REMEMBERED) {
+        memcpy(changes->items, changes->items + REMEMBERED, REMEMBERED * sizeof(uint32_t));
+        changes->count = REMEMBERED;
+    }
+    list_push(changes, id);
+    world->geometry.version++;
+}
 
 // The position of the first mover whose id is at least this, or `count`.
 static inline uint32_t mover_seek(const World *world, uint32_t id) {
@@ -262,4 +323,40 @@ static inline void mover_add_contact(World *world, uint32_t mover, Vec change) {
     *contact = vec_narrow(
         body->flags & BODY_HAS_CONTACT_CHANGE ? vec_add(vec_widen(*contact), change) : change);
     body->flags |= BODY_HAS_CONTACT_CHANGE;
+}
+
+static inline Pose mover_pose(const World *world, uint32_t mover, double time) {
+    const Spin *spin = &world->spins[mover];
+    return pose_of(body_position(&world->bodies[mover], time),
+                   spin->angle + spin->omega * time * world->tick);
+}
+
+static inline Compound *mover_shape(const World *world, uint32_t mover) {
+    return world->rigids[mover] ? world->rigids[mover]->shape : NULL;
+}
+
+// Half the thickness of its thinnest piece.
+static inline double mover_extent(const World *world, uint32_t mover) {
+    const Compound *shape = mover_shape(world, mover);
+    return shape ? shape->extent * world->rigids[mover]->scale : world->bodies[mover].radius;
+}
+
+// For a mover that has had no impact in this tick.
+static inline double mover_start_omega(const World *world, uint32_t mover) {
+    return world->bodies[mover].flags & BODY_RIGID ? world->rigids[mover]->omega_start
+                                                   : world->spins[mover].omega;
+}
+
+// A uniform disc has I = m r² / 2.
+static inline double mover_inverse_inertia(const World *world, uint32_t mover) {
+    const Body *body = &world->bodies[mover];
+    if (body->flags & BODY_RIGID)
+        return world->rigids[mover]->inverse_inertia;
+    return body->flags & BODY_SPINS ? 2 * body->inverse_mass / square(body->radius) : 0;
+}
+
+static inline bool pair_has_flag(const World *world, Pair pair, uint32_t flag) {
+    return (world->bodies[pair.a].flags |
+            world->bodies[pair.b & SEGMENT_BIT ? pair.a : pair.b].flags) &
+           flag;
 }

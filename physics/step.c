@@ -1,29 +1,39 @@
 // One tick: free flights, then the broad phase, the solver for what touches, and the sweep for
 // what is about to.
-#include "physics/contact_geometry.h"
+#include "physics/attraction.h"
+#include "physics/contact_reports.h"
 #include "physics/contacts.h"
 #include "physics/forces.h"
+#include "physics/islands.h"
 #include "physics/links.h"
+#include "physics/manifolds.h"
 #include "physics/movers.h"
 #include "physics/reports.h"
+#include "physics/rigid.h"
 #include "physics/sleep.h"
+#include "physics/substeps.h"
 #include "physics/sweep.h"
 #include "physics/walls.h"
 #include "physics/zones.h"
 
-// A mover in contact that is slower than this counts as at rest. One in free flight never does,
-// however slow it is.
-#define CALM_SPEED 1e-3 // m/s
-
 enum { FITS_THE_CACHE = 20000 }; // movers
 
-// Nothing deflects a fixed mover, but it stops where its rim reaches an edge.
-static void stop_at_edge(double at, double radius, double size, double *move, double *velocity) {
-    double allowed = clamp(*move, lesser(radius - at, 0), greater(size - radius - at, 0));
+static void stop_within(double least, double most, double *move, double *velocity) {
+    double allowed = clamp(*move, lesser(least, 0), greater(most, 0));
     if (allowed != *move) {
         *move = allowed;
         *velocity = 0;
     }
+}
+
+// Nothing deflects a fixed mover, but it stops where it reaches an edge.
+static void stop_at_edges(const World *world, uint32_t mover, Flight *flight) {
+    Box extents = mover_extents(world, mover);
+    Vec at = world->bodies[mover].at, size = world->def.size;
+    stop_within(-extents.low.x - at.x, size.x - extents.high.x - at.x, &flight->move.x,
+                &flight->velocity.x);
+    stop_within(-extents.low.y - at.y, size.y - extents.high.y - at.y, &flight->move.y,
+                &flight->velocity.y);
 }
 
 static inline void plan_flight(World *world, uint32_t mover) {
@@ -31,20 +41,18 @@ static inline void plan_flight(World *world, uint32_t mover) {
     if (body->flags & BODY_STALE)
         force_terms_refresh(world, mover);
     Flight flight = fly(&world->terms[mover], body->velocity, world->tick);
-    if (body->flags & BODY_FIXED && world->def.edges == EDGES_BOUNCE) {
-        stop_at_edge(body->at.x, body->radius, world->def.size.x, &flight.move.x,
-                     &flight.velocity.x);
-        stop_at_edge(body->at.y, body->radius, world->def.size.y, &flight.move.y,
-                     &flight.velocity.y);
-    }
+    if (body->flags & BODY_FIXED && world->def.edges == EDGES_BOUNCE && !vec_is_zero(flight.move))
+        stop_at_edges(world, mover, &flight);
     body->travel = flight.move;
-    world->velocities[mover].start = body->velocity;
-    world->velocities[mover].end = flight.velocity;
+    world->velocities[mover] = (TickVelocity){.start = body->velocity, .end = flight.velocity};
     const ForceTerms *terms = &world->terms[mover];
-    bool coasts = !(body->flags & BODY_FIXED) & !terms->resisted & vec_is_zero(terms->accel) &&
-                  vec_equal(flight.velocity, body->velocity);
-    body->flags = (uint16_t)((body->flags & ~(BODY_HAS_CONTACT_CHANGE | BODY_COASTS)) |
-                             (coasts ? BODY_COASTS : 0));
+    bool coasts =
+        !(body->flags & (BODY_FIXED | BODY_RIGID)) & !terms->resisted & vec_is_zero(terms->accel) &&
+        vec_equal(flight.velocity, body->velocity);
+    if (body->flags & BODY_RIGID)
+        rigid_plan_turn(world, mover);
+    body->flags = (body->flags & ~(uint32_t)(BODY_HAS_CONTACT_CHANGE | BODY_COASTS)) |
+                  (coasts ? BODY_COASTS : 0);
 }
 
 static inline bool still_coasts(const Body *body) {
@@ -53,7 +61,7 @@ static inline bool still_coasts(const Body *body) {
 
 static inline __attribute__((always_inline)) Circle predict_body(World *world, uint32_t mover) {
     Body *body = &world->bodies[mover];
-    if (!still_coasts(body))
+    if (!still_coasts(body) && !(body->flags & BODY_INDEXED))
         plan_flight(world, mover);
     body->flags |= BODY_INDEXED;
     return circle_around(body->at, body_reach(body, world->tick), mover);
@@ -99,7 +107,9 @@ static inline double integrate_spin(World *world, uint32_t mover) {
         rim = lesser(rim, MAX_SPEED) * decay(terms->damping * world->tick) -
               terms->floor * (4.0 / 3) * world->tick;
         rim = rim > 1e-6 ? rim : 0;
-        spin->omega = copysign(rim / radius, spin->omega);
+        double omega = copysign(rim / radius, spin->omega);
+        world->velocities[mover].spin_medium = (float)(omega - spin->omega);
+        spin->omega = omega;
     }
     return rim;
 }
@@ -129,7 +139,9 @@ static inline void finalize_body(World *world, uint32_t mover) {
         zones_follow_leg(world, mover, from, body->at);
     if (!still_coasts(body))
         body->velocity = world->velocities[mover].end;
-    double rim = body->flags & BODY_ROTATING ? integrate_spin(world, mover) : 0;
+    double rim = body->flags & BODY_RIGID      ? rigid_finish_turn(world, mover)
+                 : body->flags & BODY_ROTATING ? integrate_spin(world, mover)
+                                               : 0;
 
     uint32_t flags = body->flags;
     if (flags & BODY_HAS_CACHE && flags & BODY_INDEXED &&
@@ -139,7 +151,7 @@ static inline void finalize_body(World *world, uint32_t mover) {
     if (!(flags & BODY_MOVED) && (body->legs || !is_calm(world, mover, move, rim)))
         flags |= BODY_MOVED;
     flags = (flags & ~BODY_WAS_CONSTRAINED) | (flags & BODY_CONSTRAINED ? BODY_WAS_CONSTRAINED : 0);
-    body->flags = (uint16_t)(flags & ~(BODY_CONSTRAINED | BODY_INDEXED | BODY_AT_WALL));
+    body->flags = flags & ~(uint32_t)(BODY_TICK_FLAGS | BODY_PLACED);
     body->leg_start = 0;
     body->legs = 0;
 
@@ -151,28 +163,49 @@ static inline void finalize_body(World *world, uint32_t mover) {
     }
 }
 
+// The islands that have links are solved apart from the rest, and in turns with the sweep.
+static void solve_and_sweep(World *world) {
+    links_find_awake(world);
+    solver_begin(&world->solver, world->awake.count, world->solver.substep, 1);
+    contacts_collect(world);
+    if (world->links.awake.count)
+        islands_mark(world);
+    contacts_load(world, false);
+    manifolds_load(world, false);
+    solver_run(world);
+    sweep_begin(world);
+    if (world->links.awake.count)
+        substeps_run(world);
+    else
+        sweep_to_horizon(world);
+}
+
+static void move_awake(World *world) {
+    predict_bodies(world);
+    grid_build(&world->grid, &world->circles);
+    if (world->zones.list.count)
+        zones_mark_near(world);
+    solve_and_sweep(world);
+    touches_prune(world);
+    sleep_order_awake(world);
+    for (uint32_t i = 0, count = world->awake.count; i < count; i++)
+        finalize_body(world, awake_with_prefetch(world, i));
+    sleep_end_tick(world);
+}
+
 bool world_step(World *world) {
     movers_compact(world);
     walls_refresh(world);
     zones_refresh(world);
     links_refresh(world);
     sleep_begin_tick(world);
-    if (!world->awake.count)
-        return false;
-
-    predict_bodies(world);
-    grid_build(&world->grid, &world->circles);
-    if (world->zones.list.count)
-        zones_mark_near(world);
-    solver_begin(&world->solver, world->awake.count);
-    contacts_collect(world);
-    solver_run(world);
-    sweep(world);
+    attraction_begin_tick(world);
     sleep_order_awake(world);
-    for (uint32_t i = 0, count = world->awake.count; i < count; i++)
-        finalize_body(world, awake_with_prefetch(world, i));
-    if (world->removed_count)
+    bool changes = world->awake.count || world->mortals.count;
+    if (world->awake.count)
+        move_awake(world);
+    movers_age(world);
+    if (world->removed_count || world->links.has_broken)
         links_drop(world, 0);
-    sleep_end_tick(world);
-    return true;
+    return changes;
 }

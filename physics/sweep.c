@@ -2,27 +2,29 @@
 // happen. It comes last and works on the paths as they really are, which is why nothing passes
 // through a segment, whatever the forces or the solver did.
 #include "physics/sweep.h"
+#include "physics/contact_reports.h"
 #include "physics/impact.h"
+#include "physics/legs.h"
+#include "physics/manifolds.h"
+#include "physics/rigid_impact.h"
+#include "physics/time_of_impact.h"
 #include "physics/walls.h"
 
-// Sides that already rest on each other may sink this share of the smaller radius further before
-// the sweep steps in. Without it one blow would rattle through a whole pile.
-#define RESTING_SLOP 0.1
-
-// No centre is swept closer to a segment than this share of its radius.
-#define CORE 0.5
+// Impacts this near in time, as a share of the tick, happen at once.
+#define SAME_TIME 2e-6F
 
 // The last moment at which a leg can begin.
 #define END_OF_TICK 0.999999F
 
-// Bounds on the work of one tick. Past them movers overlap one another until the solver parts
-// them, and stop at segments until the next tick.
+// Bounds on the work of one tick. Past them discs overlap one another until the solver parts
+// them. Shapes stop where they meet until the next tick, and so does everything at a segment.
 enum {
     MAX_LEGS_AMONG_MOVERS = 64,
     MAX_LEGS = 256,
     BUDGET_BASE = 400000, // pairs tried
     BUDGET_PER_MOVER = 64,
     COST_OF_IMPACT = 16,
+    MAX_SAME_TIME = 15, // how many of the heap's first are searched for one at the same time
 };
 
 // A total order, so that the outcome does not depend on the order of discovery.
@@ -34,6 +36,8 @@ static bool earlier(const Impact *a, const Impact *b) {
 
 static void schedule(World *world, Pair pair, double start, double share) {
     float time = (float)(start + (1 - start) * share);
+    if (time > (float)world->horizon && pair_has_flag(world, pair, BODY_SUBSTEPPED))
+        return;
     Impact impact = {time < END_OF_TICK ? time : END_OF_TICK, pair.a, pair.b,
                      world->bodies[pair.a].legs,
                      pair.b & SEGMENT_BIT ? 0 : world->bodies[pair.b].legs};
@@ -73,7 +77,34 @@ static void prefetch_earliest(const World *world) {
 
 static bool is_resting_contact(const World *world, const ContactGeometry *contact, double time) {
     return contact->separation < CONTACT_MARGIN * world->bodies[contact->a].radius &&
-           !impact_would_bounce(world, contact, time);
+           !impact_is_needed(world, contact, time);
+}
+
+static void predict_rigid(World *world, Pair pair) {
+    const Body *a = &world->bodies[pair.a];
+    double start = a->leg_start,
+           end = pair_has_flag(world, pair, BODY_SUBSTEPPED) ? world->horizon : 1;
+    if (pair.b & SEGMENT_BIT) {
+        if (!segment_stops(world, pair.b, pair.a))
+            return;
+        // The centre of a concave shape may pass over a wall.
+        if (side_of(world, pair.b)->kind != SIDE_EDGE && mover_piece_count(world, pair.a) == 1)
+            world->bodies[pair.a].flags |= BODY_AT_WALL;
+    } else {
+        const Body *b = &world->bodies[pair.b];
+        start = greater(start, b->leg_start);
+        Vec offset = vec_sub(body_position(b, start), body_position(a, start));
+        double reach = (double)a->radius + b->radius + TOUCHING;
+        if ((vec_length2(offset) > square(reach) &&
+             time_to_circle(offset, vec_scale(vec_sub(b->travel, a->travel), end - start), reach) ==
+                 NEVER) ||
+            !movers_meet(world, pair))
+            return;
+        pair = pair_in_order(pair);
+    }
+    double time = time_of_impact(world, pair, start, end);
+    if (time < NEVER)
+        schedule(world, pair, time, 0);
 }
 
 static void schedule_movers(World *world, Pair pair, double start, double share) {
@@ -97,6 +128,10 @@ static void schedule_movers(World *world, Pair pair, double start, double share)
 
 static inline void predict_movers(World *world, Pair pair) {
     const Body *a = &world->bodies[pair.a], *b = &world->bodies[pair.b];
+    if (__builtin_expect((a->flags | b->flags) & BODY_RIGID, 0)) {
+        predict_rigid(world, pair);
+        return;
+    }
     double start = greater(a->leg_start, b->leg_start);
     double share = time_to_circle(vec_sub(body_position(b, start), body_position(a, start)),
                                   vec_scale(vec_sub(b->travel, a->travel), 1 - start),
@@ -106,6 +141,10 @@ static inline void predict_movers(World *world, Pair pair) {
 }
 
 static void predict_segment(World *world, Pair pair) {
+    if (pair_needs_manifolds(world, pair)) {
+        predict_rigid(world, pair);
+        return;
+    }
     Body *body = &world->bodies[pair.a];
     const Side *side = side_of(world, pair.b);
     Vec move = vec_scale(body->travel, 1 - (double)body->leg_start);
@@ -151,7 +190,11 @@ static void predict_neighbours(World *world, const Grid *grid, Circle probe, uin
         if (pair->b == pair->a || world->bodies[pair->b].flags & skipped)
             continue;
         world->sweep_budget--;
-        predict_movers(world, *pair);
+        // The other has legs to come, and the broad phase may not have paired the two.
+        if (world->bodies[pair->b].flags & ~world->bodies[pair->a].flags & BODY_SUBSTEPPED)
+            list_push(&world->watched, (WatchedPair){*pair, 0});
+        if (world->horizon > 0 || !(world->bodies[pair->b].flags & BODY_SUBSTEPPED))
+            predict_movers(world, *pair);
     }
 }
 
@@ -160,11 +203,12 @@ static void predict_afresh(World *world, uint32_t mover) {
     const Body *body = &world->bodies[mover];
     if (body->flags & BODY_FIXED)
         return;
-    Vec half = vec_scale(body->travel, (1 - (double)body->leg_start) / 2),
+    double end = body->flags & BODY_SUBSTEPPED ? world->horizon : 1;
+    Vec half = vec_scale(body->travel, (end - body->leg_start) / 2),
         middle = vec_add(body->at, half);
     double stride = vec_length(half);
     predict_segments(world, mover, middle, body->radius + stride);
-    if (world->sweep_budget < 0 || body->legs >= MAX_LEGS_AMONG_MOVERS)
+    if (world->sweep_budget < 0 || (body->legs >= MAX_LEGS_AMONG_MOVERS && !world->corner_count))
         return;
     // Twice the stride allows for a neighbour that was also knocked out of its circle.
     Circle probe = circle_around(middle, body->radius + 2 * stride, mover);
@@ -174,57 +218,176 @@ static void predict_afresh(World *world, uint32_t mover) {
 }
 
 static void sense(World *world, Pair pair, double time) {
-    uint32_t slot = mover_cache_contact(world, pair.a, cache_key(world, pair.b));
+    if (pair_needs_manifolds(world, pair)) {
+        manifolds_sense(world, pair, time, TOUCHING);
+        return;
+    }
     Vec offset = vec_sub(body_position(&world->bodies[pair.b], time),
                          body_position(&world->bodies[pair.a], time));
     ContactGeometry contact = contact_of_movers(world, pair, offset);
-    if (slot != NO_SLOT)
-        contact_report(world, &contact, time, slot, 0);
+    contact_note(world, &contact, time);
+}
+
+static bool is_current(const World *world, const Impact *impact) {
+    return impact->legs_a == world->bodies[impact->a].legs &&
+           (impact->b & SEGMENT_BIT || impact->legs_b == world->bodies[impact->b].legs);
+}
+
+// Whether one of its movers strikes something else at the same moment. Sides that were touching
+// already when their legs began are a blow being passed along, and that goes one impact at a time.
+static bool is_simultaneous(const World *world, const Impact *impact) {
+    const Impact *heap = world->impacts.items;
+    if (!world->impacts.count || heap[0].time > impact->time + SAME_TIME ||
+        impact->time == world->bodies[impact->a].leg_start)
+        return false;
+    for (const Impact *other = heap;
+         other < heap + world->impacts.count && other < heap + MAX_SAME_TIME; other++) {
+        bool has_a = other->a == impact->a || other->b == impact->a,
+             has_b = other->a == impact->b || other->b == impact->b;
+        if (other->time <= impact->time + SAME_TIME &&
+            (has_a ? !has_b : has_b && !(impact->b & SEGMENT_BIT)) && is_current(world, other))
+            return true;
+    }
+    return false;
+}
+
+// Whether a mover without bounce strikes a lighter one that rests on something.
+static bool is_dead_weight(const World *world, Pair pair) {
+    if (!masses_are_unequal(world, pair))
+        return false;
+    const Body *a = &world->bodies[pair.a], *b = &world->bodies[pair.b];
+    return (a->inverse_mass > b->inverse_mass ? a : b)->flags & (BODY_CONSTRAINED | BODY_ASLEEP) &&
+           pair_material(world, pair).bounce == 0;
+}
+
+static void resolve(World *world, const Impact *impact) {
+    Pair pair = {impact->a, impact->b};
+    if (pair_needs_manifolds(world, pair) || pair_has_flag(world, pair, BODY_SUBSTEPPED) ||
+        is_simultaneous(world, impact) || is_dead_weight(world, pair)) {
+        rigid_impact_resolve(world, pair, impact->time);
+        for (uint32_t i = 0; i < world->struck.count; i++)
+            predict_afresh(world, world->struck.items[i]);
+        return;
+    }
+    impact_resolve(world, pair, impact->time);
+    predict_afresh(world, pair.a);
+    if (!(pair.b & SEGMENT_BIT))
+        predict_afresh(world, pair.b);
+}
+
+// What was going to miss it may now run into it.
+static void halt(World *world, uint32_t mover, float time) {
+    const Body *body = &world->bodies[mover];
+    if (body->flags & (BODY_FIXED | BODY_ASLEEP) ||
+        (vec_is_zero(body->travel) &&
+         (!mover_shape(world, mover) || world->spins[mover].omega == 0)))
+        return;
+    if (!(body->flags & BODY_SUBSTEPPED))
+        leg_begin(world, mover, leg_end(world, mover, (float)greater(time, body->leg_start)));
+    leg_halt(world, mover);
+    predict_afresh(world, mover);
 }
 
 static void take_segment_impact(World *world, Impact impact) {
-    impact_resolve(world, (Pair){impact.a, impact.b}, impact.time);
-    if (world->sweep_budget < 0 || impact.legs_a >= MAX_LEGS)
-        impact_halt(world, impact.a);
-    else
-        predict_afresh(world, impact.a);
+    Pair pair = {impact.a, impact.b};
+    if (world->sweep_budget >= 0 && impact.legs_a < MAX_LEGS) {
+        resolve(world, &impact);
+        return;
+    }
+    if (pair_needs_manifolds(world, pair) || pair_has_flag(world, pair, BODY_SUBSTEPPED)) {
+        // The bounce is kept, so that it does not meet the segment again at once in the next tick.
+        rigid_impact_resolve(world, pair, impact.time);
+        list_each (mover, &world->struck)
+            halt(world, *mover, impact.time);
+    } else {
+        impact_resolve(world, pair, impact.time);
+        halt(world, impact.a, impact.time);
+    }
 }
 
+static bool has_shape(const World *world, Pair pair) {
+    return mover_shape(world, pair.a) || mover_shape(world, pair.b);
+}
+
+// A sleeping linkage wakes in the next tick, so what strays into one waits until then.
 static void take_mover_impact(World *world, Impact impact) {
     Pair pair = {impact.a, impact.b};
+    bool is_dormant =
+        is_dormant_linkage(&world->bodies[pair.a]) || is_dormant_linkage(&world->bodies[pair.b]);
     if (movers_only_sense(world, pair)) {
         sense(world, pair, impact.time);
-    } else if (world->sweep_budget >= 0 && impact.legs_a < MAX_LEGS_AMONG_MOVERS &&
+    } else if (!is_dormant && world->sweep_budget >= 0 && impact.legs_a < MAX_LEGS_AMONG_MOVERS &&
                impact.legs_b < MAX_LEGS_AMONG_MOVERS) {
-        impact_resolve(world, pair, impact.time);
-        predict_afresh(world, pair.a);
-        predict_afresh(world, pair.b);
+        resolve(world, &impact);
+    } else if (is_dormant || has_shape(world, pair)) {
+        halt(world, pair.a, impact.time);
+        halt(world, pair.b, impact.time);
     }
 }
 
-void sweep(World *world) {
+static void predict(World *world, Pair pair) {
+    if (pair.b & SEGMENT_BIT)
+        predict_segment(world, pair);
+    else
+        predict_movers(world, pair);
+}
+
+// Afterwards only the pairs that have a substepped mover are watched.
+void sweep_begin(World *world) {
     world->sweep_budget = BUDGET_BASE + (int64_t)BUDGET_PER_MOVER * world->awake.count;
+    bool has_substeps = world->links.awake.count;
+    world->horizon = has_substeps ? 0 : 1;
+    uint32_t kept = 0;
+    list_each (watched, &world->watched) {
+        if (pair_has_flag(world, watched->pair, BODY_SUBSTEPPED))
+            world->watched.items[kept++] = *watched;
+        else if (pair_motion(world, watched->pair) > watched->clearance)
+            predict(world, watched->pair);
+    }
+    world->watched.count = kept;
     list_each (pair, &world->sweep_pairs) {
         pairs_prefetch_bodies(world, &world->sweep_pairs, pair);
-        if (pair->b & SEGMENT_BIT)
-            predict_segment(world, *pair);
+        if (has_substeps && pair_has_flag(world, *pair, BODY_SUBSTEPPED))
+            list_push(&world->watched, (WatchedPair){*pair, 0});
         else
-            predict_movers(world, *pair);
+            predict(world, *pair);
     }
     list_each (mover, &world->escaped)
-        predict_afresh(world, *mover);
+        if (!(world->bodies[*mover].flags & BODY_SUBSTEPPED))
+            predict_afresh(world, *mover);
+}
 
-    while (world->impacts.count) {
+void sweep_to_horizon(World *world) {
+    while (world->impacts.count && world->impacts.items[0].time <= (float)world->horizon) {
         Impact impact = take_earliest(world);
         prefetch_earliest(world);
-        bool is_segment = impact.b & SEGMENT_BIT;
-        if (impact.legs_a != world->bodies[impact.a].legs ||
-            (!is_segment && impact.legs_b != world->bodies[impact.b].legs))
+        if (!is_current(world, &impact))
             continue;
         world->sweep_budget -= COST_OF_IMPACT;
-        if (is_segment)
+        if (impact.b & SEGMENT_BIT)
             take_segment_impact(world, impact);
         else
             take_mover_impact(world, impact);
     }
+}
+
+static bool was_struck(const World *world, uint32_t side) {
+    return !(side & SEGMENT_BIT) &&
+           world->bodies[side].legs > (world->bodies[side].flags & BODY_SUBSTEPPED ? 1 : 0);
+}
+
+void sweep_substep(World *world) {
+    double share = world->horizon - world->substeps.start;
+    list_each (watched, &world->watched) {
+        if (watched->clearance > 0)
+            watched->clearance -= pair_motion(world, watched->pair) * share;
+        if (watched->clearance <= 0)
+            predict(world, watched->pair);
+    }
+    list_each (mover, &world->escaped)
+        predict_afresh(world, *mover);
+    sweep_to_horizon(world);
+    list_each (watched, &world->watched)
+        if (was_struck(world, watched->pair.a) || was_struck(world, watched->pair.b))
+            watched->clearance = 0;
 }

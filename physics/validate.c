@@ -17,6 +17,13 @@ static void validate_mover(const World *world, uint32_t mover) {
     assert(!(body->flags & BODY_TICK_FLAGS));
     assert(body->leg_start == 0 && body->legs == 0);
     assert(world->colliders[mover].solver == 0);
+
+    const Rigid *rigid = world->rigids[mover];
+    assert(!rigid == !(body->flags & BODY_RIGID));
+    assert(!rigid || (rigid->omega_change == 0 && rigid->inertia > 0));
+    uint32_t id = world->colliders[mover].id;
+    assert(!list_find_id(&world->attractors, id) == (parameters->attracts == 0));
+    assert(!list_find_id(&world->mortals, id) == !is_set(parameters->lifetime));
 }
 
 static void validate_movers(const World *world) {
@@ -79,7 +86,7 @@ static void validate_geometry(const World *world) {
     }
     list_each (link, &world->links.list) {
         link_id = validate_tag(world, &link->def.tag, link_id);
-        assert(isfinite(link->impulse));
+        assert(is_finite(link->total) && link->breaking_force == 0);
         validate_link_end(world, link->def.a);
         if (link->def.b)
             validate_link_end(world, link->def.b);
@@ -90,7 +97,16 @@ static void validate_geometry(const World *world) {
     assert(world->links.list.count == world->geometry.links);
 }
 
+static void validate_touches(const World *world) {
+    list_each (touch, &world->touches.list) {
+        assert(touch->mover < world->count && world->colliders[touch->mover].id == touch->key.a);
+        assert(!touch->seen &&
+               isfinite(touch->impulses[0] + touch->impulses[1] + touch->impulses[2]));
+    }
+}
+
 void world_validate(const World *world) {
+    validate_touches(world);
     validate_movers(world);
     validate_awake(world);
     validate_geometry(world);

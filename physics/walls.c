@@ -4,9 +4,9 @@
 // An end this near another side is joined to it.
 #define WELD_DISTANCE 1e-3 // m
 
-static void changed(World *world) {
+static void changed(World *world, uint32_t id) {
     world->walls.stale = world->all_stale = true;
-    world->geometry.version++;
+    geometry_note_change(world, id);
 }
 
 static uint32_t side_count(const WallDef *def) {
@@ -22,11 +22,15 @@ uint32_t world_put_wall(World *world, const WallDef *def) {
     Walls *walls = &world->walls;
     if (walls->next_key + side_count(def) >= SEGMENT_BIT - EDGE_COUNT)
         walls->next_key = 0;
-    Wall wall = {*def, SEGMENT_BIT + EDGE_COUNT + walls->next_key};
+    Wall wall = {*def, SEGMENT_BIT + EDGE_COUNT + walls->next_key},
+         *old = list_find_id(&walls->list, def->tag.id);
     wall.def.shape = shape_copy(&def->shape);
-    walls->next_key += side_count(def);
+    // An edited wall keeps its keys if it can, so that what rests on it is not reported again.
+    if (old && side_count(&old->def) == side_count(def))
+        wall.first_key = old->first_key;
+    else
+        walls->next_key += side_count(def);
     world->geometry.wall_segments += side_count(def);
-    Wall *old = list_find_id(&walls->list, def->tag.id);
     if (old) {
         discard(world, old);
         *old = wall;
@@ -34,7 +38,7 @@ uint32_t world_put_wall(World *world, const WallDef *def) {
         wall.def.tag.id = ++world->last_geometry_id;
         list_push(&walls->list, wall);
     }
-    changed(world);
+    changed(world, wall.def.tag.id);
     return wall.def.tag.id;
 }
 
@@ -42,7 +46,7 @@ void world_remove_wall(World *world, uint32_t id) {
     uint32_t position = list_position_of_id(&world->walls.list, id);
     discard(world, &world->walls.list.items[position]);
     list_remove(&world->walls.list, position);
-    changed(world);
+    changed(world, id);
 }
 
 const WallDef *world_wall_after(const World *world, uint32_t id) {
@@ -68,6 +72,7 @@ static void add_edges(World *world) {
         list_push(&world->walls.segments, (WallSegment){.object = {OBJECT_EDGE, edge},
                                                         .bounce = INFINITY,
                                                         .friction = INFINITY,
+                                                        .is_plain = true,
                                                         .key = SEGMENT_BIT + edge});
     }
 }
@@ -82,6 +87,9 @@ static void add_segments(Walls *walls, const Wall *wall) {
                       .filter = def->filter,
                       .bounce = is_set(def->bounce) ? (float)def->bounce : INFINITY,
                       .friction = is_set(def->friction) ? (float)def->friction : INFINITY,
+                      .one_way = is_set(def->one_way.x) ? vec_narrow(vec_unit(def->one_way))
+                                                        : (FloatVec){0, 0},
+                      .is_plain = !is_set(def->one_way.x) && def->shape.kind != SHAPE_ARC,
                       .key = wall->first_key + i,
                       .first_key = wall->first_key,
                       .key_count = side_count(def),
@@ -144,7 +152,8 @@ bool segment_end_is_covered(const World *world, uint32_t segment, ClosestPoint c
             side_closest_point(&world->walls.outlines.sides.items[joined[i]], point);
         bool nearer =
             other.distance < closest.distance + (other.end < 0 ? WELD_DISTANCE : -WELD_DISTANCE);
-        if (nearer && filters_meet(segments[joined[i]].filter, filter))
+        if (nearer && vec_is_zero(vec_widen(segments[joined[i]].one_way)) &&
+            filters_meet(segments[joined[i]].filter, filter))
             return true;
     }
     return false;
@@ -157,6 +166,7 @@ bool walls_between(World *world, Vec from, Vec to, Filter filter) {
     outlines_near(&walls->outlines, world->search, from, vec_distance(from, to), &world->found);
     list_each (side, &world->found)
         if (filters_meet(walls->segments.items[side->b].filter, filter) &&
+            vec_is_zero(vec_widen(walls->segments.items[side->b].one_way)) &&
             side_is_crossed(&walls->outlines.sides.items[side->b], from, to))
             return true;
     return false;

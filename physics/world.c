@@ -1,6 +1,7 @@
 // Creating and destroying a world, and its settings.
 #include "physics/links.h"
 #include "physics/movers.h"
+#include "physics/substeps.h"
 #include "physics/walls.h"
 #include "physics/zones.h"
 
@@ -12,13 +13,15 @@ World *world_create(const WorldDef *def, WorldOptions options) {
     world->tick = 1.0 / def->rate;
     world->search = &search_scalar;
     const SolveKernels *solve = &solve_scalar;
+    const RigidKernels *rigid = &rigid_scalar;
 #ifdef JOSTLE_HAS_AVX2
     if (!options.scalar && __builtin_cpu_supports("avx2")) {
         world->search = &search_avx2;
         solve = &solve_avx2;
+        rigid = &rigid_avx2;
     }
 #endif
-    solver_init(&world->solver, solve, def->rate);
+    solver_init(&world->solver, solve, rigid, def->rate);
     list_clear_to(&world->caches.entries, 1);
     world->walls.stale = true;
     return world;
@@ -32,6 +35,18 @@ void world_destroy(World *world) {
     zones_free(world);
     links_free(world);
     solver_free(&world->solver);
+    substeps_free(world);
+    touches_free(&world->touches);
+    list_free(&world->attractors);
+    list_free(&world->mortals);
+    list_free(&world->geometry_changes);
+    list_free(&world->attractions);
+    list_free(&world->watched);
+    list_free(&world->staged_contacts);
+    list_free(&world->staged_manifolds);
+    list_free(&world->piece_pairs);
+    list_free(&world->neighbours);
+    list_free(&world->struck);
     grid_free(&world->grid);
     grid_free(&world->sleepers.grid);
     list_free(&world->sleepers.wake_areas);
@@ -56,7 +71,7 @@ const WorldDef *world_def(const World *world) {
 void world_set_medium(World *world, const Medium *medium) {
     world->def.medium = *medium;
     world->all_stale = true;
-    world->geometry.version++;
+    geometry_note_change(world, 0);
 }
 
 const char *world_kernel_name(const World *world) {
@@ -65,4 +80,16 @@ const char *world_kernel_name(const World *world) {
 
 GeometryCounts world_geometry(const World *world) {
     return world->geometry;
+}
+
+bool world_geometry_changes(const World *world, uint32_t versions, IndexList *ids) {
+    const IndexList *changes = &world->geometry_changes;
+    if (versions > changes->count)
+        return false;
+    ids->count = 0;
+    for (uint32_t i = changes->count - versions; i < changes->count; i++)
+        if (changes->items[i])
+            list_push(ids, changes->items[i]);
+    indices_sort_uniquely(ids);
+    return true;
 }

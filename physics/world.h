@@ -1,5 +1,5 @@
-// The physics: a fixed-step world of discs. It does no I/O and reads no clock, and the same calls
-// give the same bits on every machine. Callers check values against limits.h first, and pass
+// The physics: a fixed-step world of rigid bodies. It does no I/O and reads no clock, and the same
+// calls give the same bits on every machine. Callers check values against limits.h first, and pass
 // only ids that exist.
 #pragma once
 
@@ -15,7 +15,7 @@ typedef struct {
 
 World *world_create(const WorldDef *def, WorldOptions options);
 void world_destroy(World *world);
-// Returns false if every mover slept through it.
+// Returns false if it changed nothing, since every mover slept through it.
 bool world_step(World *world);
 
 // Asserts everything that must hold between ticks. It takes about as long as a step.
@@ -48,19 +48,23 @@ void world_remove_mover(World *world, uint32_t id);
 
 uint32_t world_mover_count(const World *world);
 uint32_t world_awake_count(const World *world);
+uint32_t world_corner_count(const World *world);
+uint32_t world_attractor_count(const World *world);
 
 typedef struct {
     uint32_t id;
     float radius;
     Vec at, velocity;
-    double angle;
+    double angle, omega;
+    Compound *shape; // borrowed
 } MoverState;
 
 // Visits movers in the order of their ids. Start `cursor` at 0.
 bool world_next_mover(const World *world, uint32_t *cursor, MoverState *state);
 
-// The force that clients hold on a mover, until it is set again.
+// The force and the torque that clients hold on a mover, until each is set again.
 void world_set_push(World *world, uint32_t id, Vec force);
+void world_set_torque(World *world, uint32_t id, double torque);
 
 // What decided a mover's motion in the last tick, besides its size and its velocity.
 typedef struct {
@@ -72,8 +76,9 @@ typedef struct {
 
 MoverDynamics world_dynamics(const World *world, uint32_t id);
 
-// The last tick's mean forces.
+// The last tick's mean forces, and their torques about the mover's centre.
 void world_forces(const World *world, uint32_t id, Vec forces[CAUSE_COUNT]);
+void world_torques(const World *world, uint32_t id, double torques[CAUSE_COUNT]);
 
 // Geometry. `put` adds a copy of a definition whose id is 0, or replaces the one with its id, and
 // returns the id. `after` returns the next definition above an id, or NULL; it lasts until the
@@ -92,15 +97,29 @@ void world_remove_link(World *world, uint32_t id);
 const LinkDef *world_link_after(const World *world, uint32_t id);
 
 typedef struct {
+    double position, speed; // its length, or how far a joint has turned or slid
+    Vec force;              // the last tick's mean, on `a`
+} LinkState;
+
+LinkState world_link_state(const World *world, uint32_t id);
+
+// A link that broke in the last tick.
+const Tag *world_broken_link(const World *world, uint32_t id);
+
+typedef struct {
     uint32_t wall_segments, zones, zone_segments, links;
     uint32_t version; // rises with each change to the medium or the geometry
 } GeometryCounts;
 
 GeometryCounts world_geometry(const World *world);
 
+// Sets `ids` to those of the walls, zones and links that the latest so many versions added, changed
+// or removed, in rising order. Returns false if that is further back than it remembers.
+bool world_geometry_changes(const World *world, uint32_t versions, IndexList *ids);
+
 // Reports
 
-typedef enum { OBJECT_MOVER, OBJECT_WALL, OBJECT_EDGE, OBJECT_ZONE } ObjectKind;
+typedef enum { OBJECT_MOVER, OBJECT_WALL, OBJECT_EDGE, OBJECT_ZONE, OBJECT_LINK } ObjectKind;
 
 typedef enum { EDGE_LEFT, EDGE_RIGHT, EDGE_BOTTOM, EDGE_TOP, EDGE_COUNT } Edge;
 
@@ -109,7 +128,18 @@ typedef struct {
     uint32_t id; // or an Edge
 } ObjectRef;
 
-typedef enum { REPORT_CONTACT, REPORT_ENTER, REPORT_EXIT, REPORT_LOST } ReportKind;
+typedef enum {
+    REPORT_CONTACT,
+    REPORT_ENTER,
+    REPORT_EXIT,
+    REPORT_LOST,
+    REPORT_EXPIRED,
+    REPORT_BREAK
+} ReportKind;
+
+static inline bool report_removes_mover(ReportKind kind) {
+    return kind == REPORT_LOST || kind == REPORT_EXPIRED;
+}
 
 typedef struct {
     ReportKind kind;
@@ -117,12 +147,13 @@ typedef struct {
     ObjectRef other;
     Vec at;
     Vec normal;     // of a contact: from the mover towards the other
-    double impulse; // of a contact, in N·s along the normal
+    double impulse; // of a contact, in N·s along the normal; of a break, the force in N
 } Report;
 
 typedef LIST(Report) ReportList;
 
-// What has happened since the caller last emptied this list. A lost mover is already removed.
+// What has happened since the caller last emptied this list. What was lost, expired or broke is
+// already removed.
 ReportList *world_reports(World *world);
 
 // Contacts are many, so they are reported only on request. This never changes the motion.
@@ -130,20 +161,42 @@ void world_report_contacts(World *world, bool wanted);
 
 // Queries
 
+// Something that a mover rests on or presses against.
+typedef struct {
+    ObjectRef other;
+    Vec at;
+    Vec normal; // from the mover towards the other
+    Vec force;  // on the mover
+} Contact;
+
+typedef LIST(Contact) ContactList;
+
+// Appends those of the last tick.
+void world_contacts(World *world, uint32_t id, ContactList *contacts);
+
+// Which things a query sees.
+typedef struct {
+    uint32_t hits;     // their layers
+    IndexList ignored; // movers' ids, in rising order
+} QueryFilter;
+
 typedef struct {
     ObjectRef object;
     Vec at, normal;
     double distance;
 } RayHit;
 
-// The first mover, wall or edge on the way, of those in the layers `hits`. A mover that holds
-// `from` is passed over.
-bool world_cast_ray(World *world, Vec from, Vec to, uint32_t hits, RayHit *hit);
+// The first mover, wall or edge that a disc meets on the way. Its radius may be 0. A mover that it
+// starts in is passed over.
+bool world_cast_ray(World *world, Vec from, Vec to, double radius, const QueryFilter *filter,
+                    RayHit *hit);
 
-// Appends the ids above `after` of the movers whose centres are inside, in rising order. It stops
-// at `limit` ids, or after a few milliseconds' work, and returns the `after` to go on from; else 0.
-uint32_t world_movers_inside(const World *world, const Shape *shape, uint32_t hits, uint32_t after,
-                             uint32_t limit, IndexList *ids);
+// Appends the ids above `after` of the movers whose centres are inside, or that overlap the shape
+// at all, in rising order. It stops at `limit` ids, or after a few milliseconds' work, and returns
+// the `after` to go on from; else 0.
+uint32_t world_movers_inside(const World *world, const Shape *shape, bool touching,
+                             const QueryFilter *filter, uint32_t after, uint32_t limit,
+                             IndexList *ids);
 
 // Whether a disc would overlap no mover.
 bool world_clear_of_movers(const World *world, Vec at, double radius);

@@ -3,10 +3,10 @@
 #include "physics/zones.h"
 #include "physics/reports.h"
 
-static void changed(World *world) {
+static void changed(World *world, uint32_t id) {
     world->zones.stale = world->all_stale = true;
     world->geometry.zones = world->zones.list.count;
-    world->geometry.version++;
+    geometry_note_change(world, id);
 }
 
 static void discard(World *world, ZoneDef *zone) {
@@ -25,7 +25,7 @@ uint32_t world_put_zone(World *world, const ZoneDef *def) {
         zone.tag.id = ++world->last_geometry_id;
         list_push(&world->zones.list, zone);
     }
-    changed(world);
+    changed(world, zone.tag.id);
     return zone.tag.id;
 }
 
@@ -33,7 +33,7 @@ void world_remove_zone(World *world, uint32_t id) {
     uint32_t position = list_position_of_id(&world->zones.list, id);
     discard(world, &world->zones.list.items[position]);
     list_remove(&world->zones.list, position);
-    changed(world);
+    changed(world, id);
 }
 
 const ZoneDef *world_zone_after(const World *world, uint32_t id) {

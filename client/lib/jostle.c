@@ -159,6 +159,8 @@ int jostle_join(Jostle *client, const char *name, const char *fields) {
         json_decref(command);
         return JOSTLE_EINVAL;
     }
+    if (!json_object_get(command, "shapes"))
+        json_object_set_new(command, "shapes", json_true());
     session_join(&client->session, command);
     return 0;
 }
@@ -261,10 +263,31 @@ static bool is_point(Vec point) {
     return box_contains(box_around((Vec){0, 0}, MAX_COORDINATE), point);
 }
 
-int jostle_pull(Jostle *client, uint32_t mover, double x, double y) {
-    if (!is_point((Vec){x, y}))
+static bool is_own_point(Vec point) {
+    return box_contains(box_around((Vec){0, 0}, MAX_RADIUS), point);
+}
+
+int jostle_push_at(Jostle *client, uint32_t mover, double x, double y, double point_x,
+                   double point_y, double torque) {
+    HeldInput hold = {HOLD_PUSH, mover, {x, y}, {point_x, point_y}, torque};
+    if (!(vec_length(hold.value) <= MAX_FORCE && fabs(torque) <= MAX_TORQUE) ||
+        !is_own_point(hold.point))
         return JOSTLE_EINVAL;
-    return session_hold(&client->session, HOLD_PULL, mover, &(Vec){x, y}) ? 0 : JOSTLE_EFULL;
+    if (vec_is_zero(hold.value) && torque == 0)
+        return jostle_push(client, mover, 0, 0);
+    return session_hold_at(&client->session, hold) ? 0 : JOSTLE_EFULL;
+}
+
+int jostle_pull_at(Jostle *client, uint32_t mover, double x, double y, double point_x,
+                   double point_y) {
+    HeldInput hold = {HOLD_PULL, mover, {x, y}, {point_x, point_y}, 0};
+    if (!is_point(hold.value) || !is_own_point(hold.point))
+        return JOSTLE_EINVAL;
+    return session_hold_at(&client->session, hold) ? 0 : JOSTLE_EFULL;
+}
+
+int jostle_pull(Jostle *client, uint32_t mover, double x, double y) {
+    return jostle_pull_at(client, mover, x, y, 0, 0);
 }
 
 void jostle_let_go(Jostle *client, uint32_t mover) {

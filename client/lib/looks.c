@@ -35,6 +35,7 @@ const JostleMover *look_read(Look *look) {
         .fixed = json_is_true(json_object_get(object, "fixed")),
         .sensor = json_is_true(json_object_get(object, "sensor")),
         .json = parsed->json,
+        .shape_scale = 1,
     };
     list_free(&json);
     json_decref(object);

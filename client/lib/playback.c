@@ -12,6 +12,8 @@ enum { MAX_STILLS = 64 };
 static void drop_oldest(Playback *playback) {
     stream_movers_release(&playback->frames.items[0].movers);
     list_free(&playback->frames.items[0].movers);
+    turns_release(&playback->frames.items[0].turns);
+    list_free(&playback->frames.items[0].turns);
     list_remove(&playback->frames, 0);
 }
 
@@ -52,6 +54,7 @@ void playback_add(Playback *playback, const Replica *replica, Micros now) {
     // A slow replay has a new tick less often than it sends snapshots.
     note_arrival(playback, arrival, greater((double)context->stride / context->rate, 1 / rate));
     replica_list_movers(replica, &frame.movers);
+    replica_list_turns(replica, &frame.turns);
     list_push(&playback->frames, frame);
     playback_at(playback, now);
 }

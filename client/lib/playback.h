@@ -11,6 +11,7 @@ typedef struct {
     double time;    // s in the room, divided by its speed
     double changed; // since when the movers have been on their way here
     StreamMovers movers;
+    Turns turns;
 } PlaybackFrame;
 
 // Zero it to start.

@@ -9,6 +9,8 @@ static void keep_tiles(Replica *replica, const TileRange *range) {
             stream_movers_release(&tile->movers);
             list_free(&tile->movers);
             list_free(&tile->hints);
+            turns_release(&tile->turns);
+            list_free(&tile->turns);
         }
     }
     replica->tiles.count = kept;
@@ -51,16 +53,30 @@ static bool apply_forecast_codes(Replica *replica, uint32_t span, Reader in) {
     return !in.failed;
 }
 
-static bool apply_tiles(Replica *replica, const TilesHeader *header, Reader plain,
-                        Reader forecast) {
+static bool apply_turn_codes(Replica *replica, uint32_t travel, Reader in) {
+    Reader code;
+    for (uint64_t number = 0; reader_left(&in);) {
+        HeldTile *tile = next_tile(replica, &in, &number, &code);
+        if (!tile || !turns_decode(&code, travel, &tile->turns, &replica->turns_scratch) ||
+            tile->turns.count > tile->movers.count)
+            return false;
+    }
+    return true;
+}
+
+static bool apply_tiles(Replica *replica, const TilesHeader *header, const Reader *sections) {
+    Reader forecast = sections[SECTION_FORECASTS];
     keep_tiles(replica, header->keyframe ? NULL : &header->range);
-    if (!apply_plain_codes(replica, header->travel, plain) ||
-        (forecast.at && !apply_forecast_codes(replica, header->span, forecast)))
+    if (!apply_plain_codes(replica, header->travel, sections[SECTION_TILES]) ||
+        (forecast.at && !apply_forecast_codes(replica, header->span, forecast)) ||
+        !apply_turn_codes(replica, header->travel, sections[SECTION_TURNS]))
         return false;
-    size_t count = 0;
-    list_each (tile, &replica->tiles)
+    size_t count = 0, turns = 0;
+    list_each (tile, &replica->tiles) {
         count += tile->movers.count;
-    return count <= WIRE_MAX_MOVERS;
+        turns += tile->turns.count;
+    }
+    return count <= WIRE_MAX_MOVERS && turns <= count;
 }
 
 static bool apply_texts(Replica *replica, const Reader *state, const Reader *events) {
@@ -75,7 +91,7 @@ static bool apply_texts(Replica *replica, const Reader *state, const Reader *eve
 }
 
 static ReplicaResult apply(Replica *replica, Reader in) {
-    Reader sections[SECTION_FORECASTS + 1] = {0};
+    Reader sections[SECTION_TURNS + 1] = {0};
     while (reader_left(&in)) {
         uint8_t kind = read_byte(&in);
         Reader body = read_sized(&in);
@@ -96,8 +112,7 @@ static ReplicaResult apply(Replica *replica, Reader in) {
         context_read(&sections[SECTION_CONTEXT], &replica->context);
     bool valid = !sections[SECTION_CLOCK].failed && !sections[SECTION_CONTEXT].failed &&
                  apply_texts(replica, &sections[SECTION_STATE], &sections[SECTION_EVENTS]) &&
-                 (replica->skips_movers || apply_tiles(replica, &header, sections[SECTION_TILES],
-                                                       sections[SECTION_FORECASTS]));
+                 (replica->skips_movers || apply_tiles(replica, &header, sections));
     return valid ? REPLICA_SNAPSHOT : REPLICA_MALFORMED;
 }
 
@@ -141,6 +156,7 @@ void replica_free(Replica *replica) {
     list_free(&replica->state);
     list_free(&replica->payload);
     list_free(&replica->scratch);
+    list_free(&replica->turns_scratch);
     forecaster_free(&replica->forecaster);
     json_decref(replica->events);
 }
@@ -154,6 +170,14 @@ void replica_list_movers(const Replica *replica, StreamMovers *movers) {
         }
     }
     list_sort(movers, compare_indices);
+}
+
+void replica_list_turns(const Replica *replica, Turns *turns) {
+    turns_release(turns);
+    list_each (tile, &replica->tiles)
+        list_each (turn, &tile->turns)
+            turns_add(turns, *turn);
+    list_sort(turns, compare_indices);
 }
 
 const StreamMover *replica_find(const Replica *replica, uint32_t id) {

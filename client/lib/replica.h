@@ -4,11 +4,13 @@
 #include "proto/schema/json.h"
 #include "proto/wire/messages.h"
 #include "proto/wire/tile_forecast.h"
+#include "proto/wire/turns.h"
 
 typedef struct {
     uint32_t id; // the tile's number
     StreamMovers movers;
     Hints hints;
+    Turns turns;
 } HeldTile;
 
 // Zero it to start.
@@ -30,6 +32,7 @@ typedef struct {
     Buffer payload;
     bool is_assembling;
     StreamMovers scratch;
+    Turns turns_scratch;
     Forecaster forecaster;
 } Replica;
 
@@ -43,6 +46,7 @@ void replica_free(Replica *replica);
 
 // Replaces `movers` with all of them, in the order of their ids.
 void replica_list_movers(const Replica *replica, StreamMovers *movers);
+void replica_list_turns(const Replica *replica, Turns *turns);
 
 // NULL if it is not held. It lasts until the next message.
 const StreamMover *replica_find(const Replica *replica, uint32_t id);

@@ -129,21 +129,32 @@ uint32_t session_leave(Session *session, Micros now) {
     return request;
 }
 
-bool session_hold(Session *session, HoldKind kind, uint32_t mover, const Vec *value) {
+static bool change_hold(Session *session, HeldInput wanted, bool lets_go) {
     Input *input = &session->input;
     HeldInput *hold = input->holds, *end = input->holds + input->count;
-    while (hold < end && (hold->kind != kind || hold->mover != mover))
+    while (hold < end && (hold->kind != wanted.kind || hold->mover != wanted.mover))
         hold++;
-    if (hold == end ? !value : value && vec_equal(hold->value, *value))
+    if (hold == end ? lets_go
+                    : !lets_go && vec_equal(hold->value, wanted.value) &&
+                          vec_equal(hold->point, wanted.point) && hold->torque == wanted.torque)
         return true;
     if (hold == end && input->count == MAX_HOLDS_PER_PLAYER)
         return false;
     input->count += hold == end;
-    *hold = value ? (HeldInput){kind, mover, *value} : input->holds[--input->count];
+    *hold = lets_go ? input->holds[--input->count] : wanted;
     // Changes that go out in one message are one input.
     input->serial += !session->input_changed;
     session->input_is_due = session->input_changed = true;
     return true;
+}
+
+bool session_hold(Session *session, HoldKind kind, uint32_t mover, const Vec *value) {
+    return change_hold(session, (HeldInput){kind, mover, .value = value ? *value : (Vec){0, 0}},
+                       !value);
+}
+
+bool session_hold_at(Session *session, HeldInput hold) {
+    return change_hold(session, hold, false);
 }
 
 static void end(Session *session, const char *why) {
@@ -166,6 +177,9 @@ static void take_join_reply(Session *session, json_t *reply, Micros now) {
         replica_restart(&session->replica);
     } else if (strcmp(code, "busy") == 0) {
         start_joining(session, now + RETRY_JOIN_AFTER);
+    } else if (strstr(json_text_at(reply, "message"), "no field \"shapes\"") &&
+               json_object_del(session->join, "shapes") == 0) {
+        start_joining(session, now); // a daemon of the first release, which has only discs
     } else if (strcmp(code, "not_found") == 0 && *session->resume) {
         session->resume[0] = '\0';
         start_joining(session, now);

@@ -82,6 +82,9 @@ void session_forget_seat(Session *session);
 // NULL lets go. Returns false if too many are held.
 bool session_hold(Session *session, HoldKind kind, uint32_t mover, const Vec *value);
 
+// The same with a point and a torque.
+bool session_hold_at(Session *session, HeldInput hold);
+
 void session_receive(Session *session, uint32_t request, const void *body, size_t length,
                      Micros now);
 

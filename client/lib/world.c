@@ -1,6 +1,7 @@
 // The public API's view of the world and of the connection.
 #include "client/lib/client.h"
 #include "client/lib/looks.h"
+#include "client/lib/parts.h"
 
 static JostleMover blend_mover(const StreamMover *from, const StreamMover *to, double share) {
     JostleMover mover = *look_read(from->look);
@@ -16,23 +17,46 @@ static JostleMover blend_mover(const StreamMover *from, const StreamMover *to, d
     return mover;
 }
 
+// An angle comes modulo a turn, so the whole turns between two snapshots are told from its speed.
+static void blend_turn(JostleMover *mover, const Turn *from, const Turn *to, double share,
+                       double seconds) {
+    double expected = (turn_omega(from) + turn_omega(to)) / 2 * seconds,
+           change = from == to ? 0
+                               : expected + remainder(turn_angle(to) - turn_angle(from) - expected,
+                                                      2 * PI);
+    mover->angle = remainder(turn_angle(from) + change * share, 2 * PI);
+    mover->omega = turn_omega(from) + (turn_omega(to) - turn_omega(from)) * share;
+}
+
+static void add_turn(JostleMover *mover, Blend blend, bool goes_on, double speed) {
+    const Turn still = {0}, *from = list_find_id(&blend.from->turns, mover->id),
+               *to = goes_on ? list_find_id(&blend.to->turns, mover->id) : from;
+    if (from || to)
+        blend_turn(mover, from ? from : &still, to ? to : &still, blend.share,
+                   (blend.to->time - greater(blend.from->time, blend.to->changed)) * speed);
+    if (from && from->shape) {
+        mover->shape = shape_text_read(from->shape);
+        mover->shape_scale = mover->radius / from->shape_radius;
+    }
+}
+
 // A mover appears, vanishes and teleports when the later snapshot's time comes.
 static const JostleWorld *show(Jostle *client, Blend blend) {
     const StreamMovers *later_movers = &blend.to->movers;
     uint32_t next = 0;
+    Replica *replica = &client->session.replica;
+    const SnapshotContext *context = &replica->context;
+    double speed = (double)context->speed / NORMAL_SPEED;
     client->movers.count = 0;
     list_each (from, &blend.from->movers) {
         while (next < later_movers->count && later_movers->items[next].id < from->id)
             next++;
         const StreamMover *to = next < later_movers->count ? &later_movers->items[next] : from;
-        list_push(&client->movers,
-                  blend_mover(from,
-                              to->id == from->id && to->teleports == from->teleports ? to : from,
-                              blend.share));
+        bool goes_on = to->id == from->id && to->teleports == from->teleports;
+        JostleMover mover = blend_mover(from, goes_on ? to : from, blend.share);
+        add_turn(&mover, blend, goes_on, speed);
+        list_push(&client->movers, mover);
     }
-    Replica *replica = &client->session.replica;
-    const SnapshotContext *context = &replica->context;
-    double speed = (double)context->speed / NORMAL_SPEED;
     client->world = (JostleWorld){
         .n = replica->n,
         .epoch = context->epoch,

@@ -13,5 +13,5 @@ uint32_t bot_mover(Bot *bot) {
 void bot_want(Bot *bot, HoldKind kind, uint32_t mover, Vec value) {
     Input *wanted = &bot->run->wanted;
     if (wanted->count < MAX_HOLDS_PER_PLAYER)
-        wanted->holds[wanted->count++] = (HeldInput){kind, mover, value};
+        wanted->holds[wanted->count++] = (HeldInput){kind, mover, .value = value};
 }

@@ -1,23 +1,5 @@
 // The solver's inner loops. See lanes.h for how this one source gives both paths.
-#include "physics/kernels/lanes.h"
-
-#include <stddef.h>
-
-#define EACH_LANE(batch, batches, count)                                                           \
-    for (__typeof__(*(batches)) *batch = (batches); batch < (batches) + (count); batch++)          \
-        for (uint32_t lane = 0; lane < BATCH_WIDTH; lane += LANES)
-
-#define GET(column) lanes_load((column) + lane)
-#define PUT(column, value) lanes_store((column) + lane, value)
-
-// Keeps divisions by a speed or a mass finite, without a branch.
-#define TINY lanes_of(1e-15F)
-
-static const uint32_t in_order[BATCH_WIDTH] = {0, 1, 2, 3, 4, 5, 6, 7};
-
-INLINE Lanes length_of(Lanes x, Lanes y) {
-    return lanes_sqrt(x * x + y * y);
-}
+#include "physics/kernels/columns.h"
 
 // The factor that brings a length within a limit.
 INLINE Lanes shrink(Lanes length, Lanes limit) {
@@ -115,13 +97,6 @@ INLINE void update_contact(const Displacement *displacements, ContactBatch *cont
     PUT(contact->normal_x, x * inverse);
     PUT(contact->normal_y, y * inverse);
     PUT(contact->curvature, curvature * inverse);
-}
-
-INLINE void apply_impulse(BodyLanes *a, BodyLanes *b, Lanes impulse_x, Lanes impulse_y) {
-    a->x -= impulse_x * a->inverse_mass;
-    a->y -= impulse_y * a->inverse_mass;
-    b->x += impulse_x * b->inverse_mass;
-    b->y += impulse_y * b->inverse_mass;
 }
 
 static void update_contacts(const SolverView *view, ContactBatch *batches, uint32_t count) {

@@ -9,22 +9,22 @@
 // clang-format off
 const OpInfo op_table[OP_COUNT] = {
     [OP_HELLO]    = {"hello", "", 0, "Show the daemon's release, ops and limits", ""},
-    [OP_GET]      = {"get", "mover? after?", 0,
-                     "List the movers, or show one with its forces", "boulder"},
-    [OP_GEOMETRY] = {"geometry", "after?", 0, "Show the medium, walls, zones and links", ""},
+    [OP_GET]      = {"get", "mover? after? link?", 0,
+                     "List the movers, or show a mover or a link with its forces", "boulder"},
+    [OP_GEOMETRY] = {"geometry", "after? since?", 0, "Show the medium, walls, zones and links", ""},
     [OP_PLAYERS]  = {"players", "role? after?", 0, "List the players", ""},
     [OP_PUSHES]   = {"pushes", "box?", 0, "List who is pushing what", ""},
     [OP_QUERY]    = {"query", "after?", OP_OPEN_KEYS,
                      "Cast a ray, or find the movers in a shape", "circle=50,30,10"},
     [OP_ROOMS]    = {"rooms", "", 0, "List the open rooms", ""},
     [OP_STATS]    = {"stats", "histogram?", 0, "Show the daemon's counters and timings", ""},
-    [OP_PUSH]     = {"push", "mover? force for?", OP_CHANGES,
+    [OP_PUSH]     = {"push", "mover? force? for? point? torque?", OP_CHANGES,
                      "Hold a force on a mover", "boulder 400@30 --for 3"},
-    [OP_PULL]     = {"pull", "mover? to for?", OP_CHANGES,
+    [OP_PULL]     = {"pull", "mover? to for? point?", OP_CHANGES,
                      "Draw a mover to a point", "boulder 30,20 --for 2"},
     [OP_BLOW]     = {"blow", "force for?", OP_CHANGES,
                      "Hold a wind on every mover", "5,0 --for 2"},
-    [OP_JOIN]     = {"join", "name? role? format? rate? view? events? resume? forecast?",
+    [OP_JOIN]     = {"join", "name? role? format? rate? view? events? resume? forecast? shapes?",
                      OP_CHANGES | OP_STREAMED, "Take a seat and receive snapshots", ""},
     [OP_ACK]      = {"ack", "n", OP_STREAMED, "Confirm the newest snapshot", ""},
     [OP_VIEW]     = {"view", "box? follow? radius?", OP_STREAMED, "Limit snapshots to an area", ""},
@@ -38,7 +38,7 @@ const OpInfo op_table[OP_COUNT] = {
                      "Remove a mover, a wall, a zone or a link", "boulder"},
     [OP_SET]      = {"set", "mover? " GEOMETRY, ADMIN_CHANGE | OP_OPEN_KEYS,
                      "Change a mover, the geometry or the medium", "boulder mass=40"},
-    [OP_IMPULSE]  = {"impulse", "mover impulse", ADMIN_CHANGE,
+    [OP_IMPULSE]  = {"impulse", "mover impulse point?", ADMIN_CHANGE,
                      "Strike a mover, in newton-seconds", "boulder 500@90"},
     [OP_RELEASE]  = {"release", "mover?", ADMIN_CHANGE,
                      "End every held force, or those on one mover", "boulder"},
@@ -61,7 +61,7 @@ const OpInfo op_table[OP_COUNT] = {
 
 const char *const event_names[EVENT_KIND_COUNT + 1] = {
     "join", "leave", "enter", "exit", "lost", "message", "contact", "start", "timer", "error",
-    "chat", "rename", "away", "back", "mended", NULL};
+    "chat", "rename", "away", "back", "mended", "expired", "break", NULL};
 const char *const role_names[] = {"player", "spectator", NULL};
 static const char *const format_names[] = {"json", "binary", NULL};
 
@@ -84,6 +84,12 @@ static const Field own_fields[] = {
     {"force",   &type_vector,  AT(force), 0, MAX_FORCE, "N"},
     {"impulse", &type_vector,  AT(impulse), 0, MAX_FORCE, "N·s"},
     {"to",      &type_point,   AT(to), -MAX_COORDINATE, MAX_COORDINATE, "m", FIELD_NULLABLE},
+    {"point",   &type_point,   AT(point), -MAX_RADIUS, MAX_RADIUS, "m",
+                .help = "where it acts, in the mover's own frame (default: the centre)"},
+    {"torque",  &type_number,  AT(torque), -MAX_TORQUE, MAX_TORQUE, "N·m",
+                .help = "a torque to hold, anticlockwise, in newton-metres"},
+    {"since",   &type_number,  AT(since), 0, UINT32_MAX,
+                .help = "give only what has changed since this version"},
     {"for",     &type_number,  AT(seconds), 0, MAX_HOLD_SECONDS, "s",
                 .help = "how long to hold it, such as 3 or 500ms (default: about a second)"},
     {"delay",   &type_number,  AT(delay), 0, MAX_TIMER_SECONDS, "s",
@@ -119,6 +125,7 @@ static const Field own_fields[] = {
     {"events",  &type_choices, AT(events), .choices = event_names},
     {"resume",  &type_text,    AT(resume), .max = MAX_SECRET_BYTES},
     {"forecast", &type_bool,   AT(forecast)},
+    {"shapes",  &type_bool,    AT(shapes)},
 };
 #undef AT
 
@@ -144,6 +151,7 @@ static bool read_view(const Field *field, json_t *value, void *to, Layers *layer
 Command command_defaults(Op op) {
     return (Command){.op = op,
                      .seconds = UNSET,
+                     .since = UNSET,
                      .delay = UNSET,
                      .every = UNSET,
                      .to = {UNSET, UNSET},
@@ -222,6 +230,9 @@ static bool check_whole(json_t *message, const Command *command, Error *error) {
         if (!optional && !json_object_get(message, field->key))
             return fail(error, ERROR_BAD_REQUEST, "%s needs \"%s\"", op_table[command->op].name,
                         field->key);
+    if (command->op == OP_PUSH && !json_object_get(message, "force") &&
+        !json_object_get(message, "torque"))
+        return fail(error, ERROR_BAD_REQUEST, "push needs \"force\", \"torque\" or both");
     const View *view = &command->view;
     if (ref_is_given(&view->follow) != is_set(view->radius) ||
         (is_set(view->radius) && is_set(view->box.low.x)))

@@ -94,6 +94,8 @@ typedef enum {
     EVENT_AWAY,
     EVENT_BACK,
     EVENT_MENDED,
+    EVENT_EXPIRED,
+    EVENT_BREAK,
     EVENT_KIND_COUNT
 } EventKind;
 
@@ -124,11 +126,14 @@ typedef struct {
 
     Ref mover, player;
     Vec force, impulse;
+    Vec point; // where it acts, in the mover's own frame
+    double torque;
     Vec to;              // UNSET: let go
     double seconds;      // UNSET: until replaced
     double delay, every; // UNSET: not given
     double tick, speed;
     uint32_t after, ticks, n;
+    double since; // UNSET: not given
     json_t *data, *wall, *zone, *link;
     Name key, scene;
     char text[MAX_CHAT_BYTES + 1];
@@ -137,7 +142,7 @@ typedef struct {
     Name name;
     Role role;
     Format format;
-    bool forecast;
+    bool forecast, shapes;
     double rate; // UNSET: the scene's
     View view;
     uint32_t events;

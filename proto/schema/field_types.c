@@ -115,6 +115,25 @@ READER(read_point) {
     return unsets(field, value) || (vec_parse(value, to) && box_contains(range, *(Vec *)to));
 }
 
+READER(read_direction) {
+    *(Vec *)to = (Vec){UNSET, UNSET};
+    return unsets(field, value) ||
+           (vec_parse(value, to) && vec_length(*(Vec *)to) > 1e-9 && vec_length(*(Vec *)to) < 1e9);
+}
+
+READER(read_range) {
+    double ends[2] = {UNSET, UNSET};
+    bool valid = unsets(field, value) ||
+                 (numbers_within(value, 2, field->min, field->max, ends) && ends[0] <= ends[1]);
+    *(Range *)to = (Range){ends[0], ends[1]};
+    return valid;
+}
+
+WRITER(write_range) {
+    const Range *range = from;
+    return is_set(range->low) ? json_pack("[ff]", range->low, range->high) : NULL;
+}
+
 WRITER(write_vec) {
     return is_set(((const Vec *)from)->x) ? json_of_vec(*(const Vec *)from) : NULL;
 }
@@ -137,6 +156,9 @@ WRITER(write_box) {
 const FieldType type_vector = {read_vector, write_vec, "[x, y] or \"size@degrees\", of a size",
                                true};
 const FieldType type_point = {read_point, write_vec, "[x, y], each", true};
+const FieldType type_direction = {read_direction, write_vec,
+                                  "a direction: [x, y] or \"size@degrees\", and not zero", false};
+const FieldType type_range = {read_range, write_range, "[low, high] with low <= high, each", true};
 const FieldType type_box = {read_box, write_box, EXPECTED_BOX, false};
 
 // Text
@@ -216,14 +238,28 @@ WRITER(write_color) {
                                                : json_sprintf("#%06x", *(const uint32_t *)from);
 }
 
+READER(read_color_or_none) {
+    *(uint32_t *)to = HIDDEN_COLOR;
+    return (json_is_string(value) && strcmp(json_string_value(value), "none") == 0) ||
+           read_color(field, value, to, layers, error);
+}
+
+WRITER(write_color_or_none) {
+    return *(const uint32_t *)from == HIDDEN_COLOR ? json_string("none")
+                                                   : write_color(field, from, layers);
+}
+
+#define EXPECTED_COLOR                                                                             \
+    "\"#rrggbb\" (in quotes), or red, orange, yellow, green, teal, cyan, blue, purple, magenta, "  \
+    "pink, brown, white, gray or black"
+
 const FieldType type_text = {read_text, write_text, "text", false};
 const FieldType type_name = {read_name, write_text, "a name that is not empty and not a number",
                              false};
 const FieldType type_ref = {read_ref, write_ref, "a name or an id", false};
-const FieldType type_color = {read_color, write_color,
-                              "\"#rrggbb\" (in quotes), or red, orange, yellow, green, teal, cyan, "
-                              "blue, purple, magenta, pink, brown, white, gray or black",
-                              false};
+const FieldType type_color = {read_color, write_color, EXPECTED_COLOR, false};
+const FieldType type_color_or_none = {read_color_or_none, write_color_or_none,
+                                      "none, " EXPECTED_COLOR, false};
 
 // Choices and layers
 
@@ -335,6 +371,17 @@ WRITER(write_any) {
     return json_incref(*(json_t *const *)from);
 }
 
+READER(read_nothing) {
+    (void)value, (void)to;
+    return true;
+}
+
+WRITER(write_nothing) {
+    (void)from;
+    return NULL;
+}
+
+const FieldType type_unstored = {read_nothing, write_nothing, "any value", false};
 const FieldType type_any = {read_any, write_any, "any value", false};
 const FieldType type_list = {read_list, write_any, "a list", false};
 const FieldType type_map = {read_map, write_any, "keys and values", false};
@@ -354,6 +401,22 @@ READER(read_circle_shape) {
     shape_free(to);
     *(Shape *)to = (Shape){.kind = SHAPE_CIRCLE, .centre = {n[0], n[1]}, .radius = n[2]};
     return valid;
+}
+
+READER(read_arc_shape) {
+    double n[5];
+    bool valid = numbers_within(value, 5, -MAX_COORDINATE, MAX_COORDINATE, n) && n[2] > 0;
+    shape_free(to);
+    *(Shape *)to = (Shape){
+        .kind = SHAPE_ARC, .centre = {n[0], n[1]}, .radius = n[2], .from = n[3], .to = n[4]};
+    return valid && shape_sweep(to) > 0;
+}
+
+WRITER(write_arc_shape) {
+    const Shape *shape = from;
+    return shape->kind == SHAPE_ARC ? json_pack("[fffff]", shape->centre.x, shape->centre.y,
+                                                shape->radius, shape->from, shape->to)
+                                    : NULL;
 }
 
 READER(read_points_shape) {
@@ -396,6 +459,9 @@ WRITER(write_points_shape) {
 const FieldType type_box_shape = {read_box_shape, write_box_shape, EXPECTED_BOX, false};
 const FieldType type_circle_shape = {read_circle_shape, write_circle_shape,
                                      "[x, y, radius] with a radius above 0, within 20000 m", false};
+const FieldType type_arc_shape = {
+    read_arc_shape, write_arc_shape,
+    "[x, y, radius, from, to] with a radius above 0, and two different angles in radians", false};
 const FieldType type_points_shape = {read_points_shape, write_points_shape,
                                      "a list of two or more [x, y]", false};
 

@@ -2,8 +2,9 @@
 
 #define MAX_ACCEL 1e6 // m/s²
 
-const char *const cause_names[CAUSE_COUNT] = {"gravity", "wind",    "floor", "drag", "damping",
-                                              "push",    "contact", "link",  "cap",  "net"};
+const char *const cause_names[CAUSE_COUNT] = {"gravity", "wind",       "floor",   "drag",
+                                              "damping", "push",       "contact", "link",
+                                              "cap",     "attraction", "net"};
 
 MoverDef mover_defaults(void) {
     MoverDef def = {
@@ -28,6 +29,7 @@ MoverDef mover_defaults(void) {
 #define FIELD_SPAN(member)     .type = &type_span, .high_offset = offsetof(MoverDef, member##_high)
 #define FIELD_NUMBER(member)   .type = &type_number
 #define FIELD_LIMIT(member)    .type = &type_number, .flags = FIELD_NULLABLE
+#define FIELD_DIRECTION(member) .type = &type_direction, .flags = FIELD_NULLABLE
 #define FIELD_BOOL(member)     .type = &type_bool
 #define FIELD_FLAG(member)     .type = &type_bool
 #define FIELD_LAYER(member)    .type = &type_layer
@@ -42,6 +44,7 @@ static const Field mover_fields[] = {
     {"color",     &type_color,  AT(identity.color)},
     {"data",      &type_any,    AT(identity.data), .max = MAX_DATA_BYTES, .flags = FIELD_NULLABLE},
     BODY_KEYS(BODY_FIELD)
+    {"shape",     &type_any,    AT(shape), .flags = FIELD_NULLABLE},
     {"max_force", &type_number, AT(identity.max_force), 0, MAX_FORCE, "N", FIELD_NULLABLE},
     {"owner",     &type_whole,  AT(identity.owner), 1, UINT32_MAX, "a player", FIELD_NULLABLE},
     {"shared",    &type_bool,   AT(identity.shared)},
@@ -66,7 +69,8 @@ static const Field zone_medium_fields[] = MEDIUM_FIELDS(FIELD_NULLABLE);
 
 static const Field tag_fields[] = {
     {"name",  &type_name,  .offset = offsetof(Tag, name), .flags = FIELD_NULLABLE},
-    {"color", &type_color, .offset = offsetof(Tag, color)},
+    {"color", &type_color_or_none, .offset = offsetof(Tag, color)},
+    {"kind",  &type_unstored, .offset = 0},
 };
 
 static const Field shape_fields[] = {
@@ -81,19 +85,35 @@ static const Field wall_fields[] = {
     {"friction", &type_number, AT(friction), 0, 100, .flags = FIELD_NULLABLE},
     {"layer",    &type_layer,  AT(filter.layer)},
     {"hits",     &type_layers, AT(filter.hits)},
+    {"arc",      &type_arc_shape, AT(shape)},
+    {"one_way",  &type_direction, AT(one_way), .flags = FIELD_NULLABLE},
 };
 #undef AT
 
-static const char *const link_types[] = {"rod", "rope", "spring", NULL};
+const char *const link_type_names[] = {"rod", "rope", "spring", "hinge", "slider", "weld", NULL};
+
+// A point of a mover's frame may lie as far off as any point of the world.
+#define FAR (4 * MAX_COORDINATE)
 
 #define AT(member) .offset = offsetof(LinkSpec, member)
 static const Field link_fields[] = {
-    {"type",      &type_choice, AT(link.type), .choices = link_types},
+    {"type",      &type_choice, AT(link.type), .choices = link_type_names},
     {"a",         &type_ref,    AT(a)},
     {"b",         &type_any,    AT(b)},
-    {"length",    &type_number, AT(link.length), 0, 4 * MAX_COORDINATE, "m"},
-    {"stiffness", &type_number, AT(link.stiffness), 0, MAX_FORCE, "N/m"},
+    {"length",    &type_number, AT(link.length), 0, 4 * FAR, "m"},
+    {"stiffness", &type_number, AT(link.stiffness), 0, MAX_FORCE, "N/m", FIELD_NULLABLE},
     {"damping",   &type_number, AT(link.damping), 0, MAX_FORCE, "N·s/m"},
+    {"point_a",   &type_point,  AT(link.point_a), -FAR, FAR, "m"},
+    {"point_b",   &type_point,  AT(link.point_b), -FAR, FAR, "m"},
+    {"breaks_at", &type_number, AT(link.breaks_at), 0, MAX_FORCE, "N", FIELD_NULLABLE},
+    {"collide",   &type_bool,   AT(link.collide)},
+    {"at",        &type_point,  AT(at), -MAX_COORDINATE, MAX_COORDINATE, "m"},
+    {"axis",      &type_direction, AT(axis)},
+    {"axis_b",    &type_direction, AT(link.axis)},
+    {"angle",     &type_number, AT(link.angle), -1e19, 1e19, "radians"},
+    {"limits",    &type_range,  AT(link.limits), -1e6, 1e6, .flags = FIELD_NULLABLE},
+    {"motor",     &type_number, AT(link.motor), -MAX_SPEED, MAX_SPEED, .flags = FIELD_NULLABLE},
+    {"strength",  &type_number, AT(link.strength), 0, MAX_FORCE, .flags = FIELD_NULLABLE},
 };
 #undef AT
 
@@ -130,6 +150,9 @@ static const Field scene_fields[] = {
 static const Field query_fields[] = {
     {"ray",  &type_list,   .offset = offsetof(Query, ray)},
     {"hits", &type_layers, .offset = offsetof(Query, hits)},
+    {"ignore",   &type_any,    .offset = offsetof(Query, ignore), .flags = FIELD_NULLABLE},
+    {"radius",   &type_number, .offset = offsetof(Query, radius), 0, MAX_RADIUS, "m"},
+    {"touching", &type_bool,   .offset = offsetof(Query, touching)},
 };
 // clang-format on
 
@@ -167,13 +190,13 @@ const Schema query_schema = {
 
 bool shape_is_given_once(json_t *object, Error *error) {
     const char *first = NULL;
-    for (size_t i = 0; i < COUNT_OF(shape_fields); i++) {
-        const char *key = shape_fields[i].key;
+    for (size_t i = 0; i <= COUNT_OF(shape_fields); i++) {
+        const char *key = i < COUNT_OF(shape_fields) ? shape_fields[i].key : "arc";
         if (!json_object_get(object, key))
             continue;
         if (first) {
             error_set(error, ERROR_BAD_REQUEST,
-                      "a shape is one of box, circle and points, but both %s and %s are given",
+                      "a shape is one of box, circle, points and arc, but both %s and %s are given",
                       first, key);
             return error_locate(error, object, key);
         }

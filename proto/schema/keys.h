@@ -16,7 +16,8 @@ typedef struct {
 
 typedef struct {
     Identity identity;
-    BodyDef body; // `at` is UNSET until given
+    BodyDef body;  // `at` is UNSET until given
+    json_t *shape; // as it was given; borrowed
     // A group
     uint32_t count;
     Box area; // UNSET until given
@@ -34,8 +35,14 @@ extern const char *const look_keys[];
 typedef struct {
     LinkDef link;
     Ref a;
-    json_t *b; // a mover, or a point
+    json_t *b;    // a mover, or a point
+    Vec at, axis; // a joint's, in the world; UNSET until given
 } LinkSpec;
+
+#define LINK_SPEC_DEFAULTS                                                                         \
+    { .link = LINK_DEFAULTS, .at.x = UNSET, .axis.x = UNSET }
+
+extern const char *const link_type_names[];
 
 typedef struct {
     WorldDef world;
@@ -65,11 +72,13 @@ extern const Schema query_schema;  // Query
 
 typedef struct {
     Shape shape;
-    json_t *ray;
+    json_t *ray, *ignore;
     uint32_t hits;
+    double radius;
+    bool touching;
 } Query;
 
 extern const char *const cause_names[CAUSE_COUNT];
 
-// Refuses an object that gives more than one of box, circle and points.
+// Refuses an object that gives more than one of box, circle, points and arc.
 bool shape_is_given_once(json_t *object, Error *error);

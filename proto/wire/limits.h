@@ -5,6 +5,7 @@
 #define WIRE_MAX_COORDINATE 20000.0 // m
 #define WIRE_MAX_RADIUS 500.0       // m
 #define WIRE_MAX_FORCE 1e9          // N
+#define WIRE_MAX_TORQUE 1e12        // N·m
 
 enum {
     WIRE_MAX_MOVERS = 250000,

@@ -9,6 +9,44 @@ bool input_holds(const Input *input, const HeldInput *like) {
     return false;
 }
 
+static bool is_off_centre(const HeldInput *hold) {
+    return !vec_is_zero(hold->point) || hold->torque != 0;
+}
+
+// Points and torques come after all the forces, where a daemon that does not know them stops
+// reading.
+static void write_points(const Input *input, Buffer *out) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < input->count; i++)
+        count += is_off_centre(&input->holds[i]);
+    if (count)
+        buffer_add_varint(out, count);
+    for (uint32_t i = 0; i < input->count; i++) {
+        if (!is_off_centre(&input->holds[i]))
+            continue;
+        buffer_add_varint(out, i);
+        buffer_add_double(out, input->holds[i].point.x);
+        buffer_add_double(out, input->holds[i].point.y);
+        buffer_add_double(out, input->holds[i].torque);
+    }
+}
+
+// A list that is malformed ends there, since a client of the first release may send any bytes here.
+static void read_points(Reader in, Input *input) {
+    for (uint32_t count = read_varint32(&in); count; count--) {
+        uint32_t index = read_varint32(&in);
+        Vec point = {read_double(&in), 0};
+        point.y = read_double(&in);
+        double torque = read_double(&in);
+        if (in.failed || index >= input->count ||
+            !box_contains(box_around((Vec){0, 0}, WIRE_MAX_RADIUS), point) ||
+            !(fabs(torque) <= WIRE_MAX_TORQUE))
+            return;
+        input->holds[index].point = point;
+        input->holds[index].torque = torque;
+    }
+}
+
 void input_write(const Input *input, Buffer *out) {
     buffer_add_byte(out, MESSAGE_INPUT);
     buffer_add_byte(out, input->wants_keyframe);
@@ -22,11 +60,12 @@ void input_write(const Input *input, Buffer *out) {
         buffer_add_double(out, hold->value.x);
         buffer_add_double(out, hold->value.y);
     }
+    write_points(input, out);
 }
 
 static bool hold_read(Reader *in, HeldInput *hold) {
     uint8_t kind = read_byte(in);
-    hold->mover = read_varint32(in);
+    *hold = (HeldInput){.mover = read_varint32(in)};
     hold->value.x = read_double(in);
     hold->value.y = read_double(in);
     hold->kind = kind < HOLD_KIND_COUNT ? (HoldKind)kind : HOLD_KIND_COUNT;
@@ -35,7 +74,7 @@ static bool hold_read(Reader *in, HeldInput *hold) {
     return kind < HOLD_KIND_COUNT && vec_length(hold->value) <= WIRE_MAX_FORCE * (1 + 1e-12);
 }
 
-// Bytes after the holds are left for later versions.
+// Bytes after the points are left for later versions.
 bool input_read(Reader *in, Input *input) {
     bool valid = read_byte(in) == MESSAGE_INPUT;
     input->wants_keyframe = read_byte(in) & 1;
@@ -46,7 +85,10 @@ bool input_read(Reader *in, Input *input) {
     valid &= input->count <= WIRE_MAX_HOLDS;
     for (uint32_t i = 0; valid && i < input->count; i++)
         valid = hold_read(in, &input->holds[i]);
-    return valid && !in->failed;
+    if (!valid || in->failed)
+        return false;
+    read_points(*in, input);
+    return true;
 }
 
 void part_header_write(PartHeader header, Buffer *out) {

@@ -23,6 +23,8 @@ typedef struct {
     HoldKind kind;
     uint32_t mover; // 0: the player's own
     Vec value;      // a force, or for a pull a point
+    Vec point;      // where it acts, in the mover's own frame
+    double torque;  // of a push
 } HeldInput;
 
 // All that a client holds, so that a later input makes every earlier one needless.
@@ -56,7 +58,8 @@ typedef enum {
     SECTION_STATE,
     SECTION_EVENTS,
     SECTION_TILES,
-    SECTION_FORECASTS
+    SECTION_FORECASTS,
+    SECTION_TURNS,
 } Section;
 
 void section_write(Section section, const void *bytes, size_t length, Buffer *out);

@@ -49,7 +49,8 @@ Look *look_create(const void *text, size_t length) {
 
 void look_release(Look *look) {
     if (look && --look->references == 0) {
-        free(look->parsed);
+        if (look->parsed)
+            (look->release_parsed ? look->release_parsed : free)(look->parsed);
         free(look);
     }
 }

@@ -17,7 +17,8 @@ enum {
 // is shared.
 typedef struct {
     uint32_t references, length;
-    void *parsed; // one block that a client may attach; it is freed with the look
+    void *parsed;                         // what its user may attach; it is let go with the look
+    void (*release_parsed)(void *parsed); // NULL: `free`
     char text[];
 } Look;
 

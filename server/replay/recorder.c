@@ -20,6 +20,7 @@ struct Recorder {
     Buffer entry; // the body of the one being written
 
     StreamMovers before, after;
+    Turns turns_before, turns_after;
     TileEncoder encoder;
     RoomStatus last; // at the last capture
     uint64_t roster_tick;
@@ -32,6 +33,20 @@ static void add(Recorder *recorder, EntryKind kind) {
     recorder->entry.count = 0;
 }
 
+static void add_turns(Recorder *recorder, uint32_t travel, bool is_keyframe) {
+    Turns before = recorder->turns_before, after = recorder->turns_after;
+    buffer_add_varint(&recorder->entry, travel);
+    size_t head = recorder->entry.count;
+    turns_encode((TurnSpan){before.items, is_keyframe ? 0 : before.count},
+                 (TurnSpan){after.items, after.count}, travel, &recorder->entry);
+    if (recorder->entry.count > head)
+        add(recorder, ENTRY_TURNS);
+    recorder->entry.count = 0;
+    turns_release(&before);
+    recorder->turns_before = after;
+    recorder->turns_after = before;
+}
+
 // All the movers are coded as one tile. Every tick is captured, so they have moved by one at most.
 static void add_frame(Recorder *recorder, const RoomStatus *now, bool is_keyframe) {
     const SceneInstance *instance = room_instance(recorder->room);
@@ -40,6 +55,8 @@ static void add_frame(Recorder *recorder, const RoomStatus *now, bool is_keyfram
     for (uint32_t cursor = 0; world_next_mover(instance->world, &cursor, &state);) {
         mover = mover_seek_forward(mover, state.id);
         list_push(&recorder->after, stream_mover_of(mover, &state));
+        if (mover_has_turn(&state))
+            turns_add(&recorder->turns_after, stream_turn_of(&state));
     }
     uint32_t travel = tile_travel(now->tick != recorder->last.tick, now->rate);
     buffer_add_varint(&recorder->entry, travel);
@@ -53,6 +70,7 @@ static void add_frame(Recorder *recorder, const RoomStatus *now, bool is_keyfram
     StreamMovers spare = recorder->before;
     recorder->before = recorder->after;
     recorder->after = spare;
+    add_turns(recorder, travel, is_keyframe);
 }
 
 // A small scene with only what a viewer needs, and then the geometry.
@@ -151,6 +169,9 @@ void recorder_stop(Recorder *recorder) {
     stream_movers_release(&recorder->before);
     list_free(&recorder->before);
     list_free(&recorder->after);
+    turns_release(&recorder->turns_before);
+    list_free(&recorder->turns_before);
+    list_free(&recorder->turns_after);
     tile_encoder_free(&recorder->encoder);
     free(recorder);
 }

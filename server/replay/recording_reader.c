@@ -46,6 +46,9 @@ void recording_reader_close(RecordingReader *reader) {
     stream_movers_release(&reader->movers);
     list_free(&reader->movers);
     list_free(&reader->scratch);
+    turns_release(&reader->turns);
+    list_free(&reader->turns);
+    list_free(&reader->turns_scratch);
     list_free(&reader->keyframes);
     list_free(&reader->events);
 }
@@ -60,10 +63,23 @@ static bool take_frame(RecordingReader *reader, Reader body) {
     return false;
 }
 
+static bool take_turns(RecordingReader *reader, Reader body) {
+    uint32_t travel = read_varint32(&body);
+    reader->has_moved = true;
+    if (travel <= MAX_TRAVEL && turns_decode(&body, travel, &reader->turns, &reader->turns_scratch))
+        return true;
+    turns_release(&reader->turns);
+    return false;
+}
+
 static bool take(RecordingReader *reader, uint8_t kind, Reader body) {
     switch (kind) {
     case ENTRY_TICKS: reader->ticks_waiting = read_byte(&body); break;
-    case ENTRY_KEYFRAME: stream_movers_release(&reader->movers); return take_frame(reader, body);
+    case ENTRY_KEYFRAME:
+        stream_movers_release(&reader->movers);
+        turns_release(&reader->turns);
+        return take_frame(reader, body);
+    case ENTRY_TURNS: return take_turns(reader, body);
     case ENTRY_FRAME: return take_frame(reader, body);
     case ENTRY_HASH: reader->hash = read_word64(&body); break;
     case ENTRY_SCENERY: reader->scenery = body; break;

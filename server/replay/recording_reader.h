@@ -2,7 +2,7 @@
 #pragma once
 
 #include "proto/schema/json.h"
-#include "proto/wire/tile.h"
+#include "proto/wire/turns.h"
 #include "server/store/records.h"
 
 // A place in the file.
@@ -23,6 +23,7 @@ typedef struct {
 
     // As of the cursor's tick. The readers are the bodies of the latest entries of their kinds.
     StreamMovers movers, scratch;
+    Turns turns, turns_scratch;
     Reader scenery, state, roster;
     uint64_t hash;
     bool has_moved;      // since its user last cleared this

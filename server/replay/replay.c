@@ -16,8 +16,31 @@ typedef struct {
     json_t *roster;
 } Replay;
 
-static BodyDef body_of(const SceneInstance *instance, const StreamMover *mover) {
+static void release_compound(void *shape) {
+    compound_release(shape);
+}
+
+// A shape is read once, and stays with its text. One that cannot be read shows as a disc.
+static Compound *shape_of(SceneInstance *instance, Look *text) {
+    if (!text->parsed) {
+        json_t *value = json_loadb(text->text, text->length, 0, NULL);
+        text->parsed =
+            value ? compound_retain(compound_read(value, &instance->shapes, &(Error){0})) : NULL;
+        text->release_parsed = release_compound;
+        json_decref(value);
+    }
+    return text->parsed;
+}
+
+// `turn` may be NULL.
+static BodyDef body_of(SceneInstance *instance, const StreamMover *mover, const Turn *turn) {
     BodyDef body = body_defaults();
+    if (turn) {
+        body.spin = true;
+        body.angle = turn_angle(turn);
+        body.omega = turn_omega(turn);
+        body.shape = turn->shape ? shape_of(instance, turn->shape) : NULL;
+    }
     body.at = box_nearest((Box){.high = world_def(instance->world)->size}, stream_position(mover));
     body.velocity = vec_limit(stream_velocity(mover), 2 * MAX_SPEED);
     body.radius = greater(mover->radius, MIN_RADIUS);
@@ -31,14 +54,15 @@ static bool has_look(const Mover *mover, const Look *look) {
 
 // Returns false if the instance must be built anew, because it has given out one of their ids
 // before.
-static bool show_movers(SceneInstance *instance, const StreamMovers *movers) {
+static bool show_movers(SceneInstance *instance, const RecordingReader *reader) {
+    const StreamMovers *movers = &reader->movers;
     list_each (mover, &instance->movers)
         if (mover->profile && !list_find_id(movers, mover->id))
             instance_remove(instance, mover);
     instance_drop_removed(instance);
     for (uint32_t i = 0; i < movers->count; i++) {
         const StreamMover *wanted = &movers->items[i];
-        BodyDef body = body_of(instance, wanted);
+        BodyDef body = body_of(instance, wanted, list_find_id(&reader->turns, wanted->id));
         if (i < instance->movers.count ? instance->movers.items[i].id != wanted->id
                                        : wanted->id <= instance->last_id || wanted->id > INT32_MAX)
             return false;
@@ -66,7 +90,7 @@ static SceneInstance *build_instance(const Replay *replay) {
     SceneInstance *instance = scene ? instance_create(scene, 0) : NULL;
     scene_release(scene);
     if (!instance ||
-        (show_movers(instance, &replay->reader.movers) && instance_read_geometry(instance, &in)))
+        (show_movers(instance, &replay->reader) && instance_read_geometry(instance, &in)))
         return instance;
     instance_destroy(instance);
     return NULL;
@@ -102,7 +126,7 @@ static void show_state_and_roster(Room *room, Replay *replay) {
 static bool show_world(Room *room, Replay *replay) {
     RecordingReader *reader = &replay->reader;
     if (replay->shown_scenery == reader->scenery.at &&
-        (!reader->has_moved || show_movers(room_edit_instance(room), &reader->movers)))
+        (!reader->has_moved || show_movers(room_edit_instance(room), reader)))
         return true;
     replay->shown_scenery = reader->scenery.at;
     SceneInstance *instance = build_instance(replay);
@@ -175,11 +199,15 @@ static bool join_as_spectator(const Call *call) {
 // Of a mover's physical keys, a recording holds only what the stream carries.
 static void remove_unrecorded(json_t *mover) {
 #define NAME(key, ...) key,
-    static const char *const keys[] = {BODY_KEYS(NAME) "forces", "pushes"};
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if (strcmp(keys[i], "at") != 0 && strcmp(keys[i], "velocity") != 0 &&
-            strcmp(keys[i], "radius") != 0)
+    static const char *const keys[] = {BODY_KEYS(NAME) "forces", "torques", "contacts", "pushes"};
+    static const char *const recorded[] = {"at", "velocity", "radius", "angle", "omega"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        bool is_recorded = false;
+        for (size_t j = 0; j < COUNT_OF(recorded); j++)
+            is_recorded |= strcmp(keys[i], recorded[j]) == 0;
+        if (!is_recorded)
             json_object_del(mover, keys[i]);
+    }
 }
 
 static bool get(const Replay *replay, const Call *call) {
@@ -190,6 +218,7 @@ static bool get(const Replay *replay, const Call *call) {
     json_t *mover;
     json_array_foreach (json_object_get(call->reply, "movers"), index, mover)
         remove_unrecorded(mover);
+    json_object_del(json_object_get(call->reply, "link"), "force");
     return true;
 }
 

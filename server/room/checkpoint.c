@@ -113,6 +113,7 @@ static bool read_head(Room *room, Reader *in, uint32_t format) {
     room->tick = read_varint(in);
     room->epoch = read_varint32(in);
     room->geometry_base = read_varint32(in) - world_geometry(room->instance->world).version;
+    room->first_geometry = room_geometry_version(room);
     room->paused = read_byte(in);
     json_t *state = json_read_sized(in);
     in->failed |= !room_replace_state(room, state, &(Error){0});
@@ -127,7 +128,7 @@ static bool read_head(Room *room, Reader *in, uint32_t format) {
 Room *room_read(Reader *in, uint32_t format, RoomOptions options, uint32_t *engine) {
     Reader head = read_sized(in);
     Scene *scene = scene_read(in);
-    SceneInstance *instance = scene ? instance_read(scene, in, engine) : NULL;
+    SceneInstance *instance = scene ? instance_read(scene, in, format, engine) : NULL;
     scene_release(scene);
     Room *room = instance ? room_create_driven("", instance, live_driver, 0, options) : NULL;
     if (!room || read_head(room, &head, format))

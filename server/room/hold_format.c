@@ -26,6 +26,13 @@ void hold_write(const Hold *hold, Buffer *out) {
     buffer_add_double(out, hold->value.x);
     buffer_add_double(out, hold->value.y);
     buffer_add_varint(out, hold->until == UNTIL_REPLACED ? 0 : hold->until);
+    bool is_off_centre = !vec_is_zero(hold->point) || hold->torque != 0;
+    buffer_add_byte(out, is_off_centre);
+    if (is_off_centre) {
+        buffer_add_double(out, hold->point.x);
+        buffer_add_double(out, hold->point.y);
+        buffer_add_double(out, hold->torque);
+    }
     if (hold->identity->player) {
         buffer_add_byte(out, hold->is_on_own);
         return;
@@ -41,7 +48,13 @@ bool hold_restore(Room *room, Reader *in, uint32_t format, Micros now) {
     hold.value.y = read_double(in);
     hold.until = read_varint(in);
     hold.until = hold.until ? hold.until : UNTIL_REPLACED;
-    in->failed |= !(vec_length(hold.value) <= 2 * MAX_FORCE);
+    if (format >= 2 && read_byte(in)) {
+        hold.point.x = read_double(in);
+        hold.point.y = read_double(in);
+        hold.torque = read_double(in);
+    }
+    in->failed |= !(vec_length(hold.value) <= 2 * MAX_FORCE &&
+                    vec_length(hold.point) <= 2 * MAX_RADIUS && fabs(hold.torque) <= MAX_TORQUE);
     hold.is_on_own = player && format >= 2 && read_byte(in);
     if (player)
         return hold.identity && !in->failed && holds_put(&room->holds, hold, &(Error){0});

@@ -36,8 +36,10 @@ static void discard(Hold *hold) {
 
 // Clears the mover's push. The next tick sets it again from the forces that remain.
 static void end(Hold *hold, SceneInstance *instance) {
-    if (hold->mover && instance_mover(instance, hold->mover))
+    if (hold->mover && instance_mover(instance, hold->mover)) {
         world_set_push(instance->world, hold->mover, (Vec){0, 0});
+        world_set_torque(instance->world, hold->mover, 0);
+    }
     discard(hold);
 }
 
@@ -100,7 +102,8 @@ static void apply_to_mover(SceneInstance *instance, Hold *first, const Hold *end
     double limit = instance_mover(instance, first->mover)->profile->identity.max_force;
     forces->count = 0;
     for (const Hold *hold = first; hold < end; hold++)
-        list_push(forces, (HeldForce){hold->key, hold->kind == HOLD_PULL, .value = hold->value});
+        list_push(forces, (HeldForce){hold->key, hold->kind == HOLD_PULL, hold->value, hold->point,
+                                      .torque = hold->torque});
     world_apply_held_forces(instance->world, first->mover, forces->items, forces->count,
                             is_set(limit) ? limit : MAX_FORCE);
     for (uint32_t i = 0; i < forces->count; i++)
@@ -144,5 +147,9 @@ json_t *hold_describe(const Hold *hold) {
     json_object_set_new(object, "force", json_of_vec(hold->applied));
     if (hold->kind == HOLD_PULL)
         json_object_set_new(object, "to", json_of_vec(hold->value));
+    if (!vec_is_zero(hold->point))
+        json_object_set_new(object, "point", json_of_vec(hold->point));
+    if (hold->torque != 0)
+        json_set_number(object, "torque", hold->torque);
     return object;
 }

@@ -15,6 +15,8 @@ typedef struct {
     ClientIdentity *identity; // whose silence ends it
     char *alias;              // the name given with `as`, or NULL
     Vec value;
+    Vec point; // where it acts, in the mover's own frame
+    double torque;
     uint64_t until; // the tick at which it ends
     Vec applied;    // in the latest tick, after max_force
 } Hold;
@@ -41,5 +43,5 @@ void holds_apply(Holds *holds, SceneInstance *instance, uint64_t tick);
 
 void holds_validate(const Holds *holds);
 
-// {by, player, mover, force, to}
+// {by, player, mover, force, to, point, torque}
 json_t *hold_describe(const Hold *hold);

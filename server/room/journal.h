@@ -23,6 +23,7 @@ typedef enum {
     ENTRY_STATE,
     ENTRY_ROSTER,
     ENTRY_EVENT,
+    ENTRY_TURNS,
 } EntryKind;
 
 typedef struct {

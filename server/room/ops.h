@@ -7,7 +7,10 @@
 typedef bool Handler(const Call *call);
 
 // ops_read.c: those that change nothing.
-Handler op_get, op_geometry, op_players, op_pushes, op_query;
+Handler op_get, op_geometry, op_players, op_pushes;
+
+// ops_query.c: rays, and the movers in a shape.
+Handler op_query;
 
 // ops_forces.c: forces, and changes of a mover's motion.
 Handler op_push, op_pull, op_blow, op_release, op_impulse;

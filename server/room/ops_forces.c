@@ -75,6 +75,8 @@ static bool hold(const Call *call, HoldKind kind, uint32_t mover, Vec value, boo
                  .key = identity->key,
                  .identity = identity,
                  .value = value,
+                 .point = kind == HOLD_BLOW ? (Vec){0, 0} : command->point,
+                 .torque = kind == HOLD_PUSH ? command->torque : 0,
                  .until = UNTIL_REPLACED};
     if (*command->as && !identity->player) {
         held.alias = (char *)command->as;
@@ -107,7 +109,8 @@ static bool hold_on_mover(const Call *call, HoldKind kind, Vec value, bool lets_
 }
 
 bool op_push(const Call *call) {
-    return hold_on_mover(call, HOLD_PUSH, call->command->force, vec_is_zero(call->command->force));
+    return hold_on_mover(call, HOLD_PUSH, call->command->force,
+                         vec_is_zero(call->command->force) && call->command->torque == 0);
 }
 
 bool op_pull(const Call *call) {
@@ -147,10 +150,7 @@ bool op_impulse(const Call *call) {
         return false;
     BodyDef body;
     world_get_mover(world, mover->id, &body);
-    if (!body.fixed)
-        body.velocity =
-            vec_limit(vec_add_scaled(body.velocity, call->command->impulse, 1 / body.mass),
-                      is_set(body.max_speed) ? body.max_speed : MAX_SPEED);
+    body_strike(&body, call->command->impulse, call->command->point);
     world_set_mover(world, mover->id, &body);
     return true;
 }

@@ -5,9 +5,15 @@
 #include "server/room/reports.h"
 #include "server/room/roster.h"
 #include "server/scene/instance_image.h"
+#include "server/scene/link_keys.h"
 
 // A page takes a few milliseconds at most, so that no reader holds up a tick.
-enum { PAGE_MOVERS = 500, PAGE_BYTES = 128 * 1024, PAGE_IDS = 20000, MAX_PUSHES_LISTED = 256 };
+enum {
+    PAGE_MOVERS = 500,
+    PAGE_BYTES = 128 * 1024,
+    MAX_PUSHES_LISTED = 256,
+    MAX_CONTACTS_LISTED = 256
+};
 
 static json_t *new_list(json_t *object, const char *key) {
     json_t *list = json_array();
@@ -18,7 +24,7 @@ static json_t *new_list(json_t *object, const char *key) {
 // Forces are those of the last tick. A new mover has had none, and in a paused room none is coming,
 // so a copy of the world is stepped for it. That is not done for the rules, which must see the same
 // whether or not the room is paused.
-static const World *world_with_forces(const Call *call, uint32_t id) {
+static World *world_with_forces(const Call *call, uint32_t id) {
     Room *room = call->room;
     if (id <= room->last_ticked_id || !room->paused || call->actor->kind == ACTOR_RULES)
         return room->instance->world;
@@ -29,21 +35,43 @@ static const World *world_with_forces(const Call *call, uint32_t id) {
         world_step(room->preview->world);
     }
     list_each (report, world_reports(room->preview->world))
-        if (report->kind == REPORT_LOST && report->mover == id)
+        if (report_removes_mover(report->kind) && report->mover == id)
             return room->instance->world;
     return room->preview->world;
 }
 
+static json_t *tidy_vec(Vec v) {
+    return json_of_vec((Vec){tidy_float(v.x), tidy_float(v.y)});
+}
+
+static void add_contacts(const SceneInstance *instance, World *world, uint32_t id, json_t *list) {
+    ContactList contacts = {0};
+    world_contacts(world, id, &contacts);
+    for (uint32_t i = 0; i < contacts.count && i < MAX_CONTACTS_LISTED; i++) {
+        const Contact *contact = &contacts.items[i];
+        json_t *described =
+            contact_describe(instance, contact->other, contact->at, contact->normal);
+        json_object_set_new(described, "force", tidy_vec(contact->force));
+        json_array_append_new(list, described);
+    }
+    list_free(&contacts);
+}
+
 static void add_forces(const Call *call, uint32_t id, json_t *mover) {
     const Room *room = call->room;
+    World *world = world_with_forces(call, id);
     Vec forces[CAUSE_COUNT];
-    world_forces(world_with_forces(call, id), id, forces);
-    json_t *object = json_object();
-    for (int cause = 0; cause < CAUSE_COUNT; cause++)
-        json_object_set_new(
-            object, cause_names[cause],
-            json_of_vec((Vec){tidy_float(forces[cause].x), tidy_float(forces[cause].y)}));
-    json_object_set_new(mover, "forces", object);
+    double torques[CAUSE_COUNT];
+    world_forces(world, id, forces);
+    world_torques(world, id, torques);
+    json_t *by_cause[2] = {json_object(), json_object()};
+    for (int cause = 0; cause < CAUSE_COUNT; cause++) {
+        json_object_set_new(by_cause[0], cause_names[cause], tidy_vec(forces[cause]));
+        json_set_number(by_cause[1], cause_names[cause], tidy_float(torques[cause]));
+    }
+    json_object_set_new(mover, "forces", by_cause[0]);
+    json_object_set_new(mover, "torques", by_cause[1]);
+    add_contacts(room->instance, world, id, new_list(mover, "contacts"));
 
     json_t *pushes = new_list(mover, "pushes");
     const Holds *holds = &room->holds;
@@ -73,13 +101,31 @@ static void add_mover_page(const Call *call, json_t *list) {
         json_array_append_new(list, described);
         bytes += mover->profile->look->length +
                  json_written_size(json_object_get(described, "hits")) +
+                 (json_object_get(described, "shape")
+                      ? json_written_size(json_object_get(described, "shape"))
+                      : 0) +
                  json_string_length(json_object_get(described, "layer"));
         last = mover->id;
     }
 }
 
+static bool get_link(const Call *call) {
+    SceneInstance *instance = call->room->instance;
+    uint32_t id = instance_find_geometry(instance, GEOMETRY_LINK, call->command->link, call->error);
+    if (!id)
+        return false;
+    const LinkDef *def = world_link_after(instance->world, id - 1);
+    json_t *link = instance_describe_geometry(instance, GEOMETRY_LINK, &def->tag);
+    link_describe_state(instance, def, link);
+    json_set_number(call->reply, "time", (double)call->room->tick / room_rate(call->room));
+    json_object_set_new(call->reply, "link", link);
+    return true;
+}
+
 bool op_get(const Call *call) {
     Room *room = call->room;
+    if (call->command->link)
+        return get_link(call);
     const Mover *mover = NULL;
     if (ref_is_given(&call->command->mover) &&
         !(mover = instance_find(room->instance, &call->command->mover, call->error)))
@@ -99,6 +145,34 @@ bool op_get(const Call *call) {
     return true;
 }
 
+// Lists only what has changed since the command's version, if that is remembered and fits a page.
+static bool add_changes(const Call *call, json_t *lists[GEOMETRY_KIND_COUNT]) {
+    const Room *room = call->room;
+    if (!is_set(call->command->since) || call->command->after)
+        return false;
+    uint32_t now = room_geometry_version(room), versions = now - (uint32_t)call->command->since;
+    IndexList ids = {0};
+    bool fits = versions <= now - room->first_geometry &&
+                world_geometry_changes(room->instance->world, versions, &ids);
+    json_t *removed = json_array();
+    size_t bytes = 0;
+    for (uint32_t i = 0; fits && i < ids.count; i++) {
+        GeometryKind kind = GEOMETRY_WALL;
+        const Tag *tag = instance_geometry_with_id(room->instance, ids.items[i], &kind);
+        json_t *item = tag ? instance_describe_geometry(room->instance, kind, tag)
+                           : json_integer(ids.items[i]);
+        fits = (bytes += json_written_size(item)) <= PAGE_BYTES;
+        json_array_append_new(tag ? lists[kind] : removed, item);
+    }
+    for (int kind = 0; !fits && kind < GEOMETRY_KIND_COUNT; kind++)
+        json_array_clear(lists[kind]);
+    if (fits)
+        json_object_set(call->reply, "removed", removed);
+    json_decref(removed);
+    list_free(&ids);
+    return fits;
+}
+
 bool op_geometry(const Call *call) {
     const SceneInstance *instance = call->room->instance;
     json_set_whole(call->reply, "geometry", room_geometry_version(call->room));
@@ -115,6 +189,8 @@ bool op_geometry(const Call *call) {
     lists[GEOMETRY_WALL] = new_list(call->reply, "walls");
     lists[GEOMETRY_ZONE] = new_list(call->reply, "zones");
     lists[GEOMETRY_LINK] = new_list(call->reply, "links");
+    if (add_changes(call, lists))
+        return true;
     GeometryKind kind = GEOMETRY_WALL;
     size_t bytes = 0;
     const Tag *tag;
@@ -181,65 +257,4 @@ bool op_pushes(const Call *call) {
         json_array_append_new(list, hold_describe(hold));
     }
     return true;
-}
-
-// [[x0, y0], [x1, y1]], or the same four numbers in one list as for a box.
-static bool read_ray(json_t *ray, Vec ends[2], Error *error) {
-    bool flat = json_array_size(ray) == 4, read = flat || json_array_size(ray) == 2;
-    for (size_t i = 0; read && i < 2; i++) {
-        json_t *end =
-            flat ? json_pack("[OO]", json_array_get(ray, 2 * i), json_array_get(ray, 2 * i + 1))
-                 : json_incref(json_array_get(ray, i));
-        read = point_read("ray", end, &ends[i], error);
-        json_decref(end);
-    }
-    if (read)
-        return true;
-    return fail(error, ERROR_BAD_REQUEST,
-                "ray: expected [[x0, y0], [x1, y1]], from and to, within %.0f m", MAX_COORDINATE);
-}
-
-static bool cast_ray(const Call *call, const Query *query) {
-    Vec ends[2];
-    RayHit hit;
-    if (!read_ray(query->ray, ends, call->error))
-        return false;
-    json_t *described = json_null();
-    if (world_cast_ray(call->room->instance->world, ends[0], ends[1], query->hits, &hit)) {
-        described = object_describe(call->room->instance, hit.object);
-        json_object_set_new(described, "at", json_of_vec(hit.at));
-        json_object_set_new(described, "normal", json_of_vec(hit.normal));
-        json_set_number(described, "distance", hit.distance);
-    }
-    json_object_set_new(call->reply, "hit", described);
-    return true;
-}
-
-static void list_inside(const Call *call, const Query *query) {
-    IndexList ids = {0};
-    uint32_t next = world_movers_inside(call->room->instance->world, &query->shape, query->hits,
-                                        call->command->after, PAGE_IDS, &ids);
-    json_t *list = new_list(call->reply, "movers");
-    list_each (id, &ids)
-        json_array_append_new(list, json_integer(*id));
-    if (next)
-        json_set_whole(call->reply, "next", next);
-    list_free(&ids);
-}
-
-bool op_query(const Call *call) {
-    Query query = {.hits = ALL_LAYERS};
-    Layers layers = call->room->instance->layers;
-    json_t *keys = call->command->keys;
-    bool valid = shape_is_given_once(keys, call->error) &&
-                 schema_read(&query_schema, keys, &query, &layers, call->error);
-    if (valid && !query.ray == (query.shape.kind == SHAPE_NONE))
-        valid =
-            fail(call->error, ERROR_BAD_REQUEST, "query needs one of ray, box, circle and points");
-    if (valid && query.ray)
-        valid = cast_ray(call, &query);
-    else if (valid)
-        list_inside(call, &query);
-    shape_free(&query.shape);
-    return valid;
 }

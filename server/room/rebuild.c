@@ -9,6 +9,7 @@ void room_replace_instance(Room *room, SceneInstance *instance) {
     room->time_jumped |= world_def(instance->world)->rate != room_rate(room);
     instance_destroy(room->instance);
     room->instance = instance;
+    room->first_geometry = room_geometry_version(room);
     room->movers_version++;
 }
 

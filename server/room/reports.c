@@ -2,26 +2,36 @@
 
 static const char *const edge_names[EDGE_COUNT] = {"left", "right", "bottom", "top"};
 
-static const EventKind event_kinds[] = {[REPORT_CONTACT] = EVENT_CONTACT,
-                                        [REPORT_ENTER] = EVENT_ENTER,
-                                        [REPORT_EXIT] = EVENT_EXIT,
-                                        [REPORT_LOST] = EVENT_LOST};
+static const EventKind event_kinds[] = {
+    [REPORT_CONTACT] = EVENT_CONTACT, [REPORT_ENTER] = EVENT_ENTER,
+    [REPORT_EXIT] = EVENT_EXIT,       [REPORT_LOST] = EVENT_LOST,
+    [REPORT_EXPIRED] = EVENT_EXPIRED, [REPORT_BREAK] = EVENT_BREAK};
 
 static json_t *rounded_vec(Vec v) {
     return json_of_vec((Vec){round(v.x * 1e4) / 1e4, round(v.y * 1e4) / 1e4});
 }
 
+json_t *contact_describe(const SceneInstance *instance, ObjectRef other, Vec at, Vec normal) {
+    json_t *fields = other.kind == OBJECT_MOVER ? json_pack("{sI}", "other", (json_int_t)other.id)
+                                                : object_describe(instance, other);
+    json_object_set_new(fields, "at", rounded_vec(at));
+    json_object_set_new(fields, "normal", rounded_vec(normal));
+    return fields;
+}
+
+static json_t *describe_break(const SceneInstance *instance, const Report *report) {
+    const Tag *tag = world_broken_link(instance->world, report->other.id);
+    return json_pack("{sosf}", "link", *tag->name ? json_string(tag->name) : json_integer(tag->id),
+                     "force", tidy_float(report->impulse));
+}
+
 static void describe_contact(const SceneInstance *instance, const Report *report, json_t *fields) {
-    if (report->other.kind == OBJECT_MOVER)
-        json_set_whole(fields, "other", report->other.id);
-    else
-        json_object_update_new(fields, object_describe(instance, report->other));
-    json_object_set_new(fields, "at", rounded_vec(report->at));
-    json_object_set_new(fields, "normal", rounded_vec(report->normal));
+    json_object_update_new(fields,
+                           contact_describe(instance, report->other, report->at, report->normal));
     json_set_number(fields, "impulse", tidy_float(report->impulse));
 }
 
-// A lost mover cannot be asked about afterwards, so its event says what it was.
+// A mover that is gone cannot be asked about afterwards, so its event says what it was.
 static void describe_loss(const Mover *mover, const Report *report, json_t *fields) {
     const Identity *identity = &mover->profile->identity;
     json_object_set_new(fields, "at", rounded_vec(report->at));
@@ -36,11 +46,13 @@ static void describe_loss(const Mover *mover, const Report *report, json_t *fiel
 }
 
 static json_t *describe(SceneInstance *instance, const Report *report) {
+    if (report->kind == REPORT_BREAK)
+        return describe_break(instance, report);
     json_t *fields = json_object();
     json_set_whole(fields, "mover", report->mover);
     if (report->kind == REPORT_CONTACT)
         describe_contact(instance, report, fields);
-    else if (report->kind == REPORT_LOST)
+    else if (report_removes_mover(report->kind))
         describe_loss(instance_mover(instance, report->mover), report, fields);
     else
         json_object_set_new(fields, "zone",
@@ -54,7 +66,7 @@ void room_take_reports(Room *room) {
     list_each (report, reports) {
         if (room_wants(room, event_kinds[report->kind]))
             room_emit(room, event_kinds[report->kind], FOR_EVERYONE, describe(instance, report));
-        if (report->kind == REPORT_LOST)
+        if (report_removes_mover(report->kind))
             instance_forget_mover(instance, instance_mover(instance, report->mover));
     }
     reports->count = 0;

@@ -8,3 +8,6 @@ void room_take_reports(Room *room);
 
 // {mover}, {wall} or {edge}
 json_t *object_describe(const SceneInstance *instance, ObjectRef object);
+
+// {other, wall or edge; at, normal}
+json_t *contact_describe(const SceneInstance *instance, ObjectRef other, Vec at, Vec normal);

@@ -24,6 +24,7 @@ Room *room_create_driven(const char *name, SceneInstance *instance, RoomDriver d
         .live_since = clock_read(options.clock),
         .instance = instance,
         .movers_version = 1,
+        .first_geometry = 1,
         .geometry_base = 1 - world_geometry(instance->world).version,
         .last_player = last_player,
         .state = json_object(),

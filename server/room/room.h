@@ -77,6 +77,11 @@ typedef struct {
 } RoomStatus;
 
 RoomStatus room_status(const Room *room);
+
+// Parts of the status that every room is asked for in every turn of the loop.
+bool room_is_paused(const Room *room);
+uint64_t room_last_event(const Room *room);
+
 const char *room_name(const Room *room);
 const SceneInstance *room_instance(const Room *room);
 

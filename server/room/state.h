@@ -39,6 +39,7 @@ struct Room {
     SceneInstance *instance;
     uint64_t movers_version;
     uint32_t geometry_base;  // added to the world's version, which a rebuild starts again
+    uint32_t first_geometry; // the version with which this instance came; changes count from there
     uint32_t last_ticked_id; // the movers above this have not been through a tick
     uint64_t hash, hashed_version;
     SceneInstance *preview; // a copy that is a tick ahead, for the forces on those movers; or NULL

@@ -21,6 +21,14 @@ RoomStatus room_status(const Room *room) {
     };
 }
 
+bool room_is_paused(const Room *room) {
+    return room->paused;
+}
+
+uint64_t room_last_event(const Room *room) {
+    return room->events.last;
+}
+
 const char *room_name(const Room *room) {
     return room->name;
 }

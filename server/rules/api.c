@@ -25,14 +25,15 @@ static int return_json(lua_State *lua, Rules *rules, json_t *value) {
 
 // Whether null unsets this key, in any of the things that a command can change.
 static bool can_be_unset(const char *key) {
-    static const Schema *const schemas[] = {&mover_schema, &wall_schema, &zone_schema};
+    static const Schema *const schemas[] = {&mover_schema, &wall_schema, &zone_schema,
+                                            &link_schema};
     for (size_t i = 0; i < COUNT_OF(schemas); i++) {
         const Field *field = schema_find(schemas[i], key, &(size_t){0});
         if (field && field->type != &type_any &&
             (field->flags & FIELD_NULLABLE || field->type == &type_color))
             return true;
     }
-    return strcmp(key, "to") == 0;
+    return strcmp(key, "to") == 0 || strcmp(key, "shape") == 0;
 }
 
 // Lua has no null, so `false` stands for it in the keys that cannot be false.

@@ -2,10 +2,50 @@
 #include "server/scene/instance.h"
 
 #include "physics/image.h"
+#include "server/scene/kinds.h"
 
 static bool check_template(SceneInstance *instance, json_t *keys, Error *error) {
     MoverDef def;
     return instance_read_mover(instance, keys, &def, &instance->layers, error);
+}
+
+// What a kind is for shows in its keys: the schema that knows the most of them, and a mover's if
+// none knows more.
+static const Schema *schema_of_kind(const KeyChain *chain) {
+    static const Schema *const schemas[] = {&mover_schema, &wall_schema, &zone_schema,
+                                            &link_schema};
+    const Schema *best = NULL;
+    for (size_t i = 0, most = 0; i < COUNT_OF(schemas); i++) {
+        size_t known = 1;
+        for (uint32_t set = 0; set < chain->count; set++)
+            for (void *at = json_object_iter(chain->sets[set]); at;
+                 at = json_object_iter_next(chain->sets[set], at))
+                known += schema_find(schemas[i], json_object_iter_key(at), &(size_t){0}) != NULL;
+        best = known > most ? schemas[i] : best;
+        most = known > most ? known : most;
+    }
+    bool is_hidden = json_is_string(chain_get(chain, "color")) &&
+                     strcmp(json_string_value(chain_get(chain, "color")), "none") == 0;
+    return best == &mover_schema && is_hidden ? &wall_schema : best;
+}
+
+static bool check_kind(SceneInstance *instance, json_t *keys, Error *error) {
+    KeyChain chain;
+    if (!kinds_resolve(instance->scene, keys, &chain, error))
+        return false;
+    const Schema *schema = schema_of_kind(&chain);
+    if (schema == &mover_schema)
+        return check_template(instance, keys, error);
+    WallDef wall = WALL_DEFAULTS;
+    ZoneDef zone = ZONE_DEFAULTS;
+    LinkSpec link = LINK_SPEC_DEFAULTS;
+    void *def = schema == &wall_schema   ? (void *)&wall
+                : schema == &zone_schema ? (void *)&zone
+                                         : (void *)&link;
+    bool valid = chain_read(&chain, schema, def, &instance->layers, error);
+    shape_free(&wall.shape);
+    shape_free(&zone.shape);
+    return valid;
 }
 
 static bool check_kinds(SceneInstance *instance, Error *error) {
@@ -15,10 +55,7 @@ static bool check_kinds(SceneInstance *instance, Error *error) {
         if (strlen(name) > MAX_NAME_BYTES)
             error_set(error, ERROR_BAD_REQUEST,
                       "a kind's name is longer than the limit of %d bytes", MAX_NAME_BYTES);
-        else if (json_object_get(keys, "kind"))
-            error_set(error, ERROR_BAD_REQUEST, "the kind \"%s\" cannot have a kind of its own",
-                      name);
-        else if (check_template(instance, keys, error))
+        else if (check_kind(instance, keys, error))
             continue;
         return error_locate(error, kinds, name);
     }
@@ -125,6 +162,7 @@ void instance_destroy(SceneInstance *instance) {
     json_decref(instance->mover_ids);
     for (int kind = 0; kind < GEOMETRY_KIND_COUNT; kind++)
         json_decref(instance->geometry_ids[kind]);
+    shape_cache_free(&instance->shapes);
     world_destroy(instance->world);
     scene_release(instance->scene);
     free(instance);

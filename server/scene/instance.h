@@ -5,7 +5,8 @@
 
 #include "base/random.h"
 #include "physics/world.h"
-#include "proto/wire/tile.h"
+#include "proto/schema/shapes.h"
+#include "proto/wire/turns.h"
 #include "server/scene/scene.h"
 
 // It never changes, so a group of movers shares one.
@@ -27,6 +28,7 @@ typedef struct {
     Scene *scene;
     World *world;
     Layers layers;
+    ShapeCache shapes;
     Random random;
     LIST(Mover) movers; // by id
     uint32_t last_id;
@@ -55,8 +57,9 @@ void instance_validate(const SceneInstance *instance);
 Mover *instance_find(const SceneInstance *instance, const Ref *ref, Error *error);
 Mover *instance_mover(const SceneInstance *instance, uint32_t id);
 
-// Reads a new mover's keys, and those of its kind. Adds new layers to `layers`.
-bool instance_read_mover(const SceneInstance *instance, json_t *keys, MoverDef *def, Layers *layers,
+// Reads a new mover's keys, and those of its kind. Adds new layers to `layers`. Its shape lasts
+// until another is read.
+bool instance_read_mover(SceneInstance *instance, json_t *keys, MoverDef *def, Layers *layers,
                          Error *error);
 
 // The value that these keys give a mover's key, by themselves or through their kind. NULL if none.
@@ -98,6 +101,14 @@ static inline StreamMover stream_mover_of(const Mover *mover, const MoverState *
                          look_retain(mover->profile->look)};
 }
 
+// Whether the stream must carry more of it than a StreamMover.
+static inline bool mover_has_turn(const MoverState *state) {
+    return state->shape || state->angle != 0 || state->omega != 0;
+}
+
+// Its shape is borrowed.
+Turn stream_turn_of(const MoverState *state);
+
 // The record of the mover with this id, which is no earlier than `from`.
 static inline const Mover *mover_seek_forward(const Mover *from, uint32_t id) {
     while (from->id < id)
@@ -128,6 +139,10 @@ const Tag *instance_any_geometry_after(const SceneInstance *instance, uint32_t a
                                        GeometryKind *kind);
 json_t *instance_describe_geometry(const SceneInstance *instance, GeometryKind kind,
                                    const Tag *tag);
+
+// NULL if no wall, zone or link has this id.
+const Tag *instance_geometry_with_id(const SceneInstance *instance, uint32_t id,
+                                     GeometryKind *kind);
 
 // Its name, or its id if it has none.
 json_t *instance_geometry_ref(const SceneInstance *instance, GeometryKind kind, uint32_t id);

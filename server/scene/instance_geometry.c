@@ -1,6 +1,6 @@
 // An instance's walls, zones, links and medium.
 #include "physics/image.h"
-#include "server/scene/instance.h"
+#include "server/scene/link_keys.h"
 
 const char *const geometry_names[GEOMETRY_KIND_COUNT] = {"wall", "zone", "link"};
 
@@ -28,6 +28,12 @@ const Tag *instance_any_geometry_after(const SceneInstance *instance, uint32_t a
 
 static const Tag *tag_of(const SceneInstance *instance, GeometryKind kind, uint32_t id) {
     const Tag *tag = id ? instance_geometry_after(instance, kind, id - 1) : NULL;
+    return tag && tag->id == id ? tag : NULL;
+}
+
+const Tag *instance_geometry_with_id(const SceneInstance *instance, uint32_t id,
+                                     GeometryKind *kind) {
+    const Tag *tag = instance_any_geometry_after(instance, id - 1, kind);
     return tag && tag->id == id ? tag : NULL;
 }
 
@@ -62,11 +68,13 @@ typedef struct {
     json_t *keys;
     Layers layers;
     Error *error;
+    KeyChain chain;
 } Edit;
 
 static bool read_keys(Edit *edit, const Schema *schema, Tag *def) {
-    if (!shape_is_given_once(edit->keys, edit->error) ||
-        !schema_read(schema, edit->keys, def, &edit->layers, edit->error))
+    if (!kinds_resolve(edit->instance->scene, edit->keys, &edit->chain, edit->error) ||
+        !shape_is_given_once(edit->keys, edit->error) ||
+        !chain_read(&edit->chain, schema, def, &edit->layers, edit->error))
         return false;
     const Tag *namesake = tag_named(edit->instance, edit->kind, def->name);
     if (!namesake || namesake->id == def->id)
@@ -119,44 +127,13 @@ static uint32_t put_zone(Edit *edit, const ZoneDef *old) {
     return id;
 }
 
-static bool find_end(Edit *edit, const Ref *ref, const char *key, uint32_t *id) {
-    const Mover *mover = instance_find(edit->instance, ref, edit->error);
-    *id = mover ? mover->id : 0;
-    return mover || error_locate(edit->error, edit->keys, key);
-}
-
-static bool read_ends(Edit *edit, LinkSpec *spec) {
-    if (ref_is_given(&spec->a) && !find_end(edit, &spec->a, "a", &spec->link.a))
-        return false;
-    if (!spec->b)
-        return true;
-    Ref b;
-    spec->link.b = 0;
-    spec->link.anchor = (Vec){0, 0};
-    bool read = json_is_array(spec->b) ? point_read("b", spec->b, &spec->link.anchor, edit->error)
-                                       : field_read(&(Field){.key = "b", .type = &type_ref},
-                                                    spec->b, &b, NULL, edit->error) &&
-                                             find_end(edit, &b, "b", &spec->link.b);
-    return read || error_locate(edit->error, edit->keys, "b");
-}
-
-static bool check_link(Edit *edit, const LinkDef *def, bool is_new) {
-    if (is_new &&
-        !(json_object_get(edit->keys, "type") && def->a && json_object_get(edit->keys, "b")))
-        return fail(edit->error, ERROR_BAD_REQUEST, "a link needs type, a and b");
-    if (def->a == def->b)
-        return fail(edit->error, ERROR_BAD_REQUEST, "a link cannot join a mover to itself");
-    if (def->type == LINK_SPRING && !is_set(def->stiffness))
-        return fail(edit->error, ERROR_BAD_REQUEST, "a spring needs a stiffness, in N/m");
-    return within_limit(edit, world_geometry(edit->instance->world).links + is_new, MAX_LINKS,
-                        "links");
-}
-
 static uint32_t put_link(Edit *edit, const LinkDef *old) {
-    LinkSpec spec = {0};
-    spec.link = old ? *old : (LinkDef)LINK_DEFAULTS;
-    bool valid = read_keys(edit, &link_schema, &spec.link.tag) && read_ends(edit, &spec) &&
-                 check_link(edit, &spec.link, !old);
+    LinkSpec spec = LINK_SPEC_DEFAULTS;
+    spec.link = old ? *old : spec.link;
+    bool valid =
+        read_keys(edit, &link_schema, &spec.link.tag) &&
+        link_resolve(edit->instance, &edit->chain, old, &spec, edit->error) &&
+        within_limit(edit, world_geometry(edit->instance->world).links + !old, MAX_LINKS, "links");
     return valid ? world_put_link(edit->instance->world, &spec.link) : 0;
 }
 
@@ -174,7 +151,7 @@ static void drop_stale_link_names(SceneInstance *instance) {
 
 uint32_t instance_put_geometry(SceneInstance *instance, GeometryKind kind, uint32_t id,
                                json_t *keys, Error *error) {
-    Edit edit = {instance, kind, keys, instance->layers, error};
+    Edit edit = {instance, kind, keys, instance->layers, .error = error};
     const Tag *old = tag_of(instance, kind, id);
     Tag before = old ? *old : (Tag){0};
     if (!within_limit(&edit, world_last_geometry_id(instance->world) + !old, INT32_MAX, "ids"))
@@ -219,15 +196,10 @@ json_t *instance_describe_geometry(const SceneInstance *instance, GeometryKind k
                                    const Tag *tag) {
     json_t *object = json_object();
     json_set_whole(object, "id", tag->id);
-    if (kind != GEOMETRY_LINK) {
+    if (kind == GEOMETRY_LINK)
+        link_describe((const LinkDef *)tag, object);
+    else
         schema_write(kind == GEOMETRY_WALL ? &wall_schema : &zone_schema, tag, &instance->layers,
                      object);
-        return object;
-    }
-    const LinkDef *link = (const LinkDef *)tag;
-    LinkSpec spec = {
-        *link, {.id = link->a}, link->b ? json_integer(link->b) : json_of_vec(link->anchor)};
-    schema_write(&link_schema, &spec, NULL, object);
-    json_decref(spec.b);
     return object;
 }

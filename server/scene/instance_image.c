@@ -123,17 +123,19 @@ void instance_write(const SceneInstance *instance, Buffer *out) {
     buffer_add_varint(out, instance->last_id);
     buffer_add_word64(out, instance->random.state);
     world_write_movers(instance->world, out);
+    world_write_shapes(instance->world, out);
     write_profiles(instance, out);
     instance_write_geometry(instance, out);
     buffer_add_varint(out, ENGINE_VERSION);
     world_write_engine(instance->world, out);
 }
 
-SceneInstance *instance_read(Scene *scene, Reader *in, uint32_t *engine) {
+SceneInstance *instance_read(Scene *scene, Reader *in, uint32_t format, uint32_t *engine) {
     SceneInstance *instance = instance_create(scene, read_varint32(in));
     instance->random.state = read_word64(in);
     if (instance->last_id <= INT32_MAX && world_read_movers(instance->world, in) &&
-        read_profiles(instance, in) && instance_read_geometry(instance, in) &&
+        (format < 2 || world_read_shapes(instance->world, in)) && read_profiles(instance, in) &&
+        instance_read_geometry(instance, in) &&
         ((*engine = read_varint32(in)) != ENGINE_VERSION ||
          world_read_engine(instance->world, in)) &&
         !in->failed)
@@ -146,7 +148,7 @@ SceneInstance *instance_clone(const SceneInstance *instance) {
     Buffer bytes = {0};
     instance_write(instance, &bytes);
     Reader in = reader_of(bytes.items, bytes.count);
-    SceneInstance *clone = instance_read(instance->scene, &in, &(uint32_t){0});
+    SceneInstance *clone = instance_read(instance->scene, &in, UINT32_MAX, &(uint32_t){0});
     list_free(&bytes);
     return clone;
 }

@@ -14,7 +14,7 @@ void instance_write(const SceneInstance *instance, Buffer *out);
 
 // NULL if the bytes are bad. `engine` is the version that wrote them: if it is not this one, the
 // world is whole, but its future may differ.
-SceneInstance *instance_read(Scene *scene, Reader *in, uint32_t *engine);
+SceneInstance *instance_read(Scene *scene, Reader *in, uint32_t format, uint32_t *engine);
 
 // A copy that can be stepped, with the same future. It is far slower than instance_copy.
 SceneInstance *instance_clone(const SceneInstance *instance);

@@ -1,7 +1,7 @@
 // An instance's movers.
-#include "base/suggestion.h"
 #include "base/text.h"
 #include "server/scene/instance.h"
+#include "server/scene/kinds.h"
 #include "server/scene/scatter.h"
 
 // Only what differs from the defaults, since every client is sent it.
@@ -90,38 +90,57 @@ Mover *instance_find(const SceneInstance *instance, const Ref *ref, Error *error
     return mover;
 }
 
-static bool read_kind(const SceneInstance *instance, json_t *keys, MoverDef *def, Layers *layers,
-                      Error *error) {
-    json_t *kinds = instance->scene->def.kinds, *given = json_object_get(keys, "kind"), *kind;
-    if (!given || json_is_null(given))
-        return true;
-    size_t offset = 0;
-    const Field *field = schema_find(&mover_schema, "kind", &offset);
-    if (!field_read(field, given, def->identity.kind, layers, error))
-        return error_locate(error, keys, "kind");
-    kind = json_object_get(kinds, def->identity.kind);
-    if (kind)
-        return schema_read(&mover_schema, kind, def, layers, error);
-    Suggestion suggestion = {.typed = def->identity.kind};
-    const char *name;
-    json_object_foreach (kinds, name, kind)
-        suggestion_offer(&suggestion, name);
-    if (json_object_size(kinds))
-        error_set(error, ERROR_BAD_REQUEST, "kind: the scene has no kind \"%s\"; %s",
-                  suggestion.typed, suggestion_advice(&suggestion));
-    else
-        error_set(error, ERROR_BAD_REQUEST,
-                  "kind: \"%s\" is not defined, as the scene has no `kinds`", suggestion.typed);
-    return error_locate(error, keys, "kind");
+json_t *instance_key_given(const SceneInstance *instance, json_t *keys, const char *key) {
+    KeyChain chain;
+    return kinds_resolve(instance->scene, keys, &chain, &(Error){0}) ? chain_get(&chain, key)
+                                                                     : json_object_get(keys, key);
 }
 
-json_t *instance_key_given(const SceneInstance *instance, json_t *keys, const char *key) {
-    json_t *own = json_object_get(keys, key), *kind = json_object_get(keys, "kind");
-    const Field *field = schema_find(&mover_schema, "kind", &(size_t){0});
-    Name name;
-    if (own || !kind || !field_read(field, kind, name, NULL, &(Error){0}))
-        return own;
-    return json_object_get(json_object_get(instance->scene->def.kinds, name), key);
+// A shape that the keys give brings its own radius, unless one is given with it or after it. Sets
+// `centre` to its centre of mass, in the frame in which it was given and at a radius of 1.
+static bool read_keys(SceneInstance *instance, json_t *keys, KeyChain *chain, MoverDef *def,
+                      Vec *centre, Layers *layers, Error *error) {
+    *centre = (Vec){0, 0};
+    if (!kinds_resolve(instance->scene, keys, chain, error) ||
+        !chain_read(chain, &mover_schema, def, layers, error))
+        return false;
+    uint32_t rank = chain_rank(chain, "shape");
+    if (!rank)
+        return true;
+    bool was_disc = !def->body.shape;
+    def->body.shape = def->shape ? compound_read(def->shape, &instance->shapes, error) : NULL;
+    if (!def->body.shape)
+        return !def->shape || chain_locate(chain, "shape", error);
+    def->body.spin |= was_disc && !chain_rank(chain, "spin");
+    if (chain_rank(chain, "radius") < rank) {
+        def->body.radius = def->body.shape->radius;
+        def->radius_high = UNSET;
+    }
+    *centre = vec_scale(def->body.shape->centroid, 1 / def->body.shape->radius);
+    return true;
+}
+
+// From here on `at` is its centre of mass.
+static void move_to_centre(BodyDef *body, Vec centre) {
+    if (!vec_is_zero(centre))
+        body->at = vec_add_scaled(body->at, rotate(rotation_of(body->angle), centre), body->radius);
+}
+
+// `old` is what the one mover was before, or NULL for new ones.
+static bool check_limits(const World *world, const BodyDef *body, uint32_t count,
+                         const BodyDef *old, Error *error) {
+    uint64_t corners = world_corner_count(world) +
+                       (uint64_t)count * (body->shape ? body->shape->corner_count : 0) -
+                       (old && old->shape ? old->shape->corner_count : 0);
+    if (corners > MAX_CORNERS)
+        return fail(error, ERROR_FULL, "shape: that would pass the limit of %d corners in a room",
+                    MAX_CORNERS);
+    if (body->attracts != 0 &&
+        world_attractor_count(world) + count - (old && old->attracts != 0) > MAX_ATTRACTORS)
+        return fail(error, ERROR_FULL,
+                    "attracts: that would pass the limit of %d attractors in a room",
+                    MAX_ATTRACTORS);
+    return true;
 }
 
 static bool check_place(const SceneInstance *instance, json_t *keys, const MoverDef *def,
@@ -138,17 +157,19 @@ static bool check_place(const SceneInstance *instance, json_t *keys, const Mover
     return error_locate(error, keys, key);
 }
 
-bool instance_read_mover(const SceneInstance *instance, json_t *keys, MoverDef *def, Layers *layers,
+bool instance_read_mover(SceneInstance *instance, json_t *keys, MoverDef *def, Layers *layers,
                          Error *error) {
     *def = mover_defaults();
-    if (!read_kind(instance, keys, def, layers, error) ||
-        !schema_read(&mover_schema, keys, def, layers, error))
+    KeyChain chain;
+    Vec centre;
+    if (!read_keys(instance, keys, &chain, def, &centre, layers, error))
         return false;
     // A mover's own place wins over its kind's.
-    if (json_object_get(keys, "at") && !json_object_get(keys, "area"))
+    if (chain_rank(&chain, "at") > chain_rank(&chain, "area"))
         def->area.low.x = UNSET;
-    if (json_object_get(keys, "area") && !json_object_get(keys, "at"))
+    if (chain_rank(&chain, "area") > chain_rank(&chain, "at"))
         def->body.at.x = UNSET;
+    move_to_centre(&def->body, centre);
     if (is_set(def->body.at.x) && is_set(def->area.low.x))
         return fail(error, ERROR_BAD_REQUEST, "a mover is placed by `at` or by `area`, not both");
     if (def->count > 1 && *def->identity.name)
@@ -237,6 +258,8 @@ static bool spawn(SceneInstance *instance, const MoverDef *def, bool may_overlap
                     MAX_MOVERS);
     if (instance->last_id + def->count > INT32_MAX)
         return fail(error, ERROR_FULL, "the room has used up its limit of %d ids", INT32_MAX);
+    if (!check_limits(instance->world, &def->body, def->count, NULL, error))
+        return false;
     Placement *placements = memory_zeroed(def->count, sizeof *placements);
     Random random = instance->random;
     bool placed = scatter(instance, def, may_overlap, &random, placements, error);
@@ -302,11 +325,15 @@ void instance_set_label(SceneInstance *instance, Mover *mover, const char *label
 
 bool instance_set(SceneInstance *instance, Mover *mover, json_t *keys, Error *error) {
     MoverDef def = def_of(instance, mover);
-    Vec from = def.body.at;
+    const BodyDef old = def.body;
     Layers layers = instance->layers;
-    if (!read_kind(instance, keys, &def, &layers, error) ||
-        !schema_read(&mover_schema, keys, &def, &layers, error) ||
-        !check_place(instance, keys, &def, error) ||
+    KeyChain chain;
+    Vec centre;
+    if (!read_keys(instance, keys, &chain, &def, &centre, &layers, error))
+        return false;
+    move_to_centre(&def.body, centre);
+    if (!check_place(instance, keys, &def, error) ||
+        !check_limits(instance->world, &def.body, 1, &old, error) ||
         !name_is_free(instance, def.identity.name, mover->id, keys, error))
         return false;
     if (json_object_get(keys, "count") || json_object_get(keys, "area") ||
@@ -317,7 +344,7 @@ bool instance_set(SceneInstance *instance, Mover *mover, json_t *keys, Error *er
     instance->layers = layers;
     world_set_mover(instance->world, mover->id, &def.body);
     // A kind may have an `at` too.
-    mover->teleports += json_object_get(keys, "at") || !vec_equal(from, def.body.at);
+    mover->teleports += json_object_get(keys, "at") || !vec_equal(old.at, def.body.at);
     change_profile(instance, mover, &def);
     return true;
 }
@@ -326,6 +353,39 @@ json_t *instance_describe(const SceneInstance *instance, const Mover *mover) {
     MoverDef def = def_of(instance, mover);
     json_t *object = json_object();
     json_set_whole(object, "id", mover->id);
+    if (def.body.shape) {
+        def.shape = compound_describe(def.body.shape, def.body.radius);
+        def.body.inertia = body_inertia(&def.body.parameters, def.body.shape);
+    }
     schema_write(&mover_schema, &def, &instance->layers, object);
+    json_decref(def.shape);
+    if (def.body.attracts == 0)
+        json_object_del(object, "attracts");
     return object;
+}
+
+static void detach_text(void *text) {
+    look_release(text);
+}
+
+// A shape's text is made once, and stays with it.
+static Look *text_of(Compound *shape) {
+    if (!shape->attached) {
+        json_t *value = compound_describe(shape, shape->radius);
+        Buffer text = {0};
+        json_write(&text, value);
+        shape->attached = look_create(text.items, text.count);
+        shape->detach = detach_text;
+        list_free(&text);
+        json_decref(value);
+    }
+    return shape->attached;
+}
+
+Turn stream_turn_of(const MoverState *state) {
+    double turns = state->angle / (2 * PI);
+    return (Turn){state->id, quantise(turns - floor(turns), ANGLE_UNITS) % ANGLE_UNITS,
+                  quantise(state->omega / (2 * PI), OMEGA_UNITS),
+                  state->shape ? (float)state->shape->radius : 0,
+                  state->shape ? text_of(state->shape) : NULL};
 }

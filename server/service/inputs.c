@@ -7,8 +7,11 @@ static void apply_hold(Service *service, const Membership *member, HeldInput hol
     static const Op ops[HOLD_KIND_COUNT] = {OP_PUSH, OP_PULL, OP_BLOW};
     Command command = command_defaults(ops[hold.kind]);
     command.mover.id = hold.mover;
-    if (!lets_go)
+    if (!lets_go) {
         command.force = command.to = hold.value;
+        command.point = hold.point;
+        command.torque = hold.torque;
+    }
     Actor actor = {ACTOR_PLAYER, .player = member->player};
     Error error;
     if (!room_execute(member->room->room, &actor, &command, NULL, &error) && !lets_go)

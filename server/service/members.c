@@ -44,7 +44,7 @@ void members_dismiss_all(Service *service, HostedRoom *hosted) {
         if (connection) {
             PlayerInfo player = room_player_info(hosted->room, seat->id);
             stream_send_last_events(connection->member.stream, &player,
-                                    room_status(hosted->room).last_event, service_now(service));
+                                    room_last_event(hosted->room), service_now(service));
             member_dismiss(connection, "closed");
         }
         reply_cache_release(seat->replies);
@@ -146,7 +146,7 @@ bool request_join(Request *request) {
 
     // on_join may give the player another mover, or evict it.
     PlayerInfo player = room_player_info(room, id);
-    uint64_t events_before = room_status(room).last_event;
+    uint64_t events_before = room_last_event(room);
     room_run_rules(room, actor.now);
     if (!room_has_player(room, id))
         return turn_away(request, player.listener, events_before);

@@ -77,7 +77,7 @@ static void add_entry(Persistence *persistence, int kind) {
 void persistence_add_room(Persistence *persistence, Room *room, bool was_just_opened) {
     if (was_just_opened) {
         Buffer *body = start_entry(persistence, room);
-        buffer_add_byte(body, room_status(room).paused);
+        buffer_add_byte(body, room_is_paused(room));
         scene_write(room_instance(room)->scene, true, body);
         add_entry(persistence, STORED_OPEN);
     }

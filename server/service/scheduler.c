@@ -48,7 +48,7 @@ static uint32_t step_for_a_slice(Service *service, HostedRoom *hosted, uint32_t 
 
 bool request_step(Request *request) {
     HostedRoom *hosted = request->hosted;
-    if (!room_status(hosted->room).paused)
+    if (!room_is_paused(hosted->room))
         return fail(request->error, ERROR_BAD_REQUEST,
                     "the room is running; pause it before you step");
     if (hosted->steps.count == MAX_PENDING_STEPS)
@@ -112,7 +112,7 @@ static void run_live(Service *service, HostedRoom *hosted, Micros start) {
     note_overload(service, hosted, pace_cap(&hosted->pace, start), start);
     Micros now = start;
     for (int64_t owed = pace_owed(&hosted->pace, start);
-         owed > 0 && now - start < SLICE && !room_status(hosted->room).paused; owed--) {
+         owed > 0 && now - start < SLICE && !room_is_paused(hosted->room); owed--) {
         service->counters.late_ticks += owed > 1;
         hosted->pace.pulse++;
         now = tick(service, hosted, now);
@@ -127,13 +127,13 @@ static Micros take_turn(Service *service, HostedRoom *hosted, Micros now) {
     const Room *room = hosted->room;
     if (!hosted->pace.rate)
         hosted->pace = pace_start(room_status(room).rate, now);
-    if (hosted->steps.count && !room_status(room).paused)
+    if (hosted->steps.count && !room_is_paused(room))
         scheduler_cancel_steps(service, hosted, "resumed");
     if (hosted->steps.count)
         continue_step(service, hosted);
     if (now >= later(pace_deadline(&hosted->pace), hosted->rest_until)) {
         // A paused room's clock still runs, since it paces the snapshots.
-        if (room_status(room).paused)
+        if (room_is_paused(room))
             hosted->pace = pace_start(hosted->pace.rate, now);
         else
             run_live(service, hosted, now);

@@ -50,6 +50,7 @@ void broadcast_destroy(Broadcast *broadcast) {
 static void leave_channel(Stream *stream) {
     Channel *channel = stream_channel(stream);
     channel->takers[stream->coding]--;
+    channel->turn_takers -= stream->takes_turns;
     if (--channel->members == 0) {
         channel_free(channel);
         *channel = (Channel){.stride = channel->stride};
@@ -62,6 +63,7 @@ static void enter_channel(Stream *stream, uint32_t index) {
     Channel *channel = stream_channel(stream);
     channel->members++;
     channel->takers[stream->coding]++;
+    channel->turn_takers += stream->takes_turns;
     stream->frame_serial = channel->serial;
     stream->version = 0;
 }
@@ -123,7 +125,7 @@ void broadcast_make_frames(Broadcast *broadcast, int64_t pulse) {
     }
     if (!made)
         return;
-    uint64_t last_event = room_status(broadcast->room).last_event;
+    uint64_t last_event = room_last_event(broadcast->room);
     list_each (each, &broadcast->streams) {
         Stream *stream = *each;
         if (made >> stream->channel & 1) {

@@ -43,9 +43,42 @@ static uint32_t choose_tile(Frame *frame, Vec at, double radius) {
 }
 
 static FineMotion fine_motion(const MoverState *state) {
-    return (FineMotion){quantise(state->at.x, 10000), quantise(state->at.y, 10000),
-                        quantise(state->velocity.x, 10000), quantise(state->velocity.y, 10000),
-                        (float)remainder(state->angle, 2 * PI)};
+    return (FineMotion){quantise(state->at.x, 10000),
+                        quantise(state->at.y, 10000),
+                        quantise(state->velocity.x, 10000),
+                        quantise(state->velocity.y, 10000),
+                        (float)remainder(state->angle, 2 * PI),
+                        state->shape ? (float)state->omega : 0,
+                        state->radius,
+                        compound_retain(state->shape)};
+}
+
+static void release(Frame *frame) {
+    stream_movers_release(&frame->movers);
+    turns_release(&frame->turns);
+    list_each (fine, &frame->fine)
+        compound_release(fine->shape);
+    frame->fine.count = 0;
+}
+
+// The same sort again, for the few or the many that have a turn.
+static void fill_turns(Frame *frame, const World *world, const IndexList *tiles) {
+    list_clear_to(&frame->turn_starts, frame->starts.count);
+    uint32_t *starts = frame->turn_starts.items;
+    MoverState state;
+    for (uint32_t cursor = 0, i = 0; world_next_mover(world, &cursor, &state); i++)
+        starts[tiles->items[i] + 2] += mover_has_turn(&state);
+    for (uint32_t tile = 2; tile < frame->turn_starts.count; tile++)
+        starts[tile] += starts[tile - 1];
+    list_resize(&frame->turns, starts[frame->turn_starts.count - 1]);
+    for (uint32_t cursor = 0, i = 0; world_next_mover(world, &cursor, &state); i++) {
+        if (!mover_has_turn(&state))
+            continue;
+        Turn *turn = &frame->turns.items[starts[tiles->items[i] + 1]++];
+        *turn = stream_turn_of(&state);
+        if (turn->shape)
+            look_retain(turn->shape);
+    }
 }
 
 static Hint hint_for(const World *world, uint32_t id) {
@@ -60,9 +93,9 @@ static Hint hint_for(const World *world, uint32_t id) {
 
 // A counting sort by tile, which keeps the order of ids.
 static void fill(Frame *frame, const SceneInstance *instance, const uint32_t takers[CODING_COUNT],
-                 IndexList *tiles) {
+                 bool with_turns, IndexList *tiles) {
     uint32_t count = world_mover_count(instance->world);
-    stream_movers_release(&frame->movers);
+    release(frame);
     lay_out(frame, world_def(instance->world)->size);
     list_resize(&frame->movers, count);
     list_resize(&frame->fine, takers[CODING_JSON] ? count : 0);
@@ -71,7 +104,9 @@ static void fill(Frame *frame, const SceneInstance *instance, const uint32_t tak
     uint32_t *starts = frame->starts.items;
 
     MoverState state;
+    bool has_turns = false;
     for (uint32_t cursor = 0, i = 0; world_next_mover(instance->world, &cursor, &state); i++) {
+        has_turns |= mover_has_turn(&state);
         tiles->items[i] = choose_tile(frame, state.at, state.radius);
         starts[tiles->items[i] + 2]++;
     }
@@ -87,11 +122,16 @@ static void fill(Frame *frame, const SceneInstance *instance, const uint32_t tak
         if (frame->hints.count)
             frame->hints.items[position] = hint_for(instance->world, state.id);
     }
+    frame->has_turns = with_turns;
+    if (with_turns && has_turns)
+        fill_turns(frame, instance->world, tiles);
 }
 
 static bool frames_equal(const Frame *a, const Frame *b) {
     if (a->movers.count != b->movers.count || a->fine.count != b->fine.count ||
-        !vec_equal(a->size, b->size))
+        !vec_equal(a->size, b->size) || a->has_turns != b->has_turns ||
+        !turns_equal((TurnSpan){a->turns.items, a->turns.count},
+                     (TurnSpan){b->turns.items, b->turns.count}))
         return false;
     for (uint32_t i = 0; i < a->movers.count; i++) {
         const StreamMover *x = &a->movers.items[i], *y = &b->movers.items[i];
@@ -102,7 +142,7 @@ static bool frames_equal(const Frame *a, const Frame *b) {
     for (uint32_t i = 0; i < a->fine.count; i++) {
         const FineMotion *x = &a->fine.items[i], *y = &b->fine.items[i];
         if (x->x != y->x || x->y != y->y || x->vx != y->vx || x->vy != y->vy ||
-            x->angle != y->angle)
+            x->angle != y->angle || x->omega != y->omega || x->shape != y->shape)
             return false;
     }
     // A mover may cross into another tile by less than a unit.
@@ -124,12 +164,13 @@ void channel_capture(Channel *channel, const Room *room) {
     channel->serial++;
     channel->tick = status.tick;
     if (channel->movers_version == status.movers_version &&
+        (!channel->turn_takers || channel->current.has_turns) &&
         (!with_fine || channel->current.fine.count == channel->current.movers.count))
         return;
     channel->movers_version = status.movers_version;
 
     Frame next = channel->previous;
-    fill(&next, instance, channel->takers, &channel->scratch);
+    fill(&next, instance, channel->takers, channel->turn_takers, &channel->scratch);
     channel->has_previous = channel->version && !frames_equal(&next, &channel->current);
     if (channel->version && !channel->has_previous) {
         channel->previous = next;
@@ -146,7 +187,9 @@ void channel_capture(Channel *channel, const Room *room) {
 }
 
 static void frame_free(Frame *frame) {
-    stream_movers_release(&frame->movers);
+    release(frame);
+    list_free(&frame->turns);
+    list_free(&frame->turn_starts);
     list_free(&frame->movers);
     list_free(&frame->fine);
     list_free(&frame->hints);

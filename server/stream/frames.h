@@ -9,7 +9,9 @@
 // What JSON carries more finely than the binary stream, in ten-thousandths.
 typedef struct {
     int32_t x, y, vx, vy;
-    float angle;
+    float angle, omega;
+    double radius;
+    Compound *shape; // a reference, or NULL
 } FineMotion;
 
 typedef struct {
@@ -17,6 +19,9 @@ typedef struct {
     LIST(FineMotion) fine; // beside them, if any client takes JSON
     Hints hints;           // beside them, if any client takes forecasts and they are few enough
     IndexList starts;      // for each tile
+    Turns turns;           // of those that have one; by tile, then by id
+    IndexList turn_starts; // for each tile, unless there are no turns
+    bool has_turns;        // a client wanted them
     double tile_size;
     double overhang; // how far a mover's rim may reach beyond its tile
     TileRange world; // the tiles that the world covers
@@ -35,6 +40,7 @@ typedef struct {
 // For clients that take no forecasts, and for those that do.
 typedef struct {
     Piece change[2], keyframe[2];
+    Piece turns_change, turns_keyframe;
 } TilePieces;
 
 // What a tile's forecasts carry from one frame to the next.
@@ -45,7 +51,7 @@ typedef struct {
 
 typedef struct {
     uint32_t stride; // ticks from one frame to the next
-    uint32_t members, takers[CODING_COUNT];
+    uint32_t members, takers[CODING_COUNT], turn_takers;
     int64_t beat;     // pulse / stride, when it last made a frame
     uint64_t serial;  // rises with each frame
     uint64_t version; // rises with each frame that differs from the one before
@@ -81,6 +87,13 @@ static inline MoverSpan frame_tile(const Frame *frame, uint32_t tile) {
     return (MoverSpan){frame->movers.items + starts[tile], starts[tile + 1] - starts[tile]};
 }
 
+static inline TurnSpan frame_turns(const Frame *frame, uint32_t tile) {
+    if (!frame->turns.count || tile + 1 >= frame->turn_starts.count)
+        return (TurnSpan){0};
+    const uint32_t *starts = frame->turn_starts.items;
+    return (TurnSpan){frame->turns.items + starts[tile], starts[tile + 1] - starts[tile]};
+}
+
 // The tile after this one in a range, or 0 after the last. A walk starts at tile 0.
 uint32_t tile_range_next(TileRange range, uint32_t tile);
 
@@ -94,6 +107,10 @@ static inline bool channel_can_continue(const Channel *channel, uint64_t version
 // `held` at `version`, or nothing if that is 0.
 void channel_write_tiles(Channel *channel, Coding coding, TileRange range, TileRange held,
                          uint64_t version, Buffer *out);
+
+// The same for the section of angles and shapes.
+void channel_write_turns(Channel *channel, TileRange range, TileRange held, uint64_t version,
+                         Buffer *out);
 
 // frames_json.c: makes `channel->json` the movers in a box, separated by commas.
 void channel_make_json(Channel *channel, Box box);

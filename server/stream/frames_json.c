@@ -4,6 +4,7 @@
 enum {
     MOVERS_BYTES = 300 * 1024, // leaves room in a message for the state and the events
     MOST_THAT_FIT = MOVERS_BYTES / 48,
+    BYTES_A_CORNER = 40,
     RINGS = 1024,
 };
 
@@ -67,13 +68,24 @@ static void write_number(Buffer *out, const char *before, double number) {
     json_write_rounded(out, number);
 }
 
+static void write_shape(const FineMotion *fine, Buffer *out) {
+    // The stream's radius is a float, so this one's rounding is no scaling.
+    bool is_scaled = (float)fine->shape->radius != (float)fine->radius;
+    json_t *shape = compound_describe(fine->shape, is_scaled ? fine->radius : fine->shape->radius);
+    write_number(out, ",\"omega\":", fine->omega);
+    buffer_add_text(out, ",\"shape\":");
+    json_write(out, shape);
+    json_decref(shape);
+}
+
 // Returns whether they all fitted.
 static bool write_movers(const Frame *frame, const Candidates *candidates, Buffer *out) {
     out->count = 0;
     list_each (candidate, candidates) {
         const StreamMover *mover = &frame->movers.items[candidate->position];
         const FineMotion *fine = &frame->fine.items[candidate->position];
-        if (out->count > MOVERS_BYTES)
+        if (out->count + (fine->shape ? BYTES_A_CORNER * fine->shape->corner_count : 0) >
+            MOVERS_BYTES)
             return false;
         write_number(out, out->count ? ",{\"id\":" : "{\"id\":", mover->id);
         write_pair(out, ",\"at\":[", fine->x, fine->y);
@@ -81,6 +93,8 @@ static bool write_movers(const Frame *frame, const Candidates *candidates, Buffe
         write_number(out, "],\"radius\":", mover->radius);
         if (fine->angle != 0)
             write_number(out, ",\"angle\":", fine->angle);
+        if (fine->shape)
+            write_shape(fine, out);
         if (mover->teleports)
             write_number(out, ",\"teleports\":", mover->teleports);
         buffer_add_text(out, mover->look->length > 2 ? "," : "");

@@ -84,6 +84,44 @@ typedef struct {
     uint32_t next_tile;
 } CodeList;
 
+static void add_code(const Channel *channel, CodeList *list, uint32_t tile, Piece piece) {
+    if (!piece.length)
+        return;
+    buffer_add_varint(list->body, tile - list->next_tile);
+    buffer_add_sized(list->body, channel->codes.items + piece.offset, piece.length);
+    list->next_tile = tile + 1;
+}
+
+static Piece turns_of(Channel *channel, uint32_t tile, bool is_change) {
+    TilePieces *pieces = &channel->pieces.items[tile];
+    Piece *piece = is_change ? &pieces->turns_change : &pieces->turns_keyframe;
+    if (!piece->is_made) {
+        uint32_t offset = channel->codes.count;
+        turns_encode(is_change ? frame_turns(&channel->previous, tile) : (TurnSpan){0},
+                     frame_turns(&channel->current, tile), channel->travel, &channel->codes);
+        *piece = (Piece){offset, channel->codes.count - offset, .is_made = true};
+    }
+    return *piece;
+}
+
+void channel_write_turns(Channel *channel, TileRange range, TileRange held, uint64_t version,
+                         Buffer *out) {
+    if (!channel->current.turns.count && !channel->previous.turns.count)
+        return;
+    bool keyframe = !channel_can_continue(channel, version);
+    CodeList list = {&channel->sections[0], 0};
+    list.body->count = 0;
+    uint32_t tile = 0;
+    do {
+        bool is_held = !keyframe && tile_range_holds(held, tile);
+        if (!is_held || version != channel->version)
+            add_code(channel, &list, tile, turns_of(channel, tile, is_held));
+        tile = tile_range_next(range, tile);
+    } while (tile);
+    if (list.next_tile)
+        section_write(SECTION_TURNS, list.body->items, list.body->count, out);
+}
+
 void channel_write_tiles(Channel *channel, Coding coding, TileRange range, TileRange held,
                          uint64_t version, Buffer *out) {
     bool is_current = version == channel->version, forecasts = coding == CODING_FORECAST;
@@ -100,12 +138,7 @@ void channel_write_tiles(Channel *channel, Coding coding, TileRange range, TileR
         Piece piece = !is_held     ? keyframe_of(channel, tile, forecasts)
                       : is_current ? (Piece){0}
                                    : change_of(channel, tile, forecasts);
-        CodeList *list = piece.is_forecast ? &forecast : &plain;
-        if (piece.length) {
-            buffer_add_varint(list->body, tile - list->next_tile);
-            buffer_add_sized(list->body, channel->codes.items + piece.offset, piece.length);
-            list->next_tile = tile + 1;
-        }
+        add_code(channel, piece.is_forecast ? &forecast : &plain, tile, piece);
         tile = tile_range_next(range, tile);
     } while (tile);
     section_write(SECTION_TILES, plain.body->items, plain.body->count, out);

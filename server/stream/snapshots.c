@@ -117,6 +117,8 @@ bool snapshot_write_binary(Stream *stream, const PlayerInfo *player, bool even_i
                       room_state_text(contents.room)->count, out);
     channel_write_tiles(contents.channel, stream->coding, contents.range, stream->range,
                         stream->version, out);
+    if (stream->takes_turns)
+        channel_write_turns(contents.channel, contents.range, stream->range, stream->version, out);
 
     stream->forced_keyframes = keyframe && stream->version ? stream->forced_keyframes + 1 : 0;
     stream->broadcast->pool->keyframes += keyframe;

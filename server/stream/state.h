@@ -20,6 +20,7 @@ struct Stream {
     Route route;
     uint32_t player;
     Coding coding;
+    bool takes_turns;
     View view;
     Box box; // where the view was last
     double wanted_rate;

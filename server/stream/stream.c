@@ -35,6 +35,7 @@ Stream *stream_open(Broadcast *broadcast, uint32_t player, const Route *route,
     *stream = (Stream){
         .player = player,
         .route = *route,
+        .takes_turns = join->shapes && join->format != FORMAT_JSON,
         .coding = join->format == FORMAT_JSON ? CODING_JSON
                   : join->forecast            ? CODING_FORECAST
                                               : CODING_PLAIN,

@@ -14,10 +14,15 @@ SCENE = """
 rules: yard.lua
 grace: 3600
 player: {at: [5, 5], max_force: 40}
-movers: [{name: bob, at: [20, 20], velocity: [1, 0]}]
-walls: [{points: [[30, 0], [30, 9]]}]
+movers:
+  - {name: bob, at: [20, 20], velocity: [1, 0]}
+  - {name: door, at: [60, 20], shape: [{box: [4, 1]}, {points: [[0, 0], [2, 0], [0, 3]]}], omega: 1}
+  - {count: 2, shape: {capsule: [1, 0.3]}, area: [70, 40, 90, 50], lifetime: 60, one_way: [0, 1]}
+walls: [{points: [[30, 0], [30, 9]]}, {arc: [80, 10, 5, 0, 2], color: none}]
 zones: [{circle: [40, 20, 4], drag: 2}]
-links: [{type: rod, a: bob, b: [20, 25]}]
+links:
+  - {type: rod, a: bob, b: [20, 25]}
+  - {type: hinge, a: door, b: [58, 20], limits: [-1, 1], motor: 1, strength: 5, breaks_at: 900}
 """
 RULES = "function on_message(it) room.state{key = 'ready', value = {[it.player + 6] = true}} end"
 KEPT = {"get": ["tick", "paused", "state", "count", "movers"],
@@ -30,7 +35,7 @@ def change(daemon, player, word):
     wall = daemon.call("geometry", room="yard")["walls"][0]["id"]
     daemon.call("set", room="yard", wall=wall, name=word)
     daemon.call("timer", room="yard", name=word, every=0.125)
-    player.call("push", force=[3, 4], **{"for": 600})
+    player.call("push", force=[3, 4], point=[0.25, 0], torque=2, **{"for": 600})
     player.call("say", data=word)
     player.ask("rename", name=word)
     daemon.call("state", room="yard", key=word, value=[2 ** 53 + 1, "語"])

@@ -91,7 +91,9 @@ static void save_texts(void) {
                          true,
                          1,
                          3,
-                         {{HOLD_PUSH, 0, {9, 1}}, {HOLD_PULL, 1, {3, 4}}, {HOLD_BLOW, 0, {1, 0}}}},
+                         {{HOLD_PUSH, 0, .value = {9, 1}},
+                          {HOLD_PULL, 1, .value = {3, 4}},
+                          {HOLD_BLOW, 0, .value = {1, 0}}}},
                 &seed);
     save("inputs");
 }

@@ -7,19 +7,21 @@
 #include "server/scene/world_hash.h"
 #include "tests/unit/random_world.h"
 
-#define GOLDEN_HASH 0xe583283c90ea4777U
+#define GOLDEN_HASH 0xeff7b59f5dcfd112U
+#define RIGID_HASH 0x79671e7ec8c4ea33U
 
 // Forecasts are part of the wire format, so this one must never move.
 #define FORECAST_HASH 0x745add2ae6556f2dU
 
-static bool check(WorldOptions options) {
-    World *world = busy_world(2026, options);
+static bool check(World *world, uint64_t golden) {
     Random random = {7};
     for (int tick = 0; tick < 900; tick++) {
         uint32_t id = 1 + random_below(&random, 100);
         if (tick < 400)
             world_set_push(world, id,
                            tick % 4 ? (Vec){0, 0} : vec_scale(random_in_disc(&random), 300));
+        if (golden == RIGID_HASH && tick < 400)
+            world_set_torque(world, id, tick % 8 ? 0 : 40);
         if (tick == 200)
             world_remove_mover(world, 120);
         world_step(world);
@@ -28,9 +30,9 @@ static bool check(WorldOptions options) {
     }
     uint64_t hash = world_hash(world);
     printf("  %-6s %016" PRIx64 "%s\n", world_kernel_name(world), hash,
-           hash == GOLDEN_HASH ? "" : " is not the golden hash");
+           hash == golden ? "" : " is not the golden hash");
     world_destroy(world);
-    return hash == GOLDEN_HASH;
+    return hash == golden;
 }
 
 static bool check_forecast(void) {
@@ -69,6 +71,10 @@ static bool check_forecast(void) {
 }
 
 int main(void) {
-    bool scalar = check((WorldOptions){.scalar = true}), chosen = check((WorldOptions){0});
-    return !check_forecast() || !scalar || !chosen;
+    bool holds = check_forecast();
+    for (int scalar = 0; scalar < 2; scalar++) {
+        holds &= check(busy_world(2026, (WorldOptions){.scalar = scalar}), GOLDEN_HASH);
+        holds &= check(rigid_world(2026, (WorldOptions){.scalar = scalar}), RIGID_HASH);
+    }
+    return !holds;
 }

@@ -193,11 +193,12 @@ static void print_heap(void) {
 }
 
 int main(void) {
-    const Input input = {.ack = 300,
-                         .ack_parts = 1,
-                         .serial = 7,
-                         .count = 2,
-                         .holds = {{HOLD_PUSH, 0, {100, -2.5}}, {HOLD_PULL, 130, {12, 8}}}};
+    const Input input = {
+        .ack = 300,
+        .ack_parts = 1,
+        .serial = 7,
+        .count = 2,
+        .holds = {{HOLD_PUSH, 0, .value = {100, -2.5}}, {HOLD_PULL, 130, .value = {12, 8}}}};
     Buffer bytes = {0};
     input_write(&input, &bytes);
     json_t *text = hex(&bytes);

@@ -24,6 +24,62 @@ static inline uint32_t add_wall(World *world, Shape shape) {
     return world_put_wall(world, &wall);
 }
 
+// A box, a capsule, a star-shaped polygon or a compound of those, about 1 m across its radius.
+static inline Compound *random_shape(Random *random) {
+    Part parts[3];
+    Vec points[3][8];
+    uint32_t count = random_below(random, 4) ? 1 : 3;
+    for (uint32_t i = 0; i < count; i++) {
+        Part *part = &parts[i];
+        *part =
+            (Part){.kind = (PartKind)random_below(random, PART_KIND_COUNT), .points = points[i]};
+        part->at = count > 1 ? random_in_disc(random) : part->at;
+        part->angle = random_between(random, -3, 3);
+        part->size.x = part->kind == PART_CIRCLE ? 0 : random_between(random, 0.3, 2);
+        part->size.y = random_between(random, 0.15, 0.8);
+        part->point_count = part->kind == PART_POLYGON ? 4 + random_below(random, 5) : 0;
+        for (uint32_t k = 0; k < part->point_count; k++)
+            points[i][k] = vec_scale(vec_at_angle(2 * PI * k / part->point_count),
+                                     random_between(random, 0.4, 1));
+        const char *flaw = part_check(part);
+        assert(!flaw);
+    }
+    return compound_create(parts, count);
+}
+
+static inline void give_random_shape(World *world, uint32_t id, Random *random) {
+    BodyDef body;
+    world_get_mover(world, id, &body);
+    body.shape = random_shape(random);
+    body.spin = true;
+    body.omega = random_between(random, -4, 4);
+    world_set_mover(world, id, &body);
+    compound_release(body.shape);
+}
+
+// Of any type, tied as the movers stand. `b` may be 0. It has no damper and no motor.
+static inline LinkDef random_link(const World *world, Random *random, LinkType type, uint32_t a,
+                                  uint32_t b) {
+    LinkDef link = LINK_DEFAULTS;
+    BodyDef first, second = {0};
+    world_get_mover(world, link.a = a, &first);
+    link.anchor = second.at = vec_add_scaled(first.at, random_in_disc(random), 4 * first.radius);
+    if (b)
+        world_get_mover(world, link.b = b, &second);
+    link.type = type;
+    link.stiffness = type == LINK_SPRING ? first.mass * random_between(random, 10, 1000) : UNSET;
+    link.point_a = vec_scale(random_in_disc(random), first.spin ? first.radius : 0);
+    if (link_is_joint(type)) {
+        Pose pose_a = pose_of(first.at, first.angle), pose_b = pose_of(second.at, second.angle);
+        Vec at = vec_lerp(first.at, second.at, 0.5);
+        link.point_a = pose_to_own(&pose_a, at);
+        link.point_b = pose_to_own(&pose_b, at);
+        link.axis = vec_at_angle(random_between(random, 0, 6));
+        link.collide = false;
+    }
+    return link;
+}
+
 // 144 movers in a box of 48 m, with walls, zones, links, a paddle and sensors.
 static inline World *busy_world(uint64_t seed, WorldOptions options) {
     Random random = {seed};
@@ -60,5 +116,38 @@ static inline World *busy_world(uint64_t seed, WorldOptions options) {
         link.stiffness = 80;
         world_put_link(world, &link);
     }
+    return world;
+}
+
+// The same with shapes, joints, an arc, a ledge, an attractor and a lifetime.
+static inline World *rigid_world(uint64_t seed, WorldOptions options) {
+    World *world = busy_world(seed, options);
+    Random random = {~seed};
+    for (uint32_t id = 1; id <= 144; id += 1 + id % 3)
+        give_random_shape(world, id, &random);
+    for (uint32_t i = 0; i < 18; i++) {
+        uint32_t a = 61 + 2 * i;
+        LinkDef link =
+            random_link(world, &random, (LinkType)(i % 6), a, i % 7 && a % 12 > 2 ? a - 2 : 0);
+        link.breaks_at = i % 4 ? UNSET : 3000;
+        if (link.type == LINK_HINGE || link.type == LINK_SLIDER) {
+            link.limits = (Range){-1, 2};
+            link.motor = i % 12 < 6 ? 1 : UNSET;
+            link.strength = 50;
+        }
+        world_put_link(world, &link);
+    }
+    add_wall(world,
+             (Shape){.kind = SHAPE_ARC, .centre = {12, 9}, .radius = 7, .from = 3.5, .to = 6});
+    WallDef ledge = WALL_DEFAULTS;
+    ledge.shape =
+        (Shape){.kind = SHAPE_POINTS, .points = (Vec[]){{28, 12}, {44, 12}}, .point_count = 2};
+    ledge.one_way = (Vec){0, 1};
+    world_put_wall(world, &ledge);
+    BodyDef body;
+    world_get_mover(world, 130, &body);
+    body.attracts = 200;
+    body.lifetime = 3;
+    world_set_mover(world, 130, &body);
     return world;
 }

@@ -127,10 +127,10 @@ TEST(the_released_input_decodes_and_no_part_of_it_does) {
 }
 
 TEST(an_input_out_of_range_is_refused) {
-    const HeldInput bad[] = {{HOLD_PUSH, 1, {NAN, 0}},
-                             {HOLD_BLOW, 0, {2e9, 0}},
-                             {HOLD_PULL, 1, {INFINITY, 0}},
-                             {HOLD_KIND_COUNT, 1, {0, 0}}};
+    const HeldInput bad[] = {{HOLD_PUSH, 1, .value = {NAN, 0}},
+                             {HOLD_BLOW, 0, .value = {2e9, 0}},
+                             {HOLD_PULL, 1, .value = {INFINITY, 0}},
+                             {HOLD_KIND_COUNT, 1, .value = {0, 0}}};
     for (size_t i = 0; i < COUNT_OF(bad); i++) {
         Buffer bytes = {0};
         Input input = {.count = 1, .holds = {bad[i]}};

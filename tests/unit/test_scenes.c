@@ -32,7 +32,7 @@ TEST(a_fault_names_its_line_its_key_and_what_was_expected) {
         {"movers:\n  - {raduis: 1}", 2, "did you mean \"radius\""},
         {"bodies: []", 1, "did you mean \"movers\""},
         {"movers:\n  - {texture: a}", 2, "expected one of name, kind, label, color, data, at,"},
-        {"walls:\n  - {mass: 1}", 2, "expected one of name, color, box, circle, points,"},
+        {"walls:\n  - {mass: 1}", 2, "expected one of name, color, kind, box, circle,"},
         {"movers:\n  - {at: [1, 1], color: #ff0000}\n  - {}\n\nrate: 60", 2,
          "\"#rrggbb\" in quotes"},
         {"# color: #fff\r\nmovers:\r\n  - {color: #f00, mass: 2}\r\n", 3, "in quotes"},
@@ -137,7 +137,7 @@ TEST(a_key_that_was_unset_stays_so_in_a_stored_instance) {
     Buffer bytes = {0};
     instance_write(instance, &bytes);
     Reader in = reader_of(bytes.items, bytes.count);
-    SceneInstance *restored = instance_read(scene, &in, &(uint32_t){0});
+    SceneInstance *restored = instance_read(scene, &in, UINT32_MAX, &(uint32_t){0});
     assert_int_equal(world_hash(restored->world), world_hash(instance->world));
     instance_destroy(restored);
     list_free(&bytes);

@@ -385,7 +385,7 @@ TEST(names_absences_timers_and_integer_keys_survive_a_restart) {
 }
 
 TEST(a_new_column_of_movers_is_a_new_format_version) {
-    static const uint32_t columns[FORMAT_VERSION + 1] = {[1] = 18, [2] = 18};
+    static const uint32_t columns[FORMAT_VERSION + 1] = {[1] = 18, [2] = 23};
     World *world = world_create(&(WorldDef)WORLD_DEFAULTS, (WorldOptions){0});
     Buffer bytes = {0};
     world_write_movers(world, &bytes);

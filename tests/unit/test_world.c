@@ -2,7 +2,7 @@
 #include "physics/grid.h"
 #include "server/scene/world_hash.h"
 #include "tests/bench/engine_jostle.h"
-#include "tests/unit/random_world.h"
+#include "tests/unit/properties.h"
 #include "tests/unit/support.h"
 
 enum { SEEDS = 12 };
@@ -36,58 +36,13 @@ void __wrap_qsort(void *items, size_t count, size_t size,
 
 // NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses)
 
-typedef struct {
-    Vec momentum;
-    double energy;
-} Totals;
-
-static Totals totals_of(const World *world) {
-    Totals totals = {0};
-    MoverState mover;
-    BodyDef body;
-    for (uint32_t cursor = 0; world_next_mover(world, &cursor, &mover);) {
-        world_get_mover(world, mover.id, &body);
-        totals.momentum = vec_add_scaled(totals.momentum, body.velocity, body.mass);
-        totals.energy +=
-            body.mass * (vec_length2(body.velocity) / 2 + square(body.omega * body.radius) / 4 -
-                         vec_dot(world_def(world)->medium.gravity, body.at));
-    }
-    return totals;
-}
-
-static World *empty_world(double side, uint32_t rate) {
-    WorldDef def = WORLD_DEFAULTS;
-    def.size = (Vec){side, side};
-    def.rate = rate;
-    return world_create(&def, (WorldOptions){0});
-}
-
-static BodyDef random_material(Random *random) {
-    BodyDef body = body_defaults();
-    body.bounce = clamp(random_between(random, -0.2, 1.2), 0, 1);
-    body.friction = greater(random_between(random, -0.2, 1), 0);
-    return body;
-}
-
-static void step(World *world, int ticks) {
-    for (; ticks > 0; ticks--) {
-        world_step(world);
-        world_validate(world);
-        world_reports(world)->count = 0;
-    }
-}
-
 TEST(momentum_is_kept) {
     for (uint64_t seed = 1; seed <= SEEDS; seed++) {
         Random random = {seed};
         World *world = empty_world(2000, 60);
         add_random_movers(world, &random, (Vec){980, 980}, 10, random_material(&random), 15);
         for (uint32_t i = 1; i < 10; i++)
-            world_put_link(world, &(LinkDef){.type = (LinkType)(i % 3),
-                                             .a = 10 * i + 1,
-                                             .b = 10 * i + 2,
-                                             .length = UNSET,
-                                             .stiffness = 50});
+            add_link(world, (LinkType)(i % 3), 10 * i + 1, 10 * i + 2, UNSET, 50);
         Vec before = totals_of(world).momentum;
         step(world, 300);
         assert_same_vec(totals_of(world).momentum, before, 0.01);
@@ -122,11 +77,6 @@ TEST(energy_never_grows_without_a_force) {
     }
 }
 
-static double extreme(Random *random, double low, double high) {
-    double share = clamp(random_between(random, -0.3, 1.3), 0, 1);
-    return clamp(low * pow(high / low, share), low, high);
-}
-
 // A ring and a box cut the world into regions, and no mover may ever change its region.
 TEST(extremes_stay_finite_and_on_their_side_of_every_wall) {
     const Shape cages[] = {{.kind = SHAPE_CIRCLE, .centre = {14, 14}, .radius = 9},
@@ -148,12 +98,11 @@ TEST(extremes_stay_finite_and_on_their_side_of_every_wall) {
             body.mass = extreme(&random, MIN_MASS, MAX_MASS);
             body.spin = id % 2;
             world_add_mover(world, id, &body);
-            if (id % 10 == 0)
-                world_put_link(world, &(LinkDef){.type = (LinkType)(id % 3),
-                                                 .a = id,
-                                                 .b = id - 1,
-                                                 .length = extreme(&random, 0.01, 100),
-                                                 .stiffness = extreme(&random, 1, MAX_FORCE)});
+            if (id % 10 == 0) {
+                double length = extreme(&random, 0.01, 100);
+                add_link(world, (LinkType)(id % 3), id, id - 1, length,
+                         extreme(&random, 1, MAX_FORCE));
+            }
         }
         for (int tick = 0; tick < 100; tick++) {
             world_set_push(world, 1 + random_below(&random, COUNT),
@@ -235,7 +184,7 @@ TEST(zone_reports_always_agree_with_where_movers_are) {
                 points[i] = (Vec){random_below(&random, 25), random_below(&random, 25)};
             ZoneDef zone = ZONE_DEFAULTS;
             zone.shape = (Shape){SHAPE_BOX + id % 3,       COUNT_OF(points), points,
-                                 box_around(points[0], 2), points[0],        4};
+                                 box_around(points[0], 2), points[0],        .radius = 4};
             world_put_zone(world, &zone);
             for (uint32_t cursor = 0; world_next_mover(world, &cursor, &mover);)
                 inside[mover.id][id] = shape_contains(&zone.shape, mover.at);
@@ -258,8 +207,8 @@ TEST(zone_reports_always_agree_with_where_movers_are) {
 
 TEST(every_path_gives_the_same_bits) {
     for (uint64_t seed = 1; seed <= SEEDS; seed++) {
-        World *scalar = busy_world(seed, (WorldOptions){.scalar = true}),
-              *chosen = busy_world(seed, (WorldOptions){0});
+        World *scalar = (seed % 4 ? busy_world : rigid_world)(seed, (WorldOptions){.scalar = true}),
+              *chosen = (seed % 4 ? busy_world : rigid_world)(seed, (WorldOptions){0});
         step(scalar, 240);
         step(chosen, 240);
         assert_int_equal(world_hash(scalar), world_hash(chosen));

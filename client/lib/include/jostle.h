@@ -89,6 +89,12 @@ JOSTLE_API int jostle_blow(Jostle *client, double x, double y);
 // Draws a mover to a point. Letting go of it while it moves throws it.
 JOSTLE_API int jostle_pull(Jostle *client, uint32_t mover, double x, double y);
 
+// The same at a point of the mover's own frame, and for a push with a torque in N·m as well.
+JOSTLE_API int jostle_push_at(Jostle *client, uint32_t mover, double x, double y, double point_x,
+                              double point_y, double torque);
+JOSTLE_API int jostle_pull_at(Jostle *client, uint32_t mover, double x, double y, double point_x,
+                              double point_y);
+
 // Ends your push and your pull on a mover.
 JOSTLE_API void jostle_let_go(Jostle *client, uint32_t mover);
 
@@ -104,9 +110,20 @@ typedef struct {
     int32_t color;                   // 0xRRGGBB, or -1
     uint32_t owner;                  // a player, or 0
     bool shared, fixed, sensor;
-    uint32_t teleports; // changes when it is teleported
-    const char *json;   // an object with its name, color, data and so on
+    uint32_t teleports;  // changes when it is teleported
+    const char *json;    // an object with its name, color, data and so on
+    double angle, omega; // the angle is from −π to π
+    const char *shape;   // its JSON, about its centre; NULL for a disc
+    double shape_scale;  // by which all the lengths of the shape and its parts are to be multiplied
 } JostleMover;
+
+// A part of a shape, ready to draw: all that is within `radius` of a point, of a line or of a
+// polygon. Scale the points, turn them by the mover's angle, and add its position.
+typedef struct {
+    size_t count;
+    const double *points; // x and y in turn
+    double radius;
+} JostlePart;
 
 typedef struct {
     uint32_t n, epoch, geometry; // as in a JSON snapshot
@@ -133,6 +150,9 @@ JOSTLE_API const JostleWorld *jostle_latest(Jostle *client);
 // By position, in the order of ids, or by id. NULL if there is none.
 JOSTLE_API const JostleMover *jostle_mover(const Jostle *client, size_t index);
 JOSTLE_API const JostleMover *jostle_find(const Jostle *client, uint32_t id);
+
+// For a mover from one of those two. NULL after its last part, and for a disc.
+JOSTLE_API const JostlePart *jostle_part(const JostleMover *mover, size_t index);
 
 // Commands, as JSON text: docs/protocol.md. The ops join and ack are the library's own. One that
 // gets no reply is sent again, and runs once, unless meanwhile the daemon restarts, the seat is

@@ -1,0 +1,75 @@
+// Rotations and poses. libm's sine and cosine differ between machines, so these are our own.
+#pragma once
+
+#include <stdint.h>
+
+#include "base/vec.h"
+
+typedef struct {
+    double cos, sin;
+} Rotation;
+
+// Takes out the whole quarter turns, and sums the Taylor series of the rest. It is right to about
+// 1e-16 × the angle.
+static inline Rotation rotation_of(double angle) {
+    if (angle == 0)
+        return (Rotation){1, 0};
+    int64_t quarters = (int64_t)(angle * (2 / PI) + copysign(0.5, angle));
+    double x = clamp(angle - (double)quarters * (PI / 2), -0.8, 0.8), x2 = x * x;
+    double sine = 1, cosine = 1;
+#pragma GCC unroll 8
+    for (int n = 16; n > 0; n -= 2) {
+        sine = 1 - sine * x2 * (1.0 / (n * (n + 1)));
+        cosine = 1 - cosine * x2 * (1.0 / (n * (n - 1)));
+    }
+    sine *= x;
+    Rotation rest = quarters & 1 ? (Rotation){-sine, cosine} : (Rotation){cosine, sine};
+    return quarters & 2 ? (Rotation){-rest.cos, -rest.sin} : rest;
+}
+
+static inline Vec rotate(Rotation rotation, Vec v) {
+    return (Vec){rotation.cos * v.x - rotation.sin * v.y, rotation.sin * v.x + rotation.cos * v.y};
+}
+
+static inline Vec unrotate(Rotation rotation, Vec v) {
+    return rotate((Rotation){rotation.cos, -rotation.sin}, v);
+}
+
+// The unit vector at this angle from +x.
+static inline Vec vec_at_angle(double angle) {
+    return rotate(rotation_of(angle), (Vec){1, 0});
+}
+
+// Where a body's own frame stands in the world.
+typedef struct {
+    Vec at;
+    double angle;
+    Rotation rotation;
+} Pose;
+
+static inline Pose pose_of(Vec at, double angle) {
+    return (Pose){at, angle, rotation_of(angle)};
+}
+
+static inline Vec pose_to_world(const Pose *pose, Vec point) {
+    return vec_add(pose->at, rotate(pose->rotation, point));
+}
+
+static inline Vec pose_to_own(const Pose *pose, Vec point) {
+    return unrotate(pose->rotation, vec_sub(point, pose->at));
+}
+
+// The velocity of a rigid body.
+typedef struct {
+    Vec linear;
+    double angular;
+} Twist;
+
+static inline Twist twist_add_scaled(Twist a, Twist b, double factor) {
+    return (Twist){vec_add_scaled(a.linear, b.linear, factor), a.angular + b.angular * factor};
+}
+
+// The velocity of the body's point that lies at `arm` from its centre.
+static inline Vec twist_at(Twist twist, Vec arm) {
+    return vec_add_scaled(twist.linear, vec_left(arm), twist.angular);
+}

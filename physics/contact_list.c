@@ -1,0 +1,63 @@
+// A mover's lasting contacts, read back from what the last tick remembered of them.
+#include "physics/contact_geometry.h"
+#include "physics/walls.h"
+
+static bool exists(const World *world, uint32_t id) {
+    uint32_t mover = mover_seek(world, id);
+    return mover < world->count && world->colliders[mover].id == id &&
+           !(world->bodies[mover].flags & BODY_REMOVED);
+}
+
+// Adds a contact of the mover `owner`, as the mover `id` feels it, if it is one of the two.
+static void add(const World *world, uint32_t id, uint32_t owner, Contact contact,
+                ContactList *contacts) {
+    bool is_mover = contact.other.kind == OBJECT_MOVER;
+    if (vec_is_zero(contact.force) || !exists(world, owner) ||
+        (is_mover && !exists(world, contact.other.id)))
+        return;
+    if (owner == id)
+        list_push(contacts, contact);
+    else if (is_mover && contact.other.id == id)
+        list_push(contacts, (Contact){{OBJECT_MOVER, owner},
+                                      contact.at,
+                                      vec_scale(contact.normal, -1),
+                                      vec_scale(contact.force, -1)});
+}
+
+static void add_cached(World *world, uint32_t id, uint32_t mover, uint32_t slot,
+                       ContactList *contacts) {
+    const ContactCache *cache = &world->caches.entries.items[world->colliders[mover].cache];
+    const Body *body = &world->bodies[mover];
+    uint32_t key = cache->keys[slot];
+    Contact contact = {.other = {OBJECT_MOVER, key}};
+    if (key & SEGMENT_BIT && list_find_id(&world->walls.by_key, key)) {
+        uint32_t segment = segment_with_key(world, key);
+        contact.other = segment_of(world, segment)->object;
+        contact.normal = side_closest_point(side_of(world, segment), body->at).normal;
+    } else if (exists(world, key)) {
+        contact.normal = vec_unit(vec_sub(world->bodies[mover_index(world, key)].at, body->at));
+    }
+    contact.at = vec_add_scaled(body->at, contact.normal, body->radius);
+    contact.force =
+        vec_scale(vec_add_scaled(vec_scale(contact.normal, cache->impulses[slot].normal),
+                                 vec_left(contact.normal), cache->impulses[slot].tangent),
+                  -1 / world->solver.substep);
+    add(world, id, world->colliders[mover].id, contact, contacts);
+}
+
+void world_contacts(World *world, uint32_t id, ContactList *contacts) {
+    walls_refresh(world);
+    for (uint32_t mover = 0; mover < world->count; mover++) {
+        const ContactCache *cache = &world->caches.entries.items[world->colliders[mover].cache];
+        for (uint32_t slots = cache->used; slots; slots &= slots - 1)
+            if (world->colliders[mover].id == id || cache->keys[__builtin_ctz(slots)] == id)
+                add_cached(world, id, mover, (uint32_t)__builtin_ctz(slots), contacts);
+    }
+    list_each (touch, &world->touches.list)
+        if (touch->key.a == id || touch->key.other.id == id)
+            add(world, id, touch->key.a,
+                (Contact){touch->key.other,
+                          vec_add(world->bodies[touch->mover].at, vec_widen(touch->centre)),
+                          vec_widen(touch->normal), vec_widen(touch->force)},
+                contacts);
+}

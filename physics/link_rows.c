@@ -1,0 +1,165 @@
+#include "physics/link_rows.h"
+
+// Redundant braces, and a chain pulled straight between two posts, make the system singular. So a
+// row gives way a little: at this share of the speed that its impulse would give the whole linkage.
+// Scaling with the whole, and not with the row's own two ends, is what lets light beads hold a
+// heavy load.
+#define COMPLIANCE_IN_LOOP 1e-6
+#define COMPLIANCE_IN_TREE 1e-9
+#define LEAST_COMPLIANCE 1e-13 // of the row's own response: any less would be lost in rounding
+
+#define NEGLIGIBLE_SPEED 1e-9 // m/s
+
+enum { MAX_PIVOTS = 24, FREE_PIVOTS = 6, SWEEPS = 4 };
+
+// The speed that a unit impulse on one row gives another.
+static double coupling(const SubstepBody *bodies, const Row *first, const Row *second) {
+    const Jacobian *i = &first->jacobian, *j = &second->jacobian;
+    double along = vec_dot(i->direction, j->direction), sum = 0;
+    const SubstepBody *a = &bodies[first->a], *b = &bodies[first->b];
+    if (first->a == second->a)
+        sum += along * a->inverse_mass + i->lever_a * j->lever_a * a->inverse_inertia;
+    if (first->a == second->b)
+        sum -= along * a->inverse_mass + i->lever_a * j->lever_b * a->inverse_inertia;
+    if (first->b == second->a)
+        sum -= along * b->inverse_mass + i->lever_b * j->lever_a * b->inverse_inertia;
+    if (first->b == second->b)
+        sum += along * b->inverse_mass + i->lever_b * j->lever_b * b->inverse_inertia;
+    return sum;
+}
+
+void link_rows_weigh(World *world, Linkage *linkage) {
+    const SubstepBody *bodies = world->substeps.bodies.items;
+    EACH_ROW_OF (row, &world->links, linkage) {
+        // A motor that drives into a limit is a loop too.
+        double share =
+            linkage->has_loop || row->kind == ROW_MOTOR ? COMPLIANCE_IN_LOOP : COMPLIANCE_IN_TREE;
+        share /= linkage->mass * (bodies[row->a].inverse_mass + bodies[row->b].inverse_mass);
+        row->response = coupling(bodies, row, row);
+        row->compliance = row->response * greater(share, LEAST_COMPLIANCE);
+    }
+    linkage->is_factored = false;
+}
+
+static double shortfall(const Row *row, const Twist *velocities) {
+    return row->target - row->curve - row_speed(row, velocities) -
+           (row->softness + row->compliance) * row->impulse;
+}
+
+static bool can_act(const Row *row) {
+    return row->low < row->high && row->response > 0;
+}
+
+static void factor(World *world, Linkage *linkage) {
+    Row *rows = world->links.rows.items + linkage->first_row;
+    EACH_ROW_OF (row, &world->links, linkage) {
+        double softness = row->is_free ? row->softness : -1;
+        linkage->is_factored &= row->factored == softness;
+        row->factored = softness;
+    }
+    if (linkage->is_factored)
+        return;
+    Sparse *matrix = &linkage->matrix;
+    double *least = world->substeps.unknowns.items;
+    for (uint32_t column = 0; column < matrix->size; column++) {
+        const Row *row = &rows[column];
+        matrix->diagonal.items[column] =
+            row->is_free ? row->response + row->softness + row->compliance : 0;
+        least[column] = row->is_free ? row->softness + row->compliance : 0;
+        for (uint32_t i = matrix->starts.items[column]; i < matrix->starts.items[column + 1]; i++) {
+            const Row *other = &rows[matrix->rows.items[i]];
+            matrix->values.items[i] = row->is_free && other->is_free
+                                          ? coupling(world->substeps.bodies.items, row, other)
+                                          : 0;
+        }
+    }
+    sparse_factor(matrix, least);
+    linkage->is_factored = true;
+}
+
+static void solve_free_rows(World *world, Linkage *linkage, Twist *velocities) {
+    Row *rows = world->links.rows.items + linkage->first_row;
+    list_resize(&world->substeps.unknowns, linkage->row_count);
+    double *changes = world->substeps.unknowns.items;
+    factor(world, linkage);
+    for (uint32_t i = 0; i < linkage->row_count; i++)
+        changes[i] = rows[i].is_free ? shortfall(&rows[i], velocities) : 0;
+    sparse_solve(&linkage->matrix, changes);
+    for (uint32_t i = 0; i < linkage->row_count; i++)
+        row_set_impulse(world->substeps.bodies.items, &rows[i], rows[i].impulse + changes[i],
+                        velocities);
+}
+
+// Frees the held rows that want to leave their bounds, and holds the free ones that have passed
+// them. That can go round in a circle. So after a few rounds, limits are only freed and motors only
+// held, which errs on the side of a rope that pushes and not one that stretches.
+static bool pivot(World *world, Linkage *linkage, Twist *velocities, bool is_late) {
+    bool changed = false;
+    EACH_ROW_OF (row, &world->links, linkage) {
+        if (row->is_free || !can_act(row) || (is_late && row->kind == ROW_MOTOR))
+            continue;
+        double wanted = shortfall(row, velocities);
+        row->is_free = (wanted > NEGLIGIBLE_SPEED && row->impulse < row->high) ||
+                       (wanted < -NEGLIGIBLE_SPEED && row->impulse > row->low);
+        changed |= row->is_free;
+    }
+    EACH_ROW_OF (row, &world->links, linkage) {
+        double bounded = clamp(row->impulse, row->low, row->high);
+        if (fabs(bounded - row->impulse) * row->response <= NEGLIGIBLE_SPEED)
+            continue;
+        if (is_late && row->kind == ROW_LIMIT) {
+            // It holds where it is, since it must not force its gap shut.
+            changed |= row->target != 0;
+            row->target = 0;
+            continue;
+        }
+        row_set_impulse(world->substeps.bodies.items, row, bounded, velocities);
+        row->is_free = false;
+        changed = true;
+    }
+    return changed;
+}
+
+// Redundant rows can push against each other without moving anything, and the least error of
+// rounding makes them do so. This takes that part out: λ −= (A + compliance)⁻¹ compliance λ.
+static void remove_self_stress(World *world, Linkage *linkage, Twist *velocities) {
+    Row *rows = world->links.rows.items + linkage->first_row;
+    double *changes = world->substeps.unknowns.items;
+    for (uint32_t i = 0; i < linkage->row_count; i++)
+        changes[i] = rows[i].is_free ? -rows[i].compliance * rows[i].impulse : 0;
+    sparse_solve(&linkage->matrix, changes);
+    for (uint32_t i = 0; i < linkage->row_count; i++)
+        row_set_impulse(world->substeps.bodies.items, &rows[i], rows[i].impulse + changes[i],
+                        velocities);
+}
+
+// Projected Gauss–Seidel, to and fro.
+static void iterate(World *world, Linkage *linkage, Twist *velocities) {
+    Row *rows = world->links.rows.items + linkage->first_row;
+    for (uint32_t sweep = 0; sweep < SWEEPS; sweep++) {
+        for (uint32_t i = 0; i < linkage->row_count; i++) {
+            Row *row = &rows[sweep % 2 ? linkage->row_count - 1 - i : i];
+            if (!can_act(row))
+                continue;
+            double change =
+                shortfall(row, velocities) / (row->response + row->softness + row->compliance);
+            row_set_impulse(world->substeps.bodies.items, row,
+                            clamp(row->impulse + change, row->low, row->high), velocities);
+        }
+    }
+}
+
+void link_rows_solve(World *world, Linkage *linkage, Twist *velocities) {
+    if (!linkage->is_direct) {
+        iterate(world, linkage, velocities);
+        return;
+    }
+    EACH_ROW_OF (row, &world->links, linkage)
+        row->is_free &= can_act(row);
+    solve_free_rows(world, linkage, velocities);
+    for (int round = 0;
+         round < MAX_PIVOTS && pivot(world, linkage, velocities, round >= FREE_PIVOTS); round++)
+        solve_free_rows(world, linkage, velocities);
+    if (linkage->has_loop)
+        remove_self_stress(world, linkage, velocities);
+}

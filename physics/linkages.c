@@ -1,0 +1,132 @@
+#include "physics/linkages.h"
+
+#include "physics/joints.h"
+#include "physics/union_find.h"
+
+// A linkage is factored if that takes no more steps than this.
+enum { FACTORING_BASE = 150000, FACTORING_PER_ROW = 400 };
+
+static int compare_pairs(const void *a, const void *b) {
+    const Pair *first = a, *second = b;
+    return first->a != second->a ? compare_indices(&first->a, &second->a)
+                                 : compare_indices(&first->b, &second->b);
+}
+
+// Two rows are neighbours if they act on the same free mover. Returns false if that is too many.
+static bool find_neighbours(const PairList *ends, uint64_t budget, IndexList *neighbours) {
+    uint64_t entries = 0;
+    for (uint32_t first = 0, end = 0; first < ends->count; first = end) {
+        while (end < ends->count && ends->items[end].a == ends->items[first].a)
+            end++;
+        entries += (uint64_t)(end - first) * (end - first);
+        if (entries > budget)
+            return false;
+        for (uint32_t i = first; i < end; i++)
+            for (uint32_t j = first; j < end; j++)
+                if (i != j)
+                    list_push(&neighbours[ends->items[i].b], ends->items[j].b);
+    }
+    return true;
+}
+
+// Puts the rows in the order in which they are best eliminated.
+static void plan_factoring(World *world, Linkage *linkage) {
+    uint32_t count = linkage->row_count, movers = 0;
+    Row *rows = world->links.rows.items + linkage->first_row;
+    PairList ends = {0}; // a mover, and a row
+    bool is_anchored = false;
+    for (uint32_t row = 0; row < count; row++) {
+        for (int end = 0; end < 2; end++) {
+            uint32_t mover = link_free_end(world, &world->links.list.items[rows[row].link], end);
+            is_anchored |= mover == NO_MOVER;
+            if (mover != NO_MOVER)
+                list_push(&ends, (Pair){mover, row});
+        }
+    }
+    list_sort(&ends, compare_pairs);
+    list_each (end, &ends)
+        movers += end == ends.items || end->a != end[-1].a;
+    linkage->has_loop = linkage->link_count >= movers + is_anchored;
+
+    uint64_t budget = FACTORING_BASE + (uint64_t)FACTORING_PER_ROW * count;
+    IndexList *neighbours = memory_zeroed(count, sizeof *neighbours);
+    uint32_t *order = memory_zeroed(count, sizeof *order);
+    linkage->is_direct = find_neighbours(&ends, budget / 8, neighbours);
+    for (uint32_t row = 0; row < count; row++)
+        indices_sort_uniquely(&neighbours[row]);
+    linkage->is_direct =
+        linkage->is_direct && sparse_analyse(&linkage->matrix, neighbours, count, budget, order);
+    Row *given = memory_copy(rows, count * sizeof *rows);
+    for (uint32_t row = 0; row < count; row++) {
+        rows[row] = given[linkage->is_direct ? order[row] : row];
+        list_free(&neighbours[row]);
+    }
+    free(given);
+    free(order);
+    free(neighbours);
+    list_free(&ends);
+}
+
+static void add_linkage(World *world, const Pair *members, uint32_t count) {
+    Links *links = &world->links;
+    Linkage linkage = {links->order.count, count, .first_row = links->rows.count};
+    for (const Pair *member = members; member < members + count; member++) {
+        Row rows[MAX_LINK_ROWS];
+        uint32_t row_count = joint_rows(&links->list.items[member->b].def, rows);
+        for (uint32_t slot = 0; slot < row_count; slot++) {
+            rows[slot].link = member->b;
+            rows[slot].slot = slot;
+            list_push(&links->rows, rows[slot]);
+        }
+        list_push(&links->order, member->b);
+    }
+    linkage.row_count = links->rows.count - linkage.first_row;
+    plan_factoring(world, &linkage);
+    list_push(&links->linkages, linkage);
+}
+
+// Each link that has a free end, as the root of its movers and its position.
+static PairList group_links(World *world) {
+    IndexList *roots = &world->sleepers.islands;
+    union_find_reset(roots, world->links.list.count ? world->count : 0);
+    PairList members = {0};
+    list_each (link, &world->links.list) {
+        uint32_t a = link_free_end(world, link, 0), b = link_free_end(world, link, 1);
+        if (a != NO_MOVER && b != NO_MOVER)
+            union_find_join(roots->items, a, b);
+        if (a != NO_MOVER || b != NO_MOVER)
+            list_push(&members,
+                      (Pair){a != NO_MOVER ? a : b, (uint32_t)(link - world->links.list.items)});
+    }
+    list_each (member, &members)
+        member->a = union_find_root(roots->items, member->a);
+    list_sort(&members, compare_pairs);
+    return members;
+}
+
+void linkages_build(World *world) {
+    Links *links = &world->links;
+    linkages_free(links);
+    PairList members = group_links(world);
+    for (uint32_t first = 0, end = 0; first < members.count; first = end) {
+        while (end < members.count && members.items[end].a == members.items[first].a)
+            end++;
+        add_linkage(world, members.items + first, end - first);
+    }
+    list_free(&members);
+    list_each (link, &links->list) {
+        uint32_t a = link->def.a, b = link->def.b;
+        if (b && !link->def.collide)
+            list_push(&links->exempt, a < b ? (Pair){a, b} : (Pair){b, a});
+    }
+    list_sort(&links->exempt, compare_pairs);
+}
+
+void linkages_free(Links *links) {
+    list_each (linkage, &links->linkages)
+        sparse_free(&linkage->matrix);
+    list_free(&links->linkages);
+    list_free(&links->order);
+    list_free(&links->rows);
+    list_free(&links->exempt);
+}
