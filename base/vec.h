@@ -120,6 +120,11 @@ static inline Box box_around(Vec centre, double reach) {
     return (Box){{centre.x - reach, centre.y - reach}, {centre.x + reach, centre.y + reach}};
 }
 
+static inline Box box_union(Box a, Box b) {
+    return (Box){{lesser(a.low.x, b.low.x), lesser(a.low.y, b.low.y)},
+                 {greater(a.high.x, b.high.x), greater(a.high.y, b.high.y)}};
+}
+
 static inline Vec box_centre(Box box) {
     return vec_lerp(box.low, box.high, 0.5);
 }

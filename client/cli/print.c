@@ -86,11 +86,19 @@ static void print_members(json_t *object) {
     json_object_foreach (object, key, value) {
         char name[128];
         cell(&text, object, key);
-        if (strcmp(key, "ok") != 0 && !json_is_object(json_array_get(value, 0)) &&
-            strcmp(key, "forces") != 0)
+        if (strcmp(key, "ok") != 0 &&
+            (!json_is_object(json_array_get(value, 0)) || strcmp(key, "shape") == 0) &&
+            strcmp(key, "forces") != 0 && strcmp(key, "torques") != 0)
             printf("%-18s %s\n", text_make_printable(name, sizeof name, key), text.items);
     }
     list_free(&text);
+}
+
+// Returns the rows, after a blank line if there are any.
+static json_t *begin_table(json_t *rows) {
+    if (json_array_size(rows))
+        putchar('\n');
+    return rows;
 }
 
 static void print_forces(json_t *mover) {
@@ -98,17 +106,20 @@ static void print_forces(json_t *mover) {
     const char *key;
     json_object_foreach (json_object_get(mover, "forces"), key, value) {
         Vec force = json_to_vec(value);
-        if (vec_length(force) >= 1e-4 || strcmp(key, "net") == 0)
-            json_array_append_new(rows, json_pack("{ss sO sf sf}", "force", key, "x, y", value,
+        json_t *torque = json_object_get(json_object_get(mover, "torques"), key);
+        bool turns = fabs(json_number_value(torque)) >= 1e-4;
+        if (vec_length(force) >= 1e-4 || turns || strcmp(key, "net") == 0)
+            json_array_append_new(rows, json_pack("{ss sO sf sf sO*}", "force", key, "x, y", value,
                                                   "newtons", vec_length(force), "degrees",
-                                                  round(atan2(force.y, force.x) * 1800 / PI) / 10));
+                                                  round(atan2(force.y, force.x) * 1800 / PI) / 10,
+                                                  "torque", turns ? torque : NULL));
     }
-    putchar('\n');
-    PRINT_TABLE(rows, "force", "x, y", "newtons", "degrees");
+    PRINT_TABLE(begin_table(rows), "force", "x, y", "newtons", "degrees", "torque");
     json_decref(rows);
-    if (json_array_size(json_object_get(mover, "pushes")))
-        putchar('\n');
-    PRINT_TABLE(json_object_get(mover, "pushes"), "by", "force", "to");
+    PRINT_TABLE(begin_table(json_object_get(mover, "pushes")), "by", "force", "to", "point",
+                "torque");
+    PRINT_TABLE(begin_table(json_object_get(mover, "contacts")), "other", "wall", "edge", "at",
+                "normal", "force");
 }
 
 static void print_movers(json_t *reply) {
@@ -143,7 +154,8 @@ static void print_geometry(json_t *reply) {
 }
 
 static void print_pushes(json_t *reply) {
-    PRINT_TABLE(json_object_get(reply, "pushes"), "by", "player", "mover", "force", "to");
+    PRINT_TABLE(json_object_get(reply, "pushes"), "by", "player", "mover", "force", "to", "point",
+                "torque");
     if (json_object_get(reply, "partial"))
         puts("and more; give a box to see those in one area");
 }
@@ -155,7 +167,9 @@ static bool has_rows(json_t *reply, const char *key) {
 }
 
 void print_reply(Op op, json_t *reply) {
-    if (op == OP_GET)
+    if (op == OP_GET && json_object_get(reply, "link"))
+        print_members(json_object_get(reply, "link"));
+    else if (op == OP_GET)
         print_movers(reply);
     else if (op == OP_GEOMETRY)
         print_geometry(reply);

@@ -6,6 +6,7 @@ import { socketUrl } from "./jostle/socket.js";
 
 export { JostleError } from "./jostle/error.js";
 
+/** @typedef {import("./jostle/types.js").Part} Part */
 /** @typedef {import("./jostle/types.js").Point} Point */
 /** @typedef {import("./jostle/types.js").Vector} Vector */
 /** @typedef {import("./jostle/types.js").Fields} Fields */

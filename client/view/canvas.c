@@ -1,4 +1,5 @@
 #include "client/view/canvas.h"
+#include "base/rotation.h"
 
 #define SPECK_RADIUS 0.8 // pixels
 
@@ -68,6 +69,18 @@ static Color shade(Color color, Vec offset) {
                      : color_mix(color, 0, 0.5 * light * light);
 }
 
+void canvas_cover(Canvas *canvas, int x, int y, Color color, double cover, bool solid) {
+    Pixel *pixel = &canvas->pixels.items[y * canvas->width + x];
+    pixel->cover = (float)greater(pixel->cover, solid && cover > 0.5 ? 2 : cover);
+    Marks *marks = &canvas->marks.items[y / 2 * canvas->width + x];
+    if (canvas->is_plain)
+        marks->color = color;
+    else
+        canvas_tint(canvas, x, y, color, cover);
+    if (cover > 0.5)
+        marks->dots = 0;
+}
+
 void canvas_disc(Canvas *canvas, Vec centre, double radius, Color color, bool solid) {
     if (radius < SPECK_RADIUS || (canvas->is_plain && !canvas->ascii && !solid)) {
         if (radius < 1.2)
@@ -81,17 +94,10 @@ void canvas_disc(Canvas *canvas, Vec centre, double radius, Color color, bool so
         for (int x = box.left; x < box.right; x++) {
             Vec offset = vec_sub((Vec){x + 0.5, y + 0.5}, centre);
             double cover = lesser(radius + 0.45 - vec_length(offset), 1);
-            if (cover <= 0)
-                continue;
-            Pixel *pixel = &canvas->pixels.items[y * canvas->width + x];
-            pixel->cover = (float)greater(pixel->cover, solid && cover > 0.5 ? 2 : cover);
-            Marks *marks = &canvas->marks.items[y / 2 * canvas->width + x];
-            if (canvas->is_plain)
-                marks->color = color;
-            else
-                canvas_tint(canvas, x, y, shade(color, vec_scale(offset, 1 / radius)), cover);
-            if (cover > 0.5)
-                marks->dots = 0;
+            if (cover > 0)
+                canvas_cover(canvas, x, y,
+                             canvas->is_plain ? color : shade(color, vec_scale(offset, 1 / radius)),
+                             cover, solid);
         }
     }
 }
@@ -126,15 +132,19 @@ void canvas_line(Canvas *canvas, Vec from, Vec to, Color color, int spacing) {
                    spacing > 1 ? '.' : stroke_for(along));
 }
 
-void canvas_ring(Canvas *canvas, Vec centre, double radius, Color color, int spacing) {
-    int sides = (int)clamp(4 * PI * radius / spacing, 8, MAX_RING_SIDES);
-    Vec from = {centre.x + radius, centre.y};
+void canvas_arc(Canvas *canvas, Vec centre, double radius, double from, double sweep, Color color,
+                int spacing) {
+    int sides = (int)clamp(2 * fabs(sweep) * radius / spacing, 8, MAX_RING_SIDES);
+    Vec last = vec_add_scaled(centre, vec_at_angle(-from), radius);
     for (int i = 1; i <= sides; i++) {
-        Vec to =
-            vec_add_scaled(centre, (Vec){cos(2 * PI * i / sides), sin(2 * PI * i / sides)}, radius);
-        canvas_line(canvas, from, to, color, spacing > 1 ? 2 * spacing : 1);
-        from = to;
+        Vec next = vec_add_scaled(centre, vec_at_angle(-from - sweep * i / sides), radius);
+        canvas_line(canvas, last, next, color, spacing > 1 ? 2 * spacing : 1);
+        last = next;
     }
+}
+
+void canvas_ring(Canvas *canvas, Vec centre, double radius, Color color, int spacing) {
+    canvas_arc(canvas, centre, radius, 0, -2 * PI, color, spacing);
 }
 
 void canvas_arrow(Canvas *canvas, Vec from, Vec to, Color color) {

@@ -9,7 +9,7 @@
 
 typedef struct {
     Color color;
-    float cover; // by discs, for a terminal without colour
+    float cover; // by movers, for a terminal without colour
 } Pixel;
 
 typedef struct {
@@ -42,9 +42,15 @@ void canvas_dot(Canvas *canvas, Vec at, Color color, char stroke);
 // `solid` matters on a plain canvas, where the others are hollow.
 void canvas_disc(Canvas *canvas, Vec centre, double radius, Color color, bool solid);
 
+// Covers a share of one pixel with a body.
+void canvas_cover(Canvas *canvas, int x, int y, Color color, double cover, bool solid);
+
 // One dot in every `spacing` is drawn.
 void canvas_line(Canvas *canvas, Vec from, Vec to, Color color, int spacing);
 void canvas_ring(Canvas *canvas, Vec centre, double radius, Color color, int spacing);
+// Its angles are as in the world: anticlockwise on the screen.
+void canvas_arc(Canvas *canvas, Vec centre, double radius, double from, double sweep, Color color,
+                int spacing);
 void canvas_arrow(Canvas *canvas, Vec from, Vec to, Color color);
 
 void canvas_finish(const Canvas *canvas, Screen *screen);

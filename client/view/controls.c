@@ -2,6 +2,7 @@
 #include "client/view/controls.h"
 #include "client/view/camera.h"
 #include "client/view/notices.h"
+#include "client/view/outline.h"
 #include "client/view/prompt.h"
 #include "client/view/requests.h"
 #include "client/view/timeline.h"
@@ -160,8 +161,8 @@ static const JostleMover *pick(const Viewer *viewer, Vec pixels) {
     const JostleMover *best = NULL, *mover;
     double least = PICK_SLACK;
     for (size_t i = 0; (mover = jostle_mover(viewer->client, i)); i++) {
-        double outside = vec_distance(camera_to_pixels(viewer, mover_at(mover)), pixels) -
-                         mover->radius * viewer->camera.scale;
+        double outside =
+            outline_gap(mover, camera_to_metres(viewer, pixels)) * viewer->camera.scale;
         if (outside < least) {
             least = outside;
             best = mover;
@@ -190,6 +191,13 @@ static void take_press(Viewer *viewer, uint32_t button) {
     viewer->selected = mover ? mover->id : 0;
     controls->grabbed = mover && may_push(viewer, mover) ? mover->id : 0;
     controls->pans = !mover;
+    // A body that can turn is held by the very point that was clicked.
+    controls->grip = (Vec){0, 0};
+    if (mover && (mover->shape || mover->angle != 0)) {
+        Pose pose = mover_pose_of(mover);
+        controls->grip = vec_limit(pose_to_own(&pose, camera_to_metres(viewer, controls->pointer)),
+                                   mover->radius);
+    }
 }
 
 static void take_mouse(Viewer *viewer, InputEvent input) {
@@ -276,7 +284,8 @@ void controls_apply(Viewer *viewer) {
     apply_push(viewer);
     Vec pointer = camera_to_metres(viewer, controls->pointer), wind = {0, 0};
     if (controls->drags)
-        jostle_pull(viewer->client, controls->grabbed, pointer.x, pointer.y);
+        jostle_pull_at(viewer->client, controls->grabbed, pointer.x, pointer.y, controls->grip.x,
+                       controls->grip.y);
     if (controls->blows)
         wind = vec_unit(vec_sub(pointer, viewer->camera.centre));
     else if (controls->until[HELD_WIND] > viewer->now)

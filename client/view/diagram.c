@@ -1,4 +1,4 @@
-// The selected mover's free-body diagram: an arrow and a figure for each force on it.
+// The selected mover's free-body diagram: an arrow for each force where it acts, and the figures.
 #include "client/view/diagram.h"
 #include "client/view/box.h"
 #include "client/view/camera.h"
@@ -6,35 +6,80 @@
 
 #define NEGLIGIBLE 0.0005 // m/s², or m/s; a force counts by what it does to this mover
 
-enum { PANEL_WIDTH = 34, PUSHERS_LISTED = 4 };
+enum { PANEL_WIDTH = 34, PUSHERS_LISTED = 4, MAX_ARROWS = 32 };
 
 static const Color colors[CAUSE_COUNT] = {
-    [CAUSE_GRAVITY] = 0xb48cff, [CAUSE_WIND] = 0x4fd6f0,    [CAUSE_FLOOR] = 0xff9640,
-    [CAUSE_DRAG] = 0x6aa8ff,    [CAUSE_DAMPING] = 0x2fd4bd, [CAUSE_PUSH] = 0x7be08a,
-    [CAUSE_CONTACT] = 0xff6b6b, [CAUSE_LINK] = 0xffd84d,    [CAUSE_CAP] = 0xff8fc0,
-    [CAUSE_NET] = 0xffffff,
+    [CAUSE_GRAVITY] = 0xb48cff,    [CAUSE_WIND] = 0x4fd6f0,    [CAUSE_FLOOR] = 0xff9640,
+    [CAUSE_DRAG] = 0x6aa8ff,       [CAUSE_DAMPING] = 0x2fd4bd, [CAUSE_PUSH] = 0x7be08a,
+    [CAUSE_CONTACT] = 0xff6b6b,    [CAUSE_LINK] = 0xffd84d,    [CAUSE_CAP] = 0xff8fc0,
+    [CAUSE_ATTRACTION] = 0x8fd3ff, [CAUSE_NET] = 0xffffff,
 };
+
+// One force where it acts.
+typedef struct {
+    int cause;
+    Vec force;
+    Vec arm; // from the centre
+} Action;
 
 typedef struct {
     json_t *details;
     const JostleMover *mover; // NULL if it is out of sight
     Vec forces[CAUSE_COUNT];
+    double torques[CAUSE_COUNT];
+    Action actions[MAX_ARROWS + CAUSE_COUNT];
+    int action_count;
     double largest;
 } Diagram;
 
-static bool read_diagram(const Viewer *viewer, Diagram *diagram) {
-    *diagram = (Diagram){.details = viewer_subject_details(viewer),
-                         .mover = jostle_find(viewer->client, viewer->selected)};
-    for (int cause = 0; cause < CAUSE_COUNT; cause++) {
-        Vec force = json_to_vec(
-            json_object_get(json_object_get(diagram->details, "forces"), cause_names[cause]));
-        diagram->forces[cause] =
-            vec_length(force) < NEGLIGIBLE * lesser(json_number_at(diagram->details, "mass"), 10)
-                ? (Vec){0, 0}
-                : force;
-        diagram->largest = greater(diagram->largest, vec_length(force));
+static void add_action(Diagram *diagram, int cause, Vec force, Vec arm) {
+    diagram->actions[diagram->action_count++] = (Action){cause, force, arm};
+    diagram->largest = greater(diagram->largest, vec_length(force));
+}
+
+// On a body that can turn, pushes and contacts are each at their own place, and the links' sum is
+// on its line of action.
+static void add_actions(Diagram *diagram, int cause) {
+    json_t *details = diagram->details, *item;
+    bool turns = json_is_true(json_object_get(details, "spin"));
+    json_t *list = !turns                   ? NULL
+                   : cause == CAUSE_PUSH    ? json_object_get(details, "pushes")
+                   : cause == CAUSE_CONTACT ? json_object_get(details, "contacts")
+                                            : NULL;
+    Vec force = diagram->forces[cause], centre = json_to_vec(json_object_get(details, "at"));
+    if (!json_array_size(list) ||
+        (size_t)diagram->action_count + json_array_size(list) > MAX_ARROWS) {
+        double lever = cause == CAUSE_LINK && !vec_is_zero(force)
+                           ? -diagram->torques[cause] / vec_length2(force)
+                           : 0;
+        add_action(diagram, cause, force,
+                   vec_limit(vec_scale(vec_left(force), lever), json_number_at(details, "radius")));
+        return;
     }
-    return viewer->selected && json_object_get(diagram->details, "forces");
+    size_t index;
+    json_array_foreach (list, index, item)
+        add_action(diagram, cause, json_to_vec(json_object_get(item, "force")),
+                   cause == CAUSE_CONTACT
+                       ? vec_sub(json_to_vec(json_object_get(item, "at")), centre)
+                       : rotate(rotation_of(json_number_at(details, "angle")),
+                                json_to_vec(json_object_get(item, "point"))));
+}
+
+static bool read_diagram(const Viewer *viewer, Diagram *diagram) {
+    json_t *details = viewer_subject_details(viewer);
+    *diagram =
+        (Diagram){.details = details, .mover = jostle_find(viewer->client, viewer->selected)};
+    double least = NEGLIGIBLE * lesser(json_number_at(details, "mass"), 10);
+    for (int cause = 0; cause < CAUSE_COUNT; cause++) {
+        Vec force =
+            json_to_vec(json_object_get(json_object_get(details, "forces"), cause_names[cause]));
+        double torque = json_number_at(json_object_get(details, "torques"), cause_names[cause]);
+        diagram->forces[cause] = vec_length(force) < least ? (Vec){0, 0} : force;
+        diagram->torques[cause] =
+            fabs(torque) < least * json_number_at(details, "radius") ? 0 : torque;
+        add_actions(diagram, cause);
+    }
+    return viewer->selected && json_object_get(details, "forces");
 }
 
 typedef struct {
@@ -43,21 +88,25 @@ typedef struct {
     Vec label;
 } Arrow;
 
-// Arrows start at the rim and are to scale with one another. One that would leave the screen comes
-// at the mover from the other side. Returns false for one too short to see.
-static bool place_arrow(const Viewer *viewer, const Diagram *diagram, int cause, Arrow *arrow) {
-    Vec force = diagram->forces[cause], heading = vec_unit((Vec){force.x, -force.y});
+// Arrows are to scale with one another, and one through a disc's centre starts at its rim. One that
+// would leave the screen comes at the mover from the other side. Returns false for one too short to
+// see.
+static bool place_arrow(const Viewer *viewer, const Diagram *diagram, const Action *action,
+                        Arrow *arrow) {
+    Vec force = action->force, heading = vec_unit((Vec){force.x, -force.y});
     if (!diagram->mover || vec_length(force) <= 0.02 * diagram->largest)
         return false;
     const Canvas *canvas = &viewer->canvas;
-    Vec centre = camera_to_pixels(viewer, mover_at(diagram->mover));
-    double inner = lesser(diagram->mover->radius * viewer->camera.scale, 12) + 0.5;
+    Vec centre = camera_to_pixels(viewer, vec_add(mover_at(diagram->mover), action->arm));
+    double inner = diagram->mover->shape || !vec_is_zero(action->arm)
+                       ? 0
+                       : lesser(diagram->mover->radius * viewer->camera.scale, 12) + 0.5;
     double outer =
         inner + 2 + lesser(canvas->height / 5.0, 16) * vec_length(force) / diagram->largest;
     bool fits = box_contains((Box){.high = {canvas->width, canvas->height}},
                              vec_add_scaled(centre, heading, outer + 2));
     // It may then lie along another, as the net force often does, so it stands a little aside.
-    double aside = cause == CAUSE_NET ? 2.5 : fits ? 0 : -2.5;
+    double aside = action->cause == CAUSE_NET ? 2.5 : fits ? 0 : -2.5;
     centre = vec_add_scaled(centre, vec_left(heading), aside);
     arrow->tail = vec_add_scaled(centre, heading, fits ? inner : -outer);
     arrow->tip = vec_add_scaled(centre, heading, fits ? outer : -inner);
@@ -67,14 +116,34 @@ static bool place_arrow(const Viewer *viewer, const Diagram *diagram, int cause,
     return true;
 }
 
+// Each goes round the centre, outside the one before, and as far as it is large.
+static void draw_torques(Viewer *viewer, const Diagram *diagram) {
+    double most = diagram->largest * diagram->mover->radius / 4, radius = 3;
+    for (int cause = 0; cause < CAUSE_COUNT; cause++)
+        most = greater(most, fabs(diagram->torques[cause]));
+    Vec centre = camera_to_pixels(viewer, mover_at(diagram->mover));
+    for (int cause = 0; cause < CAUSE_COUNT; cause++) {
+        if (fabs(diagram->torques[cause]) <= 0.1 * most)
+            continue;
+        double sweep = 4 * diagram->torques[cause] / most;
+        canvas_arc(&viewer->canvas, centre, radius, 0, sweep, colors[cause], 1);
+        canvas_arrow(&viewer->canvas, vec_add_scaled(centre, vec_at_angle(-0.9 * sweep), radius),
+                     vec_add_scaled(centre, vec_at_angle(-sweep), radius), colors[cause]);
+        radius += 2;
+    }
+}
+
 void diagram_draw_arrows(Viewer *viewer) {
     Diagram diagram;
     if (!read_diagram(viewer, &diagram))
         return;
     Arrow arrow;
-    for (int cause = 0; cause < CAUSE_COUNT; cause++)
-        if (place_arrow(viewer, &diagram, cause, &arrow))
-            canvas_arrow(&viewer->canvas, arrow.tail, arrow.tip, colors[cause]);
+    for (const Action *action = diagram.actions; action < diagram.actions + diagram.action_count;
+         action++)
+        if (place_arrow(viewer, &diagram, action, &arrow))
+            canvas_arrow(&viewer->canvas, arrow.tail, arrow.tip, colors[action->cause]);
+    if (diagram.mover)
+        draw_torques(viewer, &diagram);
 }
 
 // Three significant digits.
@@ -93,7 +162,7 @@ static void vector_line(Viewer *viewer, Panel panel, int line, const char *name,
     else if (size > 0)
         snprintf(direction, sizeof direction, "%s %4.0f°", arrows[(int)round(degrees / 45 + 8) % 8],
                  degrees);
-    panel_line(&viewer->screen, panel, line, color, "%-8s %8.*f %s %s", name, decimals_for(size),
+    panel_line(&viewer->screen, panel, line, color, "%-8.8s %8.*f %s %s", name, decimals_for(size),
                size, unit, direction);
 }
 
@@ -105,8 +174,9 @@ static void draw_panel(Viewer *viewer, const Diagram *diagram) {
     bool is_right = !diagram->mover ||
                     camera_to_pixels(viewer, mover_at(diagram->mover)).x < screen->columns * 0.55;
     Panel panel = {is_right ? screen->columns - PANEL_WIDTH : 0, 0, PANEL_WIDTH, 6 + pushers};
-    for (int cause = 0; cause < CAUSE_NET; cause++)
-        panel.height += !vec_is_zero(diagram->forces[cause]);
+    for (int cause = 0; cause < CAUSE_COUNT; cause++)
+        panel.height += (cause != CAUSE_NET && !vec_is_zero(diagram->forces[cause])) +
+                        (diagram->torques[cause] != 0);
     char title[128];
     const char *name = json_text_at(details, json_object_get(details, "label")  ? "label"
                                              : json_object_get(details, "name") ? "name"
@@ -119,6 +189,14 @@ static void draw_panel(Viewer *viewer, const Diagram *diagram) {
         if (cause == CAUSE_NET || !vec_is_zero(diagram->forces[cause]))
             vector_line(viewer, panel, line++, cause_names[cause], diagram->forces[cause], "N   ",
                         colors[cause]);
+    for (int cause = 0; cause < CAUSE_COUNT; cause++) {
+        double torque = diagram->torques[cause];
+        if (torque != 0)
+            panel_line(screen, panel, line++, colors[cause], "%-8.8s %8.*f %s  %s",
+                       cause_names[cause], decimals_for(fabs(torque)), fabs(torque),
+                       screen->ascii ? "N.m" : "N·m",
+                       screen->ascii ? (torque > 0 ? "ccw" : "cw") : (torque > 0 ? "↺" : "↻"));
+    }
     panel_line(screen, panel, line++, PANEL_INK, "%-8s %8.4g kg", "mass", mass);
     vector_line(viewer, panel, line++, "accel",
                 vec_scale(diagram->forces[CAUSE_NET], 1 / greater(mass, MIN_MASS)),
@@ -140,12 +218,13 @@ void diagram_draw_figures(Viewer *viewer) {
     if (!read_diagram(viewer, &diagram))
         return;
     Arrow arrow;
-    for (int cause = 0; cause < CAUSE_COUNT; cause++) {
-        if (!place_arrow(viewer, &diagram, cause, &arrow))
+    for (const Action *action = diagram.actions; action < diagram.actions + diagram.action_count;
+         action++) {
+        if (!place_arrow(viewer, &diagram, action, &arrow))
             continue;
         char text[48];
-        double size = vec_length(diagram.forces[cause]);
-
+        double size = vec_length(action->force);
+        int cause = action->cause;
         snprintf(text, sizeof text, "%s %.*f N", cause_names[cause], decimals_for(size), size);
         draw_label(viewer, arrow.label, 0.5 - 0.5 * arrow.outward.x, text, colors[cause]);
     }

@@ -3,13 +3,15 @@
 #include "client/view/camera.h"
 #include "client/view/diagram.h"
 #include "client/view/labels.h"
+#include "client/view/links.h"
+#include "client/view/outline.h"
 
 #define OUTSIDE 0x090b10
 #define GROUND 0x131722
 #define EDGE_COLOR 0x454e68
 #define WALL_COLOR 0xb9c2d8
 #define ZONE_COLOR 0x4d94ff
-#define LINK_COLOR 0x8f98b0
+#define FIXED_COLOR 0x8f98b0
 #define TRAIL_STEP 0.03 // s
 
 enum { MAX_LABELS = 60 };
@@ -20,13 +22,9 @@ static Color mover_color(const JostleMover *mover) {
     if (mover->color >= 0 || mover->owner || mover->fixed)
         return mover->color >= 0 ? color_visible((Color)mover->color)
                : mover->owner    ? player_color(mover->owner)
-                                 : LINK_COLOR;
+                                 : FIXED_COLOR;
     double speed = vec_length((Vec){mover->vx, mover->vy}), heat = 4 * speed / (speed + 5);
     return color_mix(ramp[(int)heat], ramp[(int)heat + 1], heat - floor(heat));
-}
-
-static Color color_or(uint32_t color, Color fallback) {
-    return color == NO_COLOR ? fallback : color_visible(color);
 }
 
 static void fill_shape(Viewer *viewer, const Shape *shape, Color color, double share) {
@@ -41,9 +39,10 @@ static void fill_shape(Viewer *viewer, const Shape *shape, Color color, double s
 }
 
 static void trace_shape(Viewer *viewer, const Shape *shape, bool closed, Color color, int spacing) {
-    if (shape->kind == SHAPE_CIRCLE) {
-        canvas_ring(&viewer->canvas, camera_to_pixels(viewer, shape->centre),
-                    shape->radius * viewer->camera.scale, color, spacing);
+    if (shape->kind == SHAPE_CIRCLE || shape->kind == SHAPE_ARC) {
+        canvas_arc(&viewer->canvas, camera_to_pixels(viewer, shape->centre),
+                   shape->radius * viewer->camera.scale, shape->from,
+                   shape->kind == SHAPE_ARC ? shape_sweep(shape) : 2 * PI, color, spacing);
         return;
     }
     for (uint32_t i = 0; i < shape_side_count(shape, closed); i++)
@@ -56,45 +55,17 @@ static void draw_scenery(Viewer *viewer) {
     Shape ground = {.kind = SHAPE_BOX, .box.high = scenery->size};
     fill_shape(viewer, &ground, GROUND, 1);
     list_each (zone, &scenery->zones) {
+        if (zone->tag.color == HIDDEN_COLOR)
+            continue;
         fill_shape(viewer, &zone->shape, color_or(zone->tag.color, ZONE_COLOR), 0.25);
         if (viewer->canvas.is_plain)
             trace_shape(viewer, &zone->shape, true, color_or(zone->tag.color, ZONE_COLOR), 3);
     }
     trace_shape(viewer, &ground, true, EDGE_COLOR, scenery->open_edges ? 4 : 1);
     list_each (wall, &scenery->walls)
-        trace_shape(viewer, &wall->shape, false, color_or(wall->tag.color, WALL_COLOR), 1);
-}
-
-static void draw_spring(Canvas *canvas, Vec from, Vec to, Color color) {
-    enum { BENDS = 12 };
-
-    Vec aside = vec_left(vec_unit(vec_sub(to, from))), last = from;
-    for (int i = 1; i <= BENDS; i++) {
-        Vec next = vec_add_scaled(vec_lerp(from, to, (double)i / BENDS), aside,
-                                  i == BENDS ? 0
-                                  : i % 2    ? 1
-                                             : -1);
-        canvas_line(canvas, last, next, color, 1);
-        last = next;
-    }
-}
-
-static void draw_links(Viewer *viewer) {
-    list_each (link, &viewer->scenery.links) {
-        const JostleMover *a = jostle_find(viewer->client, link->a),
-                          *b = jostle_find(viewer->client, link->b);
-        if (!a || (link->b && !b))
-            continue;
-        Vec end = b ? mover_at(b) : link->anchor, from = camera_to_pixels(viewer, mover_at(a)),
-            to = camera_to_pixels(viewer, end);
-        Color color = color_or(link->tag.color, LINK_COLOR);
-        bool is_slack =
-            link->type == LINK_ROPE && vec_distance(mover_at(a), end) < 0.98 * link->length;
-        if (link->type == LINK_SPRING)
-            draw_spring(&viewer->canvas, from, to, color);
-        else
-            canvas_line(&viewer->canvas, from, to, color, is_slack ? 3 : 1);
-    }
+        if (wall->tag.color != HIDDEN_COLOR)
+            trace_shape(viewer, &wall->shape, false, color_or(wall->tag.color, WALL_COLOR),
+                        vec_is_zero(wall->one_way) ? 1 : 2);
 }
 
 // In a crowd, only the subject has a trail.
@@ -130,23 +101,33 @@ static void draw_trails(Viewer *viewer) {
     }
 }
 
+static void draw_mover(Viewer *viewer, const JostleMover *mover, double least_radius) {
+    Vec at = camera_to_pixels(viewer, mover_at(mover));
+    double radius = mover->radius * viewer->camera.scale;
+    Color color = mover_color(mover);
+    if (mover->sensor && radius > 2 && !least_radius) {
+        outline_trace(viewer, mover, 0, color, 2);
+    } else if (mover->shape && radius > 1) {
+        outline_fill(viewer, mover, color);
+    } else {
+        canvas_disc(&viewer->canvas, at, greater(radius, least_radius), color, mover->owner);
+        if (radius > 2 && (mover->angle != 0 || mover->omega != 0))
+            canvas_line(&viewer->canvas, at,
+                        camera_to_pixels(viewer, mover_point(mover, (Vec){0.9 * mover->radius, 0})),
+                        viewer->canvas.is_plain ? color : color_mix(color, 0, 0.7), 1);
+    }
+}
+
 static void draw_movers(Viewer *viewer) {
     const JostleMover *mover;
-    for (size_t i = 0; (mover = jostle_mover(viewer->client, i)); i++) {
-        Vec at = camera_to_pixels(viewer, mover_at(mover));
-        double radius = mover->radius * viewer->camera.scale;
-        if (mover->sensor && radius > 2)
-            canvas_ring(&viewer->canvas, at, radius, mover_color(mover), 2);
-        else if (mover->id != viewer->world->mover)
-            canvas_disc(&viewer->canvas, at, radius, mover_color(mover), mover->owner);
-    }
+    for (size_t i = 0; (mover = jostle_mover(viewer->client, i)); i++)
+        if (mover->id != viewer->world->mover)
+            draw_mover(viewer, mover, 0);
     // Our own goes on top, and is never too small to find.
     if ((mover = jostle_find(viewer->client, viewer->world->mover)))
-        canvas_disc(&viewer->canvas, camera_to_pixels(viewer, mover_at(mover)),
-                    greater(mover->radius * viewer->camera.scale, 1.3), mover_color(mover), true);
+        draw_mover(viewer, mover, 1.3);
     if ((mover = jostle_find(viewer->client, viewer->selected)))
-        canvas_ring(&viewer->canvas, camera_to_pixels(viewer, mover_at(mover)),
-                    mover->radius * viewer->camera.scale + 1.8, 0xffffff, 2);
+        outline_trace(viewer, mover, 1.8, 0xffffff, 2);
 }
 
 // A push is an arrow against the mover's back, a pull a line to its point, and a wind streaks.
@@ -168,10 +149,11 @@ static bool mark_push(const Viewer *viewer, size_t index, PushMark *mark) {
         mark->tip = vec_add_scaled(mark->tail, heading, 5);
         return !json_object_get(push, "mover");
     }
-    Vec at = camera_to_pixels(viewer, mover_at(mark->mover));
+    json_t *point = json_object_get(push, "point");
+    Vec at = camera_to_pixels(viewer, mover_point(mark->mover, json_to_vec(point)));
     // Several who push the same way stand side by side.
     json_t *before = index ? json_array_get(viewer->pushes, index - 1) : NULL;
-    double radius = mark->mover->radius * viewer->camera.scale,
+    double radius = point || mark->mover->shape ? 0 : mark->mover->radius * viewer->camera.scale,
            aside = json_number_at(before, "mover") == mark->mover->id ? (index % 2 ? 3 : -3) : 0;
     mark->tip =
         to ? camera_to_pixels(viewer, json_to_vec(to))
@@ -188,8 +170,9 @@ void draw_world(Viewer *viewer) {
             draw_trails(viewer);
         else
             viewer->trails.count = 0;
-        draw_links(viewer);
+        links_draw_lines(viewer);
         draw_movers(viewer);
+        links_draw_pins(viewer);
         PushMark mark;
         for (size_t i = 0; i < json_array_size(viewer->pushes); i++)
             if (mark_push(viewer, i, &mark))
@@ -201,8 +184,9 @@ void draw_world(Viewer *viewer) {
 
 static void label_mover(Viewer *viewer, const JostleMover *mover, const char *text) {
     Vec at = camera_to_pixels(viewer, mover_at(mover));
-    double radius = mover->radius * viewer->camera.scale;
-    bool fits_inside = screen_text_width(&viewer->screen, text) <= 2 * radius - 2 &&
+    double radius = outline_height(mover) * viewer->camera.scale;
+    double room = -outline_gap(mover, mover_at(mover)) * viewer->camera.scale;
+    bool fits_inside = screen_text_width(&viewer->screen, text) <= 2 * room - 2 &&
                        mover->id != viewer->selected && !mover->sensor;
     if (fits_inside)
         draw_label(viewer, at, 0.5, text, viewer->canvas.is_plain ? mover_color(mover) : OUTSIDE);
@@ -219,8 +203,8 @@ void draw_labels(Viewer *viewer) {
     list_each (zone, &viewer->scenery.zones) {
         Box bounds = shape_bounds(&zone->shape);
         Vec at = viewer->scenery.zone_labels.items[zone - viewer->scenery.zones.items];
-        if (*zone->tag.name && viewer->labels.count < MAX_LABELS &&
-            box_contains(camera_shown(viewer), at) &&
+        if (*zone->tag.name && zone->tag.color != HIDDEN_COLOR &&
+            viewer->labels.count < MAX_LABELS && box_contains(camera_shown(viewer), at) &&
             (bounds.high.x - bounds.low.x) * viewer->camera.scale >=
                 screen_text_width(&viewer->screen, zone->tag.name))
             draw_label(viewer, camera_to_pixels(viewer, at), 0.5, zone->tag.name,

@@ -1,6 +1,5 @@
 // What the view asks of the daemon besides snapshots.
 #include "client/view/requests.h"
-#include "base/text.h"
 #include "client/view/notices.h"
 
 #define REQUEST_EVERY (100 * MILLISECOND)
@@ -23,20 +22,6 @@ void requests_send(Viewer *viewer, json_t *command) {
         json_decref(command);
 }
 
-static void scenery_free(Scenery *scenery) {
-    list_each (wall, &scenery->walls)
-        shape_free(&wall->shape);
-    list_each (zone, &scenery->zones)
-        shape_free(&zone->shape);
-    list_free(&scenery->walls);
-    list_free(&scenery->zones);
-    list_free(&scenery->links);
-    list_free(&scenery->zone_labels);
-    scenery->longest_link = 0;
-    json_decref(scenery->actions);
-    scenery->actions = NULL;
-}
-
 void requests_free(Viewer *viewer) {
     scenery_free(&viewer->scenery);
     scenery_free(&viewer->next_scenery);
@@ -45,63 +30,9 @@ void requests_free(Viewer *viewer) {
     json_decref(viewer->players);
 }
 
-// Keys that this release does not know are passed over. Returns false if a known one is bad.
-static bool read_known(const Schema *schema, json_t *object, void *def) {
-    const char *key;
-    json_t *value;
-    bool valid = true;
-    json_object_foreach (object, key, value) {
-        size_t offset = 0;
-        const Field *field = schema_find(schema, key, &offset);
-        valid &= !field || field_read(field, value, (char *)def + offset, &(Layers)LAYERS_DEFAULT,
-                                      &(Error){0});
-    }
-    return valid;
-}
-
 static void replace(json_t **kept, json_t *value) {
     json_decref(*kept);
     *kept = json_incref(value);
-}
-
-static void read_scenery(Scenery *scenery, json_t *page) {
-    size_t index;
-    json_t *item;
-    scenery->size = box_nearest((Box){.high = {MAX_WORLD_SIZE, MAX_WORLD_SIZE}},
-                                json_to_vec(json_object_get(page, "size")));
-    scenery->open_edges = strcmp(json_text_at(page, "edges"), "open") == 0;
-    scenery->max_blow = json_number_at(page, "max_blow");
-    scenery->follow = json_number_at(page, "follow");
-    text_copy(scenery->about, sizeof scenery->about, json_text_at(page, "about"));
-    replace(&scenery->actions, json_object_get(page, "actions"));
-    json_t *replay = json_object_get(page, "replay");
-    scenery->is_replay = replay;
-    scenery->first_tick = json_number_at(replay, "first");
-    scenery->last_tick = json_number_at(replay, "last");
-    json_array_foreach (json_object_get(page, "walls"), index, item) {
-        WallDef wall = WALL_DEFAULTS;
-        if (!read_known(&wall_schema, item, &wall))
-            shape_free(&wall.shape);
-        list_push(&scenery->walls, wall);
-    }
-    json_array_foreach (json_object_get(page, "zones"), index, item) {
-        ZoneDef zone = ZONE_DEFAULTS;
-        if (!read_known(&zone_schema, item, &zone))
-            shape_free(&zone.shape);
-        list_push(&scenery->zones, zone);
-        list_push(&scenery->zone_labels, shape_inner_point(&zone.shape));
-    }
-    json_array_foreach (json_object_get(page, "links"), index, item) {
-        LinkSpec spec = {.link = LINK_DEFAULTS};
-        if (!read_known(&link_schema, item, &spec))
-            continue;
-        spec.link.a = spec.a.id;
-        spec.link.b = (uint32_t)json_integer_value(spec.b);
-        spec.link.anchor = json_to_vec(spec.b);
-        list_push(&scenery->links, spec.link);
-        if (is_set(spec.link.length))
-            scenery->longest_link = greater(scenery->longest_link, spec.link.length);
-    }
 }
 
 // What the scene has to tell a newcomer, when it first says so.
@@ -123,13 +54,15 @@ static void take_advice(Viewer *viewer, const Scenery *next) {
 }
 
 static void take_geometry(Viewer *viewer, json_t *page) {
-    read_scenery(&viewer->next_scenery, page);
+    scenery_read(&viewer->next_scenery, page);
     if (json_object_get(page, "next")) {
         viewer->asked[REQUEST_GEOMETRY] = ask(
             viewer, json_pack("{sssO}", "op", "geometry", "after", json_object_get(page, "next")));
         return;
     }
     take_advice(viewer, &viewer->next_scenery);
+    if (json_object_get(page, "removed"))
+        scenery_inherit(&viewer->next_scenery, &viewer->scenery, json_object_get(page, "removed"));
     scenery_free(&viewer->scenery);
     viewer->scenery = viewer->next_scenery;
     viewer->next_scenery = (Scenery){0};
@@ -145,7 +78,7 @@ static void take_reply(Viewer *viewer, int number, json_t *reply) {
     if (what == REQUEST_GEOMETRY && ok)
         take_geometry(viewer, reply);
     else if (what == REQUEST_GEOMETRY)
-        viewer->geometry = 0;
+        viewer->geometry = viewer->scenery.version = 0;
     else if (what == REQUEST_PUSHES)
         replace(&viewer->pushes, json_object_get(reply, "pushes"));
     else if (what == REQUEST_PLAYERS)
@@ -172,10 +105,15 @@ static void notice_jumps(Viewer *viewer, const JostleStatus *status) {
 static void ask_what_is_due(Viewer *viewer, const JostleStatus *status) {
     if (!viewer->asked[REQUEST_GEOMETRY] &&
         (viewer->geometry != viewer->world->geometry || viewer->joins != status->joins)) {
+        bool has_base = viewer->scenery.version && viewer->joins == status->joins &&
+                        viewer->geometry_epoch == viewer->world->epoch;
         viewer->geometry = viewer->world->geometry;
+        viewer->geometry_epoch = viewer->world->epoch;
         viewer->joins = status->joins;
         scenery_free(&viewer->next_scenery);
-        viewer->asked[REQUEST_GEOMETRY] = ask(viewer, json_pack("{ss}", "op", "geometry"));
+        viewer->asked[REQUEST_GEOMETRY] =
+            ask(viewer, json_pack("{ssso*}", "op", "geometry", "since",
+                                  has_base ? json_integer(viewer->scenery.version) : NULL));
     }
     // Our own mover is fetched only for its max_force, which rules can change, or to find it when
     // it is out of view.

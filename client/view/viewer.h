@@ -5,27 +5,12 @@
 #include "client/cli/cli.h"
 #include "client/view/canvas.h"
 #include "client/view/keys.h"
+#include "client/view/scenery.h"
 #include "proto/schema/command.h"
 #include "proto/schema/keys.h"
 
 // With more players than this, they are not named.
 enum { CROWD = 16 };
-
-// What stands still.
-typedef struct {
-    Vec size;
-    bool open_edges;
-    double max_blow, follow;
-    json_t *actions;
-    char about[256];
-    bool is_replay;
-    double first_tick, last_tick; // of a replay
-    LIST(WallDef) walls;
-    LIST(ZoneDef) zones;
-    LIST(LinkDef) links;
-    LIST(Vec) zone_labels; // where each zone's name goes
-    double longest_link;
-} Scenery;
 
 // The requests of which one at a time is under way.
 typedef enum {
@@ -57,6 +42,7 @@ typedef struct {
     bool has_pointer, pans, blows, drags, scrubs;
     bool plays_after_scrub;
     uint32_t grabbed;
+    Vec grip; // where it is held, in its own frame
 } Controls;
 
 enum { TRAIL_POINTS = 48, MAX_TRAILS = 256, NOTICES = 5 };
@@ -101,7 +87,7 @@ typedef struct {
     LIST(Span) labels; // of this frame
 
     Scenery scenery, next_scenery;
-    uint32_t geometry, joins; // of which `scenery` is
+    uint32_t geometry, joins, geometry_epoch; // of which `scenery` is
     int asked[REQUEST_COUNT];
     Micros next_ask, next_slow_ask;
     json_t *subject; // from `get`: the selected mover, or else our own
@@ -118,6 +104,16 @@ typedef struct {
 
 static inline Vec mover_at(const JostleMover *mover) {
     return (Vec){mover->x, mover->y};
+}
+
+static inline Pose mover_pose_of(const JostleMover *mover) {
+    return pose_of(mover_at(mover), mover->angle);
+}
+
+// A point of its own frame, in the world.
+static inline Vec mover_point(const JostleMover *mover, Vec point) {
+    Pose pose = mover_pose_of(mover);
+    return pose_to_world(&pose, point);
 }
 
 // What the keys push: the selected mover, or else our own. 0 if there is neither.

@@ -30,6 +30,23 @@ export function drawArrow(pen, x, y, direction, start, length, color, width = 2.
 }
 
 /**
+ * A curved arrow round a point: a torque, anticlockwise if `sweep` is positive.
+ * @param {CanvasRenderingContext2D} pen @param {number} x @param {number} y
+ * @param {number} radius @param {number} sweep In radians. @param {string} color
+ */
+export function drawTurnArrow(pen, x, y, radius, sweep, color, width = 2) {
+  const end = Math.PI / 2 + sweep / 2;
+  const way = Math.sign(sweep);
+  pen.beginPath();
+  pen.arc(x, y, radius, sweep - end, -end, sweep > 0);
+  pen.lineWidth = width;
+  pen.strokeStyle = color;
+  pen.stroke();
+  const [tipX, tipY] = [x + radius * Math.cos(end), y - radius * Math.sin(end)];
+  drawArrow(pen, tipX, tipY, [-way * Math.sin(end), way * Math.cos(end)], -1, 7, color, width);
+}
+
+/**
  * Centred text, outlined so that it reads on anything.
  * @param {CanvasRenderingContext2D} pen @param {string} text @param {number} x @param {number} y
  * @param {string} color

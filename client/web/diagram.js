@@ -1,12 +1,18 @@
 // The free-body diagram of the subject: in the panel, and on the mover itself when it is selected.
-import { drawArrow, drawLabel } from "./arrows.js";
+import { drawArrow, drawLabel, drawTurnArrow } from "./arrows.js";
 import { byId, element, penFor, setText, swatch } from "./dom.js";
 import { massOf, prefixed, quantity, titleOf } from "./format.js";
-import { drawDisc } from "./movers.js";
-import { colorOf, DIM, FORCE_COLORS } from "./palette.js";
+import { drawMover } from "./movers.js";
+import { toWorld } from "./outline.js";
+import { DIM, FORCE_COLORS } from "./palette.js";
 import { poll } from "./viewer.js";
 
+/** @typedef {import("./jostle.js").Fields} Fields */
 /** @typedef {import("./jostle.js").Point} Point */
+/**
+ * One force where it acts. `arm` is from the centre, in metres along the room's axes.
+ * @typedef {{name: string, force: Point, arm: Point}} Action
+ */
 
 const EASE_TIME = 60;
 const SCALE_FALL_TIME = 120;
@@ -17,6 +23,9 @@ const LEAST_ACCELERATION = 0.0005;
 const SHORTEST_ARROW = 4;
 const LABEL_COSINE = Math.cos(Math.PI / 7);
 const DISC_RADIUS = 13;
+const SHAPE_RADIUS = 34;
+const MAX_ACTIONS = 16; // of one cause
+const LONGEST_SWEEP = 4; // rad
 
 /** @param {Point} force @param {number} least */
 function figureOf([x, y], least) {
@@ -25,10 +34,46 @@ function figureOf([x, y], least) {
   return size < least ? "0 N" : `${prefixed(size, "N")} at ${degrees}°`;
 }
 
+/** @param {number} torque */
+const figureOfTorque = (torque) => `${prefixed(Math.abs(torque), "N·m")} ${torque > 0 ? "↺" : "↻"}`;
+
+/**
+ * The point nearest the centre on the line along which a force has this torque.
+ * @param {Point} force @param {number} torque @param {number} most @returns {Point}
+ */
+function armOf([x, y], torque, most) {
+  const size = Math.hypot(x, y) || 1;
+  const lever = Math.min(Math.max(torque / size, -most), most);
+  return [(lever * y) / size, (-lever * x) / size];
+}
+
+/**
+ * A reply to `get` as the arrows of a diagram, by a key that lasts. Pushes and contacts are each
+ * where they act, and the links' sum is on its line of action.
+ * @param {Fields} report @returns {Map<string, Action>}
+ */
+function actionsOf({ at, angle, radius, spin, forces = {}, torques = {}, pushes, contacts }) {
+  /** @type {Record<string, Omit<Action, "name">[] | undefined>} */
+  const places = !spin ? {} : {
+    push: pushes?.map((/** @type {Fields} */ { force, point }) =>
+      ({ force, arm: toWorld({ x: 0, y: 0, angle }, point) })),
+    contact: contacts?.map((/** @type {Fields} */ { force, at: [x, y] }) =>
+      ({ force, arm: [x - at[0], y - at[1]] })),
+    link: forces.link && [{ force: forces.link, arm: armOf(forces.link, torques.link, radius) }],
+  };
+  const actions = new Map();
+  for (const [name, force] of Object.entries(forces)) {
+    const parts = places[name]?.length ? places[name] : [{ force, arm: [0, 0] }];
+    for (const [index, part] of parts.slice(0, MAX_ACTIONS).entries())
+      actions.set(index ? `${name} ${index}` : name, { name, ...part });
+  }
+  return actions;
+}
+
 export class Diagram {
   #viewer;
   #canvas = byId("diagram", HTMLCanvasElement);
-  /** @type {Map<string, {shown: Point, actedAt: number}>} */ #arrows = new Map();
+  /** @type {Map<string, Action & {shown: Point, actedAt: number}>} */ #arrows = new Map();
   /** @type {number | undefined} */ #id;
   // The force that the longest arrow stands for.
   #fullScale = 0;
@@ -44,7 +89,7 @@ export class Diagram {
     });
   }
 
-  /** @returns {{mass?: number, velocity?: Point, forces?: Record<string, Point>}} */
+  /** @returns {Fields & {forces?: Record<string, Point>, torques?: Record<string, number>}} */
   get #report() {
     const { inspected } = this.#viewer;
     return inspected && inspected.id === this.#id ? inspected : {};
@@ -64,9 +109,13 @@ export class Diagram {
     }
     const share = 1 - Math.exp(-elapsed / EASE_TIME);
     this.#fullScale *= Math.exp(-elapsed / SCALE_FALL_TIME);
-    for (const [name, force] of Object.entries(this.#report.forces ?? {})) {
-      const arrow = this.#arrows.get(name) ?? { shown: [0, 0], actedAt: -Infinity };
-      this.#arrows.set(name, arrow);
+    const actions = actionsOf(this.#report);
+    for (const key of this.#arrows.keys()) if (!actions.has(key)) this.#arrows.delete(key);
+    for (const [key, action] of actions) {
+      const { force } = action;
+      const { shown = [0, 0], actedAt = -Infinity } = this.#arrows.get(key) ?? {};
+      const arrow = { ...action, shown: /** @type {Point} */ (shown), actedAt };
+      this.#arrows.set(key, arrow);
       for (const axis of [0, 1]) arrow.shown[axis] += (force[axis] - arrow.shown[axis]) * share;
       if (Math.hypot(...force) >= this.#leastForce) arrow.actedAt = performance.now();
       const size = Math.max(Math.hypot(...arrow.shown), 10 * this.#leastForce);
@@ -78,24 +127,58 @@ export class Diagram {
     pen.fillStyle = "#ffffff0d";
     pen.fillRect(0, Math.floor(height / 2), width, 1);
     pen.fillRect(Math.floor(width / 2), 0, 1, height);
-    drawDisc(pen, width / 2, height / 2, DISC_RADIUS, colorOf(subject));
-    this.drawArrows(pen, width / 2, height / 2, DISC_RADIUS + 2, height / 2 - DISC_RADIUS - 20);
+    const radius = subject.shape ? SHAPE_RADIUS : DISC_RADIUS;
+    const scale = radius / subject.radius;
+    pen.globalAlpha = subject.shape ? 0.6 : 1;
+    drawMover(pen, subject, width / 2, height / 2, scale);
+    pen.globalAlpha = 1;
+    this.drawArrows(pen, width / 2, height / 2, scale, height / 2 - DISC_RADIUS - 20);
+  }
+
+  /** The torques that are worth showing. */
+  get #torques() {
+    const least = this.#leastForce * (this.#report.radius ?? 1);
+    return Object.entries(this.#report.torques ?? {}).filter(([, size]) => Math.abs(size) >= least);
   }
 
   /**
    * @param {CanvasRenderingContext2D} pen @param {number} x @param {number} y
-   * @param {number} start Where the arrows begin. @param {number} reach The longest one's length.
+   * @param {number} radius Of the innermost.
    */
-  drawArrows(pen, x, y, start, reach) {
+  #drawTorques(pen, x, y, radius) {
+    const torques = this.#torques;
+    const sizes = torques.map(([, size]) => Math.abs(size));
+    // One that is small beside the forces' own levers gets a short arrow, and no full one.
+    const most = Math.max(...sizes, (this.#fullScale * this.#report.radius) / 4);
+    for (const [name, size] of torques) {
+      const sweep = (LONGEST_SWEEP * size) / most;
+      if (Math.abs(sweep) * radius < SHORTEST_ARROW) continue;
+      drawTurnArrow(pen, x, y, radius, sweep, FORCE_COLORS[name] ?? DIM, name === "net" ? 1 : 2);
+      radius += 6;
+    }
+  }
+
+  /**
+   * @param {CanvasRenderingContext2D} pen @param {number} x @param {number} y
+   * @param {number} scale Pixels a metre. @param {number} reach The longest arrow's length.
+   */
+  drawArrows(pen, x, y, scale, reach) {
+    const { radius = 0, shape } = this.#viewer.subject ?? {};
+    this.#drawTorques(pen, x, y, shape ? 16 : radius * scale + 8);
     /** @type {{name: string, at: Point, color: string, angle: number}[]} */ const labels = [];
     // The net goes last, to lie on top; of two arrows that point one way, the longer is named.
-    /** @param {[string, {shown: Point}]} arrow */
-    const rank = ([name, { shown }]) => (name === "net" ? -1 : Math.hypot(...shown));
-    for (const [name, { shown }] of [...this.#arrows].sort((a, b) => rank(b) - rank(a))) {
+    /** @param {{name: string, shown: Point}} arrow */
+    const rank = ({ name, shown }) => (name === "net" ? -1 : Math.hypot(...shown));
+    const arrows = [...this.#arrows.values()].sort((a, b) => rank(b) - rank(a));
+    for (const { name, shown, arm } of arrows) {
       const length = (reach * Math.hypot(...shown)) / this.#fullScale;
       if (length < SHORTEST_ARROW) continue;
       const color = FORCE_COLORS[name] ?? DIM;
-      const at = drawArrow(pen, x, y, shown, start, length, color, name === "net" ? 1.5 : 3);
+      const [fromX, fromY] = [x + arm[0] * scale, y - arm[1] * scale];
+      // On a disc, a force through the centre starts at the rim.
+      const start = shape || Math.hypot(...arm) > 0.01 * radius ? 0 : radius * scale + 4;
+      const width = name === "net" ? 1.5 : 3;
+      const at = drawArrow(pen, fromX, fromY, shown, start, length, color, width);
       const angle = Math.atan2(shown[1], shown[0]);
       const isClear = labels.every((other) => Math.cos(other.angle - angle) < LABEL_COSINE);
       if (isClear && length > reach / 4) labels.push({ name, at, color, angle });
@@ -134,6 +217,11 @@ export class Diagram {
         const cells = [name, figureOf(force, least)].map((text) => element("span", "", text));
         return element("li", look, swatch(FORCE_COLORS[name] ?? DIM), ...cells);
       });
+    for (const [name, size] of this.#torques) {
+      const texts = [`${name} torque`, figureOfTorque(size)];
+      const cells = texts.map((text) => element("span", "", text));
+      rows.push(element("li", "", swatch(FORCE_COLORS[name] ?? DIM), ...cells));
+    }
     byId("forces").replaceChildren(...rows);
   }
 }

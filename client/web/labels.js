@@ -1,4 +1,5 @@
 // Where the names of zones go: inside their zones, and clear of one another.
+import { depthInPolygon } from "./outline.js";
 
 /** @typedef {import("./jostle.js").Point} Point */
 /** @typedef {import("./jostle.js").Shape} Shape */
@@ -24,16 +25,7 @@ function boundsOf({ box, circle, points = [] }) {
 function depthIn({ box, circle, points = [] }, [x, y]) {
   if (box) return Math.min(x - box[0], y - box[1], box[2] - x, box[3] - y);
   if (circle) return circle[2] - Math.hypot(x - circle[0], y - circle[1]);
-  let [least, side] = [Infinity, -1];
-  points.forEach(([ax, ay], index) => {
-    const [bx, by] = points[(index + 1) % points.length];
-    const [dx, dy] = [bx - ax, by - ay];
-    if (ay > y !== by > y && x < ax + ((y - ay) * dx) / dy) side = -side;
-    const along = ((x - ax) * dx + (y - ay) * dy) / (dx * dx + dy * dy) || 0;
-    const share = Math.min(Math.max(along, 0), 1);
-    least = Math.min(least, Math.hypot(ax + share * dx - x, ay + share * dy - y));
-  });
-  return side * least;
+  return depthInPolygon(points, [x, y]);
 }
 
 /**

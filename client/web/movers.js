@@ -2,7 +2,8 @@
 import { drawLabel } from "./arrows.js";
 import { Crowd } from "./crowd.js";
 import { plain } from "./format.js";
-import { channelsOf, colorOf, FONT, INK, mix, PAGE } from "./palette.js";
+import { gapTo, outlineOf } from "./outline.js";
+import { ACCENT, channelsOf, colorOf, FONT, INK, mix, PAGE } from "./palette.js";
 
 /** @typedef {import("./jostle.js").Mover} Mover */
 /** @typedef {import("./viewer.js").Viewer} Viewer */
@@ -10,6 +11,7 @@ import { channelsOf, colorOf, FONT, INK, mix, PAGE } from "./palette.js";
 const MOST_SHADED = 500;
 const MAX_CROWD_RADIUS = 16; // pixels
 const LEAST_SHADED_RADIUS = 5;
+const LEAST_SPOKE_RADIUS = 3;
 const MAX_LABELS = 60;
 const MAX_SHADES = 512;
 
@@ -57,6 +59,68 @@ export function drawDisc(pen, x, y, radius, color) {
   pen.restore();
 }
 
+/**
+ * Calls `paint` with a mover's outline, and the pen in the mover's frame.
+ * @param {CanvasRenderingContext2D} pen @param {Mover} mover @param {number} x @param {number} y
+ * @param {number} scale Pixels a metre. @param {(path: Path2D) => void} paint
+ */
+function withOutline(pen, { shape, angle }, x, y, scale, paint) {
+  const [cos, sin] = [scale * Math.cos(angle), scale * Math.sin(angle)];
+  pen.save();
+  pen.transform(cos, -sin, -sin, -cos, x, y);
+  pen.lineJoin = "round";
+  if (shape) paint(outlineOf(shape).path);
+  pen.restore();
+}
+
+/**
+ * A line round a mover, `gap` pixels out. Draw the mover over it.
+ * @param {CanvasRenderingContext2D} pen @param {Mover} mover @param {number} x @param {number} y
+ * @param {number} scale @param {number} gap @param {number} width @param {string} color
+ */
+export function drawHalo(pen, mover, x, y, scale, gap, width, color) {
+  pen.strokeStyle = color;
+  if (mover.shape) {
+    return withOutline(pen, mover, x, y, scale, (path) => {
+      pen.lineWidth = (gap + width) / scale;
+      pen.stroke(path);
+    });
+  }
+  traceCircle(pen, x, y, mover.radius * scale + gap);
+  pen.lineWidth = width;
+  pen.stroke();
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen @param {Mover} mover @param {number} x @param {number} y
+ * @param {number} scale Pixels a metre.
+ */
+export function drawMover(pen, mover, x, y, scale) {
+  const { shape, angle, omega } = mover;
+  const [color, radius] = [colorOf(mover), mover.radius * scale];
+  if (shape) {
+    withOutline(pen, mover, x, y, scale, (path) => {
+      pen.fillStyle = color;
+      pen.fill(path);
+      if (radius < LEAST_SHADED_RADIUS) return;
+      pen.lineWidth = 1 / scale;
+      pen.strokeStyle = `${PAGE}90`;
+      pen.stroke(path);
+    });
+  } else {
+    drawDisc(pen, x, y, radius, color);
+  }
+  // A round thing shows its turning by a spoke.
+  const isRound = shape ? "circle" in shape : angle !== 0 || omega !== 0;
+  if (!isRound || radius < LEAST_SPOKE_RADIUS) return;
+  pen.beginPath();
+  for (const reach of [0.45 * radius, 0.95 * radius])
+    pen.lineTo(x + reach * Math.cos(angle), y - reach * Math.sin(angle));
+  pen.lineWidth = Math.min(1 + radius / 12, 3);
+  pen.strokeStyle = `${PAGE}b0`;
+  pen.stroke();
+}
+
 /** @param {Viewer} viewer */
 export function visibleMovers({ camera, world }) {
   const [left, top] = camera.toWorld([0, 0]);
@@ -75,26 +139,25 @@ export function drawMovers(pen, viewer, movers) {
     const largest = MAX_CROWD_RADIUS / camera.scale;
     /** @type {Mover[]} */ const small = [];
     shaded = [];
-    for (const mover of movers)
-      (mover.radius > largest || (you && mover.owner === you) ? shaded : small).push(mover);
+    for (const mover of movers) {
+      const hasDetail = mover.radius > (mover.shape ? 1.5 / camera.scale : largest);
+      (hasDetail || (you && mover.owner === you) ? shaded : small).push(mover);
+    }
     crowd.draw(pen, camera, small);
   }
-  // Where they overlap, sensors lie under the rest, and the small under the large.
-  shaded.sort((a, b) => Number(b.sensor) - Number(a.sensor) || a.radius - b.radius);
+  // Where they overlap, sensors lie under the rest, and small discs under large ones. Shapes go the
+  // other way, so that a cart shows its wheels.
+  /** @param {Mover} mover */
+  const height = ({ shape, radius }) => (shape ? -radius : radius);
+  shaded.sort((a, b) => Number(b.sensor) - Number(a.sensor) || height(a) - height(b));
   for (const mover of shaded) {
     const [x, y] = [camera.screenX(mover.x), camera.screenY(mover.y)];
-    const radius = mover.radius * camera.scale;
-    const color = colorOf(mover);
     if (mover.owner !== undefined && mover.owner === you) {
-      traceCircle(pen, x, y, radius + 4);
-      pen.lineWidth = 8;
-      pen.strokeStyle = `${color}2c`;
-      pen.stroke();
-      pen.lineWidth = 1.5;
-      pen.strokeStyle = `${INK}d0`;
-      pen.stroke();
+      drawHalo(pen, mover, x, y, camera.scale, 4, 8, `${colorOf(mover)}2c`);
+      drawHalo(pen, mover, x, y, camera.scale, 4, 1.5, `${INK}d0`);
     }
-    drawDisc(pen, x, y, radius, color);
+    if (mover.id === viewer.selected) drawHalo(pen, mover, x, y, camera.scale, 4, 1.5, ACCENT);
+    drawMover(pen, mover, x, y, camera.scale);
   }
 }
 
@@ -105,7 +168,8 @@ export function drawNames(pen, { camera, players, world }, movers) {
   for (const mover of shown) {
     const text = plain(mover.label ?? players.get(mover.owner ?? 0)?.name ?? mover.name ?? "", 20);
     const [x, y] = [camera.screenX(mover.x), camera.screenY(mover.y)];
-    const radius = mover.radius * camera.scale;
+    // A shape has room for its name only as far as it is solid round its centre.
+    const radius = Math.max(-gapTo(mover, [mover.x, mover.y]), 0) * camera.scale;
     const size = Math.min(Math.floor((2.7 * radius) / Math.max(text.length, 5)), 20);
     if (size < 11) {
       // It goes underneath if another named mover is in the way above.

@@ -13,6 +13,7 @@ export const FONT = "Inter, system-ui, sans-serif";
 export const FORCE_COLORS = {
   push: "#4fe0c4",
   gravity: "#b79cff",
+  attraction: "#8fd3ff",
   wind: WIND,
   contact: "#ff7a85",
   link: "#ffe066",

@@ -1,5 +1,6 @@
 // Mouse and touch: select, grab, blow, pan and zoom on the canvas, and the thumb stick.
 import { byId } from "./dom.js";
+import { gapTo, toOwn } from "./outline.js";
 
 /** @typedef {import("./jostle.js").Point} Point */
 /** @typedef {import("./viewer.js").Viewer} Viewer */
@@ -32,11 +33,11 @@ function directionOf(from, to, full) {
 
 /** Finds the nearest rim. @param {Viewer} viewer @param {Point} at @param {number} slack */
 function pick({ camera, world }, at, slack) {
-  const [x, y] = camera.toWorld(at);
+  const point = camera.toWorld(at);
   let nearest;
   let least = slack / camera.scale;
   for (const mover of world.movers) {
-    const gap = Math.max(Math.hypot(mover.x - x, mover.y - y) - mover.radius, 0);
+    const gap = Math.max(gapTo(mover, point), 0);
     if (gap < least || (gap === least && mover === world.me)) [nearest, least] = [mover, gap];
   }
   return nearest;
@@ -47,7 +48,8 @@ export function startPointer(viewer, steer) {
   const canvas = byId("stage");
   const { camera } = viewer;
   /** @type {Map<number, Point>} */ const pointers = new Map();
-  /** @type {{kind: string, from: Point, picked?: number, hasMoved: boolean} | undefined} */
+  /** @type {{kind: string, from: Point, picked?: number, hasMoved: boolean, point?: Point}
+   *   | undefined} */
   let drag;
 
   const letGo = () => {
@@ -65,7 +67,10 @@ export function startPointer(viewer, steer) {
     const mover = pick(viewer, at, PICK_SLACK[event.pointerType === "touch" ? "touch" : "mouse"]);
     const kind = tool === "blow" && viewer.canBlow ? "blow" : "pan";
     drag = { kind, from: at, picked: mover?.id, hasMoved: false };
-    if (tool === "grab" && mover && viewer.mayPush(mover)) drag.kind = "grab";
+    if (tool !== "grab" || !mover || !viewer.mayPush(mover)) return;
+    drag.kind = "grab";
+    // A body that can turn is held by the very point that was clicked.
+    if (mover.shape || mover.angle) drag.point = toOwn(mover, camera.toWorld(at));
   };
 
   /** @param {number} id @param {Point} from @param {Point} at */
@@ -74,8 +79,10 @@ export function startPointer(viewer, steer) {
     const mover = viewer.world.find(id);
     const [x, y] = camera.toWorld(from);
     // It is held where it was touched, unless it has moved on since.
-    const isUnder = mover && Math.hypot(mover.x - x, mover.y - y) < mover.radius;
-    viewer.grab = { mover: id, pointer: at, offset: isUnder ? [mover.x - x, mover.y - y] : [0, 0] };
+    const point = drag?.point;
+    const isUnder = !point && mover && Math.hypot(mover.x - x, mover.y - y) < mover.radius;
+    /** @type {Point} */ const offset = isUnder ? [mover.x - x, mover.y - y] : [0, 0];
+    viewer.grab = { mover: id, pointer: at, offset, point };
     if (id !== viewer.client.you?.mover) viewer.selected = id;
   };
 

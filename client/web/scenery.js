@@ -1,6 +1,6 @@
-// The floor, zones, walls and links.
+// The floor, zones and walls.
 import { Labels, spotsIn } from "./labels.js";
-import { DIM, FLOOR, FONT, FORCE_COLORS, PAGE, visible, WALL } from "./palette.js";
+import { DIM, FLOOR, FONT, PAGE, visible, WALL } from "./palette.js";
 
 /** @typedef {import("./jostle.js").Geometry} Geometry */
 /** @typedef {import("./jostle.js").Shape} Shape */
@@ -8,22 +8,50 @@ import { DIM, FLOOR, FONT, FORCE_COLORS, PAGE, visible, WALL } from "./palette.j
 
 const LEAST_GRID_PIXELS = 36;
 const MOST_GLOWING_WALLS = 200;
-const SPRING_TURNS = 14;
+const CHEVRON_GAP = 1.5; // m
+const CHEVRON_SIZE = 0.2;
+const MAX_CHEVRONS = 64; // on one side of a wall
 const MAX_ZONE_NAMES = 200;
 const NAME_HEIGHT = 14;
 
 /** @param {Path2D} path @param {Shape} shape */
-function trace(path, { box, circle, points = [] }) {
+function trace(path, { box, circle, arc, points = [] }) {
   if (box) path.rect(box[0], box[1], box[2] - box[0], box[3] - box[1]);
   if (circle) {
     path.moveTo(circle[0] + circle[2], circle[1]);
     path.arc(circle[0], circle[1], circle[2], 0, 2 * Math.PI);
   }
+  if (arc) {
+    const [x, y, radius, from, to] = arc;
+    path.moveTo(x + radius * Math.cos(from), y + radius * Math.sin(from));
+    path.arc(x, y, radius, from, to);
+  }
   points.forEach(([x, y], index) => (index ? path.lineTo(x, y) : path.moveTo(x, y)));
   return path;
 }
 
-/** The paths of one version of the geometry. */
+/**
+ * Small arrowheads behind a one-way wall, which point the way through it.
+ * @param {Path2D} path @param {number[][]} points @param {number[]} direction
+ */
+function traceChevrons(path, points, direction) {
+  const [ux, uy] = direction.map((part) => (CHEVRON_SIZE * part) / Math.hypot(...direction));
+  points.slice(1).forEach(([x1, y1], index) => {
+    const [x0, y0] = points[index];
+    const count = Math.min(Math.ceil(Math.hypot(x1 - x0, y1 - y0) / CHEVRON_GAP), MAX_CHEVRONS);
+    for (let share = 0.5 / count; share < 1; share += 1 / count) {
+      const [x, y] = [x0 + (x1 - x0) * share - ux, y0 + (y1 - y0) * share - uy];
+      path.moveTo(x - ux - uy, y - uy + ux);
+      path.lineTo(x, y);
+      path.lineTo(x - ux + uy, y - uy - ux);
+    }
+  });
+}
+
+/** @param {{color?: string}} thing */
+const isShown = ({ color }) => color !== "none";
+
+/** The paths of one version of the walls and zones. */
 export class Scenery {
   #zones;
   #names;
@@ -32,25 +60,26 @@ export class Scenery {
   /** @param {Geometry} geometry */
   constructor(geometry) {
     this.geometry = geometry;
-    this.#zones = geometry.zones.map((zone) => {
+    this.#zones = geometry.zones.filter(isShown).map((zone) => {
       const path = trace(new Path2D(), zone);
       path.closePath();
       return { path, color: visible(zone.color ?? DIM) };
     });
     // A small zone has fewer places for its name, so it chooses first.
     this.#names = geometry.zones
-      .filter(({ name }) => name)
+      .filter((zone) => zone.name && isShown(zone))
       .slice(0, MAX_ZONE_NAMES)
       .map(({ name = "", color = DIM, ...shape }) =>
         ({ text: name.toUpperCase(), color: visible(color), spots: spotsIn(shape) }))
       .sort((a, b) => (a.spots[0]?.depth ?? 0) - (b.spots[0]?.depth ?? 0));
-    for (const wall of geometry.walls) {
+    for (const wall of geometry.walls.filter(isShown)) {
       const { color = WALL, hits = "all" } = wall;
       const isSolid = hits === "all";
       const key = `${color} ${isSolid}`;
       const batch = this.#walls.get(key) ?? { path: new Path2D(), color: visible(color), isSolid };
       this.#walls.set(key, batch);
       trace(batch.path, wall);
+      if (wall.one_way && wall.points) traceChevrons(batch.path, wall.points, wall.one_way);
     }
   }
 
@@ -124,42 +153,6 @@ export class Scenery {
       const at = labels.place(spots, pen.measureText(text).width);
       pen.fillStyle = `${color}c0`;
       if (at) pen.fillText(text, at.x, at.y);
-    }
-  }
-
-  /**
-   * @param {CanvasRenderingContext2D} pen @param {Camera} camera
-   * @param {import("./jostle.js").World} world
-   */
-  drawLinks(pen, camera, world) {
-    for (const { type, a, b, length, color } of this.geometry.links) {
-      const from = world.find(a);
-      const to = typeof b === "number" ? world.find(b) : { x: b[0], y: b[1] };
-      if (!from || !to) continue;
-      const [x, y] = [camera.screenX(from.x), camera.screenY(from.y)];
-      const [dx, dy] = [camera.screenX(to.x) - x, camera.screenY(to.y) - y];
-      const span = Math.hypot(dx, dy) || 1;
-      pen.beginPath();
-      pen.moveTo(x, y);
-      if (type === "spring") {
-        const width = Math.min(6, 0.3 * camera.scale) / span;
-        for (let turn = 1; turn < SPRING_TURNS; turn++) {
-          const [along, aside] = [turn / SPRING_TURNS, turn % 2 ? width : -width];
-          pen.lineTo(x + dx * along - dy * aside, y + dy * along + dx * aside);
-        }
-      }
-      // A slack rope sags by about as much as its spare length allows.
-      const slack = type === "rope" ? Math.max(length * camera.scale - span - 1, 0) : 0;
-      const sag = Math.sqrt(span * slack);
-      if (sag) pen.quadraticCurveTo(x + dx / 2, y + dy / 2 + sag, x + dx, y + dy);
-      else pen.lineTo(x + dx, y + dy);
-      if (typeof b !== "number") {
-        pen.moveTo(x + dx + 2, y + dy);
-        pen.arc(x + dx, y + dy, 2, 0, 2 * Math.PI);
-      }
-      pen.lineWidth = type === "rod" ? 3 : 1.5;
-      pen.strokeStyle = `${visible(color ?? (type === "spring" ? FORCE_COLORS.link : WALL))}c0`;
-      pen.stroke();
     }
   }
 }

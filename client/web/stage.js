@@ -2,9 +2,11 @@
 import { drawArrow, drawLabel } from "./arrows.js";
 import { byId, penFor } from "./dom.js";
 import { plain } from "./format.js";
+import { drawLinks } from "./links.js";
 import { colorOfPlayer } from "./messages.js";
 import { drawMovers, drawNames, traceCircle, visibleMovers } from "./movers.js";
-import { ACCENT, INK, PAGE, WIND } from "./palette.js";
+import { toWorld } from "./outline.js";
+import { INK, PAGE, WIND } from "./palette.js";
 import { Scenery } from "./scenery.js";
 import { Trails } from "./trails.js";
 
@@ -16,13 +18,14 @@ const WIND_STREAKS = 48;
 const SELECTED_REACH = 70;
 
 /** @param {CanvasRenderingContext2D} pen @param {Viewer} viewer @param {Push} push */
-function drawPush(pen, viewer, { by, player, mover: id = 0, force, to }) {
+function drawPush(pen, viewer, { by, player, mover: id = 0, force, to, point }) {
   const { camera, world, selected } = viewer;
   const mover = world.find(id);
   if (!mover) return;
   const color = player ? colorOfPlayer(viewer, player) : INK;
-  const [x, y] = [camera.screenX(mover.x), camera.screenY(mover.y)];
-  const radius = mover.radius * camera.scale;
+  const at = toWorld(mover, point);
+  const [x, y] = [camera.screenX(at[0]), camera.screenY(at[1])];
+  const radius = point || mover.shape ? 0 : mover.radius * camera.scale;
   const isOwn = player !== undefined && mover.owner === player;
   let labelAt;
   if (to) {
@@ -40,7 +43,7 @@ function drawPush(pen, viewer, { by, player, mover: id = 0, force, to }) {
     pen.stroke();
     pen.setLineDash([]);
     labelAt = [toX, toY - 16];
-  } else if (!isOwn || id !== selected) {
+  } else if (force.some(Boolean) && (!isOwn || id !== selected)) {
     const length = Math.min(10 + 7 * Math.log10(1 + Math.hypot(...force)), 44);
     labelAt = drawArrow(pen, x, y, force, radius + 7, length, color);
   }
@@ -101,7 +104,10 @@ export class Stage {
     [camera.width, camera.height] = [width, height];
     // In a game that follows you, looking at another mover must not take the camera away.
     camera.update(geometry, (geometry.follow && world.me) || subject, elapsed);
-    if (this.#scenery?.geometry !== geometry) this.#scenery = new Scenery(geometry);
+    // A motor's new speed must not have every wall traced again.
+    const { walls, zones } = this.#scenery?.geometry ?? {};
+    if (!this.#scenery || walls !== geometry.walls || zones !== geometry.zones)
+      this.#scenery = new Scenery(geometry);
 
     // Your own forces are drawn as they are now, not as the daemon last told of them.
     const others = viewer.pushes.filter(({ player }) => !player || player !== viewer.player);
@@ -110,21 +116,19 @@ export class Stage {
     this.#scenery.draw(pen, camera);
     drawWind(pen, viewer, pushes);
     this.#trails.draw(pen, viewer, movers);
-    this.#scenery.drawLinks(pen, camera, world);
+    drawLinks(pen, camera, world, geometry.links, "under");
     // In a scrum, arrows on top would strike out the names.
     const shown = pushes.slice(0, MAX_PUSH_ARROWS);
-    for (const push of shown) if (!push.to) drawPush(pen, viewer, push);
+    /** @param {Push} push */
+    const liesOnTop = ({ to, point, mover = 0 }) => to || point || world.find(mover)?.shape;
+    for (const push of shown) if (!liesOnTop(push)) drawPush(pen, viewer, push);
     drawMovers(pen, viewer, movers);
-    for (const push of shown) if (push.to) drawPush(pen, viewer, push);
+    drawLinks(pen, camera, world, geometry.links, "over");
+    for (const push of shown) if (liesOnTop(push)) drawPush(pen, viewer, push);
     drawNames(pen, viewer, movers);
 
     if (!subject || subject.id !== viewer.selected) return;
     const [x, y] = [camera.screenX(subject.x), camera.screenY(subject.y)];
-    const radius = subject.radius * camera.scale + 4;
-    traceCircle(pen, x, y, radius);
-    pen.lineWidth = 1.5;
-    pen.strokeStyle = ACCENT;
-    pen.stroke();
-    this.#diagram.drawArrows(pen, x, y, radius + 3, SELECTED_REACH);
+    this.#diagram.drawArrows(pen, x, y, camera.scale, SELECTED_REACH);
   }
 }

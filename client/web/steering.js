@@ -10,6 +10,7 @@ const SPARE_ACCELERATION = 20;
 const FLOOR_GRAVITY = 9.8;
 const VIEW_MARGIN = 1.3;
 const MAX_COORDINATE = 20_000;
+const MAX_RADIUS = 500;
 
 /** @param {number} metres */
 const reachable = (metres) => clamp(metres, -MAX_COORDINATE, MAX_COORDINATE);
@@ -83,8 +84,9 @@ export class Steering {
       const [x, y] = camera.toWorld(grab.pointer);
       /** @type {Point} */
       const to = [reachable(x + grab.offset[0]), reachable(y + grab.offset[1])];
-      client.pull(to, pulled);
-      pushes.push({ ...mine, mover: grab.mover, force: [0, 0], to });
+      const point = grab.point?.map((metres) => clamp(metres, -MAX_RADIUS, MAX_RADIUS));
+      client.pull(to, pulled, { point });
+      pushes.push({ ...mine, mover: grab.mover, force: [0, 0], to, point: grab.point });
     }
 
     const most = viewer.canBlow ? (client.geometry?.max_blow ?? 0) : 0;
@@ -101,7 +103,7 @@ export class Steering {
   #reachOfLinks(shown) {
     const { client, world, camera } = this.#viewer;
     const links = client.geometry?.links ?? [];
-    const reach = links.reduce((most, { length }) => Math.max(most, length), this.#reach);
+    const reach = links.reduce((most, { length = 0 }) => Math.max(most, length), this.#reach);
     const lacksEnd = links.some(({ type, a, b }) => {
       const to = typeof b === "number" ? world.find(b) : { x: b[0], y: b[1] };
       const ends = [world.find(a), to].flatMap((end) => end ?? []);

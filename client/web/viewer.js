@@ -4,7 +4,10 @@ import { Camera } from "./camera.js";
 /** @typedef {import("./jostle.js").Fields} Fields */
 /** @typedef {import("./jostle.js").Mover} Mover */
 /** @typedef {import("./jostle.js").Point} Point */
-/** @typedef {{by: string, player?: number, mover?: number, force: Point, to?: Point}} Push */
+/**
+ * @typedef {{by: string, player?: number, mover?: number, force: Point, to?: Point, point?: Point}}
+ *   Push
+ */
 
 export class Viewer {
   camera = new Camera();
@@ -23,7 +26,7 @@ export class Viewer {
   /** @type {Point} */ keyBlow = [0, 0];
   /** @type {Point} */ dragBlow = [0, 0];
   pushesSelected = false;
-  /** @type {{mover: number, pointer: Point, offset: Point} | undefined} */ grab;
+  /** @type {{mover: number, pointer: Point, offset: Point, point?: Point} | undefined} */ grab;
   /** The forces that these come to. @type {Push[]} */ ownPushes = [];
 
   /** @param {import("./jostle.js").JostleClient} client */

@@ -3,10 +3,11 @@
 import { Connection } from "./connection.js";
 import { Decoder } from "./decoder.js";
 import { JostleError } from "./error.js";
+import { updateGeometry } from "./geometry.js";
 import { indexOfId, isAfter, isObject, now, parseVector, warn, warnOfUnknown } from "./helpers.js";
 import { FORCE, Holds } from "./holds.js";
 import { Listeners } from "./listeners.js";
-import { intervalOf, newMover, newWorld, place, Playback } from "./playback.js";
+import { intervalOf, newMover, newWorld, Playback, pose } from "./playback.js";
 import { Predictor } from "./prediction.js";
 import { Requests, RETRY_TIME } from "./requests.js";
 import { SeatMemory } from "./seat-memory.js";
@@ -31,7 +32,8 @@ const MAX_PAGES = 10_000;
 const PAGE_EVENTS = ["visibilitychange", "online", "pagehide", "pageshow"];
 const NOTICES = ["event", "snapshot", "state", "geometry", "status"];
 const JOIN_OPTIONS = [
-  "room", "name", "role", "rate", "view", "events", "forecast", "resume", "remember", "predict",
+  "room", "name", "role", "rate", "view", "events", "forecast", "shapes", "resume", "remember",
+  "predict",
 ];
 const SEAT_OPS = ["join", "leave", "view", "ack"];
 
@@ -223,19 +225,24 @@ export class Client {
   }
 
   /**
-   * Holds a force in newtons on a mover, by default your own. `[0, 0]` or null ends it.
+   * Holds a force in newtons on a mover, by default your own. Null ends it, and so does
+   * `[0, 0]` without a torque.
    * @param {Vector | null} force @param {number | string} [mover]
+   * @param {{point?: Vector, torque?: number}} [how] The point is in the mover's own frame.
    */
-  push(force, mover) {
-    this.#hold(FORCE.push, force, mover);
+  push(force, mover, how = {}) {
+    warnOfUnknown("push", how, ["point", "torque"]);
+    this.#hold(FORCE.push, force, mover, how.point, how.torque);
   }
 
   /**
    * Draws a mover, by default your own, to a point. null lets go.
    * @param {Vector | null} to @param {number | string} [mover]
+   * @param {{point?: Vector}} [how] The point by which it is held, in its own frame.
    */
-  pull(to, mover) {
-    this.#hold(FORCE.pull, to, mover);
+  pull(to, mover, how = {}) {
+    warnOfUnknown("pull", how, ["point"]);
+    this.#hold(FORCE.pull, to, mover, how.point);
   }
 
   /** Holds a wind on every mover. `[0, 0]` or null ends it. @param {Vector | null} force */
@@ -266,7 +273,7 @@ export class Client {
   /** The newest snapshot, exactly as it came. It is yours to keep. @returns {World} */
   latest() {
     const frame = this.#member?.playback.newest;
-    const movers = frame?.entries.map((entry, index) => place(newMover(entry), frame, index, 0));
+    const movers = frame?.entries.map((entry, index) => pose(newMover(entry), frame, index, 0));
     return newWorld(frame, frame?.tick ?? 0, movers ?? []);
   }
 
@@ -400,6 +407,11 @@ export class Client {
     for (const body of this.#requests.due(maySend, patience)) this.#connection.send(body, true);
   }
 
+  /** @param {string} feature @returns {boolean} */
+  #offers(feature) {
+    return this.#daemon.features?.includes(feature) ?? false;
+  }
+
   get #isPredicting() {
     return this.#member?.options.predict !== false && now() - this.#drawnAt < PROBE_TIME;
   }
@@ -422,7 +434,8 @@ export class Client {
     member.hearsContacts = this.#needsContacts(member.options);
     const events = member.hearsContacts ? this.#daemon.events : member.options.events;
     const fields = { room, name, role, rate, view, events, forecast, resume: member.secret };
-    const command = { op: "join", format: "binary", ...this.#credentials, ...fields };
+    const shapes = this.#offers("shapes") ? (member.options.shapes ?? true) : undefined;
+    const command = { op: "join", format: "binary", ...this.#credentials, ...fields, shapes };
     member.stage = "asked";
     // These are callbacks, and not a promise. The stream's first part may arrive before a promise
     // could settle.
@@ -496,13 +509,15 @@ export class Client {
   /** @param {Membership} member @param {string} version */
   async #fetchGeometry(member, version) {
     this.#geometryAt = Infinity;
-    const geometry = await this.command("geometry").catch(() => {});
+    const isSameEpoch = member.geometryVersion.split(":")[0] === version.split(":")[0];
+    const old = isSameEpoch && this.#offers("geometry_changes") ? member.geometry : undefined;
+    const reply = await this.command("geometry", { since: old?.geometry }).catch(() => {});
     this.#geometryAt = now() + REFETCH_GAP;
-    if (!geometry || member !== this.#member) return;
-    member.geometry = /** @type {Geometry} */ (geometry);
+    if (!reply || member !== this.#member) return;
+    member.geometry = updateGeometry(old, reply);
     member.geometryVersion = version;
     this.#announceSeat(member);
-    this.#listeners.emit("geometry", geometry);
+    this.#listeners.emit("geometry", member.geometry);
   }
 
   /** @param {Membership} member */
@@ -561,17 +576,21 @@ export class Client {
       this.#probeAt = Math.min(this.#probeAt, now() + REFETCH_GAP);
   }
 
-  /** @param {number} kind @param {Vector | null} vector @param {number | string} [mover] */
-  #hold(kind, vector, mover) {
+  /**
+   * @param {number} kind @param {Vector | null} vector @param {number | string} [mover]
+   * @param {Vector} [point]
+   */
+  #hold(kind, vector, mover, point = [0, 0], torque = 0) {
+    const [x, y] = parseVector(point);
     let value = vector === null ? undefined : parseVector(vector);
-    if (kind !== FORCE.pull && value?.[0] === 0 && value[1] === 0) value = undefined;
+    if (kind !== FORCE.pull && value?.[0] === 0 && value[1] === 0 && !torque) value = undefined;
     const member = this.#member;
     if (!member) return;
     const entries = member.playback.newest?.entries;
     const id = typeof mover === "string" ? entries?.find((e) => e.look.name === mover)?.id : mover;
     const name = typeof mover === "string" ? mover : undefined;
     if (mover === undefined || (Number(id) > 0 && id === Number(id) >>> 0))
-      this.#holds.set(kind, { id, name }, value, member.you?.mover);
+      this.#holds.set(kind, { id, name }, value, member.you?.mover, [x, y, torque]);
     else if (value)
       throw new JostleError("not_found", `there is no mover ${JSON.stringify(mover)} in view`);
     else if (name) this.#holds.releaseNamed(kind, name);

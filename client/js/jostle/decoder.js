@@ -5,7 +5,9 @@ import {
   BitReader, ByteReader, check, MAX_MOVERS, MAX_PART_BYTES, MAX_PARTS, MESSAGE, parseObject,
   readAdditions, readMotion, readRemovals, SECTION, TILES_A_SIDE,
 } from "./tiles.js";
+import { readTurns } from "./turns.js";
 
+/** @import {Turn} from "./turns.js" */
 /** @import {Context, Entry, Frame} from "./tiles.js" */
 /** @import {RoomEvent} from "./types.js" */
 
@@ -32,6 +34,7 @@ export class Decoder {
   /** @type {Uint8Array[]} */ #assembled = [];
   /** @type {Map<number, Entry[]>} */ #tiles = new Map();
   /** @type {Entry[]} */ #entries = [];
+  /** @type {Map<number, Turn[]>} */ #tileTurns = new Map();
   /** @type {Context | undefined} */ #context;
 
   get needsKeyframe() {
@@ -86,12 +89,14 @@ export class Decoder {
     const events = eventBytes ? JSON.parse(fromUtf8.decode(eventBytes)) : [];
     check(context && Array.isArray(events) && events.every(isObject));
     const span = tiles.varint();
-    this.#readTiles(tiles, sections[SECTION.forecasts], isKeyframe, span);
+    const travel = this.#readTiles(tiles, sections[SECTION.forecasts], isKeyframe, span);
+    const turns = this.#readTurns(sections[SECTION.turns] ?? new Uint8Array(), travel);
 
     this.#context = context;
     this.#isInStep = true;
+    const [entries, motion] = [this.#entries, this.#motion()];
     /** @type {Frame} */
-    const frame = { tick, span, serial, context, entries: this.#entries, motion: this.#motion() };
+    const frame = { tick, span, serial, context, entries, motion, turns };
     return { frame, state, events };
   }
 
@@ -105,6 +110,7 @@ export class Decoder {
     const [left, bottom, right, top] = reader.take(4);
     if (isKeyframe) {
       this.#tiles.clear();
+      this.#tileTurns.clear();
       this.#entries = [];
     }
     for (const [tile, list] of this.#tiles) {
@@ -114,6 +120,7 @@ export class Decoder {
         continue;
       for (const entry of list) entry.isGone = true;
       this.#tiles.delete(tile);
+      this.#tileTurns.delete(tile);
     }
     /** @type {Entry[]} */ const newcomers = [];
     this.#readCodes(reader, newcomers, (code, held, room) => {
@@ -132,6 +139,23 @@ export class Decoder {
     if (newcomers.length || this.#entries.some((entry) => entry.isGone))
       this.#entries = this.#entries.filter((entry) => !entry.isGone).concat(newcomers).sort(byId);
     check(this.#entries.length <= MAX_MOVERS);
+    return travel;
+  }
+
+  /** Returns all the turns, by id. @param {Uint8Array} section @param {number} travel */
+  #readTurns(section, travel) {
+    const reader = new ByteReader(section);
+    for (let tile = 0; reader.left; tile++) {
+      tile += reader.varint();
+      const [held = [], movers] = [this.#tileTurns.get(tile), this.#tiles.get(tile)];
+      check(movers);
+      const bits = new BitReader(reader.sized());
+      this.#tileTurns.set(tile, readTurns(bits, held, travel, movers.length));
+    }
+    /** @type {Map<number, Turn>} */ const turns = new Map();
+    for (const list of this.#tileTurns.values()) for (const turn of list) turns.set(turn.id, turn);
+    check(turns.size <= MAX_MOVERS);
+    return turns;
   }
 
   /**

@@ -9,10 +9,13 @@ import { MESSAGE } from "./tiles.js";
 
 /** @typedef {{id?: number, name?: string}} Target */
 
+/** @typedef {[number, number, number]} Lever The x and y of a force's point, and its torque. */
+
 export const FORCE = { push: 0, pull: 1, blow: 2 };
 const MAX_HELD = 64;
 const MAX_FORCE = 1e9 * (1 + 1e-12);
 const MAX_COORDINATE = 20_000;
+const MAX_LEVER = [500, 500, 1e12];
 const MAX_INPUT_HISTORY = 256;
 
 /** The forces that this client holds, and the history of those on its own mover. */
@@ -21,30 +24,32 @@ export class Holds {
   isUnsent = false;
   /** @type {Input[]} */ history = [];
   // `mover` is 0 for the player's own. `id` and `name` are how the program named it, if it did.
-  /** @type {Map<string, {kind: number, mover: number, value: Point} & Target>} */
+  /** @type {Map<string, {kind: number, mover: number, value: Point, lever: Lever} & Target>} */
   #held = new Map();
 
   /**
    * @param {number} kind @param {Target} target @param {Point | undefined} value
-   * @param {number | undefined} own The player's mover.
+   * @param {number | undefined} own The player's mover. @param {Lever} lever
    */
-  set(kind, { id, name }, value, own) {
+  set(kind, { id, name }, value, own, lever) {
     const mover = id === undefined || id === own ? 0 : id;
     const key = `${kind}:${mover}`;
-    const old = this.#held.get(key)?.value;
+    const old = this.#held.get(key);
     // A force that is out of range is refused here. The daemon would drop each input that had it,
     // and the acks in those inputs too.
     if (value && kind === FORCE.pull && value.some((part) => Math.abs(part) > MAX_COORDINATE))
       throw new JostleError("bad_request", "a pull's point is within 20,000 m on each axis");
     if (value && Math.hypot(...value) > MAX_FORCE)
       throw new JostleError("bad_request", "a force is at most 1e9 N");
+    if (!lever.every((part, index) => Math.abs(part) <= MAX_LEVER[index]))
+      throw new JostleError("bad_request", "a point is within 500 m, and a torque 1e12 N·m");
     // The same mover may be held under another key, from before it changed owner.
     this.#drop((held, other) =>
       held.kind === kind && other !== key && (held.id ?? own) === (id ?? own));
-    if (old?.[0] === value?.[0] && old?.[1] === value?.[1]) return;
+    if (String(old && [old.value, old.lever]) === String(value && [value, lever])) return;
     if (!old && this.#held.size >= MAX_HELD)
       throw new JostleError("full", `a client holds at most ${MAX_HELD} forces`);
-    if (value) this.#held.set(key, { kind, mover, value, id, name });
+    if (value) this.#held.set(key, { kind, mover, value, lever, id, name });
     else this.#held.delete(key);
     this.renew();
   }
@@ -88,13 +93,23 @@ export class Holds {
       bytes.push(value);
     };
     [n, parts, this.serial, this.#held.size].forEach(varint);
-    const doubles = new DataView(new ArrayBuffer(16));
-    for (const { kind, mover, value } of this.#held.values()) {
+    const view = new DataView(new ArrayBuffer(8));
+    /** @param {number} value */
+    const double = (value) => {
+      view.setFloat64(0, value, true);
+      bytes.push(...new Uint8Array(view.buffer));
+    };
+    const held = [...this.#held.values()];
+    for (const { kind, mover, value } of held) {
       bytes.push(kind);
       varint(mover);
-      doubles.setFloat64(0, value[0], true);
-      doubles.setFloat64(8, value[1], true);
-      bytes.push(...new Uint8Array(doubles.buffer));
+      value.forEach(double);
+    }
+    const offCentre = [...held.entries()].filter(([, { lever }]) => lever.some(Boolean));
+    if (offCentre.length) varint(offCentre.length);
+    for (const [index, { lever }] of offCentre) {
+      varint(index);
+      lever.forEach(double);
     }
     return Uint8Array.from(bytes);
   }

@@ -1,6 +1,7 @@
 // Turns snapshots, as they arrive, into a smooth world a little in the past.
 import { clamp, indexOfId, quantile } from "./helpers.js";
 import { METRE, METRE_A_SECOND } from "./tiles.js";
+import { blendTurn, orient } from "./turns.js";
 
 /** @import {Motion} from "./prediction.js" */
 /** @import {Context, Entry, Frame} from "./tiles.js" */
@@ -27,6 +28,7 @@ export function newMover({ id, radius, teleports, look }) {
   const { name, kind, label, color, owner, data } = look;
   return {
     id, x: NaN, y: NaN, vx: NaN, vy: NaN, radius, teleports, name, kind, label, color, owner, data,
+    angle: 0, omega: 0, shape: undefined,
     shared: look.shared !== false, fixed: Boolean(look.fixed), sensor: Boolean(look.sensor),
   };
 }
@@ -43,6 +45,13 @@ export function place(mover, { motion }, index, seconds) {
   mover.y = motion[4 * index + 1] / METRE + mover.vy * seconds;
   return mover;
 }
+
+/**
+ * The same with its angle and its shape.
+ * @param {Mover} mover @param {Frame} frame @param {number} index @param {number} seconds
+ */
+export const pose = (mover, frame, index, seconds) =>
+  orient(place(mover, frame, index, seconds), frame.turns.get(mover.id), seconds);
 
 /**
  * @param {Frame | undefined} frame @param {number} tick @param {Mover[]} movers
@@ -114,17 +123,18 @@ export class Playback {
     const overdue = Math.min(tick - from.tick, (MAX_EXTRAPOLATION * from.context.rate) / 1000);
     const coasting = to ? 0 : overdue / from.context.rate;
     const movers = from.entries.map((entry, index) =>
-      place((entry.drawn ??= newMover(entry)), from, index, coasting),
+      pose((entry.drawn ??= newMover(entry)), from, index, coasting),
     );
     if (to) {
       const start = Math.max(from.tick, to.tick - to.span);
-      if (tick > start) Playback.#blend(movers, to, (tick - start) / (to.tick - start));
+      const span = to.tick - start;
+      if (tick > start) Playback.#blend(movers, to, (tick - start) / span, span / to.context.rate);
     }
     return newWorld(this.newest, tick, movers);
   }
 
-  /** @param {Mover[]} movers @param {Frame} to @param {number} share */
-  static #blend(movers, { entries, motion }, share) {
+  /** @param {Mover[]} movers @param {Frame} to @param {number} share @param {number} seconds */
+  static #blend(movers, { entries, motion, turns }, share, seconds) {
     let index = 0;
     for (const mover of movers) {
       while (index < entries.length && entries[index].id < mover.id) index++;
@@ -134,6 +144,7 @@ export class Playback {
       mover.y += (motion[4 * index + 1] / METRE - mover.y) * share;
       mover.vx += (motion[4 * index + 2] / METRE_A_SECOND - mover.vx) * share;
       mover.vy += (motion[4 * index + 3] / METRE_A_SECOND - mover.vy) * share;
+      if (turns.size) blendTurn(mover, turns.get(mover.id), share, seconds);
     }
   }
 

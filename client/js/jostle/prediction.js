@@ -10,7 +10,7 @@ import { METRE_A_SECOND } from "./tiles.js";
 /** @typedef {{x: number, y: number, vx: number, vy: number}} Motion */
 /**
  * @typedef {{id: number, mass: number, radius: number, damping: number, fixed: boolean,
- *   max_force?: number, max_speed?: number}} Traits
+ *   max_force?: number, max_speed?: number, shape?: object}} Traits
  */
 /**
  * What a prediction starts from. An input made at `at` takes effect at the room's time `at` +
@@ -177,7 +177,7 @@ export class Predictor {
       [time, held] = [start, input];
     }
     fly(motion, held, basis, end - time);
-    if (geometry.edges !== "open") {
+    if (geometry.edges !== "open" && !traits.shape) {
       motion.x = clamp(motion.x, traits.radius, geometry.size[0] - traits.radius);
       motion.y = clamp(motion.y, traits.radius, geometry.size[1] - traits.radius);
     }

@@ -2,6 +2,7 @@
 // the bit.
 import { clamp, fromUtf8, isObject } from "./helpers.js";
 
+/** @import {Turn} from "./turns.js" */
 /** @import {Fields, Mover} from "./types.js" */
 
 /**
@@ -17,16 +18,18 @@ import { clamp, fromUtf8, isObject } from "./helpers.js";
 /**
  * One snapshot. `motion` has x, y, vx and vy for each of `entries`, which are in order of id.
  * @typedef {{tick: number, span: number, serial: number, context: Context, entries: Entry[],
- *   motion: Int32Array}} Frame
+ *   motion: Int32Array, turns: Map<number, Turn>}} Frame
  */
 
 export const METRE = 512;
 export const METRE_A_SECOND = 32;
 export const MESSAGE = { input: 1, part: 2 };
-export const SECTION = { clock: 1, context: 2, state: 3, events: 4, tiles: 5, forecasts: 6 };
+export const SECTION = {
+  clock: 1, context: 2, state: 3, events: 4, tiles: 5, forecasts: 6, turns: 7,
+};
 export const TILES_A_SIDE = 64;
 export const MAX_MOVERS = 250_000;
-const MAX_RADIUS = 500;
+export const MAX_RADIUS = 500;
 export const MAX_PARTS = 16384;
 export const MAX_PART_BYTES = 32 * 1024;
 const MAX_LOOK_BYTES = 8192;
@@ -39,7 +42,7 @@ export function check(condition) {
 }
 
 /** @param {number} value */
-const signed = (value) => (value >>> 1) ^ -(value & 1);
+export const signed = (value) => (value >>> 1) ^ -(value & 1);
 
 /** @param {Uint8Array} bytes */
 export function parseObject(bytes) {
@@ -121,6 +124,12 @@ export class BitReader {
   }
 }
 
+/** @param {BitReader} reader */
+export function readSingle(reader) {
+  single.setUint32(0, reader.bits(32));
+  return single.getFloat32(0);
+}
+
 /** @param {BitReader} reader @param {Entry[]} list */
 export function readRemovals(reader, list) {
   const count = reader.code(0);
@@ -197,10 +206,7 @@ export function readAdditions(reader, room) {
     const vx = signed(reader.code(7));
     const vy = signed(reader.code(7));
     const teleports = reader.code(0);
-    if (reader.bit()) {
-      single.setUint32(0, reader.bits(32));
-      radius = single.getFloat32(0);
-      }
+    if (reader.bit()) radius = readSingle(reader);
     check(radius > 0 && radius <= MAX_RADIUS);
     const look = readLook(reader, looks);
     const local = { hint: undefined, isGone: false, drawn: undefined };

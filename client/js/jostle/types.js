@@ -24,6 +24,7 @@
  * @property {string[]} [events] The kinds wanted. Default: all but `contact`, and that too if it
  *   has a listener.
  * @property {boolean} [forecast] False spares processor time, for more bytes. Default: true.
+ * @property {boolean} [shapes] False leaves out angles and shapes, and their bytes. Default: true.
  * @property {string} [resume] The secret of a seat to take back, if it is still there.
  * @property {boolean} [remember] Whether a refreshed page takes its seat back. Default: true.
  * @property {boolean} [predict] Whether to predict your own mover. Default: true.
@@ -39,6 +40,12 @@
  */
 
 /**
+ * A part of a mover's shape, about its centre. It has one of the first four.
+ * @typedef {{box?: Point, capsule?: Point, circle?: number, points?: Point[], at?: Point,
+ *   angle?: number}} Part
+ */
+
+/**
  * @typedef {object} Mover
  * @property {number} id
  * @property {number} x
@@ -46,6 +53,9 @@
  * @property {number} vx
  * @property {number} vy
  * @property {number} radius
+ * @property {number} angle From −π to π.
+ * @property {number} omega
+ * @property {Part | Part[] | undefined} shape Undefined for a disc. Movers may share one.
  * @property {number} teleports Changes when the mover jumps.
  * @property {string | undefined} name
  * @property {string | undefined} kind
@@ -71,7 +81,7 @@
  * @property {(idOrName: number | string) => Mover | undefined} find
  */
 
-/** @typedef {{box?: number[], circle?: number[], points?: Point[]}} Shape */
+/** @typedef {{box?: number[], circle?: number[], points?: Point[], arc?: number[]}} Shape */
 /**
  * @typedef {{gravity: Point, wind: Point, drag: number, floor: number, floor_static?: number}}
  *   Medium
@@ -79,10 +89,10 @@
 /** @typedef {{id: number, name?: string, color?: string}} Named */
 /**
  * @typedef {Medium & {
- *   size: Point, edges: string, rate: number, max_blow: number,
+ *   geometry: number, size: Point, edges: string, rate: number, max_blow: number,
  *   walls: (Named & Shape & Fields)[],
  *   zones: (Named & Shape & Partial<Medium>)[],
- *   links: (Named & {type: string, a: number, b: number | Point, length: number} & Fields)[],
+ *   links: (Named & {type: string, a: number, b: number | Point, length?: number} & Fields)[],
  *   about?: string, actions?: string[], follow?: number, replay?: {first: number, last: number},
  * }} Geometry
  */

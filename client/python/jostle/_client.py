@@ -81,9 +81,14 @@ class Client:
         found: Json = self.get(mover)["movers"][0]
         return found
 
-    def geometry(self) -> Json:
-        """The world's size and medium, and all its walls, zones and links."""
-        return self._paged("geometry", ["walls", "zones", "links"], {})
+    def link(self, link: NameOrId) -> Json:
+        """One link's keys, with its `position`, `speed` and `force`."""
+        found: Json = self.call("get", link=link)["link"]
+        return found
+
+    def geometry(self, *, since: int | None = None) -> Json:
+        """The world's size and medium, and its walls, zones and links: all, or the changed ones."""
+        return self._paged("geometry", ["walls", "zones", "links"], _given(since=since))
 
     def players(self, *, role: str | None = None) -> Json:
         """All the players and spectators, or those of one role."""
@@ -95,10 +100,13 @@ class Client:
 
     def query(self, *, ray: Sequence[Vector] | None = None, box: Sequence[float] | None = None,
               circle: Sequence[float] | None = None, points: Sequence[Vector] | None = None,
-              hits: Sequence[str] | str | None = None) -> Json:
+              hits: Sequence[str] | str | None = None, radius: float | None = None,
+              ignore: Sequence[NameOrId] | NameOrId | None = None,
+              touching: bool | None = None) -> Json:
         """The first `hit` along a ray, or the ids of all the `movers` in a shape."""
         return self._paged("query", ["movers"],
-                           _given(ray=ray, box=box, circle=circle, points=points, hits=hits))
+                           _given(ray=ray, box=box, circle=circle, points=points, hits=hits,
+                                  radius=radius, ignore=ignore, touching=touching))
 
     def stats(self) -> Json:
         """The daemon's counters."""
@@ -106,15 +114,17 @@ class Client:
 
     # Forces
 
-    def push(self, force: Vector, *, mover: NameOrId | None = None,
-             seconds: float | None = None) -> Json:
-        """Holds a force on a mover, by default the player's own. (0, 0) ends it."""
-        return self.call("push", force=force, **_given(mover=mover), **_lasting(seconds))
+    def push(self, force: Vector = (0, 0), *, mover: NameOrId | None = None,
+             seconds: float | None = None, point: Vector | None = None,
+             torque: float | None = None) -> Json:
+        """Holds a force and a torque on a mover, by default the player's own. Zero ends them."""
+        return self.call("push", force=force, **_given(mover=mover, point=point, torque=torque),
+                         **_lasting(seconds))
 
     def pull(self, to: Vector | None, *, mover: NameOrId | None = None,
-             seconds: float | None = None) -> Json:
+             seconds: float | None = None, point: Vector | None = None) -> Json:
         """Draws a mover, by default the player's own, to a point. None lets go."""
-        return self.call("pull", to=to, **_given(mover=mover), **_lasting(seconds))
+        return self.call("pull", to=to, **_given(mover=mover, point=point), **_lasting(seconds))
 
     def blow(self, force: Vector, *, seconds: float | None = None) -> Json:
         """Holds a wind on every mover. (0, 0) ends it."""
@@ -124,10 +134,12 @@ class Client:
 
     def join(self, name: str | None = None, *, role: Literal["player", "spectator"] = "player",
              rate: float | None = None, view: Mapping[str, Any] | None = None,
-             events: Sequence[str] | None = None, resume: str | None = None) -> Json:
+             events: Sequence[str] | None = None, resume: str | None = None,
+             shapes: bool = True) -> Json:
         """Takes a seat, and starts the snapshots."""
-        return self._session.join(_given(name=name, role=role, rate=rate, events=events,
-                                         view=dict(view) if view else None, resume=resume))
+        return self._session.join(_given(
+            name=name, role=role, rate=rate, events=events, view=dict(view) if view else None,
+            resume=resume, shapes=shapes if "shapes" in self._session.features else None))
 
     def snapshots(self) -> Iterator[Snapshot]:
         """Yields the newest snapshot, with every event since the last, until the client leaves."""
@@ -169,9 +181,9 @@ class Client:
         """Removes a mover, a wall, a zone or a link."""
         return self.call("remove", **_given(mover=mover, wall=wall, zone=zone, link=link))
 
-    def impulse(self, impulse: Vector, *, mover: NameOrId) -> Json:
+    def impulse(self, impulse: Vector, *, mover: NameOrId, point: Vector | None = None) -> Json:
         """Strikes a mover with so many newton seconds."""
-        return self.call("impulse", mover=mover, impulse=impulse)
+        return self.call("impulse", mover=mover, impulse=impulse, **_given(point=point))
 
     def release(self, mover: NameOrId | None = None) -> Json:
         """Ends every client's forces, on all movers or on one."""

@@ -1,11 +1,13 @@
 """The binary stream's parts and sections, and the input that acks them."""
 import json
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from ._tiles import Row, apply_code
+from ._tiles import Item, Row, apply_code
+from ._turns import Turn, apply_turns
 
 INPUT, PART = 1, 2
-CLOCK, CONTEXT, STATE, EVENTS, TILES = 1, 2, 3, 4, 5
+CLOCK, CONTEXT, STATE, EVENTS, TILES, TURNS = 1, 2, 3, 4, 5, 7
 COLUMNS = 64
 COUNTER_WRAP = 1 << 32
 
@@ -30,6 +32,7 @@ class Frame(NamedTuple):
     state: dict[str, Any]
     events: list[dict[str, Any]]
     tiles: dict[int, list[Row]]
+    turns: dict[int, list[Turn]]  # by tile too
 
 
 class _Bytes:
@@ -127,19 +130,23 @@ class Decoder:
         events = json.loads(sections.get(EVENTS, b"[]"))
         if not (context.rate and isinstance(state, dict) and isinstance(events, list)):
             raise ValueError("a section is malformed")
+        tiles.varint()  # the span, which only interpolation needs
+        travel, window = tiles.varint(), tiles.take(4)
         return Frame(_Bytes(sections[CLOCK]).varint(), context, state, events,
-                     _apply_tiles(base.tiles if base else {}, tiles))
+                     _apply_codes(base.tiles if base else {}, window, tiles, apply_code, travel),
+                     _apply_codes(base.turns if base else {}, window,
+                                  _Bytes(sections.get(TURNS, b"")), apply_turns, travel))
 
 
-def _apply_tiles(old: dict[int, list[Row]], section: _Bytes) -> dict[int, list[Row]]:
-    section.varint()  # the span, which only interpolation needs
-    travel = section.varint()
-    left, bottom, right, top = section.take(4)
+def _apply_codes(old: dict[int, list[Item]], window: bytes, section: _Bytes,
+                 apply: Callable[[list[Item], bytes, int], list[Item]],
+                 travel: int) -> dict[int, list[Item]]:
+    left, bottom, right, top = window
     tiles = {number: rows for number, rows in old.items()
              if number == 0 or (left <= (number - 1) % COLUMNS <= right
                                 and bottom <= (number - 1) // COLUMNS <= top)}
     number = -1
     while section.left():
         number += section.varint() + 1
-        tiles[number] = apply_code(tiles.get(number, []), section.sized(), travel)
+        tiles[number] = apply(tiles.get(number, []), section.sized(), travel)
     return tiles

@@ -9,6 +9,17 @@ ENDINGS: dict[str, Json] = {"push": {"force": [0, 0]}, "pull": {"to": None},
                             "blow": {"force": [0, 0]}}
 
 
+def ending_of(command: Json) -> Json:
+    """The command that ends the force which this one holds."""
+    return {**{key: value for key, value in command.items() if key != "torque"},
+            **ENDINGS[command["op"]]}
+
+
+def _is_ending(command: Json) -> bool:
+    is_zero = all(command.get(key, value) == value for key, value in ENDINGS[command["op"]].items())
+    return is_zero and not command.get("torque")
+
+
 class Holds:
     def __init__(self) -> None:
         # Oldest first. An ending is kept only if it may be another name for a held mover.
@@ -25,7 +36,7 @@ class Holds:
             self._end("push", mover)
             self._end("pull", mover)
         elif op in ENDINGS:
-            if "for" in command or ENDINGS[op].items() <= command.items():
+            if "for" in command or _is_ending(command):
                 self._end(op, mover)
             else:
                 self._latest.pop((op, mover), None)

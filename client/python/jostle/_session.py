@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 
 from ._errors import Error, Refused, Unreachable
-from ._holds import ENDINGS, Holds
+from ._holds import ENDINGS, Holds, ending_of
 from ._link import Dropped, Json, Link, encode
 from ._seat import Seat
 from ._snapshot import Snapshot
@@ -45,6 +45,7 @@ class Session:
             self._link.close()
             raise
         self._max_command_bytes: int = hello["limits"]["command_bytes"]
+        self.features: list[str] = hello.get("features", [])
         self._upkeep = threading.Thread(target=self._keep_alive, name="jostle-upkeep", daemon=True)
         self._upkeep.start()
 
@@ -187,7 +188,7 @@ class Session:
         """Ends the held forces. They would not lapse by themselves in a paused room."""
         for command in self._held(self._link, deadline):
             with contextlib.suppress(Refused):
-                self._link.ask(self._encode({**command, **ENDINGS[command["op"]]}), deadline)
+                self._link.ask(self._encode(ending_of(command)), deadline)
         self._unseated_holds.clear()
 
     def _keep_alive(self) -> None:

@@ -4,6 +4,7 @@ from typing import Any
 
 from ._decoder import Frame
 from ._tiles import Row
+from ._turns import Turn, shape_at
 
 STEPS_PER_METRE = 512
 STEPS_PER_METRE_PER_SECOND = 32
@@ -11,7 +12,7 @@ STEPS_PER_METRE_PER_SECOND = 32
 
 @dataclass(slots=True, kw_only=True)
 class Mover:
-    """A disc in a snapshot. `at` is in steps of 1/512 m, and `velocity` of 1/32 m/s."""
+    """A mover in a snapshot. `at` is in steps of 1/512 m, and `velocity` of 1/32 m/s."""
     id: int
     at: tuple[float, float]
     velocity: tuple[float, float]
@@ -26,6 +27,9 @@ class Mover:
     fixed: bool
     sensor: bool
     data: Any
+    angle: float = 0.0
+    omega: float = 0.0
+    shape: dict[str, Any] | list[dict[str, Any]] | None = None
 
 
 @dataclass(slots=True, kw_only=True)
@@ -53,6 +57,10 @@ class Snapshot:
 def build_snapshot(frame: Frame, events: list[dict[str, Any]]) -> Snapshot:
     rows = sorted((row for tile in frame.tiles.values() for row in tile), key=lambda row: row[0])
     movers = {row[0]: _build_mover(row) for row in rows}
+    for tile in frame.turns.values():
+        for turn in tile:
+            if mover := movers.get(turn.id):
+                _orient(mover, turn)
     context = frame.context
     return Snapshot(
         tick=frame.tick, time=frame.tick / context.rate, epoch=context.epoch,
@@ -60,6 +68,11 @@ def build_snapshot(frame: Frame, events: list[dict[str, Any]]) -> Snapshot:
         players=context.players, player=context.player,
         seat=context.seat_plus_one - 1 if context.seat_plus_one else None,
         me=movers.get(context.mover), state=dict(frame.state), movers=movers, events=events)
+
+
+def _orient(mover: Mover, turn: Turn) -> None:
+    mover.angle, mover.omega = turn.radians(), turn.radians_a_second()
+    mover.shape = shape_at(turn.shape, mover.radius) if turn.shape else None
 
 
 def _build_mover(row: Row) -> Mover:

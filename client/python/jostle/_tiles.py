@@ -1,15 +1,17 @@
 """A tile's code in the binary stream: removals, motion and additions."""
 import json
 import struct
-from typing import Any
+from typing import Any, TypeVar
 
 # id, x, y, vx, vy, teleports, radius and look. Plain tuples, since a world has very many.
 Row = tuple[int, int, int, int, int, int, float, dict[str, Any]]
 
+Item = TypeVar("Item")
+
 NO_CORRECTION = (0, 0, 0, 0)
 
 
-class _Bits:
+class Bits:
     """Held as text, since str.index and int() are Python's fastest way through bits."""
 
     def __init__(self, data: bytes) -> None:
@@ -27,25 +29,28 @@ class _Bits:
         zeros = self._text.index("1", self._at) - self._at
         return self.take(2 * zeros + order + 1) - (1 << order)
 
+    def single(self) -> float:
+        return float(struct.unpack(">f", self.take(32).to_bytes(4, "big"))[0])
+
     def nudge(self) -> tuple[int, int]:
         return divmod(self.take(3) + 1, 3)
 
 
 def apply_code(rows: list[Row], code: bytes, travel: int) -> list[Row]:
     """Returns a new list, so that earlier snapshots can keep the old one."""
-    bits = _Bits(code)
-    rows = _advance(_remove(rows, bits), bits, travel)
+    bits = Bits(code)
+    rows = _advance(drop_removed(rows, bits), bits, travel)
     if added := _additions(bits):
         rows = sorted(rows + added, key=lambda row: row[0])
     return rows
 
 
-def _signed(value: int) -> int:
+def signed(value: int) -> int:
     return (value >> 1) ^ -(value & 1)
 
 
-def _remove(rows: list[Row], bits: _Bits) -> list[Row]:
-    kept: list[Row] = []
+def drop_removed(rows: list[Item], bits: Bits) -> list[Item]:
+    kept: list[Item] = []
     start = 0
     for _ in range(bits.code(0)):
         removed = start + bits.code(3)
@@ -56,7 +61,7 @@ def _remove(rows: list[Row], bits: _Bits) -> list[Row]:
     return kept + rows[start:]
 
 
-def _corrections(bits: _Bits, movers: int) -> list[tuple[int, int, int, int]]:
+def _corrections(bits: Bits, movers: int) -> list[tuple[int, int, int, int]]:
     corrections = [NO_CORRECTION] * movers
     count = bits.code(0)
     if not count:
@@ -78,11 +83,11 @@ def _corrections(bits: _Bits, movers: int) -> list[tuple[int, int, int, int]]:
             cvx, cvy = bits.code(velocity_order), bits.code(velocity_order)
             cx = bits.code(min(max(cvx.bit_length() + place_order - 8, 0), 31))
             cy = bits.code(min(max(cvy.bit_length() + place_order - 8, 0), 31))
-        corrections[index] = _signed(cvx), _signed(cvy), _signed(cx), _signed(cy)
+        corrections[index] = signed(cvx), signed(cvy), signed(cx), signed(cy)
     return corrections
 
 
-def _advance(rows: list[Row], bits: _Bits, travel: int) -> list[Row]:
+def _advance(rows: list[Row], bits: Bits, travel: int) -> list[Row]:
     slowing = bits.code(0)
     moved: list[Row] = []
     for row, (cvx, cvy, cx, cy) in zip(rows, _corrections(bits, len(rows))):
@@ -95,7 +100,7 @@ def _advance(rows: list[Row], bits: _Bits, travel: int) -> list[Row]:
     return moved
 
 
-def _additions(bits: _Bits) -> list[Row]:
+def _additions(bits: Bits) -> list[Row]:
     added: list[Row] = []
     count = bits.code(0)
     id_order = bits.take(5) if count else 0
@@ -104,12 +109,12 @@ def _additions(bits: _Bits) -> list[Row]:
     looks: list[dict[str, Any]] = []
     for _ in range(count):
         mover += bits.code(id_order) + 1
-        x += _signed(bits.code(13))
-        y += _signed(bits.code(13))
-        vx, vy = _signed(bits.code(7)), _signed(bits.code(7))
+        x += signed(bits.code(13))
+        y += signed(bits.code(13))
+        vx, vy = signed(bits.code(7)), signed(bits.code(7))
         teleports = bits.code(0)
         if bits.take(1):
-            radius, = struct.unpack(">f", bits.take(32).to_bytes(4, "big"))
+            radius = bits.single()
         age = bits.code(1)
         if age > len(looks):
             raise ValueError("a look is older than its tile's code")
