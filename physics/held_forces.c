@@ -73,28 +73,30 @@ static void find_uncapped(const World *world, uint32_t id, HeldForce *forces, ui
                              : force->value;
 }
 
-static double total_torque(const World *world, uint32_t mover, const HeldForce *forces,
-                           uint32_t count, double max_force) {
+// Of one client's forces on a mover. However long a lever it names, it can do no more than its
+// greatest force would at the rim.
+static double client_torque(const World *world, uint32_t mover, const HeldForce *forces,
+                            uint32_t count, double max_force) {
     double total = 0, most = max_force * world->bodies[mover].radius,
            inverse_inertia = mover_inverse_inertia(world, mover);
-    bool is_gripped = false;
     for (const HeldForce *force = forces; force < forces + count; force++) {
-        total += clamp(force->torque, -most, most);
+        total += force->torque;
         if (vec_is_zero(force->point))
             continue;
         total += vec_cross(arm_of(world, mover, force->point), force->applied);
-        is_gripped |= force->is_pull;
+        if (force->is_pull && inverse_inertia > 0)
+            total -= clamp(GRIP_DAMPING * world->spins[mover].omega / inverse_inertia, -most, most);
     }
-    if (is_gripped && inverse_inertia > 0)
-        total -= clamp(GRIP_DAMPING * world->spins[mover].omega / inverse_inertia, -most, most);
-    return clamp(total, -MAX_TORQUE, MAX_TORQUE);
+    return clamp(total, -most, most);
 }
 
 void world_apply_held_forces(World *world, uint32_t id, HeldForce *forces, uint32_t count,
                              double max_force) {
     find_uncapped(world, id, forces, count, max_force);
     Vec total = {0, 0};
+    double torque = 0;
     for (uint32_t i = 0; i < count;) {
+        uint32_t first = i;
         bool has_both = i + 1 < count && forces[i + 1].client == forces[i].client;
         double size = vec_length(has_both ? vec_add(forces[i].applied, forces[i + 1].applied)
                                           : forces[i].applied);
@@ -103,8 +105,9 @@ void world_apply_held_forces(World *world, uint32_t id, HeldForce *forces, uint3
             forces[i].applied = vec_scale(forces[i].applied, share);
             total = vec_add(total, forces[i].applied);
         }
+        torque +=
+            client_torque(world, mover_index(world, id), forces + first, i - first, max_force);
     }
     world_set_push(world, id, total);
-    world_set_torque(world, id,
-                     total_torque(world, mover_index(world, id), forces, count, max_force));
+    world_set_torque(world, id, clamp(torque, -MAX_TORQUE, MAX_TORQUE));
 }

@@ -9,6 +9,8 @@
 #define LEAST_COMPLIANCE 1e-13 // of the row's own response: any less would be lost in rounding
 
 #define NEGLIGIBLE_SPEED 1e-9 // m/s
+#define VAST_SPEED 1e7
+#define VAST_IMPULSE 1e14 // N·s
 
 enum { MAX_PIVOTS = 24, FREE_PIVOTS = 6, SWEEPS = 4 };
 
@@ -149,11 +151,7 @@ static void iterate(World *world, Linkage *linkage, Twist *velocities) {
     }
 }
 
-void link_rows_solve(World *world, Linkage *linkage, Twist *velocities) {
-    if (!linkage->is_direct) {
-        iterate(world, linkage, velocities);
-        return;
-    }
+static void solve_directly(World *world, Linkage *linkage, Twist *velocities) {
     EACH_ROW_OF (row, &world->links, linkage)
         row->is_free &= can_act(row);
     solve_free_rows(world, linkage, velocities);
@@ -162,4 +160,18 @@ void link_rows_solve(World *world, Linkage *linkage, Twist *velocities) {
         solve_free_rows(world, linkage, velocities);
     if (linkage->has_loop)
         remove_self_stress(world, linkage, velocities);
+}
+
+// Links that contradict each other can ask for anything, and must not overflow what follows.
+static void keep_finite(World *world, Linkage *linkage, Twist *velocities) {
+    EACH_ROW_OF (row, &world->links, linkage)
+        row->impulse = clamp(row->impulse, -VAST_IMPULSE, VAST_IMPULSE);
+    EACH_BODY_OF (index, linkage)
+        velocities[index] = (Twist){vec_limit(velocities[index].linear, VAST_SPEED),
+                                    clamp(velocities[index].angular, -VAST_SPEED, VAST_SPEED)};
+}
+
+void link_rows_solve(World *world, Linkage *linkage, Twist *velocities) {
+    (linkage->is_direct ? solve_directly : iterate)(world, linkage, velocities);
+    keep_finite(world, linkage, velocities);
 }

@@ -12,6 +12,12 @@
 // A leg that has changed by less than this need not be swept again.
 #define UNCHANGED 1e-6 // m
 
+// Less than this is rounding, even on the lightest mover.
+#define LEAST_IMPULSE 1e-15 // N·s
+
+// More than any true impact changes the speed of a mover's rim by.
+#define MAX_CHANGE (20 * MAX_SPEED)
+
 // Past this many impacts in a substep, a linked mover takes the next ones alone, and its links
 // catch up in the second kick.
 enum { MAX_LINKED_IMPACTS = 32, MAX_BREAKS = 8 };
@@ -141,6 +147,26 @@ static void find_responses(World *world, Resolution *impact,
     }
 }
 
+// A wedge, or a crush between two things that cannot give, has no finite answer.
+static void solve_within_reason(World *world, Resolution *impact,
+                                void (*apply)(World *, Resolution *, const double *)) {
+    find_responses(world, impact, apply);
+    impulses_solve(&impact->problem, impact->impulses);
+    apply(world, impact, impact->impulses);
+    double fastest = 0;
+    EACH_IMPACT_BODY (body, &impact->group)
+        fastest =
+            greater(fastest, vec_length(body->change.linear) +
+                                 fabs(body->change.angular) * world->bodies[body->mover].radius);
+    for (size_t i = 0; i < impact->group.point_count; i++)
+        fastest = greater(fastest, impact->impulses[2 * i] / (MAX_MASS * MAX_IMPACT_BODIES));
+    if (fastest <= MAX_CHANGE)
+        return;
+    for (size_t row = 0; row < MAX_IMPACT_ROWS; row++)
+        impact->impulses[row] *= MAX_CHANGE / fastest;
+    apply(world, impact, impact->impulses);
+}
+
 // Leaves the impulses, the bodies' changes, and the linkages' in the scratch. It is first solved
 // without links, and that is the trial blow for them.
 static void solve(World *world, Resolution *impact) {
@@ -154,17 +180,13 @@ static void solve(World *world, Resolution *impact) {
         problem->friction[i] = group->points[i].material.friction;
     }
     for (int breaks = 0;; breaks++) {
-        find_responses(world, impact, strike_freely);
-        impulses_solve(problem, impact->impulses);
-        strike_freely(world, impact, impact->impulses);
+        solve_within_reason(world, impact, strike_freely);
         if (!impact->linkage_count)
             return;
         for (uint32_t i = 0; i < impact->linkage_count; i++)
             linkage_begin_impact(world, impact->linkages[i],
                                  group->bounces ? PHASE_BOUNCE : PHASE_STOP);
-        find_responses(world, impact, strike);
-        impulses_solve(problem, impact->impulses);
-        strike(world, impact, impact->impulses);
+        solve_within_reason(world, impact, strike);
         bool broke = false;
         for (uint32_t i = 0; i < impact->linkage_count && breaks < MAX_BREAKS; i++)
             broke |= linkage_breaks(world, impact->linkages[i]);
@@ -333,7 +355,8 @@ static void report(World *world, const Resolution *impact) {
                 at = vec_add_scaled(at, group->points[j].at, impact->impulses[2 * j]);
             }
         }
-        Touch *touch = own > 0 ? pieces_keep_touch(world, point->pieces, point->normal) : NULL;
+        Touch *touch =
+            own > LEAST_IMPULSE ? pieces_keep_touch(world, point->pieces, point->normal) : NULL;
         if (!touch)
             continue;
         touch->bounced = point->material.bounce > 0 && (touch->bounced || !touch->reported);
