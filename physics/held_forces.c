@@ -76,25 +76,32 @@ static void find_uncapped(const World *world, uint32_t id, HeldForce *forces, ui
 // Of one client's forces on a mover. However long a lever it names, it can do no more than its
 // greatest force would at the rim.
 static double client_torque(const World *world, uint32_t mover, const HeldForce *forces,
-                            uint32_t count, double max_force) {
-    double total = 0, most = max_force * world->bodies[mover].radius,
-           inverse_inertia = mover_inverse_inertia(world, mover);
+                            uint32_t count, double most) {
+    double total = 0;
     for (const HeldForce *force = forces; force < forces + count; force++) {
         total += force->torque;
-        if (vec_is_zero(force->point))
-            continue;
-        total += vec_cross(arm_of(world, mover, force->point), force->applied);
-        if (force->is_pull && inverse_inertia > 0)
-            total -= clamp(GRIP_DAMPING * world->spins[mover].omega / inverse_inertia, -most, most);
+        if (!vec_is_zero(force->point))
+            total += vec_cross(arm_of(world, mover, force->point), force->applied);
     }
     return clamp(total, -most, most);
+}
+
+static double grip_torque(const World *world, uint32_t mover, const HeldForce *forces,
+                          uint32_t count, double most) {
+    double inverse_inertia = mover_inverse_inertia(world, mover);
+    for (const HeldForce *force = forces; force < forces + count; force++)
+        if (force->is_pull && !vec_is_zero(force->point) && inverse_inertia > 0)
+            return -clamp(GRIP_DAMPING * world->spins[mover].omega / inverse_inertia, -most, most);
+    return 0;
 }
 
 void world_apply_held_forces(World *world, uint32_t id, HeldForce *forces, uint32_t count,
                              double max_force) {
     find_uncapped(world, id, forces, count, max_force);
     Vec total = {0, 0};
-    double torque = 0;
+    uint32_t mover = mover_index(world, id);
+    double max_torque = max_force * world->bodies[mover].radius,
+           torque = grip_torque(world, mover, forces, count, max_torque);
     for (uint32_t i = 0; i < count;) {
         uint32_t first = i;
         bool has_both = i + 1 < count && forces[i + 1].client == forces[i].client;
@@ -105,8 +112,7 @@ void world_apply_held_forces(World *world, uint32_t id, HeldForce *forces, uint3
             forces[i].applied = vec_scale(forces[i].applied, share);
             total = vec_add(total, forces[i].applied);
         }
-        torque +=
-            client_torque(world, mover_index(world, id), forces + first, i - first, max_force);
+        torque += client_torque(world, mover, forces + first, i - first, max_torque);
     }
     world_set_push(world, id, total);
     world_set_torque(world, id, clamp(torque, -MAX_TORQUE, MAX_TORQUE));

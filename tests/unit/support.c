@@ -86,15 +86,20 @@ static Seen read_mover(json_t *mover) {
                   vec_length(velocity),
                   json_number_at(mover, "mass"),
                   json_number_at(mover, "radius"),
-                  json_number_at(mover, "omega")};
+                  json_number_at(mover, "omega"),
+                  json_number_at(mover, "angle")};
 }
 
-static json_t *get(const char *mover) {
+double link_figure(const char *link, const char *key) {
+    return json_number_at(json_object_get(call("{op: get, link: %s}", link), "link"), key);
+}
+
+json_t *details_of(const char *mover) {
     return json_array_get(json_object_get(call("{op: get, mover: %s}", mover), "movers"), 0);
 }
 
 Seen see(const char *mover) {
-    return read_mover(get(mover));
+    return read_mover(details_of(mover));
 }
 
 const Seen *see_all(uint32_t *count) {
@@ -112,7 +117,7 @@ const Seen *see_all(uint32_t *count) {
 }
 
 Vec force_on(const char *mover, const char *cause) {
-    return json_to_vec(json_object_get(json_object_get(get(mover), "forces"), cause));
+    return json_to_vec(json_object_get(json_object_get(details_of(mover), "forces"), cause));
 }
 
 const char *current_hash(void) {

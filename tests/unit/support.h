@@ -40,12 +40,16 @@ void run_ticks(int ticks);
 typedef struct {
     uint32_t id;
     Vec at, velocity;
-    double speed, mass, radius, omega;
+    double speed, mass, radius, omega, angle;
 } Seen;
 
 // These last until the next call of either.
 Seen see(const char *mover);
 const Seen *see_all(uint32_t *count);
+
+// What `get` gives for one mover, and one number of a link.
+json_t *details_of(const char *mover);
+double link_figure(const char *link, const char *key);
 
 Vec force_on(const char *mover, const char *cause);
 const char *current_hash(void);

@@ -15,11 +15,6 @@ static json_t *room_state(void) {
     return json_object_get(call("{op: get, after: 4000000000}"), "state");
 }
 
-static double angle_of(const char *mover) {
-    json_t *movers = json_object_get(call("{op: get, mover: %s}", mover), "movers");
-    return json_number_at(json_array_get(movers, 0), "angle");
-}
-
 static Vec turned(Vec v, double angle) {
     return (Vec){v.x * cos(angle) - v.y * sin(angle), v.x * sin(angle) + v.y * cos(angle)};
 }
@@ -28,7 +23,7 @@ static Vec turned(Vec v, double angle) {
 static const Vec ENDS[] = {{3.13, -1.27}, {-1.27, 3.13}}, CORNER = {-2, -2}, CENTRE = {0, 0};
 
 static Vec on_sofa(Vec point) {
-    Vec arm = turned(point, angle_of("sofa")), at = see("sofa").at;
+    Vec arm = turned(point, see("sofa").angle), at = see("sofa").at;
     return (Vec){at.x + arm.x, at.y + arm.y};
 }
 
@@ -58,7 +53,7 @@ typedef struct {
 
 // Two players take an end each, and lead the sofa to each waypoint in turn until it is delivered.
 static void carry(const Player players[2], const Waypoint *course, size_t count, double speed) {
-    Waypoint from = {see("sofa").at, angle_of("sofa") * 180 / PI};
+    Waypoint from = {see("sofa").at, see("sofa").angle * 180 / PI};
     for (const Waypoint *to = course; to < course + count; from = *to++) {
         double way = vec_distance(from.at, to->at) + fabs(to->degrees - from.degrees) / 20;
         for (double gone = 0; gone < way + speed; gone += speed / 5) {
@@ -90,7 +85,7 @@ TEST(one_player_cannot_move_the_sofa) {
     Player player = seat_player();
     seat_player(); // who only looks on
     Vec start = see("sofa").at;
-    double angle = angle_of("sofa");
+    double angle = see("sofa").angle;
     // The mouse at one place and the keys at another, together or as a couple.
     for (size_t held = 0; held < COUNT_OF(points); held++)
         for (size_t shoved = 0; shoved < COUNT_OF(points); shoved++)
@@ -100,7 +95,7 @@ TEST(one_player_cannot_move_the_sofa) {
                 shove_sofa(player, points[shoved], 180);
                 run_for(2);
                 assert_same_vec(see("sofa").at, start, 1e-6);
-                assert_near(angle_of("sofa"), angle, 1e-6);
+                assert_near(see("sofa").angle, angle, 1e-6);
             }
     assert_near(json_number_at(room_state(), "time left"), 120, 0);
 }
