@@ -245,6 +245,7 @@ struct World {
     LIST(StagedManifold) staged_manifolds;
     PiecePairList piece_pairs;
     PairList found, neighbours;
+    IndexList strays; // the movers that were knocked far out of their circles in this tick
     IndexList struck; // the movers to which the latest impact gave new legs
     Substeps substeps;
     double horizon;    // the end of the substep: 0 before the first, and 1 if there are none

@@ -24,6 +24,8 @@ enum {
     BUDGET_BASE = 400000, // pairs tried
     BUDGET_PER_MOVER = 64,
     COST_OF_IMPACT = 16,
+    MAX_STRAYS = 128,
+    STRAYS_PER_COST = 4,
     MAX_SAME_TIME = 15, // how many of the heap's first are searched for one at the same time
 };
 
@@ -182,6 +184,18 @@ static void predict_segments(World *world, uint32_t mover, Vec middle, double re
         predict_segment(world, (Pair){mover, side->b | SEGMENT_BIT});
 }
 
+static bool has_shape(const World *world, Pair pair) {
+    return mover_shape(world, pair.a) || mover_shape(world, pair.b);
+}
+
+static inline void predict_neighbour(World *world, Pair pair) {
+    // The other has legs to come, and the broad phase may not have paired the two.
+    if (world->bodies[pair.b].flags & ~world->bodies[pair.a].flags & BODY_SUBSTEPPED)
+        list_push(&world->watched, (WatchedPair){pair, 0});
+    if (world->horizon > 0 || !(world->bodies[pair.b].flags & BODY_SUBSTEPPED))
+        predict_movers(world, pair);
+}
+
 // Movers with any of `skipped` are passed over.
 static void predict_neighbours(World *world, const Grid *grid, Circle probe, uint32_t skipped) {
     world->found.count = 0;
@@ -190,12 +204,25 @@ static void predict_neighbours(World *world, const Grid *grid, Circle probe, uin
         if (pair->b == pair->a || world->bodies[pair->b].flags & skipped)
             continue;
         world->sweep_budget--;
-        // The other has legs to come, and the broad phase may not have paired the two.
-        if (world->bodies[pair->b].flags & ~world->bodies[pair->a].flags & BODY_SUBSTEPPED)
-            list_push(&world->watched, (WatchedPair){*pair, 0});
-        if (world->horizon > 0 || !(world->bodies[pair->b].flags & BODY_SUBSTEPPED))
-            predict_movers(world, *pair);
+        predict_neighbour(world, *pair);
     }
+}
+
+// A stray has been knocked so far that the grid no longer says where it is. Two discs that miss
+// each other for that reason only lose a collision, but a shape may be a door.
+static void predict_strays(World *world, uint32_t mover, bool is_stray) {
+    list_each (stray, &world->strays) {
+        Pair pair = {mover, *stray};
+        is_stray &= *stray != mover;
+        const Body *a = &world->bodies[mover], *b = &world->bodies[*stray];
+        double reach =
+            (double)a->radius + b->radius + vec_length(a->travel) + vec_length(b->travel);
+        if (a != b && vec_length2(vec_sub(a->at, b->at)) < square(reach) && has_shape(world, pair))
+            predict_neighbour(world, pair);
+    }
+    world->sweep_budget -= world->strays.count / STRAYS_PER_COST;
+    if (is_stray && world->strays.count < MAX_STRAYS)
+        list_push(&world->strays, mover);
 }
 
 // Searches for impacts along a mover's new leg, which its broad-phase circle may not cover.
@@ -208,13 +235,17 @@ static void predict_afresh(World *world, uint32_t mover) {
         middle = vec_add(body->at, half);
     double stride = vec_length(half);
     predict_segments(world, mover, middle, body->radius + stride);
-    if (world->sweep_budget < 0 || (body->legs >= MAX_LEGS_AMONG_MOVERS && !world->corner_count))
+    // Shapes have a reserve, with which to find out where they must stop.
+    if (world->corner_count ? world->sweep_budget < -BUDGET_BASE
+                            : world->sweep_budget < 0 || body->legs >= MAX_LEGS_AMONG_MOVERS)
         return;
     // Twice the stride allows for a neighbour that was also knocked out of its circle.
     Circle probe = circle_around(middle, body->radius + 2 * stride, mover);
     predict_neighbours(world, &world->grid, probe, 0);
     if (world->sleepers.grid.level_count)
         predict_neighbours(world, &world->sleepers.grid, probe, BODY_INDEXED);
+    if (world->corner_count)
+        predict_strays(world, mover, stride > body->radius);
 }
 
 static void sense(World *world, Pair pair, double time) {
@@ -305,10 +336,6 @@ static void take_segment_impact(World *world, Impact impact) {
     }
 }
 
-static bool has_shape(const World *world, Pair pair) {
-    return mover_shape(world, pair.a) || mover_shape(world, pair.b);
-}
-
 // A sleeping linkage wakes in the next tick, so what strays into one waits until then.
 static void take_mover_impact(World *world, Impact impact) {
     Pair pair = {impact.a, impact.b};
@@ -335,6 +362,7 @@ static void predict(World *world, Pair pair) {
 // Afterwards only the pairs that have a substepped mover are watched.
 void sweep_begin(World *world) {
     world->sweep_budget = BUDGET_BASE + (int64_t)BUDGET_PER_MOVER * world->awake.count;
+    world->strays.count = 0;
     bool has_substeps = world->links.awake.count;
     world->horizon = has_substeps ? 0 : 1;
     uint32_t kept = 0;

@@ -46,6 +46,7 @@ void world_destroy(World *world) {
     list_free(&world->staged_manifolds);
     list_free(&world->piece_pairs);
     list_free(&world->neighbours);
+    list_free(&world->strays);
     list_free(&world->struck);
     grid_free(&world->grid);
     grid_free(&world->sleepers.grid);

@@ -256,7 +256,7 @@ int main(void) {
         CASE(no_linkage_makes_energy),
         CASE(elastic_shapes_keep_their_energy),
         CASE(shapes_of_any_material_keep_their_momenta_and_make_no_energy),
-        CASE(nothing_passes_a_wall_or_a_thin_fixed_mover),
+        CASE(nothing_passes_a_wall_or_a_thin_mover),
         CASE(every_pair_of_pieces_agrees_with_brute_force),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
