@@ -3,8 +3,9 @@
 #include "tests/unit/properties.h"
 #include "tests/unit/support.h"
 
+// `seed.state` counts from 1.
 #define EACH_SEED(random, count)                                                                   \
-    for (Random random = {1}, seed_ = {1}; seed_.state <= (count); random.state = ++seed_.state)
+    for (Random random = {1}, seed = {1}; seed.state <= (count); random.state = ++seed.state)
 
 typedef enum { HANGS = 1, LOOPS = 2, ROPES = 4, COLLIDES = 8, EXTREME = 16 } Trait;
 
@@ -85,7 +86,7 @@ static Drift run_linkage(Random *random, unsigned traits) {
 
 TEST(an_undamped_linkage_of_any_size_keeps_what_it_has) {
     for (unsigned traits = 0; traits <= (HANGS | LOOPS); traits++) {
-        EACH_SEED(random, 12) {
+        EACH_SEED (random, 12) {
             Drift drift = run_linkage(&random, traits);
             assert_near(drift.gain, 0, 1e-4);
             assert_near(drift.loss, 0, 2e-3);
@@ -100,10 +101,10 @@ TEST(no_linkage_makes_energy) {
                                      ROPES | COLLIDES | LOOPS, EXTREME,
                                      EXTREME | ROPES | HANGS | LOOPS};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        EACH_SEED(random, 8) {
+        EACH_SEED (random, 8) {
             double gain = run_linkage(&random, cases[i]).gain;
             if (!(gain < 0.01))
-                fail_msg("case %zu, seed %d gains %g", i, (int)seed_.state, gain);
+                fail_msg("case %zu, seed %d gains %g", i, (int)seed.state, gain);
         }
     }
 }
@@ -127,9 +128,9 @@ TEST(elastic_shapes_keep_their_energy) {
     BodyDef ideal = body_defaults();
     ideal.bounce = 1;
     ideal.friction = 0;
-    EACH_SEED(random, 6) {
+    EACH_SEED (random, 6) {
         World *world = random_shapes(&random, 24, ideal);
-        if (seed_.state % 2)
+        if (seed.state % 2)
             add_gravity(world);
         Drift drift = run_and_destroy(world, 300, 1);
         assert_near(drift.gain, 0, 1e-5);
@@ -138,7 +139,7 @@ TEST(elastic_shapes_keep_their_energy) {
 }
 
 TEST(shapes_of_any_material_keep_their_momenta_and_make_no_energy) {
-    EACH_SEED(random, 12) {
+    EACH_SEED (random, 12) {
         Drift drift =
             run_and_destroy(random_shapes(&random, 2000, random_material(&random)), 200, 12);
         assert_near(drift.gain, 0, 1e-5);
@@ -170,29 +171,38 @@ static void add_projectiles(World *world, Random *random, bool are_linked) {
     }
 }
 
-TEST(nothing_passes_a_wall_or_a_thin_fixed_mover) {
-    EACH_SEED(random, 12) {
+// As tall as the world. One that is free slides between the bottom and the top like a piston.
+static void add_door(World *world, Random *random, bool is_fixed) {
+    BodyDef door = body_defaults();
+    door.shape = compound_create(
+        &(Part){PART_BOX, .size = {extreme(random, 0.002, 0.2), is_fixed ? 44 : 39.99}}, 1);
+    door.radius = door.shape->radius;
+    door.at = (Vec){20, 20};
+    door.mass = extreme(random, 1, MAX_MASS);
+    door.fixed = is_fixed;
+    world_add_mover(world, 13, &door);
+    compound_release(door.shape);
+}
+
+TEST(nothing_passes_a_wall_or_a_thin_mover) {
+    EACH_SEED (random, 18) {
         World *world = empty_world(40, (uint32_t)extreme(&random, 10, 240));
-        add_projectiles(world, &random, seed_.state % 3 == 0);
-        BodyDef body = body_defaults();
-        if (seed_.state % 2) {
+        uint64_t barrier = seed.state % 3;
+        add_projectiles(world, &random, barrier < 2 && seed.state % 2);
+        if (barrier)
+            add_door(world, &random, barrier == 1);
+        else
             add_wall(world, (Shape){.kind = SHAPE_POINTS,
                                     .points = (Vec[]){{20, -1}, {20, 41}},
                                     .point_count = 2});
-        } else {
-            body.shape =
-                compound_create(&(Part){PART_BOX, .size = {extreme(&random, 0.002, 0.2), 44}}, 1);
-            body.radius = body.shape->radius;
-            body.at = (Vec){20, 20};
-            body.fixed = true;
-            world_add_mover(world, 13, &body);
-            compound_release(body.shape);
-        }
-        for (int tick = 0; tick < 30; tick++) {
+        for (int tick = 0; tick < 20; tick++) {
             step(world, 1);
+            BodyDef body, door = {.at = {20, 20}};
+            if (barrier)
+                world_get_mover(world, 13, &door);
             for (uint32_t id = 1; id <= 12; id++) {
                 world_get_mover(world, id, &body);
-                assert_int_equal(body.at.x > 20, id > 6);
+                assert_int_equal(body.at.x > door.at.x, id > 6);
             }
         }
         world_destroy(world);
@@ -230,7 +240,7 @@ static double gap_by_brute_force(const Convex *a, const Convex *b) {
 }
 
 TEST(every_pair_of_pieces_agrees_with_brute_force) {
-    EACH_SEED(random, 600) {
+    EACH_SEED (random, 600) {
         ConvexStore first, second;
         Convex a = random_piece(&random, &first), b = random_piece(&random, &second);
         double gap = gap_by_brute_force(&a, &b);
