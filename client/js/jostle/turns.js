@@ -85,11 +85,14 @@ function shapeAt({ value, radius: own, sizes }, radius) {
   return sizes.get(radius);
 }
 
-/** From −π to π. @param {number} angle */
-const wrapped = (angle) => angle - TURN * Math.round(angle / TURN);
+/** From −π to π, and half a turn is π as in the other clients. @param {number} angle */
+const wrapped = (angle) => angle - TURN * Math.ceil(angle / TURN - 0.5);
 
 /** @param {Turn | undefined} turn */
-const angleOf = (turn) => ((turn?.angle ?? 0) * TURN) / ANGLE_UNITS;
+function angleOf(turn) {
+  const share = (turn?.angle ?? 0) / ANGLE_UNITS;
+  return (share > 0.5 ? share - 1 : share) * TURN;
+}
 
 /** @param {Turn | undefined} turn */
 const omegaOf = (turn) => ((turn?.omega ?? 0) * TURN) / OMEGA_UNITS;
