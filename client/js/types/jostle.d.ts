@@ -1,3 +1,4 @@
+/** @typedef {import("./jostle/types.js").Part} Part */
 /** @typedef {import("./jostle/types.js").Point} Point */
 /** @typedef {import("./jostle/types.js").Vector} Vector */
 /** @typedef {import("./jostle/types.js").Fields} Fields */
@@ -22,6 +23,7 @@
  */
 export function connect(where?: ConnectOptions | string | URL): Promise<Client>;
 export { JostleError } from "./jostle/error.js";
+export type Part = import("./jostle/types.js").Part;
 export type Point = import("./jostle/types.js").Point;
 export type Vector = import("./jostle/types.js").Vector;
 export type Fields = import("./jostle/types.js").Fields;

@@ -42,15 +42,23 @@ export class Client {
     /** Limits snapshots to an area, or with no argument lifts the limit. @param {View} [area] */
     view(area?: View): Promise<void>;
     /**
-     * Holds a force in newtons on a mover, by default your own. `[0, 0]` or null ends it.
+     * Holds a force in newtons on a mover, by default your own. Null ends it, and so does
+     * `[0, 0]` without a torque.
      * @param {Vector | null} force @param {number | string} [mover]
+     * @param {{point?: Vector, torque?: number}} [how] The point is in the mover's own frame.
      */
-    push(force: Vector | null, mover?: number | string): void;
+    push(force: Vector | null, mover?: number | string, how?: {
+        point?: Vector;
+        torque?: number;
+    }): void;
     /**
      * Draws a mover, by default your own, to a point. null lets go.
      * @param {Vector | null} to @param {number | string} [mover]
+     * @param {{point?: Vector}} [how] The point by which it is held, in its own frame.
      */
-    pull(to: Vector | null, mover?: number | string): void;
+    pull(to: Vector | null, mover?: number | string, how?: {
+        point?: Vector;
+    }): void;
     /** Holds a wind on every mover. `[0, 0]` or null ends it. @param {Vector | null} force */
     blow(force: Vector | null): void;
     /**

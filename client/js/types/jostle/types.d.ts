@@ -45,6 +45,10 @@ export type JoinOptions = {
      */
     forecast?: boolean | undefined;
     /**
+     * False leaves out angles and shapes, and their bytes. Default: true.
+     */
+    shapes?: boolean | undefined;
+    /**
      * The secret of a seat to take back, if it is still there.
      */
     resume?: string | undefined;
@@ -64,6 +68,17 @@ export type You = {
     mover: number | undefined;
     resume: string;
 };
+/**
+ * A part of a mover's shape, about its centre. It has one of the first four.
+ */
+export type Part = {
+    box?: Point;
+    capsule?: Point;
+    circle?: number;
+    points?: Point[];
+    at?: Point;
+    angle?: number;
+};
 export type Mover = {
     id: number;
     x: number;
@@ -71,6 +86,15 @@ export type Mover = {
     vx: number;
     vy: number;
     radius: number;
+    /**
+     * From −π to π.
+     */
+    angle: number;
+    omega: number;
+    /**
+     * Undefined for a disc. Movers may share one.
+     */
+    shape: Part | Part[] | undefined;
     /**
      * Changes when the mover jumps.
      */
@@ -106,6 +130,7 @@ export type Shape = {
     box?: number[];
     circle?: number[];
     points?: Point[];
+    arc?: number[];
 };
 export type Medium = {
     gravity: Point;
@@ -120,6 +145,7 @@ export type Named = {
     color?: string;
 };
 export type Geometry = Medium & {
+    geometry: number;
     size: Point;
     edges: string;
     rate: number;
@@ -130,7 +156,7 @@ export type Geometry = Medium & {
         type: string;
         a: number;
         b: number | Point;
-        length: number;
+        length?: number;
     } & Fields)[];
     about?: string;
     actions?: string[];
