@@ -1,6 +1,7 @@
 """What the tests of the Python client share."""
 import contextlib
 import json
+import math
 import socket
 import struct
 import sys
@@ -105,6 +106,22 @@ class ClientCase(Case):
                 seen = snapshot.movers[exact["id"]]
                 self.assertAlmostEqual(seen.at[axis], exact["at"][axis], delta=1 / 512)
                 self.assertAlmostEqual(seen.velocity[axis], exact["velocity"][axis], delta=1 / 32)
+            self.assertAlmostEqual(math.remainder(seen.angle - exact["angle"], math.tau), 0,
+                                   delta=math.tau / 16384)
+            self.assertAlmostEqual(seen.omega, exact["omega"], delta=math.tau / 1024)
+            assert_same_shape(self, seen.shape, exact.get("shape"))
+
+
+def assert_same_shape(case, got, wanted):
+    """The stream scales a shape by a ratio of singles, so its lengths are not exact."""
+    if isinstance(wanted, dict):
+        case.assertEqual(list(got), list(wanted))
+        got, wanted = list(got.values()), list(wanted.values())
+    if isinstance(wanted, list):
+        for pair in zip(got, wanted, strict=True):
+            assert_same_shape(case, *pair)
+    else:
+        case.assertAlmostEqual(got, wanted, delta=1e-5)
 
 
 def all_movers(daemon):

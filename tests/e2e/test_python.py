@@ -2,6 +2,7 @@
 import array
 import contextlib
 import json
+import math
 import os
 import socket
 import threading
@@ -9,13 +10,15 @@ import unittest
 from unittest import mock
 
 from harness import ROOT, free_port, wait_for
-from python_support import (ClientCase, events_until, jostle, messages, until)
+from python_support import (ClientCase, assert_same_shape, events_until, jostle, messages, until)
 from jostle._decoder import Decoder  # python_support has put it on the path
+from jostle._snapshot import build_snapshot
 
 
 class Decoding(unittest.TestCase):
     def setUp(self):
-        self.steps = json.loads((ROOT / "tests/fixtures/vectors.json").read_text())["stream"]
+        self.vectors = json.loads((ROOT / "tests/fixtures/vectors.json").read_text())
+        self.steps = self.vectors["stream"]
         self.messages = [bytes.fromhex(text) for step in self.steps for text in step["messages"]]
 
     def test_the_vectors(self):
@@ -29,6 +32,32 @@ class Decoding(unittest.TestCase):
             self.assertEqual([frame.tick, frame.state, frame.events, movers],
                              [step[key] for key in ("tick", "state", "events", "movers")])
 
+    def test_the_vectors_of_turns(self):
+        decoder = Decoder()
+        for step in self.vectors["turns"]:
+            frame = [decoder.feed(bytes.fromhex(text)) for text in step["messages"]][-1]
+            self.assertEqual(sorted([*turn[:3]] for tile in frame.turns.values() for turn in tile),
+                             [row[:3] for row in step["turns"]])
+            movers = build_snapshot(frame, []).movers
+            for mover, angle, omega, *shape in step["turns"]:
+                self.assertEqual((movers[mover].angle, movers[mover].omega),
+                                 ((angle / 16384 - (angle > 8192)) * math.tau,
+                                  omega / 1024 * math.tau))
+                assert_same_shape(self, movers[mover].shape, shape[0] if shape else None)
+
+    def test_damage_to_turns_is_refused_or_read_but_never_raises(self):
+        keyframe = bytes.fromhex(self.vectors["turns"][0]["messages"][0])
+        refused = 0
+        for index in range(len(keyframe) // 3, len(keyframe)):
+            for flip in 0x01, 0x20, 0xff:
+                damaged = bytearray(keyframe)
+                damaged[index] ^= flip
+                if frame := Decoder().feed(bytes(damaged)):
+                    build_snapshot(frame, [])
+                else:
+                    refused += 1
+        self.assertGreater(refused, 100)
+
     def test_a_missing_or_cut_message_asks_for_a_keyframe(self):
         for damaged in [], [self.messages[1][:-1]]:
             decoder = Decoder()
@@ -37,6 +66,62 @@ class Decoding(unittest.TestCase):
             for message in damaged + self.messages[2:3]:
                 self.assertIsNone(decoder.feed(message))
             self.assertEqual(decoder.ack(), bytes([1, 1, 3, 1, 0, 0]))
+
+
+class Turning(ClientCase):
+    def test_angles_and_shapes_are_those_of_get(self):
+        daemon = self.serve("--paused", movers=[
+            {"name": "ell", "at": [20, 20], "omega": -4,
+             "shape": [{"box": [3, 1], "angle": 0.3}, {"capsule": [2, 0.4], "at": [1, 1]}]},
+            {"count": 9, "shape": {"box": [2, 1]}, "radius": [0.5, 2], "speed": 20, "omega": 2}])
+        client, plain = self.client(daemon), self.client(daemon)
+        client.join()
+        plain.join(role="spectator", shapes=False)
+        for keys in {"omega": 9}, {"radius": 5}, {"shape": {"circle": 1}}, {"shape": None}:
+            daemon.call("set", mover="ell", **keys)
+            tick = client.step(20)["tick"]
+            self.assertMatches(until(client, lambda snapshot: snapshot.tick == tick), daemon)
+        discs = until(plain, lambda snapshot: snapshot.tick == tick).movers.values()
+        self.assertEqual({(disc.angle, disc.omega, disc.shape) for disc in discs}, {(0, 0, None)})
+
+    def test_forces_act_at_a_point(self):
+        client = self.client(self.serve("--paused", movers=[
+            {"name": name, "at": [20, y], "shape": {"box": [4, 1]}}
+            for name, y in [("pushed", 10), ("pulled", 20), ("struck", 30)]]))
+        client.push((0, 3), mover="pushed", point=(2, 0), torque=-1)
+        client.pull((22, 10), mover="pulled", point=(2, 0))
+        client.impulse((0, 1), mover="struck", point=(1, 0))
+        client.step(1)
+        self.assertAlmostEqual(client.mover("pushed")["torques"]["push"], 5, delta=0.01)
+        self.assertLess(client.mover("pulled")["omega"], 0)
+        struck = client.mover("struck")
+        self.assertAlmostEqual(struck["omega"], 1 / struck["inertia"], delta=1e-3)
+
+    def test_a_torque_alone_is_held_across_a_new_connection_until_it_is_ended(self):
+        for is_seated in False, True:
+            daemon = self.serve("--paused")
+            relay = self.relay(daemon)
+            client = self.client(relay)
+
+            def torques():
+                return [push.get("torque") for push in daemon.call("pushes")["pushes"]]
+
+            def reconnect():
+                relay.cut()
+                client.get()
+
+            if is_seated:
+                client.join()
+            client.push(mover="rock", torque=7)
+            reconnect()
+            self.assertEqual((torques(), len(relay.sent("push"))), ([7], 2))
+            client.push(mover="rock", torque=0)
+            reconnect()
+            self.assertEqual((torques(), len(relay.sent("push"))), ([], 3))
+            client.call("push", mover="rock", torque=-2)
+            self.assertEqual(torques(), [-2])
+            client.close()
+            self.assertEqual(torques(), [])
 
 
 class Connecting(ClientCase):

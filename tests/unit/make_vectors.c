@@ -17,8 +17,16 @@
 
 #define OPEN_GAS "{size: [20, 20], rate: 50, edges: open, movers: [{count: 120, speed: 3}]}"
 
+// Two tiles, with a shape too large for either, and one shape at several sizes.
+#define SHAPES                                                                                     \
+    "{size: [64, 20], movers: [{name: beam, at: [48, 10], shape: {box: [9, 0.5]}, omega: 1}, "     \
+    "{name: ell, at: [28, 16], velocity: [9, 0], omega: -4, "                                      \
+    "shape: [{box: [3, 1], angle: 0.3}, {capsule: [2, 0.4], at: [1, 1]}]}, "                       \
+    "{name: top, at: [5, 5], spin: true, omega: 700}, {name: disc, at: [60, 2]}, "                 \
+    "{count: 5, shape: {points: [[0, 0], [2, 0], [0, 1]]}, radius: [0.5, 1.5], speed: 12}]}"
+
 static LIST(Buffer) heard;
-static bool is_first_step;
+static bool is_first_step, has_turns;
 
 static void keep(void *peer, const void *body, size_t length) {
     (void)peer;
@@ -59,6 +67,11 @@ static void cut_into_parts(const Buffer *message, json_t *messages) {
     list_free(&part);
 }
 
+static bool is_in_view(json_t *mover, double left_of) {
+    return json_to_vec(json_object_get(mover, "at")).x < left_of ||
+           json_number_at(mover, "radius") > 4;
+}
+
 static json_t *list_movers(json_t *got, double left_of) {
     size_t index;
     json_t *list = json_array(), *mover;
@@ -66,13 +79,29 @@ static json_t *list_movers(json_t *got, double left_of) {
         Vec at = json_to_vec(json_object_get(mover, "at")),
             velocity = json_to_vec(json_object_get(mover, "velocity"));
         double radius = (float)json_number_at(mover, "radius");
-        if (at.x < left_of || radius > 4)
+        if (is_in_view(mover, left_of))
             json_array_append_new(list, json_pack("[Oiiiifs]", json_object_get(mover, "id"),
                                                   quantise(at.x, POSITION_UNITS),
                                                   quantise(at.y, POSITION_UNITS),
                                                   quantise(velocity.x, VELOCITY_UNITS),
                                                   quantise(velocity.y, VELOCITY_UNITS), radius,
                                                   json_text_at(mover, "name")));
+    }
+    return list;
+}
+
+static json_t *list_turns(json_t *got, double left_of) {
+    size_t index;
+    json_t *list = json_array(), *mover;
+    json_array_foreach (json_object_get(got, "movers"), index, mover) {
+        double angle = json_number_at(mover, "angle"), omega = json_number_at(mover, "omega");
+        json_t *shape = json_object_get(mover, "shape");
+        if (!is_in_view(mover, left_of) || (!shape && angle == 0 && omega == 0))
+            continue;
+        int32_t units = quantise(remainder(angle / (2 * PI), 1), ANGLE_UNITS);
+        json_array_append_new(list, json_pack("[OiiO*]", json_object_get(mover, "id"),
+                                              (units + ANGLE_UNITS) % ANGLE_UNITS,
+                                              quantise(omega / (2 * PI), OMEGA_UNITS), shape));
     }
     return list;
 }
@@ -92,6 +121,8 @@ static void print_step(Peer *peer, const char *about, bool in_parts, double left
     json_t *step = json_pack("{ss so sO sO sO so}", "about", about, "messages", messages, "tick",
                              json_object_get(got, "tick"), "state", json_object_get(got, "state"),
                              "events", peer->events, "movers", list_movers(got, left_of));
+    if (has_turns)
+        json_object_set_new(step, "turns", list_turns(got, left_of));
     Buffer text = {0};
     json_write(&text, step);
     printf("%s\n%s", is_first_step ? "" : ",", buffer_text(&text));
@@ -192,6 +223,57 @@ static void print_heap(void) {
     rig_destroy(rig);
 }
 
+static void print_turns(void) {
+    static const char *const steps[][2] = {
+        {"steady spins, one of several turns a snapshot", "{op: step, ticks: 3}"},
+        {"a blow off centre", "{op: impulse, mover: beam, impulse: [0, -3], point: [4, 0]}"},
+        {"collisions, and crossings between tiles", "{op: step, ticks: 45}"},
+        {"a disc is turned by half a turn", "{op: set, mover: disc, angle: 3.14159265}"},
+        {"a disc gets a shape", "{op: set, mover: top, shape: {circle: 0.8}}"},
+        {"a shape is scaled", "{op: set, mover: ell, radius: 1.1}"},
+        {"a shape becomes a disc", "{op: set, mover: 6, shape: null}"},
+        {"a disc loses its turn", "{op: set, mover: disc, angle: 0}"},
+        {"a removal", "{op: remove, mover: 7}"},
+        {"more shapes", "{op: spawn, count: 3, shape: {box: [1, 2]}, omega: -0.5}"},
+        {"a short span", "{op: step, ticks: 1}"},
+    };
+    Rig *rig = rig_create(SHAPES, (ServiceConfig){.paused = true}, &(Error){0});
+    Peer *peer = rig_connect(rig);
+    peer->on_bytes = keep;
+    peer_join(peer, "{rate: 20, events: [], forecast: false, shapes: true}");
+    is_first_step = has_turns = true;
+    print_step(peer, "a keyframe with turns", false, INFINITY);
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        peer_ask(rig->admin, steps[i][1]);
+        print_step(peer, steps[i][0], false, INFINITY);
+    }
+    peer_ask(peer, "{op: view, box: [0, 0, 20, 20]}");
+    print_step(peer, "the view narrows", false, 32);
+    peer_ask(rig->admin, "{op: step, ticks: 30}");
+    print_step(peer, "the other tile changes unseen", false, 32);
+    peer_ask(peer, "{op: view}");
+    print_step(peer, "it widens, in parts", true, INFINITY);
+    rig_destroy(rig);
+}
+
+static void print_levers(void) {
+    const Input input = {.ack = 300,
+                         .ack_parts = 1,
+                         .serial = 7,
+                         .count = 3,
+                         .holds = {{HOLD_PUSH, 0, {100, -2.5}, {0.5, -1}, -40},
+                                   {HOLD_PUSH, 9, .value = {1, 0}},
+                                   {HOLD_PULL, 130, {12, 8}, {0, 2}, 0}}};
+    Buffer bytes = {0};
+    input_write(&input, &bytes);
+    json_t *text = hex(&bytes);
+    printf("{\"ack\":300,\"parts\":1,\"serial\":7,\"holds\":[[0,0,100,-2.5,0.5,-1,-40],[0,9,1,0],"
+           "[1,130,12,8,0,2,0]],\"message\":\"%s\"}",
+           json_string_value(text));
+    json_decref(text);
+    list_free(&bytes);
+}
+
 int main(void) {
     const Input input = {
         .ack = 300,
@@ -213,7 +295,11 @@ int main(void) {
     print_forecasts();
     fputs("],\n\"heap\":[", stdout);
     print_heap();
-    puts("]}");
+    fputs("],\n\"turns\":[", stdout);
+    print_turns();
+    fputs("],\n\"levers\":", stdout);
+    print_levers();
+    puts("}");
     list_free(&heard);
     return 0;
 }

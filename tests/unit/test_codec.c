@@ -4,7 +4,7 @@
 #include "proto/schema/histogram_json.h"
 #include "proto/wire/bits.h"
 #include "proto/wire/range_coder.h"
-#include "tests/unit/support.h"
+#include "tests/unit/shaped_room.h"
 
 static Buffer from_hex(const char *text) {
     Buffer bytes = {0};
@@ -35,6 +35,22 @@ static void assert_movers_are(const Replica *replica, json_t *wanted) {
     list_free(&movers);
 }
 
+static void assert_turns_are(const Replica *replica, json_t *wanted) {
+    Turns turns = {0};
+    replica_list_turns(replica, &turns);
+    assert_int_equal(turns.count, json_array_size(wanted));
+    list_each (turn, &turns) {
+        json_t *row = json_array_get(wanted, (size_t)(turn - turns.items));
+        const double got[] = {turn->id, turn->angle, turn->omega};
+        for (size_t i = 0; i < COUNT_OF(got); i++)
+            assert_near(got[i], json_number_value(json_array_get(row, i)), 0);
+        assert_turn_has_shape(turn, replica_find(replica, turn->id)->radius,
+                              json_array_get(row, 3));
+    }
+    turns_release(&turns);
+    list_free(&turns);
+}
+
 // Returns how often a tile had hints after a step.
 static size_t follow_vectors(const char *name, size_t steps) {
     Replica replica = {0};
@@ -48,6 +64,7 @@ static size_t follow_vectors(const char *name, size_t steps) {
         }
         assert_int_equal(replica.tick, json_number_at(step, "tick"));
         assert_movers_are(&replica, json_object_get(step, "movers"));
+        assert_turns_are(&replica, json_object_get(step, "turns"));
         json_t *shared = json_loads(buffer_text(&replica.state), 0, NULL);
         assert_true(json_equal(shared, json_object_get(step, "state")));
         json_decref(shared);
@@ -64,6 +81,7 @@ TEST(the_released_streams_decode) {
     assert_int_equal(follow_vectors("stream", 13), 0);
     assert_true(follow_vectors("forecasts", 13) >= 10);
     assert_int_equal(follow_vectors("heap", 5), 5);
+    assert_int_equal(follow_vectors("turns", 15), 0);
 }
 
 TEST(a_decoder_whose_forecast_differs_finds_out) {
@@ -124,6 +142,44 @@ TEST(the_released_input_decodes_and_no_part_of_it_does) {
     list_free(&again);
     list_free(&bytes);
     json_decref(vectors);
+}
+
+TEST(points_and_torques_decode_and_a_cut_one_is_left_out) {
+    json_t *vectors = load_vectors();
+    Buffer bytes = from_hex(json_text_at(json_object_get(vectors, "levers"), "message")),
+           again = {0};
+    Input input;
+    Reader in = reader_of(bytes.items, bytes.count - 1);
+    assert_true(input_read(&in, &input));
+    assert_near(input.holds[0].torque, -40, 0);
+    assert_vec(input.holds[2].point, 0, 0, 0);
+    in = reader_of(bytes.items, bytes.count);
+    assert_true(input_read(&in, &input));
+    assert_vec(input.holds[0].point, 0, 0.5, -1);
+    assert_vec(input.holds[1].point, 0, 0, 0);
+    assert_vec(input.holds[2].point, 0, 0, 2);
+    input_write(&input, &again);
+    assert_int_equal(again.count, bytes.count);
+    assert_memory_equal(again.items, bytes.items, bytes.count);
+    list_free(&again);
+    list_free(&bytes);
+    json_decref(vectors);
+}
+
+TEST(a_point_or_a_torque_out_of_range_is_left_out) {
+    const HeldInput bad[] = {{.point = {NAN, 0}, .torque = 1},
+                             {.point = {0, -501}, .torque = 1},
+                             {.point = {1, 0}, .torque = 2e12},
+                             {.point = {1, 0}, .torque = NAN}};
+    for (size_t i = 0; i < COUNT_OF(bad); i++) {
+        Buffer bytes = {0};
+        Input input = {.count = 1, .holds = {bad[i]}};
+        input_write(&input, &bytes);
+        Reader in = reader_of(bytes.items, bytes.count);
+        assert_true(input_read(&in, &input));
+        assert_true(vec_is_zero(input.holds[0].point) && input.holds[0].torque == 0);
+        list_free(&bytes);
+    }
 }
 
 TEST(an_input_out_of_range_is_refused) {
@@ -204,6 +260,107 @@ TEST(any_change_to_a_tile_comes_back_exactly) {
     list_free(&code);
 }
 
+// More than a code remembers, so that some are spelt out twice.
+enum { SHAPE_COUNT = 12, SIZE_COUNT = 2 };
+
+static void churn_turns(Random *random, const Turns *before, Turns *after, Look *const *shapes) {
+    turns_release(after);
+    uint32_t calm = random_below(random, 3);
+    for (uint32_t id = 1; id < 120; id++) {
+        const Turn *old = list_find_id(before, id * id);
+        if (random_below(random, 10) < (old ? 1 : 7))
+            continue;
+        Turn turn = old ? *old : (Turn){.id = id * id};
+        if (!old || !random_below(random, 20)) {
+            uint32_t which = random_below(random, SHAPE_COUNT + 3);
+            turn.shape = which < SHAPE_COUNT ? shapes[which] : NULL;
+            turn.shape_radius = turn.shape ? 0.7F + (float)random_below(random, SIZE_COUNT) : 0;
+        }
+        if (!random_below(random, 1 + 4 * calm))
+            turn.omega = any_size(random, 27);
+        if (!random_below(random, 1 + 4 * calm))
+            turn.angle = (int32_t)random_below(random, ANGLE_UNITS);
+        turns_add(after, turn);
+    }
+}
+
+static TurnSpan turn_span(const Turns *turns) {
+    return (TurnSpan){turns->items, turns->count};
+}
+
+static bool decodes_turns(const Turns *before, const Buffer *code, uint32_t length, uint32_t travel,
+                          Turns *turns) {
+    Turns scratch = {0};
+    turns_release(turns);
+    list_each (turn, before)
+        turns_add(turns, *turn);
+    Reader in = reader_of(code->items, length);
+    bool is_valid = turns_decode(&in, travel, turns, &scratch);
+    list_free(&scratch);
+    return is_valid;
+}
+
+TEST(any_change_to_turns_comes_back_exactly_and_no_part_of_its_code_does) {
+    Random random = {1};
+    Look *shapes[SHAPE_COUNT];
+    for (int i = 0; i < SHAPE_COUNT; i++) {
+        char text[32];
+        shapes[i] = look_create(text, (size_t)snprintf(text, sizeof text, "{\"circle\":%d}", i));
+    }
+    Turns sent[2] = {0}, decoded = {0};
+    Buffer code = {0};
+    for (int round = 0; round < 300; round++) {
+        Turns *before = &sent[round % 2], *after = &sent[1 - round % 2];
+        uint32_t travel = tile_travel(random_below(&random, 100), 60);
+        if (round % 25 == 0)
+            turns_release(before); // a keyframe
+        churn_turns(&random, before, after, shapes);
+        code.count = 0;
+        turns_encode(turn_span(after), turn_span(after), travel, &code);
+        assert_int_equal(code.count, 0);
+        turns_encode(turn_span(before), turn_span(after), travel, &code);
+        for (uint32_t length = 0; round % 20 == 0 && length < code.count; length++)
+            assert_false(decodes_turns(before, &code, length, travel, &decoded));
+        assert_true(decodes_turns(before, &code, code.count, travel, &decoded));
+        assert_int_equal(decoded.count, after->count);
+        for (uint32_t i = 0; i < decoded.count && i < after->count; i++) {
+            const Turn *got = &decoded.items[i], *wanted = &after->items[i];
+            assert_memory_equal(got, wanted, offsetof(Turn, shape));
+            assert_string_equal(got->shape ? got->shape->text : "",
+                                wanted->shape ? wanted->shape->text : "");
+        }
+    }
+    Turns *lists[] = {&sent[0], &sent[1], &decoded};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        turns_release(lists[i]);
+        list_free(lists[i]);
+    }
+    for (int i = 0; i < SHAPE_COUNT; i++) {
+        assert_int_equal(shapes[i]->references, 1);
+        look_release(shapes[i]);
+    }
+    list_free(&code);
+}
+
+TEST(a_steady_spin_costs_a_bit_and_a_shared_shape_is_sent_once) {
+    static const char text[] = "{\"points\":[[-1,-1],[2,-1],[-1,2]]}";
+    Look *shape = look_create(text, sizeof text - 1);
+    Turn before[80], after[COUNT_OF(before)];
+    for (uint32_t i = 0; i < COUNT_OF(before); i++) {
+        before[i] = after[i] = (Turn){i + 1, ANGLE_UNITS - 1, OMEGA_UNITS, 2, shape};
+        after[i].angle = ANGLE_UNITS / 4 - 1;
+    }
+    TurnSpan from = {before, COUNT_OF(before)}, to = {after, COUNT_OF(after)};
+    Buffer code = {0};
+    turns_encode(from, to, tile_travel(15, 60), &code);
+    assert_int_equal(code.count, COUNT_OF(before) / 8 + 2);
+    code.count = 0;
+    turns_encode((TurnSpan){0}, to, 0, &code);
+    assert_in_range(code.count, sizeof text, sizeof text + 5 * COUNT_OF(before));
+    list_free(&code);
+    look_release(shape);
+}
+
 TEST(numbers_are_written_short_and_read_back_the_same) {
     const double numbers[] = {0.9, 22.7, -1e-7, 1.0 / 3, 1e21, 5e-324, 123456789012};
     Buffer text = {0};
@@ -240,9 +397,13 @@ int main(void) {
         CASE(a_decoder_whose_forecast_differs_finds_out),
         CASE(range_coded_numbers_come_back_at_any_odds),
         CASE(the_released_input_decodes_and_no_part_of_it_does),
+        CASE(points_and_torques_decode_and_a_cut_one_is_left_out),
+        CASE(a_point_or_a_torque_out_of_range_is_left_out),
         CASE(an_input_out_of_range_is_refused),
         CASE(golomb_codes_come_back_at_every_order),
         CASE(any_change_to_a_tile_comes_back_exactly),
+        CASE(any_change_to_turns_comes_back_exactly_and_no_part_of_its_code_does),
+        CASE(a_steady_spin_costs_a_bit_and_a_shared_shape_is_sent_once),
         CASE(numbers_are_written_short_and_read_back_the_same),
         CASE(text_from_users_cannot_drive_a_terminal),
         CASE(a_histogram_is_within_two_percent_at_any_size),

@@ -1,4 +1,5 @@
 // Runs the real programs for a test, on free loopback ports.
+import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
@@ -126,6 +127,15 @@ export async function startRelay(t, daemon) {
   relay.url = `http://127.0.0.1:${await listen(server)}/`;
   atEnd(t, () => (relay.cut(), server.close()));
   return relay;
+}
+
+// The stream scales a shape by a ratio of singles, so its lengths are not exact.
+export function assertSameShape(got, wanted) {
+  if (typeof wanted === "number")
+    return assert.ok(Math.abs(got - wanted) < 1e-5, `${got} is not ${wanted}`);
+  if (!got || !wanted) return assert.equal(got, wanted);
+  assert.deepEqual(Object.keys(got), Object.keys(wanted));
+  for (const key of Object.keys(wanted)) assertSameShape(got[key], wanted[key]);
 }
 
 export function seededRandom(seed) {

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import test from "node:test";
-import { seededRandom } from "./daemon.js";
+import { assertSameShape, seededRandom } from "./daemon.js";
 import { code, fakeDaemon, keyframe, packBits, varint } from "./fakes.js";
 
 const vectors = JSON.parse(readFileSync(new URL("../fixtures/vectors.json", import.meta.url)));
@@ -16,9 +16,16 @@ function assertHolds(client, step) {
   const wanted = step.movers.map((row) => [...row.slice(0, 5), Math.fround(row[5]), row[6]]);
   assert.equal(world.tick, step.tick, step.about);
   assert.deepEqual(held, wanted, step.about);
+  const turns = new Map(step.turns?.map(([id, ...turn]) => [id, turn]));
+  for (const mover of world.movers) {
+    const [angle, omega, shape] = turns.get(mover.id) ?? [0, 0];
+    const shares = [angle / 16384 - (angle > 8192 ? 1 : 0), omega / 1024];
+    assert.deepEqual([mover.angle, mover.omega], shares.map((n) => n * 2 * Math.PI), step.about);
+    assertSameShape(mover.shape, shape);
+  }
 }
 
-for (const name of ["stream", "forecasts", "heap"]) {
+for (const name of ["stream", "forecasts", "heap", "turns"]) {
   test(`each step of the ${name} gives the daemon's numbers`, async (t) => {
     const daemon = await fakeDaemon(t);
     const events = [];
@@ -33,20 +40,24 @@ for (const name of ["stream", "forecasts", "heap"]) {
   });
 }
 
-test("an input has the vector's bytes", async (t) => {
-  const { ack, serial, holds, message } = vectors.input;
-  const daemon = await fakeDaemon(t);
-  const client = await daemon.seat();
-  daemon.deliver(keyframe(ack, { tick: 0 }));
-  const hold = async ([kind, mover, x, y]) => {
-    await daemon.clock.pass(20);
-    client[["push", "pull", "blow"][kind]]([x, y], mover || undefined);
-  };
-  while (daemon.inputs.at(-1).serial < serial - holds.length)
-    await hold([0, 0, daemon.inputs.length, 0]);
-  for (const force of holds) await hold(force);
-  assert.equal(Buffer.from(daemon.inputs.at(-1).bytes).toString("hex"), message);
-});
+for (const name of ["input", "levers"]) {
+  test(`an input has the bytes of the vector "${name}"`, async (t) => {
+    const { ack, serial, holds, message } = vectors[name];
+    const daemon = await fakeDaemon(t);
+    const client = await daemon.seat();
+    daemon.deliver(keyframe(ack, { tick: 0 }));
+    const hold = async ([kind, mover, x, y, ...lever]) => {
+      await daemon.clock.pass(20);
+      const how = lever.length ? { point: lever.slice(0, 2) } : {};
+      if (lever[2]) how.torque = lever[2];
+      client[["push", "pull", "blow"][kind]]([x, y], mover || undefined, how);
+    };
+    while (daemon.inputs.at(-1).serial < serial - holds.length)
+      await hold([0, 0, daemon.inputs.length, 0]);
+    for (const force of holds) await hold(force);
+    assert.equal(Buffer.from(daemon.inputs.at(-1).bytes).toString("hex"), message);
+  });
+}
 
 test("a force that the daemon would not read is refused at once", async (t) => {
   const daemon = await fakeDaemon(t);
@@ -54,6 +65,8 @@ test("a force that the daemon would not read is refused at once", async (t) => {
   assert.throws(() => client.push([8e8, 8e8]), { code: "bad_request", message: /1e9/ });
   assert.throws(() => client.blow("2e9@0"), { code: "bad_request" });
   assert.throws(() => client.pull([0, -20_001]), { code: "bad_request", message: /20,000/ });
+  for (const how of [{ point: [0, 501] }, { torque: -2e12 }, { torque: NaN }])
+    assert.throws(() => client.push([0, 0], undefined, how), { code: "bad_request" });
   assert.throws(() => client.push([1, 0], 2 ** 32), { code: "not_found" });
   const { serial } = daemon.inputs.at(-1);
   client.push("1e9@33");
@@ -100,7 +113,7 @@ test("huge counts in a few bytes are refused", async (t) => {
   assertHolds(client, vectors.stream[0]);
 });
 
-for (const [name, rounds] of [["stream", 2000], ["forecasts", 300]]) {
+for (const [name, rounds] of [["stream", 2000], ["forecasts", 300], ["turns", 500]]) {
   test(`damage to the ${name} never hangs or throws, and a keyframe mends it`, async (t) => {
     const whole = vectors[name].flatMap((step) => step.messages).map(bytesOf);
     const daemon = await fakeDaemon(t);
