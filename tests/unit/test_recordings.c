@@ -1,6 +1,8 @@
 // Recording a match, playing it back, and verifying it.
+#include "server/replay/recording_reader.h"
 #include "server/room/journal.h"
 #include "tests/unit/busy_room.h"
+#include "tests/unit/shaped_room.h"
 
 enum { TICKS = 260 };
 
@@ -85,6 +87,58 @@ TEST(a_replay_shows_every_tick_by_stepping_and_by_seeking) {
     assert_refused(ask(rig->admin, "{op: spawn}"), "forbidden", "plays a recording");
     assert_refused(ask(rig->admin, "{op: push, mover: cart, force: [1, 0]}"), "forbidden",
                    "plays a recording");
+}
+
+static void assert_shows_turns(const Peer *viewer, size_t tick) {
+    json_t *wanted = json_array_get(truth, tick), *mover;
+    rig_pass(rig, 100 * MILLISECOND);
+    assert_has_the_turns(&viewer->session.replica, wanted);
+    json_t *got = json_object_get(call("{op: get}"), "movers");
+    assert_int_equal(json_array_size(got), json_array_size(wanted));
+    size_t index;
+    json_array_foreach (got, index, mover) {
+        json_t *recorded = json_array_get(wanted, index);
+        assert_same_turning(json_number_at(mover, "angle"), json_number_at(mover, "omega"),
+                            recorded);
+        assert_same_shape(json_object_get(mover, "shape"), 1, json_object_get(recorded, "shape"));
+    }
+}
+
+TEST(a_replay_has_the_angles_and_shapes_by_stepping_and_by_seeking) {
+    enum { LAST = 200 };
+
+    start_recording(SHAPED_ROOM);
+    json_decref(truth);
+    truth = json_array();
+    Random random = {2};
+    for (int tick = 0; tick <= LAST; tick++) {
+        run_ticks(tick > 0);
+        if (tick == 100)
+            call("{op: reset}");
+        else if (tick % 2)
+            reshape_something(&random);
+        call("{op: set, mover: beam, data: '%0900d'}", tick); // bytes bring the next keyframe
+        json_array_append(truth, json_object_get(call("{op: get}"), "movers"));
+        rig_pass(rig, 5 * MILLISECOND);
+    }
+    assert_true(service_stop(rig->service));
+    RecordingReader reader;
+    RecordFile file;
+    record_file_read(&file, &disk->disk, "match", FILE_RECORDING, &(Error){0});
+    assert_true(recording_reader_open(&reader, &file));
+    assert_true(reader.keyframes.count > 1); // so that some seeks start from a later one
+    recording_reader_close(&reader);
+
+    open_replay();
+    Peer *viewer = rig_connect(rig);
+    peer_join(viewer, "{shapes: true}");
+    for (size_t tick = 0; tick <= 120; tick++, run_ticks(1))
+        assert_shows_turns(viewer, tick);
+    for (int i = 0; i < 30; i++) {
+        uint32_t tick = random_below(&random, LAST + 1);
+        call("{op: seek, tick: %u}", tick);
+        assert_shows_turns(viewer, tick);
+    }
 }
 
 TEST(a_replay_streams_at_its_speed_and_pauses_at_the_end) {
@@ -217,6 +271,7 @@ TEST(a_spectator_who_leaves_a_replay_takes_no_mover_along) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(a_replay_shows_every_tick_by_stepping_and_by_seeking),
+        CASE(a_replay_has_the_angles_and_shapes_by_stepping_and_by_seeking),
         CASE(a_replay_streams_at_its_speed_and_pauses_at_the_end),
         CASE(a_long_recording_is_compact_and_seeks_from_its_keyframes),
         CASE(verifying_names_the_first_tick_that_differs),
