@@ -83,6 +83,23 @@ class LibraryTest(Case):
             for pair in zip(got, wanted, strict=True):
                 self.assertAlmostEqual(*pair, 5)
 
+    def test_a_spin_of_more_than_a_turn_a_snapshot_is_drawn_at_its_true_angle(self):
+        scene = ("{size: [2000, 20], "
+                 "movers: [{at: [9, 9], velocity: [15, 0], omega: 150, spin: true}]}")
+        # It turns 10 radians a metre. A busy machine may skip a snapshot, which ends a run.
+        self.run_connected(r"""
+            jostle_join(client, NULL, "{\"role\": \"spectator\", \"rate\": 20}");
+            double last = 0;
+            for (int run = 0; run < 40;) {
+                jostle_poll(client, 3);
+                const JostleMover *top = jostle_world(client) ? jostle_mover(client, 0) : NULL;
+                if (!top || top->x == last)
+                    continue;
+                last = top->x;
+                double turns = (10 * (top->x - 9) - top->angle) / 6.283185307 + 0.01;
+                run = turns - (long)turns < 0.02 ? run + 1 : 0;
+            }""", self.file("a.yaml", scene))
+
     def test_forces_at_a_point_and_a_torque_alone_are_held_and_end(self):
         replies = self.run_among_shapes(r"""
             assert(jostle_push_at(client, 1, 0, 1, 501, 0, 0) == JOSTLE_EINVAL);
