@@ -26,7 +26,8 @@ static json_t *make_point(Random *random, double min, double max) {
 
 // The names are those of FUZZ_SCENE, and a few that it lacks.
 static json_t *make_name(Random *random) {
-    const char *const names[] = {"a", "a", "b", "b", "k", "w", "z", "l", "me", "x", "y", "sumo"};
+    const char *const names[] = {"a", "a", "b", "b",  "s", "s", "k",   "w",
+                                 "z", "l", "j", "me", "x", "y", "sumo"};
     return json_string(PICK(random, names));
 }
 
@@ -40,8 +41,10 @@ static json_t *make_choice(Random *random, const char *const *choices) {
 static json_t *make_shape(Random *random, const FieldType *type) {
     double reach = one_in(random, 3) ? MAX_COORDINATE : 20;
     json_t *shape = make_point(random, -reach, reach);
-    if (type == &type_circle_shape) {
+    if (type == &type_circle_shape || type == &type_arc_shape) {
         json_array_append_new(shape, json_real(make_number(random, MIN_RADIUS, reach)));
+        for (int i = 0; type == &type_arc_shape && i < 2; i++)
+            json_array_append_new(shape, json_real(make_number(random, -reach, reach)));
     } else if (type == &type_box || type == &type_box_shape) {
         Vec low = json_to_vec(shape);
         json_array_append_new(shape, json_real(make_number(random, low.x, reach)));
@@ -52,6 +55,48 @@ static json_t *make_shape(Random *random, const FieldType *type) {
             json_array_append_new(shape, make_point(random, -reach, reach));
     }
     return shape;
+}
+
+// Its corners go round a point, since sides that cross are refused.
+static json_t *make_polygon(Random *random, double reach) {
+    json_t *points = json_array();
+    uint32_t count = one_in(random, 9) ? MAX_PART_POINTS : 3 + random_below(random, 6);
+    for (uint32_t i = 0; i < count; i++) {
+        double angle = 2 * PI * i / count, size = make_number(random, 1e-3, reach);
+        json_array_append_new(points, json_of_vec((Vec){size * cos(angle), size * sin(angle)}));
+    }
+    return points;
+}
+
+static json_t *make_part(Random *random) {
+    double reach = one_in(random, 4) ? MAX_RADIUS : 4;
+    json_t *part = json_object();
+    switch (random_below(random, 4)) {
+    case 0: json_object_set_new(part, "box", make_point(random, 1e-3, reach)); break;
+    case 1: json_object_set_new(part, "capsule", make_point(random, 1e-3, reach)); break;
+    case 2: json_set_number(part, "circle", make_number(random, 1e-3, reach)); break;
+    default: json_object_set_new(part, "points", make_polygon(random, reach));
+    }
+    if (one_in(random, 2))
+        json_object_set_new(part, "at", make_point(random, -reach / 2, reach / 2));
+    if (one_in(random, 2))
+        json_set_number(part, "angle", make_number(random, -PI, PI));
+    return part;
+}
+
+static json_t *make_compound(Random *random) {
+    if (one_in(random, 2))
+        return make_part(random);
+    json_t *parts = json_array();
+    for (uint32_t count = one_in(random, 9) ? MAX_PARTS_IN_SHAPE : 1 + random_below(random, 4);
+         count--;)
+        json_array_append_new(parts, make_part(random));
+    return parts;
+}
+
+static json_t *make_range(Random *random, double min, double max) {
+    double low = make_number(random, min, max);
+    return json_of_vec((Vec){low, make_number(random, low, max)});
 }
 
 static json_t *make_value(Random *random, const Field *field) {
@@ -68,16 +113,22 @@ static json_t *make_value(Random *random, const Field *field) {
         return make_point(random, -0.707 * field->max, 0.707 * field->max);
     if (type == &type_point)
         return make_point(random, field->min, one_in(random, 4) ? field->max : 20);
+    if (type == &type_direction)
+        return make_point(random, -1, 1);
+    if (type == &type_range)
+        return make_range(random, field->min, field->max);
+    if (type == &type_any && strcmp(field->key, "shape") == 0)
+        return make_compound(random);
     if (type == &type_choice)
         return make_choice(random, field->choices);
     if (type == &type_choices)
         return json_pack("[o]", make_choice(random, field->choices));
     if (type == &type_layers)
         return json_pack("[o]", make_name(random));
-    if (type == &type_color)
-        return json_string("red");
+    if (type == &type_color || type == &type_color_or_none)
+        return json_string(type == &type_color || one_in(random, 2) ? "red" : "none");
     if (type == &type_box || type == &type_box_shape || type == &type_circle_shape ||
-        type == &type_points_shape || type == &type_list)
+        type == &type_points_shape || type == &type_arc_shape || type == &type_list)
         return make_shape(random, type);
     if (type == &type_ref && one_in(random, 2))
         return json_integer(1 + random_below(random, 9));
@@ -95,6 +146,23 @@ static void add_keys(Random *random, const Schema *schema, json_t *object) {
     }
 }
 
+// Each type of link refuses the keys of the others, so only a few are given at once.
+static void add_link_keys(Random *random, Op op, json_t *link) {
+    if (op == OP_SPAWN) {
+        json_object_set_new(link, "type", make_choice(random, link_type_names));
+        json_set_text(link, "a", one_in(random, 2) ? "a" : "s");
+        json_object_set_new(link, "b",
+                            one_in(random, 2) ? json_string("b") : make_point(random, 0, 20));
+    }
+    for (size_t g = 0; g < COUNT_OF(link_schema.groups); g++) {
+        const FieldGroup *group = &link_schema.groups[g];
+        for (size_t i = 0; i < group->count; i++)
+            if (one_in(random, 9))
+                json_object_set_new(link, group->fields[i].key,
+                                    make_value(random, &group->fields[i]));
+    }
+}
+
 // Spawn, set and remove are each about one thing, which decides their keys.
 static void add_subject(Random *random, Op op, json_t *command) {
     const struct {
@@ -102,7 +170,8 @@ static void add_subject(Random *random, Op op, json_t *command) {
         const Schema *schema;
     } subjects[] = {{"mover", "a", &mover_schema}, {"mover", "b", &mover_schema},
                     {"wall", "w", &wall_schema},   {"zone", "z", &zone_schema},
-                    {"link", "l", &link_schema},   {NULL, NULL, &medium_schema}};
+                    {"link", "l", &link_schema},   {"link", "j", &link_schema},
+                    {"mover", "s", &mover_schema}, {NULL, NULL, &medium_schema}};
 
     uint32_t which = random_below(random, COUNT_OF(subjects) - (op != OP_SET));
     const char *key = subjects[which].key;
@@ -112,7 +181,11 @@ static void add_subject(Random *random, Op op, json_t *command) {
         json_object_set_new(command, key, keys = json_object());
     else if (op != OP_SPAWN && key)
         json_set_text(command, key, subjects[which].name);
-    if (op != OP_REMOVE)
+    if (op == OP_REMOVE)
+        return;
+    if (schema == &link_schema)
+        add_link_keys(random, op, keys);
+    else
         add_keys(random, schema, keys);
 }
 

@@ -6,9 +6,11 @@
 
 #define FUZZ_SCENE                                                                                 \
     "{size: [40, 20], edges: open, gravity: [0, -3], max_blow: 5, kinds: {k: {spin: true}},"       \
-    " movers: [{name: a, at: [9, 2]}, {name: b, at: [10, 3], kind: k}, {count: 4, speed: 9}],"     \
+    " movers: [{name: a, at: [9, 2]}, {name: b, at: [10, 3], kind: k}, {count: 4, speed: 9},"      \
+    " {name: s, at: [14, 3], omega: 2, shape: [{box: [3, 1]}, {capsule: [2, 0.3], at: [1, 1]}]}]," \
     " walls: [{name: w, points: [[0, 1], [30, 1]]}], zones: [{name: z, circle: [9, 2, 4]}],"       \
-    " links: [{name: l, type: rope, a: a, b: b}], player: {area: [0, 5, 40, 20]}}"
+    " links: [{name: l, type: rope, a: a, b: b},"                                                  \
+    " {name: j, type: hinge, a: s, b: [14, 3], limits: [-1, 1]}], player: {area: [0, 5, 40, 20]}}"
 
 // More is legal, but would only make each run slow.
 enum { MOST_MOVERS = 300, MOST_COMMANDS = 12 };
@@ -53,11 +55,13 @@ static inline bool is_small(Rig *rig) {
 static inline void exercise(Rig *rig) {
     if (!is_small(rig))
         return;
-    peer_join(rig_connect(rig), "{events: [contact, enter, exit, lost, message]}");
+    peer_join(rig_connect(rig),
+              "{events: [contact, enter, exit, lost, message, expired, break], shapes: true}");
     peer_ask(rig_connect(rig), "{op: join, role: spectator}");
     rig_pass(rig, 80 * MILLISECOND);
-    const char *const reads[] = {"{op: get}", "{op: geometry}", "{op: players}", "{op: pushes}",
-                                 "{op: get, mover: 1}"};
+    const char *const reads[] = {
+        "{op: get}",           "{op: geometry}",     "{op: players}",           "{op: pushes}",
+        "{op: get, mover: 1}", "{op: get, link: j}", "{op: geometry, since: 1}"};
     for (size_t i = 0; i < COUNT_OF(reads); i++)
         peer_ask(rig->admin, reads[i]);
 }

@@ -1,5 +1,6 @@
 // What a client is sent: the snapshot decoder, and all that reads its results.
 #include "client/lib/looks.h"
+#include "client/lib/parts.h"
 #include "client/lib/playback.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -15,6 +16,9 @@ static void on_snapshot(Session *session, Micros now) {
     const PlaybackFrame *frame = playback_at(&playback, now).to;
     list_each (mover, &frame->movers)
         look_read(mover->look);
+    list_each (turn, &frame->turns)
+        if (turn->shape)
+            shape_text_read(turn->shape);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {

@@ -23,6 +23,18 @@ static const char *const commands[] = {
     "{op: remove, mover: b}",
     "{op: query, ray: [[0, 0], [9, 9]]}",
     "{op: query, box: [0, 0, 9, 9]}",
+    "{op: spawn, name: x, shape: {points: [[0, 0], [3, 0], [1, 1], [0, 3]]}, lifetime: 9}",
+    "{op: push, mover: s, force: [0, 9], point: [1, 0], torque: -3}",
+    "{op: spawn, link: {type: slider, a: x, b: s, axis: [0, 1], limits: [0, 2], motor: 1}}",
+    "{op: pull, mover: s, to: [9, 9], point: [1, 1]}",
+    "{op: set, mover: s, shape: [{circle: 1}, {box: [4, 1], angle: 1}], radius: 2}",
+    "{op: geometry, since: 1}",
+    "{op: spawn, wall: {arc: [14, 6, 5, 3, 6], one_way: [0, 1], color: none}}",
+    "{op: get, link: j}",
+    "{op: set, link: j, type: weld, breaks_at: 1}",
+    "{op: query, ray: [[0, 3], [30, 3]], radius: 1, ignore: [a]}",
+    "{op: impulse, mover: s, impulse: [0, 50], point: [1, 0]}",
+    "{op: query, circle: [14, 3, 2], touching: true}",
     "{op: release}",
     "{op: join, name: n, rate: 5, view: {box: [0, 0, 9, 9]}}",
     "{op: ack, n: 1}",
@@ -90,9 +102,10 @@ static void save_texts(void) {
                          1,
                          true,
                          1,
-                         3,
+                         4,
                          {{HOLD_PUSH, 0, .value = {9, 1}},
-                          {HOLD_PULL, 1, .value = {3, 4}},
+                          {HOLD_PULL, 1, .value = {3, 4}, .point = {0.5, 0}},
+                          {HOLD_PUSH, 7, .point = {1, 1}, .torque = -3},
                           {HOLD_BLOW, 0, .value = {1, 0}}}},
                 &seed);
     save("inputs");
@@ -110,14 +123,31 @@ static void save_forecasts(void) {
     rig_destroy(rig);
 }
 
+// From its keyframe on, so that the changes have turns to apply to.
+static void save_turns(void) {
+    Rig *rig = rig_create("{size: [64, 9], movers: [{count: 3, spin: true, omega: 9}, "
+                          "{count: 6, shape: {box: [2, 1]}, radius: [0.5, 1], speed: 30}]}",
+                          (ServiceConfig){0}, &(Error){0});
+    Peer *watcher = rig_connect(rig);
+    watcher->on_bytes = add_piece;
+    peer_join(watcher, "{shapes: true}");
+    rig_pass(rig, SECOND / 4);
+    peer_ask(rig->admin, "{op: set, mover: 4, shape: [{circle: 1}, {capsule: [3, 0.2], angle: 1}, "
+                         "{points: [[0, 0], [2, 0], [0, 2]], at: [1, 0]}]}");
+    rig_pass(rig, SECOND / 4);
+    save("snapshots");
+    rig_destroy(rig);
+}
+
 int main(void) {
     save_texts();
     save_forecasts();
+    save_turns();
     FakeDisk *disk = fake_disk_create();
     Rig *rig = rig_create(FUZZ_SCENE, (ServiceConfig){.disk = &disk->disk}, &(Error){0});
     Peer *player = rig_connect(rig);
     player->on_bytes = add_piece;
-    peer_join(player, "{}");
+    peer_join(player, "{shapes: true}");
     rig_pass(rig, SECOND / 2);
     service_stop(rig->service);
     rig_kill(rig);
