@@ -14,19 +14,21 @@ export function drawArrow(pen, x, y, direction, start, length, color, width = 2.
   pen.save();
   pen.translate(x, y);
   pen.rotate(angle);
-  pen.fillStyle = pen.strokeStyle = color;
-  pen.lineWidth = width;
+  const [neck, half] = [tip - head, width / 2];
+  const side = [[start, half], [neck, half], [neck, head / 2]];
   pen.beginPath();
-  pen.moveTo(start, 0);
-  pen.lineTo(tip - head, 0);
+  for (const [along, aside] of side) pen.lineTo(along, aside);
+  pen.lineTo(tip, 0);
+  for (const [along, aside] of side.reverse()) pen.lineTo(along, -aside);
+  pen.closePath();
+  // A dark rim, so that it shows on a body of its own colour.
+  pen.lineWidth = 2;
+  pen.strokeStyle = `${PAGE}b0`;
   pen.stroke();
-  pen.beginPath();
-  pen.moveTo(tip, 0);
-  pen.lineTo(tip - head, head / 2);
-  pen.lineTo(tip - head, -head / 2);
+  pen.fillStyle = color;
   pen.fill();
   pen.restore();
-  return [x + Math.cos(angle) * (tip + 24), y + Math.sin(angle) * (tip + 10)];
+  return [x + Math.cos(angle) * (tip + 28), y + Math.sin(angle) * (tip + 10)];
 }
 
 /**

@@ -3,7 +3,7 @@ import { drawArrow, drawLabel, drawTurnArrow } from "./arrows.js";
 import { byId, element, penFor, setText, swatch } from "./dom.js";
 import { massOf, prefixed, quantity, titleOf } from "./format.js";
 import { drawMover } from "./movers.js";
-import { toWorld } from "./outline.js";
+import { heightsOf, innerRadiusOf, toWorld } from "./outline.js";
 import { DIM, FORCE_COLORS } from "./palette.js";
 import { poll } from "./viewer.js";
 
@@ -23,7 +23,8 @@ const LEAST_ACCELERATION = 0.0005;
 const SHORTEST_ARROW = 4;
 const LABEL_COSINE = Math.cos(Math.PI / 7);
 const DISC_RADIUS = 13;
-const SHAPE_RADIUS = 34;
+const SHAPE_HEIGHT = 30; // from the centre
+const SHAPE_RADIUS = 70; // of a long and thin one
 const MAX_ACTIONS = 16; // of one cause
 const LONGEST_SWEEP = 4; // rad
 
@@ -127,12 +128,13 @@ export class Diagram {
     pen.fillStyle = "#ffffff0d";
     pen.fillRect(0, Math.floor(height / 2), width, 1);
     pen.fillRect(Math.floor(width / 2), 0, 1, height);
-    const radius = subject.shape ? SHAPE_RADIUS : DISC_RADIUS;
-    const scale = radius / subject.radius;
+    const scale = !subject.shape ? DISC_RADIUS / subject.radius
+      : Math.min(SHAPE_RADIUS / subject.radius, SHAPE_HEIGHT / Math.max(...heightsOf(subject)));
     pen.globalAlpha = subject.shape ? 0.6 : 1;
     drawMover(pen, subject, width / 2, height / 2, scale);
     pen.globalAlpha = 1;
-    this.drawArrows(pen, width / 2, height / 2, scale, height / 2 - DISC_RADIUS - 20);
+    const reach = height / 2 - 18 - (subject.shape ? SHAPE_HEIGHT : DISC_RADIUS);
+    this.drawArrows(pen, width / 2, height / 2, scale, reach);
   }
 
   /** The torques that are worth showing. */
@@ -146,7 +148,9 @@ export class Diagram {
    * @param {number} radius Of the innermost.
    */
   #drawTorques(pen, x, y, radius) {
-    const torques = this.#torques;
+    const all = this.#torques;
+    // The net of one torque is that torque.
+    const torques = all.filter(([name]) => name !== "net" || all.length > 2);
     const sizes = torques.map(([, size]) => Math.abs(size));
     // One that is small beside the forces' own levers gets a short arrow, and no full one.
     const most = Math.max(...sizes, (this.#fullScale * this.#report.radius) / 4);
@@ -163,8 +167,10 @@ export class Diagram {
    * @param {number} scale Pixels a metre. @param {number} reach The longest arrow's length.
    */
   drawArrows(pen, x, y, scale, reach) {
-    const { radius = 0, shape } = this.#viewer.subject ?? {};
-    this.#drawTorques(pen, x, y, shape ? 16 : radius * scale + 8);
+    const { subject } = this.#viewer;
+    if (!subject) return;
+    const { radius, shape } = subject;
+    this.#drawTorques(pen, x, y, Math.max(innerRadiusOf(subject) * scale + 8, shape ? 20 : 0));
     /** @type {{name: string, at: Point, color: string, angle: number}[]} */ const labels = [];
     // The net goes last, to lie on top; of two arrows that point one way, the longer is named.
     /** @param {{name: string, shown: Point}} arrow */

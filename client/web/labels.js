@@ -1,4 +1,4 @@
-// Where the names of zones go: inside their zones, and clear of one another.
+// Where names go: clear of one another, and a zone's inside it.
 import { depthInPolygon } from "./outline.js";
 
 /** @typedef {import("./jostle.js").Point} Point */
@@ -63,13 +63,17 @@ export class Labels {
     for (const spot of spots) {
       if (spot.depth * this.#camera.scale < Math.max(this.#height / 2, width / 4)) break;
       const [x, y] = [this.#camera.screenX(spot.x), this.#camera.screenY(spot.y)];
-      const isTaken = this.placed.some((other) =>
-        Math.abs(other.x - x) < (other.width + width) / 2 + 6
-        && Math.abs(other.y - y) < this.#height);
-      if (isTaken) continue;
-      this.placed.push({ x, y, width });
-      return { x, y };
+      if (this.take(x, y, width)) return { x, y };
     }
     return undefined;
+  }
+
+  /** Returns whether it was free. @param {number} x @param {number} y @param {number} width */
+  take(x, y, width) {
+    const isFree = this.placed.every((other) =>
+      Math.abs(other.x - x) >= (other.width + width) / 2 + 6
+      || Math.abs(other.y - y) >= this.#height);
+    if (isFree) this.placed.push({ x, y, width });
+    return isFree;
   }
 }

@@ -29,9 +29,11 @@ function drawLine(pen, camera, { type, b, length = 0, color, point_a, point_b },
   pen.beginPath();
   pen.moveTo(x, y);
   if (type === "spring") {
-    const width = Math.min(6, 0.3 * camera.scale) / span;
-    for (let turn = 1; turn < SPRING_TURNS; turn++) {
-      const [along, aside] = [turn / SPRING_TURNS, turn % 2 ? width : -width];
+    const width = Math.min(6, 0.3 * camera.scale, span / 3) / span;
+    // A short one would be a blot with all its turns.
+    const turns = Math.min(Math.ceil(span / 3), SPRING_TURNS);
+    for (let turn = 1; turn < turns; turn++) {
+      const [along, aside] = [turn / turns, turn % 2 ? width : -width];
       pen.lineTo(x + dx * along - dy * aside, y + dy * along + dx * aside);
     }
   }

@@ -2,7 +2,8 @@
 import { drawLabel } from "./arrows.js";
 import { Crowd } from "./crowd.js";
 import { plain } from "./format.js";
-import { gapTo, outlineOf } from "./outline.js";
+import { Labels } from "./labels.js";
+import { heightsOf, innerRadiusOf, outlineOf } from "./outline.js";
 import { ACCENT, channelsOf, colorOf, FONT, INK, mix, PAGE } from "./palette.js";
 
 /** @typedef {import("./jostle.js").Mover} Mover */
@@ -13,6 +14,7 @@ const MAX_CROWD_RADIUS = 16; // pixels
 const LEAST_SHADED_RADIUS = 5;
 const LEAST_SPOKE_RADIUS = 3;
 const MAX_LABELS = 60;
+const NAME_HEIGHT = 13;
 const MAX_SHADES = 512;
 
 /** @type {Map<string, CanvasGradient>} */
@@ -100,12 +102,12 @@ export function drawMover(pen, mover, x, y, scale) {
   const [color, radius] = [colorOf(mover), mover.radius * scale];
   if (shape) {
     withOutline(pen, mover, x, y, scale, (path) => {
+      // The rim goes underneath, so that a compound shows no seams.
+      pen.lineWidth = 1.5 / scale;
+      pen.strokeStyle = `${PAGE}c0`;
+      if (radius >= LEAST_SHADED_RADIUS) pen.stroke(path);
       pen.fillStyle = color;
       pen.fill(path);
-      if (radius < LEAST_SHADED_RADIUS) return;
-      pen.lineWidth = 1 / scale;
-      pen.strokeStyle = `${PAGE}90`;
-      pen.stroke(path);
     });
   } else {
     drawDisc(pen, x, y, radius, color);
@@ -161,23 +163,34 @@ export function drawMovers(pen, viewer, movers) {
   }
 }
 
+/** Those that get a name, in the order in which they choose a place. @param {Mover[]} movers */
+function namedAmong(movers) {
+  // Where a scene labels some of its movers, the others' names are only handles for its rules.
+  const hasLabels = movers.some(({ label, owner }) => label && !owner);
+  return movers
+    .filter(({ label, name, owner }) => label || owner || (name && !hasLabels))
+    .sort((a, b) => Number(!a.owner) - Number(!b.owner));
+}
+
 /** @param {CanvasRenderingContext2D} pen @param {Viewer} viewer @param {Mover[]} movers */
-export function drawNames(pen, { camera, players, world }, movers) {
-  const named = movers.filter(({ label, name, owner }) => label || name || owner);
-  const shown = named.length <= MAX_LABELS ? named : world.me ? [world.me] : [];
-  for (const mover of shown) {
+export function drawNames(pen, { camera, players, world, selected }, movers) {
+  const all = namedAmong(world.movers);
+  const inView = new Set(all.length ? movers : []);
+  const named = all.filter((mover) => inView.has(mover) && mover !== world.me);
+  const labels = new Labels(camera, NAME_HEIGHT);
+  for (const mover of [world.me ?? [], named.length <= MAX_LABELS ? named : []].flat()) {
+    // Its forces are drawn there, and the panel names it.
+    if (mover.id === selected && !mover.owner) continue;
     const text = plain(mover.label ?? players.get(mover.owner ?? 0)?.name ?? mover.name ?? "", 20);
     const [x, y] = [camera.screenX(mover.x), camera.screenY(mover.y)];
-    // A shape has room for its name only as far as it is solid round its centre.
-    const radius = Math.max(-gapTo(mover, [mover.x, mover.y]), 0) * camera.scale;
+    const radius = innerRadiusOf(mover) * camera.scale;
     const size = Math.min(Math.floor((2.7 * radius) / Math.max(text.length, 5)), 20);
     if (size < 11) {
-      // It goes underneath if another named mover is in the way above.
-      const isCrowded = shown.some((other) => {
-        const above = y - camera.screenY(other.y);
-        return above > 0 && above < 2 * radius + 24 && Math.abs(camera.screenX(other.x) - x) < 36;
-      });
-      drawLabel(pen, text, x, y + (isCrowded ? 1 : -1) * (radius + 14), `${INK}e0`);
+      const [below, above] = heightsOf(mover).map((metres) => metres * camera.scale + 14);
+      pen.font = `600 11px ${FONT}`;
+      const { width } = pen.measureText(text);
+      const row = [y - above, y + below].find((at) => labels.take(x, at, width));
+      if (row !== undefined) drawLabel(pen, text, x, row, `${INK}e0`);
       continue;
     }
     const [red, green, blue] = channelsOf(colorOf(mover));

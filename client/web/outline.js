@@ -52,6 +52,19 @@ export function outlineOf(shape) {
   return outline;
 }
 
+/** How far a mover reaches below its centre, and above. @param {Mover} mover */
+export function heightsOf({ shape, radius, angle }) {
+  if (!shape) return [radius, radius];
+  let [below, above] = [0, 0];
+  for (const core of outlineOf(shape).cores) {
+    for (const point of core.points) {
+      const [, y] = toWorld({ x: 0, y: 0, angle }, point);
+      [below, above] = [Math.max(below, core.radius - y), Math.max(above, core.radius + y)];
+    }
+  }
+  return [below, above];
+}
+
 /** How far inside a point is; negative outside. @param {Point[]} points @param {Point} at */
 export function depthInPolygon(points, [x, y]) {
   let [least, side] = [Infinity, -1];
@@ -65,6 +78,9 @@ export function depthInPolygon(points, [x, y]) {
   });
   return side * least;
 }
+
+/** How far a mover is solid round its centre. @param {Mover} mover */
+export const innerRadiusOf = (mover) => Math.max(-gapTo(mover, [mover.x, mover.y]), 0);
 
 /** How far outside a point is; negative inside. @param {Mover} mover @param {Point} at */
 export function gapTo(mover, at) {

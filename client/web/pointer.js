@@ -69,8 +69,7 @@ export function startPointer(viewer, steer) {
     drag = { kind, from: at, picked: mover?.id, hasMoved: false };
     if (tool !== "grab" || !mover || !viewer.mayPush(mover)) return;
     drag.kind = "grab";
-    // A body that can turn is held by the very point that was clicked.
-    if (mover.shape || mover.angle) drag.point = toOwn(mover, camera.toWorld(at));
+    drag.point = toOwn(mover, camera.toWorld(at));
   };
 
   /** @param {number} id @param {Point} from @param {Point} at */
@@ -79,10 +78,9 @@ export function startPointer(viewer, steer) {
     const mover = viewer.world.find(id);
     const [x, y] = camera.toWorld(from);
     // It is held where it was touched, unless it has moved on since.
-    const point = drag?.point;
-    const isUnder = !point && mover && Math.hypot(mover.x - x, mover.y - y) < mover.radius;
+    const isUnder = mover && Math.hypot(mover.x - x, mover.y - y) < mover.radius;
     /** @type {Point} */ const offset = isUnder ? [mover.x - x, mover.y - y] : [0, 0];
-    viewer.grab = { mover: id, pointer: at, offset, point };
+    viewer.grab = { mover: id, pointer: at, offset, point: drag?.point };
     if (id !== viewer.client.you?.mover) viewer.selected = id;
   };
 

@@ -1,11 +1,13 @@
 // The floor, zones and walls.
 import { Labels, spotsIn } from "./labels.js";
+import { toWorld } from "./outline.js";
 import { DIM, FLOOR, FONT, PAGE, visible, WALL } from "./palette.js";
 
 /** @typedef {import("./jostle.js").Geometry} Geometry */
 /** @typedef {import("./jostle.js").Shape} Shape */
 /** @typedef {import("./camera.js").Camera} Camera */
 
+const TURN = 2 * Math.PI;
 const LEAST_GRID_PIXELS = 36;
 const MOST_GLOWING_WALLS = 200;
 const CHEVRON_GAP = 1.5; // m
@@ -30,22 +32,42 @@ function trace(path, { box, circle, arc, points = [] }) {
   return path;
 }
 
+/** @param {number} length @returns {number[]} Even shares of it, one for each chevron. */
+function sharesOf(length) {
+  const count = Math.min(Math.ceil(length / CHEVRON_GAP), MAX_CHEVRONS);
+  return Array.from({ length: count }, (_, index) => (index + 0.5) / count);
+}
+
+/** Points spread along a wall. @param {Shape} shape */
+function pointsAlong({ box, circle, arc, points = [] }) {
+  const round = arc ?? circle;
+  if (round) {
+    const [x, y, radius, from = 0, to = TURN] = /** @type {number[]} */ (round);
+    const sweep = to > from ? Math.min(to - from, TURN) : TURN - ((from - to) % TURN);
+    return sharesOf(radius * sweep)
+      .map((share) => toWorld({ x, y, angle: from + share * sweep }, [radius, 0]));
+  }
+  const corners = !box ? points
+    : [[0, 1], [2, 1], [2, 3], [0, 3], [0, 1]].map(([x, y]) => [box[x], box[y]]);
+  return corners.slice(1).flatMap(([x1, y1], index) => {
+    const [x0, y0] = corners[index];
+    return sharesOf(Math.hypot(x1 - x0, y1 - y0))
+      .map((share) => [x0 + (x1 - x0) * share, y0 + (y1 - y0) * share]);
+  });
+}
+
 /**
  * Small arrowheads behind a one-way wall, which point the way through it.
- * @param {Path2D} path @param {number[][]} points @param {number[]} direction
+ * @param {Path2D} path @param {Shape} shape @param {number[]} direction
  */
-function traceChevrons(path, points, direction) {
+function traceChevrons(path, shape, direction) {
   const [ux, uy] = direction.map((part) => (CHEVRON_SIZE * part) / Math.hypot(...direction));
-  points.slice(1).forEach(([x1, y1], index) => {
-    const [x0, y0] = points[index];
-    const count = Math.min(Math.ceil(Math.hypot(x1 - x0, y1 - y0) / CHEVRON_GAP), MAX_CHEVRONS);
-    for (let share = 0.5 / count; share < 1; share += 1 / count) {
-      const [x, y] = [x0 + (x1 - x0) * share - ux, y0 + (y1 - y0) * share - uy];
-      path.moveTo(x - ux - uy, y - uy + ux);
-      path.lineTo(x, y);
-      path.lineTo(x - ux + uy, y - uy - ux);
-    }
-  });
+  for (const point of pointsAlong(shape)) {
+    const [x, y] = [point[0] - ux, point[1] - uy];
+    path.moveTo(x - ux - uy, y - uy + ux);
+    path.lineTo(x, y);
+    path.lineTo(x - ux + uy, y - uy - ux);
+  }
 }
 
 /** @param {{color?: string}} thing */
@@ -79,7 +101,7 @@ export class Scenery {
       const batch = this.#walls.get(key) ?? { path: new Path2D(), color: visible(color), isSolid };
       this.#walls.set(key, batch);
       trace(batch.path, wall);
-      if (wall.one_way && wall.points) traceChevrons(batch.path, wall.points, wall.one_way);
+      if (wall.one_way) traceChevrons(batch.path, wall, wall.one_way);
     }
   }
 

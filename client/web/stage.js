@@ -108,6 +108,7 @@ export class Stage {
     const { walls, zones } = this.#scenery?.geometry ?? {};
     if (!this.#scenery || walls !== geometry.walls || zones !== geometry.zones)
       this.#scenery = new Scenery(geometry);
+    this.#scenery.geometry = geometry;
 
     // Your own forces are drawn as they are now, not as the daemon last told of them.
     const others = viewer.pushes.filter(({ player }) => !player || player !== viewer.player);

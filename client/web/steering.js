@@ -62,6 +62,18 @@ export class Steering {
     return Math.min(wanted, client.daemon.limits.force);
   }
 
+  /**
+   * A body that can turn is held by the very point that was clicked. Of a disc that has not turned
+   * yet, only the reply to `get` tells.
+   * @param {number} id
+   */
+  #turns(id) {
+    const { world, inspected } = this.#viewer;
+    const mover = world.find(id);
+    return mover?.shape || mover?.angle
+      || [inspected, this.#own].some((report) => report?.id === id && report.spin);
+  }
+
   apply() {
     const viewer = this.#viewer;
     const { client, camera, subject, grab } = viewer;
@@ -82,11 +94,12 @@ export class Steering {
     this.#pulled = pulled;
     if (grab) {
       const [x, y] = camera.toWorld(grab.pointer);
-      /** @type {Point} */
-      const to = [reachable(x + grab.offset[0]), reachable(y + grab.offset[1])];
-      const point = grab.point?.map((metres) => clamp(metres, -MAX_RADIUS, MAX_RADIUS));
+      const grip = this.#turns(grab.mover) ? grab.point : undefined;
+      const [dx, dy] = grip ? [0, 0] : grab.offset;
+      /** @type {Point} */ const to = [reachable(x + dx), reachable(y + dy)];
+      const point = grip?.map((metres) => clamp(metres, -MAX_RADIUS, MAX_RADIUS));
       client.pull(to, pulled, { point });
-      pushes.push({ ...mine, mover: grab.mover, force: [0, 0], to, point: grab.point });
+      pushes.push({ ...mine, mover: grab.mover, force: [0, 0], to, point: grip });
     }
 
     const most = viewer.canBlow ? (client.geometry?.max_blow ?? 0) : 0;

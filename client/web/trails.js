@@ -1,4 +1,5 @@
 // Where movers have just been.
+import { innerRadiusOf } from "./outline.js";
 import { colorOf } from "./palette.js";
 
 /** @typedef {import("./jostle.js").Mover} Mover */
@@ -41,7 +42,7 @@ export class Trails {
       if (world.time - (marks.at(-1)?.time ?? -Infinity) >= MARK_GAP) marks.push(here);
       this.#trails.set(mover.id, { life, marks });
 
-      const width = Math.min(0.8 * mover.radius * camera.scale, MAX_TAIL_WIDTH);
+      const width = Math.min(0.8 * innerRadiusOf(mover) * camera.scale, MAX_TAIL_WIDTH);
       drawTail(pen, points, world.time, width, colorOf(mover));
       if (mover.id === selected) drawPath(pen, points, colorOf(mover));
     }
