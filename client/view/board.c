@@ -6,7 +6,7 @@
 
 #define VALUE_INK 0xffd84d
 
-enum { MAX_ROWS = 24, MAX_WIDTH = 44 };
+enum { MAX_ROWS = 24, MAX_WIDTH = 44, MAX_COLUMNS = 8 };
 
 typedef struct {
     char left[96], right[160];
@@ -18,13 +18,13 @@ typedef struct {
     int count, left_out;
 } Board;
 
-// The items from `first` on, or the value itself if it is no list.
-static void describe(json_t *value, size_t first, const char *separator, char *text, size_t size) {
+// A list's items, or the value itself if it is no list.
+static void describe(json_t *value, const char *separator, char *text, size_t size) {
     Buffer line = {0};
-    for (size_t i = first;
-         i < (json_is_array(value) ? json_array_size(value) : 1) && line.count < size; i++) {
+    for (size_t i = 0; i < (json_is_array(value) ? json_array_size(value) : 1) && line.count < size;
+         i++) {
         json_t *item = json_is_array(value) ? json_array_get(value, i) : value;
-        buffer_add_text(&line, i > first ? separator : "");
+        buffer_add_text(&line, i ? separator : "");
         value_describe(item, &line);
     }
     snprintf(text, size, "%s", buffer_text(&line));
@@ -41,30 +41,54 @@ static Row *add_row(Board *board, Color ink, const char *left) {
     return row;
 }
 
+// The cells after the first of each row stand in columns, to the right.
+static void add_table(Board *board, const Screen *screen, json_t *table) {
+    int widths[MAX_COLUMNS] = {0};
+    Buffer text = {0};
+    size_t index;
+    json_t *cells;
+    json_array_foreach (table, index, cells) {
+        for (size_t i = 1; i < json_array_size(cells) && i < MAX_COLUMNS; i++) {
+            text.count = 0;
+            value_describe(json_array_get(cells, i), &text);
+            widths[i] = (int)greater(widths[i], screen_text_width(screen, buffer_text(&text)));
+        }
+    }
+    json_array_foreach (table, index, cells) {
+        Row *row = add_row(board, PANEL_INK, " ");
+        describe(json_is_array(cells) ? json_array_get(cells, 0) : cells, " ", row->left + 1,
+                 sizeof row->left - 1);
+        for (size_t i = 1; i < json_array_size(cells); i++) {
+            text.count = 0;
+            value_describe(json_array_get(cells, i), &text);
+            int width = i < MAX_COLUMNS ? (int)lesser(widths[i], MAX_WIDTH / 3.0) : 0,
+                spare = (int)greater(width - screen_text_width(screen, buffer_text(&text)), 0);
+            size_t end = strlen(row->right);
+            snprintf(row->right + end, sizeof row->right - end, "%*s%s", spare + (i > 1 ? 2 : 0),
+                     "", buffer_text(&text));
+        }
+    }
+    list_free(&text);
+}
+
 // Returns whether it was a table.
-static bool add_value(Board *board, const char *key, json_t *value) {
+static bool add_value(Board *board, const Screen *screen, const char *key, json_t *value) {
     Row *row = add_row(board, PANEL_DIM, key);
     const char *name;
     json_t *member;
     json_object_foreach (value, name, member) {
         row = add_row(board, PANEL_INK, " ");
         snprintf(row->left + 1, sizeof row->left - 1, "%s", name);
-        describe(member, 0, ", ", row->right, sizeof row->right);
+        describe(member, ", ", row->right, sizeof row->right);
     }
     if (json_is_object(value))
         return false;
     if (!json_is_array(json_array_get(value, 0)) && !json_is_object(json_array_get(value, 0))) {
-        describe(value, 0, json_is_number(json_array_get(value, 0)) ? " : " : ", ", row->right,
+        describe(value, json_is_number(json_array_get(value, 0)) ? " : " : ", ", row->right,
                  sizeof row->right);
         return false;
     }
-    for (size_t i = 0; i < json_array_size(value); i++) {
-        json_t *cells = json_array_get(value, i);
-        row = add_row(board, PANEL_INK, " ");
-        describe(json_is_array(cells) ? json_array_get(cells, 0) : cells, 0, " ", row->left + 1,
-                 sizeof row->left - 1);
-        describe(cells, 1, "  ", row->right, sizeof row->right);
-    }
+    add_table(board, screen, value);
     return true;
 }
 
@@ -126,7 +150,7 @@ void board_draw(Viewer *viewer) {
     bool has_table = false;
     json_object_foreach (state, key, value)
         if (*key != '_' && !(json_is_array(value) && !json_array_size(value)))
-            has_table |= add_value(&board, key, value);
+            has_table |= add_value(&board, &viewer->screen, key, value);
     json_decref(state);
     // A game's own table most likely names them already.
     if (!has_table && viewer->world->players > 1)

@@ -191,9 +191,7 @@ static void take_press(Viewer *viewer, uint32_t button) {
     viewer->selected = mover ? mover->id : 0;
     controls->grabbed = mover && may_push(viewer, mover) ? mover->id : 0;
     controls->pans = !mover;
-    // A body that can turn is held by the very point that was clicked.
-    controls->grip = (Vec){0, 0};
-    if (mover && (mover->shape || mover->angle != 0)) {
+    if (mover) {
         Pose pose = mover_pose_of(mover);
         controls->grip = vec_limit(pose_to_own(&pose, camera_to_metres(viewer, controls->pointer)),
                                    mover->radius);
@@ -252,6 +250,8 @@ void controls_take(Viewer *viewer, InputEvent input) {
 static void warn_if_futile(Viewer *viewer, const JostleMover *mover) {
     if (viewer->world && viewer->world->seat < 0)
         notice_show(viewer, "a spectator pushes nothing");
+    else if (mover->fixed && !mover->owner)
+        notice_show(viewer, "that one is fixed; Esc goes back to your own");
     else if (!may_push(viewer, mover))
         notice_show(viewer, "that one is not yours to push; Esc goes back to your own");
 }
@@ -279,13 +279,23 @@ static void apply_push(Viewer *viewer) {
     jostle_push(viewer->client, target, size * heading.x, size * heading.y);
 }
 
+// A body that can turn is held by the very point that was clicked. Of a disc that has not turned
+// yet, only the reply to `get` tells.
+static bool grabbed_turns(const Viewer *viewer) {
+    const JostleMover *mover = jostle_find(viewer->client, viewer->controls.grabbed);
+    return mover && (mover->shape || mover->angle != 0 ||
+                     (mover->id == viewer_subject(viewer) &&
+                      json_is_true(json_object_get(viewer_subject_details(viewer), "spin"))));
+}
+
 void controls_apply(Viewer *viewer) {
     const Controls *controls = &viewer->controls;
     apply_push(viewer);
     Vec pointer = camera_to_metres(viewer, controls->pointer), wind = {0, 0};
-    if (controls->drags)
-        jostle_pull_at(viewer->client, controls->grabbed, pointer.x, pointer.y, controls->grip.x,
-                       controls->grip.y);
+    if (controls->drags) {
+        Vec grip = grabbed_turns(viewer) ? controls->grip : (Vec){0, 0};
+        jostle_pull_at(viewer->client, controls->grabbed, pointer.x, pointer.y, grip.x, grip.y);
+    }
     if (controls->blows)
         wind = vec_unit(vec_sub(pointer, viewer->camera.centre));
     else if (controls->until[HELD_WIND] > viewer->now)

@@ -6,7 +6,7 @@
 
 #define NEGLIGIBLE 0.0005 // m/s², or m/s; a force counts by what it does to this mover
 
-enum { PANEL_WIDTH = 34, PUSHERS_LISTED = 4, MAX_ARROWS = 32 };
+enum { PANEL_WIDTH = 36, PUSHERS_LISTED = 4, MAX_ARROWS = 32 };
 
 static const Color colors[CAUSE_COUNT] = {
     [CAUSE_GRAVITY] = 0xb48cff,    [CAUSE_WIND] = 0x4fd6f0,    [CAUSE_FLOOR] = 0xff9640,
@@ -118,12 +118,17 @@ static bool place_arrow(const Viewer *viewer, const Diagram *diagram, const Acti
 
 // Each goes round the centre, outside the one before, and as far as it is large.
 static void draw_torques(Viewer *viewer, const Diagram *diagram) {
-    double most = diagram->largest * diagram->mover->radius / 4, radius = 3;
-    for (int cause = 0; cause < CAUSE_COUNT; cause++)
+    double most = diagram->largest * diagram->mover->radius / 4,
+           radius = clamp(diagram->mover->radius * viewer->camera.scale + 2, 4, 8);
+    int causes = 0;
+    for (int cause = 0; cause < CAUSE_COUNT; cause++) {
         most = greater(most, fabs(diagram->torques[cause]));
+        causes += cause != CAUSE_NET && diagram->torques[cause] != 0;
+    }
     Vec centre = camera_to_pixels(viewer, mover_at(diagram->mover));
     for (int cause = 0; cause < CAUSE_COUNT; cause++) {
-        if (fabs(diagram->torques[cause]) <= 0.1 * most)
+        // The net of one torque is that torque.
+        if (fabs(diagram->torques[cause]) <= 0.1 * most || (cause == CAUSE_NET && causes < 2))
             continue;
         double sweep = 4 * diagram->torques[cause] / most;
         canvas_arc(&viewer->canvas, centre, radius, 0, sweep, colors[cause], 1);
@@ -162,7 +167,7 @@ static void vector_line(Viewer *viewer, Panel panel, int line, const char *name,
     else if (size > 0)
         snprintf(direction, sizeof direction, "%s %4.0f°", arrows[(int)round(degrees / 45 + 8) % 8],
                  degrees);
-    panel_line(&viewer->screen, panel, line, color, "%-8.8s %8.*f %s %s", name, decimals_for(size),
+    panel_line(&viewer->screen, panel, line, color, "%-10s %8.*f %s %s", name, decimals_for(size),
                size, unit, direction);
 }
 
@@ -192,12 +197,12 @@ static void draw_panel(Viewer *viewer, const Diagram *diagram) {
     for (int cause = 0; cause < CAUSE_COUNT; cause++) {
         double torque = diagram->torques[cause];
         if (torque != 0)
-            panel_line(screen, panel, line++, colors[cause], "%-8.8s %8.*f %s  %s",
+            panel_line(screen, panel, line++, colors[cause], "%-10s %8.*f %s  %s",
                        cause_names[cause], decimals_for(fabs(torque)), fabs(torque),
                        screen->ascii ? "N.m" : "N·m",
                        screen->ascii ? (torque > 0 ? "ccw" : "cw") : (torque > 0 ? "↺" : "↻"));
     }
-    panel_line(screen, panel, line++, PANEL_INK, "%-8s %8.4g kg", "mass", mass);
+    panel_line(screen, panel, line++, PANEL_INK, "%-10s %8.4g kg", "mass", mass);
     vector_line(viewer, panel, line++, "accel",
                 vec_scale(diagram->forces[CAUSE_NET], 1 / greater(mass, MIN_MASS)),
                 screen->ascii ? "m/s2" : "m/s²", PANEL_INK);

@@ -65,7 +65,7 @@ static void draw_scenery(Viewer *viewer) {
     list_each (wall, &scenery->walls)
         if (wall->tag.color != HIDDEN_COLOR)
             trace_shape(viewer, &wall->shape, false, color_or(wall->tag.color, WALL_COLOR),
-                        vec_is_zero(wall->one_way) ? 1 : 2);
+                        is_set(wall->one_way.x) ? 2 : 1);
 }
 
 // In a crowd, only the subject has a trail.
@@ -111,11 +111,14 @@ static void draw_mover(Viewer *viewer, const JostleMover *mover, double least_ra
         outline_fill(viewer, mover, color);
     } else {
         canvas_disc(&viewer->canvas, at, greater(radius, least_radius), color, mover->owner);
-        if (radius > 2 && (mover->angle != 0 || mover->omega != 0))
-            canvas_line(&viewer->canvas, at,
-                        camera_to_pixels(viewer, mover_point(mover, (Vec){0.9 * mover->radius, 0})),
-                        viewer->canvas.is_plain ? color : color_mix(color, 0, 0.7), 1);
     }
+    // A round thing shows its turning by a spoke.
+    bool is_round =
+        mover->shape ? outline_is_circle(mover) : mover->angle != 0 || mover->omega != 0;
+    if (is_round && radius > 2)
+        canvas_line(&viewer->canvas, at,
+                    camera_to_pixels(viewer, mover_point(mover, (Vec){0.9 * mover->radius, 0})),
+                    viewer->canvas.is_plain || mover->sensor ? color : color_mix(color, 0, 0.7), 1);
 }
 
 static void draw_movers(Viewer *viewer) {
@@ -191,8 +194,17 @@ static void label_mover(Viewer *viewer, const JostleMover *mover, const char *te
     if (fits_inside)
         draw_label(viewer, at, 0.5, text, viewer->canvas.is_plain ? mover_color(mover) : OUTSIDE);
     else if (mover->id != viewer->selected)
-        draw_label(viewer, (Vec){at.x, at.y - greater(radius, 1) - 1.2}, 0.5, text,
+        draw_label(viewer, (Vec){at.x, at.y - greater(radius, 1) - 1.5}, 0.5, text,
                    color_mix(mover_color(mover), 0xffffff, 0.4));
+}
+
+// Where a scene labels some of its movers, the others' names are only handles for its rules.
+static bool scene_has_labels(const Viewer *viewer) {
+    const JostleMover *mover;
+    for (size_t i = 0; (mover = jostle_mover(viewer->client, i)); i++)
+        if (*mover->label && !mover->owner)
+            return true;
+    return false;
 }
 
 void draw_labels(Viewer *viewer) {
@@ -211,8 +223,9 @@ void draw_labels(Viewer *viewer) {
                        color_or(zone->tag.color, ZONE_COLOR));
     }
     const JostleMover *mover;
+    bool has_labels = scene_has_labels(viewer);
     for (size_t i = 0; labels < MAX_LABELS && (mover = jostle_mover(viewer->client, i)); i++) {
-        const char *text = *mover->label ? mover->label : mover->name;
+        const char *text = *mover->label || has_labels ? mover->label : mover->name;
         if (*text && mover->id != viewer->world->mover &&
             box_contains(camera_shown(viewer), mover_at(mover))) {
             label_mover(viewer, mover, text);

@@ -37,6 +37,11 @@ double outline_gap(const JostleMover *mover, Vec point) {
     return gap;
 }
 
+bool outline_is_circle(const JostleMover *mover) {
+    const JostlePart *part = jostle_part(mover, 0);
+    return part && part->count == 1 && !jostle_part(mover, 1);
+}
+
 static Box part_bounds(const JostleMover *mover, const JostlePart *part, double margin) {
     double radius = part->radius * mover->shape_scale + margin;
     Box bounds = box_around(mover_point(mover, corner(mover, part, 0)), radius);
@@ -91,13 +96,17 @@ static double fill_part(Viewer *viewer, const JostleMover *mover, const JostlePa
     double deepest = 0;
     for (int y = box.top; y < box.bottom; y++) {
         for (int x = box.left; x < box.right; x++) {
-            Vec point = pose_to_own(&pose, camera_to_metres(viewer, (Vec){x + 0.5, y + 0.5}));
-            double depth = -part_gap(mover, part, point) * viewer->camera.scale;
+            Vec point = camera_to_metres(viewer, (Vec){x + 0.5, y + 0.5});
+            double depth = -part_gap(mover, part, pose_to_own(&pose, point)) * viewer->camera.scale;
             deepest = greater(deepest, depth);
-            if (depth > -0.45)
-                canvas_cover(canvas, x, y,
-                             depth < 1 && !canvas->is_plain ? color_mix(color, 0, 0.25) : color,
-                             lesser(depth + 0.45, 1), mover->owner);
+            if (depth <= -0.45)
+                continue;
+            // Where parts overlap there is no rim.
+            if (depth < 1)
+                depth = -outline_gap(mover, point) * viewer->camera.scale;
+            canvas_cover(canvas, x, y,
+                         depth < 1 && !canvas->is_plain ? color_mix(color, 0, 0.25) : color,
+                         clamp(depth + 0.45, 0, 1), mover->owner);
         }
     }
     return deepest;

@@ -9,6 +9,9 @@ double outline_gap(const JostleMover *mover, Vec point);
 // How far it reaches above its centre.
 double outline_height(const JostleMover *mover);
 
+// Whether its shape is one circle.
+bool outline_is_circle(const JostleMover *mover);
+
 // For a mover with a shape.
 void outline_fill(Viewer *viewer, const JostleMover *mover, Color color);
 
