@@ -24,9 +24,9 @@ static Vec screen_middle(const Viewer *viewer) {
     return camera_to_pixels(viewer, viewer->camera.centre);
 }
 
+// A fixed one too, since the rules may free it when it is pulled.
 static bool may_push(Viewer *viewer, const JostleMover *mover) {
-    return mover->owner ? mover->owner == jostle_status(viewer->client)->player
-                        : mover->shared && !mover->fixed;
+    return mover->owner ? mover->owner == jostle_status(viewer->client)->player : mover->shared;
 }
 
 static HeldKey held_key(uint32_t code) {
@@ -250,10 +250,10 @@ void controls_take(Viewer *viewer, InputEvent input) {
 static void warn_if_futile(Viewer *viewer, const JostleMover *mover) {
     if (viewer->world && viewer->world->seat < 0)
         notice_show(viewer, "a spectator pushes nothing");
-    else if (mover->fixed && !mover->owner)
-        notice_show(viewer, "that one is fixed; Esc goes back to your own");
     else if (!may_push(viewer, mover))
         notice_show(viewer, "that one is not yours to push; Esc goes back to your own");
+    else if (mover->fixed)
+        notice_show(viewer, "that one is fixed at present");
 }
 
 static void apply_push(Viewer *viewer) {

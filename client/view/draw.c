@@ -241,6 +241,10 @@ void draw_labels(Viewer *viewer) {
         if (!mark_push(viewer, i, &mark) || (mark.mover && mark.mover->owner &&
                                              mark.mover->owner == json_number_at(push, "player")))
             continue;
+        // The diagram has labels there, and its panel says who pushes.
+        if (mark.mover && mark.mover->id == viewer->selected &&
+            json_number_at(push, "player") == viewer->player)
+            continue;
         char text[128];
         bool is_pull = json_object_get(push, "to");
         Vec outward =

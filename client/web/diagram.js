@@ -133,7 +133,7 @@ export class Diagram {
     pen.globalAlpha = subject.shape ? 0.6 : 1;
     drawMover(pen, subject, width / 2, height / 2, scale);
     pen.globalAlpha = 1;
-    const reach = height / 2 - 18 - (subject.shape ? SHAPE_HEIGHT : DISC_RADIUS);
+    const reach = height / 2 - 18 - (subject.shape ? SHAPE_HEIGHT : DISC_RADIUS + 4);
     this.drawArrows(pen, width / 2, height / 2, scale, reach);
   }
 

@@ -63,9 +63,9 @@ export class Viewer {
     return this.isSeated && (this.client.geometry?.max_blow ?? 0) > 0;
   }
 
-  /** @param {Mover} mover */
-  mayPush({ owner, shared, fixed }) {
-    return this.isSeated && !fixed && (owner ? owner === this.player : shared);
+  /** A fixed one too, since the rules may free it when it is pulled. @param {Mover} mover */
+  mayPush({ owner, shared }) {
+    return this.isSeated && (owner ? owner === this.player : shared);
   }
 
   toggleFollow() {
