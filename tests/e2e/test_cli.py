@@ -32,6 +32,22 @@ class CommandTest(Case):
         daemon.jostle("set", "cart", "mass=40", "label=007")
         self.assertEqual((daemon.mover(1)["mass"], daemon.mover(1)["label"]), (40, "007"))
 
+    def test_get_shows_a_link_and_a_shape_with_its_torques_and_contacts(self):
+        daemon = self.daemon(self.file("lever.yaml", """
+            gravity: [0, -10]
+            movers: [{name: lever, at: [10, 0.5], shape: {box: [4, 1]}, bounce: 0},
+                     {name: bob, at: [30, 10], mass: 3}]
+            links: [{name: cord, type: rope, a: bob, b: [30, 15]}]"""), "--paused")
+        daemon.call("push", mover="lever", force=[0, -2], point=[1.5, 0])
+        daemon.jostle("step", "60")
+        link = daemon.jostle("get", "--link", "cord").stdout
+        for line in ("type +rope", "length +5", "force +30"):
+            self.assertRegex(link, f"(?m)^{line}$")
+        lever = daemon.jostle("get", "lever").stdout
+        for line in ("shape +box 4, 1", "force .* torque", "push +0, -2 +2 +-90 +-3", "bottom .*"):
+            self.assertRegex(lever, f"(?m)^{line}$")
+        self.assertFails(daemon.jostle("get", "--link", "chord"), 1, "not_found")
+
     def test_exit_statuses(self):
         daemon = self.daemon("boulder", "--admin-token", "sesame")
         self.assertFails(daemon.jostle("pause"), 1, "forbidden")

@@ -199,6 +199,51 @@ class ViewTest(Case):
         view.see("0.0027 kg")
         view.see("0.000400 N")
 
+    def test_shapes_links_and_walls_are_drawn_as_they_are_until_they_are_removed(self):
+        view = self.open("--ascii", scene=self.file("shed.yaml", """
+            size: [50, 30]
+            movers: [{name: beam, at: [25, 15], shape: {box: [20, 2]}}]
+            links: [{name: stay, type: rod, a: beam, b: [25, 5]}]
+            walls: [{name: shelf, points: [[10, 25], [20, 25]]},
+                    {points: [[30, 25], [40, 25]], color: none}]
+            player: {at: [45, 8]}"""))
+        column, row = view.see("beam")
+
+        def drawn(top, bottom):
+            lines = view.screen.display[top:bottom]
+            return "".join("".join(line[column - 30:column + 30] for line in lines).split())
+
+        view.until(lambda: set(drawn(2, row)) == {"-"} and set(drawn(row + 5, 24)) == {"|"})
+        self.assertAlmostEqual(len(drawn(2, row)), 20, delta=1)
+        self.assertRegex(drawn(row + 1, row + 3), "-{35}")
+        self.server.call("remove", link="stay")
+        view.until(lambda: not drawn(row + 5, 24) and drawn(2, row))
+        self.server.call("remove", wall="shelf")
+        view.until(lambda: not drawn(2, row))
+
+    def test_a_drag_holds_the_point_clicked_and_the_diagram_shows_its_torque(self):
+        view = self.open(scene=self.file("shed.yaml", """
+            size: [50, 30]
+            movers: [{name: slab, at: [25, 15], shape: {box: [20, 8]}, mass: 1000, max_force: 10,
+                      fixed: true}]
+            player: {at: [45, 8]}"""))
+        column, row = view.see("slab")
+        view.mouse(0, column - 14, row)
+        view.mouse(32, column - 14, row - 8)
+        pull, = view.until(lambda: self.server.call("pushes")["pushes"])
+        self.assertAlmostEqual(pull["point"][0], -8, delta=0.6)
+        self.server.call("set", mover="slab", fixed=False)
+        view.until(lambda: re.search(r"push +[\d.]+ N·m +↻", view.text()))
+
+    def test_a_table_has_columns_and_labels_hide_bare_names(self):
+        view = self.open()
+        view.see("rock")
+        self.server.call("state", key="laps", value=[["who", "best", "last"], ["ada", 7, 8]])
+        self.server.call("spawn", at=[10, 10], label="buoy")
+        view.see("who  best  last")
+        view.see("ada     7     8")
+        view.until(lambda: "buoy" in view.text() and "rock" not in view.text())
+
     def test_lesser_terminals(self):
         self.assertNotRegex(self.open(environment={"NO_COLOR": "1"}).output, rb"\x1b\[[34]8;")
         output = self.join(environment={"COLORTERM": ""}).output

@@ -115,14 +115,54 @@ test("the mouse selects, drags and blows, and the keys act", async (t) => {
   await until(() => inViewer(page, ({ client }) => client.stats.latency >= 300));
 });
 
-test("a link is drawn in its own colour", async (t) => {
-  const links = [{ type: "rod", a: "crate", b: [20, 20], color: "#ff0000" }];
-  const { page } = await visit(t, [{ ...YARD, links }]);
-  await until(() => inViewer(page, ({ camera }) => {
-    const pen = document.getElementById("stage").getContext("2d");
-    const [red, green] = pen.getImageData(camera.screenX(28), camera.screenY(20), 1, 1).data;
-    return red > 4 * green;
-  }));
+// Whether the stage is red at a point of the room.
+const isRed = (page, point) => inViewer(page, ({ camera }, [x, y]) => {
+  const pen = document.getElementById("stage").getContext("2d");
+  const [red, green] = pen.getImageData(camera.screenX(x), camera.screenY(y), 1, 1).data;
+  return red > 4 * green;
+}, point);
+
+test("shapes, links and walls are drawn as they are, until they are removed", async (t) => {
+  const color = "#ff0000";
+  const points = [[0, 0], [12, 0], [12, 3], [3, 3], [3, 12], [0, 12]];
+  const { page, admin } = await visit(t, [{
+    ...YARD,
+    movers: [...YARD.movers, { at: [20, 3], angle: Math.PI / 2, shape: { points }, color }],
+    links: [{ name: "rod", type: "rod", a: "crate", b: [20, 20], color }],
+    walls: [{ name: "bowl", arc: [45, 10, 5, Math.PI, 2 * Math.PI], color }],
+  }]);
+  const [arms, rod, bowl] = [[[9, 4.5], [18.5, 14]], [28, 20], [45, 5]];
+  for (const point of [...arms, rod, bowl]) await until(() => isRed(page, point));
+  const [betweenArms, overBowl] = [[14, 9], [45, 15]];
+  for (const point of [betweenArms, overBowl]) assert.equal(await isRed(page, point), false);
+
+  await admin.command("remove", { link: "rod" });
+  await until(async () => !(await isRed(page, rod)));
+  assert.ok(await isRed(page, bowl));
+  await admin.command("remove", { wall: "bowl" });
+  await until(async () => !(await isRed(page, bowl)));
+});
+
+test("a drag holds the point clicked, and the diagram shows its torque", async (t) => {
+  // Fixed, as the sofa is until two pull at it.
+  const movers = [
+    { at: [40, 20], angle: Math.PI / 2, shape: { box: [12, 4] }, fixed: true },
+    { at: [22, 20], radius: 5, spin: true },
+  ];
+  const { page, admin } = await visit(t, [{ ...YARD, movers }]);
+  const drag = async (mover, from, to, point) => {
+    await page.mouse.move(...(await onPage(page, from)));
+    await page.mouse.down();
+    await page.mouse.move(...(await onPage(page, to)), { steps: 2 });
+    const pull = await until(async () =>
+      (await pushesOf(admin)).find((push) => push.mover === mover && push.point));
+    assert.deepEqual(pull.point.map(Math.round), point);
+  };
+  await drag(1, [41, 25], [50, 25], [5, -1]);
+  await admin.command("set", { mover: 1, fixed: false, mass: 1000, max_force: 10 });
+  await until(async () => /push torque[\d.]+ N·m ↻/.test(await page.textContent("#forces")));
+  await page.mouse.up();
+  await drag(2, [25, 22], [25, 30], [3, 2]);
 });
 
 test("on a phone it fits, and the stick pushes while a second finger acts", async (t) => {
