@@ -21,10 +21,11 @@ export function drawArrow(pen, x, y, direction, start, length, color, width = 2.
   pen.lineTo(tip, 0);
   for (const [along, aside] of side.reverse()) pen.lineTo(along, -aside);
   pen.closePath();
-  // A dark rim, so that it shows on a body of its own colour.
+  // A dark rim, so that it shows on a body of its own colour. A thin one lies on top of others,
+  // which its rim would hide.
   pen.lineWidth = 2;
   pen.strokeStyle = `${PAGE}b0`;
-  pen.stroke();
+  if (width >= 2) pen.stroke();
   pen.fillStyle = color;
   pen.fill();
   pen.restore();

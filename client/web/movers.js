@@ -163,22 +163,17 @@ export function drawMovers(pen, viewer, movers) {
   }
 }
 
-/** Those that get a name, in the order in which they choose a place. @param {Mover[]} movers */
-function namedAmong(movers) {
-  // Where a scene labels some of its movers, the others' names are only handles for its rules.
-  const hasLabels = movers.some(({ label, owner }) => label && !owner);
-  return movers
-    .filter(({ label, name, owner }) => label || owner || (name && !hasLabels))
-    .sort((a, b) => Number(!a.owner) - Number(!b.owner));
-}
-
 /** @param {CanvasRenderingContext2D} pen @param {Viewer} viewer @param {Mover[]} movers */
 export function drawNames(pen, { camera, players, world, selected }, movers) {
-  const all = namedAmong(world.movers);
-  const inView = new Set(all.length ? movers : []);
-  const named = all.filter((mover) => inView.has(mover) && mover !== world.me);
+  // Where a scene labels some of its movers, the others' names are only handles for its rules.
+  const hasLabels = world.movers.some(({ label, owner }) => label && !owner);
+  const named = movers.filter(({ label, name, owner }) => label || owner || (name && !hasLabels));
+  const shown = named.length <= MAX_LABELS ? named : world.me ? [world.me] : [];
+  // Your name chooses its place first, and then the other players'.
+  /** @param {Mover} mover */
+  const rank = (mover) => (mover === world.me ? 0 : mover.owner ? 1 : 2);
   const labels = new Labels(camera, NAME_HEIGHT);
-  for (const mover of [world.me ?? [], named.length <= MAX_LABELS ? named : []].flat()) {
+  for (const mover of shown.sort((a, b) => rank(a) - rank(b))) {
     // Its forces are drawn there, and the panel names it.
     if (mover.id === selected && !mover.owner) continue;
     const text = plain(mover.label ?? players.get(mover.owner ?? 0)?.name ?? mover.name ?? "", 20);
