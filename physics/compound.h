@@ -10,11 +10,11 @@ typedef enum { PART_BOX, PART_CAPSULE, PART_CIRCLE, PART_POLYGON, PART_KIND_COUN
 
 typedef struct {
     PartKind kind;
+    uint32_t point_count;
+    Vec *points; // a polygon's
     Vec at;
     double angle;
     Vec size; // a box's width and height; or the length, 0 for a circle, and the radius
-    uint32_t point_count;
-    Vec *points; // a polygon's
 } Part;
 
 typedef struct {

@@ -177,7 +177,7 @@ static void load(World *world, StagedManifold *staged) {
     centres[!own] = is_segment ? centres[own] : world->bodies[pair.b].at;
     float *inverse_radii[2] = {batch->inverse_radius_a, batch->inverse_radius_b},
           *rim_inverse_masses[2] = {batch->rim_inverse_mass_a, batch->rim_inverse_mass_b};
-    for (int side = 0; side < 2 - is_segment; side++) {
+    for (int side = 0; side < (is_segment ? 1 : 2); side++) {
         uint32_t mover = side ? pair.b : pair.a;
         inverse_radii[own ^ side][lane] = 1 / world->bodies[mover].radius;
         rim_inverse_masses[own ^ side][lane] = mover_rim_inverse_mass(world, mover);

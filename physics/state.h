@@ -198,7 +198,7 @@ typedef struct {
     double radius, strength;
 } Attractor;
 
-struct World {
+struct World { // NOLINT(clang-analyzer-optin.performance.Padding): there is one for each room
     WorldDef def;
     WorldOptions options;
     double tick; // s

@@ -47,7 +47,7 @@ static bool read_part(json_t *keys, Part *part, Error *error) {
     if (is_set(spec.box.x) + is_set(spec.capsule.x) + is_set(spec.circle) + !!spec.points != 1)
         return fail(error, ERROR_BAD_REQUEST,
                     "a part is exactly one of box, capsule, circle and points");
-    *part = (Part){PART_POLYGON, spec.at, spec.angle, .points = NULL};
+    *part = (Part){PART_POLYGON, .at = spec.at, .angle = spec.angle};
     if (spec.points && !read_points(spec.points, part, error))
         return false;
     if (!spec.points) {

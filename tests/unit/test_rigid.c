@@ -226,8 +226,8 @@ static Convex random_piece(Random *random, ConvexStore *store) {
 // The gap along the best of many directions. It is their distance, or minus their overlap.
 static double gap_by_brute_force(const Convex *a, const Convex *b) {
     double best = -INFINITY, best_angle = 0;
-    for (double span = 2 * PI; span > 1e-7; span /= 300) {
-        double around = best_angle;
+    for (int zoom = 0; zoom < 4; zoom++) {
+        double around = best_angle, span = 2 * PI / pow(300, zoom);
         for (int i = -1000; i <= 1000; i++) {
             Vec direction = vec_at_angle(around + span * i / 2000);
             double gap =

@@ -56,8 +56,8 @@ static void carry(const Player players[2], const Waypoint *course, size_t count,
     Waypoint from = {see("sofa").at, see("sofa").angle * 180 / PI};
     for (const Waypoint *to = course; to < course + count; from = *to++) {
         double way = vec_distance(from.at, to->at) + fabs(to->degrees - from.degrees) / 20;
-        for (double gone = 0; gone < way + speed; gone += speed / 5) {
-            double share = fmin(gone / way, 1);
+        for (int step = 0; step * speed / 5 < way + speed; step++) {
+            double share = fmin(step * speed / 5 / way, 1);
             Vec at = {from.at.x + share * (to->at.x - from.at.x),
                       from.at.y + share * (to->at.y - from.at.y)};
             double angle = (from.degrees + share * (to->degrees - from.degrees)) * PI / 180;
