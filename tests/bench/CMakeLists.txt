@@ -1,4 +1,4 @@
-add_library(bench_scenes STATIC scenes.c engine_jostle.c stream_rig.c)
+add_library(bench_scenes STATIC scenes.c rigid_scenes.c engine_jostle.c stream_rig.c)
 target_link_libraries(bench_scenes PUBLIC test_rig)
 
 # The benchmarks weigh the heap with mallinfo2, which came with glibc 2.33.
@@ -10,7 +10,7 @@ endif()
 
 find_library(CHIPMUNK chipmunk)
 if(CHIPMUNK)
-  add_executable(bench_engines engines.c engine_chipmunk.c)
+  add_executable(bench_engines engines.c quality.c engine_chipmunk.c)
   target_link_libraries(bench_engines bench_scenes ${CHIPMUNK})
   # Point CMAKE_PREFIX_PATH at an installed Box2D v3 to have it measured too.
   find_package(box2d CONFIG QUIET)

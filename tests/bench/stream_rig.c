@@ -6,12 +6,13 @@
 #include "tests/rig.h"
 
 static Rig *open_scene(const BenchScene *scene) {
+    const BodyDef *first = scene->bodies.items;
     Buffer text = {0};
     buffer_printf(&text,
                   "size: [%.17g, %.17g]\nkinds: {disc: {bounce: %g, friction: %g, damping: %g, "
                   "spin: true}}\nmovers:\n",
-                  scene->size.x, scene->size.y, scene->bounce, scene->friction, scene->damping);
-    list_each (disc, &scene->discs)
+                  scene->size.x, scene->size.y, first->bounce, first->friction, first->damping);
+    list_each (disc, &scene->bodies)
         buffer_printf(&text, "- {kind: disc, at: [%.17g, %.17g], velocity: [%.17g, %.17g]}\n",
                       disc->at.x, disc->at.y, disc->velocity.x, disc->velocity.y);
     Rig *rig =
@@ -21,7 +22,7 @@ static Rig *open_scene(const BenchScene *scene) {
 }
 
 static void draw_pushes(Rig *rig, BenchScene *scene) {
-    for (uint32_t i = 0; scene->pushed && i < scene->discs.count; i += PUSH_EVERY_DISC) {
+    for (uint32_t i = 0; scene->is_pushed && i < scene->bodies.count; i += PUSH_EVERY_BODY) {
         char command[128];
         Vec force = bench_push(scene);
         snprintf(command, sizeof command, "{op: push, mover: %u, force: [%.17g, %.17g]}", i + 1,
@@ -47,6 +48,6 @@ double stream_bits_a_mover(const char *scene_name, uint32_t count, int rate, boo
     double bytes =
         (double)peer->session.bytes_received / (double)peer->snapshot_count + FRAMING_BYTES;
     rig_destroy(rig);
-    list_free(&scene.discs);
+    bench_scene_free(&scene);
     return 8 * bytes / count;
 }

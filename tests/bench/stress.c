@@ -11,7 +11,7 @@ enum { DISCS = 10000, TURNS = 10, STEPS_PER_TURN = 60 };
 static World *plain_gas(void) {
     BenchScene scene = bench_scene("gas", DISCS);
     World *world = bench_world(&scene, (WorldOptions){.sleepless = true});
-    list_free(&scene.discs);
+    bench_scene_free(&scene);
     return world;
 }
 
@@ -21,7 +21,7 @@ static World *mixed_radii(void) {
     BenchScene scene = bench_scene("gas", DISCS);
     double y = 0;
     for (uint32_t i = 0; i < DISCS; i++) {
-        Disc *disc = &scene.discs.items[i];
+        BodyDef *disc = &scene.bodies.items[i];
         disc->radius = i < COUNT_OF(radii) ? radii[i] : 0.05 * pow(10, bench_uniform(&scene));
         disc->mass = square(2 * disc->radius);
         if (i < COUNT_OF(radii)) {
@@ -31,7 +31,7 @@ static World *mixed_radii(void) {
     }
     scene.size = (Vec){scene.size.x + 101, y + 1};
     World *world = bench_world(&scene, (WorldOptions){.sleepless = true});
-    list_free(&scene.discs);
+    bench_scene_free(&scene);
     return world;
 }
 
@@ -75,11 +75,11 @@ static World *crowd_in_vast_world(void) {
     WallDef pen = WALL_DEFAULTS;
     pen.shape = (Shape){.kind = SHAPE_BOX, .box = {corner, vec_add(corner, scene.size)}};
     scene.size = (Vec){MAX_WORLD_SIZE, MAX_WORLD_SIZE};
-    list_each (disc, &scene.discs)
+    list_each (disc, &scene.bodies)
         disc->at = vec_add(disc->at, corner);
     World *world = bench_world(&scene, (WorldOptions){.sleepless = true});
     world_put_wall(world, &pen);
-    list_free(&scene.discs);
+    bench_scene_free(&scene);
     return world;
 }
 
@@ -96,7 +96,7 @@ static World *settled_pile(void) {
     BenchScene scene = bench_scene("pile", DISCS);
     World *world = bench_world(&scene, (WorldOptions){0});
     time_steps(world, 2 * scene.steps);
-    list_free(&scene.discs);
+    bench_scene_free(&scene);
     return world;
 }
 
@@ -106,7 +106,7 @@ static World *one_stirring(void) {
     World *world = bench_world(&scene, (WorldOptions){0});
     time_steps(world, 60);
     world_set_push(world, DISCS / 2 + 10, (Vec){5, 1});
-    list_free(&scene.discs);
+    bench_scene_free(&scene);
     return world;
 }
 

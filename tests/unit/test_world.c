@@ -231,7 +231,7 @@ TEST(the_step_allocates_nothing_in_steady_state) {
         }
         assert_int_equal(allocations, before);
         world_destroy(world);
-        list_free(&scene.discs);
+        bench_scene_free(&scene);
     }
 }
 
