@@ -44,8 +44,9 @@ test("forecasts keep to the daemon's bits in a crowd, for far fewer bytes", asyn
   const crowd = { count: 500, speed: 9, mass: [1, 3], bounce: 0.5, spin: true, damping: 0.1 };
   const daemon = await startDaemon(t, [{ size: [60, 20], movers: [crowd] }], ["--paused"]);
   const [admin, ...clients] = [await daemon.admin(), await daemon.client(), await daemon.client()];
+  // Angles are not forecast, and would cost both clients the same.
   for (const [index, client] of clients.entries())
-    await client.join({ role: "spectator", rate: 60, forecast: index === 0 });
+    await client.join({ role: "spectator", rate: 60, forecast: index === 0, shapes: false });
   const motion = (client) => client.latest().movers.map(({ x, y, vx, vy }) => [x, y, vx, vy]);
   for (let tick = 3; tick <= 180; tick += 3) {
     await admin.command("step", { ticks: 3 });
