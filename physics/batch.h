@@ -5,6 +5,8 @@
 
 #include <stdint.h>
 
+#include "base/vec.h"
+
 enum { BATCH_WIDTH = 8 };
 
 typedef struct {
@@ -12,11 +14,6 @@ typedef struct {
     float rim;  // the speed of its rim about its centre: omega × radius
     float inverse_mass;
 } SolverBody;
-
-// How far a body moved in the latest substep.
-typedef struct {
-    float x, y;
-} Displacement;
 
 typedef float Column[BATCH_WIDTH];
 
@@ -95,10 +92,38 @@ typedef struct {
     Column separation[2];        // vast for a point that is not there
     Column bend[2];              // the mean speed that curved motion adds to it over a substep
     Column curvature, friction;
+    Column rebound; // the speed at which the sides part at the end of the tick, if they met; or 0
     Column inverse_radius_a, inverse_radius_b, rim_inverse_mass_a, rim_inverse_mass_b;
     Column lever_a[3], lever_b[3]; // of the two points' normals, and of the tangent
     Column impulse[3], total[3];   // the same three: in a kick, and so far this tick
 } ManifoldBatch;
+
+// What a lane of a ManifoldBatch begins with.
+typedef struct {
+    FloatVec normal, offset, cores[2];
+    float radius, separations[2], curvature, friction, rebound, impulses[3];
+} ManifoldConstraint;
+
+static inline void manifold_batch_set(ManifoldBatch *batch, uint32_t lane, uint32_t a, uint32_t b,
+                                      const ManifoldConstraint *constraint) {
+    batch->a[lane] = a;
+    batch->b[lane] = b;
+    batch->normal_x[lane] = constraint->normal.x;
+    batch->normal_y[lane] = constraint->normal.y;
+    batch->offset_x[lane] = constraint->offset.x;
+    batch->offset_y[lane] = constraint->offset.y;
+    for (int i = 0; i < 2; i++) {
+        batch->core_x[i][lane] = constraint->cores[i].x;
+        batch->core_y[i][lane] = constraint->cores[i].y;
+        batch->separation[i][lane] = constraint->separations[i];
+    }
+    batch->radius[lane] = constraint->radius;
+    batch->curvature[lane] = constraint->curvature;
+    batch->friction[lane] = constraint->friction;
+    batch->rebound[lane] = constraint->rebound;
+    for (int row = 0; row < 3; row++)
+        batch->impulse[row][lane] = constraint->impulses[row];
+}
 
 // A constraint as a damped spring that is stable at any step: Erin Catto's soft constraints.
 typedef struct {
@@ -107,15 +132,16 @@ typedef struct {
 
 typedef struct {
     SolverBody *motions;
-    Displacement *displacements;
+    FloatVec *displacements; // in the latest substep
+    const FloatVec *rims;    // 1 / r and r² / I, if there are manifolds or joints
     BodyBatch *bodies;
     MediumBatch *media; // NULL if nothing resists any body
     SpinBatch *spins;   // NULL if all are plain discs
     uint32_t body_batches;
-    float substep;
+    float substep, kick;
     float arrival; // 1 if `relax` sees the mean velocity of the last move, 0 if that at its end
     float max_push_out_speed;
-    Softness softness;
+    Softness softness, joint_softness;
 } SolverView;
 
 typedef void ContactPass(const SolverView *view, ContactBatch *batches, uint32_t count);
@@ -139,9 +165,6 @@ typedef struct {
     void (*integrate_turns)(const SolverView *view, float seconds);
     // After the bodies have moved at their velocities for so long.
     void (*update)(const SolverView *view, ManifoldBatch *batches, uint32_t count, float seconds);
-    ManifoldPass *prepare; // works out the levers
-    ManifoldPass *warm_start, *solve, *relax;
+    ManifoldPass *prepare; // fills in all that a ManifoldConstraint does not give
+    ManifoldPass *warm_start, *solve, *relax, *bounce;
 } RigidKernels;
-
-extern const SolveKernels solve_scalar, solve_avx2;
-extern const RigidKernels rigid_scalar, rigid_avx2;

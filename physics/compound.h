@@ -22,6 +22,7 @@ typedef struct {
     LIST(Part) parts;      // in the frame in which they were given
     Vec centroid;          // in that frame
     LIST(Convex) pieces;   // about the centroid, as is all that follows
+    struct Hull *hulls;    // one for each piece; NULL if any has too many corners
     double radius;         // that bounds it
     double core_radius;    // that bounds the pieces' cores: turning moves nothing beyond this
     double extent;         // the least of its pieces'

@@ -23,6 +23,9 @@
 // Faster than this share of the thinner side in a substep, the solver would let two sides sink in.
 #define MAX_SOLVED_APPROACH 0.1
 
+// Livelier pairs are swept, however busy the world is.
+#define MAX_SPECULATIVE_BOUNCE 0.5F
+
 // `a` and `b` are as in a Pair. The separation is negative where they overlap.
 typedef struct {
     uint32_t a, b;
@@ -154,6 +157,18 @@ static inline Material pair_material(const World *world, Pair pair) {
             : (Material){world->colliders[pair.b].bounce, world->colliders[pair.b].friction};
     return (Material){a->bounce < b.bounce ? a->bounce : b.bounce,
                       a->friction < b.friction ? a->friction : b.friction};
+}
+
+// Whether the solver takes a pair's impacts too: it lets the two close their gap and no more, and
+// gives them their bounce at the end of the tick.
+static inline bool pair_is_speculative(const World *world, Pair pair, Material material) {
+    return !pair_has_flag(world, pair, BODY_SUBSTEPPED) &&
+           ((world->is_busy && material.bounce <= MAX_SPECULATIVE_BOUNCE) ||
+            pair_has_flag(world, pair, BODY_ITERATED));
+}
+
+static inline bool movers_are_free(const World *world, Pair pair) {
+    return !(pair.b & SEGMENT_BIT) && !pair_has_flag(world, pair, BODY_FIXED);
 }
 
 // r² / I, which for a plain disc (I = m r² / 2) is 2 / m. It is 0 for one that cannot spin.

@@ -79,27 +79,26 @@ void touch_report(World *world, Pair pair, Touch *touch, Vec at, double impulse)
 void contact_note(World *world, const ContactGeometry *contact, double time) {
     Pair pair = {contact->a, contact->b};
     TouchKey key = touch_key(world, pair, 0, 0);
-    Touch *touch = touches_keep(&world->touches, &key, pair_in_order(pair).a);
+    Touch *touch = touches_find(&world->touches, &key);
+    touch = touch ? touch : touches_add(&world->touches, &key, pair_in_order(pair).a);
     if (!touch)
         return;
+    touch_keep(touch);
     touch->normal = vec_narrow(contact->normal);
     touch_report(world, pair, touch, contact_point(world, contact, time), 0);
 }
 
 void touches_prune(World *world) {
     Touches *touches = &world->touches;
-    uint32_t kept = 0, count = touches->list.count;
-    list_each (touch, &touches->list) {
-        if (!touch->seen && world->bodies[touch->mover].flags & BODY_INDEXED)
-            continue;
-        touch->reported &= !touch->bounced;
-        touch->seen = touch->bounced = false;
-        if (touch != &touches->list.items[kept++])
-            touches->list.items[kept - 1] = *touch;
+    for (uint32_t i = touches->list.count; i-- > 0;) {
+        Touch *touch = &touches->list.items[i];
+        if (!touch->seen && world->bodies[touch->mover].flags & BODY_INDEXED) {
+            touches_remove(touches, touch);
+        } else {
+            touch->reported &= !touch->bounced;
+            touch->seen = touch->bounced = false;
+        }
     }
-    touches->list.count = kept;
-    if (kept != count)
-        touches_index(touches);
 }
 
 void touches_follow_movers(World *world) {

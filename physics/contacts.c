@@ -1,9 +1,8 @@
-// The narrow phase. Each pair that the broad phase found is either a lasting contact, which goes to
-// the solver, or is left to the sweep.
+// Each pair of discs that the broad phase found is either a lasting contact, which goes to the
+// solver, or is left to the sweep. The pairs of rigid bodies are listed for narrow_phase.c.
 #include "physics/contacts.h"
 #include "physics/colours.h"
 #include "physics/contact_reports.h"
-#include "physics/manifolds.h"
 #include "physics/pieces.h"
 #include "physics/walls.h"
 
@@ -24,10 +23,10 @@ INLINE void load_contact(World *world, Pair pair, bool is_segment, uint32_t slot
     list_reserve(&colour->batches, position / BATCH_WIDTH + 1);
     batch_set(&colour->batches.items[position / BATCH_WIDTH], position % BATCH_WIDTH, constraint);
     list_push(&world->solver.sources,
-              (ContactSource){world->colliders[pair.a].cache, position, index, slot});
+              (Source){world->colliders[pair.a].cache, position, index, slot});
     // Contacts that found no colour may share bodies, so each gets a batch to itself.
     if (index == OVERFLOW_COLOUR)
-        colour_close_batch(colour);
+        colour_close_batches(colour);
 }
 
 void contacts_load(World *world, bool substepped) {
@@ -101,7 +100,7 @@ static void consider_segment(World *world, uint32_t mover, uint32_t segment) {
     ClosestPoint closest = side_closest_point(side_of(world, pair.b), body->at);
     if (pair_needs_manifolds(world, pair)) {
         if (closest.distance < body_reach(body, world->tick))
-            manifolds_collect(world, pair);
+            list_push(&world->watched, (WatchedPair){pair, INFINITY});
         return;
     }
     if (closest.distance < body->radius * (1 + CONTACT_MARGIN) &&
@@ -131,7 +130,7 @@ static void collect_edges(World *world) {
 static void collect_walls(World *world) {
     const Outlines *outlines = &world->walls.outlines;
     world->found.count = 0;
-    if (!world->search->cross(&world->grid, &outlines->grid, &world->found)) {
+    if (!world->kernels->search->cross(&world->grid, &outlines->grid, &world->found)) {
         // No wall may be missed, so every mover looks for its own in the sweep.
         world->crowded = true;
         list_each (mover, &world->awake)
@@ -155,7 +154,6 @@ static uint32_t pick_near(World *world, const Pair *pairs, uint32_t count, Pair 
     Pair *apart = world->sweep_pairs.items + world->sweep_pairs.count;
     uint32_t near_count = 0;
     for (uint32_t i = 0; i < count; i++) {
-        pairs_prefetch_bodies(world, &world->pairs, &pairs[i]);
         Pair pair = pair_by_owner(world, pairs[i]);
         const Body *a = &world->bodies[pair.a], *b = &world->bodies[pair.b];
         apart[i - near_count] = near[near_count] = pair;
@@ -166,13 +164,37 @@ static uint32_t pick_near(World *world, const Pair *pairs, uint32_t count, Pair 
     return near_count;
 }
 
+// Moves the pairs that have a rigid body to `watched`, and the others to `discs`. Returns how many
+// of those there are.
+static uint32_t pick_discs(World *world, const Pair *pairs, uint32_t count, Pair discs[CHUNK]) {
+    list_reserve(&world->watched, world->watched.count + CHUNK);
+    WatchedPair *watched = world->watched.items + world->watched.count;
+    uint32_t disc_count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (!((world->bodies[pairs[i].a].flags | world->bodies[pairs[i].b].flags) & BODY_RIGID))
+            discs[disc_count++] = pairs[i];
+        else if (movers_meet(world, pairs[i]))
+            *watched++ = (WatchedPair){pair_in_order(pairs[i]), INFINITY};
+    }
+    world->watched.count = (uint32_t)(watched - world->watched.items);
+    return disc_count;
+}
+
 static void collect_movers(World *world) {
-    Pair near[CHUNK] = {0};
+    Pair discs[CHUNK] = {0}, near[CHUNK] = {0};
     for (uint32_t first = 0; first < world->pairs.count; first += CHUNK) {
         ContactGeometry contacts[CHUNK];
-        uint32_t left = world->pairs.count - first;
-        uint32_t count =
-            pick_near(world, world->pairs.items + first, left < CHUNK ? left : CHUNK, near);
+        const Pair *pairs = world->pairs.items + first;
+        uint32_t left = world->pairs.count - first, count = left < CHUNK ? left : CHUNK;
+        for (uint32_t i = CHUNK; i < 2 * CHUNK && i < left; i++) {
+            __builtin_prefetch(&world->bodies[pairs[i].a]);
+            __builtin_prefetch(&world->bodies[pairs[i].b]);
+        }
+        if (world->awake_rigid_count) {
+            count = pick_discs(world, pairs, count, discs);
+            pairs = discs;
+        }
+        count = pick_near(world, pairs, count, near);
         for (uint32_t i = 0; i < count; i++) {
             __builtin_prefetch(&world->colliders[near[i].a]);
             __builtin_prefetch(&world->colliders[near[i].b]);
@@ -184,9 +206,7 @@ static void collect_movers(World *world) {
         for (uint32_t i = 0; i < count; i++) {
             if (!movers_meet(world, near[i]))
                 continue;
-            if ((world->bodies[near[i].a].flags | world->bodies[near[i].b].flags) & BODY_RIGID)
-                manifolds_collect(world, pair_in_order(near[i]));
-            else if (movers_only_sense(world, near[i]))
+            if (movers_only_sense(world, near[i]))
                 sense(world, &contacts[i]);
             else
                 sort_contact(
@@ -200,7 +220,7 @@ static void collect_movers(World *world) {
 void contacts_collect(World *world) {
     world->sweep_pairs.count = world->escaped.count = world->pairs.count = 0;
     world->watched.count = world->staged_contacts.count = world->staged_manifolds.count = 0;
-    world->crowded = !world->search->pairs(&world->grid, &world->pairs);
+    world->crowded = !world->kernels->search->pairs(&world->grid, &world->pairs);
     if (world->def.edges == EDGES_BOUNCE)
         collect_edges(world);
     collect_walls(world);

@@ -67,5 +67,3 @@ typedef struct {
     // The same, but it stops after the first few dozen.
     void (*query_some)(const Grid *grid, Circle probe, PairList *found);
 } SearchKernels;
-
-extern const SearchKernels search_scalar, search_avx2;

@@ -87,7 +87,7 @@ static void add_segments(World *world, ImpactGroup *group, uint32_t place, Pair 
     PairList *found = &world->neighbours;
     found->count = 0;
     if (world->walls.list.count)
-        outlines_near(&world->walls.outlines, world->search, group->bodies[place].at,
+        outlines_near(&world->walls.outlines, world->kernels->search, group->bodies[place].at,
                       world->bodies[mover].radius * (1 + CONTACT_MARGIN), found);
     for (uint32_t edge = 0; edge < EDGE_COUNT && world->def.edges == EDGES_BOUNCE; edge++)
         list_push(found, (Pair){0, edge});
@@ -105,9 +105,10 @@ static void add_neighbours(World *world, ImpactGroup *group, uint32_t place, Pai
     double reach = world->bodies[mover].radius * (1 + CONTACT_MARGIN);
     PairList *found = &world->neighbours;
     found->count = 0;
-    world->search->query_some(&world->grid, circle_around(at, reach, mover), found);
+    world->kernels->search->query_some(&world->grid, circle_around(at, reach, mover), found);
     uint32_t awake = found->count;
-    world->search->query_some(&world->sleepers.grid, circle_around(at, reach, mover), found);
+    world->kernels->search->query_some(&world->sleepers.grid, circle_around(at, reach, mover),
+                                       found);
     for (uint32_t i = 0; i < found->count; i++) {
         Pair pair = found->items[i];
         const Body *other = &world->bodies[pair.b];

@@ -18,39 +18,43 @@ static bool is_free(const World *world, uint32_t side) {
     return !(side & SEGMENT_BIT) && !(world->bodies[side].flags & BODY_FIXED);
 }
 
-// Calls `visit` for the two sides of each link and lasting contact.
-static void visit_pairs(World *world, void (*visit)(World *world, Pair pair, bool is_link)) {
-    list_each (contact, &world->staged_contacts)
-        visit(world, contact->pair, false);
-    list_each (manifold, &world->staged_manifolds)
-        visit(world, manifold->pair, false);
-    list_each (index, &world->links.awake) {
+// What holds two sides together.
+typedef enum { BOND_CONTACT, BOND_LINK, BOND_ITERATED_LINK } Bond;
+
+typedef void Visit(World *world, Pair pair, Bond bond);
+
+static void visit_links(World *world, const IndexList *linkages, Bond bond, Visit *visit) {
+    list_each (index, linkages) {
         const Linkage *linkage = &world->links.linkages.items[*index];
-        for (uint32_t i = 0; i < linkage->link_count; i++) {
-            const Link *link = linkage_link(&world->links, linkage, i);
-            visit(world, (Pair){link->a, link->def.b ? link->b : SEGMENT_BIT}, true);
-        }
+        for (uint32_t i = 0; i < linkage->link_count; i++)
+            visit(world, link_pair(linkage_link(&world->links, linkage, i)), bond);
     }
 }
 
-static void join(World *world, Pair pair, bool is_link UNUSED) {
+static void visit_pairs(World *world, Visit *visit) {
+    list_each (contact, &world->staged_contacts)
+        visit(world, contact->pair, BOND_CONTACT);
+    list_each (manifold, &world->staged_manifolds)
+        visit(world, manifold->pair, BOND_CONTACT);
+    visit_links(world, &world->links.awake, BOND_LINK, visit);
+    visit_links(world, &world->links.iterated, BOND_ITERATED_LINK, visit);
+}
+
+static void join(World *world, Pair pair, Bond bond UNUSED) {
     if (is_free(world, pair.a) && is_free(world, pair.b))
         union_find_join(world->substeps.roots.items, pair.a, pair.b);
 }
 
-static void mark_root(World *world, Pair pair, bool is_link) {
-    uint32_t mover = is_free(world, pair.a) ? pair.a : pair.b;
-    if (is_link)
-        world->bodies[union_find_root(world->substeps.roots.items, mover)].flags |= BODY_SUBSTEPPED;
-}
-
+// The flag spreads from the movers of factored linkages to their roots, and from there to the rest.
 void islands_mark(World *world) {
     IndexList *roots = &world->substeps.roots;
     list_resize(roots, world->count);
     list_each (mover, &world->awake)
         roots->items[*mover] = *mover;
     visit_pairs(world, join);
-    visit_pairs(world, mark_root);
+    list_each (mover, &world->awake)
+        world->bodies[union_find_root(roots->items, *mover)].flags |=
+            world->bodies[*mover].flags & BODY_SUBSTEPPED;
     list_each (mover, &world->awake)
         world->bodies[*mover].flags |=
             world->bodies[union_find_root(roots->items, *mover)].flags & BODY_SUBSTEPPED;
@@ -60,16 +64,17 @@ static Island *island_of(const World *world, uint32_t body) {
     return &world->substeps.islands.items[world->substeps.bodies.items[body].island];
 }
 
-static void note_surroundings(World *world, Pair pair, bool is_link) {
+static void note_surroundings(World *world, Pair pair, Bond bond) {
     if (!pair_has_flag(world, pair, BODY_SUBSTEPPED))
         return;
     uint32_t own = is_free(world, pair.a) ? pair.a : pair.b,
              other = own == pair.a ? pair.b : pair.a;
     Island *island = island_of(world, world->colliders[own].solver);
-    island->has_contacts |= !is_link;
+    island->has_contacts |= bond == BOND_CONTACT;
+    island->is_driven |= bond == BOND_ITERATED_LINK;
     if (is_free(world, other))
         return;
-    *(is_link ? &island->is_anchored : &island->is_grounded) = true;
+    *(bond == BOND_CONTACT ? &island->is_grounded : &island->is_anchored) = true;
     island->is_driven |= !(other & SEGMENT_BIT) && (!vec_is_zero(world->bodies[other].travel) ||
                                                     world->spins[other].omega != 0);
 }

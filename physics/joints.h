@@ -3,7 +3,10 @@
 
 #include "physics/link_state.h"
 
-// Sets the `coordinate` and `kind` of a link's rows, and returns how many it has.
+// A shorter distance has no direction to speak of, so the two points are simply held together.
+#define NO_LENGTH 1e-4 // m
+
+// Sets the `slot`, `coordinate` and `kind` of a link's rows, and returns how many it has.
 uint32_t joint_rows(const LinkDef *def, Row rows[MAX_LINK_ROWS]);
 
 // The coordinate that is a link's position.

@@ -12,7 +12,7 @@
 #define VAST_SPEED 1e7
 #define VAST_IMPULSE 1e14 // N·s
 
-enum { MAX_PIVOTS = 24, FREE_PIVOTS = 6, SWEEPS = 4 };
+enum { MAX_PIVOTS = 24, FREE_PIVOTS = 6 };
 
 // The speed that a unit impulse on one row gives another.
 static double coupling(const SubstepBody *bodies, const Row *first, const Row *second) {
@@ -135,22 +135,6 @@ static void remove_self_stress(World *world, Linkage *linkage, Twist *velocities
                         velocities);
 }
 
-// Projected Gauss–Seidel, to and fro.
-static void iterate(World *world, Linkage *linkage, Twist *velocities) {
-    Row *rows = world->links.rows.items + linkage->first_row;
-    for (uint32_t sweep = 0; sweep < SWEEPS; sweep++) {
-        for (uint32_t i = 0; i < linkage->row_count; i++) {
-            Row *row = &rows[sweep % 2 ? linkage->row_count - 1 - i : i];
-            if (!can_act(row))
-                continue;
-            double change =
-                shortfall(row, velocities) / (row->response + row->softness + row->compliance);
-            row_set_impulse(world->substeps.bodies.items, row,
-                            clamp(row->impulse + change, row->low, row->high), velocities);
-        }
-    }
-}
-
 static void solve_directly(World *world, Linkage *linkage, Twist *velocities) {
     EACH_ROW_OF (row, &world->links, linkage)
         row->is_free &= can_act(row);
@@ -172,6 +156,6 @@ static void keep_finite(World *world, Linkage *linkage, Twist *velocities) {
 }
 
 void link_rows_solve(World *world, Linkage *linkage, Twist *velocities) {
-    (linkage->is_direct ? solve_directly : iterate)(world, linkage, velocities);
+    solve_directly(world, linkage, velocities);
     keep_finite(world, linkage, velocities);
 }

@@ -5,10 +5,9 @@
 #pragma once
 
 #include "physics/grid.h"
+#include "physics/joint_batch.h"
 #include "physics/sparse.h"
 #include "physics/world.h"
-
-enum { MAX_LINK_ROWS = 5 };
 
 typedef struct {
     LinkDef def;
@@ -41,7 +40,7 @@ typedef struct {
 } Jacobian;
 
 typedef struct {
-    uint32_t link, slot; // its link's position, and its place among that one's rows
+    uint32_t link, slot; // its link's position, and its place among that one's forces
     Coordinate coordinate;
     RowKind kind;
     uint32_t a, b; // bodies
@@ -61,9 +60,11 @@ typedef struct {
 } Row;
 
 typedef struct {
-    uint32_t first_link, link_count; // in Links.order
+    uint32_t first_link, link_count;   // in Links.order
+    uint32_t first_mover, mover_count; // in Links.movers
     uint32_t first_row, row_count;
-    bool has_loop, is_direct; // a large mesh is too costly to factor, and is solved by iteration
+    bool has_loop;
+    bool is_mesh; // it is too costly to factor, and has no rows
     Sparse matrix;
 
     // In this tick. Its free movers come together in the solver; there are none if it sleeps.
@@ -79,14 +80,16 @@ typedef struct {
     bool stale;     // the movers' positions must be found again
 
     LIST(Linkage) linkages;
-    IndexList order; // the links' positions, by linkage
+    IndexList order;  // the links' positions, by linkage
+    IndexList movers; // the free movers' positions, by linkage
     LIST(Row) rows;
     PairList exempt;   // the ids of the movers that do not collide, in rising order
-    bool restructured; // these four must be made again
+    bool restructured; // these must be made again
 
-    IndexList awake;  // linkages, in this tick
-    bool has_broken;  // in this tick
-    LIST(Tag) broken; // in the latest tick
+    IndexList awake;    // linkages, in this tick: those that are factored,
+    IndexList iterated; // and those that are solved with the contacts
+    bool has_broken;    // in this tick
+    LIST(Tag) broken;   // in the latest tick
 } Links;
 
 #define NO_LINKAGE UINT32_MAX
@@ -130,7 +133,7 @@ typedef struct {
 
     bool is_anchored; // a link ties it to something fixed
     bool is_grounded; // it rests on something fixed, or the medium resists it
-    bool is_driven;   // by a fixed mover in motion, whose work is not counted
+    bool is_driven;   // by a fixed mover in motion or an iterated link, whose work is not counted
     bool has_contacts;
 
     // In this substep

@@ -262,7 +262,7 @@ static void solve_drift(World *world, Linkage *linkage) {
         link_rows_solve(world, linkage, velocities);
     }
     double last = INFINITY, most = 2 * kinetic_energy(world, linkage);
-    for (int round = 0; round < MAX_CURVE_ROUNDS && linkage->is_direct; round++) {
+    for (int round = 0; round < MAX_CURVE_ROUNDS; round++) {
         double error = find_curves(world, linkage, velocities);
         if (error < CURVE_ERROR)
             return;

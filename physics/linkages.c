@@ -6,6 +6,9 @@
 // A linkage is factored if that takes no more steps than this.
 enum { FACTORING_BASE = 150000, FACTORING_PER_ROW = 400 };
 
+// The bounds of a stout linkage.
+enum { MAX_STOUT_LINKS = 16, MAX_STOUT_MASS_RATIO = 10 };
+
 static int compare_pairs(const void *a, const void *b) {
     const Pair *first = a, *second = b;
     return first->a != second->a ? compare_indices(&first->a, &second->a)
@@ -29,10 +32,9 @@ static bool find_neighbours(const PairList *ends, uint64_t budget, IndexList *ne
     return true;
 }
 
-// Puts the rows in the order in which they are best eliminated.
-static void plan_factoring(World *world, Linkage *linkage) {
-    uint32_t count = linkage->row_count, movers = 0;
-    Row *rows = world->links.rows.items + linkage->first_row;
+// Gives it these rows, in the order in which they are best eliminated, unless it is a mesh.
+static void plan_factoring(World *world, Linkage *linkage, const Row *rows, uint32_t count) {
+    uint32_t movers = 0;
     PairList ends = {0}; // a mover, and a row
     bool is_anchored = false;
     for (uint32_t row = 0; row < count; row++) {
@@ -51,17 +53,16 @@ static void plan_factoring(World *world, Linkage *linkage) {
     uint64_t budget = FACTORING_BASE + (uint64_t)FACTORING_PER_ROW * count;
     IndexList *neighbours = memory_zeroed(count, sizeof *neighbours);
     uint32_t *order = memory_zeroed(count, sizeof *order);
-    linkage->is_direct = find_neighbours(&ends, budget / 8, neighbours);
+    linkage->is_mesh = !find_neighbours(&ends, budget / 8, neighbours);
     for (uint32_t row = 0; row < count; row++)
         indices_sort_uniquely(&neighbours[row]);
-    linkage->is_direct =
-        linkage->is_direct && sparse_analyse(&linkage->matrix, neighbours, count, budget, order);
-    Row *given = memory_copy(rows, count * sizeof *rows);
-    for (uint32_t row = 0; row < count; row++) {
-        rows[row] = given[linkage->is_direct ? order[row] : row];
+    linkage->is_mesh =
+        linkage->is_mesh || !sparse_analyse(&linkage->matrix, neighbours, count, budget, order);
+    linkage->row_count = linkage->is_mesh ? 0 : count;
+    for (uint32_t row = 0; row < linkage->row_count; row++)
+        list_push(&world->links.rows, rows[order[row]]);
+    for (uint32_t row = 0; row < count; row++)
         list_free(&neighbours[row]);
-    }
-    free(given);
     free(order);
     free(neighbours);
     list_free(&ends);
@@ -70,18 +71,16 @@ static void plan_factoring(World *world, Linkage *linkage) {
 static void add_linkage(World *world, const Pair *members, uint32_t count) {
     Links *links = &world->links;
     Linkage linkage = {links->order.count, count, .first_row = links->rows.count};
+    LIST(Row) rows = {0};
     for (const Pair *member = members; member < members + count; member++) {
-        Row rows[MAX_LINK_ROWS];
-        uint32_t row_count = joint_rows(&links->list.items[member->b].def, rows);
-        for (uint32_t slot = 0; slot < row_count; slot++) {
-            rows[slot].link = member->b;
-            rows[slot].slot = slot;
-            list_push(&links->rows, rows[slot]);
-        }
+        list_reserve(&rows, rows.count + MAX_LINK_ROWS);
+        for (uint32_t left = joint_rows(&links->list.items[member->b].def, rows.items + rows.count);
+             left; left--)
+            rows.items[rows.count++].link = member->b;
         list_push(&links->order, member->b);
     }
-    linkage.row_count = links->rows.count - linkage.first_row;
-    plan_factoring(world, &linkage);
+    plan_factoring(world, &linkage, rows.items, rows.count);
+    list_free(&rows);
     list_push(&links->linkages, linkage);
 }
 
@@ -122,11 +121,71 @@ void linkages_build(World *world) {
     list_sort(&links->exempt, compare_pairs);
 }
 
+// A short tree of hinges between like masses, such as a ragdoll, holds well under iteration. It
+// must be one that loses energy anyway.
+static bool is_stout(const World *world, const Linkage *linkage) {
+    if (linkage->has_loop || linkage->link_count > MAX_STOUT_LINKS)
+        return false;
+    bool is_lossy = false;
+    double least = INFINITY, most = 0;
+    for (uint32_t i = 0; i < linkage->link_count; i++) {
+        const Link *link = linkage_link(&world->links, linkage, i);
+        if (link->def.type != LINK_HINGE || is_set(link->def.breaks_at))
+            return false;
+        is_lossy |=
+            is_set(link->def.limits.low) || is_set(link->def.motor) || link->def.damping > 0;
+        for (int end = 0; end < 2; end++) {
+            uint32_t mover = link_free_end(world, link, end);
+            if (mover != NO_MOVER) {
+                least = lesser(least, world->bodies[mover].inverse_mass);
+                most = greater(most, world->bodies[mover].inverse_mass);
+            }
+        }
+    }
+    return is_lossy && most <= MAX_STOUT_MASS_RATIO * least;
+}
+
+void linkages_find_awake(World *world) {
+    Links *links = &world->links;
+    links->awake.count = links->iterated.count = 0;
+    list_each (linkage, &links->linkages) {
+        if (world->bodies[linkage_link(links, linkage, 0)->a].flags & BODY_ASLEEP)
+            continue;
+        bool is_iterated = linkage->is_mesh || (world->is_busy && is_stout(world, linkage));
+        IndexList *list = is_iterated ? &links->iterated : &links->awake;
+        list_push(list, (uint32_t)(linkage - links->linkages.items));
+        for (uint32_t i = 0; i < linkage->mover_count; i++)
+            world->bodies[links->movers.items[linkage->first_mover + i]].flags |=
+                is_iterated ? BODY_ITERATED : BODY_SUBSTEPPED;
+    }
+}
+
+void linkages_follow_movers(World *world) {
+    Links *links = &world->links;
+    IndexList own = {0};
+    links->movers.count = 0;
+    list_each (linkage, &links->linkages) {
+        own.count = 0;
+        for (uint32_t i = 0; i < 2 * linkage->link_count; i++) {
+            uint32_t mover = link_free_end(world, linkage_link(links, linkage, i / 2), (int)i % 2);
+            if (mover != NO_MOVER)
+                list_push(&own, mover);
+        }
+        indices_sort_uniquely(&own);
+        linkage->first_mover = links->movers.count;
+        linkage->mover_count = own.count;
+        list_each (mover, &own)
+            list_push(&links->movers, *mover);
+    }
+    list_free(&own);
+}
+
 void linkages_free(Links *links) {
     list_each (linkage, &links->linkages)
         sparse_free(&linkage->matrix);
     list_free(&links->linkages);
     list_free(&links->order);
+    list_free(&links->movers);
     list_free(&links->rows);
     list_free(&links->exempt);
 }

@@ -6,6 +6,12 @@
 void linkages_build(World *world);
 void linkages_free(Links *links);
 
+// Lists each one's free movers. It must follow a change of the links' ends.
+void linkages_follow_movers(World *world);
+
+// Sorts the linkages that are awake into `awake` and `iterated`, and flags their movers.
+void linkages_find_awake(World *world);
+
 static inline Link *linkage_link(const Links *links, const Linkage *linkage, uint32_t index) {
     return &links->list.items[links->order.items[linkage->first_link + index]];
 }
@@ -17,6 +23,11 @@ static inline Link *linkage_link(const Links *links, const Linkage *linkage, uin
 #define EACH_BODY_OF(body, linkage)                                                                \
     for (uint32_t body = (linkage)->first_body;                                                    \
          body < (linkage)->first_body + (linkage)->body_count; body++)
+
+// Its two movers. An anchor counts as a segment.
+static inline Pair link_pair(const Link *link) {
+    return (Pair){link->a, link->def.b ? link->b : SEGMENT_BIT};
+}
 
 #define NO_MOVER UINT32_MAX
 

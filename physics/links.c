@@ -109,8 +109,7 @@ const Tag *world_broken_link(const World *world, uint32_t id) {
 }
 
 static bool has_ended(const World *world, const Link *link) {
-    return link->breaking_force > 0 ||
-           pair_has_flag(world, (Pair){link->a, link->def.b ? link->b : link->a}, BODY_REMOVED);
+    return link->breaking_force > 0 || pair_has_flag(world, link_pair(link), BODY_REMOVED);
 }
 
 void links_drop(World *world, uint32_t id) {
@@ -158,15 +157,8 @@ void links_refresh(World *world) {
     }
     if (links->restructured)
         linkages_build(world);
+    linkages_follow_movers(world);
     links->stale = links->restructured = false;
-}
-
-void links_find_awake(World *world) {
-    Links *links = &world->links;
-    links->awake.count = 0;
-    list_each (linkage, &links->linkages)
-        if (!(world->bodies[linkage_link(links, linkage, 0)->a].flags & BODY_ASLEEP))
-            list_push(&links->awake, (uint32_t)(linkage - links->linkages.items));
 }
 
 void links_free(World *world) {
@@ -174,5 +166,6 @@ void links_free(World *world) {
     list_free(&world->links.list);
     list_free(&world->links.ring);
     list_free(&world->links.awake);
+    list_free(&world->links.iterated);
     list_free(&world->links.broken);
 }

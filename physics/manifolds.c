@@ -3,36 +3,49 @@
 #include "physics/colours.h"
 #include "physics/contact_reports.h"
 #include "physics/pieces.h"
-
-// The separation of a point that a manifold does not have.
-#define ABSENT 1e6F
+#include "physics/walls.h"
 
 // The shares of the thinner piece by which a pair may move unswept: one that the solver holds, and
 // one that only grazes.
-#define HELD_CLEARANCE 0.1
-#define GRAZING_CLEARANCE 0.02
+#define HELD_CLEARANCE 0.1F
+#define GRAZING_CLEARANCE 0.02F
+
+// A speculative contact does not bounce by less than this share of the thinner piece in a tick.
+#define LEAST_REBOUND 0.002F
+
+#define INLINE static inline __attribute__((always_inline))
 
 enum { TANGENT = 2 };
 
-Touch *pieces_keep_touch(World *world, PiecePair pieces, Vec normal) {
-    TouchKey key = pieces_key(world, pieces);
-    Touch *touch = touches_keep(&world->touches, &key, pieces.pair.a);
+// Touches
+
+// `touch` is the one that has this key, or NULL.
+INLINE Touch *keep_touch(World *world, Pair pair, const TouchKey *key, Touch *touch,
+                         FloatVec normal) {
+    touch = touch ? touch : touches_add(&world->touches, key, pair.a);
     if (!touch)
         return NULL;
+    touch_keep(touch);
     // The old impulses would throw it if they suited another face, or another place or mass.
-    if (vec_dot(vec_widen(touch->normal), normal) < 0.7 ||
-        pair_has_flag(world, pieces.pair, BODY_PLACED))
+    if (touch->normal.x * normal.x + touch->normal.y * normal.y < 0.7F ||
+        pair_has_flag(world, pair, BODY_PLACED))
         memset(touch->impulses, 0, sizeof touch->impulses);
-    touch->normal = vec_narrow(normal);
+    touch->normal = normal;
     return touch;
+}
+
+Touch *pieces_keep_touch(World *world, PiecePair pieces, Vec normal) {
+    TouchKey key = pieces_key(world, pieces);
+    return keep_touch(world, pieces.pair, &key, touches_find(&world->touches, &key),
+                      vec_narrow(normal));
 }
 
 void touch_add_force(Touch *touch, Vec force, Vec arm) {
     Vec old = vec_widen(touch->force);
-    double weight = vec_length(force);
-    if (weight > 0)
-        touch->centre = vec_narrow(
-            vec_lerp(vec_widen(touch->centre), arm, weight / (weight + vec_length(old))));
+    if (!vec_is_zero(old))
+        arm = vec_lerp(arm, vec_widen(touch->centre),
+                       vec_length(old) / (vec_length(old) + vec_length(force)));
+    touch->centre = vec_narrow(arm);
     touch->force = vec_narrow(vec_add(old, force));
 }
 
@@ -54,185 +67,220 @@ bool manifolds_sense(World *world, Pair pair, double time, double reach) {
     return false;
 }
 
-static Twist start_twist(const World *world, uint32_t side) {
-    if (side & SEGMENT_BIT)
-        return (Twist){0};
-    return (Twist){world->bodies[side].velocity, mover_start_omega(world, side)};
+// Into the solver
+
+INLINE void load(World *world, const StagedManifold *staged) {
+    Solver *solver = &world->solver;
+    Pair bodies;
+    uint32_t index = solver_add_pair(world, staged->pair, staged->pair.b & SEGMENT_BIT, &bodies);
+    Colour *colour = &solver->colours[index];
+    uint32_t position = colour->manifold_lanes++;
+    list_reserve(&colour->manifolds, position / BATCH_WIDTH + 1);
+    manifold_batch_set(&colour->manifolds.items[position / BATCH_WIDTH], position % BATCH_WIDTH,
+                       staged->a_is_reference ? bodies.a : bodies.b,
+                       staged->a_is_reference ? bodies.b : bodies.a, &staged->constraint);
+    list_push(&solver->manifold_sources,
+              (Source){staged->touch, position, index, staged->a_is_reference});
+    // Contacts that found no colour may share bodies, so each gets a batch to itself.
+    if (index == OVERFLOW_COLOUR)
+        colour_close_batches(colour);
+}
+
+void manifolds_load(World *world, bool substepped) {
+    float scale = (float)(world->solver.kick / world->solver.substep);
+    list_each (staged, &world->staged_manifolds) {
+        if (pair_has_flag(world, staged->pair, BODY_SUBSTEPPED) != substepped)
+            continue;
+        for (int row = 0; row <= TANGENT; row++)
+            staged->constraint.impulses[row] *= scale;
+        load(world, staged);
+    }
+}
+
+// One pair of pieces in a batch.
+typedef struct {
+    const HullPairs *pairs;
+    const ManifoldLanes *all;
+    uint32_t lane;
+    Pair pair;
+    Material material;
+} Lane;
+
+#define OF(column) (own->all->column[own->lane])
+
+static float distance2(FloatVec a, FloatVec b) {
+    return (a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y);
+}
+
+// Each old impulse goes to the nearest of the new points.
+INLINE void warm_start(Touch *touch, const FloatVec arms[2], float impulses[3]) {
+    impulses[0] = impulses[1] = 0;
+    for (int old = 0; old < 2; old++) {
+        float moved = touch->impulses[old] * (float)(distance2(arms[1], touch->arms[old]) <
+                                                     distance2(arms[0], touch->arms[old]));
+        impulses[0] += touch->impulses[old] - moved;
+        impulses[1] += moved;
+    }
+    impulses[TANGENT] = touch->impulses[TANGENT];
+    memcpy(touch->arms, arms, sizeof touch->arms);
+}
+
+// `points` has a bit for each that lasts. The solver's first body is the reference.
+INLINE void stage(World *world, const Lane *own, Touch *touch, uint32_t points, float rebound) {
+    bool a_is_reference = own->all->a_is_reference >> own->lane & 1;
+    float of_a = a_is_reference, sign = 2 * of_a - 1;
+    FloatVec offset = {own->pairs->offset_x[own->lane], own->pairs->offset_y[own->lane]},
+             normal = {sign * OF(normal_x), sign * OF(normal_y)}, arms[2];
+    StagedManifold staged = {own->pair,
+                             (uint32_t)(touch - world->touches.list.items),
+                             a_is_reference,
+                             {.normal = normal,
+                              .offset = {sign * offset.x, sign * offset.y},
+                              .radius = OF(radius),
+                              .curvature = OF(curvature),
+                              .friction = own->material.friction,
+                              .rebound = rebound}};
+    for (uint32_t i = 0; i < 2; i++) {
+        uint32_t point = i ? points >> 1 : ~points & 1;
+        FloatVec core = {OF(core_x[point]), OF(core_y[point])};
+        arms[i] = (FloatVec){core.x - normal.x * OF(radius), core.y - normal.y * OF(radius)};
+        staged.constraint.cores[i] = (FloatVec){core.x - of_a * offset.x, core.y - of_a * offset.y};
+        staged.constraint.separations[i] = i && points != 3 ? ABSENT : OF(separation[point]);
+    }
+    warm_start(touch, arms, staged.constraint.impulses);
+    if (world->links.awake.count)
+        list_push(&world->staged_manifolds, staged);
+    else
+        load(world, &staged);
+}
+
+// Sorting
+
+static Vec normal_of(const Lane *own) {
+    return (Vec){OF(normal_x), OF(normal_y)};
 }
 
 // Whether a point is left to the solver. One that would bounce is not, nor one that the turning of
 // the two may make bounce within the tick.
-static bool is_lasting(const World *world, Pair pair, const Placement sides[2],
-                       const PieceContact *contact, uint32_t point, double rest_speed) {
-    const Manifold *manifold = &contact->manifold;
-    Twist a = start_twist(world, pair.a), b = start_twist(world, pair.b);
-    double closing = manifold_closing(manifold, point, sides, a, b),
-           separation = manifold->points[point].separation,
-           reach = lesser(rest_speed * world->tick, contact->extent) + TOUCHING;
-    if (pair_material(world, pair).bounce == 0)
-        return separation < reach + CONTACT_MARGIN * contact->extent &&
-               (closing <= rest_speed || is_gentle(world, pair, closing, contact->extent));
-    double turning =
-               (sides[0].arm > 0 ? fabs(a.angular) : 0) + (sides[1].arm > 0 ? fabs(b.angular) : 0),
-           sliding = vec_distance(a.linear, b.linear) + fabs(a.angular) * sides[0].arm +
-                     fabs(b.angular) * sides[1].arm;
-    bool is_clear = separation > -CONTACT_MARGIN * contact->extent;
-    return separation < reach &&
-           closing + (is_clear && rest_speed == 0 ? turning * sliding * world->tick : 0) <=
-               rest_speed;
+static bool is_lasting(const World *world, const Lane *own, uint32_t point, double rest_speed) {
+    double closing = OF(closing[point]), separation = OF(separation[point]), extent = OF(extent),
+           reach = lesser(rest_speed * world->tick, extent) + TOUCHING;
+    if (own->material.bounce == 0)
+        return separation < reach + CONTACT_MARGIN * extent &&
+               (closing <= rest_speed || is_gentle(world, own->pair, closing, extent));
+    if (rest_speed == 0 && separation > -CONTACT_MARGIN * extent) {
+        const Stance *a = own->pairs->stances[0][own->lane], *b = own->pairs->stances[1][own->lane];
+        double turning = (a->arm > 0 ? fabsf(a->omega) : 0) + (b->arm > 0 ? fabsf(b->omega) : 0),
+               sliding = vec_distance(vec_widen(a->velocity), vec_widen(b->velocity)) +
+                         fabsf(a->omega) * a->arm + fabsf(b->omega) * b->arm;
+        closing += turning * sliding * world->tick;
+    }
+    return separation < reach && closing <= rest_speed;
+}
+
+// The speed at which a speculative contact is to part.
+static float rebound_of(const World *world, const Lane *own, const Touch *touch) {
+    float closing = 0, tick = (float)world->tick;
+    for (int i = 0; i < 2; i++)
+        if (OF(closing[i]) > closing && OF(closing[i]) * tick > OF(separation[i]))
+            closing = OF(closing[i]);
+    float rebound = closing * own->material.bounce;
+    return rebound * tick > LEAST_REBOUND * OF(extent) &&
+                   closing > pieces_rest_speed(world, own->pair, normal_of(own), touch)
+               ? rebound
+               : 0;
+}
+
+static float least(float a, float b) {
+    return a < b ? a : b;
 }
 
 // Returns the pieces' clearance.
-static double collect_pieces(World *world, PiecePair pieces, const Placement sides[2]) {
-    Touch *touch = pieces_touch(world, pieces);
-    PieceContact contact = pieces_collide(world, pieces, sides, touch);
-    Manifold *manifold = &contact.manifold;
-    double gap = manifold->axis.separation;
-    if (!contact.is_solid || !manifold->count)
-        return greater(gap, 0) + GRAZING_CLEARANCE * contact.extent;
-    double rest_speed = pieces_rest_speed(world, pieces.pair, manifold->axis.normal, touch),
-           clearance =
-               lesser(greater(gap, 0) + HELD_CLEARANCE * contact.extent, gap + contact.depth / 2);
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < manifold->count; i++) {
-        if (is_lasting(world, pieces.pair, sides, &contact, i, rest_speed))
-            manifold->points[kept++] = manifold->points[i];
-        else
-            clearance = lesser(clearance, manifold->points[i].separation);
+INLINE float sort_lane(World *world, const Lane *own, PieceSource source) {
+    bool is_speculative = pair_is_speculative(world, own->pair, own->material);
+    float gap = OF(gap), extent = OF(extent), room = gap > 0 ? gap : 0,
+          loose = is_speculative && movers_are_free(world, own->pair) ? (float)CORE * OF(depth) : 0,
+          passing = room + GRAZING_CLEARANCE * extent + loose;
+    if (OF(separation[0]) == ABSENT)
+        return passing;
+    if (is_speculative ? !(own->all->is_near >> own->lane & 1)
+                       : gap > extent * (float)(1 + CONTACT_MARGIN) + (float)TOUCHING)
+        return gap + loose;
+    TouchKey key = touch_key(world, own->pair, source.piece_a, source.piece_b);
+    Touch *touch = touches_find(&world->touches, &key);
+    // What bears a load is no graze, however narrow the ledge.
+    if (own->all->grazes >> own->lane & 1 && !touch_is_loaded(touch))
+        return passing;
+
+    float clearance =
+              loose > 0 ? room + loose : least(room + HELD_CLEARANCE * extent, gap + OF(depth) / 2),
+          rebound = 0;
+    uint32_t points = OF(separation[1]) == ABSENT ? 1 : 3;
+    if (!is_speculative) {
+        double rest_speed = pieces_rest_speed(world, own->pair, normal_of(own), touch);
+        for (uint32_t i = 0; i < 2; i++) {
+            if (!is_lasting(world, own, i, rest_speed)) {
+                points &= ~(1U << i);
+                clearance = least(clearance, OF(separation[i]));
+            }
+        }
+    } else if (own->material.bounce > 0) {
+        rebound = rebound_of(world, own, touch);
     }
-    manifold->count = kept;
-    if (kept || (touch && gap < CONTACT_MARGIN * contact.extent))
-        touch = pieces_keep_touch(world, pieces, manifold->axis.normal);
-    if (kept && touch)
-        list_push(&world->staged_manifolds,
-                  (StagedManifold){.pair = pieces.pair,
-                                   .touch = (uint32_t)(touch - world->touches.list.items),
-                                   .manifold = *manifold});
+    if (points || (touch && gap < CONTACT_MARGIN * extent))
+        touch = keep_touch(world, own->pair, &key, touch, (FloatVec){OF(normal_x), OF(normal_y)});
+    if (points && touch)
+        stage(world, own, touch, points, rebound);
     else if (touch)
         memset(touch->impulses, 0, sizeof touch->impulses);
-    return kept ? clearance : gap;
+    return points ? clearance : gap;
 }
 
-void manifolds_collect(World *world, Pair pair) {
-    bool is_segment = pair.b & SEGMENT_BIT;
-    if (!is_segment && movers_only_sense(world, pair)) {
-        if (!manifolds_sense(world, pair, 0, 0))
-            list_push(&world->watched, (WatchedPair){pair, 0});
-        return;
+void manifolds_sort(World *world, const PieceBatch *batch, const ManifoldLanes *manifolds) {
+    for (uint32_t lane = 0; lane < batch->count; lane++) {
+        WatchedPair *watched = &world->watched.items[batch->sources[lane].watched];
+        Lane own = {&batch->pairs, manifolds, lane, watched->pair,
+                    pair_material(world, watched->pair)};
+        watched->clearance =
+            least(watched->clearance, sort_lane(world, &own, batch->sources[lane]));
     }
-    Placement sides[2] = {placement_of(world, pair.a, 0), placement_of(world, pair.b, 0)};
-    double extent = lesser(mover_extent(world, pair.a),
-                           is_segment ? INFINITY : mover_extent(world, pair.b)),
-           clearance =
-               CONTACT_MARGIN * extent + lesser(4 * pair_motion(world, pair), extent) + TOUCHING;
-    pieces_near(world, pair, sides, clearance);
-    list_each (pieces, &world->piece_pairs)
-        clearance = lesser(clearance, collect_pieces(world, *pieces, sides));
-    list_push(&world->watched, (WatchedPair){pair, clearance});
 }
 
-static uint32_t take_lane(Colour *colour, bool alone) {
-    uint32_t position = colour->manifold_lanes;
-    if (position % BATCH_WIDTH == 0)
-        list_push(&colour->manifolds, (ManifoldBatch){0});
-    colour->manifold_lanes += alone ? BATCH_WIDTH : 1;
-    return position;
+// Out again
+
+static void report(World *world, Touch *touch, uint32_t other, Vec arm, double impulse) {
+    Pair pair = {touch->mover, other ? world->solver.movers.items[other]
+                                     : segment_with_key(world, touch->key.segment) | SEGMENT_BIT};
+    touch_report(world, pair, touch, vec_add(world->bodies[pair.a].at, arm), impulse);
 }
 
-// Each old impulse goes to the nearest of the new points.
-static void warm_start(const World *world, const StagedManifold *staged, ManifoldBatch *batch,
-                       uint32_t lane) {
-    const Manifold *manifold = &staged->manifold;
-    Touch *touch = &world->touches.list.items[staged->touch];
-    float scale = (float)(world->solver.kick / world->solver.substep);
-    Vec arms[2] = {0};
-    for (uint32_t i = 0; i < 2; i++)
-        arms[i] = vec_sub(manifold_point(manifold, i < manifold->count ? i : 0),
-                          world->bodies[staged->pair.a].at);
-    for (int old = 0; old < 2; old++) {
-        Vec arm = vec_widen(touch->arms[old]);
-        int nearest = vec_length2(vec_sub(arms[1], arm)) < vec_length2(vec_sub(arms[0], arm));
-        batch->impulse[nearest][lane] += touch->impulses[old] * scale;
-    }
-    batch->impulse[TANGENT][lane] = touch->impulses[TANGENT] * scale;
-    touch->arms[0] = vec_narrow(arms[0]);
-    touch->arms[1] = vec_narrow(arms[1]);
-}
-
-static void load(World *world, StagedManifold *staged) {
-    const Manifold *manifold = &staged->manifold;
-    Pair pair = staged->pair, bodies;
-    bool is_segment = pair.b & SEGMENT_BIT;
-    staged->colour = solver_add_pair(world, pair, is_segment, &bodies);
-    Colour *colour = &world->solver.colours[staged->colour];
-    // Contacts that found no colour may share bodies, so each gets a batch to itself.
-    staged->position = take_lane(colour, staged->colour == OVERFLOW_COLOUR);
-    ManifoldBatch *batch = &colour->manifolds.items[staged->position / BATCH_WIDTH];
-    uint32_t lane = staged->position % BATCH_WIDTH;
-
-    // The solver's first body is the reference. A segment takes the other side's centre.
-    int own = !manifold->a_is_reference;
-    Vec centres[2], normal = vec_scale(manifold->axis.normal, own ? -1 : 1);
-    centres[own] = world->bodies[pair.a].at;
-    centres[!own] = is_segment ? centres[own] : world->bodies[pair.b].at;
-    float *inverse_radii[2] = {batch->inverse_radius_a, batch->inverse_radius_b},
-          *rim_inverse_masses[2] = {batch->rim_inverse_mass_a, batch->rim_inverse_mass_b};
-    for (int side = 0; side < (is_segment ? 1 : 2); side++) {
-        uint32_t mover = side ? pair.b : pair.a;
-        inverse_radii[own ^ side][lane] = 1 / world->bodies[mover].radius;
-        rim_inverse_masses[own ^ side][lane] = mover_rim_inverse_mass(world, mover);
-    }
-    batch->a[lane] = own ? bodies.b : bodies.a;
-    batch->b[lane] = own ? bodies.a : bodies.b;
-    batch->normal_x[lane] = (float)normal.x;
-    batch->normal_y[lane] = (float)normal.y;
-    batch->offset_x[lane] = (float)(centres[1].x - centres[0].x);
-    batch->offset_y[lane] = (float)(centres[1].y - centres[0].y);
-    for (uint32_t i = 0; i < 2; i++) {
-        const ManifoldPoint *point = &manifold->points[i < manifold->count ? i : 0];
-        batch->core_x[i][lane] = (float)(point->core.x - centres[1].x);
-        batch->core_y[i][lane] = (float)(point->core.y - centres[1].y);
-        batch->separation[i][lane] = i < manifold->count ? (float)point->separation : ABSENT;
-    }
-    batch->radius[lane] = (float)manifold->radius;
-    batch->curvature[lane] = (float)manifold->curvature;
-    batch->friction[lane] = pair_material(world, pair).friction;
-    warm_start(world, staged, batch, lane);
-}
-
-void manifolds_load(World *world, bool substepped) {
-    list_each (staged, &world->staged_manifolds)
-        if (pair_has_flag(world, staged->pair, BODY_SUBSTEPPED) == substepped)
-            load(world, staged);
-}
-
-static void store(World *world, const StagedManifold *staged) {
+void manifolds_store(World *world) {
     Solver *solver = &world->solver;
-    const ManifoldBatch *batch =
-        &solver->colours[staged->colour].manifolds.items[staged->position / BATCH_WIDTH];
-    uint32_t lane = staged->position % BATCH_WIDTH;
-    Touch *touch = &world->touches.list.items[staged->touch];
-    for (int row = 0; row <= TANGENT; row++)
-        touch->impulses[row] =
-            significant(batch->impulse[row][lane] * (float)(solver->substep / solver->kick));
-    double load = (double)batch->total[0][lane] + batch->total[1][lane];
-    if (load > 0 || batch->separation[0][lane] < 0 || batch->separation[1][lane] < 0)
-        solver->acted_on.items[batch->a[lane]] = solver->acted_on.items[batch->b[lane]] = true;
-    if (!(load > 0))
-        return;
-    Vec normal = vec_widen(touch->normal),
-        arm = vec_lerp(vec_widen(touch->arms[0]), vec_widen(touch->arms[1]),
-                       batch->total[1][lane] / load),
-        impulse =
-            vec_add_scaled(vec_scale(normal, load), vec_left(normal), batch->total[TANGENT][lane]);
-    touch_add_force(touch, vec_scale(impulse, -(double)world->def.rate * solver->kicks), arm);
-    touch->bounced = false;
-    touch_report(world, staged->pair, touch, vec_add(world->bodies[staged->pair.a].at, arm),
-                 load * solver->kicks);
-}
-
-void manifolds_store(World *world, bool substepped) {
-    list_each (staged, &world->staged_manifolds)
-        if (pair_has_flag(world, staged->pair, BODY_SUBSTEPPED) == substepped)
-            store(world, staged);
+    float scale = (float)(solver->substep / solver->kick),
+          per_impulse = -(float)(world->def.rate * solver->kicks);
+    bool *acted_on = solver->acted_on.items;
+    list_each (source, &solver->manifold_sources) {
+        const ManifoldBatch *batch =
+            &solver->colours[source->colour].manifolds.items[source->position / BATCH_WIDTH];
+        uint32_t lane = source->position % BATCH_WIDTH;
+        Touch *touch = &world->touches.list.items[source->owner];
+        for (int row = 0; row <= TANGENT; row++)
+            touch->impulses[row] = significant(batch->impulse[row][lane] * scale);
+        float load = batch->total[0][lane] + batch->total[1][lane];
+        bool acted =
+            (load > 0) | (batch->separation[0][lane] < 0) | (batch->separation[1][lane] < 0);
+        acted_on[batch->a[lane] * acted] = acted_on[batch->b[lane] * acted] = true;
+        if (!(load > 0))
+            continue;
+        Vec normal = vec_widen(touch->normal),
+            arm = vec_lerp(vec_widen(touch->arms[0]), vec_widen(touch->arms[1]),
+                           batch->total[1][lane] / load),
+            impulse = vec_add_scaled(vec_scale(normal, load), vec_left(normal),
+                                     batch->total[TANGENT][lane]);
+        touch_add_force(touch, vec_scale(impulse, per_impulse), arm);
+        touch->bounced = false;
+        if (!touch->reported)
+            report(world, touch, source->detail ? batch->b[lane] : batch->a[lane], arm,
+                   (double)load * solver->kicks);
+    }
 }

@@ -1,14 +1,26 @@
-// The narrow phase for rigid bodies, and their contacts' way into the solver and out again.
+// The contacts of rigid bodies: which of them last, and their way into the solver and out again.
 #pragma once
 
 #include "physics/state.h"
 
-// Stages the points at which a pair rests, and has the sweep watch it for the rest.
-void manifolds_collect(World *world, Pair pair);
+typedef struct {
+    uint32_t watched; // its pair's position in that list
+    uint16_t piece_a, piece_b;
+} PieceSource;
+
+typedef struct {
+    HullPairs pairs;
+    PieceSource sources[BATCH_WIDTH];
+    uint32_t count;
+    uint32_t endless; // a bit for each lane whose wall has no corner nearby
+} PieceBatch;
+
+// Gives the solver the points at which the pieces rest, and leaves the rest to the sweep.
+void manifolds_sort(World *world, const PieceBatch *batch, const ManifoldLanes *manifolds);
 
 // Of the staged manifolds, those of substepped movers or the others.
 void manifolds_load(World *world, bool substepped);
-void manifolds_store(World *world, bool substepped);
+void manifolds_store(World *world);
 
 // Keeps the touch of two pieces for this tick. NULL if the table is full.
 Touch *pieces_keep_touch(World *world, PiecePair pieces, Vec normal);

@@ -1,17 +1,9 @@
 #include "physics/pieces.h"
 
-// Corners that overlap by less than this share of the thinner piece pass each other. It must be
-// more than a resting body sinks.
-#define GRAZE 0.02
-#define LEAST_GRAZE 1e-3 // m
-
 // A one-way side stops what lies on it by no more than this share of the thinner piece, and whose
 // normal is within about 80° of its direction.
 #define ONE_WAY_DEPTH 0.1
 #define ONE_WAY_COSINE 0.17
-
-// Bounds the work on two movers of many pieces.
-enum { MAX_PIECE_PAIRS = 1024 };
 
 // A ring has a piece for its outside, and an arc one for each end. Within it, each corner of the
 // other side's piece is a contact of its own.

@@ -3,6 +3,9 @@
 
 #include "physics/contact_geometry.h"
 
+// Bounds the work on two movers of many pieces.
+enum { MAX_PIECE_PAIRS = 1024 };
+
 // Whether a pair's contacts are manifolds, and not those of plain discs.
 static inline bool pair_needs_manifolds(const World *world, Pair pair) {
     return pair_has_flag(world, pair, BODY_RIGID) ||

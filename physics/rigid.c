@@ -18,9 +18,10 @@ void rigid_define(World *world, uint32_t mover, Compound *shape) {
     compound_release(rigid->shape);
     rigid->shape = shape;
     rigid->scale = shape ? parameters->radius / shape->radius : 1;
-    rigid->inertia = body_inertia(parameters, shape);
-    rigid->inverse_inertia =
-        (body->flags & (BODY_SPINS | BODY_FIXED)) == BODY_SPINS ? 1 / rigid->inertia : 0;
+    rigid->inverse_inertia = (body->flags & (BODY_SPINS | BODY_FIXED)) == BODY_SPINS
+                                 ? 1 / body_inertia(parameters, shape)
+                                 : 0;
+    rigid->is_one_way = is_set(parameters->one_way.x);
     body->flags = (body->flags & ~(uint32_t)BODY_COASTS) | BODY_RIGID;
 }
 

@@ -39,7 +39,7 @@ static Linkage *linkage_of(const World *world, const Resolution *impact, const I
     if (!impact->linkage_count || !is_substepped(world, body))
         return NULL;
     for (uint32_t i = 0; i < impact->linkage_count; i++)
-        if (impact->linkages[i] - world->links.linkages.items ==
+        if ((uint32_t)(impact->linkages[i] - world->links.linkages.items) ==
             substep_body(world, body->mover)->linkage)
             return impact->linkages[i];
     return NULL;
@@ -62,7 +62,7 @@ static void enlist_substepped(World *world, Resolution *impact) {
         body->inverse_inertia = own->inverse_inertia;
         Linkage *linkage =
             own->linkage == NO_LINKAGE ? NULL : &world->links.linkages.items[own->linkage];
-        if (linkage && linkage->is_direct && !linkage_of(world, impact, body) &&
+        if (linkage && !linkage_of(world, impact, body) &&
             world->bodies[body->mover].legs < MAX_LINKED_IMPACTS &&
             world->sweep_budget > 100 * (int64_t)linkage->row_count) {
             impact->linkages[impact->linkage_count++] = linkage;

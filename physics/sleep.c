@@ -38,7 +38,7 @@ void sleep_disturb(World *world, uint32_t mover) {
 // the result does not depend on when it was built.
 static void wake_within(World *world, Circle circle, uint32_t flags) {
     world->found.count = 0;
-    world->search->query(&world->sleepers.grid, circle, &world->found);
+    world->kernels->search->query(&world->sleepers.grid, circle, &world->found);
     list_each (pair, &world->found) {
         Body *body = &world->bodies[pair->b];
         body->flags |= body->flags & BODY_ASLEEP ? flags : 0;

@@ -1,4 +1,6 @@
+#include "physics/colours.h"
 #include "physics/contact_reports.h"
+#include "physics/iterated_links.h"
 #include "physics/manifolds.h"
 #include "physics/rigid.h"
 #include "physics/walls.h"
@@ -9,14 +11,13 @@
 #define CONTACT_HERTZ 36.0
 #define CONTACT_DAMPING 10.0    // times critical
 #define MAX_PUSH_OUT_SPEED 3.0F // m/s
+#define JOINT_HERTZ 80.0
+#define JOINT_DAMPING 2.0
 
-void solver_init(Solver *solver, const SolveKernels *kernels, const RigidKernels *rigid_kernels,
-                 uint32_t rate) {
+void solver_init(Solver *solver, const Kernels *kernels, uint32_t rate) {
     uint32_t substeps = (MIN_SUBSTEP_RATE + rate - 1) / rate;
-    *solver = (Solver){.kernels = kernels,
-                       .rigid_kernels = rigid_kernels,
-                       .substeps = substeps,
-                       .substep = 1.0 / (rate * substeps)};
+    *solver =
+        (Solver){.kernels = kernels, .substeps = substeps, .substep = 1.0 / (rate * substeps)};
 }
 
 void solver_free(Solver *solver) {
@@ -28,10 +29,14 @@ void solver_free(Solver *solver) {
     list_free(&solver->bodies);
     list_free(&solver->media);
     list_free(&solver->spins);
+    list_free(&solver->rims);
     list_free(&solver->sources);
+    list_free(&solver->manifold_sources);
+    list_free(&solver->joint_sources);
     for (int i = 0; i < COLOURS; i++) {
         list_free(&solver->colours[i].batches);
         list_free(&solver->colours[i].manifolds);
+        list_free(&solver->colours[i].joints);
     }
 }
 
@@ -41,10 +46,9 @@ void solver_begin(Solver *solver, uint32_t most_movers, double kick, uint32_t ki
     list_reserve(&solver->movers, most_movers + 2);
     list_clear_to(&solver->movers, 1);
     list_clear_to(&solver->colours_taken, most_movers + 1);
-    solver->sources.count = 0;
+    solver->sources.count = solver->manifold_sources.count = solver->joint_sources.count = 0;
     for (Colour *colour = solver->colours; colour < solver->colours + COLOURS; colour++)
-        colour->batches.count = colour->manifolds.count = colour->lanes = colour->manifold_lanes =
-            0;
+        colour->lanes = colour->manifold_lanes = colour->joints.count = 0;
 }
 
 // The solver's bodies are in the order of the grid, so their movers are scattered in memory.
@@ -107,13 +111,27 @@ static float load_rigid(World *world, uint32_t index, bool with_torque) {
     return (float)(rigid->omega_start * radius);
 }
 
+static void load_rims(World *world) {
+    Solver *solver = &world->solver;
+    list_resize(&solver->rims, solver->movers.count);
+    solver->rims.items[0] = (FloatVec){0, 0};
+    for (uint32_t index = 1; index < solver->movers.count; index++) {
+        uint32_t mover = solver->movers.items[index];
+        solver->rims.items[index] =
+            (FloatVec){1 / world->bodies[mover].radius, mover_rim_inverse_mass(world, mover)};
+    }
+}
+
 void solver_load(World *world, bool with_forces) {
     Solver *solver = &world->solver;
-    solver->has_contacts = false;
-    for (Colour *colour = solver->colours; colour < solver->colours + COLOURS; colour++) {
-        colour_close_batch(colour);
-        solver->has_contacts |= colour->lanes || colour->manifold_lanes;
+    solver->colour_count = 0;
+    for (uint32_t i = 0; i < COLOURS; i++) {
+        Colour *colour = &solver->colours[i];
+        colour_close_batches(colour);
+        if (colour->lanes || colour->manifold_lanes || colour->joints.count)
+            solver->colour_count = i + 1;
     }
+    solver->has_contacts = solver->colour_count;
     uint32_t batches = (solver->movers.count + BATCH_WIDTH - 1) / BATCH_WIDTH;
     list_clear_to(&solver->motions, batches * BATCH_WIDTH);
     list_resize(&solver->displacements, solver->motions.count);
@@ -140,6 +158,8 @@ void solver_load(World *world, bool with_forces) {
         has_floor |= terms->floor_static > 0;
     }
     solver->has_floor = has_floor;
+    if (solver->manifold_sources.count || solver->joint_sources.count)
+        load_rims(world);
 }
 
 // A contact acts as a spring of angular frequency ω and damping ratio ζ, integrated by implicit
@@ -149,8 +169,8 @@ void solver_load(World *world, bool with_forces) {
 //
 // and the two scales always add up to 1. As ω → ∞ they tend to 1/h, 1 and 0: a rigid contact that
 // removes its overlap in one substep. As ω → 0, mass_scale → 0, and the contact does nothing.
-static Softness contact_softness(double substep, double kick) {
-    double omega = 2 * PI * CONTACT_HERTZ, a1 = 2 * CONTACT_DAMPING + substep * omega;
+static Softness softness_of(double hertz, double damping, double substep, double kick) {
+    double omega = 2 * PI * hertz, a1 = 2 * damping + substep * omega;
     double a2 = kick * omega * a1;
     return (Softness){(float)(omega / a1), (float)(a2 / (1 + a2)), (float)(1 / (1 + a2))};
 }
@@ -160,66 +180,87 @@ SolverView solver_view(Solver *solver) {
     return (SolverView){
         .motions = solver->motions.items,
         .displacements = solver->displacements.items,
+        .rims = solver->rims.items,
         .bodies = solver->bodies.items,
         .media = solver->media.count ? solver->media.items : NULL,
         .spins = solver->spins.count ? solver->spins.items : NULL,
         .body_batches = solver->bodies.count,
         .substep = (float)substep,
+        .kick = (float)solver->kick,
         .arrival = solver->kicks == 1,
         .max_push_out_speed = MAX_PUSH_OUT_SPEED,
-        .softness = contact_softness(substep, solver->kick),
+        .softness = softness_of(CONTACT_HERTZ, CONTACT_DAMPING, substep, solver->kick),
+        .joint_softness = softness_of(JOINT_HERTZ, JOINT_DAMPING, substep, solver->kick),
     };
 }
 
-// Either pass may be NULL.
+#define EACH_COLOUR(colour, solver)                                                                \
+    for (Colour *colour = (solver)->colours; colour < (solver)->colours + (solver)->colour_count;  \
+         colour++)
+
+// Any of the passes may be NULL.
 static void run_pass(Solver *solver, const SolverView *view, ContactPass *discs,
-                     ManifoldPass *manifolds) {
-    for (Colour *colour = solver->colours; colour < solver->colours + COLOURS; colour++) {
+                     ManifoldPass *manifolds, JointPass *joints) {
+    EACH_COLOUR (colour, solver) {
         if (discs && colour->batches.count)
             discs(view, colour->batches.items, colour->batches.count);
         if (manifolds && colour->manifolds.count)
             manifolds(view, colour->manifolds.items, colour->manifolds.count);
+        if (joints && colour->joints.count)
+            joints(view, colour->joints.items, colour->joints.count);
     }
 }
 
 static void solve_floor(Solver *solver, const SolverView *view) {
     if (solver->has_floor)
-        solver->kernels->solve_floor(view);
+        solver->kernels->solve->solve_floor(view);
     if (solver->has_floor && view->spins)
-        solver->rigid_kernels->solve_floor(view);
+        solver->kernels->rigid->solve_floor(view);
 }
 
-void solver_prepare_levers(Solver *solver, const SolverView *view) {
-    run_pass(solver, view, NULL, solver->rigid_kernels->prepare);
+void solver_prepare(Solver *solver, const SolverView *view) {
+    run_pass(solver, view, NULL, solver->kernels->rigid->prepare, solver->kernels->joint->prepare);
 }
 
 void solver_warm_start(Solver *solver, const SolverView *view) {
-    solver->kernels->integrate_velocities(view);
+    const Kernels *kernels = solver->kernels;
+    kernels->solve->integrate_velocities(view);
     if (view->spins)
-        solver->rigid_kernels->integrate_spins(view);
-    run_pass(solver, view, solver->kernels->warm_start, solver->rigid_kernels->warm_start);
+        kernels->rigid->integrate_spins(view);
+    run_pass(solver, view, kernels->solve->warm_start, kernels->rigid->warm_start,
+             kernels->joint->warm_start);
 }
 
 void solver_solve(Solver *solver, const SolverView *view) {
-    run_pass(solver, view, solver->kernels->solve_contacts, solver->rigid_kernels->solve);
+    const Kernels *kernels = solver->kernels;
+    run_pass(solver, view, kernels->solve->solve_contacts, kernels->rigid->solve,
+             kernels->joint->solve);
     solve_floor(solver, view);
 }
 
 void solver_relax(Solver *solver, const SolverView *view) {
-    run_pass(solver, view, solver->kernels->relax, solver->rigid_kernels->relax);
+    const Kernels *kernels = solver->kernels;
+    run_pass(solver, view, kernels->solve->relax, kernels->rigid->relax, kernels->joint->relax);
+    run_pass(solver, view, NULL, NULL, kernels->joint->tally);
     solve_floor(solver, view);
 }
 
+void solver_bounce(Solver *solver, const SolverView *view) {
+    run_pass(solver, view, NULL, solver->kernels->rigid->bounce, NULL);
+}
+
 // The discs' contacts are brought up to date by the next `relax`.
-void solver_move(Solver *solver, const SolverView *view, float seconds, bool updates_manifolds) {
-    solver->kernels->integrate_positions(view, seconds);
+void solver_move(Solver *solver, const SolverView *view, float seconds, bool updates_rigid) {
+    const Kernels *kernels = solver->kernels;
+    kernels->solve->integrate_positions(view, seconds);
     if (view->spins)
-        solver->rigid_kernels->integrate_turns(view, seconds);
-    for (Colour *colour = solver->colours; updates_manifolds && colour < solver->colours + COLOURS;
-         colour++)
-        if (colour->manifolds.count)
-            solver->rigid_kernels->update(view, colour->manifolds.items, colour->manifolds.count,
-                                          seconds);
+        kernels->rigid->integrate_turns(view, seconds);
+    EACH_COLOUR (colour, solver) {
+        if (updates_rigid && colour->manifolds.count)
+            kernels->rigid->update(view, colour->manifolds.items, colour->manifolds.count, seconds);
+        if (updates_rigid && colour->joints.count)
+            kernels->joint->update(view, colour->joints.items, colour->joints.count, seconds);
+    }
 }
 
 // Leapfrog integration: positions run half a substep ahead of velocities, and are brought back at
@@ -227,9 +268,9 @@ void solver_move(Solver *solver, const SolverView *view, float seconds, bool upd
 // force.
 static void run_substeps(Solver *solver) {
     SolverView view = solver_view(solver);
-    solver_prepare_levers(solver, &view);
+    solver_prepare(solver, &view);
     solver_move(solver, &view, view.substep / 2, true);
-    run_pass(solver, &view, solver->kernels->update_contacts, NULL);
+    run_pass(solver, &view, solver->kernels->solve->update_contacts, NULL, NULL);
     for (uint32_t i = 0; i < solver->substeps; i++) {
         solver_warm_start(solver, &view);
         solver_solve(solver, &view);
@@ -237,47 +278,48 @@ static void run_substeps(Solver *solver) {
         solver_relax(solver, &view);
     }
     solver_move(solver, &view, -view.substep / 2, false);
+    solver_bounce(solver, &view);
 }
 
-static void report_contact(World *world, ContactSource source, const ContactBatch *batch,
-                           uint32_t lane) {
+static void report_contact(World *world, Source source, const ContactBatch *batch, uint32_t lane) {
     const uint32_t *movers = world->solver.movers.items;
-    uint32_t key = world->caches.entries.items[source.cache].keys[source.slot];
+    uint32_t key = world->caches.entries.items[source.owner].keys[source.detail];
     ContactGeometry contact = {
         .a = movers[batch->a[lane]],
         .b = batch->b[lane] ? movers[batch->b[lane]] : segment_with_key(world, key) | SEGMENT_BIT,
         .normal = {batch->normal_x[lane], batch->normal_y[lane]},
     };
-    contact_report(world, &contact, 0, source.slot,
+    contact_report(world, &contact, 0, source.detail,
                    batch->total_normal_impulse[lane] * (double)world->solver.kicks);
 }
 
-void solver_store_contacts(World *world, bool substepped) {
+void solver_store_contacts(World *world) {
     list_clear_to(&world->solver.acted_on, world->solver.movers.count);
     float scale = (float)(world->solver.substep / world->solver.kick);
     const Colour *colours = world->solver.colours;
     ContactCache *entries = world->caches.entries.items;
     bool *acted_on = world->solver.acted_on.items;
-    const ContactSource *sources = world->solver.sources.items;
+    const Source *sources = world->solver.sources.items;
     for (uint32_t i = 0, count = world->solver.sources.count; i < count; i++) {
         if (i + 2 * PREFETCH_AHEAD < count)
-            cache_prefetch(&entries[sources[i + 2 * PREFETCH_AHEAD].cache]);
-        ContactSource source = sources[i];
+            cache_prefetch(&entries[sources[i + 2 * PREFETCH_AHEAD].owner]);
+        Source source = sources[i];
         const ContactBatch *batch =
             &colours[source.colour].batches.items[source.position / BATCH_WIDTH];
         uint32_t lane = source.position % BATCH_WIDTH;
-        ContactCache *cache = &entries[source.cache];
-        cache->impulses[source.slot].normal = significant(batch->normal_impulse[lane] * scale);
-        cache->impulses[source.slot].tangent = significant(batch->tangent_impulse[lane] * scale);
+        ContactCache *cache = &entries[source.owner];
+        cache->impulses[source.detail].normal = significant(batch->normal_impulse[lane] * scale);
+        cache->impulses[source.detail].tangent = significant(batch->tangent_impulse[lane] * scale);
         bool loaded = batch->total_normal_impulse[lane] > 0,
              acted = loaded | (batch->separation[lane] < 0);
         // Marks both bodies as acted on. For a contact that did nothing the indices become 0, which
         // marks the ground instead. That is harmless, and saves a branch.
         acted_on[batch->a[lane] * acted] = acted_on[batch->b[lane] * acted] = true;
-        if (loaded & ~(cache->reported >> source.slot))
+        if (loaded & ~(cache->reported >> source.detail))
             report_contact(world, source, batch, lane);
     }
-    manifolds_store(world, substepped);
+    manifolds_store(world);
+    iterated_links_store(world);
 }
 
 // What the forces and the medium did not give, contacts and links did.
@@ -339,11 +381,15 @@ static void store_body(World *world, uint32_t index) {
     }
 }
 
-void colour_close_batch(Colour *colour) {
+void colour_close_batches(Colour *colour) {
     for (; colour->lanes % BATCH_WIDTH; colour->lanes++)
         batch_set(&colour->batches.items[colour->lanes / BATCH_WIDTH], colour->lanes % BATCH_WIDTH,
                   &(ContactConstraint){0});
+    for (; colour->manifold_lanes % BATCH_WIDTH; colour->manifold_lanes++)
+        manifold_batch_set(&colour->manifolds.items[colour->manifold_lanes / BATCH_WIDTH],
+                           colour->manifold_lanes % BATCH_WIDTH, 0, 0, &(ManifoldConstraint){0});
     colour->batches.count = colour->lanes / BATCH_WIDTH;
+    colour->manifolds.count = colour->manifold_lanes / BATCH_WIDTH;
 }
 
 void solver_run(World *world) {
@@ -352,7 +398,7 @@ void solver_run(World *world) {
         return;
     solver_load(world, true);
     run_substeps(solver);
-    solver_store_contacts(world, false);
+    solver_store_contacts(world);
     // A mover that nothing acted on keeps its free flight, which is the more exact.
     for (uint32_t index = 1; index < solver->movers.count; index++) {
         world->colliders[mover_with_prefetch(world, index)].solver = 0;

@@ -4,43 +4,47 @@
 // turn, so the eight contacts of a batch can be solved at once, or one by one, with one result.
 #pragma once
 
-#include "physics/batch.h"
+#include "physics/kernels.h"
 #include "physics/world.h"
 
 enum { COLOURS = 32, OVERFLOW_COLOUR = COLOURS - 1 };
 
+// Where a lane came from: an entry of the ContactCachePool, a touch or a link.
 typedef struct {
-    uint32_t cache; // the entry in the ContactCachePool that remembers it
-    uint32_t position : 24, colour : 5, slot : 3;
-} ContactSource;
+    uint32_t owner;
+    uint32_t position : 24, colour : 5;
+    uint32_t detail : 3; // its slot in the entry, or whether the touch's mover is the reference
+} Source;
 
 typedef struct {
     LIST(ContactBatch) batches;
     LIST(ManifoldBatch) manifolds;
-    uint32_t lanes, manifold_lanes; // in use
+    LIST(JointBatch) joints;
+    uint32_t lanes, manifold_lanes;       // in use
+    uint32_t open_joints[JOINT_FAMILIES]; // the latest batch of each
 } Colour;
 
 typedef struct {
-    const SolveKernels *kernels;
-    const RigidKernels *rigid_kernels;
+    const Kernels *kernels;
     uint32_t substeps;
     double substep; // s. Impulses are remembered for this long a time
 
     // The islands that have links take shorter substeps, and kick twice in each.
     double kick; // s
     uint32_t kicks;
-    bool has_contacts, has_floor;
+    bool has_contacts, has_floor; // iterated links count as contacts
+    uint32_t colour_count;
 
     IndexList movers; // for each body; body 0 is the ground
     IndexList colours_taken;
     LIST(bool) acted_on;
     LIST(SolverBody) motions;
-    LIST(Displacement) displacements;
+    LIST(FloatVec) displacements, rims;
     LIST(BodyBatch) bodies;
     LIST(MediumBatch) media;
     LIST(SpinBatch) spins;
     Colour colours[COLOURS];
-    LIST(ContactSource) sources; // in the order found, which keeps neighbours together
+    LIST(Source) sources, manifold_sources, joint_sources; // in the order found
 } Solver;
 
 // Results smaller than this are dropped before they can decay into slow, denormal numbers.
@@ -54,8 +58,7 @@ static inline double significant_double(double value) {
     return fabs(value) > NEGLIGIBLE ? value : 0;
 }
 
-void solver_init(Solver *solver, const SolveKernels *kernels, const RigidKernels *rigid_kernels,
-                 uint32_t rate);
+void solver_init(Solver *solver, const Kernels *kernels, uint32_t rate);
 void solver_free(Solver *solver);
 
 // Forgets the last bodies and contacts.
@@ -67,15 +70,16 @@ void solver_run(World *world);
 // The steps of that, for substeps.c, which applies the forces and caps the speeds itself.
 void solver_load(World *world, bool with_forces);
 SolverView solver_view(Solver *solver);
-void solver_prepare_levers(Solver *solver, const SolverView *view);
+void solver_prepare(Solver *solver, const SolverView *view);
 void solver_warm_start(Solver *solver, const SolverView *view);
 void solver_solve(Solver *solver, const SolverView *view);
 void solver_relax(Solver *solver, const SolverView *view);
-void solver_move(Solver *solver, const SolverView *view, float seconds, bool updates_manifolds);
-void solver_store_contacts(World *world, bool substepped);
+void solver_bounce(Solver *solver, const SolverView *view);
+void solver_move(Solver *solver, const SolverView *view, float seconds, bool updates_rigid);
+void solver_store_contacts(World *world);
 
 // Puts a body's change of velocity over the tick down to its causes.
 void solver_store_changes(World *world, uint32_t index, Twist change);
 
-// Fills the spare lanes of the last batch.
-void colour_close_batch(Colour *colour);
+// Fills the spare lanes of the last batches.
+void colour_close_batches(Colour *colour);

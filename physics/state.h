@@ -40,11 +40,14 @@ enum {
     BODY_AT_WALL = 1 << 15,            // in this tick it came within its radius of a wall
     BODY_RIGID = 1 << 16,              // it has a Rigid
     BODY_PLACED = 1 << 17,             // it was moved or resized by hand since the last tick
-    BODY_SUBSTEPPED = 1 << 18,         // in this tick it is in an island that has links
+    BODY_SUBSTEPPED = 1 << 18,         // in this tick its island has a linkage that is factored
+    BODY_ITERATED = 1 << 19,           // in this tick its linkage is solved with the contacts
+    BODY_HAS_STANCE = 1 << 20,         // it has its Stance for this tick
 
     BODY_DEFINITION_FLAGS = BODY_FIXED | BODY_SENSOR | BODY_SPINS,
-    BODY_TICK_FLAGS =
-        BODY_INDEXED | BODY_CONSTRAINED | BODY_AT_WALL | BODY_SUBSTEPPED, // clear between ticks
+    // These are clear between ticks.
+    BODY_TICK_FLAGS = BODY_INDEXED | BODY_CONSTRAINED | BODY_AT_WALL | BODY_SUBSTEPPED |
+                      BODY_ITERATED | BODY_HAS_STANCE,
 };
 
 // What every part of the step reads, in one cache line.
@@ -56,8 +59,8 @@ typedef struct {
     Vec travel;      // along the leg, in metres a tick
     float leg_start; // as a share of the tick
     float radius, inverse_mass;
-    uint32_t flags : 20;
-    uint32_t legs : 12; // how many it has begun in this tick or substep, after the first
+    uint32_t flags : 21;
+    uint32_t legs : 11; // how many it has begun in this tick or substep, after the first
 } Body;
 
 // What a contact needs to know of a mover.
@@ -78,13 +81,14 @@ typedef struct {
 // What a mover needs beyond a plain disc, once it has a shape, a link, a torque, an inertia of its
 // own or a one-way side. Its contacts are manifolds.
 typedef struct {
-    Compound *shape;                 // NULL for a disc
-    double scale;                    // of the shape
-    double inertia, inverse_inertia; // the second is 0 if nothing can turn it
-    double torque;                   // for the next tick
-    double pushed;                   // the torque of the latest tick
-    double omega_start;              // of this tick
-    double omega_change;             // from the present leg's rate to that at the end of the tick
+    Compound *shape;        // NULL for a disc
+    double scale;           // of the shape
+    double inverse_inertia; // 0 if nothing can turn it
+    double torque;          // for the next tick
+    double pushed;          // the torque of the latest tick
+    double omega_start;     // of this tick
+    double omega_change;    // from the present leg's rate to that at the end of the tick
+    bool is_one_way;
 } Rigid;
 
 typedef struct {
@@ -167,7 +171,7 @@ typedef struct {
 // A pair that is left to the sweep, and that needs manifolds or has a substepped mover.
 typedef struct {
     Pair pair;
-    double clearance; // how far the two may move against each other before it must be swept
+    float clearance; // how far the two may move against each other before it must be swept
 } WatchedPair;
 
 // Two convex pieces, one of each side of a pair.
@@ -189,8 +193,8 @@ typedef struct {
 typedef struct {
     Pair pair;
     uint32_t touch; // its position in the table
-    Manifold manifold;
-    uint32_t colour, position; // where the solver has it
+    bool a_is_reference;
+    ManifoldConstraint constraint;
 } StagedManifold;
 
 typedef struct {
@@ -203,7 +207,7 @@ struct World { // NOLINT(clang-analyzer-optin.performance.Padding): there is one
     WorldOptions options;
     double tick; // s
     Vec blow;
-    const SearchKernels *search;
+    const Kernels *kernels;
 
     uint32_t count, capacity, removed_count, corner_count;
     Body *bodies;
@@ -236,12 +240,15 @@ struct World { // NOLINT(clang-analyzer-optin.performance.Padding): there is one
     // Scratch for one tick.
     CircleList circles; // around all that each awake mover can reach
     Grid grid;
+    uint32_t awake_rigid_count;
+    bool is_busy;         // so many rigid bodies are awake that their contacts are speculative
     bool crowded;         // the broad phase gave up on some pairs
     PairList pairs;       // of movers whose circles overlap
     PairList sweep_pairs; // those, and segments, that are left to the sweep
     LIST(Attractor) attractions;
+    LIST(Stance) stances; // for each mover
     LIST(WatchedPair) watched;
-    LIST(StagedContact) staged_contacts; // only while links are awake; else they go straight in
+    LIST(StagedContact) staged_contacts; // only if there are substeps; else they go straight in
     LIST(StagedManifold) staged_manifolds;
     PiecePairList piece_pairs;
     PairList found, neighbours;

@@ -5,18 +5,25 @@
 #include "physics/contacts.h"
 #include "physics/forces.h"
 #include "physics/islands.h"
+#include "physics/iterated_links.h"
+#include "physics/linkages.h"
 #include "physics/links.h"
 #include "physics/manifolds.h"
 #include "physics/movers.h"
+#include "physics/narrow_phase.h"
 #include "physics/reports.h"
 #include "physics/rigid.h"
 #include "physics/sleep.h"
+#include "physics/stances.h"
 #include "physics/substeps.h"
 #include "physics/sweep.h"
 #include "physics/walls.h"
 #include "physics/zones.h"
 
 enum { FITS_THE_CACHE = 20000 }; // movers
+
+// With more rigid bodies awake than this, resolving each impact at its moment costs too much.
+enum { MAX_UNHURRIED = 400 };
 
 static void stop_within(double least, double most, double *move, double *velocity) {
     double allowed = clamp(*move, lesser(least, 0), greater(most, 0));
@@ -49,8 +56,10 @@ static inline void plan_flight(World *world, uint32_t mover) {
     bool coasts =
         !(body->flags & (BODY_FIXED | BODY_RIGID)) & !terms->resisted & vec_is_zero(terms->accel) &&
         vec_equal(flight.velocity, body->velocity);
-    if (body->flags & BODY_RIGID)
+    if (body->flags & BODY_RIGID) {
         rigid_plan_turn(world, mover);
+        world->awake_rigid_count++;
+    }
     body->flags = (body->flags & ~(uint32_t)(BODY_HAS_CONTACT_CHANGE | BODY_COASTS)) |
                   (coasts ? BODY_COASTS : 0);
 }
@@ -84,6 +93,7 @@ static inline uint32_t awake_with_prefetch(const World *world, uint32_t position
 }
 
 static void predict_bodies(World *world) {
+    world->awake_rigid_count = 0;
     // The list grows as movers wake those around them, and then it is out of order.
     for (uint32_t i = 0; i < world->awake.count && world->sleepers.count; i++) {
         uint32_t mover = world->awake.items[i];
@@ -165,13 +175,18 @@ static inline void finalize_body(World *world, uint32_t mover) {
 
 // The islands that have links are solved apart from the rest, and in turns with the sweep.
 static void solve_and_sweep(World *world) {
-    links_find_awake(world);
+    world->is_busy = world->awake_rigid_count > MAX_UNHURRIED;
+    linkages_find_awake(world);
     solver_begin(&world->solver, world->awake.count, world->solver.substep, 1);
     contacts_collect(world);
+    if (world->watched.count || world->links.iterated.count)
+        stances_begin(world);
+    narrow_phase_run(world);
     if (world->links.awake.count)
         islands_mark(world);
     contacts_load(world, false);
     manifolds_load(world, false);
+    iterated_links_load(world, false);
     solver_run(world);
     sweep_begin(world);
     if (world->links.awake.count)

@@ -2,6 +2,7 @@
 
 #include "physics/contacts.h"
 #include "physics/islands.h"
+#include "physics/iterated_links.h"
 #include "physics/joints.h"
 #include "physics/legs.h"
 #include "physics/linkage_solver.h"
@@ -50,8 +51,10 @@ static double wanted_rate(const World *world, const Link *link, bool may_strike)
         rate = greater(rate, sqrt(def->stiffness * response) / MAX_PHASE);
     if (link_is_joint(def->type) || def->length == 0)
         return rate;
-    return greater(greater(rate, vec_length(relative) / def->length / MAX_TURN),
-                   sqrt(fabs(link->forces[0]) / def->length * response) / MAX_PHASE);
+    return greater(
+        greater(rate, vec_length(relative) / def->length / MAX_TURN),
+        sqrt(fabs(link->forces[SLOT_LIMIT] + link->forces[SLOT_SPRING]) / def->length * response) /
+            MAX_PHASE);
 }
 
 static uint32_t choose_count(const World *world) {
@@ -76,8 +79,7 @@ static void add_linkage(World *world, Linkage *linkage) {
                 solver_add_body(world, link_free_end(world, link, end));
         linkage->can_break |= is_set(link->def.breaks_at);
         linkage->is_settling |=
-            link->is_settling ||
-            pair_has_flag(world, (Pair){link->a, link->def.b ? link->b : link->a}, BODY_PLACED);
+            link->is_settling || pair_has_flag(world, link_pair(link), BODY_PLACED);
         link->total = (Vec){0, 0};
         link->torque_a = link->torque_b = 0;
     }
@@ -123,6 +125,7 @@ static void load(World *world, uint32_t count) {
         add_rows(world, linkage);
     contacts_load(world, true);
     manifolds_load(world, true);
+    iterated_links_load(world, true);
     solver_load(world, false);
 
     uint32_t bodies = world->solver.movers.count;
@@ -348,7 +351,7 @@ static void store_linkage(World *world, Linkage *linkage) {
 }
 
 static void store(World *world) {
-    solver_store_contacts(world, true);
+    solver_store_contacts(world);
     EACH_AWAKE_LINKAGE (linkage, world)
         store_linkage(world, linkage);
     for (uint32_t index = 1; index < world->substeps.bodies.count; index++) {
@@ -363,7 +366,7 @@ void substeps_run(World *world) {
     load(world, count);
     SolverView view = solver_view(&world->solver);
     if (world->solver.has_contacts)
-        solver_prepare_levers(&world->solver, &view);
+        solver_prepare(&world->solver, &view);
     for (uint32_t i = 0; i < count; i++) {
         world->substeps.start = (double)i / count;
         world->horizon = (double)(i + 1) / count;
@@ -375,6 +378,8 @@ void substeps_run(World *world) {
         end_kick(world, PHASE_DEPART);
         advance(world, &view);
         kick(world, &view, PHASE_ARRIVE);
+        if (i + 1 == count && world->solver.has_contacts)
+            run_kernels(world, &view, solver_bounce);
         end_kick(world, PHASE_ARRIVE);
         islands_conserve(world);
     }

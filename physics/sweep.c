@@ -16,6 +16,8 @@
 // The last moment at which a leg can begin.
 #define END_OF_TICK 0.999999F
 
+#define MAX_LIKE_SIZES 4 // the ratio of radii
+
 // Bounds on the work of one tick. Past them discs overlap one another until the solver parts
 // them. Shapes stop where they meet until the next tick, and so does everything at a segment.
 enum {
@@ -82,7 +84,21 @@ static bool is_resting_contact(const World *world, const ContactGeometry *contac
            !impact_is_needed(world, contact, time);
 }
 
+// Whether a speculative pair is of two like movers in a throng. Neither is a barrier to the other,
+// and sweeping them would rattle through the whole throng.
+static inline bool is_left_to_solver(const World *world, Pair pair) {
+    if (pair.b & SEGMENT_BIT)
+        return false;
+    const Body *a = &world->bodies[pair.a], *b = &world->bodies[pair.b];
+    return world->is_busy && a->flags & b->flags & BODY_CONSTRAINED &&
+           !((a->flags | b->flags) & (BODY_FIXED | BODY_SENSOR)) &&
+           a->radius < MAX_LIKE_SIZES * b->radius && b->radius < MAX_LIKE_SIZES * a->radius &&
+           pair_is_speculative(world, pair, pair_material(world, pair));
+}
+
 static void predict_rigid(World *world, Pair pair) {
+    if (is_left_to_solver(world, pair))
+        return;
     const Body *a = &world->bodies[pair.a];
     double start = a->leg_start,
            end = pair_has_flag(world, pair, BODY_SUBSTEPPED) ? world->horizon : 1;
@@ -178,7 +194,7 @@ static void predict_segments(World *world, uint32_t mover, Vec middle, double re
             predict_segment(world, (Pair){mover, edge | SEGMENT_BIT});
     if (!world->walls.list.count)
         return;
-    outlines_near(&world->walls.outlines, world->search, middle, reach, &world->found);
+    outlines_near(&world->walls.outlines, world->kernels->search, middle, reach, &world->found);
     world->sweep_budget -= world->found.count;
     list_each (side, &world->found)
         predict_segment(world, (Pair){mover, side->b | SEGMENT_BIT});
@@ -199,7 +215,7 @@ static inline void predict_neighbour(World *world, Pair pair) {
 // Movers with any of `skipped` are passed over.
 static void predict_neighbours(World *world, const Grid *grid, Circle probe, uint32_t skipped) {
     world->found.count = 0;
-    world->search->query(grid, probe, &world->found);
+    world->kernels->search->query(grid, probe, &world->found);
     list_each (pair, &world->found) {
         if (pair->b == pair->a || world->bodies[pair->b].flags & skipped)
             continue;
@@ -369,7 +385,8 @@ void sweep_begin(World *world) {
     list_each (watched, &world->watched) {
         if (pair_has_flag(world, watched->pair, BODY_SUBSTEPPED))
             world->watched.items[kept++] = *watched;
-        else if (pair_motion(world, watched->pair) > watched->clearance)
+        else if (!is_left_to_solver(world, watched->pair) &&
+                 pair_motion(world, watched->pair) > watched->clearance)
             predict(world, watched->pair);
     }
     world->watched.count = kept;
@@ -408,7 +425,7 @@ void sweep_substep(World *world) {
     double share = world->horizon - world->substeps.start;
     list_each (watched, &world->watched) {
         if (watched->clearance > 0)
-            watched->clearance -= pair_motion(world, watched->pair) * share;
+            watched->clearance -= (float)(pair_motion(world, watched->pair) * share);
         if (watched->clearance <= 0)
             predict(world, watched->pair);
     }

@@ -1,14 +1,9 @@
 #include "physics/touches.h"
 
-static uint32_t *bucket_of(const Touches *touches, const TouchKey *key) {
-    uint64_t mixed = ((uint64_t)key->a << 32 | key->other.id) * 0x9e3779b97f4a7c15U;
-    return &touches->buckets.items[(mixed >> 38) & (touches->buckets.count - 1)];
-}
-
 Touch *touches_next(const Touches *touches, const TouchKey *key, const Touch *touch) {
     if (!touches->list.count)
         return NULL;
-    for (uint32_t next = touch ? touch->next : *bucket_of(touches, key); next;) {
+    for (uint32_t next = touch ? touch->next : *touches_bucket(touches, key); next;) {
         Touch *other = &touches->list.items[next - 1];
         if (other->key.a == key->a && other->key.other.id == key->other.id &&
             other->key.other.kind == key->other.kind)
@@ -18,15 +13,8 @@ Touch *touches_next(const Touches *touches, const TouchKey *key, const Touch *to
     return NULL;
 }
 
-Touch *touches_find(const Touches *touches, const TouchKey *key) {
-    Touch *touch = touches_next(touches, key, NULL);
-    while (touch && (touch->key.segment != key->segment || touch->key.pieces != key->pieces))
-        touch = touches_next(touches, key, touch);
-    return touch;
-}
-
 static void link_in(Touches *touches, Touch *touch) {
-    uint32_t *bucket = bucket_of(touches, &touch->key);
+    uint32_t *bucket = touches_bucket(touches, &touch->key);
     touch->next = *bucket;
     *bucket = (uint32_t)(touch - touches->list.items) + 1;
 }
@@ -40,21 +28,33 @@ void touches_index(Touches *touches) {
         link_in(touches, touch);
 }
 
-Touch *touches_keep(Touches *touches, const TouchKey *key, uint32_t mover) {
-    Touch *touch = touches_find(touches, key);
-    if (!touch && touches->list.count < MAX_TOUCHES) {
-        list_push(&touches->list, (Touch){.key = *key, .mover = mover});
-        touch = &touches->list.items[touches->list.count - 1];
-        if (touches->list.count > touches->buckets.count)
-            touches_index(touches);
-        else
-            link_in(touches, touch);
-    }
-    if (touch && !touch->seen) {
-        touch->seen = true;
-        touch->force = (FloatVec){0, 0};
-    }
+Touch *touches_add(Touches *touches, const TouchKey *key, uint32_t mover) {
+    if (touches->list.count == MAX_TOUCHES)
+        return NULL;
+    list_push(&touches->list, (Touch){.key = *key, .mover = mover});
+    Touch *touch = &touches->list.items[touches->list.count - 1];
+    if (touches->list.count > touches->buckets.count)
+        touches_index(touches);
+    else
+        link_in(touches, touch);
     return touch;
+}
+
+// Where a touch's number is kept: in its bucket, or in the one before it there.
+static uint32_t *referrer(Touches *touches, const Touch *touch) {
+    uint32_t *next = touches_bucket(touches, &touch->key);
+    while (&touches->list.items[*next - 1] != touch)
+        next = &touches->list.items[*next - 1].next;
+    return next;
+}
+
+void touches_remove(Touches *touches, Touch *touch) {
+    const Touch *last = &touches->list.items[--touches->list.count];
+    *referrer(touches, touch) = touch->next;
+    if (touch == last)
+        return;
+    *referrer(touches, last) = (uint32_t)(touch - touches->list.items) + 1;
+    *touch = *last;
 }
 
 void touches_free(Touches *touches) {

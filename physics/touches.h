@@ -34,13 +34,38 @@ static inline bool touch_is_loaded(const Touch *touch) {
     return touch && touch->impulses[0] + touch->impulses[1] > 0;
 }
 
+// Neighbours in a stack often have ids that differ by the same amount, and so get buckets that lie
+// together.
+static inline uint32_t *touches_bucket(const Touches *touches, const TouchKey *key) {
+    uint32_t mixed = (uint32_t)((key->other.id - key->a) * 0x9e3779b97f4a7c15U >> 32);
+    return &touches->buckets.items[(key->a + mixed) & (touches->buckets.count - 1)];
+}
+
+static inline Touch *touches_find(const Touches *touches, const TouchKey *key) {
+    for (uint32_t next = touches->list.count ? *touches_bucket(touches, key) : 0; next;) {
+        Touch *touch = &touches->list.items[next - 1];
+        if (memcmp(&touch->key, key, sizeof *key) == 0)
+            return touch;
+        next = touch->next;
+    }
+    return NULL;
+}
+
 // The next touch between the same two things as `key`. Start with `touch` NULL.
 Touch *touches_next(const Touches *touches, const TouchKey *key, const Touch *touch);
-Touch *touches_find(const Touches *touches, const TouchKey *key);
 
-// Finds or adds one, and keeps it for another tick. It lasts until the next is added. Returns NULL
-// if the table is full.
-Touch *touches_keep(Touches *touches, const TouchKey *key, uint32_t mover);
+// The result lasts until the next is added. It is NULL if the table is full.
+Touch *touches_add(Touches *touches, const TouchKey *key, uint32_t mover);
+
+// Keeps it for another tick.
+static inline void touch_keep(Touch *touch) {
+    if (!touch->seen)
+        touch->force = (FloatVec){0, 0};
+    touch->seen = true;
+}
+
+// Puts the last in its place.
+void touches_remove(Touches *touches, Touch *touch);
 
 // Must follow any change to the list by hand.
 void touches_index(Touches *touches);

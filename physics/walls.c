@@ -104,8 +104,8 @@ static void weld_end(World *world, uint32_t index, int end) {
     Vec point = end ? sides[index].b : sides[index].a;
     uint32_t *joined = world->walls.segments.items[index].joined[end], count = 0;
     world->found.count = 0;
-    world->search->query_some(&outlines->grid, circle_around(point, WELD_DISTANCE, 0),
-                              &world->found);
+    world->kernels->search->query_some(&outlines->grid, circle_around(point, WELD_DISTANCE, 0),
+                                       &world->found);
     list_each (piece, &world->found) {
         uint32_t other = outlines->piece_sides.items[piece->b];
         if (other != index && outlines_piece_is_nearest(outlines, piece->b, point) &&
@@ -163,7 +163,8 @@ bool walls_between(World *world, Vec from, Vec to, Filter filter) {
     const Walls *walls = &world->walls;
     if (!walls->list.count)
         return false;
-    outlines_near(&walls->outlines, world->search, from, vec_distance(from, to), &world->found);
+    outlines_near(&walls->outlines, world->kernels->search, from, vec_distance(from, to),
+                  &world->found);
     list_each (side, &world->found)
         if (filters_meet(walls->segments.items[side->b].filter, filter) &&
             vec_is_zero(vec_widen(walls->segments.items[side->b].one_way)) &&
@@ -175,7 +176,7 @@ bool walls_between(World *world, Vec from, Vec to, Filter filter) {
 bool world_clear_of_walls(World *world, Vec at, double radius, Filter filter) {
     const Walls *walls = &world->walls;
     walls_refresh(world);
-    outlines_near(&walls->outlines, world->search, at, radius, &world->found);
+    outlines_near(&walls->outlines, world->kernels->search, at, radius, &world->found);
     list_each (side, &world->found)
         if (filters_meet(walls->segments.items[side->b].filter, filter) &&
             side_closest_point(&walls->outlines.sides.items[side->b], at).distance < radius)

@@ -11,17 +11,12 @@ World *world_create(const WorldDef *def, WorldOptions options) {
     world->def = *def;
     world->options = options;
     world->tick = 1.0 / def->rate;
-    world->search = &search_scalar;
-    const SolveKernels *solve = &solve_scalar;
-    const RigidKernels *rigid = &rigid_scalar;
+    world->kernels = &kernels_portable;
 #ifdef JOSTLE_HAS_AVX2
-    if (!options.scalar && __builtin_cpu_supports("avx2")) {
-        world->search = &search_avx2;
-        solve = &solve_avx2;
-        rigid = &rigid_avx2;
-    }
+    if (!options.portable && __builtin_cpu_supports("avx2"))
+        world->kernels = &kernels_avx2;
 #endif
-    solver_init(&world->solver, solve, rigid, def->rate);
+    solver_init(&world->solver, world->kernels, def->rate);
     list_clear_to(&world->caches.entries, 1);
     world->walls.stale = true;
     return world;
@@ -41,6 +36,7 @@ void world_destroy(World *world) {
     list_free(&world->mortals);
     list_free(&world->geometry_changes);
     list_free(&world->attractions);
+    list_free(&world->stances);
     list_free(&world->watched);
     list_free(&world->staged_contacts);
     list_free(&world->staged_manifolds);
@@ -76,7 +72,7 @@ void world_set_medium(World *world, const Medium *medium) {
 }
 
 const char *world_kernel_name(const World *world) {
-    return world->search == &search_scalar ? "scalar" : "avx2";
+    return world->kernels->name;
 }
 
 GeometryCounts world_geometry(const World *world) {

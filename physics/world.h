@@ -9,7 +9,7 @@
 typedef struct World World;
 
 typedef struct {
-    bool scalar;    // leave AVX2 unused: the same results, more slowly
+    bool portable;  // leave AVX2 unused: the same results, more slowly
     bool sleepless; // simulate movers at rest too
 } WorldOptions;
 
@@ -27,7 +27,7 @@ void world_set_medium(World *world, const Medium *medium);
 // A force on every mover, on top of the medium's wind.
 void world_set_blow(World *world, Vec force);
 
-// "avx2" or "scalar".
+// "avx2" or "portable".
 const char *world_kernel_name(const World *world);
 
 // Gives all that is physical (movers, medium and geometry) to a hash function, a piece at a time.

@@ -77,7 +77,7 @@ static void find_at(World *world, Vec point) {
     if (!zones->list.count)
         return;
     zones_refresh(world);
-    world->search->query(&zones->areas, circle_around(point, 0, 0), &world->found);
+    world->kernels->search->query(&zones->areas, circle_around(point, 0, 0), &world->found);
     list_each (area, &world->found)
         if (shape_contains(&zones->list.items[area->b].shape, point))
             list_push(&zones->found, area->b);
@@ -138,8 +138,8 @@ static void find_crossings(World *world, Vec from, Vec to) {
     const Outlines *outlines = &zones->outlines;
     zones->crossings.count = world->found.count = 0;
     double reach = (fabs(to.x - from.x) + fabs(to.y - from.y)) / 2;
-    world->search->query(&outlines->grid, circle_around(vec_lerp(from, to, 0.5), reach, 0),
-                         &world->found);
+    world->kernels->search->query(&outlines->grid, circle_around(vec_lerp(from, to, 0.5), reach, 0),
+                                  &world->found);
     list_each (pair, &world->found) {
         const Side *side = &outlines->sides.items[outlines->piece_sides.items[pair->b]];
         double shares[2];
@@ -177,7 +177,8 @@ static void keep_true_crossings(Zones *zones, Vec from, Vec to) {
 void zones_mark_near(World *world) {
     Zones *zones = &world->zones;
     world->found.count = 0;
-    bool complete = world->search->cross(&world->grid, &zones->outlines.grid, &world->found);
+    bool complete =
+        world->kernels->search->cross(&world->grid, &zones->outlines.grid, &world->found);
     list_resize(&zones->is_near, world->count);
     memset(zones->is_near.items, !complete, world->count);
     list_each (pair, &world->found)

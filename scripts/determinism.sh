@@ -36,7 +36,7 @@ echo "gcc -O3 for 64-bit Arm, emulated"
 qemu-aarch64 "$folder/golden"
 
 # The engine is first linked whole and alone, which shows that it needs only C and libm.
-wasm=(clang --target=wasm32-wasi -O3 "${flags[@]}")
+wasm=(clang --target=wasm32-wasi -msimd128 -O3 "${flags[@]}")
 "${wasm[@]}" -mexec-model=reactor -Wl,--no-gc-sections "${engine[@]}" -lm -o "$folder/engine.wasm"
 "${wasm[@]}" -isystem "$folder" -DXXH_INLINE_ALL "${sources[@]}" -lm -o "$folder/golden.wasm"
 echo "clang -O3 for WebAssembly, in Node"

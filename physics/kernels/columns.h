@@ -1,9 +1,15 @@
-// What the solver's kernels share: walking through batches, and a little arithmetic on lanes.
+// What the kernels share: walking through batches, and a little arithmetic on lanes.
 #pragma once
 
 #include <stddef.h>
 
 #include "physics/kernels/lanes.h"
+
+extern const SearchKernels KERNEL(search);
+extern const SolveKernels KERNEL(solve);
+extern const RigidKernels KERNEL(rigid);
+extern const JointKernels KERNEL(joint);
+CollideHulls KERNEL(collide);
 
 #define EACH_LANE(batch, batches, count)                                                           \
     for (__typeof__(*(batches)) *batch = (batches); batch < (batches) + (count); batch++)          \
@@ -11,6 +17,10 @@
 
 #define GET(column) lanes_load((column) + lane)
 #define PUT(column, value) lanes_store((column) + lane, value)
+
+// For the two columns `name`_x and `name`_y.
+#define GET_VEC(name) ((VecLanes){GET(name##_x), GET(name##_y)})
+#define PUT_VEC(name, value) vec_store(name##_x + lane, name##_y + lane, value)
 
 // Keeps divisions by a speed or a mass finite, without a branch.
 #define TINY lanes_of(1e-15F)
@@ -26,6 +36,89 @@ INLINE Lanes within(Lanes value, Lanes limit) {
     return lanes_min(lanes_max(value, -limit), limit);
 }
 
+// Vectors
+
+INLINE void vec_store(float *x, float *y, VecLanes v) {
+    lanes_store(x, v.x);
+    lanes_store(y, v.y);
+}
+
+INLINE VecLanes sum(VecLanes a, VecLanes b) {
+    return (VecLanes){a.x + b.x, a.y + b.y};
+}
+
+INLINE VecLanes difference(VecLanes a, VecLanes b) {
+    return (VecLanes){a.x - b.x, a.y - b.y};
+}
+
+INLINE VecLanes scaled(VecLanes v, Lanes factor) {
+    return (VecLanes){v.x * factor, v.y * factor};
+}
+
+INLINE VecLanes reversed(VecLanes v) {
+    return (VecLanes){-v.x, -v.y};
+}
+
+INLINE VecLanes left_of(VecLanes v) {
+    return (VecLanes){-v.y, v.x};
+}
+
+INLINE Lanes dot(VecLanes a, VecLanes b) {
+    return a.x * b.x + a.y * b.y;
+}
+
+INLINE Lanes cross(VecLanes a, VecLanes b) {
+    return a.x * b.y - a.y * b.x;
+}
+
+INLINE VecLanes vec_pick(Mask mask, VecLanes yes, VecLanes no) {
+    return (VecLanes){lanes_pick(mask, yes.x, no.x), lanes_pick(mask, yes.y, no.y)};
+}
+
+// A small turn, as its sine and its cosine less 1. Cayley's form keeps lengths at any angle.
+typedef struct {
+    Lanes sin, cos_less_1;
+} Turn;
+
+INLINE Turn turn_of(Lanes angle) {
+    Lanes half = angle * 0.5F, sine = angle / (1.0F + half * half);
+    return (Turn){sine, -sine * half};
+}
+
+// What a turn adds to a vector. Working with the change keeps the bits that a difference would
+// lose.
+INLINE VecLanes turn_change(Turn turn, VecLanes v) {
+    return (VecLanes){turn.cos_less_1 * v.x - turn.sin * v.y,
+                      turn.cos_less_1 * v.y + turn.sin * v.x};
+}
+
+// Bodies
+
+typedef struct {
+    Lanes x, y, rim, inverse_mass;
+} BodyLanes;
+
+#define MOTION(lane) (&all[at[lane]].x)
+
+INLINE BodyLanes bodies_gather(const SolverBody *all, const uint32_t *at) {
+    QuadLanes quads = QUADS_GATHER(MOTION);
+    return (BodyLanes){quads.first, quads.second, quads.third, quads.fourth};
+}
+
+INLINE void bodies_scatter(SolverBody *all, const uint32_t *at, BodyLanes motions) {
+    QuadLanes rows = transpose(motions.x, motions.y, motions.rim, motions.inverse_mass);
+    ROW_STORE(MOTION, 0, rows.first);
+    ROW_STORE(MOTION, 1, rows.second);
+    ROW_STORE(MOTION, 2, rows.third);
+    ROW_STORE(MOTION, 3, rows.fourth);
+}
+
+// b's velocity less a's.
+INLINE VecLanes relative_velocity(const BodyLanes *a, const BodyLanes *b) {
+    return (VecLanes){b->x - a->x, b->y - a->y};
+}
+
+// It acts on b, and against a.
 INLINE void apply_impulse(BodyLanes *a, BodyLanes *b, Lanes impulse_x, Lanes impulse_y) {
     a->x -= impulse_x * a->inverse_mass;
     a->y -= impulse_y * a->inverse_mass;

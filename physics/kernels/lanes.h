@@ -1,50 +1,57 @@
 // The files in this folder are compiled twice: with Lanes as eight floats in an AVX2 register, and
-// with Lanes as one float. Both do the same IEEE operations in the same order, so their results
-// agree to the bit. The arithmetic operators work on either type.
+// as four in whatever the processor has, which is SSE2, NEON or WebAssembly's SIMD. Each lane does
+// the same IEEE operations in the same order, so the results agree to the bit. The arithmetic
+// operators and the comparisons work on either type, and the bitwise ones on a Mask.
 #pragma once
 
 #include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "physics/batch.h"
-#include "physics/grid.h"
+#include "physics/kernels.h"
 
 #define INLINE static inline __attribute__((always_inline))
 
 #ifdef JOSTLE_AVX2
-#include <immintrin.h>
-typedef __m256 Lanes;
+#define KERNEL(name) name##_avx2
+#define KERNEL_NAME "avx2"
+#define LANES 8
 #else
-typedef float Lanes;
+#define KERNEL(name) name##_portable
+#define KERNEL_NAME "portable"
+#define LANES 4
 #endif
+
+typedef float Lanes __attribute__((vector_size(4 * LANES)));
+typedef int32_t Mask __attribute__((vector_size(4 * LANES)));
+typedef float LooseLanes __attribute__((vector_size(4 * LANES), aligned(4)));
 
 typedef struct {
     Lanes x, y;
 } VecLanes;
 
+// Four floats that lie together in memory, from a different place for each lane.
 typedef struct {
-    Lanes x, y, rim, inverse_mass;
-} BodyLanes;
+    Lanes first, second, third, fourth;
+} QuadLanes;
+
+INLINE Lanes lanes_load(const float *from) {
+    return *(const LooseLanes *)from;
+}
+
+INLINE void lanes_store(float *to, Lanes value) {
+    *(LooseLanes *)to = value;
+}
 
 #ifdef JOSTLE_AVX2
-
-#define KERNEL(name) name##_avx2
-
-enum { LANES = 8 };
-
-typedef __m256 Mask;
+#include <immintrin.h>
 
 INLINE Lanes lanes_of(float value) {
     return _mm256_set1_ps(value);
 }
 
-INLINE Lanes lanes_load(const float *from) {
-    return _mm256_loadu_ps(from);
-}
-
-INLINE void lanes_store(float *to, Lanes value) {
-    _mm256_storeu_ps(to, value);
+INLINE Lanes lanes_pick(Mask mask, Lanes yes, Lanes no) {
+    return _mm256_blendv_ps(no, yes, (Lanes)mask);
 }
 
 INLINE Lanes lanes_min(Lanes a, Lanes b) {
@@ -59,67 +66,49 @@ INLINE Lanes lanes_sqrt(Lanes value) {
     return _mm256_sqrt_ps(value);
 }
 
-INLINE Mask lanes_above(Lanes a, Lanes b) {
-    return _mm256_cmp_ps(a, b, _CMP_GT_OQ);
-}
-
-INLINE Lanes lanes_pick(Mask mask, Lanes yes, Lanes no) {
-    return _mm256_blendv_ps(no, yes, mask);
-}
-
 INLINE uint32_t mask_bits(Mask mask) {
-    return (uint32_t)_mm256_movemask_ps(mask);
+    return (uint32_t)_mm256_movemask_ps((Lanes)mask);
 }
 
 // Transposes the 4 × 4 block in each half of four registers.
-INLINE BodyLanes transpose(Lanes a, Lanes b, Lanes c, Lanes d) {
+INLINE QuadLanes transpose(Lanes a, Lanes b, Lanes c, Lanes d) {
     Lanes low_ab = _mm256_unpacklo_ps(a, b), high_ab = _mm256_unpackhi_ps(a, b);
     Lanes low_cd = _mm256_unpacklo_ps(c, d), high_cd = _mm256_unpackhi_ps(c, d);
-    return (BodyLanes){
+    return (QuadLanes){
         _mm256_shuffle_ps(low_ab, low_cd, 0x44), _mm256_shuffle_ps(low_ab, low_cd, 0xee),
         _mm256_shuffle_ps(high_ab, high_cd, 0x44), _mm256_shuffle_ps(high_ab, high_cd, 0xee)};
 }
 
-INLINE BodyLanes bodies_gather(const SolverBody *all, const uint32_t *at) {
-    return transpose(_mm256_loadu2_m128(&all[at[4]].x, &all[at[0]].x),
-                     _mm256_loadu2_m128(&all[at[5]].x, &all[at[1]].x),
-                     _mm256_loadu2_m128(&all[at[6]].x, &all[at[2]].x),
-                     _mm256_loadu2_m128(&all[at[7]].x, &all[at[3]].x));
-}
+// A row of `transpose`: the quads of lane `row`, and of the lane four further on.
+#define ROW_LOAD(PLACE, row) _mm256_loadu2_m128(PLACE((row) + 4), PLACE(row))
+#define ROW_STORE(PLACE, row, value) _mm256_storeu2_m128(PLACE((row) + 4), PLACE(row), value)
 
-INLINE void bodies_scatter(SolverBody *all, const uint32_t *at, BodyLanes motions) {
-    BodyLanes rows = transpose(motions.x, motions.y, motions.rim, motions.inverse_mass);
-    _mm256_storeu2_m128(&all[at[4]].x, &all[at[0]].x, rows.x);
-    _mm256_storeu2_m128(&all[at[5]].x, &all[at[1]].x, rows.y);
-    _mm256_storeu2_m128(&all[at[6]].x, &all[at[2]].x, rows.rim);
-    _mm256_storeu2_m128(&all[at[7]].x, &all[at[3]].x, rows.inverse_mass);
-}
-
-INLINE __m128 two_displacements(const Displacement *first, const Displacement *second) {
+INLINE __m128 two_vectors(const FloatVec *first, const FloatVec *second) {
     return _mm_loadh_pi(_mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)first)),
                         (const __m64 *)second);
 }
 
-INLINE VecLanes displacements_gather(const Displacement *all, const uint32_t *at) {
-    Lanes even = _mm256_set_m128(two_displacements(&all[at[4]], &all[at[5]]),
-                                 two_displacements(&all[at[0]], &all[at[1]]));
-    Lanes odd = _mm256_set_m128(two_displacements(&all[at[6]], &all[at[7]]),
-                                two_displacements(&all[at[2]], &all[at[3]]));
+INLINE VecLanes vectors_gather(const FloatVec *all, const uint32_t *at) {
+    Lanes even = _mm256_set_m128(two_vectors(&all[at[4]], &all[at[5]]),
+                                 two_vectors(&all[at[0]], &all[at[1]]));
+    Lanes odd = _mm256_set_m128(two_vectors(&all[at[6]], &all[at[7]]),
+                                two_vectors(&all[at[2]], &all[at[3]]));
     return (VecLanes){_mm256_shuffle_ps(even, odd, 0x88), _mm256_shuffle_ps(even, odd, 0xdd)};
 }
 
-INLINE void displacements_store(Displacement *to, VecLanes displacements) {
-    Lanes low = _mm256_unpacklo_ps(displacements.x, displacements.y),
-          high = _mm256_unpackhi_ps(displacements.x, displacements.y);
+INLINE void vectors_store(FloatVec *to, VecLanes vectors) {
+    Lanes low = _mm256_unpacklo_ps(vectors.x, vectors.y),
+          high = _mm256_unpackhi_ps(vectors.x, vectors.y);
     _mm256_storeu2_m128(&to[4].x, &to[0].x, low);
     _mm256_storeu2_m128(&to[6].x, &to[2].x, high);
 }
 
 // For each 8-bit mask, the positions of its set bits, four bits each, lowest first.
-#define PLACE(mask, bit)                                                                           \
+#define SET_BIT(mask, bit)                                                                         \
     (((mask) >> (bit)&1U) * (bit) << 4 * __builtin_popcount((mask) & ((1U << (bit)) - 1)))
 #define PLACES_1(m)                                                                                \
-    PLACE(m, 1) | PLACE(m, 2) | PLACE(m, 3) | PLACE(m, 4) | PLACE(m, 5) | PLACE(m, 6) | PLACE(m, 7)
+    SET_BIT(m, 1) | SET_BIT(m, 2) | SET_BIT(m, 3) | SET_BIT(m, 4) | SET_BIT(m, 5) |                \
+        SET_BIT(m, 6) | SET_BIT(m, 7)
 #define PLACES_4(m) PLACES_1(m), PLACES_1((m) + 1), PLACES_1((m) + 2), PLACES_1((m) + 3)
 #define PLACES_16(m) PLACES_4(m), PLACES_4((m) + 4), PLACES_4((m) + 8), PLACES_4((m) + 12)
 #define PLACES_64(m) PLACES_16(m), PLACES_16((m) + 16), PLACES_16((m) + 32), PLACES_16((m) + 48)
@@ -141,63 +130,52 @@ INLINE uint32_t pairs_store(Pair *to, uint32_t a, const uint32_t *items, uint32_
 
 #else
 
-#define KERNEL(name) name##_scalar
-
-enum { LANES = 1 };
-
-typedef bool Mask;
-
 INLINE Lanes lanes_of(float value) {
-    return value;
-}
-
-INLINE Lanes lanes_load(const float *from) {
-    return *from;
-}
-
-INLINE void lanes_store(float *to, Lanes value) {
-    *to = value;
-}
-
-INLINE Lanes lanes_min(Lanes a, Lanes b) {
-    return a < b ? a : b;
-}
-
-INLINE Lanes lanes_max(Lanes a, Lanes b) {
-    return a > b ? a : b;
-}
-
-INLINE Lanes lanes_sqrt(Lanes value) {
-    return sqrtf(value);
-}
-
-INLINE Mask lanes_above(Lanes a, Lanes b) {
-    return a > b;
+    return (Lanes){value, value, value, value};
 }
 
 INLINE Lanes lanes_pick(Mask mask, Lanes yes, Lanes no) {
-    return mask ? yes : no;
+    return (Lanes)((mask & (Mask)yes) | (~mask & (Mask)no));
+}
+
+INLINE Lanes lanes_min(Lanes a, Lanes b) {
+    return lanes_pick(a < b, a, b);
+}
+
+INLINE Lanes lanes_max(Lanes a, Lanes b) {
+    return lanes_pick(a > b, a, b);
+}
+
+INLINE Lanes lanes_sqrt(Lanes value) {
+    return (Lanes){sqrtf(value[0]), sqrtf(value[1]), sqrtf(value[2]), sqrtf(value[3])};
 }
 
 INLINE uint32_t mask_bits(Mask mask) {
-    return mask;
+    mask &= (Mask){1, 2, 4, 8};
+    return (uint32_t)(mask[0] | mask[1] | mask[2] | mask[3]);
 }
 
-INLINE BodyLanes bodies_gather(const SolverBody *all, const uint32_t *at) {
-    SolverBody motion = all[*at];
-    return (BodyLanes){motion.x, motion.y, motion.rim, motion.inverse_mass};
+// Compilers turn these into shuffles.
+INLINE QuadLanes transpose(Lanes a, Lanes b, Lanes c, Lanes d) {
+    Lanes low_ab = {a[0], b[0], a[1], b[1]}, high_ab = {a[2], b[2], a[3], b[3]};
+    Lanes low_cd = {c[0], d[0], c[1], d[1]}, high_cd = {c[2], d[2], c[3], d[3]};
+    return (QuadLanes){{low_ab[0], low_ab[1], low_cd[0], low_cd[1]},
+                       {low_ab[2], low_ab[3], low_cd[2], low_cd[3]},
+                       {high_ab[0], high_ab[1], high_cd[0], high_cd[1]},
+                       {high_ab[2], high_ab[3], high_cd[2], high_cd[3]}};
 }
 
-INLINE void bodies_scatter(SolverBody *all, const uint32_t *at, BodyLanes motions) {
-    all[*at] = (SolverBody){motions.x, motions.y, motions.rim, motions.inverse_mass};
+#define ROW_LOAD(PLACE, row) lanes_load(PLACE(row))
+#define ROW_STORE(PLACE, row, value) lanes_store(PLACE(row), value)
+
+INLINE VecLanes vectors_gather(const FloatVec *all, const uint32_t *at) {
+    return (VecLanes){{all[at[0]].x, all[at[1]].x, all[at[2]].x, all[at[3]].x},
+                      {all[at[0]].y, all[at[1]].y, all[at[2]].y, all[at[3]].y}};
 }
 
-INLINE VecLanes displacements_gather(const Displacement *all, const uint32_t *at) {
-    return (VecLanes){all[*at].x, all[*at].y};
-}
-
-INLINE void displacements_store(Displacement *to, VecLanes displacements) {
-    *to = (Displacement){displacements.x, displacements.y};
+INLINE void vectors_store(FloatVec *to, VecLanes vectors) {
+    for (int lane = 0; lane < LANES; lane++)
+        to[lane] = (FloatVec){vectors.x[lane], vectors.y[lane]};
 }
 
 INLINE uint32_t pairs_store(Pair *to, uint32_t a, const uint32_t *items, uint32_t bits) {
@@ -208,3 +186,16 @@ INLINE uint32_t pairs_store(Pair *to, uint32_t a, const uint32_t *items, uint32_
 }
 
 #endif
+
+// `PLACE(lane)` is the address of a lane's four floats.
+#define QUADS_GATHER(PLACE)                                                                        \
+    transpose(ROW_LOAD(PLACE, 0), ROW_LOAD(PLACE, 1), ROW_LOAD(PLACE, 2), ROW_LOAD(PLACE, 3))
+
+INLINE Lanes lanes_abs(Lanes value) {
+    return (Lanes)((Mask)value & INT32_MAX);
+}
+
+// Zero where the mask is clear.
+INLINE Lanes lanes_keep(Mask mask, Lanes value) {
+    return (Lanes)(mask & (Mask)value);
+}

@@ -25,7 +25,7 @@ static void solve_floor(const SolverView *view) {
     EACH_LANE (spin, view->spins, view->body_batches) {
         BodyLanes v = bodies_gather(motions_of(view, spin, lane), in_order);
         Lanes free = v.rim - GET(spin->floor_impulse);
-        Mask slips = lanes_above(lanes_max(free, -free), GET(spin->floor_limit));
+        Mask slips = lanes_max(free, -free) > GET(spin->floor_limit);
         Lanes impulse = lanes_pick(slips, within(-free, GET(spin->kinetic_limit)), -free);
         PUT(spin->floor_limit,
             lanes_pick(slips, GET(spin->kinetic_limit), GET(spin->static_limit)));
@@ -45,203 +45,239 @@ static void integrate_turns(const SolverView *view, float seconds) {
     }
 }
 
-// A small turn, as its sine and its cosine less 1. Cayley's form keeps lengths at any angle.
-typedef struct {
-    Lanes sin, cos_less_1;
-} Turn;
-
-INLINE Turn turn_of(Lanes angle) {
-    Lanes half = angle * 0.5F, sine = angle / (1.0F + half * half);
-    return (Turn){sine, -sine * half};
+INLINE VecLanes core_of(const ManifoldBatch *contact, uint32_t lane, int point) {
+    return (VecLanes){GET(contact->core_x[point]), GET(contact->core_y[point])};
 }
 
-// What a turn adds to a vector. Working with the change keeps the bits that a difference would
-// lose.
-INLINE VecLanes turn_change(Turn turn, Lanes x, Lanes y) {
-    return (VecLanes){turn.cos_less_1 * x - turn.sin * y, turn.cos_less_1 * y + turn.sin * x};
-}
-
-// How fast the two sides part at a point, or slip along the tangent.
-INLINE Lanes row_speed(const ManifoldBatch *contact, uint32_t lane, int row, const BodyLanes *a,
-                       const BodyLanes *b) {
-    Lanes x = GET(contact->normal_x), y = GET(contact->normal_y), vx = b->x - a->x,
-          vy = b->y - a->y;
-    return (row == TANGENT ? vy * x - vx * y : vx * x + vy * y) +
-           b->rim * GET(contact->lever_b[row]) - a->rim * GET(contact->lever_a[row]);
-}
-
-INLINE void set_levers(ManifoldBatch *contact, uint32_t lane) {
-    Lanes x = GET(contact->normal_x), y = GET(contact->normal_y), offset_x = GET(contact->offset_x),
-          offset_y = GET(contact->offset_y);
-    for (int row = 0; row <= TANGENT; row++) {
-        Lanes arm, offset;
-        if (row == TANGENT) {
-            Mask second = lanes_above(GET(contact->separation[0]), GET(contact->separation[1]));
-            arm = lanes_pick(second, GET(contact->core_x[1]), GET(contact->core_x[0])) * x +
-                  lanes_pick(second, GET(contact->core_y[1]), GET(contact->core_y[0])) * y -
-                  GET(contact->radius);
-            offset = offset_x * x + offset_y * y;
-        } else {
-            arm = GET(contact->core_x[row]) * y - GET(contact->core_y[row]) * x;
-            offset = offset_x * y - offset_y * x;
-        }
-        PUT(contact->lever_a[row], (arm + offset) * GET(contact->inverse_radius_a));
-        PUT(contact->lever_b[row], arm * GET(contact->inverse_radius_b));
+INLINE void set_levers(ManifoldBatch *contact, uint32_t lane, VecLanes normal, VecLanes offset,
+                       const VecLanes cores[2], Mask second_is_deeper) {
+    Lanes inverse_radius_a = GET(contact->inverse_radius_a),
+          inverse_radius_b = GET(contact->inverse_radius_b), across = cross(offset, normal);
+    for (int row = 0; row < TANGENT; row++) {
+        Lanes arm = cross(cores[row], normal);
+        PUT(contact->lever_a[row], (arm + across) * inverse_radius_a);
+        PUT(contact->lever_b[row], arm * inverse_radius_b);
     }
+    Lanes arm = dot(vec_pick(second_is_deeper, cores[1], cores[0]), normal) - GET(contact->radius);
+    PUT(contact->lever_a[TANGENT], (arm + dot(offset, normal)) * inverse_radius_a);
+    PUT(contact->lever_b[TANGENT], arm * inverse_radius_b);
 }
 
 static void prepare(const SolverView *view, ManifoldBatch *batches, uint32_t count) {
-    (void)view;
-    EACH_LANE (contact, batches, count)
-        set_levers(contact, lane);
+    EACH_LANE (contact, batches, count) {
+        VecLanes a = vectors_gather(view->rims, contact->a + lane),
+                 b = vectors_gather(view->rims, contact->b + lane),
+                 cores[2] = {core_of(contact, lane, 0), core_of(contact, lane, 1)};
+        PUT(contact->inverse_radius_a, a.x);
+        PUT(contact->inverse_radius_b, b.x);
+        PUT(contact->rim_inverse_mass_a, a.y);
+        PUT(contact->rim_inverse_mass_b, b.y);
+        for (int row = 0; row <= TANGENT; row++)
+            PUT(contact->total[row], lanes_of(0));
+        PUT(contact->bend[0], lanes_of(0));
+        PUT(contact->bend[1], lanes_of(0));
+        set_levers(contact, lane, GET_VEC(contact->normal), GET_VEC(contact->offset), cores,
+                   GET(contact->separation[0]) > GET(contact->separation[1]));
+    }
+}
+
+// What the bodies' turning adds to the speed at which the two sides part at a point, or slip along
+// the tangent.
+INLINE Lanes turning_speed(const ManifoldBatch *contact, uint32_t lane, int row, const BodyLanes *a,
+                           const BodyLanes *b) {
+    return b->rim * GET(contact->lever_b[row]) - a->rim * GET(contact->lever_a[row]);
 }
 
 // Follows each point in the frame of a. From there it is update_contact in solve.c.
 static void update(const SolverView *view, ManifoldBatch *batches, uint32_t count, float seconds) {
+    const SolverBody *motions = view->motions;
     float per_bend = view->substep / (seconds * seconds);
     EACH_LANE (contact, batches, count) {
-        BodyLanes a = bodies_gather(view->motions, contact->a + lane),
-                  b = bodies_gather(view->motions, contact->b + lane);
+        BodyLanes a = bodies_gather(motions, contact->a + lane),
+                  b = bodies_gather(motions, contact->b + lane);
         Turn undo_a = turn_of(a.rim * GET(contact->inverse_radius_a) * -seconds),
              turn_b = turn_of(b.rim * GET(contact->inverse_radius_b) * seconds);
-        Lanes dx = (b.x - a.x) * seconds, dy = (b.y - a.y) * seconds;
-        Lanes offset_x = GET(contact->offset_x) + dx, offset_y = GET(contact->offset_y) + dy;
-        Lanes old_x = GET(contact->normal_x), old_y = GET(contact->normal_y), x = old_x, y = old_y;
-        Lanes curvature = GET(contact->curvature), stretch = lanes_of(1);
-        for (int point = 1; point >= 0; point--) {
-            VecLanes own =
-                turn_change(turn_b, GET(contact->core_x[point]), GET(contact->core_y[point]));
-            Lanes core_x = GET(contact->core_x[point]) + own.x,
-                  core_y = GET(contact->core_y[point]) + own.y;
-            VecLanes frame = turn_change(undo_a, offset_x + core_x, offset_y + core_y);
-            Lanes slide_x = dx + own.x + frame.x, slide_y = dy + own.y + frame.y;
-            if (point == 0) { // only a single point is ever curved
-                x += curvature * slide_x;
-                y += curvature * slide_y;
-                stretch = lanes_max(length_of(x, y), lanes_of(0.25F));
-            }
-            Lanes gain = ((old_x + x) * slide_x + (old_y + y) * slide_y) / (stretch + 1.0F);
-            PUT(contact->separation[point], GET(contact->separation[point]) + gain);
-            PUT(contact->bend[point],
-                (gain - row_speed(contact, lane, point, &a, &b) * seconds) * per_bend);
-            PUT(contact->core_x[point], core_x);
-            PUT(contact->core_y[point], core_y);
+        VecLanes move = scaled(relative_velocity(&a, &b), lanes_of(seconds)),
+                 offset = sum(GET_VEC(contact->offset), move), normal = GET_VEC(contact->normal),
+                 cores[2], slides[2];
+        Lanes straight = dot(move, normal), gains[2], separations[2];
+        for (int i = 0; i < 2; i++) {
+            VecLanes own = turn_change(turn_b, core_of(contact, lane, i));
+            cores[i] = sum(core_of(contact, lane, i), own);
+            slides[i] = sum(sum(move, own), turn_change(undo_a, sum(offset, cores[i])));
+            gains[i] = dot(normal, slides[i]);
         }
-        VecLanes turned = turn_change((Turn){-undo_a.sin, undo_a.cos_less_1}, x, y);
-        PUT(contact->normal_x, (x + turned.x) / stretch);
-        PUT(contact->normal_y, (y + turned.y) / stretch);
-        PUT(contact->curvature, curvature / stretch);
-        PUT(contact->offset_x, offset_x);
-        PUT(contact->offset_y, offset_y);
-        set_levers(contact, lane);
+        // Only a single point is ever curved.
+        Lanes curvature = GET(contact->curvature);
+        Mask is_curved = curvature != 0;
+        if (mask_bits(is_curved)) {
+            VecLanes bent = sum(normal, scaled(slides[0], curvature));
+            Lanes stretch = lanes_max(length_of(bent.x, bent.y), lanes_of(0.25F)),
+                  inverse = 1.0F / stretch;
+            gains[0] = lanes_pick(is_curved, dot(sum(normal, bent), slides[0]) / (stretch + 1.0F),
+                                  gains[0]);
+            normal = vec_pick(is_curved, scaled(bent, inverse), normal);
+            PUT(contact->curvature, curvature * inverse);
+        }
+        for (int i = 0; i < 2; i++) {
+            separations[i] = GET(contact->separation[i]) + gains[i];
+            PUT(contact->separation[i], separations[i]);
+            PUT(contact->bend[i],
+                (gains[i] - straight - turning_speed(contact, lane, i, &a, &b) * seconds) *
+                    per_bend);
+            PUT(contact->core_x[i], cores[i].x);
+            PUT(contact->core_y[i], cores[i].y);
+        }
+        normal = sum(normal, turn_change((Turn){-undo_a.sin, undo_a.cos_less_1}, normal));
+        PUT_VEC(contact->normal, normal);
+        PUT_VEC(contact->offset, offset);
+        set_levers(contact, lane, normal, offset, cores, separations[0] > separations[1]);
     }
 }
 
-INLINE void apply_row(const ManifoldBatch *contact, uint32_t lane, int row, Lanes impulse,
-                      BodyLanes *a, BodyLanes *b) {
-    Lanes x = GET(contact->normal_x), y = GET(contact->normal_y);
-    apply_impulse(a, b, impulse * (row == TANGENT ? -y : x), impulse * (row == TANGENT ? x : y));
-    a->rim -= impulse * GET(contact->lever_a[row]) * GET(contact->rim_inverse_mass_a);
-    b->rim += impulse * GET(contact->lever_b[row]) * GET(contact->rim_inverse_mass_b);
+// Gives the rims what impulses on the two points give them.
+INLINE void turn_by_points(const ManifoldBatch *contact, uint32_t lane, Lanes first, Lanes second,
+                           BodyLanes *a, BodyLanes *b) {
+    Lanes inverse_a = GET(contact->rim_inverse_mass_a),
+          inverse_b = GET(contact->rim_inverse_mass_b);
+    a->rim -= first * (GET(contact->lever_a[0]) * inverse_a) +
+              second * (GET(contact->lever_a[1]) * inverse_a);
+    b->rim += first * (GET(contact->lever_b[0]) * inverse_b) +
+              second * (GET(contact->lever_b[1]) * inverse_b);
 }
 
-INLINE void set_impulse(ManifoldBatch *contact, uint32_t lane, int row, Lanes impulse, BodyLanes *a,
-                        BodyLanes *b) {
-    apply_row(contact, lane, row, impulse - GET(contact->impulse[row]), a, b);
-    PUT(contact->impulse[row], impulse);
+// The rest: the tangent impulse's turn, and both impulses' push. Then it stores the bodies.
+INLINE void finish(SolverBody *motions, const ManifoldBatch *contact, uint32_t lane, Lanes normal,
+                   Lanes tangent, BodyLanes a, BodyLanes b) {
+    Lanes x = GET(contact->normal_x), y = GET(contact->normal_y);
+    a.rim -= tangent * (GET(contact->lever_a[TANGENT]) * GET(contact->rim_inverse_mass_a));
+    b.rim += tangent * (GET(contact->lever_b[TANGENT]) * GET(contact->rim_inverse_mass_b));
+    apply_impulse(&a, &b, normal * x - tangent * y, normal * y + tangent * x);
+    bodies_scatter(motions, contact->a + lane, a);
+    bodies_scatter(motions, contact->b + lane, b);
 }
 
 // The speed that a unit impulse on one row gives another, through the bodies' turning.
 INLINE Lanes turning_response(const ManifoldBatch *contact, uint32_t lane, int i, int j) {
-    return GET(contact->lever_a[i]) * GET(contact->lever_a[j]) * GET(contact->rim_inverse_mass_a) +
-           GET(contact->lever_b[i]) * GET(contact->lever_b[j]) * GET(contact->rim_inverse_mass_b);
+    return GET(contact->lever_a[i]) * GET(contact->rim_inverse_mass_a) * GET(contact->lever_a[j]) +
+           GET(contact->lever_b[i]) * GET(contact->rim_inverse_mass_b) * GET(contact->lever_b[j]);
 }
 
 // Solves both points at once: λ ≥ 0, with speed + bias + softness × λ = 0 wherever λ > 0. One point
 // after the other would tip a box that lands flat. If the plain solution pulls at one point, then
-// that one is let go.
-INLINE void solve_block(ManifoldBatch *contact, uint32_t lane, const Lanes bias[2],
-                        const Lanes softness[2], BodyLanes *a, BodyLanes *b) {
-    Lanes zero = lanes_of(0), linear = lanes_max(a->inverse_mass + b->inverse_mass, TINY),
-          coupling = linear + turning_response(contact, lane, 0, 1), own[2], wanted[2];
+// that one is let go. The divisions do not wait for the speeds.
+//
+// Then friction: the tangent impulse that would stop the slip, held within ±friction × λ by
+// Coulomb's law.
+INLINE void solve_manifold(SolverBody *motions, ManifoldBatch *contact, uint32_t lane,
+                           const Lanes bias[2], const Lanes softness[2]) {
+    BodyLanes a = bodies_gather(motions, contact->a + lane),
+              b = bodies_gather(motions, contact->b + lane);
+    VecLanes normal = GET_VEC(contact->normal), velocity = relative_velocity(&a, &b);
+    Lanes zero = lanes_of(0), linear = lanes_max(a.inverse_mass + b.inverse_mass, TINY),
+          coupling = linear + turning_response(contact, lane, 0, 1),
+          parting = dot(velocity, normal),
+          old[2] = {GET(contact->impulse[0]), GET(contact->impulse[1])}, own[2], wanted[2];
     for (int i = 0; i < 2; i++) {
         Lanes response = (linear + turning_response(contact, lane, i, i)) * (1 + REGULARITY);
         own[i] = response + softness[i] * linear;
-        wanted[i] = response * GET(contact->impulse[i]) + coupling * GET(contact->impulse[!i]) -
-                    row_speed(contact, lane, i, a, b) - bias[i];
+        wanted[i] = (response * old[i] + coupling * old[!i] - bias[i]) -
+                    (parting + turning_speed(contact, lane, i, &a, &b));
     }
-    Lanes share = coupling / own[0];
+    Lanes masses[2] = {1.0F / own[0], 1.0F / own[1]}, share = coupling * masses[0],
+          tangent_mass = 1.0F / (linear + turning_response(contact, lane, TANGENT, TANGENT));
     Lanes second = lanes_max((wanted[1] - share * wanted[0]) / (own[1] - share * coupling), zero);
-    Lanes first = lanes_max((wanted[0] - coupling * second) / own[0], zero);
-    set_impulse(contact, lane, 0, first, a, b);
-    set_impulse(contact, lane, 1, lanes_max((wanted[1] - coupling * first) / own[1], zero), a, b);
+    Lanes first = lanes_max(wanted[0] * masses[0] - share * second, zero);
+    second = lanes_max(wanted[1] * masses[1] - coupling * masses[1] * first, zero);
+    turn_by_points(contact, lane, first - old[0], second - old[1], &a, &b);
+
+    Lanes slip = cross(normal, velocity) + turning_speed(contact, lane, TANGENT, &a, &b),
+          old_tangent = GET(contact->impulse[TANGENT]),
+          tangent =
+              within(old_tangent - slip * tangent_mass, GET(contact->friction) * (first + second));
+    PUT(contact->impulse[0], first);
+    PUT(contact->impulse[1], second);
+    PUT(contact->impulse[TANGENT], tangent);
+    finish(motions, contact, lane, (first - old[0]) + (second - old[1]), tangent - old_tangent, a,
+           b);
 }
 
 static void warm_start(const SolverView *view, ManifoldBatch *batches, uint32_t count) {
+    SolverBody *motions = view->motions;
     EACH_LANE (contact, batches, count) {
-        BodyLanes a = bodies_gather(view->motions, contact->a + lane),
-                  b = bodies_gather(view->motions, contact->b + lane);
-        for (int row = 0; row <= TANGENT; row++)
-            apply_row(contact, lane, row, GET(contact->impulse[row]), &a, &b);
-        bodies_scatter(view->motions, contact->a + lane, a);
-        bodies_scatter(view->motions, contact->b + lane, b);
+        BodyLanes a = bodies_gather(motions, contact->a + lane),
+                  b = bodies_gather(motions, contact->b + lane);
+        Lanes first = GET(contact->impulse[0]), second = GET(contact->impulse[1]);
+        turn_by_points(contact, lane, first, second, &a, &b);
+        finish(motions, contact, lane, first + second, GET(contact->impulse[TANGENT]), a, b);
     }
-}
-
-// The tangent impulse that would stop the slip, held within ±friction × λ by Coulomb's law.
-INLINE void solve_friction(ManifoldBatch *contact, uint32_t lane, BodyLanes *a, BodyLanes *b) {
-    Lanes response = lanes_max(a->inverse_mass + b->inverse_mass, TINY) +
-                     turning_response(contact, lane, TANGENT, TANGENT),
-          limit = GET(contact->friction) * (GET(contact->impulse[0]) + GET(contact->impulse[1]));
-    set_impulse(
-        contact, lane, TANGENT,
-        within(GET(contact->impulse[TANGENT]) - row_speed(contact, lane, TANGENT, a, b) / response,
-               limit),
-        a, b);
 }
 
 // As solve_contacts in solve.c: soft where the sides overlap, and speculative where they do not.
 static void solve(const SolverView *view, ManifoldBatch *batches, uint32_t count) {
-    Lanes zero = lanes_of(0), slowest = lanes_of(-view->max_push_out_speed),
+    SolverBody *motions = view->motions;
+    Lanes slowest = lanes_of(-view->max_push_out_speed),
           soft = lanes_of(view->softness.impulse_scale / view->softness.mass_scale);
-    float rate = 1 / view->substep;
+    float rate = 1 / view->substep, bias_rate = view->softness.bias_rate;
     EACH_LANE (contact, batches, count) {
-        BodyLanes a = bodies_gather(view->motions, contact->a + lane),
-                  b = bodies_gather(view->motions, contact->b + lane);
         Lanes bias[2], softness[2];
         for (int i = 0; i < 2; i++) {
             Lanes separation = GET(contact->separation[i]);
-            Mask apart = lanes_above(separation, zero);
-            bias[i] = GET(contact->bend[i]) +
-                      lanes_pick(apart, separation * rate,
-                                 lanes_max(separation * view->softness.bias_rate, slowest));
-            softness[i] = lanes_pick(apart, zero, soft);
+            Mask apart = separation > 0;
+            bias[i] =
+                GET(contact->bend[i]) +
+                lanes_pick(apart, separation * rate, lanes_max(separation * bias_rate, slowest));
+            softness[i] = lanes_keep(~apart, soft);
         }
-        solve_block(contact, lane, bias, softness, &a, &b);
-        solve_friction(contact, lane, &a, &b);
-        bodies_scatter(view->motions, contact->a + lane, a);
-        bodies_scatter(view->motions, contact->b + lane, b);
+        solve_manifold(motions, contact, lane, bias, softness);
     }
 }
 
 static void relax(const SolverView *view, ManifoldBatch *batches, uint32_t count) {
+    SolverBody *motions = view->motions;
     Lanes zero = lanes_of(0);
-    float rate = 1 / view->substep;
+    float rate = 1 / view->substep, arrival = view->arrival;
     EACH_LANE (contact, batches, count) {
-        BodyLanes a = bodies_gather(view->motions, contact->a + lane),
-                  b = bodies_gather(view->motions, contact->b + lane);
         Lanes bias[2], softness[2] = {zero, zero};
         for (int i = 0; i < 2; i++)
             bias[i] = lanes_max(GET(contact->separation[i]), zero) * rate -
-                      GET(contact->bend[i]) * view->arrival;
-        solve_block(contact, lane, bias, softness, &a, &b);
-        solve_friction(contact, lane, &a, &b);
+                      GET(contact->bend[i]) * arrival;
+        solve_manifold(motions, contact, lane, bias, softness);
         for (int row = 0; row <= TANGENT; row++)
             PUT(contact->total[row], GET(contact->total[row]) + GET(contact->impulse[row]));
-        bodies_scatter(view->motions, contact->a + lane, a);
-        bodies_scatter(view->motions, contact->b + lane, b);
     }
 }
 
-const RigidKernels KERNEL(rigid) = {integrate_spins, solve_floor, integrate_turns, update,
-                                    prepare,         warm_start,  solve,           relax};
+// Pushes where the impulses that stopped an approach acted, until the sides part there at the speed
+// `rebound`. It never gives more than those impulses did.
+static void bounce(const SolverView *view, ManifoldBatch *batches, uint32_t count) {
+    SolverBody *motions = view->motions;
+    Lanes zero = lanes_of(0);
+    EACH_LANE (contact, batches, count) {
+        Mask bounces = GET(contact->rebound) > 0;
+        if (!mask_bits(bounces))
+            continue;
+        BodyLanes a = bodies_gather(motions, contact->a + lane),
+                  b = bodies_gather(motions, contact->b + lane);
+        Lanes total[2] = {GET(contact->total[0]), GET(contact->total[1])},
+              load = lanes_max(total[0] + total[1], TINY), second = total[1] / load,
+              first = total[0] / load;
+        Lanes response = lanes_max(a.inverse_mass + b.inverse_mass, TINY) +
+                         first * first * turning_response(contact, lane, 0, 0) +
+                         2.0F * first * second * turning_response(contact, lane, 0, 1) +
+                         second * second * turning_response(contact, lane, 1, 1),
+              parting = dot(relative_velocity(&a, &b), GET_VEC(contact->normal)) +
+                        first * turning_speed(contact, lane, 0, &a, &b) +
+                        second * turning_speed(contact, lane, 1, &a, &b),
+              impulse = lanes_keep(
+                  bounces,
+                  lanes_min(lanes_max((GET(contact->rebound) - parting) / response, zero), load));
+        turn_by_points(contact, lane, first * impulse, second * impulse, &a, &b);
+        PUT(contact->total[0], total[0] + first * impulse);
+        PUT(contact->total[1], total[1] + second * impulse);
+        finish(motions, contact, lane, (first + second) * impulse, zero, a, b);
+    }
+}
+
+const RigidKernels KERNEL(rigid) = {integrate_spins, solve_floor, integrate_turns, update, prepare,
+                                    warm_start,      solve,       relax,           bounce};

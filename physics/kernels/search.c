@@ -1,5 +1,5 @@
 // Searches of a grid. See lanes.h for how this one source gives both paths.
-#include "physics/kernels/lanes.h"
+#include "physics/kernels/columns.h"
 
 enum {
     MIN_NEIGHBOURS = 24,         // a circle may always find this many of its own size,
@@ -37,11 +37,11 @@ INLINE void scan(const LevelView *view, uint32_t begin, uint32_t end, Circle pro
     Lanes x = lanes_of(probe.x), y = lanes_of(probe.y), radius = lanes_of(probe.radius);
     do {
         uint32_t left = end - begin, width = left < 8 ? left : 8, hits = 0;
-        for (uint32_t lane = 0; lane < (LANES == 1 ? width : 1); lane++) {
+        for (uint32_t lane = 0; lane < 8; lane += LANES) {
             Lanes dx = lanes_load(view->x + begin + lane) - x,
                   dy = lanes_load(view->y + begin + lane) - y;
             Lanes reach = lanes_load(view->radius + begin + lane) + radius;
-            hits |= mask_bits(lanes_above(reach * reach, dx * dx + dy * dy)) << lane;
+            hits |= mask_bits(reach * reach > dx * dx + dy * dy) << lane;
         }
         list_reserve(writer->list, writer->count + 8);
         writer->count += pairs_store(writer->list->items + writer->count, probe.item,
@@ -135,7 +135,7 @@ static bool pairs(const Grid *grid, PairList *found) {
     return complete;
 }
 
-static bool cross(const Grid *first, const Grid *second, PairList *found) {
+static bool pairs_across(const Grid *first, const Grid *second, PairList *found) {
     bool complete = true;
     for (uint32_t i = 0; i < first->level_count; i++)
         for (uint32_t j = 0; j < second->level_count; j++)
@@ -160,4 +160,4 @@ static void query_some(const Grid *grid, Circle probe, PairList *found) {
     query_until(grid, probe, found->count + 4 * MIN_NEIGHBOURS, found);
 }
 
-const SearchKernels KERNEL(search) = {pairs, cross, query, query_some};
+const SearchKernels KERNEL(search) = {pairs, pairs_across, query, query_some};

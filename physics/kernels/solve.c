@@ -37,7 +37,7 @@ static void solve_floor(const SolverView *view) {
         Lanes free_x = v.x - GET(medium->floor_impulse_x),
               free_y = v.y - GET(medium->floor_impulse_y);
         Lanes speed = length_of(free_x, free_y);
-        Mask slips = lanes_above(speed, GET(medium->floor_limit));
+        Mask slips = speed > GET(medium->floor_limit);
         Lanes share = lanes_pick(slips, shrink(speed, GET(medium->kinetic_limit)), lanes_of(1));
         Lanes x = -share * free_x, y = -share * free_y;
         PUT(medium->floor_limit,
@@ -59,7 +59,7 @@ static void integrate_positions(const SolverView *view, float seconds) {
         ptrdiff_t batch = body - view->bodies, first = batch * BATCH_WIDTH + lane;
         BodyLanes v = bodies_gather(view->motions + first, in_order);
         Lanes limit = GET(body->max_speed);
-        Mask too_fast = lanes_above(v.x * v.x + v.y * v.y, limit * limit);
+        Mask too_fast = v.x * v.x + v.y * v.y > limit * limit;
         if (mask_bits(too_fast)) {
             Lanes share = lanes_pick(too_fast, shrink(length_of(v.x, v.y), limit), lanes_of(1));
             if (view->media) {
@@ -72,7 +72,7 @@ static void integrate_positions(const SolverView *view, float seconds) {
             bodies_scatter(view->motions + first, in_order, v);
         }
         VecLanes displacement = {v.x * seconds, v.y * seconds};
-        displacements_store(view->displacements + first, displacement);
+        vectors_store(view->displacements + first, displacement);
         PUT(body->move_x, GET(body->move_x) + displacement.x);
         PUT(body->move_y, GET(body->move_y) + displacement.y);
     }
@@ -84,10 +84,9 @@ static void integrate_positions(const SolverView *view, float seconds) {
 //
 // This is exact for two circles and for a circle in a ring. On a flat, κ = 0, it leaves the normal
 // alone and adds n·d. It never divides by κ.
-INLINE void update_contact(const Displacement *displacements, ContactBatch *contact,
-                           uint32_t lane) {
-    VecLanes a = displacements_gather(displacements, contact->a + lane),
-             b = displacements_gather(displacements, contact->b + lane);
+INLINE void update_contact(const FloatVec *displacements, ContactBatch *contact, uint32_t lane) {
+    VecLanes a = vectors_gather(displacements, contact->a + lane),
+             b = vectors_gather(displacements, contact->b + lane);
     Lanes dx = b.x - a.x, dy = b.y - a.y, curvature = GET(contact->curvature);
     Lanes old_x = GET(contact->normal_x), old_y = GET(contact->normal_y);
     Lanes x = old_x + curvature * dx, y = old_y + curvature * dy;
@@ -100,7 +99,7 @@ INLINE void update_contact(const Displacement *displacements, ContactBatch *cont
 }
 
 static void update_contacts(const SolverView *view, ContactBatch *batches, uint32_t count) {
-    const Displacement *displacements = view->displacements;
+    const FloatVec *displacements = view->displacements;
     EACH_LANE (contact, batches, count)
         update_contact(displacements, contact, lane);
 }
@@ -139,7 +138,7 @@ static void solve_contacts(const SolverView *view, ContactBatch *batches, uint32
         Lanes x = GET(contact->normal_x), y = GET(contact->normal_y),
               separation = GET(contact->separation), old = GET(contact->normal_impulse);
         Lanes mass = 1.0F / lanes_max(a.inverse_mass + b.inverse_mass, TINY);
-        Mask apart = lanes_above(separation, zero);
+        Mask apart = separation > zero;
         Lanes bias =
             lanes_pick(apart, separation * rate, lanes_max(separation * soft.bias_rate, slowest));
         Lanes kept = lanes_pick(apart, old, old - old * soft.impulse_scale);
@@ -156,7 +155,7 @@ static void solve_contacts(const SolverView *view, ContactBatch *batches, uint32
 // tangent impulse that would stop the slip, held within ±friction × λ by Coulomb's law.
 static void relax(const SolverView *view, ContactBatch *batches, uint32_t count) {
     SolverBody *motions = view->motions;
-    const Displacement *displacements = view->displacements;
+    const FloatVec *displacements = view->displacements;
     Lanes zero = lanes_of(0);
     float rate = 1 / view->substep;
     EACH_LANE (contact, batches, count) {

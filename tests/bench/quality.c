@@ -1,6 +1,6 @@
 #include "tests/bench/quality.h"
 
-#include "physics/grid.h"
+#include "physics/kernels.h"
 
 static uint32_t piece_count(const BodyDef *body) {
     return body->shape ? body->shape->pieces.count : 1;
@@ -33,7 +33,7 @@ static void sample_overlaps(Quality *quality, const BenchScene *scene, const Pos
     Grid grid = {0};
     PairList pairs = {0};
     grid_build(&grid, &circles);
-    search_scalar.pairs(&grid, &pairs);
+    kernels_portable.search->pairs(&grid, &pairs);
     list_each (pair, &pairs)
         add_overlaps(quality, scene, poses, *pair);
     grid_free(&grid);

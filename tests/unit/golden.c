@@ -7,8 +7,8 @@
 #include "server/scene/world_hash.h"
 #include "tests/unit/random_world.h"
 
-#define GOLDEN_HASH 0xeff7b59f5dcfd112U
-#define RIGID_HASH 0x79671e7ec8c4ea33U
+#define GOLDEN_HASH 0x4b4543e1d9df434bU
+#define RIGID_HASH 0xc48583016844a1dfU
 
 // Forecasts are part of the wire format, so this one must never move.
 #define FORECAST_HASH 0x745add2ae6556f2dU
@@ -72,9 +72,9 @@ static bool check_forecast(void) {
 
 int main(void) {
     bool holds = check_forecast();
-    for (int scalar = 0; scalar < 2; scalar++) {
-        holds &= check(busy_world(2026, (WorldOptions){.scalar = scalar}), GOLDEN_HASH);
-        holds &= check(rigid_world(2026, (WorldOptions){.scalar = scalar}), RIGID_HASH);
+    for (int portable = 0; portable < 2; portable++) {
+        holds &= check(busy_world(2026, (WorldOptions){.portable = portable}), GOLDEN_HASH);
+        holds &= check(rigid_world(2026, (WorldOptions){.portable = portable}), RIGID_HASH);
     }
     return !holds;
 }

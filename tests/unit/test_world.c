@@ -1,5 +1,5 @@
 // Properties that must hold in any world, over seeded random ones.
-#include "physics/grid.h"
+#include "physics/kernels.h"
 #include "server/scene/world_hash.h"
 #include "tests/bench/engine_jostle.h"
 #include "tests/unit/properties.h"
@@ -162,7 +162,7 @@ TEST(the_broad_phase_agrees_with_brute_force) {
                                                      : extreme(&random, MIN_RADIUS, largest),
                                               i));
         }
-        check_pairs(&circles, &search_scalar);
+        check_pairs(&circles, kernels_portable.search);
         list_free(&circles);
     }
 }
@@ -207,12 +207,13 @@ TEST(zone_reports_always_agree_with_where_movers_are) {
 
 TEST(every_path_gives_the_same_bits) {
     for (uint64_t seed = 1; seed <= SEEDS; seed++) {
-        World *scalar = (seed % 4 ? busy_world : rigid_world)(seed, (WorldOptions){.scalar = true}),
+        World *portable =
+                  (seed % 4 ? busy_world : rigid_world)(seed, (WorldOptions){.portable = true}),
               *chosen = (seed % 4 ? busy_world : rigid_world)(seed, (WorldOptions){0});
-        step(scalar, 240);
+        step(portable, 240);
         step(chosen, 240);
-        assert_int_equal(world_hash(scalar), world_hash(chosen));
-        world_destroy(scalar);
+        assert_int_equal(world_hash(portable), world_hash(chosen));
+        world_destroy(portable);
         world_destroy(chosen);
     }
 }

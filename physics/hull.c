@@ -1,0 +1,27 @@
+#include "physics/hull.h"
+
+Hull hull_of(const Convex *piece) {
+    Hull hull = {(float)piece->radius, (float)piece->extent, (float)piece->extent,
+                 (float)piece->bound, .centre = vec_narrow(piece->centre)};
+    while (1U << hull.rank < piece->count)
+        hull.rank++;
+    for (uint32_t i = 0; i < MAX_HULL_CORNERS; i++)
+        hull.corners[i] =
+            (HullCorner){vec_narrow(piece->points[i < piece->count ? i : 0]),
+                         vec_narrow(piece->normals[i < piece->count ? i : piece->count - 1])};
+    return hull;
+}
+
+void hull_of_wall(Hull *hull, Vec from, Vec direction, double length, double thickness) {
+    Vec to = vec_add_scaled(from, direction, length), left = vec_left(direction);
+    hull->radius = hull->depth = 0;
+    hull->extent = hull->bound = ABSENT;
+    hull->centre = vec_narrow(from);
+    hull->rank = 2;
+    hull->corners[0] = (HullCorner){vec_narrow(from), vec_narrow(vec_scale(left, -1))};
+    hull->corners[1] = (HullCorner){vec_narrow(to), vec_narrow(direction)};
+    hull->corners[2] =
+        (HullCorner){vec_narrow(vec_add_scaled(to, left, thickness)), vec_narrow(left)};
+    hull->corners[3] = (HullCorner){vec_narrow(vec_add_scaled(from, left, thickness)),
+                                    vec_narrow(vec_scale(direction, -1))};
+}

@@ -1,0 +1,140 @@
+#include "physics/iterated_links.h"
+
+#include "physics/colours.h"
+#include "physics/contact_geometry.h"
+#include "physics/joints.h"
+#include "physics/linkages.h"
+#include "physics/stances.h"
+
+static JointFamily family_of(const LinkDef *def) {
+    if (def->type == LINK_SLIDER)
+        return JOINT_SLIDER;
+    return link_is_joint(def->type) || (def->type != LINK_SPRING && def->length < NO_LENGTH)
+               ? JOINT_PIN
+               : JOINT_DISTANCE;
+}
+
+// Returns the position of a batch that has a lane to spare.
+static uint32_t open_batch(Colour *colour, JointFamily family, bool alone) {
+    uint32_t *open = &colour->open_joints[family];
+    if (alone || *open >= colour->joints.count || colour->joints.items[*open].family != family ||
+        colour->joints.items[*open].lanes == BATCH_WIDTH) {
+        *open = colour->joints.count;
+        list_resize(&colour->joints, *open + 1);
+        colour->joints.items[*open] = (JointBatch){.family = family};
+    }
+    return *open;
+}
+
+static float bound_of(double value, float otherwise) {
+    return is_set(value) ? (float)value : otherwise;
+}
+
+// Returns a bit for each slot of the free coordinate that it uses.
+static uint32_t set_free_rows(JointBatch *batch, uint32_t lane, const LinkDef *def) {
+    bool is_locked =
+             def->type == LINK_WELD || (def->type == LINK_ROD && batch->family == JOINT_DISTANCE),
+         is_rope = def->type == LINK_ROPE && batch->family == JOINT_DISTANCE,
+         is_free = def->type == LINK_HINGE || def->type == LINK_SLIDER,
+         has_limits = is_free && is_set(def->limits.low), has_motor = is_free && is_set(def->motor),
+         has_spring =
+             def->type == LINK_SPRING || (is_free && (def->stiffness > 0 || def->damping > 0));
+    batch->low[lane] = has_limits ? (float)def->limits.low : is_locked ? 0 : -UNBOUNDED;
+    batch->high[lane] = has_limits ? (float)def->limits.high : is_locked || is_rope ? 0 : UNBOUNDED;
+    if (has_motor) {
+        batch->motor[lane] = (float)def->motor;
+        batch->strength[lane] = bound_of(def->strength, (float)MAX_FORCE);
+    }
+    if (has_spring) {
+        batch->stiffness[lane] = bound_of(def->stiffness, 0);
+        batch->damping[lane] = (float)def->damping;
+    }
+    return (uint32_t)(has_limits || is_locked || is_rope) << SLOT_LIMIT |
+           (uint32_t)has_motor << SLOT_MOTOR | (uint32_t)has_spring << SLOT_SPRING;
+}
+
+static void set_geometry(World *world, JointBatch *batch, uint32_t lane, const Link *link) {
+    const LinkDef *def = &link->def;
+    const Stance *a = stance_of(world, link->a),
+                 *b = def->b ? stance_of(world, link->b) : &still_stance;
+    FloatVec arm_a = stance_rotate(a, vec_narrow(def->point_a)),
+             arm_b = stance_rotate(b, vec_narrow(def->point_b)),
+             axis = batch->family == JOINT_SLIDER ? stance_rotate(b, vec_narrow(def->axis))
+                                                  : (FloatVec){0, 1};
+    Vec span = vec_add(
+        vec_sub(world->bodies[link->a].at, def->b ? world->bodies[link->b].at : def->anchor),
+        vec_sub(vec_widen(arm_a), vec_widen(arm_b)));
+    batch->arm_a_x[lane] = arm_a.x;
+    batch->arm_a_y[lane] = arm_a.y;
+    batch->arm_b_x[lane] = arm_b.x;
+    batch->arm_b_y[lane] = arm_b.y;
+    batch->span_x[lane] = (float)span.x;
+    batch->span_y[lane] = (float)span.y;
+    batch->axis_x[lane] = axis.x;
+    batch->axis_y[lane] = axis.y;
+    batch->length[lane] = (float)def->length;
+    batch->angle[lane] = (float)(world->spins[link->a].angle -
+                                 (def->b ? world->spins[link->b].angle : 0) - def->angle);
+}
+
+static void load(World *world, uint32_t position) {
+    Solver *solver = &world->solver;
+    const Link *link = &world->links.list.items[position];
+    Pair bodies;
+    uint32_t index = solver_add_pair(world, (Pair){link->a, link->b}, !link->def.b, &bodies);
+    Colour *colour = &solver->colours[index];
+    // Links that found no colour may share bodies, so each gets a batch to itself.
+    uint32_t open = open_batch(colour, family_of(&link->def), index == OVERFLOW_COLOUR);
+    JointBatch *batch = &colour->joints.items[open];
+    uint32_t lane = batch->lanes++, slots = set_free_rows(batch, lane, &link->def);
+    batch->a[lane] = bodies.a;
+    batch->b[lane] = bodies.b;
+    batch->slots |= slots;
+    set_geometry(world, batch, lane, link);
+    for (slots |= batch->family == JOINT_DISTANCE ? 0 : 3; slots; slots &= slots - 1)
+        batch->impulse[__builtin_ctz(slots)][lane] =
+            (float)(link->forces[__builtin_ctz(slots)] * solver->kick);
+    list_push(&solver->joint_sources, (Source){position, open * BATCH_WIDTH + lane, index, 0});
+}
+
+void iterated_links_load(World *world, bool substepped) {
+    Links *links = &world->links;
+    list_each (index, &links->iterated) {
+        const Linkage *linkage = &links->linkages.items[*index];
+        const Link *first = linkage_link(links, linkage, 0);
+        if (pair_has_flag(world, link_pair(first), BODY_SUBSTEPPED) != substepped)
+            continue;
+        for (uint32_t i = 0; i < linkage->link_count; i++)
+            load(world, links->order.items[linkage->first_link + i]);
+    }
+}
+
+static void store(World *world, Source source) {
+    Solver *solver = &world->solver;
+    const JointBatch *batch =
+        &solver->colours[source.colour].joints.items[source.position / BATCH_WIDTH];
+    uint32_t lane = source.position % BATCH_WIDTH;
+    Link *link = &world->links.list.items[source.owner];
+    double kicks = solver->kicks, rate = 1 / solver->kick;
+    for (int slot = 0; slot < MAX_LINK_ROWS; slot++)
+        link->forces[slot] = significant(batch->impulse[slot][lane]) * rate;
+    link->total = (Vec){batch->total_x[lane] * kicks, batch->total_y[lane] * kicks};
+    link->torque_a = batch->torque_a[lane] * kicks * world->bodies[link->a].radius;
+    link->torque_b =
+        link->def.b ? batch->torque_b[lane] * kicks * world->bodies[link->b].radius : 0;
+    solver->acted_on.items[batch->a[lane]] = solver->acted_on.items[batch->b[lane]] = true;
+    if (is_set(link->def.breaks_at) &&
+        vec_length(link->total) * world->def.rate > link->def.breaks_at + 1e-9) {
+        link->breaking_force = vec_length(link->total) * world->def.rate;
+        world->links.has_broken = true;
+    }
+    // However slowly a motor turns, it must not fall asleep.
+    if (batch->slots & 1U << SLOT_MOTOR && batch->motor[lane] != 0 &&
+        fabsf(batch->impulse[SLOT_MOTOR][lane]) < batch->strength[lane] * (float)solver->kick)
+        world->bodies[link->a].flags |= BODY_MOVED;
+}
+
+void iterated_links_store(World *world) {
+    list_each (source, &world->solver.joint_sources)
+        store(world, *source);
+}
