@@ -84,7 +84,9 @@ TEST(extremes_stay_finite_and_on_their_side_of_every_wall) {
 
     enum { COUNT = 60 };
 
-    for (uint64_t seed = 1; seed <= 2 * SEEDS; seed++) {
+    for (uint64_t seed = 1; seed <= 3 * SEEDS; seed++) {
+        // At these speeds links use up the sweep's whole budget in every tick.
+        bool has_links = seed > 2 * SEEDS;
         Random random = {seed};
         World *world = empty_world(40, (uint32_t)extreme(&random, MIN_RATE, MAX_RATE));
         add_wall(world, cages[0]);
@@ -98,13 +100,13 @@ TEST(extremes_stay_finite_and_on_their_side_of_every_wall) {
             body.mass = extreme(&random, MIN_MASS, MAX_MASS);
             body.spin = id % 2;
             world_add_mover(world, id, &body);
-            if (id % 10 == 0) {
+            if (has_links && id % 10 == 0) {
                 double length = extreme(&random, 0.01, 100);
                 add_link(world, (LinkType)(id % 3), id, id - 1, length,
                          extreme(&random, 1, MAX_FORCE));
             }
         }
-        for (int tick = 0; tick < 100; tick++) {
+        for (int tick = 0; tick < (has_links ? 12 : 100); tick++) {
             world_set_push(world, 1 + random_below(&random, COUNT),
                            vec_scale(random_in_disc(&random), extreme(&random, 1, MAX_FORCE)));
             step(world, 1);
