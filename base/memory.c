@@ -6,6 +6,8 @@
 #include <sys/mman.h>
 #endif
 
+enum { VECTOR_BYTES = 32, CACHE_LINE = 64 };
+
 static void *checked(void *block) {
     if (!block) {
         fputs("jostle: out of memory\n", stderr);
@@ -53,8 +55,16 @@ void *memory_grow(void *items, uint32_t *capacity, size_t wanted, size_t size) {
     size_t roomy = wanted + (wanted * size < 256 * 1024 ? wanted : wanted / 4);
     if (roomy > UINT32_MAX)
         return checked(NULL);
+    size_t kept = *capacity * size;
     *capacity = (uint32_t)roomy;
-    return memory_resize(items, roomy, size);
+    if (size % VECTOR_BYTES)
+        return memory_resize(items, roomy, size);
+    // Items that are made of whole vectors must not straddle the cache's lines.
+    void *aligned = memory_aligned((roomy * size + CACHE_LINE - 1) / CACHE_LINE, CACHE_LINE);
+    if (items)
+        memcpy(aligned, items, kept);
+    free(items);
+    return aligned;
 }
 
 void *memory_clear(void *items, uint32_t *capacity, size_t wanted, size_t size) {

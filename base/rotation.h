@@ -9,22 +9,24 @@ typedef struct {
     double cos, sin;
 } Rotation;
 
-// Takes out the whole quarter turns, and sums the Taylor series of the rest. It is right to about
-// 1e-16 × the angle.
-static inline Rotation rotation_of(double angle) {
-    if (angle == 0)
-        return (Rotation){1, 0};
+// Takes out the whole quarter turns, and sums so many terms of the Taylor series of the rest.
+static inline Rotation rotation_to_terms(double angle, int terms) {
     int64_t quarters = (int64_t)(angle * (2 / PI) + copysign(0.5, angle));
     double x = clamp(angle - (double)quarters * (PI / 2), -0.8, 0.8), x2 = x * x;
     double sine = 1, cosine = 1;
 #pragma GCC unroll 8
-    for (int n = 16; n > 0; n -= 2) {
+    for (int n = 2 * terms; n > 0; n -= 2) {
         sine = 1 - sine * x2 * (1.0 / (n * (n + 1)));
         cosine = 1 - cosine * x2 * (1.0 / (n * (n - 1)));
     }
     sine *= x;
     Rotation rest = quarters & 1 ? (Rotation){-sine, cosine} : (Rotation){cosine, sine};
     return quarters & 2 ? (Rotation){-rest.cos, -rest.sin} : rest;
+}
+
+// It is right to about 1e-16 × the angle.
+static inline Rotation rotation_of(double angle) {
+    return angle == 0 ? (Rotation){1, 0} : rotation_to_terms(angle, 8);
 }
 
 static inline Vec rotate(Rotation rotation, Vec v) {

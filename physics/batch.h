@@ -36,8 +36,9 @@ typedef struct {
 // ground, to itself.
 typedef struct {
     uint32_t a[BATCH_WIDTH], b[BATCH_WIDTH];
-    Column normal_x, normal_y;                     // from a to b
-    Column normal_impulse, tangent_impulse;        // in a substep
+    uint32_t source[BATCH_WIDTH];           // its place among the slots of all the contact caches
+    Column normal_x, normal_y;              // from a to b
+    Column normal_impulse, tangent_impulse; // in a substep
     Column rim_inverse_mass_a, rim_inverse_mass_b; // r² / I: rim speed per unit of tangent impulse
     Column separation;
     Column curvature; // 1/m: 0 on a flat, negative inside a ring
@@ -45,27 +46,25 @@ typedef struct {
     Column total_normal_impulse; // so far this tick
 } ContactBatch;
 
-// One lane of a ContactBatch.
+// What a lane of a ContactBatch begins with.
 typedef struct {
-    uint32_t a, b;
-    float normal_x, normal_y, normal_impulse, tangent_impulse, rim_inverse_mass_a,
-        rim_inverse_mass_b, separation, curvature, friction;
+    uint32_t source;
+    FloatVec normal;
+    float normal_impulse, tangent_impulse, separation, curvature, friction;
 } ContactConstraint;
 
-static inline void batch_set(ContactBatch *batch, uint32_t lane,
+static inline void batch_set(ContactBatch *batch, uint32_t lane, uint32_t a, uint32_t b,
                              const ContactConstraint *constraint) {
-    batch->a[lane] = constraint->a;
-    batch->b[lane] = constraint->b;
-    batch->normal_x[lane] = constraint->normal_x;
-    batch->normal_y[lane] = constraint->normal_y;
+    batch->a[lane] = a;
+    batch->b[lane] = b;
+    batch->source[lane] = constraint->source;
+    batch->normal_x[lane] = constraint->normal.x;
+    batch->normal_y[lane] = constraint->normal.y;
     batch->normal_impulse[lane] = constraint->normal_impulse;
     batch->tangent_impulse[lane] = constraint->tangent_impulse;
-    batch->rim_inverse_mass_a[lane] = constraint->rim_inverse_mass_a;
-    batch->rim_inverse_mass_b[lane] = constraint->rim_inverse_mass_b;
     batch->separation[lane] = constraint->separation;
     batch->curvature[lane] = constraint->curvature;
     batch->friction[lane] = constraint->friction;
-    batch->total_normal_impulse[lane] = 0;
 }
 
 // For the bodies that have a torque, or whose turning the medium brakes within the solver. Speeds
@@ -86,6 +85,8 @@ typedef struct {
 typedef struct {
     uint32_t a[BATCH_WIDTH], b[BATCH_WIDTH];
     Column normal_x, normal_y;
+    uint32_t touch[BATCH_WIDTH]; // its position in the table
+    Column side;                 // 1 if the touch's own mover is a, and −1 if it is b
     Column offset_x, offset_y;   // from a's centre to b's
     Column core_x[2], core_y[2]; // from b's centre
     Column radius;               // of b's piece
@@ -96,12 +97,15 @@ typedef struct {
     Column inverse_radius_a, inverse_radius_b, rim_inverse_mass_a, rim_inverse_mass_b;
     Column lever_a[3], lever_b[3]; // of the two points' normals, and of the tangent
     Column impulse[3], total[3];   // the same three: in a kick, and so far this tick
+    Column
+        pushed; // what `solve` gave so far, which has moved the bodies even if `relax` took it back
 } ManifoldBatch;
 
 // What a lane of a ManifoldBatch begins with.
 typedef struct {
+    uint32_t touch;
     FloatVec normal, offset, cores[2];
-    float radius, separations[2], curvature, friction, rebound, impulses[3];
+    float side, radius, separations[2], curvature, friction, rebound;
 } ManifoldConstraint;
 
 static inline void manifold_batch_set(ManifoldBatch *batch, uint32_t lane, uint32_t a, uint32_t b,
@@ -121,9 +125,12 @@ static inline void manifold_batch_set(ManifoldBatch *batch, uint32_t lane, uint3
     batch->curvature[lane] = constraint->curvature;
     batch->friction[lane] = constraint->friction;
     batch->rebound[lane] = constraint->rebound;
-    for (int row = 0; row < 3; row++)
-        batch->impulse[row][lane] = constraint->impulses[row];
+    batch->touch[lane] = constraint->touch;
+    batch->side[lane] = constraint->side;
 }
+
+// Results smaller than this are dropped before they can decay into slow, denormal numbers.
+#define NEGLIGIBLE 1e-12F
 
 // A constraint as a damped spring that is stable at any step: Erin Catto's soft constraints.
 typedef struct {
@@ -132,13 +139,15 @@ typedef struct {
 
 typedef struct {
     SolverBody *motions;
-    FloatVec *displacements; // in the latest substep
-    const FloatVec *rims;    // 1 / r and r² / I, if there are manifolds or joints
+    SolverBody *displacements; // their motions in the latest move, times its length
+    const struct Touch *touches;
+    const FloatVec *rims; // 1 / r, and r² / I
     BodyBatch *bodies;
     MediumBatch *media; // NULL if nothing resists any body
     SpinBatch *spins;   // NULL if all are plain discs
     uint32_t body_batches;
-    float substep, kick;
+    float substep, kick, seconds; // the last is the length of the latest move
+    float recall_scale;           // from a remembered impulse to one for a kick
     float arrival; // 1 if `relax` sees the mean velocity of the last move, 0 if that at its end
     float max_push_out_speed;
     Softness softness, joint_softness;
@@ -149,11 +158,12 @@ typedef void ContactPass(const SolverView *view, ContactBatch *batches, uint32_t
 typedef struct {
     void (*integrate_velocities)(const SolverView *view);
     void (*solve_floor)(const SolverView *view); // the floor's friction
-    void (*integrate_positions)(const SolverView *view, float seconds);
-    ContactPass *update_contacts; // their normals and separations, after the bodies have moved
-    ContactPass *warm_start;      // applies the last substep's impulses
-    ContactPass *solve_contacts;  // stops approach, and pushes overlapping bodies apart
-    ContactPass *relax; // updates, removes the speed that pushing apart gave, and applies friction
+    void (*integrate_positions)(const SolverView *view);
+    ContactPass *prepare;    // fills in all that a ContactConstraint does not give
+    ContactPass *update;     // their normals and separations, after the bodies have moved
+    ContactPass *warm_start; // applies the last substep's impulses
+    ContactPass *solve;      // stops approach, and pushes overlapping bodies apart
+    ContactPass *relax;      // removes the speed that pushing apart gave, and applies friction
 } SolveKernels;
 
 typedef void ManifoldPass(const SolverView *view, ManifoldBatch *batches, uint32_t count);
@@ -162,9 +172,6 @@ typedef void ManifoldPass(const SolverView *view, ManifoldBatch *batches, uint32
 typedef struct {
     void (*integrate_spins)(const SolverView *view);
     void (*solve_floor)(const SolverView *view);
-    void (*integrate_turns)(const SolverView *view, float seconds);
-    // After the bodies have moved at their velocities for so long.
-    void (*update)(const SolverView *view, ManifoldBatch *batches, uint32_t count, float seconds);
-    ManifoldPass *prepare; // fills in all that a ManifoldConstraint does not give
-    ManifoldPass *warm_start, *solve, *relax, *bounce;
+    void (*integrate_turns)(const SolverView *view);
+    ManifoldPass *update, *prepare, *warm_start, *solve, *relax, *bounce;
 } RigidKernels;

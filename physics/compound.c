@@ -91,16 +91,6 @@ static void centre_pieces(Compound *compound) {
     }
 }
 
-static Hull *hulls_of(const Compound *compound) {
-    list_each (piece, &compound->pieces)
-        if (piece->count > MAX_HULL_CORNERS)
-            return NULL;
-    Hull *hulls = memory_zeroed(compound->pieces.count, sizeof(Hull));
-    for (uint32_t i = 0; i < compound->pieces.count; i++)
-        hulls[i] = hull_of(&compound->pieces.items[i]);
-    return hulls;
-}
-
 Compound *compound_create(const Part *parts, uint32_t count) {
     assert(count >= 1 && count <= MAX_PARTS_IN_SHAPE);
     Compound *compound = memory_zeroed(1, sizeof *compound);
@@ -112,7 +102,7 @@ Compound *compound_create(const Part *parts, uint32_t count) {
     compound->gyration2 = moments.gyration2;
     compound->mean_radius = moments.mean_radius;
     centre_pieces(compound);
-    compound->hulls = hulls_of(compound);
+    compound->hulls = hulls_create(compound->pieces.items, compound->pieces.count);
     return compound;
 }
 

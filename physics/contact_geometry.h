@@ -26,6 +26,9 @@
 // Livelier pairs are swept, however busy the world is.
 #define MAX_SPECULATIVE_BOUNCE 0.5F
 
+// Past this ratio of radii, the larger of two movers is a barrier to the other.
+#define MAX_LIKE_SIZES 4.0F
+
 // `a` and `b` are as in a Pair. The separation is negative where they overlap.
 typedef struct {
     uint32_t a, b;
@@ -48,6 +51,8 @@ static inline const Side *side_of(const World *world, uint32_t b) {
 // Pairs come in the order of the grid, and bodies lie in the order of their ids. So a loop over
 // pairs would wait for memory unless it prefetched this many pairs ahead.
 enum { PREFETCH_AHEAD = 16 };
+
+enum { FITS_THE_INNER_CACHE = 2000 }; // movers
 
 static inline void pairs_prefetch_bodies(const World *world, const PairList *pairs,
                                          const Pair *pair) {
@@ -74,10 +79,8 @@ static inline Pair pair_in_order(Pair pair) {
     return pair.a < pair.b ? pair : (Pair){pair.b, pair.a};
 }
 
-static inline TouchKey touch_key(const World *world, Pair pair, uint32_t piece_a,
-                                 uint32_t piece_b) {
-    pair = pair_in_order(pair);
-    TouchKey key = {world->colliders[pair.a].id, .pieces = piece_a << 16 | piece_b};
+static inline TouchKey touch_key_in_order(const World *world, Pair pair, uint32_t pieces) {
+    TouchKey key = {world->colliders[pair.a].id, .pieces = pieces};
     if (pair.b & SEGMENT_BIT) {
         key.other = segment_of(world, pair.b)->object;
         key.segment = segment_of(world, pair.b)->key;
@@ -85,6 +88,11 @@ static inline TouchKey touch_key(const World *world, Pair pair, uint32_t piece_a
         key.other = (ObjectRef){OBJECT_MOVER, world->colliders[pair.b].id};
     }
     return key;
+}
+
+static inline TouchKey touch_key(const World *world, Pair pair, uint32_t piece_a,
+                                 uint32_t piece_b) {
+    return touch_key_in_order(world, pair_in_order(pair), piece_a << 16 | piece_b);
 }
 
 // Whether a link between two movers says that they do not collide.
@@ -165,10 +173,6 @@ static inline bool pair_is_speculative(const World *world, Pair pair, Material m
     return !pair_has_flag(world, pair, BODY_SUBSTEPPED) &&
            ((world->is_busy && material.bounce <= MAX_SPECULATIVE_BOUNCE) ||
             pair_has_flag(world, pair, BODY_ITERATED));
-}
-
-static inline bool movers_are_free(const World *world, Pair pair) {
-    return !(pair.b & SEGMENT_BIT) && !pair_has_flag(world, pair, BODY_FIXED);
 }
 
 // r² / I, which for a plain disc (I = m r² / 2) is 2 / m. It is 0 for one that cannot spin.

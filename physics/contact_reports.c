@@ -80,7 +80,7 @@ void contact_note(World *world, const ContactGeometry *contact, double time) {
     Pair pair = {contact->a, contact->b};
     TouchKey key = touch_key(world, pair, 0, 0);
     Touch *touch = touches_find(&world->touches, &key);
-    touch = touch ? touch : touches_add(&world->touches, &key, pair_in_order(pair).a);
+    touch = touch ? touch : touches_add(&world->touches, key, pair_in_order(pair).a);
     if (!touch)
         return;
     touch_keep(touch);

@@ -1,8 +1,9 @@
 // Each pair of discs that the broad phase found is either a lasting contact, which goes to the
-// solver, or is left to the sweep. The pairs of rigid bodies are listed for narrow_phase.c.
+// solver, or is left to the sweep. The pairs of rigid bodies go on to narrow_phase.c.
 #include "physics/contacts.h"
 #include "physics/colours.h"
 #include "physics/contact_reports.h"
+#include "physics/narrow_phase.h"
 #include "physics/pieces.h"
 #include "physics/walls.h"
 
@@ -12,18 +13,16 @@ enum { CHUNK = 64 };
 
 #define INLINE static inline __attribute__((always_inline))
 
-INLINE void load_contact(World *world, Pair pair, bool is_segment, uint32_t slot,
-                         ContactConstraint *constraint) {
+INLINE void load_contact(World *world, Pair pair, bool is_segment, bool may_be_fixed,
+                         const ContactConstraint *constraint) {
     Pair bodies;
-    uint32_t index = solver_add_pair(world, pair, is_segment, &bodies);
+    uint32_t index = solver_add_pair(world, pair, is_segment, may_be_fixed, &bodies);
     Colour *colour = &world->solver.colours[index];
     uint32_t position = colour->lanes++;
-    constraint->a = bodies.a;
-    constraint->b = bodies.b;
-    list_reserve(&colour->batches, position / BATCH_WIDTH + 1);
-    batch_set(&colour->batches.items[position / BATCH_WIDTH], position % BATCH_WIDTH, constraint);
-    list_push(&world->solver.sources,
-              (Source){world->colliders[pair.a].cache, position, index, slot});
+    if (position % BATCH_WIDTH == 0)
+        list_resize(&colour->batches, position / BATCH_WIDTH + 1);
+    batch_set(&colour->batches.items[position / BATCH_WIDTH], position % BATCH_WIDTH, bodies.a,
+              bodies.b, constraint);
     // Contacts that found no colour may share bodies, so each gets a batch to itself.
     if (index == OVERFLOW_COLOUR)
         colour_close_batches(colour);
@@ -36,31 +35,22 @@ void contacts_load(World *world, bool substepped) {
             continue;
         staged->constraint.normal_impulse *= scale;
         staged->constraint.tangent_impulse *= scale;
-        load_contact(world, staged->pair, staged->pair.b & SEGMENT_BIT, staged->slot,
-                     &staged->constraint);
+        load_contact(world, staged->pair, staged->pair.b & SEGMENT_BIT, true, &staged->constraint);
     }
 }
 
-INLINE void add_contact(World *world, const ContactGeometry *contact, bool is_segment,
-                        uint32_t slot, float friction) {
-    uint32_t entry = world->colliders[contact->a].cache;
+// Fills in what the cache gives.
+INLINE void add_contact(World *world, Pair pair, bool is_segment, bool may_be_fixed, uint32_t slot,
+                        ContactConstraint constraint) {
+    uint32_t entry = world->colliders[pair.a].cache;
     const ContactCache *cache = &world->caches.entries.items[entry];
-    ContactConstraint constraint = {
-        .normal_x = (float)contact->normal.x,
-        .normal_y = (float)contact->normal.y,
-        .normal_impulse = cache->impulses[slot].normal,
-        .tangent_impulse = cache->impulses[slot].tangent,
-        .rim_inverse_mass_a = body_rim_inverse_mass(&world->bodies[contact->a]),
-        .rim_inverse_mass_b = is_segment ? 0 : body_rim_inverse_mass(&world->bodies[contact->b]),
-        .separation = (float)contact->separation,
-        .curvature = (float)clamp(contact->curvature, -1 / MIN_RADIUS, 1 / MIN_RADIUS),
-        .friction = friction,
-    };
-    Pair pair = {contact->a, contact->b};
+    constraint.source = entry * CACHE_SLOTS + slot;
+    constraint.normal_impulse = cache->impulses[slot].normal;
+    constraint.tangent_impulse = cache->impulses[slot].tangent;
     if (__builtin_expect(world->links.awake.count, 0))
-        list_push(&world->staged_contacts, (StagedContact){pair, slot, constraint});
+        list_push(&world->staged_contacts, (StagedContact){pair, constraint});
     else
-        load_contact(world, pair, is_segment, slot, &constraint);
+        load_contact(world, pair, is_segment, may_be_fixed, &constraint);
 }
 
 // Chooses the solver or the sweep for two sides within the margin. `relative` is a's velocity less
@@ -77,7 +67,12 @@ INLINE void sort_contact(World *world, const ContactGeometry *contact, bool is_s
         material.bounce == 0 && is_gentle(world, pair, closing, world->bodies[contact->a].radius);
     bool is_impact = !is_soft && closing > 0 && closing > contact_rest_speed(world, contact);
     if (!is_impact && slot != NO_SLOT) {
-        add_contact(world, contact, is_segment, slot, material.friction);
+        add_contact(world, pair, is_segment, true, slot,
+                    (ContactConstraint){.normal = vec_narrow(contact->normal),
+                                        .separation = (float)contact->separation,
+                                        .curvature = (float)clamp(contact->curvature,
+                                                                  -1 / MIN_RADIUS, 1 / MIN_RADIUS),
+                                        .friction = material.friction});
         return;
     }
     if (slot != NO_SLOT) {
@@ -92,7 +87,8 @@ INLINE void sort_contact(World *world, const ContactGeometry *contact, bool is_s
         list_push(&world->sweep_pairs, (Pair){contact->a, contact->b});
 }
 
-static void consider_segment(World *world, uint32_t mover, uint32_t segment) {
+static void consider_segment(NarrowPhase *phase, uint32_t mover, uint32_t segment) {
+    World *world = phase->world;
     const Body *body = &world->bodies[mover];
     Pair pair = {mover, segment | SEGMENT_BIT};
     if (body->flags & BODY_FIXED || !segment_stops(world, pair.b, mover))
@@ -100,7 +96,7 @@ static void consider_segment(World *world, uint32_t mover, uint32_t segment) {
     ClosestPoint closest = side_closest_point(side_of(world, pair.b), body->at);
     if (pair_needs_manifolds(world, pair)) {
         if (closest.distance < body_reach(body, world->tick))
-            list_push(&world->watched, (WatchedPair){pair, INFINITY});
+            narrow_phase_add_segment(phase, pair);
         return;
     }
     if (closest.distance < body->radius * (1 + CONTACT_MARGIN) &&
@@ -115,7 +111,8 @@ static void consider_segment(World *world, uint32_t mover, uint32_t segment) {
         list_push(&world->sweep_pairs, pair);
 }
 
-static void collect_edges(World *world) {
+static void collect_edges(NarrowPhase *phase) {
+    const World *world = phase->world;
     float width = (float)world->def.size.x, height = (float)world->def.size.y;
     list_each (circle, &world->circles) {
         uint32_t near = (uint32_t)(circle->x < circle->radius) << EDGE_LEFT |
@@ -123,11 +120,12 @@ static void collect_edges(World *world) {
                         (uint32_t)(circle->y < circle->radius) << EDGE_BOTTOM |
                         (uint32_t)(circle->y + circle->radius > height) << EDGE_TOP;
         for (; near; near &= near - 1)
-            consider_segment(world, circle->item, (uint32_t)__builtin_ctz(near));
+            consider_segment(phase, circle->item, (uint32_t)__builtin_ctz(near));
     }
 }
 
-static void collect_walls(World *world) {
+static void collect_walls(NarrowPhase *phase) {
+    World *world = phase->world;
     const Outlines *outlines = &world->walls.outlines;
     world->found.count = 0;
     if (!world->kernels->search->cross(&world->grid, &outlines->grid, &world->found)) {
@@ -138,7 +136,7 @@ static void collect_walls(World *world) {
     }
     list_each (pair, &world->found)
         if (outlines_piece_is_nearest(outlines, pair->b, world->bodies[pair->a].at))
-            consider_segment(world, pair->a, outlines->piece_sides.items[pair->b]);
+            consider_segment(phase, pair->a, outlines->piece_sides.items[pair->b]);
 }
 
 static void sense(World *world, const ContactGeometry *contact) {
@@ -148,71 +146,80 @@ static void sense(World *world, const ContactGeometry *contact) {
         list_push(&world->sweep_pairs, (Pair){contact->a, contact->b});
 }
 
-// Copies the pairs within the margin to `near`, and returns how many. The rest are apart.
-static uint32_t pick_near(World *world, const Pair *pairs, uint32_t count, Pair near[CHUNK]) {
-    list_reserve(&world->sweep_pairs, world->sweep_pairs.count + CHUNK);
-    Pair *apart = world->sweep_pairs.items + world->sweep_pairs.count;
-    uint32_t near_count = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        Pair pair = pair_by_owner(world, pairs[i]);
-        const Body *a = &world->bodies[pair.a], *b = &world->bodies[pair.b];
-        apart[i - near_count] = near[near_count] = pair;
-        near_count += vec_length2(vec_sub(b->at, a->at)) <
-                      square(a->radius * (1 + CONTACT_MARGIN) + b->radius);
-    }
-    world->sweep_pairs.count += count - near_count;
-    return near_count;
+static void consider_movers(World *world, Pair pair) {
+    if (!movers_meet(world, pair))
+        return;
+    const Body *a = &world->bodies[pair.a], *b = &world->bodies[pair.b];
+    ContactGeometry contact = contact_of_movers(world, pair, vec_sub(b->at, a->at));
+    if (contact.separation >= CONTACT_MARGIN * a->radius)
+        list_push(&world->sweep_pairs, pair);
+    else if (movers_only_sense(world, pair))
+        sense(world, &contact);
+    else
+        sort_contact(world, &contact, false, vec_sub(a->velocity, b->velocity));
 }
 
-// Moves the pairs that have a rigid body to `watched`, and the others to `discs`. Returns how many
-// of those there are.
-static uint32_t pick_discs(World *world, const Pair *pairs, uint32_t count, Pair discs[CHUNK]) {
-    list_reserve(&world->watched, world->watched.count + CHUNK);
-    WatchedPair *watched = world->watched.items + world->watched.count;
-    uint32_t disc_count = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        if (!((world->bodies[pairs[i].a].flags | world->bodies[pairs[i].b].flags) & BODY_RIGID))
-            discs[disc_count++] = pairs[i];
-        else if (movers_meet(world, pairs[i]))
-            *watched++ = (WatchedPair){pair_in_order(pairs[i]), INFINITY};
-    }
-    world->watched.count = (uint32_t)(watched - world->watched.items);
-    return disc_count;
+// Returns whether it is a lasting contact, by what it bore in the last tick.
+INLINE bool add_if_lasting(World *world, const PairLanes *discs, uint32_t lane) {
+    Pair pair = {discs->a[lane], discs->b[lane]};
+    uint32_t slot = mover_cache_contact(world, pair.a, world->colliders[pair.b].id);
+    const ContactCache *cache = &world->caches.entries.items[world->colliders[pair.a].cache];
+    if (slot == NO_SLOT || cache->impulses[slot].normal < discs->least_impulse[lane])
+        return false;
+    add_contact(world, pair, false, false, slot,
+                (ContactConstraint){.normal = {discs->normal_x[lane], discs->normal_y[lane]},
+                                    .separation = discs->separation[lane],
+                                    .curvature = discs->curvature[lane],
+                                    .friction = discs->friction[lane]});
+    return true;
 }
 
-static void collect_movers(World *world) {
-    Pair discs[CHUNK] = {0}, near[CHUNK] = {0};
+// `pairs` has valid ones after the last, up to a whole batch.
+static void sort_chunk(NarrowPhase *phase, const Pair *pairs, uint32_t count) {
+    World *world = phase->world;
+    PairLanes all[CHUNK / BATCH_WIDTH];
+    for (uint32_t first = 0; first < count; first += BATCH_WIDTH) {
+        PairLanes *lanes = &all[first / BATCH_WIDTH];
+        world->kernels->sort_pairs(world, pairs + first, lanes);
+        if (world->count <= FITS_THE_INNER_CACHE)
+            continue;
+        EACH_BIT (lane, lanes->is_usual)
+            cache_prefetch(&world->caches.entries.items[world->colliders[lanes->a[lane]].cache]);
+        for (uint32_t lane = 0; lane < BATCH_WIDTH && lanes->is_rigid; lane++) {
+            __builtin_prefetch(&world->stances.items[lanes->a[lane]]);
+            __builtin_prefetch(&world->stances.items[lanes->b[lane]]);
+        }
+    }
+    for (uint32_t first = 0; first < count; first += BATCH_WIDTH) {
+        const PairLanes *lanes = &all[first / BATCH_WIDTH];
+        uint32_t used = (1U << (count - first < BATCH_WIDTH ? count - first : BATCH_WIDTH)) - 1,
+                 others = used & lanes->is_near & ~lanes->is_usual;
+        EACH_BIT (lane, used & lanes->is_apart)
+            list_push(&world->sweep_pairs, (Pair){lanes->a[lane], lanes->b[lane]});
+        EACH_BIT (lane, used & lanes->is_usual)
+            others |= (uint32_t)!add_if_lasting(world, lanes, lane) << lane;
+        EACH_BIT (lane, others)
+            consider_movers(world, (Pair){lanes->a[lane], lanes->b[lane]});
+        if (used & lanes->is_rigid)
+            narrow_phase_add_movers(phase, lanes, used & lanes->is_rigid);
+    }
+}
+
+static void collect_movers(NarrowPhase *phase) {
+    World *world = phase->world;
+    list_reserve(&world->pairs, world->pairs.count + BATCH_WIDTH);
+    memset(world->pairs.items + world->pairs.count, 0, BATCH_WIDTH * sizeof(Pair));
     for (uint32_t first = 0; first < world->pairs.count; first += CHUNK) {
-        ContactGeometry contacts[CHUNK];
         const Pair *pairs = world->pairs.items + first;
-        uint32_t left = world->pairs.count - first, count = left < CHUNK ? left : CHUNK;
-        for (uint32_t i = CHUNK; i < 2 * CHUNK && i < left; i++) {
+        uint32_t left = world->pairs.count - first;
+        for (uint32_t i = CHUNK; world->count > FITS_THE_INNER_CACHE && i < 2 * CHUNK && i < left;
+             i++) {
             __builtin_prefetch(&world->bodies[pairs[i].a]);
             __builtin_prefetch(&world->bodies[pairs[i].b]);
+            __builtin_prefetch(&world->colliders[pairs[i].a]);
+            __builtin_prefetch(&world->colliders[pairs[i].b]);
         }
-        if (world->awake_rigid_count) {
-            count = pick_discs(world, pairs, count, discs);
-            pairs = discs;
-        }
-        count = pick_near(world, pairs, count, near);
-        for (uint32_t i = 0; i < count; i++) {
-            __builtin_prefetch(&world->colliders[near[i].a]);
-            __builtin_prefetch(&world->colliders[near[i].b]);
-            contacts[i] = contact_of_movers(
-                world, near[i], vec_sub(world->bodies[near[i].b].at, world->bodies[near[i].a].at));
-        }
-        for (uint32_t i = 0; i < count; i++)
-            cache_prefetch(&world->caches.entries.items[world->colliders[near[i].a].cache]);
-        for (uint32_t i = 0; i < count; i++) {
-            if (!movers_meet(world, near[i]))
-                continue;
-            if (movers_only_sense(world, near[i]))
-                sense(world, &contacts[i]);
-            else
-                sort_contact(
-                    world, &contacts[i], false,
-                    vec_sub(world->bodies[near[i].a].velocity, world->bodies[near[i].b].velocity));
-        }
+        sort_chunk(phase, pairs, left < CHUNK ? left : CHUNK);
     }
 }
 
@@ -221,8 +228,54 @@ void contacts_collect(World *world) {
     world->sweep_pairs.count = world->escaped.count = world->pairs.count = 0;
     world->watched.count = world->staged_contacts.count = world->staged_manifolds.count = 0;
     world->crowded = !world->kernels->search->pairs(&world->grid, &world->pairs);
+    NarrowPhase phase;
+    narrow_phase_begin(&phase, world);
     if (world->def.edges == EDGES_BOUNCE)
-        collect_edges(world);
-    collect_walls(world);
-    collect_movers(world);
+        collect_edges(&phase);
+    collect_walls(&phase);
+    collect_movers(&phase);
+    narrow_phase_finish(&phase);
+}
+
+static void report_contact(World *world, const ContactBatch *batch, uint32_t lane) {
+    const uint32_t *movers = world->solver.movers.items;
+    uint32_t slot = batch->source[lane] % CACHE_SLOTS,
+             key = world->caches.entries.items[batch->source[lane] / CACHE_SLOTS].keys[slot];
+    ContactGeometry contact = {
+        .a = movers[batch->a[lane]],
+        .b = batch->b[lane] ? movers[batch->b[lane]] : segment_with_key(world, key) | SEGMENT_BIT,
+        .normal = {batch->normal_x[lane], batch->normal_y[lane]},
+    };
+    contact_report(world, &contact, 0, slot,
+                   batch->total_normal_impulse[lane] * (double)world->solver.kicks);
+}
+
+// The spare lanes write zeros to entry 0, which has only those.
+void contacts_store(World *world, const Colour *colour) {
+    float scale = (float)(world->solver.substep / world->solver.kick);
+    ContactCache *entries = world->caches.entries.items;
+    bool *acted_on = world->solver.acted_on.items;
+    list_each (batch, &colour->batches) {
+        const ContactBatch *ahead =
+            batch + 2 < colour->batches.items + colour->batches.count ? batch + 2 : batch;
+        FloatVec impulses[BATCH_WIDTH];
+        uint32_t acted[BATCH_WIDTH], loaded[BATCH_WIDTH];
+        for (uint32_t lane = 0; lane < BATCH_WIDTH; lane++) {
+            impulses[lane] = (FloatVec){significant(batch->normal_impulse[lane] * scale),
+                                        significant(batch->tangent_impulse[lane] * scale)};
+            loaded[lane] = batch->total_normal_impulse[lane] > 0;
+            acted[lane] = -(loaded[lane] | (batch->separation[lane] < 0));
+        }
+        for (uint32_t lane = 0; lane < BATCH_WIDTH; lane++) {
+            cache_prefetch(&entries[ahead->source[lane] / CACHE_SLOTS]);
+            ContactCache *cache = &entries[batch->source[lane] / CACHE_SLOTS];
+            uint32_t slot = batch->source[lane] % CACHE_SLOTS;
+            memcpy(&cache->impulses[slot], &impulses[lane], sizeof(FloatVec));
+            // For a contact that did nothing the indices become 0, which marks the ground instead.
+            // That is harmless, and saves a branch.
+            acted_on[batch->a[lane] & acted[lane]] = acted_on[batch->b[lane] & acted[lane]] = true;
+            if (loaded[lane] & ~(cache->reported >> slot))
+                report_contact(world, batch, lane);
+        }
+    }
 }

@@ -1,8 +1,14 @@
 #include "physics/hull.h"
 
-Hull hull_of(const Convex *piece) {
-    Hull hull = {(float)piece->radius, (float)piece->extent, (float)piece->extent,
-                 (float)piece->bound, .centre = vec_narrow(piece->centre)};
+#include "base/memory.h"
+
+static Hull hull_of(const Convex *piece, uint32_t count) {
+    Hull hull = {(float)piece->radius,
+                 (float)piece->extent,
+                 (float)piece->extent,
+                 (float)piece->bound,
+                 .centre = vec_narrow(piece->centre),
+                 .count = count};
     while (1U << hull.rank < piece->count)
         hull.rank++;
     for (uint32_t i = 0; i < MAX_HULL_CORNERS; i++)
@@ -12,12 +18,22 @@ Hull hull_of(const Convex *piece) {
     return hull;
 }
 
+Hull *hulls_create(const Convex *pieces, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        if (pieces[i].count > MAX_HULL_CORNERS)
+            return NULL;
+    Hull *hulls = memory_zeroed(count, sizeof(Hull));
+    for (uint32_t i = 0; i < count; i++)
+        hulls[i] = hull_of(&pieces[i], count);
+    return hulls;
+}
+
 void hull_of_wall(Hull *hull, Vec from, Vec direction, double length, double thickness) {
     Vec to = vec_add_scaled(from, direction, length), left = vec_left(direction);
     hull->radius = hull->depth = 0;
     hull->extent = hull->bound = ABSENT;
     hull->centre = vec_narrow(from);
-    hull->rank = 2;
+    hull->rank = WALL_RANK;
     hull->corners[0] = (HullCorner){vec_narrow(from), vec_narrow(vec_scale(left, -1))};
     hull->corners[1] = (HullCorner){vec_narrow(to), vec_narrow(direction)};
     hull->corners[2] =

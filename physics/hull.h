@@ -6,35 +6,38 @@
 #include "physics/convex.h"
 
 // A hull has 1, 2, 4 or 8 corners: 2 to the power of its rank.
-enum { HULL_RANKS = 4, MAX_HULL_CORNERS = 8 };
+enum { HULL_RANKS = 4, MAX_HULL_CORNERS = 8, WALL_RANK = 2 };
 
 typedef struct {
     FloatVec at, normal; // of the face to the next corner
 } HullCorner;
 
-// The kernel reads each line of this and of Stance as four floats.
+// The kernels read each line of this and of Stance as four floats.
 typedef struct Hull {
     float radius, extent, depth, bound; // as in Convex; a wall has no depth, and a vast extent
     FloatVec centre;
-    uint32_t rank, unused;
+    uint32_t rank, count;                 // the second is that of all its shape's hulls
     HullCorner corners[MAX_HULL_CORNERS]; // spare ones repeat the first, with the last normal
 } Hull;
 
-Hull hull_of(const Convex *piece);
+// One for each piece, or NULL if any has too many corners. The caller frees them.
+Hull *hulls_create(const Convex *pieces, uint32_t count);
 
 // A straight wall, whose ends count as faces. With a `thickness` it is solid so far to its left.
 void hull_of_wall(Hull *hull, Vec from, Vec direction, double length, double thickness);
 
 // How a mover stands and moves at the start of the tick.
 typedef struct {
-    float cos, sin, scale, extent;
+    _Alignas(16) float cos;
+    float sin, scale, extent;
     FloatVec velocity;
-    float omega, arm;    // turning moves its cores by at most `arm` for each radian
-    FloatVec travel;     // as in Body
-    float turn, turning; // in the tick: its angle, and the most that this moves its cores
-    const Hull *hulls;
-    uint32_t hull_count;
-    bool is_plain; // it has hulls, and is solid from all sides
+    float omega, friction;
+    FloatVec travel; // as in Body
+    float turn, arm; // its angle in the tick, and the most that each radian moves its cores
+    float bounce;
+    uint32_t flags : 31;    // its Body's
+    uint32_t is_single : 1; // it has one hull
+    const Hull *hulls;      // NULL if it has none, or is one-way, or is a sensor
 } Stance;
 
 // All the hulls of one side have the same rank.
@@ -47,19 +50,27 @@ typedef struct {
 // The separation of a point that a manifold does not have.
 #define ABSENT 1e6F
 
-// Manifolds, as in convex.h, with their points measured from a's centre.
+// Manifolds, as in convex.h.
 typedef struct {
     Column normal_x, normal_y, gap;
-    Column core_x[2], core_y[2], separation[2];
-    Column closing[2]; // the speed at the start of the tick
+    Column core_x[2], core_y[2], separation[2]; // the points are measured from a's centre
     Column radius, curvature;
-    Column extent, depth; // as in PieceContact
-
-    // A bit for each lane
-    uint32_t a_is_reference;
-    uint32_t grazes;  // its points count only if they bear a load already
-    uint32_t is_near; // a point will come within the speculative margin in this tick
+    Column extent, depth;            // as in PieceContact
+    uint32_t a_is_reference, grazes; // a bit for each lane. A graze counts if it bears a load
 } ManifoldLanes;
+
+// What those mean for the tick.
+typedef struct {
+    // As in ManifoldBatch
+    Column side, normal_x, normal_y, offset_x, offset_y, core_x[2], core_y[2];
+
+    Column closing[2]; // the speed at the start
+    Column bounce, friction;
+    Column rebound;   // if the contact is speculative, and its sides do not come to rest
+    Column clearance; // as in WatchedPair, if the solver takes the points that `is_near` asks for
+    Column passing;   // the same, if they only graze
+    uint32_t is_near, is_speculative;
+} Assessment;
 
 // Corners that overlap by less than this share of the thinner piece pass each other. It must be
 // more than a resting body sinks.
@@ -68,5 +79,3 @@ typedef struct {
 
 // As a share of the thinner piece. It allows for what the solver adds to a speed.
 #define SPECULATIVE_MARGIN 0.1F
-
-typedef void CollideHulls(const HullPairs *pairs, float tick, ManifoldLanes *manifolds);

@@ -101,7 +101,7 @@ static const RowColumn touch_columns[] = {
     ONE(key.other.id, AS_UINT32, 0, INT32_MAX), PAIR(key.segment, key.pieces, AS_UINT32, 0, UINT32_MAX),
     ONE(reported, AS_BOOL, 0, 1),
     PAIR(normal.x, normal.y, AS_FLOAT, -2, 2),
-    PAIR(arms[0].x, arms[0].y, AS_FLOAT, ANY), PAIR(arms[1].x, arms[1].y, AS_FLOAT, ANY),
+    PAIR(places[0], places[1], AS_FLOAT, ANY),
     PAIR(impulses[0], impulses[1], AS_FLOAT, ANY), ONE(impulses[2], AS_FLOAT, ANY),
     PAIR(force.x, force.y, AS_FLOAT, ANY), PAIR(centre.x, centre.y, AS_FLOAT, ANY),
 };

@@ -6,6 +6,8 @@
 #include "physics/linkages.h"
 #include "physics/stances.h"
 
+static const Stance still = {STILL_STANCE};
+
 static JointFamily family_of(const LinkDef *def) {
     if (def->type == LINK_SLIDER)
         return JOINT_SLIDER;
@@ -55,8 +57,7 @@ static uint32_t set_free_rows(JointBatch *batch, uint32_t lane, const LinkDef *d
 
 static void set_geometry(World *world, JointBatch *batch, uint32_t lane, const Link *link) {
     const LinkDef *def = &link->def;
-    const Stance *a = stance_of(world, link->a),
-                 *b = def->b ? stance_of(world, link->b) : &still_stance;
+    const Stance *a = stance_of(world, link->a), *b = def->b ? stance_of(world, link->b) : &still;
     FloatVec arm_a = stance_rotate(a, vec_narrow(def->point_a)),
              arm_b = stance_rotate(b, vec_narrow(def->point_b)),
              axis = batch->family == JOINT_SLIDER ? stance_rotate(b, vec_narrow(def->axis))
@@ -81,7 +82,7 @@ static void load(World *world, uint32_t position) {
     Solver *solver = &world->solver;
     const Link *link = &world->links.list.items[position];
     Pair bodies;
-    uint32_t index = solver_add_pair(world, (Pair){link->a, link->b}, !link->def.b, &bodies);
+    uint32_t index = solver_add_pair(world, (Pair){link->a, link->b}, !link->def.b, true, &bodies);
     Colour *colour = &solver->colours[index];
     // Links that found no colour may share bodies, so each gets a batch to itself.
     uint32_t open = open_batch(colour, family_of(&link->def), index == OVERFLOW_COLOUR);
@@ -94,7 +95,7 @@ static void load(World *world, uint32_t position) {
     for (slots |= batch->family == JOINT_DISTANCE ? 0 : 3; slots; slots &= slots - 1)
         batch->impulse[__builtin_ctz(slots)][lane] =
             (float)(link->forces[__builtin_ctz(slots)] * solver->kick);
-    list_push(&solver->joint_sources, (Source){position, open * BATCH_WIDTH + lane, index, 0});
+    list_push(&solver->joint_sources, (JointSource){position, open * BATCH_WIDTH + lane, index});
 }
 
 void iterated_links_load(World *world, bool substepped) {
@@ -109,12 +110,12 @@ void iterated_links_load(World *world, bool substepped) {
     }
 }
 
-static void store(World *world, Source source) {
+static void store(World *world, JointSource source) {
     Solver *solver = &world->solver;
     const JointBatch *batch =
         &solver->colours[source.colour].joints.items[source.position / BATCH_WIDTH];
     uint32_t lane = source.position % BATCH_WIDTH;
-    Link *link = &world->links.list.items[source.owner];
+    Link *link = &world->links.list.items[source.link];
     double kicks = solver->kicks, rate = 1 / solver->kick;
     for (int slot = 0; slot < MAX_LINK_ROWS; slot++)
         link->forces[slot] = significant(batch->impulse[slot][lane]) * rate;

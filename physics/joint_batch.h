@@ -39,6 +39,5 @@ typedef void JointPass(const SolverView *view, JointBatch *batches, uint32_t cou
 
 // As RigidKernels.
 typedef struct {
-    void (*update)(const SolverView *view, JointBatch *batches, uint32_t count, float seconds);
-    JointPass *prepare, *warm_start, *solve, *relax, *tally;
+    JointPass *update, *prepare, *warm_start, *solve, *relax, *tally;
 } JointKernels;

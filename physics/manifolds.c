@@ -5,39 +5,22 @@
 #include "physics/pieces.h"
 #include "physics/walls.h"
 
-// The shares of the thinner piece by which a pair may move unswept: one that the solver holds, and
-// one that only grazes.
-#define HELD_CLEARANCE 0.1F
-#define GRAZING_CLEARANCE 0.02F
-
-// A speculative contact does not bounce by less than this share of the thinner piece in a tick.
-#define LEAST_REBOUND 0.002F
-
 #define INLINE static inline __attribute__((always_inline))
-
-enum { TANGENT = 2 };
 
 // Touches
 
-// `touch` is the one that has this key, or NULL.
-INLINE Touch *keep_touch(World *world, Pair pair, const TouchKey *key, Touch *touch,
-                         FloatVec normal) {
-    touch = touch ? touch : touches_add(&world->touches, key, pair.a);
+Touch *pieces_keep_touch(World *world, PiecePair pieces, Vec normal) {
+    TouchKey key = pieces_key(world, pieces);
+    Touch *touch = touches_find(&world->touches, &key);
+    touch = touch ? touch : touches_add(&world->touches, key, pieces.pair.a);
     if (!touch)
         return NULL;
     touch_keep(touch);
-    // The old impulses would throw it if they suited another face, or another place or mass.
-    if (touch->normal.x * normal.x + touch->normal.y * normal.y < 0.7F ||
-        pair_has_flag(world, pair, BODY_PLACED))
-        memset(touch->impulses, 0, sizeof touch->impulses);
-    touch->normal = normal;
+    if (vec_dot(vec_widen(touch->normal), normal) < SAME_FACE_COSINE ||
+        pair_has_flag(world, pieces.pair, BODY_PLACED))
+        touch_unload(touch);
+    touch->normal = vec_narrow(normal);
     return touch;
-}
-
-Touch *pieces_keep_touch(World *world, PiecePair pieces, Vec normal) {
-    TouchKey key = pieces_key(world, pieces);
-    return keep_touch(world, pieces.pair, &key, touches_find(&world->touches, &key),
-                      vec_narrow(normal));
 }
 
 void touch_add_force(Touch *touch, Vec force, Vec arm) {
@@ -69,218 +52,190 @@ bool manifolds_sense(World *world, Pair pair, double time, double reach) {
 
 // Into the solver
 
-INLINE void load(World *world, const StagedManifold *staged) {
-    Solver *solver = &world->solver;
+// `flags` are those of both sides.
+INLINE void load(World *world, Pair pair, uint32_t flags, const ManifoldConstraint *constraint) {
     Pair bodies;
-    uint32_t index = solver_add_pair(world, staged->pair, staged->pair.b & SEGMENT_BIT, &bodies);
-    Colour *colour = &solver->colours[index];
+    uint32_t index =
+        solver_add_pair(world, pair, pair.b & SEGMENT_BIT, flags & BODY_FIXED, &bodies);
+    Colour *colour = &world->solver.colours[index];
     uint32_t position = colour->manifold_lanes++;
-    list_reserve(&colour->manifolds, position / BATCH_WIDTH + 1);
+    if (position % BATCH_WIDTH == 0)
+        list_resize(&colour->manifolds, position / BATCH_WIDTH + 1);
+    uint32_t swap = (bodies.a ^ bodies.b) & -(uint32_t)(constraint->side < 0);
     manifold_batch_set(&colour->manifolds.items[position / BATCH_WIDTH], position % BATCH_WIDTH,
-                       staged->a_is_reference ? bodies.a : bodies.b,
-                       staged->a_is_reference ? bodies.b : bodies.a, &staged->constraint);
-    list_push(&solver->manifold_sources,
-              (Source){staged->touch, position, index, staged->a_is_reference});
+                       bodies.a ^ swap, bodies.b ^ swap, constraint);
     // Contacts that found no colour may share bodies, so each gets a batch to itself.
     if (index == OVERFLOW_COLOUR)
         colour_close_batches(colour);
 }
 
 void manifolds_load(World *world, bool substepped) {
-    float scale = (float)(world->solver.kick / world->solver.substep);
-    list_each (staged, &world->staged_manifolds) {
-        if (pair_has_flag(world, staged->pair, BODY_SUBSTEPPED) != substepped)
-            continue;
-        for (int row = 0; row <= TANGENT; row++)
-            staged->constraint.impulses[row] *= scale;
-        load(world, staged);
-    }
-}
-
-// One pair of pieces in a batch.
-typedef struct {
-    const HullPairs *pairs;
-    const ManifoldLanes *all;
-    uint32_t lane;
-    Pair pair;
-    Material material;
-} Lane;
-
-#define OF(column) (own->all->column[own->lane])
-
-static float distance2(FloatVec a, FloatVec b) {
-    return (a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y);
-}
-
-// Each old impulse goes to the nearest of the new points.
-INLINE void warm_start(Touch *touch, const FloatVec arms[2], float impulses[3]) {
-    impulses[0] = impulses[1] = 0;
-    for (int old = 0; old < 2; old++) {
-        float moved = touch->impulses[old] * (float)(distance2(arms[1], touch->arms[old]) <
-                                                     distance2(arms[0], touch->arms[old]));
-        impulses[0] += touch->impulses[old] - moved;
-        impulses[1] += moved;
-    }
-    impulses[TANGENT] = touch->impulses[TANGENT];
-    memcpy(touch->arms, arms, sizeof touch->arms);
-}
-
-// `points` has a bit for each that lasts. The solver's first body is the reference.
-INLINE void stage(World *world, const Lane *own, Touch *touch, uint32_t points, float rebound) {
-    bool a_is_reference = own->all->a_is_reference >> own->lane & 1;
-    float of_a = a_is_reference, sign = 2 * of_a - 1;
-    FloatVec offset = {own->pairs->offset_x[own->lane], own->pairs->offset_y[own->lane]},
-             normal = {sign * OF(normal_x), sign * OF(normal_y)}, arms[2];
-    StagedManifold staged = {own->pair,
-                             (uint32_t)(touch - world->touches.list.items),
-                             a_is_reference,
-                             {.normal = normal,
-                              .offset = {sign * offset.x, sign * offset.y},
-                              .radius = OF(radius),
-                              .curvature = OF(curvature),
-                              .friction = own->material.friction,
-                              .rebound = rebound}};
-    for (uint32_t i = 0; i < 2; i++) {
-        uint32_t point = i ? points >> 1 : ~points & 1;
-        FloatVec core = {OF(core_x[point]), OF(core_y[point])};
-        arms[i] = (FloatVec){core.x - normal.x * OF(radius), core.y - normal.y * OF(radius)};
-        staged.constraint.cores[i] = (FloatVec){core.x - of_a * offset.x, core.y - of_a * offset.y};
-        staged.constraint.separations[i] = i && points != 3 ? ABSENT : OF(separation[point]);
-    }
-    warm_start(touch, arms, staged.constraint.impulses);
-    if (world->links.awake.count)
-        list_push(&world->staged_manifolds, staged);
-    else
-        load(world, &staged);
+    list_each (staged, &world->staged_manifolds)
+        if (pair_has_flag(world, staged->pair, BODY_SUBSTEPPED) == substepped)
+            load(world, staged->pair, BODY_FIXED, &staged->constraint);
 }
 
 // Sorting
 
+// One pair of pieces in a batch.
+typedef struct {
+    const ManifoldLanes *manifolds;
+    const Assessment *assessment;
+    const Stance *a, *b;
+    uint32_t lane;
+    Pair pair;
+} Lane;
+
+#define MANIFOLD(column) (own->manifolds->column[own->lane])
+#define ASSESSED(column) (own->assessment->column[own->lane])
+
 static Vec normal_of(const Lane *own) {
-    return (Vec){OF(normal_x), OF(normal_y)};
+    return (Vec){MANIFOLD(normal_x), MANIFOLD(normal_y)};
+}
+
+INLINE ManifoldConstraint constraint_of(const World *world, const Lane *own, const Touch *touch) {
+    return (ManifoldConstraint){.touch = (uint32_t)(touch - world->touches.list.items),
+                                .side = ASSESSED(side),
+                                .normal = {ASSESSED(normal_x), ASSESSED(normal_y)},
+                                .offset = {ASSESSED(offset_x), ASSESSED(offset_y)},
+                                .cores = {{ASSESSED(core_x[0]), ASSESSED(core_y[0])},
+                                          {ASSESSED(core_x[1]), ASSESSED(core_y[1])}},
+                                .separations = {MANIFOLD(separation[0]), MANIFOLD(separation[1])},
+                                .radius = MANIFOLD(radius),
+                                .curvature = MANIFOLD(curvature),
+                                .friction = ASSESSED(friction)};
+}
+
+INLINE void stage(World *world, const Lane *own, Touch *touch,
+                  const ManifoldConstraint *constraint) {
+    uint32_t flags = own->a->flags | own->b->flags;
+    touch_keep(touch);
+    if (flags & BODY_PLACED)
+        touch_unload(touch);
+    if (world->links.awake.count)
+        list_push(&world->staged_manifolds, (StagedManifold){own->pair, *constraint});
+    else
+        load(world, own->pair, flags, constraint);
 }
 
 // Whether a point is left to the solver. One that would bounce is not, nor one that the turning of
 // the two may make bounce within the tick.
 static bool is_lasting(const World *world, const Lane *own, uint32_t point, double rest_speed) {
-    double closing = OF(closing[point]), separation = OF(separation[point]), extent = OF(extent),
-           reach = lesser(rest_speed * world->tick, extent) + TOUCHING;
-    if (own->material.bounce == 0)
+    double closing = ASSESSED(closing[point]), separation = MANIFOLD(separation[point]),
+           extent = MANIFOLD(extent), reach = lesser(rest_speed * world->tick, extent) + TOUCHING;
+    if (ASSESSED(bounce) == 0)
         return separation < reach + CONTACT_MARGIN * extent &&
                (closing <= rest_speed || is_gentle(world, own->pair, closing, extent));
     if (rest_speed == 0 && separation > -CONTACT_MARGIN * extent) {
-        const Stance *a = own->pairs->stances[0][own->lane], *b = own->pairs->stances[1][own->lane];
-        double turning = (a->arm > 0 ? fabsf(a->omega) : 0) + (b->arm > 0 ? fabsf(b->omega) : 0),
-               sliding = vec_distance(vec_widen(a->velocity), vec_widen(b->velocity)) +
+        const Stance *a = own->a, *b = own->b;
+        double sliding = vec_distance(vec_widen(a->velocity), vec_widen(b->velocity)) +
                          fabsf(a->omega) * a->arm + fabsf(b->omega) * b->arm;
-        closing += turning * sliding * world->tick;
+        closing += (fabsf(a->omega) + fabsf(b->omega)) * sliding * world->tick;
     }
     return separation < reach && closing <= rest_speed;
 }
 
-// The speed at which a speculative contact is to part.
-static float rebound_of(const World *world, const Lane *own, const Touch *touch) {
-    float closing = 0, tick = (float)world->tick;
-    for (int i = 0; i < 2; i++)
-        if (OF(closing[i]) > closing && OF(closing[i]) * tick > OF(separation[i]))
-            closing = OF(closing[i]);
-    float rebound = closing * own->material.bounce;
-    return rebound * tick > LEAST_REBOUND * OF(extent) &&
-                   closing > pieces_rest_speed(world, own->pair, normal_of(own), touch)
-               ? rebound
-               : 0;
-}
-
-static float least(float a, float b) {
-    return a < b ? a : b;
-}
-
-// Returns the pieces' clearance.
-INLINE float sort_lane(World *world, const Lane *own, PieceSource source) {
-    bool is_speculative = pair_is_speculative(world, own->pair, own->material);
-    float gap = OF(gap), extent = OF(extent), room = gap > 0 ? gap : 0,
-          loose = is_speculative && movers_are_free(world, own->pair) ? (float)CORE * OF(depth) : 0,
-          passing = room + GRAZING_CLEARANCE * extent + loose;
-    if (OF(separation[0]) == ABSENT)
-        return passing;
-    if (is_speculative ? !(own->all->is_near >> own->lane & 1)
-                       : gap > extent * (float)(1 + CONTACT_MARGIN) + (float)TOUCHING)
-        return gap + loose;
-    TouchKey key = touch_key(world, own->pair, source.piece_a, source.piece_b);
-    Touch *touch = touches_find(&world->touches, &key);
-    // What bears a load is no graze, however narrow the ledge.
-    if (own->all->grazes >> own->lane & 1 && !touch_is_loaded(touch))
-        return passing;
-
-    float clearance =
-              loose > 0 ? room + loose : least(room + HELD_CLEARANCE * extent, gap + OF(depth) / 2),
-          rebound = 0;
-    uint32_t points = OF(separation[1]) == ABSENT ? 1 : 3;
-    if (!is_speculative) {
-        double rest_speed = pieces_rest_speed(world, own->pair, normal_of(own), touch);
-        for (uint32_t i = 0; i < 2; i++) {
-            if (!is_lasting(world, own, i, rest_speed)) {
-                points &= ~(1U << i);
-                clearance = least(clearance, OF(separation[i]));
-            }
+// The solver gets the points that rest, and the sweep the others. Returns the clearance.
+static __attribute__((noinline)) float sort_points(World *world, Lane lane, TouchKey key,
+                                                   Touch *touch) {
+    const Lane *own = &lane;
+    double rest_speed = pieces_rest_speed(world, own->pair, normal_of(own), touch);
+    bool lasts[2] = {is_lasting(world, own, 0, rest_speed), is_lasting(world, own, 1, rest_speed)};
+    if (!lasts[0] && !lasts[1]) {
+        if (touch && MANIFOLD(gap) < CONTACT_MARGIN * MANIFOLD(extent)) {
+            touch_keep(touch);
+            touch_unload(touch);
+            touch->normal = vec_narrow(normal_of(own));
         }
-    } else if (own->material.bounce > 0) {
-        rebound = rebound_of(world, own, touch);
+        return MANIFOLD(gap);
     }
-    if (points || (touch && gap < CONTACT_MARGIN * extent))
-        touch = keep_touch(world, own->pair, &key, touch, (FloatVec){OF(normal_x), OF(normal_y)});
-    if (points && touch)
-        stage(world, own, touch, points, rebound);
-    else if (touch)
-        memset(touch->impulses, 0, sizeof touch->impulses);
-    return points ? clearance : gap;
+    touch = touch ? touch : touches_add(&world->touches, key, own->pair.a);
+    if (!touch)
+        return MANIFOLD(gap);
+    ManifoldConstraint constraint = constraint_of(world, own, touch);
+    float clearance = ASSESSED(clearance);
+    if (lasts[0] != lasts[1]) {
+        clearance = (float)lesser(clearance, constraint.separations[lasts[0]]);
+        constraint.cores[0] = constraint.cores[1] = constraint.cores[lasts[1]];
+        constraint.separations[0] = constraint.separations[lasts[1]];
+        constraint.separations[1] = ABSENT;
+    }
+    stage(world, own, touch, &constraint);
+    return clearance;
+}
+
+// The solver gets both points. Returns false if there is no room for their touch.
+INLINE bool speculate(World *world, const Lane *own, TouchKey key, Touch *touch) {
+    touch = touch ? touch : touches_add(&world->touches, key, own->pair.a);
+    if (!touch)
+        return false;
+    ManifoldConstraint constraint = constraint_of(world, own, touch);
+    if (ASSESSED(rebound) > 0 &&
+        ASSESSED(rebound) >
+            ASSESSED(bounce) * pieces_rest_speed(world, own->pair, normal_of(own), touch))
+        constraint.rebound = ASSESSED(rebound);
+    stage(world, own, touch, &constraint);
+    return true;
 }
 
 void manifolds_sort(World *world, const PieceBatch *batch, const ManifoldLanes *manifolds) {
+    Assessment assessment;
+    world->kernels->assess(&batch->pairs, manifolds, (float)world->tick, world->is_busy,
+                           &assessment);
+    WatchedPair *watched = world->watched.items;
+    EACH_BIT (lane, assessment.is_near & ((1U << batch->count) - 1)) {
+        PieceSource source = batch->sources[lane];
+        Lane own = {manifolds,
+                    &assessment,
+                    batch->pairs.stances[0][lane],
+                    batch->pairs.stances[1][lane],
+                    lane,
+                    watched[source.watched].pair};
+        TouchKey key = touch_key_in_order(world, own.pair, source.pieces);
+        Touch *touch = touches_find(&world->touches, &key);
+        // What bears a load is no graze, however narrow the ledge.
+        if (manifolds->grazes >> lane & 1 && !touch_is_loaded(touch))
+            assessment.clearance[lane] = assessment.passing[lane];
+        else if (!(assessment.is_speculative >> lane & 1))
+            assessment.clearance[lane] = sort_points(world, own, key, touch);
+        else if (!speculate(world, &own, key, touch))
+            assessment.clearance[lane] = manifolds->gap[lane];
+    }
     for (uint32_t lane = 0; lane < batch->count; lane++) {
-        WatchedPair *watched = &world->watched.items[batch->sources[lane].watched];
-        Lane own = {&batch->pairs, manifolds, lane, watched->pair,
-                    pair_material(world, watched->pair)};
-        watched->clearance =
-            least(watched->clearance, sort_lane(world, &own, batch->sources[lane]));
+        float *least = &watched[batch->sources[lane].watched].clearance;
+        *least = *least < assessment.clearance[lane] ? *least : assessment.clearance[lane];
     }
 }
 
 // Out again
 
-static void report(World *world, Touch *touch, uint32_t other, Vec arm, double impulse) {
+static void report(World *world, const ManifoldBatch *batch, uint32_t lane, Touch *touch) {
+    uint32_t other = batch->side[lane] > 0 ? batch->b[lane] : batch->a[lane];
     Pair pair = {touch->mover, other ? world->solver.movers.items[other]
                                      : segment_with_key(world, touch->key.segment) | SEGMENT_BIT};
-    touch_report(world, pair, touch, vec_add(world->bodies[pair.a].at, arm), impulse);
+    touch->bounced = false;
+    touch_report(world, pair, touch, vec_add(world->bodies[pair.a].at, vec_widen(touch->centre)),
+                 ((double)batch->total[0][lane] + batch->total[1][lane]) * world->solver.kicks);
 }
 
-void manifolds_store(World *world) {
+void manifolds_store(World *world, const Colour *colour) {
     Solver *solver = &world->solver;
-    float scale = (float)(solver->substep / solver->kick),
-          per_impulse = -(float)(world->def.rate * solver->kicks);
+    Touch *touches = world->touches.list.items;
     bool *acted_on = solver->acted_on.items;
-    list_each (source, &solver->manifold_sources) {
-        const ManifoldBatch *batch =
-            &solver->colours[source->colour].manifolds.items[source->position / BATCH_WIDTH];
-        uint32_t lane = source->position % BATCH_WIDTH;
-        Touch *touch = &world->touches.list.items[source->owner];
-        for (int row = 0; row <= TANGENT; row++)
-            touch->impulses[row] = significant(batch->impulse[row][lane] * scale);
-        float load = batch->total[0][lane] + batch->total[1][lane];
-        bool acted =
-            (load > 0) | (batch->separation[0][lane] < 0) | (batch->separation[1][lane] < 0);
-        acted_on[batch->a[lane] * acted] = acted_on[batch->b[lane] * acted] = true;
-        if (!(load > 0))
-            continue;
-        Vec normal = vec_widen(touch->normal),
-            arm = vec_lerp(vec_widen(touch->arms[0]), vec_widen(touch->arms[1]),
-                           batch->total[1][lane] / load),
-            impulse = vec_add_scaled(vec_scale(normal, load), vec_left(normal),
-                                     batch->total[TANGENT][lane]);
-        touch_add_force(touch, vec_scale(impulse, per_impulse), arm);
-        touch->bounced = false;
-        if (!touch->reported)
-            report(world, touch, source->detail ? batch->b[lane] : batch->a[lane], arm,
-                   (double)load * solver->kicks);
+    list_each (batch, &colour->manifolds) {
+        const ManifoldBatch *ahead =
+            batch + 2 < colour->manifolds.items + colour->manifolds.count ? batch + 2 : batch;
+        world->kernels->remember(touches, batch, (float)(solver->substep / solver->kick),
+                                 -(float)(world->def.rate * solver->kicks));
+        for (uint32_t lane = 0; lane < BATCH_WIDTH; lane++) {
+            __builtin_prefetch(&touches[ahead->touch[lane]].normal);
+            __builtin_prefetch(&touches[ahead->touch[lane]].centre.y);
+            Touch *touch = &touches[batch->touch[lane]];
+            bool is_loaded = batch->total[0][lane] + batch->total[1][lane] > 0,
+                 acted = is_loaded | (batch->pushed[lane] > 0);
+            acted_on[batch->a[lane] * acted] = acted_on[batch->b[lane] * acted] = true;
+            if (is_loaded & (!touch->reported | touch->bounced))
+                report(world, batch, lane, touch);
+        }
     }
 }

@@ -5,7 +5,7 @@
 
 typedef struct {
     uint32_t watched; // its pair's position in that list
-    uint16_t piece_a, piece_b;
+    uint32_t pieces;  // as in TouchKey
 } PieceSource;
 
 typedef struct {
@@ -20,7 +20,7 @@ void manifolds_sort(World *world, const PieceBatch *batch, const ManifoldLanes *
 
 // Of the staged manifolds, those of substepped movers or the others.
 void manifolds_load(World *world, bool substepped);
-void manifolds_store(World *world);
+void manifolds_store(World *world, const Colour *colour);
 
 // Keeps the touch of two pieces for this tick. NULL if the table is full.
 Touch *pieces_keep_touch(World *world, PiecePair pieces, Vec normal);

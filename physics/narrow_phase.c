@@ -1,109 +1,146 @@
 #include "physics/narrow_phase.h"
 
-#include "physics/manifolds.h"
 #include "physics/pieces.h"
 #include "physics/stances.h"
 
-enum { WALL_RANK = 2 };
+// Between centres that are more than this many times the thinner side apart, a float has too few
+// bits for the separation.
+#define MAX_OFFSET 1000.0F
 
-// Pairs of pieces wait here until there are eight of the same ranks.
-typedef struct {
-    World *world;
-    PieceBatch batches[HULL_RANKS][HULL_RANKS];
-    Hull walls[HULL_RANKS][BATCH_WIDTH]; // for each lane that may have one
-} Queues;
+// Past this many, the pair is first tried as a circle against the larger one's faces.
+#define MAX_USUAL_OFFSET 24.0F
 
-static void flush(World *world, PieceBatch *batch) {
-    HullPairs *pairs = &batch->pairs;
-    for (uint32_t lane = batch->count; lane < BATCH_WIDTH; lane++) {
-        for (int side = 0; side < 2; side++) {
-            pairs->stances[side][lane] = pairs->stances[side][0];
-            pairs->hulls[side][lane] = pairs->hulls[side][0];
-        }
-        pairs->offset_x[lane] = pairs->offset_x[0];
-        pairs->offset_y[lane] = pairs->offset_y[0];
-    }
-    ManifoldLanes manifolds;
-    world->kernels->collide(pairs, (float)world->tick, &manifolds);
-    manifolds.grazes &= ~batch->endless;
-    manifolds_sort(world, batch, &manifolds);
-    batch->count = batch->endless = 0;
-}
+#define INLINE static inline __attribute__((always_inline))
 
 // The two sides of a watched pair. A segment has the other side's centre.
 typedef struct {
     uint32_t watched;
     const Stance *a, *b;
     FloatVec offset;
-    float reach; // pieces that are further apart are passed over
 } Sides;
 
-static inline uint32_t add_lane(PieceBatch *batch, const Sides *sides, uint32_t piece_a,
-                                uint32_t piece_b) {
-    uint32_t lane = batch->count++;
-    batch->sources[lane] = (PieceSource){sides->watched, (uint16_t)piece_a, (uint16_t)piece_b};
-    batch->pairs.stances[0][lane] = sides->a;
-    batch->pairs.stances[1][lane] = sides->b;
-    batch->pairs.offset_x[lane] = sides->offset.x;
-    batch->pairs.offset_y[lane] = sides->offset.y;
-    return lane;
+// Queues
+
+INLINE void set_lane(HullPairs *pairs, uint32_t lane, const Sides *sides, const Hull *a,
+                     const Hull *b) {
+    pairs->stances[0][lane] = sides->a;
+    pairs->stances[1][lane] = sides->b;
+    pairs->hulls[0][lane] = a;
+    pairs->hulls[1][lane] = b;
+    pairs->offset_x[lane] = sides->offset.x;
+    pairs->offset_y[lane] = sides->offset.y;
 }
 
-static inline void enqueue(Queues *queues, const Sides *sides, uint32_t piece_a, uint32_t piece_b,
-                           const Hull *b) {
+static void fill_spare_lanes(PieceBatch *batch) {
+    HullPairs *pairs = &batch->pairs;
+    Sides first = {
+        0, pairs->stances[0][0], pairs->stances[1][0], {pairs->offset_x[0], pairs->offset_y[0]}};
+    for (uint32_t lane = batch->count; lane < BATCH_WIDTH; lane++)
+        set_lane(pairs, lane, &first, pairs->hulls[0][0], pairs->hulls[1][0]);
+}
+
+static void flush(World *world, PieceBatch *batch) {
+    ManifoldLanes manifolds;
+    fill_spare_lanes(batch);
+    world->kernels->collide(&batch->pairs, &manifolds);
+    manifolds.grazes &= ~batch->endless;
+    manifolds_sort(world, batch, &manifolds);
+    batch->count = batch->endless = 0;
+}
+
+INLINE void enqueue(NarrowPhase *phase, const Sides *sides, uint32_t piece_a, uint32_t piece_b,
+                    const Hull *b) {
     const Hull *a = &sides->a->hulls[piece_a];
-    PieceBatch *batch = &queues->batches[a->rank][b->rank];
-    uint32_t lane = add_lane(batch, sides, piece_a, piece_b);
-    batch->pairs.hulls[0][lane] = a;
-    batch->pairs.hulls[1][lane] = b;
-    if (batch->count == BATCH_WIDTH)
-        flush(queues->world, batch);
+    PieceBatch *batch = &phase->batches[a->rank][b->rank];
+    uint32_t lane = batch->count++;
+    batch->sources[lane] = (PieceSource){sides->watched, piece_a << 16 | piece_b};
+    set_lane(&batch->pairs, lane, sides, a, b);
+    if (lane + 1 == BATCH_WIDTH)
+        flush(phase->world, batch);
 }
 
-// Sets the pair's `reach`, which is then the most that its clearance can be.
-static void find_reach(World *world, Sides *sides) {
+// Choosing the pieces
+
+INLINE float length_of(float x, float y) {
+    return sqrtf(x * x + y * y);
+}
+
+INLINE float least(float a, float b) {
+    return a < b ? a : b;
+}
+
+INLINE float most(float a, float b) {
+    return a > b ? a : b;
+}
+
+INLINE float thinner(const Sides *sides) {
+    return least(sides->a->extent, sides->b->extent);
+}
+
+INLINE void limit_clearance(World *world, const Sides *sides, float clearance) {
+    WatchedPair *watched = &world->watched.items[sides->watched];
+    watched->clearance = least(watched->clearance, clearance);
+}
+
+// Pieces that are further apart than this are passed over. Nothing of one side that is further than
+// `span` from its centre is near the other.
+INLINE float reach_of(const Sides *sides, float span) {
     const Stance *a = sides->a, *b = sides->b;
-    double extent = lesser(a->extent, b->extent),
-           motion =
-               vec_distance(vec_widen(a->travel), vec_widen(b->travel)) + a->turning + b->turning;
-    sides->reach = (float)(SPECULATIVE_MARGIN * extent + TOUCHING +
-                           greater(lesser(4 * motion, extent), motion));
-    world->watched.items[sides->watched].clearance = sides->reach;
+    return SPECULATIVE_MARGIN * thinner(sides) + (float)TOUCHING +
+           length_of(b->travel.x - a->travel.x, b->travel.y - a->travel.y) +
+           fabsf(a->turn) * least(a->arm, span) + fabsf(b->turn) * least(b->arm, span);
 }
 
-static Vec piece_centre(const Stance *frame, uint32_t piece) {
-    return vec_scale(vec_widen(stance_rotate(frame, frame->hulls[piece].centre)), frame->scale);
+INLINE FloatVec piece_centre(const Stance *stance, uint32_t piece) {
+    FloatVec centre = stance_rotate(stance, stance->hulls[piece].centre);
+    return (FloatVec){centre.x * stance->scale, centre.y * stance->scale};
 }
 
-static void enqueue_compounds(Queues *queues, Sides *sides, float radius_b) {
-    const Stance *a = sides->a, *b = sides->b;
-    find_reach(queues->world, sides);
-    for (uint32_t i = 0, count = 0; i < a->hull_count; i++) {
-        Vec from_b = vec_sub(piece_centre(a, i), vec_widen(sides->offset));
-        float reach = a->hulls[i].bound * a->scale + sides->reach;
-        if (vec_length2(from_b) > square(reach + radius_b))
-            continue;
-        FloatVec at = stance_unrotate(b, vec_narrow(from_b));
-        for (uint32_t j = 0; j < b->hull_count && count < MAX_PIECE_PAIRS; j++) {
-            const Hull *hull = &b->hulls[j];
-            float x = hull->centre.x * b->scale - at.x, y = hull->centre.y * b->scale - at.y,
-                  most = reach + hull->bound * b->scale;
-            if (x * x + y * y < most * most) {
-                enqueue(queues, sides, i, j, hull);
-                count++;
-            }
+// A point is at least this far from a hull. Both are in the frame of the hull's mover, at the
+// hull's own scale. The faces are worth trying for what is `small` against it.
+INLINE float distance_beyond(const Hull *hull, FloatVec point, float small) {
+    float distance = length_of(point.x - hull->centre.x, point.y - hull->centre.y) - hull->bound;
+    for (uint32_t i = 0; hull->bound > 4 * small && i < 1U << hull->rank; i++) {
+        HullCorner corner = hull->corners[i];
+        distance = most(distance, (point.x - corner.at.x) * corner.normal.x +
+                                      (point.y - corner.at.y) * corner.normal.y - hull->radius);
+    }
+    return distance;
+}
+
+// Each piece of the smaller mover is taken as a circle, in the frame of the larger.
+static void enqueue_nearby(NarrowPhase *phase, const Sides *sides, bool a_is_larger, float span) {
+    const Stance *sides_in_order[2] = {sides->a, sides->b}, *large = sides_in_order[!a_is_larger],
+                 *small = sides_in_order[a_is_larger];
+    float reach = reach_of(sides, span), sign = (float)(2 * a_is_larger - 1),
+          per_scale = 1 / large->scale, clearance = INFINITY;
+    for (uint32_t i = 0, count = 0; i < small->hulls->count; i++) {
+        FloatVec centre = piece_centre(small, i),
+                 at = stance_unrotate(large,
+                                      (FloatVec){(centre.x + sign * sides->offset.x) * per_scale,
+                                                 (centre.y + sign * sides->offset.y) * per_scale});
+        float bound = small->hulls[i].bound * small->scale;
+        for (uint32_t j = 0; j < large->hulls->count; j++) {
+            float gap =
+                distance_beyond(&large->hulls[j], at, bound * per_scale) * large->scale - bound;
+            uint32_t pieces[2] = {j, i}, piece_b = pieces[a_is_larger];
+            if (gap < reach && count++ < MAX_PIECE_PAIRS)
+                enqueue(phase, sides, pieces[!a_is_larger], piece_b, &sides->b->hulls[piece_b]);
+            else
+                clearance = least(clearance, gap);
         }
     }
+    limit_clearance(phase->world, sides, clearance);
 }
 
 // Only the part of it that is near goes to the kernel, since a float has too few bits for the rest.
-static void enqueue_straight_side(Queues *queues, Sides *sides, Pair pair) {
-    const Side *side = side_of(queues->world, pair.b);
-    const Body *body = &queues->world->bodies[pair.a];
-    find_reach(queues->world, sides);
+static void enqueue_straight_side(NarrowPhase *phase, Sides sides, Pair pair) {
+    const Side *side = side_of(phase->world, pair.b);
+    const Body *body = &phase->world->bodies[pair.a];
+    const Stance *still = sides.b;
     bool is_edge = side->kind == SIDE_EDGE;
-    double length = is_edge ? INFINITY : vec_distance(side->a, side->b),
-           half = 2 * ((double)body->radius + sides->reach);
+    double reach = reach_of(&sides, INFINITY), half = 2 * (body->radius + reach),
+           length = is_edge ? INFINITY : vec_distance(side->a, side->b);
     Vec start = vec_sub(side->a, body->at),
         direction = is_edge ? (Vec){side->b.y, -side->b.x}
                             : vec_scale(vec_sub(side->b, side->a), 1 / length);
@@ -111,22 +148,28 @@ static void enqueue_straight_side(Queues *queues, Sides *sides, Pair pair) {
     bool is_endless = is_edge || (from > 0 && to < length);
     from = is_edge ? from : clamp(from, 0, length);
     to = is_edge ? to : clamp(to, 0, length);
-    for (uint32_t i = 0; i < sides->a->hull_count; i++) {
-        const Hull *hull = &sides->a->hulls[i];
-        double beyond = vec_cross(direction, vec_sub(piece_centre(sides->a, i), start));
-        if ((is_edge ? -beyond : fabs(beyond)) > hull->bound * sides->a->scale + sides->reach)
+    for (uint32_t i = 0; i < sides.a->hulls->count; i++) {
+        const Hull *hull = &sides.a->hulls[i];
+        double beyond = vec_cross(direction, vec_sub(vec_widen(piece_centre(sides.a, i)), start));
+        double gap = (is_edge ? -beyond : fabs(beyond)) - hull->bound * sides.a->scale;
+        if (gap > reach) {
+            limit_clearance(phase->world, &sides, (float)gap);
             continue;
-        PieceBatch *batch = &queues->batches[hull->rank][WALL_RANK];
-        Hull *wall = &queues->walls[hull->rank][batch->count];
-        hull_of_wall(wall, vec_add_scaled(start, direction, from), direction, to - from,
+        }
+        PieceBatch *batch = &phase->batches[hull->rank][WALL_RANK];
+        WallPiece *wall = &phase->walls[hull->rank][batch->count];
+        wall->stance = *still;
+        hull_of_wall(&wall->hull, vec_add_scaled(start, direction, from), direction, to - from,
                      is_edge ? 2 * half : 0);
         batch->endless |= (uint32_t)is_endless << batch->count;
-        enqueue(queues, sides, i, 0, wall);
+        sides.b = &wall->stance;
+        enqueue(phase, &sides, i, 0, &wall->hull);
     }
 }
 
-static ManifoldLanes lanes_of_contact(const World *world, const Sides *sides,
-                                      const PieceContact *contact, const Placement placements[2]) {
+// What the kernel does not know: rings, one-way sides, pieces of many corners, and more
+
+static ManifoldLanes lanes_of_contact(const PieceContact *contact, Vec origin) {
     const Manifold *manifold = &contact->manifold;
     ManifoldLanes lanes = {.normal_x = {(float)manifold->axis.normal.x},
                            .normal_y = {(float)manifold->axis.normal.y},
@@ -137,74 +180,105 @@ static ManifoldLanes lanes_of_contact(const World *world, const Sides *sides,
                            .extent = {(float)contact->extent},
                            .depth = {(float)contact->depth},
                            .a_is_reference = manifold->a_is_reference};
-    for (uint32_t i = 0; i < manifold->count && contact->is_solid; i++) {
-        double closing = manifold_closing(manifold, i, placements,
-                                          (Twist){vec_widen(sides->a->velocity), sides->a->omega},
-                                          (Twist){vec_widen(sides->b->velocity), sides->b->omega});
-        lanes.core_x[i][0] = (float)(manifold->points[i].core.x - placements[0].pose.at.x);
-        lanes.core_y[i][0] = (float)(manifold->points[i].core.y - placements[0].pose.at.y);
-        lanes.separation[i][0] = (float)manifold->points[i].separation;
-        lanes.closing[i][0] = (float)closing;
-        lanes.is_near |= manifold->points[i].separation <
-                         SPECULATIVE_MARGIN * contact->extent + greater(closing, 0) * world->tick;
+    for (uint32_t i = 0; i < 2 && manifold->count && contact->is_solid; i++) {
+        const ManifoldPoint *point = &manifold->points[i < manifold->count ? i : 0];
+        lanes.core_x[i][0] = (float)(point->core.x - origin.x);
+        lanes.core_y[i][0] = (float)(point->core.y - origin.y);
+        lanes.separation[i][0] = i < manifold->count ? (float)point->separation : ABSENT;
     }
     return lanes;
 }
 
-// For what the kernel does not know: rings, one-way sides, pieces of many corners, and movers that
-// have the same centre.
-static void collide_singly(World *world, Sides *sides, Pair pair) {
+static void collide_singly(World *world, const Sides *sides, Pair pair) {
+    if (!(pair.b & SEGMENT_BIT) && movers_only_sense(world, pair)) {
+        world->watched.items[sides->watched].clearance =
+            manifolds_sense(world, pair, 0, 0) ? INFINITY : 0;
+        return;
+    }
     Placement placements[2] = {placement_of(world, pair.a, 0), placement_of(world, pair.b, 0)};
-    find_reach(world, sides);
-    pieces_near(world, pair, placements, sides->reach);
+    float reach = reach_of(sides, INFINITY) + thinner(sides) / 2;
+    limit_clearance(world, sides, reach);
+    pieces_near(world, pair, placements, reach);
     list_each (pieces, &world->piece_pairs) {
         PieceContact contact =
             pieces_collide(world, *pieces, placements, pieces_touch(world, *pieces));
-        ManifoldLanes lanes = lanes_of_contact(world, sides, &contact, placements);
-        PieceBatch batch = {0};
-        add_lane(&batch, sides, pieces->piece_a, pieces->piece_b);
+        ManifoldLanes lanes = lanes_of_contact(&contact, placements[0].pose.at);
+        PieceBatch batch = {
+            .sources = {{sides->watched, (uint32_t)pieces->piece_a << 16 | pieces->piece_b}},
+            .count = 1};
+        set_lane(&batch.pairs, 0, sides, NULL, NULL);
+        fill_spare_lanes(&batch);
         manifolds_sort(world, &batch, &lanes);
     }
 }
 
-static bool is_straight(const World *world, uint32_t segment) {
-    const Side *side = side_of(world, segment);
-    return segment_of(world, segment)->is_plain &&
-           (side->kind == SIDE_EDGE || (side->kind == SIDE_LINE && !vec_equal(side->a, side->b)));
-}
+// Pairs
 
-static inline void collect(Queues *queues, uint32_t watched) {
-    World *world = queues->world;
-    Pair pair = world->watched.items[watched].pair;
-    Sides sides = {watched, stance_of(world, pair.a), .b = &still_stance};
-    if (pair.b & SEGMENT_BIT) {
-        if (sides.a->is_plain && is_straight(world, pair.b))
-            enqueue_straight_side(queues, &sides, pair);
-        else
-            collide_singly(world, &sides, pair);
-        return;
-    }
-    sides.b = stance_of(world, pair.b);
-    sides.offset = vec_narrow(vec_sub(world->bodies[pair.b].at, world->bodies[pair.a].at));
-    if (movers_only_sense(world, pair))
-        world->watched.items[watched].clearance = manifolds_sense(world, pair, 0, 0) ? INFINITY : 0;
-    else if (!(sides.a->is_plain & sides.b->is_plain) ||
-             (sides.offset.x == 0 && sides.offset.y == 0))
-        collide_singly(world, &sides, pair);
-    else if (sides.a->hull_count + sides.b->hull_count == 2)
-        enqueue(queues, &sides, 0, 0, sides.b->hulls);
-    else
-        enqueue_compounds(queues, &sides, world->bodies[pair.b].radius);
-}
-
-void narrow_phase_run(World *world) {
-    if (!world->watched.count)
-        return;
-    Queues queues = {.world = world};
-    for (uint32_t i = 0, count = world->watched.count; i < count; i++)
-        collect(&queues, i);
+void narrow_phase_begin(NarrowPhase *phase, World *world) {
+    phase->world = world;
     for (int a = 0; a < HULL_RANKS; a++)
         for (int b = 0; b < HULL_RANKS; b++)
-            if (queues.batches[a][b].count)
-                flush(world, &queues.batches[a][b]);
+            phase->batches[a][b].count = phase->batches[a][b].endless = 0;
+}
+
+void narrow_phase_add_segment(NarrowPhase *phase, Pair pair) {
+    World *world = phase->world;
+    const WallSegment *segment = segment_of(world, pair.b);
+    const Side *side = side_of(world, pair.b);
+    Stance still = {STILL_STANCE, .bounce = segment->bounce, .friction = segment->friction};
+    Sides sides = {world->watched.count, stance_of(world, pair.a), .b = &still};
+    list_push(&world->watched, (WatchedPair){pair, .clearance = INFINITY});
+    if (sides.a->hulls && segment->is_plain &&
+        (side->kind == SIDE_EDGE || (side->kind == SIDE_LINE && !vec_equal(side->a, side->b))))
+        enqueue_straight_side(phase, sides, pair);
+    else
+        collide_singly(world, &sides, pair);
+}
+
+static void add_unusual(NarrowPhase *phase, Sides sides, Pair pair) {
+    const Body *a = &phase->world->bodies[pair.a], *b = &phase->world->bodies[pair.b];
+    float distance = length_of(sides.offset.x, sides.offset.y);
+    if (!sides.a->hulls || !sides.b->hulls || distance == 0 ||
+        distance > MAX_OFFSET * thinner(&sides))
+        collide_singly(phase->world, &sides, pair);
+    else
+        enqueue_nearby(phase, &sides, a->radius > b->radius,
+                       distance + least(a->radius, b->radius));
+}
+
+// Two like movers of one piece each go straight to the kernel.
+INLINE void add_movers(NarrowPhase *phase, uint32_t watched, Pair pair, FloatVec offset) {
+    Sides sides = {watched, stance_of(phase->world, pair.a), stance_of(phase->world, pair.b),
+                   offset};
+    float span = fabsf(offset.x) + fabsf(offset.y);
+    if (sides.a->is_single & sides.b->is_single && span > 0 &&
+        span < MAX_USUAL_OFFSET * thinner(&sides))
+        enqueue(phase, &sides, 0, 0, sides.b->hulls);
+    else
+        add_unusual(phase, sides, pair);
+}
+
+void narrow_phase_add_movers(NarrowPhase *phase, const PairLanes *pairs, uint32_t lanes) {
+    World *world = phase->world;
+    EACH_BIT (lane, lanes & pairs->are_linked)
+        lanes ^= (uint32_t)movers_are_exempt(world, (Pair){pairs->a[lane], pairs->b[lane]}) << lane;
+    list_reserve(&world->watched, world->watched.count + BATCH_WIDTH);
+    WatchedPair *watched = world->watched.items;
+    uint32_t places[BATCH_WIDTH], count = world->watched.count;
+    for (uint32_t lane = 0; lane < BATCH_WIDTH; lane++) {
+        watched[places[lane] = count] = (WatchedPair){
+            {pairs->a[lane], pairs->b[lane]}, pairs->clearance[lane], pairs->is_throng >> lane & 1};
+        count += lanes >> lane & 1;
+    }
+    world->watched.count = count;
+    EACH_BIT (lane, lanes & ~pairs->is_far)
+        add_movers(phase, places[lane], (Pair){pairs->a[lane], pairs->b[lane]},
+                   (FloatVec){pairs->offset_x[lane], pairs->offset_y[lane]});
+}
+
+void narrow_phase_finish(NarrowPhase *phase) {
+    for (int a = 0; a < HULL_RANKS; a++)
+        for (int b = 0; b < HULL_RANKS; b++)
+            if (phase->batches[a][b].count)
+                flush(phase->world, &phase->batches[a][b]);
 }

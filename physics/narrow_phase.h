@@ -1,7 +1,24 @@
-// Finds how the pieces of rigid bodies stand to each other, eight pairs at a time.
+// Finds how the pieces of rigid bodies stand to each other, eight pairs at a time. Each pair is
+// watched with its clearance, and its lasting contacts go to the solver.
 #pragma once
 
-#include "physics/state.h"
+#include "physics/manifolds.h"
 
-// Gives each watched pair its clearance, and its lasting contacts to the solver.
-void narrow_phase_run(World *world);
+typedef struct {
+    Stance stance;
+    Hull hull;
+} WallPiece;
+
+// Pairs of pieces wait here until there are eight of the same ranks.
+typedef struct {
+    World *world;
+    PieceBatch batches[HULL_RANKS][HULL_RANKS];
+    WallPiece walls[HULL_RANKS][BATCH_WIDTH]; // for each lane that may have one
+} NarrowPhase;
+
+void narrow_phase_begin(NarrowPhase *phase, World *world);
+void narrow_phase_add_segment(NarrowPhase *phase, Pair pair);
+
+// `lanes` has a bit for each pair that is to be taken.
+void narrow_phase_add_movers(NarrowPhase *phase, const PairLanes *pairs, uint32_t lanes);
+void narrow_phase_finish(NarrowPhase *phase);

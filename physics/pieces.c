@@ -28,12 +28,22 @@ Placement placement_of(const World *world, uint32_t side, double time) {
 
 double pair_motion(const World *world, Pair pair) {
     Twist a = leg_of(world, pair.a);
-    double turning = fabs(a.angular) * turning_arm(world, pair.a);
     if (pair.b & SEGMENT_BIT)
-        return vec_length(a.linear) + turning;
+        return vec_length(a.linear) + fabs(a.angular) * turning_arm(world, pair.a);
     Twist b = leg_of(world, pair.b);
-    return vec_distance(a.linear, b.linear) + turning +
-           fabs(b.angular) * turning_arm(world, pair.b);
+    Vec travel = vec_sub(b.linear, a.linear);
+    double arm_a = turning_arm(world, pair.a), arm_b = turning_arm(world, pair.b),
+           length = vec_length(travel),
+           most = length + fabs(a.angular) * arm_a + fabs(b.angular) * arm_b;
+    if (fabs(arm_a - arm_b) < 2 * lesser(arm_a, arm_b))
+        return most;
+    // What a long mover carries along hardly moves in that one's frame.
+    double turn = arm_a > arm_b ? a.angular : b.angular;
+    Vec offset =
+        vec_sub(body_position(&world->bodies[pair.b], 0), body_position(&world->bodies[pair.a], 0));
+    return lesser(most, vec_length(vec_add_scaled(travel, vec_left(offset), -turn)) +
+                            fabs(turn) * length +
+                            fabs(b.angular - a.angular) * lesser(arm_a, arm_b));
 }
 
 uint32_t mover_piece_count(const World *world, uint32_t mover) {

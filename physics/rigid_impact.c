@@ -12,6 +12,9 @@
 // A leg that has changed by less than this need not be swept again.
 #define UNCHANGED 1e-6 // m
 
+// The same in a busy world, as a share of its extent.
+#define NUDGE 0.02
+
 // Less than this is rounding, even on the lightest mover.
 #define LEAST_IMPULSE 1e-15 // N·s
 
@@ -273,6 +276,18 @@ static void commit_substepped(World *world, Resolution *impact) {
             sweep_again_if_changed(world, index);
 }
 
+// In a busy world, a large mover that a small one strikes goes on as if on the same leg. Otherwise
+// it would be swept again against all that lies around it.
+static bool is_barely_nudged(const World *world, const ImpactGroup *group, const ImpactBody *body) {
+    const Body *own = &world->bodies[body->mover];
+    bool is_giant = false;
+    for (uint32_t i = 1; i < group->body_count; i++)
+        is_giant |= own->radius > MAX_LIKE_SIZES * world->bodies[group->bodies[i].mover].radius;
+    double change = vec_length(body->change.linear) + fabs(body->change.angular) * own->radius;
+    return world->is_busy && own->flags & BODY_CONSTRAINED && is_giant &&
+           change * world->tick < NUDGE * mover_extent(world, body->mover);
+}
+
 static void commit_others(World *world, Resolution *impact) {
     EACH_IMPACT_BODY (body, &impact->group) {
         if (body->inverse_mass == 0 || is_substepped(world, body))
@@ -280,7 +295,10 @@ static void commit_others(World *world, Resolution *impact) {
         leg_begin(world, body->mover,
                   vec_add(leg_end(world, body->mover, impact->group.time), body->change.linear));
         leg_add_spin(world, body->mover, body->change.angular);
-        list_push(&world->struck, body->mover);
+        if (is_barely_nudged(world, &impact->group, body))
+            world->bodies[body->mover].legs--;
+        else
+            list_push(&world->struck, body->mover);
     }
 }
 

@@ -1,9 +1,9 @@
 #include "physics/colours.h"
-#include "physics/contact_reports.h"
+#include "physics/contact_geometry.h"
+#include "physics/contacts.h"
 #include "physics/iterated_links.h"
 #include "physics/manifolds.h"
 #include "physics/rigid.h"
-#include "physics/walls.h"
 
 // A tick has as many substeps as it takes to reach this rate. So one set of constants suits every
 // tick rate.
@@ -30,8 +30,6 @@ void solver_free(Solver *solver) {
     list_free(&solver->media);
     list_free(&solver->spins);
     list_free(&solver->rims);
-    list_free(&solver->sources);
-    list_free(&solver->manifold_sources);
     list_free(&solver->joint_sources);
     for (int i = 0; i < COLOURS; i++) {
         list_free(&solver->colours[i].batches);
@@ -46,9 +44,10 @@ void solver_begin(Solver *solver, uint32_t most_movers, double kick, uint32_t ki
     list_reserve(&solver->movers, most_movers + 2);
     list_clear_to(&solver->movers, 1);
     list_clear_to(&solver->colours_taken, most_movers + 1);
-    solver->sources.count = solver->manifold_sources.count = solver->joint_sources.count = 0;
+    solver->joint_sources.count = 0;
     for (Colour *colour = solver->colours; colour < solver->colours + COLOURS; colour++)
-        colour->lanes = colour->manifold_lanes = colour->joints.count = 0;
+        colour->lanes = colour->manifold_lanes = colour->batches.count = colour->manifolds.count =
+            colour->joints.count = 0;
 }
 
 // The solver's bodies are in the order of the grid, so their movers are scattered in memory.
@@ -98,28 +97,20 @@ static float load_rigid(World *world, uint32_t index, bool with_torque) {
     SpinBatch *spin = &solver->spins.items[index / BATCH_WIDTH];
     const Rigid *rigid = world->rigids[mover];
     const ForceTerms *terms = &world->terms[mover];
-    double radius = world->bodies[mover].radius,
-           lever = terms->floor_static > 0 ? mover_floor_lever(world, mover) * radius * solver->kick
-                                           : 0;
-    spin->torque_change[lane] =
-        with_torque ? (float)(rigid->torque * rigid->inverse_inertia * radius * solver->kick) : 0;
+    double radius = world->bodies[mover].radius;
+    solver->rims.items[index].y = (float)(rigid->inverse_inertia * radius * radius);
+    if (with_torque && rigid->torque != 0)
+        spin->torque_change[lane] =
+            (float)(rigid->torque * rigid->inverse_inertia * radius * solver->kick);
     spin->damping[lane] = (float)lesser(terms->damping * solver->kick, 1);
-    spin->kinetic_limit[lane] = (float)(terms->floor * lever);
-    spin->static_limit[lane] = (float)(terms->floor_static * lever);
-    spin->floor_limit[lane] =
-        rigid->omega_start == 0 ? spin->static_limit[lane] : spin->kinetic_limit[lane];
-    return (float)(rigid->omega_start * radius);
-}
-
-static void load_rims(World *world) {
-    Solver *solver = &world->solver;
-    list_resize(&solver->rims, solver->movers.count);
-    solver->rims.items[0] = (FloatVec){0, 0};
-    for (uint32_t index = 1; index < solver->movers.count; index++) {
-        uint32_t mover = solver->movers.items[index];
-        solver->rims.items[index] =
-            (FloatVec){1 / world->bodies[mover].radius, mover_rim_inverse_mass(world, mover)};
+    if (terms->floor_static > 0) {
+        double lever = mover_floor_lever(world, mover) * radius * solver->kick;
+        spin->kinetic_limit[lane] = (float)(terms->floor * lever);
+        spin->static_limit[lane] = (float)(terms->floor_static * lever);
+        spin->floor_limit[lane] =
+            rigid->omega_start == 0 ? spin->static_limit[lane] : spin->kinetic_limit[lane];
     }
+    return (float)(rigid->omega_start * radius);
 }
 
 void solver_load(World *world, bool with_forces) {
@@ -133,7 +124,12 @@ void solver_load(World *world, bool with_forces) {
     }
     solver->has_contacts = solver->colour_count;
     uint32_t batches = (solver->movers.count + BATCH_WIDTH - 1) / BATCH_WIDTH;
-    list_clear_to(&solver->motions, batches * BATCH_WIDTH);
+    list_resize(&solver->motions, batches * BATCH_WIDTH);
+    for (uint32_t index = solver->movers.count; index < solver->motions.count; index++)
+        solver->motions.items[index] = (SolverBody){0};
+    solver->motions.items[0] = (SolverBody){0};
+    list_resize(&solver->rims, solver->movers.count);
+    solver->rims.items[0] = (FloatVec){0, 0};
     list_resize(&solver->displacements, solver->motions.count);
     list_clear_to(&solver->bodies, batches);
     solver->media.count = solver->spins.count = 0;
@@ -144,6 +140,7 @@ void solver_load(World *world, bool with_forces) {
         const ForceTerms *terms = &world->terms[mover];
         const Body *body = &world->bodies[mover];
         double rim = body->flags & BODY_SPINS ? world->spins[mover].omega * body->radius : 0;
+        solver->rims.items[index] = (FloatVec){1 / body->radius, body_rim_inverse_mass(body)};
         if (body->flags & BODY_RIGID)
             rim = load_rigid(world, index, with_forces);
         solver->motions.items[index] = (SolverBody){
@@ -158,8 +155,6 @@ void solver_load(World *world, bool with_forces) {
         has_floor |= terms->floor_static > 0;
     }
     solver->has_floor = has_floor;
-    if (solver->manifold_sources.count || solver->joint_sources.count)
-        load_rims(world);
 }
 
 // A contact acts as a spring of angular frequency ω and damping ratio ζ, integrated by implicit
@@ -175,10 +170,12 @@ static Softness softness_of(double hertz, double damping, double substep, double
     return (Softness){(float)(omega / a1), (float)(a2 / (1 + a2)), (float)(1 / (1 + a2))};
 }
 
-SolverView solver_view(Solver *solver) {
+SolverView solver_view(World *world) {
+    const Solver *solver = &world->solver;
     double substep = solver->kick * solver->kicks;
     return (SolverView){
         .motions = solver->motions.items,
+        .touches = world->touches.list.items,
         .displacements = solver->displacements.items,
         .rims = solver->rims.items,
         .bodies = solver->bodies.items,
@@ -187,6 +184,7 @@ SolverView solver_view(Solver *solver) {
         .body_batches = solver->bodies.count,
         .substep = (float)substep,
         .kick = (float)solver->kick,
+        .recall_scale = (float)(solver->kick / solver->substep),
         .arrival = solver->kicks == 1,
         .max_push_out_speed = MAX_PUSH_OUT_SPEED,
         .softness = softness_of(CONTACT_HERTZ, CONTACT_DAMPING, substep, solver->kick),
@@ -198,18 +196,35 @@ SolverView solver_view(Solver *solver) {
     for (Colour *colour = (solver)->colours; colour < (solver)->colours + (solver)->colour_count;  \
          colour++)
 
-// Any of the passes may be NULL.
-static void run_pass(Solver *solver, const SolverView *view, ContactPass *discs,
-                     ManifoldPass *manifolds, JointPass *joints) {
+// One step for each kind of batch. Any may be NULL.
+typedef struct {
+    ContactPass *discs;
+    ManifoldPass *manifolds;
+    JointPass *joints;
+} Pass;
+
+// Batches take all the passes a few at a time, while they are in the cache.
+enum { BATCHES_AT_ONCE = 12 };
+
+#define RUN_ON(list, kind)                                                                         \
+    for (uint32_t first = 0, left = (list).count; first < (list).count;                            \
+         first += BATCHES_AT_ONCE, left -= BATCHES_AT_ONCE)                                        \
+        for (const Pass *pass = passes; pass < passes + count; pass++)                             \
+            if (pass->kind)                                                                        \
+    pass->kind(view, (list).items + first, left < BATCHES_AT_ONCE ? left : BATCHES_AT_ONCE)
+
+static void run_passes(Solver *solver, const SolverView *view, const Pass *passes, size_t count) {
     EACH_COLOUR (colour, solver) {
-        if (discs && colour->batches.count)
-            discs(view, colour->batches.items, colour->batches.count);
-        if (manifolds && colour->manifolds.count)
-            manifolds(view, colour->manifolds.items, colour->manifolds.count);
-        if (joints && colour->joints.count)
-            joints(view, colour->joints.items, colour->joints.count);
+        RUN_ON(colour->batches, discs);
+        RUN_ON(colour->manifolds, manifolds);
+        RUN_ON(colour->joints, joints);
     }
 }
+
+#define RUN(...) run_passes(solver, view, (Pass[]){__VA_ARGS__}, COUNT_OF(((Pass[]){__VA_ARGS__})))
+#define PASS(name)                                                                                 \
+    ((Pass){solver->kernels->solve->name, solver->kernels->rigid->name,                            \
+            solver->kernels->joint->name})
 
 static void solve_floor(Solver *solver, const SolverView *view) {
     if (solver->has_floor)
@@ -219,106 +234,65 @@ static void solve_floor(Solver *solver, const SolverView *view) {
 }
 
 void solver_prepare(Solver *solver, const SolverView *view) {
-    run_pass(solver, view, NULL, solver->kernels->rigid->prepare, solver->kernels->joint->prepare);
+    RUN((Pass){.manifolds = solver->kernels->recall}, PASS(prepare));
 }
 
 void solver_warm_start(Solver *solver, const SolverView *view) {
-    const Kernels *kernels = solver->kernels;
-    kernels->solve->integrate_velocities(view);
+    solver->kernels->solve->integrate_velocities(view);
     if (view->spins)
-        kernels->rigid->integrate_spins(view);
-    run_pass(solver, view, kernels->solve->warm_start, kernels->rigid->warm_start,
-             kernels->joint->warm_start);
+        solver->kernels->rigid->integrate_spins(view);
+    RUN(PASS(warm_start));
 }
 
 void solver_solve(Solver *solver, const SolverView *view) {
-    const Kernels *kernels = solver->kernels;
-    run_pass(solver, view, kernels->solve->solve_contacts, kernels->rigid->solve,
-             kernels->joint->solve);
+    RUN(PASS(solve));
     solve_floor(solver, view);
 }
 
 void solver_relax(Solver *solver, const SolverView *view) {
-    const Kernels *kernels = solver->kernels;
-    run_pass(solver, view, kernels->solve->relax, kernels->rigid->relax, kernels->joint->relax);
-    run_pass(solver, view, NULL, NULL, kernels->joint->tally);
+    RUN(PASS(relax), (Pass){.joints = solver->kernels->joint->tally});
     solve_floor(solver, view);
 }
 
 void solver_bounce(Solver *solver, const SolverView *view) {
-    run_pass(solver, view, NULL, solver->kernels->rigid->bounce, NULL);
+    RUN((Pass){.manifolds = solver->kernels->rigid->bounce});
 }
 
-// The discs' contacts are brought up to date by the next `relax`.
-void solver_move(Solver *solver, const SolverView *view, float seconds, bool updates_rigid) {
-    const Kernels *kernels = solver->kernels;
-    kernels->solve->integrate_positions(view, seconds);
+static void move_bodies(Solver *solver, SolverView *view, float seconds) {
+    view->seconds = seconds;
     if (view->spins)
-        kernels->rigid->integrate_turns(view, seconds);
-    EACH_COLOUR (colour, solver) {
-        if (updates_rigid && colour->manifolds.count)
-            kernels->rigid->update(view, colour->manifolds.items, colour->manifolds.count, seconds);
-        if (updates_rigid && colour->joints.count)
-            kernels->joint->update(view, colour->joints.items, colour->joints.count, seconds);
-    }
+        solver->kernels->rigid->integrate_turns(view);
+    solver->kernels->solve->integrate_positions(view);
+}
+
+void solver_move(Solver *solver, SolverView *view) {
+    move_bodies(solver, view, view->substep);
+    RUN(PASS(update));
 }
 
 // Leapfrog integration: positions run half a substep ahead of velocities, and are brought back at
 // the end. Each force is then taken in the middle of its substep, which is exact for a constant
 // force.
-static void run_substeps(Solver *solver) {
-    SolverView view = solver_view(solver);
-    solver_prepare(solver, &view);
-    solver_move(solver, &view, view.substep / 2, true);
-    run_pass(solver, &view, solver->kernels->solve->update_contacts, NULL, NULL);
+static void run_substeps(Solver *solver, SolverView *view) {
+    move_bodies(solver, view, view->substep / 2);
+    RUN((Pass){.manifolds = solver->kernels->recall}, PASS(prepare), PASS(update));
     for (uint32_t i = 0; i < solver->substeps; i++) {
-        solver_warm_start(solver, &view);
-        solver_solve(solver, &view);
-        solver_move(solver, &view, view.substep, true);
-        solver_relax(solver, &view);
+        solver_warm_start(solver, view);
+        solver_solve(solver, view);
+        move_bodies(solver, view, view->substep);
+        RUN(PASS(update), PASS(relax), (Pass){.joints = solver->kernels->joint->tally});
+        solve_floor(solver, view);
     }
-    solver_move(solver, &view, -view.substep / 2, false);
-    solver_bounce(solver, &view);
-}
-
-static void report_contact(World *world, Source source, const ContactBatch *batch, uint32_t lane) {
-    const uint32_t *movers = world->solver.movers.items;
-    uint32_t key = world->caches.entries.items[source.owner].keys[source.detail];
-    ContactGeometry contact = {
-        .a = movers[batch->a[lane]],
-        .b = batch->b[lane] ? movers[batch->b[lane]] : segment_with_key(world, key) | SEGMENT_BIT,
-        .normal = {batch->normal_x[lane], batch->normal_y[lane]},
-    };
-    contact_report(world, &contact, 0, source.detail,
-                   batch->total_normal_impulse[lane] * (double)world->solver.kicks);
+    move_bodies(solver, view, -view->substep / 2);
+    solver_bounce(solver, view);
 }
 
 void solver_store_contacts(World *world) {
     list_clear_to(&world->solver.acted_on, world->solver.movers.count);
-    float scale = (float)(world->solver.substep / world->solver.kick);
-    const Colour *colours = world->solver.colours;
-    ContactCache *entries = world->caches.entries.items;
-    bool *acted_on = world->solver.acted_on.items;
-    const Source *sources = world->solver.sources.items;
-    for (uint32_t i = 0, count = world->solver.sources.count; i < count; i++) {
-        if (i + 2 * PREFETCH_AHEAD < count)
-            cache_prefetch(&entries[sources[i + 2 * PREFETCH_AHEAD].owner]);
-        Source source = sources[i];
-        const ContactBatch *batch =
-            &colours[source.colour].batches.items[source.position / BATCH_WIDTH];
-        uint32_t lane = source.position % BATCH_WIDTH;
-        ContactCache *cache = &entries[source.owner];
-        cache->impulses[source.detail].normal = significant(batch->normal_impulse[lane] * scale);
-        cache->impulses[source.detail].tangent = significant(batch->tangent_impulse[lane] * scale);
-        bool loaded = batch->total_normal_impulse[lane] > 0,
-             acted = loaded | (batch->separation[lane] < 0);
-        // Marks both bodies as acted on. For a contact that did nothing the indices become 0, which
-        // marks the ground instead. That is harmless, and saves a branch.
-        acted_on[batch->a[lane] * acted] = acted_on[batch->b[lane] * acted] = true;
-        if (loaded & ~(cache->reported >> source.detail))
-            report_contact(world, source, batch, lane);
+    EACH_COLOUR (colour, &world->solver) {
+        contacts_store(world, colour);
+        manifolds_store(world, colour);
     }
-    manifolds_store(world);
     iterated_links_store(world);
 }
 
@@ -381,23 +355,13 @@ static void store_body(World *world, uint32_t index) {
     }
 }
 
-void colour_close_batches(Colour *colour) {
-    for (; colour->lanes % BATCH_WIDTH; colour->lanes++)
-        batch_set(&colour->batches.items[colour->lanes / BATCH_WIDTH], colour->lanes % BATCH_WIDTH,
-                  &(ContactConstraint){0});
-    for (; colour->manifold_lanes % BATCH_WIDTH; colour->manifold_lanes++)
-        manifold_batch_set(&colour->manifolds.items[colour->manifold_lanes / BATCH_WIDTH],
-                           colour->manifold_lanes % BATCH_WIDTH, 0, 0, &(ManifoldConstraint){0});
-    colour->batches.count = colour->lanes / BATCH_WIDTH;
-    colour->manifolds.count = colour->manifold_lanes / BATCH_WIDTH;
-}
-
 void solver_run(World *world) {
     Solver *solver = &world->solver;
     if (solver->movers.count == 1)
         return;
     solver_load(world, true);
-    run_substeps(solver);
+    SolverView view = solver_view(world);
+    run_substeps(solver, &view);
     solver_store_contacts(world);
     // A mover that nothing acted on keeps its free flight, which is the more exact.
     for (uint32_t index = 1; index < solver->movers.count; index++) {

@@ -9,12 +9,10 @@
 
 enum { COLOURS = 32, OVERFLOW_COLOUR = COLOURS - 1 };
 
-// Where a lane came from: an entry of the ContactCachePool, a touch or a link.
 typedef struct {
-    uint32_t owner;
-    uint32_t position : 24, colour : 5;
-    uint32_t detail : 3; // its slot in the entry, or whether the touch's mover is the reference
-} Source;
+    uint32_t link;
+    uint32_t position : 24, colour : 8; // of its lane
+} JointSource;
 
 typedef struct {
     LIST(ContactBatch) batches;
@@ -38,17 +36,14 @@ typedef struct {
     IndexList movers; // for each body; body 0 is the ground
     IndexList colours_taken;
     LIST(bool) acted_on;
-    LIST(SolverBody) motions;
-    LIST(FloatVec) displacements, rims;
+    LIST(SolverBody) motions, displacements;
+    LIST(FloatVec) rims;
     LIST(BodyBatch) bodies;
     LIST(MediumBatch) media;
     LIST(SpinBatch) spins;
     Colour colours[COLOURS];
-    LIST(Source) sources, manifold_sources, joint_sources; // in the order found
+    LIST(JointSource) joint_sources; // in the order of the links, which are large
 } Solver;
-
-// Results smaller than this are dropped before they can decay into slow, denormal numbers.
-#define NEGLIGIBLE 1e-12F
 
 static inline float significant(float value) {
     return fabsf(value) > NEGLIGIBLE ? value : 0;
@@ -69,17 +64,14 @@ void solver_run(World *world);
 
 // The steps of that, for substeps.c, which applies the forces and caps the speeds itself.
 void solver_load(World *world, bool with_forces);
-SolverView solver_view(Solver *solver);
+SolverView solver_view(World *world);
 void solver_prepare(Solver *solver, const SolverView *view);
 void solver_warm_start(Solver *solver, const SolverView *view);
 void solver_solve(Solver *solver, const SolverView *view);
 void solver_relax(Solver *solver, const SolverView *view);
 void solver_bounce(Solver *solver, const SolverView *view);
-void solver_move(Solver *solver, const SolverView *view, float seconds, bool updates_rigid);
+void solver_move(Solver *solver, SolverView *view);
 void solver_store_contacts(World *world);
 
 // Puts a body's change of velocity over the tick down to its causes.
 void solver_store_changes(World *world, uint32_t index, Twist change);
-
-// Fills the spare lanes of the last batches.
-void colour_close_batches(Colour *colour);

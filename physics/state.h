@@ -63,7 +63,7 @@ typedef struct {
     uint32_t legs : 11; // how many it has begun in this tick or substep, after the first
 } Body;
 
-// What a contact needs to know of a mover.
+// What a contact needs to know of a mover. A kernel reads the material and the filter as one.
 typedef struct {
     uint32_t id;
     float bounce, friction;
@@ -172,6 +172,7 @@ typedef struct {
 typedef struct {
     Pair pair;
     float clearance; // how far the two may move against each other before it must be swept
+    bool is_throng;  // it is left to the solver, if that acts on both
 } WatchedPair;
 
 // Two convex pieces, one of each side of a pair.
@@ -185,15 +186,12 @@ typedef LIST(PiecePair) PiecePairList;
 // A lasting contact of two plain discs, or of one and a segment, on its way to the solver.
 typedef struct {
     Pair pair;
-    uint32_t slot;
     ContactConstraint constraint;
 } StagedContact;
 
 // The same for two pieces.
 typedef struct {
     Pair pair;
-    uint32_t touch; // its position in the table
-    bool a_is_reference;
     ManifoldConstraint constraint;
 } StagedManifold;
 

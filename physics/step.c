@@ -10,7 +10,7 @@
 #include "physics/links.h"
 #include "physics/manifolds.h"
 #include "physics/movers.h"
-#include "physics/narrow_phase.h"
+
 #include "physics/reports.h"
 #include "physics/rigid.h"
 #include "physics/sleep.h"
@@ -178,10 +178,8 @@ static void solve_and_sweep(World *world) {
     world->is_busy = world->awake_rigid_count > MAX_UNHURRIED;
     linkages_find_awake(world);
     solver_begin(&world->solver, world->awake.count, world->solver.substep, 1);
+    stances_build(world);
     contacts_collect(world);
-    if (world->watched.count || world->links.iterated.count)
-        stances_begin(world);
-    narrow_phase_run(world);
     if (world->links.awake.count)
         islands_mark(world);
     contacts_load(world, false);

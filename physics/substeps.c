@@ -297,7 +297,7 @@ static void advance_body(World *world, uint32_t index) {
         vec_dot(force_on(world, mover), moved.linear) + torque_on(world, mover) * moved.angular;
 }
 
-static void advance(World *world, const SolverView *view) {
+static void advance(World *world, SolverView *view) {
     Substeps *substeps = &world->substeps;
     for (uint32_t index = 1; index < substeps->bodies.count; index++) {
         SubstepBody *body = &substeps->bodies.items[index];
@@ -308,7 +308,7 @@ static void advance(World *world, const SolverView *view) {
             body->pose = body->ahead;
     }
     if (world->solver.has_contacts)
-        solver_move(&world->solver, view, view->substep, true);
+        solver_move(&world->solver, view);
     EACH_AWAKE_LINKAGE (linkage, world)
         linkage_linearize(world, linkage);
 }
@@ -364,7 +364,7 @@ static void store(World *world) {
 void substeps_run(World *world) {
     uint32_t count = choose_count(world);
     load(world, count);
-    SolverView view = solver_view(&world->solver);
+    SolverView view = solver_view(world);
     if (world->solver.has_contacts)
         solver_prepare(&world->solver, &view);
     for (uint32_t i = 0; i < count; i++) {

@@ -16,8 +16,6 @@
 // The last moment at which a leg can begin.
 #define END_OF_TICK 0.999999F
 
-#define MAX_LIKE_SIZES 4 // the ratio of radii
-
 // Bounds on the work of one tick. Past them discs overlap one another until the solver parts
 // them. Shapes stop where they meet until the next tick, and so does everything at a segment.
 enum {
@@ -84,13 +82,17 @@ static bool is_resting_contact(const World *world, const ContactGeometry *contac
            !impact_is_needed(world, contact, time);
 }
 
+static bool are_constrained(const World *world, Pair pair) {
+    return world->bodies[pair.a].flags & world->bodies[pair.b].flags & BODY_CONSTRAINED;
+}
+
 // Whether a speculative pair is of two like movers in a throng. Neither is a barrier to the other,
 // and sweeping them would rattle through the whole throng.
 static inline bool is_left_to_solver(const World *world, Pair pair) {
     if (pair.b & SEGMENT_BIT)
         return false;
     const Body *a = &world->bodies[pair.a], *b = &world->bodies[pair.b];
-    return world->is_busy && a->flags & b->flags & BODY_CONSTRAINED &&
+    return world->is_busy && are_constrained(world, pair) &&
            !((a->flags | b->flags) & (BODY_FIXED | BODY_SENSOR)) &&
            a->radius < MAX_LIKE_SIZES * b->radius && b->radius < MAX_LIKE_SIZES * a->radius &&
            pair_is_speculative(world, pair, pair_material(world, pair));
@@ -207,7 +209,7 @@ static bool has_shape(const World *world, Pair pair) {
 static inline void predict_neighbour(World *world, Pair pair) {
     // The other has legs to come, and the broad phase may not have paired the two.
     if (world->bodies[pair.b].flags & ~world->bodies[pair.a].flags & BODY_SUBSTEPPED)
-        list_push(&world->watched, (WatchedPair){pair, 0});
+        list_push(&world->watched, (WatchedPair){.pair = pair});
     if (world->horizon > 0 || !(world->bodies[pair.b].flags & BODY_SUBSTEPPED))
         predict_movers(world, pair);
 }
@@ -385,7 +387,7 @@ void sweep_begin(World *world) {
     list_each (watched, &world->watched) {
         if (pair_has_flag(world, watched->pair, BODY_SUBSTEPPED))
             world->watched.items[kept++] = *watched;
-        else if (!is_left_to_solver(world, watched->pair) &&
+        else if (!(watched->is_throng && are_constrained(world, watched->pair)) &&
                  pair_motion(world, watched->pair) > watched->clearance)
             predict(world, watched->pair);
     }
@@ -393,7 +395,7 @@ void sweep_begin(World *world) {
     list_each (pair, &world->sweep_pairs) {
         pairs_prefetch_bodies(world, &world->sweep_pairs, pair);
         if (has_substeps && pair_has_flag(world, *pair, BODY_SUBSTEPPED))
-            list_push(&world->watched, (WatchedPair){*pair, 0});
+            list_push(&world->watched, (WatchedPair){.pair = *pair});
         else
             predict(world, *pair);
     }

@@ -45,16 +45,17 @@ static double safe_stride(const Placement sides[2], const PieceContact *contact,
 
 // The separation past which sides that rest on each other are stopped: a little deeper than they
 // are, but never half way through.
-static double floor_of(const PieceContact *contact) {
-    double separation = contact->manifold.axis.separation;
-    return greater(lesser(separation, 0) - RESTING_SLOP * contact->extent,
-                   lesser(-CORE * contact->depth, separation));
+static double floor_of(const PieceContact *contact, bool is_loose) {
+    double separation = contact->manifold.axis.separation,
+           core = lesser(-CORE * contact->depth, separation);
+    return is_loose ? core : greater(lesser(separation, 0) - RESTING_SLOP * contact->extent, core);
 }
 
 typedef struct {
     PiecePair pieces;
     const Touch *touch;
     double time, end, floor;
+    bool is_loose; // the solver will part them, so only the floor stops them
     Placement sides[2];
 } Search;
 
@@ -70,10 +71,11 @@ static double time_to_points(const World *world, const Search *search, const Man
         if (closing * (search->end - search->time) <= greater(gap, 0) + 1e-7)
             continue;
         bool strikes =
+            !search->is_loose &&
             manifold_closing(manifold, i, search->sides, side_twist_at(world, pair.a, search->time),
                              side_twist_at(world, pair.b, search->time)) >
-            pieces_rest_speed(world, pair, manifold->axis.normal, search->touch) +
-                LEAST_IMPACT_SPEED;
+                pieces_rest_speed(world, pair, manifold->axis.normal, search->touch) +
+                    LEAST_IMPACT_SPEED;
         gap -= strikes ? 0 : search->floor;
         first = lesser(first, gap < ARRIVED ? 0 : gap / closing);
     }
@@ -90,8 +92,10 @@ static double search_pieces(World *world, Search *search, bool senses) {
         if (!i && !senses && !(pair.b & SEGMENT_BIT) &&
             separation < -(1 + CORE) / 2 * contact.depth)
             return NEVER;
-        search->floor = i ? search->floor : floor_of(&contact);
-        double stride = safe_stride(search->sides, &contact, STRIDE_DEPTH * contact.extent);
+        search->floor = i ? search->floor : floor_of(&contact, search->is_loose);
+        double depth = STRIDE_DEPTH * contact.extent +
+                       (search->is_loose ? greater(lesser(separation, 0) - search->floor, 0) : 0),
+               stride = safe_stride(search->sides, &contact, depth);
         if (senses)
             stride = separation < ARRIVED ? 0 : stride;
         else if (contact.is_solid)
@@ -110,10 +114,16 @@ static double search_pieces(World *world, Search *search, bool senses) {
 double time_of_impact(World *world, Pair pair, double start, double end) {
     Placement sides[2] = {placement_of(world, pair.a, start), placement_of(world, pair.b, start)};
     bool senses = !(pair.b & SEGMENT_BIT) && movers_only_sense(world, pair);
+    bool is_loose = !senses && !(pair.b & SEGMENT_BIT) && !pair_has_flag(world, pair, BODY_FIXED) &&
+                    pair_is_speculative(world, pair, pair_material(world, pair));
     double first = NEVER;
     pieces_near(world, pair, sides, pair_motion(world, pair) * (end - start) + TOUCHING);
     list_each (pieces, &world->piece_pairs) {
-        Search search = {*pieces, pieces_touch(world, *pieces), start, lesser(end, first),
+        Search search = {*pieces,
+                         pieces_touch(world, *pieces),
+                         start,
+                         lesser(end, first),
+                         .is_loose = is_loose,
                          .sides = {sides[0], sides[1]}};
         first = lesser(first, search_pieces(world, &search, senses));
     }

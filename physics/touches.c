@@ -28,10 +28,10 @@ void touches_index(Touches *touches) {
         link_in(touches, touch);
 }
 
-Touch *touches_add(Touches *touches, const TouchKey *key, uint32_t mover) {
+Touch *touches_add(Touches *touches, TouchKey key, uint32_t mover) {
     if (touches->list.count == MAX_TOUCHES)
         return NULL;
-    list_push(&touches->list, (Touch){.key = *key, .mover = mover});
+    list_push(&touches->list, (Touch){.key = key, .mover = mover});
     Touch *touch = &touches->list.items[touches->list.count - 1];
     if (touches->list.count > touches->buckets.count)
         touches_index(touches);

@@ -11,24 +11,34 @@ typedef struct {
     uint32_t pieces;  // a's in the high half, and the other's in the low
 } TouchKey;
 
-typedef struct {
+typedef struct Touch {
     TouchKey key;
     uint32_t mover; // the position of `a`
     uint32_t next;  // in its bucket, counted from 1
-    bool seen;      // in this tick
+
+    // The kernels read each of these three groups as four floats.
+    FloatVec normal; // from a to the other
+    float places[2]; // of the points, along the tangent from a's centre
+
+    float impulses[3]; // at each point and along the tangent, in a substep, for warm starting
+    bool seen;         // in this tick
     bool reported;
     bool bounced; // it was reported as a bounce, so the next tick's is a new contact
 
-    FloatVec normal;        // from a to the other
-    FloatVec arms[2];       // from a's centre to the points
-    float impulses[3];      // at each point and along the tangent, in a substep, for warm starting
     FloatVec force, centre; // the last tick's mean on a, and the arm at which it acted
 } Touch;
+
+// Impulses are remembered while the normal turns by less than about 45° in a tick.
+#define SAME_FACE_COSINE 0.7F
 
 typedef struct {
     LIST(Touch) list;
     IndexList buckets; // all the touches of two things share one
 } Touches;
+
+static inline void touch_unload(Touch *touch) {
+    memset(touch->impulses, 0, sizeof touch->impulses);
+}
 
 static inline bool touch_is_loaded(const Touch *touch) {
     return touch && touch->impulses[0] + touch->impulses[1] > 0;
@@ -44,7 +54,10 @@ static inline uint32_t *touches_bucket(const Touches *touches, const TouchKey *k
 static inline Touch *touches_find(const Touches *touches, const TouchKey *key) {
     for (uint32_t next = touches->list.count ? *touches_bucket(touches, key) : 0; next;) {
         Touch *touch = &touches->list.items[next - 1];
-        if (memcmp(&touch->key, key, sizeof *key) == 0)
+        const TouchKey *own = &touch->key;
+        if (!((own->a ^ key->a) | (own->other.id ^ key->other.id) |
+              (own->other.kind ^ key->other.kind) | (own->segment ^ key->segment) |
+              (own->pieces ^ key->pieces)))
             return touch;
         next = touch->next;
     }
@@ -55,7 +68,7 @@ static inline Touch *touches_find(const Touches *touches, const TouchKey *key) {
 Touch *touches_next(const Touches *touches, const TouchKey *key, const Touch *touch);
 
 // The result lasts until the next is added. It is NULL if the table is full.
-Touch *touches_add(Touches *touches, const TouchKey *key, uint32_t mover);
+Touch *touches_add(Touches *touches, TouchKey key, uint32_t mover);
 
 // Keeps it for another tick.
 static inline void touch_keep(Touch *touch) {

@@ -10,34 +10,51 @@ engine=(physics/*.c physics/kernels/*.c base/{buffer,memory,rows,text}.c)
 check=(tests/unit/golden.c proto/wire/forecast.c server/scene/world_hash.c)
 sources=("${engine[@]}" "${check[@]}")
 
-for compiler in gcc clang; do
-    for level in -O0 -O3; do
-        wide=()
-        if [[ $(uname -m) == x86_64 ]]; then
-            wide=(-DJOSTLE_HAS_AVX2)
-            for kernel in physics/kernels/*.c; do
-                wide+=("$folder/$(basename "$kernel").o")
-                "$compiler" "$level" "${flags[@]}" -mavx2 -DJOSTLE_AVX2 -c "$kernel" -o "${wide[-1]}"
-            done
-        fi
-        "$compiler" "$level" "${flags[@]}" "${sources[@]}" "${wide[@]}" -lxxhash -lm -o "$folder/golden"
-        echo "$compiler $level"
-        "$folder/golden"
-    done
-done
-
-# xxHash's header holds its whole source, and is all that the host lends to the cross build.
+# xxHash's header holds its whole source, and is all that the host lends to the cross builds.
 cp "$(pkg-config --variable=includedir libxxhash)/xxhash.h" "$folder"
-aarch64-linux-gnu-gcc -O2 -DXXH_STATIC_LINKING_ONLY -DXXH_IMPLEMENTATION -x c -c "$folder/xxhash.h" \
-    -o "$folder/xxhash.o"
-aarch64-linux-gnu-gcc -O3 "${flags[@]}" -isystem "$folder" "${sources[@]}" "$folder/xxhash.o" \
-    -static -lm -o "$folder/golden"
-echo "gcc -O3 for 64-bit Arm, emulated"
-qemu-aarch64 "$folder/golden"
+
+# Takes a compiler and a level.
+native() {
+    local out=$folder/$1$2 wide=()
+    if [[ $(uname -m) == x86_64 ]]; then
+        wide=(-DJOSTLE_HAS_AVX2)
+        for kernel in physics/kernels/*.c; do
+            wide+=("$out-$(basename "$kernel").o")
+            "$@" "${flags[@]}" -mavx2 -DJOSTLE_AVX2 -c "$kernel" -o "${wide[-1]}"
+        done
+    fi
+    "$@" "${flags[@]}" "${sources[@]}" "${wide[@]}" -lxxhash -lm -o "$out"
+    report "$*" "$out"
+}
+
+arm() {
+    aarch64-linux-gnu-gcc -O2 -DXXH_STATIC_LINKING_ONLY -DXXH_IMPLEMENTATION -x c -c "$folder/xxhash.h" \
+        -o "$folder/xxhash.o"
+    aarch64-linux-gnu-gcc -O3 "${flags[@]}" -isystem "$folder" "${sources[@]}" "$folder/xxhash.o" \
+        -static -lm -o "$folder/arm"
+    report "gcc -O3 for 64-bit Arm, emulated" qemu-aarch64 "$folder/arm"
+}
 
 # The engine is first linked whole and alone, which shows that it needs only C and libm.
-wasm=(clang --target=wasm32-wasi -msimd128 -O3 "${flags[@]}")
-"${wasm[@]}" -mexec-model=reactor -Wl,--no-gc-sections "${engine[@]}" -lm -o "$folder/engine.wasm"
-"${wasm[@]}" -isystem "$folder" -DXXH_INLINE_ALL "${sources[@]}" -lm -o "$folder/golden.wasm"
-echo "clang -O3 for WebAssembly, in Node"
-node --no-warnings --experimental-wasi-unstable-preview1 tests/unit/run-wasi.js "$folder/golden.wasm"
+wasm() {
+    local cc=(clang --target=wasm32-wasi -msimd128 "${flags[@]}")
+    "${cc[@]}" -mexec-model=reactor -Wl,--no-gc-sections "${engine[@]}" -lm -o "$folder/engine.wasm"
+    "${cc[@]}" -O3 -isystem "$folder" -DXXH_INLINE_ALL "${sources[@]}" -lm -o "$folder/golden.wasm"
+    report "clang -O3 for WebAssembly, in Node" \
+        node --no-warnings --experimental-wasi-unstable-preview1 tests/unit/run-wasi.js "$folder/golden.wasm"
+}
+
+# Takes a title and a command. Two run at once, so each prints in one piece.
+report() {
+    local output status=0
+    output=$("${@:2}") || status=$?
+    printf '%s\n%s\n' "$1" "$output"
+    return "$status"
+}
+
+(native gcc -O0; native gcc -O3; wasm) &
+first=$!
+(native clang -O0; native clang -O3; arm) &
+wait "$!" || failed=1
+wait "$first"
+exit "${failed:-0}"

@@ -1,15 +1,10 @@
 // The narrow phase: the separating axis test and the clipping of convex.c, without branches. It
 // works in the frame of a.
-#include "physics/kernels/columns.h"
+#include "physics/kernels/stances.h"
 
 // Of two axes whose gaps differ by less than this share of the pieces' size, the earlier is taken,
 // so that rounding does not choose.
 #define TIE 1e-6F
-
-typedef struct {
-    VecLanes rotation, velocity, travel;
-    Lanes scale, omega, turn;
-} StanceLanes;
 
 typedef struct {
     VecLanes points[MAX_HULL_CORNERS], normals[MAX_HULL_CORNERS], centre;
@@ -29,28 +24,12 @@ typedef struct {
     Lanes separations[2], curvature;
 } Points;
 
-// A rotation is its cosine and its sine.
 INLINE VecLanes rotated(VecLanes rotation, VecLanes v) {
     return (VecLanes){rotation.x * v.x - rotation.y * v.y, rotation.y * v.x + rotation.x * v.y};
 }
 
 INLINE VecLanes unrotated(VecLanes rotation, VecLanes v) {
     return (VecLanes){dot(rotation, v), cross(rotation, v)};
-}
-
-#define POSE(lane) (&stances[lane]->cos)
-#define VELOCITY(lane) (&stances[lane]->velocity.x)
-#define TRAVEL(lane) (&stances[lane]->travel.x)
-
-INLINE StanceLanes stances_gather(const Stance *const *stances) {
-    QuadLanes pose = QUADS_GATHER(POSE), velocity = QUADS_GATHER(VELOCITY),
-              travel = QUADS_GATHER(TRAVEL);
-    return (StanceLanes){{pose.first, pose.second},
-                         {velocity.first, velocity.second},
-                         {travel.first, travel.second},
-                         pose.third,
-                         velocity.third,
-                         travel.third};
 }
 
 #define SIZES(lane) (&hulls[lane]->radius)
@@ -188,15 +167,8 @@ INLINE Mask find_grazing(const HullLanes *hull, uint32_t count, VecLanes normal,
     return grazes;
 }
 
-// The velocity of b's point less that of a's. The point is measured from a's centre.
-INLINE VecLanes relative_at(VecLanes linear, Lanes turn_a, Lanes turn_b, VecLanes offset,
-                            VecLanes point) {
-    return sum(linear, left_of(difference(scaled(difference(point, offset), turn_b),
-                                          scaled(point, turn_a))));
-}
-
 INLINE void collide_lanes(const HullPairs *pairs, uint32_t lane, uint32_t count_a, uint32_t count_b,
-                          float tick, ManifoldLanes *out) {
+                          ManifoldLanes *out) {
     StanceLanes stance_a = stances_gather(pairs->stances[0] + lane),
                 stance_b = stances_gather(pairs->stances[1] + lane);
     VecLanes rotation = stance_a.rotation, offset = unrotated(rotation, GET_VEC(pairs->offset));
@@ -229,20 +201,15 @@ INLINE void collide_lanes(const HullPairs *pairs, uint32_t lane, uint32_t count_
                                   vec_pick(b.bound < a.bound, b.centre, a.centre));
     Lanes speed = length_of(motion.x, motion.y), approach = -dot(normal, motion) - speed * 1e-3F;
     Mask grazes = find_grazing(&a, count_a, normal, motion, speed, approach, graze) |
-                  find_grazing(&b, count_b, reversed(normal), motion, speed, approach, graze),
-         is_near = {0};
+                  find_grazing(&b, count_b, reversed(normal), motion, speed, approach, graze);
 
-    VecLanes velocity = unrotated(rotation, difference(stance_b.velocity, stance_a.velocity));
+    // A point that is not there lies on the other, which keeps its row harmless.
+    points.cores[1] = vec_pick(points.separations[1] < ABSENT, points.cores[1], points.cores[0]);
     for (int i = 0; i < 2; i++) {
-        Lanes closing = -dot(
-            relative_at(velocity, stance_a.omega, stance_b.omega, offset, points.cores[i]), normal);
         VecLanes core = rotated(rotation, points.cores[i]);
-        is_near |= points.separations[i] <
-                   extent * SPECULATIVE_MARGIN + lanes_max(closing, lanes_of(0)) * tick;
         PUT(out->core_x[i], core.x);
         PUT(out->core_y[i], core.y);
         PUT(out->separation[i], points.separations[i]);
-        PUT(out->closing[i], closing);
     }
     PUT_VEC(out->normal, rotated(rotation, normal));
     PUT(out->gap, best.gap);
@@ -252,17 +219,16 @@ INLINE void collide_lanes(const HullPairs *pairs, uint32_t lane, uint32_t count_
     PUT(out->depth, a.depth + b.depth);
     out->a_is_reference |= mask_bits(best.is_of_a) << lane;
     out->grazes |= mask_bits(grazes) << lane;
-    out->is_near |= mask_bits(is_near) << lane;
 }
 
-void KERNEL(collide)(const HullPairs *pairs, float tick, ManifoldLanes *manifolds) {
+void KERNEL(collide)(const HullPairs *pairs, ManifoldLanes *manifolds) {
     uint32_t count_a = 1U << pairs->hulls[0][0]->rank, count_b = 1U << pairs->hulls[1][0]->rank;
-    manifolds->a_is_reference = manifolds->grazes = manifolds->is_near = 0;
+    manifolds->a_is_reference = manifolds->grazes = 0;
     for (uint32_t lane = 0; lane < BATCH_WIDTH; lane += LANES) {
         // The commonest case gets a copy with its loops unrolled.
         if (count_a == 4 && count_b == 4)
-            collide_lanes(pairs, lane, 4, 4, tick, manifolds);
+            collide_lanes(pairs, lane, 4, 4, manifolds);
         else
-            collide_lanes(pairs, lane, count_a, count_b, tick, manifolds);
+            collide_lanes(pairs, lane, count_a, count_b, manifolds);
     }
 }

@@ -9,7 +9,11 @@ extern const SearchKernels KERNEL(search);
 extern const SolveKernels KERNEL(solve);
 extern const RigidKernels KERNEL(rigid);
 extern const JointKernels KERNEL(joint);
-CollideHulls KERNEL(collide);
+SortPairs KERNEL(sort_pairs);
+Collide KERNEL(collide);
+Assess KERNEL(assess);
+ManifoldPass KERNEL(recall);
+Remember KERNEL(remember);
 
 #define EACH_LANE(batch, batches, count)                                                           \
     for (__typeof__(*(batches)) *batch = (batches); batch < (batches) + (count); batch++)          \
@@ -106,11 +110,8 @@ INLINE BodyLanes bodies_gather(const SolverBody *all, const uint32_t *at) {
 }
 
 INLINE void bodies_scatter(SolverBody *all, const uint32_t *at, BodyLanes motions) {
-    QuadLanes rows = transpose(motions.x, motions.y, motions.rim, motions.inverse_mass);
-    ROW_STORE(MOTION, 0, rows.first);
-    ROW_STORE(MOTION, 1, rows.second);
-    ROW_STORE(MOTION, 2, rows.third);
-    ROW_STORE(MOTION, 3, rows.fourth);
+    QuadLanes quads = {motions.x, motions.y, motions.rim, motions.inverse_mass};
+    QUADS_SCATTER(MOTION, quads);
 }
 
 // b's velocity less a's.

@@ -136,35 +136,75 @@ INLINE void solve_limit(const SolverView *view, JointBatch *batch, uint32_t lane
     set_impulse(batch, lane, joint, SLOT_LIMIT, sign * impulse);
 }
 
-// Both at once, by elimination.
-INLINE void solve_locked(JointBatch *batch, uint32_t lane, JointLanes *joint, Softness soft) {
-    Lanes coupling = response(joint, 0, 1), first_mass = mass_of(response(joint, 0, 0)),
-          share = coupling * first_mass,
-          second_mass = mass_of(response(joint, 1, 1) * (1 + 1e-6F) - share * coupling), excess[2],
-          changes[2];
+// The inverse of the two locked coordinates' responses, by elimination.
+typedef struct {
+    Lanes masses[2], share;
+} LockedMass;
+
+INLINE LockedMass locked_mass(const JointLanes *joint) {
+    Lanes coupling = response(joint, 0, 1), first = mass_of(response(joint, 0, 0)),
+          share = coupling * first;
+    return (LockedMass){{first, mass_of(response(joint, 1, 1) * (1 + 1e-6F) - share * coupling)},
+                        share};
+}
+
+// The impulses that give them these speeds.
+INLINE VecLanes locked_impulses(LockedMass mass, Lanes first, Lanes second) {
+    Lanes other = (second - mass.share * first) * mass.masses[1];
+    return (VecLanes){first * mass.masses[0] - mass.share * other, other};
+}
+
+INLINE void solve_locked(JointBatch *batch, uint32_t lane, JointLanes *joint, LockedMass mass,
+                         Softness soft) {
+    Lanes excess[2];
     for (int i = 0; i < 2; i++)
         excess[i] = (speed_of(joint, i) + joint->coordinates[i].position * soft.bias_rate) *
                     soft.mass_scale;
-    changes[1] = (excess[1] - share * excess[0]) * second_mass;
-    changes[0] = excess[0] * first_mass - share * changes[1];
+    VecLanes changes = locked_impulses(mass, excess[0], excess[1]);
     for (int i = 0; i < 2; i++) {
         Lanes old = GET(batch->impulse[i]);
-        set_impulse(batch, lane, joint, i, old - old * soft.impulse_scale - changes[i]);
+        set_impulse(batch, lane, joint, i,
+                    old - old * soft.impulse_scale - (i ? changes.y : changes.x));
     }
 }
 
-// The rows that must hold go last.
+// Makes an impulse on the free coordinate bring along those that keep the locked ones still, so
+// that a limb stops at its limit in one pass. Returns them, for a unit impulse.
+INLINE VecLanes tie_free_to_locked(JointLanes *joint, LockedMass mass) {
+    VecLanes shares = locked_impulses(mass, -response(joint, 0, FREE), -response(joint, 1, FREE));
+    Coordinate *free = &joint->coordinates[FREE];
+    for (int i = 0; i < 2; i++) {
+        const Coordinate *locked = &joint->coordinates[i];
+        Lanes share = i ? shares.y : shares.x;
+        free->direction = sum(free->direction, scaled(locked->direction, share));
+        free->lever_a += locked->lever_a * share;
+        free->lever_b += locked->lever_b * share;
+    }
+    return shares;
+}
+
 INLINE void solve_lanes(const SolverView *view, JointBatch *batch, uint32_t lane,
                         JointFamily family, Softness soft, uint32_t slots) {
     JointLanes joint = joint_gather(view, batch, lane, family);
+    VecLanes shares = {0};
+    if (family != JOINT_DISTANCE) {
+        LockedMass mass = locked_mass(&joint);
+        solve_locked(batch, lane, &joint, mass, soft);
+        if (slots)
+            shares = tie_free_to_locked(&joint, mass);
+    }
+    Lanes before = free_impulse(batch, lane);
     if (slots & 1U << SLOT_SPRING)
         solve_spring(view, batch, lane, &joint);
     if (slots & 1U << SLOT_MOTOR)
         solve_motor(view, batch, lane, &joint);
     if (slots & 1U << SLOT_LIMIT)
         solve_limit(view, batch, lane, &joint, soft);
-    if (family != JOINT_DISTANCE)
-        solve_locked(batch, lane, &joint, soft);
+    if (slots && family != JOINT_DISTANCE) {
+        Lanes change = free_impulse(batch, lane) - before;
+        PUT(batch->impulse[0], GET(batch->impulse[0]) + shares.x * change);
+        PUT(batch->impulse[1], GET(batch->impulse[1]) + shares.y * change);
+    }
     joint_scatter(view, batch, lane, &joint);
 }
 
@@ -242,16 +282,16 @@ static void prepare(const SolverView *view, JointBatch *batches, uint32_t count)
     }
 }
 
-static void update(const SolverView *view, JointBatch *batches, uint32_t count, float seconds) {
+static void update(const SolverView *view, JointBatch *batches, uint32_t count) {
     EACH_LANE (batch, batches, count) {
-        BodyLanes a = bodies_gather(view->motions, batch->a + lane),
-                  b = bodies_gather(view->motions, batch->b + lane);
-        Lanes angle_a = a.rim * GET(batch->inverse_radius_a) * seconds,
-              angle_b = b.rim * GET(batch->inverse_radius_b) * seconds;
+        BodyLanes a = bodies_gather(view->displacements, batch->a + lane),
+                  b = bodies_gather(view->displacements, batch->b + lane);
+        Lanes angle_a = a.rim * GET(batch->inverse_radius_a),
+              angle_b = b.rim * GET(batch->inverse_radius_b);
         Turn turn_b = turn_of(angle_b);
         VecLanes change_a = turn_change(turn_of(angle_a), GET_VEC(batch->arm_a)),
                  change_b = turn_change(turn_b, GET_VEC(batch->arm_b)),
-                 move = scaled(relative_velocity(&b, &a), lanes_of(seconds));
+                 move = relative_velocity(&b, &a);
         PUT_VEC(batch->arm_a, sum(GET_VEC(batch->arm_a), change_a));
         PUT_VEC(batch->arm_b, sum(GET_VEC(batch->arm_b), change_b));
         PUT_VEC(batch->span, sum(GET_VEC(batch->span), sum(move, difference(change_a, change_b))));

@@ -25,6 +25,7 @@
 typedef float Lanes __attribute__((vector_size(4 * LANES)));
 typedef int32_t Mask __attribute__((vector_size(4 * LANES)));
 typedef float LooseLanes __attribute__((vector_size(4 * LANES), aligned(4)));
+typedef int32_t AnyLanes __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
 
 typedef struct {
     Lanes x, y;
@@ -41,6 +42,15 @@ INLINE Lanes lanes_load(const float *from) {
 
 INLINE void lanes_store(float *to, Lanes value) {
     *(LooseLanes *)to = value;
+}
+
+// The same for bits that are not all floats.
+INLINE Lanes bits_load(const void *from) {
+    return (Lanes) * (const AnyLanes *)from;
+}
+
+INLINE void bits_store(void *to, Lanes value) {
+    *(AnyLanes *)to = (Mask)value;
 }
 
 #ifdef JOSTLE_AVX2
@@ -83,6 +93,17 @@ INLINE QuadLanes transpose(Lanes a, Lanes b, Lanes c, Lanes d) {
 #define ROW_LOAD(PLACE, row) _mm256_loadu2_m128(PLACE((row) + 4), PLACE(row))
 #define ROW_STORE(PLACE, row, value) _mm256_storeu2_m128(PLACE((row) + 4), PLACE(row), value)
 
+INLINE Mask mask_of_bits(uint32_t bits) {
+    return ((int32_t)bits & (Mask){1, 2, 4, 8, 16, 32, 64, 128}) != 0;
+}
+
+// The bits of the pairs' `a` and `b`.
+INLINE VecLanes pairs_load(const Pair *pairs) {
+    const float *from = (const float *)pairs;
+    Lanes even = _mm256_loadu2_m128(from + 8, from), odd = _mm256_loadu2_m128(from + 12, from + 4);
+    return (VecLanes){_mm256_shuffle_ps(even, odd, 0x88), _mm256_shuffle_ps(even, odd, 0xdd)};
+}
+
 INLINE __m128 two_vectors(const FloatVec *first, const FloatVec *second) {
     return _mm_loadh_pi(_mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)first)),
                         (const __m64 *)second);
@@ -94,13 +115,6 @@ INLINE VecLanes vectors_gather(const FloatVec *all, const uint32_t *at) {
     Lanes odd = _mm256_set_m128(two_vectors(&all[at[6]], &all[at[7]]),
                                 two_vectors(&all[at[2]], &all[at[3]]));
     return (VecLanes){_mm256_shuffle_ps(even, odd, 0x88), _mm256_shuffle_ps(even, odd, 0xdd)};
-}
-
-INLINE void vectors_store(FloatVec *to, VecLanes vectors) {
-    Lanes low = _mm256_unpacklo_ps(vectors.x, vectors.y),
-          high = _mm256_unpackhi_ps(vectors.x, vectors.y);
-    _mm256_storeu2_m128(&to[4].x, &to[0].x, low);
-    _mm256_storeu2_m128(&to[6].x, &to[2].x, high);
 }
 
 // For each 8-bit mask, the positions of its set bits, four bits each, lowest first.
@@ -165,17 +179,21 @@ INLINE QuadLanes transpose(Lanes a, Lanes b, Lanes c, Lanes d) {
                        {high_ab[2], high_ab[3], high_cd[2], high_cd[3]}};
 }
 
-#define ROW_LOAD(PLACE, row) lanes_load(PLACE(row))
-#define ROW_STORE(PLACE, row, value) lanes_store(PLACE(row), value)
+#define ROW_LOAD(PLACE, row) bits_load(PLACE(row))
+#define ROW_STORE(PLACE, row, value) bits_store(PLACE(row), value)
+
+INLINE Mask mask_of_bits(uint32_t bits) {
+    return ((int32_t)bits & (Mask){1, 2, 4, 8}) != 0;
+}
+
+INLINE VecLanes pairs_load(const Pair *pairs) {
+    Lanes low = bits_load(pairs), high = bits_load(pairs + 2);
+    return (VecLanes){{low[0], low[2], high[0], high[2]}, {low[1], low[3], high[1], high[3]}};
+}
 
 INLINE VecLanes vectors_gather(const FloatVec *all, const uint32_t *at) {
     return (VecLanes){{all[at[0]].x, all[at[1]].x, all[at[2]].x, all[at[3]].x},
                       {all[at[0]].y, all[at[1]].y, all[at[2]].y, all[at[3]].y}};
-}
-
-INLINE void vectors_store(FloatVec *to, VecLanes vectors) {
-    for (int lane = 0; lane < LANES; lane++)
-        to[lane] = (FloatVec){vectors.x[lane], vectors.y[lane]};
 }
 
 INLINE uint32_t pairs_store(Pair *to, uint32_t a, const uint32_t *items, uint32_t bits) {
@@ -190,6 +208,23 @@ INLINE uint32_t pairs_store(Pair *to, uint32_t a, const uint32_t *items, uint32_
 // `PLACE(lane)` is the address of a lane's four floats.
 #define QUADS_GATHER(PLACE)                                                                        \
     transpose(ROW_LOAD(PLACE, 0), ROW_LOAD(PLACE, 1), ROW_LOAD(PLACE, 2), ROW_LOAD(PLACE, 3))
+
+#define QUADS_SCATTER(PLACE, quads)                                                                \
+    do {                                                                                           \
+        QuadLanes rows = transpose((quads).first, (quads).second, (quads).third, (quads).fourth);  \
+        ROW_STORE(PLACE, 0, rows.first);                                                           \
+        ROW_STORE(PLACE, 1, rows.second);                                                          \
+        ROW_STORE(PLACE, 2, rows.third);                                                           \
+        ROW_STORE(PLACE, 3, rows.fourth);                                                          \
+    } while (0)
+
+// Four doubles less four others, as floats.
+INLINE void quad_of_difference(float to[4], const void *minuend, const void *subtrahend) {
+    typedef double Wide __attribute__((vector_size(32), aligned(8), may_alias));
+    typedef float Narrow __attribute__((vector_size(16), aligned(4)));
+    *(Narrow *)to =
+        __builtin_convertvector(*(const Wide *)minuend - *(const Wide *)subtrahend, Narrow);
+}
 
 INLINE Lanes lanes_abs(Lanes value) {
     return (Lanes)((Mask)value & INT32_MAX);

@@ -36,11 +36,11 @@ static void solve_floor(const SolverView *view) {
     }
 }
 
-static void integrate_turns(const SolverView *view, float seconds) {
+static void integrate_turns(const SolverView *view) {
     EACH_LANE (spin, view->spins, view->body_batches) {
         BodyLanes v = bodies_gather(motions_of(view, spin, lane), in_order);
         v.rim = within(v.rim, lanes_of((float)MAX_SPEED));
-        PUT(spin->turn, GET(spin->turn) + v.rim * seconds);
+        PUT(spin->turn, GET(spin->turn) + v.rim * view->seconds);
         bodies_scatter(motions_of(view, spin, lane), in_order, v);
     }
 }
@@ -74,6 +74,7 @@ static void prepare(const SolverView *view, ManifoldBatch *batches, uint32_t cou
         PUT(contact->rim_inverse_mass_b, b.y);
         for (int row = 0; row <= TANGENT; row++)
             PUT(contact->total[row], lanes_of(0));
+        PUT(contact->pushed, lanes_of(0));
         PUT(contact->bend[0], lanes_of(0));
         PUT(contact->bend[1], lanes_of(0));
         set_levers(contact, lane, GET_VEC(contact->normal), GET_VEC(contact->offset), cores,
@@ -89,17 +90,16 @@ INLINE Lanes turning_speed(const ManifoldBatch *contact, uint32_t lane, int row,
 }
 
 // Follows each point in the frame of a. From there it is update_contact in solve.c.
-static void update(const SolverView *view, ManifoldBatch *batches, uint32_t count, float seconds) {
-    const SolverBody *motions = view->motions;
-    float per_bend = view->substep / (seconds * seconds);
+static void update(const SolverView *view, ManifoldBatch *batches, uint32_t count) {
+    const SolverBody *motions = view->displacements;
+    float per_bend = view->substep / (view->seconds * view->seconds);
     EACH_LANE (contact, batches, count) {
         BodyLanes a = bodies_gather(motions, contact->a + lane),
                   b = bodies_gather(motions, contact->b + lane);
-        Turn undo_a = turn_of(a.rim * GET(contact->inverse_radius_a) * -seconds),
-             turn_b = turn_of(b.rim * GET(contact->inverse_radius_b) * seconds);
-        VecLanes move = scaled(relative_velocity(&a, &b), lanes_of(seconds)),
-                 offset = sum(GET_VEC(contact->offset), move), normal = GET_VEC(contact->normal),
-                 cores[2], slides[2];
+        Turn undo_a = turn_of(-a.rim * GET(contact->inverse_radius_a)),
+             turn_b = turn_of(b.rim * GET(contact->inverse_radius_b));
+        VecLanes move = relative_velocity(&a, &b), offset = sum(GET_VEC(contact->offset), move),
+                 normal = GET_VEC(contact->normal), cores[2], slides[2];
         Lanes straight = dot(move, normal), gains[2], separations[2];
         for (int i = 0; i < 2; i++) {
             VecLanes own = turn_change(turn_b, core_of(contact, lane, i));
@@ -123,8 +123,7 @@ static void update(const SolverView *view, ManifoldBatch *batches, uint32_t coun
             separations[i] = GET(contact->separation[i]) + gains[i];
             PUT(contact->separation[i], separations[i]);
             PUT(contact->bend[i],
-                (gains[i] - straight - turning_speed(contact, lane, i, &a, &b) * seconds) *
-                    per_bend);
+                (gains[i] - straight - turning_speed(contact, lane, i, &a, &b)) * per_bend);
             PUT(contact->core_x[i], cores[i].x);
             PUT(contact->core_y[i], cores[i].y);
         }
@@ -213,7 +212,7 @@ static void warm_start(const SolverView *view, ManifoldBatch *batches, uint32_t 
     }
 }
 
-// As solve_contacts in solve.c: soft where the sides overlap, and speculative where they do not.
+// As solve in solve.c: soft where the sides overlap, and speculative where they do not.
 static void solve(const SolverView *view, ManifoldBatch *batches, uint32_t count) {
     SolverBody *motions = view->motions;
     Lanes slowest = lanes_of(-view->max_push_out_speed),
@@ -230,6 +229,8 @@ static void solve(const SolverView *view, ManifoldBatch *batches, uint32_t count
             softness[i] = lanes_keep(~apart, soft);
         }
         solve_manifold(motions, contact, lane, bias, softness);
+        PUT(contact->pushed,
+            GET(contact->pushed) + (GET(contact->impulse[0]) + GET(contact->impulse[1])));
     }
 }
 
@@ -249,7 +250,7 @@ static void relax(const SolverView *view, ManifoldBatch *batches, uint32_t count
 }
 
 // Pushes where the impulses that stopped an approach acted, until the sides part there at the speed
-// `rebound`. It never gives more than those impulses did.
+// `rebound`. It never gives more for that than it took to stop them.
 static void bounce(const SolverView *view, ManifoldBatch *batches, uint32_t count) {
     SolverBody *motions = view->motions;
     Lanes zero = lanes_of(0);
@@ -269,9 +270,11 @@ static void bounce(const SolverView *view, ManifoldBatch *batches, uint32_t coun
               parting = dot(relative_velocity(&a, &b), GET_VEC(contact->normal)) +
                         first * turning_speed(contact, lane, 0, &a, &b) +
                         second * turning_speed(contact, lane, 1, &a, &b),
+              stop = lanes_max(-parting / response, zero),
               impulse = lanes_keep(
-                  bounces,
-                  lanes_min(lanes_max((GET(contact->rebound) - parting) / response, zero), load));
+                  bounces & (load > TINY),
+                  lanes_min(lanes_max((GET(contact->rebound) - parting) / response, zero),
+                            load + 2.0F * stop));
         turn_by_points(contact, lane, first * impulse, second * impulse, &a, &b);
         PUT(contact->total[0], total[0] + first * impulse);
         PUT(contact->total[1], total[1] + second * impulse);

@@ -54,7 +54,8 @@ static void solve_floor(const SolverView *view) {
     }
 }
 
-static void integrate_positions(const SolverView *view, float seconds) {
+static void integrate_positions(const SolverView *view) {
+    float seconds = view->seconds;
     EACH_LANE (body, view->bodies, view->body_batches) {
         ptrdiff_t batch = body - view->bodies, first = batch * BATCH_WIDTH + lane;
         BodyLanes v = bodies_gather(view->motions + first, in_order);
@@ -71,8 +72,8 @@ static void integrate_positions(const SolverView *view, float seconds) {
             v.y *= share;
             bodies_scatter(view->motions + first, in_order, v);
         }
-        VecLanes displacement = {v.x * seconds, v.y * seconds};
-        vectors_store(view->displacements + first, displacement);
+        BodyLanes displacement = {v.x * seconds, v.y * seconds, v.rim * seconds, v.inverse_mass};
+        bodies_scatter(view->displacements + first, in_order, displacement);
         PUT(body->move_x, GET(body->move_x) + displacement.x);
         PUT(body->move_y, GET(body->move_y) + displacement.y);
     }
@@ -84,9 +85,9 @@ static void integrate_positions(const SolverView *view, float seconds) {
 //
 // This is exact for two circles and for a circle in a ring. On a flat, κ = 0, it leaves the normal
 // alone and adds n·d. It never divides by κ.
-INLINE void update_contact(const FloatVec *displacements, ContactBatch *contact, uint32_t lane) {
-    VecLanes a = vectors_gather(displacements, contact->a + lane),
-             b = vectors_gather(displacements, contact->b + lane);
+INLINE void update_contact(const SolverBody *displacements, ContactBatch *contact, uint32_t lane) {
+    BodyLanes a = bodies_gather(displacements, contact->a + lane),
+              b = bodies_gather(displacements, contact->b + lane);
     Lanes dx = b.x - a.x, dy = b.y - a.y, curvature = GET(contact->curvature);
     Lanes old_x = GET(contact->normal_x), old_y = GET(contact->normal_y);
     Lanes x = old_x + curvature * dx, y = old_y + curvature * dy;
@@ -98,8 +99,16 @@ INLINE void update_contact(const FloatVec *displacements, ContactBatch *contact,
     PUT(contact->curvature, curvature * inverse);
 }
 
-static void update_contacts(const SolverView *view, ContactBatch *batches, uint32_t count) {
-    const FloatVec *displacements = view->displacements;
+static void prepare(const SolverView *view, ContactBatch *batches, uint32_t count) {
+    EACH_LANE (contact, batches, count) {
+        PUT(contact->rim_inverse_mass_a, vectors_gather(view->rims, contact->a + lane).y);
+        PUT(contact->rim_inverse_mass_b, vectors_gather(view->rims, contact->b + lane).y);
+        PUT(contact->total_normal_impulse, lanes_of(0));
+    }
+}
+
+static void update(const SolverView *view, ContactBatch *batches, uint32_t count) {
+    const SolverBody *displacements = view->displacements;
     EACH_LANE (contact, batches, count)
         update_contact(displacements, contact, lane);
 }
@@ -127,7 +136,7 @@ static void warm_start(const SolverView *view, ContactBatch *batches, uint32_t c
 //
 // While the sides are apart the contact is speculative: the scales are 0 and 1 and the bias rate is
 // 1/h, so they may close the gap in this substep and no more.
-static void solve_contacts(const SolverView *view, ContactBatch *batches, uint32_t count) {
+static void solve(const SolverView *view, ContactBatch *batches, uint32_t count) {
     SolverBody *motions = view->motions;
     Softness soft = view->softness;
     Lanes zero = lanes_of(0), slowest = lanes_of(-view->max_push_out_speed);
@@ -155,11 +164,9 @@ static void solve_contacts(const SolverView *view, ContactBatch *batches, uint32
 // tangent impulse that would stop the slip, held within ±friction × λ by Coulomb's law.
 static void relax(const SolverView *view, ContactBatch *batches, uint32_t count) {
     SolverBody *motions = view->motions;
-    const FloatVec *displacements = view->displacements;
     Lanes zero = lanes_of(0);
     float rate = 1 / view->substep;
     EACH_LANE (contact, batches, count) {
-        update_contact(displacements, contact, lane);
         BodyLanes a = bodies_gather(motions, contact->a + lane),
                   b = bodies_gather(motions, contact->b + lane);
         Lanes x = GET(contact->normal_x), y = GET(contact->normal_y);
@@ -193,6 +200,11 @@ static void relax(const SolverView *view, ContactBatch *batches, uint32_t count)
     }
 }
 
-const SolveKernels KERNEL(solve) = {
-    integrate_velocities, solve_floor, integrate_positions, update_contacts, warm_start,
-    solve_contacts,       relax};
+const SolveKernels KERNEL(solve) = {integrate_velocities,
+                                    solve_floor,
+                                    integrate_positions,
+                                    prepare,
+                                    update,
+                                    warm_start,
+                                    solve,
+                                    relax};

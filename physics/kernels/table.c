@@ -1,4 +1,14 @@
 #include "physics/kernels/columns.h"
 
-const Kernels KERNEL(kernels) = {KERNEL_NAME,    &KERNEL(search), &KERNEL(solve),
-                                 &KERNEL(rigid), &KERNEL(joint),  KERNEL(collide)};
+const Kernels KERNEL(kernels) = {
+    .name = KERNEL_NAME,
+    .search = &KERNEL(search),
+    .sort_pairs = KERNEL(sort_pairs),
+    .collide = KERNEL(collide),
+    .assess = KERNEL(assess),
+    .recall = KERNEL(recall),
+    .remember = KERNEL(remember),
+    .solve = &KERNEL(solve),
+    .rigid = &KERNEL(rigid),
+    .joint = &KERNEL(joint),
+};

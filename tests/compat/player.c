@@ -24,5 +24,6 @@ int main(void) {
                mover->label);
     }
     puts("]}");
+    getchar(); // its mover must stay until the test has looked
     jostle_close(client);
 }

@@ -8,4 +8,5 @@ const { tick, movers } = client.latest();
 const seen = movers.map(({ id, x, y, vx, vy, radius, label }) =>
   ({ id, at: [x, y], velocity: [vx, vy], radius, label }));
 console.log(JSON.stringify({ tick, state: client.state, movers: seen }));
-client.close();
+// Its mover must stay until the test has looked.
+process.stdin.on("end", () => client.close()).resume();

@@ -1,5 +1,6 @@
 """Plays through whichever package is on the path until the room is paused, and prints the world."""
 import json
+import sys
 
 import jostle
 
@@ -10,3 +11,4 @@ with jostle.Client() as client:
     movers = [{key: getattr(mover, key) for key in ("id", "at", "velocity", "radius", "label")}
               for mover in last.movers.values()]
     print(json.dumps({"tick": last.tick, "state": last.state, "movers": movers}))
+    sys.stdin.read()  # its mover must stay until the test has looked

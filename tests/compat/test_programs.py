@@ -21,8 +21,9 @@ player: {at: [2, 10], max_force: 30}
 
 class Programs(ReleasedCase):
     def launch(self, daemon, command, **environment):
-        return self.start(command, env={**os.environ, "JOSTLE_SERVER": daemon.address,
-                                        "PYTHONDONTWRITEBYTECODE": "1", **environment})
+        return self.start(command, stdin=subprocess.PIPE,
+                          env={**os.environ, "JOSTLE_SERVER": daemon.address,
+                               "PYTHONDONTWRITEBYTECODE": "1", **environment})
 
     def output_of(self, process):
         output, errors = process.communicate(timeout=PATIENCE)

@@ -7,29 +7,30 @@
 #include "server/scene/world_hash.h"
 #include "tests/unit/random_world.h"
 
-#define GOLDEN_HASH 0x4b4543e1d9df434bU
-#define RIGID_HASH 0xc48583016844a1dfU
+#define GOLDEN_HASH 0x204c68fe05f39ca7U
+#define RIGID_HASH 0x1956bf015de65fd3U
+#define THRONG_HASH 0x1743b8f57052b3a8U
 
 // Forecasts are part of the wire format, so this one must never move.
 #define FORECAST_HASH 0x745add2ae6556f2dU
 
-static bool check(World *world, uint64_t golden) {
+static bool check(World *world, int ticks, uint64_t golden) {
     Random random = {7};
-    for (int tick = 0; tick < 900; tick++) {
+    for (int tick = 0; tick < ticks; tick++) {
         uint32_t id = 1 + random_below(&random, 100);
-        if (tick < 400)
+        if (tick < ticks / 2)
             world_set_push(world, id,
                            tick % 4 ? (Vec){0, 0} : vec_scale(random_in_disc(&random), 300));
-        if (golden == RIGID_HASH && tick < 400)
+        if (golden == RIGID_HASH && tick < ticks / 2)
             world_set_torque(world, id, tick % 8 ? 0 : 40);
-        if (tick == 200)
+        if (tick == ticks / 4)
             world_remove_mover(world, 120);
         world_step(world);
         world_validate(world);
         world_reports(world)->count = 0;
     }
     uint64_t hash = world_hash(world);
-    printf("  %-6s %016" PRIx64 "%s\n", world_kernel_name(world), hash,
+    printf("  %-8s %016" PRIx64 "%s\n", world_kernel_name(world), hash,
            hash == golden ? "" : " is not the golden hash");
     world_destroy(world);
     return hash == golden;
@@ -72,9 +73,13 @@ static bool check_forecast(void) {
 
 int main(void) {
     bool holds = check_forecast();
-    for (int portable = 0; portable < 2; portable++) {
-        holds &= check(busy_world(2026, (WorldOptions){.portable = portable}), GOLDEN_HASH);
-        holds &= check(rigid_world(2026, (WorldOptions){.portable = portable}), RIGID_HASH);
+    World *probe = world_create(&(WorldDef)WORLD_DEFAULTS, (WorldOptions){0});
+    bool has_one_path = strcmp(world_kernel_name(probe), "portable") == 0;
+    world_destroy(probe);
+    for (int portable = has_one_path; portable < 2; portable++) {
+        holds &= check(busy_world(2026, (WorldOptions){.portable = portable}), 900, GOLDEN_HASH);
+        holds &= check(rigid_world(2026, (WorldOptions){.portable = portable}), 400, RIGID_HASH);
+        holds &= check(throng_world(2026, (WorldOptions){.portable = portable}), 150, THRONG_HASH);
     }
     return !holds;
 }

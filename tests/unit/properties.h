@@ -4,6 +4,10 @@
 
 #include "tests/unit/random_world.h"
 
+// `seed.state` counts from 1.
+#define EACH_SEED(random, count)                                                                   \
+    for (Random random = {1}, seed = {1}; seed.state <= (count); random.state = ++seed.state)
+
 typedef struct {
     Vec momentum;
     double angular_momentum; // about the centre of the world

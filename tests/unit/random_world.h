@@ -151,3 +151,79 @@ static inline World *rigid_world(uint64_t seed, WorldOptions options) {
     world_set_mover(world, 130, &body);
     return world;
 }
+
+// Enough small spinning shapes to make a world busy, in rows of 21 that are 1 m apart.
+enum { THRONG = 420 };
+
+static inline void add_throng(World *world, Random *random, Vec corner, BodyDef body,
+                              double speed) {
+    Compound *shapes[8];
+    for (size_t i = 0; i < COUNT_OF(shapes); i++)
+        shapes[i] = random_shape(random);
+    body.spin = true;
+    for (uint32_t i = 0; i < THRONG; i++) {
+        uint32_t row = i / 21;
+        body.at = vec_add(corner, (Vec){0.5 + i % 21, 0.5 + row});
+        body.velocity = vec_scale(random_in_disc(random), speed);
+        body.omega = random_between(random, 1, 3);
+        body.radius = random_between(random, 0.25, 0.48);
+        body.mass = random_between(random, 0.5, 3);
+        body.shape = shapes[i % COUNT_OF(shapes)];
+        world_add_mover(world, world_mover_count(world) + 1, &body);
+    }
+    for (size_t i = 0; i < COUNT_OF(shapes); i++)
+        compound_release(shapes[i]);
+}
+
+// So many links on one mover make its linkage a mesh. The spokes are light, and touch nothing.
+static inline void add_spokes(World *world, uint32_t hub) {
+    BodyDef centre, spoke = body_defaults();
+    world_get_mover(world, hub, &centre);
+    spoke.at = centre.at;
+    spoke.velocity = centre.velocity;
+    spoke.mass = centre.mass / 1000;
+    spoke.filter.hits = 0;
+    LinkDef link = LINK_DEFAULTS;
+    link.type = LINK_HINGE;
+    link.b = hub;
+    for (int i = 0; i < 110; i++) {
+        world_add_mover(world, link.a = world_mover_count(world) + 1, &spoke);
+        world_put_link(world, &link);
+    }
+}
+
+// A busy world: a throng that falls on a ramp, with ragdolls' hinges, a mesh that has links of
+// every type, and a pendulum that is factored.
+static inline World *throng_world(uint64_t seed, WorldOptions options) {
+    Random random = {seed};
+    WorldDef def = WORLD_DEFAULTS;
+    def.size = (Vec){36, 30};
+    def.medium.gravity = (Vec){0, -9.8};
+    World *world = world_create(&def, options);
+    BodyDef body = body_defaults();
+    body.bounce = 0.3;
+    add_throng(world, &random, (Vec){0, 4}, body, 5);
+    add_wall(world,
+             (Shape){.kind = SHAPE_POINTS, .points = (Vec[]){{0, 3}, {14, 1}}, .point_count = 2});
+    for (uint32_t a = 2; a < 100; a += 1 + a % 3 / 2) {
+        LinkDef link = random_link(world, &random, LINK_HINGE, a, a - 1);
+        link.limits = (Range){-0.5, 1};
+        if (a % 21 > 1 && a % 3 != 1)
+            world_put_link(world, &link);
+    }
+    for (uint32_t i = 0; i < 12; i++) {
+        LinkDef link = random_link(world, &random, (LinkType)(i % 6), 401 + i, 400 + i);
+        link.breaks_at = i == 11 ? 300 : UNSET;
+        link.motor = i == 9 || i == 10 ? 0.5 : UNSET;
+        link.strength = 20;
+        world_put_link(world, &link);
+    }
+    add_spokes(world, 400);
+    body.at = (Vec){34, 26};
+    world_add_mover(world, world_mover_count(world) + 1, &body);
+    LinkDef rod = LINK_DEFAULTS;
+    rod.a = world_mover_count(world);
+    rod.anchor = (Vec){30, 28};
+    world_put_link(world, &rod);
+    return world;
+}

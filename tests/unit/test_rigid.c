@@ -3,10 +3,6 @@
 #include "tests/unit/properties.h"
 #include "tests/unit/support.h"
 
-// `seed.state` counts from 1.
-#define EACH_SEED(random, count)                                                                   \
-    for (Random random = {1}, seed = {1}; seed.state <= (count); random.state = ++seed.state)
-
 typedef enum { HANGS = 1, LOOPS = 2, ROPES = 4, COLLIDES = 8, EXTREME = 16 } Trait;
 
 // Up to 11 bodies about `size` apart, joined by links of every type.

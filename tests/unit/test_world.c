@@ -225,7 +225,7 @@ TEST(the_step_allocates_nothing_in_steady_state) {
     for (size_t i = 0; i < 2 * COUNT_OF(names); i++) {
         BenchScene scene = bench_scene(names[i / 2], 600);
         World *world = bench_world(&scene, (WorldOptions){.sleepless = i % 2});
-        step(world, 600);
+        step(world, 900);
         uint64_t before = allocations;
         assert_true(before > 0);
         for (int round = 0; round < 3; round++) {

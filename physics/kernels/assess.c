@@ -1,0 +1,80 @@
+// Decides which manifolds are near enough to matter in this tick, and how far each pair may move
+// before it must be swept.
+#include "physics/kernels/stances.h"
+
+// The shares of the thinner piece by which a pair may move unswept: one that the solver holds, and
+// one that only grazes.
+#define HELD_CLEARANCE 0.1F
+#define GRAZING_CLEARANCE 0.02F
+
+// A speculative contact does not bounce by less than this share of the thinner piece in a tick.
+#define LEAST_REBOUND 0.002F
+
+// The solver's first body is the reference, and its points are measured from the second.
+INLINE void orient(const ManifoldLanes *in, uint32_t lane, VecLanes offset, Assessment *out) {
+    Mask of_a = mask_of_bits(in->a_is_reference >> lane);
+    PUT(out->side, lanes_pick(of_a, lanes_of(1), lanes_of(-1)));
+    PUT_VEC(out->normal, vec_pick(of_a, GET_VEC(in->normal), reversed(GET_VEC(in->normal))));
+    PUT_VEC(out->offset, vec_pick(of_a, offset, reversed(offset)));
+    for (int i = 0; i < 2; i++) {
+        PUT(out->core_x[i], GET(in->core_x[i]) - lanes_keep(of_a, offset.x));
+        PUT(out->core_y[i], GET(in->core_y[i]) - lanes_keep(of_a, offset.y));
+    }
+}
+
+// Sets the speeds at which the points close. Returns the lanes in which one comes within the
+// margin, and sets `fastest` to the speed of the fastest that may strike. The solver looks a little
+// past the end of the tick.
+INLINE Mask find_closing(const ManifoldLanes *in, uint32_t lane, const StanceLanes *a,
+                         const StanceLanes *b, VecLanes offset, float tick, Assessment *out,
+                         Lanes *fastest) {
+    Mask comes_near = {0};
+    *fastest = lanes_of(0);
+    for (int i = 0; i < 2; i++) {
+        VecLanes core = {GET(in->core_x[i]), GET(in->core_y[i])};
+        Lanes closing = -dot(relative_at(difference(b->velocity, a->velocity), a->omega, b->omega,
+                                         offset, core),
+                             GET_VEC(in->normal)),
+              left = GET(in->separation[i]) - lanes_max(closing, lanes_of(0)) * tick;
+        PUT(out->closing[i], closing);
+        comes_near |= left < GET(in->extent) * SPECULATIVE_MARGIN;
+        *fastest = lanes_max(*fastest, lanes_keep(left < closing * tick, closing));
+    }
+    return comes_near;
+}
+
+void KERNEL(assess)(const HullPairs *pairs, const ManifoldLanes *in, float tick, bool is_busy,
+                    Assessment *out) {
+    out->is_near = out->is_speculative = 0;
+    for (uint32_t lane = 0; lane < BATCH_WIDTH; lane += LANES) {
+        StanceLanes a = stances_gather(pairs->stances[0] + lane),
+                    b = stances_gather(pairs->stances[1] + lane);
+        VecLanes offset = GET_VEC(pairs->offset);
+        Lanes bounce = lanes_min(a.bounce, b.bounce), gap = GET(in->gap), extent = GET(in->extent),
+              room = lanes_max(gap, lanes_of(0)), fastest;
+        Mask flags = a.flags | b.flags, is_speculative = are_speculative(flags, bounce, is_busy),
+             has_points = GET(in->separation[0]) < ABSENT,
+             comes_near = find_closing(in, lane, &a, &b, offset, tick, out, &fastest),
+             is_close = gap < extent * (float)(1 + CONTACT_MARGIN) + (float)TOUCHING,
+             is_near = has_points & ((is_speculative & comes_near) | (~is_speculative & is_close));
+        // The solver parts two free movers, so the sweep need only keep them out of each other's
+        // core.
+        Mask is_loose = is_speculative & ((flags & BODY_FIXED) == 0);
+        Lanes slack = lanes_keep(is_loose, GET(in->depth) * (float)CORE),
+              passing = room + extent * GRAZING_CLEARANCE + slack,
+              held = lanes_pick(
+                  is_loose, gap + slack,
+                  lanes_min(room + extent * HELD_CLEARANCE, gap + GET(in->depth) * 0.5F)),
+              rebound = fastest * bounce;
+        PUT(out->clearance,
+            lanes_pick(is_near, held, lanes_pick(has_points, gap + slack, passing)));
+        PUT(out->passing, passing);
+        PUT(out->bounce, bounce);
+        PUT(out->friction, lanes_min(a.friction, b.friction));
+        PUT(out->rebound,
+            lanes_keep(is_speculative & (rebound * tick > extent * LEAST_REBOUND), rebound));
+        orient(in, lane, offset, out);
+        out->is_near |= mask_bits(is_near) << lane;
+        out->is_speculative |= mask_bits(is_speculative) << lane;
+    }
+}

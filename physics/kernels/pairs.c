@@ -1,0 +1,121 @@
+// Sorts the pairs that the broad phase found, eight at a time. It settles the usual cases, and
+// leaves the rest to contacts.c.
+#include "physics/kernels/stances.h"
+
+// Past this ratio of radii, a float has too few bits for the smaller disc's separation.
+#define MAX_SIZE_RATIO 64.0F
+
+// What a pair's two movers have, in the order in which they came.
+typedef struct {
+    VecLanes movers, offset, velocity; // the first as bits; the others b's less a's
+    Lanes radii[2], inverse_masses[2], smaller, distance, gap;
+    Mask either, both; // of their flags
+} Movers;
+
+typedef struct {
+    Lanes bounce, friction;
+    Mask meet;
+} Materials;
+
+#define RELATIVE(lane) (relative[lane])
+#define SIZE_OF_A(lane) (&bodies[pairs[lane].a].leg_start)
+#define SIZE_OF_B(lane) (&bodies[pairs[lane].b].leg_start)
+
+INLINE Movers movers_gather(const Body *bodies, const Pair *pairs) {
+    float relative[LANES][4];
+    for (int lane = 0; lane < LANES; lane++)
+        quad_of_difference(relative[lane], &bodies[pairs[lane].b], &bodies[pairs[lane].a]);
+    QuadLanes motion = QUADS_GATHER(RELATIVE), a = QUADS_GATHER(SIZE_OF_A),
+              b = QUADS_GATHER(SIZE_OF_B);
+    Lanes distance = length_of(motion.first, motion.second);
+    return (Movers){.movers = pairs_load(pairs),
+                    .offset = {motion.first, motion.second},
+                    .velocity = {motion.third, motion.fourth},
+                    .radii = {a.second, b.second},
+                    .inverse_masses = {a.third, b.third},
+                    .smaller = lanes_min(a.second, b.second),
+                    .distance = distance,
+                    .gap = distance * (1 - 1e-6F) - (a.second + b.second),
+                    .either = (Mask)a.fourth | (Mask)b.fourth,
+                    .both = (Mask)a.fourth & (Mask)b.fourth};
+}
+
+#define MATERIAL_OF_A(lane) (&colliders[pairs[lane].a].bounce)
+#define MATERIAL_OF_B(lane) (&colliders[pairs[lane].b].bounce)
+
+INLINE Materials materials_gather(const Collider *colliders, const Pair *pairs) {
+    QuadLanes a = QUADS_GATHER(MATERIAL_OF_A), b = QUADS_GATHER(MATERIAL_OF_B);
+    return (Materials){lanes_min(a.first, b.first), lanes_min(a.second, b.second),
+                       (((Mask)a.third & (Mask)b.fourth) != 0) &
+                           (((Mask)b.third & (Mask)a.fourth) != 0)};
+}
+
+// As sort_contact, for discs that are neither fixed nor sensors.
+INLINE void sort_discs(const World *world, const Movers *in, Materials materials, Mask near,
+                       Mask swaps, uint32_t lane, PairLanes *out) {
+    Lanes inverse = 1.0F / lanes_max(in->distance, TINY), reach = in->radii[0] + in->radii[1],
+          closing = -dot(in->offset, in->velocity) * inverse,
+          lighter = lanes_max(in->inverse_masses[0], in->inverse_masses[1]),
+          heavier = lanes_min(in->inverse_masses[0], in->inverse_masses[1]);
+    Mask is_gentle =
+             (materials.bounce == 0) & (lighter <= UNEQUAL_MASSES * heavier) &
+             (closing * (float)world->solver.substep <= in->smaller * (float)MAX_SOLVED_APPROACH),
+         is_usual = near & materials.meet & (in->distance > in->smaller * 0.25F) &
+                    (reach < in->smaller * MAX_SIZE_RATIO) &
+                    ((in->either & (BODY_FIXED | BODY_SENSOR)) == 0);
+    PUT_VEC(out->normal, scaled(in->offset, lanes_pick(swaps, -inverse, inverse)));
+    PUT(out->separation, in->distance - reach);
+    PUT(out->curvature, inverse);
+    PUT(out->friction, materials.friction);
+    // The impulse for which rest_speed is this one.
+    PUT(out->least_impulse,
+        lanes_keep(~is_gentle, closing / (lanes_max(lighter + heavier, TINY) *
+                                          (float)(2 * world->solver.substeps))));
+    out->is_usual |= mask_bits(is_usual) << lane;
+}
+
+// The broad phase also pairs those that hurry along together, and cannot touch.
+INLINE void sort_rigid(const World *world, const Movers *in, Materials materials, Mask is_rigid,
+                       Mask swaps, uint32_t lane, PairLanes *out) {
+    Lanes travel = length_of(in->velocity.x, in->velocity.y) * (float)world->tick;
+    Mask meets = is_rigid & materials.meet &
+                 (((in->both & BODY_FIXED) == 0) | ((in->either & BODY_SENSOR) != 0)),
+         is_far = in->gap > travel + in->smaller * SPECULATIVE_MARGIN + (float)TOUCHING,
+         is_throng = are_speculative(in->either, materials.bounce, world->is_busy) &
+                     ((in->either & (BODY_FIXED | BODY_SENSOR)) == 0) &
+                     (lanes_max(in->radii[0], in->radii[1]) < in->smaller * MAX_LIKE_SIZES);
+    PUT_VEC(out->offset, vec_pick(swaps, reversed(in->offset), in->offset));
+    PUT(out->clearance, lanes_pick(is_far, in->gap, lanes_of(INFINITY)));
+    out->is_rigid |= mask_bits(meets) << lane;
+    out->is_far |= mask_bits(is_far) << lane;
+    out->is_throng |= (world->is_busy ? mask_bits(is_throng) : 0) << lane;
+    out->are_linked |= mask_bits((in->both & BODY_LINKED) != 0) << lane;
+}
+
+INLINE void sort_lanes(const World *world, const Pair *pairs, uint32_t lane, PairLanes *out) {
+    Movers in = movers_gather(world->bodies, pairs);
+    // As pair_in_order for rigid bodies, and pair_by_owner for discs.
+    Mask is_rigid = (in.either & BODY_RIGID) != 0,
+         by_order = is_rigid | (in.radii[0] == in.radii[1]),
+         swaps = (by_order & ((Mask)in.movers.y < (Mask)in.movers.x)) |
+                 (~by_order & (in.radii[1] < in.radii[0])),
+         is_apart = in.gap >= in.smaller * (float)CONTACT_MARGIN, near = ~is_rigid & ~is_apart;
+    bits_store(out->a + lane, lanes_pick(swaps, in.movers.y, in.movers.x));
+    bits_store(out->b + lane, lanes_pick(swaps, in.movers.x, in.movers.y));
+    out->is_apart |= mask_bits(~is_rigid & is_apart) << lane;
+    out->is_near |= mask_bits(near) << lane;
+    if (!mask_bits(near | is_rigid))
+        return;
+    Materials materials = materials_gather(world->colliders, pairs);
+    if (mask_bits(near))
+        sort_discs(world, &in, materials, near, swaps, lane, out);
+    if (mask_bits(is_rigid))
+        sort_rigid(world, &in, materials, is_rigid, swaps, lane, out);
+}
+
+void KERNEL(sort_pairs)(const World *world, const Pair *pairs, PairLanes *out) {
+    out->is_apart = out->is_near = out->is_usual = 0;
+    out->is_rigid = out->is_far = out->is_throng = out->are_linked = 0;
+    for (uint32_t lane = 0; lane < BATCH_WIDTH; lane += LANES)
+        sort_lanes(world, pairs + lane, lane, out);
+}

@@ -1,0 +1,333 @@
+// What takes the quick ways: the wide narrow phase, a busy world's speculative contacts, and links
+// that are solved by iteration.
+#include "physics/image.h"
+#include "physics/kernels.h"
+#include "server/scene/world_hash.h"
+#include "tests/unit/properties.h"
+#include "tests/unit/support.h"
+
+// The narrow phase
+
+static Stance stance_at(const Compound *shape, double angle) {
+    Rotation rotation = rotation_of(angle);
+    return (Stance){
+        .cos = (float)rotation.cos, .sin = (float)rotation.sin, .scale = 1, .hulls = shape->hulls};
+}
+
+TEST(the_wide_narrow_phase_agrees_with_the_exact_one) {
+    EACH_SEED (random, 2000) {
+        Compound *shapes[2] = {random_shape(&random), random_shape(&random)};
+        Pose poses[2] = {
+            pose_of((Vec){0, 0}, random_between(&random, -9, 9)),
+            pose_of(vec_scale(random_in_disc(&random), 2), random_between(&random, -9, 9))};
+        HullPairs pairs;
+        Stance stances[2];
+        ConvexStore stores[2];
+        Convex pieces[2];
+        for (int side = 0; side < 2; side++) {
+            uint32_t piece = random_below(&random, shapes[side]->pieces.count);
+            pieces[side] =
+                convex_place(&shapes[side]->pieces.items[piece], 1, &poses[side], &stores[side]);
+            stances[side] = stance_at(shapes[side], poses[side].angle);
+            for (int lane = 0; lane < BATCH_WIDTH; lane++) {
+                pairs.stances[side][lane] = &stances[side];
+                pairs.hulls[side][lane] = &shapes[side]->hulls[piece];
+                pairs.offset_x[lane] = (float)poses[1].at.x;
+                pairs.offset_y[lane] = (float)poses[1].at.y;
+            }
+        }
+        ManifoldLanes wide;
+        kernels_portable.collide(&pairs, &wide);
+        Manifold exact = convex_collide(&pieces[0], &pieces[1], (Vec){0, 0}, 0);
+        uint32_t lane = (uint32_t)seed.state % BATCH_WIDTH;
+        assert_near(wide.gap[lane], exact.axis.separation, 1e-5);
+        assert_same_vec(((Vec){wide.normal_x[lane], wide.normal_y[lane]}), exact.axis.normal, 1e-3);
+        double deepest = ABSENT;
+        for (uint32_t i = 0; i < exact.count; i++)
+            deepest = lesser(deepest, exact.points[i].separation);
+        if (exact.axis.separation < 0)
+            assert_near(lesser(wide.separation[0][lane], wide.separation[1][lane]), deepest, 1e-4);
+        compound_release(shapes[0]);
+        compound_release(shapes[1]);
+    }
+}
+
+// Busy worlds
+
+static BodyDef dull_material(Random *random) {
+    BodyDef body = random_material(random);
+    body.bounce /= 2;
+    return body;
+}
+
+// Its throng spins on the spot in a corner, and touches nothing.
+static World *world_kept_busy(double side, uint32_t rate, Random *random) {
+    World *world = empty_world(side, rate);
+    BodyDef ghost = body_defaults();
+    ghost.filter.hits = 0;
+    add_throng(world, random, (Vec){1, 1}, ghost, 0);
+    return world;
+}
+
+static uint32_t add_box(World *world, BodyDef body, Vec size) {
+    body.shape = compound_create(&(Part){PART_BOX, .size = size}, 1);
+    body.radius = body.shape->radius;
+    world_add_mover(world, world_mover_count(world) + 1, &body);
+    compound_release(body.shape);
+    return world_mover_count(world);
+}
+
+static BodyDef mover_of(const World *world, uint32_t id) {
+    BodyDef body;
+    world_get_mover(world, id, &body);
+    return body;
+}
+
+TEST(a_throng_keeps_its_momenta_and_makes_no_energy) {
+    EACH_SEED (random, 4) {
+        World *world = empty_world(2000, 60);
+        add_throng(world, &random, (Vec){990, 990}, dull_material(&random), 10);
+        Totals start = totals_of(world);
+        double carried = sqrt(2 * 1.75 * THRONG * start.kinetic);
+        for (int tick = 0; tick < 90; tick++) {
+            step(world, 1);
+            Totals now = totals_of(world);
+            assert_true(now.energy < start.energy * (1 + 1e-5));
+            assert_same_vec(now.momentum, start.momentum, 1e-6 * carried);
+            assert_near(now.angular_momentum, start.angular_momentum, 1e-4 * carried * 10);
+        }
+        assert_true(totals_of(world).energy < 0.8 * start.energy);
+        world_destroy(world);
+    }
+}
+
+TEST(a_speculative_bounce_is_the_textbooks) {
+    EACH_SEED (random, 12) {
+        World *world = world_kept_busy(200, 60, &random);
+        BodyDef first = body_defaults(), second;
+        first.bounce = random_between(&random, 0, 0.5);
+        first.spin = true;
+        second = first;
+        first.at = (Vec){100, 100};
+        first.velocity.x = extreme(&random, 2, 100);
+        second.at = (Vec){102 + random_between(&random, 0, 1), 100};
+        second.mass = extreme(&random, 0.1, 10);
+        uint32_t a = add_box(world, first, (Vec){1, 1}), b = add_box(world, second, (Vec){1, 1});
+        int contacts = 0;
+        world_report_contacts(world, true);
+        for (int tick = 0; tick < 70 && mover_of(world, b).at.x < 190; tick++) {
+            world_step(world);
+            list_each (report, world_reports(world))
+                contacts += report->kind == REPORT_CONTACT;
+            world_reports(world)->count = 0;
+        }
+        double speed = first.velocity.x, share = (1 + first.bounce) / (1 + second.mass);
+        assert_near(mover_of(world, b).velocity.x, share * speed, 1e-3 * speed);
+        assert_near(mover_of(world, a).velocity.x, speed - second.mass * share * speed,
+                    1e-3 * speed);
+        assert_near(mover_of(world, a).omega, 0, 1e-3 * speed);
+        assert_int_equal(contacts, 1);
+        world_destroy(world);
+    }
+}
+
+TEST(nothing_passes_a_wall_or_a_thin_mover_in_a_busy_world) {
+    EACH_SEED (random, 120) {
+        World *world = world_kept_busy(40, (uint32_t)extreme(&random, 10, 240), &random);
+        uint64_t barrier = seed.state % 3;
+        for (uint32_t i = 0; i < 12; i++) {
+            BodyDef body = dull_material(&random);
+            uint32_t row = i / 2 % 3;
+            body.at = (Vec){(i % 2 ? 4 : 12) + (i >= 6 ? 22 : 0), 6 + 12.0 * row};
+            body.radius = extreme(&random, 0.05, 3);
+            body.mass = extreme(&random, MIN_MASS, MAX_MASS);
+            body.velocity = vec_scale(random_in_disc(&random), extreme(&random, 10, MAX_SPEED));
+            world_add_mover(world, THRONG + 1 + i, &body);
+            if (i % 4)
+                give_random_shape(world, THRONG + 1 + i, &random);
+        }
+        BodyDef door = dull_material(&random);
+        door.at = (Vec){20, 20};
+        door.mass = extreme(&random, 1, MAX_MASS);
+        door.fixed = barrier == 1;
+        uint32_t id =
+            barrier
+                ? add_box(world, door, (Vec){extreme(&random, 0.002, 0.2), door.fixed ? 44 : 39.99})
+                : 0;
+        if (!barrier)
+            add_wall(world, (Shape){.kind = SHAPE_POINTS,
+                                    .points = (Vec[]){{20, -1}, {20, 41}},
+                                    .point_count = 2});
+        for (int tick = 0; tick < 20; tick++) {
+            step(world, 1);
+            for (uint32_t i = 0; i < 12; i++)
+                if ((mover_of(world, THRONG + 1 + i).at.x > (id ? mover_of(world, id).at.x : 20)) !=
+                    (i >= 6))
+                    fail_msg("seed %d, tick %d: projectile %u is through", (int)seed.state, tick,
+                             i);
+        }
+        world_destroy(world);
+    }
+}
+
+TEST(a_crate_glides_over_seams_in_a_busy_world) {
+    Random random = {1};
+    World *world = world_kept_busy(100, 60, &random);
+    add_gravity(world);
+    BodyDef tile = body_defaults(), crate;
+    tile.bounce = tile.friction = 0;
+    crate = tile;
+    tile.fixed = crate.spin = true;
+    for (int i = 0; i < 40; i++) {
+        tile.at = (Vec){40 + i, 49.5};
+        add_box(world, tile, (Vec){1, 1});
+    }
+    crate.at = (Vec){41.3, 50.5};
+    crate.velocity.x = 17;
+    uint32_t id = add_box(world, crate, (Vec){1, 1});
+    step(world, 120);
+    assert_same_vec(mover_of(world, id).velocity, crate.velocity, 0.01);
+    assert_near(mover_of(world, id).angle, 0, 1e-3);
+    world_destroy(world);
+}
+
+// Iterated links
+
+// One mover that hangs by a link from a hub, which is welded to the ground.
+static World *hanging_world(uint64_t seed, bool is_mesh, uint32_t *id) {
+    Random random = {seed};
+    World *world = empty_world(100, 60);
+    add_gravity(world);
+    BodyDef body = body_defaults();
+    body.spin = true;
+    body.filter.hits = 0;
+    body.at = (Vec){50, 50};
+    body.mass = 1000;
+    world_add_mover(world, 1, &body);
+    body.at = vec_add_scaled(body.at, vec_at_angle(random_between(&random, -2.5, -0.6)), 2);
+    body.mass = 2;
+    world_add_mover(world, 2, &body);
+    LinkDef weld = LINK_DEFAULTS, link = random_link(world, &random, (LinkType)(seed % 6), 2, 1);
+    weld.type = LINK_WELD;
+    weld.a = 1;
+    weld.anchor = (Vec){50, 50};
+    uint64_t variant = seed / 6 % 4;
+    if (link.type == LINK_HINGE || link.type == LINK_SLIDER) {
+        link.limits = variant == 1 ? (Range){-0.2, 0.3} : link.limits;
+        link.motor = variant == 2 ? 0.7 : UNSET;
+        link.strength = random_between(&random, 5, 40);
+        link.stiffness = variant == 3 ? 30 : UNSET;
+    }
+    link.damping = variant == 3 && is_set(link.stiffness) ? 2 : 0;
+    world_put_link(world, &weld);
+    *id = world_put_link(world, &link);
+    if (is_mesh)
+        add_spokes(world, 1);
+    return world;
+}
+
+TEST(every_link_of_a_mesh_acts_as_it_does_when_factored) {
+    for (uint64_t seed = 0; seed < 48; seed++) {
+        uint32_t id;
+        World *exact = hanging_world(seed, false, &id), *mesh = hanging_world(seed, true, &id);
+        Vec impulses[2] = {0};
+        for (int tick = 0; tick < 45; tick++) {
+            for (int i = 0; i < 2; i++) {
+                step(i ? mesh : exact, 1);
+                impulses[i] = vec_add_scaled(
+                    impulses[i], world_link_state(i ? mesh : exact, id).force, 1.0 / 60);
+            }
+            assert_same_vec(mover_of(mesh, 2).at, mover_of(exact, 2).at, 0.02);
+            assert_near(mover_of(mesh, 2).angle, mover_of(exact, 2).angle, 0.1);
+        }
+        assert_same_vec(impulses[1], impulses[0], 0.2);
+        world_destroy(exact);
+        world_destroy(mesh);
+    }
+}
+
+TEST(a_link_of_a_mesh_breaks_at_its_strength) {
+    for (int is_weak = 0; is_weak < 2; is_weak++) {
+        uint32_t id;
+        World *world = hanging_world(LINK_WELD, true, &id);
+        step(world, 60);
+        LinkDef link = *world_link_after(world, id - 1);
+        link.breaks_at = 2 * 9.8 * (is_weak ? 0.95 : 1.05);
+        world_put_link(world, &link);
+        step(world, 30);
+        assert_int_equal(world_link_after(world, id - 1)->tag.id != id, is_weak);
+        world_destroy(world);
+    }
+}
+
+// A factored linkage that touches it takes the mesh into its own substeps.
+TEST(a_mesh_bears_a_linkage_that_rests_on_it) {
+    uint32_t id;
+    World *world = hanging_world(LINK_WELD, true, &id);
+    BodyDef shelf = mover_of(world, 2), crate = body_defaults();
+    shelf.filter = crate.filter;
+    shelf.shape = compound_create(&(Part){PART_BOX, .size = {4, 0.4}}, 1);
+    shelf.radius = shelf.shape->radius;
+    world_set_mover(world, 2, &shelf);
+    compound_release(shelf.shape);
+    crate.bounce = 0;
+    crate.friction = 1;
+    for (int i = 0; i < 2; i++) {
+        crate.at = vec_add(shelf.at, (Vec){2 * i - 1, 0.8});
+        add_box(world, crate, (Vec){1, 1});
+    }
+    add_link(world, LINK_ROD, world_mover_count(world) - 1, world_mover_count(world), UNSET, UNSET);
+    step(world, 120);
+    assert_same_vec(world_link_state(world, id).force, ((Vec){0, 4 * 9.8}), 0.2);
+    assert_same_vec(mover_of(world, 2).at, shelf.at, 0.002);
+    world_destroy(world);
+}
+
+// The whole
+
+static World *restored(const World *world) {
+    Buffer bytes = {0};
+    world_write_movers(world, &bytes);
+    world_write_shapes(world, &bytes);
+    world_write_engine(world, &bytes);
+    Reader in = reader_of(bytes.items, bytes.count);
+    World *copy = world_create(world_def(world), (WorldOptions){.portable = true});
+    assert_true(world_read_movers(copy, &in) && world_read_shapes(copy, &in));
+    world_put_wall(copy, world_wall_after(world, 0));
+    for (const LinkDef *link = world_link_after(world, 0); link;
+         link = world_link_after(world, link->tag.id)) {
+        world_skip_geometry_ids(copy, link->tag.id - 1);
+        world_put_link(copy, link);
+    }
+    assert_true(world_read_engine(copy, &in));
+    list_free(&bytes);
+    return copy;
+}
+
+TEST(a_busy_world_goes_on_bit_for_bit_from_its_image_on_another_path) {
+    for (uint64_t seed = 1; seed <= 2; seed++) {
+        World *world = throng_world(seed, (WorldOptions){0});
+        step(world, 100);
+        World *copy = restored(world);
+        step(world, 60);
+        step(copy, 60);
+        assert_int_equal(world_hash(copy), world_hash(world));
+        world_destroy(world);
+        world_destroy(copy);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        CASE(the_wide_narrow_phase_agrees_with_the_exact_one),
+        CASE(a_throng_keeps_its_momenta_and_makes_no_energy),
+        CASE(a_speculative_bounce_is_the_textbooks),
+        CASE(nothing_passes_a_wall_or_a_thin_mover_in_a_busy_world),
+        CASE(a_crate_glides_over_seams_in_a_busy_world),
+        CASE(every_link_of_a_mesh_acts_as_it_does_when_factored),
+        CASE(a_link_of_a_mesh_breaks_at_its_strength),
+        CASE(a_mesh_bears_a_linkage_that_rests_on_it),
+        CASE(a_busy_world_goes_on_bit_for_bit_from_its_image_on_another_path),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
