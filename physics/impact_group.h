@@ -16,6 +16,7 @@ typedef struct {
     Vec at;
     Twist velocity, change;
     double inverse_mass, inverse_inertia;
+    Twist old_leg; // its mean velocity before
 } ImpactBody;
 
 typedef struct {

@@ -73,6 +73,7 @@ double rigid_finish_turn(World *world, uint32_t mover) {
     spin->angle += mean * world->tick;
     spin->omega = clamp(mean + rigid->omega_change, -MAX_SPEED / radius, MAX_SPEED / radius);
     rigid->omega_change = 0;
+    rigid->unswept = 0;
     return greater(fabs(mean), fabs(spin->omega)) * radius;
 }
 

@@ -13,7 +13,7 @@
 #define UNCHANGED 1e-6 // m
 
 // The same in a busy world, as a share of its extent.
-#define NUDGE 0.02
+#define NUDGE 0.1
 
 // Less than this is rounding, even on the lightest mover.
 #define LEAST_IMPULSE 1e-15 // N·s
@@ -276,39 +276,24 @@ static void commit_substepped(World *world, Resolution *impact) {
             sweep_again_if_changed(world, index);
 }
 
-// In a busy world, a large mover that a small one strikes goes on as if on the same leg. Otherwise
-// it would be swept again against all that lies around it.
-static bool is_barely_nudged(const World *world, const ImpactGroup *group, const ImpactBody *body) {
-    const Body *own = &world->bodies[body->mover];
-    bool is_giant = false;
-    for (uint32_t i = 1; i < group->body_count; i++)
-        is_giant |= own->radius > MAX_LIKE_SIZES * world->bodies[group->bodies[i].mover].radius;
-    double change = vec_length(body->change.linear) + fabs(body->change.angular) * own->radius;
-    return world->is_busy && own->flags & BODY_CONSTRAINED && is_giant &&
-           change * world->tick < NUDGE * mover_extent(world, body->mover);
+static Twist leg_twist(const World *world, uint32_t mover) {
+    return (Twist){vec_scale(world->bodies[mover].travel, world->def.rate),
+                   world->spins[mover].omega};
 }
 
 static void commit_others(World *world, Resolution *impact) {
     EACH_IMPACT_BODY (body, &impact->group) {
         if (body->inverse_mass == 0 || is_substepped(world, body))
             continue;
+        body->old_leg = leg_twist(world, body->mover);
         leg_begin(world, body->mover,
                   vec_add(leg_end(world, body->mover, impact->group.time), body->change.linear));
         leg_add_spin(world, body->mover, body->change.angular);
-        if (is_barely_nudged(world, &impact->group, body))
-            world->bodies[body->mover].legs--;
-        else
-            list_push(&world->struck, body->mover);
     }
 }
 
 static Twist end_twist(const World *world, uint32_t mover) {
     return mover_twist_at(world, mover, 1);
-}
-
-static Twist leg_twist(const World *world, uint32_t mover) {
-    return (Twist){vec_scale(world->bodies[mover].travel, world->def.rate),
-                   world->spins[mover].omega};
 }
 
 // Sets the changes that keep these velocities from closing the points that did not bounce.
@@ -359,6 +344,37 @@ static void hold_in_contact(World *world, Resolution *impact) {
     }
 }
 
+// In a busy world, a large mover that small ones strike goes on as if on the same leg, until that
+// is too far from the truth. Otherwise it would be swept again against all that lies around it.
+static bool is_barely_nudged(World *world, const ImpactGroup *group, const ImpactBody *body) {
+    const Body *own = &world->bodies[body->mover];
+    Rigid *rigid = world->rigids[body->mover];
+    bool is_giant = false;
+    for (uint32_t i = 1; i < group->body_count && world->is_busy; i++)
+        is_giant |= own->radius > MAX_LIKE_SIZES * world->bodies[group->bodies[i].mover].radius;
+    if (!is_giant || !rigid || !(own->flags & BODY_CONSTRAINED))
+        return false;
+    Twist change = twist_add_scaled(leg_twist(world, body->mover), body->old_leg, -1);
+    rigid->unswept +=
+        (float)((vec_length(change.linear) + fabs(change.angular) * own->radius) * world->tick);
+    if (rigid->unswept < NUDGE * mover_extent(world, body->mover))
+        return true;
+    rigid->unswept = 0;
+    return false;
+}
+
+static void list_others(World *world, const ImpactGroup *group) {
+    for (const ImpactBody *body = group->bodies + 1; body < group->bodies + group->body_count;
+         body++) {
+        if (body->inverse_mass == 0 || is_substepped(world, body))
+            continue;
+        if (is_barely_nudged(world, group, body))
+            world->bodies[body->mover].legs--;
+        else
+            list_push(&world->struck, body->mover);
+    }
+}
+
 // A pair is reported once, with the sum of its points' impulses, at the place where that acts.
 static void report(World *world, const Resolution *impact) {
     const ImpactGroup *group = &impact->group;
@@ -396,4 +412,5 @@ void rigid_impact_resolve(World *world, Pair pair, float time) {
     commit_others(world, &impact);
     report(world, &impact);
     hold_in_contact(world, &impact);
+    list_others(world, &impact.group);
 }

@@ -88,6 +88,7 @@ typedef struct {
     double pushed;          // the torque of the latest tick
     double omega_start;     // of this tick
     double omega_change;    // from the present leg's rate to that at the end of the tick
+    float unswept;          // how far impacts have bent its leg since that was swept
     bool is_one_way;
 } Rigid;
 

@@ -9,6 +9,9 @@
 // A stride may take two pieces this share of the thinner one into each other, unseen.
 #define STRIDE_DEPTH 0.04
 
+// A speculative pair that moves more than this many depths in a tick is stopped where it meets.
+#define MAX_LOOSE_MOTION 3
+
 enum { MAX_STRIDES = 200, COST_OF_STRIDE = 4 };
 
 Twist side_twist_at(const World *world, uint32_t side, double time) {
@@ -111,13 +114,20 @@ static double search_pieces(World *world, Search *search, bool senses) {
     return search->time;
 }
 
+static bool are_loose(const World *world, Pair pair, double motion) {
+    return !(pair.b & SEGMENT_BIT) && !pair_has_flag(world, pair, BODY_FIXED) &&
+           motion <
+               MAX_LOOSE_MOTION * (mover_extent(world, pair.a) + mover_extent(world, pair.b)) &&
+           pair_is_speculative(world, pair, pair_material(world, pair));
+}
+
 double time_of_impact(World *world, Pair pair, double start, double end) {
     Placement sides[2] = {placement_of(world, pair.a, start), placement_of(world, pair.b, start)};
     bool senses = !(pair.b & SEGMENT_BIT) && movers_only_sense(world, pair);
-    bool is_loose = !senses && !(pair.b & SEGMENT_BIT) && !pair_has_flag(world, pair, BODY_FIXED) &&
-                    pair_is_speculative(world, pair, pair_material(world, pair));
+    double motion = pair_motion(world, pair);
+    bool is_loose = !senses && are_loose(world, pair, motion);
     double first = NEVER;
-    pieces_near(world, pair, sides, pair_motion(world, pair) * (end - start) + TOUCHING);
+    pieces_near(world, pair, sides, motion * (end - start) + TOUCHING);
     list_each (pieces, &world->piece_pairs) {
         Search search = {*pieces,
                          pieces_touch(world, *pieces),

@@ -9,7 +9,7 @@
 
 #define GOLDEN_HASH 0x204c68fe05f39ca7U
 #define RIGID_HASH 0x1956bf015de65fd3U
-#define THRONG_HASH 0x1743b8f57052b3a8U
+#define THRONG_HASH 0x81e9fcac815e24e8U
 
 // Forecasts are part of the wire format, so this one must never move.
 #define FORECAST_HASH 0x745add2ae6556f2dU
