@@ -115,6 +115,9 @@ static void collect_edges(NarrowPhase *phase) {
     const World *world = phase->world;
     float width = (float)world->def.size.x, height = (float)world->def.size.y;
     list_each (circle, &world->circles) {
+        if (circle->x > circle->radius && circle->x + circle->radius < width &&
+            circle->y > circle->radius && circle->y + circle->radius < height)
+            continue;
         uint32_t near = (uint32_t)(circle->x < circle->radius) << EDGE_LEFT |
                         (uint32_t)(circle->x + circle->radius > width) << EDGE_RIGHT |
                         (uint32_t)(circle->y < circle->radius) << EDGE_BOTTOM |

@@ -6,6 +6,7 @@
 typedef struct {
     uint32_t watched; // its pair's position in that list
     uint32_t pieces;  // as in TouchKey
+    uint32_t hash;    // of its touch
 } PieceSource;
 
 typedef struct {

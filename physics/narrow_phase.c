@@ -17,6 +17,7 @@ typedef struct {
     uint32_t watched;
     const Stance *a, *b;
     FloatVec offset;
+    uint32_t hash; // of their touches
 } Sides;
 
 // Queues
@@ -33,14 +34,16 @@ INLINE void set_lane(HullPairs *pairs, uint32_t lane, const Sides *sides, const 
 
 static void fill_spare_lanes(PieceBatch *batch) {
     HullPairs *pairs = &batch->pairs;
-    Sides first = {
-        0, pairs->stances[0][0], pairs->stances[1][0], {pairs->offset_x[0], pairs->offset_y[0]}};
+    Sides first = {0, pairs->stances[0][0], pairs->stances[1][0],
+                   .offset = {pairs->offset_x[0], pairs->offset_y[0]}};
     for (uint32_t lane = batch->count; lane < BATCH_WIDTH; lane++)
         set_lane(pairs, lane, &first, pairs->hulls[0][0], pairs->hulls[1][0]);
 }
 
 static void flush(World *world, PieceBatch *batch) {
     ManifoldLanes manifolds;
+    for (uint32_t lane = 0; lane < batch->count && world->touches.list.count; lane++)
+        touches_prefetch(&world->touches, batch->sources[lane].hash);
     fill_spare_lanes(batch);
     world->kernels->collide(&batch->pairs, &manifolds);
     manifolds.grazes &= ~batch->endless;
@@ -53,7 +56,7 @@ INLINE void enqueue(NarrowPhase *phase, const Sides *sides, uint32_t piece_a, ui
     const Hull *a = &sides->a->hulls[piece_a];
     PieceBatch *batch = &phase->batches[a->rank][b->rank];
     uint32_t lane = batch->count++;
-    batch->sources[lane] = (PieceSource){sides->watched, piece_a << 16 | piece_b};
+    batch->sources[lane] = (PieceSource){sides->watched, piece_a << 16 | piece_b, sides->hash};
     set_lane(&batch->pairs, lane, sides, a, b);
     if (lane + 1 == BATCH_WIDTH)
         flush(phase->world, batch);
@@ -204,7 +207,8 @@ static void collide_singly(World *world, const Sides *sides, Pair pair) {
             pieces_collide(world, *pieces, placements, pieces_touch(world, *pieces));
         ManifoldLanes lanes = lanes_of_contact(&contact, placements[0].pose.at);
         PieceBatch batch = {
-            .sources = {{sides->watched, (uint32_t)pieces->piece_a << 16 | pieces->piece_b}},
+            .sources = {{sides->watched, (uint32_t)pieces->piece_a << 16 | pieces->piece_b,
+                         sides->hash}},
             .count = 1};
         set_lane(&batch.pairs, 0, sides, NULL, NULL);
         fill_spare_lanes(&batch);
@@ -226,7 +230,8 @@ void narrow_phase_add_segment(NarrowPhase *phase, Pair pair) {
     const WallSegment *segment = segment_of(world, pair.b);
     const Side *side = side_of(world, pair.b);
     Stance still = {STILL_STANCE, .bounce = segment->bounce, .friction = segment->friction};
-    Sides sides = {world->watched.count, stance_of(world, pair.a), .b = &still};
+    Sides sides = {world->watched.count, stance_of(world, pair.a), .b = &still,
+                   .hash = touches_hash(world->colliders[pair.a].id, segment->object.id)};
     list_push(&world->watched, (WatchedPair){pair, .clearance = INFINITY});
     if (sides.a->hulls && segment->is_plain &&
         (side->kind == SIDE_EDGE || (side->kind == SIDE_LINE && !vec_equal(side->a, side->b))))
@@ -248,8 +253,11 @@ static void add_unusual(NarrowPhase *phase, Sides sides, Pair pair) {
 
 // Two like movers of one piece each go straight to the kernel.
 INLINE void add_movers(NarrowPhase *phase, uint32_t watched, Pair pair, FloatVec offset) {
-    Sides sides = {watched, stance_of(phase->world, pair.a), stance_of(phase->world, pair.b),
-                   offset};
+    Sides sides = {
+        watched, stance_of(phase->world, pair.a), stance_of(phase->world, pair.b), offset,
+        touches_hash(phase->world->colliders[pair.a].id, phase->world->colliders[pair.b].id)};
+    if (phase->world->touches.list.count)
+        __builtin_prefetch(touches_bucket_at(&phase->world->touches, sides.hash));
     float span = fabsf(offset.x) + fabsf(offset.y);
     if (sides.a->is_single & sides.b->is_single && span > 0 &&
         span < MAX_USUAL_OFFSET * thinner(&sides))

@@ -53,7 +53,7 @@ void solver_begin(Solver *solver, uint32_t most_movers, double kick, uint32_t ki
 // The solver's bodies are in the order of the grid, so their movers are scattered in memory.
 static inline uint32_t mover_with_prefetch(const World *world, uint32_t index) {
     const IndexList *movers = &world->solver.movers;
-    if (index + PREFETCH_AHEAD < movers->count) {
+    if (index + 2 * PREFETCH_AHEAD < movers->count && world->count > FITS_THE_INNER_CACHE) {
         uint32_t ahead = movers->items[index + PREFETCH_AHEAD];
         __builtin_prefetch(&world->bodies[ahead]);
         __builtin_prefetch(&world->terms[ahead].accel);
@@ -61,6 +61,10 @@ static inline uint32_t mover_with_prefetch(const World *world, uint32_t index) {
         __builtin_prefetch(&world->spins[ahead]);
         __builtin_prefetch(&world->colliders[ahead].solver);
         __builtin_prefetch(&world->velocities[ahead].end);
+        if (world->awake_rigid_count) {
+            __builtin_prefetch(&world->rigids[movers->items[index + 2 * PREFETCH_AHEAD]]);
+            __builtin_prefetch(world->rigids[ahead]);
+        }
     }
     return movers->items[index];
 }

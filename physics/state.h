@@ -255,6 +255,7 @@ struct World { // NOLINT(clang-analyzer-optin.performance.Padding): there is one
     IndexList struck; // the movers to which the latest impact gave new legs
     Substeps substeps;
     double horizon;    // the end of the substep: 0 before the first, and 1 if there are none
+    IndexList cached;  // movers whose contact caches are to be pruned
     IndexList escaped; // movers that the solver sent beyond their circles
     Solver solver;
     LIST(Impact) impacts; // a heap, earliest first

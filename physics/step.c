@@ -81,13 +81,10 @@ static inline __attribute__((always_inline)) Circle predict_body(World *world, u
 static inline uint32_t awake_with_prefetch(const World *world, uint32_t position) {
     if (world->awake.count > FITS_THE_CACHE && position + 2 * PREFETCH_AHEAD < world->awake.count) {
         const uint32_t *ahead = world->awake.items + position + PREFETCH_AHEAD;
-        const Body *body = &world->bodies[*ahead];
-        uint32_t flying = still_coasts(body) ? 0 : *ahead,
-                 touching = body->flags & BODY_HAS_CACHE ? *ahead : 0;
+        uint32_t flying = still_coasts(&world->bodies[*ahead]) ? 0 : *ahead;
         __builtin_prefetch(&world->bodies[ahead[PREFETCH_AHEAD]]);
         __builtin_prefetch(&world->terms[flying]);
         __builtin_prefetch(&world->velocities[flying].end);
-        __builtin_prefetch(&world->caches.entries.items[world->colliders[touching].cache]);
     }
     return world->awake.items[position];
 }
@@ -154,9 +151,10 @@ static inline void finalize_body(World *world, uint32_t mover) {
                                                : 0;
 
     uint32_t flags = body->flags;
-    if (flags & BODY_HAS_CACHE && flags & BODY_INDEXED &&
-        !cache_prune(&world->caches, &world->colliders[mover].cache))
-        flags &= ~(uint32_t)BODY_HAS_CACHE;
+    if (flags & BODY_HAS_CACHE && flags & BODY_INDEXED) {
+        list_push(&world->cached, mover);
+        __builtin_prefetch(&world->colliders[mover].cache);
+    }
     flags &= rim > 0 ? ~0U : ~(uint32_t)BODY_ROTATING;
     if (!(flags & BODY_MOVED) && (body->legs || !is_calm(world, mover, move, rim)))
         flags |= BODY_MOVED;
@@ -173,7 +171,21 @@ static inline void finalize_body(World *world, uint32_t mover) {
     }
 }
 
-// The islands that have links are solved apart from the rest, and in turns with the sweep.
+// The entries lie in no order, so this is a pass of its own, which can look ahead.
+static void prune_caches(World *world) {
+    const IndexList *movers = &world->cached;
+    for (uint32_t i = 0; i < movers->count; i++) {
+        uint32_t mover = movers->items[i],
+                 ahead = movers->items[i + PREFETCH_AHEAD < movers->count ? i + PREFETCH_AHEAD : i];
+        __builtin_prefetch(&world->caches.entries.items[world->colliders[ahead].cache]);
+        if (!cache_prune(&world->caches, &world->colliders[mover].cache))
+            world->bodies[mover].flags &= ~(uint32_t)BODY_HAS_CACHE;
+    }
+    world->cached.count = 0;
+}
+
+// The islands that have factored linkages are solved apart from the rest, and in turns with the
+// sweep.
 static void solve_and_sweep(World *world) {
     world->is_busy = world->awake_rigid_count > MAX_UNHURRIED;
     linkages_find_awake(world);
@@ -203,6 +215,7 @@ static void move_awake(World *world) {
     sleep_order_awake(world);
     for (uint32_t i = 0, count = world->awake.count; i < count; i++)
         finalize_body(world, awake_with_prefetch(world, i));
+    prune_caches(world);
     sleep_end_tick(world);
 }
 

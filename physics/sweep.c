@@ -229,12 +229,13 @@ static void predict_neighbours(World *world, const Grid *grid, Circle probe, uin
 // A stray has been knocked so far that the grid no longer says where it is. Two discs that miss
 // each other for that reason only lose a collision, but a shape may be a door.
 static void predict_strays(World *world, uint32_t mover, bool is_stray) {
+    const Body *a = &world->bodies[mover];
+    double own = a->radius + vec_length(a->travel);
     list_each (stray, &world->strays) {
         Pair pair = {mover, *stray};
         is_stray &= *stray != mover;
-        const Body *a = &world->bodies[mover], *b = &world->bodies[*stray];
-        double reach =
-            (double)a->radius + b->radius + vec_length(a->travel) + vec_length(b->travel);
+        const Body *b = &world->bodies[*stray];
+        double reach = own + b->radius + fabs(b->travel.x) + fabs(b->travel.y);
         if (a != b && vec_length2(vec_sub(a->at, b->at)) < square(reach) && has_shape(world, pair))
             predict_neighbour(world, pair);
     }

@@ -21,7 +21,7 @@ static void link_in(Touches *touches, Touch *touch) {
 
 void touches_index(Touches *touches) {
     uint32_t size = 16;
-    while (size < 2 * touches->list.count)
+    while (size < 3 * touches->list.count)
         size *= 2;
     list_clear_to(&touches->buckets, size);
     list_each (touch, &touches->list)
@@ -33,7 +33,7 @@ Touch *touches_add(Touches *touches, TouchKey key, uint32_t mover) {
         return NULL;
     list_push(&touches->list, (Touch){.key = key, .mover = mover});
     Touch *touch = &touches->list.items[touches->list.count - 1];
-    if (touches->list.count > touches->buckets.count)
+    if (2 * touches->list.count > touches->buckets.count)
         touches_index(touches);
     else
         link_in(touches, touch);

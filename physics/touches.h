@@ -46,9 +46,24 @@ static inline bool touch_is_loaded(const Touch *touch) {
 
 // Neighbours in a stack often have ids that differ by the same amount, and so get buckets that lie
 // together.
+static inline uint32_t touches_hash(uint32_t a, uint32_t other) {
+    return a + (uint32_t)((other - a) * 0x9e3779b97f4a7c15U >> 32);
+}
+
+static inline uint32_t *touches_bucket_at(const Touches *touches, uint32_t hash) {
+    return &touches->buckets.items[hash & (touches->buckets.count - 1)];
+}
+
 static inline uint32_t *touches_bucket(const Touches *touches, const TouchKey *key) {
-    uint32_t mixed = (uint32_t)((key->other.id - key->a) * 0x9e3779b97f4a7c15U >> 32);
-    return &touches->buckets.items[(key->a + mixed) & (touches->buckets.count - 1)];
+    return touches_bucket_at(touches, touches_hash(key->a, key->other.id));
+}
+
+// The first in the bucket is most often the one that is wanted.
+static inline void touches_prefetch(const Touches *touches, uint32_t hash) {
+    uint32_t first = *touches_bucket_at(touches, hash);
+    const Touch *touch = &touches->list.items[first - (first > 0)];
+    __builtin_prefetch(touch);
+    __builtin_prefetch(&touch->force);
 }
 
 static inline Touch *touches_find(const Touches *touches, const TouchKey *key) {
