@@ -7,6 +7,10 @@
 
 #define INLINE static inline __attribute__((always_inline))
 
+// Contacts that find no colour are dear. Past one for each mover and this many more, they are left
+// alone until some of the others have parted.
+enum { SPARE_OVERFLOW = 2048 };
+
 // Touches
 
 Touch *pieces_keep_touch(World *world, PiecePair pieces, Vec normal) {
@@ -58,6 +62,8 @@ INLINE void load(World *world, Pair pair, uint32_t flags, const ManifoldConstrai
     uint32_t index =
         solver_add_pair(world, pair, pair.b & SEGMENT_BIT, flags & BODY_FIXED, &bodies);
     Colour *colour = &world->solver.colours[index];
+    if (index == OVERFLOW_COLOUR && colour->manifolds.count > SPARE_OVERFLOW + world->awake.count)
+        return;
     uint32_t position = colour->manifold_lanes++;
     if (position % BATCH_WIDTH == 0)
         list_resize(&colour->manifolds, position / BATCH_WIDTH + 1);

@@ -279,6 +279,9 @@ static inline void geometry_note_change(World *world, uint32_t id) {
 
 // The position of the first mover whose id is at least this, or `count`.
 static inline uint32_t mover_seek(const World *world, uint32_t id) {
+    // That is where it is, until a mover is removed.
+    if (id - 1 < world->count && world->colliders[id - 1].id == id)
+        return id - 1;
     return memory_seek_id(world->colliders, world->count, sizeof(Collider), id);
 }
 

@@ -191,6 +191,26 @@ TEST(a_crate_glides_over_seams_in_a_busy_world) {
     world_destroy(world);
 }
 
+TEST(a_crush_of_shapes_on_one_point_parts) {
+    enum { COUNT = 500 };
+
+    World *world = empty_world(400, 60);
+    BodyDef body = body_defaults();
+    body.bounce = 0;
+    body.damping = 1;
+    body.spin = true;
+    Random random = {1};
+    for (int i = 0; i < COUNT; i++) {
+        body.at = vec_add((Vec){200, 200}, random_in_disc(&random));
+        add_box(world, body, (Vec){1, 1});
+    }
+    step(world, 600);
+    for (uint32_t a = 1; a <= COUNT; a++)
+        for (uint32_t b = 1; b < a; b++)
+            assert_true(vec_distance(mover_of(world, a).at, mover_of(world, b).at) > 0.9);
+    world_destroy(world);
+}
+
 // Iterated links
 
 // One mover that hangs by a link from a hub, which is welded to the ground.
@@ -324,6 +344,7 @@ int main(void) {
         CASE(a_speculative_bounce_is_the_textbooks),
         CASE(nothing_passes_a_wall_or_a_thin_mover_in_a_busy_world),
         CASE(a_crate_glides_over_seams_in_a_busy_world),
+        CASE(a_crush_of_shapes_on_one_point_parts),
         CASE(every_link_of_a_mesh_acts_as_it_does_when_factored),
         CASE(a_link_of_a_mesh_breaks_at_its_strength),
         CASE(a_mesh_bears_a_linkage_that_rests_on_it),
