@@ -11,6 +11,9 @@
 // meanwhile, and what one stage leaves is still in the cache.
 enum { CHUNK = 64 };
 
+// A few chance contacts vary too much from tick to tick for a list that only doubles.
+enum { LEAST_BATCHES = 4 };
+
 #define INLINE static inline __attribute__((always_inline))
 
 INLINE void load_contact(World *world, Pair pair, bool is_segment, bool may_be_fixed,
@@ -19,8 +22,10 @@ INLINE void load_contact(World *world, Pair pair, bool is_segment, bool may_be_f
     uint32_t index = solver_add_pair(world, pair, is_segment, may_be_fixed, &bodies);
     Colour *colour = &world->solver.colours[index];
     uint32_t position = colour->lanes++;
-    if (position % BATCH_WIDTH == 0)
+    if (position % BATCH_WIDTH == 0) {
+        list_reserve(&colour->batches, LEAST_BATCHES);
         list_resize(&colour->batches, position / BATCH_WIDTH + 1);
+    }
     batch_set(&colour->batches.items[position / BATCH_WIDTH], position % BATCH_WIDTH, bodies.a,
               bodies.b, constraint);
     // Contacts that found no colour may share bodies, so each gets a batch to itself.
