@@ -27,7 +27,7 @@ void world_set_medium(World *world, const Medium *medium);
 // A force on every mover, on top of the medium's wind.
 void world_set_blow(World *world, Vec force);
 
-// "avx2" or "portable".
+// "avx2" or "scalar".
 const char *world_kernel_name(const World *world);
 
 // Gives all that is physical (movers, medium and geometry) to a hash function, a piece at a time.

@@ -18,7 +18,7 @@
 #define LANES 8
 #else
 #define KERNEL(name) name##_portable
-#define KERNEL_NAME "portable"
+#define KERNEL_NAME "scalar" // clients know it by this name
 #define LANES 4
 #endif
 

@@ -74,7 +74,7 @@ static bool check_forecast(void) {
 int main(void) {
     bool holds = check_forecast();
     World *probe = world_create(&(WorldDef)WORLD_DEFAULTS, (WorldOptions){0});
-    bool has_one_path = strcmp(world_kernel_name(probe), "portable") == 0;
+    bool has_one_path = strcmp(world_kernel_name(probe), "scalar") == 0;
     world_destroy(probe);
     for (int portable = has_one_path; portable < 2; portable++) {
         holds &= check(busy_world(2026, (WorldOptions){.portable = portable}), 900, GOLDEN_HASH);
