@@ -20,7 +20,7 @@ static void validate_mover(const World *world, uint32_t mover) {
 
     const Rigid *rigid = world->rigids[mover];
     assert(!rigid == !(body->flags & BODY_RIGID));
-    assert(!rigid || (rigid->omega_change == 0 && rigid->inverse_inertia >= 0));
+    assert(!rigid || (rigid->omega_change == 0 && body_inertia(parameters, rigid->shape) > 0));
     uint32_t id = world->colliders[mover].id;
     assert(!list_find_id(&world->attractors, id) == (parameters->attracts == 0));
     assert(!list_find_id(&world->mortals, id) == !is_set(parameters->lifetime));
