@@ -79,11 +79,9 @@ void touch_report(World *world, Pair pair, Touch *touch, Vec at, double impulse)
 void contact_note(World *world, const ContactGeometry *contact, double time) {
     Pair pair = {contact->a, contact->b};
     TouchKey key = touch_key(world, pair, 0, 0);
-    Touch *touch = touches_find(&world->touches, &key);
-    touch = touch ? touch : touches_add(&world->touches, key, pair_in_order(pair).a);
+    Touch *touch = touches_keep(&world->touches, key, pair_in_order(pair).a);
     if (!touch)
         return;
-    touch_keep(touch);
     touch->normal = vec_narrow(contact->normal);
     touch_report(world, pair, touch, contact_point(world, contact, time), 0);
 }

@@ -92,9 +92,8 @@ static void load(World *world, uint32_t position) {
     batch->b[lane] = bodies.b;
     batch->slots |= slots;
     set_geometry(world, batch, lane, link);
-    for (slots |= batch->family == JOINT_DISTANCE ? 0 : 3; slots; slots &= slots - 1)
-        batch->impulse[__builtin_ctz(slots)][lane] =
-            (float)(link->forces[__builtin_ctz(slots)] * solver->kick);
+    EACH_BIT (slot, slots | (batch->family == JOINT_DISTANCE ? 0 : 3))
+        batch->impulse[slot][lane] = (float)(link->forces[slot] * solver->kick);
     list_push(&solver->joint_sources, (JointSource){position, open * BATCH_WIDTH + lane, index});
 }
 

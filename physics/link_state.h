@@ -60,8 +60,7 @@ typedef struct {
 } Row;
 
 typedef struct {
-    uint32_t first_link, link_count;   // in Links.order
-    uint32_t first_mover, mover_count; // in Links.movers
+    uint32_t first_link, link_count; // in Links.order
     uint32_t first_row, row_count;
     bool has_loop;
     bool is_mesh; // it is too costly to factor, and has no rows
@@ -80,8 +79,7 @@ typedef struct {
     bool stale;     // the movers' positions must be found again
 
     LIST(Linkage) linkages;
-    IndexList order;  // the links' positions, by linkage
-    IndexList movers; // the free movers' positions, by linkage
+    IndexList order; // the links' positions, by linkage
     LIST(Row) rows;
     PairList exempt;   // the ids of the movers that do not collide, in rising order
     bool restructured; // these must be made again

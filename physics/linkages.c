@@ -145,6 +145,16 @@ static bool is_stout(const World *world, const Linkage *linkage) {
     return is_lossy && most <= MAX_STOUT_MASS_RATIO * least;
 }
 
+static void flag_movers(World *world, const Linkage *linkage, uint32_t flag) {
+    for (uint32_t i = 0; i < linkage->link_count; i++) {
+        for (int end = 0; end < 2; end++) {
+            uint32_t mover = link_free_end(world, linkage_link(&world->links, linkage, i), end);
+            if (mover != NO_MOVER)
+                world->bodies[mover].flags |= flag;
+        }
+    }
+}
+
 void linkages_find_awake(World *world) {
     Links *links = &world->links;
     links->awake.count = links->iterated.count = 0;
@@ -154,30 +164,8 @@ void linkages_find_awake(World *world) {
         bool is_iterated = linkage->is_mesh || (world->is_busy && is_stout(world, linkage));
         IndexList *list = is_iterated ? &links->iterated : &links->awake;
         list_push(list, (uint32_t)(linkage - links->linkages.items));
-        for (uint32_t i = 0; i < linkage->mover_count; i++)
-            world->bodies[links->movers.items[linkage->first_mover + i]].flags |=
-                is_iterated ? BODY_ITERATED : BODY_SUBSTEPPED;
+        flag_movers(world, linkage, is_iterated ? BODY_ITERATED : BODY_SUBSTEPPED);
     }
-}
-
-void linkages_follow_movers(World *world) {
-    Links *links = &world->links;
-    IndexList own = {0};
-    links->movers.count = 0;
-    list_each (linkage, &links->linkages) {
-        own.count = 0;
-        for (uint32_t i = 0; i < 2 * linkage->link_count; i++) {
-            uint32_t mover = link_free_end(world, linkage_link(links, linkage, i / 2), (int)i % 2);
-            if (mover != NO_MOVER)
-                list_push(&own, mover);
-        }
-        indices_sort_uniquely(&own);
-        linkage->first_mover = links->movers.count;
-        linkage->mover_count = own.count;
-        list_each (mover, &own)
-            list_push(&links->movers, *mover);
-    }
-    list_free(&own);
 }
 
 void linkages_free(Links *links) {
@@ -185,7 +173,6 @@ void linkages_free(Links *links) {
         sparse_free(&linkage->matrix);
     list_free(&links->linkages);
     list_free(&links->order);
-    list_free(&links->movers);
     list_free(&links->rows);
     list_free(&links->exempt);
 }

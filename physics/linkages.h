@@ -6,9 +6,6 @@
 void linkages_build(World *world);
 void linkages_free(Links *links);
 
-// Lists each one's free movers. It must follow a change of the links' ends.
-void linkages_follow_movers(World *world);
-
 // Sorts the linkages that are awake into `awake` and `iterated`, and flags their movers.
 void linkages_find_awake(World *world);
 

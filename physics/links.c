@@ -157,7 +157,6 @@ void links_refresh(World *world) {
     }
     if (links->restructured)
         linkages_build(world);
-    linkages_follow_movers(world);
     links->stale = links->restructured = false;
 }
 

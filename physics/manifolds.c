@@ -14,12 +14,10 @@ enum { SPARE_OVERFLOW = 2048 };
 // Touches
 
 Touch *pieces_keep_touch(World *world, PiecePair pieces, Vec normal) {
-    TouchKey key = pieces_key(world, pieces);
-    Touch *touch = touches_find(&world->touches, &key);
-    touch = touch ? touch : touches_add(&world->touches, key, pieces.pair.a);
+    Touch *touch = touches_keep(&world->touches, pieces_key(world, pieces), pieces.pair.a);
     if (!touch)
         return NULL;
-    touch_keep(touch);
+    // The old impulses would throw it if they suited another face, or another place or mass.
     if (vec_dot(vec_widen(touch->normal), normal) < SAME_FACE_COSINE ||
         pair_has_flag(world, pieces.pair, BODY_PLACED))
         touch_unload(touch);

@@ -363,9 +363,8 @@ static bool is_barely_nudged(World *world, const ImpactGroup *group, const Impac
     return false;
 }
 
-static void list_others(World *world, const ImpactGroup *group) {
-    for (const ImpactBody *body = group->bodies + 1; body < group->bodies + group->body_count;
-         body++) {
+static void list_others(World *world, ImpactGroup *group) {
+    EACH_IMPACT_BODY (body, group) {
         if (body->inverse_mass == 0 || is_substepped(world, body))
             continue;
         if (is_barely_nudged(world, group, body))

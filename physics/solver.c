@@ -126,7 +126,6 @@ void solver_load(World *world, bool with_forces) {
         if (colour->lanes || colour->manifold_lanes || colour->joints.count)
             solver->colour_count = i + 1;
     }
-    solver->has_contacts = solver->colour_count;
     uint32_t batches = (solver->movers.count + BATCH_WIDTH - 1) / BATCH_WIDTH;
     list_resize(&solver->motions, batches * BATCH_WIDTH);
     for (uint32_t index = solver->movers.count; index < solver->motions.count; index++)

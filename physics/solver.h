@@ -30,8 +30,8 @@ typedef struct {
     // The islands that have links take shorter substeps, and kick twice in each.
     double kick; // s
     uint32_t kicks;
-    bool has_contacts, has_floor; // iterated links count as contacts
-    uint32_t colour_count;
+    bool has_floor;
+    uint32_t colour_count; // 0 if it has neither contacts nor iterated links
 
     IndexList movers; // for each body; body 0 is the ground
     IndexList colours_taken;

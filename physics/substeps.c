@@ -149,7 +149,7 @@ static void load(World *world, uint32_t count) {
 // Kicks
 
 static bool needs_kernels(const World *world) {
-    return world->solver.has_contacts || world->solver.media.count;
+    return world->solver.colour_count || world->solver.media.count;
 }
 
 // The kernels work on floats. Only what they change is taken back, so the velocities keep their
@@ -307,7 +307,7 @@ static void advance(World *world, SolverView *view) {
         else
             body->pose = body->ahead;
     }
-    if (world->solver.has_contacts)
+    if (world->solver.colour_count)
         solver_move(&world->solver, view);
     EACH_AWAKE_LINKAGE (linkage, world)
         linkage_linearize(world, linkage);
@@ -365,7 +365,7 @@ void substeps_run(World *world) {
     uint32_t count = choose_count(world);
     load(world, count);
     SolverView view = solver_view(world);
-    if (world->solver.has_contacts)
+    if (world->solver.colour_count)
         solver_prepare(&world->solver, &view);
     for (uint32_t i = 0; i < count; i++) {
         world->substeps.start = (double)i / count;
@@ -378,7 +378,7 @@ void substeps_run(World *world) {
         end_kick(world, PHASE_DEPART);
         advance(world, &view);
         kick(world, &view, PHASE_ARRIVE);
-        if (i + 1 == count && world->solver.has_contacts)
+        if (i + 1 == count && world->solver.colour_count)
             run_kernels(world, &view, solver_bounce);
         end_kick(world, PHASE_ARRIVE);
         islands_conserve(world);

@@ -40,6 +40,14 @@ Touch *touches_add(Touches *touches, TouchKey key, uint32_t mover) {
     return touch;
 }
 
+Touch *touches_keep(Touches *touches, TouchKey key, uint32_t mover) {
+    Touch *touch = touches_find(touches, &key);
+    touch = touch ? touch : touches_add(touches, key, mover);
+    if (touch)
+        touch_keep(touch);
+    return touch;
+}
+
 // Where a touch's number is kept: in its bucket, or in the one before it there.
 static uint32_t *referrer(Touches *touches, const Touch *touch) {
     uint32_t *next = touches_bucket(touches, &touch->key);

@@ -92,6 +92,9 @@ static inline void touch_keep(Touch *touch) {
     touch->seen = true;
 }
 
+// Finds or adds one, and keeps it. NULL if the table is full.
+Touch *touches_keep(Touches *touches, TouchKey key, uint32_t mover);
+
 // Puts the last in its place.
 void touches_remove(Touches *touches, Touch *touch);
 
