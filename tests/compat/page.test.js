@@ -14,6 +14,8 @@ test("its example page shows the score, and steers", async (t) => {
   const page = await (await startBrowser(t))(`http://127.0.0.1:${await listen(site)}/`);
   await shows(page, "h1", "0 : 0");
   const admin = await daemon.admin();
+  // The score comes with the first snapshot, and the page takes keys only once it has joined.
+  await page.waitForFunction("onkeydown !== null");
   await page.keyboard.down("ArrowUp");
   await until(async () => (await admin.command("pushes")).pushes[0]?.force[1] > 0);
 });
