@@ -121,7 +121,7 @@ static const RowColumn wall_columns[] = {
 static const RowColumn link_columns[] = {
     PAIR(forces[0], forces[1], AS_DOUBLE, ANY), PAIR(forces[2], forces[3], AS_DOUBLE, ANY),
     ONE(forces[4], AS_DOUBLE, ANY), PAIR(total.x, total.y, AS_DOUBLE, -1e100, 1e100),
-    PAIR(torque_a, torque_b, AS_DOUBLE, -1e100, 1e100), ONE(debt, AS_DOUBLE, 0, 1e100),
+    PAIR(torque_a, torque_b, AS_DOUBLE, -1e100, 1e100), ONE(debt, AS_DOUBLE, -1e100, 1e100), PAIR(elastic, slack, AS_DOUBLE, 0, 1e100),
     ONE(is_settling, AS_BOOL, 0, 1),
 };
 #undef OF
@@ -220,7 +220,8 @@ void world_write_engine(const World *world, Buffer *out) {
         rows_write(&rows,
                    &(EngineState){world->bodies[mover], world->velocities[mover],
                                   world->terms[mover], world->inputs[mover],
-                                  world->bodies[mover].flags, rigid->torque, rigid->pushed, cache},
+                                  world->bodies[mover].flags & ~(uint32_t)BODY_SLENDER,
+                                  rigid->torque, rigid->pushed, cache},
                    out);
         if (cache)
             rows_write(&cache_rows, &world->caches.entries.items[cache], out);
@@ -238,8 +239,8 @@ static void read_engine_state(World *world, uint32_t mover, Rows *rows, Rows *ca
         rigid_of(world, mover)->torque = state.torque;
         rigid_of(world, mover)->pushed = state.pushed;
     }
-    state.body.flags =
-        (state.flags & ~kept) | (world->bodies[mover].flags & (kept | BODY_LINKED | BODY_RIGID));
+    state.body.flags = (state.flags & ~kept) | (world->bodies[mover].flags &
+                                                (kept | BODY_LINKED | BODY_RIGID | BODY_SLENDER));
     world->bodies[mover] = state.body;
     world->velocities[mover] = state.velocity;
     world->terms[mover] = state.terms;

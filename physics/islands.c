@@ -1,18 +1,8 @@
-// No integrator keeps the energy of every linkage, at every mass ratio and stiffness. So each
-// island has an account of the work done on it, and its velocities are projected on to the energy
-// that this allows. In an ordinary substep that changes them by parts in a million.
 #include "physics/islands.h"
 
+#include "physics/energy_account.h"
 #include "physics/linkages.h"
 #include "physics/union_find.h"
-
-// The most that a substep speeds anything up by, to make good a loss.
-#define MAX_RESTORED 1.01
-
-// Below these shares of the kinetic energy, a difference is rounding. Contacts are solved in
-// floats.
-#define ROUNDING 1e-13
-#define ROUNDING_WITH_CONTACTS 1e-6
 
 static bool is_free(const World *world, uint32_t side) {
     return !(side & SEGMENT_BIT) && !(world->bodies[side].flags & BODY_FIXED);
@@ -79,7 +69,6 @@ static void note_surroundings(World *world, Pair pair, Bond bond) {
                                                     world->spins[other].omega != 0);
 }
 
-// Only a body that can turn has an inertia here.
 static void take_totals(World *world) {
     Substeps *substeps = &world->substeps;
     list_each (island, &substeps->islands)
@@ -89,18 +78,9 @@ static void take_totals(World *world) {
         if (!is_free(world, mover))
             continue;
         Island *island = island_of(world, index);
-        Totals *totals = &island->after;
-        Twist v = substeps->velocities.items[index];
-        Vec arm = vec_sub(substeps->bodies.items[index].pose.at, island->origin);
-        double mass = world->inputs[mover].parameters.mass,
-               inverse = mover_inverse_inertia(world, mover),
-               inertia = inverse > 0 ? 1 / inverse : 0;
-        totals->mass += mass;
-        totals->kinetic += (mass * vec_length2(v.linear) + inertia * square(v.angular)) / 2;
-        totals->first_moment = vec_add_scaled(totals->first_moment, arm, mass);
-        totals->momentum = vec_add_scaled(totals->momentum, v.linear, mass);
-        totals->second_moment += mass * vec_length2(arm) + inertia;
-        totals->angular_momentum += mass * vec_cross(arm, v.linear) + inertia * v.angular;
+        totals_add(&island->after, world, mover,
+                   vec_sub(substeps->bodies.items[index].pose.at, island->origin),
+                   substeps->velocities.items[index]);
     }
     list_each (index, &world->links.awake) {
         const Linkage *linkage = &world->links.linkages.items[*index];
@@ -149,72 +129,17 @@ void islands_begin(World *world) {
         open_account(island);
 }
 
-// The motion of the island as one rigid body that has these momenta, about its origin. Returns its
-// kinetic energy.
-static double rigid_motion(const Totals *totals, Vec momentum, double angular_momentum,
-                           Twist *motion) {
-    Vec centre = vec_scale(totals->first_moment, 1 / totals->mass),
-        velocity = vec_scale(momentum, 1 / totals->mass);
-    double inertia = totals->second_moment - totals->mass * vec_length2(centre),
-           spin = angular_momentum - vec_cross(centre, momentum),
-           omega = inertia > 1e-9 * totals->second_moment ? spin / inertia : 0;
-    *motion = (Twist){vec_add_scaled(velocity, vec_left(centre), -omega), omega};
-    return (vec_dot(velocity, momentum) + omega * spin) / 2;
-}
-
-// An island that is free keeps its momenta: only the motion of its parts against the whole is
-// scaled.
-static void plan_correction(Island *island) {
-    const Totals *before = &island->before, *after = &island->after;
-    double allowed = before->kinetic + before->elastic + island->work - after->elastic -
-                     island->debtor->debt,
-           bulk = 0, new_bulk = 0;
-    island->bulk = island->new_bulk = (Twist){0};
-    island->scale = 1;
-    if (island->is_driven) {
-        island->debtor->debt = 0;
-        return;
-    }
-    if (!island->is_anchored) {
-        new_bulk = bulk =
-            rigid_motion(after, after->momentum, after->angular_momentum, &island->bulk);
-        island->new_bulk = island->bulk;
-        // Bodies that were made heavier have carried momentum that they do not have.
-        if (island->is_weighted && !island->is_grounded && !island->is_struck)
-            new_bulk =
-                rigid_motion(after, vec_add(before->momentum, island->impulse),
-                             before->angular_momentum + island->angular_impulse, &island->new_bulk);
-    }
-    double internal = after->kinetic - bulk, excess = internal + new_bulk - allowed,
-           rounding = after->kinetic * (island->has_contacts ? ROUNDING_WITH_CONTACTS : ROUNDING);
-    if (internal > rounding && (excess > rounding || (excess < -rounding && !island->is_lossy)))
-        island->scale = lesser(sqrt(greater(1 - excess / internal, 0)), MAX_RESTORED);
-    excess -= internal * (1 - square(island->scale));
-    if (excess > rounding && (island->is_grounded || island->is_struck) && new_bulk > 0) {
-        double kept = sqrt(greater(1 - excess / new_bulk, 0));
-        island->new_bulk = twist_add_scaled((Twist){0}, island->new_bulk, kept);
-        excess -= new_bulk * (1 - square(kept));
-    }
-    // What a spring holds can only be taken once it has become motion.
-    island->debtor->debt = clamp(excess - rounding, 0, after->elastic);
-}
-
 void islands_conserve(World *world) {
     Substeps *substeps = &world->substeps;
     take_totals(world);
     for (uint32_t i = 1; i < substeps->islands.count; i++)
-        plan_correction(&substeps->islands.items[i]);
+        account_settle(&substeps->islands.items[i]);
     for (uint32_t index = 1; index < substeps->bodies.count; index++) {
         const SubstepBody *body = &substeps->bodies.items[index];
-        const Island *island = island_of(world, index);
-        if (!body->island)
-            continue;
-        Twist *v = &substeps->velocities.items[index],
-              change = twist_add_scaled(island->new_bulk, island->bulk, -island->scale);
-        v->linear = vec_add_scaled(twist_at(change, vec_sub(body->pose.at, island->origin)),
-                                   v->linear, island->scale);
-        if (body->inverse_inertia > 0)
-            v->angular = change.angular + v->angular * island->scale;
+        Twist *velocity = &substeps->velocities.items[index];
+        if (body->island)
+            *velocity = account_correct(island_of(world, index), body->pose.at, *velocity,
+                                        body->inverse_inertia > 0);
     }
     take_totals(world);
     list_each (island, &substeps->islands)

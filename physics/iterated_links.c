@@ -109,7 +109,33 @@ void iterated_links_load(World *world, bool substepped) {
     }
 }
 
-static void store(World *world, JointSource source) {
+static void enter_end(World *world, Island *account, uint32_t body) {
+    uint32_t mover = world->solver.movers.items[body];
+    if (world->solver.motions.items[body].inverse_mass > 0) {
+        world->meshes.of_bodies.items[body] = (uint32_t)(account - world->meshes.islands.items);
+        return;
+    }
+    account->is_anchored = true;
+    account->is_driven |=
+        body && (!vec_is_zero(world->bodies[mover].travel) || world->spins[mover].omega != 0);
+}
+
+// Only a link that can neither take energy nor give any lets the account be kept.
+static void enter(World *world, Island *account, Link *link, const JointBatch *batch,
+                  uint32_t lane) {
+    enter_end(world, account, batch->a[lane]);
+    enter_end(world, account, batch->b[lane]);
+    account->after.elastic += batch->elastic[lane];
+    account->slack += batch->slack[lane];
+    account->is_driven |= link->is_settling || link->breaking_force > 0;
+    if (batch->slots)
+        account->is_driven |=
+            batch->strength[lane] > 0 || batch->damping[lane] > 0 ||
+            (batch->low[lane] != batch->high[lane] && batch->high[lane] < UNBOUNDED);
+    link->is_settling = false;
+}
+
+static void store(World *world, JointSource source, Island *account) {
     Solver *solver = &world->solver;
     const JointBatch *batch =
         &solver->colours[source.colour].joints.items[source.position / BATCH_WIDTH];
@@ -122,7 +148,7 @@ static void store(World *world, JointSource source) {
     link->torque_a = batch->torque_a[lane] * kicks * world->bodies[link->a].radius;
     link->torque_b =
         link->def.b ? batch->torque_b[lane] * kicks * world->bodies[link->b].radius : 0;
-    solver->acted_on.items[batch->a[lane]] = solver->acted_on.items[batch->b[lane]] = true;
+
     if (is_set(link->def.breaks_at) &&
         vec_length(link->total) * world->def.rate > link->def.breaks_at + 1e-9) {
         link->breaking_force = vec_length(link->total) * world->def.rate;
@@ -132,9 +158,29 @@ static void store(World *world, JointSource source) {
     if (batch->slots & 1U << SLOT_MOTOR && batch->motor[lane] != 0 &&
         fabsf(batch->impulse[SLOT_MOTOR][lane]) < batch->strength[lane] * (float)solver->kick)
         world->bodies[link->a].flags |= BODY_MOVED;
+    enter(world, account, link, batch, lane);
 }
 
 void iterated_links_store(World *world) {
-    list_each (source, &world->solver.joint_sources)
-        store(world, *source);
+    MeshAccounts *meshes = &world->meshes;
+    const JointSource *source = world->solver.joint_sources.items;
+    list_clear_to(&meshes->islands, 1);
+    if (!world->solver.joint_sources.count)
+        return;
+    list_clear_to(&meshes->of_bodies, world->solver.movers.count);
+    bool substepped = world->solver.kicks > 1;
+    list_each (index, &world->links.iterated) {
+        const Linkage *linkage = &world->links.linkages.items[*index];
+        Link *first = linkage_link(&world->links, linkage, 0);
+        if (pair_has_flag(world, link_pair(first), BODY_SUBSTEPPED) != substepped)
+            continue;
+        list_push(&meshes->islands, (Island){.origin = world->bodies[first->a].at,
+                                             .before.elastic = first->elastic,
+                                             .debtor = first,
+                                             .is_driven = !linkage->is_mesh});
+        Island *account = &meshes->islands.items[meshes->islands.count - 1];
+        for (uint32_t i = 0; i < linkage->link_count; i++)
+            store(world, *source++, account);
+        first->elastic = account->after.elastic;
+    }
 }

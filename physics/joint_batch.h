@@ -28,6 +28,7 @@ typedef struct {
     Column inverse_radius_a, inverse_radius_b, rim_inverse_mass_a, rim_inverse_mass_b;
     Column impulse[MAX_LINK_ROWS];               // in a kick
     Column total_x, total_y, torque_a, torque_b; // on a, and on each, so far this tick
+    Column elastic, slack;                       // as an Island's
     Column low, high, motor, strength, stiffness, damping;
     JointFamily family;
     uint32_t slots; // a bit for each that any lane uses

@@ -16,7 +16,8 @@ typedef struct {
     Vec total;                    // the impulse on `a` in the latest tick
     Vec pending;                  // that, with the kick that is being solved
     double torque_a, torque_b;    // the angular impulses on its ends
-    double debt;                  // of a linkage's first link: energy still to be taken out
+    double debt;                  // of a linkage's first link: energy still to be taken, or given
+    double elastic, slack;        // of a mesh's first link: those of its account
     double breaking_force;        // not 0 once it has broken in this tick
     bool is_settling;             // an edit may have left it far from satisfied
 } Link;
@@ -54,6 +55,7 @@ typedef struct {
     double target, softness, low, high, impulse;
     double curve;    // what the curve of the motion adds to the mean speed over a substep
     double elastic;  // the impulse of a spring's stiffness in each half of the substep
+    double damping;  // a spring's, in this kick
     double kept;     // the kick's impulse, while another problem is solved
     double factored; // the softness in the matrix, or −1 if the row is left out of it
     bool is_free;    // not held at a bound
@@ -133,6 +135,7 @@ typedef struct {
     bool is_grounded; // it rests on something fixed, or the medium resists it
     bool is_driven;   // by a fixed mover in motion or an iterated link, whose work is not counted
     bool has_contacts;
+    double slack; // of a mesh: what the stretch of its rigid links may have taken, or may give back
 
     // In this substep
     bool is_lossy;    // it may lose energy
@@ -149,3 +152,9 @@ typedef struct {
     double start;   // of this substep, as a share of the tick
     double seconds; // its length
 } Substeps;
+
+// The accounts of the iterated linkages.
+typedef struct {
+    LIST(Island) islands; // the first is of the bodies that are in none
+    IndexList of_bodies;
+} MeshAccounts;

@@ -11,7 +11,9 @@
 #define MENDING_RATE 20.0 // 1/s
 #define MENDING_SPEED 3.0 // m/s
 
-enum { MAX_CURVE_ROUNDS = 8, MAX_REWEIGHTS = 4, MAX_MENDING_TRIES = 4 };
+#define LEAST_BALLAST 1e-5 // of the linkage's mass
+
+enum { MAX_CURVE_ROUNDS = 8, MAX_REWEIGHTS = 4, MAX_BALLASTS = 6, MAX_MENDING_TRIES = 4 };
 
 static Link *link_of(const World *world, const Row *row) {
     return &world->links.list.items[row->link];
@@ -80,6 +82,20 @@ static void aim_limit(const World *world, Row *row, Phase phase) {
         hold_at(row, 0);
 }
 
+// A spring that is too stiff for the substep rings at the highest rate that there is. Its energy
+// never shows as motion, where the island's account could take it, and a body that was made heavier
+// feeds it. In those cases it is damped as implicit Euler would damp it.
+static double damping_of(const World *world, const Row *row) {
+    const LinkDef *def = &link_of(world, row)->def;
+    const SubstepBody *bodies = world->substeps.bodies.items;
+    const Island *island =
+        &world->substeps.islands.items[bodies[bodies[row->a].island ? row->a : row->b].island];
+    double seconds = world->substeps.seconds;
+    bool rings = def->stiffness * seconds * seconds * row->response > 1 &&
+                 (island->is_weighted || island->debtor->debt > 0);
+    return def->damping + (rings ? def->stiffness * seconds / 2 : 0);
+}
+
 // The implicit midpoint rule, which keeps a spring's energy at any stiffness. With C the stretch
 // and s the drift's speed, each half kick has the elastic impulse −(h/2) k (C + hs/2). The damper
 // adds −(h/2) c × the speed after that kick. As k or c → ∞ the softness tends to 0, and the row is
@@ -88,8 +104,9 @@ static void aim_spring(const World *world, Row *row, Phase phase) {
     const LinkDef *def = &link_of(world, row)->def;
     double half = world->substeps.seconds / 2,
            stiffness = is_set(def->stiffness) ? def->stiffness : 0,
-           resistance = def->damping + (phase == PHASE_ARRIVE ? 0 : stiffness * half);
-    if (phase == PHASE_BOUNCE || phase == PHASE_MEND || resistance < 1e-12) {
+           resistance = (row->damping = damping_of(world, row)) +
+                        (phase == PHASE_ARRIVE ? 0 : stiffness * half);
+    if (phase == PHASE_BOUNCE || resistance < 1e-12) {
         hold_at(row, phase == PHASE_ARRIVE ? row->elastic : 0);
         return;
     }
@@ -250,8 +267,73 @@ static double kinetic_energy(const World *world, const Linkage *linkage) {
     return twice / 2;
 }
 
-// Newton's method, with the Jacobians of the start. It gives up on a linkage that turns too far in
-// one substep, and what that leaves is mended over the next.
+// Newton's method, with the Jacobians of the start. Returns how far the drift would end from the
+// links' lengths, in m. That is large for a linkage that turns too far in one substep, which then
+// drifts along its tangents.
+static double follow_curves(World *world, Linkage *linkage) {
+    Twist *velocities = world->substeps.velocities.items;
+    double last = INFINITY, most = 2 * kinetic_energy(world, linkage);
+    for (int round = 0; round < MAX_CURVE_ROUNDS; round++) {
+        double error = find_curves(world, linkage, velocities);
+        if (error < CURVE_ERROR)
+            return error;
+        if (error < last)
+            link_rows_solve(world, linkage, velocities);
+        if (!(error < last && kinetic_energy(world, linkage) <= most)) {
+            EACH_ROW_OF (row, &world->links, linkage)
+                row->curve = 0;
+            link_rows_solve(world, linkage, velocities);
+            last = find_curves(world, linkage, velocities);
+            EACH_ROW_OF (row, &world->links, linkage)
+                row->curve = 0;
+            return last;
+        }
+        last = error;
+    }
+    return last;
+}
+
+// Makes each body at least this heavy, as a disc, and solves again. What is added moves with the
+// linkage's centre of mass, so it calms a light body that whips. Returns false if none was lighter.
+static bool add_ballast(World *world, Linkage *linkage, double mass) {
+    SubstepBody *bodies = world->substeps.bodies.items;
+    Twist *velocities = world->substeps.velocities.items;
+    bool is_needed = false;
+    Vec centre = {0, 0};
+    EACH_BODY_OF (index, linkage) {
+        SubstepBody *body = &bodies[index];
+        uint32_t mover = world->solver.movers.items[index];
+        centre = vec_add_scaled(centre, body->start.linear,
+                                world->inputs[mover].parameters.mass / linkage->mass);
+        body->next_inverse_mass = lesser(body->inverse_mass, 1 / mass);
+        body->next_inverse_inertia =
+            lesser(body->inverse_inertia, 2 / (mass * square(world->bodies[mover].radius)));
+        is_needed |= body->next_inverse_mass < body->inverse_mass ||
+                     body->next_inverse_inertia < body->inverse_inertia;
+    }
+    if (!is_needed)
+        return false;
+    apply_all(world, linkage, -1);
+    EACH_BODY_OF (index, linkage) {
+        const SubstepBody *body = &bodies[index];
+        velocities[index].linear = vec_lerp(centre, velocities[index].linear,
+                                            body->next_inverse_mass / body->inverse_mass);
+        if (body->inverse_inertia > 0)
+            velocities[index].angular *= body->next_inverse_inertia / body->inverse_inertia;
+    }
+    take_new_weights(world, linkage);
+    island_of(world, linkage)->is_weighted = true;
+    EACH_ROW_OF (row, &world->links, linkage) {
+        row->impulse = clamp(0, row->low, row->high);
+        row->curve = 0;
+    }
+    apply_all(world, linkage, 1);
+    link_rows_solve(world, linkage, velocities);
+    return true;
+}
+
+// Where a heavy load pulls a light chain straight, the light bodies would need any speed at all.
+// Ballast is to Newton's method what damping is in Levenberg–Marquardt.
 static void solve_drift(World *world, Linkage *linkage) {
     Twist *velocities = world->substeps.velocities.items;
     link_rows_solve(world, linkage, velocities);
@@ -261,21 +343,10 @@ static void solve_drift(World *world, Linkage *linkage) {
         apply_all(world, linkage, 1);
         link_rows_solve(world, linkage, velocities);
     }
-    double last = INFINITY, most = 2 * kinetic_energy(world, linkage);
-    for (int round = 0; round < MAX_CURVE_ROUNDS; round++) {
-        double error = find_curves(world, linkage, velocities);
-        if (error < CURVE_ERROR)
-            return;
-        if (error < last)
-            link_rows_solve(world, linkage, velocities);
-        if (!(error < last && kinetic_energy(world, linkage) <= most)) {
-            EACH_ROW_OF (row, &world->links, linkage)
-                row->curve = 0;
-            link_rows_solve(world, linkage, velocities);
-            return;
-        }
-        last = error;
-    }
+    double error = follow_curves(world, linkage), share = LEAST_BALLAST;
+    for (int i = 0; i < MAX_BALLASTS && error > AT_LIMIT; i++, share *= 10)
+        if (add_ballast(world, linkage, share * linkage->mass))
+            error = follow_curves(world, linkage);
 }
 
 // Breaking
@@ -348,7 +419,8 @@ static void add_to_totals(World *world, Linkage *linkage) {
 static bool has_caught(const World *world, const Row *row) {
     const SubstepBody *a = &world->substeps.bodies.items[row->a],
                       *b = &world->substeps.bodies.items[row->b];
-    return row->impulse != 0 && fabs(jacobian_speed(&row->jacobian, a->start, b->start)) > 1e-4;
+    return row->impulse != 0 && fabs(jacobian_speed(&row->jacobian, a->start, b->start)) >
+                                    1e-4 + 10 * row->compliance * fabs(row->impulse);
 }
 
 void linkage_end_kick(World *world, Linkage *linkage, Phase phase) {
@@ -361,9 +433,10 @@ void linkage_end_kick(World *world, Linkage *linkage, Phase phase) {
         if (phase == PHASE_ARRIVE)
             continue;
         if (row->kind == ROW_SPRING)
-            row->elastic = row->impulse + world->substeps.seconds / 2 * def->damping *
+            row->elastic = row->impulse + world->substeps.seconds / 2 * row->damping *
                                               (row->target - row->softness * row->impulse);
-        else
+        else if (row->kind != ROW_RIGID ||
+                 world->substeps.start == 0) // only an edit slackens those
             island->is_lossy |= has_caught(world, row);
     }
 }

@@ -1,5 +1,8 @@
 #include "physics/rigid.h"
 
+// Past this ratio of its radius to its extent, a shape is slender.
+#define MAX_STOUTNESS 12
+
 Rigid *rigid_of(World *world, uint32_t mover) {
     if (!world->rigids[mover])
         rigid_define(world, mover, NULL);
@@ -22,7 +25,8 @@ void rigid_define(World *world, uint32_t mover, Compound *shape) {
                                  ? 1 / body_inertia(parameters, shape)
                                  : 0;
     rigid->is_one_way = is_set(parameters->one_way.x);
-    body->flags = (body->flags & ~(uint32_t)BODY_COASTS) | BODY_RIGID;
+    body->flags = (body->flags & ~(uint32_t)(BODY_COASTS | BODY_SLENDER)) | BODY_RIGID |
+                  (shape && shape->radius > MAX_STOUTNESS * shape->extent ? BODY_SLENDER : 0);
 }
 
 void rigid_free(Rigid *rigid) {

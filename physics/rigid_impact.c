@@ -344,15 +344,27 @@ static void hold_in_contact(World *world, Resolution *impact) {
     }
 }
 
+static bool dwarfs(const World *world, uint32_t mover, uint32_t other) {
+    return !(other & SEGMENT_BIT) && !(world->bodies[other].flags & BODY_FIXED) &&
+           world->bodies[mover].radius > MAX_LIKE_SIZES * world->bodies[other].radius;
+}
+
+// Of the pair whose impact this is, one must be swept again, or their next would be missed.
+static bool is_giant(const World *world, Pair pair, const ImpactGroup *group, uint32_t mover) {
+    if (mover == pair.a || mover == pair.b)
+        return dwarfs(world, mover, mover == pair.a ? pair.b : pair.a);
+    for (uint32_t i = 1; i < group->body_count; i++)
+        if (dwarfs(world, mover, group->bodies[i].mover))
+            return true;
+    return false;
+}
+
 // In a busy world, a large mover that small ones strike goes on as if on the same leg, until that
 // is too far from the truth. Otherwise it would be swept again against all that lies around it.
-static bool is_barely_nudged(World *world, const ImpactGroup *group, const ImpactBody *body) {
+static bool is_barely_nudged(World *world, const ImpactBody *body) {
     const Body *own = &world->bodies[body->mover];
     Rigid *rigid = world->rigids[body->mover];
-    bool is_giant = false;
-    for (uint32_t i = 1; i < group->body_count && world->is_busy; i++)
-        is_giant |= own->radius > MAX_LIKE_SIZES * world->bodies[group->bodies[i].mover].radius;
-    if (!is_giant || !rigid || !(own->flags & BODY_CONSTRAINED))
+    if (!rigid || !(own->flags & BODY_CONSTRAINED))
         return false;
     Twist change = twist_add_scaled(leg_twist(world, body->mover), body->old_leg, -1);
     rigid->unswept +=
@@ -363,11 +375,12 @@ static bool is_barely_nudged(World *world, const ImpactGroup *group, const Impac
     return false;
 }
 
-static void list_others(World *world, ImpactGroup *group) {
+static void list_others(World *world, Pair pair, ImpactGroup *group) {
     EACH_IMPACT_BODY (body, group) {
         if (body->inverse_mass == 0 || is_substepped(world, body))
             continue;
-        if (is_barely_nudged(world, group, body))
+        if (world->is_busy && is_giant(world, pair, group, body->mover) &&
+            is_barely_nudged(world, body))
             world->bodies[body->mover].legs--;
         else
             list_push(&world->struck, body->mover);
@@ -411,5 +424,5 @@ void rigid_impact_resolve(World *world, Pair pair, float time) {
     commit_others(world, &impact);
     report(world, &impact);
     hold_in_contact(world, &impact);
-    list_others(world, &impact.group);
+    list_others(world, pair, &impact.group);
 }

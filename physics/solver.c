@@ -3,6 +3,7 @@
 #include "physics/contacts.h"
 #include "physics/iterated_links.h"
 #include "physics/manifolds.h"
+#include "physics/mesh_accounts.h"
 #include "physics/rigid.h"
 
 // A tick has as many substeps as it takes to reach this rate. So one set of constants suits every
@@ -366,6 +367,7 @@ void solver_run(World *world) {
     SolverView view = solver_view(world);
     run_substeps(solver, &view);
     solver_store_contacts(world);
+    mesh_accounts_settle(world);
     // A mover that nothing acted on keeps its free flight, which is the more exact.
     for (uint32_t index = 1; index < solver->movers.count; index++) {
         world->colliders[mover_with_prefetch(world, index)].solver = 0;

@@ -43,8 +43,11 @@ enum {
     BODY_SUBSTEPPED = 1 << 18,         // in this tick its island has a linkage that is factored
     BODY_ITERATED = 1 << 19,           // in this tick its linkage is solved with the contacts
     BODY_HAS_STANCE = 1 << 20,         // it has its Stance for this tick
+    BODY_SLENDER = 1 << 21,            // it is thin for its size, as a door is
 
     BODY_DEFINITION_FLAGS = BODY_FIXED | BODY_SENSOR | BODY_SPINS,
+    // A pair with one of these is swept, even in a busy world.
+    BODY_NOT_IN_THRONG = BODY_FIXED | BODY_SENSOR | BODY_SLENDER,
     // These are clear between ticks.
     BODY_TICK_FLAGS = BODY_INDEXED | BODY_CONSTRAINED | BODY_AT_WALL | BODY_SUBSTEPPED |
                       BODY_ITERATED | BODY_HAS_STANCE,
@@ -59,8 +62,8 @@ typedef struct {
     Vec travel;      // along the leg, in metres a tick
     float leg_start; // as a share of the tick
     float radius, inverse_mass;
-    uint32_t flags : 21;
-    uint32_t legs : 11; // how many it has begun in this tick or substep, after the first
+    uint32_t flags : 22;
+    uint32_t legs : 10; // how many it has begun in this tick or substep, after the first
 } Body;
 
 // What a contact needs to know of a mover. A kernel reads the material and the filter as one.
@@ -254,6 +257,7 @@ struct World { // NOLINT(clang-analyzer-optin.performance.Padding): there is one
     IndexList strays; // the movers that were knocked far out of their circles in this tick
     IndexList struck; // the movers to which the latest impact gave new legs
     Substeps substeps;
+    MeshAccounts meshes;
     double horizon;    // the end of the substep: 0 before the first, and 1 if there are none
     IndexList cached;  // movers whose contact caches are to be pruned
     IndexList escaped; // movers that the solver sent beyond their circles

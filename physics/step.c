@@ -10,7 +10,6 @@
 #include "physics/links.h"
 #include "physics/manifolds.h"
 #include "physics/movers.h"
-
 #include "physics/reports.h"
 #include "physics/rigid.h"
 #include "physics/sleep.h"

@@ -216,8 +216,9 @@ static void cap_speeds(World *world) {
             (vec_equal(capped.linear, velocity->linear) && capped.angular == velocity->angular))
             continue;
         body->capped = vec_add(body->capped, vec_sub(capped.linear, velocity->linear));
-        substeps->islands.items[body->island].is_lossy =
-            substeps->islands.items[body->island].is_struck = true;
+        Island *island = &substeps->islands.items[body->island];
+        island->is_lossy |= world->terms[mover].max_speed < MAX_SPEED;
+        island->is_struck = true;
         *velocity = capped;
     }
 }
@@ -238,6 +239,7 @@ static void kick(World *world, const SolverView *view, Phase phase) {
         run_kernels(world, view, phase == PHASE_DEPART ? solver_solve : solver_relax);
     }
     solve_links(world, phase);
+
     cap_speeds(world);
 }
 
@@ -284,6 +286,7 @@ static void advance_body(World *world, uint32_t index) {
     SubstepBody *body = &substeps->bodies.items[index];
     uint32_t mover = world->solver.movers.items[index];
     Twist drift = substep_drift(world, index);
+
     Vec at =
         mover_leg_end(world, mover, vec_add_scaled(body->pose.at, drift.linear, substeps->seconds));
     if (world->zones.list.count)

@@ -93,7 +93,7 @@ static inline bool is_left_to_solver(const World *world, Pair pair) {
         return false;
     const Body *a = &world->bodies[pair.a], *b = &world->bodies[pair.b];
     return world->is_busy && are_constrained(world, pair) &&
-           !((a->flags | b->flags) & (BODY_FIXED | BODY_SENSOR)) &&
+           !((a->flags | b->flags) & BODY_NOT_IN_THRONG) &&
            a->radius < MAX_LIKE_SIZES * b->radius && b->radius < MAX_LIKE_SIZES * a->radius &&
            pair_is_speculative(world, pair, pair_material(world, pair));
 }
@@ -226,6 +226,22 @@ static void predict_neighbours(World *world, const Grid *grid, Circle probe, uin
     }
 }
 
+static int compare_circles(const void *a, const void *b) {
+    return compare_indices(&((const Circle *)a)->item, &((const Circle *)b)->item);
+}
+
+// Whether its leg ends further out of its broad-phase circle than it is thick. One that was asleep
+// has no circle.
+static bool has_strayed(const World *world, uint32_t mover, Vec end) {
+    const Circle *circle = bsearch(&(Circle){.item = mover}, world->circles.items,
+                                   world->circles.count, sizeof *circle, compare_circles);
+    const Body *body = &world->bodies[mover];
+    double beyond =
+        circle ? vec_distance(end, (Vec){circle->x, circle->y}) + body->radius - circle->radius
+               : vec_distance(end, body->at);
+    return beyond > mover_extent(world, mover);
+}
+
 // A stray has been knocked so far that the grid no longer says where it is. Two discs that miss
 // each other for that reason only lose a collision, but a shape may be a door.
 static void predict_strays(World *world, uint32_t mover, bool is_stray) {
@@ -264,7 +280,7 @@ static void predict_afresh(World *world, uint32_t mover) {
     if (world->sleepers.grid.level_count)
         predict_neighbours(world, &world->sleepers.grid, probe, BODY_INDEXED);
     if (world->corner_count)
-        predict_strays(world, mover, stride > body->radius);
+        predict_strays(world, mover, has_strayed(world, mover, vec_add(middle, half)));
 }
 
 static void sense(World *world, Pair pair, double time) {

@@ -32,6 +32,8 @@ void world_destroy(World *world) {
     solver_free(&world->solver);
     substeps_free(world);
     touches_free(&world->touches);
+    list_free(&world->meshes.islands);
+    list_free(&world->meshes.of_bodies);
     list_free(&world->attractors);
     list_free(&world->mortals);
     list_free(&world->geometry_changes);

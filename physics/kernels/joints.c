@@ -218,17 +218,36 @@ INLINE void warm_start_lanes(const SolverView *view, JointBatch *batch, uint32_t
     joint_scatter(view, batch, lane, &joint);
 }
 
-// The torques are summed over the bodies' radii.
+// Positions run half a substep ahead, so this takes them back.
+INLINE Lanes spring_energy(const SolverView *view, const JointBatch *batch, uint32_t lane,
+                           const JointLanes *joint, JointFamily family) {
+    const Coordinate *row = &joint->coordinates[FREE];
+    Lanes stretch = row->position - speed_of(joint, FREE) * (view->substep / 2);
+    if (family == JOINT_DISTANCE)
+        stretch = length_of(stretch + GET(batch->length),
+                            cross(row->direction, relative_velocity(&joint->b, &joint->a)) *
+                                (view->substep / 2)) -
+                  GET(batch->length);
+    return GET(batch->stiffness) * stretch * stretch * 0.5F;
+}
+
+// The torques are summed over the bodies' radii. A load that sags on a link which should be rigid
+// does work of up to twice its force times the stretch, which is its slack.
 INLINE void tally_lanes(const SolverView *view, JointBatch *batch, uint32_t lane,
                         JointFamily family) {
     JointLanes joint = joint_gather(view, batch, lane, family);
+    Lanes slack = lanes_of(0);
     for (int i = family == JOINT_DISTANCE ? FREE : 0; i < (batch->slots ? FREE + 1 : FREE); i++) {
         const Coordinate *row = &joint.coordinates[i];
         Lanes impulse = i < FREE ? GET(batch->impulse[i]) : free_impulse(batch, lane);
         PUT_VEC(batch->total, sum(GET_VEC(batch->total), scaled(row->direction, impulse)));
         PUT(batch->torque_a, GET(batch->torque_a) + row->lever_a * impulse);
         PUT(batch->torque_b, GET(batch->torque_b) - row->lever_b * impulse);
+        slack -= GET(batch->impulse[i < FREE ? i : SLOT_LIMIT]) * row->position;
     }
+    PUT(batch->slack, lanes_max(slack, lanes_of(0)) * (2 / view->kick));
+    if (batch->slots & 1U << SLOT_SPRING)
+        PUT(batch->elastic, spring_energy(view, batch, lane, &joint, family));
 }
 
 // Calls a function with the batch's family as a constant, so that each gets a copy of its own.

@@ -82,7 +82,7 @@ INLINE void sort_rigid(const World *world, const Movers *in, Materials materials
                  (((in->both & BODY_FIXED) == 0) | ((in->either & BODY_SENSOR) != 0)),
          is_far = in->gap > travel + in->smaller * SPECULATIVE_MARGIN + (float)TOUCHING,
          is_throng = are_speculative(in->either, materials.bounce, world->is_busy) &
-                     ((in->either & (BODY_FIXED | BODY_SENSOR)) == 0) &
+                     ((in->either & BODY_NOT_IN_THRONG) == 0) &
                      (lanes_max(in->radii[0], in->radii[1]) < in->smaller * MAX_LIKE_SIZES);
     PUT_VEC(out->offset, vec_pick(swaps, reversed(in->offset), in->offset));
     PUT(out->clearance, lanes_pick(is_far, in->gap, lanes_of(INFINITY)));

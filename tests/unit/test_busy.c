@@ -131,43 +131,49 @@ TEST(a_speculative_bounce_is_the_textbooks) {
     }
 }
 
-TEST(nothing_passes_a_wall_or_a_thin_mover_in_a_busy_world) {
-    EACH_SEED (random, 120) {
-        World *world = world_kept_busy(40, (uint32_t)extreme(&random, 10, 240), &random);
-        uint64_t barrier = seed.state % 3;
-        for (uint32_t i = 0; i < 12; i++) {
-            BodyDef body = dull_material(&random);
-            uint32_t row = i / 2 % 3;
-            body.at = (Vec){(i % 2 ? 4 : 12) + (i >= 6 ? 22 : 0), 6 + 12.0 * row};
-            body.radius = extreme(&random, 0.05, 3);
-            body.mass = extreme(&random, MIN_MASS, MAX_MASS);
-            body.velocity = vec_scale(random_in_disc(&random), extreme(&random, 10, MAX_SPEED));
-            world_add_mover(world, THRONG + 1 + i, &body);
-            if (i % 4)
-                give_random_shape(world, THRONG + 1 + i, &random);
-        }
-        BodyDef door = dull_material(&random);
-        door.at = (Vec){20, 20};
-        door.mass = extreme(&random, 1, MAX_MASS);
-        door.fixed = barrier == 1;
-        uint32_t id =
-            barrier
-                ? add_box(world, door, (Vec){extreme(&random, 0.002, 0.2), door.fixed ? 44 : 39.99})
-                : 0;
-        if (!barrier)
-            add_wall(world, (Shape){.kind = SHAPE_POINTS,
-                                    .points = (Vec[]){{20, -1}, {20, 41}},
-                                    .point_count = 2});
-        for (int tick = 0; tick < 20; tick++) {
-            step(world, 1);
-            for (uint32_t i = 0; i < 12; i++)
-                if ((mover_of(world, THRONG + 1 + i).at.x > (id ? mover_of(world, id).at.x : 20)) !=
-                    (i >= 6))
-                    fail_msg("seed %d, tick %d: projectile %u is through", (int)seed.state, tick,
-                             i);
-        }
-        world_destroy(world);
+static void shoot_at_barrier(uint64_t seed) {
+    Random random = {seed};
+    World *world = world_kept_busy(40, (uint32_t)extreme(&random, 10, 240), &random);
+    uint64_t barrier = seed % 3;
+    for (uint32_t i = 0; i < 12; i++) {
+        BodyDef body = dull_material(&random);
+        uint32_t row = i / 2 % 3;
+        body.at = (Vec){(i % 2 ? 4 : 12) + (i >= 6 ? 22 : 0), 6 + 12.0 * row};
+        body.radius = extreme(&random, 0.05, 3);
+        body.mass = extreme(&random, MIN_MASS, MAX_MASS);
+        body.velocity = vec_scale(random_in_disc(&random), extreme(&random, 10, MAX_SPEED));
+        world_add_mover(world, THRONG + 1 + i, &body);
+        if (i % 4)
+            give_random_shape(world, THRONG + 1 + i, &random);
     }
+    BodyDef door = dull_material(&random);
+    door.at = (Vec){20, 20};
+    door.mass = extreme(&random, 1, MAX_MASS);
+    door.fixed = barrier == 1;
+    uint32_t id =
+        barrier ? add_box(world, door, (Vec){extreme(&random, 0.002, 0.2), door.fixed ? 44 : 39.99})
+                : 0;
+    if (!barrier)
+        add_wall(
+            world,
+            (Shape){.kind = SHAPE_POINTS, .points = (Vec[]){{20, -1}, {20, 41}}, .point_count = 2});
+    for (int tick = 0; tick < 20; tick++) {
+        step(world, 1);
+        for (uint32_t i = 0; i < 12; i++)
+            if ((mover_of(world, THRONG + 1 + i).at.x > (id ? mover_of(world, id).at.x : 20)) !=
+                (i >= 6))
+                fail_msg("seed %d, tick %d: projectile %u is through", (int)seed, tick, i);
+    }
+    world_destroy(world);
+}
+
+TEST(nothing_passes_a_wall_or_a_thin_mover_in_a_busy_world) {
+    for (uint64_t seed = 1; seed <= 120; seed++)
+        shoot_at_barrier(seed);
+    // In these, a door is knocked out of its broad-phase circle, or only nudged by a large mover.
+    static const uint64_t rare[] = {1511, 1514, 3275, 3608, 4307, 4817};
+    for (size_t i = 0; i < COUNT_OF(rare); i++)
+        shoot_at_barrier(rare[i]);
 }
 
 TEST(a_crate_glides_over_seams_in_a_busy_world) {
@@ -303,6 +309,44 @@ TEST(a_mesh_bears_a_linkage_that_rests_on_it) {
     world_destroy(world);
 }
 
+// 30 by 30 knots. It hangs by its top row, or else it spins in empty space.
+static World *sheet_world(LinkType type, double spacing, bool hangs, double speed) {
+    enum { SIDE = 30 };
+
+    World *world = empty_world(4000, 60);
+    if (hangs)
+        add_gravity(world);
+    BodyDef knot = body_defaults();
+    knot.radius = MIN_RADIUS;
+    knot.filter.hits = 0;
+    for (uint32_t id = 1; id <= SIDE * SIDE; id++) {
+        uint32_t row = (id - 1) / SIDE, column = (id - 1) % SIDE;
+        knot.at = (Vec){2000 + column * spacing, 2000 - row * spacing};
+        knot.fixed = hangs && !row;
+        knot.velocity = vec_scale((Vec){row, hangs ? 0 : column}, speed / SIDE);
+        world_add_mover(world, id, &knot);
+        double stiffness = type == LINK_SPRING ? 2000 / spacing : UNSET;
+        if (column)
+            add_link(world, type, id, id - 1, UNSET, stiffness);
+        if (row)
+            add_link(world, type, id, id - SIDE, UNSET, stiffness);
+    }
+    return world;
+}
+
+TEST(an_undamped_mesh_keeps_its_energy) {
+    for (int kind = 0; kind < 4; kind++) {
+        double spacing = kind & 1 ? 1 : 0.1;
+        bool hangs = kind & 2;
+        World *world = sheet_world(hangs ? LINK_SPRING : LINK_ROD, spacing, hangs, 30 * spacing);
+        step(world, 30);
+        Totals start = totals_of(world);
+        step(world, 300);
+        assert_near(totals_of(world).energy, start.energy, 0.005 * start.kinetic);
+        world_destroy(world);
+    }
+}
+
 // The whole
 
 static World *restored(const World *world) {
@@ -348,6 +392,8 @@ int main(void) {
         CASE(every_link_of_a_mesh_acts_as_it_does_when_factored),
         CASE(a_link_of_a_mesh_breaks_at_its_strength),
         CASE(a_mesh_bears_a_linkage_that_rests_on_it),
+        CASE(an_undamped_mesh_keeps_its_energy),
+
         CASE(a_busy_world_goes_on_bit_for_bit_from_its_image_on_another_path),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

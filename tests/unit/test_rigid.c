@@ -105,6 +105,33 @@ TEST(no_linkage_makes_energy) {
     }
 }
 
+// A load that pulls a light chain straight is the hard case, and these seeds have it.
+TEST(a_linkage_of_any_masses_keeps_its_lengths_and_gets_its_energy_back) {
+    static const uint64_t seeds[] = {3, 4, 7, 18, 21, 34};
+    for (size_t i = 0; i < COUNT_OF(seeds); i++) {
+        Random random = {seeds[i]};
+        double size = extreme(&random, 0.2, 20), kinetic = 0;
+        World *world = random_linkage(&random, EXTREME | HANGS, size);
+        step(world, 1);
+        double start = totals_of(world).energy;
+        int short_ticks = 0;
+        for (int tick = 0; tick < 300; tick++) {
+            step(world, 1);
+            Totals now = totals_of(world);
+            kinetic = greater(kinetic, now.kinetic);
+            assert_true(now.energy < start + 1e-4 * kinetic);
+            short_ticks += now.energy < start - 2e-3 * kinetic;
+            for (const LinkDef *link = world_link_after(world, 0); link;
+                 link = world_link_after(world, link->tag.id))
+                if (link->type == LINK_ROD)
+                    assert_near(world_link_state(world, link->tag.id).position, link->length,
+                                1e-3 * size);
+        }
+        assert_in_range(short_ticks, 0, 15);
+        world_destroy(world);
+    }
+}
+
 // 36 movers, most of them with shapes, in the middle of a world.
 static World *random_shapes(Random *random, double side, BodyDef material) {
     World *world = empty_world(side, 60);
@@ -260,6 +287,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(an_undamped_linkage_of_any_size_keeps_what_it_has),
         CASE(no_linkage_makes_energy),
+        CASE(a_linkage_of_any_masses_keeps_its_lengths_and_gets_its_energy_back),
         CASE(elastic_shapes_keep_their_energy),
         CASE(shapes_of_any_material_keep_their_momenta_and_make_no_energy),
         CASE(nothing_passes_a_wall_or_a_thin_mover),
