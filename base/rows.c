@@ -53,6 +53,11 @@ Rows rows_start_reading(const RowColumn *columns, uint32_t count, Reader *in) {
     return (Rows){.columns = columns, .count = in->failed ? 0 : stored};
 }
 
+void rows_assume(Rows *rows, const void *from) {
+    for (uint32_t i = 0; i < rows->count; i++)
+        rows->last[i] = get(&rows->columns[i], from);
+}
+
 bool rows_read(Rows *rows, void *to, Reader *in) {
     uint64_t changed = read_varint(in);
     in->failed |= changed >> rows->count != 0;

@@ -28,5 +28,9 @@ void rows_write(Rows *rows, const void *from, Buffer *out);
 
 Rows rows_start_reading(const RowColumn *columns, uint32_t count, Reader *in);
 
+// Makes the first row differ from this one, and not from zeros. Writer and reader must both call
+// it.
+void rows_assume(Rows *rows, const void *from);
+
 // Returns false, as the reader does from then on, if a value is bad.
 bool rows_read(Rows *rows, void *to, Reader *in);

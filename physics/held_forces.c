@@ -33,7 +33,7 @@ static Vec force_at(const World *world, uint32_t mover, Vec arm, Vec accel) {
 //     k = ((1 − p) / h)²        c = (1 − p)(3 + p) / 2h
 //
 // put both poles of the sampled system at p, so it is critically damped at any tick rate. As h → 0
-// they become k = PULL_RATE² and c = 2 × PULL_RATE. The JavaScript client predicts by the same law.
+// they become k = PULL_RATE² and c = 2 × PULL_RATE.
 Vec world_pull_force(const World *world, uint32_t id, Vec point, Vec target, double max_force) {
     uint32_t mover = mover_index(world, id);
     const Body *body = &world->bodies[mover];
@@ -64,9 +64,9 @@ static void find_uncapped(const World *world, uint32_t id, HeldForce *forces, ui
                           double max_force) {
     uint32_t pulls = 0;
     for (uint32_t i = 0; i < count; i++)
-        pulls += forces[i].is_pull;
-    for (HeldForce *force = forces; force < forces + count; force++)
-        force->applied = force->is_pull
+        pulls += forces[i].kind == HELD_PULL;
+    for (HeldForce *force = forces; count && force < forces + count; force++)
+        force->applied = force->kind == HELD_PULL
                              ? vec_scale(world_pull_force(world, id, force->point, force->value,
                                                           max_force * pulls),
                                          1.0 / pulls)
@@ -89,31 +89,57 @@ static double client_torque(const World *world, uint32_t mover, const HeldForce 
 static double grip_torque(const World *world, uint32_t mover, const HeldForce *forces,
                           uint32_t count, double most) {
     double inverse_inertia = mover_inverse_inertia(world, mover);
-    for (const HeldForce *force = forces; force < forces + count; force++)
-        if (force->is_pull && !vec_is_zero(force->point) && inverse_inertia > 0)
+    for (const HeldForce *force = forces; count && force < forces + count; force++)
+        if (force->kind == HELD_PULL && !vec_is_zero(force->point) && inverse_inertia > 0)
             return -clamp(GRIP_DAMPING * world->spins[mover].omega / inverse_inertia, -most, most);
     return 0;
 }
 
-void world_apply_held_forces(World *world, uint32_t id, HeldForce *forces, uint32_t count,
-                             double max_force) {
-    find_uncapped(world, id, forces, count, max_force);
-    Vec total = {0, 0};
-    uint32_t mover = mover_index(world, id);
-    double max_torque = max_force * world->bodies[mover].radius,
-           torque = grip_torque(world, mover, forces, count, max_torque);
-    for (uint32_t i = 0; i < count;) {
-        uint32_t first = i;
-        bool has_both = i + 1 < count && forces[i + 1].client == forces[i].client;
-        double size = vec_length(has_both ? vec_add(forces[i].applied, forces[i + 1].applied)
-                                          : forces[i].applied);
-        double share = size > max_force ? max_force / size : 1;
-        for (uint32_t end = i + 1 + has_both; i < end; i++) {
-            forces[i].applied = vec_scale(forces[i].applied, share);
-            total = vec_add(total, forces[i].applied);
+static HeldForce *find_stick(HeldForces *forces, const Control *control) {
+    list_each (force, forces)
+        if (force->kind == HELD_BY_OWNER && control->type != CONTROL_NONE)
+            return force;
+    return NULL;
+}
+
+// Caps each client's forces, and sums all but the stick.
+static Wrench add_up(const World *world, uint32_t mover, HeldForces *list, const HeldForce *stick,
+                     double max_force) {
+    HeldForce *forces = list->items;
+    double max_torque = max_force * world->bodies[mover].radius;
+    Wrench total = {.torque = grip_torque(world, mover, forces, list->count, max_torque)};
+    for (uint32_t i = 0; i < list->count; i++) {
+        HeldForce *first = &forces[i];
+        if (first == stick)
+            continue;
+        uint32_t count = 1 + (i + 1 < list->count && first[1].client == first->client);
+        double size = vec_length(count == 2 ? vec_add(first->applied, first[1].applied)
+                                            : first->applied),
+               share = size > max_force && first->kind != HELD_BY_MANY ? max_force / size : 1;
+        for (HeldForce *force = first; force < first + count; force++) {
+            force->applied = vec_scale(force->applied, share);
+            total.force = vec_add(total.force, force->applied);
         }
-        torque += client_torque(world, mover, forces + first, i - first, max_torque);
+        total.torque += client_torque(world, mover, first, count, max_torque);
+        i += count - 1;
     }
-    world_set_push(world, id, total);
-    world_set_torque(world, id, clamp(torque, -MAX_TORQUE, MAX_TORQUE));
+    return total;
+}
+
+void world_apply_held_forces(World *world, uint32_t id, HeldForces *forces, double max_force,
+                             const Control *control) {
+    max_force = is_set(max_force) ? max_force : MAX_FORCE;
+    HeldForce *stick = find_stick(forces, control);
+    find_uncapped(world, id, forces->items, forces->count, max_force);
+    Wrench total = add_up(world, mover_index(world, id), forces, stick, max_force);
+    if (control->type != CONTROL_NONE) {
+        Wrench driven =
+            world_control(world, id, control,
+                          stick ? control_stick(stick->value, max_force) : (Vec){0, 0}, max_force);
+        total = (Wrench){vec_add(total.force, driven.force), total.torque + driven.torque};
+        if (stick)
+            stick->applied = driven.force;
+    }
+    world_set_push(world, id, total.force);
+    world_set_torque(world, id, clamp(total.torque, -MAX_TORQUE, MAX_TORQUE));
 }

@@ -1,6 +1,5 @@
 #include "physics/image.h"
 
-#include "base/rows.h"
 #include "physics/contact_reports.h"
 #include "physics/movers.h"
 #include "physics/rigid.h"
@@ -9,11 +8,6 @@
 #define VAST 1e18
 #define ANY -VAST, VAST
 #define ANY_SPEED -1e3 * MAX_SPEED, 1e3 * MAX_SPEED
-
-typedef struct {
-    uint32_t id;
-    BodyDef body;
-} StoredMover;
 
 typedef struct {
     Body body;
@@ -167,9 +161,17 @@ World *world_copy(const World *world) {
     return copy;
 }
 
+Rows mover_rows_start_writing(Buffer *out) {
+    return START_WRITING(mover_columns, out);
+}
+
+Rows mover_rows_start_reading(Reader *in) {
+    return START_READING(mover_columns, in);
+}
+
 void world_write_movers(const World *world, Buffer *out) {
     buffer_add_varint(out, world_mover_count(world));
-    Rows rows = START_WRITING(mover_columns, out);
+    Rows rows = mover_rows_start_writing(out);
     for (uint32_t mover = 0; mover < world->count; mover++)
         if (!(world->bodies[mover].flags & BODY_REMOVED))
             rows_write(&rows,
@@ -179,7 +181,7 @@ void world_write_movers(const World *world, Buffer *out) {
 
 bool world_read_movers(World *world, Reader *in) {
     uint32_t count = read_varint32(in);
-    Rows rows = START_READING(mover_columns, in);
+    Rows rows = mover_rows_start_reading(in);
     in->failed |= count > MAX_MOVERS;
     for (uint32_t last = 0; count && !in->failed; count--) {
         StoredMover stored = {.body = body_defaults()};

@@ -10,6 +10,7 @@
 #define MAX_FORCE 1e9       // N
 #define MAX_SPEED 1000.0    // m/s
 #define MIN_THICKNESS 0.001 // m: of a part of a shape
+#define MAX_COOLDOWN 3600.0 // s
 #define MAX_TORQUE 1e12     // N·m
 
 enum {
@@ -27,5 +28,6 @@ enum {
     MAX_CORNERS = 2000000, // of all the movers' convex pieces
     MAX_ATTRACTORS = 1000,
     MAX_LAYERS = 32,
+    MAX_ACTIONS = 9,
     MAX_NAME_BYTES = 64,
 };

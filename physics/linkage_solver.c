@@ -332,6 +332,16 @@ static bool add_ballast(World *world, Linkage *linkage, double mass) {
     return true;
 }
 
+static bool has_like_masses(const World *world, const Linkage *linkage) {
+    double least = INFINITY, most = 0;
+    EACH_BODY_OF (index, linkage) {
+        double mass = world->inputs[world->solver.movers.items[index]].parameters.mass;
+        least = lesser(least, mass);
+        most = greater(most, mass);
+    }
+    return most < 10 * least;
+}
+
 // Where a heavy load pulls a light chain straight, the light bodies would need any speed at all.
 // Ballast is to Newton's method what damping is in Levenberg–Marquardt.
 static void solve_drift(World *world, Linkage *linkage) {
@@ -344,6 +354,8 @@ static void solve_drift(World *world, Linkage *linkage) {
         link_rows_solve(world, linkage, velocities);
     }
     double error = follow_curves(world, linkage), share = LEAST_BALLAST;
+    if (error <= AT_LIMIT || has_like_masses(world, linkage))
+        return;
     for (int i = 0; i < MAX_BALLASTS && error > AT_LIMIT; i++, share *= 10)
         if (add_ballast(world, linkage, share * linkage->mass))
             error = follow_curves(world, linkage);

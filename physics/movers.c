@@ -75,6 +75,7 @@ static void store(World *world, uint32_t mover, const BodyDef *def) {
     flags |= (def->fixed ? BODY_FIXED : 0) | (def->sensor ? BODY_SENSOR : 0) |
              (def->spin ? BODY_SPINS : 0);
     body->flags = flags | BODY_STALE | BODY_MOVED | (def->spin ? BODY_ROTATING : 0);
+    world->grid_is_of_poses = false;
     body->at = def->at;
     body->velocity = def->velocity;
     body->radius = (float)def->radius;
@@ -190,6 +191,14 @@ void world_remove_mover(World *world, uint32_t id) {
         links_drop(world, id);
 }
 
+void world_clear_movers(World *world) {
+    for (uint32_t mover = world->count; mover-- > 0;)
+        if (!(world->bodies[mover].flags & BODY_REMOVED))
+            mover_remove(world, mover);
+    links_drop(world, 0);
+    movers_compact(world);
+}
+
 uint32_t world_mover_count(const World *world) {
     return world->count - world->removed_count;
 }
@@ -202,8 +211,8 @@ uint32_t world_corner_count(const World *world) {
     return world->corner_count;
 }
 
-uint32_t world_attractor_count(const World *world) {
-    return world->attractors.count;
+const IndexList *world_attractors(const World *world) {
+    return &world->attractors;
 }
 
 bool world_next_mover(const World *world, uint32_t *cursor, MoverState *state) {

@@ -12,8 +12,17 @@ static bool is_seen(const World *world, uint32_t mover, const QueryFilter *filte
            !list_find_id(&filter->ignored, world->colliders[mover].id);
 }
 
-static bool mover_overlaps(const World *world, uint32_t mover, const Convex *other) {
-    Pose pose = mover_pose(world, mover, 0);
+// Returns false if the mover was not there at the time that the query looks at.
+static bool find_place(const World *world, uint32_t mover, const QueryFilter *filter,
+                       PastPose *place) {
+    const PastPose *past =
+        filter->past ? list_find_id(filter->past, world->colliders[mover].id) : NULL;
+    *place = past ? *past
+                  : (PastPose){.at = world->bodies[mover].at, .angle = world->spins[mover].angle};
+    return past || !filter->past;
+}
+
+static bool mover_overlaps(const World *world, uint32_t mover, Pose pose, const Convex *other) {
     for (uint32_t i = 0; i < mover_piece_count(world, mover); i++) {
         ConvexStore store;
         Convex piece = mover_piece(world, mover, i, &pose, &store);
@@ -24,13 +33,12 @@ static bool mover_overlaps(const World *world, uint32_t mover, const Convex *oth
 }
 
 // Returns the share of the way, or more than 1.
-static double meet_mover(const World *world, uint32_t mover, Vec from, Vec move, double radius,
-                         Vec *normal) {
+static double meet_mover(const World *world, uint32_t mover, Pose pose, Vec from, Vec move,
+                         double radius, Vec *normal) {
     ConvexStore store;
     Convex start = convex_circle(from, radius, &store);
-    if (mover_overlaps(world, mover, &start))
+    if (mover_overlaps(world, mover, pose, &start))
         return NEVER;
-    Pose pose = mover_pose(world, mover, 0);
     double first = NEVER;
     for (uint32_t i = 0; i < mover_piece_count(world, mover); i++) {
         Convex piece = mover_piece(world, mover, i, &pose, &store);
@@ -65,14 +73,17 @@ bool world_cast_ray(World *world, Vec from, Vec to, double radius, const QueryFi
     Vec move = vec_sub(to, from), normal = {0, 0};
     double first = NEVER;
     for (uint32_t mover = 0; mover < world->count; mover++) {
-        const Body *body = &world->bodies[mover];
-        Vec offset = vec_sub(from, body->at);
-        double reach = body->radius * (1 + 1e-6) + radius;
+        PastPose place;
+        if (!find_place(world, mover, filter, &place))
+            continue;
+        Vec offset = vec_sub(from, place.at);
+        double reach = world->bodies[mover].radius * (1 + 1e-6) + radius;
         if ((vec_length2(offset) > square(reach) &&
              !(time_to_circle(offset, move, reach) < first)) ||
             !is_seen(world, mover, filter))
             continue;
-        double share = meet_mover(world, mover, from, move, radius, &normal);
+        double share =
+            meet_mover(world, mover, pose_of(place.at, place.angle), from, move, radius, &normal);
         if (share < first) {
             first = share;
             *hit = (RayHit){{OBJECT_MOVER, world->colliders[mover].id}, .normal = normal};
@@ -95,13 +106,12 @@ bool world_cast_ray(World *world, Vec from, Vec to, double radius, const QueryFi
 }
 
 // A piece that meets no side of the shape is wholly inside it or wholly outside.
-static bool mover_touches(const World *world, uint32_t mover, const Shape *shape) {
+static bool mover_touches(const World *world, uint32_t mover, Pose pose, const Shape *shape) {
     ConvexStore store;
     if (shape->kind == SHAPE_CIRCLE) {
         Convex circle = convex_circle(shape->centre, shape->radius, &store);
-        return mover_overlaps(world, mover, &circle);
+        return mover_overlaps(world, mover, pose, &circle);
     }
-    Pose pose = mover_pose(world, mover, 0);
     for (uint32_t i = 0; i < mover_piece_count(world, mover); i++)
         if (shape_contains(shape, mover_piece(world, mover, i, &pose, &store).centre))
             return true;
@@ -111,7 +121,7 @@ static bool mover_touches(const World *world, uint32_t mover, const Shape *shape
             world->bodies[mover].radius)
             continue;
         Convex side = convex_segment(from, to, &store);
-        if (mover_overlaps(world, mover, &side))
+        if (mover_overlaps(world, mover, pose, &side))
             return true;
     }
     return false;
@@ -125,7 +135,10 @@ uint32_t world_movers_inside(const World *world, const Shape *shape, bool touchi
     Box bounds = shape_bounds(shape);
     uint64_t sides_tested = 0;
     for (uint32_t mover = mover_seek(world, after + 1); mover < world->count; mover++) {
-        Vec at = world->bodies[mover].at;
+        PastPose place;
+        if (!find_place(world, mover, filter, &place))
+            continue;
+        Vec at = place.at;
         if (vec_length2(vec_sub(box_nearest(bounds, at), at)) >
                 (touching ? square(world->bodies[mover].radius) : 0) ||
             !is_seen(world, mover, filter))
@@ -135,7 +148,8 @@ uint32_t world_movers_inside(const World *world, const Shape *shape, bool touchi
         sides_tested += touching ? (uint64_t)(shape->point_count + 4) * COST_OF_PIECE *
                                        mover_piece_count(world, mover)
                                  : shape->point_count;
-        if (touching ? mover_touches(world, mover, shape) : shape_contains(shape, at))
+        if (touching ? mover_touches(world, mover, pose_of(at, place.angle), shape)
+                     : shape_contains(shape, at))
             list_push(ids, world->colliders[mover].id);
     }
     return 0;
@@ -147,7 +161,8 @@ bool world_clear_of_movers(const World *world, Vec at, double radius) {
     for (uint32_t mover = 0; mover < world->count; mover++) {
         const Body *body = &world->bodies[mover];
         if (vec_length2(vec_sub(body->at, at)) < square(body->radius + radius) &&
-            !(body->flags & BODY_REMOVED) && mover_overlaps(world, mover, &disc))
+            !(body->flags & BODY_REMOVED) &&
+            mover_overlaps(world, mover, mover_pose(world, mover, 0), &disc))
             return false;
     }
     return true;

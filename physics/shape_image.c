@@ -20,7 +20,7 @@ static void write_vec(Vec v, Buffer *out) {
     buffer_add_double(out, v.y);
 }
 
-static void write_shape(const Compound *shape, Buffer *out) {
+void compound_write(const Compound *shape, Buffer *out) {
     buffer_add_varint(out, shape->parts.count);
     list_each (part, &shape->parts) {
         buffer_add_byte(out, (uint8_t)part->kind);
@@ -48,7 +48,7 @@ void world_write_shapes(const World *world, Buffer *out) {
         last = world->colliders[mover].id;
         if (age)
             continue;
-        write_shape(shape, out);
+        compound_write(shape, out);
         *recent_at(&recent, 0) = shape;
         recent.count++;
     }
@@ -80,7 +80,7 @@ static void read_part(Reader *in, Part *part) {
     in->failed = in->failed || part_check(part);
 }
 
-static Compound *read_shape(Reader *in) {
+Compound *compound_restore(Reader *in) {
     Part parts[MAX_PARTS_IN_SHAPE];
     Vec points[MAX_PARTS_IN_SHAPE][MAX_PART_POINTS];
     uint32_t count = read_varint32(in);
@@ -100,7 +100,7 @@ bool world_read_shapes(World *world, Reader *in) {
                       mover == world->count || world->colliders[mover].id != id;
         Compound *shape = in->failed ? NULL
                           : age      ? compound_retain(*recent_at(&recent, age))
-                                     : read_shape(in);
+                                     : compound_restore(in);
         if (!shape)
             break;
         rigid_define(world, mover, shape);

@@ -242,6 +242,7 @@ struct World { // NOLINT(clang-analyzer-optin.performance.Padding): there is one
     // Scratch for one tick.
     CircleList circles; // around all that each awake mover can reach
     Grid grid;
+    bool grid_is_of_poses; // since the last step, footing.c has put the movers as they stand in it
     uint32_t awake_rigid_count;
     bool is_busy;         // so many rigid bodies are awake that their contacts are speculative
     bool crowded;         // the broad phase gave up on some pairs

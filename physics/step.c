@@ -219,6 +219,7 @@ static void move_awake(World *world) {
 }
 
 bool world_step(World *world) {
+    world->grid_is_of_poses = false;
     movers_compact(world);
     walls_refresh(world);
     zones_refresh(world);

@@ -46,10 +46,15 @@ void world_set_mover(World *world, uint32_t id, const BodyDef *def);
 // Its links go with it.
 void world_remove_mover(World *world, uint32_t id);
 
+// Removes them all, and the links. Their ids may then be used again.
+void world_clear_movers(World *world);
+
 uint32_t world_mover_count(const World *world);
 uint32_t world_awake_count(const World *world);
 uint32_t world_corner_count(const World *world);
-uint32_t world_attractor_count(const World *world);
+
+// The ids of those that attract, in rising order.
+const IndexList *world_attractors(const World *world);
 
 typedef struct {
     uint32_t id;
@@ -174,10 +179,19 @@ typedef LIST(Contact) ContactList;
 // Appends those of the last tick.
 void world_contacts(World *world, uint32_t id, ContactList *contacts);
 
+typedef struct {
+    uint32_t id;
+    Vec at;
+    double angle;
+} PastPose;
+
+typedef LIST(PastPose) PastPoses; // by id
+
 // Which things a query sees.
 typedef struct {
-    uint32_t hits;     // their layers
-    IndexList ignored; // movers' ids, in rising order
+    uint32_t hits;         // their layers
+    IndexList ignored;     // movers' ids, in rising order
+    const PastPoses *past; // if not NULL, it sees only these movers, and in these poses
 } QueryFilter;
 
 typedef struct {

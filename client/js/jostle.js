@@ -17,6 +17,7 @@ export { JostleError } from "./jostle/error.js";
 /** @typedef {import("./jostle/types.js").JoinOptions} JoinOptions */
 /** @typedef {import("./jostle/types.js").You} You */
 /** @typedef {import("./jostle/types.js").Mover} Mover */
+/** @typedef {import("./jostle/types.js").Contact} Contact */
 /** @typedef {import("./jostle/types.js").World} World */
 /** @typedef {import("./jostle/types.js").Shape} Shape */
 /** @typedef {import("./jostle/types.js").Medium} Medium */

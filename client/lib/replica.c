@@ -91,17 +91,10 @@ static bool apply_texts(Replica *replica, const Reader *state, const Reader *eve
 }
 
 static ReplicaResult apply(Replica *replica, Reader in) {
-    Reader sections[SECTION_TURNS + 1] = {0};
-    while (reader_left(&in)) {
-        uint8_t kind = read_byte(&in);
-        Reader body = read_sized(&in);
-        if (kind < COUNT_OF(sections))
-            sections[kind] = body;
-        if (in.failed)
-            return REPLICA_MALFORMED;
-    }
+    Reader sections[SECTION_END];
     TilesHeader header;
-    if (!tiles_header_read(&sections[SECTION_TILES], &header))
+    replica->whole = in;
+    if (!sections_read(in, sections) || !tiles_header_read(&sections[SECTION_TILES], &header))
         return REPLICA_MALFORMED;
     if (!replica->in_step && !header.keyframe)
         return REPLICA_GAP;

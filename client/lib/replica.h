@@ -28,6 +28,7 @@ typedef struct {
     Buffer state;
     json_t *events; // its list, or NULL; some may have come before
     LIST(HeldTile) tiles;
+    Reader whole; // its payload, which lasts no longer than the message
 
     Buffer payload;
     bool is_assembling;

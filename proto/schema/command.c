@@ -14,16 +14,18 @@ const OpInfo op_table[OP_COUNT] = {
     [OP_GEOMETRY] = {"geometry", "after? since?", 0, "Show the medium, walls, zones and links", ""},
     [OP_PLAYERS]  = {"players", "role? after?", 0, "List the players", ""},
     [OP_PUSHES]   = {"pushes", "box?", 0, "List who is pushing what", ""},
-    [OP_QUERY]    = {"query", "after?", OP_OPEN_KEYS,
+    [OP_QUERY]    = {"query", "after? tick? player?", OP_OPEN_KEYS,
                      "Cast a ray, or find the movers in a shape", "circle=50,30,10"},
     [OP_ROOMS]    = {"rooms", "", 0, "List the open rooms", ""},
     [OP_STATS]    = {"stats", "histogram?", 0, "Show the daemon's counters and timings", ""},
-    [OP_PUSH]     = {"push", "mover? force? for? point? torque?", OP_CHANGES,
+    [OP_PUSH]     = {"push", "mover? force? for? point? torque? tick?", OP_CHANGES,
                      "Hold a force on a mover", "boulder 400@30 --for 3"},
-    [OP_PULL]     = {"pull", "mover? to for? point?", OP_CHANGES,
+    [OP_PULL]     = {"pull", "mover? to for? point? tick?", OP_CHANGES,
                      "Draw a mover to a point", "boulder 30,20 --for 2"},
-    [OP_BLOW]     = {"blow", "force for?", OP_CHANGES,
+    [OP_BLOW]     = {"blow", "force for? tick?", OP_CHANGES,
                      "Hold a wind on every mover", "5,0 --for 2"},
+    [OP_INPUT]    = {"input", "buttons? aim? seen? tick?", OP_CHANGES | OP_STREAMED,
+                     "Hold buttons, and aim", ""},
     [OP_JOIN]     = {"join", "name? role? format? rate? view? events? resume? forecast? shapes?",
                      OP_CHANGES | OP_STREAMED, "Take a seat and receive snapshots", ""},
     [OP_ACK]      = {"ack", "n", OP_STREAMED, "Confirm the newest snapshot", ""},
@@ -61,7 +63,7 @@ const OpInfo op_table[OP_COUNT] = {
 
 const char *const event_names[EVENT_KIND_COUNT + 1] = {
     "join", "leave", "enter", "exit", "lost", "message", "contact", "start", "timer", "error",
-    "chat", "rename", "away", "back", "mended", "expired", "break", NULL};
+    "chat", "rename", "away", "back", "mended", "expired", "break", "input", NULL};
 const char *const role_names[] = {"player", "spectator", NULL};
 static const char *const format_names[] = {"json", "binary", NULL};
 
@@ -97,6 +99,9 @@ static const Field own_fields[] = {
     {"every",   &type_number,  AT(every), 0, MAX_TIMER_SECONDS, "s",
                 .help = "how often it fires"},
     {"tick",    &type_number,  AT(tick), 0, 1e15},
+    {"buttons", &type_list,    AT(buttons), .flags = FIELD_NULLABLE},
+    {"aim",     &type_point,   AT(input.aim), -MAX_COORDINATE, MAX_COORDINATE, "m", FIELD_NULLABLE},
+    {"seen",    &type_number,  AT(input.seen), 0, 1e15, .flags = FIELD_NULLABLE},
     {"speed",   &type_number,  AT(speed), 0.05, 16},
     {"after",   &type_whole,   AT(after), 0, UINT32_MAX - 1,
                 .help = "give only the page after this id"},
@@ -156,6 +161,8 @@ Command command_defaults(Op op) {
                      .every = UNSET,
                      .to = {UNSET, UNSET},
                      .ticks = 1,
+                     .tick = UNSET,
+                     .input = {.aim = {UNSET, UNSET}, .seen = UNSET},
                      .rate = UNSET,
                      .view = VIEW_EVERYTHING,
                      .events = DEFAULT_EVENTS};

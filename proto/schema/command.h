@@ -27,6 +27,7 @@ typedef enum {
     OP_PUSH,
     OP_PULL,
     OP_BLOW,
+    OP_INPUT,
     OP_JOIN,
     OP_ACK,
     OP_VIEW,
@@ -96,10 +97,11 @@ typedef enum {
     EVENT_MENDED,
     EVENT_EXPIRED,
     EVENT_BREAK,
+    EVENT_INPUT,
     EVENT_KIND_COUNT
 } EventKind;
 
-#define DEFAULT_EVENTS (((1U << EVENT_KIND_COUNT) - 1) & ~(1U << EVENT_CONTACT))
+#define DEFAULT_EVENTS (((1U << EVENT_KIND_COUNT) - 1) & ~(1U << EVENT_CONTACT | 1U << EVENT_INPUT))
 
 extern const char *const event_names[EVENT_KIND_COUNT + 1];
 extern const char *const role_names[];
@@ -116,6 +118,17 @@ typedef struct {
 
 typedef char Secret[MAX_SECRET_BYTES + 1];
 
+// What the op `input` holds. Its times are ticks, with their fractions.
+typedef struct {
+    uint32_t buttons; // a bit for each of the scene's actions
+    Vec aim;          // UNSET: none
+    double seen;      // UNSET: the present
+
+    // Only a binary input has these: the movers that the screen showed at `ahead` instead.
+    double ahead;
+    IndexList predicted; // borrowed
+} ButtonInput;
+
 // JSON members are borrowed from the message, apart from `keys`.
 typedef struct {
     json_t *message; // NULL for one that was never JSON
@@ -131,7 +144,10 @@ typedef struct {
     Vec to;              // UNSET: let go
     double seconds;      // UNSET: until replaced
     double delay, every; // UNSET: not given
-    double tick, speed;
+    double tick;         // UNSET: not given
+    double speed;
+    ButtonInput input;
+    json_t *buttons; // their names, which stand for more of `input.buttons`
     uint32_t after, ticks, n;
     double since; // UNSET: not given
     json_t *data, *wall, *zone, *link;

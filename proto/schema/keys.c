@@ -8,7 +8,11 @@ const char *const cause_names[CAUSE_COUNT] = {"gravity", "wind",       "floor", 
 
 MoverDef mover_defaults(void) {
     MoverDef def = {
-        .identity = {.color = NO_COLOR, .shared = true, .max_force = UNSET},
+        .identity = {.color = NO_COLOR,
+                     .shared = true,
+                     .max_force = UNSET,
+                     .control = CONTROL_DEFAULTS,
+                     .predict = true},
         .body = body_defaults(),
         .count = 1,
         .area.low.x = UNSET,
@@ -48,6 +52,9 @@ static const Field mover_fields[] = {
     {"max_force", &type_number, AT(identity.max_force), 0, MAX_FORCE, "N", FIELD_NULLABLE},
     {"owner",     &type_whole,  AT(identity.owner), 1, UINT32_MAX, "a player", FIELD_NULLABLE},
     {"shared",    &type_bool,   AT(identity.shared)},
+    {"control",   &type_control, AT(identity.control), .flags = FIELD_NULLABLE},
+    {"moves",     &type_moves,  AT(identity.moves), .max = 2 * MAX_DATA_BYTES, .flags = FIELD_NULLABLE},
+    {"predict",   &type_bool,   AT(identity.predict)},
     {"count",     &type_whole,  AT(count), 1, MAX_MOVERS, .flags = FIELD_GROUP},
     {"area",      &type_box,    AT(area), .flags = FIELD_GROUP},
     {"speed",     &type_number, AT(speed), 0, MAX_SPEED, "m/s", FIELD_GROUP},
@@ -144,6 +151,8 @@ static const Field scene_fields[] = {
     {"about",         &type_text,   AT(about), .max = 255},
     {"actions",       &type_list,   AT(actions), .flags = FIELD_NULLABLE},
     {"follow",        &type_number, AT(follow), 0, MAX_WORLD_SIZE, "m"},
+    {"aim",           &type_bool,   AT(aim)},
+    {"rewind",        &type_number, AT(rewind), 0, MAX_REWIND, "s"},
 };
 #undef AT
 
@@ -159,6 +168,8 @@ static const Field query_fields[] = {
 // The order is that of the text on the wire, so a new key goes at the end.
 const char *const look_keys[] = {"name",   "kind",  "label",  "color", "owner",
                                  "shared", "fixed", "sensor", "data",  NULL};
+
+const char *const handling_keys[] = {"control", "moves", "predict", NULL};
 
 const Schema mover_schema = {"a mover", {FIELD_GROUP_AT(mover_fields, 0)}};
 const Schema medium_schema = {"the medium", {FIELD_GROUP_AT(medium_fields, 0)}};

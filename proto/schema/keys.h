@@ -2,7 +2,7 @@
 // files, `spawn`, `set`, `get`, `geometry`, Lua and the clients alike.
 #pragma once
 
-#include "proto/schema/fields.h"
+#include "proto/schema/controls.h"
 
 // The part of a mover that physics does not need.
 typedef struct {
@@ -12,6 +12,9 @@ typedef struct {
     uint32_t owner; // a player, or 0
     bool shared;
     double max_force; // UNSET: none
+    Control control;
+    json_t *moves;
+    bool predict;
 } Identity;
 
 typedef struct {
@@ -31,6 +34,9 @@ MoverDef mover_defaults(void);
 // list ends with NULL.
 extern const char *const look_keys[];
 
+// The other keys of an Identity that a checkpoint stores as JSON.
+extern const char *const handling_keys[];
+
 // A link as users write it, with its ends by name.
 typedef struct {
     LinkDef link;
@@ -48,7 +54,7 @@ typedef struct {
     WorldDef world;
     double snapshot_rate;
     uint32_t seed, max_players;
-    double grace, max_blow;
+    double grace, max_blow, rewind;
     char rules[1024];
     json_t *kinds, *movers, *walls, *zones, *links, *player; // borrowed; NULL if absent
 
@@ -56,6 +62,7 @@ typedef struct {
     char about[256];
     double follow;
     json_t *actions;
+    bool aim;
 } SceneDef;
 
 #define SCENE_DEFAULTS                                                                             \

@@ -7,6 +7,8 @@
 
 #define MAX_HOLD_SECONDS 3600.0
 #define MAX_TIMER_SECONDS 1e7
+#define MAX_INPUT_LEAD 0.5 // s
+#define MAX_REWIND 1.0     // s
 
 enum {
     MAX_STEP_TICKS = 1000000,
@@ -17,7 +19,7 @@ enum {
     MAX_HOLDS_PER_PLAYER = 64,
     MAX_HOLDS = 100000,
     MAX_TIMERS = 4096,
-    MAX_ACTIONS = 9,
+
     MAX_EVENT_BACKLOG = 16384,
     MAX_NESTING = 32,
 

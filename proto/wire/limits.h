@@ -10,6 +10,7 @@
 enum {
     WIRE_MAX_MOVERS = 250000,
     WIRE_MAX_HOLDS = 64, // in one input
+    WIRE_MAX_IDS = 256,  // in one list of an input
     WIRE_MIN_RATE = 10,  // Hz, of a world that can be forecast
     WIRE_MAX_RATE = 1000,
 };

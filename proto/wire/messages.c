@@ -1,5 +1,6 @@
 #include "proto/wire/messages.h"
 
+#include "proto/wire/input_extras.h"
 #include "proto/wire/tile.h"
 
 bool input_holds(const Input *input, const HeldInput *like) {
@@ -15,11 +16,11 @@ static bool is_off_centre(const HeldInput *hold) {
 
 // Points and torques come after all the forces, where a daemon that does not know them stops
 // reading.
-static void write_points(const Input *input, Buffer *out) {
+static void write_points(const Input *input, bool more_follows, Buffer *out) {
     uint32_t count = 0;
     for (uint32_t i = 0; i < input->count; i++)
         count += is_off_centre(&input->holds[i]);
-    if (count)
+    if (count || more_follows)
         buffer_add_varint(out, count);
     for (uint32_t i = 0; i < input->count; i++) {
         if (!is_off_centre(&input->holds[i]))
@@ -32,19 +33,20 @@ static void write_points(const Input *input, Buffer *out) {
 }
 
 // A list that is malformed ends there, since a client of the first release may send any bytes here.
-static void read_points(Reader in, Input *input) {
-    for (uint32_t count = read_varint32(&in); count; count--) {
-        uint32_t index = read_varint32(&in);
-        Vec point = {read_double(&in), 0};
-        point.y = read_double(&in);
-        double torque = read_double(&in);
-        if (in.failed || index >= input->count ||
+static bool read_points(Reader *in, Input *input) {
+    for (uint32_t count = read_varint32(in); count; count--) {
+        uint32_t index = read_varint32(in);
+        Vec point = {read_double(in), 0};
+        point.y = read_double(in);
+        double torque = read_double(in);
+        if (in->failed || index >= input->count ||
             !box_contains(box_around((Vec){0, 0}, WIRE_MAX_RADIUS), point) ||
             !(fabs(torque) <= WIRE_MAX_TORQUE))
-            return;
+            return false;
         input->holds[index].point = point;
         input->holds[index].torque = torque;
     }
+    return true;
 }
 
 void input_write(const Input *input, Buffer *out) {
@@ -60,7 +62,8 @@ void input_write(const Input *input, Buffer *out) {
         buffer_add_double(out, hold->value.x);
         buffer_add_double(out, hold->value.y);
     }
-    write_points(input, out);
+    write_points(input, input_has_extras(input), out);
+    input_write_extras(input, out);
 }
 
 static bool hold_read(Reader *in, HeldInput *hold) {
@@ -74,8 +77,8 @@ static bool hold_read(Reader *in, HeldInput *hold) {
     return kind < HOLD_KIND_COUNT && vec_length(hold->value) <= WIRE_MAX_FORCE * (1 + 1e-12);
 }
 
-// Bytes after the points are left for later versions.
 bool input_read(Reader *in, Input *input) {
+    *input = (Input){0};
     bool valid = read_byte(in) == MESSAGE_INPUT;
     input->wants_keyframe = read_byte(in) & 1;
     input->ack = read_varint32(in);
@@ -87,7 +90,9 @@ bool input_read(Reader *in, Input *input) {
         valid = hold_read(in, &input->holds[i]);
     if (!valid || in->failed)
         return false;
-    read_points(*in, input);
+    Reader rest = *in;
+    if (read_points(&rest, input))
+        input_read_extras(rest, input);
     return true;
 }
 
@@ -110,6 +115,28 @@ bool part_header_read(Reader *in, PartHeader *header) {
 void section_write(Section section, const void *bytes, size_t length, Buffer *out) {
     buffer_add_byte(out, (uint8_t)section);
     buffer_add_sized(out, bytes, length);
+}
+
+bool sections_read(Reader in, Reader sections[SECTION_END]) {
+    memset(sections, 0, SECTION_END * sizeof *sections);
+    while (reader_left(&in) && !in.failed) {
+        uint8_t kind = read_byte(&in);
+        Reader body = read_sized(&in);
+        if (kind < SECTION_END)
+            sections[kind] = body;
+    }
+    return !in.failed;
+}
+
+void arrival_write(Arrival arrival, uint64_t now, Buffer *out) {
+    buffer_add_varint(out, zigzag(arrival.early));
+    buffer_add_varint(out, zigzag((int32_t)(arrival.tick - now)));
+}
+
+Arrival arrival_read(Reader *in, uint64_t now) {
+    int32_t early = unzigzag(read_varint32(in));
+    uint64_t tick = now + (uint64_t)unzigzag(read_varint32(in));
+    return (Arrival){in->failed ? 0 : tick, early};
 }
 
 // The seat goes one up, so that NO_SEAT takes one byte.

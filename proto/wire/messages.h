@@ -27,13 +27,30 @@ typedef struct {
     double torque;  // of a push
 } HeldInput;
 
+// Movers' ids, in rising order.
+typedef struct {
+    uint32_t count, ids[WIRE_MAX_IDS];
+} IdSet;
+
 // All that a client holds, so that a later input makes every earlier one needless.
 typedef struct {
     uint32_t ack, ack_parts; // the newest snapshot begun, and how many of its parts have come
     bool wants_keyframe;
-    uint32_t serial; // rises when `holds` change
+    uint32_t serial; // rises when `holds`, `buttons` or `aim` change
     uint32_t count;
     HeldInput holds[WIRE_MAX_HOLDS];
+
+    uint64_t tick; // for which it is meant, or 0
+
+    bool has_buttons, has_aim;
+    uint32_t buttons;
+    Vec aim;
+    double seen,
+        ahead; // the ticks at which the screen showed most movers, and those in `predicted`
+    IdSet predicted;
+
+    bool predicts, wants_scenery;
+    IdSet wanted; // the movers whose traits it lacks
 } Input;
 
 // Whether it has a hold of the same kind on the same mover.
@@ -60,9 +77,29 @@ typedef enum {
     SECTION_TILES,
     SECTION_FORECASTS,
     SECTION_TURNS,
+    SECTION_EARLY,
+    SECTION_DRIVES,
+    SECTION_ALL_DRIVES,
+    SECTION_TRAITS,
+    SECTION_SCENERY,
+    SECTION_COOLDOWNS,
+    SECTION_END
 } Section;
 
 void section_write(Section section, const void *bytes, size_t length, Buffer *out);
+
+// Finds the body of each section that it knows. One that is absent has `at` NULL.
+bool sections_read(Reader in, Reader sections[SECTION_END]);
+
+// By how many ticks an input that was meant for `tick` came early. `tick` is 0 for none.
+typedef struct {
+    uint64_t tick;
+    int32_t early;
+} Arrival;
+
+// `now` is the snapshot's tick.
+void arrival_write(Arrival arrival, uint64_t now, Buffer *out);
+Arrival arrival_read(Reader *in, uint64_t now);
 
 // Sent in keyframes, and whenever it changes.
 typedef struct {

@@ -38,10 +38,12 @@ static void write_page(const Page *page, bool with_body, Buffer *out) {
 static Page file_page(const char *name) {
     static const char *const types[][3] = {
         {".html", "text/html; charset=utf-8",
-         "Content-Security-Policy: default-src 'self'; img-src 'self' data:; "
+         "Content-Security-Policy: default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; "
+         "img-src 'self' data:; "
          "connect-src 'self' ws: wss:; frame-ancestors 'none'\r\nReferrer-Policy: no-referrer\r\n"},
         // A game's own page, from anywhere, may import the client.
         {".js", "text/javascript; charset=utf-8", "Access-Control-Allow-Origin: *\r\n"},
+        {".wasm", "application/wasm", "Access-Control-Allow-Origin: *\r\n"},
         {".css", "text/css; charset=utf-8", ""},
         {".svg", "image/svg+xml", ""},
     };

@@ -52,6 +52,11 @@ static bool has_look(const Mover *mover, const Look *look) {
            memcmp(mover->profile->look->text, look->text, look->length) == 0;
 }
 
+static bool set_look(SceneInstance *instance, Mover *mover, const char *text, size_t length) {
+    return instance_set_profile(instance, mover,
+                                &(StoredProfile){reader_of(text, length), .max_force = UNSET});
+}
+
 // Returns false if the instance must be built anew, because it has given out one of their ids
 // before.
 static bool show_movers(SceneInstance *instance, const RecordingReader *reader) {
@@ -73,10 +78,10 @@ static bool show_movers(SceneInstance *instance, const RecordingReader *reader) 
             list_push(&instance->movers, (Mover){.id = wanted->id});
         }
         Mover *mover = &instance->movers.items[i];
-        mover->teleports = wanted->teleports;
+        mover->teleports = (uint16_t)wanted->teleports;
         if (!has_look(mover, wanted->look) &&
-            !instance_set_look(instance, mover, wanted->look->text, wanted->look->length, UNSET))
-            instance_set_look(instance, mover, "{}", 2, UNSET);
+            !set_look(instance, mover, wanted->look->text, wanted->look->length))
+            set_look(instance, mover, "{}", 2);
     }
     world_reports(instance->world)->count = 0;
     return true;

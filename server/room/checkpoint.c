@@ -16,6 +16,8 @@ static void write_players(const Room *room, bool with_secrets, Buffer *out) {
         buffer_add_sized_text(out, player->identity->name);
         buffer_add_sized_text(out, with_secrets ? player->secret : "");
         buffer_add_byte(out, player->is_away);
+        for (uint32_t action = 0; action < MAX_ACTIONS; action++)
+            buffer_add_varint(out, player->ready[action]);
     }
 }
 
@@ -71,6 +73,8 @@ static void read_players(Room *room, Reader *in, uint32_t format, Micros now) {
         read_sized_text(in, name, sizeof name);
         read_sized_text(in, player.secret, sizeof player.secret);
         player.is_away = format >= 2 && read_byte(in);
+        for (uint32_t action = 0; format >= 2 && action < MAX_ACTIONS; action++)
+            player.ready[action] = read_varint(in);
         in->failed |=
             player.id <= last || player.id > room->last_player ||
             (player.seat != NO_SEAT && player.seat >= MAX_PLAYERS) ||

@@ -32,8 +32,12 @@ static bool is_forbidden(const Hold *held, const void *context) {
     const Mover *mover = context;
     const Identity *identity = &mover->profile->identity;
     uint32_t player = held->identity->player;
-    return held->mover == mover->id && player && player != identity->owner &&
-           (identity->owner || !identity->shared || held->is_on_own);
+    if (held->mover != mover->id || !player)
+        return false;
+    if (player != identity->owner)
+        return identity->owner || !identity->shared || held->is_on_own;
+    return identity->control.type != CONTROL_NONE &&
+           (held->kind == HOLD_PULL || held->torque != 0 || !vec_is_zero(held->point));
 }
 
 void forces_enforce_ownership(Room *room, const Mover *mover) {

@@ -28,6 +28,11 @@ static bool stands_at(const Holds *holds, uint32_t position, const Hold *like) {
     return position < holds->count && !comes_before(like, &holds->items[position]);
 }
 
+const Hold *holds_find(const Holds *holds, const Hold *like) {
+    uint32_t position = seek(holds, like);
+    return stands_at(holds, position, like) ? &holds->items[position] : NULL;
+}
+
 static void discard(Hold *hold) {
     hold->identity->hold_count--;
     identity_release(hold->identity);
@@ -94,36 +99,42 @@ static bool is_over(const Hold *hold, const void *context) {
            (hold->mover && !instance_mover(moment->instance, hold->mover));
 }
 
-typedef LIST(HeldForce) HeldForces;
-
-// For the holds from `first` up to `end`, which are all those on one mover.
-static void apply_to_mover(SceneInstance *instance, Hold *first, const Hold *end,
-                           HeldForces *forces) {
-    double limit = instance_mover(instance, first->mover)->profile->identity.max_force;
+// Returns the position after the mover's holds, which begin at `first`.
+static uint32_t apply_to_mover(Holds *holds, uint32_t first, World *world, const Mover *mover,
+                               HeldForces *forces) {
+    const Identity *identity = &mover->profile->identity;
     forces->count = 0;
-    for (const Hold *hold = first; hold < end; hold++)
-        list_push(forces, (HeldForce){hold->key, hold->kind == HOLD_PULL, hold->value, hold->point,
-                                      .torque = hold->torque});
-    world_apply_held_forces(instance->world, first->mover, forces->items, forces->count,
-                            is_set(limit) ? limit : MAX_FORCE);
+    for (uint32_t i = first; i < holds->count && holds->items[i].mover == mover->id; i++) {
+        const Hold *hold = &holds->items[i];
+        bool is_owners = identity->owner && hold->identity->player == identity->owner;
+        HeldKind kind = hold->kind == HOLD_PULL ? HELD_PULL : is_owners ? HELD_BY_OWNER : HELD_PUSH;
+        list_push(forces,
+                  (HeldForce){hold->key, kind, hold->value, hold->point, .torque = hold->torque});
+    }
+    world_apply_held_forces(world, mover->id, forces, identity->max_force, &identity->control);
     for (uint32_t i = 0; i < forces->count; i++)
-        first[i].applied = forces->items[i].applied;
+        holds->items[first + i].applied = forces->items[i].applied;
+    return first + forces->count;
 }
 
 void holds_apply(Holds *holds, SceneInstance *instance, uint64_t tick) {
     holds_drop_where(holds, instance, is_over, &(Moment){instance, tick});
     Vec wind = {0, 0};
-    uint32_t first = 0;
-    for (; first < holds->count && !holds->items[first].mover; first++)
-        wind = vec_add(wind, holds->items[first].value);
+    uint32_t next = 0;
+    for (; next < holds->count && !holds->items[next].mover; next++)
+        wind = vec_add(wind, holds->items[next].value);
     world_set_blow(instance->world, wind);
     HeldForces forces = {0};
-    for (uint32_t end = first; first < holds->count; first = end) {
-        uint32_t mover = holds->items[first].mover;
-        while (end < holds->count && holds->items[end].mover == mover)
-            end++;
-        apply_to_mover(instance, holds->items + first, holds->items + end, &forces);
+    // A control acts without any push, so then all the movers are walked.
+    for (uint32_t i = 0; instance->controlled && i < instance->movers.count; i++) {
+        const Mover *mover = &instance->movers.items[i];
+        bool is_held = next < holds->count && holds->items[next].mover == mover->id;
+        if (mover->profile && (is_held || mover->profile->identity.control.type != CONTROL_NONE))
+            next = apply_to_mover(holds, next, instance->world, mover, &forces);
     }
+    while (next < holds->count)
+        next = apply_to_mover(holds, next, instance->world,
+                              instance_mover(instance, holds->items[next].mover), &forces);
     list_free(&forces);
 }
 

@@ -30,6 +30,9 @@ bool holds_put(Holds *holds, Hold hold, Error *error);
 // The position of the first hold on a mover, or of where it would be.
 uint32_t holds_seek(const Holds *holds, uint32_t mover);
 
+// The one with this mover, key and kind, or NULL.
+const Hold *holds_find(const Holds *holds, const Hold *like);
+
 // Ends the one with this mover, key and kind. Returns whether there was one.
 bool holds_drop(Holds *holds, SceneInstance *instance, const Hold *like);
 

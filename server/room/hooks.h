@@ -25,6 +25,9 @@ void room_set_rules(Room *room, RoomRules *rules, const char *reason);
 // Whether room_execute takes this op in a live room.
 bool room_runs(Op op);
 
+// A player's {buttons, aim, seen}, or NULL if there is no such player.
+json_t *room_describe_input(const Room *room, const Ref *player);
+
 Clock room_clock(const Room *room);
 void room_count_rule_error(Room *room);
 

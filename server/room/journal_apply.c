@@ -1,4 +1,5 @@
 // Makes the changes that a journal's entries stand for.
+#include "server/room/buttons.h"
 #include "server/room/hold_format.h"
 #include "server/room/journal_write.h"
 #include "server/room/live.h"
@@ -72,6 +73,15 @@ static bool apply_away(Room *room, Reader *in) {
     return player;
 }
 
+static bool apply_move(Room *room, Reader *in) {
+    Player *player = roster_player(room, read_varint32(in));
+    uint32_t action = read_varint32(in);
+    in->failed |= action >= MAX_ACTIONS;
+    if (player && !in->failed)
+        buttons_make_move(room, player, action);
+    return player;
+}
+
 static bool apply_scene(Room *room, Reader *in, uint32_t format) {
     Scene *scene = scene_read(in);
     in->failed |= !scene;
@@ -101,6 +111,7 @@ static bool apply(Room *room, uint8_t kind, Reader *in, uint32_t format, Micros 
     case ENTRY_SCENE: return apply_scene(room, in, format);
     case ENTRY_RENAME: return apply_rename(room, in);
     case ENTRY_AWAY: return apply_away(room, in);
+    case ENTRY_MOVE: return apply_move(room, in);
     case ENTRY_INTEGER_KEYS: return room->has_integer_keys = true;
     default: in->failed |= kind < ENTRY_HASH; return true;
     }

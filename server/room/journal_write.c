@@ -85,3 +85,9 @@ void journal_away(Room *room, const Player *player) {
 void journal_integer_keys(Room *room) {
     add_to_all(room, ENTRY_INTEGER_KEYS);
 }
+
+void journal_move(Room *room, const Player *player, uint32_t action) {
+    buffer_add_varint(&room->entry, player->id);
+    buffer_add_varint(&room->entry, action);
+    add_to_all(room, ENTRY_MOVE);
+}

@@ -1,6 +1,8 @@
 #include "server/room/live.h"
 
+#include "server/room/buttons.h"
 #include "server/room/forces.h"
+#include "server/room/ops.h"
 #include "server/room/reports.h"
 #include "server/room/timers.h"
 
@@ -8,6 +10,7 @@
 
 void room_advance(Room *room) {
     World *world = room->instance->world;
+    history_record(&room->history, room->instance);
     holds_apply(&room->holds, room->instance, room->tick);
     world_report_contacts(world, room_wants(room, EVENT_CONTACT));
     room->movers_version += world_step(world);
@@ -19,9 +22,18 @@ void room_advance(Room *room) {
     timers_fire(room);
 }
 
+static void lapse(Room *room, Micros silent_before) {
+    forces_lapse(room, silent_before);
+    list_each (player, &room->players)
+        if ((player->buttons || player->has_aim) && player->identity->heard < silent_before)
+            buttons_let_go(room, player);
+}
+
 static void tick(void *context UNUSED, Room *room, Micros now) {
+    if (room_run_deferred(room) && room->rules)
+        room->rules->run(room->rules, false, now);
     if (!room->paused && now - room->live_since >= LAPSE_AFTER)
-        forces_lapse(room, now - LAPSE_AFTER);
+        lapse(room, now - LAPSE_AFTER);
     if (room->observer)
         room->observer->before_tick(room->observer);
     room_advance(room);

@@ -1,8 +1,10 @@
 // Finds a command's handler, and does what follows every command.
 #include "server/room/ops.h"
 
+#include "server/room/deferred.h"
 #include "server/room/journal_write.h"
 #include "server/room/reports.h"
+#include "server/room/roster.h"
 
 // clang-format off
 static Handler *const handlers[OP_COUNT] = {
@@ -14,6 +16,7 @@ static Handler *const handlers[OP_COUNT] = {
     [OP_PUSH] = op_push,
     [OP_PULL] = op_pull,
     [OP_BLOW] = op_blow,
+    [OP_INPUT] = op_input,
     [OP_RELEASE] = op_release,
     [OP_IMPULSE] = op_impulse,
     [OP_SPAWN] = op_spawn,
@@ -39,6 +42,28 @@ bool room_runs(Op op) {
     return handlers[op];
 }
 
+// It was allowed when it came. If it no longer is, there is nobody to tell.
+static void run_deferred(Room *room, uint32_t position) {
+    Actor actor = {ACTOR_PLAYER, .player = room->deferred.items[position].player};
+    Command command = deferred_take(room, position);
+    handlers[command.op](&(Call){room, &actor, &command, NULL, &(Error){0}});
+    list_free(&command.input.predicted);
+}
+
+bool room_run_deferred(Room *room) {
+    bool has_run = false;
+    for (; room->deferred.count && room->deferred.items[0].tick <= room->tick; has_run = true)
+        run_deferred(room, 0);
+    return has_run;
+}
+
+static void make_space_to_defer(Room *room, uint32_t id) {
+    const Player *player = roster_player(room, id);
+    for (uint32_t i = 0; player && player->deferred_count == MAX_DEFERRED; i++)
+        if (room->deferred.items[i].player == id)
+            run_deferred(room, i);
+}
+
 bool room_run_op(const Call *call) {
     Op op = call->command->op;
     assert(handlers[op] || op == OP_SEEK || op == OP_SPEED);
@@ -46,6 +71,8 @@ bool room_run_op(const Call *call) {
         return fail(call->error, ERROR_BAD_REQUEST,
                     "%s is for a room that plays a recording: see jostled --replay",
                     op_table[op].name);
+    if (is_set(call->command->tick))
+        make_space_to_defer(call->room, call->actor->player);
     if (!handlers[op](call))
         return false;
     journal_command(call->room, call->command);

@@ -6,6 +6,9 @@
 
 typedef bool Handler(const Call *call);
 
+// Runs the deferred inputs whose tick has come. Returns whether there were any.
+bool room_run_deferred(Room *room);
+
 // ops_read.c: those that change nothing.
 Handler op_get, op_geometry, op_players, op_pushes;
 
@@ -18,8 +21,8 @@ Handler op_push, op_pull, op_blow, op_release, op_impulse;
 // ops_edit.c: adding, changing and removing movers and geometry.
 Handler op_spawn, op_remove, op_set;
 
-// ops_players.c: seats and talk.
-Handler op_join, op_leave, op_evict, op_say, op_chat, op_rename, op_tell;
+// ops_players.c: seats, buttons and talk.
+Handler op_join, op_leave, op_evict, op_input, op_say, op_chat, op_rename, op_tell;
 
 // ops_room.c: the room as a whole.
 Handler op_state, op_timer, op_pause, op_resume, op_reset;

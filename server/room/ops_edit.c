@@ -95,7 +95,7 @@ bool op_set(const Call *call) {
         return false;
     hand_to_owner(call->room, mover);
     if (json_object_get(keys, "owner") || json_object_get(keys, "shared") ||
-        json_object_get(keys, "kind"))
+        json_object_get(keys, "kind") || json_object_get(keys, "control"))
         forces_enforce_ownership(call->room, mover);
     return true;
 }

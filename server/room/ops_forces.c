@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <xxhash.h>
 
+#include "server/room/deferred.h"
 #include "server/room/journal_write.h"
 #include "server/room/ops.h"
 #include "server/room/roster.h"
@@ -35,6 +36,9 @@ static bool may_hold(const Call *call) {
         return fail(call->error, ERROR_FORBIDDEN, "a spectator cannot push; join as a player");
     if (!player && !call->actor->admin)
         return fail(call->error, ERROR_FORBIDDEN, "join the room first, or give the admin token");
+    if (!player && is_set(call->command->tick))
+        return fail(call->error, ERROR_BAD_REQUEST,
+                    "tick: only a seated player's input can wait for a tick");
     return true;
 }
 
@@ -65,9 +69,24 @@ static bool may_move(const Call *call, const Mover *mover) {
     return true;
 }
 
+static bool suits_control(const Call *call, const Mover *mover) {
+    const Command *command = call->command;
+    const Identity *identity = &mover->profile->identity;
+    if (identity->control.type == CONTROL_NONE || !identity->owner ||
+        identity->owner != call->actor->player ||
+        (command->op == OP_PUSH && command->torque == 0 && vec_is_zero(command->point)))
+        return true;
+    return fail(
+        call->error, ERROR_FORBIDDEN,
+        "mover %u has a control, so its owner may not pull it, nor give a torque or a point",
+        mover->id);
+}
+
 static bool hold(const Call *call, HoldKind kind, uint32_t mover, Vec value, bool lets_go) {
     Room *room = call->room;
     const Command *command = call->command;
+    if (deferred_add(call))
+        return true;
     ClientIdentity *identity = identity_of(call);
     Hold held = {.mover = mover,
                  .kind = kind,
@@ -105,7 +124,8 @@ static bool hold_on_mover(const Call *call, HoldKind kind, Vec value, bool lets_
         !roster_own_mover(call->room, player))
         return true;
     const Mover *mover = find_target(call);
-    return mover && may_move(call, mover) && hold(call, kind, mover->id, value, lets_go);
+    return mover && may_move(call, mover) && (lets_go || suits_control(call, mover)) &&
+           hold(call, kind, mover->id, value, lets_go);
 }
 
 bool op_push(const Call *call) {

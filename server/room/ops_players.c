@@ -1,4 +1,6 @@
-// The ops with which players come, go and talk.
+// The ops with which players come, go, press buttons and talk.
+#include "server/room/buttons.h"
+#include "server/room/deferred.h"
 #include "server/room/ops.h"
 #include "server/room/roster.h"
 #include "server/room/seats.h"
@@ -36,12 +38,48 @@ bool op_evict(const Call *call) {
 }
 
 bool op_say(const Call *call) {
-    const Player *player = acting_player(call);
+    Player *player = acting_player(call);
+    if (player)
+        buttons_take_say(call->room, player, call->command->data);
+    return player;
+}
+
+static bool read_buttons(const Call *call, uint32_t *buttons) {
+    size_t index;
+    json_t *name;
+    json_array_foreach (call->command->buttons, index, name) {
+        uint32_t action =
+            action_index(call->room->instance->scene->def.actions, json_string_value(name));
+        char got[48];
+        if (action == MAX_ACTIONS)
+            return fail(call->error, ERROR_BAD_REQUEST,
+                        "buttons: %s is not one of the scene's actions",
+                        json_describe(name, got, sizeof got));
+        *buttons |= 1U << action;
+    }
+    return true;
+}
+
+// How far before the present a tick lies that a client names. It may lie.
+static double lag_of(const Room *room, double tick) {
+    return is_set(tick) ? clamp((double)room->tick - tick, 0, rewind_ticks(room->instance)) : 0;
+}
+
+bool op_input(const Call *call) {
+    Room *room = call->room;
+    Player *player = acting_player(call);
     if (!player)
         return false;
-    json_t *fields = roster_describe(call->room, player);
-    json_object_set(fields, "data", call->command->data);
-    room_emit(call->room, EVENT_MESSAGE, call->room->rules ? FOR_REFEREES : FOR_EVERYONE, fields);
+    if (player->seat == NO_SEAT)
+        return fail(call->error, ERROR_FORBIDDEN, "a spectator has no buttons; join as a player");
+    Command command = *call->command;
+    ButtonInput *input = &command.input;
+    if (!read_buttons(call, &input->buttons))
+        return false;
+    if (!deferred_add(&(Call){room, call->actor, &command, call->reply, call->error}))
+        buttons_set(
+            room, player, input->buttons, input->aim,
+            &(Viewpoint){lag_of(room, input->seen), lag_of(room, input->ahead), input->predicted});
     return true;
 }
 

@@ -1,6 +1,8 @@
 // The op `query`.
+#include "server/room/buttons.h"
 #include "server/room/ops.h"
 #include "server/room/reports.h"
+#include "server/room/roster.h"
 
 enum { PAGE_IDS = 20000 };
 
@@ -82,16 +84,55 @@ static bool read_query(const Call *call, Query *query) {
     return true;
 }
 
+// Whose screen the query is about: the player who asks, or one whose `seen`
+// is its tick. NULL if there is none.
+static const Player *find_viewer(const Call *call) {
+    const Room *room = call->room;
+    if (call->actor->player)
+        return roster_player(room, call->actor->player);
+    list_each (player, &room->players)
+        if (player->viewpoint.predicted.count && buttons_seen(room, player) == call->command->tick)
+            return player;
+    return NULL;
+}
+
+static bool rewind_movers(const Call *call, PastPoses *poses) {
+    const Room *room = call->room;
+    const Command *command = call->command;
+    double lag = (double)room->tick - command->tick;
+    if (lag < 0)
+        return fail(call->error, ERROR_BAD_REQUEST, "tick: %.15g has yet to come", command->tick);
+    if (lag > rewind_ticks(room->instance) + 1e-6)
+        return fail(call->error, ERROR_BAD_REQUEST,
+                    "tick: %.15g is further back than the scene's rewind of %g s", command->tick,
+                    room->instance->scene->def.rewind);
+    const Player *viewer = ref_is_given(&command->player)
+                               ? roster_find(room, &command->player, call->error)
+                               : find_viewer(call);
+    if (!viewer && ref_is_given(&command->player))
+        return false;
+    Viewpoint viewpoint = viewer ? viewer->viewpoint : (Viewpoint){0};
+    viewpoint.lag = lag;
+    history_poses(&room->history, room->instance, &viewpoint, poses);
+    return true;
+}
+
 bool op_query(const Call *call) {
     Query query = {.hits = ALL_LAYERS};
     QueryFilter filter = {0};
     bool valid = read_query(call, &query) && read_ignored(call, query.ignore, &filter.ignored);
     filter.hits = query.hits;
+    PastPoses past = {0};
+    if (valid && is_set(call->command->tick)) {
+        valid = rewind_movers(call, &past);
+        filter.past = &past;
+    }
     if (valid && query.ray)
         valid = cast_ray(call, &query, &filter);
     else if (valid)
         list_inside(call, &query, &filter);
     shape_free(&query.shape);
     list_free(&filter.ignored);
+    list_free(&past);
     return valid;
 }

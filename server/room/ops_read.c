@@ -150,10 +150,8 @@ static bool add_changes(const Call *call, json_t *lists[GEOMETRY_KIND_COUNT]) {
     const Room *room = call->room;
     if (!is_set(call->command->since) || call->command->after)
         return false;
-    uint32_t now = room_geometry_version(room), versions = now - (uint32_t)call->command->since;
     IndexList ids = {0};
-    bool fits = versions <= now - room->first_geometry &&
-                world_geometry_changes(room->instance->world, versions, &ids);
+    bool fits = room_geometry_changes(room, (uint32_t)call->command->since, &ids);
     json_t *removed = json_array();
     size_t bytes = 0;
     for (uint32_t i = 0; fits && i < ids.count; i++) {
@@ -183,6 +181,10 @@ bool op_geometry(const Call *call) {
         json_set_text(call->reply, "about", def->about);
     if (def->actions)
         json_object_set(call->reply, "actions", def->actions);
+    if (def->aim)
+        json_object_set_new(call->reply, "aim", json_true());
+    if (def->rewind > 0)
+        json_set_number(call->reply, "rewind", def->rewind);
     if (def->follow > 0)
         json_set_number(call->reply, "follow", def->follow);
     json_t *lists[GEOMETRY_KIND_COUNT];

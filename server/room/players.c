@@ -1,6 +1,8 @@
 // What the host tells a room about its players.
 #include "server/room/players.h"
 
+#include "server/room/buttons.h"
+#include "server/room/deferred.h"
 #include "server/room/forces.h"
 #include "server/room/roster.h"
 #include "server/room/seats.h"
@@ -27,7 +29,9 @@ void room_take_ack(Room *room, uint32_t id, uint64_t cursor) {
 }
 
 void room_let_go(Room *room, uint32_t id) {
+    deferred_drop(room, id);
     forces_let_go(room, known_player(room, id)->identity);
+    buttons_let_go(room, known_player(room, id));
 }
 
 void room_disconnect_player(Room *room, uint32_t id) {

@@ -25,6 +25,7 @@ typedef struct {
     ResumeSecret secret;
     Listener listener;
     uint64_t events_acked;
+    uint64_t ready[MAX_ACTIONS]; // the tick at which each action's cooldown ends
 } PlayerInfo;
 
 bool room_has_player(const Room *room, uint32_t id);
@@ -45,7 +46,7 @@ bool room_hear_player(Room *room, uint32_t id, Micros now);
 // The player has acked a snapshot, and has every event up to `cursor`, which may be 0.
 void room_take_ack(Room *room, uint32_t id, uint64_t cursor);
 
-// Ends the forces that the player holds without a time limit.
+// Ends the buttons that the player holds, and the forces without a time limit.
 void room_let_go(Room *room, uint32_t id);
 
 // The player's connection has closed. It keeps its seat for the scene's `grace`.

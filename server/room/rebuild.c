@@ -7,6 +7,7 @@
 void room_replace_instance(Room *room, SceneInstance *instance) {
     room->geometry_base = room_geometry_version(room) + 1 - world_geometry(instance->world).version;
     room->time_jumped |= world_def(instance->world)->rate != room_rate(room);
+    history_free(&room->history);
     instance_destroy(room->instance);
     room->instance = instance;
     room->first_geometry = room_geometry_version(room);
@@ -23,6 +24,7 @@ bool room_rebuild(Room *room, Scene *scene, LastIds last, Error *error) {
     room_replace_instance(room, instance);
     list_each (player, &room->players) {
         player->identity->has_lost_forces = true;
+        memset(player->ready, 0, sizeof player->ready);
         seats_spawn_mover(room, player, &(Error){0});
     }
     // As when the room was opened, a mover that is placed in a zone has not entered it.

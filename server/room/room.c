@@ -2,6 +2,7 @@
 #include "server/room/room.h"
 
 #include "base/text.h"
+#include "server/room/deferred.h"
 #include "server/room/live.h"
 #include "server/room/rebuild.h"
 #include "server/room/seats.h"
@@ -45,8 +46,13 @@ void room_destroy(Room *room) {
     list_free(&room->holds);
     identities_prune(&room->guests);
     list_free(&room->guests);
-    list_each (player, &room->players)
+    deferred_drop(room, 0);
+    list_free(&room->deferred);
+    history_free(&room->history);
+    list_each (player, &room->players) {
         identity_release(player->identity);
+        list_free(&player->viewpoint.predicted);
+    }
     list_free(&room->players);
     list_free(&room->seats_taken);
     timers_clear(room);

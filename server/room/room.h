@@ -34,12 +34,15 @@ typedef struct {
 } Actor;
 
 // Runs a command that concerns this room alone. The caller has checked the actor's right to the op.
-// Results are added to `reply`, which may be NULL for a push, a pull, a blow or a reset. A join
-// gives `player`.
+// Results are added to `reply`, which may be NULL for a push, a pull, a blow, an input or a reset.
+// A join gives `player`.
 bool room_execute(Room *room, const Actor *actor, const Command *command, json_t *reply,
                   Error *error);
 
 void room_tick(Room *room, Micros now);
+
+// The tick before which an input that names this one, or UNSET, takes effect.
+uint64_t room_input_tick(const Room *room, double tick);
 
 // Lets the rules answer the events that commands have caused. Call it after each command.
 void room_run_rules(Room *room, Micros now);
@@ -84,6 +87,9 @@ uint64_t room_last_event(const Room *room);
 
 const char *room_name(const Room *room);
 const SceneInstance *room_instance(const Room *room);
+
+// As world_geometry_changes, since this one of the room's versions.
+bool room_geometry_changes(const Room *room, uint32_t since, IndexList *ids);
 
 // The shared state, as a value to borrow and as JSON text.
 json_t *room_state(const Room *room);

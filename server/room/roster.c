@@ -73,6 +73,7 @@ PlayerInfo room_player_info(const Room *room, uint32_t id) {
                        .listener = player->listener,
                        .events_acked = player->events_acked};
     memcpy(info.name, player->identity->name, sizeof info.name);
+    memcpy(info.ready, player->ready, sizeof info.ready);
     memcpy(info.secret, player->secret, sizeof info.secret);
     return info;
 }

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "server/room/deferred.h"
 #include "server/room/journal_write.h"
 #include "server/room/reports.h"
 #include "server/room/roster.h"
@@ -149,6 +150,8 @@ void seats_leave(Room *room, uint32_t id, LeaveReason reason) {
     json_t *fields = roster_describe(room, &player);
     json_set_text(fields, "reason", leave_reason_names[reason]);
 
+    deferred_drop(room, id);
+    list_free(&player.viewpoint.predicted);
     holds_drop_where(&room->holds, room->instance, is_held_by, player.identity);
     if (room->driver.on_leave)
         room->driver.on_leave(room->driver.context, room, id);

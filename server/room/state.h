@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/room/driver.h"
+#include "server/room/history.h"
 #include "server/room/holds.h"
 #include "server/room/hooks.h"
 #include "server/room/journal.h"
@@ -18,7 +19,25 @@ typedef struct {
     bool has_acked;
     bool is_away;     // seated, but silent or without a socket
     TokenBucket talk; // for chat and rename, which reach everyone
+
+    uint32_t buttons; // a bit for each of the scene's actions
+    bool has_aim;
+    Vec aim;
+    Viewpoint viewpoint;
+    uint64_t ready[MAX_ACTIONS]; // the tick from which each action's move may be made again
+    uint32_t deferred_count;
 } Player;
+
+// A player's push, pull, blow or input that waits for its tick.
+typedef struct {
+    uint64_t tick;
+    uint32_t player;
+    Op op;
+    Ref mover;
+    Vec force, to, point;
+    double torque, seconds;
+    ButtonInput input; // owns its `predicted`
+} Deferred;
 
 typedef struct {
     Name name;
@@ -45,6 +64,9 @@ struct Room {
     SceneInstance *preview; // a copy that is a tick ahead, for the forces on those movers; or NULL
     uint64_t previewed_version;
 
+    History history;
+
+    LIST(Deferred) deferred; // by tick, and then by arrival
     Holds holds;
     ClientIdentities guests; // the connections and the rules that hold forces, by key
 

@@ -51,3 +51,9 @@ uint64_t room_hash(Room *room) {
     room->hashed_version = room->movers_version;
     return room->hash;
 }
+
+bool room_geometry_changes(const Room *room, uint32_t since, IndexList *ids) {
+    uint32_t now = room_geometry_version(room), versions = now - since;
+    return versions <= now - room->first_geometry &&
+           world_geometry_changes(room->instance->world, versions, ids);
+}

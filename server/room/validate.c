@@ -1,14 +1,17 @@
 // The invariants that hold between commands and ticks.
+#include "server/room/deferred.h"
 #include "server/room/live.h"
 #include "server/room/roster.h"
 
 static void validate_players(const Room *room) {
-    uint32_t last = 0, seated = 0, taken = 0;
+    uint32_t last = 0, seated = 0, taken = 0, deferred = 0;
     list_each (player, &room->players) {
         assert(player->id > last && player->id <= room->last_player);
         last = player->id;
         assert(player->identity->player == player->id);
         assert(player->identity->hold_count <= MAX_HOLDS_PER_PLAYER);
+        assert(player->deferred_count <= MAX_DEFERRED);
+        deferred += player->deferred_count;
         assert(player->events_acked <= room->events.last);
         assert((player->listener.kinds & room->events_wanted) == player->listener.kinds);
         if (player->seat != NO_SEAT) {
@@ -18,7 +21,7 @@ static void validate_players(const Room *room) {
     }
     list_each (is_taken, &room->seats_taken)
         taken += *is_taken;
-    assert(taken == seated);
+    assert(taken == seated && deferred == room->deferred.count);
     // Another driver shows the number of players that it likes.
     assert(seated == room->seated || room->driver.tick != live_driver.tick);
     assert(room->players.count <= MAX_PLAYERS);

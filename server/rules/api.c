@@ -114,14 +114,25 @@ static int run_command(lua_State *lua) {
                       error_code_names[error.code]);
 }
 
-static int describe_mover(lua_State *lua) {
-    Rules *rules = rules_of(lua);
+static Ref ref_argument(lua_State *lua) {
     Ref ref = {0};
     sandbox_spend(lua, COST_OF_COMMAND);
     if (lua_type(lua, 1) == LUA_TSTRING && lua_rawlen(lua, 1) <= MAX_NAME_BYTES)
         text_copy(ref.name, sizeof ref.name, lua_tostring(lua, 1));
     else if (lua_type(lua, 1) != LUA_TSTRING)
         ref.id = (uint32_t)clamp((double)luaL_optinteger(lua, 1, 0), 0, UINT32_MAX);
+    return ref;
+}
+
+static int describe_input(lua_State *lua) {
+    Rules *rules = rules_of(lua);
+    Ref player = ref_argument(lua);
+    return return_json(lua, rules, room_describe_input(rules->room, &player));
+}
+
+static int describe_mover(lua_State *lua) {
+    Rules *rules = rules_of(lua);
+    Ref ref = ref_argument(lua);
     const Mover *mover = instance_find(room_instance(rules->room), &ref, NULL);
     return return_json(lua, rules,
                        mover ? instance_describe(room_instance(rules->room), mover) : NULL);
@@ -163,8 +174,11 @@ static int print_to_log(lua_State *lua) {
 }
 
 void rules_open_api(lua_State *lua) {
-    static const luaL_Reg readers[] = {
-        {"mover", describe_mover}, {"value", read_state}, {"time", read_time}, {0}};
+    static const luaL_Reg readers[] = {{"mover", describe_mover},
+                                       {"input", describe_input},
+                                       {"value", read_state},
+                                       {"time", read_time},
+                                       {0}};
     luaL_newlib(lua, readers);
     for (Op op = 0; op < OP_COUNT; op++) {
         if (!room_runs(op) || op_table[op].flags & OP_STREAMED)

@@ -6,5 +6,5 @@ const char *const hook_names[EVENT_KIND_COUNT] = {
     [EVENT_RENAME] = "on_rename",   [EVENT_CHAT] = "on_chat",   [EVENT_MESSAGE] = "on_message",
     [EVENT_CONTACT] = "on_contact", [EVENT_ENTER] = "on_enter", [EVENT_EXIT] = "on_exit",
     [EVENT_LOST] = "on_lost",       [EVENT_TIMER] = "on_timer", [EVENT_EXPIRED] = "on_expired",
-    [EVENT_BREAK] = "on_break",
+    [EVENT_BREAK] = "on_break",     [EVENT_INPUT] = "on_input",
 };

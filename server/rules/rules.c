@@ -100,11 +100,11 @@ static bool is_stale(const Rules *rules, QueuedEvent event) {
             is_gone(room_instance(rules->room), event.fields, "other"));
 }
 
-// For an event that a player's message, chat or rename caused, that player; otherwise 0. If the
-// hook overruns, it is suspended for that player alone.
+// For an event that a player's message, chat, rename or input caused, that player; otherwise 0. If
+// the hook overruns, it is suspended for that player alone.
 static uint32_t speaker_of(QueuedEvent event) {
-    bool is_speech =
-        event.hook == EVENT_MESSAGE || event.hook == EVENT_CHAT || event.hook == EVENT_RENAME;
+    bool is_speech = event.hook == EVENT_MESSAGE || event.hook == EVENT_CHAT ||
+                     event.hook == EVENT_RENAME || event.hook == EVENT_INPUT;
     return is_speech ? (uint32_t)json_number_at(event.fields, "player") : 0;
 }
 

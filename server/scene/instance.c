@@ -139,8 +139,8 @@ SceneInstance *instance_build(Scene *scene, LastIds last, Error *error) {
 
     // Walls come before the movers, which must be scattered clear of them. Zones come after, so
     // that a mover that starts in one causes no `enter` event.
-    if (check_kinds(instance, error) && check_players(instance, error) &&
-        check_actions(instance, error) &&
+    if (check_actions(instance, error) && check_kinds(instance, error) &&
+        check_players(instance, error) &&
         add_geometry(instance, GEOMETRY_WALL, def->walls, error) && add_movers(instance, error) &&
         add_geometry(instance, GEOMETRY_ZONE, def->zones, error) &&
         add_geometry(instance, GEOMETRY_LINK, def->links, error)) {

@@ -12,13 +12,15 @@
 // It never changes, so a group of movers shares one.
 typedef struct {
     uint32_t references;
-    Identity identity; // owns its `data`
+    Identity identity; // owns its `data` and its `moves`
     Look *look;
+    Look *handling; // the text of its handling_keys
 } Profile;
 
 typedef struct {
     uint32_t id;
-    uint32_t teleports; // teleports so far
+    uint16_t teleports; // so far
+    uint16_t edits;     // to what a predicting client knows of it, apart from its motion and radius
     Profile *profile;   // NULL once removed
 } Mover;
 
@@ -32,7 +34,8 @@ typedef struct {
     Random random;
     LIST(Mover) movers; // by id
     uint32_t last_id;
-    uint32_t id_offset; // while the scene is built: what turns its ids into the room's
+    uint32_t controlled; // how many movers have a control
+    uint32_t id_offset;  // while the scene is built: what turns its ids into the room's
     json_t *mover_ids, *geometry_ids[GEOMETRY_KIND_COUNT]; // by name
 } SceneInstance;
 
@@ -85,10 +88,14 @@ void instance_drop_removed(SceneInstance *instance);
 // For a mover that the world has removed already.
 void instance_forget_mover(SceneInstance *instance, Mover *mover);
 
-// Gives a mover the profile that has this Look, in place of any that it has. False if the text is
-// bad.
-bool instance_set_look(SceneInstance *instance, Mover *mover, const char *look, size_t length,
-                       double max_force);
+// A Profile as it is stored. Its `handling` may be empty.
+typedef struct {
+    Reader look, handling;
+    double max_force;
+} StoredProfile;
+
+// Gives a mover that profile, in place of any that it has. False if its texts are bad.
+bool instance_set_profile(SceneInstance *instance, Mover *mover, const StoredProfile *stored);
 
 static inline StreamMover stream_mover_of(const Mover *mover, const MoverState *state) {
     return (StreamMover){state->id,

@@ -95,26 +95,27 @@ static void write_profiles(const SceneInstance *instance, Buffer *out) {
         if (profile != last) {
             buffer_add_sized(out, profile->look->text, profile->look->length);
             buffer_add_double(out, profile->identity.max_force);
+            buffer_add_sized(out, profile->handling->text, profile->handling->length);
         }
         last = profile;
     }
 }
 
-static bool read_profiles(SceneInstance *instance, Reader *in) {
+static bool read_profiles(SceneInstance *instance, Reader *in, uint32_t format) {
     MoverState state;
-    Reader look = {0};
-    double max_force = UNSET;
+    StoredProfile stored = {.max_force = UNSET};
     for (uint32_t cursor = 0; !in->failed && world_next_mover(instance->world, &cursor, &state);) {
         uint64_t head = read_varint(in);
         if (head & 1) {
-            look = read_sized(in);
-            max_force = read_double(in);
+            stored.look = read_sized(in);
+            stored.max_force = read_double(in);
+            stored.handling = format >= 2 ? read_sized(in) : (Reader){0};
         }
-        list_push(&instance->movers, (Mover){state.id, (uint32_t)(head >> 1), NULL});
+        list_push(&instance->movers, (Mover){state.id, .teleports = (uint16_t)(head >> 1)});
         Mover *mover = &instance->movers.items[instance->movers.count - 1];
-        in->failed |= max_force < 0 || max_force > MAX_FORCE || state.id > instance->last_id ||
-                      !instance_set_look(instance, mover, (const char *)look.at, reader_left(&look),
-                                         max_force);
+        in->failed |= stored.max_force < 0 || stored.max_force > MAX_FORCE ||
+                      state.id > instance->last_id ||
+                      !instance_set_profile(instance, mover, &stored);
     }
     return !in->failed;
 }
@@ -134,8 +135,8 @@ SceneInstance *instance_read(Scene *scene, Reader *in, uint32_t format, uint32_t
     SceneInstance *instance = instance_create(scene, read_varint32(in));
     instance->random.state = read_word64(in);
     if (instance->last_id <= INT32_MAX && world_read_movers(instance->world, in) &&
-        (format < 2 || world_read_shapes(instance->world, in)) && read_profiles(instance, in) &&
-        instance_read_geometry(instance, in) &&
+        (format < 2 || world_read_shapes(instance->world, in)) &&
+        read_profiles(instance, in, format) && instance_read_geometry(instance, in) &&
         ((*engine = read_varint32(in)) != ENGINE_VERSION ||
          world_read_engine(instance->world, in)) &&
         !in->failed)

@@ -2,61 +2,12 @@
 #include "base/text.h"
 #include "server/scene/instance.h"
 #include "server/scene/kinds.h"
+#include "server/scene/profiles.h"
 #include "server/scene/scatter.h"
-
-// Only what differs from the defaults, since every client is sent it.
-static void write_look(const MoverDef *def, Buffer *out) {
-    const MoverDef defaults = mover_defaults();
-    buffer_add_byte(out, '{');
-    for (const char *const *key = look_keys; *key; key++) {
-        size_t offset = 0;
-        const Field *field = schema_find(&mover_schema, *key, &offset);
-        json_t *value = field->type->write(field, (const char *)def + offset, NULL),
-               *usual = field->type->write(field, (const char *)&defaults + offset, NULL);
-        if (value && !json_equal(value, usual)) {
-            buffer_add_text(out, out->count > 1 ? "," : "");
-            json_write_string(out, *key);
-            buffer_add_byte(out, ':');
-            json_write(out, value);
-        }
-        json_decref(value);
-        json_decref(usual);
-    }
-    buffer_add_byte(out, '}');
-}
-
-static bool same_limit(double a, double b) {
-    return a == b || (!is_set(a) && !is_set(b));
-}
-
-// Returns a reference: to `likely`, if that is the same already.
-static Profile *profile_for(const MoverDef *def, Profile *likely) {
-    Buffer text = {0};
-    write_look(def, &text);
-    bool same_look = likely && strcmp(likely->look->text, buffer_text(&text)) == 0;
-    Look *look = same_look ? look_retain(likely->look) : look_create(text.items, text.count);
-    list_free(&text);
-    if (same_look && same_limit(likely->identity.max_force, def->identity.max_force)) {
-        look_release(look);
-        likely->references++;
-        return likely;
-    }
-    Profile *profile = memory_zeroed(1, sizeof *profile);
-    *profile = (Profile){1, def->identity, look};
-    json_incref(profile->identity.data);
-    return profile;
-}
-
-static void profile_release(Profile *profile) {
-    if (--profile->references)
-        return;
-    json_decref(profile->identity.data);
-    look_release(profile->look);
-    free(profile);
-}
 
 static void attach_profile(SceneInstance *instance, Mover *mover, Profile *profile) {
     mover->profile = profile;
+    instance->controlled += profile->identity.control.type != CONTROL_NONE;
     if (*profile->identity.name)
         json_set_whole(instance->mover_ids, profile->identity.name, mover->id);
 }
@@ -65,6 +16,7 @@ void instance_forget_mover(SceneInstance *instance, Mover *mover) {
     const char *name = mover->profile->identity.name;
     if (*name && json_number_at(instance->mover_ids, name) == mover->id)
         json_object_del(instance->mover_ids, name);
+    instance->controlled -= mover->profile->identity.control.type != CONTROL_NONE;
     profile_release(mover->profile);
     mover->profile = NULL;
 }
@@ -96,14 +48,43 @@ json_t *instance_key_given(const SceneInstance *instance, json_t *keys, const ch
                                                                      : json_object_get(keys, key);
 }
 
+static bool check_moves(const SceneInstance *instance, json_t *moves, Error *error) {
+    const char *action;
+    json_t *move;
+    json_object_foreach (moves, action, move) {
+        if (action_index(instance->scene->def.actions, action) == MAX_ACTIONS) {
+            error_set(error, ERROR_BAD_REQUEST,
+                      "moves: \"%.64s\" is not one of the scene's actions", action);
+            return error_locate(error, moves, action);
+        }
+    }
+    return true;
+}
+
+// A vehicle turns and a walker does not. A walker's feet do the work of friction, and it lands
+// dead.
+static bool suit_control(const KeyChain *chain, MoverDef *def, bool is_new, Error *error) {
+    ControlType type = def->identity.control.type;
+    if (type == CONTROL_NONE)
+        return true;
+    if (!is_set(def->identity.max_force)) {
+        error_set(error, ERROR_BAD_REQUEST,
+                  "control: it needs a max_force, against which a push is the stick");
+        return chain_locate(chain, "control", error);
+    }
+    def->body.spin = type == CONTROL_VEHICLE;
+    if (type == CONTROL_WALKER && is_new) {
+        def->body.friction = chain_rank(chain, "friction") ? def->body.friction : 0;
+        def->body.bounce = chain_rank(chain, "bounce") ? def->body.bounce : 0;
+    }
+    return true;
+}
+
 // A shape that the keys give brings its own radius, unless one is given with it or after it. Sets
 // `centre` to its centre of mass, in the frame in which it was given and at a radius of 1.
-static bool read_keys(SceneInstance *instance, json_t *keys, KeyChain *chain, MoverDef *def,
-                      Vec *centre, Layers *layers, Error *error) {
+static bool read_shape(SceneInstance *instance, const KeyChain *chain, MoverDef *def, Vec *centre,
+                       Error *error) {
     *centre = (Vec){0, 0};
-    if (!kinds_resolve(instance->scene, keys, chain, error) ||
-        !chain_read(chain, &mover_schema, def, layers, error))
-        return false;
     uint32_t rank = chain_rank(chain, "shape");
     if (!rank)
         return true;
@@ -118,6 +99,16 @@ static bool read_keys(SceneInstance *instance, json_t *keys, KeyChain *chain, Mo
     }
     *centre = vec_scale(def->body.shape->centroid, 1 / def->body.shape->radius);
     return true;
+}
+
+static bool read_keys(SceneInstance *instance, json_t *keys, KeyChain *chain, MoverDef *def,
+                      Vec *centre, Layers *layers, Error *error) {
+    bool was_walker = def->identity.control.type == CONTROL_WALKER;
+    return kinds_resolve(instance->scene, keys, chain, error) &&
+           chain_read(chain, &mover_schema, def, layers, error) &&
+           check_moves(instance, def->identity.moves, error) &&
+           read_shape(instance, chain, def, centre, error) &&
+           suit_control(chain, def, !was_walker, error);
 }
 
 // From here on `at` is its centre of mass.
@@ -136,7 +127,7 @@ static bool check_limits(const World *world, const BodyDef *body, uint32_t count
         return fail(error, ERROR_FULL, "shape: that would pass the limit of %d corners in a room",
                     MAX_CORNERS);
     if (body->attracts != 0 &&
-        world_attractor_count(world) + count - (old && old->attracts != 0) > MAX_ATTRACTORS)
+        world_attractors(world)->count + count - (old && old->attracts != 0) > MAX_ATTRACTORS)
         return fail(error, ERROR_FULL,
                     "attracts: that would pass the limit of %d attractors in a room",
                     MAX_ATTRACTORS);
@@ -227,24 +218,9 @@ static void add_group(SceneInstance *instance, const MoverDef *def, const Placem
     }
 }
 
-bool instance_set_look(SceneInstance *instance, Mover *mover, const char *look, size_t length,
-                       double max_force) {
-    Profile *profile = mover > instance->movers.items ? mover[-1].profile : NULL;
-    bool is_alike = profile && !*profile->identity.name && profile->look->length == length &&
-                    memcmp(profile->look->text, look, length) == 0 &&
-                    same_limit(profile->identity.max_force, max_force);
-    if (is_alike) {
-        profile->references++;
-    } else {
-        json_t *keys = length <= MAX_LOOK_BYTES ? json_loadb(look, length, 0, NULL) : NULL;
-        MoverDef def = mover_defaults();
-        Error error;
-        bool valid =
-            keys && schema_read(&mover_schema, keys, &def, &(Layers)LAYERS_DEFAULT, &error);
-        def.identity.max_force = max_force;
-        profile = valid ? profile_for(&def, NULL) : NULL;
-        json_decref(keys);
-    }
+bool instance_set_profile(SceneInstance *instance, Mover *mover, const StoredProfile *stored) {
+    Profile *profile =
+        profile_restore(stored, mover > instance->movers.items ? mover[-1].profile : NULL);
     if (profile && mover->profile)
         instance_forget_mover(instance, mover);
     if (profile)
@@ -323,6 +299,21 @@ void instance_set_label(SceneInstance *instance, Mover *mover, const char *label
     change_profile(instance, mover, &def);
 }
 
+// Apart from what the stream carries anyway, or the engine counts down.
+static bool has_same_traits(const Profile *profile, BodyDef old, const MoverDef *def) {
+    const BodyDef *body = &def->body;
+    const Identity *before = &profile->identity, *after = &def->identity;
+    old.radius = body->radius;
+    old.lifetime = body->lifetime;
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): they are all doubles, and UNSET must
+    // equal itself
+    return memcmp(&old.parameters, &body->parameters, sizeof old.parameters) == 0 &&
+           old.shape == body->shape && old.filter.layer == body->filter.layer &&
+           old.filter.hits == body->filter.hits && old.spin == body->spin &&
+           old.fixed == body->fixed && old.sensor == body->sensor &&
+           before->owner == after->owner && before->shared == after->shared;
+}
+
 bool instance_set(SceneInstance *instance, Mover *mover, json_t *keys, Error *error) {
     MoverDef def = def_of(instance, mover);
     const BodyDef old = def.body;
@@ -343,9 +334,18 @@ bool instance_set(SceneInstance *instance, Mover *mover, json_t *keys, Error *er
                     "count, area, speed and [low, high] are for spawning a group, not for set");
     instance->layers = layers;
     world_set_mover(instance->world, mover->id, &def.body);
+    if (def.identity.control.type != mover->profile->identity.control.type) {
+        world_set_push(instance->world, mover->id, (Vec){0, 0});
+        world_set_torque(instance->world, mover->id, 0);
+    }
     // A kind may have an `at` too.
     mover->teleports += json_object_get(keys, "at") || !vec_equal(old.at, def.body.at);
+    Profile before = *mover->profile;
+    look_retain(before.handling);
+    bool is_same = has_same_traits(&before, old, &def);
     change_profile(instance, mover, &def);
+    mover->edits += !is_same || !profiles_handle_alike(&before, mover->profile);
+    look_release(before.handling);
     return true;
 }
 
@@ -361,6 +361,8 @@ json_t *instance_describe(const SceneInstance *instance, const Mover *mover) {
     json_decref(def.shape);
     if (def.body.attracts == 0)
         json_object_del(object, "attracts");
+    if (def.identity.predict)
+        json_object_del(object, "predict");
     return object;
 }
 

@@ -19,6 +19,7 @@ typedef struct {
     Stream *stream;
     bool has_input;
     uint32_t input_serial;  // of the last binary input that was applied
+    uint64_t input_tick;    // for which it was meant
     LIST(HeldInput) inputs; // what that input held
 } Membership;
 

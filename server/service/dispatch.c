@@ -83,6 +83,10 @@ static bool run_in_room(Request *request) {
                           world_mover_count(room_instance(room)->world) / MOVERS_PER_MICROSECOND);
     if (!room_execute(room, &request->actor, request->command, request->results, request->error))
         return false;
+    if (op != OP_QUERY && op != OP_SEEK && request->actor.kind == ACTOR_PLAYER &&
+        request->command->tick >= 0)
+        stream_note_arrival(request->connection->member.stream,
+                            (uint64_t)ceil(request->command->tick));
     if (is_guests_force(request))
         add_guest(request->hosted, request->connection->id);
     if (op == OP_PAUSE || op == OP_RESUME || op == OP_RESET)

@@ -1,7 +1,16 @@
 #include "server/service/inputs.h"
 
+#include "server/room/output.h"
+#include "server/service/room_output.h"
+
 _Static_assert(+MAX_HOLDS_PER_PLAYER >= +WIRE_MAX_HOLDS,
                "a released client may hold this many forces");
+
+static bool execute(const Membership *member, Command *command, Error *error) {
+    command->tick = (double)member->input_tick;
+    return room_execute(member->room->room, &(Actor){ACTOR_PLAYER, .player = member->player},
+                        command, NULL, error);
+}
 
 static void apply_hold(Service *service, const Membership *member, HeldInput hold, bool lets_go) {
     static const Op ops[HOLD_KIND_COUNT] = {OP_PUSH, OP_PULL, OP_BLOW};
@@ -12,39 +21,75 @@ static void apply_hold(Service *service, const Membership *member, HeldInput hol
         command.point = hold.point;
         command.torque = hold.torque;
     }
-    Actor actor = {ACTOR_PLAYER, .player = member->player};
     Error error;
-    if (!room_execute(member->room->room, &actor, &command, NULL, &error) && !lets_go)
+    if (!execute(member, &command, &error) && !lets_go)
         service->replies.refusals[error.code]++;
 }
 
-void input_apply(Service *service, Connection *connection, const void *body, size_t length) {
+static void apply_holds(Service *service, Membership *member, const Input *input) {
+    list_each (old, &member->inputs)
+        if (!input_holds(input, old))
+            apply_hold(service, member, *old, true);
+    member->inputs.count = 0;
+    for (uint32_t i = 0; i < input->count; i++) {
+        apply_hold(service, member, input->holds[i], false);
+        list_push(&member->inputs, input->holds[i]);
+    }
+}
+
+static void apply_buttons(Service *service, const Membership *member, Input *input) {
+    Command command = command_defaults(OP_INPUT);
+    command.input.buttons = input->buttons;
+    command.input.aim = input->has_aim ? input->aim : command.input.aim;
+    command.input.seen = input->seen > 0 ? input->seen : UNSET;
+    command.input.ahead = input->ahead;
+    command.input.predicted = (IndexList){input->predicted.ids, input->predicted.count, 0};
+    Error error;
+    if (!execute(member, &command, &error))
+        service->replies.refusals[error.code]++;
+}
+
+// The buttons come after the forces, so that a dash goes along the push that came with it.
+static void apply(Service *service, Membership *member, Input *input) {
+    Room *room = member->room->room;
+    // No input overtakes an earlier one.
+    uint64_t tick = room_input_tick(room, (double)input->tick);
+    member->input_tick = tick > member->input_tick ? tick : member->input_tick;
+    apply_holds(service, member, input);
+    if (input->has_buttons)
+        apply_buttons(service, member, input);
+    member->input_serial = input->serial;
+    member->has_input = true;
+    stream_note_input(member->stream, input->serial, member->input_tick);
+}
+
+Micros input_apply(Service *service, Connection *connection, const void *body, size_t length) {
     Membership *member = &connection->member;
     Reader reader = reader_of(body, length);
     Input input;
     if (!member->room || !input_read(&reader, &input)) {
         service->counters.inputs_ignored++;
-        return;
+        return 0;
     }
     service->counters.inputs++;
-    stream_take_ack(member->stream, input.ack, input.ack_parts, input.wants_keyframe,
-                    service_now(service));
+    Micros now = service_now(service);
+    stream_take_ack(member->stream, input.ack, input.ack_parts, input.wants_keyframe, now);
+    stream_take_requests(member->stream, &input);
+    if (input.tick)
+        stream_note_arrival(member->stream, input.tick);
     bool is_new = !member->has_input || serial_after(input.serial, member->input_serial);
     if (!is_new && input.serial != member->input_serial)
-        return;
+        return 0;
     // The same serial again is only a heartbeat, unless the room has ended those forces meanwhile.
     bool has_lost_forces = room_take_lost_forces(member->room->room, member->player);
     if (!is_new && !has_lost_forces)
-        return;
-    list_each (old, &member->inputs)
-        if (!input_holds(&input, old))
-            apply_hold(service, member, *old, true);
-    member->inputs.count = 0;
-    for (uint32_t i = 0; i < input.count; i++) {
-        apply_hold(service, member, input.holds[i], false);
-        list_push(&member->inputs, input.holds[i]);
-    }
-    member->input_serial = input.serial;
-    member->has_input = true;
-    stream_note_input(member->stream, input.serial);
+        return 0;
+    apply(service, member, &input);
+    if (!input.has_buttons)
+        return 0;
+    HostedRoom *hosted = member->room;
+    room_run_rules(hosted->room, now);
+    if (room_has_output(hosted->room))
+        hosted_room_flush(service, hosted);
+    return service_now(service) - now;
 }

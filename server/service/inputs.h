@@ -4,4 +4,5 @@
 #include "server/service/state.h"
 
 // Turns what has changed since the connection's last input into push, pull and blow commands.
-void input_apply(Service *service, Connection *connection, const void *body, size_t length);
+// Returns the time that the rules took over it.
+Micros input_apply(Service *service, Connection *connection, const void *body, size_t length);

@@ -22,11 +22,8 @@ static uint64_t bytes_sent(const Service *service) {
 static void serve(Service *service, Connection *connection, const Route *route, const void *body,
                   size_t length) {
     uint64_t sent = bytes_sent(service);
-    Micros took = 0;
-    if (is_input(body, length))
-        input_apply(service, connection, body, length);
-    else
-        took = dispatch(service, connection, route, body, length);
+    Micros took = is_input(body, length) ? input_apply(service, connection, body, length)
+                                         : dispatch(service, connection, route, body, length);
     Micros estimate = (Micros)(length + bytes_sent(service) - sent) / BYTES_PER_MICROSECOND;
     connection_charge(connection, COST_OF_MESSAGE + later(estimate, took));
 }

@@ -55,9 +55,9 @@ bool request_hello(Request *request) {
                            json_pack("{ss si sb so so}", "release", JOSTLE_RELEASE, "protocol",
                                      PROTOCOL_VERSION, "admin", request->actor.admin, "ops", ops,
                                      "limits", object));
-    json_object_set_new(
-        request->results, "features",
-        json_pack("[ssssss]", "rename", "chat", "away", "histogram", "shapes", "geometry_changes"));
+    json_object_set_new(request->results, "features",
+                        json_pack("[ssssssss]", "rename", "chat", "away", "histogram", "shapes",
+                                  "geometry_changes", "controls", "prediction"));
     json_set_whole(request->results, "instance", request->service->run_id);
     return true;
 }

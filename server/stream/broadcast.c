@@ -51,6 +51,7 @@ static void leave_channel(Stream *stream) {
     Channel *channel = stream_channel(stream);
     channel->takers[stream->coding]--;
     channel->turn_takers -= stream->takes_turns;
+    channel->drive_takers -= stream->predicts;
     if (--channel->members == 0) {
         channel_free(channel);
         *channel = (Channel){.stride = channel->stride};
@@ -64,6 +65,7 @@ static void enter_channel(Stream *stream, uint32_t index) {
     channel->members++;
     channel->takers[stream->coding]++;
     channel->turn_takers += stream->takes_turns;
+    channel->drive_takers += stream->predicts;
     stream->frame_serial = channel->serial;
     stream->version = 0;
 }
@@ -110,6 +112,14 @@ static uint32_t channels_behind(const Broadcast *broadcast) {
     return behind;
 }
 
+static void take_applied_inputs(Stream *stream) {
+    while (stream->inputs.count && (!stream->inputs.items[0].tick ||
+                                    stream->inputs.items[0].tick < stream_channel(stream)->tick)) {
+        stream->frame_input = stream->inputs.items[0].serial;
+        list_remove(&stream->inputs, 0);
+    }
+}
+
 // A channel that is behind gets no new frame. The streams that then missed one would each need a
 // keyframe, which would put the daemon further behind.
 void broadcast_make_frames(Broadcast *broadcast, int64_t pulse) {
@@ -130,7 +140,7 @@ void broadcast_make_frames(Broadcast *broadcast, int64_t pulse) {
         Stream *stream = *each;
         if (made >> stream->channel & 1) {
             stream->is_owed_frame = true;
-            stream->frame_input = stream->input_serial;
+            take_applied_inputs(stream);
             stream->frame_events = last_event;
             stream_queue(stream);
         }

@@ -56,6 +56,7 @@ static FineMotion fine_motion(const MoverState *state) {
 static void release(Frame *frame) {
     stream_movers_release(&frame->movers);
     turns_release(&frame->turns);
+    frame_drives_release(&frame->drives);
     list_each (fine, &frame->fine)
         compound_release(fine->shape);
     frame->fine.count = 0;
@@ -130,6 +131,7 @@ static void fill(Frame *frame, const SceneInstance *instance, const uint32_t tak
 static bool frames_equal(const Frame *a, const Frame *b) {
     if (a->movers.count != b->movers.count || a->fine.count != b->fine.count ||
         !vec_equal(a->size, b->size) || a->has_turns != b->has_turns ||
+        !frame_drives_equal(&a->drives, &b->drives) ||
         !turns_equal((TurnSpan){a->turns.items, a->turns.count},
                      (TurnSpan){b->turns.items, b->turns.count}))
         return false;
@@ -165,12 +167,16 @@ void channel_capture(Channel *channel, const Room *room) {
     channel->tick = status.tick;
     if (channel->movers_version == status.movers_version &&
         (!channel->turn_takers || channel->current.has_turns) &&
+        (!channel->drive_takers || channel->current.drives.starts.count) &&
         (!with_fine || channel->current.fine.count == channel->current.movers.count))
         return;
     channel->movers_version = status.movers_version;
 
     Frame next = channel->previous;
     fill(&next, instance, channel->takers, channel->turn_takers, &channel->scratch);
+    if (channel->drive_takers)
+        frame_drives_fill(&next.drives, &channel->current.drives, room, &channel->scratch,
+                          next.starts.count);
     channel->has_previous = channel->version && !frames_equal(&next, &channel->current);
     if (channel->version && !channel->has_previous) {
         channel->previous = next;
@@ -188,6 +194,7 @@ void channel_capture(Channel *channel, const Room *room) {
 
 static void frame_free(Frame *frame) {
     release(frame);
+    frame_drives_free(&frame->drives);
     list_free(&frame->turns);
     list_free(&frame->turn_starts);
     list_free(&frame->movers);
@@ -210,13 +217,4 @@ void channel_free(Channel *channel) {
     list_free(&channel->sections[0]);
     list_free(&channel->sections[1]);
     list_free(&channel->json);
-}
-
-uint32_t tile_range_next(TileRange range, uint32_t tile) {
-    if (tile == 0)
-        return tile_number(range.left, range.bottom);
-    uint32_t column = (tile - 1) % TILES_A_SIDE, row = (tile - 1) / TILES_A_SIDE;
-    if (column < range.right)
-        return tile + 1;
-    return row < range.top ? tile_number(range.left, row + 1) : 0;
 }

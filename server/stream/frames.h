@@ -2,6 +2,7 @@
 // tiles, and each tile is encoded at most once, so a client costs only the bytes that it is sent.
 #pragma once
 
+#include "proto/model/drives.h"
 #include "proto/wire/messages.h"
 #include "proto/wire/tile_forecast.h"
 #include "server/room/room.h"
@@ -15,6 +16,14 @@ typedef struct {
 } FineMotion;
 
 typedef struct {
+    Drives list;
+    IndexList tiles;    // beside them
+    LIST(bool) is_news; // beside them: the frame before did not have it so, in that tile
+    IndexList by_tile;  // their positions
+    IndexList starts;   // in that, for each tile; empty unless a client predicts
+} FrameDrives;
+
+typedef struct {
     StreamMovers movers;   // by tile, then by id
     LIST(FineMotion) fine; // beside them, if any client takes JSON
     Hints hints;           // beside them, if any client takes forecasts and they are few enough
@@ -22,6 +31,7 @@ typedef struct {
     Turns turns;           // of those that have one; by tile, then by id
     IndexList turn_starts; // for each tile, unless there are no turns
     bool has_turns;        // a client wanted them
+    FrameDrives drives;
     double tile_size;
     double overhang; // how far a mover's rim may reach beyond its tile
     TileRange world; // the tiles that the world covers
@@ -41,6 +51,7 @@ typedef struct {
 typedef struct {
     Piece change[2], keyframe[2];
     Piece turns_change, turns_keyframe;
+    Piece drives[2]; // all, and the changes
 } TilePieces;
 
 // What a tile's forecasts carry from one frame to the next.
@@ -51,7 +62,7 @@ typedef struct {
 
 typedef struct {
     uint32_t stride; // ticks from one frame to the next
-    uint32_t members, takers[CODING_COUNT], turn_takers;
+    uint32_t members, takers[CODING_COUNT], turn_takers, drive_takers;
     int64_t beat;     // pulse / stride, when it last made a frame
     uint64_t serial;  // rises with each frame
     uint64_t version; // rises with each frame that differs from the one before
@@ -95,7 +106,14 @@ static inline TurnSpan frame_turns(const Frame *frame, uint32_t tile) {
 }
 
 // The tile after this one in a range, or 0 after the last. A walk starts at tile 0.
-uint32_t tile_range_next(TileRange range, uint32_t tile);
+static inline uint32_t tile_range_next(TileRange range, uint32_t tile) {
+    if (tile == 0)
+        return tile_number(range.left, range.bottom);
+    uint32_t column = (tile - 1) % TILES_A_SIDE, row = (tile - 1) / TILES_A_SIDE;
+    if (column < range.right)
+        return tile + 1;
+    return row < range.top ? tile_number(range.left, row + 1) : 0;
+}
 
 // Whether a client at `version` can do without a keyframe.
 static inline bool channel_can_continue(const Channel *channel, uint64_t version) {
@@ -111,6 +129,17 @@ void channel_write_tiles(Channel *channel, Coding coding, TileRange range, TileR
 // The same for the section of angles and shapes.
 void channel_write_turns(Channel *channel, TileRange range, TileRange held, uint64_t version,
                          Buffer *out);
+
+// frames_drives.c: the same for the body of a section of drives.
+void channel_write_drives(Channel *channel, TileRange range, TileRange held, uint64_t version,
+                          Buffer *out);
+
+// `tiles` has each mover's, in the order of their ids. `tile_count` is that of Frame.starts.
+void frame_drives_fill(FrameDrives *drives, const FrameDrives *before, const Room *room,
+                       const IndexList *tiles, uint32_t tile_count);
+bool frame_drives_equal(const FrameDrives *a, const FrameDrives *b);
+void frame_drives_release(FrameDrives *drives);
+void frame_drives_free(FrameDrives *drives);
 
 // frames_json.c: makes `channel->json` the movers in a box, separated by commas.
 void channel_make_json(Channel *channel, Box box);

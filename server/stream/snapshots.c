@@ -64,7 +64,9 @@ static bool gather(Stream *stream, Contents *contents) {
     contents->state_changed = stream->state_version != contents->state_version;
     return contents->context_changed || contents->state_changed ||
            stream->version != contents->channel->version ||
-           stream->told_input != stream->frame_input ||
+           stream->told_input != stream->frame_input || stream->arrival.tick ||
+           (stream->predicts &&
+            briefing_has_news(&stream->briefing, contents->room, contents->player)) ||
            memcmp(&contents->range, &stream->range, sizeof contents->range) != 0;
 }
 
@@ -87,6 +89,21 @@ static void mark_told(Stream *stream, const Contents *contents) {
     stream->context = contents->context;
     stream->state_version = contents->state_version;
     stream->told_input = stream->frame_input;
+    stream->arrival.tick = 0;
+}
+
+// A keyframe also says how many pages of scenery came before it, in case one was lost.
+static void write_prediction(Stream *stream, const Contents *contents, bool keyframe, Buffer *out) {
+    Buffer *section = &stream->broadcast->pool->section;
+    section->count = 0;
+    if (keyframe)
+        buffer_add_varint(section, stream->briefing.pages);
+    channel_write_drives(contents->channel, contents->range, stream->range, stream->version,
+                         section);
+    if (section->count)
+        section_write(keyframe ? SECTION_ALL_DRIVES : SECTION_DRIVES, section->items,
+                      section->count, out);
+    briefing_write(&stream->briefing, contents->room, contents->player, keyframe, section, out);
 }
 
 bool snapshot_write_binary(Stream *stream, const PlayerInfo *player, bool even_if_stale,
@@ -120,6 +137,14 @@ bool snapshot_write_binary(Stream *stream, const PlayerInfo *player, bool even_i
     if (stream->takes_turns)
         channel_write_turns(contents.channel, contents.range, stream->range, stream->version, out);
 
+    if (stream->arrival.tick) {
+        section->count = 0;
+        arrival_write(stream->arrival, contents.channel->tick, section);
+        section_write(SECTION_EARLY, section->items, section->count, out);
+    }
+    if (stream->predicts)
+        write_prediction(stream, &contents, keyframe, out);
+
     stream->forced_keyframes = keyframe && stream->version ? stream->forced_keyframes + 1 : 0;
     stream->broadcast->pool->keyframes += keyframe;
     mark_told(stream, &contents);
@@ -127,7 +152,8 @@ bool snapshot_write_binary(Stream *stream, const PlayerInfo *player, bool even_i
     return true;
 }
 
-static void write_json_head(const Stream *stream, const Contents *contents, Buffer *out) {
+static void write_json_head(const Stream *stream, const Contents *contents, Arrival arrival,
+                            Buffer *out) {
     const SnapshotContext *context = &contents->context;
     buffer_printf(out,
                   "{\"type\":\"snapshot\",\"n\":%u,\"epoch\":%u,\"tick\":%" PRIu64 ",\"time\":",
@@ -144,6 +170,8 @@ static void write_json_head(const Stream *stream, const Contents *contents, Buff
         buffer_printf(out, ",\"mover\":%u", context->mover);
     if (stream->has_input)
         buffer_printf(out, ",\"input\":%u", stream->frame_input);
+    if (arrival.tick)
+        buffer_printf(out, ",\"early\":%d", arrival.early);
     buffer_add_text(out, "},\"state\":");
     buffer_add(out, room_state_text(contents->room)->items, room_state_text(contents->room)->count);
 }
@@ -157,8 +185,9 @@ bool snapshot_write_json(Stream *stream, const PlayerInfo *player, bool even_if_
     if (!is_new && !even_if_stale && !list_events(stream, &contents, told))
         return false;
     list_events(stream, &contents, contents.player->events_acked);
+    Arrival arrival = stream->arrival;
     mark_told(stream, &contents);
-    write_json_head(stream, &contents, out);
+    write_json_head(stream, &contents, arrival, out);
     channel_make_json(contents.channel, contents.box);
     buffer_add_text(out, contents.channel->json_is_partial ? ",\"partial\":true,\"movers\":["
                                                            : ",\"movers\":[");

@@ -1,6 +1,7 @@
 // The data of a Broadcast and of a Stream. Only this folder's files include it.
 #pragma once
 
+#include "server/stream/briefing.h"
 #include "server/stream/frames.h"
 #include "server/stream/stream.h"
 #include "server/stream/window.h"
@@ -15,12 +16,17 @@ struct Broadcast {
     LIST(Stream *) streams;
 };
 
+typedef struct {
+    uint32_t serial;
+    uint64_t tick; // a frame of this tick or an earlier one lacks it; 0 if none does
+} NotedInput;
+
 struct Stream {
     Broadcast *broadcast;
     Route route;
     uint32_t player;
     Coding coding;
-    bool takes_turns;
+    bool takes_turns, predicts;
     View view;
     Box box; // where the view was last
     double wanted_rate;
@@ -48,7 +54,9 @@ struct Stream {
     uint32_t parts_sent;
 
     bool has_input;
-    uint32_t input_serial;
+    LIST(NotedInput) inputs; // those since `frame_input`, oldest first
+    Arrival arrival;         // the least early since the last snapshot
+    Briefing briefing;
 };
 
 static inline Channel *stream_channel(const Stream *stream) {

@@ -58,6 +58,8 @@ void stream_close(Stream *stream, const char *reason) {
     }
     broadcast_remove(stream->broadcast, stream);
     list_free(&stream->window.unacked);
+    list_free(&stream->inputs);
+    list_free(&stream->briefing.wanted);
     free(stream);
 }
 
@@ -73,9 +75,21 @@ void stream_set_view(Stream *stream, const View *view) {
         stream->version = 0;
 }
 
-void stream_note_input(Stream *stream, uint32_t serial) {
+// Of the inputs for one tick only the last is kept, which bounds the list.
+void stream_note_input(Stream *stream, uint32_t serial, uint64_t tick) {
+    uint64_t now = room_status(stream->broadcast->room).tick;
+    NotedInput noted = {serial, tick > now ? tick : 0};
     stream->has_input = true;
-    stream->input_serial = serial;
+    while (stream->inputs.count &&
+           stream->inputs.items[stream->inputs.count - 1].tick >= noted.tick)
+        stream->inputs.count--;
+    list_push(&stream->inputs, noted);
+}
+
+void stream_note_arrival(Stream *stream, uint64_t tick) {
+    double early = (double)tick - (double)room_status(stream->broadcast->room).tick;
+    if (fabs(early) < 1e6 && (!stream->arrival.tick || early <= stream->arrival.early))
+        stream->arrival = (Arrival){tick, (int32_t)early};
 }
 
 double stream_rate(const Stream *stream) {
@@ -85,6 +99,17 @@ double stream_rate(const Stream *stream) {
 static void start_afresh(Stream *stream) {
     stream_drop_payload(stream);
     stream->version = 0;
+}
+
+void stream_take_requests(Stream *stream, const Input *input) {
+    if (!input->predicts || stream->coding == CODING_JSON)
+        return;
+    if (!stream->predicts) {
+        stream->predicts = true;
+        stream_channel(stream)->drive_takers++;
+        stream->version = 0;
+    }
+    briefing_take_requests(&stream->briefing, input);
 }
 
 static bool is_open(const Stream *stream, Micros now) {

@@ -41,8 +41,14 @@ void stream_release(Stream *stream);
 
 void stream_set_view(Stream *stream, const View *view);
 
-// The serial of the last binary input that was applied, for the next frame to tell.
-void stream_note_input(Stream *stream, uint32_t serial);
+// A binary input takes effect at this tick, and the frames from then on tell its serial.
+void stream_note_input(Stream *stream, uint32_t serial, uint64_t tick);
+
+// An input that names this tick has come, and the next snapshot tells how early.
+void stream_note_arrival(Stream *stream, uint64_t tick);
+
+// What a predicting client asks for.
+void stream_take_requests(Stream *stream, const Input *input);
 
 // Snapshots a second.
 double stream_rate(const Stream *stream);

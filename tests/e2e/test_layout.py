@@ -8,7 +8,7 @@ from pathlib import Path
 
 from harness import BIN, ROOT
 
-SHARED = "base physics proto/wire proto/schema"
+SHARED = "base physics proto/wire proto/model proto/schema"
 
 # What each folder may include besides itself.
 MAY_INCLUDE = {
@@ -16,6 +16,7 @@ MAY_INCLUDE = {
     "physics": "base",
     "physics/kernels": "base physics",
     "proto/wire": "base",
+    "proto/model": "base physics proto/wire",
     "proto/schema": "base physics",
     "server/store": "base",
     "server/scene": SHARED,
@@ -26,7 +27,8 @@ MAY_INCLUDE = {
     "server/service": f"{SHARED} server/store server/scene server/room server/rules server/replay "
                       "server/stream",
     "server/daemon": f"{SHARED} server/store server/scene server/service",
-    "client/lib": f"{SHARED} client/lib/include",
+    "client/predict": "base physics proto/wire proto/model",
+    "client/lib": f"{SHARED} client/predict client/lib/include",
     "client/lib/include": "",
     "client/cli": f"{SHARED} client/lib client/lib/include",
     "client/view": f"{SHARED} client/lib client/lib/include client/cli",
@@ -35,17 +37,19 @@ MAY_INCLUDE = {
 
 # The only headers of these folders that other folders may include.
 PUBLIC = {
-    "physics": "body defs held_forces image limits shape world",
-    "server/room": "checkpoint driver hooks journal output players room",
+    "physics": "body controls defs held_forces image limits shape world",
+    "server/room": "checkpoint drives driver hooks journal output players room",
     "server/rules": "rules",
     "server/replay": "recording_writer replay verify",
     "server/stream": "stream transport",
     "server/service": "service",
+    "client/predict": "predictor",
 }
 
 # The only system headers that these folders may include.
 STANDARD = "assert float math stdbool stddef stdint stdlib string"
-SYSTEM = {"physics": STANDARD, "physics/kernels": f"{STANDARD} immintrin", "proto/wire": STANDARD}
+SYSTEM = {"physics": STANDARD, "physics/kernels": f"{STANDARD} immintrin", "proto/wire": STANDARD,
+          "proto/model": STANDARD, "client/predict": STANDARD}
 
 # C that is not part of the programs or the library.
 OUTSIDE = ("build", "cmake", "docs", "node_modules", "packaging", "tests", ".")

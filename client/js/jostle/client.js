@@ -1,10 +1,11 @@
 // The client: one connection, and at most one seat. Its times are in milliseconds, and the room's
 // are in ticks.
 import { Connection } from "./connection.js";
+import { Cues } from "./cues.js";
 import { Decoder } from "./decoder.js";
 import { JostleError } from "./error.js";
 import { updateGeometry } from "./geometry.js";
-import { indexOfId, isAfter, isObject, now, parseVector, warn, warnOfUnknown } from "./helpers.js";
+import { isAfter, isObject, now, parseVector, warn, warnOfUnknown } from "./helpers.js";
 import { FORCE, Holds } from "./holds.js";
 import { Listeners } from "./listeners.js";
 import { intervalOf, newMover, newWorld, Playback, pose } from "./playback.js";
@@ -25,7 +26,8 @@ const ACK_BYTES = 48 * 1024;
 const INPUT_GAP = 8;
 const IDLE_INTERVAL = 500;
 const STALL_TIME = 1500;
-const PROBE_TIME = 1000;
+const PROBE_TIME = 2000;
+const DRAWING_TIME = 1000;
 const REFETCH_GAP = 100;
 const MAX_LAG = 2000;
 const MAX_PAGES = 10_000;
@@ -47,6 +49,7 @@ export class Client {
   /** @type {Membership | undefined} */ #member;
   #requests = new Requests();
   #holds = new Holds();
+  #predictor = new Predictor();
   #snapshots = 0;
 
   #connection;
@@ -109,7 +112,8 @@ export class Client {
     const { jitter = 0, delay = 0 } = this.#member?.playback ?? {};
     const { bytesReceived, bytesSent } = this.#connection;
     const { latency } = this.#requests;
-    return { latency, jitter, delay, snapshots: this.#snapshots, bytesReceived, bytesSent };
+    const [snapshots, prediction] = [this.#snapshots, this.#whyNotPredict ?? this.#predictor.status];
+    return { latency, jitter, delay, prediction, snapshots, bytesReceived, bytesSent };
   }
 
   /**
@@ -169,8 +173,8 @@ export class Client {
         you: undefined,
         decoder: new Decoder(),
         playback: new Playback(),
-        predictor: new Predictor(this.#holds),
-        traits: undefined,
+        cues: new Cues(),
+        seen: 0,
         geometry: undefined,
         geometryVersion: "",
         state: {},
@@ -195,6 +199,7 @@ export class Client {
   close() {
     if (this.#status === "closed") return;
     this.#connection.close(this.#member && '{"op":"leave"}');
+    this.#predictor.close();
     clearInterval(this.#upkeepTimer);
     clearTimeout(this.#inputTimer);
     for (const name of PAGE_EVENTS) globalThis.removeEventListener?.(name, this.#onPageEvent);
@@ -251,8 +256,31 @@ export class Client {
   }
 
   /**
-   * The world to draw now: interpolated, with your own mover predicted. The next call reuses its
-   * movers.
+   * Holds what is no force, in place of what it held.
+   * @param {{buttons?: string[], aim?: Vector | null}} input The buttons are the scene's actions.
+   */
+  input(input = {}) {
+    warnOfUnknown("input", input, ["buttons", "aim"]);
+    const member = this.#member;
+    const aim = input.aim ? parseVector(input.aim) : undefined;
+    const actions = member?.geometry?.actions ?? [];
+    if (!member?.geometry) return;
+    let bits = 0;
+    for (const name of input.buttons ?? []) {
+      if (!actions.includes(name))
+        throw new JostleError("bad_request", `"${name}" is not one of the scene's actions`);
+      bits |= 1 << actions.indexOf(name);
+    }
+    const isPress = bits !== (this.#holds.buttons?.bits ?? 0);
+    this.#holds.setButtons(bits, aim);
+    // It goes at once, or its release might take its place.
+    if (isPress && member.stage === "streaming") this.#sendInput(member);
+    this.#sendInputSoon(member);
+  }
+
+  /**
+   * The world to draw now. What is near you is predicted, and the rest is interpolated. The next
+   * call reuses its movers.
    * @returns {World}
    */
   world() {
@@ -260,13 +288,14 @@ export class Client {
     const frame = member?.playback.newest;
     if (!member || !frame) return newWorld(undefined, 0, []);
     const at = (this.#drawnAt = now());
-    const { playback, predictor, traits, geometry } = member;
-    const world = playback.sample(at);
-    if (world.me && geometry && member.options.predict !== false) {
-      // An input acts on the whole of the tick in which it arrives: half a tick early, on average.
-      const lead = this.#requests.latency - playback.meanOffset - 500 / frame.context.rate;
-      predictor.apply(world.me, frame, traits, geometry, lead, at);
+    const world = member.playback.sample(at);
+    member.seen = world.tick;
+    if (!this.#whyNotPredict) {
+      if (this.#predictor.status === "not begun") this.#predictor.load(this.#url);
+      this.#predictor.apply(world, member.geometry, at);
+      if (member.stage === "streaming" && this.#predictor.wantsInput(at)) this.#sendInput(member);
     }
+    world.events = member.cues.take(world, frame.tick);
     return world;
   }
 
@@ -412,18 +441,19 @@ export class Client {
     return this.#daemon.features?.includes(feature) ?? false;
   }
 
-  get #isPredicting() {
-    return this.#member?.options.predict !== false && now() - this.#drawnAt < PROBE_TIME;
+  get #whyNotPredict() {
+    const member = this.#member;
+    if (!this.#offers("prediction")) return "the daemon's release is too old";
+    if (member?.options.predict === false) return "join was given predict: false";
+    if (member?.options.shapes === false) return "join was given shapes: false";
+    return member?.you?.seat === undefined ? "you have no seat" : undefined;
   }
 
-  /** Measures the round trip, and reads what prediction needs, which the rules may change. */
+  /** Measures the round trip. */
   async #probe() {
-    const member = this.#member;
-    const mover = this.#isPredicting ? member?.you?.mover : undefined;
     this.#probeAt = Infinity;
-    const reply = await (mover ? this.#ask("get", { mover }) : this.#ask("hello")).catch(() => {});
-    if (member && mover && reply?.movers?.[0]?.mass > 0) member.traits = reply?.movers[0];
-    this.#probeAt = now() + (mover ? PROBE_TIME : 2 * PROBE_TIME);
+    await this.#ask("hello").catch(() => {});
+    this.#probeAt = now() + PROBE_TIME;
   }
 
   // -- The seat
@@ -461,6 +491,7 @@ export class Client {
     member.memory?.keep(resume, true);
     member.stage = "streaming";
     member.decoder = new Decoder();
+    this.#predictor.restart();
     member.geometryVersion = "";
     this.#streamedAt = now();
     this.#holds.renew();
@@ -539,10 +570,11 @@ export class Client {
     if (decoder.needsKeyframe && !hadAsked) this.#sendInput(member);
     if (!snapshot) return;
 
-    const { frame, state, events } = snapshot;
+    const { frame, state, events, payload } = snapshot;
     const previous = playback.newest;
     if (previous && previous.context.epoch !== frame.context.epoch) member.lastEvent = 0;
     playback.add(frame, this.#streamedAt);
+    if (!this.#whyNotPredict) this.#predictor.take(payload, frame, this.#streamedAt);
     this.#snapshots++;
     this.#followOwnMover(member, frame);
     this.#announceSeat(member);
@@ -551,6 +583,7 @@ export class Client {
     for (const event of events) {
       if (!(event.seq > member.lastEvent) || member !== this.#member) continue;
       member.lastEvent = event.seq;
+      if (this.#streamedAt - this.#drawnAt < DRAWING_TIME) member.cues.add(event);
       if (!NOTICES.includes(event.event)) this.#listeners.emit(event.event, event);
       this.#listeners.emit("event", event);
     }
@@ -558,7 +591,7 @@ export class Client {
   }
 
   /** @param {Membership} member @param {Frame} frame */
-  #followOwnMover(member, { context, entries, serial }) {
+  #followOwnMover(member, { context, serial }) {
     const mover = context.mover || undefined;
     // A seat taken over from another page may have seen later serials than this one has made.
     const isBehind = isAfter(serial, this.#holds.serial);
@@ -568,12 +601,6 @@ export class Client {
       this.#holds.renew();
       this.#sendInput(member);
     }
-    // A new mover, or one that has grown, will not have the mass that was last read.
-    const own = entries[indexOfId(entries, context.mover)];
-    const { id, radius = 0 } = member.traits ?? {};
-    const isStale = own && (own.id !== id || Math.abs(own.radius / radius - 1) > 0.05);
-    if (isStale && this.#isPredicting && this.#probeAt < Infinity)
-      this.#probeAt = Math.min(this.#probeAt, now() + REFETCH_GAP);
   }
 
   /**
@@ -594,8 +621,15 @@ export class Client {
     else if (value)
       throw new JostleError("not_found", `there is no mover ${JSON.stringify(mover)} in view`);
     else if (name) this.#holds.releaseNamed(kind, name);
+    this.#sendInputSoon(member);
+  }
+
+  /**
+   * A fast mouse must not flood the daemon: changes close together go as one.
+   * @param {Membership} member
+   */
+  #sendInputSoon(member) {
     if (!this.#holds.isUnsent || member.stage !== "streaming") return;
-    // A fast mouse must not flood the daemon: changes close together go as one.
     const wait = this.#inputAt + INPUT_GAP - now();
     if (wait <= 0) return this.#sendInput(member);
     this.#inputTimer ??= setTimeout(() => {
@@ -606,12 +640,14 @@ export class Client {
   }
 
   /** @param {Membership} member @param {boolean} [mayAskForKeyframe] A join brings one anyway. */
-  #sendInput({ decoder }, mayAskForKeyframe = true) {
+  #sendInput({ decoder, seen, playback }, mayAskForKeyframe = true) {
     const { n, parts, needsKeyframe } = decoder;
     this.#holds.isUnsent = false;
     this.#inputAt = now();
     this.#unackedBytes = 0;
     const ack = { n, parts, needsKeyframe: needsKeyframe && mayAskForKeyframe };
-    this.#connection.send(this.#holds.encode(ack));
+    const isDrawing = this.#inputAt - this.#drawnAt < DRAWING_TIME;
+    const input = this.#holds.encode(ack, isDrawing ? seen : playback.newest?.tick);
+    this.#connection.send(this.#whyNotPredict ? input : this.#predictor.stamp(input, this.#inputAt));
   }
 }

@@ -46,7 +46,8 @@ export class Decoder {
     if (message[0] !== MESSAGE.part) return undefined;
     try {
       const payload = this.#assemble(new ByteReader(message.subarray(1)));
-      return payload && this.#readPayload(new ByteReader(payload));
+      const snapshot = payload && this.#readPayload(new ByteReader(payload));
+      return snapshot && { ...snapshot, payload };
     } catch {
       this.#isInStep = false;
       this.#assembled = [];

@@ -1,11 +1,8 @@
-// The forces that the player holds, and the binary inputs that carry them.
+// The forces and buttons that the player holds, and the binary inputs that carry them.
 import { JostleError } from "./error.js";
-import { now } from "./helpers.js";
 import { MESSAGE } from "./tiles.js";
 
 /** @import {Point} from "./types.js" */
-
-/** @typedef {{serial: number, at: number, push?: Point, pull?: Point, blow?: Point}} Input */
 
 /** @typedef {{id?: number, name?: string}} Target */
 
@@ -16,13 +13,14 @@ const MAX_HELD = 64;
 const MAX_FORCE = 1e9 * (1 + 1e-12);
 const MAX_COORDINATE = 20_000;
 const MAX_LEVER = [500, 500, 1e12];
-const MAX_INPUT_HISTORY = 256;
+const EXTRA_BUTTONS = 2;
+const TICK_FRACTIONS = 256;
 
-/** The forces that this client holds, and the history of those on its own mover. */
 export class Holds {
   serial = 0;
   isUnsent = false;
-  /** @type {Input[]} */ history = [];
+  /** A bit for each action, and the aim. Undefined until `input` is called. */
+  /** @type {{bits: number, aim: Point | undefined} | undefined} */ buttons;
   // `mover` is 0 for the player's own. `id` and `name` are how the program named it, if it did.
   /** @type {Map<string, {kind: number, mover: number, value: Point, lever: Lever} & Target>} */
   #held = new Map();
@@ -68,24 +66,30 @@ export class Holds {
     }
   }
 
+  /** @param {number} bits @param {Point | undefined} aim */
+  setButtons(bits, aim) {
+    if (bits === (this.buttons?.bits ?? 0) && String(aim) === String(this.buttons?.aim)) return;
+    this.buttons = { bits, aim };
+    this.renew();
+  }
+
   clear() {
     this.#held.clear();
+    this.buttons = undefined;
     this.renew();
   }
 
   /** Makes the forces a new input. Changes between two sendings share a serial. */
   renew() {
-    if (this.isUnsent) this.history.pop();
-    else this.serial = (this.serial + 1) >>> 0;
+    if (!this.isUnsent) this.serial = (this.serial + 1) >>> 0;
     this.isUnsent = true;
-    const [push, pull, blow] = Object.values(FORCE).map((kind) => this.#held.get(`${kind}:0`));
-    const forces = { push: push?.value, pull: pull?.value, blow: blow?.value };
-    this.history.push({ serial: this.serial, at: now(), ...forces });
-    if (this.history.length > MAX_INPUT_HISTORY) this.history.shift();
   }
 
-  /** @param {{needsKeyframe: boolean, n: number, parts: number}} stream */
-  encode({ needsKeyframe, n, parts }) {
+  /**
+   * @param {{needsKeyframe: boolean, n: number, parts: number}} stream
+   * @param {number} seen The tick that the screen shows.
+   */
+  encode({ needsKeyframe, n, parts }, seen = 0) {
     const bytes = [MESSAGE.input, needsKeyframe ? 1 : 0];
     /** @param {number} value */
     const varint = (value) => {
@@ -106,10 +110,16 @@ export class Holds {
       value.forEach(double);
     }
     const offCentre = [...held.entries()].filter(([, { lever }]) => lever.some(Boolean));
-    if (offCentre.length) varint(offCentre.length);
+    if (offCentre.length || this.buttons) varint(offCentre.length);
     for (const [index, { lever }] of offCentre) {
       varint(index);
       lever.forEach(double);
+    }
+    if (this.buttons) {
+      const start = bytes.push(EXTRA_BUTTONS, 0);
+      [this.buttons.bits, Math.round(seen * TICK_FRACTIONS)].forEach(varint);
+      this.buttons.aim?.forEach(double);
+      bytes[start - 1] = bytes.length - start;
     }
     return Uint8Array.from(bytes);
   }

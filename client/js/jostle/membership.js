@@ -2,7 +2,7 @@
 
 /** @import {Decoder} from "./decoder.js" */
 /** @import {Playback} from "./playback.js" */
-/** @import {Predictor, Traits} from "./prediction.js" */
+/** @import {Cues} from "./cues.js" */
 /** @import {SeatMemory} from "./seat-memory.js" */
 /** @import {Fields, Geometry, JoinOptions, You} from "./types.js" */
 /** @import {JostleError} from "./error.js" */
@@ -18,8 +18,8 @@
  * @property {You | undefined} you
  * @property {Decoder} decoder
  * @property {Playback} playback
- * @property {Predictor} predictor
- * @property {Traits | undefined} traits
+ * @property {Cues} cues
+ * @property {number} seen The tick of the last world that was drawn.
  * @property {Geometry | undefined} geometry
  * @property {string} geometryVersion
  * @property {Fields} state

@@ -3,7 +3,6 @@ import { clamp, indexOfId, quantile } from "./helpers.js";
 import { METRE, METRE_A_SECOND } from "./tiles.js";
 import { blendTurn, orient } from "./turns.js";
 
-/** @import {Motion} from "./prediction.js" */
 /** @import {Context, Entry, Frame} from "./tiles.js" */
 /** @import {Mover, World} from "./types.js" */
 
@@ -28,30 +27,24 @@ export function newMover({ id, radius, teleports, look }) {
   const { name, kind, label, color, owner, data } = look;
   return {
     id, x: NaN, y: NaN, vx: NaN, vy: NaN, radius, teleports, name, kind, label, color, owner, data,
-    angle: 0, omega: 0, shape: undefined,
+    angle: 0, omega: 0, shape: undefined, predicted: false,
     shared: look.shared !== false, fixed: Boolean(look.fixed), sensor: Boolean(look.sensor),
   };
 }
 
 /**
  * Puts a mover where a frame has it, or where it would coast to.
- * @template {Motion} T
- * @param {T} mover @param {Frame} frame @param {number} index @param {number} seconds
+ * @param {Mover} mover @param {Frame} frame @param {number} index @param {number} seconds
  */
-export function place(mover, { motion }, index, seconds) {
+export function pose(mover, { motion, entries, turns }, index, seconds) {
   mover.vx = motion[4 * index + 2] / METRE_A_SECOND;
   mover.vy = motion[4 * index + 3] / METRE_A_SECOND;
   mover.x = motion[4 * index] / METRE + mover.vx * seconds;
   mover.y = motion[4 * index + 1] / METRE + mover.vy * seconds;
-  return mover;
+  mover.teleports = entries[index].teleports;
+  mover.predicted = false;
+  return orient(mover, turns.get(mover.id), seconds);
 }
-
-/**
- * The same with its angle and its shape.
- * @param {Mover} mover @param {Frame} frame @param {number} index @param {number} seconds
- */
-export const pose = (mover, frame, index, seconds) =>
-  orient(place(mover, frame, index, seconds), frame.turns.get(mover.id), seconds);
 
 /**
  * @param {Frame | undefined} frame @param {number} tick @param {Mover[]} movers
@@ -63,7 +56,10 @@ export function newWorld(frame, tick, movers) {
   /** @type {World["find"]} */
   const find = (key) =>
     typeof key === "number" ? movers[indexOfId(movers, key)] : movers.find((m) => m.name === key);
-  return { tick, time: tick / rate, epoch, paused, speed, players, movers, me: find(mover), find };
+  return {
+    tick, time: tick / rate, epoch, paused, speed, players, movers, me: find(mover), find,
+    ahead: tick, cooldowns: Object.create(null), contacts: [], events: [],
+  };
 }
 
 /** Keeps recent frames, and a clock that runs just far enough behind them. */
@@ -73,7 +69,6 @@ export class Playback {
   // belongs to the one that was delayed least.
   /** @type {{at: number, offset: number}[]} */ #arrivals = [];
   #quickestOffset = 0;
-  meanOffset = 0;
   jitter = 0;
   delay = 0;
   #tick = NaN;
@@ -105,7 +100,6 @@ export class Playback {
     this.#arrivals.push({ at, offset: at - frame.tick / paceOf(context) });
     const offsets = this.#arrivals.map(({ offset }) => offset);
     this.#quickestOffset = Math.min(...offsets);
-    this.meanOffset = offsets.reduce((sum, offset) => sum + offset) / offsets.length;
     this.jitter = Math.min(quantile(offsets, 0.97) - this.#quickestOffset, MAX_JITTER);
     this.delay = intervalOf(context) + this.jitter + DELAY_MARGIN;
   }

@@ -27,7 +27,7 @@
  * @property {boolean} [shapes] False leaves out angles and shapes, and their bytes. Default: true.
  * @property {string} [resume] The secret of a seat to take back, if it is still there.
  * @property {boolean} [remember] Whether a refreshed page takes its seat back. Default: true.
- * @property {boolean} [predict] Whether to predict your own mover. Default: true.
+ * @property {boolean} [predict] Whether `world` predicts. Default: true.
  */
 
 /**
@@ -57,6 +57,7 @@
  * @property {number} omega
  * @property {Part | Part[] | undefined} shape Undefined for a disc. Movers may share one.
  * @property {number} teleports Changes when the mover jumps.
+ * @property {boolean} predicted Whether it is shown at `ahead`, and not at `tick`.
  * @property {string | undefined} name
  * @property {string | undefined} kind
  * @property {string | undefined} label
@@ -69,8 +70,15 @@
  */
 
 /**
+ * A contact that your own mover has begun, with one of `other`, `wall` and `edge`.
+ * @typedef {{other?: number, wall?: number | string, edge?: string, at: Point, normal: Point,
+ *   impulse: number}} Contact
+ */
+
+/**
  * @typedef {object} World
- * @property {number} tick
+ * @property {number} tick That of the movers that are not predicted.
+ * @property {number} ahead The tick of those that are.
  * @property {number} time In seconds.
  * @property {number} epoch
  * @property {boolean} paused
@@ -78,6 +86,9 @@
  * @property {number} players
  * @property {Mover[]} movers In order of id.
  * @property {Mover | undefined} me
+ * @property {RoomEvent[]} events Those that this world is the first to show.
+ * @property {Contact[]} contacts Your own mover's since the last world, as predicted.
+ * @property {Record<string, number>} cooldowns The seconds until each action's move is ready.
  * @property {(idOrName: number | string) => Mover | undefined} find
  */
 
@@ -93,7 +104,8 @@
  *   walls: (Named & Shape & Fields)[],
  *   zones: (Named & Shape & Partial<Medium>)[],
  *   links: (Named & {type: string, a: number, b: number | Point, length?: number} & Fields)[],
- *   about?: string, actions?: string[], follow?: number, replay?: {first: number, last: number},
+ *   about?: string, actions?: string[], follow?: number, aim?: boolean, rewind?: number,
+ *   replay?: {first: number, last: number},
  * }} Geometry
  */
 
@@ -102,6 +114,7 @@
  * @property {number} latency The round trip, in ms.
  * @property {number} jitter How much later than the quickest the slow snapshots come, in ms.
  * @property {number} delay How far the drawn world is kept behind the stream, in ms.
+ * @property {string} prediction "on", or why it is not.
  * @property {number} snapshots
  * @property {number} bytesReceived
  * @property {number} bytesSent

@@ -1,0 +1,38 @@
+// Chooses the movers to simulate: the player's own, those that they may soon touch, and whatever
+// those rest on or are linked to.
+#pragma once
+
+#include "client/predict/input_log.h"
+#include "client/predict/model.h"
+
+typedef enum {
+    ROLE_NONE,
+    ROLE_SCAFFOLD, // on the rim of a crowd: it is fixed, so that those within have something to
+                   // lean on
+    ROLE_EXTRA,    // simulated, but drawn as the others are
+    ROLE_NEAR,
+    ROLE_OWN,
+} PredictionRole;
+
+// Its pointers last until the model next changes.
+typedef struct {
+    uint32_t id;
+    PredictionRole role;
+    const Sample *sample;
+    const Traits *traits;
+    Vec at, velocity;
+    double radius;
+    double gap; // from the nearest of the player's own, in units of that one's reach
+} Neighbour;
+
+typedef LIST(Neighbour) Neighbours;
+
+typedef struct {
+    const InputLog *inputs;
+    const IndexList *shown; // those that are drawn ahead now, in rising order
+    double lead;            // s
+    double now;
+} Occasion;
+
+// Replaces `chosen`, in the order of ids, and asks for the traits that it lacks.
+void neighbourhood_choose(Model *model, const Occasion *occasion, Neighbours *chosen);

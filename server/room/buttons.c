@@ -1,0 +1,105 @@
+#include "server/room/buttons.h"
+
+#include "server/room/journal_write.h"
+#include "server/room/roster.h"
+
+static json_t *actions_of(const Room *room) {
+    return room->instance->scene->def.actions;
+}
+
+static Move move_of(const Room *room, const Player *player, uint32_t action) {
+    const Mover *mover = instance_mover(room->instance, roster_own_mover(room, player));
+    const char *name = json_string_value(json_array_get(actions_of(room), action));
+    return mover && name ? move_of_action(mover->profile->identity.moves, name)
+                         : (Move){.type = MOVE_NONE};
+}
+
+void buttons_make_move(Room *room, Player *player, uint32_t action) {
+    Move move = move_of(room, player, action);
+    const Hold *push =
+        holds_find(&room->holds, &(Hold){player->mover, HOLD_PUSH, .key = player->identity->key});
+    if (!world_make_move(room->instance->world, player->mover, &move,
+                         push ? push->value : (Vec){0, 0}, room->tick, &player->ready[action]))
+        return;
+    room->movers_version++;
+    journal_move(room, player, action);
+}
+
+static json_t *names_of(const Room *room, uint32_t buttons) {
+    json_t *names = json_array();
+    for (uint32_t i = 0; i < json_array_size(actions_of(room)); i++)
+        if (buttons >> i & 1)
+            json_array_append(names, json_array_get(actions_of(room), i));
+    return names;
+}
+
+static json_t *describe(const Room *room, const Player *player) {
+    json_t *fields = json_pack("{sosf}", "buttons", names_of(room, player->buttons), "seen",
+                               buttons_seen(room, player));
+    if (player->has_aim)
+        json_object_set_new(fields, "aim", json_of_vec(player->aim));
+    return fields;
+}
+
+static bool rules_take_input(const Room *room) {
+    return room->rules && room->rules->event_kinds >> EVENT_INPUT & 1;
+}
+
+static void say(Room *room, const Player *player, json_t *data) {
+    json_t *fields = roster_describe(room, player);
+    json_object_set(fields, "data", data);
+    room_emit(room, EVENT_MESSAGE, room->rules ? FOR_REFEREES : FOR_EVERYONE, fields);
+}
+
+// One press runs one hook: on_input if there is one, and otherwise on_message.
+static void announce(Room *room, Player *player, uint32_t pressed, uint32_t released) {
+    for (uint32_t action = 0; action < MAX_ACTIONS; action++) {
+        if (!(pressed >> action & 1))
+            continue;
+        buttons_make_move(room, player, action);
+        if (!rules_take_input(room))
+            say(room, player, json_array_get(actions_of(room), action));
+    }
+    if (!(pressed | released) || !room_wants(room, EVENT_INPUT))
+        return;
+    json_t *fields = roster_describe(room, player);
+    json_object_update_new(fields, describe(room, player));
+    json_object_set_new(fields, "pressed", names_of(room, pressed));
+    json_object_set_new(fields, "released", names_of(room, released));
+    room_emit(room, EVENT_INPUT, FOR_REFEREES, fields);
+}
+
+void buttons_set(Room *room, Player *player, uint32_t buttons, Vec aim,
+                 const Viewpoint *viewpoint) {
+    uint32_t before = player->buttons;
+    player->buttons = buttons & ((1U << json_array_size(actions_of(room))) - 1);
+    player->has_aim = is_set(aim.x);
+    if (player->has_aim)
+        player->aim = box_nearest((Box){.high = world_def(room->instance->world)->size}, aim);
+    Viewpoint *own = &player->viewpoint;
+    own->lag = viewpoint->lag;
+    own->predicted_lag = viewpoint->predicted_lag;
+    own->predicted.count = 0;
+    list_each (id, &viewpoint->predicted)
+        list_push(&own->predicted, *id);
+    announce(room, player, player->buttons & ~before, before & ~player->buttons);
+}
+
+void buttons_let_go(Room *room, Player *player) {
+    player->identity->has_lost_forces |= player->buttons || player->has_aim;
+    buttons_set(room, player, 0, (Vec){UNSET, UNSET}, &(Viewpoint){0});
+}
+
+json_t *room_describe_input(const Room *room, const Ref *ref) {
+    const Player *player = roster_find(room, ref, &(Error){0});
+    return player ? describe(room, player) : NULL;
+}
+
+void buttons_take_say(Room *room, Player *player, json_t *data) {
+    uint32_t action = action_index(actions_of(room), json_string_value(data));
+    if (action == MAX_ACTIONS || player->seat == NO_SEAT ||
+        (!rules_take_input(room) && move_of(room, player, action).type == MOVE_NONE))
+        say(room, player, data);
+    else
+        announce(room, player, 1U << action, 1U << action);
+}

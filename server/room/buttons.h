@@ -1,0 +1,20 @@
+// What players hold that is no force: buttons and aim.
+#pragma once
+
+#include "server/room/state.h"
+
+// Replaces all that the player holds of them. It takes a copy of the viewpoint.
+void buttons_set(Room *room, Player *player, uint32_t buttons, Vec aim, const Viewpoint *viewpoint);
+void buttons_let_go(Room *room, Player *player);
+
+// A `say` of an action's name is a short press, if anything would tell the two apart.
+void buttons_take_say(Room *room, Player *player, json_t *data);
+
+// Makes the move that the player's mover has for an action, if it has one that is ready.
+void buttons_make_move(Room *room, Player *player, uint32_t action);
+
+// The tick that the player's screen shows now, with its fraction.
+static inline double buttons_seen(const Room *room, const Player *player) {
+    return greater((double)room->tick - lesser(player->viewpoint.lag, rewind_ticks(room->instance)),
+                   0);
+}
