@@ -5,7 +5,7 @@ files["client/load/bots"] = {globals = {"think"}, read_globals = {"world"}}
 local rules = {
   globals = {"on_start", "on_tick", "on_join", "on_leave", "on_message", "on_contact", "on_enter",
              "on_exit", "on_lost", "on_timer", "on_chat", "on_rename", "on_away", "on_back",
-             "on_expired", "on_break"},
+             "on_expired", "on_break", "on_input"},
   read_globals = {"room"},
 }
 files["server/scenes"] = rules

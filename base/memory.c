@@ -10,7 +10,9 @@ enum { VECTOR_BYTES = 32, CACHE_LINE = 64 };
 
 static void *checked(void *block) {
     if (!block) {
+#ifndef __wasm__
         fputs("jostle: out of memory\n", stderr);
+#endif
         abort();
     }
     return block;

@@ -1,9 +1,10 @@
 # Builds the predictor as WebAssembly, for the daemon to serve, and sets PREDICTOR_WASM to its path.
 # Without a compiler for it that stays empty, and pages interpolate.
 find_program(JOSTLE_WASM_COMPILER clang DOC "A clang that can build for wasm32-wasi")
-set(wasm_flags --target=wasm32-wasi -std=c17 -O2 -msimd128 -mbulk-memory -ffp-contract=off -fno-math-errno
-               -D_GNU_SOURCE -I${PROJECT_SOURCE_DIR})
-set(wasm_linking -mexec-model=reactor -Wl,--strip-all,--stack-first,-z,stack-size=262144 -lm)
+set(wasm_flags --target=wasm32-wasi -std=c17 -flto -DNDEBUG -msimd128 -mbulk-memory -ffp-contract=off
+               -fno-math-errno -D_GNU_SOURCE -I${PROJECT_SOURCE_DIR})
+set(wasm_linking -mexec-model=reactor -lm
+                 -Wl,--strip-all,--compress-relocations,--stack-first,-z,stack-size=262144)
 
 execute_process(
   COMMAND ${JOSTLE_WASM_COMPILER} ${wasm_flags} ${PROJECT_SOURCE_DIR}/base/memory.c ${wasm_linking}
@@ -28,9 +29,15 @@ set(objects "")
 foreach(source IN LISTS sources)
   string(MAKE_C_IDENTIFIER ${source} name)
   list(APPEND objects ${name}.wasm.o)
+  # The module must stay small, so only the engine's inner loops are built for speed.
+  set(effort -Oz)
+  if(source MATCHES "^physics/(kernels/|solver|contacts|manifolds|narrow_phase|step|broad_phase)|neighbourhood")
+    set(effort -Os)
+  endif()
   add_custom_command(OUTPUT ${name}.wasm.o DEPENDS ${PROJECT_SOURCE_DIR}/${source} ${headers}
-    COMMAND ${JOSTLE_WASM_COMPILER} ${wasm_flags} -c ${PROJECT_SOURCE_DIR}/${source} -o ${name}.wasm.o VERBATIM)
+    COMMAND ${JOSTLE_WASM_COMPILER} ${wasm_flags} ${effort} -c ${PROJECT_SOURCE_DIR}/${source}
+            -o ${name}.wasm.o VERBATIM)
 endforeach()
 set(PREDICTOR_WASM ${CMAKE_CURRENT_BINARY_DIR}/predictor.wasm)
 add_custom_command(OUTPUT ${PREDICTOR_WASM} DEPENDS ${objects}
-  COMMAND ${JOSTLE_WASM_COMPILER} ${wasm_flags} ${objects} ${wasm_linking} -o ${PREDICTOR_WASM} VERBATIM)
+  COMMAND ${JOSTLE_WASM_COMPILER} ${wasm_flags} -Os ${objects} ${wasm_linking} -o ${PREDICTOR_WASM} VERBATIM)

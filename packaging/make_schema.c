@@ -3,6 +3,7 @@
 // documented is an error.
 #include <stdio.h>
 
+#include "proto/schema/controls.h"
 #include "proto/schema/keys.h"
 #include "proto/schema/shapes.h"
 
@@ -52,6 +53,12 @@ static void write_structure(const char *key, Buffer *out) {
                       MAX_ACTIONS);
     else if (strcmp(key, "b") == 0)
         buffer_add_text(out, "{\"anyOf\":[{\"type\":[\"string\",\"integer\"]}," POINT "]}");
+    else if (strcmp(key, "control") == 0)
+        buffer_add_text(out, "{\"anyOf\":[{\"$ref\":\"#/definitions/control\"}]}");
+    else if (strcmp(key, "moves") == 0)
+        buffer_add_text(
+            out,
+            "{\"type\":\"object\",\"additionalProperties\":{\"$ref\":\"#/definitions/move\"}}");
     else if (strcmp(key, "data") == 0)
         buffer_add_text(out, "{}");
     else
@@ -151,6 +158,8 @@ int main(void) {
            2, 2);
     print_definition("mover", &mover_schema, "## Movers");
     print_definition("part", &part_schema, "## Shapes");
+    print_definition("control", &control_schema, "## Controls");
+    print_definition("move", &move_schema, "## Moves");
     print_definition("wall", &wall_schema, "## Walls");
     print_definition("zone", &zone_schema, "## Walls");
     print_definition("link", &link_schema, "## Links");

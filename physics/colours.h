@@ -1,11 +1,12 @@
 // Gives contacts their colours, within which no two share a body that can move.
 #pragma once
 
+#include "base/inline.h"
 #include "physics/state.h"
 
 // Adds the pair's movers to the solver, sets `bodies` to them, and returns the colour.
-static inline __attribute__((always_inline)) uint32_t
-solver_add_pair(World *world, Pair pair, bool is_segment, bool may_be_fixed, Pair *bodies) {
+INLINE uint32_t solver_add_pair(World *world, Pair pair, bool is_segment, bool may_be_fixed,
+                                Pair *bodies) {
     uint32_t *taken = world->solver.colours_taken.items;
     uint32_t a = solver_add_body(world, pair.a),
              b = is_segment ? 0 : solver_add_body(world, pair.b);

@@ -1,6 +1,7 @@
 // Each pair of discs that the broad phase found is either a lasting contact, which goes to the
 // solver, or is left to the sweep. The pairs of rigid bodies go on to narrow_phase.c.
 #include "physics/contacts.h"
+#include "base/inline.h"
 #include "physics/colours.h"
 #include "physics/contact_reports.h"
 #include "physics/narrow_phase.h"
@@ -13,8 +14,6 @@ enum { CHUNK = 64 };
 
 // A few chance contacts vary too much from tick to tick for a list that only doubles.
 enum { LEAST_BATCHES = 4 };
-
-#define INLINE static inline __attribute__((always_inline))
 
 INLINE void load_contact(World *world, Pair pair, bool is_segment, bool may_be_fixed,
                          const ContactConstraint *constraint) {

@@ -1,6 +1,7 @@
 // The motion of a mover that touches nothing: exact for a constant force.
 #pragma once
 
+#include "base/inline.h"
 #include "base/vec.h"
 
 // Below this a coasting mover is stopped, since damping and drag alone never finish the job.
@@ -42,8 +43,7 @@ static inline Flight fly_damped(Vec velocity, Vec accel, double x, double second
 // Any flight. `fly` takes the common ones inline.
 Flight fly_general(const ForceTerms *terms, Vec velocity, double seconds);
 
-static inline __attribute__((always_inline)) Flight fly(const ForceTerms *terms, Vec velocity,
-                                                        double seconds) {
+INLINE Flight fly(const ForceTerms *terms, Vec velocity, double seconds) {
     if (terms->drag == 0 && terms->floor_static == 0) {
         Flight flight = terms->resisted
                             ? fly_damped(velocity, terms->accel, terms->damping * seconds, seconds)

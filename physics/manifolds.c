@@ -1,11 +1,10 @@
 #include "physics/manifolds.h"
 
+#include "base/inline.h"
 #include "physics/colours.h"
 #include "physics/contact_reports.h"
 #include "physics/pieces.h"
 #include "physics/walls.h"
-
-#define INLINE static inline __attribute__((always_inline))
 
 // Contacts that find no colour are dear. Past one for each mover and this many more, they are left
 // alone until some of the others have parted.

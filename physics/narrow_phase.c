@@ -1,5 +1,6 @@
 #include "physics/narrow_phase.h"
 
+#include "base/inline.h"
 #include "physics/pieces.h"
 #include "physics/stances.h"
 
@@ -9,8 +10,6 @@
 
 // Past this many, the pair is first tried as a circle against the larger one's faces.
 #define MAX_USUAL_OFFSET 24.0F
-
-#define INLINE static inline __attribute__((always_inline))
 
 // The two sides of a watched pair. A segment has the other side's centre.
 typedef struct {

@@ -1,5 +1,6 @@
 // One tick: free flights, then the broad phase, the solver for what touches, and the sweep for
 // what is about to.
+#include "base/inline.h"
 #include "physics/attraction.h"
 #include "physics/contact_reports.h"
 #include "physics/contacts.h"
@@ -67,7 +68,7 @@ static inline bool still_coasts(const Body *body) {
     return (body->flags & (BODY_COASTS | BODY_HAS_CONTACT_CHANGE | BODY_STALE)) == BODY_COASTS;
 }
 
-static inline __attribute__((always_inline)) Circle predict_body(World *world, uint32_t mover) {
+INLINE Circle predict_body(World *world, uint32_t mover) {
     Body *body = &world->bodies[mover];
     if (!still_coasts(body) && !(body->flags & BODY_INDEXED))
         plan_flight(world, mover);

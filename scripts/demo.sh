@@ -46,6 +46,9 @@ case $scene in
 boulder) company=(--clients 2 --bot "$root/client/load/bots/helper.lua") ;;
 hockey) company=(--clients 1 --bot "$root/client/load/bots/hockey.lua" --input-rate 8) ;;
 sumo) company=(--clients 3 --bot "$root/client/load/bots/sumo.lua" --input-rate 10) ;;
+football) company=(--clients 5 --bot "$root/client/load/bots/football.lua" --input-rate 15) ;;
+tanks) company=(--clients 3 --bot "$root/client/load/bots/tanks.lua" --input-rate 10) ;;
+ledges) company=(--clients 2 --bot "$root/client/load/bots/ledges.lua" --input-rate 20) ;;
 cells) company=(--clients 60 --bot "$root/client/load/bots/cells.lua" --view 30) ;;
 cradle | galton) company=(--clients 1 --bot idle) ;;
 *) company=(--clients 3 --bot 'wander:2,chase') ;;

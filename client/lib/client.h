@@ -11,6 +11,8 @@ typedef struct {
     int number;
     bool ok;
     char *text;
+    uint64_t tick; // of an event
+    uint32_t mover;
 } QueuedText;
 
 typedef struct {
@@ -34,6 +36,7 @@ struct Jostle {
     JostleStatus status;
     JostleWorld world;
     LIST(JostleMover) movers;
+    LIST(JostleContact) contacts;
 };
 
 Micros client_now(void);

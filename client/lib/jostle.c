@@ -49,8 +49,11 @@ static void mailbox_add(TextQueue *box, uint32_t number, const json_t *message) 
         free(mailbox_take(box).text);
     Buffer text = {0};
     json_write(&text, message);
-    list_push(&box->texts, (QueuedText){(int)number, json_is_true(json_object_get(message, "ok")),
-                                        buffer_text(&text)});
+    list_push(&box->texts,
+              (QueuedText){(int)number, json_is_true(json_object_get(message, "ok")),
+                           buffer_text(&text),
+                           (uint64_t)clamp(json_number_at(message, "tick"), 0, 0x1p63),
+                           (uint32_t)clamp(json_number_at(message, "mover"), 0, UINT32_MAX)});
 }
 
 static void mailbox_free(TextQueue *box) {
@@ -133,6 +136,7 @@ void jostle_close(Jostle *client) {
     mailbox_free(&client->event_box);
     list_free(&client->received);
     list_free(&client->movers);
+    list_free(&client->contacts);
     free(client->handed_out);
     free(client);
 }
@@ -295,6 +299,14 @@ void jostle_let_go(Jostle *client, uint32_t mover) {
     session_hold(&client->session, HOLD_PULL, mover, NULL);
 }
 
+int jostle_input(Jostle *client, uint32_t buttons, const double *aim) {
+    Vec point = aim ? (Vec){aim[0], aim[1]} : (Vec){0, 0};
+    if (buttons >> MAX_ACTIONS || !is_point(point))
+        return JOSTLE_EINVAL;
+    session_press(&client->session, buttons, aim ? &point : NULL, client_now());
+    return client->session.lacks_buttons ? JOSTLE_EREFUSED : 0;
+}
+
 int jostle_view(Jostle *client, double left, double bottom, double right, double top) {
     Session *session = &client->session;
     if (!session->join || !is_point((Vec){left, bottom}) || !is_point((Vec){right, top}) ||
@@ -334,6 +346,19 @@ const char *jostle_next_reply(Jostle *client, int *number) {
 
 const char *jostle_next_event(Jostle *client) {
     return hand_out(client, mailbox_take(&client->event_box).text);
+}
+
+// What happens to a predicted mover has been shown already, and so has all from before a reset.
+const char *jostle_next_shown_event(Jostle *client) {
+    const TextQueue *box = &client->event_box;
+    if (box->next == box->texts.count)
+        return hand_out(client, NULL);
+    const QueuedText *next = &box->texts.items[box->next];
+    const JostleMover *mover = jostle_find(client, next->mover);
+    return next->tick <= client->world.tick || next->tick > client->session.replica.tick ||
+                   (mover && mover->predicted)
+               ? jostle_next_event(client)
+               : hand_out(client, NULL);
 }
 
 int jostle_call(Jostle *client, const char *command, int timeout_ms, const char **reply) {

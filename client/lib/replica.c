@@ -179,3 +179,10 @@ const StreamMover *replica_find(const Replica *replica, uint32_t id) {
         found = list_find_id(&replica->tiles.items[i].movers, id);
     return found;
 }
+
+const Turn *replica_find_turn(const Replica *replica, uint32_t id) {
+    const Turn *found = NULL;
+    for (uint32_t i = 0; !found && i < replica->tiles.count; i++)
+        found = list_find_id(&replica->tiles.items[i].turns, id);
+    return found;
+}

@@ -51,3 +51,4 @@ void replica_list_turns(const Replica *replica, Turns *turns);
 
 // NULL if it is not held. It lasts until the next message.
 const StreamMover *replica_find(const Replica *replica, uint32_t id);
+const Turn *replica_find_turn(const Replica *replica, uint32_t id);

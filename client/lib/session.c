@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "client/lib/prediction.h"
 
 #define RESEND_AFTER SECOND
 #define RETRY_SEND_AFTER (100 * MILLISECOND)
@@ -22,6 +23,9 @@ enum { CHANGES_IN_FLIGHT = REMEMBERED_CHANGES / 2 };
 // Even a room at rest sends two snapshots a second.
 #define GIVE_UP_AFTER (1500 * MILLISECOND)
 
+// A program that has drawn nothing for this long is taken to act on the newest snapshot.
+#define DRAWING_LASTS SECOND
+
 void session_init(Session *session, const SessionHooks *hooks, uint64_t nonce) {
     *session = (Session){.hooks = hooks, .nonce = nonce, .common = json_object()};
 }
@@ -33,6 +37,7 @@ void session_free(Session *session) {
     json_decref(session->common);
     json_decref(session->join);
     replica_free(&session->replica);
+    prediction_stop(session);
 }
 
 // Sends, in order, the requests that are new or overdue and may go. Returns when the next is due.
@@ -106,6 +111,8 @@ void session_join(Session *session, json_t *fields) {
     if (json_object_get(fields, "resume"))
         text_copy(session->resume, sizeof session->resume, json_text_at(fields, "resume"));
     json_object_del(fields, "resume");
+    session->shuns_prediction = json_is_false(json_object_get(fields, "predict"));
+    json_object_del(fields, "predict");
     json_set_text(fields, "op", "join");
     json_set_text(fields, "format", "binary");
     if (!json_object_get(fields, "forecast"))
@@ -117,7 +124,9 @@ void session_forget_seat(Session *session) {
     session_forget_request(session, session->join_request);
     session->state = SESSION_IDLE;
     session->resume[0] = '\0';
-    session->input.count = 0;
+    session->input.count = session->input.buttons = 0;
+    session->input.has_buttons = session->input.has_aim = false;
+    prediction_stop(session);
 }
 
 uint32_t session_leave(Session *session, Micros now) {
@@ -127,6 +136,12 @@ uint32_t session_leave(Session *session, Micros now) {
     uint32_t request = has_seat ? session_request(session, command, now) : 0;
     json_decref(command);
     return request;
+}
+
+// Changes that go out in one message are one input.
+static void note_change(Session *session) {
+    session->input.serial += !session->input_changed;
+    session->input_is_due = session->input_changed = true;
 }
 
 static bool change_hold(Session *session, HeldInput wanted, bool lets_go) {
@@ -142,9 +157,7 @@ static bool change_hold(Session *session, HeldInput wanted, bool lets_go) {
         return false;
     input->count += hold == end;
     *hold = lets_go ? input->holds[--input->count] : wanted;
-    // Changes that go out in one message are one input.
-    input->serial += !session->input_changed;
-    session->input_is_due = session->input_changed = true;
+    note_change(session);
     return true;
 }
 
@@ -175,10 +188,12 @@ static void take_join_reply(Session *session, json_t *reply, Micros now) {
         session->heard = now;
         session->input_is_due = true;
         replica_restart(&session->replica);
+        prediction_stop(session);
     } else if (strcmp(code, "busy") == 0) {
         start_joining(session, now + RETRY_JOIN_AFTER);
     } else if (strstr(json_text_at(reply, "message"), "no field \"shapes\"") &&
                json_object_del(session->join, "shapes") == 0) {
+        session->lacks_buttons = true;
         start_joining(session, now); // a daemon of the first release, which has only discs
     } else if (strcmp(code, "not_found") == 0 && *session->resume) {
         session->resume[0] = '\0';
@@ -246,6 +261,7 @@ static void take_part(Session *session, const void *body, size_t length, Micros 
         was_in_step != session->replica.in_step || session->bytes_unacked >= ACK_AFTER_BYTES;
     if (result != REPLICA_SNAPSHOT)
         return;
+    prediction_take_snapshot(session, now);
     deliver_events(session);
     if (session->hooks->on_snapshot)
         session->hooks->on_snapshot(session, now);
@@ -271,6 +287,13 @@ static bool send_input(Session *session, Micros now) {
     session->input.ack_parts = replica->parts;
     // The snapshot now arriving may be the keyframe.
     session->input.wants_keyframe = !replica->in_step && !replica->is_assembling;
+    session->input.seen = session->drawn && now - session->drawn < DRAWING_LASTS
+                              ? session->seen
+                              : (double)replica->tick;
+    session->input.tick = 0;
+    session->input.predicts = false;
+    if (session->predictor)
+        predictor_stamp(session->predictor, &session->input, to_seconds(now));
     Buffer body = {0};
     input_write(&session->input, &body);
     bool sent = session->hooks->send(session, 0, body.items, body.count);
@@ -281,6 +304,21 @@ static bool send_input(Session *session, Micros now) {
     session->bytes_unacked = 0;
     session->input_sent = now;
     return true;
+}
+
+void session_press(Session *session, uint32_t buttons, const Vec *aim, Micros now) {
+    Input *input = &session->input;
+    bool is_press = buttons != input->buttons;
+    if (session->lacks_buttons ||
+        (!is_press && (aim ? input->has_aim && vec_equal(*aim, input->aim) : !input->has_aim)))
+        return;
+    input->has_buttons = true;
+    input->buttons = buttons;
+    input->has_aim = aim;
+    input->aim = aim ? *aim : (Vec){0, 0};
+    note_change(session);
+    if (is_press && session->state == SESSION_JOINED)
+        send_input(session, now);
 }
 
 static Micros keep_seat(Session *session, Micros now) {

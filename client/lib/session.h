@@ -32,6 +32,7 @@ struct Session {
     const SessionHooks *hooks;
     uint64_t nonce;         // keeps its refs apart from those of an earlier holder of the seat
     bool lacks_request_ids; // the transport has none, so refs stand in
+    bool lacks_buttons;     // the daemon is of the first release
     json_t *common;         // fields for every command
 
     SessionState state;
@@ -53,6 +54,11 @@ struct Session {
     size_t bytes_unacked;
     Micros input_sent, heard;
 
+    struct Predictor *predictor; // from the first frame that is drawn
+    bool shuns_prediction;
+    double seen; // the tick that the last frame showed
+    Micros drawn;
+
     Replica replica;
     uint32_t event_epoch;
     uint64_t last_event, bytes_received, malformed, gaps;
@@ -65,7 +71,7 @@ void session_free(Session *session);
 uint32_t session_request(Session *session, json_t *command, Micros now);
 void session_forget_request(Session *session, uint32_t id);
 
-// Takes the reference to `fields`.
+// Takes the reference to `fields`. Of them, `predict` is the client's own.
 void session_join(Session *session, json_t *fields);
 
 // Whether it has a seat, and is asking for it back.
@@ -84,6 +90,10 @@ bool session_hold(Session *session, HoldKind kind, uint32_t mover, const Vec *va
 
 // The same with a point and a torque.
 bool session_hold_at(Session *session, HeldInput hold);
+
+// A bit for each of the scene's actions, and the aim or NULL. A change of the buttons is sent at
+// once, or a release might take its press's place.
+void session_press(Session *session, uint32_t buttons, const Vec *aim, Micros now);
 
 void session_receive(Session *session, uint32_t request, const void *body, size_t length,
                      Micros now);

@@ -1,7 +1,9 @@
 // The public API's view of the world and of the connection.
+#include "physics/world.h"
 #include "client/lib/client.h"
 #include "client/lib/looks.h"
 #include "client/lib/parts.h"
+#include "client/lib/prediction.h"
 
 static JostleMover blend_mover(const StreamMover *from, const StreamMover *to, double share) {
     JostleMover mover = *look_read(from->look);
@@ -70,14 +72,51 @@ static const JostleWorld *show(Jostle *client, Blend blend) {
         .state = buffer_text(&replica->state),
         .count = client->movers.count,
         .speed = speed,
+        .ahead = blend.time * speed * context->rate,
     };
     return &client->world;
 }
 
+static void blend_towards(JostleMover *mover, const PredictedMover *to) {
+    mover->x += (to->x - mover->x) * to->share;
+    mover->y += (to->y - mover->y) * to->share;
+    mover->vx += (to->vx - mover->vx) * to->share;
+    mover->vy += (to->vy - mover->vy) * to->share;
+    mover->angle =
+        remainder(mover->angle + remainder(to->angle - mover->angle, 2 * PI) * to->share, 2 * PI);
+    mover->omega += (to->omega - mover->omega) * to->share;
+    mover->teleports = (uint32_t)to->teleports;
+    mover->predicted = to->is_predicted != 0;
+}
+
+static void overlay(Jostle *client, const Prediction *prediction) {
+    static_assert(sizeof client->world.cooldowns == sizeof prediction->cooldowns, "one an action");
+    memcpy(client->world.cooldowns, prediction->cooldowns, sizeof prediction->cooldowns);
+    client->world.ahead = prediction->tick > 0 ? prediction->tick : client->world.ahead;
+    list_each (predicted, &prediction->movers) {
+        JostleMover *mover = list_find_id(&client->movers, (uint32_t)predicted->id);
+        if (mover)
+            blend_towards(mover, predicted);
+    }
+    list_each (contact, &prediction->contacts) {
+        uint32_t id = (uint32_t)contact->other;
+        list_push(&client->contacts,
+                  (JostleContact){contact->kind == OBJECT_MOVER ? id : 0,
+                                  contact->kind == OBJECT_WALL ? id : 0, contact->x, contact->y,
+                                  contact->normal_x, contact->normal_y, contact->impulse});
+    }
+}
+
 const JostleWorld *jostle_world(Jostle *client) {
-    return client->playback.frames.count
-               ? show(client, playback_at(&client->playback, client_now()))
-               : NULL;
+    if (!client->playback.frames.count)
+        return NULL;
+    Micros now = client_now();
+    const JostleWorld *world = show(client, playback_at(&client->playback, now));
+    const Prediction *prediction = session_predict(&client->session, world->ahead, now);
+    client->contacts.count = 0;
+    if (prediction)
+        overlay(client, prediction);
+    return world;
 }
 
 const JostleWorld *jostle_latest(Jostle *client) {
@@ -89,6 +128,10 @@ const JostleWorld *jostle_latest(Jostle *client) {
 
 const JostleMover *jostle_mover(const Jostle *client, size_t index) {
     return index < client->movers.count ? &client->movers.items[index] : NULL;
+}
+
+const JostleContact *jostle_contact(const Jostle *client, size_t index) {
+    return index < client->contacts.count ? &client->contacts.items[index] : NULL;
 }
 
 const JostleMover *jostle_find(const Jostle *client, uint32_t id) {

@@ -109,6 +109,8 @@ static void on_open(void *owner) {
     // process.
     if (bot->behaviour->looks && !bot->is_audited)
         json_object_set_new(fields, "forecast", json_false());
+    if (bot->behaviour->script)
+        json_object_set_new(fields, "shapes", json_true());
     // An audited bot's view must cover the monitor's box, and that of a bot that reads the world
     // must cover its own mover.
     if (run->view > 0 && !(bot->is_audited && bot->behaviour->looks)) {
@@ -179,7 +181,9 @@ void bot_free(Bot *bot) {
 static bool think(Bot *bot, Micros now) {
     Session *session = &bot->session;
     Input *wanted = &bot->run->wanted;
-    wanted->count = 0;
+    uint32_t serial = session->input.serial;
+    wanted->count = wanted->buttons = 0;
+    wanted->has_aim = false;
     bot->behaviour->think(bot, now);
     for (uint32_t i = session->input.count; i-- > 0;)
         if (!input_holds(wanted, &session->input.holds[i]))
@@ -188,7 +192,8 @@ static bool think(Bot *bot, Micros now) {
     for (uint32_t i = 0; i < wanted->count; i++)
         session_hold(session, wanted->holds[i].kind, wanted->holds[i].mover,
                      &wanted->holds[i].value);
-    return session->input_changed;
+    session_press(session, wanted->buttons, wanted->has_aim ? &wanted->aim : NULL, now);
+    return session->input_changed || session->input.serial != serial;
 }
 
 static Micros next_input(const Bot *bot) {

@@ -6,5 +6,9 @@
 // Holds a force until the bot next thinks.
 void bot_want(Bot *bot, HoldKind kind, uint32_t mover, Vec value);
 
+// Holds an action's button, and an aim, for as long. Returns false if the scene lacks the action.
+bool bot_press(Bot *bot, const char *action);
+void bot_aim(Bot *bot, Vec point);
+
 // Its own mover, or else a shared one. 0 if there is neither.
 uint32_t bot_mover(Bot *bot);

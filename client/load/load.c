@@ -188,6 +188,7 @@ static void run_free(Run *run) {
     list_free(&run->shared_movers);
     list_free(&run->samples);
     json_decref(run->errors);
+    json_decref(run->actions);
     free(run);
 }
 

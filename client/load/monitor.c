@@ -63,6 +63,7 @@ static void take_stats(Monitor *monitor, json_t *stats) {
 static void join(Monitor *monitor, json_t *geometry) {
     Run *run = monitor->run;
     run->size = json_to_vec(json_object_get(geometry, "size"));
+    run->actions = json_incref(json_object_get(geometry, "actions"));
     json_t *command = json_pack("{ss ss ss si s[]}", "op", "join", "name", "load monitor", "role",
                                 "spectator", "rate", 1, "events");
     if (run->view > 0) {

@@ -113,6 +113,7 @@ struct Run {
     // Of the room.
     Name room;
     Vec size;
+    json_t *actions;
     Box audited_box; // UNSET: everything
     IndexList shared_movers;
 

@@ -68,6 +68,9 @@ static int push_mover(lua_State *lua, const StreamMover *mover) {
     set_vec(lua, "at", stream_position(mover));
     set_vec(lua, "velocity", stream_velocity(mover));
     set_number(lua, "radius", mover->radius);
+    const Turn *turn = replica_find_turn(&bot_of(lua)->session.replica, mover->id);
+    set_number(lua, "angle", turn ? remainder(turn_angle(turn), 2 * PI) : 0);
+    set_number(lua, "omega", turn ? turn_omega(turn) : 0);
     return 1;
 }
 
@@ -151,6 +154,17 @@ static int world_pull(lua_State *lua) {
     return hold(lua, HOLD_PULL, MAX_COORDINATE);
 }
 
+static int world_press(lua_State *lua) {
+    luaL_argcheck(lua, bot_press(bot_of(lua), luaL_checkstring(lua, 1)), 1,
+                  "not one of the scene's actions");
+    return 0;
+}
+
+static int world_aim(lua_State *lua) {
+    bot_aim(bot_of(lua), check_vec(lua, 1, MAX_COORDINATE));
+    return 0;
+}
+
 static int world_say(lua_State *lua) {
     Bot *bot = bot_of(lua);
     Error error;
@@ -183,6 +197,7 @@ Script *script_load(const char *path, uint64_t seed, Error *error) {
     static const luaL_Reg functions[] = {{"mover", world_mover},     {"movers", world_movers},
                                          {"nearest", world_nearest}, {"state", world_state},
                                          {"push", world_push},       {"pull", world_pull},
+                                         {"press", world_press},     {"aim", world_aim},
                                          {"say", world_say},         {0}};
     Script *script = memory_zeroed(1, sizeof *script);
     *script = (Script){

@@ -12,10 +12,11 @@
 #define BURST 0.25      // s
 #define USUAL_BURST 5.0 // m/s
 
-enum { MAX_OWN = 8, MAX_CANDIDATES = 512, MAX_SIMULATED = 256, LEAST_SIMULATED = 16 };
+enum { MAX_OWN = 8, MAX_CANDIDATES = 512, MAX_SIMULATED = 256, LEAST_SIMULATED = 40 };
 
-// Movers times ticks, from a snapshot to the present.
-#define MAX_WORK 6000.0
+// Discs times ticks, from a snapshot to the present. A shape in a pile costs as much as several.
+#define MAX_WORK 3000.0
+#define SHAPE_WORK 6.0
 
 typedef struct {
     Neighbour movers[MAX_OWN];
@@ -75,19 +76,30 @@ static double gap_from(const Own *own, const Neighbour *mover, double seconds) {
     return least;
 }
 
-static int compare_gaps(const void *a, const void *b) {
-    const Neighbour *first = a, *second = b;
-    if (first->gap != second->gap)
-        return first->gap < second->gap ? -1 : 1;
-    return compare_indices(a, b);
+// The widest gap within which at most so many lie. Bisection is far quicker than sorting them.
+static double gap_of_nearest(const Neighbours *movers, uint32_t most) {
+    double low = -1, high = 0;
+    list_each (mover, movers)
+        high = greater(high, mover->gap);
+    for (int round = 0; round < 24; round++) {
+        double middle = (low + high) / 2;
+        uint32_t count = 0;
+        list_each (mover, movers)
+            count += mover->gap <= middle;
+        *(count <= most ? &low : &high) = middle;
+    }
+    return low;
 }
 
-// Drops the further half of a list that has grown too long. Returns the gap beyond which no more
-// are wanted.
-static double keep_nearest(Neighbours *candidates) {
-    list_sort(candidates, compare_gaps);
-    candidates->count = MAX_CANDIDATES;
-    return candidates->items[MAX_CANDIDATES - 1].gap;
+// Returns the gap beyond which it has dropped them.
+static double keep_nearest(Neighbours *movers, uint32_t most) {
+    double bound = gap_of_nearest(movers, most);
+    uint32_t kept = 0;
+    list_each (mover, movers)
+        if (mover->gap == -INFINITY || (mover->gap <= bound && kept < most))
+            movers->items[kept++] = *mover;
+    movers->count = kept;
+    return bound;
 }
 
 // The nearest, by id. The ids of a crowd are in no order of place, so the bound soon settles.
@@ -101,11 +113,10 @@ static void list_candidates(const Model *model, const Own *own, const Occasion *
         if (mover.gap < bound)
             list_push(candidates, mover);
         if (candidates->count == 2 * MAX_CANDIDATES)
-            bound = keep_nearest(candidates);
+            bound = keep_nearest(candidates, MAX_CANDIDATES);
     }
     if (candidates->count > MAX_CANDIDATES)
-        keep_nearest(candidates);
-    list_sort(candidates, compare_indices);
+        keep_nearest(candidates, MAX_CANDIDATES);
 }
 
 static PredictionRole role_by_distance(const Model *model, const Neighbour *mover,
@@ -183,14 +194,17 @@ static void keep_those_with_traits(Model *model, Neighbours *chosen, double now)
 }
 
 static void fit_the_work(Neighbours *chosen, double ticks) {
-    uint32_t most = (uint32_t)clamp(MAX_WORK / ticks, LEAST_SIMULATED, MAX_SIMULATED);
+    double work = 0;
+    list_each (mover, chosen)
+        work += ticks * (mover->traits->body.shape ? SHAPE_WORK : 1);
+    uint32_t most = (uint32_t)clamp(chosen->count * MAX_WORK / greater(work, 1), LEAST_SIMULATED,
+                                    MAX_SIMULATED);
     if (chosen->count < most)
         return;
-    list_sort(chosen, compare_gaps);
-    chosen->count = most;
-    for (uint32_t i = most - most / 5; i < most; i++)
-        chosen->items[i].role = ROLE_SCAFFOLD;
-    list_sort(chosen, compare_indices);
+    keep_nearest(chosen, most);
+    double inner = gap_of_nearest(chosen, most - most / 4);
+    list_each (mover, chosen)
+        mover->role = mover->gap > inner ? ROLE_SCAFFOLD : mover->role;
 }
 
 void neighbourhood_choose(Model *model, const Occasion *occasion, Neighbours *chosen) {
@@ -205,7 +219,7 @@ void neighbourhood_choose(Model *model, const Occasion *occasion, Neighbours *ch
             const Sample *sample = list_find_id(&model->samples, *id);
             if (sample) {
                 list_push(chosen, neighbour_of(sample));
-                chosen->items[chosen->count - 1].gap = INFINITY;
+                chosen->items[chosen->count - 1].gap = FETCHED_WITHIN;
             }
         }
     }

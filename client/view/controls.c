@@ -11,6 +11,7 @@
 // repeats begin.
 #define FIRST_PRESS_LASTS (520 * MILLISECOND)
 #define REPEAT_LASTS (130 * MILLISECOND)
+#define JUMP_LASTS (800 * MILLISECOND)
 
 // For a mover without a max_force: enough to lift it against gravity.
 #define PUSH_ACCEL 25.0 // m/s²
@@ -44,6 +45,11 @@ static HeldKey held_key(uint32_t code) {
     }
 }
 
+static bool walks(const Viewer *viewer) {
+    json_t *control = json_object_get(viewer_subject_details(viewer), "control");
+    return strcmp(json_text_at(control, "type"), "walker") == 0;
+}
+
 static void hold_key(Viewer *viewer, HeldKey key) {
     Controls *controls = &viewer->controls;
     bool is_repeat = controls->until[key] > viewer->now;
@@ -54,6 +60,10 @@ static void hold_key(Viewer *viewer, HeldKey key) {
     controls->until[key] = viewer->now + (is_repeat ? REPEAT_LASTS : FIRST_PRESS_LASTS);
     if (key != HELD_WIND)
         controls->until[key ^ 1] = 0;
+    // A jump ends the repeats of the key that was running, which must last until it lands.
+    for (HeldKey side = HELD_RIGHT; key == HELD_UP && walks(viewer) && side <= HELD_LEFT; side++)
+        if (controls->until[side] > viewer->now)
+            controls->until[side] = viewer->now + JUMP_LASTS;
 }
 
 static void select_next(Viewer *viewer) {
@@ -79,12 +89,17 @@ static void send_op(Viewer *viewer, const char *op) {
     requests_send(viewer, json_pack("{ss}", "op", op));
 }
 
-// Returns whether the game has so many.
+static uint32_t action_of_key(uint32_t code) {
+    return code == ' ' ? 0 : code - '1';
+}
+
+// Returns whether the game has so many. Without releases, each press or repeat is a tap.
 static bool act(Viewer *viewer, uint32_t index) {
-    json_t *action = json_array_get(viewer->scenery.actions, index);
-    if (action)
-        requests_send(viewer, json_pack("{sssO}", "op", "say", "data", action));
-    return action;
+    if (index >= MAX_ACTIONS || index >= json_array_size(viewer->scenery.actions))
+        return false;
+    viewer->controls.taps |= 1U << index;
+    viewer->controls.pressed |= (uint32_t)viewer->controls.keys_come_up << index;
+    return true;
 }
 
 static void pan_by_key(Viewer *viewer, HeldKey key) {
@@ -148,8 +163,7 @@ static void take_key(Viewer *viewer, InputEvent input) {
         return;
     if (input.shift && input.code >= KEY_UP && key < HELD_WIND)
         pan_by_key(viewer, key);
-    else if (timeline_take_key(viewer, input.code) ||
-             act(viewer, input.code == ' ' ? 0 : input.code - '1'))
+    else if (timeline_take_key(viewer, input.code) || act(viewer, action_of_key(input.code)))
         return;
     else if (key != HELD_COUNT)
         hold_key(viewer, key);
@@ -186,6 +200,11 @@ static void take_press(Viewer *viewer, uint32_t button) {
     controls->pans |= button == BUTTON_MIDDLE;
     if (button != BUTTON_LEFT)
         return;
+    if (viewer_aims(viewer)) {
+        controls->fires = true;
+        controls->taps |= 1;
+        return;
+    }
     const JostleMover *mover = pick(viewer, controls->pointer);
     drop_grabbed(viewer);
     viewer->selected = mover ? mover->id : 0;
@@ -214,7 +233,7 @@ static void take_mouse(Viewer *viewer, InputEvent input) {
     } else if (input.code == BUTTON_RIGHT) {
         controls->blows = false;
     } else {
-        controls->pans = false;
+        controls->pans = controls->fires = false;
         drop_grabbed(viewer);
     }
 }
@@ -222,7 +241,8 @@ static void take_mouse(Viewer *viewer, InputEvent input) {
 void controls_let_go(Viewer *viewer) {
     Controls *controls = &viewer->controls;
     memset(controls->until, 0, sizeof controls->until);
-    controls->pans = controls->blows = false;
+    controls->pressed = 0;
+    controls->pans = controls->blows = controls->fires = false;
     drop_grabbed(viewer);
 }
 
@@ -239,6 +259,8 @@ void controls_take(Viewer *viewer, InputEvent input) {
     case INPUT_KEY_UP:
         if (held_key(input.code) != HELD_COUNT)
             viewer->controls.until[held_key(input.code)] = 0;
+        if (action_of_key(input.code) < MAX_ACTIONS)
+            viewer->controls.pressed &= ~(1U << action_of_key(input.code));
         viewer->controls.keys_come_up = true;
         break;
     case INPUT_KEY_UP_SUPPORTED: viewer->controls.keys_come_up = true; break;
@@ -256,12 +278,18 @@ static void warn_if_futile(Viewer *viewer, const JostleMover *mover) {
         notice_show(viewer, "that one is fixed at present");
 }
 
+// A push on your own vehicle or walker is a stick, each of whose axes goes to the full.
+static bool is_steered(const Viewer *viewer, uint32_t mover) {
+    return viewer->world && mover == viewer->world->mover && mover == viewer_subject(viewer) &&
+           json_object_get(viewer_subject_details(viewer), "control");
+}
+
 static void apply_push(Viewer *viewer) {
     Controls *controls = &viewer->controls;
     Vec heading = {0, 0};
     for (HeldKey key = 0; key < HELD_WIND; key++)
         heading = vec_add_scaled(heading, directions[key], controls->until[key] > viewer->now);
-    heading = vec_unit(heading);
+    heading = is_steered(viewer, viewer_subject(viewer)) ? heading : vec_unit(heading);
     json_t *details = viewer_subject_details(viewer);
     uint32_t target = details && !vec_is_zero(heading) ? viewer_subject(viewer) : 0;
     if (controls->pushed && controls->pushed != target)
@@ -275,7 +303,7 @@ static void apply_push(Viewer *viewer) {
     double size = json_object_get(details, "max_force")
                       ? json_number_at(details, "max_force")
                       : PUSH_ACCEL * json_number_at(details, "mass");
-    controls->heading = heading;
+    controls->heading = vec_unit(heading);
     jostle_push(viewer->client, target, size * heading.x, size * heading.y);
 }
 
@@ -288,11 +316,23 @@ static bool grabbed_turns(const Viewer *viewer) {
                       json_is_true(json_object_get(viewer_subject_details(viewer), "spin"))));
 }
 
+static void apply_buttons(Viewer *viewer, Vec pointer) {
+    Controls *controls = &viewer->controls;
+    Vec aim = box_nearest((Box){.high = viewer->scenery.size}, pointer);
+    const double *point =
+        viewer_aims(viewer) && controls->has_pointer ? (double[]){aim.x, aim.y} : NULL;
+    uint32_t down = controls->pressed | controls->fires;
+    jostle_input(viewer->client, down | controls->taps, point);
+    jostle_input(viewer->client, down, point);
+    controls->taps = 0;
+}
+
 void controls_apply(Viewer *viewer) {
     const Controls *controls = &viewer->controls;
     apply_push(viewer);
     Vec pointer = camera_to_metres(viewer, controls->pointer), wind = {0, 0};
-    if (controls->drags) {
+    apply_buttons(viewer, pointer);
+    if (controls->drags && !is_steered(viewer, controls->grabbed)) {
         Vec grip = grabbed_turns(viewer) ? controls->grip : (Vec){0, 0};
         jostle_pull_at(viewer->client, controls->grabbed, pointer.x, pointer.y, grip.x, grip.y);
     }

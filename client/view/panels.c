@@ -29,7 +29,7 @@ static const struct {
     {ALWAYS, "f, t", "follow; trails"},
     {ALWAYS, "Enter", "chat, or change your name with /name"},
     {IN_PLAY, "n", "spawn a mover where you last clicked"},
-    {IN_PLAY, "Space, 1 to 9", "the game's actions, if it has any"},
+    {IN_PLAY, "Space, 1 to 9", "the game's actions; in one with aim, a click too"},
     {ALWAYS, "g", "hide or show the score and the players"},
     {ALWAYS, "p, or Space", "pause or resume"},
     {ALWAYS, ".", "step one tick"},
@@ -90,10 +90,15 @@ static void draw_status(Viewer *viewer) {
     Buffer hint = {0};
     size_t index;
     json_t *action;
-    json_array_foreach (viewer->scenery.actions, index, action)
-        if (json_is_string(action))
-            buffer_printf(&hint, "%s %s%s", index ? (char[]){(char)('1' + index), 0} : "Space",
-                          json_string_value(action), bar);
+    json_array_foreach (viewer->scenery.actions, index, action) {
+        if (!json_is_string(action) || index >= MAX_ACTIONS)
+            continue;
+        if (world && world->cooldowns[index] > 0)
+            buffer_printf(&hint, "%3.1f s", world->cooldowns[index]);
+        else
+            buffer_add_text(&hint, index ? (char[]){(char)('1' + index), 0} : "Space");
+        buffer_printf(&hint, " %s%s", json_string_value(action), bar);
+    }
     buffer_add_text(&hint, "? keys ");
     int start = screen->columns - screen_text_width(screen, buffer_text(&hint));
     if (start > column)

@@ -40,8 +40,9 @@ static void take_advice(Viewer *viewer, const Scenery *next) {
     if (viewer->needs_welcome)
         notice_show(
             viewer, "%s",
-            next->is_replay
-                ? "Left and right seek, p pauses. ? lists the keys."
+            next->is_replay ? "Left and right seek, p pauses. ? lists the keys."
+            : next->takes_aim
+                ? "Arrows steer, and a click aims and acts. Enter chats. ? lists the keys."
                 : "Arrows push. Click a mover to see its forces. Enter chats. ? lists the keys.");
     viewer->needs_welcome = false;
     if (*next->about && strcmp(next->about, viewer->scenery.about) != 0)
@@ -146,7 +147,7 @@ void requests_update(Viewer *viewer) {
         take_reply(viewer, number, reply);
         json_decref(reply);
     }
-    for (const char *text; (text = jostle_next_event(viewer->client));) {
+    for (const char *text; (text = jostle_next_shown_event(viewer->client));) {
         json_t *event = json_loads(text, 0, NULL);
         notices_take_event(viewer, event);
         json_decref(event);

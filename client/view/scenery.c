@@ -40,6 +40,7 @@ static void read_settings(Scenery *scenery, json_t *page) {
     scenery->size = box_nearest((Box){.high = {MAX_WORLD_SIZE, MAX_WORLD_SIZE}},
                                 json_to_vec(json_object_get(page, "size")));
     scenery->open_edges = strcmp(json_text_at(page, "edges"), "open") == 0;
+    scenery->takes_aim = json_is_true(json_object_get(page, "aim"));
     scenery->max_blow = json_number_at(page, "max_blow");
     scenery->follow = json_number_at(page, "follow");
     text_copy(scenery->about, sizeof scenery->about, json_text_at(page, "about"));

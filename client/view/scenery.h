@@ -7,7 +7,7 @@
 typedef struct {
     uint32_t version; // 0 if changes cannot be asked for
     Vec size;
-    bool open_edges;
+    bool open_edges, takes_aim;
     double max_blow, follow;
     json_t *actions;
     char about[256];

@@ -36,10 +36,12 @@ typedef enum { HELD_UP, HELD_DOWN, HELD_RIGHT, HELD_LEFT, HELD_WIND, HELD_COUNT 
 typedef struct {
     bool keys_come_up; // the terminal reports releases
     Micros until[HELD_COUNT];
-    Vec heading;     // of the last push
-    uint32_t pushed; // the mover that the keys are pushing
-    Vec pointer;     // pixels
-    bool has_pointer, pans, blows, drags, scrubs;
+    uint32_t pressed; // a bit for each action whose key is down
+    uint32_t taps;    // actions pressed since the last input, which may be up again already
+    Vec heading;      // of the last push
+    uint32_t pushed;  // the mover that the keys are pushing
+    Vec pointer;      // pixels
+    bool has_pointer, pans, blows, drags, scrubs, fires;
     bool plays_after_scrub;
     uint32_t grabbed;
     Vec grip; // where it is held, in its own frame
@@ -119,6 +121,11 @@ static inline Vec mover_point(const JostleMover *mover, Vec point) {
 // What the keys push: the selected mover, or else our own. 0 if there is neither.
 static inline uint32_t viewer_subject(const Viewer *viewer) {
     return viewer->selected ? viewer->selected : viewer->world ? viewer->world->mover : 0;
+}
+
+// Whether the pointer aims, and a click is the first action.
+static inline bool viewer_aims(const Viewer *viewer) {
+    return viewer->scenery.takes_aim && viewer->world && viewer->world->seat >= 0;
 }
 
 // The details of that mover, or NULL while they are on their way.

@@ -51,9 +51,14 @@ export function startKeyboard(viewer, toolbar, timeline, steer) {
     steer();
   };
 
+  const letGo = () => {
+    held.clear();
+    viewer.pressed.clear();
+  };
+
   /** @type {Record<string, (() => void) | undefined>} */
   const commands = {
-    " ": () => (viewer.client.geometry?.replay ? timeline.togglePause() : toolbar.act(0)),
+    " ": () => viewer.client.geometry?.replay && timeline.togglePause(),
     "+": () => viewer.camera.zoomBy(ZOOM_STEP),
     "=": () => viewer.camera.zoomBy(ZOOM_STEP),
     "-": () => viewer.camera.zoomBy(1 / ZOOM_STEP),
@@ -85,9 +90,11 @@ export function startKeyboard(viewer, toolbar, timeline, steer) {
       event.target.blur();
     if (timeline.takeKey(event.code)) return event.preventDefault();
     const digit = /^Digit([1-9])$/.exec(event.code);
-    const command = digit ? () => toolbar.act(Number(digit[1]) - 1) : commands[key];
+    const action = digit ? Number(digit[1]) - 1 : key === " " ? 0 : undefined;
+    if (action !== undefined) viewer.pressed.set(event.code, action);
+    const command = commands[key];
     if (HELD_KEYS.includes(event.code)) held.add(event.code);
-    else if (!command && key !== "shift") return;
+    else if (!command && !digit && key !== "shift") return;
     else if (!event.repeat || REPEATING_KEYS.includes(key)) command?.();
     event.preventDefault();
     update(event.shiftKey);
@@ -96,12 +103,13 @@ export function startKeyboard(viewer, toolbar, timeline, steer) {
     // An open list takes the key that closes it, so only its release comes here.
     if (event.key === "Escape" && event.target instanceof HTMLSelectElement) event.target.blur();
     // macOS sends no keyup for keys let go under the command key.
-    if (event.key === "Meta") held.clear();
+    if (event.key === "Meta") letGo();
     held.delete(event.code);
+    viewer.pressed.delete(event.code);
     update(event.shiftKey);
   });
   addEventListener("blur", () => {
-    held.clear();
+    letGo();
     update(false);
   });
 }

@@ -1,6 +1,8 @@
 // Starts the viewer's parts, and runs its frames.
+import { Actions } from "./actions.js";
 import { Diagram } from "./diagram.js";
 import { byId, setText } from "./dom.js";
+import { readGamepads } from "./gamepad.js";
 import { startKeyboard } from "./keyboard.js";
 import { startMessages } from "./messages.js";
 import { startPlots } from "./plots.js";
@@ -30,6 +32,7 @@ const stage = new Stage(viewer, diagram);
 const toolbar = new Toolbar(viewer);
 const timeline = new Timeline(viewer);
 const steer = () => steering.apply();
+const actions = new Actions(viewer, steer);
 startKeyboard(viewer, toolbar, timeline, steer);
 startPointer(viewer, steer);
 startStick(viewer, steer);
@@ -48,7 +51,9 @@ function frame(at) {
   const elapsed = Math.max(at - drawnAt, 0);
   drawnAt = at;
   viewer.world = client.world();
+  readGamepads(viewer);
   steer();
+  actions.update();
   diagram.animate(elapsed);
   stage.draw(elapsed);
   if (at - writtenAt >= TEXT_INTERVAL) {

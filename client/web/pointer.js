@@ -54,6 +54,7 @@ export function startPointer(viewer, steer) {
 
   const letGo = () => {
     viewer.grab = drag = undefined;
+    viewer.pressed.delete("pointer");
     viewer.dragBlow = [0, 0];
     steer();
   };
@@ -64,6 +65,12 @@ export function startPointer(viewer, steer) {
     pointers.set(event.pointerId, at);
     if (pointers.size > 1) return letGo();
     const tool = event.button === 2 ? "blow" : event.button === 1 ? "pan" : viewer.tool;
+    viewer.pointer = at;
+    viewer.padAim = undefined;
+    if (tool === "grab" && viewer.aims) {
+      viewer.pressed.set("pointer", 0);
+      return steer();
+    }
     const mover = pick(viewer, at, PICK_SLACK[event.pointerType === "touch" ? "touch" : "mouse"]);
     const kind = tool === "blow" && viewer.canBlow ? "blow" : "pan";
     drag = { kind, from: at, picked: mover?.id, hasMoved: false };
@@ -94,12 +101,14 @@ export function startPointer(viewer, steer) {
   canvas.onpointermove = (event) => {
     const at = pointIn(canvas, event);
     const last = pointers.get(event.pointerId);
-    if (!last) {
+    viewer.pointer = at;
+    if (viewer.tool === "grab" && viewer.aims && !drag) canvas.style.cursor = "crosshair";
+    else if (!last) {
       const mover = viewer.tool === "grab" ? pick(viewer, at, PICK_SLACK.mouse) : undefined;
       const idle = { grab: "default", blow: "crosshair", pan: "move" }[viewer.tool];
       canvas.style.cursor = !mover ? idle : viewer.mayPush(mover) ? "grab" : "pointer";
-      return;
     }
+    if (!last) return;
     pointers.set(event.pointerId, at);
     const other = [...pointers].find(([id]) => id !== event.pointerId);
     if (other) return pinch(last, at, other[1]);

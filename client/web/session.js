@@ -164,7 +164,8 @@ export class Session {
     const { client } = this.#viewer;
     const name = this.#name.value || undefined;
     try {
-      return await client.join({ room, name });
+      const predict = new URLSearchParams(location.search).get("predict") !== "off";
+      return await client.join({ room, name, predict });
     } catch (error) {
       if (codeOf(error) !== "full") throw error;
       showMessage("All the seats are taken, so you are watching.", "aside");

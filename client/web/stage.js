@@ -78,6 +78,22 @@ function drawWind(pen, { camera, client, world }, pushes) {
   pen.restore();
 }
 
+/** @param {CanvasRenderingContext2D} pen @param {Viewer} viewer */
+function drawAim(pen, { aim, camera, world: { me } }) {
+  if (!aim || !me) return;
+  const [x, y] = [camera.screenX(aim[0]), camera.screenY(aim[1])];
+  pen.strokeStyle = `${INK}70`;
+  pen.lineWidth = 1;
+  traceCircle(pen, x, y, 7);
+  pen.stroke();
+  pen.setLineDash([2, 7]);
+  pen.beginPath();
+  pen.moveTo(x, y);
+  pen.lineTo(camera.screenX(me.x), camera.screenY(me.y));
+  pen.stroke();
+  pen.setLineDash([]);
+}
+
 export class Stage {
   #canvas = byId("stage", HTMLCanvasElement);
   #trails = new Trails();
@@ -127,6 +143,7 @@ export class Stage {
     drawLinks(pen, camera, world, geometry.links, "over");
     for (const push of shown) if (liesOnTop(push)) drawPush(pen, viewer, push);
     drawNames(pen, viewer, movers);
+    drawAim(pen, viewer);
 
     if (!subject || subject.id !== viewer.selected) return;
     const [x, y] = [camera.screenX(subject.x), camera.screenY(subject.y)];

@@ -1,4 +1,4 @@
-// Turns keys and pointers into forces, and tells the daemon which area is on screen.
+// Turns keys and pointers into inputs, and tells the daemon which area is on screen.
 import { clamp } from "./camera.js";
 import { poll } from "./viewer.js";
 
@@ -8,6 +8,7 @@ import { poll } from "./viewer.js";
 // For a mover without `max_force`: m/s² on top of what gravity and the floor take.
 const SPARE_ACCELERATION = 20;
 const FLOOR_GRAVITY = 9.8;
+const PAD_AIM_REACH = 8; // m
 const VIEW_MARGIN = 1.3;
 const MAX_COORDINATE = 20_000;
 const MAX_RADIUS = 500;
@@ -15,9 +16,14 @@ const MAX_RADIUS = 500;
 /** @param {number} metres */
 const reachable = (metres) => clamp(metres, -MAX_COORDINATE, MAX_COORDINATE);
 
-/** @param {Point} a @param {Point} b @param {number} size @returns {Point} */
-function combine(a, b, size) {
-  const [x, y] = [a[0] + b[0], a[1] + b[1]];
+/**
+ * @param {Point[]} directions @param {number} size
+ * @param {boolean} [isStick] Each axis of a vehicle's or a walker's stick goes to the full.
+ * @returns {Point}
+ */
+function combine(directions, size, isStick) {
+  const [x, y] = [0, 1].map((axis) => directions.reduce((sum, each) => sum + each[axis], 0));
+  if (isStick) return [clamp(x, -1, 1) * size, clamp(y, -1, 1) * size];
   const scale = size / Math.max(Math.hypot(x, y), 1);
   return [x * scale, y * scale];
 }
@@ -82,17 +88,20 @@ export class Steering {
 
     const other = subject && viewer.mayPush(subject) ? subject.id : undefined;
     const target = viewer.pushesSelected ? other : (client.you?.mover ?? other);
-    const force = combine(viewer.keyPush, viewer.stickPush, this.#strength(target));
+    const steered = this.#own?.control ? client.you?.mover : undefined;
+    const directions = [viewer.keyPush, viewer.stickPush, viewer.padPush];
+    const force = combine(directions, this.#strength(target), target === steered);
     // Your own mover is left unnamed, so that the force follows when the rules replace it.
     const pushed = target === client.you?.mover ? undefined : target;
     if (pushed !== this.#pushed) client.push(null, this.#pushed);
     client.push(target ? force : null, (this.#pushed = pushed));
-    if (target && (force[0] || force[1])) pushes.push({ ...mine, mover: target, force });
+    if (target && target !== steered && force.some(Boolean))
+      pushes.push({ ...mine, mover: target, force });
 
     const pulled = grab?.mover === client.you?.mover ? undefined : grab?.mover;
     if (!grab || pulled !== this.#pulled) client.pull(null, this.#pulled);
     this.#pulled = pulled;
-    if (grab) {
+    if (grab && grab.mover !== steered) {
       const [x, y] = camera.toWorld(grab.pointer);
       const grip = this.#turns(grab.mover) ? grab.point : undefined;
       const [dx, dy] = grip ? [0, 0] : grab.offset;
@@ -103,9 +112,27 @@ export class Steering {
     }
 
     const most = viewer.canBlow ? (client.geometry?.max_blow ?? 0) : 0;
-    const wind = combine(viewer.keyBlow, viewer.dragBlow, most);
+    const wind = combine([viewer.keyBlow, viewer.dragBlow], most);
     client.blow(wind);
     viewer.ownPushes = [...pushes, { ...mine, force: wind }];
+    this.#press();
+  }
+
+  /** @returns {Point | undefined} */
+  #aim() {
+    const { aims, padAim, pointer, camera, world: { me } } = this.#viewer;
+    if (!aims) return undefined;
+    if (padAim && me) return [me.x + PAD_AIM_REACH * padAim[0], me.y + PAD_AIM_REACH * padAim[1]];
+    const [x, y] = pointer ? camera.toWorld(pointer) : [];
+    return x === undefined || y === undefined ? undefined : [reachable(x), reachable(y)];
+  }
+
+  #press() {
+    const viewer = this.#viewer;
+    const down = [...viewer.pressed.values()];
+    const actions = viewer.isSeated ? (viewer.client.geometry?.actions ?? []) : [];
+    const buttons = actions.filter((_, index) => down.includes(index));
+    viewer.client.input({ buttons, aim: (viewer.aim = this.#aim()) });
   }
 
   /**

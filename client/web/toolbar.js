@@ -1,13 +1,11 @@
-// The tools, the scene's actions, and the button for the panel.
-import { byId, element, setAttribute } from "./dom.js";
-import { showError } from "./messages.js";
+// The tools, and the button for the panel.
+import { byId, setAttribute } from "./dom.js";
 
 const TOOLS = /** @type {const} */ (["grab", "blow", "pan"]);
 const WIDE_ENOUGH_FOR_PANEL = 1000;
 
 export class Toolbar {
   #viewer;
-  /** @type {string[]} */ #actions = [];
   #wasToFollow = false;
 
   /** @param {import("./viewer.js").Viewer} viewer */
@@ -33,17 +31,12 @@ export class Toolbar {
     setAttribute(byId("details"), "aria-pressed", isShown);
   }
 
-  /** @param {number} index */
-  act(index) {
-    const action = this.#actions[index];
-    if (action !== undefined) this.#viewer.client.say(action).catch(showError);
-  }
-
   /** Lists only the keys that do something here. */
   #listKeys() {
-    const { client, isSeated, canBlow } = this.#viewer;
+    const { client, isSeated, canBlow, aims } = this.#viewer;
     const { admin } = client.daemon;
-    const needs = { seat: isSeated, blow: canBlow, admin, seek: admin && client.geometry?.replay };
+    const seek = admin && client.geometry?.replay;
+    const needs = { seat: isSeated, blow: canBlow, aim: aims, drag: !aims, admin, seek };
     for (const [need, isMet] of Object.entries(needs))
       for (const row of document.querySelectorAll(`[data-needs=${need}]`))
         row.toggleAttribute("hidden", !isMet);
@@ -61,25 +54,12 @@ export class Toolbar {
   update() {
     this.#listKeys();
     this.#tendCamera();
-    const { tool, camera, showsTrails, canBlow, isSeated, client, subject } = this.#viewer;
+    const { tool, camera, showsTrails, canBlow, isSeated, subject } = this.#viewer;
     for (const each of TOOLS) setAttribute(byId(each), "aria-pressed", each === tool);
     setAttribute(byId("follow"), "aria-pressed", camera.mode === "follow");
     setAttribute(byId("trails"), "aria-pressed", showsTrails);
     byId("follow", HTMLButtonElement).disabled = !subject && camera.mode !== "follow";
     byId("blow").hidden = !canBlow;
     byId("stick").hidden = !isSeated;
-
-    const actions = (isSeated && client.geometry?.actions) || [];
-    if (JSON.stringify(actions) === JSON.stringify(this.#actions)) return;
-    this.#actions = actions;
-    const buttons = actions.map((name, index) => {
-      const key = element("kbd", "", index ? String(index + 1) : "Space");
-      const button = element("button", "", name, key);
-      // A second finger makes no click while the first holds the stick.
-      button.onpointerdown = () => this.act(index);
-      button.onclick = ({ detail }) => detail === 0 && this.act(index);
-      return button;
-    });
-    byId("actions").replaceChildren(...buttons);
   }
 }

@@ -23,11 +23,17 @@ export class Viewer {
   // What the keys and pointers ask for. Directions are at most 1 long.
   /** @type {Point} */ keyPush = [0, 0];
   /** @type {Point} */ stickPush = [0, 0];
+  /** @type {Point} */ padPush = [0, 0];
   /** @type {Point} */ keyBlow = [0, 0];
   /** @type {Point} */ dragBlow = [0, 0];
   pushesSelected = false;
+  /** The action that each key, finger or button holds down. @type {Map<string, number>} */
+  pressed = new Map();
+  /** Where the pointer is, in pixels. @type {Point | undefined} */ pointer;
+  /** The way that a gamepad aims. @type {Point | undefined} */ padAim;
   /** @type {{mover: number, pointer: Point, offset: Point, point?: Point} | undefined} */ grab;
   /** The forces that these come to. @type {Push[]} */ ownPushes = [];
+  /** And the point of the room. @type {Point | undefined} */ aim;
 
   /** @param {import("./jostle.js").JostleClient} client */
   constructor(client) {
@@ -57,6 +63,11 @@ export class Viewer {
 
   get isSeated() {
     return this.client.you?.seat !== undefined;
+  }
+
+  /** Whether the pointer aims, and a click is the first action. */
+  get aims() {
+    return this.isSeated && Boolean(this.client.geometry?.aim);
   }
 
   get canBlow() {

@@ -8,9 +8,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/inline.h"
 #include "physics/kernels.h"
-
-#define INLINE static inline __attribute__((always_inline))
 
 #ifdef JOSTLE_AVX2
 #define KERNEL(name) name##_avx2
@@ -165,8 +164,12 @@ INLINE Lanes lanes_sqrt(Lanes value) {
 }
 
 INLINE uint32_t mask_bits(Mask mask) {
+#ifdef __wasm_simd128__
+    return (uint32_t)__builtin_wasm_bitmask_i32x4(mask);
+#else
     mask &= (Mask){1, 2, 4, 8};
     return (uint32_t)(mask[0] | mask[1] | mask[2] | mask[3]);
+#endif
 }
 
 // Compilers turn these into shuffles.

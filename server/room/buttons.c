@@ -14,15 +14,16 @@ static Move move_of(const Room *room, const Player *player, uint32_t action) {
                          : (Move){.type = MOVE_NONE};
 }
 
-void buttons_make_move(Room *room, Player *player, uint32_t action) {
+bool buttons_make_move(Room *room, Player *player, uint32_t action) {
     Move move = move_of(room, player, action);
     const Hold *push =
         holds_find(&room->holds, &(Hold){player->mover, HOLD_PUSH, .key = player->identity->key});
     if (!world_make_move(room->instance->world, player->mover, &move,
                          push ? push->value : (Vec){0, 0}, room->tick, &player->ready[action]))
-        return;
+        return false;
     room->movers_version++;
     journal_move(room, player, action);
+    return true;
 }
 
 static json_t *names_of(const Room *room, uint32_t buttons) {
@@ -53,10 +54,11 @@ static void say(Room *room, const Player *player, json_t *data) {
 
 // One press runs one hook: on_input if there is one, and otherwise on_message.
 static void announce(Room *room, Player *player, uint32_t pressed, uint32_t released) {
+    uint32_t moved = 0;
     for (uint32_t action = 0; action < MAX_ACTIONS; action++) {
         if (!(pressed >> action & 1))
             continue;
-        buttons_make_move(room, player, action);
+        moved |= (uint32_t)buttons_make_move(room, player, action) << action;
         if (!rules_take_input(room))
             say(room, player, json_array_get(actions_of(room), action));
     }
@@ -66,6 +68,7 @@ static void announce(Room *room, Player *player, uint32_t pressed, uint32_t rele
     json_object_update_new(fields, describe(room, player));
     json_object_set_new(fields, "pressed", names_of(room, pressed));
     json_object_set_new(fields, "released", names_of(room, released));
+    json_object_set_new(fields, "moved", names_of(room, moved));
     room_emit(room, EVENT_INPUT, FOR_REFEREES, fields);
 }
 
@@ -78,10 +81,13 @@ void buttons_set(Room *room, Player *player, uint32_t buttons, Vec aim,
         player->aim = box_nearest((Box){.high = world_def(room->instance->world)->size}, aim);
     Viewpoint *own = &player->viewpoint;
     own->lag = viewpoint->lag;
-    own->predicted_lag = viewpoint->predicted_lag;
-    own->predicted.count = 0;
-    list_each (id, &viewpoint->predicted)
-        list_push(&own->predicted, *id);
+    // The rest is of the latest press, which a referee may ask about after its release.
+    if (player->buttons) {
+        own->lead = viewpoint->lead;
+        own->predicted.count = 0;
+        list_each (id, &viewpoint->predicted)
+            list_push(&own->predicted, *id);
+    }
     announce(room, player, player->buttons & ~before, before & ~player->buttons);
 }
 

@@ -11,7 +11,7 @@ void buttons_let_go(Room *room, Player *player);
 void buttons_take_say(Room *room, Player *player, json_t *data);
 
 // Makes the move that the player's mover has for an action, if it has one that is ready.
-void buttons_make_move(Room *room, Player *player, uint32_t action);
+bool buttons_make_move(Room *room, Player *player, uint32_t action);
 
 // The tick that the player's screen shows now, with its fraction.
 static inline double buttons_seen(const Room *room, const Player *player) {

@@ -60,6 +60,7 @@ void history_poses(const History *history, const SceneInstance *instance,
         Sighting now = sighting_of(mover, &state);
         bool was_predicted =
             mover->profile->identity.predict && list_find_id(&viewpoint->predicted, state.id);
-        add_pose(history, &now, was_predicted ? viewpoint->predicted_lag : viewpoint->lag, poses);
+        add_pose(history, &now, greater(viewpoint->lag - (was_predicted ? viewpoint->lead : 0), 0),
+                 poses);
     }
 }

@@ -28,9 +28,9 @@ void history_free(History *history);
 
 // How a player's screen showed the room, in ticks before the present.
 typedef struct {
-    double lag;           // of most movers
-    double predicted_lag; // of these:
-    IndexList predicted;  // ids, in rising order
+    double lag;          // of most movers
+    double lead;         // by how much less it was for these:
+    IndexList predicted; // ids, in rising order
 } Viewpoint;
 
 // Appends the poses of the movers that were there then, and still are. For a time before all that

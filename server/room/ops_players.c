@@ -76,10 +76,11 @@ bool op_input(const Call *call) {
     ButtonInput *input = &command.input;
     if (!read_buttons(call, &input->buttons))
         return false;
+    double lag = lag_of(room, input->seen);
     if (!deferred_add(&(Call){room, call->actor, &command, call->reply, call->error}))
         buttons_set(
             room, player, input->buttons, input->aim,
-            &(Viewpoint){lag_of(room, input->seen), lag_of(room, input->ahead), input->predicted});
+            &(Viewpoint){lag, greater(lag - lag_of(room, input->ahead), 0), input->predicted});
     return true;
 }
 

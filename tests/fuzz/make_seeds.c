@@ -98,15 +98,31 @@ static void save_texts(void) {
     save("scenes");
     buffer_add_text(&seed, "w\x1b[A\x1b[1;2:3C\x1b[<0;12;7M\x1b[97;5u\x1b[?11u\x1bOB\x1b[O世é\x1b");
     save("terminal");
-    input_write(&(Input){1,
-                         1,
-                         true,
-                         1,
-                         4,
-                         {{HOLD_PUSH, 0, .value = {9, 1}},
-                          {HOLD_PULL, 1, .value = {3, 4}, .point = {0.5, 0}},
-                          {HOLD_PUSH, 7, .point = {1, 1}, .torque = -3},
-                          {HOLD_BLOW, 0, .value = {1, 0}}}},
+    input_write(&(Input){.ack = 1,
+                         .ack_parts = 1,
+                         .wants_keyframe = true,
+                         .serial = 1,
+                         .count = 4,
+                         .holds = {{HOLD_PUSH, 0, .value = {9, 1}},
+                                   {HOLD_PULL, 1, .value = {3, 4}, .point = {0.5, 0}},
+                                   {HOLD_PUSH, 7, .point = {1, 1}, .torque = -3},
+                                   {HOLD_BLOW, 0, .value = {1, 0}}}},
+                &seed);
+    save("inputs");
+    input_write(&(Input){.serial = 2,
+                         .count = 1,
+                         .holds = {{HOLD_PUSH, 0, .value = {9, 1}}},
+                         .tick = 5,
+                         .has_buttons = true,
+                         .has_aim = true,
+                         .buttons = 3,
+                         .aim = {4, 5},
+                         .seen = 0.5,
+                         .ahead = 4,
+                         .predicted = {2, {1, 2}},
+                         .predicts = true,
+                         .wants_scenery = true,
+                         .wanted = {2, {1, 3}}},
                 &seed);
     save("inputs");
 }

@@ -6,6 +6,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import net from "node:net";
 import { tmpdir } from "node:os";
 import path from "node:path";
+import { Transform } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { connect } from "../../client/js/jostle.js";
@@ -109,8 +110,9 @@ export async function startDaemon(t, scenes, flags = [], ports = undefined) {
   return { url, server, ports, stop: program.stop, client, admin: () => client({ token: TOKEN }) };
 }
 
-// A link to the web port that a test can cut.
-export async function startRelay(t, daemon) {
+// A link to the web port that a test can cut, silence or delay. `delay` gives the milliseconds for
+// which to hold each chunk, in each direction.
+export async function startRelay(t, daemon, delay = undefined) {
   const sockets = new Set();
   const relay = { isUp: true, cut: () => sockets.forEach((socket) => socket.destroy()) };
   relay.silence = () => sockets.forEach((socket) => socket.unpipe().pause());
@@ -120,13 +122,25 @@ export async function startRelay(t, daemon) {
     for (const [from, to] of [[near, far], [far, near]]) {
       sockets.add(from.setNoDelay(true));
       from.on("error", () => to.destroy());
-      from.on("close", () => (sockets.delete(from), to.destroy()));
-      from.pipe(to);
+      from.on("close", () => (sockets.delete(from), delay || to.destroy()));
+      (delay ? from.pipe(delayLine(delay)) : from).pipe(to);
     }
   });
   relay.url = `http://127.0.0.1:${await listen(server)}/`;
   atEnd(t, () => (relay.cut(), server.close()));
   return relay;
+}
+
+// Chunks keep their order, as on TCP.
+function delayLine(delay) {
+  let last = Promise.resolve();
+  return new Transform({
+    transform(chunk, _, next) {
+      last = Promise.all([last, sleep(delay())]).then(() => this.push(chunk));
+      next();
+    },
+    flush: (done) => last.then(() => done()),
+  });
 }
 
 // The stream scales a shape by a ratio of singles, so its lengths are not exact.

@@ -44,6 +44,7 @@ JOSTLE_API int jostle_use(Jostle *client, const char *field, const char *value);
 
 // Asks for a seat; jostle_status tells when it has come. `name` may be NULL. `fields` is NULL, or
 // a JSON object with more fields of the op join, such as {"role": "spectator", "rate": 20}.
+// With {"predict": false}, jostle_world only interpolates.
 JOSTLE_API int jostle_join(Jostle *client, const char *name, const char *fields);
 
 // Sends and receives, and returns how many snapshots came. With a timeout of 0 it takes all that
@@ -98,6 +99,10 @@ JOSTLE_API int jostle_pull_at(Jostle *client, uint32_t mover, double x, double y
 // Ends your push and your pull on a mover.
 JOSTLE_API void jostle_let_go(Jostle *client, uint32_t mover);
 
+// Holds what is no force, in place of what it held. Bit n of `buttons` is the scene's action n,
+// from 0. `aim` is the x and y of a point of the world, or NULL. No press is lost, however short.
+JOSTLE_API int jostle_input(Jostle *client, uint32_t buttons, const double *aim);
+
 // Limits snapshots to about this box, also after a reconnection. Call it after jostle_join.
 JOSTLE_API int jostle_view(Jostle *client, double left, double bottom, double right, double top);
 
@@ -115,6 +120,7 @@ typedef struct {
     double angle, omega; // the angle is from −π to π
     const char *shape;   // its JSON, about its centre; NULL for a disc
     double shape_scale;  // by which all the lengths of the shape and its parts are to be multiplied
+    bool predicted;      // it is shown at the world's `ahead`, and not at its `tick`
 } JostleMover;
 
 // A part of a shape, ready to draw: all that is within `radius` of a point, of a line or of a
@@ -131,17 +137,26 @@ typedef struct {
     double time; // s
     bool paused;
     uint32_t players;
-    int32_t seat;      // yours, or -1
-    uint32_t mover;    // your own, or 0
-    const char *state; // the room's, as a JSON object
-    size_t count;      // of movers
-    double speed;      // of the room's time: 1, but in a replay
+    int32_t seat;        // yours, or -1
+    uint32_t mover;      // your own, or 0
+    const char *state;   // the room's, as a JSON object
+    size_t count;        // of movers
+    double speed;        // of the room's time: 1, but in a replay
+    double ahead;        // the tick, with its fraction, at which the predicted movers are shown
+    double cooldowns[9]; // for each action, the seconds until your mover's move is ready
 } JostleWorld;
+
+// A contact that your own mover has begun, as predicted: in time for its sound.
+typedef struct {
+    uint32_t other, wall; // the mover or the wall that it met; both are 0 for an edge
+    double x, y, normal_x, normal_y, impulse;
+} JostleContact;
 
 // Each of these chooses the world that jostle_mover and jostle_find read, until the next poll. They
 // return NULL before the first snapshot.
 
-// Smooth, and a little in the past: call it for each frame that you draw.
+// Call it for each frame that you draw. What is near your mover is predicted, and the rest is
+// smooth and a little in the past: docs/prediction.md.
 JOSTLE_API const JostleWorld *jostle_world(Jostle *client);
 
 // The newest snapshot, as it is.
@@ -153,6 +168,9 @@ JOSTLE_API const JostleMover *jostle_find(const Jostle *client, uint32_t id);
 
 // For a mover from one of those two. NULL after its last part, and for a disc.
 JOSTLE_API const JostlePart *jostle_part(const JostleMover *mover, size_t index);
+
+// Those begun since the call of jostle_world before the last. NULL after the last of them.
+JOSTLE_API const JostleContact *jostle_contact(const Jostle *client, size_t index);
 
 // Commands, as JSON text: docs/protocol.md. The ops join and ack are the library's own. One that
 // gets no reply is sent again, and runs once, unless meanwhile the daemon restarts, the seat is
@@ -166,6 +184,9 @@ JOSTLE_API int jostle_send(Jostle *client, const char *command);
 // Take them as they come: beyond 65,536 unread, the oldest are dropped.
 JOSTLE_API const char *jostle_next_reply(Jostle *client, int *number);
 JOSTLE_API const char *jostle_next_event(Jostle *client);
+
+// In place of jostle_next_event: it holds each back until jostle_world has shown it happen.
+JOSTLE_API const char *jostle_next_shown_event(Jostle *client);
 
 // Sends, and polls until the reply comes. `*reply` is set with JOSTLE_EREFUSED too; `reply` may be
 // NULL. A command that timed out may still run.

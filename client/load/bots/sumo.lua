@@ -22,6 +22,6 @@ function think(bot)
   world.push({bot.force * (target[1] - me.at[1]) / gap, bot.force * (target[2] - me.at[2]) / gap})
   if is_safe and gap < 6 and bot.time > (bot.next_dash or 1) then
     bot.next_dash = bot.time + 2 + 3 * math.random()
-    world.say("dash")
+    world.press("dash")
   end
 end

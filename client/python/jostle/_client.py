@@ -102,11 +102,17 @@ class Client:
               circle: Sequence[float] | None = None, points: Sequence[Vector] | None = None,
               hits: Sequence[str] | str | None = None, radius: float | None = None,
               ignore: Sequence[NameOrId] | NameOrId | None = None,
-              touching: bool | None = None) -> Json:
-        """The first `hit` along a ray, or the ids of all the `movers` in a shape."""
+              touching: bool | None = None, tick: float | None = None,
+              player: NameOrId | None = None) -> Json:
+        """The first `hit` along a ray, or the ids of all the `movers` in a shape.
+
+        With `tick` they are taken as they were then, and with `player` as that one's screen had
+        them.
+        """
         return self._paged("query", ["movers"],
                            _given(ray=ray, box=box, circle=circle, points=points, hits=hits,
-                                  radius=radius, ignore=ignore, touching=touching))
+                                  radius=radius, ignore=ignore, touching=touching, tick=tick,
+                                  player=player))
 
     def stats(self) -> Json:
         """The daemon's counters."""
@@ -116,19 +122,28 @@ class Client:
 
     def push(self, force: Vector = (0, 0), *, mover: NameOrId | None = None,
              seconds: float | None = None, point: Vector | None = None,
-             torque: float | None = None) -> Json:
+             torque: float | None = None, tick: int | None = None) -> Json:
         """Holds a force and a torque on a mover, by default the player's own. Zero ends them."""
-        return self.call("push", force=force, **_given(mover=mover, point=point, torque=torque),
-                         **_lasting(seconds))
+        return self.call("push", force=force, **_lasting(seconds),
+                         **_given(mover=mover, point=point, torque=torque, tick=tick))
 
     def pull(self, to: Vector | None, *, mover: NameOrId | None = None,
-             seconds: float | None = None, point: Vector | None = None) -> Json:
+             seconds: float | None = None, point: Vector | None = None,
+             tick: int | None = None) -> Json:
         """Draws a mover, by default the player's own, to a point. None lets go."""
-        return self.call("pull", to=to, **_given(mover=mover, point=point), **_lasting(seconds))
+        return self.call("pull", to=to, **_lasting(seconds),
+                         **_given(mover=mover, point=point, tick=tick))
 
-    def blow(self, force: Vector, *, seconds: float | None = None) -> Json:
+    def blow(self, force: Vector, *, seconds: float | None = None,
+             tick: int | None = None) -> Json:
         """Holds a wind on every mover. (0, 0) ends it."""
-        return self.call("blow", force=force, **_lasting(seconds))
+        return self.call("blow", force=force, **_given(tick=tick), **_lasting(seconds))
+
+    def input(self, buttons: Sequence[str] = (), *, aim: Vector | None = None,
+              seen: float | None = None, tick: int | None = None) -> Json:
+        """Holds the scene's actions down, and aims, in place of what it held."""
+        return self.call("input", buttons=[buttons] if isinstance(buttons, str) else list(buttons),
+                         **_given(aim=aim, seen=seen, tick=tick))
 
     # A seat
 

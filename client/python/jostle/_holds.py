@@ -1,4 +1,4 @@
-"""The forces without a duration, which a new connection has to send again."""
+"""The buttons, and the forces without a duration, which a new connection has to send again."""
 import contextlib
 from collections.abc import Callable
 
@@ -6,7 +6,7 @@ from ._errors import Refused
 from ._link import Json
 
 ENDINGS: dict[str, Json] = {"push": {"force": [0, 0]}, "pull": {"to": None},
-                            "blow": {"force": [0, 0]}}
+                            "blow": {"force": [0, 0]}, "input": {"buttons": [], "aim": None}}
 
 
 def ending_of(command: Json) -> Json:
@@ -40,7 +40,8 @@ class Holds:
                 self._end(op, mover)
             else:
                 self._latest.pop((op, mover), None)
-                self._latest[op, mover] = command
+                self._latest[op, mover] = {key: value for key, value in command.items()
+                                           if key not in ("tick", "seen")}
 
     def clear(self) -> None:
         self._latest = {}

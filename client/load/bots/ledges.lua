@@ -1,0 +1,48 @@
+-- Goes for the star: up the ledges, by the lift, or over the see-saw, which the first bot holds down.
+-- jostle load --clients 2 --bot ledges.lua --input-rate 20
+
+local LADDER, SHAFT = 18.5, 34 -- where all the ledges overlap, and where there is none
+
+-- Each gives the x to make for, and whether to jump.
+local WAYS = {}
+
+function WAYS.ledges(_, x, y, star)
+  if y > star[2] + 3.2 then return SHAFT end
+  if y < star[2] - 1.5 then return LADDER, math.abs(x - LADDER) < 1.5 end
+  if y > star[2] + 1.5 and math.abs(x - star[1]) < 1 then return SHAFT end
+  return star[1]
+end
+
+function WAYS.lift(_, x, y, star)
+  local lift = world.mover("lift")
+  if y > 25.5 then return star[1], x < 6 end
+  if y > lift.at[2] and x < 5.5 then return 3 end
+  if y > 4.5 then return x > 9 and 8 or 7.5 end
+  return lift.at[2] < 2.5 and 3 or 7.5, lift.at[2] < 2.5 and x < 7
+end
+
+WAYS["see-saw"] = function(bot, x, y, star)
+  local tilt = world.mover("see-saw").angle
+  if y > 6.5 and x > 53 then return star[1] end
+  if y > 9 then return 41 end
+  -- From the floor, it gets on at whichever end is down.
+  if y < 1.2 then
+    local goal = tilt > 0.1 and 36.5 or 55.5
+    return goal, math.abs(x - goal) < 1.5
+  end
+  if x > 54 and y < 4 then return 52 end
+  if bot.index == 1 then return 40, x > 40.5 and math.abs(bot.mover.velocity[1]) < 1 end
+  if tilt < 0.15 and x > 46 then return 49 end
+  return y > 4.5 and star[1] or 53.4, x > 52.8 or math.abs(bot.mover.velocity[1]) < 1
+end
+
+function think(bot)
+  local me, star = bot.mover, world.mover("star")
+  if not me or not star or not star.data then return end
+  local x, y = me.at[1], me.at[2]
+  local goal, jumps = WAYS[star.data.way](bot, x, y, star.at)
+  local run = math.max(-1, math.min(1, (goal - x - 0.12 * me.velocity[1]) * 1.2))
+  -- It hops over whatever is in its way, and is a little slower than a person.
+  local is_blocked = math.abs(run) == 1 and math.abs(me.velocity[1]) < 0.3 and math.random() < 0.2
+  world.push({0.8 * run * bot.force, (jumps or is_blocked) and bot.force or 0})
+end
