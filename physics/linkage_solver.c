@@ -2,10 +2,11 @@
 
 #include "physics/link_rows.h"
 
-#define AT_LIMIT 1e-5     // m or rad: a row this near its limit has reached it
-#define CURVE_ERROR 1e-8  // m: the drift may end this far from the links' lengths
-#define JAMMED 2e-3       // m or rad
-#define LEAST_MENDED 2e-6 // m or rad
+#define AT_LIMIT 1e-5      // m or rad: a row this near its limit has reached it
+#define CURVE_ERROR 1e-8   // m: the drift may end this far from the links' lengths
+#define LEAVING_SPEED 1e-3 // m/s or rad/s
+#define JAMMED 2e-3        // m or rad
+#define LEAST_MENDED 2e-6  // m or rad
 
 // An error is mended at this rate, or at this speed if that is faster.
 #define MENDING_RATE 20.0 // 1/s
@@ -537,8 +538,23 @@ void linkage_mend(World *world, Linkage *linkage) {
             twist_add_scaled((Twist){0}, shifts[index], share);
 }
 
+// A limit that has been set aside, and whose bodies are already on their way from it.
+static bool is_being_left(const World *world, const Row *row) {
+    double speed = row_speed(row, world->substeps.velocities.items);
+    return row->kind == ROW_LIMIT && row->kept == 0 &&
+           (row->high == 0  ? -speed
+            : row->low == 0 ? speed
+                            : 0) > LEAVING_SPEED;
+}
+
 void linkage_begin_impact(World *world, Linkage *linkage, Phase phase) {
     set_aside(world, linkage, phase);
+    EACH_ROW_OF (row, &world->links, linkage) {
+        if (is_being_left(world, row)) {
+            hold_at(row, 0);
+            row->is_free = false;
+        }
+    }
     link_rows_solve(world, linkage, world->substeps.scratch.items);
     EACH_ROW_OF (row, &world->links, linkage) {
         // A limit that the trial did not load must not pull on the real blow.

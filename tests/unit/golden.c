@@ -7,8 +7,8 @@
 #include "server/scene/world_hash.h"
 #include "tests/unit/random_world.h"
 
-#define GOLDEN_HASH 0xb5545e84c07c4b58U
-#define RIGID_HASH 0x6c9ae387d63c130bU
+#define GOLDEN_HASH 0x5124c18ef6a5ecacU
+#define RIGID_HASH 0xb3acc2d57428e061U
 #define THRONG_HASH 0x81e9fcac815e24e8U
 
 // Forecasts are part of the wire format, so this one must never move.

@@ -210,8 +210,25 @@ TEST(a_cloth_hangs_without_making_energy) {
     assert_near(see("1024").at.y, 56 - SIDE, 0.31);
 }
 
+// The blow is towards the limit, where the link stands at that moment.
+TEST(a_link_that_is_leaving_its_limit_does_not_brace_a_blow) {
+    const char *const links[] = {"{type: rope, a: light, b: [30, 10]}",
+                                 "{type: slider, a: light, b: [10, 10], limits: [0, 9]}"};
+    for (size_t i = 0; i < COUNT_OF(links); i++) {
+        open_paused(
+            "{kinds: {k: {shape: {box: [1, 1]}, bounce: 0, friction: 0}}, links: [%s], movers: ["
+            "{name: light, kind: k, at: [10, 10], velocity: [10, 0]},"
+            "{name: heavy, kind: k, at: [11, 10], mass: 9}]}",
+            links[i]);
+        run_ticks(2);
+        assert_vec(see("heavy").velocity, 0.01, 1, 0);
+        assert_vec(see("light").velocity, 0.01, 1, 0);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        CASE(a_link_that_is_leaving_its_limit_does_not_brace_a_blow),
         CASE(a_braced_frame_stands_still),
         CASE(stiff_springs_make_no_energy),
         CASE(a_sprung_pair_rebounds_no_higher_than_it_fell),
