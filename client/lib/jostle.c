@@ -354,7 +354,7 @@ const char *jostle_next_shown_event(Jostle *client) {
     if (box->next == box->texts.count)
         return hand_out(client, NULL);
     const QueuedText *next = &box->texts.items[box->next];
-    const JostleMover *mover = jostle_find(client, next->mover);
+    const JostleMover *mover = list_find_id(&client->movers, next->mover);
     return next->tick <= client->world.tick || next->tick > client->session.replica.tick ||
                    (mover && mover->predicted)
                ? jostle_next_event(client)

@@ -138,7 +138,7 @@ export function startMessages(viewer) {
   const stopHinting = client.on("geometry", () => {
     if (!viewer.isSeated) return;
     const means = matchMedia("(pointer: coarse)").matches ? "the stick" : "WASD or the arrows";
-    showMessage(`Push with ${means}, or drag a mover.`, "");
+    showMessage(`Push with ${means}, ${viewer.aims ? "and point to aim" : "or drag a mover"}.`, "");
     stopHinting();
   });
 }

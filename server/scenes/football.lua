@@ -49,7 +49,9 @@ function on_start(event)
 end
 
 function on_join(player)
-  if player.seat and #room.players{role = "player"}.players <= 2 then new_match() end
+  if not player.seat then return end
+  room.tell{player = player.player, data = "You play for " .. NAMES[player.seat % 2 + 1] .. "."}
+  if #room.players{role = "player"}.players <= 2 then new_match() end
 end
 
 local function note_touch(id)

@@ -9,7 +9,7 @@ local SPOTS = {
   {at = {14, 27.2}, way = "lift"}, {at = {11, 15.2}, way = "ledges"}, {at = {30, 18}, way = "ledges"},
   {at = {35, 1.2}, way = "ledges"},
 }
-local VAULT = {at = {58.5, 7.5}, way = "see-saw"}
+local VAULT = {at = {58.5, 7.2}, way = "see-saw"}
 
 local function walkers()
   local found = {}
@@ -66,7 +66,7 @@ function on_contact(event)
   -- Of two who reach it in one tick, the second finds it gone.
   if not walker.owner or math.abs(walker.at[1] - star.at[1]) + math.abs(walker.at[2] - star.at[2]) > 3 then return end
   local is_gold = star.data.way == "see-saw"
-  for _, helper in ipairs(is_gold and room.query{box = {37, 0, 48, 5}}.movers or {}) do
+  for _, helper in ipairs(is_gold and room.query{box = {36, 0, 48, 9}}.movers or {}) do
     if room.mover(helper).owner then award(room.mover(helper), 3) end
   end
   award(room.mover(walker.id), is_gold and 3 or 1)

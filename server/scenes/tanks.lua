@@ -35,14 +35,15 @@ local function respawn(tank)
     if nearest > most then best, most = start, nearest end
   end
   room.set{mover = tank.id, at = best, angle = math.atan(20 - best[2], 32 - best[1]), velocity = {0, 0},
-           sensor = false, fixed = false, layer = "default"}
+           sensor = false, fixed = false, layer = "default", color = false}
   refit(tank, ARMOUR, tank.data and tank.data.kills or 0)
 end
 
 local function wound(tank, shooter)
   refit(tank, tank.data.armour - 1, tank.data.kills)
   if tank.data.armour > 1 then return end
-  room.set{mover = tank.id, velocity = {0, 0}, omega = 0, sensor = true, fixed = true, layer = "wreck"}
+  room.set{mover = tank.id, velocity = {0, 0}, omega = 0, sensor = true, fixed = true, layer = "wreck",
+           color = "#4a4f5c"}
   room.timer{name = "respawn " .. tank.id, delay = 2.5, data = tank.id}
   local kills = shooter.data.kills + 1
   refit(shooter, shooter.data.armour, kills)

@@ -13,9 +13,11 @@ from harness import Daemon, Wire
 SCENE = """
 rules: yard.lua
 grace: 3600
-player: {at: [5, 5], max_force: 40}
+actions: [dash]
+player: {at: [5, 5], max_force: 40, moves: {dash: {type: dash, impulse: 2, cooldown: 9}}}
 movers:
-  - {name: bob, at: [20, 20], velocity: [1, 0]}
+  - {name: bob, at: [20, 20], velocity: [1, 0], predict: false}
+  - {at: [90, 5], max_force: 9, control: {type: vehicle, grip: 2}}
   - {name: door, at: [60, 20], shape: [{box: [4, 1]}, {points: [[0, 0], [2, 0], [0, 3]]}], omega: 1}
   - {count: 2, shape: {capsule: [1, 0.3]}, area: [70, 40, 90, 50], lifetime: 60, one_way: [0, 1]}
 walls: [{points: [[30, 0], [30, 9]]}, {arc: [80, 10, 5, 0, 2], color: none}]
@@ -36,6 +38,8 @@ def change(daemon, player, word):
     daemon.call("set", room="yard", wall=wall, name=word)
     daemon.call("timer", room="yard", name=word, every=0.125)
     player.call("push", force=[3, 4], point=[0.25, 0], torque=2, **{"for": 600})
+    player.call("input", buttons=["dash"])
+    player.call("input")
     player.call("say", data=word)
     player.ask("rename", name=word)
     daemon.call("state", room="yard", key=word, value=[2 ** 53 + 1, "語"])

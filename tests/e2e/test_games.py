@@ -115,6 +115,56 @@ class GameTest(Case):
         self.assertEqual([name for name, _ in leaders], ["p0", "p1"])
         self.assertGreaterEqual(leaders[0][1], 24)
 
+    def test_football_has_a_kick_off_a_goal_and_a_full_time(self):
+        self.play("football", 2)
+        self.players[1].call("pull", to=[32, 19])
+        self.server.call("step", ticks=120)
+        self.assertGreater(self.server.mover(self.movers[1])["at"][0], 38.8)
+        self.players[1].call("pull", to=[50, 34])
+
+        def dribble():
+            self.go_for(0, self.server.mover("ball")["at"])
+            for buttons in (["kick"], []):
+                self.players[0].call("input", buttons=buttons)
+
+        self.until(lambda: self.state()["score"] == [1, 0], dribble)
+        self.players[0].call("push", force=[0, 0])
+        self.until(lambda: self.server.mover("ball")["at"] == [32, 19])
+        self.server.call("state", key="_left", value=1)
+        self.until(lambda: self.state()["clock"] == "0:00")
+        self.until(lambda: self.state()["score"] == [0, 0])
+
+    def test_a_tank_is_hit_where_it_was_seen_and_comes_back(self):
+        self.play("tanks", 2)
+        for armour in ("##-", "#--", "---"):
+            self.server.call("step", ticks=55)
+            self.server.call("set", mover=self.movers[0], at=[2, 4], velocity=[0, 0])
+            self.server.call("set", mover=self.movers[1], at=[2, 12], velocity=[0, 0])
+            seen = self.server.call("step", ticks=1)["tick"]
+            self.server.call("step", ticks=5)
+            self.server.call("set", mover=self.movers[1], at=[60, 38])
+            for buttons in (["fire"], [], ["fire"], []):
+                self.players[0].call("input", buttons=buttons, aim=[2, 12], seen=seen)
+            self.assertIn(["p1", 0, armour], self.state()["kills"])
+        self.until(lambda: self.state()["kills"] == [["p0", 1, "###"], ["p1", 0, "###"]])
+
+    def test_the_gold_star_takes_two(self):
+        self.play("ledges", 2)
+
+        def leap():
+            self.server.call("set", mover=self.movers[0], at=[53.3, 4.4], velocity=[0, 0])
+            self.server.call("step", ticks=60)
+            self.players[0].call("push", force=[5000, 5000], **{"for": 1.5})
+            self.server.call("step", ticks=150)
+
+        self.server.call("set", mover="star", at=[58.5, 7.2], data={"way": "see-saw"})
+        leap()
+        self.assertEqual([stars for _, stars in self.state()["stars"]], [0, 0])
+        self.server.call("set", mover=self.movers[1], at=[40, 6.5])
+        self.server.call("step", ticks=120)
+        leap()
+        self.assertEqual([stars for _, stars in self.state()["stars"]], [3, 3])
+
     def test_two_players_open_the_boulders_door(self):
         self.play("boulder", 2)
         for wire in self.players:
@@ -236,7 +286,7 @@ class WatchTest(Case):
             latecomer.send(b'{"op": "ack", "n": %d}' % snapshot["n"])
             return snapshot["events"]
 
-        self.assertRegex(wait_for(events)[0]["message"], "texture.*follow; the old version stays$")
+        self.assertRegex(wait_for(events)[0]["message"], "texture.*rewind; the old version stays$")
         self.file("game.yaml", "floor: 1")
         wait_for(lambda: "mended" in [event["event"] for event in events()])
 

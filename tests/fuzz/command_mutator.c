@@ -2,6 +2,7 @@
 // one, made from the tables of ops and keys, with values that are often at the edge of their range.
 #include "base/random.h"
 #include "proto/schema/command.h"
+#include "proto/schema/controls.h"
 #include "proto/schema/keys.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -99,6 +100,26 @@ static json_t *make_range(Random *random, double min, double max) {
     return json_of_vec((Vec){low, make_number(random, low, max)});
 }
 
+static json_t *make_typed(Random *random, const char *type, const char *const *keys) {
+    json_t *object = json_pack("{ss}", "type", type);
+    for (; *keys; keys++)
+        json_set_number(object, *keys, make_number(random, 0, one_in(random, 9) ? 1e4 : 1));
+    return object;
+}
+
+static json_t *make_control(Random *random) {
+    return one_in(random, 2)
+               ? make_typed(random, "vehicle",
+                            (const char *[]){"turn", "grip", "turning_radius", NULL})
+               : make_typed(random, "walker", (const char *[]){"speed", "jump", "air", NULL});
+}
+
+static json_t *make_moves(Random *random) {
+    json_t *kick = make_typed(random, "kick", (const char *[]){"impulse", "reach", NULL});
+    return json_pack("{soso}", "a", kick, "b",
+                     make_typed(random, "dash", (const char *[]){"impulse", "cooldown", NULL}));
+}
+
 static json_t *make_value(Random *random, const Field *field) {
     const FieldType *type = field->type;
     if (field->flags & FIELD_NULLABLE && one_in(random, 6))
@@ -119,11 +140,15 @@ static json_t *make_value(Random *random, const Field *field) {
         return make_range(random, field->min, field->max);
     if (type == &type_any && strcmp(field->key, "shape") == 0)
         return make_compound(random);
+    if (type == &type_control)
+        return make_control(random);
+    if (type == &type_moves)
+        return make_moves(random);
     if (type == &type_choice)
         return make_choice(random, field->choices);
     if (type == &type_choices)
         return json_pack("[o]", make_choice(random, field->choices));
-    if (type == &type_layers)
+    if (type == &type_layers || strcmp(field->key, "buttons") == 0)
         return json_pack("[o]", make_name(random));
     if (type == &type_color || type == &type_color_or_none)
         return json_string(type == &type_color || one_in(random, 2) ? "red" : "none");
@@ -190,7 +215,7 @@ static void add_subject(Random *random, Op op, json_t *command) {
 }
 
 static Op make_op(Random *random, bool is_admin) {
-    const Op edits[] = {OP_SPAWN, OP_SET}, moves[] = {OP_PUSH, OP_PULL, OP_JOIN, OP_VIEW};
+    const Op edits[] = {OP_SPAWN, OP_SET}, moves[] = {OP_PUSH, OP_PULL, OP_INPUT, OP_JOIN, OP_VIEW};
     if (one_in(random, 3))
         return (Op)random_below(random, OP_COUNT);
     return is_admin ? PICK(random, edits) : PICK(random, moves);

@@ -10,7 +10,9 @@
     " {name: s, at: [14, 3], omega: 2, shape: [{box: [3, 1]}, {capsule: [2, 0.3], at: [1, 1]}]}]," \
     " walls: [{name: w, points: [[0, 1], [30, 1]]}], zones: [{name: z, circle: [9, 2, 4]}],"       \
     " links: [{name: l, type: rope, a: a, b: b},"                                                  \
-    " {name: j, type: hinge, a: s, b: [14, 3], limits: [-1, 1]}], player: {area: [0, 5, 40, 20]}}"
+    " {name: j, type: hinge, a: s, b: [14, 3], limits: [-1, 1]}], actions: [a, b], rewind: 0.2,"   \
+    " player: {area: [0, 5, 40, 20], max_force: 9, moves: {a: {type: kick, impulse: 9, reach: "    \
+    "9}}}}"
 
 // More is legal, but would only make each run slow.
 enum { MOST_MOVERS = 300, MOST_COMMANDS = 12 };

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "client/lib/prediction.h"
 #include "server/scene/embedded.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -35,6 +36,9 @@ static const char *const commands[] = {
     "{op: query, ray: [[0, 3], [30, 3]], radius: 1, ignore: [a]}",
     "{op: impulse, mover: s, impulse: [0, 50], point: [1, 0]}",
     "{op: query, circle: [14, 3, 2], touching: true}",
+    "{op: input, buttons: [a], aim: [1, 2], seen: 0.5, tick: 9}",
+    "{op: set, mover: a, max_force: 9, control: {type: walker, jump: 2}, predict: false}",
+    "{op: query, ray: [[0, 3], [30, 3]], tick: 0}",
     "{op: release}",
     "{op: join, name: n, rate: 5, view: {box: [0, 0, 9, 9]}}",
     "{op: ack, n: 1}",
@@ -155,8 +159,24 @@ static void save_turns(void) {
     rig_destroy(rig);
 }
 
+// At the pace at which the fuzzer feeds it, so that the predictor finds its own stamps again.
+static void save_prediction(void) {
+    Rig *rig = rig_create(FUZZ_SCENE, (ServiceConfig){0}, &(Error){0});
+    Peer *player = rig_connect(rig);
+    player->on_bytes = add_piece;
+    peer_join(player, "{shapes: true}");
+    for (int frame = 0; frame < 20; frame++) {
+        rig_pass(rig, 30 * MILLISECOND);
+        session_predict(&player->session, 0, rig->now);
+        session_press(&player->session, frame % 2, NULL, rig->now);
+    }
+    save("snapshots");
+    rig_destroy(rig);
+}
+
 int main(void) {
     save_texts();
+    save_prediction();
     save_forecasts();
     save_turns();
     FakeDisk *disk = fake_disk_create();

@@ -16,7 +16,10 @@ const room = (keys) => ({ size: [24, 14], player: PLAYER, ...keys });
 const SCENES = {
   ball: room({ movers: [BALL] }),
   crates: room({
-    movers: [{ ...CRATE, name: "thing", at: [10, 7] }, { ...CRATE, count: 8, area: [12, 2, 22, 12] }],
+    movers: [
+      { ...CRATE, name: "thing", at: [10, 7] },
+      { ...CRATE, count: 8, area: [12, 2, 22, 12] },
+    ],
   }),
   rope: room({
     movers: [BALL, { ...BALL, name: "middle", at: [15, 7], radius: 0.4, mass: 1 }],
@@ -28,9 +31,12 @@ const SCENES = {
   }),
   platform: room({
     gravity: [0, -20],
-    movers: [{ name: "thing", at: [8, 3], shape: { box: [14, 0.5] }, fixed: true, velocity: [0.4, 0.3] }],
+    movers: [
+      { name: "thing", at: [8, 3], shape: { box: [14, 0.5] }, fixed: true, velocity: [0.4, 0.3] },
+    ],
     player: {
-      at: [6, 4.3], radius: 1, mass: 5, max_force: 200, control: { type: "walker", speed: 4, jump: 1.5 },
+      at: [6, 4.3], radius: 1, mass: 5, max_force: 200,
+      control: { type: "walker", speed: 4, jump: 1.5 },
     },
   }),
   "ball, two players": room({
@@ -70,7 +76,8 @@ async function joinThrough(t, daemon, delay, options) {
 // The mover is a disc or a box.
 function gapTo(mover, point) {
   if (!mover.shape) return distance(mover, point) - mover.radius;
-  const [x, y, cos, sin] = [point.x - mover.x, point.y - mover.y, Math.cos(mover.angle), Math.sin(mover.angle)];
+  const [x, y] = [point.x - mover.x, point.y - mover.y];
+  const [cos, sin] = [Math.cos(mover.angle), Math.sin(mover.angle)];
   const own = [x * cos + y * sin, y * cos - x * sin];
   const beyond = own.map((along, axis) => Math.abs(along) - mover.shape.box[axis] / 2);
   return Math.hypot(...beyond.map((each) => Math.max(each, 0))) + Math.min(Math.max(...beyond), 0);
@@ -102,7 +109,8 @@ async function play(client, scene) {
     const [{ me }, thing] = [world, world.find("thing")];
     if (frame < RESTING) return;
     const own = { x: me.x - (thing.fixed ? thing.x : 0), y: thing.fixed ? 0 : me.y };
-    frames.push({ at: performance.now(), x: thing.x, y: thing.y, own, depth: depthOf(world, scene.size) });
+    const depth = depthOf(world, scene.size);
+    frames.push({ at: performance.now(), x: thing.x, y: thing.y, own, depth });
     if (frame % 6) return;
     const way = Math.atan2(thing.y - me.y, thing.x - me.x) + 1.5 * (random() - 0.5);
     if (thing.fixed) client.push([frame % 120 < 60 ? 200 : -200, frame % 90 === 0 ? 200 : 0]);
@@ -116,7 +124,8 @@ async function measurePushing(t, scene, link, predict = true) {
   const observer = await daemon.client();
   await observer.join({ role: "spectator", rate: 60 });
   const truth = [];
-  observer.on("snapshot", () => truth.push({ at: performance.now(), ...observer.latest().find("thing") }));
+  observer.on("snapshot", () =>
+    truth.push({ at: performance.now(), ...observer.latest().find("thing") }));
   const players = [];
   while (players.length < [scene.player].flat().length)
     players.push(await joinThrough(t, daemon, link(), { predict }));
@@ -139,8 +148,10 @@ async function pushing() {
         ...Object.values(LINKS).map((link) => measurePushing(t, scene, link)),
         measurePushing(t, scene, LINKS["150 ms"], false),
       ]);
-      const cells = runs.map(({ wait, depth, off }) => `${wait}, ${depth.toFixed(2)}, ${off.toFixed(2)}`);
-      console.log(`| ${name} | ${cells.join(" | ")} | ${(runs[0].bytes / runs.at(-1).bytes).toFixed(2)}× |`);
+      const cells = runs.map(({ wait, depth, off }) =>
+        `${wait}, ${depth.toFixed(2)}, ${off.toFixed(2)}`);
+      const bytes = (runs[0].bytes / runs.at(-1).bytes).toFixed(2);
+      console.log(`| ${name} | ${cells.join(" | ")} | ${bytes}× |`);
     });
   }
 }
@@ -169,23 +180,23 @@ async function measureShots(t, predict) {
   const results = await Promise.all(shots);
   const [rewound, plain] = [0, 1].map((way) => results.filter((hit) => hit[way]).length);
   const where = predict ? "near, and predicted" : "far";
-  console.log(`Of 60 shots at a target that is ${where}: ${rewound} hit, or ${plain} at the present tick`);
+  console.log(`Of 60 shots at a target that is ${where}: ${rewound} hit, or ${plain} unrewound`);
 }
 
 const shots = () =>
   withScope((t) => Promise.all([false, true].map((predict) => measureShots(t, predict))));
 
+const MOLECULE = { radius: 0.35, speed: 3, bounce: 1, friction: 0 };
 const CROWDS = {
-  "200 discs": { size: [22, 14], movers: [{ count: 200, radius: 0.35, speed: 3, bounce: 1, friction: 0 }] },
+  "200 discs": { size: [22, 14], movers: [{ ...MOLECULE, count: 200 }] },
   "200 crates in a pile": {
     size: [12, 30],
     gravity: [0, -9.8],
-    movers: [{ ...CRATE, damping: 0, mass: 1, shape: { box: [0.6, 0.6] }, count: 200, area: [0, 3, 12, 30] }],
+    movers: [{
+      ...CRATE, damping: 0, mass: 1, shape: { box: [0.6, 0.6] }, count: 200, area: [0, 3, 12, 30],
+    }],
   },
-  "10,000 discs": {
-    size: [170, 110],
-    movers: [{ count: 10_000, radius: 0.35, speed: 3, bounce: 1, friction: 0 }],
-  },
+  "10,000 discs": { size: [170, 110], movers: [{ ...MOLECULE, count: 10_000 }] },
 };
 
 // Runs in the page: times each call of world() for ten seconds, as the player goes to and fro.
@@ -210,9 +221,12 @@ async function measureCost(t, crowd, query) {
   const page = await (await startBrowser(t))((await startRelay(t, daemon, () => 75)).url + query);
   await whenJoined(page);
   await sleep(4000);
+  const drawing = await inViewer(page, timeFrames);
+  await page.evaluate(() => (document.getElementById("stage").style.display = "none"));
   const { times, counts } = await inViewer(page, timeFrames);
   const mean = times.reduce((sum, each) => sum + each) / times.length;
-  return [percentile(counts, 0.5), `${mean.toFixed(1)} ms, ${Math.round(times.length / 10)} fps`];
+  const [bare, drawn] = [times, drawing.times].map(({ length }) => Math.round(length / 10));
+  return [percentile(counts, 0.5), `${mean.toFixed(1)} ms, ${bare}, ${drawn}`];
 }
 
 async function cost() {
@@ -230,4 +244,5 @@ async function cost() {
 }
 
 const parts = { pushing, shots, cost };
-for (const name of process.argv[2] ? process.argv.slice(2) : Object.keys(parts)) await parts[name]();
+for (const name of process.argv[2] ? process.argv.slice(2) : Object.keys(parts))
+  await parts[name]();

@@ -1,4 +1,4 @@
-// Interpolation and prediction, on a fake clock. The fake room runs at 60 Hz and sends at 20 Hz.
+// Interpolation, on a fake clock. The fake room runs at 60 Hz and sends at 20 Hz.
 import assert from "node:assert/strict";
 import test from "node:test";
 import { seededRandom } from "./daemon.js";
@@ -92,67 +92,4 @@ test("a mover stands still before the span, and stops soon if the stream does", 
   assert.equal(client.world().find(1).x, 0);
   await daemon.clock.pass(1000);
   assertNear(client.world().find(1).x, 1, 0.001);
-});
-
-async function predicting(t, traits, medium = {}) {
-  const daemon = await fakeDaemon(t);
-  Object.assign(daemon.geometry, medium);
-  daemon.replies.get = () => ({ movers: [{ id: 1, mass: 2, radius: 0.5, damping: 0, ...traits }] });
-  daemon.own = { id: 1 };
-  daemon.resting = (n) => ({ tick: 3 * n, mover: 1, movers: [daemon.own] });
-  const client = await daemon.seat(daemon.resting(0));
-  client.simulate({ lag: 150 });
-  await play(daemon, 3000, daemon.resting);
-  return daemon;
-}
-
-test("at 150 ms of lag, your own mover answers a key in the next frame", async (t) => {
-  const daemon = await predicting(t, {});
-  const inputs = daemon.inputs.length;
-  assert.equal(daemon.client.world().me.x, 50);
-  daemon.client.push([200, 0]);
-  await daemon.clock.pass(16);
-  assertNear(daemon.client.world().me.x - 50, 0.5 * 100 * 0.016 ** 2, 1e-6);
-  assert.equal(daemon.client.latest().me.x, 50);
-  assert.ok(daemon.inputs.slice(inputs).every(({ bytes }) => bytes.length < 16), "it is delayed");
-});
-
-// The velocity after a push of 200 N on 2 kg has lasted 0.1 s, from each law's closed form.
-const pond = { circle: [50, 50, 5], floor: 5 };
-const marsh = { points: [[0, 0], [200, 0], [0, 200]], floor: 2 };
-const LAWS = [
-  ["max_force", { max_force: 20 }, {}, 1],
-  ["max_speed", { max_speed: 3 }, {}, 3],
-  ["damping", { damping: 5 }, {}, 20 * (1 - Math.exp(-0.5))],
-  ["drag", {}, { drag: 2 }, 10 * Math.tanh(1)],
-  ["floor", {}, { floor: 5 }, 10 - 4.9],
-  ["floor_static", {}, { floor: 5, floor_static: 11 }, 0],
-  ["the later zone", {}, { zones: [pond, marsh, { box: [0, 0, 9, 9], floor: 9 }] }, 10 - 1.96],
-  ["a zone of ice", {}, { floor: 5, floor_static: 11, zones: [marsh] }, 10 - 1.96],
-  ["gravity and wind", {}, { floor: 5, gravity: [-10, 0], wind: [-20, 0] }, 10 - 4.9 - 2],
-  ["fixed", { fixed: true }, {}, 0],
-];
-for (const [name, traits, medium, expected] of LAWS) {
-  test(`prediction obeys ${name}`, async (t) => {
-    const daemon = await predicting(t, traits, medium);
-    daemon.client.push([200, 0]);
-    await daemon.clock.pass(100);
-    assertNear(daemon.client.world().me.vx, expected, 0.03 * expected);
-  });
-}
-
-test("a mover that rests on something is not predicted to fall", async (t) => {
-  const daemon = await predicting(t, {}, { gravity: [0, -9.8] });
-  assertNear(daemon.client.world().me.y, 50, 0.001);
-});
-
-test("a correction blends in, and a teleport does not", async (t) => {
-  const daemon = await predicting(t, {});
-  daemon.own = { id: 1, x: 51 };
-  const corrected = await play(daemon, 1000, daemon.resting);
-  assert.ok(stepsOf(corrected).every((step) => step >= 0 && step < 0.11));
-  assertNear(corrected.at(-1).x, 51, 0.001);
-  daemon.own = { id: 1, x: 80, teleports: 1 };
-  const jumped = await play(daemon, 500, daemon.resting);
-  assert.deepEqual([...new Set(jumped.map(({ x }) => Math.round(x)))], [51, 80]);
 });

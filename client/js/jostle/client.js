@@ -112,7 +112,8 @@ export class Client {
     const { jitter = 0, delay = 0 } = this.#member?.playback ?? {};
     const { bytesReceived, bytesSent } = this.#connection;
     const { latency } = this.#requests;
-    const [snapshots, prediction] = [this.#snapshots, this.#whyNotPredict ?? this.#predictor.status];
+    const snapshots = this.#snapshots;
+    const prediction = this.#whyNotPredict ?? this.#predictor.status;
     return { latency, jitter, delay, prediction, snapshots, bytesReceived, bytesSent };
   }
 
@@ -648,6 +649,7 @@ export class Client {
     const ack = { n, parts, needsKeyframe: needsKeyframe && mayAskForKeyframe };
     const isDrawing = this.#inputAt - this.#drawnAt < DRAWING_TIME;
     const input = this.#holds.encode(ack, isDrawing ? seen : playback.newest?.tick);
-    this.#connection.send(this.#whyNotPredict ? input : this.#predictor.stamp(input, this.#inputAt));
+    const stamped = this.#whyNotPredict ? input : this.#predictor.stamp(input, this.#inputAt);
+    this.#connection.send(stamped);
   }
 }

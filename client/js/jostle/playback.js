@@ -43,7 +43,7 @@ export function pose(mover, { motion, entries, turns }, index, seconds) {
   mover.y = motion[4 * index + 1] / METRE + mover.vy * seconds;
   mover.teleports = entries[index].teleports;
   mover.predicted = false;
-  return orient(mover, turns.get(mover.id), seconds);
+  return orient(mover, turns.size ? turns.get(mover.id) : undefined, seconds);
 }
 
 /**

@@ -1,5 +1,5 @@
-// Runs the daemon's predictor, which is WebAssembly, and lays its poses over the interpolated world.
-// client/predict/module.c is the other side.
+// Runs the daemon's predictor, which is WebAssembly, and lays its poses over the interpolated
+// world. client/predict/module.c is the other side.
 import { indexOfId } from "./helpers.js";
 
 /** @import {Frame} from "./tiles.js" */
@@ -41,7 +41,7 @@ function contactOf([kind, id, x, y, normalX, normalY, impulse], geometry) {
   return { ...other, at: [x, y], normal: [normalX, normalY], impulse };
 }
 
-/** Its times are in milliseconds. If it fails, it does nothing from then on, and `status` says why. */
+/** Its times are in milliseconds. Once it has failed it does nothing, and `status` says why. */
 export class Predictor {
   status = "not begun";
   /** @type {Exports | undefined} */ #module;
@@ -81,7 +81,10 @@ export class Predictor {
     }
   }
 
-  /** The memory may grow in any call, so its buffer is read last. @param {Exports} module @param {Uint8Array} bytes */
+  /**
+   * The memory may grow in any call, so its buffer is read last.
+   * @param {Exports} module @param {Uint8Array} bytes
+   */
   static #give(module, bytes) {
     const address = module.bytes(bytes.length);
     new Uint8Array(module.memory.buffer, address, bytes.length).set(bytes);
@@ -130,7 +133,10 @@ export class Predictor {
     return Boolean(this.#run((module) => module.wants_input(at / 1000)));
   }
 
-  /** @param {World} world As interpolated. @param {Geometry | undefined} geometry @param {number} at */
+  /**
+   * @param {World} world As interpolated.
+   * @param {Geometry | undefined} geometry @param {number} at
+   */
   apply(world, geometry, at) {
     this.#run((module) => {
       const address = module.predict(world.tick, at / 1000);

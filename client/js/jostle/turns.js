@@ -102,6 +102,7 @@ const omegaOf = (turn) => ((turn?.omega ?? 0) * TURN) / OMEGA_UNITS;
  * @param {Mover} mover @param {Turn | undefined} turn @param {number} seconds
  */
 export function orient(mover, turn, seconds) {
+  if (!turn && !mover.angle && !mover.omega && !mover.shape) return mover;
   mover.omega = omegaOf(turn);
   mover.angle = wrapped(angleOf(turn) + mover.omega * seconds);
   mover.shape = turn?.shape && shapeAt(turn.shape, mover.radius);

@@ -9,6 +9,7 @@
 /** @typedef {import("./jostle/types.js").JoinOptions} JoinOptions */
 /** @typedef {import("./jostle/types.js").You} You */
 /** @typedef {import("./jostle/types.js").Mover} Mover */
+/** @typedef {import("./jostle/types.js").Contact} Contact */
 /** @typedef {import("./jostle/types.js").World} World */
 /** @typedef {import("./jostle/types.js").Shape} Shape */
 /** @typedef {import("./jostle/types.js").Medium} Medium */
@@ -34,6 +35,7 @@ export type ConnectOptions = import("./jostle/types.js").ConnectOptions;
 export type JoinOptions = import("./jostle/types.js").JoinOptions;
 export type You = import("./jostle/types.js").You;
 export type Mover = import("./jostle/types.js").Mover;
+export type Contact = import("./jostle/types.js").Contact;
 export type World = import("./jostle/types.js").World;
 export type Shape = import("./jostle/types.js").Shape;
 export type Medium = import("./jostle/types.js").Medium;

@@ -23,17 +23,15 @@ end
 
 WAYS["see-saw"] = function(bot, x, y, star)
   local tilt = world.mover("see-saw").angle
-  if y > 6.5 and x > 53 then return star[1] end
+  if y > 4.6 and x > 52 then return star[1] end
   if y > 9 then return 41 end
-  -- From the floor, it gets on at whichever end is down.
-  if y < 1.2 then
-    local goal = tilt > 0.1 and 36.5 or 55.5
-    return goal, math.abs(x - goal) < 1.5
+  if y < 3 + (x - 48) * math.tan(tilt) or x > 54 then
+    local place = bot.index == 1 and 47 or 49.5
+    return place, math.abs(x - place) < 0.5
   end
-  if x > 54 and y < 4 then return 52 end
-  if bot.index == 1 then return 40, x > 40.5 and math.abs(bot.mover.velocity[1]) < 1 end
-  if tilt < 0.15 and x > 46 then return 49 end
-  return y > 4.5 and star[1] or 53.4, x > 52.8 or math.abs(bot.mover.velocity[1]) < 1
+  if bot.index == 1 then return 39.5 end
+  if tilt < 0.17 and x < 52 then return 49 end
+  return 53.3, x > 52.9 and tilt > 0.17
 end
 
 function think(bot)

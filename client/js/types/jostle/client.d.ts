@@ -62,8 +62,16 @@ export class Client {
     /** Holds a wind on every mover. `[0, 0]` or null ends it. @param {Vector | null} force */
     blow(force: Vector | null): void;
     /**
-     * The world to draw now: interpolated, with your own mover predicted. The next call reuses its
-     * movers.
+     * Holds what is no force, in place of what it held.
+     * @param {{buttons?: string[], aim?: Vector | null}} input The buttons are the scene's actions.
+     */
+    input(input?: {
+        buttons?: string[];
+        aim?: Vector | null;
+    }): void;
+    /**
+     * The world to draw now. What is near you is predicted, and the rest is interpolated. The next
+     * call reuses its movers.
      * @returns {World}
      */
     world(): World;

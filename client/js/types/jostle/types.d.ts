@@ -57,7 +57,7 @@ export type JoinOptions = {
      */
     remember?: boolean | undefined;
     /**
-     * Whether to predict your own mover. Default: true.
+     * Whether `world` predicts. Default: true.
      */
     predict?: boolean | undefined;
 };
@@ -99,6 +99,10 @@ export type Mover = {
      * Changes when the mover jumps.
      */
     teleports: number;
+    /**
+     * Whether it is shown at `ahead`, and not at `tick`.
+     */
+    predicted: boolean;
     name: string | undefined;
     kind: string | undefined;
     label: string | undefined;
@@ -109,8 +113,26 @@ export type Mover = {
     sensor: boolean;
     data: any;
 };
+/**
+ * A contact that your own mover has begun, with one of `other`, `wall` and `edge`.
+ */
+export type Contact = {
+    other?: number;
+    wall?: number | string;
+    edge?: string;
+    at: Point;
+    normal: Point;
+    impulse: number;
+};
 export type World = {
+    /**
+     * That of the movers that are not predicted.
+     */
     tick: number;
+    /**
+     * The tick of those that are.
+     */
+    ahead: number;
     /**
      * In seconds.
      */
@@ -124,6 +146,18 @@ export type World = {
      */
     movers: Mover[];
     me: Mover | undefined;
+    /**
+     * Those that this world is the first to show.
+     */
+    events: RoomEvent[];
+    /**
+     * Your own mover's since the last world, as predicted.
+     */
+    contacts: Contact[];
+    /**
+     * The seconds until each action's move is ready.
+     */
+    cooldowns: Record<string, number>;
     find: (idOrName: number | string) => Mover | undefined;
 };
 export type Shape = {
@@ -161,6 +195,8 @@ export type Geometry = Medium & {
     about?: string;
     actions?: string[];
     follow?: number;
+    aim?: boolean;
+    rewind?: number;
     replay?: {
         first: number;
         last: number;
@@ -179,6 +215,10 @@ export type Stats = {
      * How far the drawn world is kept behind the stream, in ms.
      */
     delay: number;
+    /**
+     * "on", or why it is not.
+     */
+    prediction: string;
     snapshots: number;
     bytesReceived: number;
     bytesSent: number;
