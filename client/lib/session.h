@@ -33,7 +33,8 @@ struct Session {
     uint64_t nonce;         // keeps its refs apart from those of an earlier holder of the seat
     bool lacks_request_ids; // the transport has none, so refs stand in
     bool lacks_buttons;     // the daemon is of the first release
-    json_t *common;         // fields for every command
+    bool shuns_prediction;
+    json_t *common; // fields for every command
 
     SessionState state;
     json_t *join; // the join command, without `resume`
@@ -55,8 +56,7 @@ struct Session {
     Micros input_sent, heard;
 
     struct Predictor *predictor; // from the first frame that is drawn
-    bool shuns_prediction;
-    double seen; // the tick that the last frame showed
+    double seen;                 // the tick that the last frame showed
     Micros drawn;
 
     Replica replica;

@@ -8,11 +8,14 @@ static void drop(InputLog *log, uint32_t position) {
 }
 
 bool input_log_add(InputLog *log, const Input *input) {
-    const LoggedInput *last = log->count ? &log->items[log->count - 1] : NULL;
-    if (last && last->serial == input->serial)
-        return false;
-    // As in the daemon, no input overtakes an earlier one.
-    uint64_t tick = last && last->tick > input->tick ? last->tick : input->tick;
+    uint64_t tick = input->tick;
+    if (log->count) {
+        LoggedInput last = log->items[log->count - 1];
+        if (last.serial == input->serial)
+            return false;
+        // As in the daemon, no input overtakes an earlier one.
+        tick = last.tick > tick ? last.tick : tick;
+    }
     if (log->count == MAX_LOGGED)
         drop(log, 1);
     list_push(log, (LoggedInput){input->serial, input->buttons, tick, input->count,
