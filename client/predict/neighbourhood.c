@@ -12,7 +12,13 @@
 #define BURST 0.25      // s
 #define USUAL_BURST 5.0 // m/s
 
-enum { MAX_OWN = 8, MAX_CANDIDATES = 512, MAX_SIMULATED = 256, LEAST_SIMULATED = 40 };
+enum {
+    MAX_OWN = 8,
+    MAX_NEEDED = 32,
+    MAX_CANDIDATES = 512,
+    MAX_SIMULATED = 256,
+    LEAST_SIMULATED = 40
+};
 
 // Discs times ticks, from a snapshot to the present. A shape in a pile costs as much as several.
 #define MAX_WORK 3000.0
@@ -96,7 +102,7 @@ static double keep_nearest(Neighbours *movers, uint32_t most) {
     double bound = gap_of_nearest(movers, most);
     uint32_t kept = 0;
     list_each (mover, movers)
-        if (mover->gap == -INFINITY || (mover->gap <= bound && kept < most))
+        if (mover->gap == -INFINITY || mover->is_needed || (mover->gap <= bound && kept < most))
             movers->items[kept++] = *mover;
     movers->count = kept;
     return bound;
@@ -119,15 +125,13 @@ static void list_candidates(const Model *model, const Own *own, const Occasion *
         keep_nearest(candidates, MAX_CANDIDATES);
 }
 
-static PredictionRole role_by_distance(const Model *model, const Neighbour *mover,
-                                       const IndexList *shown) {
-    const Drive *drive = list_find_id(&model->drives, mover->id);
+static PredictionRole role_by_distance(const Neighbour *mover, const IndexList *shown) {
     bool is_shown = list_find_id(shown, mover->id);
     if (mover->gap == -INFINITY)
         return ROLE_OWN;
     if (mover->gap < (is_shown ? KEPT_WITHIN : 1))
         return ROLE_NEAR;
-    return is_shown || (drive && drive->attracts) ? ROLE_EXTRA : ROLE_NONE;
+    return is_shown || mover->is_needed ? ROLE_EXTRA : ROLE_NONE;
 }
 
 static void admit(Neighbour *mover, const Neighbours *candidates, IndexList *queue) {
@@ -142,6 +146,42 @@ static bool is_inert(const Model *model, const Neighbour *mover) {
     const Traits *traits = model_traits(model, mover->id);
     return traits && (traits->body.sensor || (traits->body.fixed && vec_is_zero(mover->velocity) &&
                                               !mover->sample->omega));
+}
+
+// Makes it a candidate however far off it is, if there is room.
+static void need(const Sample *sample, Neighbours *candidates, uint32_t *room) {
+    uint32_t position = list_seek_id(candidates, sample->id);
+    if (!*room)
+        return;
+    if (!list_find_id(candidates, sample->id)) {
+        list_insert(candidates, position, neighbour_of(sample));
+        candidates->items[position].gap = FETCHED_WITHIN;
+    }
+    *room -= !candidates->items[position].is_needed;
+    candidates->items[position].is_needed = true;
+}
+
+// Chains are mostly listed from one end or the other, so the links are gone through both ways.
+static void add_needed(const Model *model, Neighbours *candidates) {
+    uint32_t room = MAX_NEEDED, count = model->scenery.links.count;
+    for (uint32_t i = 0; i < 4 * count; i++) {
+        const LinkDef *link =
+            &model->scenery.links.items[i < 2 * count ? i / 2 : 2 * count - 1 - i / 2];
+        Neighbour *from = link->b ? list_find_id(candidates, i % 2 ? link->b : link->a) : NULL;
+        if (!from || !(from->gap < KEPT_WITHIN || from->is_needed) || is_inert(model, from))
+            continue;
+        const Sample *other = list_find_id(&model->samples, i % 2 ? link->a : link->b);
+        if (other)
+            need(other, candidates, &room);
+        else
+            from->is_adrift = true;
+    }
+    room = MAX_NEEDED;
+    list_each (drive, &model->drives) {
+        const Sample *sample = drive->attracts ? list_find_id(&model->samples, drive->id) : NULL;
+        if (sample)
+            need(sample, candidates, &room);
+    }
 }
 
 // The positions of the candidates that each link joins, in pairs.
@@ -187,7 +227,7 @@ static void keep_those_with_traits(Model *model, Neighbours *chosen, double now)
         mover->traits = model_traits(model, mover->id);
         if (mover->role == ROLE_NONE || !mover->traits)
             continue;
-        mover->role = mover->traits->predict ? mover->role : ROLE_EXTRA;
+        mover->role = mover->traits->predict && !mover->is_adrift ? mover->role : ROLE_EXTRA;
         chosen->items[kept++] = *mover;
     }
     chosen->count = kept;
@@ -204,7 +244,7 @@ static void fit_the_work(Neighbours *chosen, double ticks) {
     keep_nearest(chosen, most);
     double inner = gap_of_nearest(chosen, most - most / 4);
     list_each (mover, chosen)
-        mover->role = mover->gap > inner ? ROLE_SCAFFOLD : mover->role;
+        mover->role = mover->gap > inner && !mover->is_needed ? ROLE_SCAFFOLD : mover->role;
 }
 
 void neighbourhood_choose(Model *model, const Occasion *occasion, Neighbours *chosen) {
@@ -213,6 +253,7 @@ void neighbourhood_choose(Model *model, const Occasion *occasion, Neighbours *ch
     chosen->count = 0;
     if (own.count) {
         list_candidates(model, &own, occasion, chosen);
+        add_needed(model, chosen);
     } else {
         // What the player has let go of is simulated until it has gone back.
         list_each (id, occasion->shown) {
@@ -224,7 +265,7 @@ void neighbourhood_choose(Model *model, const Occasion *occasion, Neighbours *ch
         }
     }
     list_each (mover, chosen)
-        mover->role = role_by_distance(model, mover, occasion->shown);
+        mover->role = role_by_distance(mover, occasion->shown);
     spread(model, chosen, occasion->lead);
     keep_those_with_traits(model, chosen, occasion->now);
     fit_the_work(chosen, greater(occasion->lead * model->context.rate, 1));

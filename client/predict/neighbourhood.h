@@ -22,7 +22,9 @@ typedef struct {
     const Traits *traits;
     Vec at, velocity;
     double radius;
-    double gap; // from the nearest of the player's own, in units of that one's reach
+    double gap;     // from the nearest of the player's own, in units of that one's reach
+    bool is_needed; // it attracts, or is linked to one that is near, so no crowd pushes it out
+    bool is_adrift; // it is linked to a mover that is out of view
 } Neighbour;
 
 typedef LIST(Neighbour) Neighbours;

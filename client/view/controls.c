@@ -316,13 +316,23 @@ static bool grabbed_turns(const Viewer *viewer) {
                       json_is_true(json_object_get(viewer_subject_details(viewer), "spin"))));
 }
 
+// A daemon of the first release has no buttons.
+static void say_actions(Viewer *viewer, uint32_t pressed) {
+    for (size_t i = 0; i < json_array_size(viewer->scenery.actions); i++)
+        if (pressed >> i & 1)
+            requests_send(viewer, json_pack("{sssO}", "op", "say", "data",
+                                            json_array_get(viewer->scenery.actions, i)));
+}
+
 static void apply_buttons(Viewer *viewer, Vec pointer) {
     Controls *controls = &viewer->controls;
     Vec aim = box_nearest((Box){.high = viewer->scenery.size}, pointer);
     const double *point =
         viewer_aims(viewer) && controls->has_pointer ? (double[]){aim.x, aim.y} : NULL;
     uint32_t down = controls->pressed | controls->fires;
-    jostle_input(viewer->client, down | controls->taps, point);
+    if (jostle_input(viewer->client, down | controls->taps, point) == JOSTLE_EREFUSED)
+        say_actions(viewer, (down | controls->taps) & ~controls->sent);
+    controls->sent = down;
     jostle_input(viewer->client, down, point);
     controls->taps = 0;
 }

@@ -38,6 +38,7 @@ typedef struct {
     Micros until[HELD_COUNT];
     uint32_t pressed; // a bit for each action whose key is down
     uint32_t taps;    // actions pressed since the last input, which may be up again already
+    uint32_t sent;    // the buttons that were down in the last input
     Vec heading;      // of the last push
     uint32_t pushed;  // the mover that the keys are pushing
     Vec pointer;      // pixels

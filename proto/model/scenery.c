@@ -129,24 +129,23 @@ void scenery_clear(Scenery *scenery) {
     *scenery = (Scenery){.version = scenery->version + 1};
 }
 
+static void remove_shape(Scenery *scenery, Shape *shape) {
+    scenery->points -= shape->point_count + 1;
+    shape_free(shape);
+    scenery->version++;
+}
+
 static void remove_item(Scenery *scenery, uint32_t id) {
-    WallDef *wall = list_find_id(&scenery->walls, id);
-    ZoneDef *zone = list_find_id(&scenery->zones, id);
-    uint32_t position = 0;
-    if (wall || zone) {
-        scenery->points -= (wall ? &wall->shape : &zone->shape)->point_count + 1;
-        shape_free(wall ? &wall->shape : &zone->shape);
-        scenery->version++;
-    }
-    if (wall) {
-        position = (uint32_t)(wall - scenery->walls.items);
-        list_remove(&scenery->walls, position);
-    } else if (zone) {
-        position = (uint32_t)(zone - scenery->zones.items);
-        list_remove(&scenery->zones, position);
+    uint32_t wall = list_seek_id(&scenery->walls, id), zone = list_seek_id(&scenery->zones, id),
+             link = list_seek_id(&scenery->links, id);
+    if (list_find_id(&scenery->walls, id)) {
+        remove_shape(scenery, &scenery->walls.items[wall].shape);
+        list_remove(&scenery->walls, wall);
+    } else if (list_find_id(&scenery->zones, id)) {
+        remove_shape(scenery, &scenery->zones.items[zone].shape);
+        list_remove(&scenery->zones, zone);
     } else if (list_find_id(&scenery->links, id)) {
-        position = list_seek_id(&scenery->links, id);
-        list_remove(&scenery->links, position);
+        list_remove(&scenery->links, link);
     }
 }
 

@@ -124,7 +124,10 @@ typedef struct {
     Vec aim;          // UNSET: none
     double seen;      // UNSET: the present
 
-    // Only a binary input has these: the movers that the screen showed at `ahead` instead.
+    // Only a binary input has the rest.
+    uint32_t held; // the buttons that were down in the one before, and so are no new press
+
+    // The movers that the screen showed at `ahead`, and not at `seen`.
     double ahead;
     IndexList predicted; // borrowed
 } ButtonInput;

@@ -2,6 +2,7 @@
 
 #include "server/room/journal_write.h"
 #include "server/room/roster.h"
+#include "server/room/viewpoint.h"
 
 static json_t *actions_of(const Room *room) {
     return room->instance->scene->def.actions;
@@ -72,33 +73,25 @@ static void announce(Room *room, Player *player, uint32_t pressed, uint32_t rele
     room_emit(room, EVENT_INPUT, FOR_REFEREES, fields);
 }
 
-void buttons_set(Room *room, Player *player, uint32_t buttons, Vec aim,
-                 const Viewpoint *viewpoint) {
+void buttons_set(Room *room, Player *player, const ButtonInput *input) {
     uint32_t before = player->buttons;
-    player->buttons = buttons & ((1U << json_array_size(actions_of(room))) - 1);
-    player->has_aim = is_set(aim.x);
+    player->buttons = input->buttons & ((1U << json_array_size(actions_of(room))) - 1);
+    player->has_aim = is_set(input->aim.x);
     if (player->has_aim)
-        player->aim = box_nearest((Box){.high = world_def(room->instance->world)->size}, aim);
-    Viewpoint *own = &player->viewpoint;
-    own->lag = viewpoint->lag;
-    // The rest is of the latest press, which a referee may ask about after its release.
-    if (player->buttons) {
-        own->lead = viewpoint->lead;
-        own->predicted.count = 0;
-        list_each (id, &viewpoint->predicted)
-            list_push(&own->predicted, *id);
-    }
-    announce(room, player, player->buttons & ~before, before & ~player->buttons);
+        player->aim =
+            box_nearest((Box){.high = world_def(room->instance->world)->size}, input->aim);
+    viewpoint_take(room, player, input);
+    announce(room, player, player->buttons & ~before & ~input->held, before & ~player->buttons);
 }
 
 void buttons_let_go(Room *room, Player *player) {
     player->identity->has_lost_forces |= player->buttons || player->has_aim;
-    buttons_set(room, player, 0, (Vec){UNSET, UNSET}, &(Viewpoint){0});
+    buttons_set(room, player, &(ButtonInput){.aim = {UNSET, UNSET}, .seen = UNSET, .ahead = UNSET});
 }
 
-json_t *room_describe_input(const Room *room, const Ref *ref) {
-    const Player *player = roster_find(room, ref, &(Error){0});
-    return player ? describe(room, player) : NULL;
+json_t *room_describe_input(const Room *room, const Ref *player) {
+    const Player *found = roster_find(room, player, &(Error){0});
+    return found ? describe(room, found) : NULL;
 }
 
 void buttons_take_say(Room *room, Player *player, json_t *data) {

@@ -3,8 +3,8 @@
 
 #include "server/room/state.h"
 
-// Replaces all that the player holds of them. It takes a copy of the viewpoint.
-void buttons_set(Room *room, Player *player, uint32_t buttons, Vec aim, const Viewpoint *viewpoint);
+// Replaces all that the player holds of them.
+void buttons_set(Room *room, Player *player, const ButtonInput *input);
 void buttons_let_go(Room *room, Player *player);
 
 // A `say` of an action's name is a short press, if anything would tell the two apart.

@@ -9,6 +9,25 @@ uint64_t room_input_tick(const Room *room, double tick) {
                : room->tick;
 }
 
+bool deferred_is_full(const Call *call) {
+    const Room *room = call->room;
+    const Player *player = roster_player(room, call->actor->player);
+    if (!player || player->deferred_count < MAX_DEFERRED_PRESSES)
+        return false;
+    if (player->deferred_count == MAX_DEFERRED)
+        return true;
+    uint64_t tick = room_input_tick(room, call->command->tick);
+    uint32_t presses = 0;
+    for (uint32_t i = room->deferred.count; call->command->op == OP_INPUT && i-- > 0;) {
+        const Deferred *deferred = &room->deferred.items[i];
+        if (deferred->tick < tick)
+            break;
+        presses +=
+            deferred->tick == tick && deferred->player == player->id && deferred->op == OP_INPUT;
+    }
+    return presses == MAX_DEFERRED_PRESSES;
+}
+
 bool deferred_add(const Call *call) {
     Room *room = call->room;
     const Command *command = call->command;
@@ -48,6 +67,27 @@ Command deferred_take(Room *room, uint32_t position) {
     command.seconds = deferred.seconds;
     command.input = deferred.input;
     return command;
+}
+
+static bool is_force_on(const Room *room, const Deferred *deferred, const Mover *mover) {
+    if (deferred->op == OP_INPUT || !mover)
+        return deferred->op != OP_INPUT;
+    if (deferred->op == OP_BLOW)
+        return false;
+    return ref_is_given(&deferred->mover)
+               ? instance_find(room->instance, &deferred->mover, NULL) == mover
+               : roster_own_mover(room, roster_player(room, deferred->player)) == mover->id;
+}
+
+void deferred_drop_forces(Room *room, const Mover *mover) {
+    uint32_t kept = 0;
+    list_each (deferred, &room->deferred) {
+        if (is_force_on(room, deferred, mover))
+            roster_player(room, deferred->player)->deferred_count--;
+        else
+            room->deferred.items[kept++] = *deferred;
+    }
+    room->deferred.count = kept;
 }
 
 void deferred_drop(Room *room, uint32_t player) {

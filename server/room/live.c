@@ -22,18 +22,24 @@ void room_advance(Room *room) {
     timers_fire(room);
 }
 
-static void lapse(Room *room, Micros silent_before) {
+static void lapse(Room *room, Micros now) {
+    Micros silent_before = now - LAPSE_AFTER;
     forces_lapse(room, silent_before);
-    list_each (player, &room->players)
-        if ((player->buttons || player->has_aim) && player->identity->heard < silent_before)
+    bool has_released = false;
+    list_each (player, &room->players) {
+        if ((player->buttons || player->has_aim) && player->identity->heard < silent_before) {
             buttons_let_go(room, player);
+            has_released = true;
+        }
+    }
+    if (has_released)
+        room_run_rules(room, now);
 }
 
 static void tick(void *context UNUSED, Room *room, Micros now) {
-    if (room_run_deferred(room) && room->rules)
-        room->rules->run(room->rules, false, now);
+    room_run_deferred(room, now);
     if (!room->paused && now - room->live_since >= LAPSE_AFTER)
-        lapse(room, now - LAPSE_AFTER);
+        lapse(room, now);
     if (room->observer)
         room->observer->before_tick(room->observer);
     room_advance(room);

@@ -50,18 +50,29 @@ static void run_deferred(Room *room, uint32_t position) {
     list_free(&command.input.predicted);
 }
 
-bool room_run_deferred(Room *room) {
-    bool has_run = false;
-    for (; room->deferred.count && room->deferred.items[0].tick <= room->tick; has_run = true)
+// The rules answer each input by itself, as they would have if it had not waited. So one player's
+// cannot use up the budget for another's.
+void room_run_deferred(Room *room, Micros now) {
+    while (room->deferred.count && room->deferred.items[0].tick <= room->tick) {
+        Deferred first = room->deferred.items[0];
         run_deferred(room, 0);
-    return has_run;
+        if (first.op != OP_INPUT || !room->rules)
+            continue;
+        Micros start = clock_read(room->clock);
+        room->rules->run(room->rules, false, now);
+        Player *player = roster_player(room, first.player);
+        if (player)
+            player->time_taken += clock_read(room->clock) - start;
+    }
 }
 
-static void make_space_to_defer(Room *room, uint32_t id) {
-    const Player *player = roster_player(room, id);
-    for (uint32_t i = 0; player && player->deferred_count == MAX_DEFERRED; i++)
-        if (room->deferred.items[i].player == id)
-            run_deferred(room, i);
+static void make_space_to_defer(const Call *call) {
+    Room *room = call->room;
+    for (uint32_t i = 0; deferred_is_full(call);) {
+        while (room->deferred.items[i].player != call->actor->player)
+            i++;
+        run_deferred(room, i);
+    }
 }
 
 bool room_run_op(const Call *call) {
@@ -72,7 +83,7 @@ bool room_run_op(const Call *call) {
                     "%s is for a room that plays a recording: see jostled --replay",
                     op_table[op].name);
     if (is_set(call->command->tick))
-        make_space_to_defer(call->room, call->actor->player);
+        make_space_to_defer(call);
     if (!handlers[op](call))
         return false;
     journal_command(call->room, call->command);

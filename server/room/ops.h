@@ -6,8 +6,8 @@
 
 typedef bool Handler(const Call *call);
 
-// Runs the deferred inputs whose tick has come. Returns whether there were any.
-bool room_run_deferred(Room *room);
+// Runs the deferred inputs whose tick has come.
+void room_run_deferred(Room *room, Micros now);
 
 // ops_read.c: those that change nothing.
 Handler op_get, op_geometry, op_players, op_pushes;

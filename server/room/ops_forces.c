@@ -160,6 +160,7 @@ bool op_release(const Call *call) {
         !(mover = instance_find(room->instance, &call->command->mover, call->error)))
         return false;
     holds_drop_where(&room->holds, room->instance, mover ? is_on_mover : NULL, mover);
+    deferred_drop_forces(room, mover);
     return true;
 }
 

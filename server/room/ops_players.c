@@ -60,11 +60,6 @@ static bool read_buttons(const Call *call, uint32_t *buttons) {
     return true;
 }
 
-// How far before the present a tick lies that a client names. It may lie.
-static double lag_of(const Room *room, double tick) {
-    return is_set(tick) ? clamp((double)room->tick - tick, 0, rewind_ticks(room->instance)) : 0;
-}
-
 bool op_input(const Call *call) {
     Room *room = call->room;
     Player *player = acting_player(call);
@@ -76,11 +71,8 @@ bool op_input(const Call *call) {
     ButtonInput *input = &command.input;
     if (!read_buttons(call, &input->buttons))
         return false;
-    double lag = lag_of(room, input->seen);
     if (!deferred_add(&(Call){room, call->actor, &command, call->reply, call->error}))
-        buttons_set(
-            room, player, input->buttons, input->aim,
-            &(Viewpoint){lag, greater(lag - lag_of(room, input->ahead), 0), input->predicted});
+        buttons_set(room, player, input);
     return true;
 }
 

@@ -1,5 +1,4 @@
 // The op `query`.
-#include "server/room/buttons.h"
 #include "server/room/ops.h"
 #include "server/room/reports.h"
 #include "server/room/roster.h"
@@ -84,18 +83,6 @@ static bool read_query(const Call *call, Query *query) {
     return true;
 }
 
-// Whose screen the query is about: the player who asks, or one whose `seen`
-// is its tick. NULL if there is none.
-static const Player *find_viewer(const Call *call) {
-    const Room *room = call->room;
-    if (call->actor->player)
-        return roster_player(room, call->actor->player);
-    list_each (player, &room->players)
-        if (player->viewpoint.predicted.count && buttons_seen(room, player) == call->command->tick)
-            return player;
-    return NULL;
-}
-
 static bool rewind_movers(const Call *call, PastPoses *poses) {
     const Room *room = call->room;
     const Command *command = call->command;
@@ -108,7 +95,7 @@ static bool rewind_movers(const Call *call, PastPoses *poses) {
                     room->instance->scene->def.rewind);
     const Player *viewer = ref_is_given(&command->player)
                                ? roster_find(room, &command->player, call->error)
-                               : find_viewer(call);
+                               : roster_player(room, call->actor->player);
     if (!viewer && ref_is_given(&command->player))
         return false;
     Viewpoint viewpoint = viewer ? viewer->viewpoint : (Viewpoint){0};

@@ -39,6 +39,13 @@ void room_disconnect_player(Room *room, uint32_t id) {
     seats_set_away(room, known_player(room, id), true);
 }
 
+Micros room_take_time_taken(Room *room, uint32_t id) {
+    Player *player = known_player(room, id);
+    Micros taken = player->time_taken;
+    player->time_taken = 0;
+    return taken;
+}
+
 bool room_take_lost_forces(Room *room, uint32_t id) {
     ClientIdentity *identity = known_player(room, id)->identity;
     bool has_lost = identity->has_lost_forces;

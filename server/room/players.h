@@ -52,6 +52,10 @@ void room_let_go(Room *room, uint32_t id);
 // The player's connection has closed. It keeps its seat for the scene's `grace`.
 void room_disconnect_player(Room *room, uint32_t id);
 
+// The time that the rules have spent since the last call on those of the player's inputs that
+// waited for their tick.
+Micros room_take_time_taken(Room *room, uint32_t id);
+
 // Whether the player has lost forces without asking to since the last call, so that its latest
 // input must be applied again.
 bool room_take_lost_forces(Room *room, uint32_t id);

@@ -26,6 +26,7 @@ typedef struct {
     Viewpoint viewpoint;
     uint64_t ready[MAX_ACTIONS]; // the tick from which each action's move may be made again
     uint32_t deferred_count;
+    Micros time_taken; // by the rules, for inputs that waited; the host has yet to charge it
 } Player;
 
 // A player's push, pull, blow or input that waits for its tick.

@@ -83,7 +83,7 @@ static void defer_reset(Rules *rules, const Command *command) {
     rules->reset_clears |= command->clear;
 }
 
-static bool execute(Rules *rules, const Command *command, json_t *reply, Error *error) {
+static bool execute(Rules *rules, Command *command, json_t *reply, Error *error) {
     if (*command->room && strcmp(command->room, room_name(rules->room)) != 0)
         return fail(error, ERROR_FORBIDDEN, "rules reach their own room alone");
     if (command->op == OP_RESET && rules->hook == EVENT_START)
@@ -92,6 +92,10 @@ static bool execute(Rules *rules, const Command *command, json_t *reply, Error *
         defer_reset(rules, command);
         return true;
     }
+    // A query that looks back is about the screen of the player whose press is being answered.
+    if (command->op == OP_QUERY && !ref_is_given(&command->player) &&
+        room_has_player(rules->room, rules->speaker))
+        command->player.id = rules->speaker;
     Actor actor = rules_actor(rules);
     return room_execute(rules->room, &actor, command, reply, error);
 }

@@ -141,6 +141,7 @@ static bool call(Rules *rules, QueuedEvent event, Budget *budget) {
     Error error;
     HookCall hook_call = {event, false};
     rules->hook = event.hook;
+    rules->speaker = speaker_of(event);
     if (sandbox_run(&rules->sandbox, call_hook, &hook_call, budget, &error))
         return !hook_call.returned_false;
     bool overran = rules->sandbox.overrun;

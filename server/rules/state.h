@@ -27,7 +27,8 @@ typedef struct {
     Random random;
     uint32_t hooks; // a bit for each that is defined
     bool is_loaded, is_in_tick, wants_reset, reset_clears;
-    EventKind hook; // the one that is running
+    EventKind hook;   // the one that is running
+    uint32_t speaker; // the player who caused it, or 0
     Micros now;
 
     LIST(QueuedEvent) queue;

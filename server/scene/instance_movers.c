@@ -305,8 +305,8 @@ static bool has_same_traits(const Profile *profile, BodyDef old, const MoverDef 
     const Identity *before = &profile->identity, *after = &def->identity;
     old.radius = body->radius;
     old.lifetime = body->lifetime;
-    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): they are all doubles, and UNSET must
-    // equal itself
+    // They are all doubles, and UNSET must equal itself.
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison)
     return memcmp(&old.parameters, &body->parameters, sizeof old.parameters) == 0 &&
            old.shape == body->shape && old.filter.layer == body->filter.layer &&
            old.filter.hits == body->filter.hits && old.spin == body->spin &&

@@ -6,6 +6,8 @@ local PLACES = {{8, 0}, {20, 0}, {14, 9}, {14, -9}, {26, 0}} -- back from the sp
 local last_touch -- a name
 
 local function open_circle()
+  if not room.value("_closed") then return end
+  room.state{key = "_closed"}
   room.set{wall = "circle", hits = {}}
   room.timer{name = "open circle"}
 end
@@ -20,6 +22,7 @@ local function kick_off(team)
     end
   end
   room.set{wall = "circle", hits = {TEAMS[3 - team]}}
+  room.state{key = "_closed", value = true}
   room.timer{name = "open circle", delay = 4}
   room.state{key = "_playing", value = true}
 end
@@ -58,7 +61,8 @@ local function note_touch(id)
   local mover = room.mover(id)
   if not mover or not mover.owner then return end
   last_touch = mover.label
-  if room.mover("ball").at[1] ~= 32 then open_circle() end
+  local velocity = room.mover("ball").velocity
+  if velocity[1] ~= 0 or velocity[2] ~= 0 then open_circle() end
 end
 
 function on_contact(event)

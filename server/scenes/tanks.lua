@@ -2,6 +2,8 @@ local ARMOUR, TO_WIN = 3, 10
 local RANGE, PUNCH = 45, 350 -- m, N·s
 local STARTS = {{4, 4}, {60, 36}, {4, 36}, {60, 4}, {32, 3}, {32, 37}}
 
+local came_back = {} -- the tick at which each tank last did
+
 local function distance(a, b)
   return math.sqrt((a[1] - b[1]) ^ 2 + (a[2] - b[2]) ^ 2)
 end
@@ -64,13 +66,18 @@ end
 
 function on_leave()
   local any = tanks()[1]
+  for id in pairs(came_back) do
+    if not room.mover(id) then came_back[id] = nil end
+  end
   if any then refit(any, any.data.armour, any.data.kills) else room.state{key = "kills"} end
 end
 
 on_rename = on_leave
 
 function on_timer(timer)
-  if room.mover(timer.data) then respawn(room.mover(timer.data)) end
+  if not room.mover(timer.data) then return end
+  respawn(room.mover(timer.data))
+  came_back[timer.data] = timer.tick
 end
 
 function on_input(input)
@@ -80,13 +87,13 @@ function on_input(input)
   local angle = input.aim and math.atan(input.aim[2] - from[2], input.aim[1] - from[1]) or tank.angle
   local x, y = math.cos(angle), math.sin(angle)
   local far = {from[1] + RANGE * x, from[2] + RANGE * y}
-  local hit = room.query{ray = {from, far}, tick = input.seen, player = input.player, ignore = tank.id,
-                         hits = {"default"}}.hit
+  local hit = room.query{ray = {from, far}, tick = input.seen, ignore = tank.id, hits = {"default"}}.hit
   local length = math.max(distance(from, hit and hit.at or far), 0.2)
   room.spawn{kind = "tracer", layer = "tracer", shape = {capsule = {length, 0.07}}, angle = angle,
              at = {from[1] + x * length / 2, from[2] + y * length / 2}, color = "yellow"}
   local target = hit and hit.mover and room.mover(hit.mover)
-  if not target or target.fixed then return end
+  -- The shooter may have been looking at its wreck.
+  if not target or target.fixed or input.seen < (came_back[target.id] or 0) then return end
   room.impulse{mover = target.id, impulse = {PUNCH * x, PUNCH * y}}
   if target.owner then wound(target, tank) end
 end

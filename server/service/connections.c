@@ -19,7 +19,9 @@ static void destroy(Connection *connection) {
     list_each (waiting, &connection->waiting)
         list_free(&waiting->body);
     list_free(&connection->waiting);
-    list_free(&connection->waiting_input);
+    list_each (waiting, &connection->waiting_inputs)
+        list_free(&waiting->body);
+    list_free(&connection->waiting_inputs);
     reply_cache_release(connection->replies);
     free(connection);
 }

@@ -12,6 +12,11 @@ typedef struct {
     Buffer body;
 } WaitingMessage;
 
+typedef struct {
+    Buffer body;
+    uint32_t buttons;
+} WaitingInput;
+
 // What a connection has while it is joined to a room. It is all zeros otherwise.
 typedef struct {
     HostedRoom *room;
@@ -21,6 +26,7 @@ typedef struct {
     uint32_t input_serial;  // of the last binary input that was applied
     uint64_t input_tick;    // for which it was meant
     LIST(HeldInput) inputs; // what that input held
+    uint32_t buttons;
 } Membership;
 
 typedef struct {
@@ -33,7 +39,7 @@ typedef struct {
     TokenBucket work, joins;
     LIST(WaitingMessage) waiting; // commands held back while it is over its share
     size_t waiting_bytes;
-    Buffer waiting_input; // only the newest matters
+    LIST(WaitingInput) waiting_inputs; // those that press or release, and the newest
     Membership member;
 } Connection;
 

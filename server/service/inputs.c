@@ -37,9 +37,10 @@ static void apply_holds(Service *service, Membership *member, const Input *input
     }
 }
 
-static void apply_buttons(Service *service, const Membership *member, Input *input) {
+static void apply_buttons(Service *service, Membership *member, Input *input) {
     Command command = command_defaults(OP_INPUT);
-    command.input.buttons = input->buttons;
+    command.input.held = member->buttons;
+    command.input.buttons = member->buttons = input->buttons;
     command.input.aim = input->has_aim ? input->aim : command.input.aim;
     command.input.seen = input->seen > 0 ? input->seen : UNSET;
     command.input.ahead = input->ahead;

@@ -11,6 +11,8 @@ enum { COST_OF_MESSAGE = 25, BYTES_PER_MICROSECOND = 16 };
 
 enum { MAX_WAITING = 4096, MAX_WAITING_BYTES = 256 * 1024, MAX_BACKLOGGED = 256 };
 
+enum { MAX_WAITING_INPUTS = 64, MAX_WAITING_INPUT_BYTES = 4096 };
+
 static bool is_input(const void *body, size_t length) {
     return length && *(const uint8_t *)body == MESSAGE_INPUT;
 }
@@ -38,6 +40,30 @@ static bool is_waiting(const Connection *connection, const Route *route, const v
     return false;
 }
 
+// An input holds all that the player does, so it takes the place of the last, unless that one
+// pressed or released a button.
+static void hold_back_input(Service *service, Connection *connection, const void *body,
+                            size_t length) {
+    uint32_t count = connection->waiting_inputs.count;
+    if (count) {
+        WaitingInput *last = &connection->waiting_inputs.items[count - 1];
+        uint32_t before = count > 1 ? last[-1].buttons : connection->member.buttons;
+        if (last->buttons == before || count == MAX_WAITING_INPUTS ||
+            last->body.count > MAX_WAITING_INPUT_BYTES) {
+            list_free(&last->body);
+            connection->waiting_inputs.count--;
+            service->counters.inputs_ignored++;
+        }
+    }
+    Reader reader = reader_of(body, length);
+    Input input;
+    WaitingInput waiting = {.buttons = input_read(&reader, &input) && input.has_buttons
+                                           ? input.buttons
+                                           : connection->member.buttons};
+    buffer_add(&waiting.body, body, length);
+    list_push(&connection->waiting_inputs, waiting);
+}
+
 static bool hold_back(Service *service, Connection *connection, const Route *route,
                       const void *body, size_t length) {
     if (!connection->is_backlogged) {
@@ -47,9 +73,7 @@ static bool hold_back(Service *service, Connection *connection, const Route *rou
         connection->is_backlogged = true;
     }
     if (is_input(body, length)) {
-        service->counters.inputs_ignored += connection->waiting_input.count > 0;
-        connection->waiting_input.count = 0;
-        buffer_add(&connection->waiting_input, body, length);
+        hold_back_input(service, connection, body, length);
         return true;
     }
     if (connection->waiting.count == MAX_WAITING ||
@@ -66,7 +90,10 @@ static void hear(Service *service, Connection *connection, const Route *route, M
     const Membership *member = &connection->member;
     connection->is_known_open = route->transport->reports_disconnects;
     connection->heard = now;
-    if (member->room && room_hear_player(member->room->room, member->player, now))
+    if (!member->room)
+        return;
+    connection_charge(connection, room_take_time_taken(member->room->room, member->player));
+    if (room_hear_player(member->room->room, member->player, now))
         hosted_room_flush(service, member->room);
 }
 
@@ -118,10 +145,11 @@ void service_disconnect(Service *service, uint32_t id) {
 
 // Returns whether more is waiting.
 static bool serve_one_waiting(Service *service, Connection *connection) {
-    if (connection->waiting_input.count) {
-        serve(service, connection, NULL, connection->waiting_input.items,
-              connection->waiting_input.count);
-        connection->waiting_input.count = 0;
+    if (connection->waiting_inputs.count) {
+        Buffer body = connection->waiting_inputs.items[0].body;
+        list_remove(&connection->waiting_inputs, 0);
+        serve(service, connection, NULL, body.items, body.count);
+        list_free(&body);
     }
     if (connection->waiting.count) {
         WaitingMessage waiting = connection->waiting.items[0];
@@ -130,7 +158,7 @@ static bool serve_one_waiting(Service *service, Connection *connection) {
         serve(service, connection, &waiting.route, waiting.body.items, waiting.body.count);
         list_free(&waiting.body);
     }
-    return connection->waiting.count;
+    return connection->waiting.count || connection->waiting_inputs.count;
 }
 
 Micros intake_serve_backlog(Service *service) {

@@ -134,6 +134,19 @@ class GameTest(Case):
         self.until(lambda: self.state()["clock"] == "0:00")
         self.until(lambda: self.state()["score"] == [0, 0])
 
+    def test_a_kick_opens_the_circle_once(self):
+        self.play("football", 2)
+        self.server.call("set", mover=self.movers[0], at=[30.65, 17.65])
+        self.players[0].call("input", buttons=["kick"])
+        self.server.call("step", ticks=2)
+        opened = self.server.call("geometry")
+        self.assertEqual([wall["hits"] for wall in opened["walls"] if wall.get("name") == "circle"], [[]])
+        self.server.call("set", mover="ball", at=[20, 10], velocity=[0, 0])
+        self.server.call("set", mover=self.movers[0], at=[18.3, 10], velocity=[5, 0])
+        self.server.call("step", ticks=20)
+        self.assertGreater(self.server.mover("ball")["at"][0], 20)
+        self.assertEqual(self.server.call("geometry")["geometry"], opened["geometry"])
+
     def test_a_tank_is_hit_where_it_was_seen_and_comes_back(self):
         self.play("tanks", 2)
         for armour in ("##-", "#--", "---"):
@@ -146,7 +159,12 @@ class GameTest(Case):
             for buttons in (["fire"], [], ["fire"], []):
                 self.players[0].call("input", buttons=buttons, aim=[2, 12], seen=seen)
             self.assertIn(["p1", 0, armour], self.state()["kills"])
-        self.until(lambda: self.state()["kills"] == [["p0", 1, "###"], ["p1", 0, "###"]])
+        self.server.call("set", mover=self.movers[1], at=[2, 12])
+        seen = self.server.call("step", ticks=155)["tick"] - 10
+        mended = [["p0", 1, "###"], ["p1", 0, "###"]]
+        self.assertEqual(self.state()["kills"], mended)
+        self.players[0].call("input", buttons=["fire"], aim=[2, 12], seen=seen)
+        self.assertEqual(self.state()["kills"], mended)
 
     def test_the_gold_star_takes_two(self):
         self.play("ledges", 2)

@@ -270,6 +270,115 @@ TEST(what_a_player_claims_to_have_seen_is_held_to_the_window) {
     assert_state("seen", "120");
 }
 
+// A binary input, from a peer that has no session.
+static void send_input(Peer *peer, Input input) {
+    Buffer body = {0};
+    input.has_buttons = true;
+    input_write(&input, &body);
+    peer_ask_bytes(peer, body.items, body.count);
+    list_free(&body);
+}
+
+#define COUNTS_PRESSES(work)                                                                       \
+    "actions: [a]\nplayer: {}" WITH_RULES                                                          \
+    "function on_input(e) room.query{circle = {1, 1, 1}, tick = e.seen}\n"                         \
+    "if not e.pressed[1] then return end\nfor _ = 1, " work " do end\n"                            \
+    "room.state{key = 'p' .. e.player, value = (room.value('p' .. e.player) or 0) + 1} end"
+
+TEST(one_players_waiting_presses_leave_the_budget_for_anothers) {
+    open_paused(COUNTS_PRESSES("3e6"));
+    Peer *hasty = seat(), *other = seat();
+    for (uint32_t serial = 1; serial <= 12; serial++)
+        send_input(hasty, (Input){.serial = serial, .buttons = serial % 2, .tick = 9});
+    assert_state("p1", "2");
+    send_input(other, (Input){.serial = 1, .buttons = 1, .tick = 9});
+    run_ticks(10);
+    assert_state("p1", "6");
+    assert_state("p2", "1");
+}
+
+TEST(the_time_that_a_waiting_press_takes_is_its_players) {
+    open_paused(COUNTS_PRESSES("1"));
+    Peer *player = seat();
+    for (uint32_t serial = 1; serial <= 8; serial++)
+        send_input(player, (Input){.serial = serial, .buttons = serial % 2, .tick = 1});
+    run_ticks(1);
+    rig->reading_takes = 10 * MILLISECOND;
+    run_ticks(1);
+    rig->reading_takes = 0;
+    assert_null(peer_ask(player, "{op: hello}"));
+    assert_state("p1", "4");
+}
+
+TEST(presses_that_are_held_back_all_arrive) {
+    open_paused(COUNTS_PRESSES("1"));
+    Peer *player = seat();
+    while (peer_ask(player, "{op: hello}"))
+        ;
+    for (uint32_t serial = 1; serial <= 90; serial++)
+        send_input(player, (Input){.serial = serial, .buttons = serial / 3 % 2});
+    rig_pass(rig, SECOND / 2);
+    assert_state("p1", "15");
+}
+
+TEST(a_button_that_is_held_through_a_stall_is_pressed_once) {
+    open_live(COUNTS_PRESSES("1"));
+    Peer *player = seat();
+    for (uint32_t serial = 1; serial <= 4; serial++) {
+        send_input(player, (Input){.serial = (serial + 1) / 2, .buttons = 1});
+        rig_pass(rig, 3 * SECOND / 2);
+    }
+    assert_state("p1", "1");
+    assert_null(strstr(buffer_text(&rig->log), "rewind"));
+}
+
+TEST(release_ends_the_forces_that_wait) {
+    const char *const cases[][2] = {{"", "no"}, {"mover: m", "no"}, {"mover: other", ""}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        open_paused("{movers: [{name: other, at: [3, 3]}], player: {name: m}}");
+        call_as(seat(), "{op: push, force: [5, 0], for: 9, tick: 10}");
+        call("{op: release, %s}", cases[i][0]);
+        run_ticks(20);
+        assert_int_equal(see("m").speed == 0, *cases[i][1] != 0);
+    }
+}
+
+#define SHOOTS_UP                                                                                  \
+    "rewind: 0.5\nactions: [fire]" WITH_RULES                                                      \
+    "function on_input(e) if e.aim then room.state{key = 'hit', value = room.query{ray = {{20, "   \
+    "10}, {20, 50}}, tick = e.seen}.hit.mover} end end"
+
+TEST(a_target_cannot_dodge_by_claiming_the_shooters_moment) {
+    open_paused("player: [{at: [8, 30], velocity: [12, 0], damping: 0}, {at: [5, 5]}]\n" SHOOTS_UP);
+    Peer *target = seat(), *shooter = seat();
+    run_ticks(72);
+    send_input(target, (Input){.serial = 1,
+                               .buttons = 1,
+                               .seen = 60,
+                               .ahead = 72,
+                               .predicted = {.count = 1, .ids = {1}}});
+    send_input(shooter, (Input){.serial = 1, .buttons = 1, .seen = 60, .has_aim = true});
+    assert_state("hit", "1");
+}
+
+TEST(only_a_mover_within_reach_counts_as_drawn_ahead) {
+    for (int is_near = 0; is_near < 2; is_near++) {
+        open_paused("movers: [{at: [8, 20], radius: 2, velocity: [12, 0]}, {at: [8, 30], velocity: "
+                    "[12, 0]}]\n"
+                    "player: {at: [%d, 15]}\n" SHOOTS_UP,
+                    is_near ? 26 : 95);
+        Peer *shooter = seat();
+        run_ticks(84);
+        send_input(shooter, (Input){.serial = 1,
+                                    .buttons = 1,
+                                    .seen = 60,
+                                    .has_aim = true,
+                                    .ahead = 84,
+                                    .predicted = {.count = 1, .ids = {1}}});
+        assert_state("hit", is_near ? "2" : "1");
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(a_car_levels_off_against_drag_and_coasts),
@@ -290,6 +399,13 @@ int main(void) {
         CASE(past_the_most_inputs_that_may_wait_the_oldest_takes_effect),
         CASE(a_query_looks_back_as_far_as_the_scene_allows),
         CASE(what_a_player_claims_to_have_seen_is_held_to_the_window),
+        CASE(one_players_waiting_presses_leave_the_budget_for_anothers),
+        CASE(the_time_that_a_waiting_press_takes_is_its_players),
+        CASE(presses_that_are_held_back_all_arrive),
+        CASE(a_button_that_is_held_through_a_stall_is_pressed_once),
+        CASE(release_ends_the_forces_that_wait),
+        CASE(a_target_cannot_dodge_by_claiming_the_shooters_moment),
+        CASE(only_a_mover_within_reach_counts_as_drawn_ahead),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

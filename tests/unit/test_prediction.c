@@ -4,6 +4,7 @@
 
 #define PLAYER                                                                                     \
     "player: {name: me, at: [4, 7], radius: 1, mass: 5, damping: 3, max_force: 200, bounce: 0.5"
+#define SHOVER "radius: 1, mass: 5, damping: 3, max_force: 200"
 #define ROOM "size: [24, 14], actions: [kick], "
 #define BALL "{name: thing, at: [9, 7], radius: 1, mass: 2, bounce: 0.6, damping: 0.8}"
 
@@ -250,6 +251,72 @@ TEST(a_crowd_is_predicted_only_near_the_player) {
     assert_true(draw().is_predicted[OWN]);
 }
 
+#define CROWDED                                                                                    \
+    "{size: [200, 200], player: {name: me, at: [90, 100], mass: 5, max_force: 200, damping: 1}, "  \
+    "movers: [{name: thing, at: [20, 100], fixed: true}, {count: 700, radius: 0.2, area: [70, "    \
+    "105, 110, 130]}]}"
+
+TEST(a_rope_holds_when_its_far_end_is_behind_a_crowd_or_out_of_view) {
+    for (int is_in_view = 0; is_in_view < 2; is_in_view++) {
+        start(CROWDED, 150 * MILLISECOND, 0);
+        call("{op: spawn, link: {type: rope, a: me, b: thing}}");
+        if (!is_in_view) {
+            json_t *view = yaml_value("{op: view, box: [80, 90, 120, 140]}");
+            session_request(&player->session, view, rig->now);
+            json_decref(view);
+        }
+        draw_for(2);
+        push(200, 0);
+        for (int frame = 0; frame < 60; frame++) {
+            Drawn drawn = draw();
+            assert_int_equal(drawn.is_predicted[OWN], is_in_view);
+            assert_between(drawn.at[OWN].x, 0, 90.02);
+        }
+    }
+}
+
+TEST(a_far_attractor_pulls_through_a_crowd) {
+    start(CROWDED, 150 * MILLISECOND, 0);
+    call("{op: set, mover: thing, attracts: 50000}");
+    draw_for(1);
+    frames.count = 0;
+    draw_for(1);
+    assert_between(error_at_share(0.9), 0, 0.02);
+}
+
+TEST(a_mover_that_is_spawned_in_the_way_is_soon_bumped_into) {
+    start("{" ROOM PLAYER "}, movers: [{name: thing, at: [20, 2]}]}", 150 * MILLISECOND, 0);
+    call("{op: spawn, at: [11, 7], radius: 1, fixed: true}");
+    push(200, 0);
+    for (int frame = 0; frame < 90; frame++)
+        assert_between(draw().at[OWN].x, 0, 9.08);
+    assert_near(draw().at[OWN].x, 9, 0.05);
+}
+
+TEST(two_lagged_players_shove_one_ball) {
+    start("{" ROOM "player: [{name: me, at: [4, 7], " SHOVER "}, {at: [14, 7], " SHOVER "}], "
+          "movers: [{name: thing, at: [9, 7], radius: 1, mass: 8, damping: 2, bounce: 0}]}",
+          150 * MILLISECOND, 0);
+    Peer *rival = rig_connect(rig);
+    peer_set_lag(rival, 150 * MILLISECOND, 0);
+    peer_join(rival, "{}");
+    draw_for(1);
+    frames.count = 0;
+    push(100, 0);
+    for (int turn = 0; turn < 6; turn++) {
+        session_hold(&rival->session, HOLD_PUSH, 0, &(Vec){turn % 2 ? -80 : -130, 0});
+        draw_for(0.7);
+    }
+    rig_pass(rig, SECOND);
+    assert_true(frames.items[frames.count - 1].is_predicted[THING]);
+    list_each (drawn, &frames) {
+        if (!drawn->is_predicted[THING])
+            continue;
+        assert_between(vec_distance(drawn->at[OWN], drawn->at[THING]), 2 - 0.12, INFINITY);
+        assert_between(error_of(drawn, THING), 0, 0.3);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(a_lone_player_is_shown_what_the_daemon_will_do),
@@ -260,6 +327,10 @@ int main(void) {
         CASE(a_contact_is_told_once_and_a_cooldown_at_once),
         CASE(a_shot_is_judged_by_what_the_screen_showed),
         CASE(a_crowd_is_predicted_only_near_the_player),
+        CASE(a_rope_holds_when_its_far_end_is_behind_a_crowd_or_out_of_view),
+        CASE(a_far_attractor_pulls_through_a_crowd),
+        CASE(a_mover_that_is_spawned_in_the_way_is_soon_bumped_into),
+        CASE(two_lagged_players_shove_one_ball),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     list_free(&frames);

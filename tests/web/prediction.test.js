@@ -1,6 +1,7 @@
 // The predictor as WebAssembly, and the controls of the page, against a real daemon.
 import assert from "node:assert/strict";
 import test from "node:test";
+import { gzipSync } from "node:zlib";
 import { inViewer, onPage, visit } from "./browser.js";
 import { atEnd, startDaemon, startRelay, until } from "./daemon.js";
 
@@ -35,6 +36,12 @@ test("world() runs ahead, and tells of a contact and a cooldown", async (t) => {
   });
   assert.ok(world.ahead > world.tick + 6);
   assert.throws(() => client.input({ buttons: ["jump"] }), { code: "bad_request" });
+});
+
+test("the module is under 120 KB gzipped", async (t) => {
+  const reply = await fetch(`${(await startDaemon(t, [RINK])).url}predictor.wasm`);
+  const { length } = gzipSync(await reply.arrayBuffer());
+  assert.ok(reply.ok && length < 120_000, `${length} bytes`);
 });
 
 test("an event is given by the first world that shows it", async (t) => {
