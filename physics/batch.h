@@ -15,6 +15,15 @@ typedef struct {
     float inverse_mass;
 } SolverBody;
 
+// A batch names each body by its offset in bytes, which spares the kernels a shift at every use.
+static inline uint32_t body_offset(uint32_t index) {
+    return index * (uint32_t)sizeof(SolverBody);
+}
+
+static inline uint32_t body_at_offset(uint32_t offset) {
+    return offset / (uint32_t)sizeof(SolverBody);
+}
+
 typedef float Column[BATCH_WIDTH];
 
 // Rates and accelerations are multiplied by the substep already.
@@ -55,8 +64,8 @@ typedef struct {
 
 static inline void batch_set(ContactBatch *batch, uint32_t lane, uint32_t a, uint32_t b,
                              const ContactConstraint *constraint) {
-    batch->a[lane] = a;
-    batch->b[lane] = b;
+    batch->a[lane] = body_offset(a);
+    batch->b[lane] = body_offset(b);
     batch->source[lane] = constraint->source;
     batch->normal_x[lane] = constraint->normal.x;
     batch->normal_y[lane] = constraint->normal.y;
@@ -110,8 +119,8 @@ typedef struct {
 
 static inline void manifold_batch_set(ManifoldBatch *batch, uint32_t lane, uint32_t a, uint32_t b,
                                       const ManifoldConstraint *constraint) {
-    batch->a[lane] = a;
-    batch->b[lane] = b;
+    batch->a[lane] = body_offset(a);
+    batch->b[lane] = body_offset(b);
     batch->normal_x[lane] = constraint->normal.x;
     batch->normal_y[lane] = constraint->normal.y;
     batch->offset_x[lane] = constraint->offset.x;

@@ -8,28 +8,25 @@
 #include "physics/pieces.h"
 #include "physics/walls.h"
 
-// Pairs go through each stage a few at a time: the memory that the next stage needs is on its way
-// meanwhile, and what one stage leaves is still in the cache.
-enum { CHUNK = 64 };
-
 // A few chance contacts vary too much from tick to tick for a list that only doubles.
 enum { LEAST_BATCHES = 4 };
 
-INLINE void load_contact(World *world, Pair pair, bool is_segment, bool may_be_fixed,
-                         const ContactConstraint *constraint) {
-    Pair bodies;
-    uint32_t index = solver_add_pair(world, pair, is_segment, may_be_fixed, &bodies);
-    Colour *colour = &world->solver.colours[index];
+INLINE void put_in_colour(Solver *solver, ColouredPair bodies,
+                          const ContactConstraint *constraint) {
+    Colour *colour = &solver->colours[bodies.colour];
     uint32_t position = colour->lanes++;
-    if (position % BATCH_WIDTH == 0) {
-        list_reserve(&colour->batches, LEAST_BATCHES);
-        list_resize(&colour->batches, position / BATCH_WIDTH + 1);
-    }
+    list_reserve(&colour->batches, position / BATCH_WIDTH + LEAST_BATCHES);
     batch_set(&colour->batches.items[position / BATCH_WIDTH], position % BATCH_WIDTH, bodies.a,
               bodies.b, constraint);
     // Contacts that found no colour may share bodies, so each gets a batch to itself.
-    if (index == OVERFLOW_COLOUR)
+    if (__builtin_expect(bodies.colour == OVERFLOW_COLOUR, false))
         colour_close_batches(colour);
+}
+
+static void load_contact(World *world, Pair pair, const ContactConstraint *constraint) {
+    ColouredPair bodies;
+    colours_assign(world, &pair, 1, true, &bodies);
+    put_in_colour(&world->solver, bodies, constraint);
 }
 
 void contacts_load(World *world, bool substepped) {
@@ -39,22 +36,33 @@ void contacts_load(World *world, bool substepped) {
             continue;
         staged->constraint.normal_impulse *= scale;
         staged->constraint.tangent_impulse *= scale;
-        load_contact(world, staged->pair, staged->pair.b & SEGMENT_BIT, true, &staged->constraint);
+        load_contact(world, staged->pair, &staged->constraint);
     }
 }
 
 // Fills in what the cache gives.
-INLINE void add_contact(World *world, Pair pair, bool is_segment, bool may_be_fixed, uint32_t slot,
-                        ContactConstraint constraint) {
-    uint32_t entry = world->colliders[pair.a].cache;
-    const ContactCache *cache = &world->caches.entries.items[entry];
-    constraint.source = entry * CACHE_SLOTS + slot;
-    constraint.normal_impulse = cache->impulses[slot].normal;
-    constraint.tangent_impulse = cache->impulses[slot].tangent;
-    if (__builtin_expect(world->links.awake.count, 0))
+INLINE ContactConstraint recalled(const ContactCache *entries, ContactConstraint constraint) {
+    const ContactCache *cache = &entries[constraint.source / CACHE_SLOTS];
+    constraint.normal_impulse = cache->impulses[constraint.source % CACHE_SLOTS].normal;
+    constraint.tangent_impulse = cache->impulses[constraint.source % CACHE_SLOTS].tangent;
+    return constraint;
+}
+
+static void add_contact(World *world, const ContactGeometry *contact, uint32_t slot,
+                        float friction) {
+    Pair pair = {contact->a, contact->b};
+    ContactConstraint constraint =
+        recalled(world->caches.entries.items,
+                 (ContactConstraint){
+                     .source = world->colliders[pair.a].cache * CACHE_SLOTS + slot,
+                     .normal = vec_narrow(contact->normal),
+                     .separation = (float)contact->separation,
+                     .curvature = (float)clamp(contact->curvature, -1 / MIN_RADIUS, 1 / MIN_RADIUS),
+                     .friction = friction});
+    if (world->links.awake.count)
         list_push(&world->staged_contacts, (StagedContact){pair, constraint});
     else
-        load_contact(world, pair, is_segment, may_be_fixed, &constraint);
+        load_contact(world, pair, &constraint);
 }
 
 // Chooses the solver or the sweep for two sides within the margin. `relative` is a's velocity less
@@ -71,12 +79,7 @@ INLINE void sort_contact(World *world, const ContactGeometry *contact, bool is_s
         material.bounce == 0 && is_gentle(world, pair, closing, world->bodies[contact->a].radius);
     bool is_impact = !is_soft && closing > 0 && closing > contact_rest_speed(world, contact);
     if (!is_impact && slot != NO_SLOT) {
-        add_contact(world, pair, is_segment, true, slot,
-                    (ContactConstraint){.normal = vec_narrow(contact->normal),
-                                        .separation = (float)contact->separation,
-                                        .curvature = (float)clamp(contact->curvature,
-                                                                  -1 / MIN_RADIUS, 1 / MIN_RADIUS),
-                                        .friction = material.friction});
+        add_contact(world, contact, slot, material.friction);
         return;
     }
     if (slot != NO_SLOT) {
@@ -116,19 +119,13 @@ static void consider_segment(NarrowPhase *phase, uint32_t mover, uint32_t segmen
 }
 
 static void collect_edges(NarrowPhase *phase) {
-    const World *world = phase->world;
-    float width = (float)world->def.size.x, height = (float)world->def.size.y;
-    list_each (circle, &world->circles) {
-        if (circle->x > circle->radius && circle->x + circle->radius < width &&
-            circle->y > circle->radius && circle->y + circle->radius < height)
-            continue;
-        uint32_t near = (uint32_t)(circle->x < circle->radius) << EDGE_LEFT |
-                        (uint32_t)(circle->x + circle->radius > width) << EDGE_RIGHT |
-                        (uint32_t)(circle->y < circle->radius) << EDGE_BOTTOM |
-                        (uint32_t)(circle->y + circle->radius > height) << EDGE_TOP;
-        for (; near; near &= near - 1)
-            consider_segment(phase, circle->item, (uint32_t)__builtin_ctz(near));
-    }
+    static_assert(EDGE_LEFT == 0 && EDGE_RIGHT == 1 && EDGE_BOTTOM == 2 && EDGE_TOP == 3,
+                  "as the search has them");
+    World *world = phase->world;
+    world->found.count = 0;
+    world->kernels->search->at_edges(&world->grid, vec_narrow(world->def.size), &world->found);
+    list_each (pair, &world->found)
+        consider_segment(phase, pair->a, pair->b);
 }
 
 static void collect_walls(NarrowPhase *phase) {
@@ -166,65 +163,76 @@ static void consider_movers(World *world, Pair pair) {
         sort_contact(world, &contact, false, vec_sub(a->velocity, b->velocity));
 }
 
-// Returns whether it is a lasting contact, by what it bore in the last tick.
-INLINE bool add_if_lasting(World *world, const PairLanes *discs, uint32_t lane) {
-    Pair pair = {discs->a[lane], discs->b[lane]};
-    uint32_t slot = mover_cache_contact(world, pair.a, world->colliders[pair.b].id);
-    const ContactCache *cache = &world->caches.entries.items[world->colliders[pair.a].cache];
-    if (slot == NO_SLOT || cache->impulses[slot].normal < discs->least_impulse[lane])
-        return false;
-    add_contact(world, pair, false, false, slot,
-                (ContactConstraint){.normal = {discs->normal_x[lane], discs->normal_y[lane]},
-                                    .separation = discs->separation[lane],
-                                    .curvature = discs->curvature[lane],
-                                    .friction = discs->friction[lane]});
-    return true;
+INLINE Pair pair_at(const PairChunk *chunk, uint32_t lane) {
+    return (Pair){chunk->a[lane], chunk->b[lane]};
 }
 
-// `pairs` has valid ones after the last, up to a whole batch.
+INLINE ContactConstraint constraint_at(const ContactCache *entries, const PairChunk *chunk,
+                                       const uint32_t *sources, uint32_t lane) {
+    return recalled(entries,
+                    (ContactConstraint){.source = sources[lane],
+                                        .normal = {chunk->normal_x[lane], chunk->normal_y[lane]},
+                                        .separation = chunk->separation[lane],
+                                        .curvature = chunk->curvature[lane],
+                                        .friction = chunk->friction[lane]});
+}
+
+// Returns the lanes that it took.
+static __attribute__((noinline)) uint64_t add_lasting(World *world, const PairChunk *chunk) {
+    uint32_t sources[CHUNK], count = 0;
+    uint64_t lasting = world->kernels->find_lasting(world, chunk, sources);
+    const ContactCache *entries = world->caches.entries.items;
+    if (world->links.awake.count) {
+        EACH_BIT (lane, lasting)
+            list_push(&world->staged_contacts,
+                      (StagedContact){pair_at(chunk, lane),
+                                      constraint_at(entries, chunk, sources, lane)});
+        return lasting;
+    }
+    Pair pairs[CHUNK];
+    ColouredPair coloured[CHUNK];
+    EACH_BIT (lane, lasting)
+        pairs[count++] = pair_at(chunk, lane);
+    if (count)
+        colours_assign(world, pairs, count, false, coloured);
+    const ColouredPair *bodies = coloured;
+    EACH_BIT (lane, lasting) {
+        ContactConstraint constraint = constraint_at(entries, chunk, sources, lane);
+        put_in_colour(&world->solver, *bodies++, &constraint);
+    }
+    return lasting;
+}
+
 static void sort_chunk(NarrowPhase *phase, const Pair *pairs, uint32_t count) {
     World *world = phase->world;
-    PairLanes all[CHUNK / BATCH_WIDTH];
-    for (uint32_t first = 0; first < count; first += BATCH_WIDTH) {
-        PairLanes *lanes = &all[first / BATCH_WIDTH];
-        world->kernels->sort_pairs(world, pairs + first, lanes);
-        if (world->count <= FITS_THE_INNER_CACHE)
-            continue;
-        EACH_BIT (lane, lanes->is_usual)
-            cache_prefetch(&world->caches.entries.items[world->colliders[lanes->a[lane]].cache]);
-        for (uint32_t lane = 0; lane < BATCH_WIDTH && lanes->is_rigid; lane++) {
-            __builtin_prefetch(&world->stances.items[lanes->a[lane]]);
-            __builtin_prefetch(&world->stances.items[lanes->b[lane]]);
-        }
-    }
-    for (uint32_t first = 0; first < count; first += BATCH_WIDTH) {
-        const PairLanes *lanes = &all[first / BATCH_WIDTH];
-        uint32_t used = (1U << (count - first < BATCH_WIDTH ? count - first : BATCH_WIDTH)) - 1,
-                 others = used & lanes->is_near & ~lanes->is_usual;
-        EACH_BIT (lane, used & lanes->is_apart)
-            list_push(&world->sweep_pairs, (Pair){lanes->a[lane], lanes->b[lane]});
-        EACH_BIT (lane, used & lanes->is_usual)
-            others |= (uint32_t)!add_if_lasting(world, lanes, lane) << lane;
-        EACH_BIT (lane, others)
-            consider_movers(world, (Pair){lanes->a[lane], lanes->b[lane]});
-        if (used & lanes->is_rigid)
-            narrow_phase_add_movers(phase, lanes, used & lanes->is_rigid);
-    }
+    PairChunk chunk;
+    world->kernels->sort_pairs(world, pairs, count, &chunk);
+    list_reserve(&world->sweep_pairs, world->sweep_pairs.count + CHUNK);
+    Pair *apart = world->sweep_pairs.items + world->sweep_pairs.count;
+    EACH_BIT (lane, chunk.is_apart)
+        *apart++ = pair_at(&chunk, lane);
+    world->sweep_pairs.count = (uint32_t)(apart - world->sweep_pairs.items);
+    EACH_BIT (lane, chunk.is_near & ~add_lasting(world, &chunk))
+        consider_movers(world, pair_at(&chunk, lane));
+    if (chunk.is_rigid)
+        narrow_phase_add_movers(phase, &chunk);
 }
 
 static void collect_movers(NarrowPhase *phase) {
     World *world = phase->world;
     list_reserve(&world->pairs, world->pairs.count + BATCH_WIDTH);
     memset(world->pairs.items + world->pairs.count, 0, BATCH_WIDTH * sizeof(Pair));
+    const Body *bodies = world->bodies;
+    const Collider *colliders = world->colliders;
     for (uint32_t first = 0; first < world->pairs.count; first += CHUNK) {
         const Pair *pairs = world->pairs.items + first;
         uint32_t left = world->pairs.count - first;
+        // A pair's first mover was most often the second of an earlier pair.
         for (uint32_t i = CHUNK; world->count > FITS_THE_INNER_CACHE && i < 2 * CHUNK && i < left;
              i++) {
-            __builtin_prefetch(&world->bodies[pairs[i].a]);
-            __builtin_prefetch(&world->bodies[pairs[i].b]);
-            __builtin_prefetch(&world->colliders[pairs[i].a]);
-            __builtin_prefetch(&world->colliders[pairs[i].b]);
+            __builtin_prefetch(&bodies[pairs[i].a]);
+            __builtin_prefetch(&bodies[pairs[i].b]);
+            __builtin_prefetch(&colliders[pairs[i].b]);
         }
         sort_chunk(phase, pairs, left < CHUNK ? left : CHUNK);
     }
@@ -249,8 +257,9 @@ static void report_contact(World *world, const ContactBatch *batch, uint32_t lan
     uint32_t slot = batch->source[lane] % CACHE_SLOTS,
              key = world->caches.entries.items[batch->source[lane] / CACHE_SLOTS].keys[slot];
     ContactGeometry contact = {
-        .a = movers[batch->a[lane]],
-        .b = batch->b[lane] ? movers[batch->b[lane]] : segment_with_key(world, key) | SEGMENT_BIT,
+        .a = movers[body_at_offset(batch->a[lane])],
+        .b = batch->b[lane] ? movers[body_at_offset(batch->b[lane])]
+                            : segment_with_key(world, key) | SEGMENT_BIT,
         .normal = {batch->normal_x[lane], batch->normal_y[lane]},
     };
     contact_report(world, &contact, 0, slot,
@@ -266,21 +275,23 @@ void contacts_store(World *world, const Colour *colour) {
         const ContactBatch *ahead =
             batch + 2 < colour->batches.items + colour->batches.count ? batch + 2 : batch;
         FloatVec impulses[BATCH_WIDTH];
-        uint32_t acted[BATCH_WIDTH], loaded[BATCH_WIDTH];
+        uint32_t acted_a[BATCH_WIDTH], acted_b[BATCH_WIDTH], loaded[BATCH_WIDTH];
         for (uint32_t lane = 0; lane < BATCH_WIDTH; lane++) {
             impulses[lane] = (FloatVec){significant(batch->normal_impulse[lane] * scale),
                                         significant(batch->tangent_impulse[lane] * scale)};
             loaded[lane] = batch->total_normal_impulse[lane] > 0;
-            acted[lane] = -(loaded[lane] | (batch->separation[lane] < 0));
+            // For a contact that did nothing the indices become 0, which marks the ground instead.
+            // That is harmless, and saves a branch.
+            uint32_t acted = -(loaded[lane] | (batch->separation[lane] < 0));
+            acted_a[lane] = body_at_offset(batch->a[lane]) & acted;
+            acted_b[lane] = body_at_offset(batch->b[lane]) & acted;
         }
         for (uint32_t lane = 0; lane < BATCH_WIDTH; lane++) {
             cache_prefetch(&entries[ahead->source[lane] / CACHE_SLOTS]);
             ContactCache *cache = &entries[batch->source[lane] / CACHE_SLOTS];
             uint32_t slot = batch->source[lane] % CACHE_SLOTS;
             memcpy(&cache->impulses[slot], &impulses[lane], sizeof(FloatVec));
-            // For a contact that did nothing the indices become 0, which marks the ground instead.
-            // That is harmless, and saves a branch.
-            acted_on[batch->a[lane] & acted[lane]] = acted_on[batch->b[lane] & acted[lane]] = true;
+            acted_on[acted_a[lane]] = acted_on[acted_b[lane]] = true;
             if (loaded[lane] & ~(cache->reported >> slot))
                 report_contact(world, batch, lane);
         }

@@ -8,13 +8,15 @@ enum { MAX_PIECES = 16 };
 // Quadratic drag is treated as linear damping, at the speed that the mover will have halfway
 // through.
 static Flight glide(const ForceTerms *terms, Vec velocity, Vec accel, double seconds) {
-    double x = terms->damping * seconds;
+    double rate = terms->damping;
     if (terms->drag > 0) {
         double unchecked = vec_length(vec_add_scaled(velocity, accel, seconds / 2));
-        double drag = terms->drag * seconds, linear = 1 + x / 2;
-        x += drag * 2 * unchecked / (linear + sqrt(linear * linear + 2 * drag * unchecked));
+        double drag = terms->drag * seconds, linear = 1 + rate * seconds / 2;
+        rate +=
+            terms->drag * 2 * unchecked / (linear + sqrt(linear * linear + 2 * drag * unchecked));
     }
-    return fly_damped(velocity, accel, x, seconds);
+    Damping damping = damping_over(rate, seconds);
+    return fly_damped(velocity, accel, &damping);
 }
 
 static Flight break_away(const ForceTerms *terms, double seconds) {

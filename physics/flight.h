@@ -30,27 +30,47 @@ static inline double decay(double x) {
 // The closed form of dv/dt = a − kv over a time t, with x = kt:
 //
 //     v(t) = v e⁻ˣ + a t (1 − e⁻ˣ) / x        move = v t (1 − e⁻ˣ) / x + a t² (x − 1 + e⁻ˣ) / x²
+//          = v kept + a coast                      = v coast + a gain
 //
 // With `decay` for e⁻ˣ the divisions by x cancel, and at x = 0 this is v + at and vt + at²/2.
-static inline Flight fly_damped(Vec velocity, Vec accel, double x, double seconds) {
-    double kept = decay(x);
-    double coast = (1 + x * (0.5 + x * (1.0 / 6))) * kept * seconds;
-    double gain = (0.5 + x * (1.0 / 3 + x * (1.0 / 6))) * kept * seconds * seconds;
-    return (Flight){vec_add_scaled(vec_scale(velocity, kept), accel, coast),
-                    vec_add_scaled(vec_scale(velocity, coast), accel, gain)};
+typedef struct {
+    double rate, seconds; // k and t
+    double kept, coast, gain;
+} Damping;
+
+static inline Damping damping_over(double rate, double seconds) {
+    double x = rate * seconds, kept = decay(x);
+    return (Damping){rate, seconds, kept, (1 + x * (0.5 + x * (1.0 / 6))) * kept * seconds,
+                     (0.5 + x * (1.0 / 3 + x * (1.0 / 6))) * kept * seconds * seconds};
+}
+
+// Movers that come together mostly have the same rate.
+static inline void damping_update(Damping *damping, double rate) {
+    if (rate < damping->rate || rate > damping->rate)
+        *damping = damping_over(rate, damping->seconds);
+}
+
+static inline Flight fly_damped(Vec velocity, Vec accel, const Damping *damping) {
+    return (Flight){vec_add_scaled(vec_scale(velocity, damping->kept), accel, damping->coast),
+                    vec_add_scaled(vec_scale(velocity, damping->coast), accel, damping->gain)};
 }
 
 // Any flight. `fly` takes the common ones inline.
 Flight fly_general(const ForceTerms *terms, Vec velocity, double seconds);
 
-INLINE Flight fly(const ForceTerms *terms, Vec velocity, double seconds) {
-    if (terms->drag == 0 && terms->floor_static == 0) {
-        Flight flight = terms->resisted
-                            ? fly_damped(velocity, terms->accel, terms->damping * seconds, seconds)
-                            : fly_damped(velocity, terms->accel, 0, seconds);
+// `damping` has the rate of `terms`.
+INLINE Flight fly_with(const ForceTerms *terms, const Damping *damping, Vec velocity) {
+    if (terms->drag + terms->floor_static <= 0) {
+        Flight flight = fly_damped(velocity, terms->accel, damping);
         double speed2 = vec_length2(flight.velocity);
         if (speed2 <= square(terms->max_speed) && (speed2 >= square(STANDSTILL) || speed2 == 0))
             return flight;
     }
-    return fly_general(terms, velocity, seconds);
+    return fly_general(terms, velocity, damping->seconds);
+}
+
+INLINE Flight fly(const ForceTerms *terms, Vec velocity, double seconds) {
+    Damping damping =
+        terms->resisted ? damping_over(terms->damping, seconds) : damping_over(0, seconds);
+    return fly_with(terms, &damping, velocity);
 }

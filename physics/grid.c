@@ -75,6 +75,10 @@ static uint32_t lay_out(Grid *grid, const CircleList *circles, uint32_t position
     return smallest;
 }
 
+static inline uint32_t cell_of(const GridLevel *level, Circle circle) {
+    return grid_cell(level, grid_coordinate(level, circle.x), grid_coordinate(level, circle.y));
+}
+
 static void make_room(Grid *grid, uint32_t count) {
     list_resize(&grid->cells, count);
     list_resize(&grid->item, count + SIMD_OVERRUN);
@@ -87,32 +91,51 @@ static void make_room(Grid *grid, uint32_t count) {
     }
 }
 
-// A counting sort, which keeps the given order within each cell.
+// A counting sort, which keeps the given order within each cell. Only the circles' positions in the
+// list are scattered, since a scattered read is cheaper than a scattered write.
 void grid_build(Grid *grid, const CircleList *circles) {
-    grid->level_count = 0;
+    grid->level_count = grid->cells.count = 0;
     uint32_t count = circles->count, position[GRID_LEVELS] = {0};
     if (!count)
         return;
     uint32_t smallest = lay_out(grid, circles, position);
     make_room(grid, count);
 
-    uint32_t *restrict starts = grid->starts.items, *restrict cells = grid->cells.items;
-    for (uint32_t i = 0; i < count; i++) {
-        Circle circle = circles->items[i];
-        const GridLevel *level = &grid->levels[position[level_of(circle.radius, smallest)]];
-        cells[i] = level->first_cell + grid_cell(level, grid_coordinate(level, circle.x),
-                                                 grid_coordinate(level, circle.y));
-        starts[cells[i] + 2]++;
+    const Circle *restrict given = circles->items;
+    uint32_t *restrict starts = grid->starts.items, *restrict cells = grid->cells.items,
+                       *restrict order = grid->item.items;
+    if (grid->level_count == 1) {
+        GridLevel level = grid->levels[0];
+        for (size_t i = 0; i < count; i++)
+            cells[i] = cell_of(&level, given[i]);
+    } else {
+        for (size_t i = 0; i < count; i++) {
+            const GridLevel *level = &grid->levels[position[level_of(given[i].radius, smallest)]];
+            cells[i] = level->first_cell + cell_of(level, given[i]);
+        }
     }
-    for (uint32_t cell = 2, total = 0, end = grid->starts.count; cell < end; cell++)
+    for (size_t i = 0; i < count; i++)
+        starts[(size_t)cells[i] + 2]++;
+    uint32_t total = 0;
+#pragma GCC unroll 4
+    for (size_t cell = 2, end = grid->starts.count; cell < end; cell++)
         starts[cell] = total += starts[cell];
-    for (uint32_t i = 0; i < count; i++) {
-        Circle circle = circles->items[i];
-        uint32_t sorted = starts[cells[i] + 1]++;
-        grid->x.items[sorted] = circle.x;
-        grid->y.items[sorted] = circle.y;
-        grid->radius.items[sorted] = circle.radius;
-        grid->item.items[sorted] = circle.item;
+    for (uint32_t i = 0; i < count; i++)
+        order[starts[(size_t)cells[i] + 1]++] = i;
+
+    float *restrict x = grid->x.items, *restrict y = grid->y.items,
+                    *restrict radius = grid->radius.items;
+    for (size_t i = 0; i < count; i++) {
+        Circle circle = given[order[i]];
+        x[i] = circle.x;
+        y[i] = circle.y;
+        radius[i] = circle.radius;
+        order[i] = circle.item;
+    }
+    for (uint32_t n = 0; n < grid->level_count; n++) {
+        GridLevel level = grid->levels[n];
+        for (size_t i = level.begin; i < level.end; i++)
+            cells[i] = cell_of(&level, (Circle){.x = x[i], .y = y[i]});
     }
 }
 

@@ -35,16 +35,17 @@ typedef struct {
     uint32_t level_count;
     IndexList starts;         // where each cell's circles begin
     LIST(float) x, y, radius; // sorted by level, then by cell
-    IndexList item;
-    IndexList cells; // scratch: the cell of each circle as given
+    IndexList item, cells;    // the cells are counted within each level
 } Grid;
 
 void grid_build(Grid *grid, const CircleList *circles);
 void grid_free(Grid *grid);
 
-// Rounds outwards: floats are a millimetre apart at the far side of the largest world.
+// Circles are rounded outwards: floats are a millimetre apart at the far side of the largest world.
+#define CIRCLE_SLACK 0.003 // m
+
 static inline Circle circle_around(Vec centre, double radius, uint32_t item) {
-    return (Circle){(float)centre.x, (float)centre.y, (float)(radius + 0.003), item};
+    return (Circle){(float)centre.x, (float)centre.y, (float)(radius + CIRCLE_SLACK), item};
 }
 
 // The cell at 0 is twice as wide as the others, which is harmless and saves a floor().
@@ -66,4 +67,7 @@ typedef struct {
     void (*query)(const Grid *grid, Circle probe, PairList *found);
     // The same, but it stops after the first few dozen.
     void (*query_some)(const Grid *grid, Circle probe, PairList *found);
+    // Every circle that passes an edge of a box at the origin. `b` is 0 for the left edge, 1 for
+    // the right, 2 for the bottom and 3 for the top.
+    void (*at_edges)(const Grid *grid, FloatVec size, PairList *found);
 } SearchKernels;

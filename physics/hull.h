@@ -69,7 +69,8 @@ typedef struct {
     Column rebound;   // if the contact is speculative, and its sides do not come to rest
     Column clearance; // as in WatchedPair, if the solver takes the points that `is_near` asks for
     Column passing;   // the same, if they only graze
-    uint32_t is_near, is_speculative;
+    uint32_t is_near, is_speculative, rebounds;
+    uint32_t is_fixed, is_placed; // either side
 } Assessment;
 
 // Corners that overlap by less than this share of the thinner piece pass each other. It must be

@@ -81,15 +81,16 @@ static void set_geometry(World *world, JointBatch *batch, uint32_t lane, const L
 static void load(World *world, uint32_t position) {
     Solver *solver = &world->solver;
     const Link *link = &world->links.list.items[position];
-    Pair bodies;
-    uint32_t index = solver_add_pair(world, (Pair){link->a, link->b}, !link->def.b, true, &bodies);
+    ColouredPair bodies;
+    colours_assign(world, &(Pair){link->a, link->def.b ? link->b : SEGMENT_BIT}, 1, true, &bodies);
+    uint32_t index = bodies.colour;
     Colour *colour = &solver->colours[index];
     // Links that found no colour may share bodies, so each gets a batch to itself.
     uint32_t open = open_batch(colour, family_of(&link->def), index == OVERFLOW_COLOUR);
     JointBatch *batch = &colour->joints.items[open];
     uint32_t lane = batch->lanes++, slots = set_free_rows(batch, lane, &link->def);
-    batch->a[lane] = bodies.a;
-    batch->b[lane] = bodies.b;
+    batch->a[lane] = body_offset(bodies.a);
+    batch->b[lane] = body_offset(bodies.b);
     batch->slots |= slots;
     set_geometry(world, batch, lane, link);
     EACH_BIT (slot, slots | (batch->family == JOINT_DISTANCE ? 0 : 3))
@@ -123,8 +124,8 @@ static void enter_end(World *world, Island *account, uint32_t body) {
 // Only a link that can neither take energy nor give any lets the account be kept.
 static void enter(World *world, Island *account, Link *link, const JointBatch *batch,
                   uint32_t lane) {
-    enter_end(world, account, batch->a[lane]);
-    enter_end(world, account, batch->b[lane]);
+    enter_end(world, account, body_at_offset(batch->a[lane]));
+    enter_end(world, account, body_at_offset(batch->b[lane]));
     account->after.elastic += batch->elastic[lane];
     account->slack += batch->slack[lane];
     account->is_driven |= link->is_settling || link->breaking_force > 0;

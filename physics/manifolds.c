@@ -53,51 +53,59 @@ bool manifolds_sense(World *world, Pair pair, double time, double reach) {
 
 // Into the solver
 
-// `flags` are those of both sides.
-INLINE void load(World *world, Pair pair, uint32_t flags, const ManifoldConstraint *constraint) {
-    Pair bodies;
-    uint32_t index =
-        solver_add_pair(world, pair, pair.b & SEGMENT_BIT, flags & BODY_FIXED, &bodies);
-    Colour *colour = &world->solver.colours[index];
-    if (index == OVERFLOW_COLOUR && colour->manifolds.count > SPARE_OVERFLOW + world->awake.count)
+INLINE void put_in_colour(World *world, ColouredPair bodies, const ManifoldConstraint *constraint) {
+    Colour *colour = &world->solver.colours[bodies.colour];
+    bool overflows = __builtin_expect(bodies.colour == OVERFLOW_COLOUR, false);
+    if (overflows && colour->manifolds.count > SPARE_OVERFLOW + world->awake.count)
         return;
     uint32_t position = colour->manifold_lanes++;
-    if (position % BATCH_WIDTH == 0)
-        list_resize(&colour->manifolds, position / BATCH_WIDTH + 1);
+    list_reserve(&colour->manifolds, position / BATCH_WIDTH + 1);
     uint32_t swap = (bodies.a ^ bodies.b) & -(uint32_t)(constraint->side < 0);
     manifold_batch_set(&colour->manifolds.items[position / BATCH_WIDTH], position % BATCH_WIDTH,
                        bodies.a ^ swap, bodies.b ^ swap, constraint);
     // Contacts that found no colour may share bodies, so each gets a batch to itself.
-    if (index == OVERFLOW_COLOUR)
+    if (overflows)
         colour_close_batches(colour);
 }
 
 void manifolds_load(World *world, bool substepped) {
-    list_each (staged, &world->staged_manifolds)
-        if (pair_has_flag(world, staged->pair, BODY_SUBSTEPPED) == substepped)
-            load(world, staged->pair, BODY_FIXED, &staged->constraint);
+    list_each (staged, &world->staged_manifolds) {
+        if (pair_has_flag(world, staged->pair, BODY_SUBSTEPPED) != substepped)
+            continue;
+        ColouredPair bodies;
+        colours_assign(world, &staged->pair, 1, true, &bodies);
+        put_in_colour(world, bodies, &staged->constraint);
+    }
 }
 
 // Sorting
 
-// One pair of pieces in a batch.
+// A batch of pieces on its way to the solver.
 typedef struct {
-    const ManifoldLanes *manifolds;
-    const Assessment *assessment;
-    const Stance *a, *b;
-    uint32_t lane;
-    Pair pair;
-} Lane;
+    const PieceBatch *batch;
+    ManifoldLanes *manifolds;
+    Assessment assessment;
+    uint32_t touches[BATCH_WIDTH]; // their positions counted from 1, or 0
+} Sorting;
 
-#define MANIFOLD(column) (own->manifolds->column[own->lane])
-#define ASSESSED(column) (own->assessment->column[own->lane])
+#define MANIFOLD(column) (own->manifolds->column[lane])
+#define ASSESSED(column) (own->assessment.column[lane])
 
-static Vec normal_of(const Lane *own) {
+static Vec normal_of(const Sorting *own, uint32_t lane) {
     return (Vec){MANIFOLD(normal_x), MANIFOLD(normal_y)};
 }
 
-INLINE ManifoldConstraint constraint_of(const World *world, const Lane *own, const Touch *touch) {
-    return (ManifoldConstraint){.touch = (uint32_t)(touch - world->touches.list.items),
+INLINE Touch *touch_of(const World *world, const Sorting *own, uint32_t lane) {
+    return own->touches[lane] ? &world->touches.list.items[own->touches[lane] - 1] : NULL;
+}
+
+INLINE TouchKey key_of(const World *world, const Sorting *own, uint32_t lane) {
+    const PieceSource *source = &own->batch->sources[lane];
+    return touch_key_in_order(world, source->pair, source->pieces);
+}
+
+INLINE ManifoldConstraint constraint_of(const Sorting *own, uint32_t lane) {
+    return (ManifoldConstraint){.touch = own->touches[lane] - 1,
                                 .side = ASSESSED(side),
                                 .normal = {ASSESSED(normal_x), ASSESSED(normal_y)},
                                 .offset = {ASSESSED(offset_x), ASSESSED(offset_y)},
@@ -106,31 +114,23 @@ INLINE ManifoldConstraint constraint_of(const World *world, const Lane *own, con
                                 .separations = {MANIFOLD(separation[0]), MANIFOLD(separation[1])},
                                 .radius = MANIFOLD(radius),
                                 .curvature = MANIFOLD(curvature),
-                                .friction = ASSESSED(friction)};
-}
-
-INLINE void stage(World *world, const Lane *own, Touch *touch,
-                  const ManifoldConstraint *constraint) {
-    uint32_t flags = own->a->flags | own->b->flags;
-    touch_keep(touch);
-    if (flags & BODY_PLACED)
-        touch_unload(touch);
-    if (world->links.awake.count)
-        list_push(&world->staged_manifolds, (StagedManifold){own->pair, *constraint});
-    else
-        load(world, own->pair, flags, constraint);
+                                .friction = ASSESSED(friction),
+                                .rebound = ASSESSED(rebound)};
 }
 
 // Whether a point is left to the solver. One that would bounce is not, nor one that the turning of
 // the two may make bounce within the tick.
-static bool is_lasting(const World *world, const Lane *own, uint32_t point, double rest_speed) {
+static bool is_lasting(const World *world, const Sorting *own, uint32_t lane, uint32_t point,
+                       double rest_speed) {
     double closing = ASSESSED(closing[point]), separation = MANIFOLD(separation[point]),
            extent = MANIFOLD(extent), reach = lesser(rest_speed * world->tick, extent) + TOUCHING;
     if (ASSESSED(bounce) == 0)
         return separation < reach + CONTACT_MARGIN * extent &&
-               (closing <= rest_speed || is_gentle(world, own->pair, closing, extent));
+               (closing <= rest_speed ||
+                is_gentle(world, own->batch->sources[lane].pair, closing, extent));
     if (rest_speed == 0 && separation > -CONTACT_MARGIN * extent) {
-        const Stance *a = own->a, *b = own->b;
+        const Stance *a = own->batch->pairs.stances[0][lane],
+                     *b = own->batch->pairs.stances[1][lane];
         double sliding = vec_distance(vec_widen(a->velocity), vec_widen(b->velocity)) +
                          fabsf(a->omega) * a->arm + fabsf(b->omega) * b->arm;
         closing += (fabsf(a->omega) + fabsf(b->omega)) * sliding * world->tick;
@@ -138,75 +138,104 @@ static bool is_lasting(const World *world, const Lane *own, uint32_t point, doub
     return separation < reach && closing <= rest_speed;
 }
 
-// The solver gets the points that rest, and the sweep the others. Returns the clearance.
-static __attribute__((noinline)) float sort_points(World *world, Lane lane, TouchKey key,
-                                                   Touch *touch) {
-    const Lane *own = &lane;
-    double rest_speed = pieces_rest_speed(world, own->pair, normal_of(own), touch);
-    bool lasts[2] = {is_lasting(world, own, 0, rest_speed), is_lasting(world, own, 1, rest_speed)};
-    if (!lasts[0] && !lasts[1]) {
-        if (touch && MANIFOLD(gap) < CONTACT_MARGIN * MANIFOLD(extent)) {
-            touch_keep(touch);
-            touch_unload(touch);
-            touch->normal = vec_narrow(normal_of(own));
-        }
-        return MANIFOLD(gap);
-    }
-    touch = touch ? touch : touches_add(&world->touches, key, own->pair.a);
-    if (!touch)
-        return MANIFOLD(gap);
-    ManifoldConstraint constraint = constraint_of(world, own, touch);
-    float clearance = ASSESSED(clearance);
-    if (lasts[0] != lasts[1]) {
-        clearance = (float)lesser(clearance, constraint.separations[lasts[0]]);
-        constraint.cores[0] = constraint.cores[1] = constraint.cores[lasts[1]];
-        constraint.separations[0] = constraint.separations[lasts[1]];
-        constraint.separations[1] = ABSENT;
-    }
-    stage(world, own, touch, &constraint);
-    return clearance;
+static double rest_speed_of(const World *world, const Sorting *own, uint32_t lane) {
+    return pieces_rest_speed(world, own->batch->sources[lane].pair, normal_of(own, lane),
+                             touch_of(world, own, lane));
 }
 
-// The solver gets both points. Returns false if there is no room for their touch.
-INLINE bool speculate(World *world, const Lane *own, TouchKey key, Touch *touch) {
-    touch = touch ? touch : touches_add(&world->touches, key, own->pair.a);
-    if (!touch)
+// The solver gets the points that rest, and the sweep the others. Returns whether any rests.
+static bool sort_points(World *world, Sorting *own, uint32_t lane) {
+    double rest_speed = rest_speed_of(world, own, lane);
+    bool lasts[2] = {is_lasting(world, own, lane, 0, rest_speed),
+                     is_lasting(world, own, lane, 1, rest_speed)};
+    if (lasts[0] != lasts[1]) {
+        ASSESSED(clearance) = (float)lesser(ASSESSED(clearance), MANIFOLD(separation[lasts[0]]));
+        ASSESSED(core_x[lasts[0]]) = ASSESSED(core_x[lasts[1]]);
+        ASSESSED(core_y[lasts[0]]) = ASSESSED(core_y[lasts[1]]);
+        MANIFOLD(separation[0]) = MANIFOLD(separation[lasts[1]]);
+        MANIFOLD(separation[1]) = ABSENT;
+    }
+    if (lasts[0] || lasts[1])
+        return true;
+    Touch *touch = touch_of(world, own, lane);
+    if (touch && MANIFOLD(gap) < CONTACT_MARGIN * MANIFOLD(extent)) {
+        touch_keep(touch);
+        touch_unload(touch);
+        touch->normal = vec_narrow(normal_of(own, lane));
+    }
+    return false;
+}
+
+// Returns whether the solver gets it, and then it has a touch.
+static __attribute__((noinline)) bool sort_lane(World *world, Sorting *own, uint32_t lane) {
+    // What bears a load is no graze, however narrow the ledge.
+    if (own->manifolds->grazes >> lane & 1 && !touch_is_loaded(touch_of(world, own, lane))) {
+        ASSESSED(clearance) = ASSESSED(passing);
         return false;
-    ManifoldConstraint constraint = constraint_of(world, own, touch);
+    }
+    bool lasts = own->assessment.is_speculative >> lane & 1 || sort_points(world, own, lane);
+    if (lasts && !own->touches[lane] &&
+        touches_add(&world->touches, key_of(world, own, lane), own->batch->sources[lane].pair.a))
+        own->touches[lane] = world->touches.list.count;
+    if (!lasts || !own->touches[lane]) {
+        ASSESSED(clearance) = MANIFOLD(gap);
+        return false;
+    }
     if (ASSESSED(rebound) > 0 &&
-        ASSESSED(rebound) >
-            ASSESSED(bounce) * pieces_rest_speed(world, own->pair, normal_of(own), touch))
-        constraint.rebound = ASSESSED(rebound);
-    stage(world, own, touch, &constraint);
+        ASSESSED(rebound) <= ASSESSED(bounce) * rest_speed_of(world, own, lane))
+        ASSESSED(rebound) = 0;
+    if (own->assessment.is_placed >> lane & 1)
+        touch_unload(touch_of(world, own, lane));
     return true;
 }
 
-void manifolds_sort(World *world, const PieceBatch *batch, const ManifoldLanes *manifolds) {
-    Assessment assessment;
-    world->kernels->assess(&batch->pairs, manifolds, (float)world->tick, world->is_busy,
-                           &assessment);
-    WatchedPair *watched = world->watched.items;
-    EACH_BIT (lane, assessment.is_near & ((1U << batch->count) - 1)) {
-        PieceSource source = batch->sources[lane];
-        Lane own = {manifolds,
-                    &assessment,
-                    batch->pairs.stances[0][lane],
-                    batch->pairs.stances[1][lane],
-                    lane,
-                    watched[source.watched].pair};
-        TouchKey key = touch_key_in_order(world, own.pair, source.pieces);
-        Touch *touch = touches_find(&world->touches, &key);
-        // What bears a load is no graze, however narrow the ledge.
-        if (manifolds->grazes >> lane & 1 && !touch_is_loaded(touch))
-            assessment.clearance[lane] = assessment.passing[lane];
-        else if (!(assessment.is_speculative >> lane & 1))
-            assessment.clearance[lane] = sort_points(world, own, key, touch);
-        else if (!speculate(world, &own, key, touch))
-            assessment.clearance[lane] = manifolds->gap[lane];
+static __attribute__((noinline)) void load_lanes(World *world, const Sorting *own, uint32_t lanes) {
+    Pair pairs[BATCH_WIDTH];
+    ColouredPair coloured[BATCH_WIDTH];
+    uint32_t count = 0;
+    if (!lanes)
+        return;
+    EACH_BIT (lane, lanes) {
+        touch_keep(&world->touches.list.items[own->touches[lane] - 1]);
+        pairs[count++] = own->batch->sources[lane].pair;
     }
+    if (world->links.awake.count) {
+        EACH_BIT (lane, lanes)
+            list_push(&world->staged_manifolds,
+                      (StagedManifold){own->batch->sources[lane].pair, constraint_of(own, lane)});
+        return;
+    }
+    colours_assign(world, pairs, count, own->assessment.is_fixed & lanes, coloured);
+    const ColouredPair *bodies = coloured;
+    EACH_BIT (lane, lanes) {
+        ManifoldConstraint constraint = constraint_of(own, lane);
+        put_in_colour(world, *bodies++, &constraint);
+    }
+}
+
+// In a busy world most pairs are speculative and were in contact before, and need no sorting.
+void manifolds_sort(World *world, const PieceBatch *batch, ManifoldLanes *manifolds) {
+    Sorting own;
+    own.batch = batch;
+    own.manifolds = manifolds;
+    const Assessment *assessment = &own.assessment;
+    world->kernels->assess(&batch->pairs, manifolds, (float)world->tick, world->is_busy,
+                           &own.assessment);
+    uint32_t near = assessment->is_near & ((1U << batch->count) - 1), known = 0;
+    EACH_BIT (lane, near) {
+        TouchKey key = key_of(world, &own, lane);
+        own.touches[lane] = touches_seek(&world->touches, &key, batch->sources[lane].hash);
+        known |= (uint32_t)(own.touches[lane] != 0) << lane;
+    }
+    uint32_t lasting = known & assessment->is_speculative &
+                       ~(manifolds->grazes | assessment->rebounds | assessment->is_placed);
+    EACH_BIT (lane, near & ~lasting)
+        lasting |= (uint32_t)sort_lane(world, &own, lane) << lane;
+    load_lanes(world, &own, lasting);
+    WatchedPair *watched = world->watched.items;
     for (uint32_t lane = 0; lane < batch->count; lane++) {
         float *least = &watched[batch->sources[lane].watched].clearance;
-        *least = *least < assessment.clearance[lane] ? *least : assessment.clearance[lane];
+        *least = *least < assessment->clearance[lane] ? *least : assessment->clearance[lane];
     }
 }
 
@@ -214,7 +243,7 @@ void manifolds_sort(World *world, const PieceBatch *batch, const ManifoldLanes *
 
 static void report(World *world, const ManifoldBatch *batch, uint32_t lane, Touch *touch) {
     uint32_t other = batch->side[lane] > 0 ? batch->b[lane] : batch->a[lane];
-    Pair pair = {touch->mover, other ? world->solver.movers.items[other]
+    Pair pair = {touch->mover, other ? world->solver.movers.items[body_at_offset(other)]
                                      : segment_with_key(world, touch->key.segment) | SEGMENT_BIT};
     touch->bounced = false;
     touch_report(world, pair, touch, vec_add(world->bodies[pair.a].at, vec_widen(touch->centre)),
@@ -236,7 +265,8 @@ void manifolds_store(World *world, const Colour *colour) {
             Touch *touch = &touches[batch->touch[lane]];
             bool is_loaded = batch->total[0][lane] + batch->total[1][lane] > 0,
                  acted = is_loaded | (batch->pushed[lane] > 0);
-            acted_on[batch->a[lane] * acted] = acted_on[batch->b[lane] * acted] = true;
+            acted_on[body_at_offset(batch->a[lane]) * acted] =
+                acted_on[body_at_offset(batch->b[lane]) * acted] = true;
             if (is_loaded & (!touch->reported | touch->bounced))
                 report(world, batch, lane, touch);
         }

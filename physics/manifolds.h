@@ -4,6 +4,7 @@
 #include "physics/state.h"
 
 typedef struct {
+    Pair pair;
     uint32_t watched; // its pair's position in that list
     uint32_t pieces;  // as in TouchKey
     uint32_t hash;    // of its touch
@@ -17,7 +18,7 @@ typedef struct {
 } PieceBatch;
 
 // Gives the solver the points at which the pieces rest, and leaves the rest to the sweep.
-void manifolds_sort(World *world, const PieceBatch *batch, const ManifoldLanes *manifolds);
+void manifolds_sort(World *world, const PieceBatch *batch, ManifoldLanes *manifolds);
 
 // Of the staged manifolds, those of substepped movers or the others.
 void manifolds_load(World *world, bool substepped);

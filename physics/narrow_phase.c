@@ -14,6 +14,7 @@
 // The two sides of a watched pair. A segment has the other side's centre.
 typedef struct {
     uint32_t watched;
+    Pair pair;
     const Stance *a, *b;
     FloatVec offset;
     uint32_t hash; // of their touches
@@ -33,7 +34,8 @@ INLINE void set_lane(HullPairs *pairs, uint32_t lane, const Sides *sides, const 
 
 static void fill_spare_lanes(PieceBatch *batch) {
     HullPairs *pairs = &batch->pairs;
-    Sides first = {0, pairs->stances[0][0], pairs->stances[1][0],
+    Sides first = {.a = pairs->stances[0][0],
+                   .b = pairs->stances[1][0],
                    .offset = {pairs->offset_x[0], pairs->offset_y[0]}};
     for (uint32_t lane = batch->count; lane < BATCH_WIDTH; lane++)
         set_lane(pairs, lane, &first, pairs->hulls[0][0], pairs->hulls[1][0]);
@@ -55,7 +57,8 @@ INLINE void enqueue(NarrowPhase *phase, const Sides *sides, uint32_t piece_a, ui
     const Hull *a = &sides->a->hulls[piece_a];
     PieceBatch *batch = &phase->batches[a->rank][b->rank];
     uint32_t lane = batch->count++;
-    batch->sources[lane] = (PieceSource){sides->watched, piece_a << 16 | piece_b, sides->hash};
+    batch->sources[lane] =
+        (PieceSource){sides->pair, sides->watched, piece_a << 16 | piece_b, sides->hash};
     set_lane(&batch->pairs, lane, sides, a, b);
     if (lane + 1 == BATCH_WIDTH)
         flush(phase->world, batch);
@@ -136,9 +139,9 @@ static void enqueue_nearby(NarrowPhase *phase, const Sides *sides, bool a_is_lar
 }
 
 // Only the part of it that is near goes to the kernel, since a float has too few bits for the rest.
-static void enqueue_straight_side(NarrowPhase *phase, Sides sides, Pair pair) {
-    const Side *side = side_of(phase->world, pair.b);
-    const Body *body = &phase->world->bodies[pair.a];
+static void enqueue_straight_side(NarrowPhase *phase, Sides sides) {
+    const Side *side = side_of(phase->world, sides.pair.b);
+    const Body *body = &phase->world->bodies[sides.pair.a];
     const Stance *still = sides.b;
     bool is_edge = side->kind == SIDE_EDGE;
     double reach = reach_of(&sides, INFINITY), half = 2 * (body->radius + reach),
@@ -191,7 +194,8 @@ static ManifoldLanes lanes_of_contact(const PieceContact *contact, Vec origin) {
     return lanes;
 }
 
-static void collide_singly(World *world, const Sides *sides, Pair pair) {
+static void collide_singly(World *world, const Sides *sides) {
+    Pair pair = sides->pair;
     if (!(pair.b & SEGMENT_BIT) && movers_only_sense(world, pair)) {
         world->watched.items[sides->watched].clearance =
             manifolds_sense(world, pair, 0, 0) ? INFINITY : 0;
@@ -206,7 +210,7 @@ static void collide_singly(World *world, const Sides *sides, Pair pair) {
             pieces_collide(world, *pieces, placements, pieces_touch(world, *pieces));
         ManifoldLanes lanes = lanes_of_contact(&contact, placements[0].pose.at);
         PieceBatch batch = {
-            .sources = {{sides->watched, (uint32_t)pieces->piece_a << 16 | pieces->piece_b,
+            .sources = {{pair, sides->watched, (uint32_t)pieces->piece_a << 16 | pieces->piece_b,
                          sides->hash}},
             .count = 1};
         set_lane(&batch.pairs, 0, sides, NULL, NULL);
@@ -219,6 +223,8 @@ static void collide_singly(World *world, const Sides *sides, Pair pair) {
 
 void narrow_phase_begin(NarrowPhase *phase, World *world) {
     phase->world = world;
+    if (!world->touches.buckets.count)
+        touches_index(&world->touches);
     for (int a = 0; a < HULL_RANKS; a++)
         for (int b = 0; b < HULL_RANKS; b++)
             phase->batches[a][b].count = phase->batches[a][b].endless = 0;
@@ -229,58 +235,71 @@ void narrow_phase_add_segment(NarrowPhase *phase, Pair pair) {
     const WallSegment *segment = segment_of(world, pair.b);
     const Side *side = side_of(world, pair.b);
     Stance still = {STILL_STANCE, .bounce = segment->bounce, .friction = segment->friction};
-    Sides sides = {world->watched.count, stance_of(world, pair.a), .b = &still,
+    Sides sides = {world->watched.count, pair, stance_of(world, pair.a), .b = &still,
                    .hash = touches_hash(world->colliders[pair.a].id, segment->object.id)};
     list_push(&world->watched, (WatchedPair){pair, .clearance = INFINITY});
     if (sides.a->hulls && segment->is_plain &&
         (side->kind == SIDE_EDGE || (side->kind == SIDE_LINE && !vec_equal(side->a, side->b))))
-        enqueue_straight_side(phase, sides, pair);
+        enqueue_straight_side(phase, sides);
     else
-        collide_singly(world, &sides, pair);
+        collide_singly(world, &sides);
 }
 
-static void add_unusual(NarrowPhase *phase, Sides sides, Pair pair) {
-    const Body *a = &phase->world->bodies[pair.a], *b = &phase->world->bodies[pair.b];
-    float distance = length_of(sides.offset.x, sides.offset.y);
-    if (!sides.a->hulls || !sides.b->hulls || distance == 0 ||
-        distance > MAX_OFFSET * thinner(&sides))
-        collide_singly(phase->world, &sides, pair);
+static void add_unusual(NarrowPhase *phase, const Sides *sides) {
+    const Body *a = &phase->world->bodies[sides->pair.a], *b = &phase->world->bodies[sides->pair.b];
+    float distance = length_of(sides->offset.x, sides->offset.y);
+    if (!sides->a->hulls || !sides->b->hulls || distance == 0 ||
+        distance > MAX_OFFSET * thinner(sides))
+        collide_singly(phase->world, sides);
     else
-        enqueue_nearby(phase, &sides, a->radius > b->radius,
-                       distance + least(a->radius, b->radius));
+        enqueue_nearby(phase, sides, a->radius > b->radius, distance + least(a->radius, b->radius));
+}
+
+// Watches the pairs that meet, and returns them. `places` gets their positions in that list.
+static uint64_t watch(World *world, const PairChunk *chunk, uint32_t places[CHUNK]) {
+    uint64_t lanes = chunk->is_rigid;
+    EACH_BIT (lane, lanes & chunk->are_linked)
+        lanes ^= (uint64_t)movers_are_exempt(world, (Pair){chunk->a[lane], chunk->b[lane]}) << lane;
+    list_reserve(&world->watched, world->watched.count + CHUNK);
+    WatchedPair *watched = world->watched.items;
+    uint32_t count = world->watched.count;
+    EACH_BIT (lane, lanes)
+        watched[places[lane] = count++] = (WatchedPair){
+            {chunk->a[lane], chunk->b[lane]}, chunk->clearance[lane], chunk->is_throng >> lane & 1};
+    world->watched.count = count;
+    return lanes;
 }
 
 // Two like movers of one piece each go straight to the kernel.
-INLINE void add_movers(NarrowPhase *phase, uint32_t watched, Pair pair, FloatVec offset) {
-    Sides sides = {
-        watched, stance_of(phase->world, pair.a), stance_of(phase->world, pair.b), offset,
-        touches_hash(phase->world->colliders[pair.a].id, phase->world->colliders[pair.b].id)};
-    if (phase->world->touches.list.count)
-        __builtin_prefetch(touches_bucket_at(&phase->world->touches, sides.hash));
-    float span = fabsf(offset.x) + fabsf(offset.y);
-    if (sides.a->is_single & sides.b->is_single && span > 0 &&
-        span < MAX_USUAL_OFFSET * thinner(&sides))
-        enqueue(phase, &sides, 0, 0, sides.b->hulls);
-    else
-        add_unusual(phase, sides, pair);
-}
-
-void narrow_phase_add_movers(NarrowPhase *phase, const PairLanes *pairs, uint32_t lanes) {
+void narrow_phase_add_movers(NarrowPhase *phase, const PairChunk *chunk) {
     World *world = phase->world;
-    EACH_BIT (lane, lanes & pairs->are_linked)
-        lanes ^= (uint32_t)movers_are_exempt(world, (Pair){pairs->a[lane], pairs->b[lane]}) << lane;
-    list_reserve(&world->watched, world->watched.count + BATCH_WIDTH);
-    WatchedPair *watched = world->watched.items;
-    uint32_t places[BATCH_WIDTH], count = world->watched.count;
-    for (uint32_t lane = 0; lane < BATCH_WIDTH; lane++) {
-        watched[places[lane] = count] = (WatchedPair){
-            {pairs->a[lane], pairs->b[lane]}, pairs->clearance[lane], pairs->is_throng >> lane & 1};
-        count += lanes >> lane & 1;
+    uint32_t places[CHUNK];
+    uint64_t near = watch(world, chunk, places) & ~chunk->is_far, usual = 0;
+    EACH_BIT (lane, near & chunk->has_plain_disc) {
+        stance_of(world, chunk->a[lane]);
+        stance_of(world, chunk->b[lane]);
     }
-    world->watched.count = count;
-    EACH_BIT (lane, lanes & ~pairs->is_far)
-        add_movers(phase, places[lane], (Pair){pairs->a[lane], pairs->b[lane]},
-                   (FloatVec){pairs->offset_x[lane], pairs->offset_y[lane]});
+    const Stance *stances = world->stances.items;
+    Sides all[CHUNK];
+    EACH_BIT (lane, near) {
+        const Stance *a = &stances[chunk->a[lane]], *b = &stances[chunk->b[lane]];
+        all[lane] = (Sides){
+            places[lane],
+            {chunk->a[lane], chunk->b[lane]},
+            a,
+            b,
+            {chunk->offset_x[lane], chunk->offset_y[lane]},
+            touches_hash(world->colliders[chunk->a[lane]].id, world->colliders[chunk->b[lane]].id)};
+        __builtin_prefetch(touches_bucket_at(&world->touches, all[lane].hash));
+        float span = fabsf(chunk->offset_x[lane]) + fabsf(chunk->offset_y[lane]);
+        usual |= (uint64_t)(a->is_single & b->is_single & (span > 0) &
+                            (span < MAX_USUAL_OFFSET * thinner(&all[lane])))
+                 << lane;
+    }
+    EACH_BIT (lane, usual)
+        enqueue(phase, &all[lane], 0, 0, all[lane].b->hulls);
+    EACH_BIT (lane, near & ~usual)
+        add_unusual(phase, &all[lane]);
 }
 
 void narrow_phase_finish(NarrowPhase *phase) {

@@ -18,7 +18,5 @@ typedef struct {
 
 void narrow_phase_begin(NarrowPhase *phase, World *world);
 void narrow_phase_add_segment(NarrowPhase *phase, Pair pair);
-
-// `lanes` has a bit for each pair that is to be taken.
-void narrow_phase_add_movers(NarrowPhase *phase, const PairLanes *pairs, uint32_t lanes);
+void narrow_phase_add_movers(NarrowPhase *phase, const PairChunk *chunk);
 void narrow_phase_finish(NarrowPhase *phase);

@@ -175,8 +175,8 @@ typedef struct {
 // A pair that is left to the sweep, and that needs manifolds or has a substepped mover.
 typedef struct {
     Pair pair;
-    float clearance; // how far the two may move against each other before it must be swept
-    bool is_throng;  // it is left to the solver, if that acts on both
+    float clearance;    // how far the two may move against each other before it must be swept
+    uint32_t is_throng; // it is left to the solver, if that acts on both
 } WatchedPair;
 
 // Two convex pieces, one of each side of a pair.
@@ -308,13 +308,16 @@ static inline double body_reach(const Body *body, double tick) {
 }
 
 // A mover's body in the solver, added on first use. It has no branch to mispredict.
-static inline uint32_t solver_add_body(World *world, uint32_t mover) {
-    IndexList *movers = &world->solver.movers;
-    uint32_t known = world->colliders[mover].solver, fresh = known == 0,
+static inline uint32_t bodies_add(IndexList *movers, Collider *colliders, uint32_t mover) {
+    uint32_t known = colliders[mover].solver, fresh = known == 0,
              body = known | (movers->count & -fresh);
     movers->items[movers->count] = mover;
     movers->count += fresh;
-    return world->colliders[mover].solver = body;
+    return colliders[mover].solver = body;
+}
+
+static inline uint32_t solver_add_body(World *world, uint32_t mover) {
+    return bodies_add(&world->solver.movers, world->colliders, mover);
 }
 
 // Keeps a contact in a mover's cache for this tick. Returns its slot, or NO_SLOT.

@@ -20,7 +20,9 @@
 #include "physics/walls.h"
 #include "physics/zones.h"
 
-enum { FITS_THE_CACHE = 20000 }; // movers
+// Movers are taken so many at a time. A first loop picks out those that need more than their Body,
+// and finds the bodies still in the cache for the next.
+enum { AT_ONCE = 128 };
 
 // With more rigid bodies awake than this, resolving each impact at its moment costs too much.
 enum { MAX_UNHURRIED = 400 };
@@ -43,19 +45,20 @@ static void stop_at_edges(const World *world, uint32_t mover, Flight *flight) {
                 &flight->velocity.y);
 }
 
-static inline void plan_flight(World *world, uint32_t mover) {
+INLINE void plan_flight(World *world, uint32_t mover, Damping *damping) {
     Body *body = &world->bodies[mover];
     if (body->flags & BODY_STALE)
         force_terms_refresh(world, mover);
-    Flight flight = fly(&world->terms[mover], body->velocity, world->tick);
+    const ForceTerms *terms = &world->terms[mover];
+    damping_update(damping, terms->damping);
+    Flight flight = fly_with(terms, damping, body->velocity);
     if (body->flags & BODY_FIXED && world->def.edges == EDGES_BOUNCE && !vec_is_zero(flight.move))
         stop_at_edges(world, mover, &flight);
     body->travel = flight.move;
     world->velocities[mover] = (TickVelocity){.start = body->velocity, .end = flight.velocity};
-    const ForceTerms *terms = &world->terms[mover];
-    bool coasts =
-        !(body->flags & (BODY_FIXED | BODY_RIGID)) & !terms->resisted & vec_is_zero(terms->accel) &&
-        vec_equal(flight.velocity, body->velocity);
+    bool coasts = !terms->resisted && vec_is_zero(terms->accel) &&
+                  !(body->flags & (BODY_FIXED | BODY_RIGID)) &&
+                  vec_equal(flight.velocity, body->velocity);
     if (body->flags & BODY_RIGID) {
         rigid_plan_turn(world, mover);
         world->awake_rigid_count++;
@@ -64,55 +67,69 @@ static inline void plan_flight(World *world, uint32_t mover) {
                   (coasts ? BODY_COASTS : 0);
 }
 
+static __attribute__((noinline)) void plan_flights(World *world, const uint32_t *movers,
+                                                   uint32_t count) {
+    Damping damping = damping_over(0, world->tick);
+    for (size_t i = 0; i < count; i++)
+        plan_flight(world, movers[i], &damping);
+}
+
 static inline bool still_coasts(const Body *body) {
     return (body->flags & (BODY_COASTS | BODY_HAS_CONTACT_CHANGE | BODY_STALE)) == BODY_COASTS;
 }
 
-INLINE Circle predict_body(World *world, uint32_t mover) {
-    Body *body = &world->bodies[mover];
-    if (!still_coasts(body) && !(body->flags & BODY_INDEXED))
-        plan_flight(world, mover);
-    body->flags |= BODY_INDEXED;
-    return circle_around(body->at, body_reach(body, world->tick), mover);
+INLINE bool needs_flight(const Body *body) {
+    return !still_coasts(body) & !(body->flags & BODY_INDEXED);
 }
 
-// A coasting mover needs only its Body. So the other arrays are read at irregular places, which the
-// processor cannot prefetch by itself.
-static inline uint32_t awake_with_prefetch(const World *world, uint32_t position) {
-    if (world->awake.count > FITS_THE_CACHE && position + 2 * PREFETCH_AHEAD < world->awake.count) {
-        const uint32_t *ahead = world->awake.items + position + PREFETCH_AHEAD;
-        uint32_t flying = still_coasts(&world->bodies[*ahead]) ? 0 : *ahead;
-        __builtin_prefetch(&world->bodies[ahead[PREFETCH_AHEAD]]);
-        __builtin_prefetch(&world->terms[flying]);
-        __builtin_prefetch(&world->velocities[flying].end);
+// The list grows as movers wake those around them, and then it is out of order.
+static void wake_those_in_reach(World *world) {
+    for (uint32_t i = 0; i < world->awake.count && world->sleepers.count; i++) {
+        uint32_t mover = world->awake.items[i];
+        Body *body = &world->bodies[mover];
+        if (needs_flight(body))
+            plan_flights(world, &mover, 1);
+        body->flags |= BODY_INDEXED;
+        sleep_wake_neighbours(world, mover,
+                              circle_around(body->at, body_reach(body, world->tick), mover));
     }
-    return world->awake.items[position];
+    sleep_order_awake(world);
 }
 
 static void predict_bodies(World *world) {
     world->awake_rigid_count = 0;
-    // The list grows as movers wake those around them, and then it is out of order.
-    for (uint32_t i = 0; i < world->awake.count && world->sleepers.count; i++) {
-        uint32_t mover = world->awake.items[i];
-        sleep_wake_neighbours(world, mover, predict_body(world, mover));
+    wake_those_in_reach(world);
+    uint32_t total = world->awake.count;
+    list_reserve(&world->awake, total + BATCH_WIDTH);
+    memset(world->awake.items + total, 0, BATCH_WIDTH * sizeof(uint32_t));
+    list_reserve(&world->circles, total + BATCH_WIDTH);
+    world->circles.count = total;
+    Body *bodies = world->bodies;
+    for (uint32_t first = 0; first < total; first += AT_ONCE) {
+        const uint32_t *movers = world->awake.items + first;
+        uint32_t count = total - first < AT_ONCE ? total - first : AT_ONCE, flying[AT_ONCE],
+                 flights = 0;
+        for (size_t i = 0; i < count; i++) {
+            Body *body = &bodies[flying[flights] = movers[i]];
+            flights += needs_flight(body);
+            body->flags |= BODY_INDEXED;
+        }
+        plan_flights(world, flying, flights);
+        world->kernels->enclose(world, movers, count, world->circles.items + first);
     }
-    sleep_order_awake(world);
-    list_resize(&world->circles, world->awake.count);
-    for (uint32_t i = 0, count = world->awake.count; i < count; i++)
-        world->circles.items[i] = predict_body(world, awake_with_prefetch(world, i));
 }
 
 // Damping slows a spin as it slows a slide. The floor brakes the rim of a uniform disc at 4/3 of
 // the rate at which it brakes the centre.
-static inline double integrate_spin(World *world, uint32_t mover) {
+INLINE double integrate_spin(World *world, uint32_t mover, Damping *damping) {
     Spin *spin = &world->spins[mover];
     const ForceTerms *terms = &world->terms[mover];
     double radius = world->bodies[mover].radius;
     spin->angle += spin->omega * world->tick;
     double rim = fabs(spin->omega) * radius;
     if (terms->resisted || rim > MAX_SPEED) {
-        rim = lesser(rim, MAX_SPEED) * decay(terms->damping * world->tick) -
-              terms->floor * (4.0 / 3) * world->tick;
+        damping_update(damping, terms->damping);
+        rim = lesser(rim, MAX_SPEED) * damping->kept - terms->floor * (4.0 / 3) * world->tick;
         rim = rim > 1e-6 ? rim : 0;
         double omega = copysign(rim / radius, spin->omega);
         world->velocities[mover].spin_medium = (float)(omega - spin->omega);
@@ -132,7 +149,7 @@ static inline bool is_calm(const World *world, uint32_t mover, Vec move, double 
            (body->flags & BODY_CONSTRAINED && (terms->resisted || !vec_is_zero(terms->accel)));
 }
 
-static inline void finalize_body(World *world, uint32_t mover) {
+INLINE void finalize_body(World *world, uint32_t mover, Damping *damping) {
     Body *body = &world->bodies[mover];
     Vec from = body->at, move = vec_scale(body->travel, 1 - (double)body->leg_start);
     Box bounds = {.high = world->def.size};
@@ -147,14 +164,12 @@ static inline void finalize_body(World *world, uint32_t mover) {
     if (!still_coasts(body))
         body->velocity = world->velocities[mover].end;
     double rim = body->flags & BODY_RIGID      ? rigid_finish_turn(world, mover)
-                 : body->flags & BODY_ROTATING ? integrate_spin(world, mover)
+                 : body->flags & BODY_ROTATING ? integrate_spin(world, mover, damping)
                                                : 0;
 
     uint32_t flags = body->flags;
-    if (flags & BODY_HAS_CACHE && flags & BODY_INDEXED) {
-        list_push(&world->cached, mover);
-        __builtin_prefetch(&world->colliders[mover].cache);
-    }
+    world->cached.items[world->cached.count] = mover;
+    world->cached.count += !(~flags & (BODY_HAS_CACHE | BODY_INDEXED));
     flags &= rim > 0 ? ~0U : ~(uint32_t)BODY_ROTATING;
     if (!(flags & BODY_MOVED) && (body->legs || !is_calm(world, mover, move, rim)))
         flags |= BODY_MOVED;
@@ -168,6 +183,41 @@ static inline void finalize_body(World *world, uint32_t mover) {
             world,
             (Report){.kind = REPORT_LOST, .mover = world->colliders[mover].id, .at = body->at});
         mover_remove(world, mover);
+    }
+}
+
+// Finishes a mover that has coasted through the tick untouched, if it is one.
+INLINE bool finalize_coasting(Body *body, Vec size) {
+    enum {
+        LOOKED_AT = BODY_COASTS | BODY_MOVED | BODY_HAS_CONTACT_CHANGE | BODY_STALE |
+                    BODY_ROTATING | BODY_HAS_CACHE | BODY_CONSTRAINED | BODY_AT_WALL
+    };
+
+    Vec at = vec_add(body->at, body->travel);
+    if ((body->flags & LOOKED_AT) != (BODY_COASTS | BODY_MOVED) || body->legs ||
+        !box_contains((Box){.high = size}, at))
+        return false;
+    body->at = at;
+    body->flags &= ~(uint32_t)(BODY_TICK_FLAGS | BODY_PLACED | BODY_WAS_CONSTRAINED);
+    return true;
+}
+
+static void finalize_bodies(World *world) {
+    Damping damping = damping_over(0, world->tick);
+    Body *bodies = world->bodies;
+    Vec size = world->def.size;
+    bool has_zones = world->zones.list.count;
+    uint32_t total = world->awake.count;
+    list_reserve(&world->cached, total + 1);
+    for (uint32_t first = 0; first < total; first += AT_ONCE) {
+        const uint32_t *movers = world->awake.items + first;
+        uint32_t count = total - first < AT_ONCE ? total - first : AT_ONCE, others[AT_ONCE],
+                 left = 0;
+        for (size_t i = 0; i < count; i++)
+            if (has_zones || !finalize_coasting(&bodies[movers[i]], size))
+                others[left++] = movers[i];
+        for (size_t i = 0; i < left; i++)
+            finalize_body(world, others[i], &damping);
     }
 }
 
@@ -213,8 +263,7 @@ static void move_awake(World *world) {
     solve_and_sweep(world);
     touches_prune(world);
     sleep_order_awake(world);
-    for (uint32_t i = 0, count = world->awake.count; i < count; i++)
-        finalize_body(world, awake_with_prefetch(world, i));
+    finalize_bodies(world);
     prune_caches(world);
     sleep_end_tick(world);
 }

@@ -66,17 +66,23 @@ static inline void touches_prefetch(const Touches *touches, uint32_t hash) {
     __builtin_prefetch(&touch->force);
 }
 
-static inline Touch *touches_find(const Touches *touches, const TouchKey *key) {
-    for (uint32_t next = touches->list.count ? *touches_bucket(touches, key) : 0; next;) {
-        Touch *touch = &touches->list.items[next - 1];
-        const TouchKey *own = &touch->key;
+// Returns its position counted from 1, or 0. The table must have buckets.
+static inline uint32_t touches_seek(const Touches *touches, const TouchKey *key, uint32_t hash) {
+    uint32_t next = *touches_bucket_at(touches, hash);
+    for (; next; next = touches->list.items[next - 1].next) {
+        const TouchKey *own = &touches->list.items[next - 1].key;
         if (!((own->a ^ key->a) | (own->other.id ^ key->other.id) |
               (own->other.kind ^ key->other.kind) | (own->segment ^ key->segment) |
               (own->pieces ^ key->pieces)))
-            return touch;
-        next = touch->next;
+            break;
     }
-    return NULL;
+    return next;
+}
+
+static inline Touch *touches_find(const Touches *touches, const TouchKey *key) {
+    uint32_t number =
+        touches->list.count ? touches_seek(touches, key, touches_hash(key->a, key->other.id)) : 0;
+    return number ? &touches->list.items[number - 1] : NULL;
 }
 
 // The next touch between the same two things as `key`. Start with `touch` NULL.

@@ -45,7 +45,7 @@ INLINE Mask find_closing(const ManifoldLanes *in, uint32_t lane, const StanceLan
 
 void KERNEL(assess)(const HullPairs *pairs, const ManifoldLanes *in, float tick, bool is_busy,
                     Assessment *out) {
-    out->is_near = out->is_speculative = 0;
+    out->is_near = out->is_speculative = out->rebounds = out->is_fixed = out->is_placed = 0;
     for (uint32_t lane = 0; lane < BATCH_WIDTH; lane += LANES) {
         StanceLanes a = stances_gather(pairs->stances[0] + lane),
                     b = stances_gather(pairs->stances[1] + lane);
@@ -71,10 +71,13 @@ void KERNEL(assess)(const HullPairs *pairs, const ManifoldLanes *in, float tick,
         PUT(out->passing, passing);
         PUT(out->bounce, bounce);
         PUT(out->friction, lanes_min(a.friction, b.friction));
-        PUT(out->rebound,
-            lanes_keep(is_speculative & (rebound * tick > extent * LEAST_REBOUND), rebound));
+        Mask rebounds = is_speculative & (rebound * tick > extent * LEAST_REBOUND);
+        PUT(out->rebound, lanes_keep(rebounds, rebound));
         orient(in, lane, offset, out);
         out->is_near |= mask_bits(is_near) << lane;
         out->is_speculative |= mask_bits(is_speculative) << lane;
+        out->rebounds |= mask_bits(rebounds) << lane;
+        out->is_fixed |= mask_bits((flags & BODY_FIXED) != 0) << lane;
+        out->is_placed |= mask_bits((flags & BODY_PLACED) != 0) << lane;
     }
 }

@@ -9,7 +9,9 @@ extern const SearchKernels KERNEL(search);
 extern const SolveKernels KERNEL(solve);
 extern const RigidKernels KERNEL(rigid);
 extern const JointKernels KERNEL(joint);
+Enclose KERNEL(enclose);
 SortPairs KERNEL(sort_pairs);
+FindLasting KERNEL(find_lasting);
 Collide KERNEL(collide);
 Assess KERNEL(assess);
 ManifoldPass KERNEL(recall);
@@ -29,7 +31,7 @@ Remember KERNEL(remember);
 // Keeps divisions by a speed or a mass finite, without a branch.
 #define TINY lanes_of(1e-15F)
 
-static const uint32_t in_order[BATCH_WIDTH] = {0, 1, 2, 3, 4, 5, 6, 7};
+static const uint32_t in_order[BATCH_WIDTH] = {0, 16, 32, 48, 64, 80, 96, 112};
 
 INLINE Lanes length_of(Lanes x, Lanes y) {
     return lanes_sqrt(x * x + y * y);
@@ -102,7 +104,7 @@ typedef struct {
     Lanes x, y, rim, inverse_mass;
 } BodyLanes;
 
-#define MOTION(lane) (&all[at[lane]].x)
+#define MOTION(lane) ((float *)((char *)all + at[lane]))
 
 INLINE BodyLanes bodies_gather(const SolverBody *all, const uint32_t *at) {
     QuadLanes quads = QUADS_GATHER(MOTION);

@@ -109,10 +109,12 @@ INLINE __m128 two_vectors(const FloatVec *first, const FloatVec *second) {
 }
 
 INLINE VecLanes vectors_gather(const FloatVec *all, const uint32_t *at) {
-    Lanes even = _mm256_set_m128(two_vectors(&all[at[4]], &all[at[5]]),
-                                 two_vectors(&all[at[0]], &all[at[1]]));
-    Lanes odd = _mm256_set_m128(two_vectors(&all[at[6]], &all[at[7]]),
-                                two_vectors(&all[at[2]], &all[at[3]]));
+    Lanes even =
+        _mm256_set_m128(two_vectors(&all[body_at_offset(at[4])], &all[body_at_offset(at[5])]),
+                        two_vectors(&all[body_at_offset(at[0])], &all[body_at_offset(at[1])]));
+    Lanes odd =
+        _mm256_set_m128(two_vectors(&all[body_at_offset(at[6])], &all[body_at_offset(at[7])]),
+                        two_vectors(&all[body_at_offset(at[2])], &all[body_at_offset(at[3])]));
     return (VecLanes){_mm256_shuffle_ps(even, odd, 0x88), _mm256_shuffle_ps(even, odd, 0xdd)};
 }
 
@@ -195,8 +197,10 @@ INLINE VecLanes pairs_load(const Pair *pairs) {
 }
 
 INLINE VecLanes vectors_gather(const FloatVec *all, const uint32_t *at) {
-    return (VecLanes){{all[at[0]].x, all[at[1]].x, all[at[2]].x, all[at[3]].x},
-                      {all[at[0]].y, all[at[1]].y, all[at[2]].y, all[at[3]].y}};
+    return (VecLanes){{all[body_at_offset(at[0])].x, all[body_at_offset(at[1])].x,
+                       all[body_at_offset(at[2])].x, all[body_at_offset(at[3])].x},
+                      {all[body_at_offset(at[0])].y, all[body_at_offset(at[1])].y,
+                       all[body_at_offset(at[2])].y, all[body_at_offset(at[3])].y}};
 }
 
 INLINE uint32_t pairs_store(Pair *to, uint32_t a, const uint32_t *items, uint32_t bits) {
@@ -221,12 +225,18 @@ INLINE uint32_t pairs_store(Pair *to, uint32_t a, const uint32_t *items, uint32_
         ROW_STORE(PLACE, 3, rows.fourth);                                                          \
     } while (0)
 
-// Four doubles less four others, as floats.
+typedef double WideQuad __attribute__((vector_size(32), aligned(8), may_alias));
+typedef float NarrowQuad __attribute__((vector_size(16), aligned(4)));
+
+// Four doubles, as floats.
+INLINE void quad_narrow(float to[4], const void *from) {
+    *(NarrowQuad *)to = __builtin_convertvector(*(const WideQuad *)from, NarrowQuad);
+}
+
+// The same, less four others.
 INLINE void quad_of_difference(float to[4], const void *minuend, const void *subtrahend) {
-    typedef double Wide __attribute__((vector_size(32), aligned(8), may_alias));
-    typedef float Narrow __attribute__((vector_size(16), aligned(4)));
-    *(Narrow *)to =
-        __builtin_convertvector(*(const Wide *)minuend - *(const Wide *)subtrahend, Narrow);
+    *(NarrowQuad *)to = __builtin_convertvector(
+        *(const WideQuad *)minuend - *(const WideQuad *)subtrahend, NarrowQuad);
 }
 
 INLINE Lanes lanes_abs(Lanes value) {

@@ -17,6 +17,10 @@ typedef struct {
     Mask meet;
 } Materials;
 
+INLINE uint64_t chunk_bits(Mask mask, uint32_t lane) {
+    return (uint64_t)mask_bits(mask) << lane;
+}
+
 #define RELATIVE(lane) (relative[lane])
 #define SIZE_OF_A(lane) (&bodies[pairs[lane].a].leg_start)
 #define SIZE_OF_B(lane) (&bodies[pairs[lane].b].leg_start)
@@ -52,7 +56,7 @@ INLINE Materials materials_gather(const Collider *colliders, const Pair *pairs) 
 
 // As sort_contact, for discs that are neither fixed nor sensors.
 INLINE void sort_discs(const World *world, const Movers *in, Materials materials, Mask near,
-                       Mask swaps, uint32_t lane, PairLanes *out) {
+                       Mask swaps, uint32_t lane, PairChunk *out) {
     Lanes inverse = 1.0F / lanes_max(in->distance, TINY), reach = in->radii[0] + in->radii[1],
           closing = -dot(in->offset, in->velocity) * inverse,
           lighter = lanes_max(in->inverse_masses[0], in->inverse_masses[1]),
@@ -71,12 +75,12 @@ INLINE void sort_discs(const World *world, const Movers *in, Materials materials
     PUT(out->least_impulse,
         lanes_keep(~is_gentle, closing / (lanes_max(lighter + heavier, TINY) *
                                           (float)(2 * world->solver.substeps))));
-    out->is_usual |= mask_bits(is_usual) << lane;
+    out->is_usual |= chunk_bits(is_usual, lane);
 }
 
 // The broad phase also pairs those that hurry along together, and cannot touch.
 INLINE void sort_rigid(const World *world, const Movers *in, Materials materials, Mask is_rigid,
-                       Mask swaps, uint32_t lane, PairLanes *out) {
+                       Mask swaps, uint32_t lane, PairChunk *out) {
     Lanes travel = length_of(in->velocity.x, in->velocity.y) * (float)world->tick;
     Mask meets = is_rigid & materials.meet &
                  (((in->both & BODY_FIXED) == 0) | ((in->either & BODY_SENSOR) != 0)),
@@ -86,13 +90,14 @@ INLINE void sort_rigid(const World *world, const Movers *in, Materials materials
                      (lanes_max(in->radii[0], in->radii[1]) < in->smaller * MAX_LIKE_SIZES);
     PUT_VEC(out->offset, vec_pick(swaps, reversed(in->offset), in->offset));
     PUT(out->clearance, lanes_pick(is_far, in->gap, lanes_of(INFINITY)));
-    out->is_rigid |= mask_bits(meets) << lane;
-    out->is_far |= mask_bits(is_far) << lane;
-    out->is_throng |= (world->is_busy ? mask_bits(is_throng) : 0) << lane;
-    out->are_linked |= mask_bits((in->both & BODY_LINKED) != 0) << lane;
+    out->is_rigid |= chunk_bits(meets, lane);
+    out->is_far |= chunk_bits(is_far, lane);
+    out->is_throng |= world->is_busy ? chunk_bits(is_throng, lane) : 0;
+    out->has_plain_disc |= chunk_bits((in->both & BODY_RIGID) == 0, lane);
+    out->are_linked |= chunk_bits((in->both & BODY_LINKED) != 0, lane);
 }
 
-INLINE void sort_lanes(const World *world, const Pair *pairs, uint32_t lane, PairLanes *out) {
+INLINE void sort_lanes(const World *world, const Pair *pairs, uint32_t lane, PairChunk *out) {
     Movers in = movers_gather(world->bodies, pairs);
     // As pair_in_order for rigid bodies, and pair_by_owner for discs.
     Mask is_rigid = (in.either & BODY_RIGID) != 0,
@@ -102,8 +107,8 @@ INLINE void sort_lanes(const World *world, const Pair *pairs, uint32_t lane, Pai
          is_apart = in.gap >= in.smaller * (float)CONTACT_MARGIN, near = ~is_rigid & ~is_apart;
     bits_store(out->a + lane, lanes_pick(swaps, in.movers.y, in.movers.x));
     bits_store(out->b + lane, lanes_pick(swaps, in.movers.x, in.movers.y));
-    out->is_apart |= mask_bits(~is_rigid & is_apart) << lane;
-    out->is_near |= mask_bits(near) << lane;
+    out->is_apart |= chunk_bits(~is_rigid & is_apart, lane);
+    out->is_near |= chunk_bits(near, lane);
     if (!mask_bits(near | is_rigid))
         return;
     Materials materials = materials_gather(world->colliders, pairs);
@@ -113,9 +118,40 @@ INLINE void sort_lanes(const World *world, const Pair *pairs, uint32_t lane, Pai
         sort_rigid(world, &in, materials, is_rigid, swaps, lane, out);
 }
 
-void KERNEL(sort_pairs)(const World *world, const Pair *pairs, PairLanes *out) {
+void KERNEL(sort_pairs)(const World *world, const Pair *pairs, uint32_t count, PairChunk *out) {
     out->is_apart = out->is_near = out->is_usual = 0;
-    out->is_rigid = out->is_far = out->is_throng = out->are_linked = 0;
-    for (uint32_t lane = 0; lane < BATCH_WIDTH; lane += LANES)
+    out->is_rigid = out->is_far = out->is_throng = out->are_linked = out->has_plain_disc = 0;
+    for (uint32_t lane = 0; lane < count; lane += LANES)
         sort_lanes(world, pairs + lane, lane, out);
+    uint64_t used = UINT64_MAX >> (CHUNK - count);
+    out->is_apart &= used;
+    out->is_near &= used;
+    out->is_usual &= used;
+    out->is_rigid &= used;
+}
+
+uint64_t KERNEL(find_lasting)(World *world, const PairChunk *chunk, uint32_t sources[CHUNK]) {
+    const Collider *colliders = world->colliders;
+    ContactCache *entries = world->caches.entries.items;
+    uint64_t lasting = 0;
+    EACH_BIT (lane, chunk->is_usual) {
+        uint32_t entry = colliders[chunk->a[lane]].cache, key = colliders[chunk->b[lane]].id,
+                 found = 0;
+        for (uint32_t first = 0; first < CACHE_SLOTS; first += LANES)
+            found |= mask_bits((Mask)bits_load(entries[entry].keys + first) == (int32_t)key)
+                     << first;
+        if (__builtin_expect(!found, false)) {
+            found = 1U << mover_cache_contact(world, chunk->a[lane], key);
+            entry = colliders[chunk->a[lane]].cache;
+            entries = world->caches.entries.items;
+            if (found == 1U << NO_SLOT)
+                continue;
+        }
+        uint32_t slot = (uint32_t)__builtin_ctz(found);
+        entries[entry].seen |= (uint16_t)found;
+        sources[lane] = entry * CACHE_SLOTS + slot;
+        lasting |= (uint64_t)(entries[entry].impulses[slot].normal >= chunk->least_impulse[lane])
+                   << lane;
+    }
+    return lasting;
 }

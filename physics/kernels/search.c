@@ -27,25 +27,30 @@ INLINE LevelView level_view(const Grid *grid, const GridLevel *level) {
                        *level};
 }
 
-INLINE Circle circle_at(const LevelView *view, uint32_t i) {
+INLINE Circle circle_at(const LevelView *view, size_t i) {
     return (Circle){view->x[i], view->y[i], view->radius[i], view->item[i]};
+}
+
+// Tries up to eight circles, and returns how many pairs it wrote. There must be room for eight.
+INLINE uint32_t scan_eight(const LevelView *view, size_t begin, uint32_t width, Circle probe,
+                           Pair *to) {
+    uint32_t hits = 0;
+    for (uint32_t lane = 0; lane < 8; lane += LANES) {
+        Lanes dx = probe.x - lanes_load(view->x + begin + lane),
+              dy = probe.y - lanes_load(view->y + begin + lane),
+              reach = probe.radius + lanes_load(view->radius + begin + lane);
+        hits |= mask_bits(reach * reach > dx * dx + dy * dy) << lane;
+    }
+    return pairs_store(to, probe.item, view->item + begin, hits & ((1U << width) - 1));
 }
 
 // Checks the limit once in eight circles on both paths, so that both find the same pairs.
 INLINE void scan(const LevelView *view, uint32_t begin, uint32_t end, Circle probe,
                  PairWriter *writer) {
-    Lanes x = lanes_of(probe.x), y = lanes_of(probe.y), radius = lanes_of(probe.radius);
     do {
-        uint32_t left = end - begin, width = left < 8 ? left : 8, hits = 0;
-        for (uint32_t lane = 0; lane < 8; lane += LANES) {
-            Lanes dx = lanes_load(view->x + begin + lane) - x,
-                  dy = lanes_load(view->y + begin + lane) - y;
-            Lanes reach = lanes_load(view->radius + begin + lane) + radius;
-            hits |= mask_bits(reach * reach > dx * dx + dy * dy) << lane;
-        }
         list_reserve(writer->list, writer->count + 8);
-        writer->count += pairs_store(writer->list->items + writer->count, probe.item,
-                                     view->item + begin, hits & ((1U << width) - 1));
+        writer->count += scan_eight(view, begin, end - begin < 8 ? end - begin : 8, probe,
+                                    writer->list->items + writer->count);
         begin += 8;
     } while (begin < end && writer->count < writer->limit);
 }
@@ -81,22 +86,55 @@ INLINE void probe_level(const LevelView *view, Circle probe, PairWriter *writer)
 }
 
 // Each circle looks at the rest of its cell, the next cell, and the three above.
+INLINE uint32_t cell_above(const GridLevel *level, uint32_t cell) {
+    return (cell + level->row_stride - 1) & (level->cell_count - 1);
+}
+
+// Takes the circles from `first` on, for as long as each has at most eight to try in either row,
+// and the list has room. Returns where it stopped.
+static __attribute__((noinline)) uint32_t pair_sparse(const Grid *grid, const GridLevel *level,
+                                                      uint32_t first, PairList *found) {
+    LevelView view = level_view(grid, level);
+    const uint32_t *cells = grid->cells.items;
+    uint32_t wrap = level->cell_count - 3;
+    list_reserve(found, found->count + 16);
+    Pair *to = found->items + found->count, *last = found->items + found->capacity - 16;
+    size_t i = first;
+    for (; i < view.level.end && to <= last; i++) {
+        size_t cell = cells[i], above = cell_above(&view.level, cells[i]);
+        if (cell > wrap || above > wrap)
+            break;
+        uint32_t begin = view.starts[above], beside = view.starts[cell + 2] - (uint32_t)i - 1,
+                 over = view.starts[above + 3] - begin;
+        if (beside > 8 || over > 8)
+            break;
+        Circle probe = circle_at(&view, i);
+        to += scan_eight(&view, i + 1, beside, probe, to);
+        to += scan_eight(&view, begin, over, probe, to);
+    }
+    found->count = (uint32_t)(to - found->items);
+    return (uint32_t)i;
+}
+
+// After a circle in a crowd, so many more are taken as such.
+enum { CROWDED_RUN = 4 };
+
 static bool pairs_within(const Grid *grid, const GridLevel *level, uint32_t allowance,
                          PairList *found) {
     LevelView view = level_view(grid, level);
-    PairWriter writer = {found, found->count, 0};
     bool complete = true;
-    for (uint32_t i = level->begin; i < level->end; i++) {
-        Circle probe = circle_at(&view, i);
-        uint32_t cell = grid_cell(&view.level, grid_coordinate(&view.level, probe.x),
-                                  grid_coordinate(&view.level, probe.y));
-        uint32_t above = (cell + view.level.row_stride - 1) & (view.level.cell_count - 1);
-        writer.limit = writer.count + allowance;
-        scan_until(&view, i + 1, cell + 2, probe, &writer);
-        scan_until(&view, view.starts[above], above + 3, probe, &writer);
-        complete &= writer.count < writer.limit;
+    for (uint32_t i = level->begin; (i = pair_sparse(grid, level, i, found)) < level->end;) {
+        PairWriter writer = {found, found->count, 0};
+        for (uint32_t end = i + CROWDED_RUN; i < end && i < level->end; i++) {
+            Circle probe = circle_at(&view, i);
+            uint32_t cell = grid->cells.items[i], above = cell_above(level, cell);
+            writer.limit = writer.count + allowance;
+            scan_until(&view, i + 1, cell + 2, probe, &writer);
+            scan_until(&view, view.starts[above], above + 3, probe, &writer);
+            complete &= writer.count < writer.limit;
+        }
+        found->count = writer.count;
     }
-    found->count = writer.count;
     return complete;
 }
 
@@ -160,4 +198,16 @@ static void query_some(const Grid *grid, Circle probe, PairList *found) {
     query_until(grid, probe, found->count + 4 * MIN_NEIGHBOURS, found);
 }
 
-const SearchKernels KERNEL(search) = {pairs, pairs_across, query, query_some};
+static void at_edges(const Grid *grid, FloatVec size, PairList *found) {
+    for (uint32_t first = 0; first < grid->cells.count; first += LANES) {
+        Lanes x = lanes_load(grid->x.items + first), y = lanes_load(grid->y.items + first),
+              radius = lanes_load(grid->radius.items + first);
+        Mask beyond[] = {x<radius, x + radius> size.x, y<radius, y + radius> size.y};
+        EACH_BIT (lane, mask_bits(beyond[0] | beyond[1] | beyond[2] | beyond[3]))
+            for (uint32_t edge = 0; edge < 4 && first + lane < grid->cells.count; edge++)
+                if (beyond[edge][lane])
+                    list_push(found, (Pair){grid->item.items[first + lane], edge});
+    }
+}
+
+const SearchKernels KERNEL(search) = {pairs, pairs_across, query, query_some, at_edges};

@@ -3,7 +3,9 @@
 const Kernels KERNEL(kernels) = {
     .name = KERNEL_NAME,
     .search = &KERNEL(search),
+    .enclose = KERNEL(enclose),
     .sort_pairs = KERNEL(sort_pairs),
+    .find_lasting = KERNEL(find_lasting),
     .collide = KERNEL(collide),
     .assess = KERNEL(assess),
     .recall = KERNEL(recall),
