@@ -9,19 +9,25 @@ typedef struct {
     double cos, sin;
 } Rotation;
 
-// Takes out the whole quarter turns, and sums so many terms of the Taylor series of the rest.
-static inline Rotation rotation_to_terms(double angle, int terms) {
-    int64_t quarters = (int64_t)(angle * (2 / PI) + copysign(0.5, angle));
-    double x = clamp(angle - (double)quarters * (PI / 2), -0.8, 0.8), x2 = x * x;
-    double sine = 1, cosine = 1;
+// So many terms of the Taylor series.
+static inline Rotation rotation_near_zero(double x, int terms) {
+    double sine = 1, cosine = 1, x2 = x * x;
 #pragma GCC unroll 8
     for (int n = 2 * terms; n > 0; n -= 2) {
-        sine = 1 - sine * x2 * (1.0 / (n * (n + 1)));
-        cosine = 1 - cosine * x2 * (1.0 / (n * (n - 1)));
+        sine = 1 - sine * (x2 * (1.0 / (n * (n + 1))));
+        cosine = 1 - cosine * (x2 * (1.0 / (n * (n - 1))));
     }
-    sine *= x;
-    Rotation rest = quarters & 1 ? (Rotation){-sine, cosine} : (Rotation){cosine, sine};
-    return quarters & 2 ? (Rotation){-rest.cos, -rest.sin} : rest;
+    return (Rotation){cosine, sine * x};
+}
+
+// Takes out the whole quarter turns first.
+static inline Rotation rotation_to_terms(double angle, int terms) {
+    int64_t quarters = (int64_t)(angle * (2 / PI) + copysign(0.5, angle));
+    Rotation rest =
+        rotation_near_zero(clamp(angle - (double)quarters * (PI / 2), -0.8, 0.8), terms);
+    // A table, since the quarter is as good as random to a branch.
+    const double cosines[5] = {rest.sin, rest.cos, -rest.sin, -rest.cos, rest.sin};
+    return (Rotation){cosines[(quarters & 3) + 1], cosines[quarters & 3]};
 }
 
 // It is right to about 1e-16 × the angle.
@@ -31,6 +37,13 @@ static inline Rotation rotation_of(double angle) {
 
 static inline Vec rotate(Rotation rotation, Vec v) {
     return (Vec){rotation.cos * v.x - rotation.sin * v.y, rotation.sin * v.x + rotation.cos * v.y};
+}
+
+// A rotation that has turned further. A small turn takes few terms.
+static inline Rotation rotation_after(Rotation rotation, double turn) {
+    Vec heading = rotate(fabs(turn) < 0.1 ? rotation_near_zero(turn, 4) : rotation_of(turn),
+                         (Vec){rotation.cos, rotation.sin});
+    return (Rotation){heading.x, heading.y};
 }
 
 static inline Vec unrotate(Rotation rotation, Vec v) {

@@ -179,8 +179,6 @@ typedef void ManifoldPass(const SolverView *view, ManifoldBatch *batches, uint32
 
 // The same steps, for rigid bodies.
 typedef struct {
-    void (*integrate_spins)(const SolverView *view);
     void (*solve_floor)(const SolverView *view);
-    void (*integrate_turns)(const SolverView *view);
     ManifoldPass *update, *prepare, *warm_start, *solve, *relax, *bounce;
 } RigidKernels;

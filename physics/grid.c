@@ -139,6 +139,18 @@ void grid_build(Grid *grid, const CircleList *circles) {
     }
 }
 
+void grid_prefetch(const Grid *grid, Vec at) {
+    const GridLevel *level = grid->levels;
+    int32_t column = grid_coordinate(level, (float)at.x), row = grid_coordinate(level, (float)at.y);
+    for (int32_t step = -1; step <= 1 && grid->level_count; step++) {
+        uint32_t first = grid->starts.items[grid_cell(level, column - 1, row + step)];
+        __builtin_prefetch(&grid->x.items[first]);
+        __builtin_prefetch(&grid->y.items[first]);
+        __builtin_prefetch(&grid->radius.items[first]);
+        __builtin_prefetch(&grid->item.items[first]);
+    }
+}
+
 void grid_free(Grid *grid) {
     list_free(&grid->starts);
     list_free(&grid->x);

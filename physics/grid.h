@@ -57,6 +57,9 @@ static inline uint32_t grid_cell(const GridLevel *level, int32_t column, int32_t
     return ((uint32_t)row * level->row_stride + (uint32_t)column) & (level->cell_count - 1);
 }
 
+// Fetches the smallest circles around a point into the cache.
+void grid_prefetch(const Grid *grid, Vec at);
+
 // Searches append to `found`. Those that return false gave up on a crowd, and missed some pairs.
 typedef struct {
     // Every overlapping pair within a grid, once.

@@ -18,8 +18,26 @@ static inline Pose joint_anchor(const LinkDef *def) {
 }
 
 // A coordinate's value with the ends in these poses, and its Jacobian.
-double joint_measure(const LinkDef *def, Coordinate coordinate, const Pose *a, const Pose *b,
-                     Jacobian *jacobian);
+static inline double joint_measure(const LinkDef *def, Coordinate coordinate, const Pose *a,
+                                   const Pose *b, Jacobian *jacobian) {
+    if (coordinate == COORDINATE_ANGLE) {
+        *jacobian = (Jacobian){.lever_a = 1, .lever_b = 1};
+        return a->angle - b->angle - def->angle;
+    }
+    Vec arm_a = rotate(a->rotation, def->point_a), arm_b = rotate(b->rotation, def->point_b),
+        span = vec_add(vec_sub(a->at, b->at), vec_sub(arm_a, arm_b)),
+        direction = coordinate == COORDINATE_X ? (Vec){1, 0} : (Vec){0, 1};
+    if (coordinate == COORDINATE_DISTANCE && !vec_is_zero(span)) {
+        direction = vec_unit(span);
+    } else if (coordinate == COORDINATE_ALONG || coordinate == COORDINATE_ACROSS) {
+        direction =
+            rotate(b->rotation, coordinate == COORDINATE_ALONG ? def->axis : vec_left(def->axis));
+        // The rail takes the force where the slider is now.
+        arm_b = vec_add(arm_b, span);
+    }
+    *jacobian = (Jacobian){direction, vec_cross(arm_a, direction), vec_cross(arm_b, direction)};
+    return vec_dot(span, direction);
+}
 
 static inline double jacobian_speed(const Jacobian *jacobian, Twist a, Twist b) {
     return vec_dot(jacobian->direction, vec_sub(a.linear, b.linear)) +

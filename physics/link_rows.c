@@ -9,6 +9,7 @@
 #define LEAST_COMPLIANCE 1e-13 // of the row's own response: any less would be lost in rounding
 
 #define NEGLIGIBLE_SPEED 1e-9 // m/s
+#define WILD_SPEED 1e3        // a change that is less cannot lead to a vast speed
 #define VAST_SPEED 1e7
 #define VAST_IMPULSE 1e14 // N·s
 
@@ -79,17 +80,28 @@ static void factor(World *world, Linkage *linkage) {
     linkage->is_factored = true;
 }
 
+// Adds to each row's impulse what the factors give for `changes`.
+static void solve_for(World *world, Linkage *linkage, double *changes, Twist *velocities) {
+    Row *rows = world->links.rows.items + linkage->first_row;
+    const SubstepBody *bodies = world->substeps.bodies.items;
+    sparse_solve(&linkage->matrix, changes);
+    for (uint32_t i = 0; i < linkage->row_count; i++) {
+        row_apply(bodies, &rows[i], changes[i], velocities);
+        rows[i].impulse += changes[i];
+        linkage->is_wild |= !(fabs(changes[i]) * rows[i].response < WILD_SPEED &&
+                              fabs(rows[i].impulse) < VAST_IMPULSE);
+    }
+}
+
 static void solve_free_rows(World *world, Linkage *linkage, Twist *velocities) {
     Row *rows = world->links.rows.items + linkage->first_row;
     list_resize(&world->substeps.unknowns, linkage->row_count);
     double *changes = world->substeps.unknowns.items;
-    factor(world, linkage);
+    if (!linkage->is_factored || !linkage->is_plain)
+        factor(world, linkage);
     for (uint32_t i = 0; i < linkage->row_count; i++)
         changes[i] = rows[i].is_free ? shortfall(&rows[i], velocities) : 0;
-    sparse_solve(&linkage->matrix, changes);
-    for (uint32_t i = 0; i < linkage->row_count; i++)
-        row_set_impulse(world->substeps.bodies.items, &rows[i], rows[i].impulse + changes[i],
-                        velocities);
+    solve_for(world, linkage, changes, velocities);
 }
 
 // Frees the held rows that want to leave their bounds, and holds the free ones that have passed
@@ -129,18 +141,17 @@ static void remove_self_stress(World *world, Linkage *linkage, Twist *velocities
     double *changes = world->substeps.unknowns.items;
     for (uint32_t i = 0; i < linkage->row_count; i++)
         changes[i] = rows[i].is_free ? -rows[i].compliance * rows[i].impulse : 0;
-    sparse_solve(&linkage->matrix, changes);
-    for (uint32_t i = 0; i < linkage->row_count; i++)
-        row_set_impulse(world->substeps.bodies.items, &rows[i], rows[i].impulse + changes[i],
-                        velocities);
+    solve_for(world, linkage, changes, velocities);
 }
 
 static void solve_directly(World *world, Linkage *linkage, Twist *velocities) {
-    EACH_ROW_OF (row, &world->links, linkage)
-        row->is_free &= can_act(row);
+    if (!linkage->is_plain)
+        EACH_ROW_OF (row, &world->links, linkage)
+            row->is_free &= can_act(row);
     solve_free_rows(world, linkage, velocities);
-    for (int round = 0;
-         round < MAX_PIVOTS && pivot(world, linkage, velocities, round >= FREE_PIVOTS); round++)
+    for (int round = 0; !linkage->is_plain && round < MAX_PIVOTS &&
+                        pivot(world, linkage, velocities, round >= FREE_PIVOTS);
+         round++)
         solve_free_rows(world, linkage, velocities);
     if (linkage->has_loop)
         remove_self_stress(world, linkage, velocities);
@@ -156,6 +167,8 @@ static void keep_finite(World *world, Linkage *linkage, Twist *velocities) {
 }
 
 void link_rows_solve(World *world, Linkage *linkage, Twist *velocities) {
+    linkage->is_wild = false;
     solve_directly(world, linkage, velocities);
-    keep_finite(world, linkage, velocities);
+    if (linkage->is_wild)
+        keep_finite(world, linkage, velocities);
 }

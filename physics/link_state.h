@@ -48,6 +48,7 @@ typedef struct {
 
     Jacobian jacobian;
     double position;   // of the coordinate, less the rest length
+    float arms[2];     // from the centre of each end to its point
     double response;   // the speed that a unit impulse gives it
     double compliance; // a trace of softness, which keeps the system solvable
 
@@ -72,6 +73,8 @@ typedef struct {
     uint32_t first_body, body_count;
     double mass;
     bool can_break, is_settling;
+    bool is_plain;    // in this kick all its rows are rigid, and free
+    bool is_wild;     // the latest solve asked for great speeds
     bool is_factored; // the matrix has the present Jacobians and masses
 } Linkage;
 

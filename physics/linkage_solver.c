@@ -24,16 +24,18 @@ static Island *island_of(const World *world, const Linkage *linkage) {
     return &world->substeps.islands.items[world->substeps.bodies.items[linkage->first_body].island];
 }
 
-static double measure(const World *world, const Row *row, bool ahead, Jacobian *jacobian) {
+static inline double measure(const World *world, const Row *row, bool ahead, Jacobian *jacobian) {
     const LinkDef *def = &link_of(world, row)->def;
     const SubstepBody *a = &world->substeps.bodies.items[row->a],
                       *b = &world->substeps.bodies.items[row->b];
-    Pose anchor = joint_anchor(def);
-    double value = joint_measure(def, row->coordinate, ahead ? &a->ahead : &a->pose,
-                                 !def->b ? &anchor
-                                 : ahead ? &b->ahead
-                                         : &b->pose,
-                                 jacobian);
+    Pose anchor;
+    const Pose *pose_b = ahead ? &b->ahead : &b->pose;
+    if (!def->b) {
+        anchor = joint_anchor(def);
+        pose_b = &anchor;
+    }
+    double value =
+        joint_measure(def, row->coordinate, ahead ? &a->ahead : &a->pose, pose_b, jacobian);
     return row->coordinate == COORDINATE_DISTANCE ? value - def->length : value;
 }
 
@@ -130,12 +132,18 @@ static void aim_motor(const World *world, Row *row, Phase phase) {
 
 // Sets what each row must do. An impulse outside its new bounds is cut, in `velocities` too.
 static void aim(World *world, Linkage *linkage, Phase phase, Twist *velocities) {
+    bool is_plain = true;
     EACH_ROW_OF (row, &world->links, linkage) {
         row->target = row->softness = row->curve = 0;
         row->low = -INFINITY;
         row->high = INFINITY;
         row->is_free = true;
-        if (link_of(world, row)->breaking_force > 0 || row->response == 0)
+        bool is_gone =
+            (linkage->can_break && link_of(world, row)->breaking_force > 0) || row->response == 0;
+        if (row->kind == ROW_RIGID && !is_gone)
+            continue;
+        is_plain = false;
+        if (is_gone)
             hold_at(row, 0);
         else if (row->kind == ROW_LIMIT)
             aim_limit(world, row, phase);
@@ -146,6 +154,8 @@ static void aim(World *world, Linkage *linkage, Phase phase, Twist *velocities) 
         row_set_impulse(world->substeps.bodies.items, row, clamp(row->impulse, row->low, row->high),
                         velocities);
     }
+    linkage->is_factored &= linkage->is_plain || !is_plain;
+    linkage->is_plain = is_plain;
 }
 
 // The drift
@@ -154,8 +164,8 @@ static void look_ahead_for(World *world, uint32_t index, Twist velocity) {
     SubstepBody *body = &world->substeps.bodies.items[index];
     double seconds = world->substeps.seconds;
     body->ahead = body->pose;
-    if (velocity.angular != 0)
-        body->ahead = pose_of(body->pose.at, body->pose.angle + velocity.angular * seconds);
+    body->ahead.angle += velocity.angular * seconds;
+    body->ahead.rotation = rotation_after(body->pose.rotation, velocity.angular * seconds);
     body->ahead.at = vec_add_scaled(body->pose.at, velocity.linear, seconds);
 }
 
@@ -167,12 +177,12 @@ static void look_ahead(World *world, const Linkage *linkage, const Twist *veloci
 
 // Sets each row's `curve` for a drift at these velocities. Returns the most that one changed, in m.
 static double find_curves(World *world, Linkage *linkage, const Twist *velocities) {
-    double seconds = world->substeps.seconds, most = 0;
+    double seconds = world->substeps.seconds, rate = 1 / seconds, most = 0;
     look_ahead(world, linkage, velocities);
     EACH_ROW_OF (row, &world->links, linkage) {
         if (row->coordinate == COORDINATE_ANGLE)
             continue;
-        double curve = (measure(world, row, true, &(Jacobian){0}) - row->position) / seconds -
+        double curve = (measure(world, row, true, &(Jacobian){0}) - row->position) * rate -
                        row_speed(row, velocities);
         most = greater(most, fabs(curve - row->curve) * seconds);
         row->curve = curve;
@@ -182,9 +192,8 @@ static double find_curves(World *world, Linkage *linkage, const Twist *velocitie
 
 static void add_stiffness(const World *world, const Row *row, int end, double force,
                           double sideways) {
-    const LinkDef *def = &link_of(world, row)->def;
     SubstepBody *body = &world->substeps.bodies.items[end ? row->b : row->a];
-    double arm = vec_length(end ? def->point_b : def->point_a);
+    double arm = row->arms[end];
     body->linear_stiffness += 2 * sideways;
     body->angular_stiffness += force * arm + 2 * sideways * arm * arm;
 }
@@ -202,9 +211,9 @@ static bool weigh_tension(World *world, Linkage *linkage, bool may_lighten) {
         if (row->coordinate == COORDINATE_ANGLE)
             continue;
         double force = fabs(row->impulse) * 2 / seconds,
-               length = row->position + link_of(world, row)->def.length,
                sideways = row->coordinate == COORDINATE_DISTANCE
-                              ? force / greater(length, MIN_THICKNESS)
+                              ? force / greater(row->position + link_of(world, row)->def.length,
+                                                MIN_THICKNESS)
                               : 0;
         add_stiffness(world, row, 0, force, sideways);
         add_stiffness(world, row, 1, force, sideways);

@@ -44,15 +44,19 @@ double mover_floor_lever(const World *world, uint32_t mover) {
            (shape ? shape->mean_radius / shape->radius : 2.0 / 3);
 }
 
+static double within_rim_speed(double omega, double radius) {
+    return fabs(omega) * radius > MAX_SPEED ? copysign(MAX_SPEED / radius, omega) : omega;
+}
+
 // The rim is flown as a mover on a line would be.
-void rigid_plan_turn(World *world, uint32_t mover) {
+void rigid_plan_turn(World *world, uint32_t mover, const Damping *damping) {
     Rigid *rigid = world->rigids[mover];
     Spin *spin = &world->spins[mover];
     const ForceTerms *own = &world->terms[mover];
     double radius = world->bodies[mover].radius, alpha = rigid->torque * rigid->inverse_inertia,
            lever = own->floor_static > 0 ? mover_floor_lever(world, mover) * radius : 0;
     rigid->pushed = rigid->torque;
-    spin->omega = clamp(spin->omega, -MAX_SPEED / radius, MAX_SPEED / radius);
+    spin->omega = within_rim_speed(spin->omega, radius);
     rigid->omega_start = spin->omega;
     if (alpha == 0 && (!own->resisted || spin->omega == 0))
         return;
@@ -62,7 +66,7 @@ void rigid_plan_turn(World *world, uint32_t mover) {
                       .floor_static = (float)(own->floor_static * lever),
                       .max_speed = (float)MAX_SPEED,
                       .resisted = own->resisted};
-    Flight flight = fly(&rim, (Vec){spin->omega * radius, 0}, world->tick);
+    Flight flight = fly_with(&rim, damping, (Vec){spin->omega * radius, 0});
     double end = flight.velocity.x / radius;
     world->velocities[mover].spin_medium =
         own->resisted ? (float)(end - spin->omega - alpha * world->tick) : 0;
@@ -75,7 +79,7 @@ double rigid_finish_turn(World *world, uint32_t mover) {
     Spin *spin = &world->spins[mover];
     double radius = world->bodies[mover].radius, mean = spin->omega;
     spin->angle += mean * world->tick;
-    spin->omega = clamp(mean + rigid->omega_change, -MAX_SPEED / radius, MAX_SPEED / radius);
+    spin->omega = within_rim_speed(mean + rigid->omega_change, radius);
     rigid->omega_change = 0;
     rigid->unswept = 0;
     return greater(fabs(mean), fabs(spin->omega)) * radius;

@@ -243,8 +243,6 @@ void solver_prepare(Solver *solver, const SolverView *view) {
 
 void solver_warm_start(Solver *solver, const SolverView *view) {
     solver->kernels->solve->integrate_velocities(view);
-    if (view->spins)
-        solver->kernels->rigid->integrate_spins(view);
     RUN(PASS(warm_start));
 }
 
@@ -264,8 +262,6 @@ void solver_bounce(Solver *solver, const SolverView *view) {
 
 static void move_bodies(Solver *solver, SolverView *view, float seconds) {
     view->seconds = seconds;
-    if (view->spins)
-        solver->kernels->rigid->integrate_turns(view);
     solver->kernels->solve->integrate_positions(view);
 }
 
@@ -339,7 +335,9 @@ static void store_body(World *world, uint32_t index) {
         move = {batch->move_x[lane], batch->move_y[lane]};
     // A body that the solver sent beyond its broad-phase circle must be searched for again. Up to
     // 3% of its radius is let pass, since that can cause no more overlap than that.
-    if (vec_length2(move) > square(body_reach(body, world->tick) - 0.97 * body->radius))
+    double move2 = vec_length2(move);
+    if (move2 > square((CONTACT_MARGIN + 0.03) * body->radius) &&
+        move2 > square(body_reach(body, world->tick) - 0.97 * body->radius))
         list_push(&world->escaped, mover);
     body->travel = move;
     body->flags |= BODY_CONSTRAINED;

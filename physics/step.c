@@ -60,7 +60,7 @@ INLINE void plan_flight(World *world, uint32_t mover, Damping *damping) {
                   !(body->flags & (BODY_FIXED | BODY_RIGID)) &&
                   vec_equal(flight.velocity, body->velocity);
     if (body->flags & BODY_RIGID) {
-        rigid_plan_turn(world, mover);
+        rigid_plan_turn(world, mover, damping);
         world->awake_rigid_count++;
     }
     body->flags = (body->flags & ~(uint32_t)(BODY_HAS_CONTACT_CHANGE | BODY_COASTS)) |

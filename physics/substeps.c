@@ -93,6 +93,8 @@ static void add_rows(World *world, Linkage *linkage) {
         row->b = link->def.b ? solver_add_body(world, link->b) : 0;
         row->impulse = link->forces[row->slot] * world->solver.kick;
         row->elastic = 0;
+        row->arms[0] = (float)vec_length(link->def.point_a);
+        row->arms[1] = (float)vec_length(link->def.point_b);
     }
 }
 

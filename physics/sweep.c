@@ -29,6 +29,10 @@ enum {
     MAX_SAME_TIME = 15, // how many of the heap's first are searched for one at the same time
 };
 
+// For what is smaller than a line of the cache, but may straddle two.
+#define PREFETCH_WHOLE(item)                                                                       \
+    (__builtin_prefetch(item), __builtin_prefetch((const char *)((item) + 1) - 1))
+
 // A total order, so that the outcome does not depend on the order of discovery.
 static bool earlier(const Impact *a, const Impact *b) {
     if (a->time != b->time)
@@ -65,16 +69,25 @@ static Impact take_earliest(World *world) {
     return first;
 }
 
-// Impacts come in order of time, so their movers are scattered in memory.
+static uint32_t mover_of(const Impact *impact, int side) {
+    return side && !(impact->b & SEGMENT_BIT) ? impact->b : impact->a;
+}
+
+// Impacts come in order of time, so their movers are scattered in memory. The one after the next is
+// a child of the heap's root, and its bodies say where in the grid to look when its turn is near.
 static void prefetch_earliest(const World *world) {
-    Impact next = world->impacts.items[0];
+    const Impact *heap = world->impacts.items;
+    if (world->count <= FITS_THE_INNER_CACHE || world->impacts.count < 3)
+        return;
     for (int side = 0; side < 2; side++) {
-        uint32_t mover = side && !(next.b & SEGMENT_BIT) ? next.b : next.a;
-        __builtin_prefetch(&world->bodies[mover]);
-        __builtin_prefetch(&world->terms[mover]);
-        __builtin_prefetch(&world->colliders[mover]);
-        __builtin_prefetch(&world->velocities[mover]);
+        __builtin_prefetch(&world->bodies[mover_of(&heap[1], side)]);
+        __builtin_prefetch(&world->bodies[mover_of(&heap[2], side)]);
+        uint32_t mover = mover_of(heap, side);
+        PREFETCH_WHOLE(&world->terms[mover]);
+        PREFETCH_WHOLE(&world->colliders[mover]);
+        PREFETCH_WHOLE(&world->velocities[mover]);
     }
+    grid_prefetch(&world->grid, world->bodies[heap->a].at);
 }
 
 static bool is_resting_contact(const World *world, const ContactGeometry *contact, double time) {

@@ -1,6 +1,5 @@
 // The solver's inner loops for rigid bodies. See lanes.h for how this one source gives both paths.
 #include "physics/kernels/columns.h"
-#include "physics/limits.h"
 
 enum { TANGENT = 2 };
 
@@ -9,16 +8,6 @@ enum { TANGENT = 2 };
 
 static SolverBody *motions_of(const SolverView *view, const SpinBatch *spin, uint32_t lane) {
     return view->motions + (spin - view->spins) * BATCH_WIDTH + lane;
-}
-
-static void integrate_spins(const SolverView *view) {
-    EACH_LANE (spin, view->spins, view->body_batches) {
-        BodyLanes v = bodies_gather(motions_of(view, spin, lane), in_order);
-        Lanes change = GET(spin->floor_impulse) - GET(spin->damping) * v.rim;
-        PUT(spin->medium_change, GET(spin->medium_change) + change);
-        v.rim += change + GET(spin->torque_change);
-        bodies_scatter(motions_of(view, spin, lane), in_order, v);
-    }
 }
 
 static void solve_floor(const SolverView *view) {
@@ -32,15 +21,6 @@ static void solve_floor(const SolverView *view) {
         PUT(spin->medium_change, GET(spin->medium_change) + (impulse - GET(spin->floor_impulse)));
         PUT(spin->floor_impulse, impulse);
         v.rim = free + impulse;
-        bodies_scatter(motions_of(view, spin, lane), in_order, v);
-    }
-}
-
-static void integrate_turns(const SolverView *view) {
-    EACH_LANE (spin, view->spins, view->body_batches) {
-        BodyLanes v = bodies_gather(motions_of(view, spin, lane), in_order);
-        v.rim = within(v.rim, lanes_of((float)MAX_SPEED));
-        PUT(spin->turn, GET(spin->turn) + v.rim * view->seconds);
         bodies_scatter(motions_of(view, spin, lane), in_order, v);
     }
 }
@@ -282,5 +262,4 @@ static void bounce(const SolverView *view, ManifoldBatch *batches, uint32_t coun
     }
 }
 
-const RigidKernels KERNEL(rigid) = {integrate_spins, solve_floor, integrate_turns, update, prepare,
-                                    warm_start,      solve,       relax,           bounce};
+const RigidKernels KERNEL(rigid) = {solve_floor, update, prepare, warm_start, solve, relax, bounce};

@@ -1,5 +1,6 @@
 // The solver's inner loops. See lanes.h for how this one source gives both paths.
 #include "physics/kernels/columns.h"
+#include "physics/limits.h"
 
 // The factor that brings a length within a limit.
 INLINE Lanes shrink(Lanes length, Lanes limit) {
@@ -24,6 +25,12 @@ static void integrate_velocities(const SolverView *view) {
         }
         v.x += GET(body->force_change_x);
         v.y += GET(body->force_change_y);
+        if (view->spins) {
+            SpinBatch *spin = &view->spins[batch];
+            Lanes change = GET(spin->floor_impulse) - GET(spin->damping) * v.rim;
+            PUT(spin->medium_change, GET(spin->medium_change) + change);
+            v.rim += change + GET(spin->torque_change);
+        }
         bodies_scatter(motions, in_order, v);
     }
 }
@@ -59,6 +66,13 @@ static void integrate_positions(const SolverView *view) {
     EACH_LANE (body, view->bodies, view->body_batches) {
         ptrdiff_t batch = body - view->bodies, first = batch * BATCH_WIDTH + lane;
         BodyLanes v = bodies_gather(view->motions + first, in_order);
+        if (view->spins) {
+            if (mask_bits(lanes_abs(v.rim) > (float)MAX_SPEED)) {
+                v.rim = within(v.rim, lanes_of((float)MAX_SPEED));
+                bodies_scatter(view->motions + first, in_order, v);
+            }
+            PUT(view->spins[batch].turn, GET(view->spins[batch].turn) + v.rim * seconds);
+        }
         Lanes limit = GET(body->max_speed);
         Mask too_fast = v.x * v.x + v.y * v.y > limit * limit;
         if (mask_bits(too_fast)) {
