@@ -33,6 +33,8 @@ void *memory_clear(void *items, uint32_t *capacity, size_t wanted, size_t size);
 
 #define list_item_size(list) sizeof(__typeof__(*(list)->items))
 
+#define list_bytes(list) ((size_t)(list)->capacity * list_item_size(list))
+
 #define list_reserve(list, wanted)                                                                 \
     ((void)((size_t)(wanted) > (list)->capacity &&                                                 \
             ((list)->items =                                                                       \

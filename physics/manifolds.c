@@ -168,24 +168,27 @@ static bool sort_points(World *world, Sorting *own, uint32_t lane) {
 
 // Returns whether the solver gets it, and then it has a touch.
 static __attribute__((noinline)) bool sort_lane(World *world, Sorting *own, uint32_t lane) {
+    Touch *touch = touch_of(world, own, lane);
     // What bears a load is no graze, however narrow the ledge.
-    if (own->manifolds->grazes >> lane & 1 && !touch_is_loaded(touch_of(world, own, lane))) {
+    if (own->manifolds->grazes >> lane & 1 && !touch_is_loaded(touch)) {
         ASSESSED(clearance) = ASSESSED(passing);
         return false;
     }
-    bool lasts = own->assessment.is_speculative >> lane & 1 || sort_points(world, own, lane);
-    if (lasts && !own->touches[lane] &&
-        touches_add(&world->touches, key_of(world, own, lane), own->batch->sources[lane].pair.a))
-        own->touches[lane] = world->touches.list.count;
-    if (!lasts || !own->touches[lane]) {
+    if (!(own->assessment.is_speculative >> lane & 1) && !sort_points(world, own, lane))
+        touch = NULL;
+    else if (!touch)
+        touch = touches_add(&world->touches, key_of(world, own, lane),
+                            own->batch->sources[lane].pair.a);
+    if (!touch) {
         ASSESSED(clearance) = MANIFOLD(gap);
         return false;
     }
+    own->touches[lane] = (uint32_t)(touch - world->touches.list.items) + 1;
     if (ASSESSED(rebound) > 0 &&
         ASSESSED(rebound) <= ASSESSED(bounce) * rest_speed_of(world, own, lane))
         ASSESSED(rebound) = 0;
     if (own->assessment.is_placed >> lane & 1)
-        touch_unload(touch_of(world, own, lane));
+        touch_unload(touch);
     return true;
 }
 

@@ -13,10 +13,10 @@
 
 // The two sides of a watched pair. A segment has the other side's centre.
 typedef struct {
-    uint32_t watched;
     Pair pair;
     const Stance *a, *b;
     FloatVec offset;
+    uint32_t watched;
     uint32_t hash; // of their touches
 } Sides;
 
@@ -235,7 +235,7 @@ void narrow_phase_add_segment(NarrowPhase *phase, Pair pair) {
     const WallSegment *segment = segment_of(world, pair.b);
     const Side *side = side_of(world, pair.b);
     Stance still = {STILL_STANCE, .bounce = segment->bounce, .friction = segment->friction};
-    Sides sides = {world->watched.count, pair, stance_of(world, pair.a), .b = &still,
+    Sides sides = {pair, stance_of(world, pair.a), &still, .watched = world->watched.count,
                    .hash = touches_hash(world->colliders[pair.a].id, segment->object.id)};
     list_push(&world->watched, (WatchedPair){pair, .clearance = INFINITY});
     if (sides.a->hulls && segment->is_plain &&
@@ -284,11 +284,11 @@ void narrow_phase_add_movers(NarrowPhase *phase, const PairChunk *chunk) {
     EACH_BIT (lane, near) {
         const Stance *a = &stances[chunk->a[lane]], *b = &stances[chunk->b[lane]];
         all[lane] = (Sides){
-            places[lane],
             {chunk->a[lane], chunk->b[lane]},
             a,
             b,
             {chunk->offset_x[lane], chunk->offset_y[lane]},
+            places[lane],
             touches_hash(world->colliders[chunk->a[lane]].id, world->colliders[chunk->b[lane]].id)};
         __builtin_prefetch(touches_bucket_at(&world->touches, all[lane].hash));
         float span = fabsf(chunk->offset_x[lane]) + fabsf(chunk->offset_y[lane]);

@@ -82,6 +82,7 @@ static inline uint32_t touches_seek(const Touches *touches, const TouchKey *key,
 static inline Touch *touches_find(const Touches *touches, const TouchKey *key) {
     uint32_t number =
         touches->list.count ? touches_seek(touches, key, touches_hash(key->a, key->other.id)) : 0;
+    assert(!number || touches->list.items);
     return number ? &touches->list.items[number - 1] : NULL;
 }
 

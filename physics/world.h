@@ -21,6 +21,9 @@ bool world_step(World *world);
 // Asserts everything that must hold between ticks. It takes about as long as a step.
 void world_validate(const World *world);
 
+// An estimate, in bytes.
+size_t world_memory(const World *world);
+
 const WorldDef *world_def(const World *world);
 void world_set_medium(World *world, const Medium *medium);
 

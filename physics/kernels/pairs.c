@@ -123,7 +123,7 @@ void KERNEL(sort_pairs)(const World *world, const Pair *pairs, uint32_t count, P
     out->is_rigid = out->is_far = out->is_throng = out->are_linked = out->has_plain_disc = 0;
     for (uint32_t lane = 0; lane < count; lane += LANES)
         sort_lanes(world, pairs + lane, lane, out);
-    uint64_t used = UINT64_MAX >> (CHUNK - count);
+    uint64_t used = count < CHUNK ? (1ULL << count) - 1 : UINT64_MAX;
     out->is_apart &= used;
     out->is_near &= used;
     out->is_usual &= used;

@@ -123,10 +123,11 @@ void scenery_clear(Scenery *scenery) {
         shape_free(&wall->shape);
     list_each (zone, &scenery->zones)
         shape_free(&zone->shape);
-    list_free(&scenery->walls);
-    list_free(&scenery->zones);
-    list_free(&scenery->links);
-    *scenery = (Scenery){.version = scenery->version + 1};
+    Scenery old = *scenery;
+    *scenery = (Scenery){.version = old.version + 1};
+    list_free(&old.walls);
+    list_free(&old.zones);
+    list_free(&old.links);
 }
 
 static void remove_shape(Scenery *scenery, Shape *shape) {

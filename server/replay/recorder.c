@@ -86,6 +86,18 @@ static void add_scenery(Recorder *recorder) {
     add(recorder, ENTRY_SCENERY);
 }
 
+// Returns false if they are not known, as after a reset.
+static bool add_geometry_changes(Recorder *recorder) {
+    IndexList ids = {0};
+    bool are_known = room_geometry_changes(recorder->room, recorder->last.geometry_version, &ids);
+    if (are_known) {
+        instance_write_geometry_changes(room_instance(recorder->room), &ids, &recorder->entry);
+        add(recorder, ENTRY_GEOMETRY);
+    }
+    list_free(&ids);
+    return are_known;
+}
+
 static void add_roster(Recorder *recorder, const RoomStatus *now) {
     json_t *list = room_describe_seated(recorder->room);
     buffer_add_varint(&recorder->entry, now->last_player);
@@ -98,15 +110,15 @@ static void add_roster(Recorder *recorder, const RoomStatus *now) {
 
 static void add_surroundings(Recorder *recorder, const RoomStatus *now, bool is_keyframe) {
     bool has_new_geometry = now->geometry_version != recorder->last.geometry_version;
-    if (is_keyframe || has_new_geometry)
+    bool is_whole = is_keyframe || (has_new_geometry && !add_geometry_changes(recorder));
+    if (is_whole)
         add_scenery(recorder);
     if (is_keyframe || now->state_version != recorder->last.state_version) {
         json_write_sized(&recorder->entry, room_state(recorder->room));
         add(recorder, ENTRY_STATE);
     }
     // A reset gives the players new movers, and shows here as a change of geometry.
-    recorder->roster_is_stale |=
-        has_new_geometry || now->roster_version != recorder->last.roster_version;
+    recorder->roster_is_stale |= is_whole || now->roster_version != recorder->last.roster_version;
     bool may_add_roster =
         now->seated <= SMALL_ROSTER || now->tick - recorder->roster_tick >= now->rate;
     if (is_keyframe || (recorder->roster_is_stale && may_add_roster))

@@ -49,6 +49,7 @@ void recording_reader_close(RecordingReader *reader) {
     turns_release(&reader->turns);
     list_free(&reader->turns);
     list_free(&reader->turns_scratch);
+    list_free(&reader->geometry.items);
     list_free(&reader->keyframes);
     list_free(&reader->events);
 }
@@ -82,7 +83,13 @@ static bool take(RecordingReader *reader, uint8_t kind, Reader body) {
     case ENTRY_TURNS: return take_turns(reader, body);
     case ENTRY_FRAME: return take_frame(reader, body);
     case ENTRY_HASH: reader->hash = read_word64(&body); break;
-    case ENTRY_SCENERY: reader->scenery = body; break;
+    case ENTRY_SCENERY:
+        reader->geometry_entry = body.at;
+        reader->scene = read_sized(&body);
+        return recorded_geometry_take(&reader->geometry, body, true);
+    case ENTRY_GEOMETRY:
+        reader->geometry_entry = body.at;
+        return recorded_geometry_take(&reader->geometry, body, false);
     case ENTRY_STATE: reader->state = body; break;
     case ENTRY_ROSTER: reader->roster = body; break;
     case ENTRY_EVENT: list_push(&reader->events, body); break;

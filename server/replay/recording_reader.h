@@ -3,6 +3,7 @@
 
 #include "proto/schema/json.h"
 #include "proto/wire/turns.h"
+#include "server/replay/recorded_geometry.h"
 #include "server/store/records.h"
 
 // A place in the file.
@@ -24,7 +25,9 @@ typedef struct {
     // As of the cursor's tick. The readers are the bodies of the latest entries of their kinds.
     StreamMovers movers, scratch;
     Turns turns, turns_scratch;
-    Reader scenery, state, roster;
+    Reader scene, state, roster; // the first is only the start of its entry
+    RecordedGeometry geometry;
+    const void *geometry_entry; // where the latest that changed either of those is in the file
     uint64_t hash;
     bool has_moved;      // since its user last cleared this
     LIST(Reader) events; // the same

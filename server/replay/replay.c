@@ -88,14 +88,20 @@ static bool show_movers(SceneInstance *instance, const RecordingReader *reader) 
 }
 
 static SceneInstance *build_instance(const Replay *replay) {
-    Reader in = replay->reader.scenery, text = read_sized(&in);
-    Scene *scene = in.failed ? NULL
-                             : scene_restore(replay->path, (const char *)text.at,
-                                             reader_left(&text), (Reader){0}, &(Error){0});
-    SceneInstance *instance = scene ? instance_create(scene, 0) : NULL;
+    Reader text = replay->reader.scene;
+    Scene *scene = text.at ? scene_restore(replay->path, (const char *)text.at, reader_left(&text),
+                                           (Reader){0}, &(Error){0})
+                           : NULL;
+    if (!scene)
+        return NULL;
+    SceneInstance *instance = instance_create(scene, 0);
     scene_release(scene);
-    if (!instance ||
-        (show_movers(instance, &replay->reader) && instance_read_geometry(instance, &in)))
+    Buffer geometry = {0};
+    recorded_geometry_write(&replay->reader.geometry, &geometry);
+    Reader in = reader_of(geometry.items, geometry.count);
+    bool is_sound = show_movers(instance, &replay->reader) && instance_read_geometry(instance, &in);
+    list_free(&geometry);
+    if (is_sound)
         return instance;
     instance_destroy(instance);
     return NULL;
@@ -130,10 +136,10 @@ static void show_state_and_roster(Room *room, Replay *replay) {
 // Returns false if the recording is malformed.
 static bool show_world(Room *room, Replay *replay) {
     RecordingReader *reader = &replay->reader;
-    if (replay->shown_scenery == reader->scenery.at &&
+    if (replay->shown_scenery == reader->geometry_entry &&
         (!reader->has_moved || show_movers(room_edit_instance(room), reader)))
         return true;
-    replay->shown_scenery = reader->scenery.at;
+    replay->shown_scenery = reader->geometry_entry;
     SceneInstance *instance = build_instance(replay);
     if (instance)
         room_replace_instance(room, instance);

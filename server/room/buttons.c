@@ -47,10 +47,19 @@ static bool rules_take_input(const Room *room) {
     return room->rules && room->rules->event_kinds >> EVENT_INPUT & 1;
 }
 
-static void say(Room *room, const Player *player, json_t *data) {
+// Without rules it goes to everyone, and so is limited. Returns false if it was past that.
+static bool say(Room *room, Player *player, json_t *data) {
+    if (!room->rules) {
+        if (!token_bucket_take(&player->says, clock_read(room->clock), SAYS_A_SECOND, SAY_BURST)) {
+            room->output.bounds[BOUND_TALK]++;
+            return false;
+        }
+        player->says.debt += floor((double)json_written_size(data) / BYTES_A_SAY);
+    }
     json_t *fields = roster_describe(room, player);
     json_object_set(fields, "data", data);
     room_emit(room, EVENT_MESSAGE, room->rules ? FOR_REFEREES : FOR_EVERYONE, fields);
+    return true;
 }
 
 // One press runs one hook: on_input if there is one, and otherwise on_message.
@@ -94,11 +103,11 @@ json_t *room_describe_input(const Room *room, const Ref *player) {
     return found ? describe(room, found) : NULL;
 }
 
-void buttons_take_say(Room *room, Player *player, json_t *data) {
+bool buttons_take_say(Room *room, Player *player, json_t *data) {
     uint32_t action = action_index(actions_of(room), json_string_value(data));
     if (action == MAX_ACTIONS || player->seat == NO_SEAT ||
         (!rules_take_input(room) && move_of(room, player, action).type == MOVE_NONE))
-        say(room, player, data);
-    else
-        announce(room, player, 1U << action, 1U << action);
+        return say(room, player, data);
+    announce(room, player, 1U << action, 1U << action);
+    return true;
 }

@@ -3,12 +3,16 @@
 
 #include "server/room/state.h"
 
+// A longer one counts once more for each so many bytes.
+enum { SAYS_A_SECOND = 100, SAY_BURST = 200, BYTES_A_SAY = 512 };
+
 // Replaces all that the player holds of them.
 void buttons_set(Room *room, Player *player, const ButtonInput *input);
 void buttons_let_go(Room *room, Player *player);
 
-// A `say` of an action's name is a short press, if anything would tell the two apart.
-void buttons_take_say(Room *room, Player *player, json_t *data);
+// A `say` of an action's name is a short press, if anything would tell the two apart. Returns false
+// if the player says too much.
+bool buttons_take_say(Room *room, Player *player, json_t *data);
 
 // Makes the move that the player's mover has for an action, if it has one that is ready.
 bool buttons_make_move(Room *room, Player *player, uint32_t action);

@@ -145,8 +145,8 @@ void room_finish_recovery(Room *room, uint32_t restarts, Micros now) {
     room->epoch += restarts;
     room->time_jumped = false;
     room->live_since = now;
-    events_drop_until(&room->events, room->events.last);
-    room->events.last = room->events.dropped = 0;
+    events_clear(&room->events);
+    room->events.last = 0;
     list_each (player, &room->players) {
         player->events_acked = 0;
         player->identity->heard = now;

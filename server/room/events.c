@@ -2,68 +2,150 @@
 
 #include <inttypes.h>
 
-static Event *event_at(const Events *events, uint64_t seq) {
-    return &events->ring[seq % events->capacity];
+static Event *event_at(const EventQueue *queue, uint32_t position) {
+    return &queue->ring[(queue->first + position) & (queue->capacity - 1)];
 }
 
-static void grow(Events *events) {
-    Events old = *events;
-    events->capacity = old.capacity ? 2 * old.capacity : 16;
-    events->ring = memory_zeroed(events->capacity, sizeof(Event));
-    for (uint64_t seq = old.dropped + 1; old.capacity && seq <= old.last; seq++)
-        *event_at(events, seq) = *event_at(&old, seq);
+static void grow(EventQueue *queue) {
+    EventQueue old = *queue;
+    queue->capacity = old.capacity ? 2 * old.capacity : 16;
+    queue->ring = memory_zeroed(queue->capacity, sizeof(Event));
+    queue->first = 0;
+    for (uint32_t i = 0; i < old.count; i++)
+        queue->ring[i] = *event_at(&old, i);
     free(old.ring);
 }
 
+static Event drop_oldest(Events *events, EventQueue *queue) {
+    Event oldest = *event_at(queue, 0);
+    free(oldest.text);
+    oldest.text = NULL;
+    events->bytes -= sizeof oldest + oldest.length;
+    queue->first++;
+    queue->count--;
+    return oldest;
+}
+
+// Takes over the text.
+static void add(Events *events, EventQueue *queue, uint32_t audience, uint64_t tick, Buffer text) {
+    if (queue->count == MAX_EVENT_BACKLOG) {
+        queue->newest_lost = drop_oldest(events, queue);
+        queue->lost++;
+    }
+    if (queue->count == queue->capacity)
+        grow(queue);
+    *event_at(queue, queue->count++) = (Event){++events->last, tick, audience, text.count,
+                                               memory_resize(text.items, text.count, 1)};
+    events->bytes += sizeof(Event) + text.count;
+}
+
+static void write_head(uint64_t seq, uint64_t tick, const char *name, Buffer *out) {
+    buffer_printf(out, "{\"seq\":%" PRIu64 ",\"tick\":%" PRIu64 ",\"event\":\"%s\"", seq, tick,
+                  name);
+}
+
+static void write_gap(uint64_t seq, uint64_t tick, uint64_t missed, Buffer *out) {
+    write_head(seq, tick, "gap", out);
+    buffer_printf(out, ",\"missed\":%" PRIu64 "}", missed);
+}
+
 void events_add(Events *events, EventKind kind, uint32_t audience, uint64_t tick, json_t *fields) {
-    if (events->last - events->dropped == MAX_EVENT_BACKLOG)
-        events_drop_until(events, events->dropped + 1);
-    if (events->last - events->dropped == events->capacity)
-        grow(events);
     Buffer text = {0};
-    buffer_printf(&text, "{\"seq\":%" PRIu64 ",\"tick\":%" PRIu64 ",\"event\":\"%s\"",
-                  ++events->last, tick, event_names[kind]);
+    write_head(events->last + 1, tick, event_names[kind], &text);
     uint32_t brace = text.count;
     json_write(&text, fields);
     text.items[brace] = json_object_size(fields) ? ',' : ' ';
-    *event_at(events, events->last) = (Event){kind, audience, tick, buffer_text(&text)};
+    add(events, &events->queues[kind], audience, tick, text);
 }
 
-void events_drop_until(Events *events, uint64_t cursor) {
-    while (events->dropped < cursor)
-        free(event_at(events, ++events->dropped)->text);
+void events_add_gap(Events *events, EventKind kind, uint64_t tick) {
+    Buffer text = {0};
+    write_gap(events->last + 1, tick, 0, &text);
+    add(events, &events->queues[kind], FOR_EVERYONE, tick, text);
 }
 
-void events_free(Events *events) {
-    events_drop_until(events, events->last);
-    free(events->ring);
+void events_confirm(Events *events, EventKind kind, uint64_t cursor) {
+    EventQueue *queue = &events->queues[kind];
+    while (queue->count && event_at(queue, 0)->seq <= cursor)
+        drop_oldest(events, queue);
+    if (cursor >= queue->newest_lost.seq)
+        queue->lost = 0;
+    if (queue->count)
+        return;
+    free(queue->ring);
+    *queue = (EventQueue){0};
+}
+
+void events_clear(Events *events) {
+    for (EventKind kind = 0; kind < EVENT_KIND_COUNT; kind++)
+        events_confirm(events, kind, events->last);
+}
+
+uint64_t events_newest(const Events *events, EventKind kind) {
+    const EventQueue *queue = &events->queues[kind];
+    return queue->count ? event_at(queue, queue->count - 1)->seq : 0;
+}
+
+// Reading
+
+// A reader's place in one queue.
+typedef struct {
+    const EventQueue *queue;
+    uint32_t position;
+    bool is_at_gap; // the events that it missed come first, as one
+} Place;
+
+static Place place_after(const EventQueue *queue, uint64_t cursor) {
+    uint32_t low = 0;
+    for (uint32_t high = queue->count; low < high;) {
+        uint32_t middle = (low + high) / 2;
+        if (event_at(queue, middle)->seq <= cursor)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return (Place){queue, low, queue->lost && cursor < queue->newest_lost.seq};
+}
+
+static const Event *next_at(const Place *place) {
+    return place->is_at_gap ? &place->queue->newest_lost : event_at(place->queue, place->position);
 }
 
 static bool is_for(const Event *event, Listener listener) {
-    return listener.kinds >> event->kind & 1 &&
-           (event->audience == FOR_EVERYONE || event->audience == listener.player ||
-            (event->audience == FOR_ADMINS && listener.sees_errors) ||
-            (event->audience == FOR_REFEREES && listener.referee));
+    return event->audience == FOR_EVERYONE || event->audience == listener.player ||
+           (event->audience == FOR_ADMINS && listener.sees_errors) ||
+           (event->audience == FOR_REFEREES && listener.referee);
 }
 
 uint64_t events_write(const Events *events, Listener listener, uint64_t cursor, uint64_t until,
                       size_t byte_limit, Buffer *out) {
-    uint32_t start = out->count;
-    if (cursor < events->dropped && listener.kinds) {
-        uint64_t tick =
-            events->dropped < events->last ? event_at(events, events->dropped + 1)->tick : 0;
-        buffer_printf(out,
-                      "{\"seq\":%" PRIu64 ",\"tick\":%" PRIu64
-                      ",\"event\":\"gap\",\"missed\":%" PRIu64 "}",
-                      events->dropped, tick, events->dropped - cursor);
+    Place places[EVENT_KIND_COUNT];
+    uint32_t count = 0, start = out->count;
+    uint64_t from = cursor;
+    for (EventKind kind = 0; cursor < until && kind < EVENT_KIND_COUNT; kind++)
+        if (listener.kinds >> kind & 1 && events_newest(events, kind) > cursor)
+            places[count++] = place_after(&events->queues[kind], cursor);
+    while (count) {
+        Place *first = places;
+        for (Place *place = places + 1; place < places + count; place++)
+            first = next_at(place)->seq < next_at(first)->seq ? place : first;
+        const Event *event = next_at(first);
+        if (event->seq > until)
+            break;
+        if (out->count - start >= byte_limit)
+            return cursor;
+        cursor = event->seq;
+        if (out->count > start && (first->is_at_gap || is_for(event, listener)))
+            buffer_add_byte(out, ',');
+        if (first->is_at_gap)
+            write_gap(cursor, event->tick,
+                      cursor - from < first->queue->lost ? cursor - from : first->queue->lost, out);
+        else if (is_for(event, listener))
+            buffer_add(out, event->text, event->length);
+        first->position += !first->is_at_gap;
+        first->is_at_gap = false;
+        if (first->position == first->queue->count)
+            *first = places[--count];
     }
-    cursor = cursor < events->dropped ? events->dropped : cursor;
-    while (cursor < until && out->count - start < byte_limit) {
-        const Event *event = event_at(events, ++cursor);
-        if (is_for(event, listener)) {
-            buffer_add_text(out, out->count > start ? "," : "");
-            buffer_add_text(out, event->text);
-        }
-    }
-    return cursor;
+    return cursor > until ? cursor : until;
 }

@@ -8,17 +8,25 @@
 #define FOR_REFEREES (UINT32_MAX - 1) // spectators with the admin right
 
 typedef struct {
-    EventKind kind;
+    uint64_t seq, tick;
     uint32_t audience; // one of those three, or a player
-    uint64_t tick;
+    uint32_t length;
     char *text;
 } Event;
 
+// Each kind has a queue of its own, so that a flood of one cannot push out another.
+typedef struct {
+    Event *ring;
+    uint32_t capacity, first, count;
+    uint64_t lost; // how many it has dropped for want of room, since all its readers last kept up
+    Event newest_lost; // without its text
+} EventQueue;
+
 // Sequence numbers start at 1. A cursor is the number of the last event that a reader has.
 typedef struct {
-    uint64_t dropped, last; // the events held are those after `dropped`, up to `last`
-    Event *ring;
-    uint32_t capacity;
+    uint64_t last;
+    size_t bytes;
+    EventQueue queues[EVENT_KIND_COUNT];
 } Events;
 
 typedef struct {
@@ -29,8 +37,18 @@ typedef struct {
 
 // `fields` are the event's own.
 void events_add(Events *events, EventKind kind, uint32_t audience, uint64_t tick, json_t *fields);
-void events_drop_until(Events *events, uint64_t cursor);
-void events_free(Events *events);
+
+// Tells the readers of a kind that some of it was never made.
+void events_add_gap(Events *events, EventKind kind, uint64_t tick);
+
+// Forgets those of a kind that all its readers have.
+void events_confirm(Events *events, EventKind kind, uint64_t cursor);
+
+// Forgets them all. Their numbers go on.
+void events_clear(Events *events);
+
+// The number of the newest of a kind that is held, or 0.
+uint64_t events_newest(const Events *events, EventKind kind);
 
 // Appends, separated by commas, the listener's events after `cursor` up to `until`, stopping once
 // `byte_limit` is passed. Returns the new cursor.

@@ -15,6 +15,7 @@ typedef struct RoomRules {
 
     // A command or a tick is over, so they may now act on what they have noted.
     void (*run)(struct RoomRules *rules, bool after_tick, Micros now);
+    size_t (*memory)(const struct RoomRules *rules);
     void (*destroy)(struct RoomRules *rules);
 } RoomRules;
 

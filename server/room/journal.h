@@ -25,6 +25,7 @@ typedef enum {
     ENTRY_ROSTER,
     ENTRY_EVENT,
     ENTRY_TURNS,
+    ENTRY_GEOMETRY,
 } EntryKind;
 
 typedef struct {

@@ -124,6 +124,6 @@ bool room_apply_entry(Room *room, Reader *in, uint32_t format, Micros now) {
     in->failed |= body.failed;
     // No client is connected, so there is nobody to tell.
     room->output.departures.count = 0;
-    events_drop_until(&room->events, room->events.last);
+    events_clear(&room->events);
     return done && !in->failed;
 }

@@ -1,5 +1,6 @@
 // The ops that add, change and remove things.
 #include "server/room/forces.h"
+#include "server/room/memory.h"
 #include "server/room/ops.h"
 #include "server/room/roster.h"
 
@@ -35,10 +36,30 @@ static bool owner_exists(const Call *call) {
            roster_find(call->room, &(Ref){.id = (uint32_t)id}, call->error);
 }
 
+// A point of a wall or a shape takes some ten bytes as text, and twenty times that in the world.
+static size_t bytes_to_spawn(const Call *call, const json_t *geometry) {
+    json_t *keys = call->command->keys;
+    double count =
+        geometry ? 1 : json_number_value(instance_key_given(call->room->instance, keys, "count"));
+    return (size_t)clamp(count, 1, MAX_MOVERS) * BYTES_A_MOVER +
+           json_written_size(json_object_get(keys, "data")) +
+           20 * (json_written_size(geometry) + json_written_size(json_object_get(keys, "points")) +
+                 json_written_size(json_object_get(keys, "shape")));
+}
+
+static bool may_set_data(const Call *call, const Mover *mover) {
+    const Profile *profile = mover->profile;
+    size_t now = profile->data_start ? profile->look->length - profile->data_start : sizeof "null",
+           wanted = json_written_size(json_object_get(call->command->keys, "data"));
+    return wanted <= now || memory_admit(call->room, wanted - now, call->error);
+}
+
 bool op_spawn(const Call *call) {
     SceneInstance *instance = call->room->instance;
     GeometryKind kind;
     json_t *given = geometry_given(call->command, &kind);
+    if (!memory_admit(call->room, bytes_to_spawn(call, given), call->error))
+        return false;
     if (given) {
         json_t *keys = keys_of_new_geometry(call->command, given);
         uint32_t id = instance_put_geometry(instance, kind, 0, keys, call->error);
@@ -91,7 +112,8 @@ bool op_set(const Call *call) {
     if (!ref_is_given(&call->command->mover))
         return instance_set_medium(instance, keys, call->error);
     Mover *mover = instance_find(instance, &call->command->mover, call->error);
-    if (!mover || !owner_exists(call) || !instance_set(instance, mover, keys, call->error))
+    if (!mover || !owner_exists(call) || !may_set_data(call, mover) ||
+        !instance_set(instance, mover, keys, call->error))
         return false;
     hand_to_owner(call->room, mover);
     if (json_object_get(keys, "owner") || json_object_get(keys, "shared") ||

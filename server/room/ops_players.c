@@ -39,9 +39,13 @@ bool op_evict(const Call *call) {
 
 bool op_say(const Call *call) {
     Player *player = acting_player(call);
-    if (player)
-        buttons_take_say(call->room, player, call->command->data);
-    return player;
+    if (!player)
+        return false;
+    if (!buttons_take_say(call->room, player, call->command->data))
+        return fail(call->error, ERROR_BUSY,
+                    "without rules, a player can say %d short things a second; wait a moment",
+                    SAYS_A_SECOND);
+    return true;
 }
 
 static bool read_buttons(const Call *call, uint32_t *buttons) {
@@ -80,10 +84,11 @@ bool op_input(const Call *call) {
 static bool may_talk(const Call *call, Player *player, const char *key, const char *text) {
     if (!*text)
         return fail(call->error, ERROR_BAD_REQUEST, "%s: it cannot be empty", key);
-    if (!token_bucket_take(&player->talk, call->actor->now, TALK_A_SECOND, TALK_BURST))
-        return fail(call->error, ERROR_BUSY,
-                    "a player can chat or rename %d times a second; wait a moment", TALK_A_SECOND);
-    return true;
+    if (token_bucket_take(&player->talk, call->actor->now, TALK_A_SECOND, TALK_BURST))
+        return true;
+    call->room->output.bounds[BOUND_TALK]++;
+    return fail(call->error, ERROR_BUSY,
+                "a player can chat or rename %d times a second; wait a moment", TALK_A_SECOND);
 }
 
 bool op_chat(const Call *call) {

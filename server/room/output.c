@@ -8,6 +8,9 @@
 // Further lines at LOG_INFO are dropped until the host takes the output.
 enum { MAX_LOG_LINES = 64 };
 
+const char *const bound_names[BOUND_COUNT] = {"time",   "backlog", "talk", "events",
+                                              "places", "memory",  "log",  "descriptors"};
+
 bool room_has_output(const Room *room) {
     const RoomOutput *output = &room->output;
     return output->log.count || output->departures.count || output->rule_errors ||
@@ -46,7 +49,7 @@ static bool is_for_rules(EventKind kind, uint32_t audience) {
 }
 
 void room_emit(Room *room, EventKind kind, uint32_t audience, json_t *fields) {
-    if (room->events_wanted >> kind & 1)
+    if (room_events_made(room) >> kind & 1)
         events_add(&room->events, kind, audience, room->tick, fields);
     if (room->observer && room->observer->event_kinds >> kind & 1 && audience == FOR_EVERYONE)
         room->observer->on_event(room->observer, kind, fields);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/log.h"
+#include "server/room/bounds.h"
 #include "server/room/players.h"
 
 typedef struct {
@@ -19,6 +20,7 @@ typedef struct {
     LIST(LogLine) log;
     LIST(Departure) departures;
     uint64_t rule_errors;
+    uint32_t bounds[BOUND_COUNT]; // how often each was hit
 } RoomOutput;
 
 // Whether room_take_output or room_begin_due_epoch has anything to do.

@@ -41,8 +41,8 @@ static void describe_loss(const Mover *mover, const Report *report, json_t *fiel
         json_set_text(fields, "kind", identity->kind);
     if (identity->owner)
         json_set_whole(fields, "owner", identity->owner);
-    if (identity->data)
-        json_object_set(fields, "data", identity->data);
+    if (mover->profile->data_start)
+        json_object_set_new(fields, "data", profile_data(mover->profile));
 }
 
 static json_t *describe(SceneInstance *instance, const Report *report) {

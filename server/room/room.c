@@ -6,6 +6,7 @@
 #include "server/room/live.h"
 #include "server/room/rebuild.h"
 #include "server/room/seats.h"
+#include "server/room/subscriptions.h"
 #include "server/room/timers.h"
 
 Room *room_create(const char *name, Scene *scene, RoomOptions options, Error *error) {
@@ -30,6 +31,7 @@ Room *room_create_driven(const char *name, SceneInstance *instance, RoomDriver d
         .last_player = last_player,
         .state = json_object(),
         .driver = driver,
+        .memory_left = SIZE_MAX,
     };
     text_copy(room->name, sizeof room->name, name);
     json_write(&room->state_text, room->state);
@@ -56,7 +58,7 @@ void room_destroy(Room *room) {
     list_free(&room->players);
     list_free(&room->seats_taken);
     timers_clear(room);
-    events_free(&room->events);
+    events_clear(&room->events);
     json_decref(room->state);
     list_free(&room->state_text);
     list_free(&room->journals);
@@ -86,13 +88,13 @@ void room_run_rules(Room *room, Micros now) {
 void room_expire(Room *room, Micros now) {
     seats_expire(room, now);
     identities_prune(&room->guests);
-    uint64_t confirmed = room->events.last;
-    room->events_wanted = 0;
-    list_each (player, &room->players) {
-        confirmed = player->events_acked < confirmed ? player->events_acked : confirmed;
-        room->events_wanted |= player->listener.kinds;
-    }
-    events_drop_until(&room->events, confirmed);
+    subscriptions_review(room, now);
+}
+
+void room_excuse_silence(Room *room, Micros duration) {
+    room->live_since += duration;
+    list_each (player, &room->players)
+        player->identity->heard += duration;
 }
 
 bool room_take_scene(Room *room, Scene *scene, Error *error) {

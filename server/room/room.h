@@ -51,6 +51,16 @@ void room_run_rules(Room *room, Micros now);
 // whether or not the room is paused.
 void room_expire(Room *room, Micros now);
 
+// The host could not listen for this long, so the time does not count as the players' silence.
+void room_excuse_silence(Room *room, Micros duration);
+
+// An estimate of the bytes that it holds, with its rules.
+size_t room_memory(const Room *room);
+
+// Once it has grown by about this much, it refuses new movers, geometry and players with `full`.
+void room_allow_growth(Room *room, size_t bytes);
+size_t room_growth_left(const Room *room);
+
 // Takes a new version of the room's scene. The world is rebuilt unless only the rules differ. The
 // running rules are left for the caller to replace.
 bool room_take_scene(Room *room, Scene *scene, Error *error);

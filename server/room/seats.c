@@ -5,8 +5,10 @@
 #include "base/text.h"
 #include "server/room/deferred.h"
 #include "server/room/journal_write.h"
+#include "server/room/memory.h"
 #include "server/room/reports.h"
 #include "server/room/roster.h"
+#include "server/room/subscriptions.h"
 
 // A client that never acked is most likely a one-shot tool that will not come back.
 #define GRACE_WITHOUT_ACK 5.0 // s
@@ -37,7 +39,7 @@ static void subscribe(Room *room, Player *player, const Actor *actor, const Comm
     player->listener = (Listener){player->id, command->events, actor->admin || room->shows_errors,
                                   actor->admin && player->seat == NO_SEAT};
     player->identity->heard = actor->now;
-    room->events_wanted |= command->events;
+    subscriptions_add(room, command->events);
 }
 
 // A page that is opened or refreshed after a mistake was saved must show it too.
@@ -93,24 +95,43 @@ static Player *resume(Room *room, const Actor *actor, const Command *command, Er
     return player;
 }
 
-static bool has_space(const Room *room, Role role, Error *error) {
+// In a full room, a player takes the place of the spectator who has been silent longest. So does a
+// spectator, if that one seems to have gone.
+static bool make_space(Room *room, Role role, Micros now) {
+    const Player *quietest = NULL;
+    list_each (player, &room->players)
+        if (player->seat == NO_SEAT &&
+            (!quietest || player->identity->heard < quietest->identity->heard))
+            quietest = player;
+    room->output.bounds[BOUND_PLACES]++;
+    if (!quietest || (role != ROLE_PLAYER && now - quietest->identity->heard < AWAY_AFTER))
+        return false;
+    seats_leave(room, quietest->id, LEAVE_EVICTED);
+    return true;
+}
+
+static bool has_space(Room *room, Role role, Micros now, Error *error) {
     uint32_t seats = room->instance->scene->def.max_players;
     if (room->last_player >= INT32_MAX)
         return fail(error, ERROR_FULL, "the room has used up its limit of %d players' ids",
                     INT32_MAX);
-    if (room->players.count == MAX_PLAYERS)
-        return fail(error, ERROR_FULL, "the room is at its limit of %d players and spectators",
-                    MAX_PLAYERS);
     if (role == ROLE_PLAYER && room->seated >= seats)
         return fail(error, ERROR_FULL,
                     "all %u seats are taken (max_players); you can join as a spectator", seats);
+    if (!memory_admit(room, BYTES_A_PLAYER, error))
+        return false;
+    if (room->players.count == MAX_PLAYERS && !make_space(room, role, now))
+        return fail(error, ERROR_FULL, "the room is at its limit of %d players and spectators",
+                    MAX_PLAYERS);
     return true;
 }
 
 Player *seats_join(Room *room, const Actor *actor, const Command *command, Error *error) {
     if (*command->resume)
         return resume(room, actor, command, error);
-    return has_space(room, command->role, error) ? add_player(room, actor, command, error) : NULL;
+    return has_space(room, command->role, actor->now, error)
+               ? add_player(room, actor, command, error)
+               : NULL;
 }
 
 void seats_set_away(Room *room, Player *player, bool is_away) {

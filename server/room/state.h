@@ -19,6 +19,7 @@ typedef struct {
     bool has_acked;
     bool is_away;     // seated, but silent or without a socket
     TokenBucket talk; // for chat and rename, which reach everyone
+    TokenBucket says; // for those that reach everyone, as they do without rules
 
     uint32_t buttons; // a bit for each of the scene's actions
     bool has_aim;
@@ -74,7 +75,9 @@ struct Room {
     LIST(Player) players; // by id
     LIST(bool) seats_taken;
     uint32_t last_player, seated, roster_version;
-    uint32_t events_wanted; // by any player
+    uint32_t events_wanted;           // by any player
+    uint32_t events_muted;            // of those, the kinds that no reader keeps up with
+    Micros kept_up[EVENT_KIND_COUNT]; // when one last did
     Events events;
 
     json_t *state;
@@ -89,6 +92,7 @@ struct Room {
     Buffer entry; // the body of the journal entry that is being written
 
     RoomOutput output;
+    size_t memory_left; // that it may grow by
     char *last_error;
 };
 
@@ -100,9 +104,13 @@ static inline uint32_t room_geometry_version(const Room *room) {
     return room->geometry_base + world_geometry(room->instance->world).version;
 }
 
+static inline uint32_t room_events_made(const Room *room) {
+    return room->events_wanted & ~room->events_muted;
+}
+
 // Whether anyone would take an event of this kind, which is worth knowing before describing one.
 static inline bool room_wants(const Room *room, EventKind kind) {
-    uint32_t kinds = room->events_wanted | (room->rules ? room->rules->event_kinds : 0) |
+    uint32_t kinds = room_events_made(room) | (room->rules ? room->rules->event_kinds : 0) |
                      (room->observer ? room->observer->event_kinds : 0);
     return kinds >> kind & 1;
 }

@@ -47,8 +47,9 @@ void room_validate(const Room *room) {
     assert(!world_reports(room->instance->world)->count);
     validate_players(room);
     validate_holds(room);
-    assert(room->events.dropped <= room->events.last);
-    assert(room->events.last - room->events.dropped <= MAX_EVENT_BACKLOG);
+    for (EventKind kind = 0; kind < EVENT_KIND_COUNT; kind++)
+        assert(events_newest(&room->events, kind) <= room->events.last &&
+               room->events.queues[kind].count <= MAX_EVENT_BACKLOG);
     assert(json_is_object(room->state) && room->state_text.count <= MAX_STATE_BYTES);
     assert(room->timers.count <= MAX_TIMERS);
     assert(!room->entry.count);

@@ -196,6 +196,11 @@ static void run(RoomRules *attachment, bool after_tick, Micros now) {
     drain(rules, budgets);
 }
 
+static size_t memory(const RoomRules *attachment) {
+    const Rules *rules = (const Rules *)attachment;
+    return sizeof *rules + rules->sandbox.bytes + list_bytes(&rules->queue);
+}
+
 static void destroy(RoomRules *attachment) {
     Rules *rules = (Rules *)attachment;
     list_each (event, &rules->queue)
@@ -222,7 +227,7 @@ static Rules *load(Room *room, const Scene *scene, Error *error) {
     rules->is_loaded =
         sandbox_run(&rules->sandbox, run_file, (void *)&scene->rules, &budget, error);
     rules->attachment =
-        (RoomRules){rules->hooks & ~(1U << HOOK_TICK), on_event, allow, run, destroy};
+        (RoomRules){rules->hooks & ~(1U << HOOK_TICK), on_event, allow, run, memory, destroy};
     if (rules->is_loaded)
         return rules;
     place_error(rules, error);

@@ -168,6 +168,18 @@ void instance_destroy(SceneInstance *instance) {
     free(instance);
 }
 
+size_t instance_memory(const SceneInstance *instance) {
+    size_t bytes = world_memory(instance->world) + list_bytes(&instance->movers);
+    const Profile *last = NULL;
+    list_each (mover, &instance->movers) {
+        if (mover->profile && mover->profile != last)
+            bytes +=
+                sizeof(Profile) + mover->profile->look->length + mover->profile->handling->length;
+        last = mover->profile;
+    }
+    return bytes;
+}
+
 void instance_validate(const SceneInstance *instance) {
     world_validate(instance->world);
     uint32_t cursor = 0, last = 0;

@@ -12,7 +12,9 @@
 // It never changes, so a group of movers shares one.
 typedef struct {
     uint32_t references;
-    Identity identity; // owns its `data` and its `moves`
+    Identity identity;   // owns its `moves`. It has no `data`, since a tree takes far more memory
+                         // than the text in the look
+    uint32_t data_start; // where that begins, or 0
     Look *look;
     Look *handling; // the text of its handling_keys
 } Profile;
@@ -50,6 +52,9 @@ LastIds instance_last_ids(const SceneInstance *instance);
 // With the scene's size and medium, and nothing in it.
 SceneInstance *instance_create(Scene *scene, uint32_t last_id);
 void instance_destroy(SceneInstance *instance);
+
+// An estimate, in bytes. It takes a time in proportion to the number of movers.
+size_t instance_memory(const SceneInstance *instance);
 
 // Asserts that the world is sound, and that the records here agree with it.
 void instance_validate(const SceneInstance *instance);
@@ -122,6 +127,9 @@ static inline const Mover *mover_seek_forward(const Mover *from, uint32_t id) {
         from++;
     return from;
 }
+
+// A new reference to its `data`, or NULL.
+json_t *profile_data(const Profile *profile);
 
 json_t *instance_describe(const SceneInstance *instance, const Mover *mover);
 

@@ -36,7 +36,7 @@ SceneInstance *instance_copy(const SceneInstance *instance) {
     return copy;
 }
 
-void instance_write_geometry(const SceneInstance *instance, Buffer *out) {
+static void write_layers_and_medium(const SceneInstance *instance, Buffer *out) {
     buffer_add_varint(out, instance->layers.count);
     for (uint32_t i = 0; i < instance->layers.count; i++)
         buffer_add_sized_text(out, instance->layers.names[i]);
@@ -44,15 +44,40 @@ void instance_write_geometry(const SceneInstance *instance, Buffer *out) {
     schema_write(&medium_schema, &world_def(instance->world)->medium, NULL, keys);
     json_write_sized(out, keys);
     json_decref(keys);
+}
+
+static void write_item(const SceneInstance *instance, GeometryKind kind, const Tag *tag,
+                       Buffer *out) {
+    json_t *keys = instance_describe_geometry(instance, kind, tag);
+    json_object_del(keys, "id");
+    buffer_add_varint(out, tag->id);
+    buffer_add_byte(out, (uint8_t)kind);
+    json_write_sized(out, keys);
+    json_decref(keys);
+}
+
+void instance_write_geometry(const SceneInstance *instance, Buffer *out) {
+    write_layers_and_medium(instance, out);
     GeometryKind kind = GEOMETRY_WALL;
     for (const Tag *tag = instance_any_geometry_after(instance, 0, &kind); tag;
-         tag = instance_any_geometry_after(instance, tag->id, &kind)) {
-        keys = instance_describe_geometry(instance, kind, tag);
-        json_object_del(keys, "id");
-        buffer_add_varint(out, tag->id);
-        buffer_add_byte(out, (uint8_t)kind);
-        json_write_sized(out, keys);
-        json_decref(keys);
+         tag = instance_any_geometry_after(instance, tag->id, &kind))
+        write_item(instance, kind, tag, out);
+    buffer_add_varint(out, 0);
+    buffer_add_varint(out, world_last_geometry_id(instance->world));
+}
+
+void instance_write_geometry_changes(const SceneInstance *instance, const IndexList *ids,
+                                     Buffer *out) {
+    write_layers_and_medium(instance, out);
+    list_each (id, ids) {
+        GeometryKind kind = GEOMETRY_WALL;
+        const Tag *tag = instance_geometry_with_id(instance, *id, &kind);
+        if (tag) {
+            write_item(instance, kind, tag, out);
+        } else {
+            buffer_add_varint(out, *id);
+            buffer_add(out, (const uint8_t[]){GEOMETRY_REMOVED, 0}, 2);
+        }
     }
     buffer_add_varint(out, 0);
     buffer_add_varint(out, world_last_geometry_id(instance->world));

@@ -22,5 +22,11 @@ SceneInstance *instance_clone(const SceneInstance *instance);
 // The layers, the medium, and every wall, zone and link.
 void instance_write_geometry(const SceneInstance *instance, Buffer *out);
 
+// The same with only these ids, in rising order. One that is gone has this kind, and no keys.
+enum { GEOMETRY_REMOVED = 255 };
+
+void instance_write_geometry_changes(const SceneInstance *instance, const IndexList *ids,
+                                     Buffer *out);
+
 // Into an instance that has its movers, and no geometry yet.
 bool instance_read_geometry(SceneInstance *instance, Reader *in);

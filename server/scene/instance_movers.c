@@ -275,9 +275,11 @@ uint32_t instance_spawn_player(SceneInstance *instance, uint32_t seat, uint32_t 
     return spawn(instance, &def, true, error) ? instance->last_id : 0;
 }
 
+// The caller owns its `data`.
 static MoverDef def_of(const SceneInstance *instance, const Mover *mover) {
     MoverDef def = mover_defaults();
     def.identity = mover->profile->identity;
+    def.identity.data = profile_data(mover->profile);
     world_get_mover(instance->world, mover->id, &def.body);
     return def;
 }
@@ -297,6 +299,7 @@ void instance_set_label(SceneInstance *instance, Mover *mover, const char *label
     MoverDef def = def_of(instance, mover);
     text_copy(def.identity.label, sizeof def.identity.label, label);
     change_profile(instance, mover, &def);
+    json_decref(def.identity.data);
 }
 
 // Apart from what the stream carries anyway, or the engine counts down.
@@ -314,8 +317,8 @@ static bool has_same_traits(const Profile *profile, BodyDef old, const MoverDef 
            before->owner == after->owner && before->shared == after->shared;
 }
 
-bool instance_set(SceneInstance *instance, Mover *mover, json_t *keys, Error *error) {
-    MoverDef def = def_of(instance, mover);
+static bool set_keys(SceneInstance *instance, Mover *mover, MoverDef def, json_t *keys,
+                     Error *error) {
     const BodyDef old = def.body;
     Layers layers = instance->layers;
     KeyChain chain;
@@ -349,6 +352,13 @@ bool instance_set(SceneInstance *instance, Mover *mover, json_t *keys, Error *er
     return true;
 }
 
+bool instance_set(SceneInstance *instance, Mover *mover, json_t *keys, Error *error) {
+    MoverDef def = def_of(instance, mover);
+    bool is_done = set_keys(instance, mover, def, keys, error);
+    json_decref(def.identity.data);
+    return is_done;
+}
+
 json_t *instance_describe(const SceneInstance *instance, const Mover *mover) {
     MoverDef def = def_of(instance, mover);
     json_t *object = json_object();
@@ -359,6 +369,7 @@ json_t *instance_describe(const SceneInstance *instance, const Mover *mover) {
     }
     schema_write(&mover_schema, &def, &instance->layers, object);
     json_decref(def.shape);
+    json_decref(def.identity.data);
     if (def.body.attracts == 0)
         json_object_del(object, "attracts");
     if (def.identity.predict)

@@ -46,15 +46,20 @@ bool profiles_handle_alike(const Profile *a, const Profile *b) {
 }
 
 Profile *profile_for(const MoverDef *def, Profile *likely) {
-    Profile wanted = {1, def->identity, text_for(def, look_keys, likely ? likely->look : NULL),
-                      text_for(def, handling_keys, likely ? likely->handling : NULL)};
+    Profile wanted = {1, def->identity,
+                      .look = text_for(def, look_keys, likely ? likely->look : NULL),
+                      .handling = text_for(def, handling_keys, likely ? likely->handling : NULL)};
     if (likely && wanted.look == likely->look && profiles_handle_alike(&wanted, likely)) {
         look_release(wanted.look);
         look_release(wanted.handling);
         likely->references++;
         return likely;
     }
-    json_incref(wanted.identity.data);
+    // It is the last key of the look.
+    if (wanted.identity.data)
+        wanted.data_start =
+            wanted.look->length - 1 - (uint32_t)json_written_size(wanted.identity.data);
+    wanted.identity.data = NULL;
     json_incref(wanted.identity.moves);
     return memory_copy(&wanted, sizeof wanted);
 }
@@ -84,10 +89,17 @@ Profile *profile_restore(const StoredProfile *stored, Profile *likely) {
     return profile;
 }
 
+json_t *profile_data(const Profile *profile) {
+    const Look *look = profile->look;
+    return profile->data_start ? json_loadb(look->text + profile->data_start,
+                                            look->length - 1 - profile->data_start,
+                                            JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL)
+                               : NULL;
+}
+
 void profile_release(Profile *profile) {
     if (--profile->references)
         return;
-    json_decref(profile->identity.data);
     json_decref(profile->identity.moves);
     look_release(profile->look);
     look_release(profile->handling);

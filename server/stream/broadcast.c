@@ -112,6 +112,52 @@ static uint32_t channels_behind(const Broadcast *broadcast) {
     return behind;
 }
 
+// A view whose mover has gone stays where it was.
+static void place_view(Stream *stream) {
+    const Room *room = stream->broadcast->room;
+    const SceneInstance *instance = room_instance(room);
+    const Ref *follow = &stream->view.follow;
+    if (stream->view_is_new) {
+        stream->box = stream->view.box;
+        // JSON is cut to the box itself rather than to tiles, so any change of it is news.
+        stream->version = stream->coding == CODING_JSON ? 0 : stream->version;
+    }
+    stream->view_is_new = false;
+    if (!ref_is_given(follow) || !room_has_player(room, stream->player))
+        return;
+    const Mover *mover =
+        strcmp(follow->name, "me") == 0
+            ? instance_mover(instance, room_player_info(room, stream->player).mover)
+            : instance_find(instance, follow, NULL);
+    BodyDef body = {.at = vec_scale(world_def(instance->world)->size, 0.5)};
+    if (mover)
+        world_get_mover(instance->world, mover->id, &body);
+    if (mover || !is_set(stream->box.low.x))
+        stream->box = box_around(body.at, stream->view.radius);
+}
+
+void broadcast_capture(Broadcast *broadcast, uint32_t channel) {
+    TileSet viewed = {0};
+    bool views_all = false;
+    list_each (each, &broadcast->streams) {
+        Stream *stream = *each;
+        if (stream->channel != channel)
+            continue;
+        place_view(stream);
+        if (!views_all)
+            tile_set_add(&viewed, broadcast->room, stream->box);
+        views_all |= !is_set(stream->box.low.x);
+    }
+    channel_capture(&broadcast->channels[channel], broadcast->room, &viewed);
+}
+
+size_t broadcast_memory(const Broadcast *broadcast) {
+    size_t bytes = sizeof *broadcast;
+    for (uint32_t i = 0; i < broadcast->channel_count; i++)
+        bytes += channel_memory(&broadcast->channels[i]);
+    return bytes;
+}
+
 static void take_applied_inputs(Stream *stream) {
     while (stream->inputs.count && (!stream->inputs.items[0].tick ||
                                     stream->inputs.items[0].tick < stream_channel(stream)->tick)) {
@@ -129,7 +175,7 @@ void broadcast_make_frames(Broadcast *broadcast, int64_t pulse) {
         int64_t beat = pulse / channel->stride;
         if (channel->members && !(behind >> i & 1) && (beat != channel->beat || !channel->serial)) {
             channel->beat = beat;
-            channel_capture(channel, broadcast->room);
+            broadcast_capture(broadcast, i);
             made |= 1U << i;
         }
     }

@@ -23,7 +23,13 @@ typedef struct {
     IndexList starts;   // in that, for each tile; empty unless a client predicts
 } FrameDrives;
 
+// A bit for each tile, by row. Tile 0, which has the large movers, is in every set.
 typedef struct {
+    uint64_t rows[TILES_A_SIDE];
+} TileSet;
+
+typedef struct {
+    TileSet viewed;        // it has the movers of these tiles alone
     StreamMovers movers;   // by tile, then by id
     LIST(FineMotion) fine; // beside them, if any client takes JSON
     Hints hints;           // beside them, if any client takes forecasts and they are few enough
@@ -54,6 +60,15 @@ typedef struct {
     Piece drives[2]; // all, and the changes
 } TilePieces;
 
+// A mover that a frame is to have.
+typedef struct {
+    uint32_t cursor; // from which world_next_mover finds it
+    uint16_t tile;
+    bool has_turn;
+} KeptMover;
+
+typedef LIST(KeptMover) KeptMovers;
+
 // What a tile's forecasts carry from one frame to the next.
 typedef struct {
     Hints held;          // by every client that has the tile
@@ -73,6 +88,7 @@ typedef struct {
     Frame current, previous;
     bool has_previous; // `previous` is the version before `current`
     IndexList scratch;
+    KeptMovers kept;
     TileEncoder encoder;
     Forecaster forecaster;
     LIST(TilePieces) pieces;
@@ -85,7 +101,11 @@ typedef struct {
     bool json_is_made, json_is_partial;
 } Channel;
 
-void channel_capture(Channel *channel, const Room *room);
+// Adds the tiles that a view of this box may need. `box` may be UNSET, for everything.
+void tile_set_add(TileSet *set, const Room *room, Box box);
+
+void channel_capture(Channel *channel, const Room *room, const TileSet *viewed);
+size_t channel_memory(const Channel *channel);
 void channel_free(Channel *channel);
 
 // `box` may be UNSET, for everything.

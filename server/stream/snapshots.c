@@ -22,22 +22,6 @@ static SnapshotContext context_of(const Stream *stream, const RoomStatus *status
     };
 }
 
-// A view whose mover has gone stays where it was.
-static Box view_box(Stream *stream, const SnapshotContext *context) {
-    const SceneInstance *instance = room_instance(stream->broadcast->room);
-    const Ref *follow = &stream->view.follow;
-    if (!ref_is_given(follow))
-        return stream->box;
-    const Mover *mover = strcmp(follow->name, "me") == 0 ? instance_mover(instance, context->mover)
-                                                         : instance_find(instance, follow, NULL);
-    BodyDef body = {.at = vec_scale(world_def(instance->world)->size, 0.5)};
-    if (mover)
-        world_get_mover(instance->world, mover->id, &body);
-    if (mover || !is_set(stream->box.low.x))
-        stream->box = box_around(body.at, stream->view.radius);
-    return stream->box;
-}
-
 // What a snapshot would say. It is gathered first, to see whether any of it is new.
 typedef struct {
     const Room *room;
@@ -57,7 +41,7 @@ static bool gather(Stream *stream, Contents *contents) {
     contents->channel = stream_channel(stream);
     contents->state_version = status.state_version;
     contents->context = context_of(stream, &status, contents->player);
-    contents->box = view_box(stream, &contents->context);
+    contents->box = stream->box;
     contents->range = frame_range(&contents->channel->current, contents->box);
     contents->context_changed =
         memcmp(&contents->context, &stream->context, sizeof contents->context) != 0;

@@ -28,7 +28,8 @@ struct Stream {
     Coding coding;
     bool takes_turns, predicts;
     View view;
-    Box box; // where the view was last
+    Box box;          // where the view was when its last frame was made
+    bool view_is_new; // since then
     double wanted_rate;
     uint32_t wanted_channel, channel;
     Micros changed_rate, calm_needed; // for speeding up again after congestion

@@ -69,10 +69,7 @@ void stream_release(Stream *stream) {
 
 void stream_set_view(Stream *stream, const View *view) {
     stream->view = *view;
-    stream->box = view->box;
-    // JSON is cut to the box itself rather than to tiles, so any change of it is news.
-    if (stream->coding == CODING_JSON)
-        stream->version = 0;
+    stream->view_is_new = true;
 }
 
 // Of the inputs for one tick only the last is kept, which bounds the list.
@@ -247,11 +244,9 @@ void stream_send_last_events(Stream *stream, const PlayerInfo *player, uint64_t 
         if (stream->payload.count)
             start_afresh(stream);
         if (!channel->serial || (stream->coding == CODING_JSON && !channel->current.fine.count))
-            channel_capture(channel, stream->broadcast->room);
-        if (channel->current.movers.count > MAX_MOVERS_IN_LAST_SNAPSHOT) {
-            stream->view = (View)VIEW_EVERYTHING;
+            broadcast_capture(stream->broadcast, stream->channel);
+        if (channel->current.movers.count > MAX_MOVERS_IN_LAST_SNAPSHOT)
             stream->box = (Box){{0, 0}, {0, 0}};
-        }
         stream->frame_events = until;
         list_free(&stream->window.unacked);
         stream->window = (Window){0};

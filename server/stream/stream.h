@@ -24,6 +24,8 @@ Broadcast *broadcast_create(Room *room, StreamPool *pool);
 // Its streams must be closed first.
 void broadcast_destroy(Broadcast *broadcast);
 
+size_t broadcast_memory(const Broadcast *broadcast);
+
 // Makes the frames that are due at this pulse of the room's clock, and queues their streams.
 void broadcast_make_frames(Broadcast *broadcast, int64_t pulse);
 

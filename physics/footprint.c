@@ -1,0 +1,42 @@
+// How much memory a world holds. Only what can grow large is counted.
+#include "physics/state.h"
+
+static size_t grid_memory(const Grid *grid) {
+    return list_bytes(&grid->starts) + 5 * list_bytes(&grid->item);
+}
+
+static size_t solver_memory(const Solver *solver) {
+    size_t bytes = list_bytes(&solver->movers) + list_bytes(&solver->colours_taken) +
+                   2 * list_bytes(&solver->motions) + list_bytes(&solver->rims) +
+                   list_bytes(&solver->bodies) + list_bytes(&solver->media) +
+                   list_bytes(&solver->spins);
+    for (const Colour *colour = solver->colours; colour < solver->colours + COLOURS; colour++)
+        bytes += list_bytes(&colour->batches) + list_bytes(&colour->manifolds) +
+                 list_bytes(&colour->joints);
+    return bytes;
+}
+
+size_t world_memory(const World *world) {
+    // A corner of a shape has its place in a part, a piece and a hull. Movers that share a shape
+    // count it again.
+    enum { BYTES_A_CORNER = 16, BYTES_A_SIDE = 200 };
+
+    size_t each = sizeof(Body);
+#define ADD(array) each += sizeof *world->array;
+    EACH_SIDE_ARRAY(ADD)
+    size_t movers = world->capacity * each + world->awake_rigid_count * sizeof(Rigid) +
+                    (size_t)world->corner_count * BYTES_A_CORNER + list_bytes(&world->awake) +
+                    list_bytes(&world->circles) + list_bytes(&world->stances) +
+                    grid_memory(&world->grid) + grid_memory(&world->sleepers.grid),
+           contacts = list_bytes(&world->caches.entries) + list_bytes(&world->touches.list) +
+                      list_bytes(&world->touches.buckets) + list_bytes(&world->pairs) +
+                      list_bytes(&world->sweep_pairs) + list_bytes(&world->watched) +
+                      list_bytes(&world->staged_contacts) + list_bytes(&world->staged_manifolds) +
+                      list_bytes(&world->impacts) + list_bytes(&world->reports),
+           geometry = list_bytes(&world->walls.list) + list_bytes(&world->zones.list) +
+                      ((size_t)world->geometry.wall_segments + world->geometry.zone_segments) *
+                          BYTES_A_SIDE +
+                      list_bytes(&world->links.list) + list_bytes(&world->links.rows) +
+                      list_bytes(&world->substeps.bodies);
+    return sizeof *world + movers + contacts + geometry + solver_memory(&world->solver);
+}
