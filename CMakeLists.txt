@@ -5,6 +5,7 @@ string(COMPARE EQUAL ${CMAKE_SOURCE_DIR} ${PROJECT_SOURCE_DIR} PROJECT_IS_TOP_LE
 option(JOSTLE_PROGRAMS "Build jostled and jostle, and not only libjostle" ${PROJECT_IS_TOP_LEVEL})
 option(JOSTLE_TESTS "Build the tests and benchmarks, where their libraries are found" ${PROJECT_IS_TOP_LEVEL})
 option(JOSTLE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(JOSTLE_SANITIZE_THREADS "Build with ThreadSanitizer" OFF)
 option(JOSTLE_FUZZ "Build the fuzz targets with libFuzzer; it needs clang" OFF)
 option(JOSTLE_WERROR "Treat warnings as errors" OFF)
 
@@ -35,6 +36,11 @@ if(JOSTLE_SANITIZE)
   # Without it, gcc takes a struct's last array to be of any length.
   add_compile_options($<$<C_COMPILER_ID:GNU>:-fsanitize=bounds-strict>)
   add_link_options(-fsanitize=address,undefined)
+endif()
+
+if(JOSTLE_SANITIZE_THREADS)
+  add_compile_options(-fsanitize=thread)
+  add_link_options(-fsanitize=thread)
 endif()
 
 include(GNUInstallDirs)

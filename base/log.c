@@ -5,13 +5,14 @@
 #include "base/error.h"
 #include "base/text.h"
 
-enum { LINES_A_SECOND = 10, BURST = 50 };
+enum { SECONDS_OF_BURST = 5 };
 
-void log_line(Logger *logger, LogLevel level, const char *format, ...) {
+bool log_line(Logger *logger, LogLevel level, const char *format, ...) {
     if (level == LOG_INFO &&
-        !token_bucket_take(&logger->lines, clock_read(logger->clock), LINES_A_SECOND, BURST)) {
+        !token_bucket_take(&logger->lines, clock_read(logger->clock), logger->lines_a_second,
+                           SECONDS_OF_BURST * logger->lines_a_second)) {
         logger->suppressed++;
-        return;
+        return false;
     }
     char line[ERROR_MESSAGE_BYTES + 256];
     va_list arguments;
@@ -19,13 +20,15 @@ void log_line(Logger *logger, LogLevel level, const char *format, ...) {
     text_format_printable(line, sizeof line, format, arguments);
     va_end(arguments);
     logger->write(logger->context, level, line);
+    return true;
 }
 
-void log_report_suppressed(Logger *logger, Micros now) {
+void log_report_suppressed(Logger *logger, const char *whose, Micros now) {
+    double rate = logger->lines_a_second;
     if (!logger->suppressed ||
-        token_bucket_left(&logger->lines, now, LINES_A_SECOND, BURST) <= LINES_A_SECOND)
+        token_bucket_left(&logger->lines, now, rate, SECONDS_OF_BURST * rate) <= rate)
         return;
-    log_line(logger, LOG_INFO, "%" PRIu64 " more lines like those were left out",
-             logger->suppressed);
+    log_line(logger, LOG_INFO, "%s%s%" PRIu64 " more lines like those were left out", whose,
+             *whose ? ": " : "", logger->suppressed);
     logger->suppressed = 0;
 }

@@ -19,7 +19,7 @@ embed(web_files "${PROJECT_SOURCE_DIR}/client/web;${PROJECT_SOURCE_DIR}/client/j
 
 # Everything but the sockets, the clock and the disk, so that tests can supply their own.
 file(GLOB service CONFIGURE_DEPENDS scene/*.c room/*.c store/*.c rules/*.c replay/*.c stream/*.c
-     service/*.c)
+     runner/*.c service/*.c)
 add_library(jostle_service STATIC builtin_files.c ${service})
 target_link_libraries(jostle_service PUBLIC jostle_proto PRIVATE jostle_lua PkgConfig::yaml PkgConfig::xxhash)
 

@@ -88,8 +88,16 @@ bool rig_start(Rig *rig, Error *error) {
     if (rig->scene && (!service_add_scene(rig->service, rig->scene, error) ||
                        (rig->config.disk && !service_keep(rig->service, "data", error))))
         return false;
+    if (rig->threads.workers.count)
+        service_set_workers(rig->service, &rig->threads.workers);
     service_work(rig->service);
     return true;
+}
+
+void rig_use_threads(Rig *rig, uint32_t count, Micros longest, uint64_t seed) {
+    rig->threads = (FakeWorkers){fake_workers(count), &rig->now, &rig->reading_takes, longest,
+                                 .random = {seed}};
+    service_set_workers(rig->service, &rig->threads.workers);
 }
 
 void rig_kill(Rig *rig) {
@@ -136,6 +144,7 @@ void rig_destroy(Rig *rig) {
         free(peer);
     }
     list_free(&rig->peers);
+    list_free(&rig->threads.jobs);
     list_free(&rig->log);
     free(rig);
 }

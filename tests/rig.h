@@ -5,6 +5,7 @@
 #include "client/lib/session.h"
 #include "server/service/service.h"
 #include "tests/fake_disk.h"
+#include "tests/fake_workers.h"
 
 typedef struct Rig Rig;
 
@@ -36,6 +37,7 @@ struct Rig {
     Micros reading_takes; // each reading of the clock moves it on by this much: a slow machine
     Random random;
     Transport transport;
+    FakeWorkers threads; // none until rig_use_threads
     Buffer log;
     LIST(Peer *) peers;
     Peer *admin;
@@ -51,6 +53,9 @@ void rig_destroy(Rig *rig);
 // Ends the service without a word, as kill -9 would, and starts another. Peers connect to it anew.
 void rig_kill(Rig *rig);
 bool rig_start(Rig *rig, Error *error);
+
+// From now on, and after a restart, a room's turn takes up to this long, on one of so many threads.
+void rig_use_threads(Rig *rig, uint32_t count, Micros longest, uint64_t seed);
 
 void rig_pass(Rig *rig, Micros duration);
 

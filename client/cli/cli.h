@@ -25,7 +25,7 @@ typedef struct {
     int (*run)(Cli *cli); // returns the exit status
 } Subcommand;
 
-extern const Subcommand view_tool, watch_tool, load_tool;
+extern const Subcommand view_tool, watch_tool, top_tool, load_tool;
 
 // Set to SIGINT, SIGTERM or SIGHUP once this has been called. The program then tidies up, and dies
 // of that signal.

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "client/cli/ops.h"
 
-static const Subcommand *const tools[] = {&view_tool, &watch_tool, &load_tool};
+static const Subcommand *const tools[] = {&view_tool, &watch_tool, &top_tool, &load_tool};
 
 static const Option common_options[] = {
     {"server", "HOST:PORT", "the daemon (default: $JOSTLE_SERVER, or 127.0.0.1:7700)"},

@@ -1,7 +1,5 @@
 #include "server/daemon/host.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <time.h>
 #include <uv.h>
 
@@ -20,17 +18,6 @@ static void fill_random(void *context, void *bytes, size_t length) {
         host_log(LOG_WARNING, "the system has no random source, so no secret would be safe");
         abort();
     }
-}
-
-void host_log(LogLevel level, const char *format, ...) {
-    char stamp[32], line[2 * ERROR_MESSAGE_BYTES];
-    struct tm local;
-    strftime(stamp, sizeof stamp, "%Y-%m-%d %H:%M:%S", localtime_r(&(time_t){time(NULL)}, &local));
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
-    fprintf(stderr, "%s %s %s\n", stamp, level == LOG_WARNING ? "warn" : "info", line);
 }
 
 static void write_log(void *context, LogLevel level, const char *line) {

@@ -1,8 +1,8 @@
 // All that the service needs of the operating system: the real clock, random source and log.
 #pragma once
 
+#include "server/daemon/log_output.h"
 #include "server/service/service.h"
 
 Host system_host(void);
 Micros clock_now(void);
-void host_log(LogLevel level, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -3,9 +3,9 @@
 #include <malloc.h>
 #include <signal.h>
 
-#include "base/descriptors.h"
 #include "base/process.h"
 #include "server/daemon/host.h"
+#include "server/daemon/reserve.h"
 
 // Receiving stops after this long, so that a flood cannot hold up a tick.
 #define RECEIVE_SLICE (2 * MILLISECOND)
@@ -17,14 +17,14 @@ static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP};
 typedef struct {
     Service *service;
     NanomsgPort *port;
+    WebPort *web;
     uv_poll_t readable;
     uv_timer_t timer;
     uv_idle_t hurry;
     uv_check_t after_polling;
     uv_signal_t signals[COUNT_OF(stop_signals)];
     int stopped_by;
-    uint64_t descriptor_limit;
-    Micros next_descriptor_check, next_trim;
+    Micros next_descriptor_check, next_descriptor_warning, next_trim;
 } Loop;
 
 static void on_readable(uv_poll_t *handle, int status, int events) {
@@ -42,13 +42,18 @@ static void on_readable(uv_poll_t *handle, int status, int events) {
 static void watch_descriptors(Loop *loop, Micros now) {
     if (now < loop->next_descriptor_check)
         return;
-    uint64_t peers = nanomsg_port_peers(loop->port);
-    bool is_short = peers + 64 > loop->descriptor_limit;
-    loop->next_descriptor_check = now + (is_short ? DESCRIPTOR_WARNING_EVERY : SECOND);
-    if (is_short)
-        host_log(LOG_WARNING,
-                 "%llu connections are near the limit of %llu open files; raise it with ulimit -n",
-                 (unsigned long long)peers, (unsigned long long)loop->descriptor_limit);
+    loop->next_descriptor_check = now + SECOND;
+    reserve_fill();
+    if (!descriptors_are_short())
+        return;
+    uint32_t closed = hang_up_on_mute_peers(loop->port->number) +
+                      (loop->web ? web_port_hang_up_on_mute(loop->web, now - SECOND) : 0);
+    service_note_bound(loop->service, BOUND_DESCRIPTORS, 1 + closed);
+    if (now < loop->next_descriptor_warning)
+        return;
+    loop->next_descriptor_warning = now + DESCRIPTOR_WARNING_EVERY;
+    host_log(LOG_WARNING, "the connections are near the limit of open files, so those that say "
+                          "nothing are closed; raise it with ulimit -n");
 }
 
 // glibc keeps what a crowd or a checkpoint has freed, so the process would seem only ever to grow.
@@ -75,6 +80,8 @@ static void on_timer(uv_timer_t *handle) {
 static void work(uv_check_t *handle) {
     Loop *loop = handle->loop->data;
     Micros due = service_work(loop->service), now = clock_now();
+    log_output_flush(0);
+    service_note_bound(loop->service, BOUND_LOG, log_output_take_dropped());
     watch_descriptors(loop, now);
     return_free_memory(loop, now);
     if (due <= now) {
@@ -96,9 +103,9 @@ static void on_signal(uv_signal_t *handle, int number) {
     uv_stop(handle->loop);
 }
 
-int loop_run(uv_loop_t *events, Service *service, NanomsgPort *port,
+int loop_run(uv_loop_t *events, Service *service, NanomsgPort *port, WebPort *web,
              void (*on_ready)(void *context), void *context) {
-    Loop loop = {.service = service, .port = port, .descriptor_limit = raise_descriptor_limit()};
+    Loop loop = {.service = service, .port = port, .web = web};
     events->data = &loop;
     for (size_t i = 0; i < COUNT_OF(stop_signals); i++) {
         uv_signal_init(events, &loop.signals[i]);

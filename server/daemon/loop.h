@@ -4,8 +4,9 @@
 #include <uv.h>
 
 #include "server/daemon/nanomsg_port.h"
+#include "server/daemon/web_port.h"
 
 // Serves until SIGINT, SIGTERM or SIGHUP, and returns which. It calls `on_ready` once any of them
-// would stop it cleanly.
-int loop_run(uv_loop_t *events, Service *service, NanomsgPort *port,
+// would stop it cleanly. `web` may be NULL.
+int loop_run(uv_loop_t *events, Service *service, NanomsgPort *port, WebPort *web,
              void (*on_ready)(void *context), void *context);

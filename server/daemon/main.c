@@ -7,10 +7,14 @@
 #include "physics/image.h"
 #include "server/daemon/host.h"
 #include "server/daemon/loop.h"
+#include "server/daemon/pool.h"
+#include "server/daemon/reserve.h"
 #include "server/daemon/settings.h"
 #include "server/daemon/system_disk.h"
 #include "server/daemon/watch.h"
 #include "server/daemon/web_port.h"
+
+enum { LAST_LINES_MS = 500 };
 
 typedef struct {
     const Settings *settings;
@@ -98,6 +102,7 @@ static int serve(Daemon *daemon) {
     uv_loop_t *loop = uv_default_loop();
     Error error;
     raise_descriptor_limit();
+    reserve_fill();
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN); // a limit on the size of files is one more way for a disk to be full
     if (!nanomsg_port_open(&daemon->nanomsg, &settings->listen, &error))
@@ -105,15 +110,20 @@ static int serve(Daemon *daemon) {
     if (settings->has_http)
         daemon->web =
             web_port_open(loop, daemon->service, &settings->http, &settings->origins, &error);
-    int status =
+    Workers *workers =
         (daemon->web || !settings->has_http) && open_files(daemon->service, settings, &error)
-            ? EXIT_SUCCESS
-            : complain(&error, EXIT_REFUSED);
-    if (status == EXIT_SUCCESS) {
+            ? pool_create(loop, settings->threads, &error)
+            : NULL;
+    int status = workers ? EXIT_SUCCESS : complain(&error, EXIT_REFUSED);
+    if (workers) {
+        service_set_workers(daemon->service, workers);
         if (setting(settings, "watch"))
             watch_start(&daemon->watch, loop, daemon->service);
-        daemon->stopped_by = loop_run(loop, daemon->service, &daemon->nanomsg, announce, daemon);
+        daemon->stopped_by =
+            loop_run(loop, daemon->service, &daemon->nanomsg, daemon->web, announce, daemon);
         watch_stop(&daemon->watch);
+        service_set_workers(daemon->service, NULL);
+        pool_destroy(workers);
         status = service_stop(daemon->service) ? EXIT_SUCCESS : EXIT_REFUSED;
     }
     if (daemon->web)
@@ -152,6 +162,7 @@ static int run(const Settings *settings) {
     if (setting(settings, "version"))
         return puts("jostled " JOSTLE_RELEASE) < 0;
     ServiceConfig config = {.host = system_host(),
+                            .memory_limit = settings->memory_limit,
                             .token = settings->token,
                             .password = settings->password,
                             .paused = setting(settings, "paused"),
@@ -165,6 +176,7 @@ static int run(const Settings *settings) {
                  : setting(settings, "check") ? EXIT_SUCCESS
                                               : serve(&daemon);
     service_destroy(daemon.service);
+    log_output_flush(LAST_LINES_MS);
     // SIGINT and SIGTERM are requests to stop, and so end in success. SIGHUP is not, so the process
     // dies of it.
     if (daemon.stopped_by == SIGHUP)

@@ -97,6 +97,7 @@ static void set_option(const NanomsgPort *port, int level, int option, int value
 
 bool nanomsg_port_open(NanomsgPort *port, const Address *address, Error *error) {
     port->socket = nn_socket(AF_SP_RAW, NN_REP);
+    port->number = address->port;
     port->transport = (Transport){.send = send_message,
                                   .context = port,
                                   .is_local = host_is_loopback(address->host),
@@ -126,8 +127,4 @@ int nanomsg_port_descriptor(const NanomsgPort *port) {
     int descriptor = -1;
     nn_getsockopt(port->socket, NN_SOL_SOCKET, NN_RCVFD, &descriptor, &(size_t){sizeof descriptor});
     return descriptor;
-}
-
-uint64_t nanomsg_port_peers(const NanomsgPort *port) {
-    return nn_get_statistic(port->socket, NN_STAT_CURRENT_CONNECTIONS);
 }

@@ -6,6 +6,7 @@
 
 typedef struct {
     int socket;
+    uint16_t number;
     Transport transport;
 } NanomsgPort;
 
@@ -25,6 +26,3 @@ typedef struct {
 // Returns false if no message was ready. Otherwise release the delivery afterwards.
 bool nanomsg_port_receive(NanomsgPort *port, Received *delivery);
 void nanomsg_port_release(Received *delivery);
-
-// How many connections are open.
-uint64_t nanomsg_port_peers(const NanomsgPort *port);

@@ -1,7 +1,13 @@
 #include "server/daemon/settings.h"
 
+#include <inttypes.h>
+#include <sched.h>
+#include <uv.h>
+
 #include "proto/schema/command.h"
 #include "server/scene/scene.h"
+
+enum { MAX_THREADS = 256, MEGABYTE = 1000000, MAX_MEGABYTES = 100000000 };
 
 static const Option options[] = {
     {"listen", "ADDRESS", "the nanomsg port (default " DEFAULT_SERVER ")"},
@@ -14,6 +20,8 @@ static const Option options[] = {
     {"allow-origin", "URL", "let pages from there connect too; may be repeated"},
     {"public-url", "URL", "where a reverse proxy serves the web port"},
     {"data", "DIR", "keep every room there, to survive a crash"},
+    {"threads", "N", "run the rooms on that many threads (default: the cores)"},
+    {"memory", "MB", "what the rooms may hold in all (default: half of the machine's)"},
     {"record", "FILE", "record the first room"},
     {"replay", "FILE", "serve a recording as a room"},
     {"verify", "FILE", "simulate a recording again, and compare every tick"},
@@ -80,6 +88,38 @@ static bool read_origins(Settings *settings, Error *error) {
     return true;
 }
 
+// Leaves `number` alone if it is not given.
+static bool read_count(const Settings *settings, const char *name, uint64_t most, uint64_t *number,
+                       Error *error) {
+    const char *given = setting(settings, name);
+    if (!given)
+        return true;
+    char *end;
+    *number = strtoull(given, &end, 10);
+    if (*given >= '1' && *given <= '9' && !*end && *number <= most)
+        return true;
+    return fail(error, ERROR_BAD_REQUEST, "--%s must be a whole number from 1 to %" PRIu64, name,
+                most);
+}
+
+// A container or a systemd unit may have less than the machine. The other half of the memory is for
+// the connections, checkpoints, and what the estimates miss.
+static bool read_resources(Settings *settings, Error *error) {
+    cpu_set_t cores;
+    uint64_t threads =
+                 sched_getaffinity(0, sizeof cores, &cores) == 0 ? (uint64_t)CPU_COUNT(&cores) : 1,
+             machine = uv_get_total_memory(), allowed = uv_get_constrained_memory(),
+             megabytes = (allowed && allowed < machine ? allowed : machine) / 2 / MEGABYTE;
+    threads = threads < MAX_THREADS ? threads : MAX_THREADS;
+    if (!read_count(settings, "threads", MAX_THREADS, &threads, error) ||
+        !read_count(settings, "memory", MAX_MEGABYTES, &megabytes, error))
+        return false;
+    settings->threads = (uint32_t)threads;
+    settings->memory_limit =
+        megabytes < SIZE_MAX / MEGABYTE ? (size_t)megabytes * MEGABYTE : SIZE_MAX;
+    return true;
+}
+
 // A recording stands in for the scenes, and nothing about it can be kept or changed.
 static bool check_recording(const Settings *settings, const char *name, Error *error) {
     static const char *const others[] = {"replay", "verify", "record", "data", "watch", "check"};
@@ -101,6 +141,7 @@ bool settings_read(Settings *settings, int count, char **values, Error *error) {
     const char *listen = setting(settings, "listen");
     if (!address_parse(listen ? listen : DEFAULT_SERVER, false, &settings->listen, error) ||
         !read_http(settings, error) || !read_origins(settings, error) ||
+        !read_resources(settings, error) ||
         !read_secret(settings, "admin-token", "JOSTLE_ADMIN_TOKEN", &settings->token, error) ||
         !read_secret(settings, "password", "JOSTLE_PASSWORD", &settings->password, error) ||
         !check_recording(settings, "replay", error) || !check_recording(settings, "verify", error))

@@ -10,6 +10,8 @@ typedef struct {
     Address listen, http;
     bool has_http;
     Origins origins;
+    uint32_t threads;
+    size_t memory_limit;
 } Settings;
 
 // Call settings_free afterwards either way.

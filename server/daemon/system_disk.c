@@ -9,12 +9,14 @@
 #include <unistd.h>
 #include <uv.h>
 
+#include "server/daemon/reserve.h"
+
 static int checked(int result) {
     return result < 0 ? -errno : result;
 }
 
 static int open_folder(const char *path) {
-    return checked(open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    return checked(reserve_open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC, 0));
 }
 
 static int sync_folder(UNUSED Disk *disk, const char *path) {
@@ -44,9 +46,14 @@ static int claim(Disk *disk, const char *path) {
 }
 
 static int list(UNUSED Disk *disk, const char *path, Buffer *names) {
-    DIR *folder = opendir(path);
-    if (!folder)
-        return -errno;
+    int handle = open_folder(path);
+    if (handle < 0)
+        return handle;
+    DIR *folder = fdopendir(handle);
+    if (!folder) {
+        close(handle);
+        return -ENOMEM;
+    }
     errno = 0;
     for (const struct dirent *entry; (entry = readdir(folder)); errno = 0)
         buffer_add(names, entry->d_name, strlen(entry->d_name) + 1);
@@ -70,16 +77,16 @@ static int read_all(int file, Blob *blob) {
 }
 
 static int read_file(UNUSED Disk *disk, const char *path, Blob *blob) {
-    int file = checked(open(path, O_RDONLY | O_CLOEXEC)),
+    int file = checked(reserve_open(path, O_RDONLY | O_CLOEXEC, 0)),
         errnum = file < 0 ? file : read_all(file, blob);
     close(file);
     return errnum;
 }
 
 static int create(UNUSED Disk *disk, const char *path, Creation creation) {
-    return checked(
-        open(path, O_WRONLY | O_CREAT | O_CLOEXEC | (creation == CREATE_NEW ? O_EXCL : O_TRUNC),
-             S_IRUSR | S_IWUSR));
+    return checked(reserve_open(
+        path, O_WRONLY | O_CREAT | O_CLOEXEC | (creation == CREATE_NEW ? O_EXCL : O_TRUNC),
+        S_IRUSR | S_IWUSR));
 }
 
 static int write_file(UNUSED Disk *disk, int file, const void *bytes, size_t length) {

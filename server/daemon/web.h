@@ -31,7 +31,8 @@ struct WebPort {
 struct WebSocket {
     struct lws *wsi;
     uint32_t id; // 0 until it is a WebSocket
-    bool is_dead;
+    bool is_dead, has_spoken;
+    Micros opened;
     Buffer incoming;
     Buffer queue; // sized messages that wait for the socket, or a page's body
     uint32_t queue_start;

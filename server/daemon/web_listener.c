@@ -4,6 +4,8 @@
 #include <netinet/tcp.h>
 #include <unistd.h>
 
+#include "server/daemon/reserve.h"
+
 enum { ACCEPTS_A_TURN = 32, TIMER_MS = 100, REQUEST_LINE_MS = 5000, REQUEST_LINE_BYTES = 8192 };
 
 struct Arrival {
@@ -87,10 +89,12 @@ static void on_acceptable(uv_poll_t *handle, UNUSED int status, UNUSED int event
     if (!uv_is_active((uv_handle_t *)&listener->timer))
         uv_timer_start(&listener->timer, on_timer, TIMER_MS, TIMER_MS);
     for (int i = 0; i < ACCEPTS_A_TURN; i++) {
-        int descriptor = accept4(listener->descriptor, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
-        // Out of descriptors, the listener stays readable, and the loop would spin on it. The timer
-        // starts it again.
-        if (descriptor < 0 && errno != EAGAIN && errno != ECONNABORTED)
+        bool is_short = descriptors_are_short();
+        int descriptor =
+            is_short ? -1 : accept4(listener->descriptor, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+        // Short of descriptors, the listener stays readable, and the loop would spin on it. The
+        // timer starts it again.
+        if (is_short || (descriptor < 0 && errno != EAGAIN && errno != ECONNABORTED))
             uv_poll_stop(handle);
         if (descriptor < 0)
             return;

@@ -15,3 +15,6 @@ WebPort *web_port_open(uv_loop_t *loop, Service *service, const Address *address
 // Closes every connection. Let the loop run out before freeing it.
 void web_port_close(WebPort *port);
 void web_port_free(WebPort *port);
+
+// Closes the WebSockets that were opened before then, and have sent nothing. Returns how many.
+uint32_t web_port_hang_up_on_mute(WebPort *port, Micros opened_before);

@@ -1,4 +1,5 @@
 // WebSocket messages, in and out.
+#include "server/daemon/host.h"
 #include "server/daemon/web.h"
 
 // nanomsg's connection ids use 31 bits. A WebSocket's has the 32nd set, so the two never clash.
@@ -90,6 +91,7 @@ static int hang_up(WebSocket *socket, enum lws_close_status status, const char *
 int web_socket_opened(struct lws *wsi, WebSocket *socket) {
     WebPort *port = web_port_of(wsi);
     socket->wsi = wsi;
+    socket->opened = clock_now();
     if (port->sockets.count == MAX_CONNECTIONS)
         return hang_up(socket, LWS_CLOSE_STATUS_POLICY_VIOLATION,
                        "the daemon is at its limit of connections");
@@ -114,12 +116,25 @@ int web_socket_receive(WebSocket *socket, const void *bytes, size_t length) {
         buffer_add(message, bytes, length);
     if (!ends)
         return web_account(socket->wsi, socket) ? 0 : -1;
+    socket->has_spoken = true;
     service_receive(port->service,
                     &(Route){.transport = &port->transport, .connection = socket->id},
                     is_whole ? bytes : message->items, is_whole ? length : message->count);
     list_free(message);
     web_account(socket->wsi, socket);
     return 0;
+}
+
+uint32_t web_port_hang_up_on_mute(WebPort *port, Micros opened_before) {
+    uint32_t count = 0;
+    list_each (entry, &port->sockets) {
+        if (!entry->socket->has_spoken && !entry->socket->is_dead &&
+            entry->socket->opened < opened_before) {
+            drop(entry->socket);
+            count++;
+        }
+    }
+    return count;
 }
 
 void web_socket_closed(struct lws *wsi, WebSocket *socket) {

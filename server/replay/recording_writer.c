@@ -96,12 +96,18 @@ RecordingWriter *recording_writer_start(Disk *disk, int file, Room *room) {
     return writer;
 }
 
-Micros recording_writer_work(RecordingWriter *writer, Micros now) {
+bool recording_writer_is_due(const RecordingWriter *writer, Micros now) {
     // A long `step` makes entries far faster than real time does.
-    bool is_piling_up =
-        writer->recorder && recorder_entries(writer->recorder)->count > MAX_PENDING_BYTES / 16;
-    if (now < writer->next_write && !is_piling_up)
-        return writer->next_write;
+    return now >= writer->next_write ||
+           (writer->recorder && recorder_entries(writer->recorder)->count > MAX_PENDING_BYTES / 16);
+}
+
+void recording_writer_capture(RecordingWriter *writer) {
+    if (writer->recorder)
+        recorder_capture(writer->recorder);
+}
+
+void recording_writer_work(RecordingWriter *writer, Micros now) {
     writer->next_write = now + WRITE_EVERY;
     if (writer->is_writing && atomic_load(&writer->job.is_done))
         finish_job(writer);
@@ -113,7 +119,6 @@ Micros recording_writer_work(RecordingWriter *writer, Micros now) {
         give_up(writer, "the disk is 64 MiB behind");
     else if (!writer->is_writing && writer->pending.count)
         start_job(writer, ++writer->writes % WRITES_A_SYNC == 0);
-    return writer->next_write;
 }
 
 const char *recording_writer_failure(const RecordingWriter *writer) {

@@ -9,8 +9,13 @@ typedef struct RecordingWriter RecordingWriter;
 // Takes over an empty file, and waits until the start of the recording is in it.
 RecordingWriter *recording_writer_start(Disk *disk, int file, Room *room);
 
-// Returns when it next has something to do.
-Micros recording_writer_work(RecordingWriter *writer, Micros now);
+bool recording_writer_is_due(const RecordingWriter *writer, Micros now);
+
+// Records the room as it now stands. That is the costly part of a write, for the room's own thread.
+void recording_writer_capture(RecordingWriter *writer);
+
+// Call it when it is due, while nothing else touches the room.
+void recording_writer_work(RecordingWriter *writer, Micros now);
 
 // Ends the recording if it is of this room, which may then be destroyed.
 void recording_writer_release_room(RecordingWriter *writer, const Room *room);

@@ -32,8 +32,8 @@ static void lapse(Room *room, Micros now) {
             has_released = true;
         }
     }
-    if (has_released)
-        room_run_rules(room, now);
+    if (has_released && room->rules)
+        room->rules->run(room->rules, false, now);
 }
 
 static void tick(void *context UNUSED, Room *room, Micros now) {

@@ -16,7 +16,7 @@ static Player *known_player(const Room *room, uint32_t id) {
 bool room_hear_player(Room *room, uint32_t id, Micros now) {
     Player *player = known_player(room, id);
     bool was_away = player->is_away;
-    player->identity->heard = now;
+    player->identity->heard = later(player->identity->heard, now);
     seats_set_away(room, player, false);
     return was_away;
 }

@@ -35,7 +35,7 @@ static bool needs_password(const Access *access, const Connection *connection,
     // resume secret stands in for it.
     if (command->op == OP_JOIN)
         return !*command->resume;
-    return !is_admin && !connection->member.room;
+    return !is_admin && !connection->room;
 }
 
 bool access_check(Access *access, Connection *connection, const Route *route,

@@ -1,6 +1,7 @@
 // The admin token and the password.
 #pragma once
 
+#include "proto/schema/command.h"
 #include "server/service/connections.h"
 
 typedef struct {

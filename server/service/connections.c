@@ -1,7 +1,6 @@
 #include "server/service/connections.h"
 
-// A connection's share, in microseconds of the daemon's time.
-enum { WORK_A_SECOND = 200000, WORK_BURST = 30000 };
+#include "proto/schema/limits.h"
 
 // nanomsg reports no disconnects. This outlasts a cooked REQ's resend, which comes after a minute.
 #define FORGET_AFTER (90 * SECOND)
@@ -15,7 +14,6 @@ Connection *connections_find(const Connections *connections, uint32_t id) {
 }
 
 static void destroy(Connection *connection) {
-    assert(!connection->member.room);
     list_each (waiting, &connection->waiting)
         list_free(&waiting->body);
     list_free(&connection->waiting);
@@ -37,7 +35,8 @@ static void forget_silent(Connections *connections, Micros now, Micros at_most) 
     uint32_t kept = 0;
     list_each (entry, connections) {
         Connection *connection = entry->connection;
-        if (!connection->member.room && !connection->is_backlogged &&
+        if (!connection->room && !connection->commands_away && !connection->waiting.count &&
+            !connection->waiting_inputs.count &&
             now - connection->heard >= sooner(patience_with(connection), at_most))
             destroy(connection);
         else
@@ -90,5 +89,5 @@ void connection_charge(Connection *connection, Micros cost) {
 }
 
 bool connection_is_overdrawn(Connection *connection, Micros now) {
-    return token_bucket_left(&connection->work, now, WORK_A_SECOND, WORK_BURST) < 0;
+    return share_left(&connection->work, now) < 0;
 }

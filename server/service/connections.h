@@ -1,9 +1,9 @@
 // The clients that the daemon has heard from, and each one's share of its time.
 #pragma once
 
-#include "base/token_bucket.h"
+#include "server/runner/share.h"
 #include "server/service/reply_cache.h"
-#include "server/stream/stream.h"
+#include "server/stream/transport.h"
 
 typedef struct HostedRoom HostedRoom;
 
@@ -17,30 +17,29 @@ typedef struct {
     uint32_t buttons;
 } WaitingInput;
 
-// What a connection has while it is joined to a room. It is all zeros otherwise.
-typedef struct {
-    HostedRoom *room;
-    uint32_t player;
-    Stream *stream;
-    bool has_input;
-    uint32_t input_serial;  // of the last binary input that was applied
-    uint64_t input_tick;    // for which it was meant
-    LIST(HeldInput) inputs; // what that input held
-    uint32_t buttons;
-} Membership;
-
 typedef struct {
     uint32_t id;
     Micros heard;
     bool proved_token, proved_password;
     bool is_known_open; // its transport will say when it closes
-    bool is_backlogged;
     ReplyCache *replies;
     TokenBucket work, joins;
-    LIST(WaitingMessage) waiting; // commands held back while it is over its share
-    size_t waiting_bytes;
+
+    // The room that it has joined, as far as that has told. NULL if there is none.
+    HostedRoom *room;
+    uint32_t player;
+    uint32_t buttons;  // of the last input that went there
+    Micros told_heard; // when it sent the last message that the room knows of
+
+    // Its letters that a room has yet to read. The commands are all for one room.
+    uint32_t commands_away, inputs_away;
+    HostedRoom *destination;
+    bool is_barred; // the last of them may change which room the next is for
+
+    LIST(WaitingMessage) waiting;
     LIST(WaitingInput) waiting_inputs; // those that press or release, and the newest
-    Membership member;
+    size_t waiting_bytes;
+    bool is_queued; // in the backlog
 } Connection;
 
 typedef struct {
@@ -56,7 +55,6 @@ Connection *connections_find(const Connections *connections, uint32_t id);
 // At the limit it forgets the longest silent that have no seat. NULL if there are none of those.
 Connection *connections_find_or_add(Connections *connections, uint32_t id, Micros now);
 
-// A connection must have left its room before either of these frees it.
 void connections_remove(Connections *connections, Connection *connection);
 void connections_free(Connections *connections);
 

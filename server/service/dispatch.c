@@ -1,183 +1,184 @@
+// A connection's commands take effect in order. So several may be away at once only if they are for
+// one room, and none follows one that may change which room that is.
 #include "server/service/dispatch.h"
 
-#include <inttypes.h>
-
-#include "server/service/members.h"
-#include "server/service/room_output.h"
+#include "server/runner/answer.h"
+#include "server/service/mailbox.h"
 #include "server/service/rooms.h"
-#include "server/service/scheduler.h"
+#include "server/service/secrets.h"
 #include "server/service/stats.h"
 
-// Many ops walk every mover, at about this many to a microsecond.
-enum { MOVERS_PER_MICROSECOND = 200 };
+enum { JOINS_A_SECOND = 10, JOIN_BURST = 20 };
 
-// The ops that concern more than one room, the room's clock, or the connection. The room runs the
-// rest.
-static RequestHandler *const handlers[OP_COUNT] = {
-    [OP_HELLO] = request_hello, [OP_STATS] = request_stats, [OP_ROOMS] = request_rooms,
-    [OP_OPEN] = request_open,   [OP_CLOSE] = request_close, [OP_STEP] = request_step,
-    [OP_JOIN] = request_join,   [OP_VIEW] = request_view,
-};
+static bool is_about_the_daemon(Op op) {
+    return op == OP_HELLO || op == OP_ROOMS || op == OP_STATS;
+}
 
-static HostedRoom *room_for(const Request *request) {
-    const Service *service = request->service;
-    if (*request->command->room)
-        return rooms_find(service, request->command->room);
-    if (request->connection->member.room)
-        return request->connection->member.room;
+static HostedRoom *room_for(const Service *service, const Connection *connection,
+                            const Command *command) {
+    if (*command->room)
+        return rooms_find(service, command->room);
+    if (connection->room)
+        return connection->room;
     return service->rooms.count ? service->rooms.items[0] : NULL;
 }
 
-static bool find_room(Request *request) {
-    const Command *command = request->command;
-    request->hosted = room_for(request);
-    bool needs_none = command->op == OP_HELLO || command->op == OP_ROOMS || command->op == OP_STATS;
-    if (request->hosted || command->op == OP_OPEN || (needs_none && !*command->room))
-        return true;
+static bool may_go_now(const Connection *connection, const Command *command,
+                       const HostedRoom *hosted) {
+    return !connection->commands_away ||
+           (hosted && hosted == connection->destination && !is_about_the_daemon(command->op) &&
+            command->op != OP_OPEN && mailbox_has_room(hosted, connection, LETTER_COMMAND));
+}
+
+static bool refuse_for_no_room(const Command *command, Error *error) {
     if (*command->resume)
-        return fail(request->error, ERROR_NOT_FOUND, NO_SUCH_SEAT);
+        return fail(error, ERROR_NOT_FOUND, NO_SUCH_SEAT);
     if (*command->room)
-        return fail(request->error, ERROR_NOT_FOUND,
-                    "there is no room \"%s\"; the op rooms lists them", command->room);
-    return fail(request->error, ERROR_NOT_FOUND, "no room is open");
-}
-
-// In any room but the one that it has joined, a player is just a connection.
-static void identify_actor(Request *request) {
-    const Connection *connection = request->connection;
-    if (request->hosted && request->hosted == connection->member.room) {
-        request->actor.kind = ACTOR_PLAYER;
-        request->actor.player = connection->member.player;
-    } else {
-        request->actor.kind = ACTOR_CONNECTION;
-        request->actor.connection = connection_key(request->service, connection->id);
-    }
-}
-
-static bool is_guests_force(const Request *request) {
-    Op op = request->command->op;
-    return request->actor.kind == ACTOR_CONNECTION &&
-           (op == OP_PUSH || op == OP_PULL || op == OP_BLOW);
+        return fail(error, ERROR_NOT_FOUND, NO_SUCH_ROOM, command->room);
+    return fail(error, ERROR_NOT_FOUND, "no room is open");
 }
 
 // Whether its reply must wait for the disk. A player's own commands never do. Nor does a resume,
-// which changes nothing that must last.
-static bool must_be_stored(const Request *request) {
-    const Command *command = request->command;
-    if (command->op == OP_JOIN)
+// which changes nothing that must last. In any room but the one that it has joined, a player is
+// just a connection.
+static bool must_be_stored(const Command *command, bool is_player) {
+    Op op = command->op;
+    if (op == OP_JOIN)
         return !*command->resume;
-    return op_table[command->op].flags & OP_ADMIN || is_guests_force(request);
+    return op_table[op].flags & OP_ADMIN ||
+           (!is_player && (op == OP_PUSH || op == OP_PULL || op == OP_BLOW));
 }
 
-static void add_guest(HostedRoom *hosted, uint32_t connection) {
-    uint32_t position = list_seek_id(&hosted->guests, connection);
-    if (!list_find_id(&hosted->guests, connection))
-        list_insert(&hosted->guests, position, connection);
-}
-
-static bool run_in_room(Request *request) {
-    Room *room = request->hosted->room;
-    Op op = request->command->op;
-    if (op != OP_PUSH && op != OP_PULL)
-        connection_charge(request->connection,
-                          world_mover_count(room_instance(room)->world) / MOVERS_PER_MICROSECOND);
-    if (!room_execute(room, &request->actor, request->command, request->results, request->error))
-        return false;
-    if (op != OP_QUERY && op != OP_SEEK && request->actor.kind == ACTOR_PLAYER &&
-        request->command->tick >= 0)
-        stream_note_arrival(request->connection->member.stream,
-                            (uint64_t)ceil(request->command->tick));
-    if (is_guests_force(request))
-        add_guest(request->hosted, request->connection->id);
-    if (op == OP_PAUSE || op == OP_RESUME || op == OP_RESET)
-        log_line(&request->service->log, LOG_INFO, "%s: %s at tick %" PRIu64, room_name(room),
-                 op_table[op].name, room_status(room).tick);
+static bool may_join(Connection *connection, const HostedRoom *hosted, Micros now, Error *error) {
+    if (!token_bucket_take(&connection->joins, now, JOINS_A_SECOND, JOIN_BURST))
+        return fail(error, ERROR_BUSY, "a connection is limited to %d joins a second",
+                    JOINS_A_SECOND);
+    if (connection->room && connection->room != hosted)
+        return fail(error, ERROR_BAD_REQUEST, HAS_A_SEAT);
     return true;
 }
 
-static bool run(Request *request) {
-    Service *service = request->service;
-    if (!access_check(&service->access, request->connection, &request->reply_to->route,
-                      request->command, request->actor.now, &request->actor.admin, request->error))
+// Checks all that needs no room. For an `open` it makes `*hosted`.
+static bool admit(Service *service, Connection *connection, Ticket *ticket, HostedRoom **hosted) {
+    Errand *errand = &ticket->errand;
+    const Command *command = &errand->command;
+    Error *error = &errand->error;
+    Micros now = service_now(service);
+    Op op = command->op;
+    if (!access_check(&service->access, connection, &errand->route, command, now, &errand->is_admin,
+                      error))
         return false;
-    if (!find_room(request))
+    if (!*hosted && op != OP_OPEN && (*command->room || !is_about_the_daemon(op)))
+        return refuse_for_no_room(command, error);
+    ticket->reply_to.awaits_disk = must_be_stored(command, *hosted && *hosted == connection->room);
+    if (ticket->reply_to.awaits_disk && !replies_can_await_disk(&service->replies, error))
         return false;
-    identify_actor(request);
-    request->reply_to->awaits_disk = must_be_stored(request);
-    if (request->reply_to->awaits_disk &&
-        !replies_can_await_disk(&service->replies, request->error))
-        return false;
-    RequestHandler *handler = handlers[request->command->op];
-    return handler ? handler(request) : run_in_room(request);
+    if ((op == OP_OPEN || op == OP_CLOSE) && !*command->room)
+        return fail(error, ERROR_BAD_REQUEST, "room: it cannot be empty");
+    if (op == OP_OPEN) {
+        errand->scene =
+            rooms_find_scene(service, *command->scene ? command->scene : command->room, error);
+        *hosted =
+            errand->scene ? rooms_reserve(service, command->room, errand->scene, error) : NULL;
+        return *hosted;
+    }
+    if (op == OP_JOIN)
+        make_secret(&service->host, errand->secret);
+    return op != OP_JOIN || may_join(connection, *hosted, now, error);
 }
 
-// Returns the time that counts against the connection's share.
-static Micros answer(Request *request) {
-    Service *service = request->service;
-    ReplyCache *seat_replies = seat_replies_of(request->connection);
-    request->reply_to->seat_replies = seat_replies ? reply_cache_retain(seat_replies) : NULL;
-    request->results = json_object();
-    bool done = run(request);
-    HostedRoom *hosted = request->hosted;
-    if (hosted)
-        room_run_rules(hosted->room, service_now(service));
-
-    // The time includes what the rules did about the command. An admin command does not count
-    // against the connection. But it is journalled, so it adds to the work that a recovery would
-    // have to do again. A step's ticks are counted as ticks.
-    Micros took = service_now(service) - request->actor.now;
-    bool is_admin_op = op_table[request->command->op].flags & OP_ADMIN;
-    if (is_admin_op && request->command->op != OP_STEP)
-        service->counters.command_time += took;
-
-    if (!done)
-        reply_refuse(&service->replies, request->reply_to, request->error);
-    else if (!request->is_deferred)
-        reply_ok(&service->replies, request->reply_to, hosted ? room_status(hosted->room).tick : 0,
-                 json_incref(request->results));
-    json_decref(request->results);
-    if (hosted)
-        hosted_room_flush(service, hosted);
-    return is_admin_op ? 0 : took;
+static void answer_here(Service *service, Ticket *ticket, const HostedRoom *hosted) {
+    Errand *errand = &ticket->errand;
+    const Command *command = &errand->command;
+    json_t *results = command->op == OP_HELLO ? describe_daemon(service, errand->is_admin)
+                      : command->op == OP_ROOMS
+                          ? describe_rooms(service)
+                          : describe_stats(service, hosted, command->histogram);
+    answer_write_ok(hosted ? hosted->summary.tick : 0, results, command->ref, &errand->reply);
+    reply_ok(&service->replies, &ticket->reply_to, &errand->reply);
 }
 
-static bool is_repeat(const Request *request, const void *body, size_t length) {
-    Op op = request->command->op;
-    if (!(op_table[op].flags & OP_CHANGES))
-        return false;
+static void send_to_room(Service *service, Connection *connection, Ticket *ticket,
+                         HostedRoom *hosted) {
+    Op op = ticket->errand.command.op;
+    reply_defer(&service->replies, &ticket->reply_to);
+    list_push(&hosted->tickets, ticket);
+    connection->destination = hosted;
+    connection->is_barred = op == OP_JOIN || op == OP_LEAVE || op == OP_OPEN || op == OP_CLOSE;
+    mailbox_post(service, hosted, connection, (Letter){LETTER_COMMAND, .errand = &ticket->errand});
+}
+
+static Repeat find_repeat(Service *service, const Connection *connection, Ticket *ticket,
+                          const void *body, size_t length) {
+    const Command *command = &ticket->errand.command;
+    if (!(op_table[command->op].flags & OP_CHANGES))
+        return REPEAT_NONE;
     // A join is never answered from the seat's cache: a player who resumes on a new connection must
     // be given a stream there.
-    return reply_if_repeat(&request->service->replies, request->reply_to, request->connection,
-                           op == OP_JOIN ? NULL : seat_replies_of(request->connection), body,
+    return reply_if_repeat(&service->replies, &ticket->reply_to, command->ref, connection,
+                           command->op == OP_JOIN ? NULL : seat_replies_of(connection), body,
                            length);
 }
 
-Micros dispatch(Service *service, Connection *connection, const Route *route, const void *body,
-                size_t length) {
+// An ack that finds no room is dropped, since the next says all that it did.
+static void take_ack(Service *service, Connection *connection, uint32_t n) {
+    if (connection->room && mailbox_has_room(connection->room, connection, LETTER_ACK))
+        mailbox_post(service, connection->room, connection, (Letter){LETTER_ACK, .acked = n});
+}
+
+// Sets `*is_sent` if a room has the ticket.
+static Dispatched run(Service *service, Connection *connection, Ticket *ticket, const void *body,
+                      size_t length, bool *is_sent) {
+    const Command *command = &ticket->errand.command;
+    HostedRoom *hosted = room_for(service, connection, command);
+    if (!may_go_now(connection, command, hosted))
+        return DISPATCHED_NOT_YET;
+    Repeat repeat = find_repeat(service, connection, ticket, body, length);
+    if (repeat != REPEAT_NONE)
+        return repeat == REPEAT_RUNNING && connection->commands_away ? DISPATCHED_NOT_YET
+                                                                     : DISPATCHED;
+    ReplyCache *seat_replies = seat_replies_of(connection);
+    ticket->reply_to.seat_replies = seat_replies ? reply_cache_retain(seat_replies) : NULL;
+    if (!admit(service, connection, ticket, &hosted)) {
+        if (connection->commands_away)
+            return DISPATCHED_NOT_YET;
+        reply_refuse(&service->replies, &ticket->reply_to, command->ref, &ticket->errand.error);
+        return DISPATCHED;
+    }
+    *is_sent = !is_about_the_daemon(command->op);
+    if (*is_sent)
+        send_to_room(service, connection, ticket, hosted);
+    else
+        answer_here(service, ticket, hosted);
+    return op_table[command->op].flags & OP_ADMIN ? DISPATCHED_FOR_ADMIN : DISPATCHED;
+}
+
+// A refusal waits for the earlier replies too, so that they come in order.
+Dispatched dispatch(Service *service, Connection *connection, const Route *route, const void *body,
+                    size_t length) {
     Error error;
     json_t *message = json_parse(length ? body : "", length, &error);
+    if (!message && connection->commands_away)
+        return DISPATCHED_NOT_YET;
     if (!message) {
         reply_refuse_unread(&service->replies, route, body, length, &error);
-        return 0;
+        return DISPATCHED;
     }
-    Command command = {0};
-    bool parsed = command_parse(message, &command, &error);
-    ReplyTo to = {.route = *route, .ref = json_incref(command.ref)};
-    Request request = {.service = service,
-                       .connection = connection,
-                       .command = &command,
-                       .actor.now = service_now(service),
-                       .reply_to = &to,
-                       .error = &error};
-    Micros took = 0;
-    if (!parsed)
-        reply_refuse(&service->replies, &to, &error);
-    else if (command.op == OP_ACK && connection->member.stream)
-        stream_take_ack(connection->member.stream, command.n, UINT32_MAX, false, request.actor.now);
-    else if (command.op != OP_ACK && !is_repeat(&request, body, length))
-        took = answer(&request);
-    json_decref(to.ref);
-    command_free(&command);
-    json_decref(message);
-    return took;
+    Ticket *ticket = memory_zeroed(1, sizeof *ticket);
+    Command *command = &ticket->errand.command;
+    ticket->errand.route = ticket->reply_to.route = *route;
+    bool is_valid = command_parse(message, command, &error), is_sent = false;
+    command->message = message;
+    Dispatched outcome = DISPATCHED;
+    if (is_valid && command->op == OP_ACK)
+        take_ack(service, connection, command->n);
+    else if (is_valid)
+        outcome = run(service, connection, ticket, body, length, &is_sent);
+    else if (connection->commands_away)
+        outcome = DISPATCHED_NOT_YET;
+    else
+        reply_refuse(&service->replies, &ticket->reply_to, command->ref, &error);
+    if (!is_sent)
+        ticket_free(ticket);
+    return outcome;
 }

@@ -1,8 +1,14 @@
-// A JSON command's way from bytes to its reply.
+// Reading a JSON command, checking the right to it, and answering it or sending it to its room.
 #pragma once
 
 #include "server/service/state.h"
 
-// Returns the time that counts against the connection's share.
-Micros dispatch(Service *service, Connection *connection, const Route *route, const void *body,
-                size_t length);
+typedef enum {
+    DISPATCHED_NOT_YET, // nothing was done, since it must wait for the connection's earlier
+                        // commands
+    DISPATCHED,
+    DISPATCHED_FOR_ADMIN, // it needed the admin right, and had it
+} Dispatched;
+
+Dispatched dispatch(Service *service, Connection *connection, const Route *route, const void *body,
+                    size_t length);

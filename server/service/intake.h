@@ -8,3 +8,6 @@
 
 // Serves the clients that were held back, one message each in turn. Returns when to call it again.
 Micros intake_serve_backlog(Service *service);
+
+// Call it first, whenever the daemon wakes.
+void intake_notice_stall(Service *service, Micros now);

@@ -1,6 +1,7 @@
 // The daemon's figures in Prometheus's text format.
 #include <inttypes.h>
 
+#include "base/text.h"
 #include "server/service/stats.h"
 
 // Each takes its value from the reply to `stats`, and is left out if that has none.
@@ -8,7 +9,10 @@ static const struct {
     const char *key, *name, *help;
 } metrics[] = {
     {"uptime", "uptime_seconds", "Time since the daemon started."},
+    {"threads", "threads", "Threads on which rooms run."},
     {"rooms", "rooms", "Open rooms."},
+    {"room_memory_bytes", "rooms_memory_bytes", "An estimate of what all the rooms hold."},
+    {"room_memory_limit", "rooms_memory_limit_bytes", "What all the rooms may hold."},
     {"overloaded_rooms", "overloaded_rooms", "Rooms that cannot keep their rate."},
     {"movers", "movers", "Movers in all rooms."},
     {"awake", "awake_movers", "Movers that are not asleep."},
@@ -51,8 +55,38 @@ static void write_tick_times(Buffer *out, const Histogram *times) {
                   times->total, to_seconds(times->sum), times->total);
 }
 
+static void write_counts(Buffer *out, const char *name, const char *label, json_t *counts,
+                         const char *help) {
+    write_heading(out, name, "counter", help);
+    const char *key;
+    json_t *count;
+    json_object_foreach (counts, key, count)
+        buffer_printf(out, "jostle_%s{%s=\"%s\"} %.15g\n", name, label, key,
+                      json_number_value(count));
+}
+
+// A room's name is any text.
+static void write_label(Buffer *out, const char *text) {
+    char printable[4 * sizeof(Name)];
+    for (const char *c = text_make_printable(printable, sizeof printable, text); *c; c++) {
+        if (*c == '"' || *c == '\\')
+            buffer_add_byte(out, '\\');
+        buffer_add_byte(out, (uint8_t)*c);
+    }
+}
+
+static void write_top(Buffer *out, const json_t *top, const char *key, const char *name,
+                      const char *help) {
+    write_heading(out, name, "gauge", help);
+    for (size_t i = 0; i < json_array_size(top); i++) {
+        buffer_printf(out, "jostle_%s{room=\"", name);
+        write_label(out, json_text_at(json_array_get(top, i), "name"));
+        buffer_printf(out, "\"} %.15g\n", json_number_at(json_array_get(top, i), key));
+    }
+}
+
 void service_write_metrics(Service *service, Buffer *out) {
-    json_t *stats = stats_gather(service);
+    json_t *stats = describe_stats(service, NULL, false);
     for (size_t i = 0; i < COUNT_OF(metrics); i++) {
         const json_t *value = json_object_get(stats, metrics[i].key);
         if (!value)
@@ -62,10 +96,14 @@ void service_write_metrics(Service *service, Buffer *out) {
         buffer_printf(out, "jostle_%s %.15g\n", name,
                       json_number_value(value) + json_is_true(value));
     }
+    write_counts(out, "refusals_total", "cause", json_object_get(stats, "refusals"),
+                 "Commands refused, by cause.");
+    write_counts(out, "bounds_hit_total", "bound", json_object_get(stats, "bounds"),
+                 "Times that a client or a room was held back, by bound.");
+    write_top(out, json_object_get(stats, "top"), "cpu", "room_cpu_ratio",
+              "The share of a core of each of the largest rooms.");
+    write_top(out, json_object_get(stats, "top"), "memory_bytes", "room_memory_bytes",
+              "An estimate of what each of the largest rooms holds.");
     json_decref(stats);
-    write_heading(out, "refusals_total", "counter", "Commands refused, by cause.");
-    for (int code = 0; code < ERROR_CODE_COUNT; code++)
-        buffer_printf(out, "jostle_refusals_total{cause=\"%s\"} %" PRIu64 "\n",
-                      error_code_names[code], service->replies.refusals[code]);
     write_tick_times(out, &service->counters.all_tick_times);
 }

@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 
-#include "server/room/checkpoint.h"
 #include "server/room/journal.h"
 #include "server/scene/instance_image.h"
 
@@ -18,19 +17,34 @@
 
 enum { MAX_JOURNAL_BYTES = 16 << 20, MAX_PENDING_BYTES = 64 << 20 };
 
-typedef struct {
+struct StoredRoom {
     Room *room;
     Journal journal;
-    uint64_t tick_being_written, durable_tick;
-} StoredRoom;
+    bool is_lent;
+    bool is_owed; // it was lent when the journals were last collected
+    uint64_t tick_collected, tick_being_written, durable_tick;
+
+    // For the checkpoint that is being gathered. A room that opened meanwhile needs no image.
+    bool owes_image, has_image;
+    RoomImage image;
+    Buffer since; // its entries after the image, or from its opening
+
+    RoomImage spent; // it shares with the room, so it is freed only when that is back
+    bool has_spent;
+};
+
+typedef struct {
+    RoomImage image;
+    StoredRoom *stored; // NULL once that has closed. The disk's thread does not read it
+} LentImage;
 
 // One write, which the disk's thread owns until it is done.
 typedef struct {
     Job job; // first, so that it can find the rest
     Folder *folder;
     const Buffer *scene_names;
-    Buffer record;
-    LIST(RoomImage) images;
+    Buffer record, since;
+    LIST(LentImage) images;
     bool syncs, checkpoints, skips_record;
     int errnum;
 } Write;
@@ -50,6 +64,8 @@ struct Persistence {
     Buffer pending; // entries that no write has taken
     Buffer entry;   // the body of the one being made
     bool is_writing, is_unsynced;
+    bool is_gathering; // a checkpoint
+    uint32_t images_owed;
     bool has_gap;      // entries were lost, so only a checkpoint can follow
     char trouble[200]; // empty while all is well
 };
@@ -70,70 +86,124 @@ static Buffer *start_entry(Persistence *persistence, const Room *room) {
     return &persistence->entry;
 }
 
-static void add_entry(Persistence *persistence, int kind) {
+static void add_entry(Persistence *persistence, StoredRoom *stored, int kind) {
     entry_write(&persistence->pending, kind, &persistence->entry);
+    if (persistence->is_gathering && !stored->owes_image)
+        entry_write(&stored->since, kind, &persistence->entry);
 }
 
-void persistence_add_room(Persistence *persistence, Room *room, bool was_just_opened) {
+StoredRoom *persistence_add_room(Persistence *persistence, Room *room, bool was_just_opened) {
+    StoredRoom *stored = memory_zeroed(1, sizeof *stored);
+    *stored = (StoredRoom){
+        .room = room, .journal.is_private = true, .tick_collected = room_status(room).tick};
     if (was_just_opened) {
         Buffer *body = start_entry(persistence, room);
         buffer_add_byte(body, room_is_paused(room));
         scene_write(room_instance(room)->scene, true, body);
-        add_entry(persistence, STORED_OPEN);
+        add_entry(persistence, stored, STORED_OPEN);
     }
-    StoredRoom *stored = memory_zeroed(1, sizeof *stored);
-    *stored = (StoredRoom){.room = room, .journal.is_private = true};
     room_attach_journal(room, &stored->journal);
     list_push(&persistence->rooms, stored);
+    return stored;
 }
 
-static uint32_t position_of(const Persistence *persistence, const Room *room) {
-    uint32_t position = 0;
-    while (position < persistence->rooms.count && persistence->rooms.items[position]->room != room)
-        position++;
-    assert(position < persistence->rooms.count);
-    return position;
+static void free_spent_image(StoredRoom *stored) {
+    if (stored->has_spent)
+        room_image_free(&stored->spent);
+    stored->has_spent = false;
 }
 
-static void release_room(StoredRoom *stored) {
+static void forget_gathered(Persistence *persistence, StoredRoom *stored) {
+    persistence->images_owed -= stored->owes_image;
+    if (stored->has_image)
+        room_image_free(&stored->image);
+    stored->owes_image = stored->has_image = false;
+    list_free(&stored->since);
+}
+
+static void release_room(Persistence *persistence, StoredRoom *stored) {
+    assert(!stored->is_lent);
+    forget_gathered(persistence, stored);
+    free_spent_image(stored);
+    list_each (lent, &persistence->write.images)
+        lent->stored = lent->stored == stored ? NULL : lent->stored;
     room_detach_journal(stored->room, &stored->journal);
     list_free(&stored->journal.entries);
     free(stored);
 }
 
-void persistence_close_room(Persistence *persistence, Room *room) {
-    start_entry(persistence, room);
-    add_entry(persistence, STORED_CLOSE);
-    uint32_t position = position_of(persistence, room);
-    release_room(persistence->rooms.items[position]);
-    list_remove(&persistence->rooms, position);
+void persistence_close_room(Persistence *persistence, StoredRoom *stored) {
+    start_entry(persistence, stored->room);
+    add_entry(persistence, stored, STORED_CLOSE);
+    list_remove_value(&persistence->rooms, stored);
+    release_room(persistence, stored);
 }
 
-static void gather(Persistence *persistence) {
-    list_each (each, &persistence->rooms) {
-        StoredRoom *stored = *each;
-        Buffer *entries = &stored->journal.entries;
-        journal_advance(&stored->journal, room_status(stored->room).tick);
-        if (!entries->count)
-            continue;
-        buffer_add(start_entry(persistence, stored->room), entries->items, entries->count);
-        add_entry(persistence, STORED_CHANGES);
-        entries->count = 0;
-    }
+void persistence_collect(Persistence *persistence, StoredRoom *stored) {
+    assert(!stored->is_lent);
+    Buffer *entries = &stored->journal.entries;
+    stored->is_owed = false;
+    journal_advance(&stored->journal, stored->tick_collected = room_status(stored->room).tick);
+    if (!entries->count)
+        return;
+    buffer_add(start_entry(persistence, stored->room), entries->items, entries->count);
+    add_entry(persistence, stored, STORED_CHANGES);
+    entries->count = 0;
     persistence->has_gap |= persistence->pending.count > MAX_PENDING_BYTES;
     if (persistence->has_gap)
         list_free(&persistence->pending);
 }
 
-// The first record says how many rooms follow, and names the scenes that the daemon was started
-// with.
+static void collect_all(Persistence *persistence) {
+    list_each (stored, &persistence->rooms) {
+        (*stored)->is_owed = true;
+        if (!(*stored)->is_lent)
+            persistence_collect(persistence, *stored);
+    }
+    if (persistence->has_gap)
+        list_free(&persistence->pending);
+}
+
+bool persistence_lend(StoredRoom *stored) {
+    stored->is_lent = true;
+    return stored->owes_image;
+}
+
+void persistence_take_back(Persistence *persistence, StoredRoom *stored, const RoomImage *image) {
+    stored->is_lent = false;
+    free_spent_image(stored);
+    if (stored->is_owed || image)
+        persistence_collect(persistence, stored);
+    if (!image)
+        return;
+    assert(stored->owes_image);
+    stored->image = *image;
+    stored->has_image = true;
+    stored->owes_image = false;
+    if (--persistence->images_owed == 0)
+        persistence->next_write = 0;
+}
+
+static void begin_checkpoint(Persistence *persistence) {
+    list_each (stored, &persistence->rooms) {
+        forget_gathered(persistence, *stored);
+        (*stored)->owes_image = true;
+        persistence->images_owed++;
+    }
+    persistence->is_gathering = true;
+    persistence->work_at_checkpoint = persistence->work_done;
+}
+
+// The first record says how many rooms follow and what has happened since their images, and names
+// the scenes that the daemon was started with.
 static bool make_record(void *context, uint32_t index, Buffer *out) {
     const Write *write = context;
     if (index == 0) {
         buffer_add_varint(out, write->images.count);
+        buffer_add_sized(out, write->since.items, write->since.count);
         buffer_add(out, write->scene_names->items, write->scene_names->count);
     } else if (index <= write->images.count) {
-        room_image_write(&write->images.items[index - 1], out);
+        room_image_write(&write->images.items[index - 1].image, out);
     }
     return index <= write->images.count;
 }
@@ -163,15 +233,20 @@ static void start_write(Persistence *persistence, bool checkpoints, Micros now) 
     if (write->syncs)
         persistence->next_sync = now + SYNC_EVERY;
     persistence->is_unsynced = !write->syncs;
-    list_each (stored, &persistence->rooms) {
-        (*stored)->tick_being_written = room_status((*stored)->room).tick;
-        if (checkpoints)
-            list_push(&write->images, room_image_take((*stored)->room, true));
+    list_each (each, &persistence->rooms) {
+        StoredRoom *stored = *each;
+        stored->tick_being_written = stored->tick_collected;
+        if (!checkpoints)
+            continue;
+        if (stored->has_image)
+            list_push(&write->images, (LentImage){stored->image, stored});
+        buffer_add(&write->since, stored->since.items, stored->since.count);
+        stored->has_image = false;
+        list_free(&stored->since);
     }
     if (checkpoints) {
-        persistence->has_gap = false;
+        persistence->has_gap = persistence->is_gathering = false;
         persistence->bytes_since_checkpoint = 0;
-        persistence->work_at_checkpoint = persistence->work_done;
         persistence->next_checkpoint = now + CHECKPOINT_EVERY;
     }
     persistence->is_writing = true;
@@ -196,8 +271,16 @@ static void set_trouble(Persistence *persistence, const char *what, const char *
 static void finish_write(Persistence *persistence, Micros now) {
     Write *write = &persistence->write;
     persistence->is_writing = false;
-    list_each (image, &write->images)
-        room_image_free(image);
+    list_each (lent, &write->images) {
+        if (lent->stored && lent->stored->is_lent) {
+            assert(!lent->stored->has_spent);
+            lent->stored->spent = lent->image;
+            lent->stored->has_spent = true;
+        } else {
+            room_image_free(&lent->image);
+        }
+    }
+    list_free(&write->since);
     list_free(&write->images);
     list_free(&write->record);
     if (write->errnum) {
@@ -239,8 +322,11 @@ Micros persistence_work(Persistence *persistence, Micros work_done, Micros now) 
     if (now < persistence->next_write && !is_awaited)
         return persistence->next_write;
     persistence->next_write = now + WRITE_EVERY;
-    gather(persistence);
-    bool checkpoints = wants_checkpoint(persistence, now),
+    collect_all(persistence);
+    if (!persistence->is_gathering && !persistence->is_writing &&
+        wants_checkpoint(persistence, now))
+        begin_checkpoint(persistence);
+    bool checkpoints = persistence->is_gathering && !persistence->images_owed,
          has_work = persistence->pending.count || is_awaited ||
                     (persistence->is_unsynced && now >= persistence->next_sync);
     if (!persistence->is_writing && (checkpoints || (has_work && !persistence->has_gap)))
@@ -258,7 +344,12 @@ static void wait_for_write(Persistence *persistence, Micros now) {
 
 bool persistence_flush(Persistence *persistence, Micros now) {
     wait_for_write(persistence, now);
-    gather(persistence);
+    collect_all(persistence);
+    begin_checkpoint(persistence);
+    list_each (stored, &persistence->rooms) {
+        RoomImage image = room_image_take((*stored)->room, true);
+        persistence_take_back(persistence, *stored, &image);
+    }
     start_write(persistence, true, now);
     wait_for_write(persistence, now);
     return !persistence->has_gap;
@@ -267,7 +358,7 @@ bool persistence_flush(Persistence *persistence, Micros now) {
 void persistence_destroy(Persistence *persistence) {
     wait_for_write(persistence, 0);
     list_each (stored, &persistence->rooms)
-        release_room(*stored);
+        release_room(persistence, *stored);
     list_free(&persistence->rooms);
     folder_close(&persistence->folder);
     list_free(&persistence->scene_names);
@@ -292,6 +383,6 @@ uint64_t persistence_checkpoints(const Persistence *persistence) {
     return persistence->checkpoints;
 }
 
-uint64_t persistence_durable_tick(const Persistence *persistence, const Room *room) {
-    return persistence->rooms.items[position_of(persistence, room)]->durable_tick;
+uint64_t persistence_durable_tick(const StoredRoom *stored) {
+    return stored->durable_tick;
 }

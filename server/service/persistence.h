@@ -1,15 +1,20 @@
 // Keeps rooms in a data folder, as checkpoints and a journal. The disk does one write at a time, on
 // another thread, so the loop never waits for it.
+//
+// Each room has a journal of its own, and they go to the disk together, so that a thousand rooms
+// take one sync. No checkpoint stops the rooms: each gives an image when its turn ends, and what
+// has happened in it since then is stored beside that.
 #pragma once
 
 #include "base/log.h"
-#include "server/room/room.h"
+#include "server/room/checkpoint.h"
 #include "server/store/folder.h"
 
 // The kinds of entry in a journal's records. A room's own entries lie inside the first.
 enum { STORED_CHANGES = 1, STORED_OPEN, STORED_CLOSE };
 
 typedef struct Persistence Persistence;
+typedef struct StoredRoom StoredRoom;
 
 // Takes over an open folder. Every checkpoint holds `scene_names`, which it takes over too.
 // `has_gap` says that the folder's files lack something, so that no journal can go on from them.
@@ -21,14 +26,23 @@ void persistence_destroy(Persistence *persistence);
 
 // Rooms are stored in the order in which they are added. One that has just been opened gets an
 // entry in the journal; any other must be followed by persistence_flush.
-void persistence_add_room(Persistence *persistence, Room *room, bool was_just_opened);
-void persistence_close_room(Persistence *persistence, Room *room);
+StoredRoom *persistence_add_room(Persistence *persistence, Room *room, bool was_just_opened);
+void persistence_close_room(Persistence *persistence, StoredRoom *stored);
+
+// The room is on another thread from the one call to the other, and is left alone. The first
+// returns whether a checkpoint waits for it. Its image at the end of that time must then go to the
+// second.
+bool persistence_lend(StoredRoom *stored);
+void persistence_take_back(Persistence *persistence, StoredRoom *stored, const RoomImage *image);
+
+// Makes all that has happened in the room part of the next write.
+void persistence_collect(Persistence *persistence, StoredRoom *stored);
 
 // Returns when it next has something to do. `work_done` is all the time spent so far on what a
 // recovery would have to do again.
 Micros persistence_work(Persistence *persistence, Micros work_done, Micros now);
 
-// Writes a checkpoint, and waits for it. Returns whether all is stored.
+// Writes a checkpoint, and waits for it. No room may be lent. Returns whether all is stored.
 bool persistence_flush(Persistence *persistence, Micros now);
 
 // Asks for all that has happened to be written soon, and returns the number of the write that will.
@@ -41,4 +55,4 @@ const char *persistence_trouble(const Persistence *persistence);
 uint64_t persistence_checkpoints(const Persistence *persistence);
 
 // The room's last tick that would survive a loss of power.
-uint64_t persistence_durable_tick(const Persistence *persistence, const Room *room);
+uint64_t persistence_durable_tick(const StoredRoom *stored);

@@ -15,12 +15,22 @@ static void note_failure(Service *service) {
     service->recording_failed |= why != NULL;
 }
 
-Micros recordings_work(Service *service, Micros now) {
-    if (!service->recording)
-        return FOREVER;
-    Micros due = recording_writer_work(service->recording, now);
+RecordingWriter *recordings_due_for(const Service *service, const HostedRoom *hosted, Micros now) {
+    return hosted == service->recorded && service->recording &&
+                   recording_writer_is_due(service->recording, now)
+               ? service->recording
+               : NULL;
+}
+
+void recordings_write(Service *service) {
+    recording_writer_work(service->recording, service_now(service));
     note_failure(service);
-    return due;
+}
+
+void recordings_work(Service *service, Micros now) {
+    if (service->recording && !service->recorded &&
+        recording_writer_is_due(service->recording, now))
+        recordings_write(service);
 }
 
 void recordings_finish(Service *service) {
@@ -56,7 +66,9 @@ bool service_record(Service *service, const char *path, Error *error) {
         return fail(error, ERROR_BUSY, "cannot record to %.250s: %s", path,
                     file == -EEXIST ? "it exists, and a recording is never written over"
                                     : strerror(-file));
-    service->recording = recording_writer_start(service->disk, file, service->rooms.items[0]->room);
+    service->recorded = service->rooms.items[0];
+    service->recording =
+        recording_writer_start(service->disk, file, runner_room(service->recorded->runner));
     const char *why = recording_writer_failure(service->recording);
     if (why)
         return fail(error, ERROR_BUSY, "cannot record to %.250s: %s", path, why);
@@ -75,7 +87,7 @@ static bool read_recording(Service *service, const char *path, RecordFile *file,
 bool service_replay(Service *service, const char *path, Error *error) {
     RecordFile file;
     Room *room = read_recording(service, path, &file, error)
-                     ? replay_open(&file, path, service->room_options, error)
+                     ? replay_open(&file, path, service->options.room, error)
                      : NULL;
     record_file_free(&file);
     if (room)
@@ -86,7 +98,7 @@ bool service_replay(Service *service, const char *path, Error *error) {
 bool service_verify(Service *service, const char *path, Verdict *verdict, Error *error) {
     RecordFile file;
     bool read = read_recording(service, path, &file, error) &&
-                recording_verify(&file, path, service->room_options.clock, verdict, error);
+                recording_verify(&file, path, service->options.room.clock, verdict, error);
     record_file_free(&file);
     return read;
 }

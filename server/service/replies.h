@@ -7,12 +7,10 @@
 // What is needed to answer a command, perhaps much later.
 typedef struct {
     Route route;
-    json_t *ref; // owned
     ReplyCache
         *seat_replies; // a reference, if a player asked, who may ask again on another connection
     uint64_t request_key, ref_key; // under which the reply to a change is cached, or 0
-    bool is_cached_as_running;
-    bool awaits_disk; // its success is told only once it is written
+    bool awaits_disk;              // its success is told only once it is written
     bool starts_stream;
 } ReplyTo;
 
@@ -27,26 +25,31 @@ typedef struct {
     const Connections *connections;
     Persistence *persistence;
     LIST(HeldReply) held;
+    IndexList welcomed; // the connections whose joins have been answered, for the caller to empty
     SendCounters sent;
     uint64_t refusals[ERROR_CODE_COUNT];
     Buffer text; // scratch
 } Replies;
 
-// Each takes the references in `to`. reply_ok takes that to `results` too, which may be NULL.
-void reply_ok(Replies *replies, ReplyTo *to, uint64_t tick, json_t *results);
-void reply_refuse(Replies *replies, ReplyTo *to, const Error *error);
+// Each takes the reference in `to`. reply_ok may take over the text.
+void reply_ok(Replies *replies, ReplyTo *to, Buffer *text);
+void reply_refuse(Replies *replies, ReplyTo *to, json_t *ref, const Error *error);
+void reply_abandon(ReplyTo *to);
 
 // For a message that will not be run, and may not even be readable.
 void reply_refuse_unread(Replies *replies, const Route *route, const void *body, size_t length,
                          const Error *error);
 
 // Notes that a command will be answered later, so that a repeat of it is ignored meanwhile.
-void reply_defer(const Replies *replies, ReplyTo *to);
+void reply_defer(const Replies *replies, const ReplyTo *to);
 
-// Sets the keys in `to`. If a command with those keys has been run before, it answers again and
-// returns true. `seat_replies` may be NULL.
-bool reply_if_repeat(Replies *replies, ReplyTo *to, const Connection *connection,
-                     const ReplyCache *seat_replies, const void *body, size_t length);
+typedef enum { REPEAT_NONE, REPEAT_RUNNING, REPEAT_ANSWERED } Repeat;
+
+// Sets the keys in `to`. If a command with those keys has been run before, it answers again.
+// `ref` and `seat_replies` may be NULL.
+Repeat reply_if_repeat(Replies *replies, ReplyTo *to, const json_t *ref,
+                       const Connection *connection, const ReplyCache *seat_replies,
+                       const void *body, size_t length);
 
 // Whether a change could be stored now. If not, the error is `busy`.
 bool replies_can_await_disk(const Replies *replies, Error *error);

@@ -39,6 +39,14 @@ const CachedReply *reply_cache_find(const ReplyCache *cache, uint64_t key) {
     return NULL;
 }
 
+void reply_cache_forget(ReplyCache *cache, uint64_t key) {
+    const CachedReply *known = reply_cache_find(cache, key);
+    if (!known || known->reply)
+        return;
+    size_t position = (size_t)(known - cache->entries.items);
+    list_remove(&cache->entries, position);
+}
+
 // A command that is still running is never forgotten, however many come after it.
 static void forget_oldest(ReplyCache *cache) {
     for (uint32_t i = 0; i + MAX_ENTRIES < cache->entries.count; i++) {

@@ -18,5 +18,8 @@ void reply_cache_release(ReplyCache *cache);
 // NULL if there is none.
 const CachedReply *reply_cache_find(const ReplyCache *cache, uint64_t key);
 
+// For a command that was noted as running, and has been refused.
+void reply_cache_forget(ReplyCache *cache, uint64_t key);
+
 // Copies `reply`, which may be NULL. A key of 0 is ignored.
 void reply_cache_put(ReplyCache *cache, uint64_t key, const char *reply);

@@ -7,8 +7,8 @@
 #include "server/room/output.h"
 #include "server/rules/rules.h"
 #include "server/scene/instance_image.h"
-#include "server/service/room_output.h"
 #include "server/service/rooms.h"
+#include "server/service/scheduler.h"
 
 typedef struct {
     Service *service;
@@ -27,7 +27,7 @@ static Room **find_room(const Restoring *restoring, const char *name) {
 }
 
 static bool reopen(Restoring *restoring, const char *name, Reader *in) {
-    RoomOptions options = restoring->service->room_options;
+    RoomOptions options = restoring->service->options.room;
     options.paused = read_byte(in);
     Scene *scene = scene_read(in);
     Room *room = scene ? room_create(name, scene, options, &(Error){0}) : NULL;
@@ -56,6 +56,17 @@ static bool apply_entry(Restoring *restoring, uint8_t kind, Reader *in, uint32_t
     return !in->failed && (kind == STORED_CHANGES || kind == STORED_CLOSE);
 }
 
+// On failure, `body` is where it is malformed.
+static bool apply_entries(Restoring *restoring, Reader in, uint32_t format, Reader *body) {
+    while (reader_left(&in)) {
+        uint8_t kind = read_byte(&in);
+        *body = read_sized(&in);
+        if (in.failed || !apply_entry(restoring, kind, body, format))
+            return false;
+    }
+    return true;
+}
+
 static bool refuse(const char *path, const RecordFile *file, const Reader *in, Error *error) {
     return fail(error, ERROR_BAD_REQUEST, "%.250s: at offset %zu: it is malformed", path,
                 (size_t)((const char *)in->at - file->blob.bytes));
@@ -73,27 +84,31 @@ static bool read_rooms(void *context, const RecordFile *checkpoint, const char *
     drop_rooms(restoring);
     for (uint32_t i = 1; i < checkpoint->records.count; i++) {
         Reader in = checkpoint->records.items[i];
-        Room *room = room_read(&in, checkpoint->format, restoring->service->room_options,
+        Room *room = room_read(&in, checkpoint->format, restoring->service->options.room,
                                &restoring->engine);
         if (!room)
             return refuse(path, checkpoint, &in, error);
         list_push(&restoring->rooms, room);
     }
-    return true;
+    Reader first = checkpoint->records.items[0], body;
+    read_varint(&first);
+    Reader since = checkpoint->format >= 2 ? read_sized(&first) : (Reader){0};
+    restoring->scene_names = first;
+    if (first.failed)
+        return refuse(path, checkpoint, &first, error);
+    return apply_entries(restoring, since, checkpoint->format, &body) ||
+           refuse(path, checkpoint, &body, error);
 }
 
 static bool apply_journals(Restoring *restoring, const Contents *contents, Error *error) {
     uint32_t generation = restoring->folder->fallback;
     list_each (journal, &contents->journals) {
         for (uint32_t i = 1; i < journal->records.count; i++) {
-            for (Reader in = journal->records.items[i]; reader_left(&in);) {
-                uint8_t kind = read_byte(&in);
-                Reader body = read_sized(&in);
-                if (in.failed || !apply_entry(restoring, kind, &body, journal->format))
-                    return refuse(folder_file(restoring->folder, FILE_JOURNAL, generation, "",
-                                              (FolderPath){0}),
-                                  journal, &body, error);
-            }
+            Reader body;
+            if (!apply_entries(restoring, journal->records.items[i], journal->format, &body))
+                return refuse(
+                    folder_file(restoring->folder, FILE_JOURNAL, generation, "", (FolderPath){0}),
+                    journal, &body, error);
         }
         generation++;
     }
@@ -144,14 +159,14 @@ static bool was_offered(Reader names, const char *wanted) {
 static void replace_rooms(Restoring *restoring, uint32_t restarts) {
     Service *service = restoring->service;
     for (uint32_t i = service->rooms.count; i-- > 0;) {
-        const char *name = room_name(service->rooms.items[i]->room);
+        const char *name = service->rooms.items[i]->name;
         bool is_stored = find_room(restoring, name);
         if (!is_stored && was_offered(restoring->scene_names, name))
             log_line(&service->log, LOG_INFO, "%s: it was closed, and stays so until the op open",
                      name);
         else if (!is_stored)
             continue;
-        rooms_close(service, service->rooms.items[i]);
+        rooms_remove(service, service->rooms.items[i]);
     }
     uint32_t fresh = service->rooms.count;
     list_each (room, &restoring->rooms)
@@ -189,8 +204,6 @@ static bool restore(Service *service, Folder *folder, const char *path, uint32_t
                     apply_journals(&restoring, &contents, error);
     log_notes(&restoring, &contents);
     if (restored && contents.checkpoint.records.count) {
-        restoring.scene_names = contents.checkpoint.records.items[0];
-        read_varint(&restoring.scene_names);
         *count = restoring.rooms.count;
         replace_rooms(&restoring, contents.journals.count);
     }
@@ -205,7 +218,7 @@ bool service_keep(Service *service, const char *path, Error *error) {
     if (!restore(service, &folder, path, &restored, error))
         return false;
     for (uint32_t i = restored; i < service->rooms.count; i++)
-        hosted_room_flush(service, service->rooms.items[i]);
+        scheduler_run_here(service, service->rooms.items[i], TURN_SETTLE);
     Buffer scene_names = {0};
     list_each (scene, &service->scenes)
         buffer_add_sized_text(&scene_names, (*scene)->name);
@@ -215,10 +228,11 @@ bool service_keep(Service *service, const char *path, Error *error) {
     Persistence *persistence = persistence_create(&folder, scene_names, has_gap, &service->log);
     service->persistence = service->replies.persistence = persistence;
     list_each (hosted, &service->rooms)
-        persistence_add_room(persistence, (*hosted)->room, false);
+        (*hosted)->stored =
+            persistence_add_room(persistence, runner_room((*hosted)->runner), false);
     if (!persistence_flush(persistence, service_now(service)))
         return fail(error, ERROR_BUSY, "%.150s: %s", path, persistence_trouble(persistence));
     list_each (hosted, &service->rooms)
-        hosted_room_flush(service, *hosted);
+        scheduler_run_here(service, *hosted, TURN_SETTLE);
     return true;
 }

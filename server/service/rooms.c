@@ -1,14 +1,21 @@
 #include "server/service/rooms.h"
 
+#include "base/text.h"
 #include "server/rules/rules.h"
-#include "server/service/members.h"
-#include "server/service/scheduler.h"
+#include "server/service/mailbox.h"
 
 HostedRoom *rooms_find(const Service *service, const char *name) {
     list_each (hosted, &service->rooms)
-        if (strcmp(room_name((*hosted)->room), name) == 0)
+        if (strcmp((*hosted)->name, name) == 0)
             return *hosted;
     return NULL;
+}
+
+Scene *rooms_find_scene(const Service *service, const char *name, Error *error) {
+    list_each (offered, &service->scenes)
+        if (strcmp((*offered)->name, name) == 0)
+            return scene_retain(*offered);
+    return scene_load_built_in(name, error);
 }
 
 static bool may_open(const Service *service, const char *name, Error *error) {
@@ -19,10 +26,34 @@ static bool may_open(const Service *service, const char *name, Error *error) {
     return true;
 }
 
+static void pass_on_line(void *log, LogLevel level, const char *line) {
+    log_line(log, level, "%s", line);
+}
+
+// `room` may be NULL.
+static HostedRoom *add(Service *service, const char *name, const Scene *scene, Room *room) {
+    HostedRoom *hosted = memory_zeroed(1, sizeof *hosted);
+    hosted->runner = runner_create(room, &service->options);
+    hosted->clock = service->options.room.clock;
+    hosted->log = (Logger){.write = pass_on_line,
+                           .context = &service->log,
+                           .clock = hosted->clock,
+                           .lines_a_second = ROOM_LINES_A_SECOND};
+    text_copy(hosted->name, sizeof hosted->name, name);
+    text_copy(hosted->summary.scene, sizeof hosted->summary.scene, scene->name);
+    list_push(&service->rooms, hosted);
+    service->rooms_due = 0;
+    return hosted;
+}
+
+HostedRoom *rooms_reserve(Service *service, const char *name, const Scene *scene, Error *error) {
+    return may_open(service, name, error) ? add(service, name, scene, NULL) : NULL;
+}
+
 HostedRoom *rooms_open(Service *service, const char *name, Scene *scene, Error *error) {
     if (!may_open(service, name, error))
         return NULL;
-    Room *room = room_create(name, scene, service->room_options, error);
+    Room *room = room_create(name, scene, service->options.room, error);
     if (!room)
         return NULL;
     if (!rules_start(room, "open", error)) {
@@ -33,76 +64,42 @@ HostedRoom *rooms_open(Service *service, const char *name, Scene *scene, Error *
 }
 
 HostedRoom *rooms_adopt(Service *service, Room *room) {
-    if (service->persistence)
-        persistence_add_room(service->persistence, room, true);
-    HostedRoom *hosted = memory_zeroed(1, sizeof *hosted);
-    hosted->room = room;
-    hosted->broadcast = broadcast_create(room, &service->streams);
-    list_push(&service->rooms, hosted);
+    HostedRoom *hosted = add(service, room_name(room), room_instance(room)->scene, room);
+    rooms_note_open(service, hosted);
     return hosted;
 }
 
-void rooms_close(Service *service, HostedRoom *hosted) {
-    scheduler_cancel_steps(service, hosted, "closed");
-    members_dismiss_all(service, hosted);
-    list_remove_value(&service->rooms, hosted);
+void rooms_note_open(Service *service, HostedRoom *hosted) {
+    hosted->is_open = true;
     if (service->persistence)
-        persistence_close_room(service->persistence, hosted->room);
-    if (service->recording)
-        recording_writer_release_room(service->recording, hosted->room);
-    broadcast_destroy(hosted->broadcast);
-    room_destroy(hosted->room);
-    list_free(&hosted->guests);
-    list_free(&hosted->steps);
+        hosted->stored =
+            persistence_add_room(service->persistence, runner_room(hosted->runner), true);
+}
+
+static void free_turn(RoomTurn *turn) {
+    list_free(&turn->guests);
+    list_free(&turn->notices);
+    list_free(&turn->tick_times);
+    outbox_free(&turn->outbox);
+}
+
+void rooms_remove(Service *service, HostedRoom *hosted) {
+    assert(!hosted->is_away);
+    list_remove_value(&service->rooms, hosted);
+    service->room_memory -= hosted->summary.memory;
+    if (hosted->stored && service->persistence)
+        persistence_close_room(service->persistence, hosted->stored);
+    if (hosted == service->recorded && service->recording)
+        recording_writer_release_room(service->recording, runner_room(hosted->runner));
+    service->recorded = hosted == service->recorded ? NULL : service->recorded;
+    runner_destroy(hosted->runner);
+    mailbox_clear(service, hosted);
+    list_each (ticket, &hosted->tickets)
+        ticket_free(*ticket);
+    list_free(&hosted->tickets);
+    list_each (seat, &hosted->seats)
+        reply_cache_release(seat->replies);
+    list_free(&hosted->seats);
+    free_turn(&hosted->turn);
     free(hosted);
-}
-
-static json_t *describe(const Room *room) {
-    RoomStatus status = room_status(room);
-    const SceneInstance *instance = room_instance(room);
-    return json_pack("{ss ss sI si sb si si si}", "name", status.name, "scene",
-                     instance->scene->name, "tick", (json_int_t)status.tick, "rate", status.rate,
-                     "paused", status.paused, "movers", world_mover_count(instance->world),
-                     "players", status.seated, "max_players", instance->scene->def.max_players);
-}
-
-bool request_rooms(Request *request) {
-    json_t *list = json_array();
-    list_each (hosted, &request->service->rooms)
-        json_array_append_new(list, describe((*hosted)->room));
-    json_object_set_new(request->results, "rooms", list);
-    return true;
-}
-
-// Returns a reference. A scene that the daemon was started with wins over a built-in one.
-static Scene *find_scene(const Service *service, const char *name, Error *error) {
-    list_each (offered, &service->scenes)
-        if (strcmp((*offered)->name, name) == 0)
-            return scene_retain(*offered);
-    return scene_load_built_in(name, error);
-}
-
-bool request_open(Request *request) {
-    Service *service = request->service;
-    const Command *command = request->command;
-    const char *name = *command->scene ? command->scene : command->room;
-    if (!*command->room)
-        return fail(request->error, ERROR_BAD_REQUEST, "room: it cannot be empty");
-    Scene *scene = find_scene(service, name, request->error);
-    request->hosted = scene ? rooms_open(service, command->room, scene, request->error) : NULL;
-    scene_release(scene);
-    if (request->hosted)
-        log_line(&service->log, LOG_INFO, "%s: opened from the scene %s", command->room, name);
-    return request->hosted;
-}
-
-bool request_close(Request *request) {
-    if (!*request->command->room)
-        return fail(request->error, ERROR_BAD_REQUEST, "room: it cannot be empty");
-    RoomStatus status = room_status(request->hosted->room);
-    log_line(&request->service->log, LOG_INFO, "%s: closed", status.name);
-    json_set_whole(request->results, "tick", status.tick);
-    rooms_close(request->service, request->hosted);
-    request->hosted = NULL;
-    return true;
 }

@@ -1,17 +1,27 @@
-// Opening, finding and closing rooms.
+// The list of rooms.
 #pragma once
 
-#include "server/service/request.h"
+#include "server/service/state.h"
 
-RequestHandler request_rooms, request_open, request_close;
+#define NO_SUCH_ROOM "there is no room \"%s\"; the op rooms lists them"
 
-// NULL if there is none.
+// NULL if there is none. It may have yet to be built.
 HostedRoom *rooms_find(const Service *service, const char *name);
 
-// Its rules are loaded, but on_start waits for hosted_room_flush.
+// Returns a reference. A scene that the daemon was started with wins over a built-in one.
+Scene *rooms_find_scene(const Service *service, const char *name, Error *error);
+
+// Takes a name and a place for a room that its first letter, an `open`, will build.
+HostedRoom *rooms_reserve(Service *service, const char *name, const Scene *scene, Error *error);
+
+// Builds one on this thread. Its rules are loaded, but on_start waits for its first turn.
 HostedRoom *rooms_open(Service *service, const char *name, Scene *scene, Error *error);
 
 // Takes over a room that was made elsewhere.
 HostedRoom *rooms_adopt(Service *service, Room *room);
 
-void rooms_close(Service *service, HostedRoom *hosted);
+// For a room that has been built.
+void rooms_note_open(Service *service, HostedRoom *hosted);
+
+// It must be at home. Commands that it has not answered never are.
+void rooms_remove(Service *service, HostedRoom *hosted);

@@ -3,8 +3,9 @@
 #include "server/room/output.h"
 #include "server/rules/rules.h"
 #include "server/scene/scene_lint.h"
-#include "server/service/room_output.h"
+#include "server/service/mailbox.h"
 #include "server/service/rooms.h"
+#include "server/service/scheduler.h"
 
 static void log_warning(void *logger, const char *text) {
     log_line(logger, LOG_WARNING, "%s", text);
@@ -20,7 +21,7 @@ bool service_add_scene(Service *service, Scene *scene, Error *error) {
         return false;
     lint(service, scene);
     if (!service->restores)
-        hosted_room_flush(service, hosted);
+        scheduler_run_here(service, hosted, TURN_SETTLE);
     list_push(&service->scenes, scene_retain(scene));
     return true;
 }
@@ -31,7 +32,7 @@ const Scene *service_scene(const Service *service, uint32_t index) {
 
 // A room that only shows whether a scene works.
 static Room *create_trial(const Service *service, Scene *scene, Error *error) {
-    return room_create(scene->name, scene, (RoomOptions){.clock = service->room_options.clock},
+    return room_create(scene->name, scene, (RoomOptions){.clock = service->options.room.clock},
                        error);
 }
 
@@ -67,54 +68,22 @@ static Scene *load_sound_scene(const Service *service, const char *path, Error *
     return NULL;
 }
 
-static void reload_room(Service *service, Room *room, Scene *scene) {
-    const Scene *running = room_instance(room)->scene;
-    // After an error the rules start again even if they are the same, so that it would show again.
-    bool had_error = room_clear_error(room);
-    if (had_error)
-        log_line(&service->log, LOG_INFO, "%s: its scene and rules load without an error",
-                 room_name(room));
-    bool is_rules_alone = buffers_equal(&running->text, &scene->text);
-    if (!had_error && is_rules_alone && buffers_equal(&running->rules, &scene->rules))
-        return;
-    Error error;
-    if (room_take_scene(room, scene, &error) &&
-        rules_start(room, is_rules_alone ? "reload" : "reset", &error))
-        log_line(&service->log, LOG_INFO, "%s: reloaded its %s", room_name(room),
-                 is_rules_alone ? "rules" : "scene");
-    else
-        room_report_error(room, error.message);
-}
-
-// A room from a data folder may run an older text of the scene. It keeps that, with the saved
-// rules.
-static void reload_rules(Service *service, Room *room, const Scene *saved) {
-    const Buffer *text = &room_instance(room)->scene->text;
-    Scene *scene = scene_restore(saved->path, text->count ? text->items : "", text->count,
-                                 reader_of(saved->rules.items, saved->rules.count), &(Error){0});
-    if (scene)
-        reload_room(service, room, scene);
-    scene_release(scene);
-}
-
 // `saved` is NULL if the save did not load, and then `error` says why.
 static void reload_rooms(Service *service, const Scene *offered, Scene *saved, const Error *error) {
     list_each (hosted, &service->rooms) {
-        Room *room = (*hosted)->room;
-        if (strcmp(room_instance(room)->scene->name, offered->name) != 0)
+        if (strcmp((*hosted)->summary.scene, offered->name) != 0)
             continue;
-        if (!saved)
-            room_announce_error(room, error->message);
-        else if (buffers_equal(&offered->text, &saved->text))
-            reload_rules(service, room, saved);
-        else
-            reload_room(service, room, saved);
-        hosted_room_flush(service, *hosted);
+        Reload reload = {.error = *error};
+        if (saved)
+            reload = (Reload){scene_retain(saved),
+                              .is_rules_alone = buffers_equal(&offered->text, &saved->text)};
+        mailbox_post(service, *hosted, NULL,
+                     (Letter){LETTER_RELOAD, .reload = memory_copy(&reload, sizeof reload)});
     }
 }
 
 void service_reload(Service *service, const char *path) {
-    Error error;
+    Error error = {0};
     Scene *saved = load_sound_scene(service, path, &error);
     if (saved) {
         lint(service, saved);

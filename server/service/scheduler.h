@@ -1,18 +1,16 @@
-// Shares one thread between the rooms' ticks, and then between their streams.
+// Gives the rooms their turns, on the workers' threads or, without any, on this one.
 #pragma once
 
-#include "server/service/request.h"
+#include "server/service/state.h"
 
-// Gives each room that is due a turn. Returns when one is next due.
-Micros scheduler_run_rooms(Service *service);
+// Takes back the rooms that are done, and sends off those that are due. Returns when the next is.
+Micros scheduler_work(Service *service);
 
-// Gives some of the queued streams a turn. Returns whether none is left.
-bool scheduler_run_streams(Service *service);
+// Sends off a room that has an urgent letter, without waiting for scheduler_work.
+void scheduler_hurry(Service *service, HostedRoom *hosted);
 
-// Tells the room when each of its guests was last heard, and forgets those that hold nothing now.
-void scheduler_update_guests(const Service *service, HostedRoom *hosted);
+// Runs a turn of this kind on this thread. The room must be at home.
+void scheduler_run_here(Service *service, HostedRoom *hosted, RoomTurnKind kind);
 
-RequestHandler request_step;
-
-// Answers the steps that are waiting. `why` is what happened to the room: "closed", for instance.
-void scheduler_cancel_steps(Service *service, HostedRoom *hosted, const char *why);
+// Waits until every room is at home.
+void scheduler_recall(Service *service);

@@ -2,15 +2,18 @@
 #include "server/service/service.h"
 
 #include "base/text.h"
+#include "server/service/homecoming.h"
 #include "server/service/intake.h"
-#include "server/service/members.h"
+#include "server/service/mailbox.h"
 #include "server/service/recordings.h"
-#include "server/service/room_output.h"
 #include "server/service/rooms.h"
 #include "server/service/scheduler.h"
 #include "server/service/secrets.h"
 
 #define TIDY_EVERY (250 * MILLISECOND)
+
+// A room's share of a core is its mean over about this long.
+#define SHARE_SECONDS 2.0
 
 Service *service_create(const ServiceConfig *config) {
     const Host *host = &config->host;
@@ -18,13 +21,17 @@ Service *service_create(const ServiceConfig *config) {
     Service *service = memory_zeroed(1, sizeof *service);
     service->host = *host;
     service->disk = config->disk;
-    service->room_options = (RoomOptions){clock, config->paused, config->shows_errors};
+    service->options = (RunnerOptions){{clock, config->paused, config->shows_errors},
+                                       .validates = !config->skips_validation};
+    service->memory_limit = config->memory_limit ? config->memory_limit : SIZE_MAX;
     service->restores = config->restores;
-    service->skips_validation = config->skips_validation;
-    service->log = (Logger){.write = host->log, .context = host->context, .clock = clock};
+    service->log = (Logger){.write = host->log,
+                            .context = host->context,
+                            .clock = clock,
+                            .lines_a_second = ALL_LINES_A_SECOND};
     service->replies.connections = &service->connections;
-    host->random(host->context, &service->run_id, sizeof service->run_id);
-    service->started = service_now(service);
+    host->random(host->context, &service->options.run_id, sizeof service->options.run_id);
+    service->started = service->last_tidy = service_now(service);
 
     Access *access = &service->access;
     access->token_was_chosen = config->token;
@@ -36,40 +43,47 @@ Service *service_create(const ServiceConfig *config) {
     return service;
 }
 
-// They are told nothing, so they try to resume, as they would after a crash.
-static void drop_connections(Service *service) {
-    list_each (entry, &service->connections)
-        if (entry->connection->member.room)
-            member_dismiss(entry->connection, NULL);
-    connections_free(&service->connections);
-    list_free(&service->backlogged);
+void service_set_workers(Service *service, Workers *workers) {
+    scheduler_recall(service);
+    service->workers = workers;
 }
 
+// The connections are told nothing, so they try to resume, as they would after a crash.
 bool service_stop(Service *service) {
-    list_each (hosted, &service->rooms)
-        scheduler_cancel_steps(service, *hosted, "stopped");
+    scheduler_recall(service);
+    Error error;
+    error_set(&error, ERROR_BUSY, "the daemon is stopping");
+    for (uint32_t i = service->rooms.count; i-- > 0;) {
+        HostedRoom *hosted = service->rooms.items[i];
+        scheduler_run_here(service, hosted, TURN_LAST);
+        refuse_tickets(service, hosted, &error);
+        if (!hosted->is_open)
+            rooms_remove(service, hosted);
+    }
     bool is_stored =
         !service->persistence || persistence_flush(service->persistence, service_now(service));
     replies_release(&service->replies);
     recordings_finish(service);
-    drop_connections(service);
+    connections_free(&service->connections);
+    list_free(&service->backlog.queue);
     return is_stored && !service->recording_failed;
 }
 
 void service_destroy(Service *service) {
+    scheduler_recall(service);
     if (service->persistence)
         persistence_destroy(service->persistence);
     service->persistence = service->replies.persistence = NULL;
     recordings_finish(service);
-    drop_connections(service);
+    connections_free(&service->connections);
+    list_free(&service->backlog.queue);
     while (service->rooms.count)
-        rooms_close(service, service->rooms.items[service->rooms.count - 1]);
+        rooms_remove(service, service->rooms.items[service->rooms.count - 1]);
     list_free(&service->rooms);
     list_each (scene, &service->scenes)
         scene_release(*scene);
     list_free(&service->scenes);
     replies_free(&service->replies);
-    stream_pool_free(&service->streams);
     free(service);
 }
 
@@ -81,21 +95,30 @@ bool service_admits(Service *service, const char *secret) {
     return access_admits(&service->access, secret, service_now(service));
 }
 
+void service_note_bound(Service *service, Bound bound, uint64_t times) {
+    service->counters.rooms.bounds[bound] += times;
+}
+
 static void tidy(Service *service, Micros now) {
-    service->next_tidy = now + TIDY_EVERY;
-    list_each (hosted, &service->rooms) {
-        scheduler_update_guests(service, *hosted);
-        room_expire((*hosted)->room, now);
-        hosted_room_flush(service, *hosted);
+    double seconds = to_seconds(now - service->last_tidy),
+           weight = lesser(seconds / SHARE_SECONDS, 1);
+    service->last_tidy = now;
+    list_each (each, &service->rooms) {
+        HostedRoom *hosted = *each;
+        hosted->cpu_share +=
+            weight *
+            (to_seconds(hosted->time_spent - hosted->time_at_tidy) / seconds - hosted->cpu_share);
+        hosted->time_at_tidy = hosted->time_spent;
+        log_report_suppressed(&hosted->log, hosted->name, now);
     }
     connections_expire(&service->connections, now);
-    log_report_suppressed(&service->log, now);
+    log_report_suppressed(&service->log, "", now);
 }
 
 static Micros store(Service *service, Micros now) {
     if (!service->persistence)
         return FOREVER;
-    Micros work_done = service->counters.all_tick_times.sum + service->counters.command_time;
+    Micros work_done = service->counters.all_tick_times.sum + service->counters.rooms.command_time;
     uint64_t last_good = persistence_last_good_write(service->persistence);
     Micros due = persistence_work(service->persistence, work_done, now);
     if (persistence_last_good_write(service->persistence) != last_good)
@@ -103,13 +126,25 @@ static Micros store(Service *service, Micros now) {
     return due;
 }
 
+static void start_streams(Service *service) {
+    list_each (id, &service->replies.welcomed) {
+        Connection *connection = connections_find(&service->connections, *id);
+        if (connection && connection->room)
+            mailbox_post(service, connection->room, connection, (Letter){.kind = LETTER_WELCOMED});
+    }
+    service->replies.welcomed.count = 0;
+}
+
 Micros service_work(Service *service) {
     Micros now = service_now(service);
-    if (now >= service->next_tidy)
+    intake_notice_stall(service, now);
+    if (now - service->last_tidy >= TIDY_EVERY)
         tidy(service, now);
-    Micros due = sooner(service->next_tidy, intake_serve_backlog(service));
-    due = sooner(due, scheduler_run_rooms(service));
+    start_streams(service);
+    Micros due = sooner(service->last_tidy + TIDY_EVERY, intake_serve_backlog(service));
+    uint32_t waiting = service->backlog.queue.count;
+    due = sooner(due, scheduler_work(service));
     due = sooner(due, store(service, now));
-    due = sooner(due, recordings_work(service, now));
-    return scheduler_run_streams(service) ? due : now;
+    recordings_work(service, now);
+    return service->backlog.queue.count > waiting ? now : due;
 }

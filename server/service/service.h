@@ -3,22 +3,36 @@
 
 #include "base/log.h"
 #include "server/replay/verify.h"
+#include "server/room/bounds.h"
 #include "server/scene/scene.h"
+#include "server/store/disk.h"
 #include "server/stream/transport.h"
 
 typedef struct Service Service;
 
 typedef struct {
-    Micros (*now)(void *context);
+    Micros (*now)(void *context); // the rooms call it too, from their threads
     void (*random)(void *context, void *bytes, size_t length); // fit for secrets
     void (*log)(void *context, LogLevel level, const char *line);
     void (*add_stats)(void *context, json_t *stats); // may be NULL
     void *context;
 } Host;
 
+// The threads on which rooms take their turns.
+typedef struct Workers {
+    uint32_t count;
+
+    // Once the job is done, service_work must be called.
+    void (*start)(struct Workers *workers, Job *job);
+
+    // NULL if none is done, unless it `waits`.
+    Job *(*take_done)(struct Workers *workers, bool waits);
+} Workers;
+
 typedef struct {
     Host host;
-    const char *token; // NULL: one is made
+    size_t memory_limit; // for all the rooms, in bytes; 0: none
+    const char *token;   // NULL: one is made
     const char *password;
     bool paused;
     bool shows_errors;     // those in scenes and rules go to every player, and not to admins alone
@@ -59,6 +73,10 @@ const Scene *service_scene(const Service *service, uint32_t index);
 // and goes to the log and to admins.
 void service_reload(Service *service, const char *path);
 
+// From now on rooms run there, and not within the calls below. With NULL it waits for them to come
+// back, and they run here again.
+void service_set_workers(Service *service, Workers *workers);
+
 void service_receive(Service *service, const Route *route, const void *body, size_t length);
 
 // Does a few milliseconds of what is due, and returns when it next has something to do. Call it
@@ -70,6 +88,9 @@ void service_disconnect(Service *service, uint32_t id);
 
 // Whether someone who gives this secret, which may be empty, gets past the password.
 bool service_admits(Service *service, const char *secret);
+
+// For the host to say that it has held someone back.
+void service_note_bound(Service *service, Bound bound, uint64_t times);
 
 // Why the daemon is not healthy, or NULL.
 const char *service_trouble(const Service *service);

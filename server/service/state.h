@@ -2,37 +2,40 @@
 // parts themselves do not.
 #pragma once
 
-#include "server/replay/recording_writer.h"
 #include "server/service/access.h"
+#include "server/service/backlog.h"
 #include "server/service/counters.h"
 #include "server/service/hosted_room.h"
 #include "server/service/service.h"
 
-// The longest that any one job runs before the loop looks at its sockets again.
-#define SLICE (3 * MILLISECOND)
+// Lines at LOG_INFO.
+enum { ROOM_LINES_A_SECOND = 10, ALL_LINES_A_SECOND = 50 };
 
 struct Service {
     Host host;
     Disk *disk;
-    RoomOptions room_options;
-    bool restores, skips_validation, recording_failed;
-    uint32_t run_id; // tells this run from every other; clients know it as `instance`
-    Micros started, next_tidy;
+    Workers *workers; // NULL: rooms run on this thread
+    RunnerOptions options;
+    bool restores, recording_failed;
+    Micros started, last_awake, last_tidy;
 
     Logger log;
     Counters counters;
     Access access;
     Connections connections;
-    IndexList backlogged; // the connections that have messages waiting
+    Backlog backlog;
     Replies replies;
-    StreamPool streams;
 
     LIST(Scene *) scenes;
     LIST(HostedRoom *) rooms; // the first is the default
     uint32_t next_room;       // whose turn it is
+    uint32_t rooms_away;
+    Micros rooms_due; // none of those at home is due before then
+    size_t room_memory, memory_limit;
 
     Persistence *persistence;   // NULL without a data folder
     RecordingWriter *recording; // NULL without a recording
+    HostedRoom *recorded;       // NULL once it has closed
 };
 
 static inline Micros service_now(const Service *service) {

@@ -2,6 +2,8 @@
 
 #include "proto/schema/histogram_json.h"
 
+enum { TOP_ROOMS = 20 };
+
 typedef struct {
     const char *key;
     double value;
@@ -12,7 +14,7 @@ static void add_figures(json_t *object, const Figure *figures, size_t count) {
         json_set_number(object, figures[i].key, figures[i].value);
 }
 
-bool request_hello(Request *request) {
+json_t *describe_daemon(const Service *service, bool is_admin) {
     static const Figure limits[] = {
         {"size", MAX_WORLD_SIZE},
         {"min_rate", MIN_RATE},
@@ -44,22 +46,22 @@ bool request_hello(Request *request) {
         {"holds", MAX_HOLDS},
         {"timers", MAX_TIMERS},
     };
-    json_t *ops = json_array(), *events = json_array(), *object = json_object();
+    json_t *ops = json_array(), *events = json_array(), *object = json_object(),
+           *results = json_object();
     for (const char *const *name = event_names; *name; name++)
         json_array_append_new(events, json_string(*name));
-    json_object_set_new(request->results, "events", events);
+    json_object_set_new(results, "events", events);
     for (Op op = 0; op < OP_COUNT; op++)
         json_array_append_new(ops, json_string(op_table[op].name));
     add_figures(object, limits, COUNT_OF(limits));
-    json_object_update_new(request->results,
-                           json_pack("{ss si sb so so}", "release", JOSTLE_RELEASE, "protocol",
-                                     PROTOCOL_VERSION, "admin", request->actor.admin, "ops", ops,
-                                     "limits", object));
-    json_object_set_new(request->results, "features",
+    json_object_update_new(results, json_pack("{ss si sb so so}", "release", JOSTLE_RELEASE,
+                                              "protocol", PROTOCOL_VERSION, "admin", is_admin,
+                                              "ops", ops, "limits", object));
+    json_object_set_new(results, "features",
                         json_pack("[ssssssss]", "rename", "chat", "away", "histogram", "shapes",
                                   "geometry_changes", "controls", "prediction"));
-    json_set_whole(request->results, "instance", request->service->run_id);
-    return true;
+    json_set_whole(results, "instance", service->options.run_id);
+    return results;
 }
 
 const char *service_trouble(const Service *service) {
@@ -69,40 +71,112 @@ const char *service_trouble(const Service *service) {
     return service->recording_failed ? "the recording has ended early" : NULL;
 }
 
-json_t *stats_gather(Service *service) {
+static json_t *describe_bounds(const uint64_t counts[BOUND_COUNT], bool with_zeros) {
+    json_t *bounds = json_object();
+    for (Bound bound = 0; bound < BOUND_COUNT; bound++)
+        if (counts[bound] || with_zeros)
+            json_set_whole(bounds, bound_names[bound], counts[bound]);
+    return bounds;
+}
+
+static void add_usage(json_t *object, const HostedRoom *hosted) {
+    json_set_number(object, "cpu", round(hosted->cpu_share * 1e4) / 1e4);
+    json_set_whole(object, "memory_bytes", hosted->summary.memory);
+    json_object_set_new(object, "bounds", describe_bounds(hosted->bounds, false));
+}
+
+static json_t *describe_room(const HostedRoom *hosted) {
+    const RoomSummary *room = &hosted->summary;
+    json_t *object =
+        json_pack("{ss ss sI si sb si si si}", "name", hosted->name, "scene", room->scene, "tick",
+                  (json_int_t)room->tick, "rate", room->rate, "paused", room->is_paused, "movers",
+                  room->movers, "players", room->seated, "max_players", room->max_players);
+    add_usage(object, hosted);
+    return object;
+}
+
+json_t *describe_rooms(const Service *service) {
+    json_t *list = json_array();
+    list_each (hosted, &service->rooms)
+        if ((*hosted)->is_open)
+            json_array_append_new(list, describe_room(*hosted));
+    return json_pack("{so}", "rooms", list);
+}
+
+static bool is_among(const HostedRoom *hosted, const HostedRoom *const *top, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        if (top[i] == hosted)
+            return true;
+    return false;
+}
+
+static double usage_of(const HostedRoom *hosted, bool is_time) {
+    return is_time ? hosted->cpu_share : (double)hosted->summary.memory;
+}
+
+// Those that take the most time, and then those that take the most memory. Returns how many.
+static uint32_t find_top(const Service *service, const HostedRoom *top[TOP_ROOMS]) {
+    for (uint32_t count = 0; count < TOP_ROOMS; count++) {
+        bool is_time = count < TOP_ROOMS / 2;
+        top[count] = NULL;
+        list_each (each, &service->rooms)
+            if ((*each)->is_open &&
+                (!top[count] || usage_of(*each, is_time) > usage_of(top[count], is_time)) &&
+                !is_among(*each, top, count))
+                top[count] = *each;
+        if (!top[count])
+            return count;
+    }
+    return TOP_ROOMS;
+}
+
+static json_t *describe_top(const Service *service) {
+    const HostedRoom *top[TOP_ROOMS];
+    json_t *list = json_array();
+    for (uint32_t i = 0, count = find_top(service, top); i < count; i++) {
+        json_t *object = json_pack("{ss}", "name", top[i]->name);
+        add_usage(object, top[i]);
+        json_array_append_new(list, object);
+    }
+    return list;
+}
+
+static json_t *gather(const Service *service) {
     json_t *stats = json_object();
     const Counters *counters = &service->counters;
-    const SendCounters *replied = &service->replies.sent, *streamed = &service->streams.sent;
+    const SendCounters *replied = &service->replies.sent, *streamed = &counters->streamed;
     double movers = 0, awake = 0, players = 0, overloaded = 0;
     list_each (hosted, &service->rooms) {
-        const Room *room = (*hosted)->room;
-        movers += world_mover_count(room_instance(room)->world);
-        awake += world_awake_count(room_instance(room)->world);
-        players += room_status(room).members;
-        overloaded += (*hosted)->last_dropped != 0;
+        const RoomSummary *room = &(*hosted)->summary;
+        movers += room->movers;
+        awake += room->awake;
+        players += room->members;
+        overloaded += room->is_overloaded;
     }
     const Figure figures[] = {
         {"uptime", (double)(service_now(service) - service->started) / 1e6},
+        {"threads", service->workers ? service->workers->count : 0},
         {"rooms", service->rooms.count},
+        {"room_memory_bytes", (double)service->room_memory},
         {"overloaded_rooms", overloaded},
         {"movers", movers},
         {"awake", awake},
         {"players", players},
         {"connections", connections_heard_lately(&service->connections, service_now(service))},
         {"ticks", (double)counters->ticks},
-        {"late_ticks", (double)counters->late_ticks},
-        {"dropped_ticks", (double)counters->dropped_ticks},
+        {"late_ticks", (double)counters->rooms.late_ticks},
+        {"dropped_ticks", (double)counters->rooms.dropped_ticks},
         {"messages_received", (double)counters->messages_received},
         {"bytes_received", (double)counters->bytes_received},
         {"messages_sent", (double)(replied->messages + streamed->messages)},
         {"bytes_sent", (double)(replied->bytes + streamed->bytes)},
         {"sends_failed", (double)(replied->failures + streamed->failures)},
-        {"inputs", (double)counters->inputs},
-        {"inputs_ignored", (double)counters->inputs_ignored},
-        {"snapshots", (double)service->streams.snapshots},
-        {"keyframes", (double)service->streams.keyframes},
-        {"slowdowns", (double)service->streams.slowdowns},
-        {"rule_errors", (double)counters->rule_errors},
+        {"inputs", (double)counters->rooms.inputs},
+        {"inputs_ignored", (double)counters->rooms.inputs_ignored},
+        {"snapshots", (double)counters->rooms.streams.snapshots},
+        {"keyframes", (double)counters->rooms.streams.keyframes},
+        {"slowdowns", (double)counters->rooms.streams.slowdowns},
+        {"rule_errors", (double)counters->rooms.rule_errors},
     };
     add_figures(stats, figures, COUNT_OF(figures));
     Histogram recent = counters->tick_times[0];
@@ -110,8 +184,13 @@ json_t *stats_gather(Service *service) {
     json_object_set_new(stats, "tick_ms", histogram_summary(&recent));
     json_t *refusals = json_object();
     for (int code = 0; code < ERROR_CODE_COUNT; code++)
-        json_set_whole(refusals, error_code_names[code], service->replies.refusals[code]);
+        json_set_whole(refusals, error_code_names[code],
+                       service->replies.refusals[code] + counters->rooms.refusals[code]);
     json_object_set_new(stats, "refusals", refusals);
+    json_object_set_new(stats, "bounds", describe_bounds(counters->rooms.bounds, true));
+    json_object_set_new(stats, "top", describe_top(service));
+    if (service->memory_limit != SIZE_MAX)
+        json_set_whole(stats, "room_memory_limit", service->memory_limit);
     if (service->persistence || service->recording)
         json_object_set_new(stats, "disk_ok", json_boolean(!service_trouble(service)));
     if (service_trouble(service))
@@ -123,17 +202,14 @@ json_t *stats_gather(Service *service) {
     return stats;
 }
 
-bool request_stats(Request *request) {
-    json_object_update_new(request->results, stats_gather(request->service));
-    if (request->command->histogram)
-        json_object_set_new(request->results, "tick_histogram",
-                            histogram_to_json(&request->service->counters.all_tick_times));
-    if (request->hosted && request->service->persistence)
-        json_set_whole(
-            request->results, "durable_tick",
-            persistence_durable_tick(request->service->persistence, request->hosted->room));
-    if (request->hosted)
-        json_set_text(request->results, "engine",
-                      world_kernel_name(room_instance(request->hosted->room)->world));
-    return true;
+json_t *describe_stats(const Service *service, const HostedRoom *hosted, bool with_histogram) {
+    json_t *stats = gather(service);
+    if (with_histogram)
+        json_object_set_new(stats, "tick_histogram",
+                            histogram_to_json(&service->counters.all_tick_times));
+    if (hosted && hosted->stored)
+        json_set_whole(stats, "durable_tick", persistence_durable_tick(hosted->stored));
+    if (hosted && hosted->summary.engine)
+        json_set_text(stats, "engine", hosted->summary.engine);
+    return stats;
 }

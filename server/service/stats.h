@@ -1,9 +1,10 @@
-// What the daemon says of itself.
+// The replies to `hello`, `rooms` and `stats`.
 #pragma once
 
-#include "server/service/request.h"
+#include "server/service/state.h"
 
-RequestHandler request_hello, request_stats;
+json_t *describe_daemon(const Service *service, bool is_admin);
+json_t *describe_rooms(const Service *service);
 
-// The part of `stats` that concerns no one room.
-json_t *stats_gather(Service *service);
+// `hosted` may be NULL.
+json_t *describe_stats(const Service *service, const HostedRoom *hosted, bool with_histogram);

@@ -130,7 +130,7 @@ bool snapshot_write_binary(Stream *stream, const PlayerInfo *player, bool even_i
         write_prediction(stream, &contents, keyframe, out);
 
     stream->forced_keyframes = keyframe && stream->version ? stream->forced_keyframes + 1 : 0;
-    stream->broadcast->pool->keyframes += keyframe;
+    stream->broadcast->pool->counts->keyframes += keyframe;
     mark_told(stream, &contents);
     stream->keyframe_n = keyframe ? stream->n : stream->keyframe_n;
     return true;

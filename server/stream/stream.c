@@ -9,7 +9,7 @@
 // so that it is always over when the frame comes.
 #define KEEP_ALIVE (490 * MILLISECOND)
 
-// The snapshots that are partly sent may take this much in all. Further clients wait their turn.
+// The snapshots that are partly sent may take this much in a room. Further clients wait their turn.
 #define MAX_PAYLOAD_BYTES ((size_t)128 << 20)
 #define ABANDON_PAYLOAD_AFTER (3 * SECOND)
 
@@ -54,7 +54,7 @@ void stream_close(Stream *stream, const char *reason) {
     if (reason) {
         pool->message.count = 0;
         buffer_printf(&pool->message, "{\"type\":\"closed\",\"reason\":\"%s\"}", reason);
-        route_send(&stream->route, &pool->message, &pool->sent);
+        outbox_add(pool->outbox, &stream->route, &pool->message);
     }
     broadcast_remove(stream->broadcast, stream);
     list_free(&stream->window.unacked);
@@ -126,7 +126,7 @@ static void adapt_rate(Stream *stream, bool congested, Micros now) {
                                   ? MIN_CALM
                                   : sooner(2 * stream->calm_needed, MAX_CALM);
         stream->changed_rate = now;
-        broadcast->pool->slowdowns++;
+        broadcast->pool->counts->slowdowns++;
     } else if (channel > stream->wanted_channel &&
                now - stream->changed_rate > stream->calm_needed && !stream->window.late_since) {
         channel--;
@@ -160,7 +160,7 @@ void stream_take_ack(Stream *stream, uint32_t n, uint32_t parts, bool wants_keyf
 
 static void send_message(Stream *stream, const Buffer *message, uint32_t parts_so_far,
                          bool completes, Micros now) {
-    route_send(&stream->route, message, &stream->broadcast->pool->sent);
+    outbox_add(stream->broadcast->pool->outbox, &stream->route, message);
     window_sent(&stream->window, (Sent){stream->n, parts_so_far, message->count, completes, now,
                                         stream->event_cursor});
     stream->last_sent = now;
@@ -190,7 +190,7 @@ static size_t send_snapshot(Stream *stream, const PlayerInfo *player, Micros now
     if (!(is_json ? snapshot_write_json : snapshot_write_binary)(stream, player, is_overdue,
                                                                  payload))
         return 0;
-    pool->snapshots++;
+    pool->counts->snapshots++;
     stream->parts_sent = 0;
     if (is_json) {
         send_message(stream, payload, 1, true, now);

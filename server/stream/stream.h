@@ -3,18 +3,22 @@
 #pragma once
 
 #include "server/room/players.h"
-#include "server/stream/transport.h"
+#include "server/stream/outbox.h"
 
 typedef struct Broadcast Broadcast;
 typedef struct Stream Stream;
 
-// What all the streams on one thread share. Zero it to start.
+typedef struct {
+    uint64_t snapshots, keyframes, slowdowns;
+} StreamCounts;
+
+// What all the streams of a room share. Zero it, and set `outbox` and `counts`.
 typedef struct {
     IndexList
         queue; // the connections whose streams are due a turn, for the caller to give them one
     size_t payload_bytes; // of all the snapshots that are partly sent
-    SendCounters sent;
-    uint64_t snapshots, keyframes, slowdowns;
+    Outbox *outbox;
+    StreamCounts *counts;
     Buffer payload, section, message; // scratch
 } StreamPool;
 

@@ -24,8 +24,9 @@ MAY_INCLUDE = {
     "server/rules": f"{SHARED} server/scene server/room",
     "server/replay": f"{SHARED} server/store server/scene server/room",
     "server/stream": f"{SHARED} server/scene server/room",
+    "server/runner": f"{SHARED} server/scene server/room server/rules server/stream",
     "server/service": f"{SHARED} server/store server/scene server/room server/rules server/replay "
-                      "server/stream",
+                      "server/stream server/runner",
     "server/daemon": f"{SHARED} server/store server/scene server/service",
     "client/predict": "base physics proto/wire proto/model",
     "client/lib": f"{SHARED} client/predict client/lib/include",
@@ -38,10 +39,11 @@ MAY_INCLUDE = {
 # The only headers of these folders that other folders may include.
 PUBLIC = {
     "physics": "body controls defs held_forces image limits shape world",
-    "server/room": "checkpoint drives driver hooks journal output players room",
+    "server/room": "bounds checkpoint drives driver hooks journal output players room",
     "server/rules": "rules",
     "server/replay": "recording_writer replay verify",
     "server/stream": "stream transport",
+    "server/runner": "answer mail runner share",
     "server/service": "service",
     "client/predict": "predictor",
 }

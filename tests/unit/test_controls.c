@@ -306,7 +306,8 @@ TEST(the_time_that_a_waiting_press_takes_is_its_players) {
     rig->reading_takes = 10 * MILLISECOND;
     run_ticks(1);
     rig->reading_takes = 0;
-    assert_null(peer_ask(player, "{op: hello}"));
+    call_as(player, "{op: get}");
+    assert_null(peer_ask(player, "{op: get}"));
     assert_state("p1", "4");
 }
 

@@ -106,6 +106,8 @@ static void simulate(void) {
     Random random = {seed};
     Peer *peers[CLIENTS];
     open_with(SCENE, (ServiceConfig){.disk = &disk->disk});
+    if (seed % 2)
+        rig_use_threads(rig, 2, 40 * MILLISECOND, seed);
     for (int i = 0; i < CLIENTS; i++)
         (peers[i] = rig_connect(rig))->on_snapshot = check_events;
     for (int turn = 0; turn < TURNS; turn++) {

@@ -1,5 +1,6 @@
 // The binary stream, between the real service and real client sessions, over a bad network.
 #include "client/lib/playback.h"
+#include "server/runner/state.h"
 #include "server/service/state.h"
 #include "server/stream/state.h"
 #include "tests/bench/stream_rig.h"
@@ -19,16 +20,24 @@ static Peer *join(const char *fields) {
     return peer;
 }
 
+static Runner *the_runner(void) {
+    return rig->service->rooms.items[0]->runner;
+}
+
+static Room *the_room(void) {
+    return runner_room(the_runner());
+}
+
 static World *the_world(void) {
-    return room_instance(rig->service->rooms.items[0]->room)->world;
+    return room_instance(the_room())->world;
 }
 
 static uint64_t the_tick(void) {
-    return room_status(rig->service->rooms.items[0]->room).tick;
+    return room_status(the_room()).tick;
 }
 
 static Stream *stream_of(const Peer *peer) {
-    return connections_find(&rig->service->connections, peer->connection)->member.stream;
+    return runner_member(the_runner(), peer->connection)->stream;
 }
 
 // The room must be paused.
@@ -49,8 +58,7 @@ static void assert_has_the_world(const Peer *peer) {
         assert_true(mover->radius == truth.radius);
         assert_string_equal(
             mover->look->text,
-            instance_mover(room_instance(rig->service->rooms.items[0]->room), truth.id)
-                ->profile->look->text);
+            instance_mover(room_instance(the_room()), truth.id)->profile->look->text);
     }
     stream_movers_release(&movers);
     list_free(&movers);
@@ -137,8 +145,7 @@ TEST(every_client_has_the_daemons_world_whatever_the_network_does) {
         rig_pass(rig, 6 * SECOND);
         for (size_t i = 0; i < COUNT_OF(peers); i++) {
             assert_has_the_world(peers[i]);
-            assert_events_are_whole(peers[i],
-                                    room_status(rig->service->rooms.items[0]->room).last_event);
+            assert_events_are_whole(peers[i], room_status(the_room()).last_event);
             assert_int_equal(peers[i]->session.malformed, 0);
             assert_int_equal(peers[i]->session.replica.input, peers[i]->session.input.serial);
         }

@@ -1,18 +1,17 @@
-#include "server/service/inputs.h"
+#include "server/runner/inputs.h"
 
-#include "server/room/output.h"
-#include "server/service/room_output.h"
+#include "server/runner/flush.h"
 
 _Static_assert(+MAX_HOLDS_PER_PLAYER >= +WIRE_MAX_HOLDS,
                "a released client may hold this many forces");
 
-static bool execute(const Membership *member, Command *command, Error *error) {
+static bool execute(const Runner *runner, const Member *member, Command *command, Error *error) {
     command->tick = (double)member->input_tick;
-    return room_execute(member->room->room, &(Actor){ACTOR_PLAYER, .player = member->player},
-                        command, NULL, error);
+    return room_execute(runner->room, &(Actor){ACTOR_PLAYER, .player = member->player}, command,
+                        NULL, error);
 }
 
-static void apply_hold(Service *service, const Membership *member, HeldInput hold, bool lets_go) {
+static void apply_hold(Runner *runner, const Member *member, HeldInput hold, bool lets_go) {
     static const Op ops[HOLD_KIND_COUNT] = {OP_PUSH, OP_PULL, OP_BLOW};
     Command command = command_defaults(ops[hold.kind]);
     command.mover.id = hold.mover;
@@ -22,22 +21,22 @@ static void apply_hold(Service *service, const Membership *member, HeldInput hol
         command.torque = hold.torque;
     }
     Error error;
-    if (!execute(member, &command, &error) && !lets_go)
-        service->replies.refusals[error.code]++;
+    if (!execute(runner, member, &command, &error) && !lets_go)
+        runner->turn->counts.refusals[error.code]++;
 }
 
-static void apply_holds(Service *service, Membership *member, const Input *input) {
+static void apply_holds(Runner *runner, Member *member, const Input *input) {
     list_each (old, &member->inputs)
         if (!input_holds(input, old))
-            apply_hold(service, member, *old, true);
+            apply_hold(runner, member, *old, true);
     member->inputs.count = 0;
     for (uint32_t i = 0; i < input->count; i++) {
-        apply_hold(service, member, input->holds[i], false);
+        apply_hold(runner, member, input->holds[i], false);
         list_push(&member->inputs, input->holds[i]);
     }
 }
 
-static void apply_buttons(Service *service, Membership *member, Input *input) {
+static void apply_buttons(Runner *runner, Member *member, Input *input) {
     Command command = command_defaults(OP_INPUT);
     command.input.held = member->buttons;
     command.input.buttons = member->buttons = input->buttons;
@@ -46,35 +45,33 @@ static void apply_buttons(Service *service, Membership *member, Input *input) {
     command.input.ahead = input->ahead;
     command.input.predicted = (IndexList){input->predicted.ids, input->predicted.count, 0};
     Error error;
-    if (!execute(member, &command, &error))
-        service->replies.refusals[error.code]++;
+    if (!execute(runner, member, &command, &error))
+        runner->turn->counts.refusals[error.code]++;
 }
 
 // The buttons come after the forces, so that a dash goes along the push that came with it.
-static void apply(Service *service, Membership *member, Input *input) {
-    Room *room = member->room->room;
+static void apply(Runner *runner, Member *member, Input *input) {
+    Room *room = runner->room;
     // No input overtakes an earlier one.
     uint64_t tick = room_input_tick(room, (double)input->tick);
     member->input_tick = tick > member->input_tick ? tick : member->input_tick;
-    apply_holds(service, member, input);
+    apply_holds(runner, member, input);
     if (input->has_buttons)
-        apply_buttons(service, member, input);
+        apply_buttons(runner, member, input);
     member->input_serial = input->serial;
     member->has_input = true;
     stream_note_input(member->stream, input->serial, member->input_tick);
 }
 
-Micros input_apply(Service *service, Connection *connection, const void *body, size_t length) {
-    Membership *member = &connection->member;
-    Reader reader = reader_of(body, length);
+Micros input_apply(Runner *runner, Member *member, const Letter *letter) {
+    Reader reader = reader_of(letter->input.items, letter->input.count);
     Input input;
-    if (!member->room || !input_read(&reader, &input)) {
-        service->counters.inputs_ignored++;
+    if (!member || !input_read(&reader, &input)) {
+        runner->turn->counts.inputs_ignored++;
         return 0;
     }
-    service->counters.inputs++;
-    Micros now = service_now(service);
-    stream_take_ack(member->stream, input.ack, input.ack_parts, input.wants_keyframe, now);
+    runner->turn->counts.inputs++;
+    stream_take_ack(member->stream, input.ack, input.ack_parts, input.wants_keyframe, letter->time);
     stream_take_requests(member->stream, &input);
     if (input.tick)
         stream_note_arrival(member->stream, input.tick);
@@ -82,15 +79,13 @@ Micros input_apply(Service *service, Connection *connection, const void *body, s
     if (!is_new && input.serial != member->input_serial)
         return 0;
     // The same serial again is only a heartbeat, unless the room has ended those forces meanwhile.
-    bool has_lost_forces = room_take_lost_forces(member->room->room, member->player);
+    bool has_lost_forces = room_take_lost_forces(runner->room, member->player);
     if (!is_new && !has_lost_forces)
         return 0;
-    apply(service, member, &input);
+    Micros start = input.has_buttons ? runner_now(runner) : 0;
+    apply(runner, member, &input);
     if (!input.has_buttons)
         return 0;
-    HostedRoom *hosted = member->room;
-    room_run_rules(hosted->room, now);
-    if (room_has_output(hosted->room))
-        hosted_room_flush(service, hosted);
-    return service_now(service) - now;
+    runner_flush(runner);
+    return runner_now(runner) - start;
 }

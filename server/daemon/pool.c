@@ -1,0 +1,120 @@
+#include "server/daemon/pool.h"
+
+// First in, first out.
+typedef struct {
+    LIST(Job *) jobs;
+    uint32_t first;
+} JobQueue;
+
+typedef struct {
+    Workers workers; // first, so that its calls can find the rest
+    LIST(uv_thread_t) threads;
+    uv_async_t wake;
+
+    uv_mutex_t lock; // of all below
+    uv_cond_t has_work, has_done;
+    JobQueue waiting, done;
+    uint32_t sleepers;
+    bool is_stopping;
+} Pool;
+
+static Job *take_first(JobQueue *queue) {
+    if (queue->first == queue->jobs.count)
+        return NULL;
+    Job *job = queue->jobs.items[queue->first++];
+    if (2 * queue->first >= queue->jobs.count) {
+        queue->jobs.count -= queue->first;
+        memmove((void *)queue->jobs.items, (void *)(queue->jobs.items + queue->first),
+                queue->jobs.count * sizeof(Job *));
+        queue->first = 0;
+    }
+    return job;
+}
+
+static void work(void *context) {
+    Pool *pool = context;
+    uv_mutex_lock(&pool->lock);
+    while (!pool->is_stopping) {
+        Job *job = take_first(&pool->waiting);
+        if (!job) {
+            pool->sleepers++;
+            uv_cond_wait(&pool->has_work, &pool->lock);
+            pool->sleepers--;
+            continue;
+        }
+        uv_mutex_unlock(&pool->lock);
+        job_run(job);
+        uv_mutex_lock(&pool->lock);
+        list_push(&pool->done.jobs, job);
+        uv_cond_signal(&pool->has_done);
+        uv_mutex_unlock(&pool->lock);
+        uv_async_send(&pool->wake);
+        uv_mutex_lock(&pool->lock);
+    }
+    uv_mutex_unlock(&pool->lock);
+}
+
+static void start(Workers *workers, Job *job) {
+    Pool *pool = (Pool *)workers;
+    uv_mutex_lock(&pool->lock);
+    list_push(&pool->waiting.jobs, job);
+    bool has_sleepers = pool->sleepers;
+    uv_mutex_unlock(&pool->lock);
+    if (has_sleepers)
+        uv_cond_signal(&pool->has_work);
+}
+
+static Job *take_done(Workers *workers, bool waits) {
+    Pool *pool = (Pool *)workers;
+    uv_mutex_lock(&pool->lock);
+    Job *job;
+    while (!(job = take_first(&pool->done)) && waits)
+        uv_cond_wait(&pool->has_done, &pool->lock);
+    uv_mutex_unlock(&pool->lock);
+    return job;
+}
+
+Workers *pool_create(uv_loop_t *loop, uint32_t threads, Error *error) {
+    Pool *pool = memory_zeroed(1, sizeof *pool);
+    pool->workers = (Workers){threads, start, take_done};
+    uv_mutex_init(&pool->lock);
+    uv_cond_init(&pool->has_work);
+    uv_cond_init(&pool->has_done);
+    // It only ends the wait for sockets. The work is done after the wait, whatever ended it.
+    uv_async_init(loop, &pool->wake, NULL);
+    pool->wake.data = pool;
+    while (pool->threads.count < threads) {
+        uv_thread_t thread;
+        int status = uv_thread_create(&thread, work, pool);
+        if (status != 0) {
+            error_set(error, ERROR_BUSY,
+                      "cannot start %u threads: %s; ask for fewer with --threads", threads,
+                      uv_strerror(status));
+            pool_destroy(&pool->workers);
+            return NULL;
+        }
+        list_push(&pool->threads, thread);
+    }
+    return &pool->workers;
+}
+
+static void free_pool(uv_handle_t *wake) {
+    free(wake->data);
+}
+
+void pool_destroy(Workers *workers) {
+    Pool *pool = (Pool *)workers;
+    uv_mutex_lock(&pool->lock);
+    pool->is_stopping = true;
+    uv_cond_broadcast(&pool->has_work);
+    uv_mutex_unlock(&pool->lock);
+    list_each (thread, &pool->threads)
+        uv_thread_join(thread);
+    list_free(&pool->threads);
+    list_free(&pool->waiting.jobs);
+    list_free(&pool->done.jobs);
+    uv_cond_destroy(&pool->has_work);
+    uv_cond_destroy(&pool->has_done);
+    uv_mutex_destroy(&pool->lock);
+    uv_close((uv_handle_t *)&pool->wake, free_pool);
+}

@@ -1,0 +1,8 @@
+// The text of a reply. `ref` may be NULL.
+#pragma once
+
+#include "proto/schema/json.h"
+
+// Takes the reference to `results`, which may be NULL.
+void answer_write_ok(uint64_t tick, json_t *results, json_t *ref, Buffer *out);
+void answer_write_refusal(const Error *error, json_t *ref, Buffer *out);

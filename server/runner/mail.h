@@ -1,0 +1,135 @@
+// What goes into a room and comes out of it. The service fills in a RoomTurn, a thread runs the
+// room with it, and the service reads what the room has left there. Nothing else passes between the
+// two.
+#pragma once
+
+#include "base/log.h"
+#include "server/room/bounds.h"
+#include "server/room/checkpoint.h"
+#include "server/stream/stream.h"
+
+#define HAS_A_SEAT "this connection has a seat already; leave it first"
+
+// A command for a room, and how it ended.
+typedef struct {
+    Command command;
+    Route route;
+    bool is_admin;
+    ResumeSecret secret; // for a join: what a new player will resume with
+    Scene *scene;        // for an open: a reference
+
+    bool is_ok;
+    Buffer reply; // if it is
+    Error error;  // if not
+} Errand;
+
+// A scene's file has been saved.
+typedef struct {
+    Scene *saved; // a reference, or NULL if it did not load
+    bool is_rules_alone;
+    Error error;
+} Reload;
+
+typedef enum {
+    LETTER_COMMAND,
+    LETTER_INPUT,
+    LETTER_ACK,
+    LETTER_HEARD,    // the connection has sent something that is not for the room, or not yet
+    LETTER_WELCOMED, // its join has been answered, so its stream may begin
+    LETTER_GONE,     // it has closed
+    LETTER_RELOAD,
+} LetterKind;
+
+// What it points to stays the sender's.
+typedef struct {
+    LetterKind kind;
+    uint32_t connection;
+    Micros time; // when it came
+    Micros cost; // set by the room: what it counts for against the connection's share
+
+    union {
+        Errand *errand;
+        Buffer input;
+        uint32_t acked;
+        Reload *reload;
+    };
+} Letter;
+
+typedef LIST(Letter) Letters;
+
+typedef enum {
+    NOTICE_ANSWER,    // the errand is over
+    NOTICE_JOINED,    // the connection is the player's from now on
+    NOTICE_DISMISSED, // it no longer is
+    NOTICE_LEFT,      // the player has left the room
+    NOTICE_CHARGE,    // the connection has caused work
+    NOTICE_LOG,
+} NoticeKind;
+
+typedef struct {
+    NoticeKind kind;
+    uint32_t parcels_before; // it comes after so many of the outbox's
+    uint32_t connection, player;
+
+    union {
+        Errand *errand;
+        Micros cost;
+
+        struct {
+            LogLevel level;
+            char *line; // the reader frees it
+        };
+    };
+} Notice;
+
+// A connection that holds forces in the room without having joined it.
+typedef struct {
+    uint32_t id;
+    Micros heard;
+} Guest;
+
+// A room as it stood at the end of its last turn.
+typedef struct {
+    Name scene;
+    uint64_t tick;
+    uint32_t rate, movers, awake, seated, members, max_players;
+    bool is_paused, is_overloaded;
+    bool awaits_acks; // a snapshot is partly sent
+    const char *engine;
+    size_t memory;
+} RoomSummary;
+
+typedef struct {
+    uint64_t late_ticks, dropped_ticks, inputs, inputs_ignored, rule_errors;
+    uint64_t refusals[ERROR_CODE_COUNT]; // of what binary inputs held
+    uint64_t bounds[BOUND_COUNT];
+    StreamCounts streams;
+    Micros command_time; // spent on the commands that a recovery would have to run again
+} RoomCounts;
+
+typedef enum {
+    TURN_FULL,
+    TURN_SETTLE, // the rules answer what has happened, and no more
+    TURN_LAST,   // the daemon is stopping: steps end, and members are dropped without a word
+} RoomTurnKind;
+
+typedef struct {
+    // From the service
+    RoomTurnKind kind;
+    Letters letters;
+    Micros heard_until; // all that came before then is among the letters, or was earlier
+    Micros stall;       // for so long since the last turn, the daemon could not listen
+    size_t memory_left; // that the room may grow by
+    LIST(Guest) guests; // by id. The room keeps the list, and the service says when each was heard
+
+    // From the room. The service empties these.
+    uint32_t letters_done; // the rest must come again, first
+    LIST(Notice) notices;
+    Outbox outbox;
+    LIST(Micros) tick_times;
+    RoomCounts counts;
+
+    RoomSummary summary;
+    Micros due;     // when it next has something to do
+    bool has_ended; // it was closed, or could not be opened
+} RoomTurn;

@@ -1,0 +1,45 @@
+#include "server/runner/reload.h"
+
+#include "server/room/output.h"
+#include "server/rules/rules.h"
+#include "server/runner/flush.h"
+#include "server/runner/notices.h"
+
+static void take_scene(Runner *runner, Scene *scene) {
+    Room *room = runner->room;
+    const Scene *running = room_instance(room)->scene;
+    // After an error the rules start again even if they are the same, so that it would show again.
+    bool had_error = room_clear_error(room);
+    if (had_error)
+        notify_log(runner, LOG_INFO, "its scene and rules load without an error");
+    bool is_rules_alone = buffers_equal(&running->text, &scene->text);
+    if (!had_error && is_rules_alone && buffers_equal(&running->rules, &scene->rules))
+        return;
+    Error error;
+    if (room_take_scene(room, scene, &error) &&
+        rules_start(room, is_rules_alone ? "reload" : "reset", &error))
+        notify_log(runner, LOG_INFO, "reloaded its %s", is_rules_alone ? "rules" : "scene");
+    else
+        room_report_error(room, error.message);
+}
+
+// A room from a data folder may run an older text of the scene. It keeps that, with the saved
+// rules.
+static void take_rules(Runner *runner, const Scene *saved) {
+    const Buffer *text = &room_instance(runner->room)->scene->text;
+    Scene *scene = scene_restore(saved->path, text->count ? text->items : "", text->count,
+                                 reader_of(saved->rules.items, saved->rules.count), &(Error){0});
+    if (scene)
+        take_scene(runner, scene);
+    scene_release(scene);
+}
+
+void runner_reload(Runner *runner, const Reload *reload) {
+    if (!reload->saved)
+        room_announce_error(runner->room, reload->error.message);
+    else if (reload->is_rules_alone)
+        take_rules(runner, reload->saved);
+    else
+        take_scene(runner, reload->saved);
+    runner_flush(runner);
+}

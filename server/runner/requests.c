@@ -1,0 +1,119 @@
+#include "server/runner/requests.h"
+
+#include <inttypes.h>
+
+#include "server/rules/rules.h"
+#include "server/runner/flush.h"
+#include "server/runner/members.h"
+#include "server/runner/notices.h"
+#include "server/runner/ticks.h"
+
+// Many ops walk every mover, at about this many to a microsecond.
+enum { MOVERS_PER_MICROSECOND = 200 };
+
+static Room *build(const Runner *runner, Errand *errand) {
+    Room *room =
+        room_create(errand->command.room, errand->scene, runner->options.room, &errand->error);
+    if (!room)
+        return NULL;
+    if (rules_start(room, "open", &errand->error)) {
+        if (room_memory(room) <= runner->turn->memory_left)
+            return room;
+        runner->turn->counts.bounds[BOUND_MEMORY]++;
+        error_set(&errand->error, ERROR_FULL,
+                  "the daemon has no memory for another room of that size; see --memory");
+    }
+    room_destroy(room);
+    return NULL;
+}
+
+void requests_open(Runner *runner, Errand *errand) {
+    assert(errand->command.op == OP_OPEN);
+    runner->room = build(runner, errand);
+    if (!runner->room) {
+        runner->turn->has_ended = true;
+        notify_refused(runner, errand);
+        return;
+    }
+    runner->opening = errand;
+    notify_log(runner, LOG_INFO, "opened from the scene %s", errand->scene->name);
+}
+
+static bool request_close(Request *request) {
+    Runner *runner = request->runner;
+    notify_log(runner, LOG_INFO, "closed");
+    ticks_cancel_steps(runner, "closed");
+    members_dismiss_all(runner, "closed");
+    runner->turn->has_ended = true;
+    return true;
+}
+
+static void add_guest(RoomTurn *turn, uint32_t connection, Micros heard) {
+    uint32_t position = list_seek_id(&turn->guests, connection);
+    if (!list_find_id(&turn->guests, connection))
+        list_insert(&turn->guests, position, (Guest){connection, heard});
+}
+
+static bool run_in_room(Request *request) {
+    Runner *runner = request->runner;
+    const Command *command = request->command;
+    uint32_t connection = request->errand->route.connection;
+    Op op = command->op;
+    if (!room_execute(runner->room, &request->actor, command, request->results, request->error))
+        return false;
+    const Member *member = runner_member(runner, connection);
+    if (member && op != OP_QUERY && op != OP_SEEK && command->tick >= 0)
+        stream_note_arrival(member->stream, (uint64_t)ceil(command->tick));
+    if (!member && (op == OP_PUSH || op == OP_PULL || op == OP_BLOW))
+        add_guest(runner->turn, connection, request->actor.now);
+    if (op == OP_PAUSE || op == OP_RESUME || op == OP_RESET)
+        notify_log(runner, LOG_INFO, "%s at tick %" PRIu64, op_table[op].name,
+                   room_status(runner->room).tick);
+    return true;
+}
+
+// The ops that concern the room's clock, its life or a connection. The room runs the rest.
+static RequestHandler *const handlers[OP_COUNT] = {[OP_CLOSE] = request_close,
+                                                   [OP_STEP] = request_step,
+                                                   [OP_JOIN] = request_join,
+                                                   [OP_VIEW] = request_view};
+
+static Actor actor_of(const Runner *runner, const Errand *errand, Micros now) {
+    const Member *member = runner_member(runner, errand->route.connection);
+    if (member)
+        return (Actor){ACTOR_PLAYER, member->player, .admin = errand->is_admin, .now = now};
+    return (Actor){ACTOR_CONNECTION, .connection = connection_key(runner, errand->route.connection),
+                   .admin = errand->is_admin, .now = now};
+}
+
+Micros requests_run(Runner *runner, const Letter *letter) {
+    Errand *errand = letter->errand;
+    Op op = errand->command.op;
+    Request request = {runner,
+                       errand,
+                       &errand->command,
+                       actor_of(runner, errand, runner_now(runner)),
+                       .results = json_object(),
+                       .error = &errand->error};
+    bool is_done = (handlers[op] ? handlers[op] : run_in_room)(&request);
+    room_run_rules(runner->room, runner_now(runner));
+    if (!is_done)
+        notify_refused(runner, errand);
+    else if (!request.is_deferred)
+        notify_ok(runner, errand, json_incref(request.results));
+    json_decref(request.results);
+
+    // The time includes what the rules did about the command. An admin command does not count
+    // against the connection. But it is journalled, so it adds to the work that a recovery would
+    // have to do again. A step's ticks are counted as ticks.
+    Micros took = runner_now(runner) - request.actor.now;
+    bool is_admin_op = op_table[op].flags & OP_ADMIN;
+    if (is_admin_op && op != OP_STEP)
+        runner->turn->counts.command_time += took;
+    runner_flush(runner);
+    Micros walk =
+        handlers[op] || op == OP_PUSH || op == OP_PULL
+            ? 0
+            : world_mover_count(room_instance(runner->room)->world) / MOVERS_PER_MICROSECOND;
+    return walk + later(errand->reply.count / BYTES_PER_MICROSECOND, is_admin_op ? 0 : took);
+}

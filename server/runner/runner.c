@@ -1,0 +1,206 @@
+// A room's turn: its letters, then its ticks, then its streams.
+#include "server/runner/runner.h"
+
+#include "base/text.h"
+#include "server/runner/flush.h"
+#include "server/runner/inputs.h"
+#include "server/runner/members.h"
+#include "server/runner/notices.h"
+#include "server/runner/reload.h"
+#include "server/runner/requests.h"
+#include "server/runner/ticks.h"
+
+#define TIDY_EVERY (250 * MILLISECOND)
+
+// The service sends all that a turn leaves in the outbox before it looks at its sockets again.
+enum { PARCELS_A_TURN = 256, PARCEL_BYTES_A_TURN = 1 << 20 };
+
+enum { JSON_BYTES_PER_MICROSECOND = 200 };
+
+Runner *runner_create(Room *room, const RunnerOptions *options) {
+    Runner *runner = memory_zeroed(1, sizeof *runner);
+    runner->options = *options;
+    runner->room = room;
+    return runner;
+}
+
+void runner_destroy(Runner *runner) {
+    list_each (member, &runner->members) {
+        stream_close(member->stream, NULL);
+        list_free(&member->inputs);
+    }
+    list_free(&runner->members);
+    if (runner->broadcast)
+        broadcast_destroy(runner->broadcast);
+    stream_pool_free(&runner->streams);
+    if (runner->room)
+        room_destroy(runner->room);
+    list_free(&runner->steps);
+    free(runner);
+}
+
+Room *runner_room(const Runner *runner) {
+    return runner->room;
+}
+
+// Letters
+
+// Even a letter that must wait for a later turn shows that its player is there.
+static void hear(Runner *runner) {
+    RoomTurn *turn = runner->turn;
+    if (turn->stall)
+        room_excuse_silence(runner->room, turn->stall);
+    bool is_anyone_back = false;
+    list_each (letter, &turn->letters) {
+        const Member *member =
+            letter->kind <= LETTER_HEARD ? runner_member(runner, letter->connection) : NULL;
+        is_anyone_back |= member && room_hear_player(runner->room, member->player, letter->time);
+    }
+    if (is_anyone_back)
+        runner_flush(runner);
+    uint32_t kept = 0;
+    list_each (guest, &turn->guests)
+        if (room_hear_connection(runner->room, connection_key(runner, guest->id), guest->heard))
+            turn->guests.items[kept++] = *guest;
+    turn->guests.count = kept;
+}
+
+static void take_disconnect(Runner *runner, Member *member) {
+    room_disconnect_player(runner->room, member->player);
+    member_dismiss(runner, member, NULL);
+    runner_flush(runner);
+}
+
+static void take_letter(Runner *runner, Letter *letter) {
+    Member *member = runner_member(runner, letter->connection);
+    letter->cost = member ? room_take_time_taken(runner->room, member->player) : 0;
+    if (letter->kind == LETTER_COMMAND)
+        letter->cost += requests_run(runner, letter);
+    else if (letter->kind == LETTER_INPUT)
+        letter->cost += input_apply(runner, member, letter);
+    else if (letter->kind == LETTER_RELOAD)
+        runner_reload(runner, letter->reload);
+    else if (letter->kind == LETTER_ACK && member)
+        stream_take_ack(member->stream, letter->acked, UINT32_MAX, false, letter->time);
+    else if (letter->kind == LETTER_WELCOMED && member)
+        stream_release(member->stream);
+    else if (letter->kind == LETTER_GONE && member)
+        take_disconnect(runner, member);
+}
+
+// The clock is read only after a letter that may have been costly.
+static void take_letters(Runner *runner) {
+    RoomTurn *turn = runner->turn;
+    Micros end = turn->letters.count ? runner_now(runner) + SLICE : 0;
+    while (turn->letters_done < turn->letters.count && !turn->has_ended) {
+        Letter *letter = &turn->letters.items[turn->letters_done++];
+        take_letter(runner, letter);
+        if ((letter->cost || letter->kind == LETTER_COMMAND) && runner_now(runner) >= end)
+            return;
+    }
+}
+
+// Streams
+
+static void take_stream_turn(Runner *runner, Member *member, Micros now) {
+    size_t json_bytes =
+        stream_take_turn(member->stream, share_left(&member->json_time, now) >= 0, now);
+    Micros cost = (Micros)json_bytes / JSON_BYTES_PER_MICROSECOND;
+    member->json_time.debt += (double)cost;
+    if (cost)
+        notify(runner, (Notice){NOTICE_CHARGE, .connection = member->id, .cost = cost});
+}
+
+static void run_streams(Runner *runner) {
+    IndexList *queue = &runner->streams.queue;
+    if (!queue->count)
+        return;
+    const Outbox *outbox = &runner->turn->outbox;
+    uint32_t done = 0;
+    for (Micros start = runner_now(runner), now = start;
+         done < queue->count && now - start < SLICE && outbox->parcels.count < PARCELS_A_TURN &&
+         outbox->bytes.count < PARCEL_BYTES_A_TURN;
+         now = runner_now(runner)) {
+        Member *member = runner_member(runner, queue->items[done++]);
+        if (member)
+            take_stream_turn(runner, member, now);
+    }
+    queue->count -= done;
+    memmove(queue->items, queue->items + done, queue->count * sizeof *queue->items);
+}
+
+// Turns
+
+static void tidy(Runner *runner) {
+    runner->next_tidy = runner->turn->heard_until + TIDY_EVERY;
+    room_expire(runner->room, runner->turn->heard_until);
+    runner_flush(runner);
+}
+
+static Micros run(Runner *runner) {
+    RoomTurn *turn = runner->turn;
+    hear(runner);
+    take_letters(runner);
+    if (turn->has_ended)
+        return FOREVER;
+    if (turn->heard_until >= runner->next_tidy)
+        tidy(runner);
+    bool has_letters = turn->letters_done < turn->letters.count;
+    Micros due = ticks_run(runner, has_letters || runner->streams.queue.count);
+    run_streams(runner);
+    return has_letters || runner->streams.queue.count ? 0 : sooner(due, runner->next_tidy);
+}
+
+static void summarise(const Runner *runner, RoomSummary *summary) {
+    RoomStatus status = room_status(runner->room);
+    const SceneInstance *instance = room_instance(runner->room);
+    *summary = (RoomSummary){.tick = status.tick,
+                             .rate = status.rate,
+                             .movers = world_mover_count(instance->world),
+                             .awake = world_awake_count(instance->world),
+                             .seated = status.seated,
+                             .members = status.members,
+                             .max_players = instance->scene->def.max_players,
+                             .is_paused = status.paused,
+                             .is_overloaded = runner->last_dropped,
+                             .awaits_acks = runner->streams.payload_bytes,
+                             .engine = world_kernel_name(instance->world),
+                             .memory = runner->memory};
+    memcpy(summary->scene, instance->scene->name, sizeof summary->scene);
+}
+
+void runner_take_turn(Runner *runner, RoomTurn *turn) {
+    runner->turn = turn;
+    runner->streams.outbox = &turn->outbox;
+    runner->streams.counts = &turn->counts.streams;
+    turn->letters_done = 0;
+    turn->due = 0;
+    bool is_new = !runner->room;
+    if (is_new && turn->letters.count)
+        requests_open(runner, turn->letters.items[turn->letters_done++].errand);
+    if (!runner->room)
+        return;
+    if (!runner->broadcast)
+        runner->broadcast = broadcast_create(runner->room, &runner->streams);
+
+    Micros next_tidy = runner->next_tidy;
+    room_allow_growth(runner->room, turn->memory_left);
+    if (!is_new && (runner->opening || turn->kind == TURN_SETTLE))
+        runner_flush(runner);
+    if (!is_new && runner->opening) {
+        notify_ok(runner, runner->opening, NULL);
+        runner->opening = NULL;
+    }
+    if (!is_new && turn->kind == TURN_FULL)
+        turn->due = run(runner);
+    if (turn->kind == TURN_LAST) {
+        ticks_cancel_steps(runner, "stopped");
+        members_dismiss_all(runner, NULL);
+    }
+
+    runner->memory += turn->memory_left - room_growth_left(runner->room);
+    if (!next_tidy || next_tidy != runner->next_tidy)
+        runner->memory = room_memory(runner->room) + broadcast_memory(runner->broadcast) +
+                         runner->streams.payload_bytes;
+    summarise(runner, &turn->summary);
+}

@@ -1,0 +1,133 @@
+#include "server/service/homecoming.h"
+
+#include "server/service/mailbox.h"
+#include "server/service/rooms.h"
+
+// A room is slow while a tick takes longer than this.
+#define SLOW_TICK (25 * MILLISECOND)
+
+// Notices
+
+static void answer(Service *service, HostedRoom *hosted, Ticket *ticket) {
+    Errand *errand = &ticket->errand;
+    ticket->reply_to.starts_stream = errand->is_ok && errand->command.op == OP_JOIN;
+    if (errand->is_ok && ticket->reply_to.awaits_disk && hosted->stored)
+        persistence_collect(service->persistence, hosted->stored);
+    if (errand->is_ok)
+        reply_ok(&service->replies, &ticket->reply_to, &errand->reply);
+    else
+        reply_refuse(&service->replies, &ticket->reply_to, errand->command.ref, &errand->error);
+    list_remove_value(&hosted->tickets, ticket);
+    ticket_free(ticket);
+}
+
+void refuse_tickets(Service *service, HostedRoom *hosted, const Error *error) {
+    mailbox_clear(service, hosted);
+    while (hosted->tickets.count) {
+        Ticket *ticket = hosted->tickets.items[0];
+        ticket->errand.error = *error;
+        answer(service, hosted, ticket);
+    }
+}
+
+static void seat(HostedRoom *hosted, Connection *connection, uint32_t player) {
+    uint32_t position = list_seek_id(&hosted->seats, player);
+    if (!list_find_id(&hosted->seats, player))
+        list_insert(&hosted->seats, position, (Seat){player, reply_cache_create()});
+    if (!connection)
+        return;
+    connection->room = hosted;
+    connection->player = player;
+    connection->buttons = 0;
+}
+
+// A player that came back from the data folder has no seat here until it resumes.
+static void unseat(HostedRoom *hosted, uint32_t player) {
+    uint32_t position = list_seek_id(&hosted->seats, player);
+    if (!list_find_id(&hosted->seats, player))
+        return;
+    reply_cache_release(hosted->seats.items[position].replies);
+    list_remove(&hosted->seats, position);
+}
+
+static void write_line(Service *service, HostedRoom *hosted, const Notice *notice) {
+    if (!log_line(&hosted->log, notice->level, "%s", notice->line)) {
+        hosted->bounds[BOUND_LOG]++;
+        service->counters.rooms.bounds[BOUND_LOG]++;
+    }
+    free(notice->line);
+}
+
+static void take_notice(Service *service, HostedRoom *hosted, const Notice *notice) {
+    Connection *connection = connections_find(&service->connections, notice->connection);
+    switch (notice->kind) {
+    case NOTICE_ANSWER: answer(service, hosted, (Ticket *)notice->errand); break;
+    case NOTICE_JOINED: seat(hosted, connection, notice->player); break;
+    case NOTICE_LEFT: unseat(hosted, notice->player); break;
+    case NOTICE_LOG: write_line(service, hosted, notice); break;
+    case NOTICE_DISMISSED:
+        if (connection && connection->room == hosted)
+            connection->room = NULL;
+        break;
+    case NOTICE_CHARGE:
+        if (connection)
+            connection_charge(connection, notice->cost);
+        break;
+    }
+}
+
+// In the order in which the room left them.
+static void take_mail(Service *service, HostedRoom *hosted) {
+    RoomTurn *turn = &hosted->turn;
+    uint32_t sent = 0;
+    list_each (notice, &turn->notices) {
+        outbox_send(&turn->outbox, sent, notice->parcels_before, &service->counters.streamed);
+        sent = notice->parcels_before;
+        take_notice(service, hosted, notice);
+    }
+    outbox_send(&turn->outbox, sent, turn->outbox.parcels.count, &service->counters.streamed);
+    outbox_empty(&turn->outbox);
+    turn->notices.count = 0;
+}
+
+static void take_figures(Service *service, HostedRoom *hosted, Micros now) {
+    RoomTurn *turn = &hosted->turn;
+    list_each (time, &turn->tick_times) {
+        counters_record_tick(&service->counters, *time, now);
+        hosted->is_slow = *time > SLOW_TICK;
+    }
+    hosted->is_slow &= turn->tick_times.count || !turn->summary.is_paused;
+    turn->tick_times.count = 0;
+    counters_add(&service->counters, &turn->counts);
+    for (Bound bound = 0; bound < BOUND_COUNT; bound++)
+        hosted->bounds[bound] += turn->counts.bounds[bound];
+    turn->counts = (RoomCounts){0};
+    if (!runner_room(hosted->runner))
+        return;
+    service->room_memory += turn->summary.memory - hosted->summary.memory;
+    hosted->summary = turn->summary;
+}
+
+bool homecoming(Service *service, HostedRoom *hosted) {
+    Micros start = service_now(service);
+    RoomTurn *turn = &hosted->turn;
+    hosted->is_away = false;
+    if (hosted->stored)
+        persistence_take_back(service->persistence, hosted->stored,
+                              hosted->takes_image ? &hosted->image : NULL);
+    if (!hosted->is_open && runner_room(hosted->runner))
+        rooms_note_open(service, hosted);
+    take_figures(service, hosted, start);
+    mailbox_take_back(service, hosted);
+    bool has_sent = turn->notices.count || turn->outbox.parcels.count;
+    take_mail(service, hosted);
+    hosted->time_spent += hosted->took + (has_sent ? service_now(service) - start : 0);
+    hosted->due = sooner(hosted->due, turn->due);
+    if (!turn->has_ended)
+        return true;
+    Error error;
+    error_set(&error, ERROR_NOT_FOUND, NO_SUCH_ROOM, hosted->name);
+    refuse_tickets(service, hosted, &error);
+    rooms_remove(service, hosted);
+    return false;
+}

@@ -1,0 +1,124 @@
+#include "server/service/mailbox.h"
+
+// Of one connection: its commands, and its inputs and acks.
+enum { MAX_AWAY = 64 };
+
+// Past this, only a connection that has nothing there may add to it.
+enum { MAX_INBOX_BYTES = 16 << 20 };
+
+// A parsed command takes far more than its text.
+enum { BYTES_A_TICKET = 16 * 1024 };
+
+static size_t bytes_of(const Letter *letter) {
+    return letter->kind == LETTER_COMMAND ? BYTES_A_TICKET
+           : letter->kind == LETTER_INPUT ? letter->input.capacity
+                                          : 0;
+}
+
+// NULL for a kind of which a connection can send only a few.
+static uint32_t *count_of(Connection *connection, LetterKind kind) {
+    if (kind == LETTER_COMMAND)
+        return &connection->commands_away;
+    return kind == LETTER_INPUT || kind == LETTER_ACK ? &connection->inputs_away : NULL;
+}
+
+bool mailbox_has_room(const HostedRoom *hosted, const Connection *connection, LetterKind kind) {
+    uint32_t count = kind == LETTER_COMMAND ? connection->commands_away : connection->inputs_away;
+    return count < (hosted->inbox_bytes < MAX_INBOX_BYTES ? MAX_AWAY : 1);
+}
+
+// Inputs and acks can wait for the next tick, which is when they matter.
+static bool is_urgent(const HostedRoom *hosted, const Connection *connection, LetterKind kind) {
+    if (kind == LETTER_INPUT || kind == LETTER_ACK)
+        return hosted->summary.awaits_acks || connection->inputs_away > MAX_AWAY / 2;
+    return kind != LETTER_HEARD && kind != LETTER_WELCOMED;
+}
+
+void mailbox_post(Service *service, HostedRoom *hosted, Connection *connection, Letter letter) {
+    letter.time = service_now(service);
+    if (connection) {
+        letter.connection = connection->id;
+        letter.time = connection->heard;
+        uint32_t *count = count_of(connection, letter.kind);
+        if (count)
+            ++*count;
+        if (hosted == connection->room && letter.kind <= LETTER_HEARD)
+            connection->told_heard = connection->heard;
+    }
+    list_push(&hosted->inbox, letter);
+    hosted->inbox_bytes += bytes_of(&letter);
+    if (is_urgent(hosted, connection, letter.kind))
+        hosted->due = service->rooms_due = 0;
+}
+
+static bool must_wait(Service *service, const Letter *letter, Micros now) {
+    Connection *connection = letter->kind == LETTER_COMMAND || letter->kind == LETTER_INPUT
+                                 ? connections_find(&service->connections, letter->connection)
+                                 : NULL;
+    return connection && connection_is_overdrawn(connection, now);
+}
+
+void mailbox_hand_over(Service *service, HostedRoom *hosted, Micros now) {
+    uint32_t kept = 0;
+    list_each (letter, &hosted->inbox) {
+        // An `open` must be the first that its room reads.
+        if (hosted->is_open && must_wait(service, letter, now))
+            hosted->inbox.items[kept++] = *letter;
+        else
+            list_push(&hosted->turn.letters, *letter);
+    }
+    hosted->inbox.count = kept;
+}
+
+static void settle(Service *service, HostedRoom *hosted, Letter *letter) {
+    hosted->inbox_bytes -= bytes_of(letter);
+    if (letter->kind == LETTER_INPUT)
+        list_free(&letter->input);
+    if (letter->kind == LETTER_RELOAD) {
+        scene_release(letter->reload->saved);
+        free(letter->reload);
+    }
+    Connection *connection = connections_find(&service->connections, letter->connection);
+    if (!connection)
+        return;
+    connection_charge(connection, letter->cost);
+    uint32_t *count = count_of(connection, letter->kind);
+    if (count && *count)
+        --*count;
+    connection->is_barred &= connection->commands_away > 0;
+    if (count)
+        backlog_wake(&service->backlog, connection);
+}
+
+void mailbox_take_back(Service *service, HostedRoom *hosted) {
+    Letters *letters = &hosted->turn.letters;
+    uint32_t done = hosted->turn.letters_done, left = letters->count - done;
+    for (uint32_t i = 0; i < done; i++)
+        settle(service, hosted, &letters->items[i]);
+    if (left) {
+        list_resize(&hosted->inbox, hosted->inbox.count + left);
+        memmove(hosted->inbox.items + left, hosted->inbox.items,
+                (hosted->inbox.count - left) * sizeof(Letter));
+        memcpy(hosted->inbox.items, letters->items + done, left * sizeof(Letter));
+    }
+    letters->count = 0;
+}
+
+void mailbox_clear(Service *service, HostedRoom *hosted) {
+    list_each (letter, &hosted->turn.letters)
+        settle(service, hosted, letter);
+    list_each (letter, &hosted->inbox)
+        settle(service, hosted, letter);
+    list_free(&hosted->turn.letters);
+    list_free(&hosted->inbox);
+}
+
+void ticket_free(Ticket *ticket) {
+    Errand *errand = &ticket->errand;
+    json_decref(errand->command.message);
+    command_free(&errand->command);
+    scene_release(errand->scene);
+    list_free(&errand->reply);
+    reply_abandon(&ticket->reply_to);
+    free(ticket);
+}

@@ -1,0 +1,196 @@
+// Rooms on threads: letters that cross with turns, slow rooms, and checkpoints that stop nobody.
+#include "tests/unit/support.h"
+
+#define GAS "{movers: [{name: m, at: [3, 3]}, {count: 60, speed: 9}], player: {}}"
+
+static void open_threaded(const char *scene, ServiceConfig config, uint32_t threads,
+                          uint64_t seed) {
+    open_with(scene, config);
+    rig_use_threads(rig, threads, 12 * MILLISECOND, seed);
+}
+
+static void await_replies(const Peer *peer, size_t count) {
+    for (int waited = 0; waited < 20000 && json_array_size(peer->replies) < count; waited++)
+        rig_pass(rig, MILLISECOND);
+    assert_int_equal(json_array_size(peer->replies), count);
+}
+
+static bool is_ok(const Peer *peer, size_t position) {
+    return json_is_true(json_object_get(json_array_get(peer->replies, position), "ok"));
+}
+
+static double number_in(const Peer *peer, size_t position, const char *key) {
+    return json_number_at(json_array_get(peer->replies, position), key);
+}
+
+TEST(commands_that_are_sent_together_run_and_are_answered_in_order) {
+    static const struct {
+        const char *fields;
+        bool is_ok;
+    } script[] = {
+        {"op: open, room: b, scene: gas", true},
+        {"op: spawn, room: b, name: x", true},
+        {"op: spawn, name: x", true},
+        {"op: nonsense", false},
+        {"op: spawn, name: x", false},
+        {"op: join, room: b", true},
+        {"op: remove, mover: x", true},
+        {"op: get, room: test, mover: x", true},
+        {"op: join", false},
+        {"op: stats", true},
+        {"op: leave", true},
+        {"op: remove, mover: x", true},
+        {"op: close, room: b", true},
+        {"op: get, room: b", false},
+        {"op: open, room: b, scene: nowhere", false},
+        {"op: open, room: b, scene: gas", true},
+        {"op: get, room: b, mover: x", false},
+    };
+
+    for (uint64_t seed = 0; seed < 20; seed++) {
+        open_threaded(GAS, (ServiceConfig){0}, 1 + seed % 3, seed);
+        Peer *peer = rig_connect(rig);
+        for (size_t i = 0; i < COUNT_OF(script); i++) {
+            char command[100];
+            snprintf(command, sizeof command, "{%s, ref: %zu}", script[i].fields, i);
+            peer_ask(peer, command);
+        }
+        await_replies(peer, COUNT_OF(script));
+        for (size_t i = 0; i < COUNT_OF(script); i++) {
+            assert_near(number_in(peer, i, "ref"), i, 0);
+            assert_int_equal(is_ok(peer, i), script[i].is_ok);
+        }
+    }
+}
+
+TEST(a_repeat_that_overtakes_its_reply_runs_once_and_is_answered) {
+    open_threaded(GAS, (ServiceConfig){0}, 2, 1);
+    for (int i = 0; i < 3; i++)
+        peer_ask(rig->admin, "{op: spawn, ref: once}");
+    await_replies(rig->admin, 3);
+    assert_near(number_in(rig->admin, 2, "id"), number_in(rig->admin, 0, "id"), 0);
+    assert_near(json_number_at(call("{op: get}"), "count"), 62, 0);
+}
+
+TEST(the_world_does_not_depend_on_the_threads) {
+    char first[32] = "";
+    for (uint32_t threads = 0; threads < 4; threads++) {
+        open_with(GAS, (ServiceConfig){.paused = true});
+        if (threads)
+            rig_use_threads(rig, threads, 12 * MILLISECOND, threads);
+        call("{op: open, room: other, scene: test}");
+        for (int round = 0; round < 20; round++) {
+            peer_ask(rig_connect(rig), "{op: step, room: other, ticks: 50}");
+            call("{op: impulse, mover: m, impulse: [%d, 5]}", round);
+            run_ticks(9);
+        }
+        if (!threads)
+            snprintf(first, sizeof first, "%s", current_hash());
+        assert_string_equal(current_hash(), first);
+    }
+}
+
+TEST(a_room_that_closes_answers_all_who_were_waiting) {
+    for (uint64_t seed = 0; seed < 20; seed++) {
+        open_threaded(GAS, (ServiceConfig){.paused = true}, 2, seed);
+        Peer *peers[6];
+        const char *const commands[] = {"{op: join}", "{op: step, ticks: 2}", "{op: get}"};
+        for (size_t i = 0; i < COUNT_OF(peers); i++) {
+            if (i == seed % COUNT_OF(peers))
+                peer_ask(rig->admin, "{op: close, room: test}");
+            peer_ask(peers[i] = rig_connect(rig), commands[i % 3]);
+            rig_pass(rig, (Micros)(seed % 4) * MILLISECOND);
+        }
+        for (size_t i = 0; i < COUNT_OF(peers); i++) {
+            await_replies(peers[i], 1);
+            assert_int_equal(is_ok(peers[i], 0), i < seed % COUNT_OF(peers));
+            assert_near(json_number_at(call_as(peers[i], "{op: stats}"), "rooms"), 0,
+                        is_ok(peers[i], 0));
+        }
+    }
+}
+
+TEST(a_connection_that_closes_while_it_joins_leaves_an_absent_player) {
+    open_threaded(GAS, (ServiceConfig){0}, 2, 1);
+    Peer *peer = rig_connect(rig);
+    peer_ask(peer, "{op: join}");
+    service_disconnect(rig->service, peer->connection);
+    rig_pass(rig, SECOND);
+    const json_t *player = json_array_get(json_object_get(call("{op: players}"), "players"), 0);
+    assert_ptr_equal(json_object_get(player, "connected"), json_false());
+    assert_int_equal(json_array_size(peer->snapshots), 0);
+}
+
+TEST(slow_rooms_leave_a_thread_to_the_others_and_lose_no_player) {
+    open_threaded(GAS, (ServiceConfig){0}, 2, 1);
+    Peer *light = rig_connect(rig), *heavy = rig_connect(rig);
+    for (int i = 0; i < 3; i++)
+        call("{op: open, room: slow%d, scene: test}", i);
+    peer_join(light, "{rate: 30}");
+    peer_join(heavy, "{room: slow0}");
+    rig_pass(rig, SECOND);
+    uint32_t id = heavy->session.player;
+    rig->threads.slow_prefix = "slow";
+    rig_pass(rig, 5 * SECOND);
+    json_t *before = json_incref(json_object_get(call("{op: rooms}"), "rooms"));
+    for (int look = 0; look < 200; look++) {
+        uint64_t count = light->snapshot_count;
+        rig_pass(rig, 60 * MILLISECOND);
+        assert_true(light->snapshot_count > count);
+    }
+    json_t *after = json_object_get(call("{op: rooms}"), "rooms");
+    for (size_t i = 1; i <= 3; i++)
+        assert_between(json_number_at(json_array_get(after, i), "tick") -
+                           json_number_at(json_array_get(before, i), "tick"),
+                       3, 5);
+    assert_int_equal(heavy->session.player, id);
+    assert_near(json_number_at(json_array_get(after, 1), "players"), 1, 0);
+    json_decref(before);
+}
+
+TEST(a_checkpoint_that_waits_for_a_slow_room_loses_nothing_of_the_others) {
+    for (uint64_t seed = 0; seed < 12; seed++) {
+        FakeDisk *disk = fake_disk_create();
+        open_threaded(GAS, (ServiceConfig){.disk = &disk->disk}, 2, seed);
+        call("{op: open, room: slow, scene: test}");
+        rig->threads.slow_prefix = "slow";
+        // Its ticks add up to the work after which a checkpoint is due.
+        double checkpoints = statistic("checkpoints");
+        int rounds = 0;
+        for (int after = 0; after <= (int)seed % 3;
+             after += statistic("checkpoints") > checkpoints) {
+            call("{op: state, key: round, value: %d}", ++rounds);
+            call("{op: open, room: r%d, scene: test}", rounds);
+            call("{op: state, room: r%d, key: round, value: %d}", rounds, rounds);
+            if (rounds > 2)
+                call("{op: close, room: r%d}", rounds - 2);
+            rig_pass(rig, 150 * MILLISECOND);
+            assert_true(rounds < 500);
+        }
+        rig_kill(rig);
+        rig->threads.slow_prefix = NULL;
+        assert_true(rig_start(rig, &(Error){0}));
+        assert_near(statistic("rooms"), 4, 0);
+        assert_near(json_number_at(json_object_get(call("{op: get}"), "state"), "round"), rounds,
+                    0);
+        for (int round = rounds - 1; round <= rounds; round++)
+            assert_near(json_number_at(
+                            json_object_get(call("{op: get, room: r%d}", round), "state"), "round"),
+                        round, 0);
+        close_rig(NULL);
+        fake_disk_destroy(disk);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        CASE(commands_that_are_sent_together_run_and_are_answered_in_order),
+        CASE(a_repeat_that_overtakes_its_reply_runs_once_and_is_answered),
+        CASE(the_world_does_not_depend_on_the_threads),
+        CASE(a_room_that_closes_answers_all_who_were_waiting),
+        CASE(a_connection_that_closes_while_it_joins_leaves_an_absent_player),
+        CASE(slow_rooms_leave_a_thread_to_the_others_and_lose_no_player),
+        CASE(a_checkpoint_that_waits_for_a_slow_room_loses_nothing_of_the_others),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
