@@ -2,6 +2,8 @@
 // one room, and none follows one that may change which room that is.
 #include "server/service/dispatch.h"
 
+#include <xxhash.h>
+
 #include "server/runner/answer.h"
 #include "server/service/mailbox.h"
 #include "server/service/rooms.h"
@@ -108,11 +110,26 @@ static void send_to_room(Service *service, Connection *connection, Ticket *ticke
     mailbox_post(service, hosted, connection, (Letter){LETTER_COMMAND, .errand = &ticket->errand});
 }
 
+// A client that asks a slow room again must not make it do the work twice. The first reply will do.
+static bool is_being_read(const Connection *connection, Ticket *ticket, const void *body,
+                          size_t length) {
+    const Route *route = &ticket->errand.route;
+    if (!ticket->errand.command.ref)
+        return false;
+    ticket->read_key =
+        XXH3_64bits_withSeed(body, length, (uint64_t)route->connection << 32 | route->request);
+    if (connection->commands_away)
+        list_each (other, &connection->destination->tickets)
+            if ((*other)->read_key == ticket->read_key)
+                return true;
+    return false;
+}
+
 static Repeat find_repeat(Service *service, const Connection *connection, Ticket *ticket,
                           const void *body, size_t length) {
     const Command *command = &ticket->errand.command;
     if (!(op_table[command->op].flags & OP_CHANGES))
-        return REPEAT_NONE;
+        return is_being_read(connection, ticket, body, length) ? REPEAT_ANSWERED : REPEAT_NONE;
     // A join is never answered from the seat's cache: a player who resumes on a new connection must
     // be given a stream there.
     return reply_if_repeat(&service->replies, &ticket->reply_to, command->ref, connection,

@@ -1,9 +1,11 @@
-"""Measures the daemon under `jostle load`, beside a bare nanomsg loop.
+"""Measures the daemon under `jostle load`, beside a bare nanomsg loop and release 0.1.0.
 
 Usage: clients.py BUILD_FOLDER [WORD]    (WORD picks the rows that have it)
 """
+import statistics
 import subprocess
 import sys
+from pathlib import Path
 from typing import List, Tuple
 
 from running import BUILD, ROOT, Figures, free_port, gas, running, scratch, steady_mean
@@ -14,6 +16,7 @@ INPUT_BYTES = 25  # an ack and one push
 ROWS: List[Tuple[str, str, List[object]]] = [
     ("500 in the gas", "gas", ["--clients", 500]),
     ("500 over WebSockets", "gas", ["--clients", 500, "--server", "ws://WEB"]),
+    ("2,000 over WebSockets", gas(1000), ["--clients", 2000, "--server", "ws://WEB"]),
     ("1,000 in the gas", "gas", ["--clients", 1000]),
     ("500 views of 50,000 movers", gas(50000), ["--clients", 500, "--view", 40]),
     ("500 playing cells", "cells",
@@ -43,9 +46,31 @@ def print_row(title: str, scene: str, options: List[object]) -> None:
         print("  " + warning)
 
 
+def web_client_cost(build: Path) -> float:
+    """The daemon's milliseconds a second for each of 500, under its own release's load tester."""
+    with scratch() as folder, running(folder, "gas", build=build) as daemon:
+        idle: float = daemon.rates(2)["cpu_seconds"]
+        summary = daemon.load("--rate", 20, "--ramp", "2s", "--duration", SECONDS, "--clients", 500,
+                              "--server", "ws://WEB")
+    return 1000 * (steady_mean(summary, "daemon_cpu") / 100 - idle) / 500
+
+
+def print_web_client_cost() -> None:
+    released = subprocess.check_output([ROOT / "scripts/build_release.sh", "0.1.0"], text=True)
+    pairs = [(web_client_cost(BUILD), web_client_cost(Path(released.strip()) / "build"))
+             for _ in range(3)]
+    ratios = sorted(now / then for now, then in pairs)
+    now, then = map(statistics.median, zip(*pairs))
+    print(f"\nA WebSocket client costs {now:.3f} ms a second, and {then:.3f} in 0.1.0:"
+          f" {ratios[1]:.2f} times ({ratios[0]:.2f} to {ratios[2]:.2f} in three pairs)")
+
+
 if __name__ == "__main__":
+    word = "".join(sys.argv[2:])
     print("Each client sends up to 30 inputs and asks for 20 snapshots a second.\n"
           f"{'':<28}joined errors ticks/s snap/s p50/ms p99/ms    MB  CPU% bare%  ×bare")
     for row in ROWS:
-        if "".join(sys.argv[2:]) in row[0]:
+        if word in row[0]:
             print_row(*row)
+    if word in "cost":
+        print_web_client_cost()

@@ -34,13 +34,14 @@ def gas(movers: int) -> str:
 
 
 class Daemon:
-    def __init__(self, arguments: Sequence[object], folder: Path) -> None:
+    def __init__(self, arguments: Sequence[object], folder: Path, build: Path) -> None:
+        self.build = build.resolve()
         self.address, self.web = (f"127.0.0.1:{free_port()}" for _ in range(2))
         log = folder / "log"
         started = time.monotonic()
         with log.open("w") as file:
             self.process = subprocess.Popen(
-                [str(BUILD.resolve() / "bin/jostled"), *map(str, arguments), "--listen",
+                [str(self.build / "bin/jostled"), *map(str, arguments), "--listen",
                  self.address, "--http", self.web], stderr=file, cwd=folder)
         while "join with" not in log.read_text():
             assert self.process.poll() is None, log.read_text()
@@ -48,9 +49,12 @@ class Daemon:
         self.seconds_to_start = time.monotonic() - started
         self.client = Client(self.address)
 
+    def connect(self, room: str) -> Client:
+        return Client(self.address, room=room)
+
     def start_load(self, *options: object) -> "subprocess.Popen[bytes]":
         words = [str(option).replace("WEB", self.web) for option in options]
-        return subprocess.Popen([str(BUILD / "bin/jostle"), "load", "--server", self.address,
+        return subprocess.Popen([str(self.build / "bin/jostle"), "load", "--server", self.address,
                                  "--json", "--quiet", *words], stdout=subprocess.PIPE)
 
     def load(self, *options: object) -> Figures:
@@ -83,11 +87,11 @@ def scratch() -> Iterator[Path]:
 
 
 @contextmanager
-def running(folder: Path, scene: str, *options: object) -> Iterator[Daemon]:
+def running(folder: Path, scene: str, *options: object, build: Path = BUILD) -> Iterator[Daemon]:
     """`scene` is a built-in one's name, or a scene's text. The daemon ends as by kill -9."""
     if not scene.isalpha():
         (folder / "bench.yaml").write_text(scene)
-    daemon = Daemon([scene if scene.isalpha() else "bench.yaml", *options], folder)
+    daemon = Daemon([scene if scene.isalpha() else "bench.yaml", *options], folder, build)
     try:
         yield daemon
     finally:

@@ -72,6 +72,17 @@ TEST(a_repeat_that_overtakes_its_reply_runs_once_and_is_answered) {
     assert_near(json_number_at(call("{op: get}"), "count"), 62, 0);
 }
 
+TEST(a_read_that_is_sent_again_while_it_waits_runs_once) {
+    open_threaded(GAS, (ServiceConfig){0}, 2, 1);
+    for (int i = 0; i < 3; i++) {
+        rig->admin->last_request = 7;
+        peer_ask(rig->admin, "{op: get, ref: 1}");
+    }
+    peer_ask(rig->admin, "{op: get, ref: 2}");
+    await_replies(rig->admin, 2);
+    assert_near(number_in(rig->admin, 1, "ref"), 2, 0);
+}
+
 TEST(the_world_does_not_depend_on_the_threads) {
     char first[32] = "";
     for (uint32_t threads = 0; threads < 4; threads++) {
@@ -186,6 +197,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(commands_that_are_sent_together_run_and_are_answered_in_order),
         CASE(a_repeat_that_overtakes_its_reply_runs_once_and_is_answered),
+        CASE(a_read_that_is_sent_again_while_it_waits_runs_once),
         CASE(the_world_does_not_depend_on_the_threads),
         CASE(a_room_that_closes_answers_all_who_were_waiting),
         CASE(a_connection_that_closes_while_it_joins_leaves_an_absent_player),
