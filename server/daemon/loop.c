@@ -5,10 +5,12 @@
 
 #include "base/process.h"
 #include "server/daemon/host.h"
+#include "server/daemon/pool.h"
 #include "server/daemon/reserve.h"
 
 // Receiving stops after this long, so that a flood cannot hold up a tick.
 #define RECEIVE_SLICE (2 * MILLISECOND)
+#define CROWD_READ_EVERY (5 * MILLISECOND)
 #define DESCRIPTOR_WARNING_EVERY (10 * SECOND)
 #define TRIM_EVERY (20 * SECOND)
 
@@ -16,6 +18,7 @@ static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP};
 
 typedef struct {
     Service *service;
+    Workers *pool;
     NanomsgPort *port;
     WebPort *web;
     uv_poll_t readable;
@@ -24,18 +27,20 @@ typedef struct {
     uv_check_t after_polling;
     uv_signal_t signals[COUNT_OF(stop_signals)];
     int stopped_by;
-    Micros next_descriptor_check, next_descriptor_warning, next_trim;
+    Micros next_read, next_descriptor_check, next_descriptor_warning, next_trim;
 } Loop;
 
 static void on_readable(uv_poll_t *handle, int status, int events) {
     (void)status, (void)events;
     Loop *loop = handle->loop->data;
     Received delivery;
-    for (Micros start = clock_now();
-         clock_now() - start < RECEIVE_SLICE && nanomsg_port_receive(loop->port, &delivery);) {
+    for (Micros start = clock_now(); clock_now() - start < RECEIVE_SLICE;) {
+        if (!nanomsg_port_receive(loop->port, &delivery))
+            return;
         service_receive(loop->service, &delivery.route, delivery.body, delivery.length);
         nanomsg_port_release(&delivery);
     }
+    loop->next_read = 0;
 }
 
 // Out of descriptors, nanomsg spins on accept and says nothing.
@@ -76,6 +81,18 @@ static void on_timer(uv_timer_t *handle) {
     uv_idle_start(&((Loop *)handle->loop->data)->hurry, on_hurry);
 }
 
+// Waking for each of a crowd's inputs costs as much as reading it, and an input matters only at its
+// room's next tick. So they are left to gather in the sockets, and read in batches.
+static Micros let_inputs_gather(Loop *loop, Micros now, Micros due) {
+    Micros until = sooner(loop->next_read, due);
+    if (now < until && service_is_crowded(loop->service)) {
+        pool_doze(loop->pool, until - now);
+        now = clock_now();
+    }
+    loop->next_read = now + CROWD_READ_EVERY;
+    return now;
+}
+
 // A repeating libuv timer drifts by its callback's duration, so each wait is worked out afresh.
 static void work(uv_check_t *handle) {
     Loop *loop = handle->loop->data;
@@ -84,6 +101,8 @@ static void work(uv_check_t *handle) {
     service_note_bound(loop->service, BOUND_LOG, log_output_take_dropped());
     watch_descriptors(loop, now);
     return_free_memory(loop, now);
+    due = now + sooner(due - now, pool_patience(loop->pool));
+    now = let_inputs_gather(loop, now, due);
     if (due <= now) {
         uv_idle_start(&loop->hurry, on_hurry);
         return;
@@ -103,9 +122,9 @@ static void on_signal(uv_signal_t *handle, int number) {
     uv_stop(handle->loop);
 }
 
-int loop_run(uv_loop_t *events, Service *service, NanomsgPort *port, WebPort *web,
+int loop_run(uv_loop_t *events, Service *service, Workers *pool, NanomsgPort *port, WebPort *web,
              void (*on_ready)(void *context), void *context) {
-    Loop loop = {.service = service, .port = port, .web = web};
+    Loop loop = {.service = service, .pool = pool, .port = port, .web = web};
     events->data = &loop;
     for (size_t i = 0; i < COUNT_OF(stop_signals); i++) {
         uv_signal_init(events, &loop.signals[i]);

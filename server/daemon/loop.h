@@ -8,5 +8,5 @@
 
 // Serves until SIGINT, SIGTERM or SIGHUP, and returns which. It calls `on_ready` once any of them
 // would stop it cleanly. `web` may be NULL.
-int loop_run(uv_loop_t *events, Service *service, NanomsgPort *port, WebPort *web,
+int loop_run(uv_loop_t *events, Service *service, Workers *pool, NanomsgPort *port, WebPort *web,
              void (*on_ready)(void *context), void *context);

@@ -119,8 +119,8 @@ static int serve(Daemon *daemon) {
         service_set_workers(daemon->service, workers);
         if (setting(settings, "watch"))
             watch_start(&daemon->watch, loop, daemon->service);
-        daemon->stopped_by =
-            loop_run(loop, daemon->service, &daemon->nanomsg, daemon->web, announce, daemon);
+        daemon->stopped_by = loop_run(loop, daemon->service, workers, &daemon->nanomsg, daemon->web,
+                                      announce, daemon);
         watch_stop(&daemon->watch);
         service_set_workers(daemon->service, NULL);
         pool_destroy(workers);

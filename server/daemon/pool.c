@@ -1,5 +1,8 @@
 #include "server/daemon/pool.h"
 
+// Waking the loop costs more than an idle room's turn.
+enum { LONG_QUEUE = 8 };
+
 // First in, first out.
 typedef struct {
     LIST(Job *) jobs;
@@ -10,6 +13,7 @@ typedef struct {
     Workers workers; // first, so that its calls can find the rest
     LIST(uv_thread_t) threads;
     uv_async_t wake;
+    uint32_t untaken; // jobs, as the loop counts them
 
     uv_mutex_t lock; // of all below
     uv_cond_t has_work, has_done;
@@ -31,6 +35,10 @@ static Job *take_first(JobQueue *queue) {
     return job;
 }
 
+static bool has_long_queue(const Pool *pool) {
+    return pool->waiting.jobs.count - pool->waiting.first > LONG_QUEUE;
+}
+
 static void work(void *context) {
     Pool *pool = context;
     uv_mutex_lock(&pool->lock);
@@ -46,8 +54,10 @@ static void work(void *context) {
         job_run(job);
         uv_mutex_lock(&pool->lock);
         list_push(&pool->done.jobs, job);
-        uv_cond_signal(&pool->has_done);
+        if (has_long_queue(pool))
+            continue;
         uv_mutex_unlock(&pool->lock);
+        uv_cond_signal(&pool->has_done);
         uv_async_send(&pool->wake);
         uv_mutex_lock(&pool->lock);
     }
@@ -56,6 +66,7 @@ static void work(void *context) {
 
 static void start(Workers *workers, Job *job) {
     Pool *pool = (Pool *)workers;
+    pool->untaken++;
     uv_mutex_lock(&pool->lock);
     list_push(&pool->waiting.jobs, job);
     bool has_sleepers = pool->sleepers;
@@ -71,7 +82,20 @@ static Job *take_done(Workers *workers, bool waits) {
     while (!(job = take_first(&pool->done)) && waits)
         uv_cond_wait(&pool->has_done, &pool->lock);
     uv_mutex_unlock(&pool->lock);
+    pool->untaken -= job != NULL;
     return job;
+}
+
+Micros pool_patience(Workers *workers) {
+    return ((Pool *)workers)->untaken > LONG_QUEUE ? MILLISECOND : FOREVER;
+}
+
+void pool_doze(Workers *workers, Micros duration) {
+    Pool *pool = (Pool *)workers;
+    uv_mutex_lock(&pool->lock);
+    if (!pool->done.jobs.count)
+        uv_cond_timedwait(&pool->has_done, &pool->lock, 1000 * (uint64_t)duration);
+    uv_mutex_unlock(&pool->lock);
 }
 
 Workers *pool_create(uv_loop_t *loop, uint32_t threads, Error *error) {

@@ -99,10 +99,15 @@ void service_note_bound(Service *service, Bound bound, uint64_t times) {
     service->counters.rooms.bounds[bound] += times;
 }
 
+enum { CROWD_INPUTS = 2000 }; // a second
+
 static void tidy(Service *service, Micros now) {
     double seconds = to_seconds(now - service->last_tidy),
            weight = lesser(seconds / SHARE_SECONDS, 1);
     service->last_tidy = now;
+    uint64_t inputs = service->counters.rooms.inputs;
+    service->is_crowded = (double)(inputs - service->inputs_at_tidy) > CROWD_INPUTS * seconds;
+    service->inputs_at_tidy = inputs;
     list_each (each, &service->rooms) {
         HostedRoom *hosted = *each;
         hosted->cpu_share +=
@@ -113,6 +118,10 @@ static void tidy(Service *service, Micros now) {
     }
     connections_expire(&service->connections, now);
     log_report_suppressed(&service->log, "", now);
+}
+
+bool service_is_crowded(const Service *service) {
+    return service->is_crowded;
 }
 
 static Micros store(Service *service, Micros now) {

@@ -83,6 +83,9 @@ void service_receive(Service *service, const Route *route, const void *body, siz
 // after receiving too.
 Micros service_work(Service *service);
 
+// Whether thousands of binary inputs arrive each second.
+bool service_is_crowded(const Service *service);
+
 // For a transport that knows when a connection has gone. Its player keeps the seat for a while.
 void service_disconnect(Service *service, uint32_t id);
 

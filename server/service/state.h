@@ -18,6 +18,8 @@ struct Service {
     RunnerOptions options;
     bool restores, recording_failed;
     Micros started, last_awake, last_tidy;
+    uint64_t inputs_at_tidy;
+    bool is_crowded;
 
     Logger log;
     Counters counters;
