@@ -5,7 +5,10 @@
 #include "client/load/monitor.h"
 
 // nanomsg listens with a backlog of 100, and a connection past it waits a second for its retry.
-enum { MAX_CONNECTING = 48, MAX_AWAITED = 1024, AUDITED_BOTS = 4 };
+enum { MAX_CONNECTING = 48, MAX_AWAITED = 1024 };
+
+// Decoding a crowd's world costs as much as a hundred other bots, so then only one does it.
+enum { AUDITED_BOTS = 4, CROWD = 200 };
 
 #define STALL_LASTS (5 * SECOND)
 #define RECONNECT_AFTER (200 * MILLISECOND)
@@ -155,7 +158,7 @@ void bot_init(Bot *bot, Run *run, uint32_t index, const BotBehaviour *behaviour)
                  .index = index,
                  .behaviour = behaviour,
                  .random = {random_next(&seeds)},
-                 .is_audited = index < AUDITED_BOTS};
+                 .is_audited = index < (run->clients > CROWD ? 1 : AUDITED_BOTS)};
     session_init(&bot->session, &hooks, index);
     session_use_cli(&bot->session, run->cli);
     bot->session.replica.skips_movers = !behaviour->looks && !bot->is_audited;

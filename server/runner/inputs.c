@@ -64,7 +64,8 @@ static void apply(Runner *runner, Member *member, Input *input) {
 }
 
 Micros input_apply(Runner *runner, Member *member, const Letter *letter) {
-    Reader reader = reader_of(letter->input.items, letter->input.count);
+    const InputBytes *bytes = &letter->input;
+    Reader reader = reader_of(input_bytes_are_far(bytes) ? bytes->far : bytes->near, bytes->length);
     Input input;
     if (!member || !input_read(&reader, &input)) {
         runner->turn->counts.inputs_ignored++;

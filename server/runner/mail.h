@@ -40,6 +40,20 @@ typedef enum {
     LETTER_RELOAD,
 } LetterKind;
 
+// Most are short, and travel in their letter.
+typedef struct {
+    uint32_t length;
+
+    union {
+        char *far;
+        char near[48];
+    };
+} InputBytes;
+
+static inline bool input_bytes_are_far(const InputBytes *input) {
+    return input->length > sizeof input->near;
+}
+
 // What it points to stays the sender's.
 typedef struct {
     LetterKind kind;
@@ -49,7 +63,7 @@ typedef struct {
 
     union {
         Errand *errand;
-        Buffer input;
+        InputBytes input;
         uint32_t acked;
         Reload *reload;
     };

@@ -13,7 +13,7 @@
 #define TIDY_EVERY (250 * MILLISECOND)
 
 // The service sends all that a turn leaves in the outbox before it looks at its sockets again.
-enum { PARCELS_A_TURN = 256, PARCEL_BYTES_A_TURN = 1 << 20 };
+enum { PARCELS_A_TURN = 2048, PARCEL_BYTES_A_TURN = 16 << 20, STORED_BYTES_A_TURN = 1 << 20 };
 
 enum { JSON_BYTES_PER_MICROSECOND = 200 };
 
@@ -119,7 +119,7 @@ static void run_streams(Runner *runner) {
     uint32_t done = 0;
     for (Micros start = runner_now(runner), now = start;
          done < queue->count && now - start < SLICE && outbox->parcels.count < PARCELS_A_TURN &&
-         outbox->bytes.count < PARCEL_BYTES_A_TURN;
+         outbox->length < PARCEL_BYTES_A_TURN && outbox->bytes.count < STORED_BYTES_A_TURN;
          now = runner_now(runner)) {
         Member *member = runner_member(runner, queue->items[done++]);
         if (member)

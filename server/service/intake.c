@@ -43,7 +43,11 @@ static bool serve_input(Service *service, Connection *connection, const void *bo
         return true;
     }
     connection->buttons = input_buttons(body, length, connection->buttons);
-    Buffer input = {memory_copy(body, length), (uint32_t)length, (uint32_t)length};
+    InputBytes input = {.length = (uint32_t)length};
+    if (input_bytes_are_far(&input))
+        input.far = memory_copy(body, length);
+    else
+        memcpy(input.near, body, length);
     mailbox_post(service, connection->room, connection, (Letter){LETTER_INPUT, .input = input});
     return true;
 }

@@ -11,7 +11,7 @@ enum { BYTES_A_TICKET = 16 * 1024 };
 
 static size_t bytes_of(const Letter *letter) {
     return letter->kind == LETTER_COMMAND ? BYTES_A_TICKET
-           : letter->kind == LETTER_INPUT ? letter->input.capacity
+           : letter->kind == LETTER_INPUT ? letter->input.length
                                           : 0;
 }
 
@@ -72,8 +72,8 @@ void mailbox_hand_over(Service *service, HostedRoom *hosted, Micros now) {
 
 static void settle(Service *service, HostedRoom *hosted, Letter *letter) {
     hosted->inbox_bytes -= bytes_of(letter);
-    if (letter->kind == LETTER_INPUT)
-        list_free(&letter->input);
+    if (letter->kind == LETTER_INPUT && input_bytes_are_far(&letter->input))
+        free(letter->input.far);
     if (letter->kind == LETTER_RELOAD) {
         scene_release(letter->reload->saved);
         free(letter->reload);

@@ -3,21 +3,29 @@
 
 #include "server/stream/transport.h"
 
+// Of the outbox's bytes.
+typedef struct {
+    uint32_t start, length;
+} Extent;
+
+// Clients with the same view are sent snapshots that differ only in their heads, and share a tail.
 typedef struct {
     Route route;
-    uint32_t start, length; // in the outbox's bytes
+    Extent head, tail;
 } Parcel;
 
 // Zero it to start.
 typedef struct {
     LIST(Parcel) parcels;
     Buffer bytes;
+    size_t length; // of all the messages
+    Buffer joined; // scratch
 } Outbox;
 
 void outbox_add(Outbox *outbox, const Route *route, const Buffer *message);
 
 // Sends the parcels from one position up to another.
-void outbox_send(const Outbox *outbox, uint32_t from, uint32_t to, SendCounters *counters);
+void outbox_send(Outbox *outbox, uint32_t from, uint32_t to, SendCounters *counters);
 
 void outbox_empty(Outbox *outbox);
 void outbox_free(Outbox *outbox);

@@ -47,7 +47,7 @@ def print_row(title: str, scene: str, options: List[object]) -> None:
 
 
 def web_client_cost(build: Path) -> float:
-    """The daemon's milliseconds a second for each of 500, under its own release's load tester."""
+    """The daemon's milliseconds a second for each of 500, under today's load tester."""
     with scratch() as folder, running(folder, "gas", build=build) as daemon:
         idle: float = daemon.rates(2)["cpu_seconds"]
         summary = daemon.load("--rate", 20, "--ramp", "2s", "--duration", SECONDS, "--clients", 500,

@@ -35,13 +35,12 @@ def gas(movers: int) -> str:
 
 class Daemon:
     def __init__(self, arguments: Sequence[object], folder: Path, build: Path) -> None:
-        self.build = build.resolve()
         self.address, self.web = (f"127.0.0.1:{free_port()}" for _ in range(2))
         log = folder / "log"
         started = time.monotonic()
         with log.open("w") as file:
             self.process = subprocess.Popen(
-                [str(self.build / "bin/jostled"), *map(str, arguments), "--listen",
+                [str(build.resolve() / "bin/jostled"), *map(str, arguments), "--listen",
                  self.address, "--http", self.web], stderr=file, cwd=folder)
         while "join with" not in log.read_text():
             assert self.process.poll() is None, log.read_text()
@@ -54,7 +53,7 @@ class Daemon:
 
     def start_load(self, *options: object) -> "subprocess.Popen[bytes]":
         words = [str(option).replace("WEB", self.web) for option in options]
-        return subprocess.Popen([str(self.build / "bin/jostle"), "load", "--server", self.address,
+        return subprocess.Popen([str(BUILD / "bin/jostle"), "load", "--server", self.address,
                                  "--json", "--quiet", *words], stdout=subprocess.PIPE)
 
     def load(self, *options: object) -> Figures:

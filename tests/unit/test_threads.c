@@ -1,4 +1,5 @@
 // Rooms on threads: letters that cross with turns, slow rooms, and checkpoints that stop nobody.
+#include "server/stream/outbox.h"
 #include "tests/unit/support.h"
 
 #define GAS "{movers: [{name: m, at: [3, 3]}, {count: 60, speed: 9}], player: {}}"
@@ -81,6 +82,36 @@ TEST(a_read_that_is_sent_again_while_it_waits_runs_once) {
     peer_ask(rig->admin, "{op: get, ref: 2}");
     await_replies(rig->admin, 2);
     assert_near(number_in(rig->admin, 1, "ref"), 2, 0);
+}
+
+static bool keep_message(const Route *route, const void *body, size_t length) {
+    buffer_add_sized(route->transport->context, body, length);
+    return true;
+}
+
+TEST(an_outbox_gives_back_each_message_whatever_it_shares_with_the_last) {
+    Random random = {1};
+    Buffer wanted = {0}, sent = {0}, message = {0};
+    Transport transport = {.send = keep_message, .context = &sent};
+    Outbox outbox = {0};
+    for (uint32_t i = 0, tail = 0; i < 2000; i++) {
+        tail = i % 8 ? tail : random_below(&random, 3000);
+        message.count = 0;
+        for (uint32_t head = 1 + random_below(&random, i % 5 ? 20 : 500); head; head--)
+            buffer_add_byte(&message, (uint8_t)random_next(&random));
+        for (uint32_t at = 0; at < tail; at++)
+            buffer_add_byte(&message, (uint8_t)(at * 7));
+        buffer_add_sized(&wanted, message.items, message.count);
+        outbox_add(&outbox, &(Route){.transport = &transport}, &message);
+    }
+    assert_true(outbox.bytes.count < outbox.length / 2);
+    outbox_send(&outbox, 0, outbox.parcels.count, &(SendCounters){0});
+    assert_int_equal(sent.count, wanted.count);
+    assert_memory_equal(sent.items, wanted.items, wanted.count);
+    outbox_free(&outbox);
+    list_free(&wanted);
+    list_free(&sent);
+    list_free(&message);
 }
 
 TEST(the_world_does_not_depend_on_the_threads) {
@@ -198,6 +229,7 @@ int main(void) {
         CASE(commands_that_are_sent_together_run_and_are_answered_in_order),
         CASE(a_repeat_that_overtakes_its_reply_runs_once_and_is_answered),
         CASE(a_read_that_is_sent_again_while_it_waits_runs_once),
+        CASE(an_outbox_gives_back_each_message_whatever_it_shares_with_the_last),
         CASE(the_world_does_not_depend_on_the_threads),
         CASE(a_room_that_closes_answers_all_who_were_waiting),
         CASE(a_connection_that_closes_while_it_joins_leaves_an_absent_player),
