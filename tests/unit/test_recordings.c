@@ -176,6 +176,30 @@ TEST(a_long_recording_is_compact_and_seeks_from_its_keyframes) {
     assert_same_vec(see("700").at, at, 0.0014);
 }
 
+static size_t bytes_recorded(bool moves_a_wall) {
+    start_recording("size: [100, 100]");
+    for (int i = 0; i < 500; i++)
+        call("{op: spawn, wall: {name: w%d, points: [[%g, 1], [%g, 9]]}}", i, i / 7.0, i / 7.0);
+    for (int i = 0; i < 50; i++) {
+        if (moves_a_wall)
+            call("{op: set, wall: w3, points: [[1, 20], [2, %d]]}", 30 + i);
+        run_ticks(1);
+    }
+    assert_true(service_stop(rig->service));
+    return fake_disk_file(disk, "match")->count;
+}
+
+TEST(moving_one_wall_records_that_wall_alone) {
+    size_t still = bytes_recorded(false);
+    assert_between(bytes_recorded(true) - still, 50, 50 * 200);
+    open_replay();
+    call("{op: seek, tick: 20}");
+    json_t *walls = json_object_get(call("{op: geometry}"), "walls");
+    assert_int_equal(json_array_size(walls), 500);
+    assert_vec(json_to_vec(json_array_get(json_object_get(json_array_get(walls, 3), "points"), 1)),
+               0, 2, 50);
+}
+
 TEST(verifying_names_the_first_tick_that_differs) {
     record_busy_room();
     open_empty();
@@ -274,6 +298,7 @@ int main(void) {
         CASE(a_replay_has_the_angles_and_shapes_by_stepping_and_by_seeking),
         CASE(a_replay_streams_at_its_speed_and_pauses_at_the_end),
         CASE(a_long_recording_is_compact_and_seeks_from_its_keyframes),
+        CASE(moving_one_wall_records_that_wall_alone),
         CASE(verifying_names_the_first_tick_that_differs),
         CASE(a_recording_holds_no_secret_and_no_private_word),
         CASE(a_cut_recording_plays_as_far_as_it_goes_and_a_harmed_one_is_refused),
