@@ -8,12 +8,12 @@
 #define TELL_HEARD_EVERY (100 * MILLISECOND)
 
 // A connection that is this far past its share is not worth the search for a refused command's ref.
-#define DEEPLY_OVERDRAWN (-10.0 * WORK_BURST)
+#define DEEPLY_OVERDRAWN (-3.0 * WORK_BURST)
 
 // The daemon wakes four times a second at least.
 #define LEAST_STALL (500 * MILLISECOND)
 
-enum { SHORT_COMMAND_BYTES = 512 };
+enum { SHORT_COMMAND_BYTES = 512, BYTES_RECEIVED_A_MICROSECOND = 512 };
 
 // What was sent during a stall is still in the sockets, so nobody has been silent for that time.
 void intake_notice_stall(Service *service, Micros now) {
@@ -109,8 +109,11 @@ static void refuse(Service *service, Connection *connection, const Route *route,
     bool is_read = length <= SHORT_COMMAND_BYTES ||
                    (connection && share_left(&connection->work, start) > DEEPLY_OVERDRAWN);
     reply_refuse_unread(&service->replies, route, body, is_read ? length : 0, error);
-    if (connection && is_read && length > SHORT_COMMAND_BYTES)
-        connection_charge(connection, service_now(service) - start);
+    // The debt has a floor, so that a client who stops is soon served again.
+    if (connection && length > SHORT_COMMAND_BYTES &&
+        share_left(&connection->work, start) > 2 * DEEPLY_OVERDRAWN)
+        connection_charge(connection, service_now(service) - start +
+                                          (Micros)length / BYTES_RECEIVED_A_MICROSECOND);
 }
 
 void service_receive(Service *service, const Route *route, const void *body, size_t length) {
