@@ -30,7 +30,8 @@ bool mailbox_has_room(const HostedRoom *hosted, const Connection *connection, Le
 // Inputs and acks can wait for the next tick, which is when they matter.
 static bool is_urgent(const HostedRoom *hosted, const Connection *connection, LetterKind kind) {
     if (kind == LETTER_INPUT || kind == LETTER_ACK)
-        return hosted->summary.awaits_acks || connection->inputs_away > MAX_AWAY / 2;
+        return hosted->summary.awaits_acks ||
+               (connection && connection->inputs_away > MAX_AWAY / 2);
     return kind != LETTER_HEARD && kind != LETTER_WELCOMED;
 }
 

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from itertools import islice, product
 
-from running import gas, running, scratch
+from running import Daemon, gas, running, scratch
 
 SECONDS = 5
 BUSY = gas(30000) + "rate: 1000"
@@ -24,13 +24,15 @@ def print_row(title: str, scene: str, rooms: int) -> None:
 def busy_ticks(daemons: int, threads: int) -> float:
     """Ticks a second of eight rooms that want more than the threads can give."""
     with ExitStack() as stack:
-        started = [stack.enter_context(running(stack.enter_context(scratch()), BUSY, "--threads", threads))
-                   for _ in range(daemons)]
+        folders = [stack.enter_context(scratch()) for _ in range(daemons)]
+        started = [stack.enter_context(running(folder, BUSY, "--threads", threads))
+                   for folder in folders]
         for daemon, index in product(started, range(1, 8 // daemons)):
             daemon.client.open_room(f"room {index}", scene="bench")
         time.sleep(1)
         with ThreadPoolExecutor() as pool:
-            return float(sum(pool.map(lambda each: each.rates(SECONDS)["ticks"], started)))
+            rates = list(pool.map(Daemon.rates, started, [SECONDS] * daemons))
+    return float(sum(each["ticks"] for each in rates))
 
 
 def print_gain_of_threads() -> None:

@@ -140,7 +140,8 @@ class GameTest(Case):
         self.players[0].call("input", buttons=["kick"])
         self.server.call("step", ticks=2)
         opened = self.server.call("geometry")
-        self.assertEqual([wall["hits"] for wall in opened["walls"] if wall.get("name") == "circle"], [[]])
+        circles = [wall for wall in opened["walls"] if wall.get("name") == "circle"]
+        self.assertEqual([wall["hits"] for wall in circles], [[]])
         self.server.call("set", mover="ball", at=[20, 10], velocity=[0, 0])
         self.server.call("set", mover=self.movers[0], at=[18.3, 10], velocity=[5, 0])
         self.server.call("step", ticks=20)

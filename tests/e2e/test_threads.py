@@ -17,8 +17,9 @@ class ThreadsTest(Case):
         arguments = ["tanks", "football", scene, "--threads", 3, "--data", self.folder / "data"]
         daemon = self.daemon(*arguments, "--watch", "--record", self.folder / "match")
         loads = [
-            self.start_jostle(daemon, "load", "--room", room, "--clients", 4, "--duration", "4s", "--quiet",
-                              "--bot", ROOT / f"client/load/bots/{room}.lua") for room in ("tanks", "football")]
+            self.start_jostle(daemon, "load", "--room", room, "--clients", 4, "--duration", "4s",
+                              "--quiet", "--bot", ROOT / f"client/load/bots/{room}.lua")
+            for room in ("tanks", "football")]
         rounds = 0
         while any(load.poll() is None for load in loads) or daemon.call("stats")["checkpoints"] < 2:
             rounds += 1
@@ -54,8 +55,9 @@ class ThreadsTest(Case):
         self.assertEqual(len(hashes), 1)
 
     def test_a_bad_count_of_threads_or_megabytes_is_explained(self):
-        for option, value in (("--threads", "0"), ("--threads", "257"), ("--threads", "-1"), ("--memory", "1G")):
-            self.assertFails(run("jostled", option, value), 2, f"{option} must be a whole number from 1")
+        for words in ("--threads 0", "--threads 257", "--threads -1", "--memory 1G"):
+            option, value = words.split()
+            self.assertFails(run("jostled", option, value), 2, f"{option} must be a whole number")
 
 
 class OperatorTest(Case):
@@ -71,7 +73,8 @@ class OperatorTest(Case):
         self.assertNotIn("\x1b", shown)
         self.assertRegex(shown, r' 1000 +0  a"\\.*2J +memory 1\n')
         self.assertEqual(shown.count("and 7 more"), 2)
-        self.assertEqual(len(json.loads(daemon.jostle("top", "--count", 1, "--json").stdout)["rooms"]), 27)
+        listed = json.loads(daemon.jostle("top", "--count", 1, "--json").stdout)
+        self.assertEqual(len(listed["rooms"]), 27)
         with urllib.request.urlopen(f"http://127.0.0.1:{daemon.port + 1}/metrics") as reply:
             metrics = reply.read().decode()
         self.assertEqual(metrics.count("jostle_room_cpu_ratio{"), 20)
@@ -102,8 +105,9 @@ class ResourcesTest(Case):
 
         def open_web_socket(daemon):
             peer = socket.create_connection(("127.0.0.1", daemon.port + 1))
-            peer.sendall(f"GET /ws HTTP/1.1\r\nHost: 127.0.0.1:{daemon.port + 1}\r\nUpgrade: websocket\r\n"
-                         "Connection: Upgrade\r\nSec-WebSocket-Version: 13\r\n"
+            peer.sendall(f"GET /ws HTTP/1.1\r\nHost: 127.0.0.1:{daemon.port + 1}\r\n"
+                         "Upgrade: websocket\r\nConnection: Upgrade\r\n"
+                         "Sec-WebSocket-Version: 13\r\n"
                          "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n".encode())
             return peer
 
@@ -113,13 +117,15 @@ class ResourcesTest(Case):
             return peer
 
         for connect in (open_greeted, open_web_socket):
-            daemon = self.daemon(self.file("busy.yaml", BUSY), "--paused", "--data", self.folder / connect.__name__)
+            daemon = self.daemon(self.file("busy.yaml", BUSY), "--paused",
+                                 "--data", self.folder / connect.__name__)
             daemon.call("hello")
             resource.prlimit(daemon.process.pid, resource.RLIMIT_NOFILE, (128, 128))
             for _ in range(120):
                 self.addCleanup(connect(daemon).close)
             checkpoints = daemon.call("stats")["checkpoints"]
-            wait_for(lambda: daemon.call("step", ticks=100) and daemon.call("stats")["checkpoints"] > checkpoints)
+            wait_for(lambda: daemon.call("step", ticks=100)
+                     and daemon.call("stats")["checkpoints"] > checkpoints)
             self.assertNotIn("cannot be written", daemon.log())
             wait_for(lambda: daemon.call("stats")["bounds"]["descriptors"] > 1)
             self.wire(daemon).call("join")

@@ -147,13 +147,12 @@ TEST(refused_commands_count_against_their_connection_alone) {
 
 TEST(a_backlog_is_bounded_for_each_connection_and_in_all) {
     static char command[60000];
-    memset(command, ' ', sizeof command);
-    memcpy(command, "{\"op\":\"hello\"}", 14);
+    snprintf(command, sizeof command, "%-59999s", "{\"op\":\"hello\"}");
     open_paused("{}");
     for (int i = 0; i < 320; i++) {
         Peer *flooder = rig_connect(rig);
         for (int sent = 0; sent < 16; sent++)
-            peer_ask_bytes(flooder, command, sizeof command);
+            peer_ask_bytes(flooder, command, sizeof command - 1);
         assert_refused(json_array_get(flooder->replies, json_array_size(flooder->replies) - 1),
                        "busy", "share");
     }
