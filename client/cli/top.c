@@ -79,6 +79,7 @@ static void show(const Cli *cli, json_t *stats, const json_t *before, json_t *ro
     buffer_add_text(&out, isatty(STDOUT_FILENO) ? "\x1b[H\x1b[J" : before ? "\n" : "");
     write_head(&out, stats, before);
     write_rooms(&out, rooms);
+    buffer_add_text(&out, isatty(STDOUT_FILENO) ? "\nCtrl-C quits.\n" : "");
     fwrite(out.items, 1, out.count, stdout);
     list_free(&out);
 }

@@ -19,10 +19,24 @@ static void take_turn(Job *job) {
     hosted->took = clock_read(hosted->clock) - start;
 }
 
+static bool is_large(const Service *service, const HostedRoom *hosted) {
+    return hosted->summary.memory > service->memory_limit / service->rooms.count;
+}
+
+static size_t limit_of_large_rooms(const Service *service) {
+    return service->memory_limit - service->memory_limit / RESERVED_SHARE;
+}
+
+void scheduler_review_memory(Service *service) {
+    size_t large = 0, limit = limit_of_large_rooms(service);
+    list_each (hosted, &service->rooms)
+        large += is_large(service, *hosted) ? (*hosted)->summary.memory : 0;
+    service->memory_overdrawn = large > limit ? large - limit : 0;
+}
+
 static size_t memory_left_for(const Service *service, const HostedRoom *hosted) {
-    size_t limit = service->memory_limit;
-    if (hosted->summary.memory > limit / service->rooms.count)
-        limit -= limit / RESERVED_SHARE;
+    size_t limit = is_large(service, hosted) ? limit_of_large_rooms(service)
+                                             : service->memory_limit + service->memory_overdrawn;
     return limit > service->room_memory ? limit - service->room_memory : 0;
 }
 

@@ -14,3 +14,6 @@ void scheduler_run_here(Service *service, HostedRoom *hosted, RoomTurnKind kind)
 
 // Waits until every room is at home.
 void scheduler_recall(Service *service);
+
+// A room can outgrow its limit by its own motion. This sees that the small rooms do not pay for it.
+void scheduler_review_memory(Service *service);

@@ -110,12 +110,13 @@ static void tidy(Service *service, Micros now) {
     service->inputs_at_tidy = inputs;
     list_each (each, &service->rooms) {
         HostedRoom *hosted = *each;
-        hosted->cpu_share +=
-            weight *
-            (to_seconds(hosted->time_spent - hosted->time_at_tidy) / seconds - hosted->cpu_share);
-        hosted->time_at_tidy = hosted->time_spent;
+        // A long turn's time comes all at once, and is spread over the periods that follow.
+        Micros spent = sooner(hosted->time_spent - hosted->time_at_tidy, from_seconds(seconds));
+        hosted->cpu_share += weight * (to_seconds(spent) / seconds - hosted->cpu_share);
+        hosted->time_at_tidy += spent;
         log_report_suppressed(&hosted->log, hosted->name, now);
     }
+    scheduler_review_memory(service);
     connections_expire(&service->connections, now);
     log_report_suppressed(&service->log, "", now);
 }

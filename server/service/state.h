@@ -18,6 +18,7 @@ struct Service {
     RunnerOptions options;
     bool restores, recording_failed;
     Micros started, last_awake, last_tidy;
+    size_t memory_overdrawn; // by the large rooms
     uint64_t inputs_at_tidy;
     bool is_crowded;
 

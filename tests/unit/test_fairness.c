@@ -225,6 +225,20 @@ TEST(the_rooms_memory_is_bounded_and_the_large_are_refused_first) {
     call("{op: open, room: late, scene: gas}");
 }
 
+TEST(a_room_that_outgrows_the_limit_leaves_the_small_ones_their_reserve) {
+    open_with("size: [900, 900]" WITH_RULES "function on_message() kept = {} for i = 1, 200 do "
+              "kept[i] = string.rep('x', 50000) .. i end end",
+              (ServiceConfig){.memory_limit = 8000000});
+    call("{op: open, room: small, scene: test}");
+    call("{op: join}");
+    call("{op: say, data: grow}");
+    rig_pass(rig, SECOND);
+    assert_true(statistic("room_memory_bytes") > 8e6);
+    assert_refused(ask(rig->admin, "{op: spawn}"), "full", "memory");
+    call("{op: spawn, room: small, count: 100}");
+    assert_refused(ask(rig->admin, "{op: spawn, room: small, count: 5000}"), "full", "memory");
+}
+
 static double heap_bytes(void) {
     struct mallinfo2 heap = mallinfo2();
     return (double)(heap.uordblks + heap.hblkhd);
@@ -292,6 +306,7 @@ int main(void) {
         CASE(a_stall_of_the_daemon_is_nobodys_silence),
         CASE(one_rooms_lines_leave_the_log_to_the_others),
         CASE(the_rooms_memory_is_bounded_and_the_large_are_refused_first),
+        CASE(a_room_that_outgrows_the_limit_leaves_the_small_ones_their_reserve),
         CASE(a_rooms_estimate_is_near_what_it_holds),
         CASE(data_is_kept_as_text_and_comes_back_whole),
         CASE(a_frame_holds_only_what_is_viewed),
