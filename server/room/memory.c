@@ -8,19 +8,13 @@ size_t room_memory(const Room *room) {
            (room->rules ? room->rules->memory(room->rules) : 0);
 }
 
-void room_allow_growth(Room *room, size_t bytes) {
-    room->memory_left = bytes;
-}
-
-size_t room_growth_left(const Room *room) {
-    return room->memory_left;
+void room_set_grant(Room *room, MemoryGrant *grant) {
+    room->grant = grant;
 }
 
 bool memory_admit(Room *room, size_t bytes, Error *error) {
-    if (bytes <= room->memory_left) {
-        room->memory_left -= bytes;
+    if (!room->grant || grant_take(room->grant, bytes))
         return true;
-    }
     room->output.bounds[BOUND_MEMORY]++;
     return fail(error, ERROR_FULL, "the daemon has no more memory for this room; see --memory");
 }

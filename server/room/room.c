@@ -31,7 +31,6 @@ Room *room_create_driven(const char *name, SceneInstance *instance, RoomDriver d
         .last_player = last_player,
         .state = json_object(),
         .driver = driver,
-        .memory_left = SIZE_MAX,
     };
     text_copy(room->name, sizeof room->name, name);
     json_write(&room->state_text, room->state);

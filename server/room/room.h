@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "proto/schema/command.h"
+#include "server/room/grant.h"
 #include "server/scene/instance.h"
 
 typedef struct Room Room;
@@ -57,9 +58,8 @@ void room_excuse_silence(Room *room, Micros duration);
 // An estimate of the bytes that it holds, with its rules.
 size_t room_memory(const Room *room);
 
-// Once it has grown by about this much, it refuses new movers, geometry and players with `full`.
-void room_allow_growth(Room *room, size_t bytes);
-size_t room_growth_left(const Room *room);
+// New movers, geometry and players are taken from it, or refused with `full`. NULL: no limit.
+void room_set_grant(Room *room, MemoryGrant *grant);
 
 // Takes a new version of the room's scene. The world is rebuilt unless only the rules differ. The
 // running rules are left for the caller to replace.

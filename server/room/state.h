@@ -92,7 +92,7 @@ struct Room {
     Buffer entry; // the body of the journal entry that is being written
 
     RoomOutput output;
-    size_t memory_left; // that it may grow by
+    MemoryGrant *grant; // or NULL
     char *last_error;
 };
 

@@ -133,7 +133,7 @@ typedef struct {
     Letters letters;
     Micros heard_until; // all that came before then is among the letters, or was earlier
     Micros stall;       // for so long since the last turn, the daemon could not listen
-    size_t memory_left; // that the room may grow by
+    MemoryGrant grant;
     LIST(Guest) guests; // by id. The room keeps the list, and the service says when each was heard
 
     // From the room. The service empties these.

@@ -17,7 +17,7 @@ static Room *build(const Runner *runner, Errand *errand) {
     if (!room)
         return NULL;
     if (rules_start(room, "open", &errand->error)) {
-        if (room_memory(room) <= runner->turn->memory_left)
+        if (grant_take(&runner->turn->grant, room_memory(room)))
             return room;
         runner->turn->counts.bounds[BOUND_MEMORY]++;
         error_set(&errand->error, ERROR_FULL,

@@ -184,7 +184,7 @@ void runner_take_turn(Runner *runner, RoomTurn *turn) {
         runner->broadcast = broadcast_create(runner->room, &runner->streams);
 
     Micros next_tidy = runner->next_tidy;
-    room_allow_growth(runner->room, turn->memory_left);
+    room_set_grant(runner->room, &turn->grant);
     if (!is_new && (runner->opening || turn->kind == TURN_SETTLE))
         runner_flush(runner);
     if (!is_new && runner->opening) {
@@ -198,7 +198,8 @@ void runner_take_turn(Runner *runner, RoomTurn *turn) {
         members_dismiss_all(runner, NULL);
     }
 
-    runner->memory += turn->memory_left - room_growth_left(runner->room);
+    room_set_grant(runner->room, NULL);
+    runner->memory += turn->grant.taken;
     if (!next_tidy || next_tidy != runner->next_tidy)
         runner->memory = room_memory(runner->room) + broadcast_memory(runner->broadcast) +
                          runner->streams.payload_bytes;

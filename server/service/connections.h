@@ -34,7 +34,8 @@ typedef struct {
     // Its letters that a room has yet to read. The commands are all for one room.
     uint32_t commands_away, inputs_away;
     HostedRoom *destination;
-    bool is_barred; // the last of them may change which room the next is for
+    bool has_closed; // it is kept until its last commands have gone to their rooms
+    bool is_barred;  // the last of them may change which room the next is for
 
     LIST(WaitingMessage) waiting;
     LIST(WaitingInput) waiting_inputs; // those that press or release, and the newest

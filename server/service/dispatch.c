@@ -110,18 +110,18 @@ static void send_to_room(Service *service, Connection *connection, Ticket *ticke
     mailbox_post(service, hosted, connection, (Letter){LETTER_COMMAND, .errand = &ticket->errand});
 }
 
-// A client that asks a slow room again must not make it do the work twice. The first reply will do.
+// A nanomsg client that asks a slow room again must not make it do the work twice. The first reply
+// will do, if the client has sent nothing since.
 static bool is_being_read(const Connection *connection, Ticket *ticket, const void *body,
                           size_t length) {
     const Route *route = &ticket->errand.route;
-    if (!ticket->errand.command.ref)
+    if (!route->request || !ticket->errand.command.ref)
         return false;
-    ticket->read_key =
-        XXH3_64bits_withSeed(body, length, (uint64_t)route->connection << 32 | route->request);
-    if (connection->commands_away)
-        list_each (other, &connection->destination->tickets)
-            if ((*other)->read_key == ticket->read_key)
-                return true;
+    ticket->read_key = XXH3_64bits_withSeed(body, length, route->request);
+    const HostedRoom *hosted = connection->commands_away ? connection->destination : NULL;
+    for (uint32_t i = hosted ? hosted->tickets.count : 0; i-- > 0;)
+        if (hosted->tickets.items[i]->errand.route.connection == connection->id)
+            return hosted->tickets.items[i]->read_key == ticket->read_key;
     return false;
 }
 

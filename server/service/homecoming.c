@@ -17,6 +17,7 @@ static void answer(Service *service, HostedRoom *hosted, Ticket *ticket) {
         reply_ok(&service->replies, &ticket->reply_to, &errand->reply);
     else
         reply_refuse(&service->replies, &ticket->reply_to, errand->command.ref, &errand->error);
+    mailbox_note_answer(service, errand);
     list_remove_value(&hosted->tickets, ticket);
     ticket_free(ticket);
 }
@@ -104,7 +105,7 @@ static void take_figures(Service *service, HostedRoom *hosted, Micros now) {
     turn->counts = (RoomCounts){0};
     if (!runner_room(hosted->runner))
         return;
-    service->room_memory += turn->summary.memory - hosted->summary.memory;
+    service->room_memory += turn->summary.memory - hosted->summary.memory - turn->grant.taken;
     hosted->summary = turn->summary;
 }
 

@@ -16,7 +16,7 @@ typedef struct {
 typedef struct Ticket {
     Errand errand; // first, so that the room's answer can find the rest
     ReplyTo reply_to;
-    uint64_t read_key; // of a read that has a ref: its text and its route, hashed
+    uint64_t read_key; // of a read that has a ref: its text and its request id, hashed
 } Ticket;
 
 struct HostedRoom {

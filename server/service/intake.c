@@ -141,9 +141,9 @@ void service_receive(Service *service, const Route *route, const void *body, siz
         scheduler_hurry(service, connection->destination);
 }
 
-void service_disconnect(Service *service, uint32_t id) {
-    Connection *connection = connections_find(&service->connections, id);
-    if (!connection)
+// What it sent before it closed still runs, as far as its share of time goes.
+static void forget_if_done(Service *service, Connection *connection) {
+    if (connection->waiting.count && !connection_is_overdrawn(connection, service_now(service)))
         return;
     // A join may be on its way.
     HostedRoom *hosted = connection->room        ? connection->room
@@ -155,6 +155,14 @@ void service_disconnect(Service *service, uint32_t id) {
     connections_remove(&service->connections, connection);
     if (hosted)
         scheduler_hurry(service, hosted);
+}
+
+void service_disconnect(Service *service, uint32_t id) {
+    Connection *connection = connections_find(&service->connections, id);
+    if (!connection)
+        return;
+    connection->has_closed = true;
+    forget_if_done(service, connection);
 }
 
 // Returns whether any could be served.
@@ -191,6 +199,8 @@ Micros intake_serve_backlog(Service *service) {
         connection->is_queued = false;
         if (must_wait || serve_waiting(service, connection))
             backlog_wake(&service->backlog, connection);
+        if (connection->has_closed)
+            forget_if_done(service, connection);
         now = must_wait ? now : service_now(service);
     }
     return queue->count ? now + MILLISECOND : FOREVER;

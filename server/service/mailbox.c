@@ -71,6 +71,22 @@ void mailbox_hand_over(Service *service, HostedRoom *hosted, Micros now) {
     hosted->inbox.count = kept;
 }
 
+static void count_back(Service *service, Connection *connection, LetterKind kind) {
+    uint32_t *count = count_of(connection, kind);
+    if (!count)
+        return;
+    *count -= *count > 0;
+    connection->is_barred &= connection->commands_away > 0;
+    backlog_wake(&service->backlog, connection);
+}
+
+// An `open` is read in one turn and answered in the next, and is away until then.
+void mailbox_note_answer(Service *service, const Errand *errand) {
+    Connection *connection = connections_find(&service->connections, errand->route.connection);
+    if (connection && errand->command.op == OP_OPEN)
+        count_back(service, connection, LETTER_COMMAND);
+}
+
 static void settle(Service *service, HostedRoom *hosted, Letter *letter) {
     hosted->inbox_bytes -= bytes_of(letter);
     if (letter->kind == LETTER_INPUT && input_bytes_are_far(&letter->input))
@@ -83,12 +99,8 @@ static void settle(Service *service, HostedRoom *hosted, Letter *letter) {
     if (!connection)
         return;
     connection_charge(connection, letter->cost);
-    uint32_t *count = count_of(connection, letter->kind);
-    if (count && *count)
-        --*count;
-    connection->is_barred &= connection->commands_away > 0;
-    if (count)
-        backlog_wake(&service->backlog, connection);
+    if (letter->kind != LETTER_COMMAND || letter->errand->command.op != OP_OPEN)
+        count_back(service, connection, letter->kind);
 }
 
 void mailbox_take_back(Service *service, HostedRoom *hosted) {

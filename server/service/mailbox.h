@@ -15,6 +15,9 @@ void mailbox_hand_over(Service *service, HostedRoom *hosted, Micros now);
 // Charges the senders of the letters that the room has read, and puts the rest back.
 void mailbox_take_back(Service *service, HostedRoom *hosted);
 
+// Call it when an errand has been answered.
+void mailbox_note_answer(Service *service, const Errand *errand);
+
 // For a room that will read no more. Its tickets are the caller's.
 void mailbox_clear(Service *service, HostedRoom *hosted);
 

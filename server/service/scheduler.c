@@ -34,17 +34,17 @@ void scheduler_review_memory(Service *service) {
     service->memory_overdrawn = large > limit ? large - limit : 0;
 }
 
-static size_t memory_left_for(const Service *service, const HostedRoom *hosted) {
-    size_t limit = is_large(service, hosted) ? limit_of_large_rooms(service)
-                                             : service->memory_limit + service->memory_overdrawn;
-    return limit > service->room_memory ? limit - service->room_memory : 0;
+static size_t memory_ceiling_for(const Service *service, const HostedRoom *hosted) {
+    return is_large(service, hosted) ? limit_of_large_rooms(service)
+                                     : service->memory_limit + service->memory_overdrawn;
 }
 
 static void prepare(Service *service, HostedRoom *hosted, RoomTurnKind kind, Micros now) {
     RoomTurn *turn = &hosted->turn;
     turn->kind = kind;
-    turn->heard_until = now;
-    turn->memory_left = memory_left_for(service, hosted);
+    // Not `now`: a stall since then has yet to be noticed.
+    turn->heard_until = service->last_awake ? service->last_awake : now;
+    turn->grant = (MemoryGrant){&service->room_memory, memory_ceiling_for(service, hosted), 0};
     if (kind == TURN_FULL) {
         mailbox_hand_over(service, hosted, now);
         turn->stall = hosted->stall;
@@ -85,15 +85,15 @@ void scheduler_run_here(Service *service, HostedRoom *hosted, RoomTurnKind kind)
 }
 
 // Slow rooms leave one thread to the others, if anyone is in those. They take the rest in turns.
-static bool must_yield(const Service *service, const HostedRoom *hosted) {
+static bool must_yield(const Service *service, const HostedRoom *hosted, Micros now) {
     uint32_t slow_away = 0, threads = service->workers->count;
     bool has_quick = false, has_earlier = false;
     list_each (each, &service->rooms) {
         const HostedRoom *other = *each;
         has_quick |= !other->is_slow && other->summary.members;
         slow_away += other->is_slow && other->is_away;
-        has_earlier |= other->is_slow && !other->is_away && other->left < hosted->left &&
-                       other->due <= hosted->due;
+        has_earlier |=
+            other->is_slow && !other->is_away && other->left < hosted->left && other->due <= now;
     }
     return threads > 1 && has_quick && (slow_away >= threads - 1 || has_earlier);
 }
@@ -102,7 +102,7 @@ static bool must_yield(const Service *service, const HostedRoom *hosted) {
 static bool send_off(Service *service, HostedRoom *hosted, Micros now) {
     if (!service->workers)
         return run_here(service, hosted, TURN_FULL);
-    if (hosted->is_slow && must_yield(service, hosted))
+    if (hosted->is_slow && must_yield(service, hosted, now))
         return true;
     prepare(service, hosted, TURN_FULL, now);
     service->rooms_away++;

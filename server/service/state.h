@@ -33,8 +33,9 @@ struct Service {
     LIST(HostedRoom *) rooms; // the first is the default
     uint32_t next_room;       // whose turn it is
     uint32_t rooms_away;
-    Micros rooms_due; // none of those at home is due before then
-    size_t room_memory, memory_limit;
+    Micros rooms_due;          // none of those at home is due before then
+    atomic_size_t room_memory; // the rooms add to it as they grow
+    size_t memory_limit;
 
     Persistence *persistence;   // NULL without a data folder
     RecordingWriter *recording; // NULL without a recording

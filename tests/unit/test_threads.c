@@ -30,6 +30,7 @@ TEST(commands_that_are_sent_together_run_and_are_answered_in_order) {
         bool is_ok;
     } script[] = {
         {"op: open, room: b, scene: gas", true},
+        {"op: rooms", true},
         {"op: spawn, room: b, name: x", true},
         {"op: spawn, name: x", true},
         {"op: nonsense", false},
@@ -163,6 +164,35 @@ TEST(a_connection_that_closes_while_it_joins_leaves_an_absent_player) {
     assert_int_equal(json_array_size(peer->snapshots), 0);
 }
 
+TEST(what_a_connection_sent_before_it_closed_still_runs) {
+    const char *const commands[] = {"{op: open, room: b, scene: test}", "{op: spawn, room: b}",
+                                    "{op: join}", "{op: stats}", "{op: leave}"};
+    open_threaded(GAS, (ServiceConfig){0}, 2, 1);
+    Peer *peer = rig_connect(rig);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        peer_ask(peer, commands[i]);
+    service_disconnect(rig->service, peer->connection);
+    rig_pass(rig, SECOND);
+    assert_near(json_number_at(call("{op: get, room: b}"), "count"), 62, 0);
+    assert_near(statistic("players"), 0, 0);
+    assert_near(statistic("connections"), 1, 0);
+}
+
+TEST(rooms_that_grow_at_once_share_one_limit) {
+    open_threaded("size: [900, 900]", (ServiceConfig){.paused = true, .memory_limit = 10000000}, 3,
+                  1);
+    for (int i = 0; i < 12; i++)
+        call("{op: open, room: r%d, scene: test}", i);
+    for (int i = 0; i < 12; i++) {
+        char command[100];
+        snprintf(command, sizeof command, "{op: spawn, room: r%d, count: 5000}", i);
+        peer_ask(rig_connect(rig), command);
+    }
+    rig_pass(rig, SECOND);
+    assert_between(statistic("movers"), 5000, 25000);
+    assert_true(statistic("room_memory_bytes") <= 10e6);
+}
+
 TEST(slow_rooms_leave_a_thread_to_the_others_and_lose_no_player) {
     open_threaded(GAS, (ServiceConfig){0}, 2, 1);
     Peer *light = rig_connect(rig), *heavy = rig_connect(rig);
@@ -177,6 +207,7 @@ TEST(slow_rooms_leave_a_thread_to_the_others_and_lose_no_player) {
     json_t *before = json_incref(json_object_get(call("{op: rooms}"), "rooms"));
     for (int look = 0; look < 200; look++) {
         uint64_t count = light->snapshot_count;
+        peer_ask(rig_connect(rig), "{op: players, room: slow1}");
         rig_pass(rig, 60 * MILLISECOND);
         assert_true(light->snapshot_count > count);
     }
@@ -233,6 +264,8 @@ int main(void) {
         CASE(the_world_does_not_depend_on_the_threads),
         CASE(a_room_that_closes_answers_all_who_were_waiting),
         CASE(a_connection_that_closes_while_it_joins_leaves_an_absent_player),
+        CASE(what_a_connection_sent_before_it_closed_still_runs),
+        CASE(rooms_that_grow_at_once_share_one_limit),
         CASE(slow_rooms_leave_a_thread_to_the_others_and_lose_no_player),
         CASE(a_checkpoint_that_waits_for_a_slow_room_loses_nothing_of_the_others),
     };
