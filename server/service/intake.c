@@ -16,6 +16,7 @@
 enum { SHORT_COMMAND_BYTES = 512, BYTES_RECEIVED_A_MICROSECOND = 512 };
 
 // What was sent during a stall is still in the sockets, so nobody has been silent for that time.
+// Nor is it charged to the command in which it fell.
 void intake_notice_stall(Service *service, Micros now) {
     Micros stall = service->last_awake ? now - service->last_awake : 0;
     service->last_awake = now;
@@ -23,8 +24,11 @@ void intake_notice_stall(Service *service, Micros now) {
         return;
     list_each (hosted, &service->rooms)
         (*hosted)->stall += stall;
-    list_each (entry, &service->connections)
-        entry->connection->heard += stall;
+    list_each (entry, &service->connections) {
+        Connection *connection = entry->connection;
+        connection->heard += stall;
+        connection->work.debt = greater(connection->work.debt - (double)stall, 0);
+    }
 }
 
 static bool is_input(const void *body, size_t length) {

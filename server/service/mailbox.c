@@ -98,7 +98,7 @@ static void settle(Service *service, HostedRoom *hosted, Letter *letter) {
     Connection *connection = connections_find(&service->connections, letter->connection);
     if (!connection)
         return;
-    connection_charge(connection, letter->cost);
+    connection_charge(connection, later(letter->cost - hosted->stall, 0));
     if (letter->kind != LETTER_COMMAND || letter->errand->command.op != OP_OPEN)
         count_back(service, connection, letter->kind);
 }

@@ -195,6 +195,15 @@ TEST(a_stall_of_the_daemon_is_nobodys_silence) {
     assert_near(statistic("players"), 0, 0);
 }
 
+TEST(a_stall_is_not_charged_to_the_command_in_which_it_fell) {
+    open_paused("{}");
+    Peer *peer = rig_connect(rig);
+    rig->reading_takes = SECOND;
+    assert_non_null(peer_ask(peer, "{op: hello}"));
+    rig->reading_takes = 0;
+    assert_non_null(peer_ask(peer, "{op: hello}"));
+}
+
 TEST(one_rooms_lines_leave_the_log_to_the_others) {
     open_live("rate: 60" WITH_RULES "function on_tick() for i = 1, 9 do print('spam') end end");
     call("{op: open, room: quiet, scene: gas}");
@@ -304,6 +313,7 @@ int main(void) {
         CASE(a_backlog_is_bounded_for_each_connection_and_in_all),
         CASE(a_mailbox_holds_only_so_many_of_one_connections_letters),
         CASE(a_stall_of_the_daemon_is_nobodys_silence),
+        CASE(a_stall_is_not_charged_to_the_command_in_which_it_fell),
         CASE(one_rooms_lines_leave_the_log_to_the_others),
         CASE(the_rooms_memory_is_bounded_and_the_large_are_refused_first),
         CASE(a_room_that_outgrows_the_limit_leaves_the_small_ones_their_reserve),
