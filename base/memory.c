@@ -97,8 +97,11 @@ uint32_t memory_position_of_id(const void *items, uint32_t count, size_t size, u
 }
 
 void *memory_find_id(void *items, uint32_t count, size_t size, uint32_t id) {
-    // Ids are mostly given out one after another, which tells where to look first.
+    // Ids are mostly given out one after another, which tells where to look first, counting from
+    // one end or the other.
     uint32_t position = count ? id - id_at(items, size, 0) : 0;
+    if (count && position >= count)
+        position = count - 1 - (id_at(items, size, count - 1) - id);
     if (position >= count || id_at(items, size, position) != id)
         position = memory_seek_id(items, count, size, id);
     if (position == count || id_at(items, size, position) != id)

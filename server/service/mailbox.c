@@ -36,10 +36,9 @@ static bool is_urgent(const HostedRoom *hosted, const Connection *connection, Le
 }
 
 void mailbox_post(Service *service, HostedRoom *hosted, Connection *connection, Letter letter) {
-    letter.time = service_now(service);
+    letter.time = connection ? connection->heard : service_now(service);
     if (connection) {
         letter.connection = connection->id;
-        letter.time = connection->heard;
         uint32_t *count = count_of(connection, letter.kind);
         if (count)
             ++*count;

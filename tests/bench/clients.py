@@ -16,12 +16,12 @@ INPUT_BYTES = 25  # an ack and one push
 ROWS: List[Tuple[str, str, List[object]]] = [
     ("500 in the gas", "gas", ["--clients", 500]),
     ("500 over WebSockets", "gas", ["--clients", 500, "--server", "ws://WEB"]),
-    ("2,000 over WebSockets", gas(1000), ["--clients", 2000, "--server", "ws://WEB"]),
     ("1,000 in the gas", "gas", ["--clients", 1000]),
     ("500 views of 50,000 movers", gas(50000), ["--clients", 500, "--view", 40]),
     ("500 playing cells", "cells",
      ["--clients", 500, "--view", 30, "--bot", ROOT / "client/load/bots/cells.lua"]),
 ]
+CROWD: List[object] = ["--clients", 2000, "--server", "ws://WEB"]
 
 
 def bare_cpu(summary: Figures) -> float:
@@ -31,10 +31,10 @@ def bare_cpu(summary: Figures) -> float:
         [str(BUILD / "tests/bench_bare_loop"), *(str(int(number)) for number in numbers)]))
 
 
-def print_row(title: str, scene: str, options: List[object]) -> None:
+def print_row(title: str, scene: str, options: List[object], build: Path = BUILD) -> None:
     # The ramp is long enough that clients also join a daemon that is already loaded.
-    with scratch() as folder, running(folder, scene) as daemon:
-        summary = daemon.load("--rate", 20, "--ramp", "2s", "--duration", SECONDS + 3, *options)
+    with scratch() as folder, running(folder, scene, build=build) as daemon:
+        summary = daemon.load("--rate", 20, "--ramp", "3s", "--duration", SECONDS + 3, *options)
     cpu, bare = steady_mean(summary, "daemon_cpu"), bare_cpu(summary)
     print(f"{title:<28}{summary['joined']:>6.0f}{summary['errors']:>7.0f}"
           f"{steady_mean(summary, 'ticks'):>8.1f}"
@@ -55,14 +55,12 @@ def web_client_cost(build: Path) -> float:
     return 1000 * (steady_mean(summary, "daemon_cpu") / 100 - idle) / 500
 
 
-def print_web_client_cost() -> None:
-    released = subprocess.check_output([ROOT / "scripts/build_release.sh", "0.1.0"], text=True)
-    pairs = [(web_client_cost(BUILD), web_client_cost(Path(released.strip()) / "build"))
-             for _ in range(3)]
+def print_web_client_cost(released: Path) -> None:
+    pairs = [(web_client_cost(BUILD), web_client_cost(released)) for _ in range(5)]
     ratios = sorted(now / then for now, then in pairs)
     now, then = map(statistics.median, zip(*pairs))
     print(f"\nA WebSocket client costs {now:.3f} ms a second, and {then:.3f} in 0.1.0:"
-          f" {ratios[1]:.2f} times ({ratios[0]:.2f} to {ratios[2]:.2f} in three pairs)")
+          f" {ratios[2]:.2f} times ({ratios[0]:.2f} to {ratios[4]:.2f} in five pairs)")
 
 
 if __name__ == "__main__":
@@ -72,5 +70,10 @@ if __name__ == "__main__":
     for row in ROWS:
         if word in row[0]:
             print_row(*row)
+    source = subprocess.check_output([ROOT / "scripts/build_release.sh", "0.1.0"], text=True)
+    released = Path(source.strip()) / "build"
+    if word in "2,000 over WebSockets":
+        print_row("2,000 over WebSockets", gas(1000), CROWD)
+        print_row("  the same, 0.1.0", gas(1000), CROWD, released)
     if word in "cost":
-        print_web_client_cost()
+        print_web_client_cost(released)
