@@ -84,13 +84,19 @@ static void show(const Cli *cli, json_t *stats, const json_t *before, json_t *ro
     list_free(&out);
 }
 
+static json_t *ask(Cli *cli, Jostle *client, const char *op) {
+    json_t *command = json_pack("{ss}", "op", op), *reply = cli_call(cli, client, command);
+    json_decref(command);
+    return reply;
+}
+
 static int follow(Cli *cli, Jostle *client, double count, double every) {
     json_t *before = NULL;
     int status = EXIT_SUCCESS;
     while (status == EXIT_SUCCESS && !cli_interrupted) {
         Micros next = cli_now() + from_seconds(every);
-        json_t *stats = cli_call(cli, client, json_pack("{ss}", "op", "stats")),
-               *rooms = stats ? cli_call(cli, client, json_pack("{ss}", "op", "rooms")) : NULL;
+        json_t *stats = ask(cli, client, "stats"),
+               *rooms = stats ? ask(cli, client, "rooms") : NULL;
         if (!rooms)
             status = EXIT_REFUSED;
         else if (!json_object_get(stats, "top"))
