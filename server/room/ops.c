@@ -66,6 +66,18 @@ void room_run_deferred(Room *room, Micros now) {
     }
 }
 
+// What waits for this very tick runs as the tick begins, so a later input would overtake it.
+static void run_players_due(Room *room, uint32_t id) {
+    const Player *player = roster_player(room, id);
+    for (uint32_t i = 0; player && player->deferred_count && i < room->deferred.count &&
+                         room->deferred.items[i].tick <= room->tick;) {
+        if (room->deferred.items[i].player == id)
+            run_deferred(room, i);
+        else
+            i++;
+    }
+}
+
 static void make_space_to_defer(const Call *call) {
     Room *room = call->room;
     for (uint32_t i = 0; deferred_is_full(call);) {
@@ -82,6 +94,8 @@ bool room_run_op(const Call *call) {
         return fail(call->error, ERROR_BAD_REQUEST,
                     "%s is for a room that plays a recording: see jostled --replay",
                     op_table[op].name);
+    if (op == OP_PUSH || op == OP_PULL || op == OP_BLOW || op == OP_INPUT)
+        run_players_due(call->room, call->actor->player);
     if (is_set(call->command->tick))
         make_space_to_defer(call);
     if (!handlers[op](call))

@@ -333,6 +333,20 @@ TEST(a_button_that_is_held_through_a_stall_is_pressed_once) {
     assert_null(strstr(buffer_text(&rig->log), "rewind"));
 }
 
+TEST(no_input_overtakes_one_that_waits_for_the_same_tick) {
+    const char *const endings[] = {"{op: push, force: [0, 0], tick: 5}",
+                                   "{op: push, force: [0, 0]}"};
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        open_paused("{player: {}}");
+        Peer *player = seat();
+        call_as(player, "{op: push, force: [5, 0], tick: 5}");
+        run_ticks(5);
+        call_as(player, "%s", endings[i]);
+        run_ticks(1);
+        assert_int_equal(json_array_size(json_object_get(call("{op: pushes}"), "pushes")), 0);
+    }
+}
+
 TEST(release_ends_the_forces_that_wait) {
     const char *const cases[][2] = {{"", "no"}, {"mover: m", "no"}, {"mover: other", ""}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -404,6 +418,7 @@ int main(void) {
         CASE(the_time_that_a_waiting_press_takes_is_its_players),
         CASE(presses_that_are_held_back_all_arrive),
         CASE(a_button_that_is_held_through_a_stall_is_pressed_once),
+        CASE(no_input_overtakes_one_that_waits_for_the_same_tick),
         CASE(release_ends_the_forces_that_wait),
         CASE(a_target_cannot_dodge_by_claiming_the_shooters_moment),
         CASE(only_a_mover_within_reach_counts_as_drawn_ahead),
