@@ -73,15 +73,11 @@ static bool take_back(Service *service, HostedRoom *hosted) {
     return true;
 }
 
-static bool run_here(Service *service, HostedRoom *hosted, RoomTurnKind kind) {
+bool scheduler_run_here(Service *service, HostedRoom *hosted, RoomTurnKind kind) {
     assert(!hosted->is_away);
     prepare(service, hosted, kind, service_now(service));
     job_run(&hosted->job);
     return take_back(service, hosted);
-}
-
-void scheduler_run_here(Service *service, HostedRoom *hosted, RoomTurnKind kind) {
-    run_here(service, hosted, kind);
 }
 
 // Slow rooms leave one thread to the others, if anyone is in those. They take the rest in turns.
@@ -101,7 +97,7 @@ static bool must_yield(const Service *service, const HostedRoom *hosted, Micros 
 // Returns whether the room is still there.
 static bool send_off(Service *service, HostedRoom *hosted, Micros now) {
     if (!service->workers)
-        return run_here(service, hosted, TURN_FULL);
+        return scheduler_run_here(service, hosted, TURN_FULL);
     if (hosted->is_slow && must_yield(service, hosted, now))
         return true;
     prepare(service, hosted, TURN_FULL, now);

@@ -9,8 +9,9 @@ Micros scheduler_work(Service *service);
 // Sends off a room that has an urgent letter, without waiting for scheduler_work.
 void scheduler_hurry(Service *service, HostedRoom *hosted);
 
-// Runs a turn of this kind on this thread. The room must be at home.
-void scheduler_run_here(Service *service, HostedRoom *hosted, RoomTurnKind kind);
+// Runs a turn of this kind on this thread. The room must be at home. Returns whether it is still
+// there.
+bool scheduler_run_here(Service *service, HostedRoom *hosted, RoomTurnKind kind);
 
 // Waits until every room is at home.
 void scheduler_recall(Service *service);
