@@ -89,10 +89,10 @@ typedef struct {
     PairList exempt;   // the ids of the movers that do not collide, in rising order
     bool restructured; // these must be made again
 
-    IndexList awake;    // linkages, in this tick: those that are factored,
-    IndexList iterated; // and those that are solved with the contacts
-    bool has_broken;    // in this tick
-    LIST(Tag) broken;   // in the latest tick
+    IndexList awake;      // linkages, in this tick: those that are factored,
+    IndexList iterated;   // and those that are solved with the contacts
+    bool has_broken;      // in this tick
+    LIST(LinkDef) broken; // in the latest tick
 } Links;
 
 #define NO_LINKAGE UINT32_MAX

@@ -104,7 +104,7 @@ LinkState world_link_state(const World *world, uint32_t id) {
         vec_scale(link->total, world->def.rate)};
 }
 
-const Tag *world_broken_link(const World *world, uint32_t id) {
+const LinkDef *world_broken_link(const World *world, uint32_t id) {
     return list_find_id(&world->links.broken, id);
 }
 
@@ -116,7 +116,7 @@ void links_drop(World *world, uint32_t id) {
     uint32_t kept = 0;
     list_each (link, &world->links.list) {
         if (link->breaking_force > 0) {
-            list_push(&world->links.broken, link->def.tag);
+            list_push(&world->links.broken, link->def);
             world_report(world, (Report){.kind = REPORT_BREAK,
                                          .other = {OBJECT_LINK, link->def.tag.id},
                                          .impulse = link->breaking_force});

@@ -232,3 +232,8 @@ bool world_next_mover(const World *world, uint32_t *cursor, MoverState *state) {
     }
     return false;
 }
+
+bool world_find_mover(const World *world, uint32_t id, MoverState *state) {
+    uint32_t cursor = mover_seek(world, id);
+    return world_next_mover(world, &cursor, state) && state->id == id;
+}

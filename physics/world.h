@@ -70,6 +70,9 @@ typedef struct {
 // Visits movers in the order of their ids. Start `cursor` at 0.
 bool world_next_mover(const World *world, uint32_t *cursor, MoverState *state);
 
+// Returns false if there is none with this id.
+bool world_find_mover(const World *world, uint32_t id, MoverState *state);
+
 // The force and the torque that clients hold on a mover, until each is set again.
 void world_set_push(World *world, uint32_t id, Vec force);
 void world_set_torque(World *world, uint32_t id, double torque);
@@ -112,7 +115,7 @@ typedef struct {
 LinkState world_link_state(const World *world, uint32_t id);
 
 // A link that broke in the last tick.
-const Tag *world_broken_link(const World *world, uint32_t id);
+const LinkDef *world_broken_link(const World *world, uint32_t id);
 
 typedef struct {
     uint32_t wall_segments, zones, zone_segments, links;

@@ -19,11 +19,13 @@ embed(web_files "${PROJECT_SOURCE_DIR}/client/web;${PROJECT_SOURCE_DIR}/client/j
 
 # Everything but the sockets, the clock and the disk, so that tests can supply their own.
 file(GLOB service CONFIGURE_DEPENDS scene/*.c room/*.c store/*.c rules/*.c replay/*.c stream/*.c
-     runner/*.c service/*.c)
+     accounts/*.c runner/*.c service/*.c)
 add_library(jostle_service STATIC builtin_files.c ${service})
-target_link_libraries(jostle_service PUBLIC jostle_proto PRIVATE jostle_lua PkgConfig::yaml PkgConfig::xxhash)
+target_link_libraries(jostle_service PUBLIC jostle_proto 
+                      PRIVATE jostle_lua PkgConfig::yaml PkgConfig::xxhash PkgConfig::sqlite PkgConfig::jwt)
 
 file(GLOB daemon CONFIGURE_DEPENDS daemon/*.c)
 add_executable(jostled web_files.c ${daemon})
 target_compile_definitions(jostled PRIVATE JOSTLE_VALIDATES=$<BOOL:${JOSTLE_SANITIZE}>)
-target_link_libraries(jostled jostle_service PkgConfig::uv PkgConfig::nanomsg PkgConfig::websockets)
+target_link_libraries(jostled jostle_service PkgConfig::uv PkgConfig::nanomsg PkgConfig::websockets
+                      PkgConfig::xxhash)

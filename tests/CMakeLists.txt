@@ -1,7 +1,7 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 add_library(test_rig STATIC fake_disk.c fake_workers.c rig.c)
-target_link_libraries(test_rig PUBLIC jostle_service jostle_session)
+target_link_libraries(test_rig PUBLIC jostle_service jostle_session PkgConfig::sqlite)
 
 add_executable(follower ../docs/examples/follower.c)
 target_link_libraries(follower jostle::jostle)

@@ -10,6 +10,10 @@ static Micros read_clock(void *context) {
     return rig->now += rig->reading_takes;
 }
 
+static double read_date(void *context) {
+    return RIG_FIRST_DATE + to_seconds(((Rig *)context)->now);
+}
+
 static void fill_random(void *context, void *bytes, size_t length) {
     for (size_t i = 0; i < length; i++)
         ((uint8_t *)bytes)[i] = (uint8_t)random_next(&((Rig *)context)->random);
@@ -85,8 +89,9 @@ static Scene *make_scene(const char *text, Error *error) {
 
 bool rig_start(Rig *rig, Error *error) {
     rig->service = service_create(&rig->config);
-    if (rig->scene && (!service_add_scene(rig->service, rig->scene, error) ||
-                       (rig->config.disk && !service_keep(rig->service, "data", error))))
+    if (rig->scene &&
+        (!service_add_scene(rig->service, rig->scene, error) ||
+         (rig->config.disk && !service_keep(rig->service, "data", rig->database, error))))
         return false;
     if (rig->threads.workers.count)
         service_set_workers(rig->service, &rig->threads.workers);
@@ -114,9 +119,21 @@ void rig_kill(Rig *rig) {
     }
 }
 
+// SQLite does not go through the fake disk. This database is in memory, and lasts while the rig
+// does.
+static void keep_database(Rig *rig) {
+    snprintf(rig->database, sizeof rig->database, "file:/rig-%p?vfs=memdb", (void *)rig);
+    sqlite3_open_v2(rig->database, &rig->database_keeper,
+                    SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_URI, NULL);
+}
+
 Rig *rig_create(const char *text, ServiceConfig config, Error *error) {
     Rig *rig = memory_zeroed(1, sizeof *rig);
-    config.host = (Host){.now = read_clock, .random = fill_random, .log = keep_log, .context = rig};
+    config.host = (Host){.now = read_clock,
+                         .date = read_date,
+                         .random = fill_random,
+                         .log = keep_log,
+                         .context = rig};
     *rig = (Rig){
         .config = config,
         .scene = text ? make_scene(text, error) : NULL,
@@ -124,6 +141,8 @@ Rig *rig_create(const char *text, ServiceConfig config, Error *error) {
         .transport = {
             .send = send_down, .context = rig, .is_local = true, .window_bytes = WINDOW_BYTES}};
     rig->admin = rig_connect(rig);
+    if (config.disk)
+        keep_database(rig);
     if ((rig->scene || !text) && rig_start(rig, error))
         return rig;
     rig_destroy(rig);
@@ -133,6 +152,7 @@ Rig *rig_create(const char *text, ServiceConfig config, Error *error) {
 void rig_destroy(Rig *rig) {
     rig_kill(rig);
     scene_release(rig->scene);
+    sqlite3_close(rig->database_keeper);
     list_each (each, &rig->peers) {
         Peer *peer = *each;
         session_free(&peer->session);
@@ -153,7 +173,8 @@ static void hand_to_service(Peer *peer, uint32_t request, const void *body, size
     service_receive(peer->rig->service,
                     &(Route){.transport = &peer->rig->transport,
                              .connection = peer->connection,
-                             .request = request},
+                             .request = request,
+                             .source = peer->source},
                     body, length);
 }
 

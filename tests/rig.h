@@ -1,6 +1,8 @@
 // The whole service, and clients of it, on a fake clock and a fake network.
 #pragma once
 
+#include <sqlite3.h>
+
 #include "client/lib/delay_line.h"
 #include "client/lib/session.h"
 #include "server/service/service.h"
@@ -14,6 +16,7 @@ typedef struct {
     Session session; // first, so that its hooks can find the rest
     Rig *rig;
     uint32_t connection, last_request;
+    uint32_t source; // as in Route
     bool has_session;
 
     DelayLine up, down;
@@ -38,10 +41,15 @@ struct Rig {
     Random random;
     Transport transport;
     FakeWorkers threads; // none until rig_use_threads
+    char database[64];   // its path
+    sqlite3 *database_keeper;
     Buffer log;
     LIST(Peer *) peers;
     Peer *admin;
 };
+
+// The date at which its clock reads 0, in seconds since 1970.
+#define RIG_FIRST_DATE 1.8e9
 
 // Between a scene's text and that of its rules.
 #define WITH_RULES "\nrules: test.lua\n---\n"

@@ -13,7 +13,7 @@ static bool is_one_of(const char *key, const char *keys) {
 static bool is_option_of(Op op, const char *key) {
     const char *cursor = op_table[op].fields;
     bool optional;
-    for (const Field *field; (field = op_next_field(&cursor, &optional));)
+    for (const Field *field; (field = op_next_field(op, &cursor, &optional));)
         if (strcmp(field->key, key) == 0)
             return field->help;
     return false;
@@ -22,7 +22,7 @@ static bool is_option_of(Op op, const char *key) {
 void op_options(Op op, Option options[MAX_OP_OPTIONS]) {
     const char *cursor = op_table[op].fields;
     bool optional;
-    for (const Field *field; (field = op_next_field(&cursor, &optional));)
+    for (const Field *field; (field = op_next_field(op, &cursor, &optional));)
         if (strcmp(field->key, "room") != 0)
             *options++ =
                 (Option){field->key, field->type == &type_bool ? NULL : "VALUE", field->help};
@@ -37,7 +37,7 @@ void op_print_usage(Op op) {
     const char *cursor = op_table[op].fields;
     bool optional;
     printf("Usage: jostle %s", op_table[op].name);
-    for (const Field *field; (field = op_next_field(&cursor, &optional));) {
+    for (const Field *field; (field = op_next_field(op, &cursor, &optional));) {
         if (field->help)
             continue;
         fputs(optional ? " [" : " ", stdout);
@@ -50,8 +50,11 @@ void op_print_usage(Op op) {
 
 static bool set_typed(json_t *command, const char *key, const char *text, Error *error) {
     double seconds = 0;
-    bool is_text = is_one_of(key, " room scene key label kind name layer color as ") &&
-                   strcmp(text, "null") != 0;
+    bool is_text =
+        is_one_of(
+            key,
+            " room scene key label kind name layer color as user board team sprite identity ") &&
+        strcmp(text, "null") != 0;
     json_t *value = is_one_of(key, " for delay every ") && text_to_seconds(text, &seconds)
                         ? json_real(seconds)
                     : is_text ? json_string(text)
@@ -87,10 +90,10 @@ static bool take_words(Cli *cli, Op op, json_t *command, Error *error) {
     uint32_t count = cli->arguments.words.count, needed = 0, next = 0;
     const char *cursor = op_table[op].fields;
     bool optional;
-    for (const Field *field; (field = op_next_field(&cursor, &optional));)
+    for (const Field *field; (field = op_next_field(op, &cursor, &optional));)
         needed += !optional && is_open(field, command);
     cursor = op_table[op].fields;
-    for (const Field *field; next < count && (field = op_next_field(&cursor, &optional));) {
+    for (const Field *field; next < count && (field = op_next_field(op, &cursor, &optional));) {
         if (!is_open(field, command) || (optional && count - next <= needed))
             continue;
         needed -= !optional;

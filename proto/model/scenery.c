@@ -111,6 +111,11 @@ void scenery_write_item(SceneryCoder *coder, const World *world, uint32_t id, Bu
     }
 }
 
+void scenery_write_removal(uint32_t id, Buffer *out) {
+    buffer_add_varint(out, id);
+    buffer_add_byte(out, ITEM_REMOVED);
+}
+
 void scenery_end_page(bool completes, Buffer *out) {
     buffer_add_varint(out, 0);
     buffer_add_byte(out, completes);

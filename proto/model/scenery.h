@@ -24,6 +24,7 @@ SceneryCoder scenery_start_page(uint32_t page, bool is_first, const Setting *set
 void scenery_write_item(SceneryCoder *coder, const World *world, uint32_t id, Buffer *out);
 
 // `completes` says that the client now has everything.
+void scenery_write_removal(uint32_t id, Buffer *out);
 void scenery_end_page(bool completes, Buffer *out);
 
 // Zero it to start.

@@ -2,8 +2,10 @@
 
 #include "base/suggestion.h"
 #include "base/text.h"
+#include "proto/schema/matches.h"
 
 #define ADMIN_CHANGE (OP_ADMIN | OP_CHANGES)
+#define ACCOUNT_CHANGE (ADMIN_CHANGE | OP_ACCOUNT)
 #define GEOMETRY "wall? zone? link?"
 
 // clang-format off
@@ -18,6 +20,8 @@ const OpInfo op_table[OP_COUNT] = {
                      "Cast a ray, or find the movers in a shape", "circle=50,30,10"},
     [OP_ROOMS]    = {"rooms", "", 0, "List the open rooms", ""},
     [OP_STATS]    = {"stats", "histogram?", 0, "Show the daemon's counters and timings", ""},
+    [OP_BOARD]    = {"board", "board limit? identity?", OP_ACCOUNT,
+                     "Show the best scores on a board", "wins --limit 20"},
     [OP_PUSH]     = {"push", "mover? force? for? point? torque? tick?", OP_CHANGES,
                      "Hold a force on a mover", "boulder 400@30 --for 3"},
     [OP_PULL]     = {"pull", "mover? to for? point? tick?", OP_CHANGES,
@@ -26,7 +30,8 @@ const OpInfo op_table[OP_COUNT] = {
                      "Hold a wind on every mover", "5,0 --for 2"},
     [OP_INPUT]    = {"input", "buttons? aim? seen? tick?", OP_CHANGES | OP_STREAMED,
                      "Hold buttons, and aim", ""},
-    [OP_JOIN]     = {"join", "name? role? format? rate? view? events? resume? forecast? shapes?",
+    [OP_JOIN]     = {"join", "name? role? format? rate? view? events? resume? forecast? shapes? "
+                             "scene? private? code? params? data? identity?",
                      OP_CHANGES | OP_STREAMED, "Take a seat and receive snapshots", ""},
     [OP_ACK]      = {"ack", "n", OP_STREAMED, "Confirm the newest snapshot", ""},
     [OP_VIEW]     = {"view", "box? follow? radius?", OP_STREAMED, "Limit snapshots to an area", ""},
@@ -46,24 +51,37 @@ const OpInfo op_table[OP_COUNT] = {
                      "End every held force, or those on one mover", "boulder"},
     [OP_TELL]     = {"tell", "data player?", ADMIN_CHANGE,
                      "Send a message to the players", "'Two minutes left'"},
-    [OP_STATE]    = {"state", "key value", ADMIN_CHANGE,
+    [OP_STATE]    = {"state", "key value to?", ADMIN_CHANGE,
                      "Set a key of the room's shared state", "phase warmup"},
     [OP_TIMER]    = {"timer", "name delay? every? data?", ADMIN_CHANGE,
                      "Set a timer for the rules, or cancel one", "serve --delay 3"},
     [OP_PAUSE]    = {"pause", "", ADMIN_CHANGE, "Stop the room's clock", ""},
     [OP_RESUME]   = {"resume", "", ADMIN_CHANGE, "Start the room's clock again", ""},
     [OP_STEP]     = {"step", "ticks?", ADMIN_CHANGE, "Run a paused room for some ticks", "60"},
-    [OP_RESET]    = {"reset", "clear?", ADMIN_CHANGE, "Rebuild the scene; the players stay", ""},
-    [OP_OPEN]     = {"open", "room scene?", ADMIN_CHANGE, "Open another room", "second gas"},
+    [OP_RESET]    = {"reset", "scene? clear? seed?", ADMIN_CHANGE,
+                     "Rebuild the scene, or go to a level; the players stay", ""},
+    [OP_OPEN]     = {"open", "room scene? seed? params?", ADMIN_CHANGE,
+                     "Open another room", "second gas"},
     [OP_CLOSE]    = {"close", "room", ADMIN_CHANGE, "Close a room", "second"},
     [OP_EVICT]    = {"evict", "player", ADMIN_CHANGE, "Take a player's seat away", "1"},
+    [OP_LOCK]     = {"lock", "", ADMIN_CHANGE, "Refuse new players", ""},
+    [OP_UNLOCK]   = {"unlock", "", ADMIN_CHANGE, "Take new players again", ""},
+    [OP_TEAM]     = {"team", "player team", ADMIN_CHANGE, "Put a player in a team", "1 red"},
+    [OP_PROFILE]  = {"profile", "player? user? key? value?", ACCOUNT_CHANGE,
+                     "Show a user's profile, or set a key of it", "--user ada level 3"},
+    [OP_TALLY]    = {"tally", "board player? user? add", ACCOUNT_CHANGE,
+                     "Add to a user's score on a board", "wins --user ada 1"},
+    [OP_BAN]      = {"ban", "player? user?", ACCOUNT_CHANGE,
+                     "Evict a user, and keep them out", "--user mallory"},
+    [OP_UNBAN]    = {"unban", "player? user?", ACCOUNT_CHANGE,
+                     "Let a banned user in again", "--user mallory"},
     [OP_SEEK]     = {"seek", "tick", ADMIN_CHANGE, "Go to a tick of a replay", "600"},
     [OP_SPEED]    = {"speed", "speed", ADMIN_CHANGE, "Play a replay faster or slower", "0.5"},
 };
 
 const char *const event_names[EVENT_KIND_COUNT + 1] = {
     "join", "leave", "enter", "exit", "lost", "message", "contact", "start", "timer", "error",
-    "chat", "rename", "away", "back", "mended", "expired", "break", "input", NULL};
+    "chat", "rename", "away", "back", "mended", "expired", "break", "input", "team", NULL};
 const char *const role_names[] = {"player", "spectator", NULL};
 static const char *const format_names[] = {"json", "binary", NULL};
 
@@ -131,6 +149,28 @@ static const Field own_fields[] = {
     {"resume",  &type_text,    AT(resume), .max = MAX_SECRET_BYTES},
     {"forecast", &type_bool,   AT(forecast)},
     {"shapes",  &type_bool,    AT(shapes)},
+    {"private", &type_bool,    AT(is_private)},
+    {"code",    &type_text,    AT(code), .max = MAX_NAME_BYTES},
+    {"identity", &type_any,    AT(identity), .flags = FIELD_NULLABLE,
+     .help = "a user's token, to show their rank"},
+    {"params",  &type_map,     AT(params), .max = MAX_PARAMS_BYTES, .flags = FIELD_NULLABLE,
+     .help = "what the rules read as room.params, as a JSON object"},
+    {"seed",    &type_number,  AT(seed), 0, UINT32_MAX, .help = "for its random numbers"},
+    {"team",    &type_name,    AT(team), .flags = FIELD_NULLABLE},
+    {"user",    &type_text,    AT(user), .max = MAX_USER_BYTES, .help = "the user, in place of a player"},
+    {"board",   &type_text,    AT(key), .max = MAX_NAME_BYTES},
+    {"add",     &type_number,  AT(add), -MAX_TALLY, MAX_TALLY},
+    {"limit",   &type_whole,   AT(limit), 0, MAX_BOARD_ROWS, .help = "how many rows (default 10)"},
+};
+
+// Where an op means something of its own by a key.
+static const struct {
+    Op op;
+    Field field;
+} special_fields[] = {
+    {OP_STATE,   {"to", &type_ref, AT(audience),
+                  .help = "who alone gets the value: a player's id, a team, or rules"}},
+    {OP_PROFILE, {"player", &type_ref, AT(player), .help = "the player, in place of a user"}},
 };
 #undef AT
 
@@ -164,6 +204,8 @@ Command command_defaults(Op op) {
                      .tick = UNSET,
                      .input = {.aim = {UNSET, UNSET}, .seen = UNSET},
                      .rate = UNSET,
+                     .seed = UNSET,
+                     .limit = 10,
                      .view = VIEW_EVERYTHING,
                      .events = DEFAULT_EVENTS};
 }
@@ -175,14 +217,25 @@ Op op_named(const char *name) {
     return op;
 }
 
-const Field *op_next_field(const char **cursor, bool *optional) {
+static const Field *find_field(Op op, const char *key, size_t *offset) {
+    for (size_t i = 0; i < COUNT_OF(special_fields); i++) {
+        const Field *field = &special_fields[i].field;
+        if (special_fields[i].op == op && strcmp(field->key, key) == 0) {
+            *offset = field->offset;
+            return field;
+        }
+    }
+    return schema_find(&command_schema, key, offset);
+}
+
+const Field *op_next_field(Op op, const char **cursor, bool *optional) {
     Name key;
     size_t length = strcspn(*cursor, "? "), offset;
     assert(length < sizeof key);
     text_copy(key, length + 1, *cursor);
     *optional = (*cursor)[length] == '?';
     *cursor += length + strspn(*cursor + length, "? ");
-    const Field *field = schema_find(&command_schema, key, &offset);
+    const Field *field = find_field(op, key, &offset);
     assert(field || !length); // op_table names a field that no table has
     return field;
 }
@@ -190,7 +243,7 @@ const Field *op_next_field(const char **cursor, bool *optional) {
 static bool op_takes(Op op, const char *key, Suggestion *suggestion) {
     const char *cursor = op_table[op].fields;
     bool optional;
-    for (const Field *field; (field = op_next_field(&cursor, &optional));) {
+    for (const Field *field; (field = op_next_field(op, &cursor, &optional));) {
         if (strcmp(field->key, key) == 0)
             return true;
         if (suggestion)
@@ -202,7 +255,7 @@ static bool op_takes(Op op, const char *key, Suggestion *suggestion) {
 static bool read_member(Command *command, const char *key, json_t *value, Error *error) {
     if (op_takes(command->op, key, NULL)) {
         size_t offset = 0;
-        const Field *field = schema_find(&command_schema, key, &offset);
+        const Field *field = find_field(command->op, key, &offset);
         return field_read(field, value, (char *)command + offset, NULL, error);
     }
     if (command->keys)
@@ -230,10 +283,34 @@ static bool read_op(json_t *message, Op *op, Error *error) {
                 suggestion_advice(&suggestion));
 }
 
+static bool check_account(const Command *command, Error *error) {
+    Op op = command->op;
+    if ((op == OP_BOARD || op == OP_TALLY) && !*command->key)
+        return fail(error, ERROR_BAD_REQUEST, "board: it cannot be empty");
+    if (op != OP_BOARD && ref_is_given(&command->player) == (*command->user != 0))
+        return fail(error, ERROR_BAD_REQUEST, "%s needs either \"player\" or \"user\"",
+                    op_table[op].name);
+    if (op == OP_PROFILE && !*command->key != !command->data)
+        return fail(error, ERROR_BAD_REQUEST,
+                    "profile sets a \"key\" to a \"value\"; with neither, it shows them all");
+    return true;
+}
+
+// A secret or a code names the room by itself.
+static bool check_join(const Command *command, Error *error) {
+    if (*command->resume || *command->code)
+        return true;
+    if (*command->scene && *command->room)
+        return fail(error, ERROR_BAD_REQUEST, "join takes a \"room\" or a \"scene\", and not both");
+    if (!*command->scene && (command->is_private || json_object_size(command->params)))
+        return fail(error, ERROR_BAD_REQUEST, "\"private\" and \"params\" go with a \"scene\"");
+    return true;
+}
+
 static bool check_whole(json_t *message, const Command *command, Error *error) {
     const char *cursor = op_table[command->op].fields;
     bool optional;
-    for (const Field *field; (field = op_next_field(&cursor, &optional));)
+    for (const Field *field; (field = op_next_field(command->op, &cursor, &optional));)
         if (!optional && !json_object_get(message, field->key))
             return fail(error, ERROR_BAD_REQUEST, "%s needs \"%s\"", op_table[command->op].name,
                         field->key);
@@ -247,7 +324,12 @@ static bool check_whole(json_t *message, const Command *command, Error *error) {
                     "a view is either \"box\", or \"follow\" with \"radius\"");
     if (ref_is_given(&command->mover) + !!command->wall + !!command->zone + !!command->link > 1)
         return fail(error, ERROR_BAD_REQUEST, "give only one of mover, wall, zone and link");
-    return true;
+    if (is_set(command->seed) && command->seed != floor(command->seed))
+        return fail(error, ERROR_BAD_REQUEST, "seed: expected a whole number, got %g",
+                    command->seed);
+    if (op_table[command->op].flags & OP_ACCOUNT)
+        return check_account(command, error);
+    return command->op != OP_JOIN || check_join(command, error);
 }
 
 bool command_parse(json_t *message, Command *command, Error *error) {

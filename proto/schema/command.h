@@ -10,9 +10,13 @@ enum {
     MAX_REF_BYTES = 128,
     MAX_SAY_BYTES = 4096,
     MAX_CHAT_BYTES = 1024,
+    MAX_USER_BYTES = 128,
+    MAX_BOARD_ROWS = 100,
     REMEMBERED_CHANGES = 64, // how many of a client's latest changes are known if repeated
     MAX_STATE_BYTES = 64 * 1024
 };
+
+#define MAX_TALLY 1e15
 
 // Ops are sent and stored by name, so their order is only that of the help.
 typedef enum {
@@ -24,6 +28,7 @@ typedef enum {
     OP_QUERY,
     OP_ROOMS,
     OP_STATS,
+    OP_BOARD,
     OP_PUSH,
     OP_PULL,
     OP_BLOW,
@@ -50,6 +55,13 @@ typedef enum {
     OP_OPEN,
     OP_CLOSE,
     OP_EVICT,
+    OP_LOCK,
+    OP_UNLOCK,
+    OP_TEAM,
+    OP_PROFILE,
+    OP_TALLY,
+    OP_BAN,
+    OP_UNBAN,
     OP_SEEK,
     OP_SPEED,
     OP_COUNT,
@@ -60,6 +72,7 @@ enum {
     OP_CHANGES = 1 << 1,   // changes something, so a repeat of it is answered and not run again
     OP_OPEN_KEYS = 1 << 2, // takes the keys of a mover, of geometry or of a query as well
     OP_STREAMED = 1 << 3,  // is about a joined connection, so it is no use as a one-shot command
+    OP_ACCOUNT = 1 << 4,   // is about a user, and not about a room
 };
 
 typedef struct {
@@ -98,6 +111,7 @@ typedef enum {
     EVENT_EXPIRED,
     EVENT_BREAK,
     EVENT_INPUT,
+    EVENT_TEAM,
     EVENT_KIND_COUNT
 } EventKind;
 
@@ -117,6 +131,7 @@ typedef struct {
     { .box.low.x = UNSET, .radius = UNSET }
 
 typedef char Secret[MAX_SECRET_BYTES + 1];
+typedef char User[MAX_USER_BYTES + 1];
 
 // What the op `input` holds. Its times are ticks, with their fractions.
 typedef struct {
@@ -154,7 +169,13 @@ typedef struct {
     uint32_t after, ticks, n;
     double since; // UNSET: not given
     json_t *data, *wall, *zone, *link;
-    Name key, scene;
+    Name key, scene, team; // `key` is also a board's name
+    Ref audience;          // of a private value: a player, a team or "rules"
+    User user;
+    double add;
+    uint32_t limit;
+    double seed; // UNSET: not given
+    json_t *params;
     char text[MAX_CHAT_BYTES + 1];
     bool clear, histogram;
 
@@ -166,6 +187,9 @@ typedef struct {
     View view;
     uint32_t events;
     Secret resume;
+    bool is_private;
+    Name code;
+    json_t *identity;
 
     json_t *keys; // with OP_OPEN_KEYS: the members that are not the op's own
 } Command;
@@ -180,4 +204,4 @@ void command_free(Command *command);
 Op op_named(const char *name);
 
 // Walks OpInfo.fields. Returns NULL after the last.
-const Field *op_next_field(const char **cursor, bool *optional);
+const Field *op_next_field(Op op, const char **cursor, bool *optional);

@@ -55,6 +55,8 @@ static const Field mover_fields[] = {
     {"control",   &type_control, AT(identity.control), .flags = FIELD_NULLABLE},
     {"moves",     &type_moves,  AT(identity.moves), .max = 2 * MAX_DATA_BYTES, .flags = FIELD_NULLABLE},
     {"predict",   &type_bool,   AT(identity.predict)},
+    {"visible_to", &type_audience, AT(identity.visible_to), .max = MAX_DATA_BYTES, .flags = FIELD_NULLABLE},
+    {"sprite",    &type_text,   AT(identity.sprite), .max = sizeof(PicturePath) - 1, .flags = FIELD_NULLABLE},
     {"count",     &type_whole,  AT(count), 1, MAX_MOVERS, .flags = FIELD_GROUP},
     {"area",      &type_box,    AT(area), .flags = FIELD_GROUP},
     {"speed",     &type_number, AT(speed), 0, MAX_SPEED, "m/s", FIELD_GROUP},
@@ -153,6 +155,12 @@ static const Field scene_fields[] = {
     {"follow",        &type_number, AT(follow), 0, MAX_WORLD_SIZE, "m"},
     {"aim",           &type_bool,   AT(aim)},
     {"rewind",        &type_number, AT(rewind), 0, MAX_REWIND, "s"},
+    {"matches",       &type_matches, AT(matches), .flags = FIELD_NULLABLE},
+    {"levels",        &type_levels, AT(levels), .flags = FIELD_NULLABLE},
+    {"sight",         &type_number, AT(sight), 0, MAX_COORDINATE, "m", FIELD_NULLABLE},
+    {"spectators_see", &type_bool,  AT(spectators_see)},
+    {"background",    &type_text,   AT(background), .max = sizeof(PicturePath) - 1},
+    {"board",         &type_text,   AT(board), .max = MAX_NAME_BYTES},
 };
 #undef AT
 
@@ -165,11 +173,11 @@ static const Field query_fields[] = {
 };
 // clang-format on
 
-// The order is that of the text on the wire, so a new key goes at the end.
-const char *const look_keys[] = {"name",   "kind",  "label",  "color", "owner",
-                                 "shared", "fixed", "sensor", "data",  NULL};
+// The order is that of the text on the wire. `data` must be the last: see Profile.
+const char *const look_keys[] = {"name",  "kind",   "label",  "color", "owner", "shared",
+                                 "fixed", "sensor", "sprite", "data",  NULL};
 
-const char *const handling_keys[] = {"control", "moves", "predict", NULL};
+const char *const handling_keys[] = {"control", "moves", "predict", "visible_to", NULL};
 
 const Schema mover_schema = {"a mover", {FIELD_GROUP_AT(mover_fields, 0)}};
 const Schema medium_schema = {"the medium", {FIELD_GROUP_AT(medium_fields, 0)}};

@@ -3,6 +3,10 @@
 #pragma once
 
 #include "proto/schema/controls.h"
+#include "proto/schema/matches.h"
+
+// A picture's path, within the folder of --www.
+typedef char PicturePath[128];
 
 // The part of a mover that physics does not need.
 typedef struct {
@@ -15,6 +19,8 @@ typedef struct {
     Control control;
     json_t *moves;
     bool predict;
+    json_t *visible_to; // NULL: everyone
+    PicturePath sprite;
 } Identity;
 
 typedef struct {
@@ -57,16 +63,25 @@ typedef struct {
     double grace, max_blow, rewind;
     char rules[1024];
     json_t *kinds, *movers, *walls, *zones, *links, *player; // borrowed; NULL if absent
+    json_t *levels;                                          // the same
+    MatchesDef matches;
+    double sight; // UNSET: no limit
+    bool spectators_see;
 
     // For viewers
     char about[256];
     double follow;
     json_t *actions;
     bool aim;
+    PicturePath background;
+    Name board;
 } SceneDef;
 
 #define SCENE_DEFAULTS                                                                             \
-    { .world = WORLD_DEFAULTS, .snapshot_rate = 30, .seed = 1, .max_players = 2000, .grace = 60 }
+    {                                                                                              \
+        .world = WORLD_DEFAULTS, .snapshot_rate = 30, .seed = 1, .max_players = 2000, .grace = 60, \
+        .sight = UNSET                                                                             \
+    }
 
 extern const Schema mover_schema;  // MoverDef
 extern const Schema wall_schema;   // WallDef

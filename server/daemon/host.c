@@ -12,6 +12,11 @@ static Micros read_clock(void *context) {
     return clock_now();
 }
 
+static double read_date(void *context) {
+    (void)context;
+    return (double)time(NULL);
+}
+
 static void fill_random(void *context, void *bytes, size_t length) {
     (void)context;
     if (uv_random(NULL, NULL, bytes, length, 0, NULL) != 0) {
@@ -37,5 +42,5 @@ static void add_usage(void *context, json_t *stats) {
 }
 
 Host system_host(void) {
-    return (Host){read_clock, fill_random, write_log, add_usage, NULL};
+    return (Host){read_clock, read_date, fill_random, write_log, add_usage, NULL};
 }

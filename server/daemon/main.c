@@ -62,11 +62,25 @@ static const char *reachable(Address address, const char *prefix, char text[ADDR
     return address_format(&address, prefix, text);
 }
 
+static void check_identity_settings(const Settings *settings) {
+    enum { SAFE_SECRET_BYTES = 32 };
+
+    if (settings->identity_secret && strlen(settings->identity_secret) < SAFE_SECRET_BYTES)
+        host_log(LOG_WARNING,
+                 "JOSTLE_IDENTITY_SECRET is shorter than %d bytes, so it could be guessed from any "
+                 "token; make one with: openssl rand -hex 32",
+                 SAFE_SECRET_BYTES);
+    if (!settings->identity_secret && setting(settings, "no-guests"))
+        host_log(LOG_WARNING, "no login service can issue an identity without "
+                              "JOSTLE_IDENTITY_SECRET, so --no-guests lets in nobody new");
+}
+
 static void announce(void *context) {
     const Daemon *daemon = context;
     const Settings *settings = daemon->settings;
     const char *token = service_token(daemon->service), *public = setting(settings, "public-url");
     char text[ADDRESS_TEXT_BYTES], name[PATH_BYTES];
+    check_identity_settings(settings);
     host_log(LOG_INFO, "jostled " JOSTLE_RELEASE " is listening on %s",
              address_format(&settings->listen, "tcp://", text));
     list_each (source, &settings->arguments.words)
@@ -77,7 +91,8 @@ static void announce(void *context) {
                  text_make_printable(name, sizeof name, setting(settings, "replay")));
     reachable(settings->http, "http://", text);
     if (!settings->token && settings->has_http)
-        host_log(LOG_INFO, "admin token: %s (as an admin, open %s/#token=%s )", token, text, token);
+        host_log(LOG_INFO, "admin token: %s (as an admin, open %s%s#token=%s )", token, text,
+                 settings->www ? "/viewer/" : "/", token);
     else if (!settings->token)
         host_log(LOG_INFO, "admin token: %s", token);
     if (settings->has_http)
@@ -92,7 +107,10 @@ static void announce(void *context) {
 static bool open_files(Service *service, const Settings *settings, Error *error) {
     const char *data = setting(settings, "data"), *record = setting(settings, "record"),
                *replay = setting(settings, "replay");
-    return (!data || service_keep(service, data, error)) &&
+    char database[PATH_BYTES + 16]; // never one that SQLite would take for a URI
+    snprintf(database, sizeof database, "%s%s/users.sqlite", data && *data == '/' ? "" : "./",
+             data ? data : "");
+    return (!data || service_keep(service, data, database, error)) &&
            (!record || service_record(service, record, error)) &&
            (!replay || service_replay(service, replay, error));
 }
@@ -108,8 +126,8 @@ static int serve(Daemon *daemon) {
     if (!nanomsg_port_open(&daemon->nanomsg, &settings->listen, &error))
         return complain(&error, EXIT_REFUSED);
     if (settings->has_http)
-        daemon->web =
-            web_port_open(loop, daemon->service, &settings->http, &settings->origins, &error);
+        daemon->web = web_port_open(loop, daemon->service, &settings->http, &settings->origins,
+                                    settings->www, &error);
     Workers *workers =
         (daemon->web || !settings->has_http) && open_files(daemon->service, settings, &error)
             ? pool_create(loop, settings->threads, &error)
@@ -165,6 +183,8 @@ static int run(const Settings *settings) {
                             .memory_limit = settings->memory_limit,
                             .token = settings->token,
                             .password = settings->password,
+                            .identity_secret = settings->identity_secret,
+                            .refuses_guests = setting(settings, "no-guests"),
                             .paused = setting(settings, "paused"),
                             .shows_errors = setting(settings, "watch"),
                             .restores = setting(settings, "data"),

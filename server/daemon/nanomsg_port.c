@@ -69,7 +69,8 @@ bool nanomsg_port_receive(NanomsgPort *port, Received *delivery) {
     if (length < 0)
         return false;
     delivery->length = (size_t)length;
-    delivery->route = (Route){.transport = &port->transport};
+    // nanomsg names no addresses, so all its clients count as one.
+    delivery->route = (Route){.transport = &port->transport, .source = !port->transport.is_local};
     bool routed = read_route(&message, &delivery->route);
     nn_freemsg(control);
     if (!routed)

@@ -5,6 +5,7 @@
 #include <uv.h>
 
 #include "proto/schema/command.h"
+#include "server/daemon/www.h"
 #include "server/scene/scene.h"
 
 enum { MAX_THREADS = 256, MEGABYTE = 1000000, MAX_MEGABYTES = 100000000 };
@@ -17,9 +18,11 @@ static const Option options[] = {
     {"watch", NULL, "reload a scene or its rules when the file is saved"},
     {"admin-token", "TOKEN", "what admin commands must carry (default: made at the start)"},
     {"password", "PASSWORD", "what clients without the token must give"},
+    {"no-guests", NULL, "let in only those who bring an identity"},
+    {"www", "DIR", "serve that folder at /, and the viewer at /viewer/"},
     {"allow-origin", "URL", "let pages from there connect too; may be repeated"},
     {"public-url", "URL", "where a reverse proxy serves the web port"},
-    {"data", "DIR", "keep every room there, to survive a crash"},
+    {"data", "DIR", "keep every room, profile and board there, to survive a crash"},
     {"threads", "N", "run the rooms on that many threads (default: the cores)"},
     {"memory", "MB", "what the rooms may hold in all (default: half of the machine's)"},
     {"record", "FILE", "record the first room"},
@@ -52,7 +55,8 @@ static bool read_secret(const Settings *settings, const char *name, const char *
                                    : inherited;
     if (!secret || (*secret && strlen(secret) <= MAX_SECRET_BYTES))
         return true;
-    return fail(error, ERROR_BAD_REQUEST, "--%s must be from 1 to %d bytes long", name,
+    return fail(error, ERROR_BAD_REQUEST, "%s%s must be from 1 to %d bytes long",
+                setting(settings, name) ? "--" : "", setting(settings, name) ? name : variable,
                 MAX_SECRET_BYTES);
 }
 
@@ -120,6 +124,15 @@ static bool read_resources(Settings *settings, Error *error) {
     return true;
 }
 
+static bool read_www(Settings *settings, Error *error) {
+    if (!setting(settings, "www"))
+        return true;
+    if (!settings->has_http)
+        return fail(error, ERROR_BAD_REQUEST, "--www cannot be used with --http off");
+    settings->www = www_root(setting(settings, "www"), setting(settings, "data"), error);
+    return settings->www;
+}
+
 // A recording stands in for the scenes, and nothing about it can be kept or changed.
 static bool check_recording(const Settings *settings, const char *name, Error *error) {
     static const char *const others[] = {"replay", "verify", "record", "data", "watch", "check"};
@@ -141,9 +154,10 @@ bool settings_read(Settings *settings, int count, char **values, Error *error) {
     const char *listen = setting(settings, "listen");
     if (!address_parse(listen ? listen : DEFAULT_SERVER, false, &settings->listen, error) ||
         !read_http(settings, error) || !read_origins(settings, error) ||
-        !read_resources(settings, error) ||
+        !read_www(settings, error) || !read_resources(settings, error) ||
         !read_secret(settings, "admin-token", "JOSTLE_ADMIN_TOKEN", &settings->token, error) ||
         !read_secret(settings, "password", "JOSTLE_PASSWORD", &settings->password, error) ||
+        !read_secret(settings, "", "JOSTLE_IDENTITY_SECRET", &settings->identity_secret, error) ||
         !check_recording(settings, "replay", error) || !check_recording(settings, "verify", error))
         return false;
     if (!settings->arguments.words.count && !setting(settings, "replay"))
@@ -154,4 +168,5 @@ bool settings_read(Settings *settings, int count, char **values, Error *error) {
 void settings_free(Settings *settings) {
     arguments_free(&settings->arguments);
     list_free(&settings->origins.allowed);
+    free(settings->www);
 }

@@ -5,11 +5,12 @@
 #include "server/daemon/origins.h"
 
 typedef struct {
-    Arguments arguments;          // `words` are the scenes
-    const char *token, *password; // NULL if not given
+    Arguments arguments;                            // `words` are the scenes
+    const char *token, *password, *identity_secret; // NULL if not given
     Address listen, http;
     bool has_http;
     Origins origins;
+    char *www; // the folder's real path, or NULL
     uint32_t threads;
     size_t memory_limit;
 } Settings;

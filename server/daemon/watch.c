@@ -22,8 +22,11 @@ static uint64_t stamp_file(uint64_t digest, const char *path) {
     return digest;
 }
 
-static uint64_t stamp(const Watched *watched) {
-    return stamp_file(stamp_file(0, watched->path), watched->rules_path);
+static uint64_t stamp(const Watch *watch, const Watched *watched) {
+    uint64_t digest = stamp_file(stamp_file(0, watched->path), watched->rules_path);
+    list_each (level, &service_scene(watch->service, watched->index)->levels)
+        digest = stamp_file(stamp_file(digest, (*level)->path), (*level)->rules_path);
+    return digest;
 }
 
 // Whether a save seems to be under way: the file is missing, empty, or open for writing. Linux
@@ -51,13 +54,13 @@ static bool is_ready(const Watched *watched) {
 static void look(uv_timer_t *timer) {
     Watch *watch = timer->data;
     list_each (watched, &watch->scenes) {
-        uint64_t now = stamp(watched);
+        uint64_t now = stamp(watch, watched);
         watched->still_looks = now == watched->seen ? watched->still_looks + 1 : 0;
         if (now != watched->loaded && is_ready(watched)) {
             // The rules are stamped before they are read, even if they are missing, so that no save
             // is missed.
             scene_find_rules(watched->path, watched->rules_path);
-            watched->loaded = stamp(watched);
+            watched->loaded = stamp(watch, watched);
             service_reload(watch->service, watched->path);
         }
         watched->seen = now;
@@ -69,10 +72,10 @@ void watch_start(Watch *watch, uv_loop_t *loop, Service *service) {
     signal(SIGIO, SIG_IGN); // sent if an editor opens a file in the instant that we hold its lease
     const Scene *scene;
     for (uint32_t i = 0; (scene = service_scene(service, i)); i++) {
-        Watched watched = {0};
+        Watched watched = {.index = i};
         text_copy(watched.path, sizeof watched.path, scene->path);
         text_copy(watched.rules_path, sizeof watched.rules_path, scene->rules_path);
-        watched.loaded = watched.seen = stamp(&watched);
+        watched.loaded = watched.seen = stamp(watch, &watched);
         if (!scene->built_in)
             list_push(&watch->scenes, watched);
     }

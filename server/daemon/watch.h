@@ -7,6 +7,7 @@
 
 typedef struct {
     char path[PATH_BYTES], rules_path[PATH_BYTES];
+    uint32_t index;        // among the service's scenes
     uint64_t loaded, seen; // digests of the files' sizes, times and inodes
     uint32_t still_looks;  // since `seen` last changed
 } Watched;

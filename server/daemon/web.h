@@ -6,7 +6,14 @@
 #include "server/daemon/web_listener.h"
 #include "server/daemon/web_port.h"
 
+#define PLAIN_TEXT "text/plain; charset=utf-8"
+
+enum { ANSWER_SECONDS = 30 };
+
+typedef char HeaderValue[512];
+
 typedef struct WebSocket WebSocket;
+typedef struct Download Download;
 
 typedef struct {
     uint32_t id;
@@ -16,6 +23,8 @@ typedef struct {
 struct WebPort {
     Service *service;
     const Origins *origins;
+    const char *www; // the real path of the folder that it serves, or NULL
+    uv_loop_t *loop;
     struct lws_context *context;
     struct lws_vhost *vhost;
     WebListener listener;
@@ -23,6 +32,7 @@ struct WebPort {
     Transport transport;
     LIST(WebSocketEntry) sockets; // by id
     uint32_t last_id;
+    LIST(Download *) downloads;
     Buffer outgoing;
     size_t bytes_held; // for all connections
 };
@@ -30,7 +40,9 @@ struct WebPort {
 // What libwebsockets keeps for each connection. It starts zeroed.
 struct WebSocket {
     struct lws *wsi;
-    uint32_t id; // 0 until it is a WebSocket
+    uint32_t id;        // 0 until it is a WebSocket
+    uint32_t source;    // as in Route
+    Download *download; // or NULL
     bool is_dead, has_spoken;
     Micros opened;
     Buffer incoming;
@@ -54,7 +66,25 @@ static inline const char *web_path_of(struct lws *wsi) {
 // limit.
 bool web_account(struct lws *wsi, WebSocket *socket);
 
+// web_requests.c
+
+// NULL if it is absent. One that is too long to hold is "?", so that it does not pass for that.
+const char *web_header(struct lws *wsi, enum lws_token_indexes token, HeaderValue value);
+// As Route.source.
+uint32_t web_source_of(struct lws *wsi);
+void web_write_head(const char *status, const char *type, uint64_t length, const char *headers,
+                    Buffer *out);
+
+// web_downloads.c
+
+// Returns false if there are too many already.
+bool web_download_start(struct lws *wsi, WebSocket *socket);
+// For a connection that has closed.
+void web_download_abandon(Download *download);
+
 // Each returns what a libwebsockets callback does: 0 to go on, and -1 to hang up.
+
+int web_download_continue(Download *download);
 
 // web_pages.c
 int web_answer(struct lws *wsi, WebSocket *socket);

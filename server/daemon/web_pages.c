@@ -1,24 +1,16 @@
 // Plain HTTP: who may ask, and what they get. Each connection serves one request.
 #include "server/daemon/web.h"
+#include "server/daemon/www.h"
 #include "server/scene/embedded.h"
 
-#define PLAIN_TEXT "text/plain; charset=utf-8"
+#define VIEWER "/viewer"
 
-enum { HEADER_VALUE_BYTES = 512, CHUNK_BYTES = 32 * 1024, ANSWER_SECONDS = 30 };
-
-typedef char HeaderValue[HEADER_VALUE_BYTES];
+enum { CHUNK_BYTES = 32 * 1024 };
 
 typedef struct {
-    const char *status, *type, *headers;
+    const char *status, *type, *headers; // no status: it is a file of --www
     Buffer body;
 } Page;
-
-// A value that is too long to hold must not pass for an absent one.
-static const char *header(struct lws *wsi, enum lws_token_indexes token, HeaderValue value) {
-    if (!lws_hdr_total_length(wsi, token))
-        return NULL;
-    return lws_hdr_copy(wsi, value, HEADER_VALUE_BYTES, token) > 0 ? value : "?";
-}
 
 static Page plain_page(const char *status, const char *text) {
     Page page = {status, PLAIN_TEXT, "", {0}};
@@ -27,42 +19,47 @@ static Page plain_page(const char *status, const char *text) {
 }
 
 static void write_page(const Page *page, bool with_body, Buffer *out) {
-    buffer_printf(out,
-                  "HTTP/1.1 %s\r\nContent-Type: %s\r\nContent-Length: %u\r\n%s"
-                  "Cache-Control: no-cache\r\nX-Content-Type-Options: nosniff\r\n"
-                  "Connection: close\r\n\r\n",
-                  page->status, page->type, page->body.count, page->headers);
+    web_write_head(page->status, page->type, page->body.count, page->headers, out);
     buffer_add(out, page->body.items, with_body ? page->body.count : 0);
 }
 
-static Page file_page(const char *name) {
-    static const char *const types[][3] = {
-        {".html", "text/html; charset=utf-8",
-         "Content-Security-Policy: default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; "
-         "img-src 'self' data:; "
-         "connect-src 'self' ws: wss:; frame-ancestors 'none'\r\nReferrer-Policy: no-referrer\r\n"},
-        // A game's own page, from anywhere, may import the client.
-        {".js", "text/javascript; charset=utf-8", "Access-Control-Allow-Origin: *\r\n"},
-        {".wasm", "application/wasm", "Access-Control-Allow-Origin: *\r\n"},
-        {".css", "text/css; charset=utf-8", ""},
-        {".svg", "image/svg+xml", ""},
-    };
+static bool starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+// A game's own page, from anywhere, may import the client.
+static const char *headers_for(const char *type) {
+    if (starts_with(type, "text/html"))
+        return "Content-Security-Policy: default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; "
+               "img-src 'self' data:; connect-src 'self' ws: wss:; frame-ancestors 'none'\r\n"
+               "Referrer-Policy: no-referrer\r\n";
+    return starts_with(type, "text/javascript") || starts_with(type, "application/wasm")
+               ? "Access-Control-Allow-Origin: *\r\n"
+               : "";
+}
+
+static Page embedded_page(const char *path) {
+    const char *name = strcmp(path, "/") == 0 ? "index.html" : *path == '/' ? path + 1 : "";
     const EmbeddedFile *file = embedded_find(web_files, name);
-    for (size_t i = 0; file && i < COUNT_OF(types); i++) {
-        if (strcmp(strrchr(name, '.'), types[i][0]) == 0) {
-            Page page = {"200 OK", types[i][1], types[i][2], {0}};
-            buffer_add(&page.body, file->bytes, file->length);
-            return page;
-        }
-    }
-    return plain_page("404 Not Found",
-                      "This port serves /, /jostle.js, /ws, /metrics and /healthz.\n");
+    if (!file)
+        return plain_page(
+            "404 Not Found",
+            "This port serves /, /viewer/, /jostle.js, /ws, /metrics and /healthz.\n");
+    Page page = {"200 OK", www_type(name), headers_for(www_type(name)), {0}};
+    buffer_add(&page.body, file->bytes, file->length);
+    return page;
+}
+
+// The JavaScript client is at the root beside a game's files, and the rest of the viewer is not.
+static bool is_of_client(const char *path) {
+    return strcmp(path, "/jostle.js") == 0 || strcmp(path, "/predictor.wasm") == 0 ||
+           (starts_with(path, "/jostle/") && embedded_find(web_files, path + 1));
 }
 
 static Page metrics_page(struct lws *wsi, Service *service) {
     static const char scheme[] = "Bearer ";
     HeaderValue value;
-    const char *given = header(wsi, WSI_TOKEN_HTTP_AUTHORIZATION, value);
+    const char *given = web_header(wsi, WSI_TOKEN_HTTP_AUTHORIZATION, value);
     if (!service_admits(service, given && strncasecmp(given, scheme, strlen(scheme)) == 0
                                      ? given + strlen(scheme)
                                      : "")) {
@@ -92,7 +89,7 @@ static Page choose_page(struct lws *wsi) {
     const char *path = web_path_of(wsi);
     const WebPort *port = web_port_of(wsi);
     HeaderValue host;
-    if (!origins_allow_host(port->origins, header(wsi, WSI_TOKEN_HOST, host)))
+    if (!origins_allow_host(port->origins, web_header(wsi, WSI_TOKEN_HOST, host)))
         return plain_page("403 Forbidden", foreign_host);
     if (!lws_hdr_total_length(wsi, WSI_TOKEN_GET_URI) &&
         !lws_hdr_total_length(wsi, WSI_TOKEN_HEAD_URI)) {
@@ -105,13 +102,23 @@ static Page choose_page(struct lws *wsi) {
         return metrics_page(wsi, port->service);
     if (strcmp(path, "/healthz") == 0)
         return health_page(port->service);
-    return file_page(strcmp(path, "/") == 0 ? "index.html" : *path == '/' ? path + 1 : "");
+    if (strcmp(path, VIEWER) == 0)
+        return (Page){"302 Found", PLAIN_TEXT, "Location: ." VIEWER "/\r\n", {0}};
+    if (starts_with(path, VIEWER "/"))
+        return embedded_page(path + strlen(VIEWER));
+    return !port->www || is_of_client(path) ? embedded_page(path) : (Page){0};
 }
 
 int web_answer(struct lws *wsi, WebSocket *socket) {
-    if (!socket || socket->queue.count)
+    if (!socket || socket->queue.count || socket->download)
         return -1;
     Page page = choose_page(wsi);
+    if (!page.status && web_download_start(wsi, socket))
+        return 0;
+    if (!page.status) {
+        page = plain_page("503 Service Unavailable", "Too many files are being sent; try again.\n");
+        page.headers = "Retry-After: 1\r\n";
+    }
     write_page(&page, !lws_hdr_total_length(wsi, WSI_TOKEN_HEAD_URI), &socket->queue);
     list_free(&page.body);
     lws_set_timeout(wsi, PENDING_TIMEOUT_HTTP_CONTENT, ANSWER_SECONDS);
@@ -120,6 +127,8 @@ int web_answer(struct lws *wsi, WebSocket *socket) {
 
 // libwebsockets sends what it has buffered before it hangs up.
 int web_continue_answer(struct lws *wsi, WebSocket *socket) {
+    if (socket && socket->download)
+        return web_download_continue(socket->download);
     size_t left = socket ? socket->queue.count - socket->queue_start : 0,
            length = left < CHUNK_BYTES ? left : CHUNK_BYTES;
     if (!left ||
@@ -135,16 +144,16 @@ int web_continue_answer(struct lws *wsi, WebSocket *socket) {
 int web_confirm_upgrade(struct lws *wsi) {
     const Origins *origins = web_port_of(wsi)->origins;
     HeaderValue values[3];
-    const char *host = header(wsi, WSI_TOKEN_HOST, values[0]),
-               *origin = header(wsi, WSI_TOKEN_ORIGIN, values[1]),
-               *upgrade = header(wsi, WSI_TOKEN_UPGRADE, values[2]);
+    const char *host = web_header(wsi, WSI_TOKEN_HOST, values[0]),
+               *origin = web_header(wsi, WSI_TOKEN_ORIGIN, values[1]),
+               *upgrade = web_header(wsi, WSI_TOKEN_UPGRADE, values[2]);
     Page page;
     // An offer of any other protocol, such as h2c, is declined by answering as if it were not made.
     if (!upgrade || strcasecmp(upgrade, "websocket") != 0)
         page = choose_page(wsi);
     else if (!origins_allow_host(origins, host))
         page = plain_page("403 Forbidden", foreign_host);
-    else if (strcmp(web_path_of(wsi), "/ws") != 0)
+    else if (strcmp(web_path_of(wsi), "/ws") != 0 && strcmp(web_path_of(wsi), VIEWER "/ws") != 0)
         page = plain_page("404 Not Found", "The one upgrade here is the WebSocket at /ws.\n");
     else if (!origins_allow_page(origins, origin, host))
         page = plain_page(
@@ -152,6 +161,9 @@ int web_confirm_upgrade(struct lws *wsi) {
             "Pages from that origin may not connect. Start the daemon with --allow-origin.\n");
     else
         return 0;
+    // libwebsockets takes an answer here only if it is whole at once.
+    if (!page.status)
+        page = plain_page("400 Bad Request", "Ask for this file without an Upgrade header.\n");
     Buffer answer = {0};
     write_page(&page, !lws_hdr_total_length(wsi, WSI_TOKEN_HEAD_URI), &answer);
     lws_write(wsi, (unsigned char *)answer.items, answer.count, LWS_WRITE_HTTP);

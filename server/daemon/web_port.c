@@ -90,10 +90,13 @@ static bool start_library(WebPort *port, uv_loop_t *loop) {
 }
 
 WebPort *web_port_open(uv_loop_t *loop, Service *service, const Address *address,
-                       const Origins *origins, Error *error) {
+                       const Origins *origins, const char *www, Error *error) {
     WebPort *port = memory_zeroed(1, sizeof *port);
-    *port = (WebPort){
-        .service = service, .origins = origins, .listener = {.on_request = adopt, .context = port}};
+    *port = (WebPort){.service = service,
+                      .origins = origins,
+                      .www = www,
+                      .loop = loop,
+                      .listener = {.on_request = adopt, .context = port}};
     port->transport = web_sockets_transport(port);
     if (!web_listener_open(&port->listener, loop, address, error)) {
         free(port);
@@ -120,6 +123,7 @@ void web_port_free(WebPort *port) {
     if (port->context)
         lws_context_destroy(port->context);
     list_free(&port->sockets);
+    list_free(&port->downloads);
     list_free(&port->outgoing);
     free(port);
 }

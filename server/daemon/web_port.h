@@ -8,9 +8,9 @@
 
 typedef struct WebPort WebPort;
 
-// `origins` must outlast it.
+// `origins` and `www` must outlast it. `www` is as from www_root, or NULL.
 WebPort *web_port_open(uv_loop_t *loop, Service *service, const Address *address,
-                       const Origins *origins, Error *error);
+                       const Origins *origins, const char *www, Error *error);
 
 // Closes every connection. Let the loop run out before freeing it.
 void web_port_close(WebPort *port);

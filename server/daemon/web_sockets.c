@@ -92,6 +92,7 @@ int web_socket_opened(struct lws *wsi, WebSocket *socket) {
     WebPort *port = web_port_of(wsi);
     socket->wsi = wsi;
     socket->opened = clock_now();
+    socket->source = web_source_of(wsi);
     if (port->sockets.count == MAX_CONNECTIONS)
         return hang_up(socket, LWS_CLOSE_STATUS_POLICY_VIOLATION,
                        "the daemon is at its limit of connections");
@@ -117,9 +118,10 @@ int web_socket_receive(WebSocket *socket, const void *bytes, size_t length) {
     if (!ends)
         return web_account(socket->wsi, socket) ? 0 : -1;
     socket->has_spoken = true;
-    service_receive(port->service,
-                    &(Route){.transport = &port->transport, .connection = socket->id},
-                    is_whole ? bytes : message->items, is_whole ? length : message->count);
+    service_receive(
+        port->service,
+        &(Route){.transport = &port->transport, .connection = socket->id, .source = socket->source},
+        is_whole ? bytes : message->items, is_whole ? length : message->count);
     list_free(message);
     web_account(socket->wsi, socket);
     return 0;
@@ -146,6 +148,8 @@ void web_socket_closed(struct lws *wsi, WebSocket *socket) {
         list_remove(&port->sockets, position);
         service_disconnect(port->service, socket->id);
     }
+    if (socket->download)
+        web_download_abandon(socket->download);
     list_free(&socket->incoming);
     list_free(&socket->queue);
     port->bytes_held -= socket->bytes_held;

@@ -10,6 +10,7 @@ typedef enum {
     BOUND_MEMORY,      // that of all the rooms
     BOUND_LOG,         // lines a second, or those that wait for the log's reader
     BOUND_DESCRIPTORS, // open files
+    BOUND_MATCHES,     // those of a scene, a client's share of them, and guesses at their codes
     BOUND_COUNT,
 } Bound;
 

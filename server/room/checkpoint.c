@@ -2,6 +2,7 @@
 
 #include "server/room/hold_format.h"
 #include "server/room/live.h"
+#include "server/room/private_state.h"
 #include "server/room/seats.h"
 #include "server/scene/instance_image.h"
 
@@ -18,11 +19,15 @@ static void write_players(const Room *room, bool with_secrets, Buffer *out) {
         buffer_add_byte(out, player->is_away);
         for (uint32_t action = 0; action < MAX_ACTIONS; action++)
             buffer_add_varint(out, player->ready[action]);
+        buffer_add_sized_text(out, player->user);
+        buffer_add_sized_text(out, player->team);
     }
 }
 
 RoomImage room_image_take(const Room *room, bool is_private) {
-    RoomImage image = {.instance = instance_copy(room->instance), .is_private = is_private};
+    RoomImage image = {.scene = scene_retain(room->scene),
+                       .instance = instance_copy(room->instance),
+                       .is_private = is_private};
     Buffer *out = &image.head;
     buffer_add_sized_text(out, room->name);
     buffer_add_varint(out, room->tick);
@@ -46,18 +51,24 @@ RoomImage room_image_take(const Room *room, bool is_private) {
     }
     buffer_add_byte(out, room->has_integer_keys);
     buffer_add_varint(out, room->last_ticked_id);
+    room_setup_write(&room->setup, is_private, out);
+    buffer_add_byte(out, room->locked);
+    buffer_add_byte(out, room->instance->hides_movers);
+    json_write_sized(out, room->private_state);
     return image;
 }
 
 void room_image_write(const RoomImage *image, Buffer *out) {
     buffer_add_sized(out, image->head.items, image->head.count);
-    scene_write(image->instance->scene, image->is_private, out);
+    scene_write(image->scene, image->is_private, out);
+    buffer_add_sized_text(out, image->instance->scene->name);
     instance_write(image->instance, out);
 }
 
 void room_image_free(RoomImage *image) {
     list_free(&image->head);
     instance_destroy(image->instance);
+    scene_release(image->scene);
 }
 
 static void read_players(Room *room, Reader *in, uint32_t format, Micros now) {
@@ -75,10 +86,13 @@ static void read_players(Room *room, Reader *in, uint32_t format, Micros now) {
         player.is_away = format >= 2 && read_byte(in);
         for (uint32_t action = 0; format >= 2 && action < MAX_ACTIONS; action++)
             player.ready[action] = read_varint(in);
-        in->failed |=
-            player.id <= last || player.id > room->last_player ||
-            (player.seat != NO_SEAT && player.seat >= MAX_PLAYERS) ||
-            (player.seat < room->seats_taken.count && room->seats_taken.items[player.seat]);
+        if (format >= 3) {
+            read_sized_text(in, player.user, sizeof player.user);
+            read_sized_text(in, player.team, sizeof player.team);
+        }
+        in->failed |= player.id <= last || player.id > room->last_player ||
+                      (player.seat != NO_SEAT && player.seat >= MAX_PLAYERS) ||
+                      seats_is_taken(room, player.seat);
         if (in->failed)
             return;
         player.identity = identity_for_player(last = player.id, name, now);
@@ -126,15 +140,37 @@ static bool read_head(Room *room, Reader *in, uint32_t format) {
     read_timers(room, in, format);
     room->has_integer_keys = format >= 2 && read_byte(in);
     room->last_ticked_id = format >= 2 ? read_varint32(in) : room->instance->last_id;
+    room->setup = room_setup_read(in, format);
+    if (format >= 3) {
+        room->locked = read_byte(in);
+        room->instance->hides_movers |= read_byte(in);
+        in->failed |= !private_state_restore(room, json_read_sized(in));
+    }
     return !in->failed;
+}
+
+// Returns a room with its scene and its world, and no more.
+static Room *read_world(Reader *in, uint32_t format, RoomOptions options, uint32_t *engine) {
+    Scene *scene = scene_read(in, format), *level = scene;
+    if (scene && format >= 3) {
+        Name name;
+        read_sized_text(in, name, sizeof name);
+        level = scene_level(scene, name);
+    }
+    SceneInstance *instance = level ? instance_read(level, in, format, engine) : NULL;
+    if (!instance) {
+        scene_release(scene);
+        return NULL;
+    }
+    Room *room = room_create_driven("", instance, live_driver, 0, options);
+    scene_release(room->scene);
+    room->scene = scene;
+    return room;
 }
 
 Room *room_read(Reader *in, uint32_t format, RoomOptions options, uint32_t *engine) {
     Reader head = read_sized(in);
-    Scene *scene = scene_read(in);
-    SceneInstance *instance = scene ? instance_read(scene, in, format, engine) : NULL;
-    scene_release(scene);
-    Room *room = instance ? room_create_driven("", instance, live_driver, 0, options) : NULL;
+    Room *room = read_world(in, format, options, engine);
     if (!room || read_head(room, &head, format))
         return room;
     room_destroy(room);
@@ -148,6 +184,8 @@ void room_finish_recovery(Room *room, uint32_t restarts, Micros now) {
     events_clear(&room->events);
     room->events.last = 0;
     list_each (player, &room->players) {
+        events_destroy(player->events);
+        player->events = NULL;
         player->events_acked = 0;
         player->identity->heard = now;
     }

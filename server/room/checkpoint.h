@@ -6,6 +6,7 @@
 // A room at one moment. Taking it is quick, and another thread may then write it out.
 typedef struct {
     Buffer head;
+    Scene *scene;
     SceneInstance *instance;
     bool is_private; // it has the secrets, the rules and the scene's path
 } RoomImage;

@@ -51,13 +51,17 @@ static void keep_if_told(Drive drive, uint32_t place, const Drives *before, Driv
     list_push(places, place);
 }
 
-void room_list_drives(const Room *room, const Drives *before, Drives *drives, IndexList *places) {
+void room_list_drives(const Room *room, const KnownMovers *known, const Drives *before,
+                      Drives *drives, IndexList *places) {
     const IndexList *attractors = world_attractors(room->instance->world);
     uint32_t next_hold = 0, place = 0;
     Drive wind = {0};
     add_holds(&room->holds, &next_hold, NULL, &wind);
     keep_if_told(wind, UINT32_MAX, before, drives, places);
-    list_each (mover, &room->instance->movers) {
+    const SceneInstance *instance = room->instance;
+    for (uint32_t i = 0; i < (known ? known->count : instance->movers.count); i++) {
+        const Mover *mover =
+            known ? instance_mover(instance, known->items[i].id) : &instance->movers.items[i];
         if (!mover->profile)
             continue;
         Drive drive = {mover->id, (uint8_t)mover->edits,

@@ -28,7 +28,7 @@ static Event drop_oldest(Events *events, EventQueue *queue) {
 
 // Takes over the text.
 static void add(Events *events, EventQueue *queue, uint32_t audience, uint64_t tick, Buffer text) {
-    if (queue->count == MAX_EVENT_BACKLOG) {
+    if (queue->count >= events->backlog) {
         queue->newest_lost = drop_oldest(events, queue);
         queue->lost++;
     }
@@ -49,12 +49,13 @@ static void write_gap(uint64_t seq, uint64_t tick, uint64_t missed, Buffer *out)
     buffer_printf(out, ",\"missed\":%" PRIu64 "}", missed);
 }
 
-void events_add(Events *events, EventKind kind, uint32_t audience, uint64_t tick, json_t *fields) {
+void events_add(Events *events, EventKind kind, uint32_t audience, uint64_t tick,
+                const Buffer *fields) {
     Buffer text = {0};
     write_head(events->last + 1, tick, event_names[kind], &text);
     uint32_t brace = text.count;
-    json_write(&text, fields);
-    text.items[brace] = json_object_size(fields) ? ',' : ' ';
+    buffer_add(&text, fields->items, fields->count);
+    text.items[brace] = fields->count > 2 ? ',' : ' ';
     add(events, &events->queues[kind], audience, tick, text);
 }
 
@@ -79,6 +80,12 @@ void events_confirm(Events *events, EventKind kind, uint64_t cursor) {
 void events_clear(Events *events) {
     for (EventKind kind = 0; kind < EVENT_KIND_COUNT; kind++)
         events_confirm(events, kind, events->last);
+}
+
+void events_destroy(Events *events) {
+    if (events)
+        events_clear(events);
+    free(events);
 }
 
 uint64_t events_newest(const Events *events, EventKind kind) {
@@ -111,10 +118,10 @@ static const Event *next_at(const Place *place) {
     return place->is_at_gap ? &place->queue->newest_lost : event_at(place->queue, place->position);
 }
 
-static bool is_for(const Event *event, Listener listener) {
-    return event->audience == FOR_EVERYONE || event->audience == listener.player ||
-           (event->audience == FOR_ADMINS && listener.sees_errors) ||
-           (event->audience == FOR_REFEREES && listener.referee);
+bool listener_is_among(Listener listener, uint32_t audience) {
+    return audience == FOR_EVERYONE || audience == listener.player ||
+           (audience == FOR_ADMINS && listener.sees_errors) ||
+           (audience == FOR_REFEREES && listener.referee);
 }
 
 uint64_t events_write(const Events *events, Listener listener, uint64_t cursor, uint64_t until,
@@ -135,12 +142,13 @@ uint64_t events_write(const Events *events, Listener listener, uint64_t cursor, 
         if (out->count - start >= byte_limit)
             return cursor;
         cursor = event->seq;
-        if (out->count > start && (first->is_at_gap || is_for(event, listener)))
+        bool is_for_it = listener_is_among(listener, event->audience);
+        if (out->count > start && (first->is_at_gap || is_for_it))
             buffer_add_byte(out, ',');
         if (first->is_at_gap)
             write_gap(cursor, event->tick,
                       cursor - from < first->queue->lost ? cursor - from : first->queue->lost, out);
-        else if (is_for(event, listener))
+        else if (is_for_it)
             buffer_add(out, event->text, event->length);
         first->position += !first->is_at_gap;
         first->is_at_gap = false;

@@ -25,6 +25,7 @@ typedef struct {
 // Sequence numbers start at 1. A cursor is the number of the last event that a reader has.
 typedef struct {
     uint64_t last;
+    uint32_t backlog; // the most of one kind that it holds
     size_t bytes;
     EventQueue queues[EVENT_KIND_COUNT];
 } Events;
@@ -32,11 +33,14 @@ typedef struct {
 typedef struct {
     uint32_t player;
     uint32_t kinds; // a bit for each EventKind
-    bool sees_errors, referee;
+    bool is_admin, sees_errors, referee;
 } Listener;
 
-// `fields` are the event's own.
-void events_add(Events *events, EventKind kind, uint32_t audience, uint64_t tick, json_t *fields);
+bool listener_is_among(Listener listener, uint32_t audience);
+
+// `fields` are the event's own, as the text of an object.
+void events_add(Events *events, EventKind kind, uint32_t audience, uint64_t tick,
+                const Buffer *fields);
 
 // Tells the readers of a kind that some of it was never made.
 void events_add_gap(Events *events, EventKind kind, uint64_t tick);
@@ -47,6 +51,8 @@ void events_confirm(Events *events, EventKind kind, uint64_t cursor);
 // Forgets them all. Their numbers go on.
 void events_clear(Events *events);
 
+// For those that are on the heap. They may be NULL.
+void events_destroy(Events *events);
 // The number of the newest of a kind that is held, or 0.
 uint64_t events_newest(const Events *events, EventKind kind);
 

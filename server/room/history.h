@@ -4,7 +4,10 @@
 #include "server/scene/instance.h"
 
 typedef struct {
-    uint32_t id, teleports;
+    uint32_t id;
+    uint16_t teleports;
+    uint16_t
+        secrecy; // 0 if it had no `visible_to`. Otherwise it changes with that, and with its owner
     FloatVec at;
     float angle;
 } Sighting;
@@ -34,6 +37,7 @@ typedef struct {
 } Viewpoint;
 
 // Appends the poses of the movers that were there then, and still are. For a time before all that
-// is kept, they are the oldest that are.
+// is kept, they are the oldest that are. Unless it `sees_all`, it leaves out those that were then
+// hidden in another way than they are now.
 void history_poses(const History *history, const SceneInstance *instance,
-                   const Viewpoint *viewpoint, PastPoses *poses);
+                   const Viewpoint *viewpoint, bool sees_all, PastPoses *poses);

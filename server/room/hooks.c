@@ -6,7 +6,12 @@ void room_set_rules(Room *room, RoomRules *rules, const char *reason) {
     if (room->rules)
         room->rules->destroy(room->rules);
     room->rules = rules;
+    room->needs_rules = false;
     room_emit(room, EVENT_START, FOR_EVERYONE, json_pack("{ss}", "reason", reason));
+}
+
+uint32_t room_seedings(const Room *room) {
+    return room->seedings;
 }
 
 Clock room_clock(const Room *room) {

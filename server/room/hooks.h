@@ -3,6 +3,17 @@
 
 #include "server/room/room.h"
 
+// In `to`, it stands for the rules, so no team has this name.
+#define RULES_NAME "rules"
+
+#define RULES_FAILED_TO_ADMIT "the room's rules could not decide whether to let you in"
+
+// What the rules may choose for a newcomer.
+typedef struct {
+    uint32_t seat; // NO_SEAT: the first that is free
+    Name team;
+} Admission;
+
 // Rules change the room only through room_execute.
 typedef struct RoomRules {
     uint32_t event_kinds; // a bit for each kind that they want
@@ -13,6 +24,11 @@ typedef struct RoomRules {
     // Whether an event may be sent. It is asked for `chat`.
     bool (*allow)(struct RoomRules *rules, EventKind kind, json_t *fields, Micros now);
 
+    // Whether a newcomer may join. If not, the error is for the newcomer to read.
+    bool (*admit)(struct RoomRules *rules, json_t *fields, Micros now, Admission *admission,
+                  Error *error);
+    // The answer to their `board`, which they note as they do an event.
+    void (*on_board)(struct RoomRules *rules, json_t *board);
     // A command or a tick is over, so they may now act on what they have noted.
     void (*run)(struct RoomRules *rules, bool after_tick, Micros now);
     size_t (*memory)(const struct RoomRules *rules);
@@ -29,6 +45,12 @@ bool room_runs(Op op);
 // A player's {buttons, aim, seen}, or NULL if there is no such player.
 json_t *room_describe_input(const Room *room, const Ref *player);
 
+// A new reference to the state as a player, a team or "rules" has it.
+json_t *room_state_for(const Room *room, const Ref *who);
+// Whether `reset` can go to that level.
+bool room_has_level(const Room *room, const char *name, Error *error);
+// How often a `reset` has given the room a seed.
+uint32_t room_seedings(const Room *room);
 Clock room_clock(const Room *room);
 void room_count_rule_error(Room *room);
 

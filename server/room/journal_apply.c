@@ -24,7 +24,8 @@ static bool apply_command(Room *room, Reader *in, uint32_t format, Micros now) {
                   !journal_takes(command.op) || !room_runs(command.op);
     bool done = !in->failed;
     if (done && command.op == OP_RESET && format == 1)
-        done = room_rebuild(room, room->instance->scene, ids_before_rebuild(room, format), &error);
+        done = room_rebuild(room, room->instance->scene, UNSET, ids_before_rebuild(room, format),
+                            &error);
     else if (done)
         done = room_execute(room, &(Actor){ACTOR_JOURNAL, .admin = true, .now = now}, &command,
                             reply, &error);
@@ -34,15 +35,24 @@ static bool apply_command(Room *room, Reader *in, uint32_t format, Micros now) {
     return done;
 }
 
-static bool apply_join(Room *room, Reader *in, Micros now) {
+static bool apply_join(Room *room, Reader *in, uint32_t format, Micros now) {
     Command command = command_defaults(OP_JOIN);
-    ResumeSecret secret;
+    Applicant applicant = {0};
+    Admission admission = {.seat = NO_SEAT};
     read_sized_text(in, command.name, sizeof command.name);
     command.role = read_byte(in) ? ROLE_SPECTATOR : ROLE_PLAYER;
-    read_sized_text(in, secret, sizeof secret);
+    read_sized_text(in, applicant.secret, sizeof applicant.secret);
+    if (format >= 3) {
+        admission.seat = read_varint32(in) - 1;
+        read_sized_text(in, applicant.user, sizeof applicant.user);
+        read_sized_text(in, admission.team, sizeof admission.team);
+    }
+    in->failed |= room->players.count == MAX_PLAYERS || room->last_player >= INT32_MAX ||
+                  (admission.seat != NO_SEAT &&
+                   (admission.seat >= MAX_PLAYERS || seats_is_taken(room, admission.seat)));
     Player *player = in->failed ? NULL
-                                : seats_join(room, &(Actor){.now = now, .new_secret = secret},
-                                             &command, &(Error){0});
+                                : seats_add(room, &(Actor){.now = now, .applicant = &applicant},
+                                            &command, &admission, &(Error){0});
     if (player)
         player->has_acked = true;
     return player;
@@ -83,7 +93,7 @@ static bool apply_move(Room *room, Reader *in) {
 }
 
 static bool apply_scene(Room *room, Reader *in, uint32_t format) {
-    Scene *scene = scene_read(in);
+    Scene *scene = scene_read(in, format);
     in->failed |= !scene;
     bool taken =
         scene && room_change_scene(room, scene, ids_before_rebuild(room, format), &(Error){0});
@@ -106,7 +116,7 @@ static bool apply(Room *room, uint8_t kind, Reader *in, uint32_t format, Micros 
         hold = holder_read(room, in, &(uint32_t){0});
         holds_drop(&room->holds, room->instance, &hold);
         return true;
-    case ENTRY_JOIN: return apply_join(room, in, now);
+    case ENTRY_JOIN: return apply_join(room, in, format, now);
     case ENTRY_LEAVE: return apply_leave(room, in);
     case ENTRY_SCENE: return apply_scene(room, in, format);
     case ENTRY_RENAME: return apply_rename(room, in);
@@ -123,7 +133,7 @@ bool room_apply_entry(Room *room, Reader *in, uint32_t format, Micros now) {
     bool done = !in->failed && apply(room, kind, &body, format, now);
     in->failed |= body.failed;
     // No client is connected, so there is nobody to tell.
-    room->output.departures.count = 0;
+    room_output_free(&room->output);
     events_clear(&room->events);
     return done && !in->failed;
 }

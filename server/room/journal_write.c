@@ -17,17 +17,15 @@ static void add_to_all(Room *room, EntryKind kind) {
 
 // The other ops change nothing that lasts, or have entries of their own.
 bool journal_takes(Op op) {
-    return op_table[op].flags & OP_ADMIN && op != OP_TELL && op != OP_EVICT;
+    return (op_table[op].flags & (OP_ADMIN | OP_ACCOUNT)) == OP_ADMIN && op != OP_TELL &&
+           op != OP_EVICT;
 }
 
 void journal_command(Room *room, const Command *command) {
     static const char *const private_keys[] = {"token", "password", "ref", "room", "as"};
     if (!room->journals.count || !journal_takes(command->op))
         return;
-    json_t *message = command->message ? json_copy(command->message)
-                                       : json_pack("{ss}", "op", op_table[command->op].name);
-    if (command->clear)
-        json_object_set_new(message, "clear", json_true()); // the rules' reset has no message
+    json_t *message = json_copy(command->message);
     for (size_t i = 0; i < COUNT_OF(private_keys); i++)
         json_object_del(message, private_keys[i]);
     json_write(&room->entry, message);
@@ -52,6 +50,9 @@ void journal_join(Room *room, const Player *player) {
         buffer_add_sized_text(&room->entry, player->identity->name);
         buffer_add_byte(&room->entry, player->seat == NO_SEAT ? ROLE_SPECTATOR : ROLE_PLAYER);
         buffer_add_sized_text(&room->entry, (*journal)->is_private ? player->secret : "");
+        buffer_add_varint(&room->entry, player->seat + 1);
+        buffer_add_sized_text(&room->entry, player->user);
+        buffer_add_sized_text(&room->entry, player->team);
         add_to_one(room, *journal, ENTRY_JOIN);
     }
 }

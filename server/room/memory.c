@@ -1,9 +1,19 @@
 #include "server/room/memory.h"
 
+static size_t memory_of_secrets(const Room *room) {
+    size_t bytes =
+        room->private_bytes + 2 * list_bytes(&room->grid.movers) + list_bytes(&room->grid.starts);
+    for (uint32_t i = 0; room->has_own_events && i < room->players.count; i++) {
+        const Events *events = room->players.items[i].events;
+        bytes += events ? sizeof *events + events->bytes : 0;
+    }
+    return bytes;
+}
+
 size_t room_memory(const Room *room) {
-    return sizeof *room + instance_memory(room->instance) + room->events.bytes +
-           room->history.sightings * sizeof(Sighting) + list_bytes(&room->deferred) +
-           list_bytes(&room->holds) + list_bytes(&room->timers) +
+    return sizeof *room + memory_of_secrets(room) + instance_memory(room->instance) +
+           room->events.bytes + room->history.sightings * sizeof(Sighting) +
+           list_bytes(&room->deferred) + list_bytes(&room->holds) + list_bytes(&room->timers) +
            (size_t)room->players.count * BYTES_A_PLAYER +
            (room->rules ? room->rules->memory(room->rules) : 0);
 }

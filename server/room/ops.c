@@ -29,11 +29,20 @@ static Handler *const handlers[OP_COUNT] = {
     [OP_CHAT] = op_chat,
     [OP_RENAME] = op_rename,
     [OP_TELL] = op_tell,
+    [OP_TEAM] = op_team,
     [OP_STATE] = op_state,
     [OP_TIMER] = op_timer,
     [OP_PAUSE] = op_pause,
     [OP_RESUME] = op_resume,
     [OP_RESET] = op_reset,
+    [OP_LOCK] = op_lock,
+    [OP_UNLOCK] = op_lock,
+
+    [OP_PROFILE] = op_account,
+    [OP_TALLY] = op_account,
+    [OP_BOARD] = op_account,
+    [OP_BAN] = op_account,
+    [OP_UNBAN] = op_account,
 };
 
 // clang-format on

@@ -22,7 +22,9 @@ Handler op_push, op_pull, op_blow, op_release, op_impulse;
 Handler op_spawn, op_remove, op_set;
 
 // ops_players.c: seats, buttons and talk.
-Handler op_join, op_leave, op_evict, op_input, op_say, op_chat, op_rename, op_tell;
+Handler op_join, op_leave, op_evict, op_input, op_say, op_chat, op_rename, op_tell, op_team;
 
 // ops_room.c: the room as a whole.
-Handler op_state, op_timer, op_pause, op_resume, op_reset;
+Handler op_state, op_timer, op_pause, op_resume, op_lock, op_reset;
+// ops_accounts.c: profile, tally, board, ban and unban.
+Handler op_account;

@@ -4,6 +4,7 @@
 
 #include "server/room/deferred.h"
 #include "server/room/journal_write.h"
+#include "server/room/knowledge.h"
 #include "server/room/ops.h"
 #include "server/room/roster.h"
 
@@ -45,7 +46,7 @@ static bool may_hold(const Call *call) {
 static const Mover *find_target(const Call *call) {
     const Player *player = player_of(call);
     if (ref_is_given(&call->command->mover))
-        return instance_find(call->room->instance, &call->command->mover, call->error);
+        return room_find_known_mover(call->room, call->actor, &call->command->mover, call->error);
     const Mover *own =
         player ? instance_mover(call->room->instance, roster_own_mover(call->room, player)) : NULL;
     if (!own)
@@ -124,6 +125,12 @@ static bool hold_on_mover(const Call *call, HoldKind kind, Vec value, bool lets_
         !roster_own_mover(call->room, player))
         return true;
     const Mover *mover = find_target(call);
+    // A force on a mover that has gone out of sight ends too. The reply is the same as if the mover
+    // had been removed, since the player may not know which.
+    const Mover *hidden =
+        !mover && lets_go ? instance_find(call->room->instance, &call->command->mover, NULL) : NULL;
+    if (hidden)
+        hold(call, kind, hidden->id, value, true);
     return mover && may_move(call, mover) && (lets_go || suits_control(call, mover)) &&
            hold(call, kind, mover->id, value, lets_go);
 }

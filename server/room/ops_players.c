@@ -1,4 +1,6 @@
 // The ops with which players come, go, press buttons and talk.
+#include "base/text.h"
+#include "server/room/admission.h"
 #include "server/room/buttons.h"
 #include "server/room/deferred.h"
 #include "server/room/ops.h"
@@ -16,8 +18,28 @@ static Player *acting_player(const Call *call) {
     return player;
 }
 
+// The player whose seat the join takes back: by its secret, or as the user's own while it is away.
+static Player *find_returning(const Call *call) {
+    Room *room = call->room;
+    if (*call->command->resume)
+        return roster_player(room, room_find_resumed(room, call->command->resume));
+    const char *user = call->actor->applicant->user;
+    for (uint32_t i = 0; call->command->role == ROLE_PLAYER && i < room->players.count; i++)
+        if (room->players.items[i].is_away && strcmp(room->players.items[i].user, user) == 0)
+            return &room->players.items[i];
+    return NULL;
+}
+
 bool op_join(const Call *call) {
-    const Player *player = seats_join(call->room, call->actor, call->command, call->error);
+    Room *room = call->room;
+    Player *player = find_returning(call);
+    Admission admission;
+    if (player)
+        seats_resume(room, player, call->actor, call->command);
+    else if (*call->command->resume)
+        error_set(call->error, ERROR_NOT_FOUND, NO_SUCH_SEAT);
+    else if (admission_check(room, call->actor, call->command, &admission, call->error))
+        player = seats_add(room, call->actor, call->command, &admission, call->error);
     if (player)
         json_set_whole(call->reply, "player", player->id);
     return player;
@@ -35,6 +57,23 @@ bool op_evict(const Call *call) {
     if (player)
         seats_leave(call->room, player->id, LEAVE_EVICTED);
     return player;
+}
+
+bool op_team(const Call *call) {
+    Room *room = call->room;
+    const char *team = call->command->team;
+    Player *player = roster_find(room, &call->command->player, call->error);
+    if (!player || !team_is_allowed(team, call->error))
+        return false;
+    if (strcmp(player->team, team) == 0)
+        return true;
+    text_copy(player->team, sizeof player->team, team);
+    // What the player may know has changed.
+    player->state_version++;
+    room->movers_version++;
+    room->roster_version++;
+    room_emit(room, EVENT_TEAM, FOR_EVERYONE, roster_describe(room, player));
+    return true;
 }
 
 bool op_say(const Call *call) {

@@ -2,6 +2,7 @@
 #include "server/room/ops.h"
 #include "server/room/reports.h"
 #include "server/room/roster.h"
+#include "server/room/sight.h"
 
 enum { PAGE_IDS = 20000 };
 
@@ -83,7 +84,7 @@ static bool read_query(const Call *call, Query *query) {
     return true;
 }
 
-static bool rewind_movers(const Call *call, PastPoses *poses) {
+static bool rewind_movers(const Call *call, const Vision *vision, PastPoses *poses) {
     const Room *room = call->room;
     const Command *command = call->command;
     double lag = (double)room->tick - command->tick;
@@ -93,6 +94,9 @@ static bool rewind_movers(const Call *call, PastPoses *poses) {
         return fail(call->error, ERROR_BAD_REQUEST,
                     "tick: %.15g is further back than the scene's rewind of %g s", command->tick,
                     room->instance->scene->def.rewind);
+    if (ref_is_given(&command->player) && !vision->sees_all)
+        return fail(call->error, ERROR_FORBIDDEN,
+                    "player: in this room, only an admin may look at another's screen");
     const Player *viewer = ref_is_given(&command->player)
                                ? roster_find(room, &command->player, call->error)
                                : roster_player(room, call->actor->player);
@@ -100,8 +104,21 @@ static bool rewind_movers(const Call *call, PastPoses *poses) {
         return false;
     Viewpoint viewpoint = viewer ? viewer->viewpoint : (Viewpoint){0};
     viewpoint.lag = lag;
-    history_poses(&room->history, room->instance, &viewpoint, poses);
+    history_poses(&room->history, room->instance, &viewpoint, vision->sees_all, poses);
+    if (!vision->sees_all)
+        vision_filter_poses(vision, poses);
     return true;
+}
+
+static void list_known_poses(const Vision *vision, PastPoses *poses) {
+    KnownMovers known = {0};
+    vision_list(vision, &known);
+    list_each (mover, &known) {
+        MoverState state;
+        world_next_mover(vision->room->instance->world, &mover->cursor, &state);
+        list_push(poses, (PastPose){state.id, state.at, state.angle});
+    }
+    list_free(&known);
 }
 
 bool op_query(const Call *call) {
@@ -110,8 +127,12 @@ bool op_query(const Call *call) {
     bool valid = read_query(call, &query) && read_ignored(call, query.ignore, &filter.ignored);
     filter.hits = query.hits;
     PastPoses past = {0};
+    Vision vision = vision_of(call->room, call->actor);
     if (valid && is_set(call->command->tick)) {
-        valid = rewind_movers(call, &past);
+        valid = rewind_movers(call, &vision, &past);
+        filter.past = &past;
+    } else if (valid && !vision.sees_all) {
+        list_known_poses(&vision, &past);
         filter.past = &past;
     }
     if (valid && query.ray)

@@ -1,7 +1,9 @@
 // The ops that only read.
 #include <inttypes.h>
 
+#include "server/room/known_geometry.h"
 #include "server/room/ops.h"
+#include "server/room/private_state.h"
 #include "server/room/reports.h"
 #include "server/room/roster.h"
 #include "server/scene/instance_image.h"
@@ -44,20 +46,22 @@ static json_t *tidy_vec(Vec v) {
     return json_of_vec((Vec){tidy_float(v.x), tidy_float(v.y)});
 }
 
-static void add_contacts(const SceneInstance *instance, World *world, uint32_t id, json_t *list) {
+static void add_contacts(const Vision *vision, World *world, uint32_t id, json_t *list) {
     ContactList contacts = {0};
     world_contacts(world, id, &contacts);
-    for (uint32_t i = 0; i < contacts.count && i < MAX_CONTACTS_LISTED; i++) {
+    for (uint32_t i = 0; i < contacts.count && json_array_size(list) < MAX_CONTACTS_LISTED; i++) {
         const Contact *contact = &contacts.items[i];
+        if (contact->other.kind == OBJECT_MOVER && !vision_knows(vision, contact->other.id))
+            continue;
         json_t *described =
-            contact_describe(instance, contact->other, contact->at, contact->normal);
+            contact_describe(vision->room->instance, contact->other, contact->at, contact->normal);
         json_object_set_new(described, "force", tidy_vec(contact->force));
         json_array_append_new(list, described);
     }
     list_free(&contacts);
 }
 
-static void add_forces(const Call *call, uint32_t id, json_t *mover) {
+static void add_forces(const Call *call, const Vision *vision, uint32_t id, json_t *mover) {
     const Room *room = call->room;
     World *world = world_with_forces(call, id);
     Vec forces[CAUSE_COUNT];
@@ -71,7 +75,7 @@ static void add_forces(const Call *call, uint32_t id, json_t *mover) {
     }
     json_object_set_new(mover, "forces", by_cause[0]);
     json_object_set_new(mover, "torques", by_cause[1]);
-    add_contacts(room->instance, world, id, new_list(mover, "contacts"));
+    add_contacts(vision, world, id, new_list(mover, "contacts"));
 
     json_t *pushes = new_list(mover, "pushes");
     const Holds *holds = &room->holds;
@@ -84,22 +88,31 @@ static void add_forces(const Call *call, uint32_t id, json_t *mover) {
     }
 }
 
-static void add_mover_page(const Call *call, json_t *list) {
+// Who else may know of a mover is itself a secret.
+static json_t *describe_mover(const Vision *vision, const Mover *mover) {
+    json_t *described = instance_describe(vision->room->instance, mover);
+    if (!vision->sees_all)
+        json_object_del(described, "visible_to");
+    return described;
+}
+
+// `known` is NULL for all of them. `bytes` is what the reply holds already.
+static void add_mover_page(const Call *call, const Vision *vision, const KnownMovers *known,
+                           size_t bytes, json_t *list) {
     const SceneInstance *instance = call->room->instance;
-    size_t bytes = 0;
     uint32_t last = 0;
     for (uint32_t i = list_seek_id(&instance->movers, call->command->after + 1);
          i < instance->movers.count; i++) {
         const Mover *mover = &instance->movers.items[i];
-        if (!mover->profile)
+        if (!mover->profile || (known && !list_find_id(known, mover->id)))
             continue;
-        if (json_array_size(list) == PAGE_MOVERS || bytes > PAGE_BYTES) {
+        if (json_array_size(list) == PAGE_MOVERS || (last && bytes > PAGE_BYTES)) {
             json_set_whole(call->reply, "next", last);
             return;
         }
-        json_t *described = instance_describe(instance, mover);
+        json_t *described = describe_mover(vision, mover);
         json_array_append_new(list, described);
-        bytes += mover->profile->look->length +
+        bytes += mover->profile->look->length + mover->profile->handling->length +
                  json_written_size(json_object_get(described, "hits")) +
                  (json_object_get(described, "shape")
                       ? json_written_size(json_object_get(described, "shape"))
@@ -109,12 +122,14 @@ static void add_mover_page(const Call *call, json_t *list) {
     }
 }
 
-static bool get_link(const Call *call) {
+static bool get_link(const Call *call, const Vision *vision) {
     SceneInstance *instance = call->room->instance;
     uint32_t id = instance_find_geometry(instance, GEOMETRY_LINK, call->command->link, call->error);
     if (!id)
         return false;
     const LinkDef *def = world_link_after(instance->world, id - 1);
+    if (!vision_knows_link(vision, def))
+        return instance_refuse_geometry(GEOMETRY_LINK, call->command->link, call->error);
     json_t *link = instance_describe_geometry(instance, GEOMETRY_LINK, &def->tag);
     link_describe_state(instance, def, link);
     json_set_number(call->reply, "time", (double)call->room->tick / room_rate(call->room));
@@ -122,41 +137,62 @@ static bool get_link(const Call *call) {
     return true;
 }
 
+// Returns how many bytes of private state it added.
+static size_t add_state(const Call *call, const Vision *vision) {
+    const Room *room = call->room;
+    bool is_admin = call->actor->admin || (vision->player && vision->player->listener.is_admin);
+    json_object_set_new(call->reply, "state", private_state_merge(room, vision->player, is_admin));
+    if (!is_admin || !room->private_bytes || call->command->after)
+        return 0;
+    json_object_set_new(call->reply, "private", json_copy(room->private_state));
+    return room->private_bytes;
+}
+
 bool op_get(const Call *call) {
     Room *room = call->room;
+    Vision vision = vision_of(room, call->actor);
     if (call->command->link)
-        return get_link(call);
+        return get_link(call, &vision);
     const Mover *mover = NULL;
     if (ref_is_given(&call->command->mover) &&
-        !(mover = instance_find(room->instance, &call->command->mover, call->error)))
+        !(mover = room_find_known_mover(room, call->actor, &call->command->mover, call->error)))
         return false;
     json_set_number(call->reply, "time", (double)room->tick / room_rate(room));
     json_object_set_new(call->reply, "paused", json_boolean(room->paused));
-    json_object_set_new(call->reply, "hash", json_sprintf("%016" PRIx64, room_hash(room)));
-    json_set_whole(call->reply, "count", world_mover_count(room->instance->world));
-    json_object_set(call->reply, "state", room->state);
+    KnownMovers known = {0};
+    if (vision.sees_all)
+        json_object_set_new(call->reply, "hash", json_sprintf("%016" PRIx64, room_hash(room)));
+    else
+        vision_list(&vision, &known);
+    json_set_whole(call->reply, "count",
+                   vision.sees_all ? world_mover_count(room->instance->world) : known.count);
+    size_t bytes = add_state(call, &vision);
     json_t *list = new_list(call->reply, "movers");
     if (mover) {
-        json_array_append_new(list, instance_describe(room->instance, mover));
-        add_forces(call, mover->id, json_array_get(list, 0));
+        json_array_append_new(list, describe_mover(&vision, mover));
+        add_forces(call, &vision, mover->id, json_array_get(list, 0));
     } else {
-        add_mover_page(call, list);
+        add_mover_page(call, &vision, vision.sees_all ? NULL : &known, bytes, list);
     }
+    list_free(&known);
     return true;
 }
 
 // Lists only what has changed since the command's version, if that is remembered and fits a page.
-static bool add_changes(const Call *call, json_t *lists[GEOMETRY_KIND_COUNT]) {
+static bool add_changes(const Call *call, const Vision *vision,
+                        json_t *lists[GEOMETRY_KIND_COUNT]) {
     const Room *room = call->room;
     if (!is_set(call->command->since) || call->command->after)
         return false;
     IndexList ids = {0};
-    bool fits = room_geometry_changes(room, (uint32_t)call->command->since, &ids);
+    bool fits = known_geometry_changes(vision, (uint32_t)call->command->since, &ids);
     json_t *removed = json_array();
     size_t bytes = 0;
     for (uint32_t i = 0; fits && i < ids.count; i++) {
         GeometryKind kind = GEOMETRY_WALL;
-        const Tag *tag = instance_geometry_with_id(room->instance, ids.items[i], &kind);
+        const Tag *tag = known_geometry_has(vision, ids.items[i])
+                             ? instance_geometry_with_id(room->instance, ids.items[i], &kind)
+                             : NULL;
         json_t *item = tag ? instance_describe_geometry(room->instance, kind, tag)
                            : json_integer(ids.items[i]);
         fits = (bytes += json_written_size(item)) <= PAGE_BYTES;
@@ -173,7 +209,8 @@ static bool add_changes(const Call *call, json_t *lists[GEOMETRY_KIND_COUNT]) {
 
 bool op_geometry(const Call *call) {
     const SceneInstance *instance = call->room->instance;
-    json_set_whole(call->reply, "geometry", room_geometry_version(call->room));
+    Vision vision = vision_of(call->room, call->actor);
+    json_set_whole(call->reply, "geometry", known_geometry_version(&vision));
     schema_write(&world_schema, world_def(instance->world), NULL, call->reply);
     const SceneDef *def = &instance->scene->def;
     json_set_number(call->reply, "max_blow", def->max_blow);
@@ -187,32 +224,43 @@ bool op_geometry(const Call *call) {
         json_set_number(call->reply, "rewind", def->rewind);
     if (def->follow > 0)
         json_set_number(call->reply, "follow", def->follow);
+    if (is_set(def->sight))
+        json_set_number(call->reply, "sight", def->sight);
+    if (*def->background)
+        json_set_text(call->reply, "background", def->background);
+    if (call->room->scene->levels.count)
+        json_set_text(call->reply, "level", instance->scene->name);
     json_t *lists[GEOMETRY_KIND_COUNT];
     lists[GEOMETRY_WALL] = new_list(call->reply, "walls");
     lists[GEOMETRY_ZONE] = new_list(call->reply, "zones");
     lists[GEOMETRY_LINK] = new_list(call->reply, "links");
-    if (add_changes(call, lists))
+    if (add_changes(call, &vision, lists))
         return true;
     GeometryKind kind = GEOMETRY_WALL;
     size_t bytes = 0;
+    uint32_t last = 0;
     const Tag *tag;
     for (uint32_t after = call->command->after;
          (tag = instance_any_geometry_after(instance, after, &kind)); after = tag->id) {
+        if (!known_geometry_has(&vision, tag->id))
+            continue;
         json_t *described = instance_describe_geometry(instance, kind, tag);
         size_t size = json_written_size(described);
         if (bytes && bytes + size > PAGE_BYTES) {
             json_decref(described);
-            json_set_whole(call->reply, "next", after);
+            json_set_whole(call->reply, "next", last);
             break;
         }
         json_array_append_new(lists[kind], described);
         bytes += size;
+        last = tag->id;
     }
     return true;
 }
 
 bool op_players(const Call *call) {
     Room *room = call->room;
+    Vision vision = vision_of(room, call->actor);
     bool is_filtered = json_object_get(call->command->message, "role");
     json_set_whole(call->reply, "count",
                    !is_filtered                         ? room->players.count
@@ -229,6 +277,7 @@ bool op_players(const Call *call) {
             break;
         }
         json_t *described = roster_describe(room, player);
+        vision_censor_player(&vision, described);
         json_object_set_new(described, "connected",
                             json_boolean(!player->is_away &&
                                          call->actor->now - player->identity->heard < 2 * SECOND));
@@ -247,9 +296,11 @@ static bool is_in_view(const SceneInstance *instance, const Hold *hold, Box box)
 
 bool op_pushes(const Call *call) {
     SceneInstance *instance = call->room->instance;
+    Vision vision = vision_of(call->room, call->actor);
     json_t *list = new_list(call->reply, "pushes");
     list_each (hold, &call->room->holds) {
-        if ((hold->mover && !instance_mover(instance, hold->mover)) ||
+        if ((hold->mover &&
+             !(instance_mover(instance, hold->mover) && vision_knows(&vision, hold->mover))) ||
             !is_in_view(instance, hold, call->command->view.box))
             continue;
         if (json_array_size(list) == MAX_PUSHES_LISTED) {

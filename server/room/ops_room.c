@@ -1,5 +1,6 @@
-// The ops on the room as a whole: its shared state, its timers and its clock.
+// The ops on the room as a whole: its shared state, its timers, its clock, its lock and its level.
 #include "server/room/ops.h"
+#include "server/room/private_state.h"
 #include "server/room/rebuild.h"
 #include "server/room/timers.h"
 
@@ -33,6 +34,9 @@ bool op_state(const Call *call) {
     const Command *command = call->command;
     if (!*command->key)
         return fail(call->error, ERROR_BAD_REQUEST, "key: it cannot be empty");
+    if (ref_is_given(&command->audience))
+        return private_state_set(room, &command->audience, command->key, command->data,
+                                 call->error);
     json_t *state = json_copy(room->state);
     if (json_is_null(command->data))
         json_object_del(state, command->key);
@@ -66,12 +70,35 @@ bool op_resume(const Call *call) {
     return true;
 }
 
+bool op_lock(const Call *call) {
+    call->room->locked = call->command->op == OP_LOCK;
+    return true;
+}
+
+bool room_has_level(const Room *room, const char *name, Error *error) {
+    if (scene_level(room->scene, name))
+        return true;
+    return fail(error, ERROR_NOT_FOUND, "scene: \"%s\" is not among the levels of %s", name,
+                room->scene->name);
+}
+
 bool op_reset(const Call *call) {
     Room *room = call->room;
-    if (!room_rebuild(room, room->instance->scene, instance_last_ids(room->instance), call->error))
+    const Command *command = call->command;
+    if (*command->scene && !room_has_level(room, command->scene, call->error))
         return false;
-    if (call->command->clear)
+    Scene *level =
+        *command->scene ? scene_level(room->scene, command->scene) : room->instance->scene;
+    bool has_other_rules = !buffers_equal(&level->rules, &room->instance->scene->rules);
+    if (!room_rebuild(room, level, command->seed, instance_last_ids(room->instance), call->error))
+        return false;
+    if (command->clear) {
         room_replace_state(room, json_object(), call->error);
-    room_emit(room, EVENT_START, FOR_EVERYONE, json_pack("{ss}", "reason", "reset"));
+        private_state_clear(room);
+    }
+    // New rules send `start` themselves, once they have been loaded.
+    room->needs_rules |= has_other_rules;
+    if (!room->needs_rules)
+        room_emit(room, EVENT_START, FOR_EVERYONE, json_pack("{ss}", "reason", "reset"));
     return true;
 }

@@ -3,18 +3,26 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "server/room/state.h"
+#include "server/room/delivery.h"
 
 // Further lines at LOG_INFO are dropped until the host takes the output.
 enum { MAX_LOG_LINES = 64 };
 
-const char *const bound_names[BOUND_COUNT] = {"time",   "backlog", "talk", "events",
-                                              "places", "memory",  "log",  "descriptors"};
+const char *const bound_names[BOUND_COUNT] = {
+    "time", "backlog", "talk", "events", "places", "memory", "log", "descriptors", "matches"};
 
 bool room_has_output(const Room *room) {
     const RoomOutput *output = &room->output;
-    return output->log.count || output->departures.count || output->rule_errors ||
-           room->time_jumped;
+    return output->log.count || output->departures.count || output->accounts.count ||
+           output->rule_errors || room->time_jumped || room->needs_rules;
+}
+
+PlayerInfo room_departed_player(const Room *room, uint32_t id) {
+    const Departure *departure = room->output.departures.items;
+    while (departure->player.id != id)
+        departure++;
+    assert(departure < room->output.departures.items + room->output.departures.count);
+    return departure->player;
 }
 
 RoomOutput room_take_output(Room *room) {
@@ -25,7 +33,12 @@ RoomOutput room_take_output(Room *room) {
 
 void room_output_free(RoomOutput *output) {
     list_free(&output->log);
+    list_each (departure, &output->departures) {
+        events_destroy(departure->player.events);
+        json_decref(departure->profile);
+    }
     list_free(&output->departures);
+    account_requests_free(&output->accounts);
 }
 
 bool room_begin_due_epoch(Room *room) {
@@ -35,27 +48,16 @@ bool room_begin_due_epoch(Room *room) {
     room->epoch++;
     // Clients count events afresh in each epoch, so they would take a repeated one for a new one.
     list_each (player, &room->players)
-        player->events_acked = room->events.last;
+        player->events_acked = last_event_of(room, player);
     return true;
 }
 
-const Events *room_events(const Room *room) {
-    return &room->events;
+bool room_needs_rules(const Room *room) {
+    return room->needs_rules;
 }
 
-// The rules are not told of a chat, which they were asked about, nor of their own `tell`.
-static bool is_for_rules(EventKind kind, uint32_t audience) {
-    return kind != EVENT_CHAT && (kind != EVENT_MESSAGE || audience == FOR_REFEREES);
-}
-
-void room_emit(Room *room, EventKind kind, uint32_t audience, json_t *fields) {
-    if (room_events_made(room) >> kind & 1)
-        events_add(&room->events, kind, audience, room->tick, fields);
-    if (room->observer && room->observer->event_kinds >> kind & 1 && audience == FOR_EVERYONE)
-        room->observer->on_event(room->observer, kind, fields);
-    if (room->rules && room->rules->event_kinds >> kind & 1 && is_for_rules(kind, audience))
-        room->rules->on_event(room->rules, kind, fields);
-    json_decref(fields);
+void room_keep_rules(Room *room) {
+    room->needs_rules = false;
 }
 
 void room_log(Room *room, LogLevel level, const char *format, ...) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/log.h"
+#include "server/accounts/request.h"
 #include "server/room/bounds.h"
 #include "server/room/players.h"
 
@@ -11,14 +12,16 @@ typedef struct {
 } LogLine;
 
 typedef struct {
-    PlayerInfo player;   // as it was, but without a mover
-    uint64_t last_event; // before its own `leave`
+    PlayerInfo player; // as it was before its own `leave`, but without a mover. It owns `events`
+    User user;
+    json_t *profile;
     LeaveReason reason;
 } Departure;
 
 typedef struct {
     LIST(LogLine) log;
     LIST(Departure) departures;
+    AccountRequests accounts; // of the rules
     uint64_t rule_errors;
     uint32_t bounds[BOUND_COUNT]; // how often each was hit
 } RoomOutput;
@@ -26,6 +29,8 @@ typedef struct {
 // Whether room_take_output or room_begin_due_epoch has anything to do.
 bool room_has_output(const Room *room);
 
+// Of a player among the departures that have yet to be taken.
+PlayerInfo room_departed_player(const Room *room, uint32_t id);
 // Hands over all that has gathered since the last call. The caller frees it.
 RoomOutput room_take_output(Room *room);
 void room_output_free(RoomOutput *output);
@@ -33,7 +38,10 @@ void room_output_free(RoomOutput *output);
 // If time has jumped or changed its pace, begins a new epoch and returns true.
 bool room_begin_due_epoch(Room *room);
 
-const Events *room_events(const Room *room);
+// Whether the room has gone to a level with other rules, which the host must now start.
+bool room_needs_rules(const Room *room);
+// If it cannot, the running ones go on.
+void room_keep_rules(Room *room);
 
 void room_log(Room *room, LogLevel level, const char *format, ...)
     __attribute__((format(printf, 3, 4)));

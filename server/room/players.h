@@ -6,10 +6,9 @@
 #include "server/room/events.h"
 #include "server/room/room.h"
 
-// 128 random bits in hexadecimal.
-typedef char ResumeSecret[33];
-
 #define NO_SUCH_SEAT "no seat in this room has that secret; it may have timed out, so join afresh"
+
+#define AWAY_AFTER (3 * SECOND)
 
 enum { PLAYERS_A_PAGE = 1000 };
 
@@ -22,11 +21,20 @@ typedef struct {
     uint32_t seat;  // NO_SEAT for a spectator
     uint32_t mover; // their own, or 0
     Name name;
-    ResumeSecret secret;
     Listener listener;
-    uint64_t events_acked;
+    uint64_t events_acked, last_event;
+    Events *events;              // its own, or NULL: see delivery.h
+    uint32_t state_version;      // of its private values
     uint64_t ready[MAX_ACTIONS]; // the tick at which each action's cooldown ends
 } PlayerInfo;
+
+// Whose a player is.
+typedef struct {
+    uint32_t id;
+    bool is_player; // and no spectator
+    ResumeSecret secret;
+    User user;
+} SeatHolder;
 
 bool room_has_player(const Room *room, uint32_t id);
 
@@ -36,10 +44,16 @@ uint32_t room_find_resumed(const Room *room, const char *secret);
 // The seated players, as the op `players` lists them.
 json_t *room_describe_seated(const Room *room);
 
+// Appends the ids of the players and the spectators.
+void room_list_players(const Room *room, IndexList *ids);
+
 // Each of the rest takes the id of a player that the room has.
 
 PlayerInfo room_player_info(const Room *room, uint32_t id);
 
+SeatHolder room_seat_holder(const Room *room, uint32_t id);
+// As the op `players` does for an admin.
+json_t *room_describe_player(const Room *room, uint32_t id);
 // Any message from the player. Returns whether that brought it back from being away.
 bool room_hear_player(Room *room, uint32_t id, Micros now);
 

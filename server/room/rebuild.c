@@ -7,6 +7,7 @@
 void room_replace_instance(Room *room, SceneInstance *instance) {
     room->geometry_base = room_geometry_version(room) + 1 - world_geometry(instance->world).version;
     room->time_jumped |= world_def(instance->world)->rate != room_rate(room);
+    instance->hides_movers |= room->instance->hides_movers;
     history_free(&room->history);
     instance_destroy(room->instance);
     room->instance = instance;
@@ -14,10 +15,17 @@ void room_replace_instance(Room *room, SceneInstance *instance) {
     room->movers_version++;
 }
 
-bool room_rebuild(Room *room, Scene *scene, LastIds last, Error *error) {
-    SceneInstance *instance = instance_build(scene, last, error);
+bool room_rebuild(Room *room, Scene *scene, double seed, LastIds last, Error *error) {
+    uint32_t usual = room->setup.has_seed ? room->setup.seed : scene->def.seed;
+    SceneInstance *instance =
+        instance_build(scene, is_set(seed) ? (uint32_t)seed : usual, last, error);
     if (!instance)
         return false;
+    if (is_set(seed)) {
+        room->setup.has_seed = true;
+        room->setup.seed = (uint32_t)seed;
+        room->seedings++;
+    }
     // Their forces were on movers that are gone, so players' inputs must be applied anew.
     holds_drop_where(&room->holds, room->instance, NULL, NULL);
     timers_clear(room);
@@ -32,14 +40,20 @@ bool room_rebuild(Room *room, Scene *scene, LastIds last, Error *error) {
     return true;
 }
 
+// A room whose level is no longer listed goes back to the first.
 bool room_change_scene(Room *room, Scene *scene, LastIds last, Error *error) {
-    Scene *old = room->instance->scene;
-    if (buffers_equal(&old->text, &scene->text)) {
-        room->instance->scene = scene_retain(scene);
+    Scene *old = room->instance->scene,
+          *level = old == room->scene ? NULL : scene_level(scene, old->name);
+    level = level ? level : scene;
+    if (buffers_equal(&old->text, &level->text)) {
+        room->instance->scene = scene_retain(level);
         scene_release(old);
-    } else if (!room_rebuild(room, scene, last, error)) {
+    } else if (!room_rebuild(room, level, UNSET, last, error)) {
         return false;
     }
+    scene_retain(scene);
+    scene_release(room->scene);
+    room->scene = scene;
     journal_scene(room, scene);
     return true;
 }

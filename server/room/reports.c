@@ -1,5 +1,7 @@
 #include "server/room/reports.h"
 
+#include "server/room/delivery.h"
+
 static const char *const edge_names[EDGE_COUNT] = {"left", "right", "bottom", "top"};
 
 static const EventKind event_kinds[] = {
@@ -20,7 +22,7 @@ json_t *contact_describe(const SceneInstance *instance, ObjectRef other, Vec at,
 }
 
 static json_t *describe_break(const SceneInstance *instance, const Report *report) {
-    const Tag *tag = world_broken_link(instance->world, report->other.id);
+    const Tag *tag = &world_broken_link(instance->world, report->other.id)->tag;
     return json_pack("{sosf}", "link", *tag->name ? json_string(tag->name) : json_integer(tag->id),
                      "force", tidy_float(report->impulse));
 }
@@ -65,7 +67,8 @@ void room_take_reports(Room *room) {
     ReportList *reports = world_reports(instance->world);
     list_each (report, reports) {
         if (room_wants(room, event_kinds[report->kind]))
-            room_emit(room, event_kinds[report->kind], FOR_EVERYONE, describe(instance, report));
+            delivery_emit_report(room, event_kinds[report->kind], report,
+                                 describe(instance, report));
         if (report_removes_mover(report->kind))
             instance_forget_mover(instance, instance_mover(instance, report->mover));
     }

@@ -9,15 +9,22 @@
 #include "server/room/subscriptions.h"
 #include "server/room/timers.h"
 
-Room *room_create(const char *name, Scene *scene, RoomOptions options, Error *error) {
-    SceneInstance *instance = instance_build(scene, (LastIds){0}, error);
-    return instance ? room_create_driven(name, instance, live_driver, 0, options) : NULL;
+Room *room_create(const char *name, Scene *scene, const RoomSetup *setup, RoomOptions options,
+                  Error *error) {
+    SceneInstance *instance =
+        instance_build(scene, setup->has_seed ? setup->seed : scene->def.seed, (LastIds){0}, error);
+    if (!instance)
+        return NULL;
+    Room *room = room_create_driven(name, instance, live_driver, 0, options);
+    room->setup = room_setup_copy(setup);
+    return room;
 }
 
 Room *room_create_driven(const char *name, SceneInstance *instance, RoomDriver driver,
                          uint32_t last_player, RoomOptions options) {
     Room *room = memory_zeroed(1, sizeof *room);
     *room = (Room){
+        .scene = scene_retain(instance->scene),
         .paused = options.paused,
         .shows_errors = options.shows_errors,
         .epoch = 1,
@@ -29,7 +36,9 @@ Room *room_create_driven(const char *name, SceneInstance *instance, RoomDriver d
         .first_geometry = 1,
         .geometry_base = 1 - world_geometry(instance->world).version,
         .last_player = last_player,
+        .events.backlog = MAX_EVENT_BACKLOG,
         .state = json_object(),
+        .private_state = json_object(),
         .driver = driver,
     };
     text_copy(room->name, sizeof room->name, name);
@@ -50,21 +59,26 @@ void room_destroy(Room *room) {
     deferred_drop(room, 0);
     list_free(&room->deferred);
     history_free(&room->history);
-    list_each (player, &room->players) {
-        identity_release(player->identity);
-        list_free(&player->viewpoint.predicted);
-    }
+    list_free(&room->owned);
+    sight_grid_free(&room->grid);
+    list_each (player, &room->players)
+        seats_free_player(player);
     list_free(&room->players);
     list_free(&room->seats_taken);
     timers_clear(room);
     events_clear(&room->events);
+    list_free(&room->event_text);
     json_decref(room->state);
+    json_decref(room->private_state);
+    list_free(&room->merged_state_text);
     list_free(&room->state_text);
     list_free(&room->journals);
     list_free(&room->entry);
     room_output_free(&room->output);
     instance_destroy(room->instance);
     instance_destroy(room->preview);
+    scene_release(room->scene);
+    room_setup_free(&room->setup);
     free(room->last_error);
     free(room);
 }

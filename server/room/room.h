@@ -1,13 +1,14 @@
 // One running scene, with its players. Commands and ticks go in; replies, events and log lines come
 // out. A room touches no socket and no file, and shares nothing that changes with any other room.
 //
-// The rest of its interface is in players.h, output.h, hooks.h, driver.h, journal.h and
-// checkpoint.h.
+// The rest of its interface is in players.h, users.h, knowledge.h, output.h, hooks.h, driver.h,
+// journal.h and checkpoint.h.
 #pragma once
 
 #include "base/clock.h"
 #include "proto/schema/command.h"
 #include "server/room/grant.h"
+#include "server/room/setup.h"
 #include "server/scene/instance.h"
 
 typedef struct Room Room;
@@ -19,10 +20,21 @@ typedef struct {
 } RoomOptions;
 
 // On failure `error->line` is set. The room has no rules until it is given some.
-Room *room_create(const char *name, Scene *scene, RoomOptions options, Error *error);
+Room *room_create(const char *name, Scene *scene, const RoomSetup *setup, RoomOptions options,
+                  Error *error);
 void room_destroy(Room *room);
 
 typedef enum { ACTOR_JOURNAL, ACTOR_RULES, ACTOR_CONNECTION, ACTOR_PLAYER } ActorKind;
+
+// 128 random bits in hexadecimal.
+typedef char ResumeSecret[33];
+
+// What the host knows of someone who joins.
+typedef struct {
+    ResumeSecret secret; // what a new player will resume with
+    User user;
+    json_t *profile; // NULL for an empty one
+} Applicant;
 
 // Who gives a command.
 typedef struct {
@@ -31,7 +43,7 @@ typedef struct {
     uint64_t connection; // for ACTOR_CONNECTION: 60 bits, of which the low 32 are its id
     bool admin;
     Micros now;
-    const char *new_secret; // for a join: what a new player will resume with
+    const Applicant *applicant; // for a join
 } Actor;
 
 // Runs a command that concerns this room alone. The caller has checked the actor's right to the op.
@@ -61,8 +73,8 @@ size_t room_memory(const Room *room);
 // New movers, geometry and players are taken from it, or refused with `full`. NULL: no limit.
 void room_set_grant(Room *room, MemoryGrant *grant);
 
-// Takes a new version of the room's scene. The world is rebuilt unless only the rules differ. The
-// running rules are left for the caller to replace.
+// Takes a new version of the room's scene. The world is rebuilt if the text of its level differs.
+// The running rules are left for the caller to replace.
 bool room_take_scene(Room *room, Scene *scene, Error *error);
 
 // A connection's forces without a time limit end once it has been silent for a second. This tells
@@ -79,7 +91,7 @@ typedef struct {
     uint64_t tick;
     uint32_t rate, epoch;
     uint32_t speed; // in hundredths
-    bool paused;
+    bool paused, locked;
     uint32_t seated, members; // players; players and spectators
     uint32_t last_player;
     uint64_t last_event;
@@ -93,17 +105,19 @@ RoomStatus room_status(const Room *room);
 
 // Parts of the status that every room is asked for in every turn of the loop.
 bool room_is_paused(const Room *room);
-uint64_t room_last_event(const Room *room);
 
 const char *room_name(const Room *room);
+// The one that it was opened with. The instance has that of its level.
+Scene *room_scene(const Room *room);
+const RoomSetup *room_setup(const Room *room);
+uint32_t room_seed(const Room *room);
 const SceneInstance *room_instance(const Room *room);
 
 // As world_geometry_changes, since this one of the room's versions.
 bool room_geometry_changes(const Room *room, uint32_t since, IndexList *ids);
 
-// The shared state, as a value to borrow and as JSON text.
+// The shared state, to borrow.
 json_t *room_state(const Room *room);
-const Buffer *room_state_text(const Room *room);
 
 // The world's hash, which is worked out again only after a change.
 uint64_t room_hash(Room *room);

@@ -1,6 +1,7 @@
 #include "server/room/roster.h"
 
 #include "base/text.h"
+#include "server/room/delivery.h"
 
 Player *roster_player(const Room *room, uint32_t id) {
     return list_find_id(&room->players, id);
@@ -36,8 +37,12 @@ json_t *roster_describe(const Room *room, const Player *player) {
     json_set_text(object, "name", player->identity->name);
     json_set_text(object, "role",
                   role_names[player->seat == NO_SEAT ? ROLE_SPECTATOR : ROLE_PLAYER]);
+    if (*player->user)
+        json_set_text(object, "user", player->user);
     if (player->seat != NO_SEAT)
         json_set_whole(object, "seat", player->seat);
+    if (*player->team)
+        json_set_text(object, "team", player->team);
     if (roster_own_mover(room, player))
         json_set_whole(object, "mover", player->mover);
     return object;
@@ -64,6 +69,23 @@ json_t *room_describe_seated(const Room *room) {
     return list;
 }
 
+void room_list_players(const Room *room, IndexList *ids) {
+    list_each (player, &room->players)
+        list_push(ids, player->id);
+}
+
+json_t *room_describe_player(const Room *room, uint32_t id) {
+    return roster_describe(room, roster_player(room, id));
+}
+
+SeatHolder room_seat_holder(const Room *room, uint32_t id) {
+    const Player *player = roster_player(room, id);
+    SeatHolder holder = {.id = id, .is_player = player->seat != NO_SEAT};
+    memcpy(holder.secret, player->secret, sizeof holder.secret);
+    memcpy(holder.user, player->user, sizeof holder.user);
+    return holder;
+}
+
 PlayerInfo room_player_info(const Room *room, uint32_t id) {
     const Player *player = roster_player(room, id);
     assert(player);
@@ -71,9 +93,11 @@ PlayerInfo room_player_info(const Room *room, uint32_t id) {
                        .seat = player->seat,
                        .mover = roster_own_mover(room, player),
                        .listener = player->listener,
-                       .events_acked = player->events_acked};
+                       .events_acked = player->events_acked,
+                       .last_event = last_event_of(room, player),
+                       .events = player->events,
+                       .state_version = player->state_version};
     memcpy(info.name, player->identity->name, sizeof info.name);
     memcpy(info.ready, player->ready, sizeof info.ready);
-    memcpy(info.secret, player->secret, sizeof info.secret);
     return info;
 }

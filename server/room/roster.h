@@ -10,5 +10,5 @@ Player *roster_find(const Room *room, const Ref *ref, Error *error);
 // The player's mover. 0 if it is gone, or no longer theirs.
 uint32_t roster_own_mover(const Room *room, const Player *player);
 
-// {player, name, role, seat, mover}
+// {player, name, role, user, seat, team, mover}
 json_t *roster_describe(const Room *room, const Player *player);

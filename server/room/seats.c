@@ -5,15 +5,14 @@
 #include "base/text.h"
 #include "server/room/deferred.h"
 #include "server/room/journal_write.h"
-#include "server/room/memory.h"
+#include "server/room/known_geometry.h"
+#include "server/room/private_state.h"
 #include "server/room/reports.h"
 #include "server/room/roster.h"
 #include "server/room/subscriptions.h"
 
 // A client that never acked is most likely a one-shot tool that will not come back.
 #define GRACE_WITHOUT_ACK 5.0 // s
-
-#define AWAY_AFTER (3 * SECOND)
 
 const char *const leave_reason_names[] = {"left", "timeout", "evicted"};
 
@@ -28,16 +27,26 @@ bool seats_spawn_mover(Room *room, Player *player, Error *error) {
     return player->mover;
 }
 
+bool seats_is_taken(const Room *room, uint32_t seat) {
+    return seat < room->seats_taken.count && room->seats_taken.items[seat];
+}
+
 static uint32_t first_free_seat(const Room *room) {
     uint32_t seat = 0;
-    while (seat < room->seats_taken.count && room->seats_taken.items[seat])
+    while (seats_is_taken(room, seat))
         seat++;
     return seat;
 }
 
+const char *seats_name_for(const Room *room, const char *given, Name numbered) {
+    snprintf(numbered, sizeof(Name), "player %u", room->last_player + 1);
+    return *given ? given : numbered;
+}
+
 static void subscribe(Room *room, Player *player, const Actor *actor, const Command *command) {
-    player->listener = (Listener){player->id, command->events, actor->admin || room->shows_errors,
-                                  actor->admin && player->seat == NO_SEAT};
+    player->listener =
+        (Listener){player->id, command->events, actor->admin, actor->admin || room->shows_errors,
+                   actor->admin && player->seat == NO_SEAT};
     player->identity->heard = actor->now;
     subscriptions_add(room, command->events);
 }
@@ -57,18 +66,22 @@ void seats_admit(Room *room, Player player) {
     }
     room->events_wanted |= player.listener.kinds;
     room->roster_version++;
+    player.profile = json_object();
     list_push(&room->players, player);
 }
 
-static Player *add_player(Room *room, const Actor *actor, const Command *command, Error *error) {
-    Player player = {.id = room->last_player + 1,
-                     .seat = command->role == ROLE_PLAYER ? first_free_seat(room) : NO_SEAT,
-                     .events_acked = room->events.last};
-    Name numbered;
-    snprintf(numbered, sizeof numbered, "player %u", player.id);
+Player *seats_add(Room *room, const Actor *actor, const Command *command,
+                  const Admission *admission, Error *error) {
+    const Applicant *applicant = actor->applicant;
+    Player player = {
+        .id = room->last_player + 1, .seat = admission->seat, .events_acked = room->events.last};
+    if (command->role == ROLE_PLAYER && player.seat == NO_SEAT)
+        player.seat = first_free_seat(room);
     player.identity =
-        identity_for_player(player.id, *command->name ? command->name : numbered, actor->now);
-    text_copy(player.secret, sizeof player.secret, actor->new_secret);
+        identity_for_player(player.id, seats_name_for(room, command->name, (Name){0}), actor->now);
+    text_copy(player.secret, sizeof player.secret, applicant->secret);
+    text_copy(player.user, sizeof player.user, applicant->user);
+    text_copy(player.team, sizeof player.team, admission->team);
     if (!seats_spawn_mover(room, &player, error)) {
         identity_release(player.identity);
         return NULL;
@@ -76,62 +89,32 @@ static Player *add_player(Room *room, const Actor *actor, const Command *command
     room->last_player++;
     subscribe(room, &player, actor, command);
     seats_admit(room, player);
+    json_object_update(roster_player(room, player.id)->profile, applicant->profile);
     journal_join(room, &player);
-    room_emit(room, EVENT_JOIN, FOR_EVERYONE, roster_describe(room, &player));
+    // The join's `data` is for the rules alone, who read the event after the players have had it.
+    json_t *fields = roster_describe(room, &player);
+    room_emit(room, EVENT_JOIN, FOR_EVERYONE, json_incref(fields));
+    if (command->data)
+        json_object_set(fields, "data", command->data);
+    json_decref(fields);
     repeat_error(room, &player);
     room_take_reports(room);
     return roster_player(room, player.id);
 }
 
-static Player *resume(Room *room, const Actor *actor, const Command *command, Error *error) {
-    Player *player = roster_player(room, room_find_resumed(room, command->resume));
-    if (!player) {
-        error_set(error, ERROR_NOT_FOUND, NO_SUCH_SEAT);
-        return NULL;
-    }
+void seats_resume(Room *room, Player *player, const Actor *actor, const Command *command) {
     subscribe(room, player, actor, command);
     seats_set_away(room, player, false);
     repeat_error(room, player);
-    return player;
 }
 
-// In a full room, a player takes the place of the spectator who has been silent longest. So does a
-// spectator, if that one seems to have gone.
-static bool make_space(Room *room, Role role, Micros now) {
-    const Player *quietest = NULL;
-    list_each (player, &room->players)
-        if (player->seat == NO_SEAT &&
-            (!quietest || player->identity->heard < quietest->identity->heard))
-            quietest = player;
-    room->output.bounds[BOUND_PLACES]++;
-    if (!quietest || (role != ROLE_PLAYER && now - quietest->identity->heard < AWAY_AFTER))
-        return false;
-    seats_leave(room, quietest->id, LEAVE_EVICTED);
-    return true;
-}
-
-static bool has_space(Room *room, Role role, Micros now, Error *error) {
-    uint32_t seats = room->instance->scene->def.max_players;
-    if (room->last_player >= INT32_MAX)
-        return fail(error, ERROR_FULL, "the room has used up its limit of %d players' ids",
-                    INT32_MAX);
-    if (role == ROLE_PLAYER && room->seated >= seats)
-        return fail(error, ERROR_FULL,
-                    "all %u seats are taken (max_players); you can join as a spectator", seats);
-    if (!memory_admit(room, BYTES_A_PLAYER, error))
-        return false;
-    if (room->players.count == MAX_PLAYERS && !make_space(room, role, now))
-        return fail(error, ERROR_FULL, "the room is at its limit of %d players and spectators",
-                    MAX_PLAYERS);
-    return true;
-}
-
-Player *seats_join(Room *room, const Actor *actor, const Command *command, Error *error) {
-    if (*command->resume)
-        return resume(room, actor, command, error);
-    return has_space(room, command->role, actor->now, error)
-               ? add_player(room, actor, command, error)
-               : NULL;
+void seats_free_player(Player *player) {
+    identity_release(player->identity);
+    json_decref(player->profile);
+    list_free(&player->viewpoint.predicted);
+    events_destroy(player->events);
+    list_free(&player->eyes);
+    known_geometry_free(player->geometry);
 }
 
 void seats_set_away(Room *room, Player *player, bool is_away) {
@@ -172,7 +155,7 @@ void seats_leave(Room *room, uint32_t id, LeaveReason reason) {
     json_set_text(fields, "reason", leave_reason_names[reason]);
 
     deferred_drop(room, id);
-    list_free(&player.viewpoint.predicted);
+    private_state_forget_player(room, id);
     holds_drop_where(&room->holds, room->instance, is_held_by, player.identity);
     if (room->driver.on_leave)
         room->driver.on_leave(room->driver.context, room, id);
@@ -182,9 +165,12 @@ void seats_leave(Room *room, uint32_t id, LeaveReason reason) {
         room->seated--;
     }
     room->roster_version++;
-    list_push(&room->output.departures,
-              (Departure){room_player_info(room, id), room->events.last, reason});
-    identity_release(player.identity);
+    Departure departure = {room_player_info(room, id), .profile = json_incref(player.profile),
+                           .reason = reason};
+    text_copy(departure.user, sizeof departure.user, player.user);
+    list_push(&room->output.departures, departure);
+    player.events = NULL;
+    seats_free_player(&player);
     list_remove(&room->players, position);
     journal_leave(room, id, reason);
     room_emit(room, EVENT_LEAVE, FOR_EVERYONE, fields);

@@ -3,8 +3,16 @@
 
 #include "server/room/state.h"
 
-// Adds a player or a spectator, or takes back the one that the command resumes. NULL if refused.
-Player *seats_join(Room *room, const Actor *actor, const Command *command, Error *error);
+bool seats_is_taken(const Room *room, uint32_t seat);
+// The name that the next newcomer gets, if it gives this one. It may be `numbered`.
+const char *seats_name_for(const Room *room, const char *given, Name numbered);
+
+// Adds a player or a spectator that has been admitted. NULL if it can have no mover.
+Player *seats_add(Room *room, const Actor *actor, const Command *command,
+                  const Admission *admission, Error *error);
+// Takes a player back, with what its new join asks for.
+void seats_resume(Room *room, Player *player, const Actor *actor, const Command *command);
+void seats_free_player(Player *player);
 
 // Only puts a player on the roster, and in its seat. It is for one that a checkpoint holds.
 void seats_admit(Room *room, Player player);

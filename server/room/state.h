@@ -7,6 +7,18 @@
 #include "server/room/hooks.h"
 #include "server/room/journal.h"
 #include "server/room/output.h"
+#include "server/room/sight_grid.h"
+
+// A mover that a player owns, from which that player and its team see.
+typedef struct {
+    uint32_t id;
+    uint32_t owner; // a position among the room's players
+    Vec at;
+} Eye;
+
+typedef LIST(Eye) Eyes;
+
+typedef struct KnownGeometry KnownGeometry;
 
 typedef struct {
     uint32_t id;
@@ -14,6 +26,9 @@ typedef struct {
     uint32_t mover; // the last that was their own, or 0
     ClientIdentity *identity;
     ResumeSecret secret;
+    User user; // empty for one from format 1 or 2
+    Name team;
+    json_t *profile;
     Listener listener;
     uint64_t events_acked;
     bool has_acked;
@@ -28,6 +43,13 @@ typedef struct {
     uint64_t ready[MAX_ACTIONS]; // the tick from which each action's move may be made again
     uint32_t deferred_count;
     Micros time_taken; // by the rules, for inputs that waited; the host has yet to charge it
+
+    // In a room that has secrets
+    Events *events; // NULL until its first own event
+    uint32_t state_version;
+    Eyes eyes;
+    uint64_t eyes_version;   // of the movers
+    KnownGeometry *geometry; // NULL until it is first needed
 } Player;
 
 // A player's push, pull, blow or input that waits for its tick.
@@ -49,7 +71,10 @@ typedef struct {
 
 struct Room {
     Name name;
-    bool paused, shows_errors;
+    Scene *scene; // that it was opened with
+    RoomSetup setup;
+    uint32_t seedings;
+    bool paused, locked, shows_errors;
     bool has_integer_keys;
     bool time_jumped; // so an epoch is due
     uint32_t epoch, speed;
@@ -67,6 +92,10 @@ struct Room {
     uint64_t previewed_version;
 
     History history;
+    // Each of these is made when it is needed, for one version of the movers.
+    Eyes owned;
+    SightGrid grid;
+    uint64_t owned_version, grid_version;
 
     LIST(Deferred) deferred; // by tick, and then by arrival
     Holds holds;
@@ -79,19 +108,27 @@ struct Room {
     uint32_t events_muted;            // of those, the kinds that no reader keeps up with
     Micros kept_up[EVENT_KIND_COUNT]; // when one last did
     Events events;
+    bool has_own_events;
+    Buffer event_text; // scratch
 
     json_t *state;
     Buffer state_text;
     uint32_t state_version;
-    LIST(Timer) timers; // in the order in which they were set
+    json_t *private_state;
+    size_t private_bytes;
+    Buffer merged_state_text; // scratch
+    LIST(Timer) timers;       // in the order in which they were set
 
     RoomDriver driver;
-    RoomRules *rules;       // may be NULL
+    RoomRules *rules; // may be NULL
+    bool needs_rules;
     RoomObserver *observer; // may be NULL
     LIST(Journal *) journals;
     Buffer entry; // the body of the journal entry that is being written
 
     RoomOutput output;
+    TokenBucket account_requests;
+    bool accounts_are_behind;
     MemoryGrant *grant; // or NULL
     char *last_error;
 };

@@ -10,6 +10,7 @@ RoomStatus room_status(const Room *room) {
         .epoch = room->epoch,
         .speed = room->speed,
         .paused = room->paused,
+        .locked = room->locked,
         .seated = room->seated,
         .members = room->players.count,
         .last_player = room->last_player,
@@ -25,12 +26,20 @@ bool room_is_paused(const Room *room) {
     return room->paused;
 }
 
-uint64_t room_last_event(const Room *room) {
-    return room->events.last;
-}
-
 const char *room_name(const Room *room) {
     return room->name;
+}
+
+Scene *room_scene(const Room *room) {
+    return room->scene;
+}
+
+const RoomSetup *room_setup(const Room *room) {
+    return &room->setup;
+}
+
+uint32_t room_seed(const Room *room) {
+    return room->setup.has_seed ? room->setup.seed : room->instance->scene->def.seed;
 }
 
 const SceneInstance *room_instance(const Room *room) {
@@ -39,10 +48,6 @@ const SceneInstance *room_instance(const Room *room) {
 
 json_t *room_state(const Room *room) {
     return room->state;
-}
-
-const Buffer *room_state_text(const Room *room) {
-    return &room->state_text;
 }
 
 uint64_t room_hash(Room *room) {

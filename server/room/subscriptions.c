@@ -32,8 +32,11 @@ static void review_muting(Room *room, EventKind kind, uint64_t best, Micros now)
 
 void subscriptions_review(Room *room, Micros now) {
     room->events_wanted = 0;
-    list_each (player, &room->players)
+    list_each (player, &room->players) {
         room->events_wanted |= player->listener.kinds;
+        for (EventKind kind = 0; player->events && kind < EVENT_KIND_COUNT; kind++)
+            events_confirm(player->events, kind, player->events_acked);
+    }
     room->events_muted &= room->events_wanted;
     for (EventKind kind = 0; kind < EVENT_KIND_COUNT; kind++) {
         uint64_t worst = room->events.last, best = 0;
@@ -44,7 +47,7 @@ void subscriptions_review(Room *room, Micros now) {
                 best = player->events_acked > best ? player->events_acked : best;
             }
         }
-        if (MUTABLE_KINDS >> kind & 1)
+        if (MUTABLE_KINDS >> kind & 1 && !room->has_own_events)
             review_muting(room, kind, best, now);
         events_confirm(&room->events, kind, worst);
     }

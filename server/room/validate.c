@@ -1,5 +1,6 @@
 // The invariants that hold between commands and ticks.
 #include "server/room/deferred.h"
+#include "server/room/delivery.h"
 #include "server/room/live.h"
 #include "server/room/roster.h"
 
@@ -12,7 +13,7 @@ static void validate_players(const Room *room) {
         assert(player->identity->hold_count <= MAX_HOLDS_PER_PLAYER);
         assert(player->deferred_count <= MAX_DEFERRED);
         deferred += player->deferred_count;
-        assert(player->events_acked <= room->events.last);
+        assert(player->events_acked <= last_event_of(room, player));
         assert((player->listener.kinds & room->events_wanted) == player->listener.kinds);
         if (player->seat != NO_SEAT) {
             assert(player->seat < room->seats_taken.count && room->seats_taken.items[player->seat]);

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "server/room/output.h"
+#include "server/room/users.h"
 #include "server/rules/state.h"
 
 enum { COST_OF_COMMAND = 500, COST_OF_PRINT = 2000 };
@@ -33,7 +34,7 @@ static bool can_be_unset(const char *key) {
             (field->flags & FIELD_NULLABLE || field->type == &type_color))
             return true;
     }
-    return strcmp(key, "to") == 0 || strcmp(key, "shape") == 0;
+    return strcmp(key, "to") == 0 || strcmp(key, "shape") == 0 || strcmp(key, "team") == 0;
 }
 
 // Lua has no null, so `false` stands for it in the keys that cannot be false.
@@ -73,14 +74,21 @@ static json_t *read_message(lua_State *lua, Op op, Error *error) {
     }
     turn_false_to_null(message);
     json_set_text(message, "op", op_table[op].name);
-    if (op == OP_STATE && !json_object_get(message, "value"))
+    if ((op == OP_STATE || (op == OP_PROFILE && json_object_get(message, "key"))) &&
+        !json_object_get(message, "value"))
         json_object_set_new(message, "value", json_null());
     return message;
 }
 
-static void defer_reset(Rules *rules, const Command *command) {
-    rules->wants_reset = true;
-    rules->reset_clears |= command->clear;
+// Several in one go are one, with the fields of them all.
+static bool defer_reset(Rules *rules, const Command *command, Error *error) {
+    if (*command->scene && !room_has_level(rules->room, command->scene, error))
+        return false;
+    if (!command->clear)
+        json_object_del(command->message, "clear");
+    rules->reset = rules->reset ? rules->reset : json_object();
+    json_object_update(rules->reset, command->message);
+    return true;
 }
 
 static bool execute(Rules *rules, Command *command, json_t *reply, Error *error) {
@@ -88,10 +96,8 @@ static bool execute(Rules *rules, Command *command, json_t *reply, Error *error)
         return fail(error, ERROR_FORBIDDEN, "rules reach their own room alone");
     if (command->op == OP_RESET && rules->hook == EVENT_START)
         return fail(error, ERROR_FORBIDDEN, "a reset calls on_start, so this would never end");
-    if (command->op == OP_RESET) {
-        defer_reset(rules, command);
-        return true;
-    }
+    if (command->op == OP_RESET)
+        return defer_reset(rules, command, error);
     // A query that looks back is about the screen of the player whose press is being answered.
     if (command->op == OP_QUERY && !ref_is_given(&command->player) &&
         room_has_player(rules->room, rules->speaker))
@@ -118,37 +124,56 @@ static int run_command(lua_State *lua) {
                       error_code_names[error.code]);
 }
 
-static Ref ref_argument(lua_State *lua) {
+static Ref ref_argument(lua_State *lua, int index) {
     Ref ref = {0};
     sandbox_spend(lua, COST_OF_COMMAND);
-    if (lua_type(lua, 1) == LUA_TSTRING && lua_rawlen(lua, 1) <= MAX_NAME_BYTES)
-        text_copy(ref.name, sizeof ref.name, lua_tostring(lua, 1));
-    else if (lua_type(lua, 1) != LUA_TSTRING)
-        ref.id = (uint32_t)clamp((double)luaL_optinteger(lua, 1, 0), 0, UINT32_MAX);
+    if (lua_type(lua, index) == LUA_TSTRING && lua_rawlen(lua, index) <= MAX_NAME_BYTES)
+        text_copy(ref.name, sizeof ref.name, lua_tostring(lua, index));
+    else if (lua_type(lua, index) != LUA_TSTRING)
+        ref.id = (uint32_t)clamp((double)luaL_optinteger(lua, index, 0), 0, UINT32_MAX);
     return ref;
 }
 
 static int describe_input(lua_State *lua) {
     Rules *rules = rules_of(lua);
-    Ref player = ref_argument(lua);
+    Ref player = ref_argument(lua, 1);
     return return_json(lua, rules, room_describe_input(rules->room, &player));
 }
 
 static int describe_mover(lua_State *lua) {
     Rules *rules = rules_of(lua);
-    Ref ref = ref_argument(lua);
+    Ref ref = ref_argument(lua, 1);
     const Mover *mover = instance_find(room_instance(rules->room), &ref, NULL);
     return return_json(lua, rules,
                        mover ? instance_describe(room_instance(rules->room), mover) : NULL);
 }
 
+// With a table it is the op, and with a player it reads.
+static int use_profile(lua_State *lua) {
+    if (lua_istable(lua, 1))
+        return run_command(lua);
+    Rules *rules = rules_of(lua);
+    Ref player = ref_argument(lua, 1);
+    json_t *profile = room_profile(rules->room, &player);
+    // It may come from another room or run, where the rules stored a table with integer keys.
+    lua_push_json(lua, profile, KEYS_AS_INTEGERS);
+    return 1;
+}
+
 static int read_state(lua_State *lua) {
-    sandbox_spend(lua, COST_OF_COMMAND);
-    const Rules *rules = rules_of(lua);
-    json_t *state = room_state(rules->room);
-    lua_push_json(lua,
-                  lua_isnone(lua, 1) ? state : json_object_get(state, luaL_checkstring(lua, 1)),
-                  rules_keys(rules));
+    Rules *rules = rules_of(lua);
+    Ref who = ref_argument(lua, 2);
+    const char *key =
+        lua_isnoneornil(lua, 1) && lua_gettop(lua) != 1 ? NULL : luaL_checkstring(lua, 1);
+    json_t *state =
+               room_state_for(rules->room, ref_is_given(&who) ? &who : &(Ref){.name = RULES_NAME}),
+           *value = json_incref(key ? json_object_get(state, key) : state);
+    json_decref(state);
+    return return_json(lua, rules, value);
+}
+
+static int read_level(lua_State *lua) {
+    lua_pushstring(lua, room_instance(rules_of(lua)->room)->scene->name);
     return 1;
 }
 
@@ -159,7 +184,11 @@ static int read_time(lua_State *lua) {
 }
 
 static int draw_random(lua_State *lua) {
-    return lua_draw_random(lua, &((Rules *)sandbox_of(lua)->owner)->random);
+    Rules *rules = sandbox_of(lua)->owner;
+    // After a reset with a seed, the numbers depend on that alone.
+    if (rules->seedings != room_seedings(rules->room))
+        rules_seed(rules, 0);
+    return lua_draw_random(lua, &rules->random);
 }
 
 static int print_to_log(lua_State *lua) {
@@ -178,19 +207,25 @@ static int print_to_log(lua_State *lua) {
 }
 
 void rules_open_api(lua_State *lua) {
-    static const luaL_Reg readers[] = {{"mover", describe_mover},
-                                       {"input", describe_input},
-                                       {"value", read_state},
-                                       {"time", read_time},
-                                       {0}};
+    static const luaL_Reg readers[] = {{"mover", describe_mover}, {"input", describe_input},
+                                       {"value", read_state},     {"time", read_time},
+                                       {"level", read_level},     {0}};
     luaL_newlib(lua, readers);
     for (Op op = 0; op < OP_COUNT; op++) {
         if (!room_runs(op) || op_table[op].flags & OP_STREAMED)
             continue;
         lua_pushinteger(lua, op);
-        lua_pushcclosure(lua, run_command, 1);
+        lua_pushcclosure(lua, op == OP_PROFILE ? use_profile : run_command, 1);
         lua_setfield(lua, -2, op_table[op].name);
     }
+    const Room *room = ((Rules *)sandbox_of(lua)->owner)->room;
+    lua_pushstring(lua, room_name(room));
+    lua_setfield(lua, -2, "name");
+    if (room_setup(room)->params)
+        lua_push_json(lua, room_setup(room)->params, KEYS_AS_TEXT);
+    else
+        lua_newtable(lua);
+    lua_setfield(lua, -2, "params");
     lua_setglobal(lua, "room");
     lua_register(lua, "print", print_to_log);
     lua_getglobal(lua, "math");

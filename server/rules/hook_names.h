@@ -1,10 +1,14 @@
-// The Lua function that each kind of event calls.
+// The Lua function that each hook calls.
 #pragma once
 
 #include "proto/schema/command.h"
 
-// A hook is known by its kind of event. `error` has no hook, so on_tick takes its number.
-#define HOOK_TICK EVENT_ERROR
+// An EventKind, or one of these.
+typedef uint32_t Hook;
 
-// NULL for a kind that has no hook.
-extern const char *const hook_names[EVENT_KIND_COUNT];
+enum { HOOK_TICK = EVENT_KIND_COUNT, HOOK_ADMIT, HOOK_BOARD, HOOK_COUNT };
+
+_Static_assert(HOOK_COUNT <= 32, "a set of hooks is one word");
+
+// NULL for a kind of event that has no hook.
+extern const char *const hook_names[HOOK_COUNT];

@@ -57,7 +57,7 @@ static void check_missing_hook(Rules *rules, const Buffer *source, const char *n
 // A function such as on_goal is a helper if anything in the file calls it.
 static void check_function(Rules *rules, const Buffer *source, const char *name) {
     Suggestion suggestion = {.typed = name, .prefix = ""};
-    for (EventKind hook = 0; hook < EVENT_KIND_COUNT; hook++) {
+    for (Hook hook = 0; hook < HOOK_COUNT; hook++) {
         if (hook_names[hook] && strcmp(name, hook_names[hook]) == 0)
             return;
         if (hook_names[hook])
@@ -90,7 +90,7 @@ void rules_lint(lua_State *lua, const Buffer *source) {
     Rules *rules = sandbox_of(lua)->owner;
     if (!source->count)
         return;
-    for (EventKind hook = 0; hook < EVENT_KIND_COUNT; hook++)
+    for (Hook hook = 0; hook < HOOK_COUNT; hook++)
         if (hook_names[hook] && !(rules->hooks >> hook & 1))
             check_missing_hook(rules, source, hook_names[hook]);
     check_local_functions(rules, source);

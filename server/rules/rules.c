@@ -43,7 +43,7 @@ static int run_file(lua_State *lua) {
                          lua_pushfstring(lua, "=%s", file_name(rules)), "t") != LUA_OK)
         return lua_error(lua);
     lua_call(lua, 0, 0);
-    for (EventKind hook = 0; hook < EVENT_KIND_COUNT; hook++)
+    for (Hook hook = 0; hook < HOOK_COUNT; hook++)
         if (hook_names[hook] && lua_getglobal(lua, hook_names[hook]) == LUA_TFUNCTION)
             rules->hooks |= 1U << hook;
     lua_settop(lua, 1);
@@ -67,7 +67,34 @@ static void report_error(Rules *rules, Error *error) {
 typedef struct {
     QueuedEvent event;
     bool returned_false;
+    // For on_admit
+    Admission *admission;
+    Error *refusal;
 } HookCall;
+
+// Takes what on_admit returned after its verdict: a reason, or a table of choices.
+static void read_admission(lua_State *lua, HookCall *call) {
+    static const Field fields[] = {
+        {"seat", &type_whole, offsetof(Admission, seat), .max = MAX_PLAYERS},
+        {"team", &type_name, offsetof(Admission, team), .flags = FIELD_NULLABLE},
+    };
+    static const Schema schema = {"its answer", {FIELD_GROUP_AT(fields, 0)}};
+    if (call->returned_false) {
+        error_set(call->refusal, ERROR_FORBIDDEN, "%s",
+                  lua_isstring(lua, -1) ? lua_tostring(lua, -1)
+                                        : "the room's rules turned you away");
+        return;
+    }
+    if (lua_isnil(lua, -1))
+        return;
+    Error error;
+    json_t *choices = lua_to_json(lua, lua_gettop(lua), &(LuaKeys){0}, &error);
+    bool is_sound = choices && ((json_is_array(choices) && !json_array_size(choices)) ||
+                                schema_read(&schema, choices, call->admission, NULL, &error));
+    json_decref(choices);
+    if (!is_sound)
+        luaL_error(lua, "on_admit: %s", error.message);
+}
 
 static int call_hook(lua_State *lua) {
     const Rules *rules = sandbox_of(lua)->owner;
@@ -83,8 +110,10 @@ static int call_hook(lua_State *lua) {
     lua_pushinteger(lua, (lua_Integer)room_status(rules->room).tick);
     lua_setfield(lua, -2, "tick");
     sandbox_spend(lua, COST_OF_CALL);
-    lua_call(lua, 1, 1);
-    call->returned_false = lua_isboolean(lua, -1) && !lua_toboolean(lua, -1);
+    lua_call(lua, 1, 2);
+    call->returned_false = lua_isboolean(lua, -2) && !lua_toboolean(lua, -2);
+    if (call->admission)
+        read_admission(lua, call);
     return 0;
 }
 
@@ -134,27 +163,40 @@ static void suspend_hook(Rules *rules, QueuedEvent event, Error *error) {
               hook_names[suspension.hook], suspension.player ? ", for that player" : "");
 }
 
-// Returns false if the hook did, or had no budget to decide with.
-static bool call(Rules *rules, QueuedEvent event, Budget *budget) {
-    if (is_suspended(rules, event) || is_stale(rules, event))
-        return false;
+typedef enum { HOOK_RETURNED, HOOK_FAILED, HOOK_HAD_NO_BUDGET } HookEnd;
+
+static HookEnd run_hook(Rules *rules, HookCall *hook_call, Budget *budget) {
+    QueuedEvent event = hook_call->event;
+    if (is_suspended(rules, event))
+        return HOOK_HAD_NO_BUDGET;
     Error error;
-    HookCall hook_call = {event, false};
     rules->hook = event.hook;
     rules->speaker = speaker_of(event);
-    if (sandbox_run(&rules->sandbox, call_hook, &hook_call, budget, &error))
-        return !hook_call.returned_false;
+    if (sandbox_run(&rules->sandbox, call_hook, hook_call, budget, &error))
+        return HOOK_RETURNED;
     bool overran = rules->sandbox.overrun;
     if (overran && (rules->is_in_tick || !room_status(rules->room).paused))
         suspend_hook(rules, event, &error);
     report_error(rules, &error);
-    return !overran;
+    return overran ? HOOK_HAD_NO_BUDGET : HOOK_FAILED;
+}
+
+static void call(Rules *rules, QueuedEvent event, Budget *budget) {
+    if (!is_stale(rules, event))
+        run_hook(rules, &(HookCall){.event = event}, budget);
+}
+
+static void enqueue(Rules *rules, Hook hook, json_t *fields) {
+    if (rules->hooks >> hook & 1 && rules->queue.count < MAX_QUEUED)
+        list_push(&rules->queue, (QueuedEvent){hook, json_incref(fields)});
 }
 
 static void on_event(RoomRules *attachment, EventKind kind, json_t *fields) {
-    Rules *rules = (Rules *)attachment;
-    if (rules->queue.count < MAX_QUEUED)
-        list_push(&rules->queue, (QueuedEvent){kind, json_incref(fields)});
+    enqueue((Rules *)attachment, kind, fields);
+}
+
+static void on_board(RoomRules *attachment, json_t *board) {
+    enqueue((Rules *)attachment, HOOK_BOARD, board);
 }
 
 static bool allow(RoomRules *attachment, EventKind kind, json_t *fields, Micros now) {
@@ -163,11 +205,27 @@ static bool allow(RoomRules *attachment, EventKind kind, json_t *fields, Micros 
         return true;
     rules->now = now;
     rules->is_in_tick = false;
-    return call(rules, (QueuedEvent){kind, fields}, &HOOK_BUDGET);
+    HookCall hook_call = {.event = {kind, fields}};
+    return run_hook(rules, &hook_call, &HOOK_BUDGET) != HOOK_HAD_NO_BUDGET &&
+           !hook_call.returned_false;
+}
+
+// An error's own words may give a secret away, so the newcomer does not get them.
+static bool admit(RoomRules *attachment, json_t *fields, Micros now, Admission *admission,
+                  Error *error) {
+    Rules *rules = (Rules *)attachment;
+    if (!(rules->hooks >> HOOK_ADMIT & 1))
+        return true;
+    rules->now = now;
+    rules->is_in_tick = false;
+    HookCall hook_call = {{HOOK_ADMIT, fields}, .admission = admission, .refusal = error};
+    if (run_hook(rules, &hook_call, &HOOK_BUDGET) != HOOK_RETURNED)
+        return fail(error, ERROR_FORBIDDEN, RULES_FAILED_TO_ADMIT);
+    return !hook_call.returned_false;
 }
 
 // The queue grows as hooks cause further events.
-static void drain(Rules *rules, Budget budgets[EVENT_KIND_COUNT]) {
+static void drain(Rules *rules, Budget budgets[HOOK_COUNT]) {
     for (uint32_t i = 0; i < rules->queue.count; i++) {
         call(rules, rules->queue.items[i], &budgets[rules->queue.items[i].hook]);
         json_decref(rules->queue.items[i].fields);
@@ -175,10 +233,25 @@ static void drain(Rules *rules, Budget budgets[EVENT_KIND_COUNT]) {
     rules->queue.count = 0;
 }
 
+static void run_reset(Rules *rules) {
+    json_t *message = rules->reset;
+    rules->reset = NULL;
+    Command command;
+    Error error;
+    Actor actor = rules_actor(rules);
+    if (!command_parse(message, &command, &error) ||
+        !room_execute(rules->room, &actor, &command, NULL, &error)) {
+        error_set(&error, error.code, "reset: %s", error.message);
+        report_error(rules, &error);
+    }
+    command_free(&command);
+    json_decref(message);
+}
+
 static void run(RoomRules *attachment, bool after_tick, Micros now) {
     Rules *rules = (Rules *)attachment;
-    Budget budgets[EVENT_KIND_COUNT];
-    for (EventKind hook = 0; hook < EVENT_KIND_COUNT; hook++)
+    Budget budgets[HOOK_COUNT];
+    for (Hook hook = 0; hook < HOOK_COUNT; hook++)
         budgets[hook] = hook == EVENT_START ? START_BUDGET : HOOK_BUDGET;
     rules->now = now;
     rules->is_in_tick = after_tick;
@@ -186,13 +259,9 @@ static void run(RoomRules *attachment, bool after_tick, Micros now) {
     if (after_tick && rules->hooks >> HOOK_TICK & 1)
         call(rules, (QueuedEvent){HOOK_TICK, NULL}, &budgets[HOOK_TICK]);
     drain(rules, budgets);
-    if (!rules->wants_reset)
+    if (!rules->reset)
         return;
-    Command reset = command_defaults(OP_RESET);
-    reset.clear = rules->reset_clears;
-    rules->wants_reset = rules->reset_clears = false;
-    Actor actor = rules_actor(rules);
-    room_execute(rules->room, &actor, &reset, NULL, &(Error){0});
+    run_reset(rules);
     drain(rules, budgets);
 }
 
@@ -208,6 +277,7 @@ static void destroy(RoomRules *attachment) {
     list_free(&rules->queue);
     list_free(&rules->suspensions);
     json_decref(rules->held);
+    json_decref(rules->reset);
     sandbox_close(&rules->sandbox);
     free(rules);
 }
@@ -219,15 +289,20 @@ static Rules *load(Room *room, const Scene *scene, Error *error) {
     text_copy(rules->path, sizeof rules->path, scene->rules_path);
     // The tick is part of the seed, so that rules do not draw the same numbers again after a
     // restart.
-    rules->random.state =
-        random_next(&(Random){~(uint64_t)scene->def.seed ^ room_status(room).tick << 32});
+    rules_seed(rules, room_status(room).tick);
     sandbox_open(&rules->sandbox, room_clock(room), rules);
     sandbox_open_library(rules->sandbox.lua);
     Budget budget = START_BUDGET;
     rules->is_loaded =
         sandbox_run(&rules->sandbox, run_file, (void *)&scene->rules, &budget, error);
-    rules->attachment =
-        (RoomRules){rules->hooks & ~(1U << HOOK_TICK), on_event, allow, run, memory, destroy};
+    rules->attachment = (RoomRules){rules->hooks & ((1U << EVENT_KIND_COUNT) - 1),
+                                    on_event,
+                                    allow,
+                                    admit,
+                                    on_board,
+                                    run,
+                                    memory,
+                                    destroy};
     if (rules->is_loaded)
         return rules;
     place_error(rules, error);

@@ -9,13 +9,13 @@
 
 // After a hook has run past its budget, it is skipped for a while.
 typedef struct {
-    EventKind hook;
+    Hook hook;
     uint32_t player; // if not 0, it is skipped only for what this player says
     uint64_t until;  // a tick
 } Suspension;
 
 typedef struct {
-    EventKind hook;
+    Hook hook;
     json_t *fields;
 } QueuedEvent;
 
@@ -25,9 +25,11 @@ typedef struct {
     Sandbox sandbox;
     char path[PATH_BYTES];
     Random random;
-    uint32_t hooks; // a bit for each that is defined
-    bool is_loaded, is_in_tick, wants_reset, reset_clears;
-    EventKind hook;   // the one that is running
+    uint32_t hooks;    // a bit for each that is defined
+    uint32_t seedings; // of the room, when `random` was last seeded
+    bool is_loaded, is_in_tick;
+    json_t *reset;    // the command, which waits until the hooks have returned; or NULL
+    Hook hook;        // the one that is running
     uint32_t speaker; // the player who caused it, or 0
     Micros now;
 
@@ -42,6 +44,11 @@ typedef struct {
 
 static inline LuaKeys rules_keys(const Rules *rules) {
     return room_has_integer_keys(rules->room) ? KEYS_AS_INTEGERS : KEYS_AS_TEXT;
+}
+
+static inline void rules_seed(Rules *rules, uint64_t tick) {
+    rules->random.state = random_next(&(Random){~(uint64_t)room_seed(rules->room) ^ tick << 32});
+    rules->seedings = room_seedings(rules->room);
 }
 
 static inline Actor rules_actor(const Rules *rules) {

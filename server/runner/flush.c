@@ -1,12 +1,25 @@
 #include "server/runner/flush.h"
 
+#include "server/rules/rules.h"
 #include "server/runner/members.h"
 #include "server/runner/notices.h"
+
+// Rules that do not load leave the earlier ones running.
+static void start_rules_of_level(Runner *runner) {
+    Error error;
+    if (!rules_start(runner->room, "reset", &error)) {
+        room_report_error(runner->room, error.message);
+        room_keep_rules(runner->room);
+    }
+    room_run_rules(runner->room, runner_now(runner));
+}
 
 void runner_flush(Runner *runner) {
     Room *room = runner->room;
     RoomCounts *counts = &runner->turn->counts;
     room_run_rules(room, runner_now(runner));
+    if (room_needs_rules(room))
+        start_rules_of_level(runner);
     RoomOutput output = room_take_output(room);
     list_each (line, &output.log)
         notify_log(runner, line->level, "%s", line->text);
@@ -15,6 +28,9 @@ void runner_flush(Runner *runner) {
         counts->bounds[bound] += output.bounds[bound];
     list_each (departure, &output.departures)
         member_see_off(runner, departure);
+    list_each (request, &output.accounts)
+        notify(runner, (Notice){NOTICE_ACCOUNT, .request = memory_copy(request, sizeof *request)});
+    output.accounts.count = 0;
     room_output_free(&output);
 
     if (!room_begin_due_epoch(room))

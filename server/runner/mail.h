@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/log.h"
+#include "server/accounts/request.h"
 #include "server/room/bounds.h"
 #include "server/room/checkpoint.h"
 #include "server/stream/stream.h"
@@ -15,8 +16,9 @@ typedef struct {
     Command command;
     Route route;
     bool is_admin;
-    ResumeSecret secret; // for a join: what a new player will resume with
-    Scene *scene;        // for an open: a reference
+    Applicant applicant; // for a join. For an op on a user, the room fills in that of the player
+    Name name;           // and the player's name
+    char *identity;      // a new guest's token, or NULL
 
     bool is_ok;
     Buffer reply; // if it is
@@ -38,7 +40,15 @@ typedef enum {
     LETTER_WELCOMED, // its join has been answered, so its stream may begin
     LETTER_GONE,     // it has closed
     LETTER_RELOAD,
+    LETTER_PROFILE, // {user, key, value}: another room or an admin has changed it
+    LETTER_BAN,     // {user}
+    LETTER_BOARD,   // the answer to the rules' `board`
+    LETTER_CLOSE,   // the room is a match that nobody is in
 } LetterKind;
+
+static inline bool letter_has_news(LetterKind kind) {
+    return kind == LETTER_PROFILE || kind == LETTER_BAN || kind == LETTER_BOARD;
+}
 
 // Most are short, and travel in their letter.
 typedef struct {
@@ -66,6 +76,7 @@ typedef struct {
         InputBytes input;
         uint32_t acked;
         Reload *reload;
+        json_t *news;
     };
 } Letter;
 
@@ -77,6 +88,7 @@ typedef enum {
     NOTICE_DISMISSED, // it no longer is
     NOTICE_LEFT,      // the player has left the room
     NOTICE_CHARGE,    // the connection has caused work
+    NOTICE_ACCOUNT,   // the rules have made a request about a user
     NOTICE_LOG,
 } NoticeKind;
 
@@ -88,6 +100,8 @@ typedef struct {
     union {
         Errand *errand;
         Micros cost;
+        SeatHolder *holder;      // the reader frees it
+        AccountRequest *request; // the same
 
         struct {
             LogLevel level;
@@ -104,10 +118,12 @@ typedef struct {
 
 // A room as it stood at the end of its last turn.
 typedef struct {
-    Name scene;
+    Name scene; // that it was opened with
     uint64_t tick;
     uint32_t rate, movers, awake, seated, members, max_players;
-    bool is_paused, is_overloaded;
+    uint32_t seed;
+    double linger;
+    bool is_paused, is_overloaded, is_locked, hides_movers;
     bool awaits_acks; // a snapshot is partly sent
     const char *engine;
     size_t memory;
@@ -134,6 +150,7 @@ typedef struct {
     Micros heard_until; // all that came before then is among the letters, or was earlier
     Micros stall;       // for so long since the last turn, the daemon could not listen
     MemoryGrant grant;
+    bool accounts_are_behind;
     LIST(Guest) guests; // by id. The room keeps the list, and the service says when each was heard
 
     // From the room. The service empties these.
@@ -145,5 +162,6 @@ typedef struct {
 
     RoomSummary summary;
     Micros due;     // when it next has something to do
-    bool has_ended; // it was closed, or could not be opened
+    bool has_ended; // it was closed, or could not be built
+    Error *failure; // why it could not; the reader frees it
 } RoomTurn;

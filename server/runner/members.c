@@ -1,5 +1,6 @@
 #include "server/runner/members.h"
 
+#include "server/room/knowledge.h"
 #include "server/runner/notices.h"
 
 void member_dismiss(Runner *runner, Member *member, const char *reason) {
@@ -23,8 +24,7 @@ void member_see_off(Runner *runner, const Departure *departure) {
     notify_log(runner, LOG_INFO, "\"%s\" is gone (%s)", departure->player.name, reason);
     Member *member = member_of(runner, departure->player.id);
     if (member && departure->reason == LEAVE_EVICTED)
-        stream_send_last_events(member->stream, &departure->player, departure->last_event,
-                                runner_now(runner));
+        stream_send_last_events(member->stream, &departure->player, runner_now(runner));
     if (member)
         member_dismiss(runner, member, departure->reason == LEAVE_LEFT ? NULL : reason);
     notify(runner, (Notice){NOTICE_LEFT, .player = departure->player.id});
@@ -35,8 +35,7 @@ void members_dismiss_all(Runner *runner, const char *reason) {
         Member *member = &runner->members.items[runner->members.count - 1];
         if (reason) {
             PlayerInfo player = room_player_info(runner->room, member->player);
-            stream_send_last_events(member->stream, &player, room_last_event(runner->room),
-                                    runner_now(runner));
+            stream_send_last_events(member->stream, &player, runner_now(runner));
         }
         member_dismiss(runner, member, reason);
     }
@@ -47,7 +46,10 @@ static bool check_view(const Request *request) {
     const Ref *follow = &request->command->view.follow;
     if (!ref_is_given(follow) || strcmp(follow->name, "me") == 0)
         return true;
-    return instance_find(room_instance(request->runner->room), follow, request->error);
+    // What a newcomer will know of is not settled until it is in.
+    Room *room = request->runner->room;
+    return (request->command->op == OP_JOIN && room_instance(room)->hides_movers) ||
+           room_find_known_mover(room, &request->actor, follow, request->error);
 }
 
 static Member *own_member(const Request *request) {
@@ -67,10 +69,10 @@ static bool may_join(const Request *request) {
     return check_view(request);
 }
 
-static void attach(const Request *request, uint32_t player) {
+static void attach(const Request *request, uint32_t player, bool is_back) {
     Runner *runner = request->runner;
     const Route *route = &request->errand->route;
-    Member *earlier = *request->command->resume ? member_of(runner, player) : NULL;
+    Member *earlier = is_back ? member_of(runner, player) : NULL;
     if (earlier)
         member_dismiss(runner, earlier, earlier->id == route->connection ? NULL : "replaced");
     // The new connection's inputs would never end the forces that the old one held.
@@ -80,16 +82,19 @@ static void attach(const Request *request, uint32_t player) {
         &runner->members, position,
         (Member){route->connection, player,
                  .stream = stream_open(runner->broadcast, player, route, request->command)});
-    notify(runner, (Notice){NOTICE_JOINED, .connection = route->connection, .player = player});
+    SeatHolder holder = room_seat_holder(runner->room, player);
+    notify(runner, (Notice){NOTICE_JOINED, .connection = route->connection,
+                            .holder = memory_copy(&holder, sizeof holder)});
 }
 
 // For a player that on_join has evicted. A client that is refused reads no snapshot, so what the
 // rules told it goes in the refusal.
-static bool turn_away(const Request *request, Listener listener, uint64_t events_before) {
-    const Events *events = room_events(request->runner->room);
+static bool turn_away(const Request *request, uint32_t id, uint64_t events_before) {
+    const Room *room = request->runner->room;
+    PlayerInfo player = room_departed_player(room, id);
     Buffer text = {0};
-    listener.kinds = 1U << EVENT_MESSAGE;
-    events_write(events, listener, events_before, events->last, 1, &text);
+    player.listener.kinds = 1U << EVENT_MESSAGE;
+    room_write_events(room, &player, events_before, player.last_event, 1, &text);
     json_t *told = json_loads(buffer_text(&text), 0, NULL);
     const char *why = json_text_at(told, "data");
     error_set(request->error, ERROR_FORBIDDEN, "the room's rules turned you away%s%s",
@@ -99,38 +104,42 @@ static bool turn_away(const Request *request, Listener listener, uint64_t events
     return false;
 }
 
-static void describe_seat(const Request *request, const PlayerInfo *player) {
+static void describe_seat(const Request *request, uint32_t id) {
+    const Room *room = request->runner->room;
     json_t *results = request->results;
-    json_set_text(results, "room", room_name(request->runner->room));
-    json_set_text(results, "resume", player->secret);
+    json_object_update_new(results, room_describe_player(room, id));
+    json_set_text(results, "room", room_name(room));
+    json_set_text(results, "scene", room_scene(room)->name);
+    json_set_text(results, "resume", room_seat_holder(room, id).secret);
     json_set_whole(results, "instance", request->runner->options.run_id);
-    if (player->seat != NO_SEAT)
-        json_set_whole(results, "seat", player->seat);
-    if (player->mover)
-        json_set_whole(results, "mover", player->mover);
     json_set_number(results, "rate", stream_rate(own_member(request)->stream));
+    if (*room_setup(room)->code)
+        json_set_text(results, "code", room_setup(room)->code);
+    if (json_object_size(room_setup(room)->params))
+        json_object_set(results, "params", room_setup(room)->params);
+    if (request->errand->identity)
+        json_set_text(results, "identity", request->errand->identity);
 }
 
 bool request_join(Request *request) {
     Room *room = request->runner->room;
     Actor actor = request->actor;
-    actor.new_secret = request->errand->secret;
+    actor.applicant = &request->errand->applicant;
+    uint32_t last_player = room_status(room).last_player;
     if (!may_join(request) ||
         !room_execute(room, &actor, request->command, request->results, request->error))
         return false;
     uint32_t id = (uint32_t)json_number_at(request->results, "player");
-    attach(request, id);
-
+    bool is_back = id <= last_player;
+    attach(request, id, is_back);
     // on_join may give the player another mover, or evict it.
-    PlayerInfo player = room_player_info(room, id);
-    uint64_t events_before = room_last_event(room);
+    uint64_t events_before = room_last_event(room, id);
     room_run_rules(room, actor.now);
     if (!room_has_player(room, id))
-        return turn_away(request, player.listener, events_before);
-    player = room_player_info(room, id);
-    describe_seat(request, &player);
-    notify_log(request->runner, LOG_INFO, "\"%s\" %s as player %u", player.name,
-               *request->command->resume ? "is back" : "joined", id);
+        return turn_away(request, id, events_before);
+    describe_seat(request, id);
+    notify_log(request->runner, LOG_INFO, "\"%s\" %s as player %u", room_player_info(room, id).name,
+               is_back ? "is back" : "joined", id);
     return true;
 }
 

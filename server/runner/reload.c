@@ -7,30 +7,36 @@
 
 static void take_scene(Runner *runner, Scene *scene) {
     Room *room = runner->room;
-    const Scene *running = room_instance(room)->scene;
+    Scene *running = scene_retain(room_instance(room)->scene);
     // After an error the rules start again even if they are the same, so that it would show again.
     bool had_error = room_clear_error(room);
     if (had_error)
         notify_log(runner, LOG_INFO, "its scene and rules load without an error");
-    bool is_rules_alone = buffers_equal(&running->text, &scene->text);
-    if (!had_error && is_rules_alone && buffers_equal(&running->rules, &scene->rules))
-        return;
     Error error;
-    if (room_take_scene(room, scene, &error) &&
-        rules_start(room, is_rules_alone ? "reload" : "reset", &error))
-        notify_log(runner, LOG_INFO, "reloaded its %s", is_rules_alone ? "rules" : "scene");
-    else
+    bool is_taken = room_take_scene(room, scene, &error);
+    const Scene *level = room_instance(room)->scene;
+    bool is_rules_alone = buffers_equal(&running->text, &level->text),
+         has_changed =
+             had_error || !is_rules_alone || !buffers_equal(&running->rules, &level->rules);
+    scene_release(running);
+    if (!is_taken ||
+        (has_changed && !rules_start(room, is_rules_alone ? "reload" : "reset", &error)))
         room_report_error(room, error.message);
+    else if (has_changed)
+        notify_log(runner, LOG_INFO, "reloaded its %s", is_rules_alone ? "rules" : "scene");
 }
 
 // A room from a data folder may run an older text of the scene. It keeps that, with the saved
-// rules.
+// rules and levels.
 static void take_rules(Runner *runner, const Scene *saved) {
-    const Buffer *text = &room_instance(runner->room)->scene->text;
+    const Buffer *text = &room_scene(runner->room)->text;
     Scene *scene = scene_restore(saved->path, text->count ? text->items : "", text->count,
                                  reader_of(saved->rules.items, saved->rules.count), &(Error){0});
-    if (scene)
-        take_scene(runner, scene);
+    if (!scene)
+        return;
+    list_each (level, &saved->levels)
+        list_push(&scene->levels, scene_retain(*level));
+    take_scene(runner, scene);
     scene_release(scene);
 }
 

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "server/rules/rules.h"
+#include "server/room/users.h"
 #include "server/runner/flush.h"
 #include "server/runner/members.h"
 #include "server/runner/notices.h"
@@ -11,41 +11,28 @@
 // Many ops walk every mover, at about this many to a microsecond.
 enum { MOVERS_PER_MICROSECOND = 200 };
 
-static Room *build(const Runner *runner, Errand *errand) {
-    Room *room =
-        room_create(errand->command.room, errand->scene, runner->options.room, &errand->error);
-    if (!room)
-        return NULL;
-    if (rules_start(room, "open", &errand->error)) {
-        if (grant_take(&runner->turn->grant, room_memory(room)))
-            return room;
-        runner->turn->counts.bounds[BOUND_MEMORY]++;
-        error_set(&errand->error, ERROR_FULL,
-                  "the daemon has no memory for another room of that size; see --memory");
-    }
-    room_destroy(room);
-    return NULL;
+// The room has been built by now.
+static bool request_open(Request *request UNUSED) {
+    return true;
 }
 
-void requests_open(Runner *runner, Errand *errand) {
-    assert(errand->command.op == OP_OPEN);
-    runner->room = build(runner, errand);
-    if (!runner->room) {
-        runner->turn->has_ended = true;
-        notify_refused(runner, errand);
-        return;
-    }
-    runner->opening = errand;
-    notify_log(runner, LOG_INFO, "opened from the scene %s", errand->scene->name);
-}
-
-static bool request_close(Request *request) {
-    Runner *runner = request->runner;
+void requests_close(Runner *runner) {
     notify_log(runner, LOG_INFO, "closed");
     ticks_cancel_steps(runner, "closed");
     members_dismiss_all(runner, "closed");
     runner->turn->has_ended = true;
+}
+
+static bool request_close(Request *request) {
+    requests_close(request->runner);
     return true;
+}
+
+// The service runs an op on a user. The room only says which user a player is.
+static bool request_user(Request *request) {
+    Errand *errand = request->errand;
+    return room_find_user(request->runner->room, &request->command->player, errand->applicant.user,
+                          errand->name, request->error);
 }
 
 static void add_guest(RoomTurn *turn, uint32_t connection, Micros heard) {
@@ -72,11 +59,11 @@ static bool run_in_room(Request *request) {
     return true;
 }
 
-// The ops that concern the room's clock, its life or a connection. The room runs the rest.
-static RequestHandler *const handlers[OP_COUNT] = {[OP_CLOSE] = request_close,
-                                                   [OP_STEP] = request_step,
-                                                   [OP_JOIN] = request_join,
-                                                   [OP_VIEW] = request_view};
+// The ops that concern the room's clock, its life, a connection or a user. The room runs the rest.
+static RequestHandler *const handlers[OP_COUNT] = {
+    [OP_OPEN] = request_open,  [OP_CLOSE] = request_close, [OP_STEP] = request_step,
+    [OP_JOIN] = request_join,  [OP_VIEW] = request_view,   [OP_PROFILE] = request_user,
+    [OP_TALLY] = request_user, [OP_BAN] = request_user,    [OP_UNBAN] = request_user};
 
 static Actor actor_of(const Runner *runner, const Errand *errand, Micros now) {
     const Member *member = runner_member(runner, errand->route.connection);

@@ -3,8 +3,8 @@
 
 #include "server/runner/state.h"
 
-// Builds the room. The turn has ended if it could not.
-void requests_open(Runner *runner, Errand *errand);
+// Tells everyone that the room is closed, and ends the turn.
+void requests_close(Runner *runner);
 
 // Returns the time that counts against the connection's share.
 Micros requests_run(Runner *runner, const Letter *letter);

@@ -2,6 +2,8 @@
 #include "server/runner/runner.h"
 
 #include "base/text.h"
+#include "server/room/users.h"
+#include "server/rules/rules.h"
 #include "server/runner/flush.h"
 #include "server/runner/inputs.h"
 #include "server/runner/members.h"
@@ -15,8 +17,6 @@
 // The service sends all that a turn leaves in the outbox before it looks at its sockets again.
 enum { PARCELS_A_TURN = 2048, PARCEL_BYTES_A_TURN = 16 << 20, STORED_BYTES_A_TURN = 1 << 20 };
 
-enum { JSON_BYTES_PER_MICROSECOND = 200 };
-
 Runner *runner_create(Room *room, const RunnerOptions *options) {
     Runner *runner = memory_zeroed(1, sizeof *runner);
     runner->options = *options;
@@ -24,7 +24,22 @@ Runner *runner_create(Room *room, const RunnerOptions *options) {
     return runner;
 }
 
+Runner *runner_create_unbuilt(const char *name, Scene *scene, const RoomSetup *setup,
+                              const RunnerOptions *options) {
+    Runner *runner = runner_create(NULL, options);
+    runner->blueprint = (Blueprint){.scene = scene_retain(scene), .setup = room_setup_copy(setup)};
+    text_copy(runner->blueprint.name, sizeof(Name), name);
+    return runner;
+}
+
+static void drop_blueprint(Runner *runner) {
+    scene_release(runner->blueprint.scene);
+    room_setup_free(&runner->blueprint.setup);
+    runner->blueprint = (Blueprint){0};
+}
+
 void runner_destroy(Runner *runner) {
+    drop_blueprint(runner);
     list_each (member, &runner->members) {
         stream_close(member->stream, NULL);
         list_free(&member->inputs);
@@ -71,6 +86,17 @@ static void take_disconnect(Runner *runner, Member *member) {
     runner_flush(runner);
 }
 
+static void take_news(Runner *runner, LetterKind kind, json_t *news) {
+    if (kind == LETTER_PROFILE)
+        room_set_profile_key(runner->room, json_text_at(news, "user"), json_text_at(news, "key"),
+                             json_object_get(news, "value"));
+    else if (kind == LETTER_BAN)
+        room_evict_user(runner->room, json_text_at(news, "user"));
+    else
+        room_take_board(runner->room, news);
+    runner_flush(runner);
+}
+
 static void take_letter(Runner *runner, Letter *letter) {
     Member *member = runner_member(runner, letter->connection);
     letter->cost = member ? room_take_time_taken(runner->room, member->player) : 0;
@@ -86,6 +112,10 @@ static void take_letter(Runner *runner, Letter *letter) {
         stream_release(member->stream);
     else if (letter->kind == LETTER_GONE && member)
         take_disconnect(runner, member);
+    else if (letter_has_news(letter->kind))
+        take_news(runner, letter->kind, letter->news);
+    else if (letter->kind == LETTER_CLOSE)
+        requests_close(runner);
 }
 
 // The clock is read only after a letter that may have been costly.
@@ -103,10 +133,8 @@ static void take_letters(Runner *runner) {
 // Streams
 
 static void take_stream_turn(Runner *runner, Member *member, Micros now) {
-    size_t json_bytes =
-        stream_take_turn(member->stream, share_left(&member->json_time, now) >= 0, now);
-    Micros cost = (Micros)json_bytes / JSON_BYTES_PER_MICROSECOND;
-    member->json_time.debt += (double)cost;
+    Micros cost = stream_take_turn(member->stream, share_left(&member->own_time, now) >= 0, now);
+    member->own_time.debt += (double)cost;
     if (cost)
         notify(runner, (Notice){NOTICE_CHARGE, .connection = member->id, .cost = cost});
 }
@@ -161,12 +189,44 @@ static void summarise(const Runner *runner, RoomSummary *summary) {
                              .seated = status.seated,
                              .members = status.members,
                              .max_players = instance->scene->def.max_players,
+                             .seed = room_seed(runner->room),
+                             .linger = room_scene(runner->room)->def.matches.linger,
                              .is_paused = status.paused,
+                             .is_locked = status.locked,
+                             .hides_movers = instance->hides_movers,
                              .is_overloaded = runner->last_dropped,
                              .awaits_acks = runner->streams.payload_bytes,
                              .engine = world_kernel_name(instance->world),
                              .memory = runner->memory};
-    memcpy(summary->scene, instance->scene->name, sizeof summary->scene);
+    memcpy(summary->scene, room_scene(runner->room)->name, sizeof summary->scene);
+}
+
+static Room *build_room(const Runner *runner, Error *error) {
+    const Blueprint *plan = &runner->blueprint;
+    Room *room = room_create(plan->name, plan->scene, &plan->setup, runner->options.room, error);
+    if (!room)
+        return NULL;
+    if (rules_start(room, "open", error)) {
+        if (grant_take(&runner->turn->grant, room_memory(room)))
+            return room;
+        runner->turn->counts.bounds[BOUND_MEMORY]++;
+        error_set(error, ERROR_FULL,
+                  "the daemon has no memory for another room of that size; see --memory");
+    }
+    room_destroy(room);
+    return NULL;
+}
+
+static void build(Runner *runner) {
+    Error error;
+    runner->room = build_room(runner, &error);
+    drop_blueprint(runner);
+    if (runner->room) {
+        notify_log(runner, LOG_INFO, "opened from the scene %s", room_scene(runner->room)->name);
+        return;
+    }
+    runner->turn->has_ended = true;
+    runner->turn->failure = memory_copy(&error, sizeof error);
 }
 
 void runner_take_turn(Runner *runner, RoomTurn *turn) {
@@ -176,8 +236,8 @@ void runner_take_turn(Runner *runner, RoomTurn *turn) {
     turn->letters_done = 0;
     turn->due = 0;
     bool is_new = !runner->room;
-    if (is_new && turn->letters.count)
-        requests_open(runner, turn->letters.items[turn->letters_done++].errand);
+    if (is_new && turn->kind == TURN_FULL)
+        build(runner);
     if (!runner->room)
         return;
     if (!runner->broadcast)
@@ -185,12 +245,10 @@ void runner_take_turn(Runner *runner, RoomTurn *turn) {
 
     Micros next_tidy = runner->next_tidy;
     room_set_grant(runner->room, &turn->grant);
-    if (!is_new && (runner->opening || turn->kind == TURN_SETTLE))
+    room_set_accounts_behind(runner->room, turn->accounts_are_behind);
+    if (!is_new && (!runner->has_started || turn->kind == TURN_SETTLE))
         runner_flush(runner);
-    if (!is_new && runner->opening) {
-        notify_ok(runner, runner->opening, NULL);
-        runner->opening = NULL;
-    }
+    runner->has_started |= !is_new;
     if (!is_new && turn->kind == TURN_FULL)
         turn->due = run(runner);
     if (turn->kind == TURN_LAST) {

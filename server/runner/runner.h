@@ -12,9 +12,12 @@ typedef struct {
     bool validates;  // room_validate runs after every tick
 } RunnerOptions;
 
-// Takes over the room. If that is NULL, the first letter must be the op `open`. The room is then
-// built in a turn of its own, so that journals can be attached to it before its rules start.
+// Takes over the room.
 Runner *runner_create(Room *room, const RunnerOptions *options);
+// The room is built in a turn of its own, so that journals can be attached to it before its rules
+// start.
+Runner *runner_create_unbuilt(const char *name, Scene *scene, const RoomSetup *setup,
+                              const RunnerOptions *options);
 
 // Errands that it has not answered stay their sender's.
 void runner_destroy(Runner *runner);

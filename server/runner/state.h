@@ -10,7 +10,7 @@ typedef struct {
     uint32_t id; // the connection's
     uint32_t player;
     Stream *stream;
-    TokenBucket json_time; // spent on its snapshots
+    TokenBucket own_time; // spent on its snapshots alone
     bool has_input;
     uint32_t input_serial;  // of the last binary input that was applied
     uint64_t input_tick;    // for which it was meant
@@ -23,11 +23,19 @@ typedef struct {
     uint32_t ticks_left;
 } PendingStep;
 
+// A room that has yet to be built.
+typedef struct {
+    Name name;
+    Scene *scene; // a reference, or NULL once it is
+    RoomSetup setup;
+} Blueprint;
+
 struct Runner {
     RunnerOptions options;
     RoomTurn *turn; // the one that it is taking
     Room *room;
-    Errand *opening; // it is answered once the rules have started
+    Blueprint blueprint;
+    bool has_started; // its rules have answered their start
 
     Broadcast *broadcast;
     StreamPool streams;

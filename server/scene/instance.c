@@ -119,7 +119,7 @@ SceneInstance *instance_create(Scene *scene, uint32_t last_id) {
     instance->scene = scene_retain(scene);
     instance->world = world_create(&def->world, (WorldOptions){0});
     instance->layers = (Layers)LAYERS_DEFAULT;
-    instance->random = (Random){def->seed};
+    instance->hides_movers = is_set(def->sight);
     instance->last_id = last_id;
     instance->mover_ids = json_object();
     for (int kind = 0; kind < GEOMETRY_KIND_COUNT; kind++)
@@ -131,9 +131,10 @@ LastIds instance_last_ids(const SceneInstance *instance) {
     return (LastIds){instance->last_id, world_last_geometry_id(instance->world)};
 }
 
-SceneInstance *instance_build(Scene *scene, LastIds last, Error *error) {
+SceneInstance *instance_build(Scene *scene, uint32_t seed, LastIds last, Error *error) {
     const SceneDef *def = &scene->def;
     SceneInstance *instance = instance_create(scene, last.mover);
+    instance->random = (Random){seed};
     instance->id_offset = last.mover;
     world_skip_geometry_ids(instance->world, last.geometry);
 

@@ -12,8 +12,8 @@
 // It never changes, so a group of movers shares one.
 typedef struct {
     uint32_t references;
-    Identity identity;   // owns its `moves`. It has no `data`, since a tree takes far more memory
-                         // than the text in the look
+    Identity identity;   // owns its `moves` and `visible_to`. It has no `data`, since a tree takes
+                         // far more memory than the text in the look
     uint32_t data_start; // where that begins, or 0
     Look *look;
     Look *handling; // the text of its handling_keys
@@ -37,6 +37,7 @@ typedef struct {
     LIST(Mover) movers; // by id
     uint32_t last_id;
     uint32_t controlled; // how many movers have a control
+    bool hides_movers;   // it has a `sight`, or has had a mover with `visible_to`
     uint32_t id_offset;  // while the scene is built: what turns its ids into the room's
     json_t *mover_ids, *geometry_ids[GEOMETRY_KIND_COUNT]; // by name
 } SceneInstance;
@@ -47,7 +48,7 @@ typedef struct {
 } LastIds;
 
 // On failure `error->line` is set.
-SceneInstance *instance_build(Scene *scene, LastIds last, Error *error);
+SceneInstance *instance_build(Scene *scene, uint32_t seed, LastIds last, Error *error);
 LastIds instance_last_ids(const SceneInstance *instance);
 // With the scene's size and medium, and nothing in it.
 SceneInstance *instance_create(Scene *scene, uint32_t last_id);
@@ -63,6 +64,8 @@ void instance_validate(const SceneInstance *instance);
 
 // `error` may be NULL.
 Mover *instance_find(const SceneInstance *instance, const Ref *ref, Error *error);
+// Sets the error for a mover that is not there.
+void instance_refuse_mover(const Ref *ref, Error *error);
 Mover *instance_mover(const SceneInstance *instance, uint32_t id);
 
 // Reads a new mover's keys, and those of its kind. Adds new layers to `layers`. Its shape lasts
@@ -141,6 +144,8 @@ extern const char *const geometry_names[GEOMETRY_KIND_COUNT];
 uint32_t instance_find_geometry(SceneInstance *instance, GeometryKind kind, json_t *which,
                                 Error *error);
 
+// Sets the error for one that is not there. Returns false.
+bool instance_refuse_geometry(GeometryKind kind, json_t *which, Error *error);
 // Changes the one with this id, or adds one if it is 0. Returns the id, or 0.
 uint32_t instance_put_geometry(SceneInstance *instance, GeometryKind kind, uint32_t id,
                                json_t *keys, Error *error);

@@ -46,6 +46,12 @@ json_t *instance_geometry_ref(const SceneInstance *instance, GeometryKind kind, 
     return tag && *tag->name ? json_string(tag->name) : json_integer(id);
 }
 
+bool instance_refuse_geometry(GeometryKind kind, json_t *which, Error *error) {
+    char text[80];
+    return fail(error, ERROR_NOT_FOUND, "there is no %s %s", geometry_names[kind],
+                json_describe(which, text, sizeof text));
+}
+
 uint32_t instance_find_geometry(SceneInstance *instance, GeometryKind kind, json_t *which,
                                 Error *error) {
     Ref ref;
@@ -53,12 +59,9 @@ uint32_t instance_find_geometry(SceneInstance *instance, GeometryKind kind, json
                     error))
         return 0;
     const Tag *tag = ref.id ? tag_of(instance, kind, ref.id) : tag_named(instance, kind, ref.name);
-    if (tag)
-        return tag->id;
-    char text[80];
-    error_set(error, ERROR_NOT_FOUND, "there is no %s %s", geometry_names[kind],
-              json_describe(which, text, sizeof text));
-    return 0;
+    if (!tag)
+        instance_refuse_geometry(kind, which, error);
+    return tag ? tag->id : 0;
 }
 
 // An edit of a wall, a zone or a link, while its keys are being checked.

@@ -2,21 +2,42 @@
 
 #include "physics/image.h"
 
-void scene_write(const Scene *scene, bool with_rules, Buffer *out) {
+static void write_file(const Scene *scene, bool with_rules, Buffer *out) {
     const char *slash = strrchr(scene->path, '/'),
                *path = slash && !with_rules ? slash + 1 : scene->path;
     buffer_add_sized(out, path, strlen(path));
     buffer_add_sized(out, scene->text.items, scene->text.count);
-    buffer_add_sized(out, scene->rules.items, with_rules ? scene->rules.count : 0);
+    buffer_add_sized(out, scene->rules.items,
+                     with_rules && *scene->def.rules ? scene->rules.count : 0);
 }
 
-Scene *scene_read(Reader *in) {
+void scene_write(const Scene *scene, bool with_rules, Buffer *out) {
+    write_file(scene, with_rules, out);
+    buffer_add_varint(out, scene->levels.count);
+    list_each (level, &scene->levels)
+        write_file(*level, with_rules, out);
+}
+
+static Scene *read_file(Reader *in) {
     char path[PATH_BYTES] = "";
     Reader name = read_sized(in), text = read_sized(in), rules = read_sized(in);
     if (in->failed || reader_left(&name) >= sizeof path)
         return NULL;
     memcpy(path, name.at, reader_left(&name));
     return scene_restore(path, (const char *)text.at, reader_left(&text), rules, &(Error){0});
+}
+
+Scene *scene_read(Reader *in, uint32_t format) {
+    Scene *scene = read_file(in);
+    for (uint32_t left = format >= 3 ? read_varint32(in) : 0; scene && left; left--) {
+        Scene *level = left <= MAX_LEVELS ? read_file(in) : NULL;
+        if (!level) {
+            scene_release(scene);
+            return NULL;
+        }
+        scene_add_level(scene, level);
+    }
+    return scene;
 }
 
 SceneInstance *instance_copy(const SceneInstance *instance) {

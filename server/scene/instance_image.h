@@ -5,7 +5,7 @@
 
 // Without `with_rules`, the rules are left out, and the path is cut to the file's name.
 void scene_write(const Scene *scene, bool with_rules, Buffer *out);
-Scene *scene_read(Reader *in);
+Scene *scene_read(Reader *in, uint32_t format);
 
 // A quick copy, for another thread to write out. Destroy it on this one.
 SceneInstance *instance_copy(const SceneInstance *instance);

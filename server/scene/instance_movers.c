@@ -7,6 +7,7 @@
 
 static void attach_profile(SceneInstance *instance, Mover *mover, Profile *profile) {
     mover->profile = profile;
+    instance->hides_movers |= profile->identity.visible_to != NULL;
     instance->controlled += profile->identity.control.type != CONTROL_NONE;
     if (*profile->identity.name)
         json_set_whole(instance->mover_ids, profile->identity.name, mover->id);
@@ -31,14 +32,19 @@ Mover *instance_mover(const SceneInstance *instance, uint32_t id) {
     return mover && mover->profile ? mover : NULL;
 }
 
+void instance_refuse_mover(const Ref *ref, Error *error) {
+    if (ref->id)
+        error_set(error, ERROR_NOT_FOUND, "there is no mover %u", ref->id);
+    else
+        error_set(error, ERROR_NOT_FOUND, "there is no mover named \"%s\"", ref->name);
+}
+
 Mover *instance_find(const SceneInstance *instance, const Ref *ref, Error *error) {
     Mover *mover = instance_mover(
         instance, ref->id ? ref->id + instance->id_offset
                           : (uint32_t)json_number_at(instance->mover_ids, ref->name));
-    if (!mover && error && ref->id)
-        error_set(error, ERROR_NOT_FOUND, "there is no mover %u", ref->id);
-    else if (!mover && error)
-        error_set(error, ERROR_NOT_FOUND, "there is no mover named \"%s\"", ref->name);
+    if (!mover && error)
+        instance_refuse_mover(ref, error);
     return mover;
 }
 

@@ -61,6 +61,7 @@ Profile *profile_for(const MoverDef *def, Profile *likely) {
             wanted.look->length - 1 - (uint32_t)json_written_size(wanted.identity.data);
     wanted.identity.data = NULL;
     json_incref(wanted.identity.moves);
+    json_incref(wanted.identity.visible_to);
     return memory_copy(&wanted, sizeof wanted);
 }
 
@@ -101,6 +102,7 @@ void profile_release(Profile *profile) {
     if (--profile->references)
         return;
     json_decref(profile->identity.moves);
+    json_decref(profile->identity.visible_to);
     look_release(profile->look);
     look_release(profile->handling);
     free(profile);

@@ -11,5 +11,5 @@ Profile *profile_restore(const StoredProfile *stored, Profile *likely);
 
 void profile_release(Profile *profile);
 
-// Whether they have the same max_force, control, moves and `predict`.
+// Whether they have the same max_force and handling_keys.
 bool profiles_handle_alike(const Profile *a, const Profile *b);

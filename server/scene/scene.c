@@ -87,8 +87,73 @@ static Scene *parse(const char *path, bool built_in, const char *bytes, size_t l
     return NULL;
 }
 
+void scene_add_level(Scene *scene, Scene *level) {
+    if (!*level->def.rules) {
+        text_copy(level->rules_path, sizeof level->rules_path, scene->rules_path);
+        buffer_add(&level->rules, scene->rules.items, scene->rules.count);
+    }
+    if (!json_object_get(level->document.root, "max_players"))
+        level->def.max_players = scene->def.max_players;
+    list_push(&scene->levels, level);
+}
+
+Scene *scene_level(Scene *scene, const char *name) {
+    list_each (level, &scene->levels)
+        if (strcmp((*level)->name, name) == 0)
+            return *level;
+    return strcmp(scene->name, name) == 0 ? scene : NULL;
+}
+
+// Without a file of any suffix, it is the path with the first.
+static void find_level(const Scene *scene, const char *stem, char path[PATH_BYTES]) {
+    static const char *const suffixes[] = {SCENE_SUFFIX, ".yml", ".json", SCENE_SUFFIX};
+    const char *slash = strrchr(scene->path, '/');
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
+        snprintf(path, PATH_BYTES, "%.*s%s%s", slash ? (int)(slash + 1 - scene->path) : 0,
+                 scene->path, stem, suffixes[i]);
+        if (scene->built_in || stat(path, &(struct stat){0}) == 0)
+            return;
+    }
+}
+
+static bool load_level(Scene *scene, const char *stem, Error *error) {
+    char path[PATH_BYTES];
+    find_level(scene, stem, path);
+    const EmbeddedFile *file = scene->built_in ? embedded_find(builtin_files, path) : NULL;
+    Buffer bytes = {0};
+    if (file)
+        buffer_add(&bytes, file->bytes, file->length);
+    bool is_read = file || read_file(path, MAX_SCENE_BYTES, &bytes, error);
+    Scene *level =
+        is_read ? parse(path, file, buffer_text(&bytes), bytes.count, NULL, error) : NULL;
+    list_free(&bytes);
+    if (level) {
+        scene_add_level(scene, level);
+    } else if (is_read) {
+        scene_place_error(path, error);
+    } else {
+        error_locate(error, scene->document.root, "levels");
+        document_place_error(&scene->document, error);
+    }
+    return level;
+}
+
+// `scene` may be NULL.
+static Scene *load_levels(Scene *scene, Error *error) {
+    for (size_t i = 0; scene && i < json_array_size(scene->def.levels); i++) {
+        Name stem;
+        field_read(&(Field){"levels", &type_text, .max = MAX_NAME_BYTES},
+                   json_array_get(scene->def.levels, i), stem, NULL, error);
+        if (!scene_level(scene, stem) && !load_level(scene, stem, error)) {
+            scene_release(scene);
+            return NULL;
+        }
+    }
+    return scene;
+}
+
 Scene *scene_parse(const char *path, const char *bytes, size_t length, Error *error) {
-    return parse(path, false, bytes, length, NULL, error);
+    return load_levels(parse(path, false, bytes, length, NULL, error), error);
 }
 
 Scene *scene_restore(const char *path, const char *bytes, size_t length, Reader rules,
@@ -101,7 +166,7 @@ Scene *scene_load_built_in(const char *name, Error *error) {
     snprintf(path, sizeof path, "%s" SCENE_SUFFIX, name);
     const EmbeddedFile *file = embedded_find(builtin_files, path);
     if (file)
-        return parse(path, true, file->bytes, file->length, NULL, error);
+        return load_levels(parse(path, true, file->bytes, file->length, NULL, error), error);
     Buffer names = {0};
     scene_list_built_in(&names);
     error_set(error, ERROR_NOT_FOUND, "there is no scene \"%.100s\"; the built-in ones are %s",
@@ -144,6 +209,12 @@ const char *scene_explain(const char *path, const Error *error, char text[ERROR_
     return text;
 }
 
+void scene_place_error(const char *path, Error *error) {
+    char text[ERROR_MESSAGE_BYTES];
+    error_set(error, error->code, "%s", scene_explain(path, error, text));
+    error->is_placed = true;
+}
+
 Scene *scene_retain(Scene *scene) {
     scene->references++;
     return scene;
@@ -152,6 +223,9 @@ Scene *scene_retain(Scene *scene) {
 void scene_release(Scene *scene) {
     if (!scene || --scene->references)
         return;
+    list_each (level, &scene->levels)
+        scene_release(*level);
+    list_free(&scene->levels);
     document_free(&scene->document);
     list_free(&scene->rules);
     list_free(&scene->text);

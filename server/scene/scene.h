@@ -9,7 +9,7 @@
 enum { PATH_BYTES = 4096 };
 
 // It never changes once it is loaded, so rooms may share one, whichever threads they run on.
-typedef struct {
+typedef struct Scene {
     atomic_uint references;
     Name name;
     char path[PATH_BYTES]; // for messages, if it is built in
@@ -19,6 +19,7 @@ typedef struct {
     SceneDef def;
     char rules_path[PATH_BYTES]; // empty if it has no rules
     Buffer rules;
+    LIST(struct Scene *) levels; // a reference to each. They have none of their own
 } Scene;
 
 // `source` is a file or the name of a built-in scene. These check the top level; building an
@@ -30,9 +31,15 @@ Scene *scene_load_built_in(const char *name, Error *error);
 // `path` gives it its name, and the folder of its rules.
 Scene *scene_parse(const char *path, const char *bytes, size_t length, Error *error);
 
-// The same with its rules given, so that it reads no file.
+// The same with its rules given, and without its levels, so that it reads no file.
 Scene *scene_restore(const char *path, const char *bytes, size_t length, Reader rules,
                      Error *error);
+
+// Takes over a level, for a scene that is still being made. A level has the scene's `rules` and
+// `max_players`, unless it gives its own.
+void scene_add_level(Scene *scene, Scene *level);
+// The scene itself, or its level of that name. NULL if there is none.
+Scene *scene_level(Scene *scene, const char *name);
 
 // The path of the rules that a scene file now names, whether or not they are there. A scene that
 // does not parse leaves it alone.
@@ -41,6 +48,9 @@ void scene_find_rules(const char *path, char rules_path[PATH_BYTES]);
 // An error in loading or building a scene, as FILE:LINE: cause where it has a place. Returns
 // `text`.
 const char *scene_explain(const char *path, const Error *error, char text[ERROR_MESSAGE_BYTES]);
+
+// Makes that the message, for an error in another file than the caller has in hand.
+void scene_place_error(const char *path, Error *error);
 
 Scene *scene_retain(Scene *scene);
 void scene_release(Scene *scene);

@@ -1,6 +1,7 @@
 // The clients that the daemon has heard from, and each one's share of its time.
 #pragma once
 
+#include "proto/schema/command.h"
 #include "server/runner/share.h"
 #include "server/service/reply_cache.h"
 #include "server/stream/transport.h"
@@ -23,7 +24,8 @@ typedef struct {
     bool proved_token, proved_password;
     bool is_known_open; // its transport will say when it closes
     ReplyCache *replies;
-    TokenBucket work, joins;
+    TokenBucket work, joins, guesses;
+    User user; // of its latest seat
 
     // The room that it has joined, as far as that has told. NULL if there is none.
     HostedRoom *room;
@@ -33,9 +35,9 @@ typedef struct {
 
     // Its letters that a room has yet to read. The commands are all for one room.
     uint32_t commands_away, inputs_away;
-    HostedRoom *destination;
-    bool has_closed; // it is kept until its last commands have gone to their rooms
-    bool is_barred;  // the last of them may change which room the next is for
+    HostedRoom *destination; // NULL while its one command is with the database
+    bool has_closed;         // it is kept until its last commands have gone to their rooms
+    bool is_barred;          // the last of them may change which room the next is for
 
     LIST(WaitingMessage) waiting;
     LIST(WaitingInput) waiting_inputs; // those that press or release, and the newest

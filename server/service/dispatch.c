@@ -4,40 +4,33 @@
 
 #include <xxhash.h>
 
+#include "base/text.h"
 #include "server/runner/answer.h"
+#include "server/service/joins.h"
 #include "server/service/mailbox.h"
 #include "server/service/rooms.h"
-#include "server/service/secrets.h"
 #include "server/service/stats.h"
-
-enum { JOINS_A_SECOND = 10, JOIN_BURST = 20 };
+#include "server/service/users.h"
 
 static bool is_about_the_daemon(Op op) {
     return op == OP_HELLO || op == OP_ROOMS || op == OP_STATS;
 }
 
-static HostedRoom *room_for(const Service *service, const Connection *connection,
-                            const Command *command) {
-    if (*command->room)
-        return rooms_find(service, command->room);
-    if (connection->room)
-        return connection->room;
-    return service->rooms.count ? service->rooms.items[0] : NULL;
+// An op on a user goes to a room only to learn which user a player is.
+static bool is_for_the_database(const Command *command) {
+    return op_table[command->op].flags & OP_ACCOUNT && !ref_is_given(&command->player);
 }
 
-static bool may_go_now(const Connection *connection, const Command *command,
-                       const HostedRoom *hosted) {
-    return !connection->commands_away ||
-           (hosted && hosted == connection->destination && !is_about_the_daemon(command->op) &&
-            command->op != OP_OPEN && mailbox_has_room(hosted, connection, LETTER_COMMAND));
-}
-
-static bool refuse_for_no_room(const Command *command, Error *error) {
-    if (*command->resume)
-        return fail(error, ERROR_NOT_FOUND, NO_SUCH_SEAT);
-    if (*command->room)
-        return fail(error, ERROR_NOT_FOUND, NO_SUCH_ROOM, command->room);
-    return fail(error, ERROR_NOT_FOUND, "no room is open");
+// It looks as an admin would, since the command's rights have yet to be checked.
+static bool may_go_now(const Service *service, const Connection *connection,
+                       const Command *command) {
+    if (!connection->commands_away)
+        return true;
+    const HostedRoom *hosted =
+        rooms_find_for(service, connection, command->room, true, &(Error){0});
+    return hosted && hosted == connection->destination && !is_about_the_daemon(command->op) &&
+           !is_for_the_database(command) && command->op != OP_OPEN && command->op != OP_JOIN &&
+           mailbox_has_room(hosted, connection, LETTER_COMMAND);
 }
 
 // Whether its reply must wait for the disk. A player's own commands never do. Nor does a resume,
@@ -51,63 +44,95 @@ static bool must_be_stored(const Command *command, bool is_player) {
            (!is_player && (op == OP_PUSH || op == OP_PULL || op == OP_BLOW));
 }
 
-static bool may_join(Connection *connection, const HostedRoom *hosted, Micros now, Error *error) {
-    if (!token_bucket_take(&connection->joins, now, JOINS_A_SECOND, JOIN_BURST))
-        return fail(error, ERROR_BUSY, "a connection is limited to %d joins a second",
-                    JOINS_A_SECOND);
-    if (connection->room && connection->room != hosted)
-        return fail(error, ERROR_BAD_REQUEST, HAS_A_SEAT);
+static HostedRoom *reserve_room(Service *service, const Command *command, Error *error) {
+    Scene *scene =
+        rooms_find_scene(service, *command->scene ? command->scene : command->room, error);
+    if (!scene)
+        return NULL;
+    RoomSetup setup = {.has_seed = is_set(command->seed),
+                       .seed = is_set(command->seed) ? (uint32_t)command->seed : 0,
+                       .params =
+                           scene->def.matches.params
+                               ? matches_choose_params(&scene->def.matches, command->params, error)
+                           : command->params ? json_deep_copy(command->params)
+                                             : json_object()};
+    HostedRoom *hosted =
+        setup.params ? rooms_reserve(service, command->room, scene, &setup, error) : NULL;
+    room_setup_free(&setup);
+    scene_release(scene);
+    return hosted;
+}
+
+// A board's `you` is the user of the identity, or else that of the connection's latest seat.
+static bool name_user(const Service *service, const Connection *connection, Errand *errand) {
+    const Command *command = &errand->command;
+    if (command->identity)
+        return joins_verify(service, command->identity, errand->applicant.user, &errand->error);
+    text_copy(errand->applicant.user, sizeof(User),
+              *command->user ? command->user : connection->user);
     return true;
 }
 
-// Checks all that needs no room. For an `open` it makes `*hosted`.
+// Checks all that needs no room, and sets `*hosted` unless it is a join. For an `open` it makes
+// one.
 static bool admit(Service *service, Connection *connection, Ticket *ticket, HostedRoom **hosted) {
     Errand *errand = &ticket->errand;
     const Command *command = &errand->command;
     Error *error = &errand->error;
-    Micros now = service_now(service);
     Op op = command->op;
-    if (!access_check(&service->access, connection, &errand->route, command, now, &errand->is_admin,
-                      error))
+    if (!access_check(&service->access, connection, &errand->route, command, service_now(service),
+                      &errand->is_admin, error))
         return false;
-    if (!*hosted && op != OP_OPEN && (*command->room || !is_about_the_daemon(op)))
-        return refuse_for_no_room(command, error);
+    if (op != OP_OPEN && op != OP_JOIN) {
+        *hosted = rooms_find_for(service, connection, command->room, errand->is_admin, error);
+        if (!*hosted &&
+            (*command->room || !(is_about_the_daemon(op) || is_for_the_database(command))))
+            return false;
+    }
+    ticket->tick = *hosted ? (*hosted)->summary.tick : 0;
     ticket->reply_to.awaits_disk = must_be_stored(command, *hosted && *hosted == connection->room);
     if (ticket->reply_to.awaits_disk && !replies_can_await_disk(&service->replies, error))
         return false;
+    if ((op_table[op].flags & OP_ACCOUNT || (command->identity && !*command->resume)) &&
+        !users_can_be_asked(service, error))
+        return false;
     if ((op == OP_OPEN || op == OP_CLOSE) && !*command->room)
         return fail(error, ERROR_BAD_REQUEST, "room: it cannot be empty");
-    if (op == OP_OPEN) {
-        errand->scene =
-            rooms_find_scene(service, *command->scene ? command->scene : command->room, error);
-        *hosted =
-            errand->scene ? rooms_reserve(service, command->room, errand->scene, error) : NULL;
-        return *hosted;
-    }
+    if (op == OP_OPEN)
+        return (*hosted = reserve_room(service, command, error));
     if (op == OP_JOIN)
-        make_secret(&service->host, errand->secret);
-    return op != OP_JOIN || may_join(connection, *hosted, now, error);
+        return joins_identify(service, connection, ticket);
+    return !is_for_the_database(command) || name_user(service, connection, errand);
 }
 
 static void answer_here(Service *service, Ticket *ticket, const HostedRoom *hosted) {
     Errand *errand = &ticket->errand;
     const Command *command = &errand->command;
-    json_t *results = command->op == OP_HELLO ? describe_daemon(service, errand->is_admin)
-                      : command->op == OP_ROOMS
-                          ? describe_rooms(service)
-                          : describe_stats(service, hosted, command->histogram);
-    answer_write_ok(hosted ? hosted->summary.tick : 0, results, command->ref, &errand->reply);
-    reply_ok(&service->replies, &ticket->reply_to, &errand->reply);
+    json_t *results =
+        command->op == OP_HELLO ? describe_daemon(service, errand->is_admin)
+        : command->op == OP_ROOMS
+            ? describe_rooms(service,
+                             connections_find(&service->connections, errand->route.connection),
+                             errand->is_admin)
+            : describe_stats(service, hosted, command->histogram, errand->is_admin);
+    errand->is_ok = true;
+    answer_write_ok(ticket->tick, results, command->ref, &errand->reply);
+    ticket_answer(service, ticket);
 }
 
-static void send_to_room(Service *service, Connection *connection, Ticket *ticket,
-                         HostedRoom *hosted) {
-    Op op = ticket->errand.command.op;
-    reply_defer(&service->replies, &ticket->reply_to);
-    list_push(&hosted->tickets, ticket);
-    connection->destination = hosted;
-    connection->is_barred = op == OP_JOIN || op == OP_LEAVE || op == OP_OPEN || op == OP_CLOSE;
-    mailbox_post(service, hosted, connection, (Letter){LETTER_COMMAND, .errand = &ticket->errand});
+// Takes over the ticket. A new guest has no profile and no ban to look up.
+static void send_on(Service *service, Connection *connection, Ticket *ticket, HostedRoom *hosted) {
+    const Command *command = &ticket->errand.command;
+    if (is_about_the_daemon(command->op))
+        answer_here(service, ticket, hosted);
+    else if (command->op == OP_BOARD || (command->identity && !*command->resume))
+        users_look_up(service, connection, ticket);
+    else if (command->op == OP_JOIN)
+        joins_place(service, ticket);
+    else if (is_for_the_database(command))
+        users_run_command(service, ticket);
+    else
+        mailbox_post_ticket(service, hosted, connection, ticket);
 }
 
 // A nanomsg client that asks a slow room again must not make it do the work twice. The first reply
@@ -143,12 +168,12 @@ static void take_ack(Service *service, Connection *connection, uint32_t n) {
         mailbox_post(service, connection->room, connection, (Letter){LETTER_ACK, .acked = n});
 }
 
-// Sets `*is_sent` if a room has the ticket.
+// Sets `*is_sent` if the ticket has been taken over.
 static Dispatched run(Service *service, Connection *connection, Ticket *ticket, const void *body,
                       size_t length, bool *is_sent) {
     const Command *command = &ticket->errand.command;
-    HostedRoom *hosted = room_for(service, connection, command);
-    if (!may_go_now(connection, command, hosted))
+    HostedRoom *hosted = NULL;
+    if (!may_go_now(service, connection, command))
         return DISPATCHED_NOT_YET;
     Repeat repeat = find_repeat(service, connection, ticket, body, length);
     if (repeat != REPEAT_NONE)
@@ -162,12 +187,10 @@ static Dispatched run(Service *service, Connection *connection, Ticket *ticket, 
         reply_refuse(&service->replies, &ticket->reply_to, command->ref, &ticket->errand.error);
         return DISPATCHED;
     }
-    *is_sent = !is_about_the_daemon(command->op);
-    if (*is_sent)
-        send_to_room(service, connection, ticket, hosted);
-    else
-        answer_here(service, ticket, hosted);
-    return op_table[command->op].flags & OP_ADMIN ? DISPATCHED_FOR_ADMIN : DISPATCHED;
+    Dispatched outcome = op_table[command->op].flags & OP_ADMIN ? DISPATCHED_FOR_ADMIN : DISPATCHED;
+    *is_sent = true;
+    send_on(service, connection, ticket, hosted);
+    return outcome;
 }
 
 // A refusal waits for the earlier replies too, so that they come in order.

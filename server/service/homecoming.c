@@ -1,7 +1,10 @@
 #include "server/service/homecoming.h"
 
+#include "server/service/joins.h"
 #include "server/service/mailbox.h"
 #include "server/service/rooms.h"
+#include "server/service/seats.h"
+#include "server/service/users.h"
 
 // A room is slow while a tick takes longer than this.
 #define SLOW_TICK (25 * MILLISECOND)
@@ -9,46 +12,27 @@
 // Notices
 
 static void answer(Service *service, HostedRoom *hosted, Ticket *ticket) {
-    Errand *errand = &ticket->errand;
+    const Errand *errand = &ticket->errand;
+    mailbox_take_ticket(hosted, ticket);
     ticket->reply_to.starts_stream = errand->is_ok && errand->command.op == OP_JOIN;
     if (errand->is_ok && ticket->reply_to.awaits_disk && hosted->stored)
         persistence_collect(service->persistence, hosted->stored);
-    if (errand->is_ok)
-        reply_ok(&service->replies, &ticket->reply_to, &errand->reply);
+    if (!service->is_stopping && joins_was_misplaced(hosted, ticket))
+        joins_place(service, ticket);
+    else if (errand->is_ok && op_table[errand->command.op].flags & OP_ACCOUNT)
+        users_run_command(service, ticket);
     else
-        reply_refuse(&service->replies, &ticket->reply_to, errand->command.ref, &errand->error);
-    mailbox_note_answer(service, errand);
-    list_remove_value(&hosted->tickets, ticket);
-    ticket_free(ticket);
+        ticket_answer(service, ticket);
 }
 
 void refuse_tickets(Service *service, HostedRoom *hosted, const Error *error) {
+    hosted->is_closing = true;
     mailbox_clear(service, hosted);
     while (hosted->tickets.count) {
         Ticket *ticket = hosted->tickets.items[0];
         ticket->errand.error = *error;
         answer(service, hosted, ticket);
     }
-}
-
-static void seat(HostedRoom *hosted, Connection *connection, uint32_t player) {
-    uint32_t position = list_seek_id(&hosted->seats, player);
-    if (!list_find_id(&hosted->seats, player))
-        list_insert(&hosted->seats, position, (Seat){player, reply_cache_create()});
-    if (!connection)
-        return;
-    connection->room = hosted;
-    connection->player = player;
-    connection->buttons = 0;
-}
-
-// A player that came back from the data folder has no seat here until it resumes.
-static void unseat(HostedRoom *hosted, uint32_t player) {
-    uint32_t position = list_seek_id(&hosted->seats, player);
-    if (!list_find_id(&hosted->seats, player))
-        return;
-    reply_cache_release(hosted->seats.items[position].replies);
-    list_remove(&hosted->seats, position);
 }
 
 static void write_line(Service *service, HostedRoom *hosted, const Notice *notice) {
@@ -63,8 +47,15 @@ static void take_notice(Service *service, HostedRoom *hosted, const Notice *noti
     Connection *connection = connections_find(&service->connections, notice->connection);
     switch (notice->kind) {
     case NOTICE_ANSWER: answer(service, hosted, (Ticket *)notice->errand); break;
-    case NOTICE_JOINED: seat(hosted, connection, notice->player); break;
-    case NOTICE_LEFT: unseat(hosted, notice->player); break;
+    case NOTICE_LEFT: seats_note_leave(service, hosted, notice->player); break;
+    case NOTICE_JOINED:
+        seats_note_join(service, hosted, connection, notice->holder);
+        free(notice->holder);
+        break;
+    case NOTICE_ACCOUNT:
+        users_take_request(service, hosted, *notice->request);
+        free(notice->request);
+        break;
     case NOTICE_LOG: write_line(service, hosted, notice); break;
     case NOTICE_DISMISSED:
         if (connection && connection->room == hosted)
@@ -107,12 +98,14 @@ static void take_figures(Service *service, HostedRoom *hosted, Micros now) {
         return;
     service->room_memory += turn->summary.memory - hosted->summary.memory - turn->grant.taken;
     hosted->summary = turn->summary;
+    hosted->empty_since = hosted->summary.seated ? FOREVER : sooner(hosted->empty_since, now);
 }
 
 bool homecoming(Service *service, HostedRoom *hosted) {
     Micros start = service_now(service);
     RoomTurn *turn = &hosted->turn;
     hosted->is_away = false;
+    hosted->is_closing |= turn->has_ended;
     if (hosted->stored)
         persistence_take_back(service->persistence, hosted->stored,
                               hosted->takes_image ? &hosted->image : NULL);
@@ -128,7 +121,8 @@ bool homecoming(Service *service, HostedRoom *hosted) {
         return true;
     Error error;
     error_set(&error, ERROR_NOT_FOUND, NO_SUCH_ROOM, hosted->name);
-    refuse_tickets(service, hosted, &error);
+    refuse_tickets(service, hosted, turn->failure ? turn->failure : &error);
+    free(turn->failure);
     rooms_remove(service, hosted);
     return false;
 }

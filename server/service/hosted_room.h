@@ -6,17 +6,20 @@
 #include "server/runner/runner.h"
 #include "server/service/replies.h"
 
-// It lasts from a player's first join in this run until the player leaves.
 typedef struct {
-    uint32_t id; // the player's
+    SeatHolder holder;
     ReplyCache *replies;
+    uint32_t connection; // the last that it had in this run, or 0
 } Seat;
 
-// A command that has gone to a room.
+// A command that has gone to a room, or to the database.
 typedef struct Ticket {
     Errand errand; // first, so that the room's answer can find the rest
     ReplyTo reply_to;
-    uint64_t read_key; // of a read that has a ref: its text and its request id, hashed
+    uint64_t read_key;  // of a read that has a ref: its text and its request id, hashed
+    uint64_t tick;      // for a reply that its room does not write
+    bool is_quick_join; // any other room of its scene would do as well
+    bool holds_connection;
 } Ticket;
 
 struct HostedRoom {
@@ -34,7 +37,14 @@ struct HostedRoom {
     // Always the service's
     Name name;
     bool is_away;
-    bool is_open; // it has been built
+    bool is_open;    // it has been built
+    bool is_closing; // nothing more is sent to it, and nobody can find it
+    RoomSetup setup;
+    uint32_t seats_promised; // to the joins among its tickets
+    Micros empty_since;      // FOREVER while a seat is held
+    // Of a match that was opened in this run
+    User opener;
+    uint32_t opener_source;
     Letters inbox;
     size_t inbox_bytes;
     LIST(Ticket *) tickets; // that it has yet to answer

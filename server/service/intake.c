@@ -141,7 +141,7 @@ void service_receive(Service *service, const Route *route, const void *body, siz
         return;
     if (connection->room && now - connection->told_heard >= TELL_HEARD_EVERY)
         mailbox_post(service, connection->room, connection, (Letter){.kind = LETTER_HEARD});
-    if (connection->commands_away)
+    if (connection->commands_away && connection->destination)
         scheduler_hurry(service, connection->destination);
 }
 

@@ -51,6 +51,28 @@ void mailbox_post(Service *service, HostedRoom *hosted, Connection *connection, 
         hosted->due = service->rooms_due = 0;
 }
 
+static bool wants_seat(const Ticket *ticket) {
+    const Command *command = &ticket->errand.command;
+    return command->op == OP_JOIN && command->role == ROLE_PLAYER && !*command->resume;
+}
+
+void mailbox_post_ticket(Service *service, HostedRoom *hosted, Connection *connection,
+                         Ticket *ticket) {
+    Op op = ticket->errand.command.op;
+    reply_defer(&service->replies, &ticket->reply_to);
+    list_push(&hosted->tickets, ticket);
+    hosted->seats_promised += wants_seat(ticket);
+    connection->destination = hosted;
+    connection->is_barred = op == OP_JOIN || op == OP_LEAVE || op == OP_OPEN || op == OP_CLOSE ||
+                            op_table[op].flags & OP_ACCOUNT;
+    mailbox_post(service, hosted, connection, (Letter){LETTER_COMMAND, .errand = &ticket->errand});
+}
+
+void mailbox_take_ticket(HostedRoom *hosted, Ticket *ticket) {
+    list_remove_value(&hosted->tickets, ticket);
+    hosted->seats_promised -= wants_seat(ticket);
+}
+
 static bool must_wait(Service *service, const Letter *letter, Micros now) {
     Connection *connection = letter->kind == LETTER_COMMAND || letter->kind == LETTER_INPUT
                                  ? connections_find(&service->connections, letter->connection)
@@ -61,8 +83,7 @@ static bool must_wait(Service *service, const Letter *letter, Micros now) {
 void mailbox_hand_over(Service *service, HostedRoom *hosted, Micros now) {
     uint32_t kept = 0;
     list_each (letter, &hosted->inbox) {
-        // An `open` must be the first that its room reads.
-        if (hosted->is_open && must_wait(service, letter, now))
+        if (must_wait(service, letter, now))
             hosted->inbox.items[kept++] = *letter;
         else
             list_push(&hosted->turn.letters, *letter);
@@ -79,11 +100,15 @@ static void count_back(Service *service, Connection *connection, LetterKind kind
     backlog_wake(&service->backlog, connection);
 }
 
-// An `open` is read in one turn and answered in the next, and is away until then.
-void mailbox_note_answer(Service *service, const Errand *errand) {
-    Connection *connection = connections_find(&service->connections, errand->route.connection);
-    if (connection && errand->command.op == OP_OPEN)
-        count_back(service, connection, LETTER_COMMAND);
+void mailbox_hold(Connection *connection) {
+    assert(!connection->commands_away);
+    connection->commands_away++;
+    connection->is_barred = true;
+    connection->destination = NULL;
+}
+
+void mailbox_release(Service *service, Connection *connection) {
+    count_back(service, connection, LETTER_COMMAND);
 }
 
 static void settle(Service *service, HostedRoom *hosted, Letter *letter) {
@@ -94,12 +119,13 @@ static void settle(Service *service, HostedRoom *hosted, Letter *letter) {
         scene_release(letter->reload->saved);
         free(letter->reload);
     }
+    if (letter_has_news(letter->kind))
+        json_decref(letter->news);
     Connection *connection = connections_find(&service->connections, letter->connection);
     if (!connection)
         return;
     connection_charge(connection, later(letter->cost - hosted->stall, 0));
-    if (letter->kind != LETTER_COMMAND || letter->errand->command.op != OP_OPEN)
-        count_back(service, connection, letter->kind);
+    count_back(service, connection, letter->kind);
 }
 
 void mailbox_take_back(Service *service, HostedRoom *hosted) {
@@ -125,11 +151,21 @@ void mailbox_clear(Service *service, HostedRoom *hosted) {
     list_free(&hosted->inbox);
 }
 
+void ticket_answer(Service *service, Ticket *ticket) {
+    Errand *errand = &ticket->errand;
+    if (errand->is_ok)
+        reply_ok(&service->replies, &ticket->reply_to, &errand->reply);
+    else
+        reply_refuse(&service->replies, &ticket->reply_to, errand->command.ref, &errand->error);
+    ticket_free(ticket);
+}
+
 void ticket_free(Ticket *ticket) {
     Errand *errand = &ticket->errand;
     json_decref(errand->command.message);
     command_free(&errand->command);
-    scene_release(errand->scene);
+    json_decref(errand->applicant.profile);
+    free(errand->identity);
     list_free(&errand->reply);
     reply_abandon(&ticket->reply_to);
     free(ticket);

@@ -11,6 +11,7 @@ static const struct {
     {"uptime", "uptime_seconds", "Time since the daemon started."},
     {"threads", "threads", "Threads on which rooms run."},
     {"rooms", "rooms", "Open rooms."},
+    {"matches", "matches", "Those of them that players opened."},
     {"room_memory_bytes", "rooms_memory_bytes", "An estimate of what all the rooms hold."},
     {"room_memory_limit", "rooms_memory_limit_bytes", "What all the rooms may hold."},
     {"overloaded_rooms", "overloaded_rooms", "Rooms that cannot keep their rate."},
@@ -86,7 +87,7 @@ static void write_top(Buffer *out, const json_t *top, const char *key, const cha
 }
 
 void service_write_metrics(Service *service, Buffer *out) {
-    json_t *stats = describe_stats(service, NULL, false);
+    json_t *stats = describe_stats(service, NULL, false, false);
     for (size_t i = 0; i < COUNT_OF(metrics); i++) {
         const json_t *value = json_object_get(stats, metrics[i].key);
         if (!value)

@@ -61,8 +61,9 @@ struct Persistence {
     Micros work_done, work_at_checkpoint;
     size_t bytes_since_checkpoint;
 
-    Buffer pending; // entries that no write has taken
-    Buffer entry;   // the body of the one being made
+    Buffer pending;         // entries that no write has taken
+    Buffer entry;           // the body of the one being made
+    Buffer account_changes; // entries that the database has yet to apply
     bool is_writing, is_unsynced;
     bool is_gathering; // a checkpoint
     uint32_t images_owed;
@@ -99,7 +100,8 @@ StoredRoom *persistence_add_room(Persistence *persistence, Room *room, bool was_
     if (was_just_opened) {
         Buffer *body = start_entry(persistence, room);
         buffer_add_byte(body, room_is_paused(room));
-        scene_write(room_instance(room)->scene, true, body);
+        scene_write(room_scene(room), true, body);
+        room_setup_write(room_setup(room), true, body);
         add_entry(persistence, stored, STORED_OPEN);
     }
     room_attach_journal(room, &stored->journal);
@@ -152,6 +154,32 @@ void persistence_collect(Persistence *persistence, StoredRoom *stored) {
     persistence->has_gap |= persistence->pending.count > MAX_PENDING_BYTES;
     if (persistence->has_gap)
         list_free(&persistence->pending);
+}
+
+uint64_t persistence_add_account_change(Persistence *persistence, const AccountRequest *change) {
+    persistence->entry.count = 0;
+    account_change_write(change, &persistence->entry);
+    entry_write(&persistence->pending, STORED_ACCOUNT, &persistence->entry);
+    entry_write(&persistence->account_changes, STORED_ACCOUNT, &persistence->entry);
+    persistence->next_sync = 0;
+    return persistence_request_write(persistence);
+}
+
+// An entry's body starts with its serial.
+void persistence_forget_account_changes(Persistence *persistence, uint64_t up_to_serial) {
+    Buffer *changes = &persistence->account_changes;
+    Reader rest = reader_of(changes->items, changes->count);
+    for (Reader next = rest; reader_left(&next); rest = next) {
+        read_byte(&next);
+        Reader body = read_sized(&next);
+        if (read_varint(&body) > up_to_serial)
+            break;
+    }
+    changes->count = (uint32_t)reader_left(&rest);
+    if (changes->count)
+        memmove(changes->items, rest.at, changes->count);
+    else
+        list_free(changes);
 }
 
 static void collect_all(Persistence *persistence) {
@@ -245,6 +273,8 @@ static void start_write(Persistence *persistence, bool checkpoints, Micros now) 
         list_free(&stored->since);
     }
     if (checkpoints) {
+        buffer_add(&write->since, persistence->account_changes.items,
+                   persistence->account_changes.count);
         persistence->has_gap = persistence->is_gathering = false;
         persistence->bytes_since_checkpoint = 0;
         persistence->next_checkpoint = now + CHECKPOINT_EVERY;
@@ -364,6 +394,7 @@ void persistence_destroy(Persistence *persistence) {
     list_free(&persistence->scene_names);
     list_free(&persistence->pending);
     list_free(&persistence->entry);
+    list_free(&persistence->account_changes);
     free(persistence);
 }
 

@@ -7,11 +7,12 @@
 #pragma once
 
 #include "base/log.h"
+#include "server/accounts/request.h"
 #include "server/room/checkpoint.h"
 #include "server/store/folder.h"
 
 // The kinds of entry in a journal's records. A room's own entries lie inside the first.
-enum { STORED_CHANGES = 1, STORED_OPEN, STORED_CLOSE };
+enum { STORED_CHANGES = 1, STORED_OPEN, STORED_CLOSE, STORED_ACCOUNT };
 
 typedef struct Persistence Persistence;
 typedef struct StoredRoom StoredRoom;
@@ -37,6 +38,11 @@ void persistence_take_back(Persistence *persistence, StoredRoom *stored, const R
 
 // Makes all that has happened in the room part of the next write.
 void persistence_collect(Persistence *persistence, StoredRoom *stored);
+
+// Adds a change of a user's account to the next write, which is made soon and synced, and returns
+// that write's number. Checkpoints hold the change too, until the database has it.
+uint64_t persistence_add_account_change(Persistence *persistence, const AccountRequest *change);
+void persistence_forget_account_changes(Persistence *persistence, uint64_t up_to_serial);
 
 // Returns when it next has something to do. `work_done` is all the time spent so far on what a
 // recovery would have to do again.

@@ -9,12 +9,14 @@
 #include "server/scene/instance_image.h"
 #include "server/service/rooms.h"
 #include "server/service/scheduler.h"
+#include "server/service/users.h"
 
 typedef struct {
     Service *service;
     const Folder *folder;
     LIST(Room *) rooms;
     Reader scene_names; // that the daemon was last started with
+    AccountRequests account_changes;
     uint32_t engine;
     uint64_t refused;
 } Restoring;
@@ -26,11 +28,14 @@ static Room **find_room(const Restoring *restoring, const char *name) {
     return NULL;
 }
 
-static bool reopen(Restoring *restoring, const char *name, Reader *in) {
+static bool reopen(Restoring *restoring, const char *name, Reader *in, uint32_t format) {
     RoomOptions options = restoring->service->options.room;
     options.paused = read_byte(in);
-    Scene *scene = scene_read(in);
-    Room *room = scene ? room_create(name, scene, options, &(Error){0}) : NULL;
+    Scene *scene = scene_read(in, format);
+    RoomSetup setup = room_setup_read(in, format);
+    Room *room =
+        scene && !in->failed ? room_create(name, scene, &setup, options, &(Error){0}) : NULL;
+    room_setup_free(&setup);
     scene_release(scene);
     if (!room)
         return false;
@@ -39,12 +44,16 @@ static bool reopen(Restoring *restoring, const char *name, Reader *in) {
 }
 
 static bool apply_entry(Restoring *restoring, uint8_t kind, Reader *in, uint32_t format) {
+    if (kind == STORED_ACCOUNT) {
+        list_push(&restoring->account_changes, account_change_read(in));
+        return !in->failed;
+    }
     Name name;
     read_sized_text(in, name, sizeof name);
     Room **found = find_room(restoring, name);
     if (!found)
-        return kind == STORED_OPEN && restoring->rooms.count < MAX_ROOMS &&
-               reopen(restoring, name, in);
+        return kind == STORED_OPEN && restoring->rooms.count < MAX_ROOMS_WITH_CLOSING &&
+               reopen(restoring, name, in, format);
     Room *room = *found;
     while (kind == STORED_CHANGES && reader_left(in) && !in->failed)
         restoring->refused += !room_apply_entry(room, in, format, service_now(restoring->service));
@@ -76,6 +85,7 @@ static void drop_rooms(Restoring *restoring) {
     list_each (room, &restoring->rooms)
         room_destroy(*room);
     list_free(&restoring->rooms);
+    account_requests_free(&restoring->account_changes);
 }
 
 static bool read_rooms(void *context, const RecordFile *checkpoint, const char *path,
@@ -119,11 +129,14 @@ static bool apply_journals(Restoring *restoring, const Contents *contents, Error
 static void match_scene(const Restoring *restoring, Room *room) {
     Service *service = restoring->service;
     list_each (offered, &service->scenes) {
-        if (strcmp((*offered)->name, room_instance(room)->scene->name) != 0)
+        if (strcmp((*offered)->name, room_scene(room)->name) != 0)
             continue;
-        if (buffers_equal(&(*offered)->text, &room_instance(room)->scene->text))
+        const Scene *level = room_instance(room)->scene,
+                    *new_level = scene_level(*offered, level->name);
+        if (buffers_equal(&(*offered)->text, &room_scene(room)->text) && new_level &&
+            buffers_equal(&new_level->text, &level->text))
             room_take_scene(room, *offered, &(Error){0});
-        else
+        else if (!room_setup(room)->is_match)
             log_line(&service->log, LOG_WARNING,
                      "%s: %.150s has changed since this room was stored, and the stored world "
                      "wins. To start afresh, stop the daemon and remove %.150s; or close the "
@@ -195,13 +208,28 @@ static void log_notes(const Restoring *restoring, Contents *contents) {
                  "%" PRIu64 " commands in the journal no longer apply", restoring->refused);
 }
 
+static bool restore_accounts(Restoring *restoring, const char *database, Error *error) {
+    Service *service = restoring->service;
+    bool is_sound =
+        account_queue_open(&service->accounts, database, &restoring->account_changes, error) &&
+        (!service->makes_identity_key ||
+         database_keep_key(service->accounts.database, service->identity_key, error));
+    list_each (room, &restoring->rooms)
+        is_sound = is_sound && users_restore(service, *room, error);
+    if (!is_sound)
+        error_set(error, error->code, "cannot use %.250s: %s", database ? database : "the database",
+                  error->message);
+    return is_sound;
+}
+
 // The rooms that it brings back come first, and it counts them in `count`.
-static bool restore(Service *service, Folder *folder, const char *path, uint32_t *count,
-                    Error *error) {
+static bool restore(Service *service, Folder *folder, const char *path, const char *database,
+                    uint32_t *count, Error *error) {
     Restoring restoring = {.service = service, .folder = folder, .engine = ENGINE_VERSION};
     Contents contents = {.decode = read_rooms, .context = &restoring};
     bool restored = folder_open(folder, service->disk, path, &contents, error) &&
-                    apply_journals(&restoring, &contents, error);
+                    apply_journals(&restoring, &contents, error) &&
+                    restore_accounts(&restoring, database, error);
     log_notes(&restoring, &contents);
     if (restored && contents.checkpoint.records.count) {
         *count = restoring.rooms.count;
@@ -212,10 +240,10 @@ static bool restore(Service *service, Folder *folder, const char *path, uint32_t
     return restored;
 }
 
-bool service_keep(Service *service, const char *path, Error *error) {
+bool service_keep(Service *service, const char *path, const char *database, Error *error) {
     Folder folder = {0};
     uint32_t restored = 0;
-    if (!restore(service, &folder, path, &restored, error))
+    if (!restore(service, &folder, path, database, &restored, error))
         return false;
     for (uint32_t i = restored; i < service->rooms.count; i++)
         scheduler_run_here(service, service->rooms.items[i], TURN_SETTLE);
@@ -226,7 +254,8 @@ bool service_keep(Service *service, const char *path, Error *error) {
     // checkpoint that is written now.
     bool has_gap = restored < service->rooms.count;
     Persistence *persistence = persistence_create(&folder, scene_names, has_gap, &service->log);
-    service->persistence = service->replies.persistence = persistence;
+    service->persistence = service->replies.persistence = service->accounts.persistence =
+        persistence;
     list_each (hosted, &service->rooms)
         (*hosted)->stored =
             persistence_add_room(persistence, runner_room((*hosted)->runner), false);

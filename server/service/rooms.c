@@ -1,8 +1,11 @@
 #include "server/service/rooms.h"
 
+#include <strings.h>
+
 #include "base/text.h"
 #include "server/rules/rules.h"
 #include "server/service/mailbox.h"
+#include "server/service/seats.h"
 
 HostedRoom *rooms_find(const Service *service, const char *name) {
     list_each (hosted, &service->rooms)
@@ -11,17 +14,59 @@ HostedRoom *rooms_find(const Service *service, const char *name) {
     return NULL;
 }
 
-Scene *rooms_find_scene(const Service *service, const char *name, Error *error) {
+HostedRoom *rooms_find_for(const Service *service, const Connection *connection, const char *name,
+                           bool is_admin, Error *error) {
+    HostedRoom *hosted = *name                  ? rooms_find(service, name)
+                         : connection->room     ? connection->room
+                         : service->rooms.count ? service->rooms.items[0]
+                                                : NULL;
+    if (hosted && !hosted->is_closing &&
+        (!*hosted->setup.code || is_admin || hosted == connection->room))
+        return hosted;
+    if (*name)
+        error_set(error, ERROR_NOT_FOUND, NO_SUCH_ROOM, name);
+    else
+        error_set(error, ERROR_NOT_FOUND, "no room is open");
+    return NULL;
+}
+
+HostedRoom *rooms_find_by_secret(const Service *service, const char *secret) {
+    const char *name = json_text_at(service->rooms_by_secret, secret);
+    HostedRoom *hosted = *name ? rooms_find(service, name) : NULL;
+    return hosted && !hosted->is_closing ? hosted : NULL;
+}
+
+HostedRoom *rooms_find_by_code(const Service *service, const char *code) {
+    list_each (hosted, &service->rooms)
+        if (!(*hosted)->is_closing && strcasecmp((*hosted)->setup.code, code) == 0)
+            return *hosted;
+    return NULL;
+}
+
+// One that is closing gives its place up at once, as long as there are not too many of those.
+bool rooms_are_at_limit(const Service *service) {
+    uint32_t open = 0;
+    list_each (hosted, &service->rooms)
+        open += !(*hosted)->is_closing;
+    return open >= MAX_ROOMS || service->rooms.count == MAX_ROOMS_WITH_CLOSING;
+}
+
+Scene *rooms_offered_scene(const Service *service, const char *name) {
     list_each (offered, &service->scenes)
         if (strcmp((*offered)->name, name) == 0)
-            return scene_retain(*offered);
-    return scene_load_built_in(name, error);
+            return *offered;
+    return NULL;
+}
+
+Scene *rooms_find_scene(const Service *service, const char *name, Error *error) {
+    Scene *offered = rooms_offered_scene(service, name);
+    return offered ? scene_retain(offered) : scene_load_built_in(name, error);
 }
 
 static bool may_open(const Service *service, const char *name, Error *error) {
     if (rooms_find(service, name))
         return fail(error, ERROR_BAD_REQUEST, "a room named \"%s\" is open already", name);
-    if (service->rooms.count == MAX_ROOMS)
+    if (rooms_are_at_limit(service))
         return fail(error, ERROR_FULL, "the daemon is at its limit of %d rooms", MAX_ROOMS);
     return true;
 }
@@ -30,10 +75,13 @@ static void pass_on_line(void *log, LogLevel level, const char *line) {
     log_line(log, level, "%s", line);
 }
 
-// `room` may be NULL.
-static HostedRoom *add(Service *service, const char *name, const Scene *scene, Room *room) {
+static HostedRoom *add(Service *service, const char *name, const Scene *scene,
+                       const RoomSetup *setup, Runner *runner) {
     HostedRoom *hosted = memory_zeroed(1, sizeof *hosted);
-    hosted->runner = runner_create(room, &service->options);
+    hosted->runner = runner;
+    hosted->setup = room_setup_copy(setup);
+    hosted->empty_since = FOREVER;
+    hosted->summary.max_players = scene->def.max_players;
     hosted->clock = service->options.room.clock;
     hosted->log = (Logger){.write = pass_on_line,
                            .context = &service->log,
@@ -46,14 +94,18 @@ static HostedRoom *add(Service *service, const char *name, const Scene *scene, R
     return hosted;
 }
 
-HostedRoom *rooms_reserve(Service *service, const char *name, const Scene *scene, Error *error) {
-    return may_open(service, name, error) ? add(service, name, scene, NULL) : NULL;
+HostedRoom *rooms_reserve(Service *service, const char *name, Scene *scene, const RoomSetup *setup,
+                          Error *error) {
+    if (!may_open(service, name, error))
+        return NULL;
+    return add(service, name, scene, setup,
+               runner_create_unbuilt(name, scene, setup, &service->options));
 }
 
 HostedRoom *rooms_open(Service *service, const char *name, Scene *scene, Error *error) {
     if (!may_open(service, name, error))
         return NULL;
-    Room *room = room_create(name, scene, service->options.room, error);
+    Room *room = room_create(name, scene, &(RoomSetup){0}, service->options.room, error);
     if (!room)
         return NULL;
     if (!rules_start(room, "open", error)) {
@@ -64,7 +116,9 @@ HostedRoom *rooms_open(Service *service, const char *name, Scene *scene, Error *
 }
 
 HostedRoom *rooms_adopt(Service *service, Room *room) {
-    HostedRoom *hosted = add(service, room_name(room), room_instance(room)->scene, room);
+    HostedRoom *hosted = add(service, room_name(room), room_scene(room), room_setup(room),
+                             runner_create(room, &service->options));
+    seats_note_all(service, hosted);
     rooms_note_open(service, hosted);
     return hosted;
 }
@@ -97,9 +151,8 @@ void rooms_remove(Service *service, HostedRoom *hosted) {
     list_each (ticket, &hosted->tickets)
         ticket_free(*ticket);
     list_free(&hosted->tickets);
-    list_each (seat, &hosted->seats)
-        reply_cache_release(seat->replies);
-    list_free(&hosted->seats);
+    seats_forget_all(service, hosted);
+    room_setup_free(&hosted->setup);
     free_turn(&hosted->turn);
     free(hosted);
 }

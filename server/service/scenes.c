@@ -13,10 +13,41 @@ static void log_warning(void *logger, const char *text) {
 
 static void lint(Service *service, const Scene *scene) {
     scene_lint(scene, log_warning, &service->log);
+    list_each (level, &scene->levels)
+        scene_lint(*level, log_warning, &service->log);
+}
+
+// A room that only shows whether a scene works.
+static Room *create_trial(const Service *service, Scene *scene, Error *error) {
+    return room_create(scene->name, scene, &(RoomSetup){0},
+                       (RoomOptions){.clock = service->options.room.clock}, error);
+}
+
+// Whether it builds, and its rules load.
+static bool is_sound(const Service *service, Scene *scene, Error *error) {
+    Room *trial = create_trial(service, scene, error);
+    if (!trial)
+        return false;
+    bool loads = rules_start(trial, "open", error);
+    room_destroy(trial);
+    return loads;
+}
+
+// A mistake in a level shows now, and not when a match first comes to it.
+static bool has_sound_levels(const Service *service, const Scene *scene, Error *error) {
+    list_each (level, &scene->levels) {
+        if (!is_sound(service, *level, error)) {
+            scene_place_error((*level)->path, error);
+            return false;
+        }
+    }
+    return true;
 }
 
 bool service_add_scene(Service *service, Scene *scene, Error *error) {
-    HostedRoom *hosted = rooms_open(service, scene->name, scene, error);
+    HostedRoom *hosted = has_sound_levels(service, scene, error)
+                             ? rooms_open(service, scene->name, scene, error)
+                             : NULL;
     if (!hosted)
         return false;
     lint(service, scene);
@@ -30,39 +61,30 @@ const Scene *service_scene(const Service *service, uint32_t index) {
     return index < service->scenes.count ? service->scenes.items[index] : NULL;
 }
 
-// A room that only shows whether a scene works.
-static Room *create_trial(const Service *service, Scene *scene, Error *error) {
-    return room_create(scene->name, scene, (RoomOptions){.clock = service->options.room.clock},
-                       error);
-}
-
 bool service_check_scene(Service *service, Scene *scene, Error *error) {
-    Room *room = create_trial(service, scene, error);
+    Room *room =
+        has_sound_levels(service, scene, error) ? create_trial(service, scene, error) : NULL;
     if (!room)
         return false;
     lint(service, scene);
-    bool is_sound = rules_start(room, "open", error);
+    bool starts = rules_start(room, "open", error);
     RoomOutput output = room_take_output(room);
     list_each (line, &output.log)
         log_line(&service->log, line->level, "%s", line->text);
     room_output_free(&output);
     room_run_rules(room, service_now(service));
-    if (is_sound && room_last_error(room)) {
-        is_sound = fail(error, ERROR_BAD_REQUEST, "%s", room_last_error(room));
+    if (starts && room_last_error(room)) {
+        starts = fail(error, ERROR_BAD_REQUEST, "%s", room_last_error(room));
         error->is_placed = true;
     }
     room_destroy(room);
-    return is_sound;
+    return starts;
 }
 
 // NULL unless the scene builds and its rules load.
 static Scene *load_sound_scene(const Service *service, const char *path, Error *error) {
     Scene *scene = scene_load(path, error);
-    Room *trial = scene ? create_trial(service, scene, error) : NULL;
-    bool is_sound = trial && rules_start(trial, "open", error);
-    if (trial)
-        room_destroy(trial);
-    if (is_sound)
+    if (scene && is_sound(service, scene, error) && has_sound_levels(service, scene, error))
         return scene;
     scene_release(scene);
     return NULL;

@@ -45,6 +45,7 @@ static void prepare(Service *service, HostedRoom *hosted, RoomTurnKind kind, Mic
     // Not `now`: a stall since then has yet to be noticed.
     turn->heard_until = service->last_awake ? service->last_awake : now;
     turn->grant = (MemoryGrant){&service->room_memory, memory_ceiling_for(service, hosted), 0};
+    turn->accounts_are_behind = account_queue_is_full(&service->accounts);
     if (kind == TURN_FULL) {
         mailbox_hand_over(service, hosted, now);
         turn->stall = hosted->stall;
@@ -106,7 +107,7 @@ static bool send_off(Service *service, HostedRoom *hosted, Micros now) {
     return true;
 }
 
-// An `open` takes two turns.
+// A new room is built in one turn, and reads its letters in the next.
 void scheduler_hurry(Service *service, HostedRoom *hosted) {
     bool is_opening = !hosted->is_open;
     if (hosted->is_away || hosted->due || !send_off(service, hosted, service_now(service)))

@@ -2,9 +2,11 @@
 #include "server/service/service.h"
 
 #include "base/text.h"
+#include "server/service/account_outcomes.h"
 #include "server/service/homecoming.h"
 #include "server/service/intake.h"
 #include "server/service/mailbox.h"
+#include "server/service/matches.h"
 #include "server/service/recordings.h"
 #include "server/service/rooms.h"
 #include "server/service/scheduler.h"
@@ -14,6 +16,18 @@
 
 // A room's share of a core is its mean over about this long.
 #define SHARE_SECONDS 2.0
+
+static void set_up_identity(Service *service, const ServiceConfig *config) {
+    service->refuses_guests = config->refuses_guests;
+    service->makes_identity_key = !config->identity_secret;
+    if (config->identity_secret) {
+        text_copy(service->identity_key, sizeof(Secret), config->identity_secret);
+        return;
+    }
+    // 256 bits, as HS256 wants.
+    make_secret(&service->host, service->identity_key);
+    make_secret(&service->host, service->identity_key + strlen(service->identity_key));
+}
 
 Service *service_create(const ServiceConfig *config) {
     const Host *host = &config->host;
@@ -40,6 +54,9 @@ Service *service_create(const ServiceConfig *config) {
     else
         make_secret(host, access->token);
     text_copy(access->password, sizeof access->password, config->password ? config->password : "");
+    set_up_identity(service, config);
+    service->accounts = (AccountQueue){.disk = config->disk, .log = &service->log};
+    service->rooms_by_secret = json_object();
     return service;
 }
 
@@ -51,6 +68,7 @@ void service_set_workers(Service *service, Workers *workers) {
 // The connections are told nothing, so they try to resume, as they would after a crash.
 bool service_stop(Service *service) {
     scheduler_recall(service);
+    service->is_stopping = true;
     Error error;
     error_set(&error, ERROR_BUSY, "the daemon is stopping");
     for (uint32_t i = service->rooms.count; i-- > 0;) {
@@ -62,6 +80,7 @@ bool service_stop(Service *service) {
     }
     bool is_stored =
         !service->persistence || persistence_flush(service->persistence, service_now(service));
+    account_outcomes_finish(service);
     replies_release(&service->replies);
     recordings_finish(service);
     connections_free(&service->connections);
@@ -71,6 +90,7 @@ bool service_stop(Service *service) {
 
 void service_destroy(Service *service) {
     scheduler_recall(service);
+    account_outcomes_abandon(service);
     if (service->persistence)
         persistence_destroy(service->persistence);
     service->persistence = service->replies.persistence = NULL;
@@ -80,6 +100,7 @@ void service_destroy(Service *service) {
     while (service->rooms.count)
         rooms_remove(service, service->rooms.items[service->rooms.count - 1]);
     list_free(&service->rooms);
+    json_decref(service->rooms_by_secret);
     list_each (scene, &service->scenes)
         scene_release(*scene);
     list_free(&service->scenes);
@@ -117,6 +138,7 @@ static void tidy(Service *service, Micros now) {
         log_report_suppressed(&hosted->log, hosted->name, now);
     }
     scheduler_review_memory(service);
+    matches_close_lingering(service, now);
     connections_expire(&service->connections, now);
     log_report_suppressed(&service->log, "", now);
 }
@@ -155,6 +177,7 @@ Micros service_work(Service *service) {
     uint32_t waiting = service->backlog.queue.count;
     due = sooner(due, scheduler_work(service));
     due = sooner(due, store(service, now));
+    due = sooner(due, account_outcomes_work(service, now));
     recordings_work(service, now);
     return service->backlog.queue.count > waiting ? now : due;
 }

@@ -11,7 +11,8 @@
 typedef struct Service Service;
 
 typedef struct {
-    Micros (*now)(void *context); // the rooms call it too, from their threads
+    Micros (*now)(void *context);  // the rooms call it too, from their threads
+    double (*date)(void *context); // in seconds since 1970
     void (*random)(void *context, void *bytes, size_t length); // fit for secrets
     void (*log)(void *context, LogLevel level, const char *line);
     void (*add_stats)(void *context, json_t *stats); // may be NULL
@@ -34,6 +35,8 @@ typedef struct {
     size_t memory_limit; // for all the rooms, in bytes; 0: none
     const char *token;   // NULL: one is made
     const char *password;
+    const char *identity_secret; // NULL: one is made, and kept in the data folder
+    bool refuses_guests;
     bool paused;
     bool shows_errors;     // those in scenes and rules go to every player, and not to admins alone
     bool restores;         // service_keep follows, so no rules may start before it
@@ -59,7 +62,9 @@ bool service_check_scene(Service *service, Scene *scene, Error *error);
 // The next four come after the scenes are added, and before the first message.
 
 // Brings back the rooms that a data folder holds, and keeps every room there from now on.
-bool service_keep(Service *service, const char *folder, Error *error);
+// `database` is the path of SQLite's file, which does not go through the Disk. With NULL it is in
+// memory.
+bool service_keep(Service *service, const char *folder, const char *database, Error *error);
 
 // Records the first room.
 bool service_record(Service *service, const char *path, Error *error);

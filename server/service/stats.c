@@ -58,8 +58,9 @@ json_t *describe_daemon(const Service *service, bool is_admin) {
                                               "protocol", PROTOCOL_VERSION, "admin", is_admin,
                                               "ops", ops, "limits", object));
     json_object_set_new(results, "features",
-                        json_pack("[ssssssss]", "rename", "chat", "away", "histogram", "shapes",
-                                  "geometry_changes", "controls", "prediction"));
+                        json_pack("[sssssssssss]", "rename", "chat", "away", "histogram", "shapes",
+                                  "geometry_changes", "controls", "prediction", "matches",
+                                  "identity", "secrets"));
     json_set_whole(results, "instance", service->options.run_id);
     return results;
 }
@@ -68,6 +69,8 @@ const char *service_trouble(const Service *service) {
     const char *trouble = service->persistence ? persistence_trouble(service->persistence) : NULL;
     if (trouble)
         return trouble;
+    if (*service->accounts.trouble)
+        return service->accounts.trouble;
     return service->recording_failed ? "the recording has ended early" : NULL;
 }
 
@@ -85,22 +88,69 @@ static void add_usage(json_t *object, const HostedRoom *hosted) {
     json_object_set_new(object, "bounds", describe_bounds(hosted->bounds, false));
 }
 
-static json_t *describe_room(const HostedRoom *hosted) {
+// How many movers a room has, and so what it costs, may be a secret.
+static bool shows_size(const HostedRoom *hosted, bool is_admin) {
+    return is_admin || !hosted->summary.hides_movers;
+}
+
+static json_t *describe_room(const HostedRoom *hosted, bool is_admin) {
     const RoomSummary *room = &hosted->summary;
     json_t *object =
         json_pack("{ss ss sI si sb si si si}", "name", hosted->name, "scene", room->scene, "tick",
                   (json_int_t)room->tick, "rate", room->rate, "paused", room->is_paused, "movers",
-                  room->movers, "players", room->seated, "max_players", room->max_players);
-    add_usage(object, hosted);
+                  shows_size(hosted, is_admin) ? room->movers : 0, "players", room->seated,
+                  "max_players", room->max_players);
+    if (shows_size(hosted, is_admin))
+        add_usage(object, hosted);
+    if (room->is_locked)
+        json_object_set_new(object, "locked", json_true());
+    if (hosted->setup.is_match)
+        json_object_set_new(object, "match", json_true());
+    if (json_object_size(hosted->setup.params))
+        json_object_set(object, "params", hosted->setup.params);
+    if (*hosted->setup.code)
+        json_set_text(object, "code", hosted->setup.code);
+    if (is_admin)
+        json_set_whole(object, "seed", room->seed);
     return object;
 }
 
-json_t *describe_rooms(const Service *service) {
-    json_t *list = json_array();
-    list_each (hosted, &service->rooms)
-        if ((*hosted)->is_open)
-            json_array_append_new(list, describe_room(*hosted));
-    return json_pack("{so}", "rooms", list);
+// What a front page needs.
+static json_t *describe_scene(const Scene *scene) {
+    const SceneDef *def = &scene->def;
+    json_t *object = json_pack("{ss}", "name", scene->name);
+    if (*def->about)
+        json_set_text(object, "about", def->about);
+    if (*def->board)
+        json_set_text(object, "board", def->board);
+    if (def->matches.max)
+        json_object_set_new(object, "matches", type_matches.write(NULL, &def->matches, NULL));
+    return object;
+}
+
+json_t *describe_rooms(const Service *service, const Connection *connection, bool is_admin) {
+    // The rest of a message is for the scenes.
+    enum { MAX_BYTES = MAX_MESSAGE_BYTES * 3 / 4, BYTES_A_ROOM = 300 };
+
+    json_t *rooms = json_array(), *scenes = json_array(),
+           *results = json_pack("{soso}", "rooms", rooms, "scenes", scenes);
+    size_t bytes = 0;
+    list_each (each, &service->rooms) {
+        const HostedRoom *hosted = *each;
+        if (!hosted->is_open || hosted->is_closing ||
+            (*hosted->setup.code && !is_admin && hosted != connection->room))
+            continue;
+        bytes +=
+            BYTES_A_ROOM +
+            (json_object_size(hosted->setup.params) ? json_written_size(hosted->setup.params) : 0);
+        if (bytes > MAX_BYTES)
+            json_object_set_new(results, "partial", json_true());
+        else
+            json_array_append_new(rooms, describe_room(hosted, is_admin));
+    }
+    list_each (scene, &service->scenes)
+        json_array_append_new(scenes, describe_scene(*scene));
+    return results;
 }
 
 static bool is_among(const HostedRoom *hosted, const HostedRoom *const *top, uint32_t count) {
@@ -115,12 +165,13 @@ static double usage_of(const HostedRoom *hosted, bool is_time) {
 }
 
 // Those that take the most time, and then those that take the most memory. Returns how many.
-static uint32_t find_top(const Service *service, const HostedRoom *top[TOP_ROOMS]) {
+static uint32_t find_top(const Service *service, bool is_admin, const HostedRoom *top[TOP_ROOMS]) {
     for (uint32_t count = 0; count < TOP_ROOMS; count++) {
         bool is_time = count < TOP_ROOMS / 2;
         top[count] = NULL;
         list_each (each, &service->rooms)
-            if ((*each)->is_open &&
+            if ((*each)->is_open && shows_size(*each, is_admin) &&
+                (is_admin || !*(*each)->setup.code) &&
                 (!top[count] || usage_of(*each, is_time) > usage_of(top[count], is_time)) &&
                 !is_among(*each, top, count))
                 top[count] = *each;
@@ -130,10 +181,10 @@ static uint32_t find_top(const Service *service, const HostedRoom *top[TOP_ROOMS
     return TOP_ROOMS;
 }
 
-static json_t *describe_top(const Service *service) {
+static json_t *describe_top(const Service *service, bool is_admin) {
     const HostedRoom *top[TOP_ROOMS];
     json_t *list = json_array();
-    for (uint32_t i = 0, count = find_top(service, top); i < count; i++) {
+    for (uint32_t i = 0, count = find_top(service, is_admin, top); i < count; i++) {
         json_t *object = json_pack("{ss}", "name", top[i]->name);
         add_usage(object, top[i]);
         json_array_append_new(list, object);
@@ -141,15 +192,16 @@ static json_t *describe_top(const Service *service) {
     return list;
 }
 
-static json_t *gather(const Service *service) {
+static json_t *gather(const Service *service, bool is_admin) {
     json_t *stats = json_object();
     const Counters *counters = &service->counters;
     const SendCounters *replied = &service->replies.sent, *streamed = &counters->streamed;
-    double movers = 0, awake = 0, players = 0, overloaded = 0;
+    double movers = 0, awake = 0, players = 0, overloaded = 0, matches = 0;
     list_each (hosted, &service->rooms) {
         const RoomSummary *room = &(*hosted)->summary;
-        movers += room->movers;
-        awake += room->awake;
+        movers += shows_size(*hosted, is_admin) ? room->movers : 0;
+        awake += shows_size(*hosted, is_admin) ? room->awake : 0;
+        matches += (*hosted)->setup.is_match;
         players += room->members;
         overloaded += room->is_overloaded;
     }
@@ -157,6 +209,7 @@ static json_t *gather(const Service *service) {
         {"uptime", (double)(service_now(service) - service->started) / 1e6},
         {"threads", service->workers ? service->workers->count : 0},
         {"rooms", service->rooms.count},
+        {"matches", matches},
         {"room_memory_bytes", (double)service->room_memory},
         {"overloaded_rooms", overloaded},
         {"movers", movers},
@@ -188,7 +241,7 @@ static json_t *gather(const Service *service) {
                        service->replies.refusals[code] + counters->rooms.refusals[code]);
     json_object_set_new(stats, "refusals", refusals);
     json_object_set_new(stats, "bounds", describe_bounds(counters->rooms.bounds, true));
-    json_object_set_new(stats, "top", describe_top(service));
+    json_object_set_new(stats, "top", describe_top(service, is_admin));
     if (service->memory_limit != SIZE_MAX)
         json_set_whole(stats, "room_memory_limit", service->memory_limit);
     if (service->persistence || service->recording)
@@ -202,8 +255,9 @@ static json_t *gather(const Service *service) {
     return stats;
 }
 
-json_t *describe_stats(const Service *service, const HostedRoom *hosted, bool with_histogram) {
-    json_t *stats = gather(service);
+json_t *describe_stats(const Service *service, const HostedRoom *hosted, bool with_histogram,
+                       bool is_admin) {
+    json_t *stats = gather(service, is_admin);
     if (with_histogram)
         json_object_set_new(stats, "tick_histogram",
                             histogram_to_json(&service->counters.all_tick_times));

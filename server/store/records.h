@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "server/store/disk.h"
 
-enum { FORMAT_VERSION = 2, FILE_HEADER_BYTES = 16, RECORD_HEADER_BYTES = 12 };
+enum { FORMAT_VERSION = 3, FILE_HEADER_BYTES = 16, RECORD_HEADER_BYTES = 12 };
 
 typedef enum { FILE_CHECKPOINT = 'C', FILE_JOURNAL = 'J', FILE_RECORDING = 'R' } FileKind;
 

@@ -13,28 +13,30 @@ void briefing_take_requests(Briefing *briefing, const Input *input) {
         indices_sort_uniquely(&briefing->wanted);
 }
 
-static bool owes_scenery(const Briefing *briefing, const Room *room) {
+static bool owes_scenery(const Briefing *briefing, Room *room, const PlayerInfo *player) {
     return !briefing->has_begun || !briefing->is_complete ||
-           briefing->version != room_status(room).geometry_version;
+           briefing->version != room_known_geometry_version(room, player);
 }
 
 static bool owes_cooldowns(const Briefing *briefing, const PlayerInfo *player) {
     return memcmp(briefing->ready, player->ready, sizeof briefing->ready) != 0;
 }
 
-bool briefing_has_news(const Briefing *briefing, const Room *room, const PlayerInfo *player) {
-    return briefing->wanted.count || owes_scenery(briefing, room) ||
+bool briefing_has_news(const Briefing *briefing, Room *room, const PlayerInfo *player) {
+    return briefing->wanted.count || owes_scenery(briefing, room, player) ||
            owes_cooldowns(briefing, player);
 }
 
-static void write_traits(Briefing *briefing, const Room *room, Buffer *out) {
+static void write_traits(Briefing *briefing, Room *room, const PlayerInfo *player, Buffer *out) {
     TraitsCoder coder = traits_start_writing(out);
+    Actor actor = {ACTOR_PLAYER, .player = player->id};
     uint32_t kept = 0;
     list_each (id, &briefing->wanted) {
         Traits traits;
         if (out->count > SECTION_BYTES)
             briefing->wanted.items[kept++] = *id;
-        else if (room_find_traits(room, *id, &traits))
+        else if (room_find_known_mover(room, &actor, &(Ref){.id = *id}, NULL) &&
+                 room_find_traits(room, *id, &traits))
             traits_write(&coder, &traits, out);
     }
     briefing->wanted.count = kept;
@@ -51,39 +53,46 @@ static SceneryCoder start_page(Briefing *briefing, const SceneInstance *instance
 }
 
 // Returns false if they are too many, or too old to be remembered.
-static bool write_changes(Briefing *briefing, const Room *room, Buffer *out) {
+static bool write_changes(Briefing *briefing, Room *room, const PlayerInfo *player, Buffer *out) {
     IndexList ids = {0};
-    bool fits = room_geometry_changes(room, briefing->version, &ids);
+    bool fits = room_known_geometry_changes(room, player, briefing->version, &ids);
     SceneryCoder coder = start_page(briefing, room_instance(room), out);
     for (uint32_t i = 0; fits && i < ids.count; i++) {
         fits = out->count <= 4 * SECTION_BYTES;
-        scenery_write_item(&coder, room_instance(room)->world, ids.items[i], out);
+        if (room_geometry_is_known(room, player, ids.items[i]))
+            scenery_write_item(&coder, room_instance(room)->world, ids.items[i], out);
+        else
+            scenery_write_removal(ids.items[i], out);
     }
     list_free(&ids);
-    briefing->version = room_status(room).geometry_version;
+    briefing->version = room_known_geometry_version(room, player);
     return fits;
 }
 
-static void write_next_items(Briefing *briefing, const Room *room, Buffer *out) {
+static void write_next_items(Briefing *briefing, Room *room, const PlayerInfo *player,
+                             Buffer *out) {
     const SceneInstance *instance = room_instance(room);
     if (!briefing->has_begun) {
         briefing->after = 0;
-        briefing->version = room_status(room).geometry_version;
+        briefing->version = room_known_geometry_version(room, player);
     }
     SceneryCoder coder = start_page(briefing, instance, out);
     const Tag *tag;
     while ((tag = instance_any_geometry_after(instance, briefing->after, &(GeometryKind){0})) &&
-           out->count <= SECTION_BYTES)
-        scenery_write_item(&coder, instance->world, briefing->after = tag->id, out);
+           out->count <= SECTION_BYTES) {
+        briefing->after = tag->id;
+        if (room_geometry_is_known(room, player, tag->id))
+            scenery_write_item(&coder, instance->world, tag->id, out);
+    }
     briefing->is_complete = !tag;
 }
 
 // What changes while the pages go is sent after the last of them.
-static void write_scenery(Briefing *briefing, const Room *room, Buffer *out) {
+static void write_scenery(Briefing *briefing, Room *room, const PlayerInfo *player, Buffer *out) {
     if (briefing->has_begun && briefing->is_complete)
-        briefing->has_begun = write_changes(briefing, room, out);
+        briefing->has_begun = write_changes(briefing, room, player, out);
     if (!briefing->has_begun || !briefing->is_complete)
-        write_next_items(briefing, room, out);
+        write_next_items(briefing, room, player, out);
     scenery_end_page(briefing->is_complete, out);
     briefing->pages++;
 }
@@ -102,15 +111,15 @@ static void add_section(Section section, Buffer *body, Buffer *out) {
     body->count = 0;
 }
 
-void briefing_write(Briefing *briefing, const Room *room, const PlayerInfo *player, bool keyframe,
+void briefing_write(Briefing *briefing, Room *room, const PlayerInfo *player, bool keyframe,
                     Buffer *scratch, Buffer *out) {
     scratch->count = 0;
     if (briefing->wanted.count) {
-        write_traits(briefing, room, scratch);
+        write_traits(briefing, room, player, scratch);
         add_section(SECTION_TRAITS, scratch, out);
     }
-    if (owes_scenery(briefing, room)) {
-        write_scenery(briefing, room, scratch);
+    if (owes_scenery(briefing, room, player)) {
+        write_scenery(briefing, room, player, scratch);
         add_section(SECTION_SCENERY, scratch, out);
     }
     if (keyframe || owes_cooldowns(briefing, player)) {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "proto/model/scenery.h"
-#include "server/room/players.h"
+#include "server/room/knowledge.h"
 
 // Zero it to start.
 typedef struct {
@@ -17,8 +17,8 @@ typedef struct {
 } Briefing;
 
 void briefing_take_requests(Briefing *briefing, const Input *input);
-bool briefing_has_news(const Briefing *briefing, const Room *room, const PlayerInfo *player);
+bool briefing_has_news(const Briefing *briefing, Room *room, const PlayerInfo *player);
 
 // Appends its sections, using `scratch`.
-void briefing_write(Briefing *briefing, const Room *room, const PlayerInfo *player, bool keyframe,
+void briefing_write(Briefing *briefing, Room *room, const PlayerInfo *player, bool keyframe,
                     Buffer *scratch, Buffer *out);

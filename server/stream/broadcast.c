@@ -44,14 +44,20 @@ Broadcast *broadcast_create(Room *room, StreamPool *pool) {
 void broadcast_destroy(Broadcast *broadcast) {
     assert(!broadcast->streams.count);
     list_free(&broadcast->streams);
+    list_free(&broadcast->known);
     free(broadcast);
 }
 
+// `change` is 1 or -1.
+static void count_takers(Channel *channel, const Stream *stream, int change) {
+    channel->takers[stream->coding] += (uint32_t)change;
+    channel->turn_takers += (uint32_t)(change * stream->takes_turns);
+    channel->drive_takers += (uint32_t)(change * stream->predicts);
+}
+
 static void leave_channel(Stream *stream) {
-    Channel *channel = stream_channel(stream);
-    channel->takers[stream->coding]--;
-    channel->turn_takers -= stream->takes_turns;
-    channel->drive_takers -= stream->predicts;
+    Channel *channel = stream_pacer(stream);
+    count_takers(stream_channel(stream), stream, -1);
     if (--channel->members == 0) {
         channel_free(channel);
         *channel = (Channel){.stride = channel->stride};
@@ -61,12 +67,19 @@ static void leave_channel(Stream *stream) {
 
 static void enter_channel(Stream *stream, uint32_t index) {
     stream->channel = index;
-    Channel *channel = stream_channel(stream);
+    Channel *channel = stream_pacer(stream);
     channel->members++;
-    channel->takers[stream->coding]++;
-    channel->turn_takers += stream->takes_turns;
-    channel->drive_takers += stream->predicts;
+    count_takers(stream_channel(stream), stream, 1);
     stream->frame_serial = channel->serial;
+    stream->version = 0;
+}
+
+void broadcast_separate(Stream *stream, const PlayerInfo *player) {
+    if (stream->own || !room_hides_movers_from(stream->broadcast->room, player))
+        return;
+    count_takers(stream_pacer(stream), stream, -1);
+    stream->own = memory_zeroed(1, sizeof *stream->own);
+    count_takers(stream->own, stream, 1);
     stream->version = 0;
 }
 
@@ -84,6 +97,9 @@ void broadcast_add(Broadcast *broadcast, Stream *stream) {
 void broadcast_remove(Broadcast *broadcast, Stream *stream) {
     stream_drop_payload(stream);
     leave_channel(stream);
+    if (stream->own)
+        channel_free(stream->own);
+    free(stream->own);
     list_remove_value(&broadcast->streams, stream);
 }
 
@@ -112,9 +128,9 @@ static uint32_t channels_behind(const Broadcast *broadcast) {
     return behind;
 }
 
-// A view whose mover has gone stays where it was.
+// A view whose mover has gone, or is hidden, stays where it was.
 static void place_view(Stream *stream) {
-    const Room *room = stream->broadcast->room;
+    Room *room = stream->broadcast->room;
     const SceneInstance *instance = room_instance(room);
     const Ref *follow = &stream->view.follow;
     if (stream->view_is_new) {
@@ -128,7 +144,8 @@ static void place_view(Stream *stream) {
     const Mover *mover =
         strcmp(follow->name, "me") == 0
             ? instance_mover(instance, room_player_info(room, stream->player).mover)
-            : instance_find(instance, follow, NULL);
+            : room_find_known_mover(room, &(Actor){ACTOR_PLAYER, .player = stream->player}, follow,
+                                    NULL);
     BodyDef body = {.at = vec_scale(world_def(instance->world)->size, 0.5)};
     if (mover)
         world_get_mover(instance->world, mover->id, &body);
@@ -138,23 +155,29 @@ static void place_view(Stream *stream) {
 
 void broadcast_capture(Broadcast *broadcast, uint32_t channel) {
     TileSet viewed = {0};
-    bool views_all = false;
+    bool views_all = false, is_shared = false;
     list_each (each, &broadcast->streams) {
         Stream *stream = *each;
-        if (stream->channel != channel)
+        if (stream->channel != channel || stream->own)
             continue;
+        is_shared = true;
         place_view(stream);
         if (!views_all)
             tile_set_add(&viewed, broadcast->room, stream->box);
         views_all |= !is_set(stream->box.low.x);
     }
-    channel_capture(&broadcast->channels[channel], broadcast->room, &viewed);
+    if (is_shared)
+        channel_capture(&broadcast->channels[channel], broadcast->room, &viewed, NULL);
+    else
+        broadcast->channels[channel].serial++;
 }
 
 size_t broadcast_memory(const Broadcast *broadcast) {
     size_t bytes = sizeof *broadcast;
     for (uint32_t i = 0; i < broadcast->channel_count; i++)
         bytes += channel_memory(&broadcast->channels[i]);
+    list_each (stream, &broadcast->streams)
+        bytes += (*stream)->own ? sizeof(Channel) + channel_memory((*stream)->own) : 0;
     return bytes;
 }
 
@@ -166,9 +189,37 @@ static void take_applied_inputs(Stream *stream) {
     }
 }
 
+Micros broadcast_capture_own(Stream *stream, const PlayerInfo *player) {
+    enum { MOVERS_PER_MICROSECOND = 8, LINKS_PER_MICROSECOND = 8 };
+
+    Broadcast *broadcast = stream->broadcast;
+    TileSet viewed = {0};
+    place_view(stream);
+    tile_set_add(&viewed, broadcast->room, stream->box);
+    room_list_known_movers(broadcast->room, player->id, &broadcast->known);
+    channel_capture(stream->own, broadcast->room, &viewed, &broadcast->known);
+    take_applied_inputs(stream);
+    stream->frame_events = player->last_event;
+    return broadcast->known.count / MOVERS_PER_MICROSECOND +
+           world_geometry(room_instance(broadcast->room)->world).links / LINKS_PER_MICROSECOND;
+}
+
+// Admins see all, and so keep sharing frames.
+static void separate_streams(Broadcast *broadcast) {
+    if (!room_instance(broadcast->room)->hides_movers)
+        return;
+    list_each (stream, &broadcast->streams) {
+        if ((*stream)->own)
+            continue;
+        PlayerInfo player = room_player_info(broadcast->room, (*stream)->player);
+        broadcast_separate(*stream, &player);
+    }
+}
+
 // A channel that is behind gets no new frame. The streams that then missed one would each need a
 // keyframe, which would put the daemon further behind.
 void broadcast_make_frames(Broadcast *broadcast, int64_t pulse) {
+    separate_streams(broadcast);
     uint32_t made = 0, behind = channels_behind(broadcast);
     for (uint32_t i = 0; i < broadcast->channel_count; i++) {
         Channel *channel = &broadcast->channels[i];
@@ -181,13 +232,14 @@ void broadcast_make_frames(Broadcast *broadcast, int64_t pulse) {
     }
     if (!made)
         return;
-    uint64_t last_event = room_last_event(broadcast->room);
     list_each (each, &broadcast->streams) {
         Stream *stream = *each;
         if (made >> stream->channel & 1) {
             stream->is_owed_frame = true;
-            take_applied_inputs(stream);
-            stream->frame_events = last_event;
+            if (!stream->own) {
+                take_applied_inputs(stream);
+                stream->frame_events = room_last_event(broadcast->room, stream->player);
+            }
             stream_queue(stream);
         }
     }

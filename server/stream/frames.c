@@ -135,17 +135,19 @@ static Hint hint_for(const World *world, uint32_t id) {
 
 // Gives every mover its tile, and counts and lists those that are viewed. Returns whether any of
 // those has a turn.
-static bool choose_movers(Frame *frame, const World *world, IndexList *tiles, KeptMovers *kept) {
-    list_resize(tiles, world_mover_count(world));
+static bool choose_movers(Frame *frame, const World *world, const KnownMovers *known,
+                          IndexList *tiles, KeptMovers *kept) {
+    list_resize(tiles, known ? known->count : world_mover_count(world));
     kept->count = 0;
     MoverState state;
     bool has_turns = false;
-    for (uint32_t cursor = 0, before = 0, i = 0; world_next_mover(world, &cursor, &state);
-         before = cursor) {
-        uint32_t tile = tiles->items[i++] = choose_tile(frame, state.at, state.radius);
+    for (uint32_t i = 0, cursor = 0; i < tiles->count; i++) {
+        cursor = known ? known->items[i].cursor : cursor;
+        world_next_mover(world, &cursor, &state);
+        uint32_t tile = tiles->items[i] = choose_tile(frame, state.at, state.radius);
         if (!tile_set_has(&frame->viewed, tile))
             continue;
-        list_push(kept, (KeptMover){before, (uint16_t)tile, mover_has_turn(&state)});
+        list_push(kept, (KeptMover){cursor - 1, (uint16_t)tile, mover_has_turn(&state)});
         has_turns |= mover_has_turn(&state);
         frame->starts.items[tile + 2]++;
     }
@@ -153,13 +155,14 @@ static bool choose_movers(Frame *frame, const World *world, IndexList *tiles, Ke
 }
 
 // A counting sort by tile, which keeps the order of ids.
-static void fill(Frame *frame, const SceneInstance *instance, Channel *channel) {
+static void fill(Frame *frame, const SceneInstance *instance, const KnownMovers *known,
+                 Channel *channel) {
     const World *world = instance->world;
     release(frame);
     lay_out(frame, world_def(world)->size);
-    bool has_turns = choose_movers(frame, world, &channel->scratch, &channel->kept),
+    bool has_turns = choose_movers(frame, world, known, &channel->scratch, &channel->kept),
          has_hints =
-             channel->takers[CODING_FORECAST] && world_mover_count(world) <= MAX_FORECAST_MOVERS;
+             channel->takers[CODING_FORECAST] && channel->scratch.count <= MAX_FORECAST_MOVERS;
     uint32_t count = channel->kept.count, *starts = frame->starts.items;
     list_resize(&frame->movers, count);
     list_resize(&frame->fine, channel->takers[CODING_JSON] ? count : 0);
@@ -170,7 +173,7 @@ static void fill(Frame *frame, const SceneInstance *instance, Channel *channel) 
     list_each (kept, &channel->kept) {
         MoverState state = state_at(world, kept->cursor);
         uint32_t position = starts[kept->tile + 1]++;
-        mover = mover_seek_forward(mover, state.id);
+        mover = known ? instance_mover(instance, state.id) : mover_seek_forward(mover, state.id);
         frame->movers.items[position] = stream_mover_of(mover, &state);
         if (frame->fine.count)
             frame->fine.items[position] = fine_motion(&state);
@@ -212,7 +215,8 @@ static ForecastParams forecast_params_of(const WorldDef *world, uint64_t ticks) 
                             (uint32_t)quantise(size.y, POSITION_UNITS)};
 }
 
-void channel_capture(Channel *channel, const Room *room, const TileSet *viewed) {
+void channel_capture(Channel *channel, const Room *room, const TileSet *viewed,
+                     const KnownMovers *known) {
     RoomStatus status = room_status(room);
     const SceneInstance *instance = room_instance(room);
     uint64_t span = status.tick - channel->tick;
@@ -229,9 +233,9 @@ void channel_capture(Channel *channel, const Room *room, const TileSet *viewed) 
 
     Frame next = channel->previous;
     next.viewed = *viewed;
-    fill(&next, instance, channel);
+    fill(&next, instance, known, channel);
     if (channel->drive_takers)
-        frame_drives_fill(&next.drives, &channel->current.drives, room, &channel->scratch,
+        frame_drives_fill(&next.drives, &channel->current.drives, room, known, &channel->scratch,
                           next.starts.count);
     channel->has_previous = channel->version && !frames_equal(&next, &channel->current);
     if (channel->version && !channel->has_previous) {

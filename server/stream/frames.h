@@ -5,7 +5,7 @@
 #include "proto/model/drives.h"
 #include "proto/wire/messages.h"
 #include "proto/wire/tile_forecast.h"
-#include "server/room/room.h"
+#include "server/room/knowledge.h"
 
 // What JSON carries more finely than the binary stream, in ten-thousandths.
 typedef struct {
@@ -104,7 +104,9 @@ typedef struct {
 // Adds the tiles that a view of this box may need. `box` may be UNSET, for everything.
 void tile_set_add(TileSet *set, const Room *room, Box box);
 
-void channel_capture(Channel *channel, const Room *room, const TileSet *viewed);
+// The frame has only the `known` movers. With NULL it has all.
+void channel_capture(Channel *channel, const Room *room, const TileSet *viewed,
+                     const KnownMovers *known);
 size_t channel_memory(const Channel *channel);
 void channel_free(Channel *channel);
 
@@ -156,7 +158,7 @@ void channel_write_drives(Channel *channel, TileRange range, TileRange held, uin
 
 // `tiles` has each mover's, in the order of their ids. `tile_count` is that of Frame.starts.
 void frame_drives_fill(FrameDrives *drives, const FrameDrives *before, const Room *room,
-                       const IndexList *tiles, uint32_t tile_count);
+                       const KnownMovers *known, const IndexList *tiles, uint32_t tile_count);
 bool frame_drives_equal(const FrameDrives *a, const FrameDrives *b);
 void frame_drives_release(FrameDrives *drives);
 void frame_drives_free(FrameDrives *drives);

@@ -9,8 +9,8 @@ static bool is_news(const FrameDrives *before, const Drive *drive, uint32_t tile
 }
 
 void frame_drives_fill(FrameDrives *drives, const FrameDrives *before, const Room *room,
-                       const IndexList *tiles, uint32_t tile_count) {
-    room_list_drives(room, &before->list, &drives->list, &drives->tiles);
+                       const KnownMovers *known, const IndexList *tiles, uint32_t tile_count) {
+    room_list_drives(room, known, &before->list, &drives->list, &drives->tiles);
     list_clear_to(&drives->starts, tile_count);
     uint32_t *starts = drives->starts.items;
     list_resize(&drives->is_news, drives->list.count);

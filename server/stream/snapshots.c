@@ -2,17 +2,15 @@
 
 #include <inttypes.h>
 
-#include "server/room/output.h"
-
 enum { EVENTS_BYTES = 120 * 1024 };
 
 static SnapshotContext context_of(const Stream *stream, const RoomStatus *status,
                                   const PlayerInfo *player) {
     return (SnapshotContext){
         .epoch = status->epoch,
-        .geometry = status->geometry_version,
+        .geometry = room_known_geometry_version(stream->broadcast->room, player),
         .rate = status->rate,
-        .stride = stream_channel(stream)->stride,
+        .stride = stream_pacer(stream)->stride,
         .paused = status->paused,
         .players = status->seated,
         .player = player->id,
@@ -24,7 +22,7 @@ static SnapshotContext context_of(const Stream *stream, const RoomStatus *status
 
 // What a snapshot would say. It is gathered first, to see whether any of it is new.
 typedef struct {
-    const Room *room;
+    Room *room;
     Channel *channel;
     const PlayerInfo *player;
     SnapshotContext context;
@@ -39,7 +37,7 @@ static bool gather(Stream *stream, Contents *contents) {
     contents->room = stream->broadcast->room;
     RoomStatus status = room_status(contents->room);
     contents->channel = stream_channel(stream);
-    contents->state_version = status.state_version;
+    contents->state_version = status.state_version + contents->player->state_version;
     contents->context = context_of(stream, &status, contents->player);
     contents->box = stream->box;
     contents->range = frame_range(&contents->channel->current, contents->box);
@@ -60,8 +58,8 @@ static bool list_events(Stream *stream, const Contents *contents, uint64_t curso
     Buffer *list = &stream->broadcast->pool->section;
     list->count = 0;
     buffer_add_byte(list, '[');
-    stream->event_cursor = events_write(room_events(contents->room), contents->player->listener,
-                                        cursor, stream->frame_events, EVENTS_BYTES, list);
+    stream->event_cursor = room_write_events(contents->room, contents->player, cursor,
+                                             stream->frame_events, EVENTS_BYTES, list);
     buffer_add_byte(list, ']');
     return list->count > 2;
 }
@@ -113,9 +111,10 @@ bool snapshot_write_binary(Stream *stream, const PlayerInfo *player, bool even_i
         context_write(&contents.context, section);
         section_write(SECTION_CONTEXT, section->items, section->count, out);
     }
-    if (keyframe || contents.state_changed)
-        section_write(SECTION_STATE, room_state_text(contents.room)->items,
-                      room_state_text(contents.room)->count, out);
+    if (keyframe || contents.state_changed) {
+        const Buffer *state = room_known_state_text(contents.room, player->id);
+        section_write(SECTION_STATE, state->items, state->count, out);
+    }
     channel_write_tiles(contents.channel, stream->coding, contents.range, stream->range,
                         stream->version, out);
     if (stream->takes_turns)
@@ -145,6 +144,8 @@ static void write_json_head(const Stream *stream, const Contents *contents, Arri
     json_write_number(out, (double)contents->channel->tick / context->rate);
     if (context->speed != NORMAL_SPEED)
         buffer_printf(out, ",\"speed\":%g", (double)context->speed / NORMAL_SPEED);
+    if (stream->own)
+        buffer_add_text(out, ",\"secrets\":true");
     buffer_printf(out, ",\"geometry\":%u,\"paused\":%s,\"players\":%u,\"you\":{\"player\":%u",
                   context->geometry, context->paused ? "true" : "false", context->players,
                   context->player);
@@ -157,7 +158,8 @@ static void write_json_head(const Stream *stream, const Contents *contents, Arri
     if (arrival.tick)
         buffer_printf(out, ",\"early\":%d", arrival.early);
     buffer_add_text(out, "},\"state\":");
-    buffer_add(out, room_state_text(contents->room)->items, room_state_text(contents->room)->count);
+    const Buffer *state = room_known_state_text(contents->room, contents->player->id);
+    buffer_add(out, state->items, state->count);
 }
 
 bool snapshot_write_json(Stream *stream, const PlayerInfo *player, bool even_if_stale,

@@ -14,6 +14,7 @@ struct Broadcast {
     Channel channels[MAX_CHANNELS]; // fastest first
     uint32_t channel_count;
     LIST(Stream *) streams;
+    KnownMovers known; // scratch
 };
 
 typedef struct {
@@ -32,6 +33,9 @@ struct Stream {
     bool view_is_new; // since then
     double wanted_rate;
     uint32_t wanted_channel, channel;
+    // Once the room hides movers from the player, that channel only sets its pace, and its frames
+    // are made here. NULL until then.
+    Channel *own;
     Micros changed_rate, calm_needed; // for speeding up again after congestion
 
     Window window;
@@ -60,9 +64,14 @@ struct Stream {
     Briefing briefing;
 };
 
-static inline Channel *stream_channel(const Stream *stream) {
+static inline Channel *stream_pacer(const Stream *stream) {
     assert(stream->channel < stream->broadcast->channel_count);
     return &stream->broadcast->channels[stream->channel];
+}
+
+// The one that has its frames.
+static inline Channel *stream_channel(const Stream *stream) {
+    return stream->own ? stream->own : stream_pacer(stream);
 }
 
 static inline void stream_drop_payload(Stream *stream) {

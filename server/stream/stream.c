@@ -1,7 +1,6 @@
 // When one client is sent a snapshot, and at what rate.
 #include "server/stream/stream.h"
 
-#include "server/room/output.h"
 #include "server/stream/broadcast.h"
 #include "server/stream/snapshots.h"
 
@@ -19,6 +18,8 @@
 
 // A farewell cannot wait for acks, so the snapshots before it must fit the transport's buffers.
 enum { MAX_LAST_SNAPSHOTS = 2, MAX_MOVERS_IN_LAST_SNAPSHOT = 1000 };
+
+enum { JSON_BYTES_PER_MICROSECOND = 200 };
 
 void stream_pool_free(StreamPool *pool) {
     assert(!pool->payload_bytes);
@@ -90,7 +91,7 @@ void stream_note_arrival(Stream *stream, uint64_t tick) {
 }
 
 double stream_rate(const Stream *stream) {
-    return (double)room_status(stream->broadcast->room).rate / stream_channel(stream)->stride;
+    return (double)room_status(stream->broadcast->room).rate / stream_pacer(stream)->stride;
 }
 
 static void start_afresh(Stream *stream) {
@@ -120,7 +121,7 @@ static void adapt_rate(Stream *stream, bool congested, Micros now) {
     uint32_t channel = stream->channel;
     if (congested) {
         while (channel + 1 < broadcast->channel_count &&
-               broadcast->channels[channel].stride < 2 * stream_channel(stream)->stride)
+               broadcast->channels[channel].stride < 2 * stream_pacer(stream)->stride)
             channel++;
         stream->calm_needed = now - stream->changed_rate > 2 * MAX_CALM
                                   ? MIN_CALM
@@ -141,7 +142,7 @@ void stream_take_ack(Stream *stream, uint32_t n, uint32_t parts, bool wants_keyf
     if (serial_after(n, stream->n))
         return;
     Room *room = stream->broadcast->room;
-    Micros interval = SECOND * stream_channel(stream)->stride / room_status(room).rate;
+    Micros interval = SECOND * stream_pacer(stream)->stride / room_status(room).rate;
     bool was_open = is_open(stream, now);
     AckResult result = window_acked(&stream->window, n, parts, now, interval);
     // A client that wants a keyframe has dropped what it acks, and the events with it.
@@ -180,8 +181,8 @@ static bool send_parts(Stream *stream, const Buffer *payload, Micros now) {
     return stream->parts_sent == parts;
 }
 
-// Returns how many bytes of JSON it wrote.
-static size_t send_snapshot(Stream *stream, const PlayerInfo *player, Micros now) {
+// Returns about how long it took to write any JSON.
+static Micros send_snapshot(Stream *stream, const PlayerInfo *player, Micros now) {
     StreamPool *pool = stream->broadcast->pool;
     Buffer *payload = &pool->payload;
     payload->count = 0;
@@ -194,7 +195,7 @@ static size_t send_snapshot(Stream *stream, const PlayerInfo *player, Micros now
     stream->parts_sent = 0;
     if (is_json) {
         send_message(stream, payload, 1, true, now);
-        return payload->count;
+        return payload->count / JSON_BYTES_PER_MICROSECOND;
     }
     if (!send_parts(stream, payload, now)) {
         buffer_add(&stream->payload, payload->items, payload->count);
@@ -203,7 +204,7 @@ static size_t send_snapshot(Stream *stream, const PlayerInfo *player, Micros now
     return 0;
 }
 
-size_t stream_take_turn(Stream *stream, bool may_write_json, Micros now) {
+Micros stream_take_turn(Stream *stream, bool may_spend, Micros now) {
     if (!stream->is_queued)
         return 0;
     stream->is_queued = stream->is_owed_frame = false;
@@ -213,41 +214,45 @@ size_t stream_take_turn(Stream *stream, bool may_write_json, Micros now) {
     if (stream->payload.count && !send_parts(stream, &stream->payload, now))
         return 0;
     stream_drop_payload(stream);
-    const Channel *channel = stream_channel(stream);
-    bool must_wait =
-        stream->coding == CODING_JSON
-            ? !may_write_json
-            : !stream->version && stream->broadcast->pool->payload_bytes > MAX_PAYLOAD_BYTES;
+    const Channel *channel = stream_pacer(stream);
+    bool is_json = stream->coding == CODING_JSON,
+         must_wait = (!may_spend && (is_json || stream->own)) ||
+                     (!is_json && !stream->version &&
+                      stream->broadcast->pool->payload_bytes > MAX_PAYLOAD_BYTES);
     if (stream->frame_serial == channel->serial || !is_open(stream, now) || must_wait ||
         stream->is_held)
         return 0;
     stream->frame_serial = channel->serial;
     PlayerInfo player = room_player_info(stream->broadcast->room, stream->player);
-    return send_snapshot(stream, &player, now);
+    Micros cost = stream->own ? broadcast_capture_own(stream, &player) : 0;
+    return cost + send_snapshot(stream, &player, now);
 }
 
-static bool has_events_to_send(const Stream *stream, const PlayerInfo *player, uint64_t until) {
+static bool has_events_to_send(const Stream *stream, const PlayerInfo *player) {
     Buffer *text = &stream->broadcast->pool->section;
     uint64_t sent = stream->event_cursor > player->events_acked && !stream->payload.count
                         ? stream->event_cursor
                         : player->events_acked;
     text->count = 0;
-    events_write(room_events(stream->broadcast->room), player->listener, sent, until, 1, text);
+    room_write_events(stream->broadcast->room, player, sent, player->last_event, 1, text);
     return text->count;
 }
 
-void stream_send_last_events(Stream *stream, const PlayerInfo *player, uint64_t until, Micros now) {
+void stream_send_last_events(Stream *stream, const PlayerInfo *player, Micros now) {
+    broadcast_separate(stream, player);
     Channel *channel = stream_channel(stream);
     for (int i = 0;
-         i < MAX_LAST_SNAPSHOTS && !stream->is_held && has_events_to_send(stream, player, until);
-         i++) {
+         i < MAX_LAST_SNAPSHOTS && !stream->is_held && has_events_to_send(stream, player); i++) {
         if (stream->payload.count)
             start_afresh(stream);
-        if (!channel->serial || (stream->coding == CODING_JSON && !channel->current.fine.count))
+        if (stream->own)
+            broadcast_capture_own(stream, player);
+        else if (!channel->version ||
+                 (stream->coding == CODING_JSON && !channel->current.fine.count))
             broadcast_capture(stream->broadcast, stream->channel);
         if (channel->current.movers.count > MAX_MOVERS_IN_LAST_SNAPSHOT)
             stream->box = (Box){{0, 0}, {0, 0}};
-        stream->frame_events = until;
+        stream->frame_events = player->last_event;
         list_free(&stream->window.unacked);
         stream->window = (Window){0};
         send_snapshot(stream, player, now);

@@ -61,9 +61,9 @@ double stream_rate(const Stream *stream);
 
 void stream_take_ack(Stream *stream, uint32_t n, uint32_t parts, bool wants_keyframe, Micros now);
 
-// Sends what is due, if the stream is queued. JSON is costly, so it waits unless `may_write_json`,
-// and the bytes of it that were written are returned.
-size_t stream_take_turn(Stream *stream, bool may_write_json, Micros now);
+// Sends what is due, if the stream is queued. JSON and frames of a player's own are work for this
+// client alone. So they wait unless it `may_spend`, and their cost is returned.
+Micros stream_take_turn(Stream *stream, bool may_spend, Micros now);
 
-// Before a farewell: sends at once any events up to `until` that the player has not been sent.
-void stream_send_last_events(Stream *stream, const PlayerInfo *player, uint64_t until, Micros now);
+// Before a farewell: sends at once any events that the player has not been sent.
+void stream_send_last_events(Stream *stream, const PlayerInfo *player, Micros now);

@@ -21,6 +21,7 @@ struct Route {
     const Transport *transport;
     uint32_t connection;
     uint32_t request; // 0 if the transport has no request ids
+    uint32_t source;  // stands for the client's address; 0 for one on this machine
     uint32_t header_length;
     uint8_t header[MAX_ROUTE_BYTES]; // the transport's own
 };

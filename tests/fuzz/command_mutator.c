@@ -229,7 +229,7 @@ static json_t *make_command(Random *random, Op op) {
     }
     const char *cursor = op_table[op].fields;
     bool optional;
-    for (const Field *field; (field = op_next_field(&cursor, &optional));)
+    for (const Field *field; (field = op_next_field(op, &cursor, &optional));)
         if (!optional || one_in(random, 2))
             json_object_set_new(command, field->key, make_value(random, field));
     if (op == OP_QUERY)

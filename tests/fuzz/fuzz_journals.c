@@ -8,7 +8,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
     put_records(disk, "data/journal-00000001", FILE_JOURNAL, &in, UINT32_MAX);
     Rig *rig = rig_create(NULL, (ServiceConfig){.disk = &disk->disk}, &(Error){0});
     rig->reading_takes = 100;
-    if (service_keep(rig->service, "data", &(Error){0}))
+    if (service_keep(rig->service, "data", NULL, &(Error){0}))
         exercise(rig);
     rig_destroy(rig);
     fake_disk_destroy(disk);

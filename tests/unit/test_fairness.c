@@ -39,9 +39,10 @@ TEST(contacts_push_out_no_message_and_are_not_made_for_a_reader_who_cannot_keep_
         rig_pass(rig, SECOND / 10);
     }
     assert_true(bound_hits("events") > 0);
-    uint64_t made = room_last_event(runner_room(rig->service->rooms.items[0]->runner));
+    uint64_t made = room_status(runner_room(rig->service->rooms.items[0]->runner)).last_event;
     rig_pass(rig, 2 * SECOND);
-    assert_int_equal(room_last_event(runner_room(rig->service->rooms.items[0]->runner)), made);
+    assert_int_equal(room_status(runner_room(rig->service->rooms.items[0]->runner)).last_event,
+                     made);
     assert_int_equal(count_events(player, "message"), 30);
     assert_int_equal(count_events(player, "gap"), 0);
 
@@ -56,14 +57,14 @@ TEST(contacts_push_out_no_message_and_are_not_made_for_a_reader_who_cannot_keep_
 }
 
 TEST(events_of_every_kind_come_in_order_and_a_gap_stands_for_the_lost) {
-    Events events = {0};
+    Events events = {.backlog = MAX_EVENT_BACKLOG};
     Random random = {1};
-    json_t *fields = json_object();
+    Buffer fields = {"{}", 2, 0};
     uint64_t messages = 0;
     for (int i = 0; i < 2 * MAX_EVENT_BACKLOG; i++) {
         bool is_message = random_below(&random, 8) == 0;
         messages += is_message;
-        events_add(&events, is_message ? EVENT_MESSAGE : EVENT_CONTACT, FOR_EVERYONE, 0, fields);
+        events_add(&events, is_message ? EVENT_MESSAGE : EVENT_CONTACT, FOR_EVERYONE, 0, &fields);
     }
     Buffer text = {0};
     double last = 0, seen = 0, missed = 0;
@@ -87,7 +88,6 @@ TEST(events_of_every_kind_come_in_order_and_a_gap_stands_for_the_lost) {
     assert_int_equal(messages, 0);
     assert_near(seen + missed, 2 * MAX_EVENT_BACKLOG, 0);
     list_free(&text);
-    json_decref(fields);
     events_clear(&events);
     assert_int_equal(events.bytes, 0);
 }

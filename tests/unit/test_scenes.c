@@ -131,7 +131,7 @@ TEST(a_key_that_was_unset_stays_so_in_a_stored_instance) {
     const char *text = "{floor: 0.3, floor_static: 0.5}";
     Error error;
     Scene *scene = scene_parse("floor.yaml", text, strlen(text), &error);
-    SceneInstance *instance = instance_build(scene, (LastIds){0}, &error);
+    SceneInstance *instance = instance_build(scene, scene->def.seed, (LastIds){0}, &error);
     json_t *keys = yaml_value("{floor_static: null}");
     assert_true(instance_set_medium(instance, keys, &error));
     Buffer bytes = {0};

@@ -45,6 +45,7 @@ static void run_busy(void (*interrupt)(void), json_t *observations) {
     open_kept(BUSY_ROOM, true);
     Random random = {5};
     for (int tick = 0; tick < 260; tick++) {
+        rig->random = (Random){(uint64_t)tick}; // guests are the same, whatever a restart draws
         stir_room(&random, tick);
         run_ticks(1);
         interrupt();
@@ -385,7 +386,7 @@ TEST(names_absences_timers_and_integer_keys_survive_a_restart) {
 }
 
 TEST(a_new_column_of_movers_is_a_new_format_version) {
-    static const uint32_t columns[FORMAT_VERSION + 1] = {[1] = 18, [2] = 23};
+    static const uint32_t columns[FORMAT_VERSION + 1] = {[1] = 18, [2] = 23, [3] = 23};
     World *world = world_create(&(WorldDef)WORLD_DEFAULTS, (WorldOptions){0});
     Buffer bytes = {0};
     world_write_movers(world, &bytes);

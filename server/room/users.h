@@ -1,0 +1,23 @@
+// The users behind a room's players. The host keeps their accounts, and the room has only a copy of
+// each player's profile, for its rules to read. Their changes come out in RoomOutput.
+#pragma once
+
+#include "server/room/room.h"
+
+// These two also find a player who has just left, until the output is taken.
+
+bool room_find_user(const Room *room, const Ref *player, User user, Name name, Error *error);
+// Borrowed. NULL if there is no such player.
+json_t *room_profile(const Room *room, const Ref *player);
+
+// What the host tells the room.
+
+// For a player that a recovery has brought back.
+void room_set_profile(Room *room, uint32_t player, json_t *profile);
+// `value` may be NULL, to remove the key.
+void room_set_profile_key(Room *room, const char *user, const char *key, json_t *value);
+void room_evict_user(Room *room, const char *user);
+// The answer to the rules' `board`.
+void room_take_board(Room *room, json_t *board);
+// While they are, the rules' requests are refused.
+void room_set_accounts_behind(Room *room, bool are_behind);

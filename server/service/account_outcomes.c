@@ -1,0 +1,128 @@
+#include "server/service/account_outcomes.h"
+
+#include "server/runner/answer.h"
+#include "server/service/joins.h"
+#include "server/service/mailbox.h"
+#include "server/service/rooms.h"
+
+// What a read of the database counts for against its connection's share.
+#define COST_OF_READ MILLISECOND
+
+static bool has_user(const HostedRoom *hosted, const char *user) {
+    list_each (seat, &hosted->seats)
+        if (strcmp(seat->holder.user, user) == 0)
+            return true;
+    list_each (ticket, &hosted->tickets)
+        if ((*ticket)->errand.command.op == OP_JOIN &&
+            strcmp((*ticket)->errand.applicant.user, user) == 0)
+            return true;
+    return false;
+}
+
+// The room whose rules made the change has it already, and may have made a newer one since.
+static void tell_rooms(Service *service, const AccountRequest *change, const char *origin) {
+    list_each (hosted, &service->rooms) {
+        if ((change->op != ACCOUNT_BAN && strcmp((*hosted)->name, origin) == 0) ||
+            !has_user(*hosted, change->user))
+            continue;
+        json_t *news =
+            json_pack("{ss ss so*}", "user", change->user, "key", change->key, "value",
+                      change->value ? json_loads(change->value, JSON_DECODE_ANY, NULL) : NULL);
+        mailbox_post(
+            service, *hosted, NULL,
+            (Letter){change->op == ACCOUNT_BAN ? LETTER_BAN : LETTER_PROFILE, .news = news});
+    }
+}
+
+static void answer_rules(Service *service, const AccountRequest *request, const char *room) {
+    HostedRoom *hosted = rooms_find(service, room);
+    if (hosted && request->refusal)
+        log_line(&hosted->log, LOG_INFO, "%s: the change to \"%s\" of the user \"%s\" is lost: %s",
+                 room, request->key, request->user, request->refusal);
+    if (!hosted || request->op != ACCOUNT_READ_BOARD)
+        return;
+    json_set_text(request->results, "board", request->key);
+    if (*request->user)
+        json_set_text(request->results, "user", request->user);
+    mailbox_post(service, hosted, NULL,
+                 (Letter){LETTER_BOARD, .news = json_incref(request->results)});
+}
+
+static void answer_client(Service *service, const AccountRequest *request, Ticket *ticket) {
+    Errand *errand = &ticket->errand;
+    errand->is_ok = !request->refusal;
+    if (errand->command.op != OP_BOARD && errand->is_ok)
+        json_set_text(request->results, "user", request->user);
+    if (errand->is_ok)
+        answer_write_ok(ticket->tick, json_incref(request->results), errand->command.ref,
+                        &errand->reply);
+    else
+        error_set(&errand->error, request->code, "%s", request->refusal);
+    ticket->reply_to.awaits_disk = false;
+    ticket_answer(service, ticket);
+}
+
+static void go_on_joining(Service *service, const AccountRequest *request, Ticket *ticket) {
+    const json_t *banned = json_object_get(request->results, "banned");
+    ticket->errand.applicant.profile = json_incref(json_object_get(request->results, "profile"));
+    if (!json_is_true(banned) && !service->is_stopping) {
+        joins_place(service, ticket);
+        return;
+    }
+    if (service->is_stopping)
+        error_set(&ticket->errand.error, ERROR_BUSY, "the daemon is stopping");
+    else
+        error_set(&ticket->errand.error, ERROR_FORBIDDEN, "you are banned from this daemon");
+    ticket_answer(service, ticket);
+}
+
+static void take_outcome(Service *service, const AccountRequest *request,
+                         const AccountOrigin *origin) {
+    if (!request->refusal && (request->op == ACCOUNT_BAN || request->op == ACCOUNT_SET_PROFILE))
+        tell_rooms(service, request, origin->room);
+    Ticket *ticket = origin->ticket;
+    if (!ticket) {
+        answer_rules(service, request, origin->room);
+        return;
+    }
+    Connection *connection =
+        connections_find(&service->connections, ticket->errand.route.connection);
+    if (connection && ticket->holds_connection) {
+        connection_charge(connection, COST_OF_READ);
+        mailbox_release(service, connection);
+    }
+    if (ticket->errand.command.op == OP_JOIN)
+        go_on_joining(service, request, ticket);
+    else
+        answer_client(service, request, ticket);
+}
+
+Micros account_outcomes_work(Service *service, Micros now) {
+    AccountBatch done;
+    if (!account_queue_work(&service->accounts, now, &done))
+        return FOREVER;
+    for (uint32_t i = 0; i < done.requests.count; i++)
+        take_outcome(service, &done.requests.items[i], &done.origins.items[i]);
+    account_batch_free(&done);
+    return now;
+}
+
+void account_outcomes_finish(Service *service) {
+    AccountQueue *queue = &service->accounts;
+    queue->retry_at = 0;
+    do
+        account_queue_wait(queue);
+    while (account_outcomes_work(service, service_now(service)) != FOREVER || queue->is_running);
+}
+
+static void free_tickets(const AccountBatch *batch) {
+    list_each (origin, &batch->origins)
+        if (origin->ticket)
+            ticket_free(origin->ticket);
+}
+
+void account_outcomes_abandon(Service *service) {
+    free_tickets(&service->accounts.running);
+    free_tickets(&service->accounts.waiting);
+    account_queue_close(&service->accounts);
+}

@@ -1,0 +1,11 @@
+// Acting on what the database of users has answered.
+#pragma once
+
+#include "server/service/state.h"
+
+// Returns when to call it again.
+Micros account_outcomes_work(Service *service, Micros now);
+// For a daemon that is stopping: runs all that can be, and refuses the joins among it.
+void account_outcomes_finish(Service *service);
+// Frees the tickets that will never be answered, and closes the database.
+void account_outcomes_abandon(Service *service);

@@ -1,0 +1,192 @@
+#include "server/service/matches.h"
+
+#include "base/text.h"
+#include "server/service/mailbox.h"
+#include "server/service/rooms.h"
+
+// The last quarter of a scene's matches is kept for the clients that have opened few of the others.
+enum { RESERVED_SHARE = 4, FEW_MATCHES = 2 };
+
+static bool is_of_scene(const HostedRoom *hosted, const char *scene) {
+    return !hosted->is_closing && strcmp(hosted->summary.scene, scene) == 0;
+}
+
+static bool has_params(const HostedRoom *hosted, const json_t *params) {
+    return json_object_size(params) ? json_equal(hosted->setup.params, params)
+                                    : !json_object_size(hosted->setup.params);
+}
+
+// Joins that are on their way count, so that a rush fills each room exactly.
+static uint32_t seats_taken(const HostedRoom *hosted) {
+    return hosted->summary.seated + hosted->seats_promised;
+}
+
+static bool has_away_seat(const Service *service, const HostedRoom *hosted, const char *user,
+                          Micros now) {
+    list_each (seat, &hosted->seats) {
+        if (!seat->holder.is_player || strcmp(seat->holder.user, user) != 0)
+            continue;
+        const Connection *connection = connections_find(&service->connections, seat->connection);
+        if (!connection || connection->room != hosted || now - connection->heard >= AWAY_AFTER)
+            return true;
+    }
+    return false;
+}
+
+// A user's own seat comes before a stranger's room, once: the room may not agree that it is away.
+static HostedRoom *find_fullest(const Service *service, const Ticket *ticket,
+                                const json_t *params) {
+    const Errand *errand = &ticket->errand;
+    const Command *command = &errand->command;
+    bool is_player = command->role == ROLE_PLAYER,
+         may_return = is_player && command->identity && !ticket->is_quick_join;
+    Micros now = service_now(service);
+    HostedRoom *best = NULL;
+    list_each (each, &service->rooms) {
+        HostedRoom *hosted = *each;
+        if (!is_of_scene(hosted, command->scene) || *hosted->setup.code ||
+            !has_params(hosted, params))
+            continue;
+        if (may_return && has_away_seat(service, hosted, errand->applicant.user, now))
+            return hosted;
+        bool has_seat =
+            !hosted->summary.is_locked && seats_taken(hosted) < hosted->summary.max_players;
+        if ((has_seat || !is_player) && (!best || seats_taken(hosted) > seats_taken(best)))
+            best = hosted;
+    }
+    return best;
+}
+
+static bool is_empty(const HostedRoom *hosted) {
+    return hosted->is_open && !seats_taken(hosted) && hosted->empty_since != FOREVER;
+}
+
+static void close_match(Service *service, HostedRoom *hosted) {
+    hosted->is_closing = true;
+    mailbox_post(service, hosted, NULL, (Letter){.kind = LETTER_CLOSE});
+}
+
+// By its user, or by its address. Those on this machine have none.
+static bool was_opened_by(const HostedRoom *hosted, const Errand *errand) {
+    return strcmp(hosted->opener, errand->applicant.user) == 0 ||
+           (errand->route.source && hosted->opener_source == errand->route.source);
+}
+
+// It may close an empty match to make space.
+static bool make_space(Service *service, const Scene *scene, const Errand *errand, Error *error) {
+    uint32_t open = 0, in_use = 0, own = 0, most = scene->def.matches.max;
+    HostedRoom *longest_empty = NULL;
+    list_each (each, &service->rooms) {
+        HostedRoom *hosted = *each;
+        if (!hosted->setup.is_match || !is_of_scene(hosted, scene->name))
+            continue;
+        open++;
+        in_use += !is_empty(hosted);
+        own += !is_empty(hosted) && was_opened_by(hosted, errand);
+        if (is_empty(hosted) &&
+            (!longest_empty || hosted->empty_since < longest_empty->empty_since))
+            longest_empty = hosted;
+    }
+    if (in_use >= most)
+        return fail(error, ERROR_FULL, "all %u matches of %s are in use; try again later", most,
+                    scene->name);
+    if (in_use >= most - most / RESERVED_SHARE && own >= FEW_MATCHES && !*errand->command.token)
+        return fail(
+            error, ERROR_FULL,
+            "you have opened %u matches of %s, and the few that are left are kept for others", own,
+            scene->name);
+    if (longest_empty && (open >= most || rooms_are_at_limit(service)))
+        close_match(service, longest_empty);
+    return true;
+}
+
+static void random_text(const Service *service, const char *alphabet, char *text, size_t length) {
+    for (size_t i = 0; i < length; i++) {
+        uint32_t number;
+        service->host.random(service->host.context, &number, sizeof number);
+        text[i] = alphabet[number % strlen(alphabet)];
+    }
+    text[length] = '\0';
+}
+
+// It has no vowels, so it spells no word, and no two characters that look alike.
+static void choose_code(const Service *service, JoinCode code) {
+    do
+        random_text(service, "BCDFGHJKMNPQRSTVWXYZ2346789", code, CODE_LENGTH);
+    while (rooms_find_by_code(service, code));
+}
+
+// It says nothing of the code, so it may be shown and logged.
+static void choose_name(const Service *service, const Scene *scene, Name name) {
+    enum { SUFFIX_LENGTH = 8 };
+
+    char stem[sizeof(Name) - SUFFIX_LENGTH - 1], suffix[SUFFIX_LENGTH + 1];
+    text_make_printable(stem, sizeof stem, scene->name);
+    do {
+        random_text(service, "bcdfghjkmnpqrstvwxyz", suffix, SUFFIX_LENGTH);
+        snprintf(name, sizeof(Name), "%s-%s", stem, suffix);
+    } while (rooms_find(service, name));
+}
+
+static HostedRoom *open_match(Service *service, Scene *scene, Errand *errand, json_t *params) {
+    if (!make_space(service, scene, errand, &errand->error)) {
+        service->counters.rooms.bounds[BOUND_MATCHES]++;
+        return NULL;
+    }
+    RoomSetup setup = {.is_match = true, .has_seed = true, .params = params};
+    service->host.random(service->host.context, &setup.seed, sizeof setup.seed);
+    if (errand->command.is_private)
+        choose_code(service, setup.code);
+    Name name;
+    choose_name(service, scene, name);
+    HostedRoom *hosted = rooms_reserve(service, name, scene, &setup, &errand->error);
+    if (hosted) {
+        text_copy(hosted->opener, sizeof hosted->opener, errand->applicant.user);
+        hosted->opener_source = errand->route.source;
+    }
+    return hosted;
+}
+
+static void refuse_to_open(const Scene *scene, const Command *command, Error *error) {
+    if (!scene)
+        error_set(error, ERROR_NOT_FOUND,
+                  "this daemon was not started with a scene \"%s\"; the op rooms lists its scenes",
+                  command->scene);
+    else if (command->is_private)
+        error_set(error, ERROR_FORBIDDEN, "%s has no `matches`, so players open no rooms of it",
+                  scene->name);
+    else if (command->role == ROLE_SPECTATOR)
+        error_set(error, ERROR_NOT_FOUND, "no such match of %s is open, to watch", scene->name);
+    else
+        error_set(error, ERROR_FULL, "no room of %s has a free seat, and it has no `matches`",
+                  scene->name);
+}
+
+HostedRoom *matches_find_room(Service *service, Ticket *ticket) {
+    Errand *errand = &ticket->errand;
+    const Command *command = &errand->command;
+    Scene *scene = rooms_offered_scene(service, command->scene);
+    json_t *params = matches_choose_params(scene ? &scene->def.matches : &(MatchesDef){0},
+                                           command->params, &errand->error);
+    if (!params)
+        return NULL;
+    HostedRoom *hosted = command->is_private ? NULL : find_fullest(service, ticket, params);
+    ticket->is_quick_join = hosted;
+    bool may_open =
+        scene && scene->def.matches.max && (command->is_private || command->role == ROLE_PLAYER);
+    if (!hosted && may_open)
+        hosted = open_match(service, scene, errand, params);
+    else if (!hosted)
+        refuse_to_open(scene, command, &errand->error);
+    json_decref(params);
+    return hosted;
+}
+
+void matches_close_lingering(Service *service, Micros now) {
+    list_each (each, &service->rooms) {
+        HostedRoom *hosted = *each;
+        if (hosted->setup.is_match && !hosted->is_closing && is_empty(hosted) &&
+            to_seconds(now - hosted->empty_since) >= hosted->summary.linger)
+            close_match(service, hosted);
+    }
+}

@@ -1,0 +1,12 @@
+// What the service knows of a room's players, so that it can find a seat without asking the room.
+#pragma once
+
+#include "server/service/state.h"
+
+// `connection` may be NULL.
+void seats_note_join(Service *service, HostedRoom *hosted, Connection *connection,
+                     const SeatHolder *holder);
+void seats_note_leave(Service *service, HostedRoom *hosted, uint32_t player);
+// For a room that has come with its players, from the data folder.
+void seats_note_all(Service *service, HostedRoom *hosted);
+void seats_forget_all(Service *service, HostedRoom *hosted);

@@ -1,0 +1,66 @@
+#include "server/service/users.h"
+
+#include "base/text.h"
+#include "server/room/users.h"
+#include "server/service/mailbox.h"
+
+bool users_can_be_asked(const Service *service, Error *error) {
+    const AccountQueue *queue = &service->accounts;
+    if (*queue->trouble)
+        return fail(error, ERROR_BUSY, "%s; try again once it has recovered", queue->trouble);
+    if (account_queue_is_full(queue))
+        return fail(error, ERROR_BUSY, "too many changes to users are waiting to be stored");
+    return true;
+}
+
+void users_run_command(Service *service, Ticket *ticket) {
+    const Errand *errand = &ticket->errand;
+    reply_defer(&service->replies, &ticket->reply_to);
+    account_queue_add(&service->accounts,
+                      account_request_of(&errand->command, errand->applicant.user, errand->name),
+                      (AccountOrigin){.ticket = ticket});
+}
+
+void users_look_up(Service *service, Connection *connection, Ticket *ticket) {
+    const Errand *errand = &ticket->errand;
+    mailbox_hold(connection);
+    ticket->holds_connection = true;
+    if (errand->command.op != OP_JOIN) {
+        users_run_command(service, ticket);
+        return;
+    }
+    reply_defer(&service->replies, &ticket->reply_to);
+    AccountRequest request = {.op = ACCOUNT_READ_USER};
+    text_copy(request.user, sizeof request.user, errand->applicant.user);
+    account_queue_add(&service->accounts, request, (AccountOrigin){.ticket = ticket});
+}
+
+void users_take_request(Service *service, HostedRoom *hosted, AccountRequest request) {
+    if (hosted->stored && account_request_changes(&request))
+        persistence_collect(service->persistence, hosted->stored);
+    AccountOrigin origin = {0};
+    text_copy(origin.room, sizeof origin.room, hosted->name);
+    account_queue_add(&service->accounts, request, origin);
+}
+
+bool users_restore(Service *service, Room *room, Error *error) {
+    IndexList ids = {0};
+    AccountRequests reads = {0};
+    room_list_players(room, &ids);
+    list_each (id, &ids) {
+        AccountRequest read = {.op = ACCOUNT_READ_USER};
+        room_find_user(room, &(Ref){.id = *id}, read.user, read.name, &(Error){0});
+        list_push(&reads, read);
+    }
+    bool are_read = database_run(service->accounts.database, &reads, error);
+    for (uint32_t i = 0; are_read && i < ids.count; i++)
+        room_set_profile(room, ids.items[i], json_object_get(reads.items[i].results, "profile"));
+    list_each (read, &reads) {
+        const json_t *banned = json_object_get(read->results, "banned");
+        if (json_is_true(banned))
+            room_evict_user(room, read->user);
+    }
+    account_requests_free(&reads);
+    list_free(&ids);
+    return are_read;
+}
