@@ -45,6 +45,7 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
+include(cmake/embedding.cmake)
 if(JOSTLE_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()

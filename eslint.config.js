@@ -1,8 +1,9 @@
 import js from "@eslint/js";
 import globals from "globals";
+import typescript from "typescript-eslint";
 
 export default [
-  { ignores: ["build*/", "client/js/types/"] },
+  { ignores: ["build*/", "client/js/types/", "docs/examples/pixi/site/main.js"] },
   js.configs.recommended,
   {
     languageOptions: { ecmaVersion: 2022, globals: globals.browser },
@@ -18,6 +19,7 @@ export default [
       ],
     },
   },
+  ...typescript.configs.recommended.map((config) => ({ ...config, files: ["**/*.ts"] })),
   // Tests run in Node, and hand functions to the browser too.
   { files: ["tests/**"], languageOptions: { globals: globals.node } },
 ];

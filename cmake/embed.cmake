@@ -15,5 +15,5 @@ foreach(path IN LISTS FILES)
   string(APPEND arrays "static const unsigned char ${symbol}[] = {${bytes}0};\n")
   string(APPEND entries "    {\"${name}\", (const char *)${symbol}, sizeof ${symbol} - 1},\n")
 endforeach()
-file(WRITE ${OUTPUT} "#include \"server/scene/embedded.h\"\n\n${arrays}\n"
+file(WRITE ${OUTPUT} "#include \"base/embedded.h\"\n\n${arrays}\n"
                      "const EmbeddedFile ${TABLE}[] = {\n${entries}    {0},\n};\n")

@@ -20,10 +20,10 @@ install(FILES jostle.1 jostled.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES completion.bash DESTINATION ${completions} RENAME jostle)
 install(FILES completion.bash DESTINATION ${completions} RENAME jostled)
 install(FILES jostled.service DESTINATION lib/systemd/system)
-install(FILES scene.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/jostle)
+install(FILES scene.schema.json jostle.lua DESTINATION ${CMAKE_INSTALL_DATADIR}/jostle)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/server/scenes ${PROJECT_SOURCE_DIR}/client/load/bots
         DESTINATION ${CMAKE_INSTALL_DATADIR}/jostle)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC PATTERN node_modules EXCLUDE)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md TYPE DOC)
 
 set(CPACK_GENERATOR DEB)

@@ -59,6 +59,14 @@ static void write_structure(const char *key, Buffer *out) {
         buffer_add_text(
             out,
             "{\"type\":\"object\",\"additionalProperties\":{\"$ref\":\"#/definitions/move\"}}");
+    else if (strcmp(key, "matches") == 0)
+        buffer_add_text(out, "{\"anyOf\":[{\"$ref\":\"#/definitions/matches\"}]}");
+    else if (strcmp(key, "params") == 0)
+        buffer_add_text(
+            out, "{\"type\":\"object\",\"additionalProperties\":{\"type\":\"array\",\"minItems\":1,"
+                 "\"items\":{\"type\":[\"string\",\"number\",\"boolean\"]}}}");
+    else if (strcmp(key, "levels") == 0 || strcmp(key, "visible_to") == 0)
+        buffer_add_text(out, "{\"type\":\"array\",\"items\":{\"type\":[\"string\",\"integer\"]}}");
     else if (strcmp(key, "data") == 0)
         buffer_add_text(out, "{}");
     else
@@ -156,6 +164,7 @@ int main(void) {
     printf(",\n\"definitions\":{\n\"point\":{\"anyOf\":[" NUMBERS
            ",{\"type\":\"string\",\"pattern\":\"^[-+.0-9eE]+@[-+.0-9eE]+$\"}]}",
            2, 2);
+    print_definition("matches", &matches_schema, "## Matches");
     print_definition("mover", &mover_schema, "## Movers");
     print_definition("part", &part_schema, "## Shapes");
     print_definition("control", &control_schema, "## Controls");

@@ -1,17 +1,3 @@
-# Makes TABLE.c, which holds the files that match the patterns within any of the folders `roots`,
-# and the files `made` by this build.
-function(embed table roots made)
-  set(files ${made})
-  foreach(root IN LISTS roots)
-    list(TRANSFORM ARGN PREPEND ${root}/ OUTPUT_VARIABLE patterns)
-    file(GLOB found CONFIGURE_DEPENDS ${patterns})
-    list(APPEND files ${found})
-  endforeach()
-  add_custom_command(OUTPUT ${table}.c DEPENDS ${files} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
-    COMMAND ${CMAKE_COMMAND} -DOUTPUT=${table}.c -DTABLE=${table} "-DFILES=${files}"
-            "-DROOTS=${roots};${CMAKE_CURRENT_BINARY_DIR}" -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake VERBATIM)
-endfunction()
-
 embed(builtin_files ${CMAKE_CURRENT_SOURCE_DIR}/scenes "" *.yaml *.lua)
 include(${PROJECT_SOURCE_DIR}/cmake/wasm.cmake)
 embed(web_files "${PROJECT_SOURCE_DIR}/client/web;${PROJECT_SOURCE_DIR}/client/js" "${PREDICTOR_WASM}"

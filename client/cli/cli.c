@@ -7,6 +7,7 @@
 
 #include "base/process.h"
 #include "base/text.h"
+#include "client/cli/identity_file.h"
 #include "proto/schema/command.h"
 
 enum { HELLO_TIMEOUT_MS = 1600, REPLY_TIMEOUT_MS = 30000, JOIN_POLLS = 300 };
@@ -89,7 +90,19 @@ json_t *cli_call(const Cli *cli, Jostle *client, json_t *command) {
     return NULL;
 }
 
-static bool check_join(json_t *fields, Error *error) {
+bool cli_complete_join(const Cli *cli, json_t *fields, Error *error) {
+    const char *params = argument(&cli->arguments, "params"), *identity = getenv("JOSTLE_IDENTITY");
+    const char *const texts[][2] = {{"room", cli->room},
+                                    {"scene", argument(&cli->arguments, "scene")},
+                                    {"code", argument(&cli->arguments, "code")},
+                                    {"identity", identity && *identity ? identity : NULL}};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        if (texts[i][1] && json_object_set_new(fields, texts[i][0], json_string(texts[i][1])) != 0)
+            return fail(error, ERROR_BAD_REQUEST, "the %s must be UTF-8 text", texts[i][0]);
+    if (params && json_object_set_new(fields, "params", cli_value(params, error)) != 0)
+        return false;
+    if (argument(&cli->arguments, "private"))
+        json_object_set_new(fields, "private", json_true());
     Command parsed;
     json_set_text(fields, "op", "join");
     bool valid = command_parse(fields, &parsed, error);
@@ -97,9 +110,10 @@ static bool check_join(json_t *fields, Error *error) {
     return valid;
 }
 
-static int take_seat(Jostle *client, const json_t *fields) {
+static int take_seat(const Cli *cli, Jostle *client, const json_t *fields) {
     Buffer text = {0};
     json_write(&text, fields);
+    identity_file_load(cli, client);
     jostle_join(client, NULL, buffer_text(&text));
     list_free(&text);
     for (int waited = 0;
@@ -107,8 +121,10 @@ static int take_seat(Jostle *client, const json_t *fields) {
          waited++)
         jostle_poll(client, 100);
     const JostleStatus *status = jostle_status(client);
-    if (status->state == JOSTLE_JOINED)
+    if (status->state == JOSTLE_JOINED) {
+        identity_file_save(cli, client);
         return EXIT_SUCCESS;
+    }
     return cli_complain(EXIT_REFUSED, "cannot join: %s",
                         status->state == JOSTLE_ENDED ? status->message
                                                       : "the daemon does not answer");
@@ -118,10 +134,10 @@ int cli_join(const Cli *cli, json_t *fields, Jostle **client) {
     Error error;
     int status = EXIT_REFUSED;
     *client = NULL;
-    if (!check_join(fields, &error))
+    if (!cli_complete_join(cli, fields, &error))
         status = cli_complain(EXIT_USAGE, "%s", error.message);
     else if ((*client = cli_connect(cli)))
-        status = take_seat(*client, fields);
+        status = take_seat(cli, *client, fields);
     json_decref(fields);
     return status;
 }

@@ -23,9 +23,17 @@ typedef struct {
     const char *name, *summary, *example;
     const Option *options;
     int (*run)(Cli *cli); // returns the exit status
+    const char *words;    // for its usage; NULL if it takes none
 } Subcommand;
 
-extern const Subcommand view_tool, watch_tool, top_tool, load_tool;
+extern const Subcommand view_tool, watch_tool, top_tool, load_tool, new_tool;
+
+// The options with which a command that joins chooses a match.
+#define MATCH_OPTIONS                                                                              \
+    {"scene", "SCENE", "find a match of that scene"},                                              \
+        {"params", "JSON", "with --scene: what kind of match, such as '{\"mode\": \"duel\"}'"}, {  \
+        "code", "CODE", "join that private match"                                                  \
+    }
 
 // Set to SIGINT, SIGTERM or SIGHUP once this has been called. The program then tidies up, and dies
 // of that signal.
@@ -48,6 +56,9 @@ bool cli_flush(Cli *cli);
 // These complain and return NULL on failure. A refusal is printed, with --json as the reply.
 Jostle *cli_connect(const Cli *cli);
 json_t *cli_call(const Cli *cli, Jostle *client, json_t *command);
+
+// Adds the fields of a join that those options and $JOSTLE_IDENTITY ask for, and checks it whole.
+bool cli_complete_join(const Cli *cli, json_t *fields, Error *error);
 
 // Connects, joins with these fields (whose reference it takes), and waits for a seat. Returns an
 // exit status. Close `*client` whatever that is.

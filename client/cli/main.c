@@ -7,7 +7,8 @@
 #include "base/text.h"
 #include "client/cli/ops.h"
 
-static const Subcommand *const tools[] = {&view_tool, &watch_tool, &top_tool, &load_tool};
+static const Subcommand *const tools[] = {&view_tool, &watch_tool, &top_tool, &load_tool,
+                                          &new_tool};
 
 static const Option common_options[] = {
     {"server", "HOST:PORT", "the daemon (default: $JOSTLE_SERVER, or 127.0.0.1:7700)"},
@@ -48,7 +49,7 @@ static int print_overview(void) {
 
 static int print_help(const Subcommand *tool, Op op, const Option *const *tables) {
     if (tool)
-        printf("Usage: jostle %s [OPTIONS]\n", tool->name);
+        printf("Usage: jostle %s%s [OPTIONS]\n", tool->name, tool->words ? tool->words : "");
     else
         op_print_usage(op);
     printf("\n%s.\n\n", tool ? tool->summary : op_table[op].summary);
@@ -129,7 +130,8 @@ static int run(Cli *cli, int count, char **values) {
     if (!tool)
         op_options(op, own);
     const Option *const tables[] = {tool ? tool->options : own,
-                                    tool ? network_options : (Option[]){{0}}, common_options, NULL};
+                                    tool && tool != &new_tool ? network_options : (Option[]){{0}},
+                                    common_options, NULL};
     Error error;
     if (!arguments_parse(&cli->arguments, count, values, tables, &error))
         return cli_complain(EXIT_USAGE, "%s", error.message);
@@ -141,7 +143,7 @@ static int run(Cli *cli, int count, char **values) {
         return puts("jostle " JOSTLE_RELEASE) < 0;
     if (!read_common(cli, tool == &load_tool, &error))
         return cli_complain(EXIT_USAGE, "%s", error.message);
-    if (tool && cli->arguments.words.count)
+    if (tool && !tool->words && cli->arguments.words.count)
         return cli_complain(EXIT_USAGE, "%s does not take \"%s\"", name,
                             cli->arguments.words.items[0]);
     // An op's arguments all go into JSON, so they must be UTF-8. Another subcommand's may be paths,

@@ -160,6 +160,21 @@ static void print_pushes(json_t *reply) {
         puts("and more; give a box to see those in one area");
 }
 
+// Those who tie share a rank.
+static void print_board(json_t *reply) {
+    json_t *rows = json_object_get(reply, "rows"), *you = json_object_get(reply, "you"), *row;
+    size_t index, rank = 1;
+    json_array_foreach (rows, index, row) {
+        if (json_number_at(row, "score") != json_number_at(json_array_get(rows, rank - 1), "score"))
+            rank = index + 1;
+        json_set_whole(row, "rank", rank);
+    }
+    PRINT_TABLE(rows, "rank", "name", "score", "user");
+    if (you)
+        printf("\nyou are at rank %.0f, with %.15g\n", json_number_at(you, "rank"),
+               json_number_at(you, "score"));
+}
+
 static bool has_rows(json_t *reply, const char *key) {
     if (!json_array_size(json_object_get(reply, key)))
         printf("no %s\n", key);
@@ -174,14 +189,17 @@ void print_reply(Op op, json_t *reply) {
     else if (op == OP_GEOMETRY)
         print_geometry(reply);
     else if (op == OP_PLAYERS && has_rows(reply, "players"))
-        PRINT_TABLE(json_object_get(reply, "players"), "player", "name", "role", "seat", "mover",
-                    "connected");
+        PRINT_TABLE(json_object_get(reply, "players"), "player", "name", "role", "seat", "team",
+                    "mover", "connected", "user");
     else if (op == OP_PUSHES && has_rows(reply, "pushes"))
         print_pushes(reply);
     else if (op == OP_ROOMS && has_rows(reply, "rooms"))
         PRINT_TABLE(json_object_get(reply, "rooms"), "name", "scene", "players", "movers", "rate",
-                    "tick", "paused");
-    else if (op == OP_HELLO || op == OP_STATS || op == OP_QUERY)
+                    "tick", "paused", "locked", "code", "params");
+    else if (op == OP_BOARD && has_rows(reply, "rows"))
+        print_board(reply);
+    else if (op == OP_HELLO || op == OP_STATS || op == OP_QUERY ||
+             json_object_get(reply, "profile"))
         print_members(reply);
     else if (op == OP_SPAWN && json_number_at(reply, "count") > 1)
         printf("spawned %.0f movers from id %.0f at tick %.0f\n", json_number_at(reply, "count"),

@@ -135,4 +135,4 @@ static const Option options[] = {
 };
 
 const Subcommand top_tool = {"top", "Show which rooms take the time and the memory",
-                             "--every 2s --count 1", options, run};
+                             "--every 2s --count 1", options, .run = run};

@@ -172,8 +172,9 @@ static const Option options[] = {
     {"csv", NULL, "print a row for each mover in each snapshot"},
     {"view", "X0,Y0,X1,Y1", "only the movers in and around this box"},
     {"contacts", NULL, "print contact events too"},
+    MATCH_OPTIONS,
     {0},
 };
 
 const Subcommand watch_tool = {"watch", "Print the stream of snapshots",
-                               "--rate 10 --count 100 --csv", options, run};
+                               "--rate 10 --count 100 --csv", options, .run = run};

@@ -24,6 +24,7 @@ export { JostleError } from "./jostle/error.js";
 /** @typedef {import("./jostle/types.js").Named} Named */
 /** @typedef {import("./jostle/types.js").Geometry} Geometry */
 /** @typedef {import("./jostle/types.js").Stats} Stats */
+/** @typedef {import("./jostle/types.js").Board} Board */
 /** @typedef {Client} JostleClient */
 
 /**
@@ -34,7 +35,7 @@ export { JostleError } from "./jostle/error.js";
 export function connect(where = {}) {
   return new Promise((resolve, reject) => {
     const options = typeof where === "string" || where instanceof URL ? { url: where } : where;
-    warnOfUnknown("connect", options, ["url", "token", "password"]);
+    warnOfUnknown("connect", options, ["url", "token", "password", "identity"]);
     /** @type {Client} */
     const client = new Client(options, socketUrl(options.url), (error) =>
       error ? reject(error) : resolve(client),

@@ -148,6 +148,11 @@ static bool is_sendable(const json_t *command) {
 }
 
 int jostle_use(Jostle *client, const char *field, const char *value) {
+    if (strcmp(field, "identity") == 0) {
+        json_decref(client->session.guest_identity);
+        client->session.guest_identity = value ? json_string(value) : NULL;
+        return !value || client->session.guest_identity ? 0 : JOSTLE_EINVAL;
+    }
     if (strcmp(field, "room") != 0 && strcmp(field, "token") != 0 && strcmp(field, "password") != 0)
         return JOSTLE_EINVAL;
     json_object_del(client->session.common, field);

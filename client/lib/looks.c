@@ -1,12 +1,13 @@
 #include "client/lib/looks.h"
 
 #include "base/text.h"
-#include "proto/schema/fields.h"
+#include "proto/schema/keys.h"
 
 // A Look, read once for all the movers that share it.
 typedef struct {
     JostleMover mover;
     Name name, label, kind;
+    PicturePath sprite;
     char json[];
 } ParsedLook;
 
@@ -24,6 +25,7 @@ const JostleMover *look_read(Look *look) {
     text_copy(parsed->name, sizeof parsed->name, json_text_at(object, "name"));
     text_copy(parsed->label, sizeof parsed->label, json_text_at(object, "label"));
     text_copy(parsed->kind, sizeof parsed->kind, json_text_at(object, "kind"));
+    text_copy(parsed->sprite, sizeof parsed->sprite, json_text_at(object, "sprite"));
     uint32_t color = 0;
     parsed->mover = (JostleMover){
         .name = parsed->name,
@@ -36,6 +38,7 @@ const JostleMover *look_read(Look *look) {
         .sensor = json_is_true(json_object_get(object, "sensor")),
         .json = parsed->json,
         .shape_scale = 1,
+        .sprite = parsed->sprite,
     };
     list_free(&json);
     json_decref(object);

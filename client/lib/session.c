@@ -36,6 +36,7 @@ void session_free(Session *session) {
     list_free(&session->unanswered);
     json_decref(session->common);
     json_decref(session->join);
+    json_decref(session->guest_identity);
     replica_free(&session->replica);
     prediction_stop(session);
 }
@@ -175,6 +176,26 @@ static void end(Session *session, const char *why) {
     text_make_printable(session->ending, sizeof session->ending, why);
 }
 
+// A seat that has to be taken afresh is in the same private match, and as the same user.
+static void note_match(Session *session, json_t *reply) {
+    text_copy(session->code, sizeof session->code, json_text_at(reply, "code"));
+    text_copy(session->user, sizeof session->user, json_text_at(reply, "user"));
+    if (*session->code)
+        json_set_text(session->join, "code", session->code);
+    if (*json_text_at(reply, "identity")) {
+        json_decref(session->guest_identity);
+        session->guest_identity = json_incref(json_object_get(reply, "identity"));
+    }
+}
+
+// A daemon without a data folder forgets its guests when it stops, and the first release knows of
+// none.
+static bool is_stale_guest(const Session *session, const char *message) {
+    return session->guest_identity && !json_object_get(session->join, "identity") &&
+           (strncmp(message, "identity:", strlen("identity:")) == 0 ||
+            strstr(message, "no field \"identity\""));
+}
+
 static void take_join_reply(Session *session, json_t *reply, Micros now) {
     const char *code = json_text_at(reply, "error");
     if (json_is_true(json_object_get(reply, "ok"))) {
@@ -183,6 +204,7 @@ static void take_join_reply(Session *session, json_t *reply, Micros now) {
         text_copy(session->resume, sizeof session->resume, json_text_at(reply, "resume"));
         text_copy(session->room, sizeof session->room, json_text_at(reply, "room"));
         session->player = (uint32_t)clamp(json_number_at(reply, "player"), 0, UINT32_MAX);
+        note_match(session, reply);
         session->state = SESSION_JOINED;
         session->joins++;
         session->heard = now;
@@ -195,6 +217,10 @@ static void take_join_reply(Session *session, json_t *reply, Micros now) {
                json_object_del(session->join, "shapes") == 0) {
         session->lacks_buttons = true;
         start_joining(session, now); // a daemon of the first release, which has only discs
+    } else if (is_stale_guest(session, json_text_at(reply, "message"))) {
+        json_decref(session->guest_identity);
+        session->guest_identity = NULL;
+        start_joining(session, now);
     } else if (strcmp(code, "not_found") == 0 && *session->resume) {
         session->resume[0] = '\0';
         start_joining(session, now);
@@ -333,6 +359,8 @@ static Micros keep_seat(Session *session, Micros now) {
         json_t *command = json_copy(session->join);
         if (*session->resume)
             json_set_text(command, "resume", session->resume);
+        else if (session->guest_identity && !json_object_get(command, "identity"))
+            json_object_set(command, "identity", session->guest_identity);
         session->join_request = session_request(session, command, now);
         json_decref(command);
     }

@@ -41,7 +41,9 @@ struct Session {
     uint32_t join_request, joins;
     Micros next_join;
     Secret resume;
-    Name room;
+    Name room, code;
+    User user;
+    json_t *guest_identity; // the token that it brings, unless the join has its own; or NULL
     uint32_t player;
     char ending[ERROR_MESSAGE_BYTES];
 

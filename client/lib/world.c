@@ -159,6 +159,9 @@ const JostleStatus *jostle_status(Jostle *client) {
         .round_trip = to_seconds(session->round_trip),
         .delay = client->playback.offset - client->playback.earliest,
         .bytes_received = session->bytes_received,
+        .user = session->user,
+        .identity = session->guest_identity ? json_string_value(session->guest_identity) : "",
+        .code = session->code,
     };
     return &client->status;
 }

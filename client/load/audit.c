@@ -42,6 +42,9 @@ void audit_check(Bot *bot) {
     // differ.
     if (json_is_true(json_object_get(json_snapshot, "paused")))
         return;
+    // Nor need a bot know the same, in a room that has secrets or in another match.
+    if (json_object_get(json_snapshot, "secrets") || strcmp(bot->session.room, bot->run->room) != 0)
+        return;
     for (DecodedFrame *decoded = bot->frames; decoded < bot->frames + FRAMES_KEPT; decoded++) {
         if (!decoded->tick || (double)decoded->tick != json_number_at(json_snapshot, "tick"))
             continue;

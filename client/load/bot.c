@@ -2,6 +2,7 @@
 #include "client/load/bot.h"
 #include "client/load/audit.h"
 #include "client/load/errors.h"
+#include "client/load/intent.h"
 #include "client/load/monitor.h"
 
 // nanomsg listens with a backlog of 100, and a connection past it waits a second for its retry.
@@ -10,6 +11,7 @@ enum { MAX_CONNECTING = 48, MAX_AWAITED = 1024 };
 // Decoding a crowd's world costs as much as a hundred other bots, so then only one does it.
 enum { AUDITED_BOTS = 4, CROWD = 200 };
 
+#define DEFAULT_ACCEL 10.0 // m/s², for a mover without a max_force
 #define STALL_LASTS (5 * SECOND)
 #define RECONNECT_AFTER (200 * MILLISECOND)
 
@@ -62,9 +64,26 @@ static void on_snapshot(Session *session, Micros now) {
 }
 
 static void on_reply(Session *session, uint32_t request, json_t *reply) {
-    (void)request;
-    if (json_is_false(json_object_get(reply, "ok")))
-        run_error(((Bot *)session)->run, json_text_at(reply, "message"));
+    Bot *bot = (Bot *)session;
+    json_t *mover = json_array_get(json_object_get(reply, "movers"), 0);
+    if (request == bot->strength_request)
+        bot->run->force = json_object_get(mover, "max_force")
+                              ? json_number_at(mover, "max_force")
+                              : DEFAULT_ACCEL * json_number_at(mover, "mass");
+    else if (json_is_false(json_object_get(reply, "ok")))
+        run_error(bot->run, json_text_at(reply, "message"));
+}
+
+// Without --force, one bot asks how hard its mover can be pushed, for them all.
+static void ask_strength(Bot *bot, Micros now) {
+    Run *run = bot->run;
+    uint32_t mover = run->force == 0 && now >= run->next_strength_request ? bot_mover(bot) : 0;
+    if (!mover)
+        return;
+    run->next_strength_request = now + SECOND;
+    json_t *command = json_pack("{sssI}", "op", "get", "mover", (json_int_t)mover);
+    bot->strength_request = session_request(&bot->session, command, now);
+    json_decref(command);
 }
 
 static void set_seated(Bot *bot, bool seated) {
@@ -106,6 +125,7 @@ static void on_open(void *owner) {
     const Run *run = bot->run;
     json_t *fields =
         json_pack("{so s[]}", "name", json_sprintf("bot %u", bot->index + 1), "events");
+    json_object_update(fields, run->join);
     if (run->snapshot_rate > 0)
         json_set_number(fields, "rate", run->snapshot_rate);
     // Decoding a forecast means simulating the world. That is too slow for hundreds of bots in one
@@ -124,6 +144,7 @@ static void on_open(void *owner) {
         json_object_set_new(fields, "view", json_pack("{so}", "box", json_of_box(box)));
     }
     session_join(&bot->session, fields);
+    bot->asked_at = cli_now();
     set_connecting(bot, false);
     wake(bot);
 }
@@ -133,6 +154,11 @@ static void receive(Bot *bot, uint32_t request, const void *body, size_t length,
     uint64_t malformed = session->malformed, gaps = session->gaps;
     session_receive(session, request, body, length, now);
     bot->run->traffic.bytes += length;
+    if (bot->asked_at && session->state == SESSION_JOINED) {
+        histogram_record(&bot->run->join_times, now - bot->asked_at);
+        json_object_set_new(bot->run->rooms, session->room, json_true());
+        bot->asked_at = 0;
+    }
     bot->run->gaps += session->gaps - gaps;
     if (session->malformed > malformed)
         run_error(bot->run, "a message from the daemon could not be decoded");
@@ -279,7 +305,7 @@ static Micros live(Bot *bot, Micros now) {
     if (!bot->is_seated && session->state == SESSION_JOINED && session->replica.in_step)
         take_seat(bot, now);
     if (bot->is_seated)
-        monitor_ask_strength(&bot->run->monitor, bot, now);
+        ask_strength(bot, now);
     bool is_time = bot->is_seated && now >= bot->next_change;
     if (bot->behaviour->stalls && (run->phase == PHASE_RUNNING ? is_time : bot->is_stalled))
         set_stalled(bot, !bot->is_stalled, now);

@@ -172,7 +172,8 @@ static bool read_options(Run *run, Error *error) {
            argument_number(arguments, "view", 1, MAX_WORLD_SIZE, &run->view, error) &&
            argument_number(arguments, "force", 0.001, MAX_FORCE, &run->force, error) &&
            argument_number(arguments, "seed", 0, UINT32_MAX, &run->seed, error) &&
-           thresholds_parse(run, error) && behaviours_parse(run, error);
+           cli_complete_join(run->cli, run->join, error) && thresholds_parse(run, error) &&
+           behaviours_parse(run, error);
 }
 
 static void run_free(Run *run) {
@@ -188,6 +189,8 @@ static void run_free(Run *run) {
     list_free(&run->shared_movers);
     list_free(&run->samples);
     json_decref(run->errors);
+    json_decref(run->join);
+    json_decref(run->rooms);
     json_decref(run->actions);
     free(run);
 }
@@ -200,6 +203,8 @@ static int run_tool(Cli *cli) {
                  .input_rate = 30,
                  .seed = 1,
                  .audited_box.low.x = UNSET,
+                 .join = json_object(),
+                 .rooms = json_object(),
                  .errors = json_object()};
     const char *path = argument(&cli->arguments, "report");
     Error error;
@@ -230,6 +235,7 @@ static const Option options[] = {
     {"duration", "TIME", "how long to run, the ramp included (default 30s)"},
     {"ramp", "TIME", "spread their arrivals over this long"},
     {"bot", "KIND[:SHARE],...", "wander (default), chase, idle, slow, churn or FILE.lua"},
+    MATCH_OPTIONS,
     {"input-rate", "HZ", "inputs a second from each (default 30)"},
     {"rate", "HZ", "snapshots a second to each (default: the scene's)"},
     {"view", "METRES", "each sees only a square this wide"},
@@ -244,4 +250,4 @@ static const Option options[] = {
 const Subcommand load_tool = {
     "load", "Run many bots against the daemon, and measure it",
     "--clients 500 --duration 30s --bot wander:9,slow:1 --threshold 'latency_p99<80ms'", options,
-    run_tool};
+    .run = run_tool};

@@ -4,12 +4,10 @@
 #include "base/text.h"
 #include "client/load/audit.h"
 #include "client/load/errors.h"
-#include "client/load/intent.h"
 #include "client/load/summary.h"
 
 #define NO_DAEMON_AFTER (1600 * MILLISECOND)
 #define SILENT_FOR (5 * SECOND)
-#define DEFAULT_ACCEL 10.0 // m/s², for a mover without a max_force
 
 void session_use_cli(Session *session, const Cli *cli) {
     const char *const fields[][2] = {
@@ -35,17 +33,6 @@ void monitor_ask_stats(Monitor *monitor, Micros now) {
     monitor->stats_request = ask(monitor, command, now);
 }
 
-void monitor_ask_strength(Monitor *monitor, Bot *bot, Micros now) {
-    bool is_due = monitor->run->force == 0 && !monitor->strength_request &&
-                  now >= monitor->next_strength_request;
-    uint32_t mover = is_due ? bot_mover(bot) : 0;
-    if (!mover)
-        return;
-    monitor->next_strength_request = now + SECOND;
-    monitor->strength_request =
-        ask(monitor, json_pack("{sssI}", "op", "get", "mover", (json_int_t)mover), now);
-}
-
 static void take_stats(Monitor *monitor, json_t *stats) {
     Run *run = monitor->run;
     json_decref(monitor->stats);
@@ -60,16 +47,28 @@ static void take_stats(Monitor *monitor, json_t *stats) {
     }
 }
 
-static void join(Monitor *monitor, json_t *geometry) {
+// Its view needs the size of the world, which it cannot ask of a private match before it is in.
+static void take_geometry(Monitor *monitor, json_t *geometry) {
     Run *run = monitor->run;
     run->size = json_to_vec(json_object_get(geometry, "size"));
     run->actions = json_incref(json_object_get(geometry, "actions"));
-    json_t *command = json_pack("{ss ss ss si s[]}", "op", "join", "name", "load monitor", "role",
-                                "spectator", "rate", 1, "events");
     if (run->view > 0) {
         Box box = run->audited_box = box_around(vec_scale(run->size, 0.5), run->view / 2);
-        json_object_set_new(command, "view", json_pack("{so}", "box", json_of_box(box)));
+        ask(monitor, json_pack("{ssso}", "op", "view", "box", json_of_box(box)), cli_now());
     }
+}
+
+// With --scene it watches the scene's standing room.
+static void join(Monitor *monitor) {
+    Run *run = monitor->run;
+    json_t *command = json_pack("{ss ss ss si s[]}", "op", "join", "name", "load monitor", "role",
+                                "spectator", "rate", 1, "events");
+    if (run->view > 0)
+        json_object_set_new(command, "view", json_pack("{so}", "box", json_of_box((Box){0})));
+    const char *const keys[][2] = {{"room", "scene"}, {"code", "code"}, {"identity", "identity"}};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (json_object_get(run->join, keys[i][1]))
+            json_object_set(command, keys[i][0], json_object_get(run->join, keys[i][1]));
     ask(monitor, command, cli_now());
 }
 
@@ -85,22 +84,18 @@ static bool has_feature(json_t *hello, const char *name) {
 static void on_reply(Session *session, uint32_t request, json_t *reply) {
     Monitor *monitor = (Monitor *)session;
     Run *run = monitor->run;
-    json_t *mover = json_array_get(json_object_get(reply, "movers"), 0);
-    if (request == monitor->strength_request) {
-        run->force = json_object_get(mover, "max_force")
-                         ? json_number_at(mover, "max_force")
-                         : DEFAULT_ACCEL * json_number_at(mover, "mass");
-        monitor->strength_request = 0;
-    } else if (json_is_false(json_object_get(reply, "ok"))) {
+    if (json_is_false(json_object_get(reply, "ok"))) {
         run_fail(run, "%s", json_text_at(reply, "message"));
     } else if (request == monitor->stats_request) {
         take_stats(monitor, reply);
     } else if (json_object_get(reply, "release")) {
         monitor->has_histogram = has_feature(reply, "histogram");
     } else if (json_object_get(reply, "size")) {
-        join(monitor, reply);
+        take_geometry(monitor, reply);
     } else if (json_object_get(reply, "resume")) {
-        text_make_printable(run->room, sizeof run->room, json_text_at(reply, "room"));
+        text_copy(run->room, sizeof run->room, json_text_at(reply, "room"));
+        ask(monitor, json_pack("{sssI}", "op", "geometry", "after", (json_int_t)INT32_MAX),
+            cli_now());
     }
 }
 
@@ -123,7 +118,7 @@ static void take_testimony(Monitor *monitor, json_t *snapshot) {
     list_sort(&run->shared_movers, compare_indices);
     for (uint32_t i = 0; i < run->bots.count && run->bots.items[i].is_audited; i++)
         audit_check(&run->bots.items[i]);
-    if (run->phase == PHASE_PREPARING)
+    if (run->phase == PHASE_PREPARING && run->size.x > 0)
         monitor_ask_stats(monitor, cli_now());
 }
 
@@ -146,8 +141,7 @@ static void on_open(void *owner) {
     Monitor *monitor = owner;
     monitor->heard = cli_now();
     ask(monitor, json_pack("{ss}", "op", "hello"), monitor->heard);
-    ask(monitor, json_pack("{sssI}", "op", "geometry", "after", (json_int_t)INT32_MAX),
-        monitor->heard);
+    join(monitor);
 }
 
 static void on_failure(void *owner, const char *why);

@@ -8,7 +8,5 @@ void monitor_open(Run *run);
 void monitor_work(Monitor *monitor, Micros now);
 void monitor_ask_stats(Monitor *monitor, Micros now);
 
-// Until the run has a force, finds one that suits this bot's mover.
-void monitor_ask_strength(Monitor *monitor, Bot *bot, Micros now);
 void monitor_close(Monitor *monitor);
 void monitor_free(Monitor *monitor);

@@ -47,7 +47,9 @@ struct Bot {
     bool is_connecting, is_seated, has_joined, is_stalled, has_quit;
     uint32_t leave_request; // the request that it waits for before it hangs up
     Micros next_change;     // when it next connects, stalls, reads on or leaves
-    Micros first_input;     // input k is planned k / input_rate after this
+    Micros asked_at;        // for its seat; 0 once it has it
+    uint32_t strength_request;
+    Micros first_input; // input k is planned k / input_rate after this
     uint64_t inputs_planned;
     LIST(PendingInput) awaited;
 
@@ -77,9 +79,9 @@ typedef struct {
     Session session; // first, so that its hooks can find the rest
     Run *run;
     Link *link;
-    Micros heard, next_strength_request;
+    Micros heard;
     bool has_histogram; // the daemon can give one of its ticks
-    uint32_t stats_request, strength_request;
+    uint32_t stats_request;
     json_t *first_stats, *sampled_stats, *stats, *json_snapshot;
 } Monitor;
 
@@ -97,6 +99,8 @@ struct Run {
     double clients, duration, ramp, input_rate, snapshot_rate, view, seed, force;
     LIST(BotBehaviour) behaviours;
     LIST(Threshold) thresholds;
+    json_t *join; // the fields that every bot's has
+    Micros next_strength_request;
 
     uv_loop_t loop;
     struct addrinfo *addresses;     // of the daemon's host
@@ -110,16 +114,17 @@ struct Run {
     uint32_t links, connecting, seated, readers, quitters, awaited;
     Input wanted; // by the bot that is thinking
 
-    // Of the room.
+    // Of the room that the monitor is in. With --scene, the others are taken to be like it.
     Name room;
     Vec size;
     json_t *actions;
     Box audited_box; // UNSET: everything
     IndexList shared_movers;
 
+    json_t *rooms; // those that the bots have been in, as keys
     uint64_t joined, joins, unconfirmed, gaps, audits, audited_movers;
     Traffic traffic, sampled_traffic;
-    Histogram latency, lag, recent_latency, recent_lag;
+    Histogram latency, lag, join_times, recent_latency, recent_lag;
     Histogram ticks; // the daemon's, since the run began
     double peak_memory;
     LIST(Sample) samples;

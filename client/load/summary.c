@@ -166,6 +166,8 @@ json_t *summary_make(Run *run) {
                                 rounded(seconds), "interrupted", cli_interrupted != 0, "clients",
                                 run->clients, "bots", bots, "joined", (double)run->joined, "joins",
                                 (double)run->joins, "errors", errors, "error_causes", run->errors);
+    json_set_whole(summary, "rooms", json_object_size(run->rooms));
+    json_object_set_new(summary, "join_ms", summarise(&run->join_times));
     json_set_whole(summary, "inputs_sent", run->traffic.inputs_sent);
     json_set_whole(summary, "inputs_unconfirmed", run->unconfirmed);
     json_set_whole(summary, "snapshots_received", run->traffic.snapshots);
@@ -224,13 +226,18 @@ json_t *summary_rows(const Run *run, json_t *summary) {
     list_each (behaviour, &run->behaviours)
         buffer_printf(&mix, "%s%u %s", mix.count ? ", " : "", behaviour->count,
                       text_make_printable(name, sizeof name, behaviour->name));
-    add_row(
-        rows, "run",
-        json_sprintf("%.1f s in %s%s", seconds, run->room, cli_interrupted ? ", interrupted" : ""));
+    if (json_object_size(run->rooms) > 1)
+        snprintf(name, sizeof name, "%zu rooms of %s", json_object_size(run->rooms),
+                 text_make_printable((Name){0}, sizeof(Name), run->room));
+    else
+        text_make_printable(name, sizeof name, run->room);
+    add_row(rows, "run",
+            json_sprintf("%.1f s in %s%s", seconds, name, cli_interrupted ? ", interrupted" : ""));
     add_row(rows, "bots",
             json_sprintf("%.0f of %.0f joined (%s)", (double)run->joined, run->clients,
                          buffer_text(&mix)));
     list_free(&mix);
+    add_row(rows, "join", describe_times(json_object_get(summary, "join_ms")));
     add_row(rows, "inputs",
             json_sprintf("%.0f sent, %.0f a second", (double)run->traffic.inputs_sent,
                          (double)run->traffic.inputs_sent / seconds));

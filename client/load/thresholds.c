@@ -18,6 +18,7 @@ static const Metric metrics[] = {
     {"latency_p999", {"latency_ms", "p999"}, 1000},
     {"latency_max", {"latency_ms", "max"}, 20},
     {"latency_mean", {"latency_ms", "mean"}, 20},
+    {"join_p99", {"join_ms", "p99"}, 1},
     {"lag_p99", {"own_lag_ms", "p99"}, 100},
     {"tick_p50", {"daemon", "tick_ms", "p50"}, 20},
     {"tick_p99", {"daemon", "tick_ms", "p99"}, 100},

@@ -82,9 +82,10 @@ static void draw_status(Viewer *viewer) {
     char text[320];
     const char *bar = screen->ascii ? " | " : " · ";
     uint32_t players = world ? world->players : 0;
-    snprintf(text, sizeof text, "%stick %" PRIu64 "%s%u player%s%s%.0f ms%s%.1f kB/s%s%s%s%s", bar,
-             world ? world->tick : 0, bar, players, players == 1 ? "" : "s", bar,
-             status->round_trip * 1e3, bar, viewer->bytes_a_second / 1e3, bar, status->room,
+    snprintf(text, sizeof text, "%stick %" PRIu64 "%s%u player%s%s%.0f ms%s%.1f kB/s%s%s%s%s%s",
+             bar, world ? world->tick : 0, bar, players, players == 1 ? "" : "s", bar,
+             status->round_trip * 1e3, bar, viewer->bytes_a_second / 1e3, bar,
+             *status->code ? "code " : "", *status->code ? status->code : status->room,
              viewer->camera.follows ? bar : "", viewer->camera.follows ? "following" : "");
     column = screen_text(screen, column, row, screen->columns, text, PANEL_INK, PANEL_PAPER);
     Buffer hint = {0};

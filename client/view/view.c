@@ -213,6 +213,10 @@ static int run(Cli *cli) {
         const char *note = argument(&cli->arguments, "note");
         if (note)
             notice_show(&viewer, "%s", note)->until = viewer.now + WELCOME_LASTS;
+        const char *code = jostle_status(viewer.client)->code;
+        if (*code)
+            notice_show(&viewer, "This match is private. Friends join with: jostle --code %s", code)
+                ->until = viewer.now + WELCOME_LASTS;
         viewer.needs_welcome = true;
         run_interactive(&viewer, end);
     } else {
@@ -233,6 +237,8 @@ static int run(Cli *cli) {
 
 static const Option options[] = {
     {"name", "NAME", "your name (default: $USER)"},
+    MATCH_OPTIONS,
+    {"private", NULL, "with --scene: make a private match, and show its code"},
     {"spectate", NULL, "watch without taking a seat"},
     {"rate", "HZ", "snapshots a second (default: the scene's)"},
     {"ascii", NULL, "draw with ASCII alone"},
@@ -244,4 +250,4 @@ static const Option options[] = {
 };
 
 const Subcommand view_tool = {"view", "Join a room and play in the terminal",
-                              "--name ada --lag 100ms --jitter 20ms", options, run};
+                              "--name ada --lag 100ms --jitter 20ms", options, .run = run};

@@ -83,6 +83,7 @@ export function startKeyboard(viewer, toolbar, timeline, steer) {
     const place = /^[^ -~]$/.test(event.key) && /^Key(.)$/.exec(event.code);
     const key = (place ? place[1] : event.key)?.toLowerCase();
     cameByTab ||= key === "tab";
+    if (document.querySelector("dialog[open]")) return;
     if (key === "escape" && event.target instanceof HTMLElement) event.target.blur();
     if (event.ctrlKey || event.metaKey || event.altKey || isForControl(event, cameByTab)) return;
     // A list that kept the focus would take the letter as a choice among its items.

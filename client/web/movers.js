@@ -3,8 +3,9 @@ import { drawLabel } from "./arrows.js";
 import { Crowd } from "./crowd.js";
 import { plain } from "./format.js";
 import { Labels } from "./labels.js";
-import { heightsOf, innerRadiusOf, outlineOf } from "./outline.js";
+import { boundsOf, heightsOf, innerRadiusOf, outlineOf } from "./outline.js";
 import { ACCENT, channelsOf, colorOf, FONT, INK, mix, PAGE } from "./palette.js";
+import { pictureAt } from "./pictures.js";
 
 /** @typedef {import("./jostle.js").Mover} Mover */
 /** @typedef {import("./viewer.js").Viewer} Viewer */
@@ -94,10 +95,26 @@ export function drawHalo(pen, mover, x, y, scale, gap, width, color) {
 }
 
 /**
+ * It fills the mover's bounds, and turns with it.
+ * @param {CanvasRenderingContext2D} pen @param {Mover} mover @param {number} x @param {number} y
+ * @param {number} scale @param {HTMLImageElement} picture
+ */
+function drawSprite(pen, mover, x, y, scale, picture) {
+  const [left, bottom, right, top] = boundsOf(mover).map((metres) => metres * scale);
+  pen.save();
+  pen.translate(x, y);
+  pen.rotate(-mover.angle);
+  pen.drawImage(picture, left, -top, right - left, top - bottom);
+  pen.restore();
+}
+
+/**
  * @param {CanvasRenderingContext2D} pen @param {Mover} mover @param {number} x @param {number} y
  * @param {number} scale Pixels a metre.
  */
 export function drawMover(pen, mover, x, y, scale) {
+  const picture = pictureAt(mover.sprite);
+  if (picture) return drawSprite(pen, mover, x, y, scale, picture);
   const { shape, angle, omega } = mover;
   const [color, radius] = [colorOf(mover), mover.radius * scale];
   if (shape) {
@@ -142,7 +159,7 @@ export function drawMovers(pen, viewer, movers) {
     /** @type {Mover[]} */ const small = [];
     shaded = [];
     for (const mover of movers) {
-      const hasDetail = mover.radius > (mover.shape ? 1.5 / camera.scale : largest);
+      const hasDetail = mover.radius > (mover.shape || mover.sprite ? 1.5 / camera.scale : largest);
       (hasDetail || (you && mover.owner === you) ? shaded : small).push(mover);
     }
     crowd.draw(pen, camera, small);
@@ -178,7 +195,7 @@ export function drawNames(pen, { camera, players, world, selected }, movers) {
     if (mover.id === selected && !mover.owner) continue;
     const text = plain(mover.label ?? players.get(mover.owner ?? 0)?.name ?? mover.name ?? "", 20);
     const [x, y] = [camera.screenX(mover.x), camera.screenY(mover.y)];
-    const radius = innerRadiusOf(mover) * camera.scale;
+    const radius = mover.sprite ? 0 : innerRadiusOf(mover) * camera.scale;
     const size = Math.min(Math.floor((2.7 * radius) / Math.max(text.length, 5)), 20);
     if (size < 11) {
       const [below, above] = heightsOf(mover).map((metres) => metres * camera.scale + 14);

@@ -21,7 +21,7 @@ export class Name {
       if (key === "Escape") this.#field.value = this.value;
       if (key === "Enter" && !isComposing) this.#field.blur();
     });
-    this.#field.onchange = () => this.#change(this.#fit(this.#field.value));
+    this.#field.onchange = () => this.take(this.#field.value);
   }
 
   /** @param {string} typed */
@@ -32,8 +32,9 @@ export class Name {
     return name;
   }
 
-  /** @param {string} name */
-  async #change(name) {
+  /** @param {string} typed */
+  async take(typed) {
+    const name = this.#fit(typed);
     try {
       if (name && this.#client.you) await this.#client.rename(name);
       this.value = name || this.value;

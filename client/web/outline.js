@@ -52,6 +52,15 @@ export function outlineOf(shape) {
   return outline;
 }
 
+/** A mover's bounds in its own frame: left, bottom, right, top. @param {Mover} mover */
+export function boundsOf({ shape, radius }) {
+  const cores = shape ? outlineOf(shape).cores : [{ points: [[0, 0]], radius }];
+  /** @param {number} axis @param {number} sign */
+  const reach = (axis, sign) => sign * Math.max(
+    ...cores.flatMap((core) => core.points.map((point) => sign * point[axis] + core.radius)));
+  return [reach(0, -1), reach(1, -1), reach(0, 1), reach(1, 1)];
+}
+
 /** How far a mover reaches below its centre, and above. @param {Mover} mover */
 export function heightsOf({ shape, radius, angle }) {
   if (!shape) return [radius, radius];

@@ -30,13 +30,14 @@ function showRoster(viewer) {
   /** @param {import("./jostle.js").Fields} each */
   const rank = ({ player, role }) => (player === you ? 0 : role === "player" ? 1 : 2);
   const listed = [...players.values()].sort((a, b) => rank(a) - rank(b)).slice(0, MAX_ROWS);
-  const rows = listed.map(({ player, name, role, connected }) => {
+  const rows = listed.map(({ player, name, role, team, connected }) => {
     const isAway = !connected && !viewer.client.geometry?.replay;
     const own = pushes.filter((push) => push.player === player);
     const doing = own.map((push) => describe(viewer, push)).join(", ");
     const idle = isAway ? "away" : role !== "player" ? "watching" : player === you ? "you" : "";
     const look = player === you ? "you" : isAway ? "away" : "";
-    return row(look, role === "player" ? colorOfPlayer(viewer, player) : DIM, name, doing || idle);
+    return row(look, role === "player" ? colorOfPlayer(viewer, player) : DIM,
+      team ? `${name} · ${team}` : name, doing || idle);
   });
   const unlisted = Math.max(players.size, world.players) - listed.length;
   if (unlisted > 0 && listed.length === MAX_ROWS)
@@ -53,7 +54,7 @@ export function startRoster(viewer) {
   const { client, camera } = viewer;
   let listedAt = 0;
   /** @type {string | undefined} */ let listedFor;
-  for (const kind of ["join", "leave", "rename", "away", "back"])
+  for (const kind of ["join", "leave", "rename", "away", "back", "team"])
     client.on(kind, () => (listedAt -= 1500));
   poll(150, async () => {
     const { you } = client;

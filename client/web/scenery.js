@@ -2,6 +2,7 @@
 import { Labels, spotsIn } from "./labels.js";
 import { toWorld } from "./outline.js";
 import { DIM, FLOOR, FONT, PAGE, visible, WALL } from "./palette.js";
+import { pictureAt } from "./pictures.js";
 
 /** @typedef {import("./jostle.js").Geometry} Geometry */
 /** @typedef {import("./jostle.js").Shape} Shape */
@@ -146,6 +147,11 @@ export class Scenery {
     if (width <= 0 || height <= 0) return;
     pen.fillStyle = FLOOR;
     pen.fillRect(left, top, width, height);
+    const background = pictureAt(this.geometry.background);
+    if (background) {
+      const [x, y] = [camera.screenX(0), camera.screenY(size[1])];
+      return pen.drawImage(background, x, y, size[0] * camera.scale, size[1] * camera.scale);
+    }
 
     const least = LEAST_GRID_PIXELS / camera.scale;
     const decade = 10 ** Math.floor(Math.log10(least));

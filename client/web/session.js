@@ -1,10 +1,12 @@
 // Getting in: the token, the password, the room and the seat.
 import { byId, setParameter, setText, tabStorage } from "./dom.js";
 import { connect, JostleError } from "./jostle.js";
+import { Lobby, showInvitation } from "./lobby.js";
 import { clearMessages, showMessage } from "./messages.js";
 import { Name } from "./name.js";
 import { poll } from "./viewer.js";
 
+/** @typedef {import("./lobby.js").Destination} Destination */
 /** @typedef {import("./viewer.js").Viewer} Viewer */
 
 /** @type {Record<string, string>} */
@@ -26,13 +28,31 @@ export function showNotice(text, retry) {
   byId("retry").onclick = retry;
 }
 
-/** Moves the token out of the address bar, where it would be seen and shared. */
-function takeToken() {
-  const token = new URLSearchParams(location.hash.slice(1)).get("token");
-  if (token === null) return undefined;
-  tabStorage.set("token", token);
-  history.replaceState(null, "", location.pathname + location.search);
-  return token;
+/** Moves tokens out of the address bar, where they would be seen and shared. */
+function takeTokens() {
+  const given = new URLSearchParams(location.hash.slice(1));
+  const keys = ["token", "identity"].filter((key) => given.has(key));
+  for (const key of keys) tabStorage.set(key, given.get(key) ?? "");
+  if (keys.length) history.replaceState(null, "", location.pathname + location.search);
+  return keys.length > 0;
+}
+
+/** Where the address says to go. @returns {Destination} */
+function readAddress() {
+  const given = new URLSearchParams(location.search);
+  const [room, scene, code] = ["room", "scene", "code"].map((key) => given.get(key) || undefined);
+  if (!scene || code) return code ? { code } : { room };
+  try {
+    return { scene, params: JSON.parse(given.get("params") ?? "null") ?? undefined };
+  } catch {
+    return { scene };
+  }
+}
+
+/** So that a refresh comes back to the same place. @param {Destination} where */
+function writeAddress({ room, scene, params, code }) {
+  const parts = { room, scene, code, params: params && JSON.stringify(params) };
+  for (const [key, value] of Object.entries(parts)) setParameter(key, value);
 }
 
 /** @param {string} complaint @returns {Promise<string>} */
@@ -60,13 +80,14 @@ async function tryToEnter(credentials) {
 
 /** Connects, and asks for the password for as long as the daemon wants one. */
 export async function enter() {
-  let token = takeToken() ?? tabStorage.get("token");
+  takeTokens();
+  let token = tabStorage.get("token");
   let password = tabStorage.get("password");
   let wasTyped = false;
-  addEventListener("hashchange", () => takeToken() !== undefined && location.reload());
+  addEventListener("hashchange", () => takeTokens() && location.reload());
   for (;;) {
     try {
-      const client = await tryToEnter({ token, password });
+      const client = await tryToEnter({ token, password, identity: tabStorage.get("identity") });
       if (password) tabStorage.set("password", password);
       return client;
     } catch (error) {
@@ -92,6 +113,8 @@ export class Session {
   #viewer;
   #rooms = byId("rooms", HTMLSelectElement);
   #name;
+  #lobby;
+  /** @type {Destination} */ #destination = readAddress();
   #seats = 0;
   /** @type {string | undefined} */ #room;
   #joins = 0;
@@ -100,23 +123,30 @@ export class Session {
   /** @param {Viewer} viewer */
   constructor(viewer) {
     this.#viewer = viewer;
-    this.#room = new URLSearchParams(location.search).get("room") || undefined;
+    this.#room = this.#destination.room;
     this.#name = new Name(viewer);
+    this.#lobby = new Lobby(viewer, this.#name, (where) => this.join(where));
+    byId("matches").onclick = () => this.#lobby.open();
     this.#rooms.onchange = () => {
       this.#rooms.blur();
       setParameter("room", this.#rooms.value);
-      this.join(this.#rooms.value);
+      this.join({ room: this.#rooms.value });
     };
-    byId("take-seat").onclick = () => this.join(this.#room);
+    byId("take-seat").onclick = () => this.#joinAgain();
     viewer.client.on("status", (status, reason) => {
       if (status === "joined") this.#comeBack(reason);
       if (status !== "connected" || !reason || reason === "left" || this.#isJoining) return;
       // A daemon that has restarted may have made a new token.
       if (reason === "forbidden") location.reload();
-      else showNotice(FAREWELLS[reason] ?? "Your seat is gone.", () => this.join(this.#room));
+      else showNotice(FAREWELLS[reason] ?? "Your seat is gone.", () => this.#joinAgain());
     });
     poll(3000, async () => void (await this.#listRooms()));
-    this.join(this.#room);
+    this.join(this.#destination);
+  }
+
+  #joinAgain() {
+    const { scene, code } = this.#destination;
+    return this.join(scene || code ? this.#destination : { room: this.#room });
   }
 
   /** The client has a place, perhaps by resuming by itself. @param {string | undefined} reason */
@@ -127,59 +157,75 @@ export class Session {
       showMessage("Your seat was lost while you were cut off, so you have a new one.", "error");
   }
 
-  /** @param {string | undefined} wanted */
+  /** @param {Destination} wanted If empty: the front page, or else the first room. */
   async join(wanted) {
-    const { client, camera } = this.#viewer;
     const turn = ++this.#joins;
+    const isMatch = Boolean(wanted.scene || wanted.code);
     this.#isJoining = true;
     byId("notice").hidden = true;
     try {
       const rooms = await this.#listRooms();
-      const room = rooms.includes(wanted) ? wanted : rooms[0];
       if (turn !== this.#joins) return;
-      if (this.#room && room !== this.#room) {
+      if (!isMatch && !wanted.room && this.#lobby.isOffered) return this.#lobby.open();
+      const room = rooms.includes(wanted.room) ? wanted.room : rooms[0];
+      if (this.#room && (isMatch || room !== this.#room)) {
         clearMessages();
         byId("mistake").hidden = true;
       }
-      if (wanted && room !== wanted) showMessage(`There is no room named ${wanted}.`, "error");
-      this.#viewer.forgetRoom();
-      this.#room = (await this.#takePlace(room)).room;
-      this.#rooms.value = this.#room;
-      document.title = `${this.#room} · Jostle`;
-      camera.reset(this.#viewer.shouldFollow ? "follow" : "fit");
-      await this.#listRooms().catch(() => {});
+      if (wanted.room && room !== wanted.room)
+        showMessage(`There is no room named ${wanted.room}.`, "error");
+      await this.#enter(isMatch ? wanted : { room });
     } catch (error) {
-      const { message } = /** @type {Error} */ (error);
+      const text = `Cannot join: ${/** @type {Error} */ (error).message.replace(/\.$/, "")}.`;
       const retry = () => (codeOf(error) === "forbidden" ? location.reload() : this.join(wanted));
       if (turn !== this.#joins) return;
-      if (client.status === "joined") showMessage(`Cannot join: ${message}.`, "error");
-      else showNotice(`Cannot join: ${message}.`, retry);
+      if (this.#viewer.client.status === "joined") showMessage(text, "error");
+      else if (isMatch && this.#lobby.isOffered) this.#lobby.open(text);
+      else showNotice(text, retry);
     } finally {
       if (turn === this.#joins) this.#isJoining = false;
     }
   }
 
-  /** @param {string | undefined} room */
-  async #takePlace(room) {
+  /** @param {Destination} where */
+  async #enter(where) {
+    this.#viewer.forgetRoom();
+    const { room, scene = room, code } = await this.#takePlace(where);
+    this.#destination = code ? { code } : where;
+    if (!where.room || code) writeAddress(this.#destination);
+    else writeAddress({ room: readAddress().room });
+    this.#rooms.value = this.#room = room;
+    document.title = `${where.room ?? scene} · Jostle`;
+    showInvitation(code, (text) => showMessage(text, "good"));
+    this.#viewer.camera.reset(this.#viewer.shouldFollow ? "follow" : "fit");
+    await this.#listRooms().catch(() => {});
+  }
+
+  /** @param {Destination} where */
+  async #takePlace(where) {
     const { client } = this.#viewer;
     const name = this.#name.value || undefined;
     try {
       const predict = new URLSearchParams(location.search).get("predict") !== "off";
-      return await client.join({ room, name, predict });
+      return await client.join({ ...where, name, predict });
     } catch (error) {
-      if (codeOf(error) !== "full") throw error;
+      if (codeOf(error) !== "full" || where.scene) throw error;
       showMessage("All the seats are taken, so you are watching.", "aside");
-      return client.join({ room, name, role: "spectator" });
+      return client.join({ ...where, name, role: "spectator" });
     }
   }
 
   async #listRooms() {
-    /** @type {import("./jostle.js").Fields[]} */
-    const rooms = (await this.#viewer.client.command("rooms")).rooms;
-    this.#seats = rooms.find(({ name }) => name === this.#room)?.max_players ?? 0;
+    const reply = await this.#viewer.client.command("rooms");
+    /** @type {import("./jostle.js").Fields[]} */ const rooms = reply.rooms;
+    this.#lobby.scenes = reply.scenes ?? [];
+    const here = rooms.find(({ name }) => name === this.#room);
+    this.#seats = here && !here.locked ? here.max_players : 0;
     // Changing the options would close the list under the user's hand.
     if (document.activeElement !== this.#rooms) {
-      const options = rooms.map(({ name, players }) =>
+      const isListed = (/** @type {import("./jostle.js").Fields} */ { name, match }) =>
+        !match || name === this.#room || this.#viewer.client.daemon.admin;
+      const options = rooms.filter(isListed).map(({ name, players }) =>
         new Option(players ? `${name} · ${players}` : name, name));
       this.#rooms.replaceChildren(...options);
       this.#rooms.value = this.#room ?? rooms[0]?.name;

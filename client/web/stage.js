@@ -1,6 +1,7 @@
 // Draws one frame of the room.
 import { drawArrow, drawLabel } from "./arrows.js";
 import { byId, penFor } from "./dom.js";
+import { drawFog } from "./fog.js";
 import { plain } from "./format.js";
 import { drawLinks } from "./links.js";
 import { colorOfPlayer } from "./messages.js";
@@ -131,6 +132,7 @@ export class Stage {
     const pushes = [...viewer.ownPushes, ...others];
     const movers = visibleMovers(viewer);
     this.#scenery.draw(pen, camera);
+    drawFog(pen, viewer);
     drawWind(pen, viewer, pushes);
     this.#trails.draw(pen, viewer, movers);
     drawLinks(pen, camera, world, geometry.links, "under");

@@ -53,8 +53,8 @@ json_t *boards_read(Database *database, const AccountRequest *request) {
                                         sql_text(top, 1), "score", sqlite3_column_double(top, 2)));
     double score = boards_score(database, request->key, request->user);
     if (is_set(score))
-        json_object_set_new(
-            results, "you",
-            json_pack("{sfsf}", "rank", rank_of(database, request->key, score), "score", score));
+        json_object_set_new(results, "you",
+                            json_pack("{sssfsf}", "user", request->user, "rank",
+                                      rank_of(database, request->key, score), "score", score));
     return results;
 }

@@ -1,7 +1,7 @@
 // Plain HTTP: who may ask, and what they get. Each connection serves one request.
+#include "base/embedded.h"
 #include "server/daemon/web.h"
 #include "server/daemon/www.h"
-#include "server/scene/embedded.h"
 
 #define VIEWER "/viewer"
 

@@ -54,7 +54,7 @@ RoomImage room_image_take(const Room *room, bool is_private) {
     room_setup_write(&room->setup, is_private, out);
     buffer_add_byte(out, room->locked);
     buffer_add_byte(out, room->instance->hides_movers);
-    json_write_sized(out, room->private_state);
+    json_write_sized(out, is_private ? room->private_state : NULL);
     return image;
 }
 

@@ -8,7 +8,7 @@ typedef struct {
     Buffer head;
     Scene *scene;
     SceneInstance *instance;
-    bool is_private; // it has the secrets, the rules and the scene's path
+    bool is_private; // it has the secrets, the private state, the rules and the scene's path
 } RoomImage;
 
 RoomImage room_image_take(const Room *room, bool is_private);

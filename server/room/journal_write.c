@@ -30,7 +30,11 @@ void journal_command(Room *room, const Command *command) {
         json_object_del(message, private_keys[i]);
     json_write(&room->entry, message);
     json_decref(message);
-    add_to_all(room, ENTRY_COMMAND);
+    // Private state moves nothing, so a recording does without it.
+    list_each (journal, &room->journals)
+        if ((*journal)->is_private || !ref_is_given(&command->audience))
+            journal_add(*journal, room->tick, ENTRY_COMMAND, &room->entry);
+    room->entry.count = 0;
 }
 
 void journal_hold(Room *room, const Hold *hold) {

@@ -91,7 +91,7 @@ void private_state_clear(Room *room) {
 }
 
 bool private_state_restore(Room *room, json_t *all) {
-    bool is_sound = json_is_object(all);
+    bool is_sound = !all || json_is_object(all);
     const char *audience;
     json_t *values;
     json_object_foreach (all, audience, values) {

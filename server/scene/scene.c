@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "base/embedded.h"
 #include "base/text.h"
-#include "server/scene/embedded.h"
 
 #define SCENE_SUFFIX ".yaml"
 

@@ -1,9 +1,12 @@
-# Five a side, seen from above. Odd seats are blue. The lines are walls that hit nothing.
+# Five a side, or as many as a match's `side` says, seen from above. Odd seats are blue.
+# The lines are walls that hit nothing.
 size: [64, 38]
 rules: football.lua
 about: Football. Space kicks, and 2 dashes. Red attacks the right, and blue the left.
 actions: [kick, dash]
 max_players: 10
+board: football
+matches: {max: 500, params: {side: [1, 2, 3]}}
 grace: 20
 snapshot_rate: 60
 kinds:

@@ -1,18 +1,23 @@
 # Seen from above. A shot is a ray, judged by what the shooter's screen showed. Its move is only the
-# blast at the muzzle, and the time to reload.
+# blast at the muzzle, and the time to reload. A win leads to the other level, dunes.
 size: [64, 40]
 rules: tanks.lua
-about: Tanks. Up and down drive, left and right steer. Point to aim, and click or press Space to fire.
-actions: [fire]
+about: Tanks. Up and down drive, left and right steer. Click or Space fires, and 2 lays a mine.
+actions: [fire, mine]
 aim: true
 rewind: 0.5
+sight: 22
 max_players: 12
+board: tanks
+matches: {max: 200, params: {mode: [teams]}}
+levels: [dunes]
 grace: 20
 snapshot_rate: 60
 kinds:
   crate: {shape: {box: [1.8, 1.8]}, mass: 30, bounce: 0, friction: 0.5, damping: 3, shared: false,
           color: "#b98a54"}
   bunker: {color: "#8f98b0", bounce: 0}
+  mine: {radius: 0.6, sensor: true, fixed: true, layer: mine, lifetime: 40, shared: false, color: orange}
   tracer: {sensor: true, fixed: true, hits: [], lifetime: 0.2, shared: false, predict: false}
 movers:
   - {kind: crate, count: 22, area: [8, 4, 56, 36]}
@@ -31,4 +36,6 @@ player:
   max_force: 2400
   area: [2, 2, 62, 38]
   control: {type: vehicle, turn: 2.8, grip: 4}
-  moves: {fire: {type: kick, impulse: 60, reach: 0.3, cooldown: 0.9}}
+  moves:
+    fire: {type: kick, impulse: 60, reach: 0.3, cooldown: 0.9}
+    mine: {type: dash, impulse: 0, cooldown: 8}

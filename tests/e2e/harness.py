@@ -1,4 +1,5 @@
 """Real processes on loopback, and the least client that can talk to them."""
+import atexit
 import json
 import os
 import signal
@@ -18,8 +19,14 @@ PATIENCE = 60  # seconds: only a failure ever waits this long
 # Where ./dev unpacks the servers that it will not install.
 os.environ["PATH"] += f":/usr/sbin:{ROOT}/build/tools/usr/bin:{ROOT}/build/tools/usr/sbin"
 
-for variable in ("JOSTLE_SERVER", "JOSTLE_TOKEN", "JOSTLE_ADMIN_TOKEN", "JOSTLE_PASSWORD"):
+for variable in ("JOSTLE_SERVER", "JOSTLE_TOKEN", "JOSTLE_ADMIN_TOKEN", "JOSTLE_PASSWORD",
+                 "JOSTLE_IDENTITY", "JOSTLE_IDENTITY_SECRET"):
     os.environ.pop(variable, None)
+
+# Where `jostle` keeps its guests' identities.
+STATE = tempfile.TemporaryDirectory()
+os.environ["XDG_STATE_HOME"] = STATE.name
+atexit.register(STATE.cleanup)
 
 # Under nohup or a script's &, the programs would inherit these ignored, and rightly keep them so.
 signal.signal(signal.SIGHUP, signal.SIG_DFL)

@@ -11,6 +11,7 @@ import subprocess
 from harness import BIN, PATIENCE, ROOT, Case, free_port, run
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+EXAMPLES = ("docs/examples", "client/load/bots", "client/new", "server/scenes")
 
 # Each is the job of another suite, of tests/install, or of CI itself.
 RUN_ELSEWHERE = ("./dev ", "cmake ", "cc ", "./follower", "npm ", "pip ", "python", "node ",
@@ -32,14 +33,17 @@ class DocsTest(Case):
         if words[0] == "jostled" and not {"--check", "--verify"} & set(words):
             if daemon:
                 daemon.stop()
-            return self.daemon(*words[1:], cwd=self.folder)
+            return self.daemon(*words[1:], cwd=self.place)
+        if words[0] == "cd":
+            self.place /= words[1]
+            return daemon
         daemon = daemon or self.daemon("boulder")
         line = line.split("  #")[0].replace("7700", str(daemon.port))
         line = line.replace("7701", str(daemon.port + 1))
         is_load = words[:2] == ["jostle", "load"]
         result = subprocess.run(
             line + " --duration 1s --ramp 0 --clients 2" * is_load,
-            shell=True, cwd=self.folder, capture_output=True, text=True, stdin=subprocess.DEVNULL,
+            shell=True, cwd=self.place, capture_output=True, text=True, stdin=subprocess.DEVNULL,
             timeout=PATIENCE, env={**os.environ, "PATH": f"{BIN}:{os.environ['PATH']}",
                                    "JOSTLE_SERVER": daemon.address})
         self.assertIn(result.returncode, (0, 99) if is_load else (0,), line + result.stderr)
@@ -47,11 +51,11 @@ class DocsTest(Case):
         return daemon
 
     def test_every_command_runs(self):
-        for name in ("docs", "client"):
-            (self.folder / name).symlink_to(ROOT / name)
-        for path in ROOT.glob("docs/examples/coins.*"):
-            (self.folder / path.name).symlink_to(path)
         for page in PAGES:
+            self.place = self.folder / page.stem
+            self.place.mkdir()
+            for path in (ROOT / "docs", ROOT / "client", *ROOT.glob("docs/examples/coins.*")):
+                (self.place / path.name).symlink_to(path)
             daemon = None
             for line in "".join(blocks(page, "sh")).replace("\\\n", "").splitlines():
                 if line.startswith("./dev "):
@@ -63,8 +67,8 @@ class DocsTest(Case):
                 daemon.stop()
 
     def test_every_example_is_valid_or_is_from_a_file_that_is_tested(self):
-        tested = "".join(path.read_text() for folder in ("docs/examples", "client/load/bots")
-                         for path in (ROOT / folder).iterdir())
+        tested = "".join(path.read_text() for folder in EXAMPLES
+                         for path in (ROOT / folder).iterdir() if path.is_file())
         for page in PAGES:
             for text in blocks(page, "lua") + blocks(page, "c"):
                 self.assertIn(text, tested, page.name)

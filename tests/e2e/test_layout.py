@@ -20,13 +20,15 @@ MAY_INCLUDE = {
     "proto/schema": "base physics",
     "server/store": "base",
     "server/scene": SHARED,
-    "server/room": f"{SHARED} server/store server/scene",
+    "server/accounts": SHARED,
+    "server/room": f"{SHARED} server/store server/scene server/accounts",
     "server/rules": f"{SHARED} server/scene server/room",
     "server/replay": f"{SHARED} server/store server/scene server/room",
     "server/stream": f"{SHARED} server/scene server/room",
-    "server/runner": f"{SHARED} server/scene server/room server/rules server/stream",
+    "server/runner": f"{SHARED} server/scene server/accounts server/room server/rules "
+                     "server/stream",
     "server/service": f"{SHARED} server/store server/scene server/room server/rules server/replay "
-                      "server/stream server/runner",
+                      "server/accounts server/stream server/runner",
     "server/daemon": f"{SHARED} server/store server/scene server/service",
     "client/predict": "base physics proto/wire proto/model",
     "client/lib": f"{SHARED} client/predict client/lib/include",
@@ -39,7 +41,9 @@ MAY_INCLUDE = {
 # The only headers of these folders that other folders may include.
 PUBLIC = {
     "physics": "body controls defs held_forces image limits shape world",
-    "server/room": "bounds checkpoint drives driver hooks journal output players room",
+    "server/room": "bounds checkpoint drives driver hooks journal knowledge output players room "
+                   "users",
+    "server/accounts": "database identity request",
     "server/rules": "rules",
     "server/replay": "recording_writer replay verify",
     "server/stream": "stream transport",

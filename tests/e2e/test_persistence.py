@@ -92,7 +92,7 @@ class PersistenceTest(Case):
         view.see(f" {last}/{last} ")
 
     def test_a_folder_of_each_format_opens_whole(self):
-        self.assertGreaterEqual(len(FIXTURES), 3)
+        self.assertGreaterEqual(len(FIXTURES), 4)
         for fixture in FIXTURES:
             shutil.copytree(fixture / "data", self.folder / fixture.name)
             daemon = self.daemon("hockey", "--data", self.folder / fixture.name)
@@ -102,6 +102,9 @@ class PersistenceTest(Case):
                     got = daemon.call(op, room=room)
                     self.assertEqual({key: got[key] for key in reply}, reply, (fixture, room, op))
             self.assertEqual(self.wire(daemon).call("join", resume=wanted["resume"])["player"], 1)
+            for command, reply in wanted.get("answers", []):
+                got = self.wire(daemon).call(**command)
+                self.assertEqual({key: got[key] for key in reply}, reply, (fixture, command))
 
     def test_a_recording_of_each_format_plays(self):
         for fixture in FIXTURES:

@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "base/embedded.h"
 #include "client/lib/prediction.h"
-#include "server/scene/embedded.h"
 #include "tests/fuzz/fuzz.h"
 
 static const char *const commands[] = {

@@ -7,6 +7,7 @@ import { JostleError } from "./error.js";
 import { updateGeometry } from "./geometry.js";
 import { isAfter, isObject, now, parseVector, warn, warnOfUnknown } from "./helpers.js";
 import { FORCE, Holds } from "./holds.js";
+import { Identity } from "./identity.js";
 import { Listeners } from "./listeners.js";
 import { intervalOf, newMover, newWorld, Playback, pose } from "./playback.js";
 import { Predictor } from "./prediction.js";
@@ -16,7 +17,7 @@ import { SeatMemory } from "./seat-memory.js";
 /** @import {Membership} from "./membership.js" */
 /** @import {Body} from "./socket.js" */
 /** @import {Frame} from "./tiles.js" */
-/** @import {ConnectOptions, Fields, Geometry, JoinOptions, Stats,} from "./types.js" */
+/** @import {Board, ConnectOptions, Fields, Geometry, JoinOptions, Stats,} from "./types.js" */
 /** @import {Status, Vector, View, World, You} from "./types.js" */
 
 const PROTOCOL = 1;
@@ -35,7 +36,7 @@ const PAGE_EVENTS = ["visibilitychange", "online", "pagehide", "pageshow"];
 const NOTICES = ["event", "snapshot", "state", "geometry", "status"];
 const JOIN_OPTIONS = [
   "room", "name", "role", "rate", "view", "events", "forecast", "shapes", "resume", "remember",
-  "predict",
+  "predict", "scene", "private", "code", "params", "data",
 ];
 const SEAT_OPS = ["join", "leave", "view", "ack"];
 
@@ -43,6 +44,7 @@ const SEAT_OPS = ["join", "leave", "view", "ack"];
 export class Client {
   #url;
   #credentials;
+  #identity;
   /** @type {Status} */ #status = "connected";
   /** @type {Fields} */ #daemon = {};
   #listeners = new Listeners();
@@ -64,8 +66,9 @@ export class Client {
   #unackedBytes = 0;
 
   /** @param {ConnectOptions} options @param {string} url @param {(error?: Error) => void} done */
-  constructor({ token, password }, url, done) {
+  constructor({ token, password, identity }, url, done) {
     this.#url = url;
+    this.#identity = new Identity(url, identity);
     this.#connection = new Connection(url, {
       opened: () => this.#onOpened(),
       received: (body) => this.#receive(body),
@@ -95,6 +98,11 @@ export class Client {
   /** @returns {You | undefined} */
   get you() {
     return this.#member?.you;
+  }
+
+  /** The token that it joins with. Give a guest's to `connect`, to be the same user elsewhere. */
+  get identity() {
+    return this.#identity.token;
   }
 
   /** @returns {Geometry | undefined} */
@@ -221,6 +229,17 @@ export class Client {
   /** Changes your name, and your mover's label. You keep your seat. @param {string} name */
   async rename(name) {
     await this.command("rename", { name });
+  }
+
+  /**
+   * The best scores on a board, and yours. It needs no seat.
+   * @param {string} board @param {number} [limit] @returns {Promise<Board>}
+   */
+  async board(board, limit) {
+    const ask = () => this.#ask("board", { board, limit, identity: this.#identity.token });
+    const { rows, you } = await ask().catch((error) =>
+      this.#identity.dropIfStale(error) ? ask() : Promise.reject(error));
+    return { rows, you };
   }
 
   /** Limits snapshots to an area, or with no argument lifts the limit. @param {View} [area] */
@@ -461,10 +480,15 @@ export class Client {
 
   /** @param {Membership} member */
   #askForSeat(member) {
-    const { room, name, role, rate, view, forecast = true } = member.options;
+    const { room, scene, private: isPrivate, code, params } = member.options;
+    const { name, role, data, rate, view, forecast = true } = member.options;
+    const identity = this.#offers("identity") ? this.#identity.token : undefined;
     member.hearsContacts = this.#needsContacts(member.options);
     const events = member.hearsContacts ? this.#daemon.events : member.options.events;
-    const fields = { room, name, role, rate, view, events, forecast, resume: member.secret };
+    const fields = {
+      room, scene, private: isPrivate, code, params, resume: member.secret,
+      name, role, identity, data, rate, view, events, forecast,
+    };
     const shapes = this.#offers("shapes") ? (member.options.shapes ?? true) : undefined;
     const command = { op: "join", format: "binary", ...this.#credentials, ...fields, shapes };
     member.stage = "asked";
@@ -478,7 +502,9 @@ export class Client {
   }
 
   /** @param {Membership} member @param {Fields} reply */
-  #takeSeat(member, { room, player, seat, mover, resume }) {
+  #takeSeat(member, reply) {
+    const { room, player, seat, mover, resume, user, scene, team, code, params } = reply;
+    this.#identity.keep(reply.identity);
     const isNewSeat = resume !== member.secret;
     if (isNewSeat) {
       member.lastEvent = 0;
@@ -486,8 +512,10 @@ export class Client {
       member.hasNewSeat = Boolean(member.you);
       if (member.you) this.#requests.reject((r) => r.sendings > 0, "disconnected", "seat lost");
     }
-    member.options.room = room;
-    member.you = { room, player, seat, mover, resume };
+    // A seat that has to be taken afresh is in the same room, or in any public match.
+    if (code) member.options.code = code;
+    else if (!member.options.scene) member.options.room = room;
+    member.you = { room, player, seat, mover, resume, user, scene, team, code, params };
     member.secret = resume;
     member.memory?.keep(resume, true);
     member.stage = "streaming";
@@ -503,6 +531,7 @@ export class Client {
   #missSeat(member, error) {
     const { view } = member.options;
     member.stage = "needed";
+    if (this.#identity.dropIfStale(error)) return;
     if (error.code === "not_found" && member.you && view?.follow && view.follow !== "me")
       member.options.view = undefined; // The mover that it followed may be what is gone.
     else if (error.code === "not_found" && member.secret) member.secret = undefined;
@@ -584,6 +613,8 @@ export class Client {
     for (const event of events) {
       if (!(event.seq > member.lastEvent) || member !== this.#member) continue;
       member.lastEvent = event.seq;
+      if (event.event === "team" && member.you && event.player === member.you.player)
+        member.you = { ...member.you, team: event.team };
       if (this.#streamedAt - this.#drawnAt < DRAWING_TIME) member.cues.add(event);
       if (!NOTICES.includes(event.event)) this.#listeners.emit(event.event, event);
       this.#listeners.emit("event", event);

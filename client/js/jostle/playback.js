@@ -24,10 +24,10 @@ export const intervalOf = ({ stride, rate, speed }) =>
 
 /** @param {Entry} entry @returns {Mover} */
 export function newMover({ id, radius, teleports, look }) {
-  const { name, kind, label, color, owner, data } = look;
+  const { name, kind, label, color, owner, data, sprite } = look;
   return {
     id, x: NaN, y: NaN, vx: NaN, vy: NaN, radius, teleports, name, kind, label, color, owner, data,
-    angle: 0, omega: 0, shape: undefined, predicted: false,
+    sprite, angle: 0, omega: 0, shape: undefined, predicted: false,
     shared: look.shared !== false, fixed: Boolean(look.fixed), sensor: Boolean(look.sensor),
   };
 }

@@ -13,8 +13,9 @@ export class SeatMemory {
   #key;
 
   /** @param {string} url @param {JoinOptions} options */
-  constructor(url, { room = "", role = "player" }) {
-    this.#key = `jostle ${url} ${role} ${room}`;
+  constructor(url, { room = "", role = "player", scene, private: isPrivate, params, code }) {
+    const match = (scene || code) && JSON.stringify([scene, isPrivate, params, code]);
+    this.#key = `jostle ${url} ${role} ${match || room}`;
   }
 
   /** @returns {string | undefined} */

@@ -12,11 +12,17 @@
  * @property {string | URL} [url] The web port. Default: where this module was loaded from.
  * @property {string} [token]
  * @property {string} [password]
+ * @property {string} [identity] A login service's token. Default: a guest's, which a page keeps.
  */
 
 /**
  * @typedef {object} JoinOptions
  * @property {string} [room]
+ * @property {string} [scene] Finds a match of that scene.
+ * @property {boolean} [private] With `scene`: makes a private match, whose `code` you then have.
+ * @property {string} [code] Joins that private match.
+ * @property {Fields} [params] With `scene`: what kind of match.
+ * @property {any} [data] For the rules' `on_admit` and `on_join`.
  * @property {string} [name]
  * @property {"player" | "spectator"} [role]
  * @property {number} [rate] Snapshots a second.
@@ -37,6 +43,17 @@
  * @property {number | undefined} seat
  * @property {number | undefined} mover
  * @property {string} resume
+ * @property {string} [user]
+ * @property {string} [scene] That the room was opened with.
+ * @property {string} [team]
+ * @property {string} [code] Of a private match.
+ * @property {Fields} [params]
+ */
+
+/**
+ * @typedef {object} Board
+ * @property {{user: string, name: string, score: number}[]} rows Best first.
+ * @property {{user: string, rank: number, score: number}} [you] If you have a score.
  */
 
 /**
@@ -67,6 +84,7 @@
  * @property {boolean} fixed
  * @property {boolean} sensor
  * @property {any} data
+ * @property {string | undefined} sprite A picture's path, under the daemon's `--www`.
  */
 
 /**
@@ -105,6 +123,7 @@
  *   zones: (Named & Shape & Partial<Medium>)[],
  *   links: (Named & {type: string, a: number, b: number | Point, length?: number} & Fields)[],
  *   about?: string, actions?: string[], follow?: number, aim?: boolean, rewind?: number,
+ *   sight?: number, background?: string, level?: string,
  *   replay?: {first: number, last: number},
  * }} Geometry
  */

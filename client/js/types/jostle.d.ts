@@ -16,6 +16,7 @@
 /** @typedef {import("./jostle/types.js").Named} Named */
 /** @typedef {import("./jostle/types.js").Geometry} Geometry */
 /** @typedef {import("./jostle/types.js").Stats} Stats */
+/** @typedef {import("./jostle/types.js").Board} Board */
 /** @typedef {Client} JostleClient */
 /**
  * Connects to a daemon's web port. Once connected, the client reconnects by itself.
@@ -42,5 +43,6 @@ export type Medium = import("./jostle/types.js").Medium;
 export type Named = import("./jostle/types.js").Named;
 export type Geometry = import("./jostle/types.js").Geometry;
 export type Stats = import("./jostle/types.js").Stats;
+export type Board = import("./jostle/types.js").Board;
 export type JostleClient = Client;
 import { Client } from "./jostle/client.js";

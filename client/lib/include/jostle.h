@@ -40,10 +40,13 @@ JOSTLE_API int jostle_connect(const char *address, Jostle **client);
 JOSTLE_API void jostle_close(Jostle *client);
 
 // Sets a field that every later command carries: "room", "token" or "password". NULL clears it.
+// "identity" is for joins alone. It is a guest's token from an earlier run, and if the daemon no
+// longer knows it, the client joins as a new guest. A login service's goes in the join's fields.
 JOSTLE_API int jostle_use(Jostle *client, const char *field, const char *value);
 
 // Asks for a seat; jostle_status tells when it has come. `name` may be NULL. `fields` is NULL, or
 // a JSON object with more fields of the op join, such as {"role": "spectator", "rate": 20}.
+// {"scene": "football"} finds a match, and {"code": "K7QX2M"} joins a private one.
 // With {"predict": false}, jostle_world only interpolates.
 JOSTLE_API int jostle_join(Jostle *client, const char *name, const char *fields);
 
@@ -77,6 +80,9 @@ typedef struct {
     double round_trip; // s, of the latest commands
     double delay;      // s by which jostle_world trails the snapshots as they arrive
     uint64_t bytes_received;
+    const char *user;
+    const char *identity; // a guest's token, to keep for the next run; or ""
+    const char *code;     // of a private match, or ""
 } JostleStatus;
 
 JOSTLE_API const JostleStatus *jostle_status(Jostle *client);
@@ -121,6 +127,7 @@ typedef struct {
     const char *shape;   // its JSON, about its centre; NULL for a disc
     double shape_scale;  // by which all the lengths of the shape and its parts are to be multiplied
     bool predicted;      // it is shown at the world's `ahead`, and not at its `tick`
+    const char *sprite;  // a picture's path under the daemon's --www, or ""
 } JostleMover;
 
 // A part of a shape, ready to draw: all that is within `radius` of a point, of a line or of a

@@ -3,6 +3,7 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal
 
+from ._identity import Identity
 from ._link import Json
 from ._session import Session
 from ._snapshot import Snapshot
@@ -26,13 +27,19 @@ class Client:
 
     def __init__(self, address: str | None = None, *, room: str | None = None,
                  token: str | None = None, password: str | None = None,
-                 timeout: float = 10.0) -> None:
+                 identity: str | None = None, timeout: float = 10.0) -> None:
         if not timeout > 0:
             raise ValueError("timeout must be above 0")
         if token is None:
             token = os.environ.get("JOSTLE_TOKEN")
         self._session = Session(address or os.environ.get("JOSTLE_SERVER") or DEFAULT_ADDRESS,
-                                room, _given(token=token or None, password=password), timeout)
+                                room, _given(token=token or None, password=password), timeout,
+                                Identity(identity or os.environ.get("JOSTLE_IDENTITY")))
+
+    @property
+    def identity(self) -> str | None:
+        """The token that it joins with. Give a guest's to a later client, to be the same user."""
+        return self._session.identity.token
 
     def __enter__(self) -> "Client":
         return self
@@ -118,6 +125,10 @@ class Client:
         """The daemon's counters."""
         return self.call("stats")
 
+    def board(self, board: str, *, limit: int | None = None) -> Json:
+        """The best `rows` of a board, and where `you` stand."""
+        return self.call("board", board=board, **_given(limit=limit, identity=self.identity))
+
     # Forces
 
     def push(self, force: Vector = (0, 0), *, mover: NameOrId | None = None,
@@ -150,11 +161,18 @@ class Client:
     def join(self, name: str | None = None, *, role: Literal["player", "spectator"] = "player",
              rate: float | None = None, view: Mapping[str, Any] | None = None,
              events: Sequence[str] | None = None, resume: str | None = None,
-             shapes: bool = True) -> Json:
-        """Takes a seat, and starts the snapshots."""
+             shapes: bool = True, scene: str | None = None, private: bool = False,
+             code: str | None = None, params: Mapping[str, Any] | None = None,
+             data: Any = None) -> Json:
+        """Takes a seat, and starts the snapshots.
+
+        `scene` finds a match, or with `private` makes one, whose `code` is in the reply.
+        """
         return self._session.join(_given(
             name=name, role=role, rate=rate, events=events, view=dict(view) if view else None,
-            resume=resume, shapes=shapes if "shapes" in self._session.features else None))
+            resume=resume, shapes=shapes if "shapes" in self._session.features else None,
+            scene=scene, private=private or None, code=code,
+            params=dict(params) if params else None, data=data))
 
     def snapshots(self) -> Iterator[Snapshot]:
         """Yields the newest snapshot, with every event since the last, until the client leaves."""
@@ -208,9 +226,12 @@ class Client:
         """Sends a message to all players, or to one."""
         return self.call("tell", data=data, **_given(player=player))
 
-    def state(self, key: str, value: Any) -> Json:
-        """Sets a key of the room's shared state. None deletes it."""
-        return self.call("state", key=key, value=value)
+    def state(self, key: str, value: Any, *, to: NameOrId | None = None) -> Json:
+        """Sets a key of the room's state, or only for a player's id, a team or "rules".
+
+        None deletes it.
+        """
+        return self.call("state", key=key, value=value, **_given(to=to))
 
     def timer(self, name: str, *, delay: float | None = None, every: float | None = None,
               data: Any = None) -> Json:
@@ -232,13 +253,15 @@ class Client:
         """
         return self.call("step", ticks=ticks)
 
-    def reset(self, *, clear: bool = False) -> Json:
-        """Rebuilds the scene and, with `clear`, empties the state."""
-        return self.call("reset", **_given(clear=clear or None))
+    def reset(self, *, clear: bool = False, scene: str | None = None,
+              seed: int | None = None) -> Json:
+        """Rebuilds the scene or goes to one of its levels and, with `clear`, empties the state."""
+        return self.call("reset", **_given(clear=clear or None, scene=scene, seed=seed))
 
-    def open_room(self, room: str, *, scene: str | None = None) -> Json:
+    def open_room(self, room: str, *, scene: str | None = None, seed: int | None = None,
+                  params: Mapping[str, Any] | None = None) -> Json:
         """Opens a room. This client stays in its own."""
-        return self.call("open", room=room, **_given(scene=scene))
+        return self.call("open", room=room, **_given(scene=scene, seed=seed, params=params))
 
     def close_room(self, room: str) -> Json:
         """Closes a room."""
@@ -247,6 +270,37 @@ class Client:
     def evict(self, player: NameOrId) -> Json:
         """Takes a player's seat away."""
         return self.call("evict", player=player)
+
+    def lock(self) -> Json:
+        """Refuses new players."""
+        return self.call("lock")
+
+    def unlock(self) -> Json:
+        """Takes new players again."""
+        return self.call("unlock")
+
+    def team(self, player: NameOrId, team: str | None) -> Json:
+        """Puts a player in a team, or with None in none."""
+        return self.call("team", player=player, team=team)
+
+    def profile(self, key: str | None = None, value: Any = None, *,
+                player: NameOrId | None = None, user: str | None = None) -> Json:
+        """Sets a key of a user's profile; None deletes it. Without a key, gives the `profile`."""
+        change = {} if key is None else {"key": key, "value": value}
+        return self.call("profile", **change, **_given(player=player, user=user))
+
+    def tally(self, board: str, add: float = 1, *, player: NameOrId | None = None,
+              user: str | None = None) -> Json:
+        """Adds to a user's `score` on a board."""
+        return self.call("tally", board=board, add=add, **_given(player=player, user=user))
+
+    def ban(self, player: NameOrId | None = None, *, user: str | None = None) -> Json:
+        """Evicts a user from every room, and keeps them out."""
+        return self.call("ban", **_given(player=player, user=user))
+
+    def unban(self, user: str) -> Json:
+        """Lets a banned user in again."""
+        return self.call("unban", user=user)
 
     def seek(self, tick: int) -> Json:
         """In a replay, goes to that tick."""

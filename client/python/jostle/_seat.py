@@ -3,6 +3,7 @@ from collections.abc import Callable
 
 from ._errors import Refused
 from ._holds import Holds
+from ._identity import Identity
 from ._inbox import Inbox
 from ._link import Json, Link
 from ._stream import Stream
@@ -10,15 +11,20 @@ from ._stream import Stream
 
 class Seat:
     def __init__(self, link: Link, request: Json, encode: Callable[[Json], bytes],
-                 deadline: float) -> None:
+                 identity: Identity, deadline: float) -> None:
         self.inbox = Inbox()
         self.holds = Holds()
         self.view: Json = request.pop("view", {})
         self._encode = encode
+        self._identity = identity
         self._request = request
         self._join(link, {"view": self.view} if self.view else {}, None, deadline)
         self._request.pop("resume", None)
-        self._request["room"] = self.reply["room"]
+        # A seat that has to be taken afresh is in the same room, or in any public match.
+        if "code" in self.reply:
+            self._request["code"] = self.reply["code"]
+        elif "scene" not in request:
+            self._request["room"] = self.reply["room"]
 
     def note_name(self, name: str) -> None:
         """A seat that has to be taken afresh is taken under the new name."""
@@ -49,6 +55,17 @@ class Seat:
     def _join(self, link: Link, extra: Json, tenure: str | None, deadline: float) -> None:
         stream = Stream(link, self.inbox)
         command = {**self._request, **extra, "op": "join", "format": "binary"}
-        self.reply: Json = link.ask(self._encode(command), deadline, listener=stream.receive)
+
+        def ask() -> Json:
+            body = self._encode({**command, **self._identity.fields()})
+            return link.ask(body, deadline, listener=stream.receive)
+
+        try:
+            self.reply: Json = ask()
+        except Refused as refusal:
+            if not self._identity.drop_if_stale(refusal):
+                raise
+            self.reply = ask()
+        self._identity.keep(self.reply)
         stream.start(tenure or self.reply["resume"])
         self.stream: Stream = stream

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from ._errors import Error, Refused, Unreachable
 from ._holds import ENDINGS, Holds, ending_of
+from ._identity import Identity
 from ._link import Dropped, Json, Link, encode
 from ._seat import Seat
 from ._snapshot import Snapshot
@@ -20,11 +21,13 @@ PING_SECONDS = 1.0
 CLOSE_SECONDS = 2.0
 ROOMLESS_OPS = {"hello", "rooms"}
 REPEATABLE_OPS = {"hello", "rooms", "get", "geometry", "players", "pushes", "query", "stats",
-                  "view"}
+                  "view", "board"}
 
 
 class Session:
-    def __init__(self, address: str, room: str | None, rights: Json, timeout: float) -> None:
+    def __init__(self, address: str, room: str | None, rights: Json, timeout: float,
+                 identity: Identity) -> None:
+        self.identity = identity
         self._address = address
         self._room = room
         self._rights = rights
@@ -86,7 +89,7 @@ class Session:
                 raise Refused("bad_request", "this client has a seat already; leave it first")
             self._let_go(deadline)
             self._drop_seat()
-            self._seat = Seat(link, request, self._encode, deadline)
+            self._seat = Seat(link, request, self._encode, self.identity, deadline)
             return dict(self._seat.reply)
 
     def leave(self) -> Json:

@@ -30,6 +30,7 @@ class Mover:
     angle: float = 0.0
     omega: float = 0.0
     shape: dict[str, Any] | list[dict[str, Any]] | None = None
+    sprite: str | None = None
 
 
 @dataclass(slots=True, kw_only=True)
@@ -83,4 +84,4 @@ def _build_mover(row: Row) -> Mover:
         radius=radius, teleports=teleports, name=look.get("name"), kind=look.get("kind"),
         label=look.get("label"), color=look.get("color"), owner=look.get("owner"),
         shared=look.get("shared", True), fixed=look.get("fixed", False),
-        sensor=look.get("sensor", False), data=look.get("data"))
+        sensor=look.get("sensor", False), data=look.get("data"), sprite=look.get("sprite"))

@@ -1,12 +1,14 @@
 /** A connection to a daemon. `connect` makes one. */
 export class Client {
     /** @param {ConnectOptions} options @param {string} url @param {(error?: Error) => void} done */
-    constructor({ token, password }: ConnectOptions, url: string, done: (error?: Error) => void);
+    constructor({ token, password, identity }: ConnectOptions, url: string, done: (error?: Error) => void);
     get status(): Status;
     /** The daemon's reply to `hello`: `release`, `ops`, `limits`, and `admin`. */
     get daemon(): Fields;
     /** @returns {You | undefined} */
     get you(): You | undefined;
+    /** The token that it joins with. Give a guest's to `connect`, to be the same user elsewhere. */
+    get identity(): string | undefined;
     /** @returns {Geometry | undefined} */
     get geometry(): Geometry | undefined;
     /** The room's shared state. @returns {Fields} */
@@ -39,6 +41,11 @@ export class Client {
     chat(text: string): Promise<void>;
     /** Changes your name, and your mover's label. You keep your seat. @param {string} name */
     rename(name: string): Promise<void>;
+    /**
+     * The best scores on a board, and yours. It needs no seat.
+     * @param {string} board @param {number} [limit] @returns {Promise<Board>}
+     */
+    board(board: string, limit?: number): Promise<Board>;
     /** Limits snapshots to an area, or with no argument lifts the limit. @param {View} [area] */
     view(area?: View): Promise<void>;
     /**
@@ -93,6 +100,7 @@ import type { You } from "./types.js";
 import type { Geometry } from "./types.js";
 import type { Stats } from "./types.js";
 import type { JoinOptions } from "./types.js";
+import type { Board } from "./types.js";
 import type { View } from "./types.js";
 import type { Vector } from "./types.js";
 import type { World } from "./types.js";

@@ -25,9 +25,33 @@ export type ConnectOptions = {
     url?: string | URL | undefined;
     token?: string | undefined;
     password?: string | undefined;
+    /**
+     * A login service's token. Default: a guest's, which a page keeps.
+     */
+    identity?: string | undefined;
 };
 export type JoinOptions = {
     room?: string | undefined;
+    /**
+     * Finds a match of that scene.
+     */
+    scene?: string | undefined;
+    /**
+     * With `scene`: makes a private match, whose `code` you then have.
+     */
+    private?: boolean | undefined;
+    /**
+     * Joins that private match.
+     */
+    code?: string | undefined;
+    /**
+     * With `scene`: what kind of match.
+     */
+    params?: Fields | undefined;
+    /**
+     * For the rules' `on_admit` and `on_join`.
+     */
+    data?: any;
     name?: string | undefined;
     role?: "player" | "spectator" | undefined;
     /**
@@ -67,6 +91,35 @@ export type You = {
     seat: number | undefined;
     mover: number | undefined;
     resume: string;
+    user?: string | undefined;
+    /**
+     * That the room was opened with.
+     */
+    scene?: string | undefined;
+    team?: string | undefined;
+    /**
+     * Of a private match.
+     */
+    code?: string | undefined;
+    params?: Fields | undefined;
+};
+export type Board = {
+    /**
+     * Best first.
+     */
+    rows: {
+        user: string;
+        name: string;
+        score: number;
+    }[];
+    /**
+     * If you have a score.
+     */
+    you?: {
+        user: string;
+        rank: number;
+        score: number;
+    } | undefined;
 };
 /**
  * A part of a mover's shape, about its centre. It has one of the first four.
@@ -112,6 +165,10 @@ export type Mover = {
     fixed: boolean;
     sensor: boolean;
     data: any;
+    /**
+     * A picture's path, under the daemon's `--www`.
+     */
+    sprite: string | undefined;
 };
 /**
  * A contact that your own mover has begun, with one of `other`, `wall` and `edge`.
@@ -197,6 +254,9 @@ export type Geometry = Medium & {
     follow?: number;
     aim?: boolean;
     rewind?: number;
+    sight?: number;
+    background?: string;
+    level?: string;
     replay?: {
         first: number;
         last: number;

@@ -1,4 +1,4 @@
-// The files that are compiled into the daemon. cmake/embed.cmake writes the tables.
+// The files that are compiled into the programs. cmake/embed.cmake writes the tables.
 #pragma once
 
 #include <string.h>
@@ -9,8 +9,10 @@ typedef struct {
     size_t length;
 } EmbeddedFile;
 
+// Each program has those that it needs.
 extern const EmbeddedFile builtin_files[]; // scenes and their rules
 extern const EmbeddedFile web_files[];
+extern const EmbeddedFile template_files[]; // of `jostle new`
 
 static inline const EmbeddedFile *embedded_find(const EmbeddedFile *table, const char *name) {
     for (; table->name; table++)

@@ -1,0 +1,37 @@
+# The second level of tanks: open ground, with round rocks and a shorter sight.
+size: [64, 40]
+rules: tanks.lua
+about: Tanks. Up and down drive, left and right steer. Click or Space fires, and 2 lays a mine.
+actions: [fire, mine]
+aim: true
+rewind: 0.5
+sight: 17
+max_players: 12
+grace: 20
+snapshot_rate: 60
+kinds:
+  crate: {shape: {box: [1.8, 1.8]}, mass: 30, bounce: 0, friction: 0.5, damping: 3, shared: false,
+          color: "#b98a54"}
+  bunker: {color: "#c9a66b", bounce: 0}
+  mine: {radius: 0.6, sensor: true, fixed: true, layer: mine, lifetime: 40, shared: false, color: orange}
+  tracer: {sensor: true, fixed: true, hits: [], lifetime: 0.2, shared: false, predict: false}
+movers:
+  - {kind: crate, count: 10, area: [8, 4, 56, 36]}
+walls:
+  - {kind: bunker, circle: [32, 20, 4]}
+  - {kind: bunker, circle: [16, 12, 2.5]}
+  - {kind: bunker, circle: [48, 28, 2.5]}
+  - {kind: bunker, circle: [17, 29, 2]}
+  - {kind: bunker, circle: [47, 11, 2]}
+player:
+  shape: {points: [[-1.4, -1], [0.9, -1], [1.6, 0], [0.9, 1], [-1.4, 1]]}
+  mass: 100
+  bounce: 0
+  friction: 0.3
+  damping: 2.5
+  max_force: 2400
+  area: [2, 2, 62, 38]
+  control: {type: vehicle, turn: 2.8, grip: 4}
+  moves:
+    fire: {type: kick, impulse: 60, reach: 0.3, cooldown: 0.9}
+    mine: {type: dash, impulse: 0, cooldown: 8}
