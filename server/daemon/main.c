@@ -1,6 +1,8 @@
 // jostled: the way from a command line to a running service, and back.
 #include <inttypes.h>
 
+#include <sys/stat.h>
+
 #include "base/descriptors.h"
 #include "base/process.h"
 #include "base/text.h"
@@ -119,6 +121,7 @@ static int serve(Daemon *daemon) {
     const Settings *settings = daemon->settings;
     uv_loop_t *loop = uv_default_loop();
     Error error;
+    umask(S_IRWXG | S_IRWXO); // for the files that SQLite makes
     raise_descriptor_limit();
     reserve_fill();
     signal(SIGPIPE, SIG_IGN);

@@ -3,13 +3,14 @@
 #include <inttypes.h>
 #include <xxhash.h>
 
+#include "base/text.h"
 #include "server/daemon/web.h"
 
 const char *web_header(struct lws *wsi, enum lws_token_indexes token, HeaderValue value) {
     if (!lws_hdr_total_length(wsi, token))
         return NULL;
     if (lws_hdr_copy(wsi, value, sizeof(HeaderValue), token) <= 0)
-        strcpy(value, "?");
+        text_copy(value, sizeof(HeaderValue), "?");
     return value;
 }
 

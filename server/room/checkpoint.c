@@ -188,5 +188,6 @@ void room_finish_recovery(Room *room, uint32_t restarts, Micros now) {
         player->events = NULL;
         player->events_acked = 0;
         player->identity->heard = now;
+        player->is_recovered = true;
     }
 }

@@ -12,7 +12,7 @@
 // Whether the room has a `sight` or a `visible_to`, and the player is no admin.
 bool room_hides_movers_from(const Room *room, const PlayerInfo *player);
 // By id.
-void room_list_known_movers(Room *room, uint32_t player, KnownMovers *known);
+void room_list_known_movers(Room *room, uint32_t id, KnownMovers *known);
 // As instance_find, to which a mover that the actor may not know of does not exist.
 Mover *room_find_known_mover(Room *room, const Actor *actor, const Ref *ref, Error *error);
 
@@ -29,7 +29,7 @@ bool room_geometry_is_known(Room *room, const PlayerInfo *player, uint32_t id);
 
 // The shared state, with the player's own values in it. It changes with the sum of the room's
 // `state_version` and the player's.
-const Buffer *room_known_state_text(Room *room, uint32_t player);
+const Buffer *room_known_state_text(Room *room, uint32_t id);
 
 // delivery.c
 

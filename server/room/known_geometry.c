@@ -53,11 +53,12 @@ static void drop_unknown(const Room *room, const KnownGeometry *before, const In
 // With no `ids`, the client must fetch it all again.
 static void add_version(KnownGeometry *known, const IndexList *ids) {
     known->version++;
-    if (!ids || known->changes.count + ids->count > MAX_REMEMBERED_CHANGES) {
+    bool fits = ids && ids->count <= MAX_REMEMBERED_CHANGES;
+    if (!fits || known->changes.count + ids->count > MAX_REMEMBERED_CHANGES) {
         known->changes.count = 0;
-        known->oldest = known->version - (ids && ids->count <= MAX_REMEMBERED_CHANGES);
+        known->oldest = known->version - fits;
     }
-    for (uint32_t i = 0; known->oldest != known->version && i < ids->count; i++)
+    for (uint32_t i = 0; fits && i < ids->count; i++)
         list_push(&known->changes, (GeometryChange){known->version, ids->items[i]});
 }
 

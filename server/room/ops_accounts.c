@@ -66,9 +66,11 @@ void room_set_profile(Room *room, uint32_t id, json_t *profile) {
 }
 
 void room_evict_user(Room *room, const char *user) {
-    for (uint32_t i = room->players.count; i-- > 0;)
-        if (strcmp(room->players.items[i].user, user) == 0)
-            seats_leave(room, room->players.items[i].id, LEAVE_EVICTED);
+    for (uint32_t i = room->players.count; i-- > 0;) {
+        const Player *player = &room->players.items[i];
+        if (strcmp(player->user, user) == 0)
+            seats_leave(room, player->id, LEAVE_EVICTED);
+    }
 }
 
 void room_take_board(Room *room, json_t *board) {

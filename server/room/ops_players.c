@@ -24,9 +24,10 @@ static Player *find_returning(const Call *call) {
     if (*call->command->resume)
         return roster_player(room, room_find_resumed(room, call->command->resume));
     const char *user = call->actor->applicant->user;
-    for (uint32_t i = 0; call->command->role == ROLE_PLAYER && i < room->players.count; i++)
-        if (room->players.items[i].is_away && strcmp(room->players.items[i].user, user) == 0)
-            return &room->players.items[i];
+    list_each (player, &room->players)
+        if (call->command->role == ROLE_PLAYER && player->seat != NO_SEAT &&
+            (player->is_away || player->is_recovered) && strcmp(player->user, user) == 0)
+            return player;
     return NULL;
 }
 

@@ -48,6 +48,7 @@ static void subscribe(Room *room, Player *player, const Actor *actor, const Comm
         (Listener){player->id, command->events, actor->admin, actor->admin || room->shows_errors,
                    actor->admin && player->seat == NO_SEAT};
     player->identity->heard = actor->now;
+    player->is_recovered = false;
     subscriptions_add(room, command->events);
 }
 

@@ -32,9 +32,10 @@ typedef struct {
     Listener listener;
     uint64_t events_acked;
     bool has_acked;
-    bool is_away;     // seated, but silent or without a socket
-    TokenBucket talk; // for chat and rename, which reach everyone
-    TokenBucket says; // for those that reach everyone, as they do without rules
+    bool is_away;      // seated, but silent or without a socket
+    bool is_recovered; // and has had no connection since
+    TokenBucket talk;  // for chat and rename, which reach everyone
+    TokenBucket says;  // for those that reach everyone, as they do without rules
 
     uint32_t buttons; // a bit for each of the scene's actions
     bool has_aim;
@@ -75,7 +76,7 @@ struct Room {
     RoomSetup setup;
     uint32_t seedings;
     bool paused, locked, shows_errors;
-    bool has_integer_keys;
+    bool has_integer_keys, has_own_events, needs_rules, accounts_are_behind;
     bool time_jumped; // so an epoch is due
     uint32_t epoch, speed;
     uint64_t tick;
@@ -108,7 +109,6 @@ struct Room {
     uint32_t events_muted;            // of those, the kinds that no reader keeps up with
     Micros kept_up[EVENT_KIND_COUNT]; // when one last did
     Events events;
-    bool has_own_events;
     Buffer event_text; // scratch
 
     json_t *state;
@@ -120,15 +120,13 @@ struct Room {
     LIST(Timer) timers;       // in the order in which they were set
 
     RoomDriver driver;
-    RoomRules *rules; // may be NULL
-    bool needs_rules;
+    RoomRules *rules;       // may be NULL
     RoomObserver *observer; // may be NULL
     LIST(Journal *) journals;
     Buffer entry; // the body of the journal entry that is being written
 
     RoomOutput output;
     TokenBucket account_requests;
-    bool accounts_are_behind;
     MemoryGrant *grant; // or NULL
     char *last_error;
 };

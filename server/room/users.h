@@ -8,12 +8,12 @@
 
 bool room_find_user(const Room *room, const Ref *player, User user, Name name, Error *error);
 // Borrowed. NULL if there is no such player.
-json_t *room_profile(const Room *room, const Ref *player);
+json_t *room_profile(const Room *room, const Ref *ref);
 
 // What the host tells the room.
 
 // For a player that a recovery has brought back.
-void room_set_profile(Room *room, uint32_t player, json_t *profile);
+void room_set_profile(Room *room, uint32_t id, json_t *profile);
 // `value` may be NULL, to remove the key.
 void room_set_profile_key(Room *room, const char *user, const char *key, json_t *value);
 void room_evict_user(Room *room, const char *user);

@@ -26,13 +26,14 @@ local function tanks()
   return found
 end
 
--- A tank's armour and kills are in its data, and so go when it does. Everyone gets the kills,
--- and a player only their own armour.
+-- A tank's armour and kills are in its data, and so go when it does.
 local function refit(tank, armour, kills)
   room.set{mover = tank.id, data = {armour = armour, kills = kills}}
-  room.state{key = "armour", value = ("#"):rep(armour) .. ("-"):rep(ARMOUR - armour), to = tank.owner}
   local rows = {}
-  for i, each in ipairs(tanks()) do rows[i] = {each.label, each.data and each.data.kills or 0} end
+  for i, each in ipairs(tanks()) do
+    local data = each.data or {armour = ARMOUR, kills = 0}
+    rows[i] = {each.label, data.kills, string.rep("#", data.armour) .. string.rep("-", ARMOUR - data.armour)}
+  end
   table.sort(rows, function(a, b) return a[2] > b[2] end)
   room.state{key = "kills", value = rows}
 end
@@ -77,7 +78,9 @@ local function wound(tank, shooter)
   refit(shooter, shooter.data.armour, kills)
   room.tell{data = shooter.label .. (kills < TO_WIN and " knocks out " .. tank.label or " wins") .. "!"}
   if player_of(shooter).user then
-    room.profile{player = shooter.owner, key = "kills", value = (room.profile(shooter.owner).kills or 0) + 1}
+    local ever = (room.profile(shooter.owner).kills or 0) + 1
+    room.profile{player = shooter.owner, key = "kills", value = ever}
+    room.state{key = "kills ever", value = ever, to = shooter.owner}
   end
   if kills == TO_WIN then win(shooter) end
 end

@@ -28,5 +28,8 @@ target_link_libraries(bench_stress bench_scenes)
 add_executable(bench_stream stream.c)
 target_link_libraries(bench_stream bench_scenes)
 
+add_executable(bench_boards boards.c)
+target_link_libraries(bench_boards jostle_service)
+
 add_executable(bench_bare_loop bare_loop.c ${PROJECT_SOURCE_DIR}/server/daemon/nanomsg_port.c)
 target_link_libraries(bench_bare_loop jostle_proto PkgConfig::nanomsg)

@@ -167,6 +167,49 @@ class GameTest(Case):
         self.players[0].call("input", buttons=["fire"], aim=[2, 12], seen=seen)
         self.assertEqual(self.state()["kills"], mended)
 
+    def test_a_mine_is_known_to_its_team_and_ten_kills_win_the_level(self):
+        self.server = self.daemon("tanks", "--paused", "--admin-token", "t")
+        self.players = [self.wire(self.server) for _ in range(3)]
+        seats = [wire.call("join", scene="tanks", params={"mode": "teams"}, rate=1)
+                 for wire in self.players]
+        self.assertEqual([seat["team"] for seat in seats], ["red", "blue", "red"])
+
+        def admin(op, **fields):
+            return self.server.call(op, room=seats[0]["room"], token="t", **fields)
+
+        def known_mines(player):
+            return [mover for mover in self.players[player].call("get")["movers"]
+                    if mover.get("kind") == "mine"]
+
+        for seat, at in zip(seats, ([3, 3], [3, 9], [61, 37])):
+            admin("set", mover=seat["mover"], at=at)
+        self.players[0].call("input", buttons=["mine"])
+        self.assertEqual([len(known_mines(player)) for player in range(3)], [1, 0, 1])
+        self.assertEqual(self.players[1].ask("get", mover=seats[2]["mover"])["error"], "not_found")
+
+        admin("set", mover=seats[0]["mover"], at=[3, 15], data={"armour": 3, "kills": 9})
+        admin("set", mover=seats[1]["mover"], at=[3, 4], data={"armour": 1, "kills": 0})
+        admin("step", ticks=250)
+        self.assertEqual(admin("geometry")["level"], "dunes")
+        self.assertEqual({row["user"] for row in admin("board", board="tanks")["rows"]},
+                         {seats[0]["user"], seats[2]["user"]})
+        self.assertEqual([wire.call("get")["state"].get("kills ever") for wire in self.players],
+                         [1, None, None])
+
+    def test_football_fills_small_sides_and_keeps_records(self):
+        self.server = self.daemon("football", "--paused")
+        self.players = [self.wire(self.server) for _ in range(3)]
+        seats = [wire.call("join", scene="football", params={"side": 1}, data={"team": "blue"})
+                 for wire in self.players]
+        self.assertEqual([seat["team"] for seat in seats], ["blue", "red", "blue"])
+        self.assertEqual([seat["room"] == seats[0]["room"] for seat in seats], [True, True, False])
+        self.players[0].call("state", key="score", value=[0, 2])
+        self.players[0].call("state", key="_left", value=1)
+        self.players[0].call("step", ticks=70)
+        self.assertEqual(self.players[0].call("board", board="football")["you"]["score"], 1)
+        self.assertEqual([wire.call("get")["state"]["won"] for wire in self.players[:2]],
+                         ["1 of 1", "0 of 1"])
+
     def test_the_gold_star_takes_two(self):
         self.play("ledges", 2)
 
@@ -305,7 +348,7 @@ class WatchTest(Case):
             latecomer.send(b'{"op": "ack", "n": %d}' % snapshot["n"])
             return snapshot["events"]
 
-        self.assertRegex(wait_for(events)[0]["message"], "texture.*rewind; the old version stays$")
+        self.assertRegex(wait_for(events)[0]["message"], "texture.*board; the old version stays$")
         self.file("game.yaml", "floor: 1")
         wait_for(lambda: "mended" in [event["event"] for event in events()])
 

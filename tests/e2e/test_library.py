@@ -52,6 +52,24 @@ class LibraryTest(Case):
                 jostle_poll(client, 100);""" + statements, self.file("a.yaml", SHAPES), "--paused")
         return [json.loads(line) for line in output.splitlines()]
 
+    def test_it_makes_a_match_that_a_friend_joins_by_its_code(self):
+        self.run_connected(r"""
+            assert(jostle_join(client, "ada", "{\"scene\": \"tanks\", \"private\": true}") == 0);
+            while (!jostle_latest(client))
+                jostle_poll(client, 100);
+            const JostleStatus *seat = jostle_status(client);
+            char text[99];
+            Jostle *friend;
+            assert(jostle_connect(NULL, &friend) == 0);
+            jostle_use(friend, "identity", seat->identity);
+            snprintf(text, sizeof text, "{\"code\": \"%s\"}", seat->code);
+            assert(jostle_join(friend, "bob", text) == 0);
+            while (!jostle_latest(friend))
+                jostle_poll(friend, 100);
+            assert(strcmp(jostle_status(friend)->room, seat->room) == 0);
+            assert(*seat->user && strcmp(jostle_status(friend)->user, seat->user) == 0);
+            jostle_close(friend);""", "tanks")
+
     def test_angles_shapes_and_parts_are_those_of_get(self):
         *seen, box, capsule, circle = self.run_among_shapes(r"""
             assert(jostle_call(client, "{\"op\": \"step\", \"ticks\": 40}", 60000, NULL) == 0);

@@ -214,10 +214,11 @@ class WebTest(Case):
         self.assertEqual((summary["joined"], summary["errors"]), (12, 0), summary)
         self.assertGreater(summary["checked"]["movers"], 1000)
 
-    def test_it_works_behind_the_documented_tls_proxy(self):
-        port = free_port()
-        public = f"game.example.com:{port}"
-        daemon = self.daemon("--public-url", f"https://{public}")
+    def behind_proxy(self, *arguments):
+        """Starts a daemon behind the documented nginx. Returns a way to wrap a socket in TLS."""
+        self.port = port = free_port()
+        self.public = f"game.example.com:{port}"
+        daemon = self.daemon(*arguments, "--public-url", f"https://{self.public}")
         subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
                         "ec_paramgen_curve:P-256", "-nodes", "-subj", "/CN=game.example.com",
                         "-keyout", "game.key", "-out", "game.crt"],
@@ -233,22 +234,44 @@ class WebTest(Case):
         self.start(["nginx", "-p", self.folder, "-c", config])
         wait_for(lambda: is_listening(port))
         trust = ssl.create_default_context(cafile=self.folder / "game.crt")
+        return lambda plain: trust.wrap_socket(plain, server_hostname="game.example.com")
 
-        def connect(origin):
-            return WebSocket(self, port, Host=public, Origin=origin, wrap=lambda plain:
-                             trust.wrap_socket(plain, server_hostname="game.example.com"))
+    def proxied_socket(self, wrap, origin=None):
+        return WebSocket(self, self.port, Host=self.public, wrap=wrap,
+                         Origin=origin or f"https://{self.public}")
 
-        self.assertEqual(connect("https://evil.example").status, 403)
-        page = connect(f"https://{public}")
+    def proxied_get(self, wrap, path):
+        with wrap(socket.create_connection(("127.0.0.1", self.port), PATIENCE)) as proxy:
+            proxy.sendall(f"GET {path} HTTP/1.0\r\nHost: {self.public}\r\n\r\n".encode())
+            with http.client.HTTPResponse(proxy) as response:
+                response.begin()
+                return response.status, response.read()
+
+    def test_it_works_behind_the_documented_tls_proxy(self):
+        wrap = self.behind_proxy()
+        self.assertEqual(self.proxied_socket(wrap, "https://evil.example").status, 403)
+        page = self.proxied_socket(wrap)
         self.assertTrue(page.ask("join")["ok"])
         self.assertEqual(page.ask("reset")["error"], "forbidden")
-
-        def status_of(path):
-            with trust.wrap_socket(socket.create_connection(("127.0.0.1", port), PATIENCE),
-                                   server_hostname="game.example.com") as proxy:
-                proxy.sendall(f"GET {path} HTTP/1.0\r\nHost: {public}\r\n\r\n".encode())
-                return int(proxy.recv(99).split()[1])
-
-        self.assertEqual(status_of("/healthz"), 200)
+        self.assertEqual(self.proxied_get(wrap, "/healthz")[0], 200)
         for path in ["/metrics", "/metrics?a", *OTHER_SPELLINGS]:
-            self.assertIn(status_of(path), (403, 404), path)
+            self.assertIn(self.proxied_get(wrap, path)[0], (403, 404), path)
+
+    def test_two_strangers_meet_in_a_new_game_behind_tls(self):
+        game = self.folder / "rush"
+        self.assertEqual(run("jostle", "new", game).returncode, 0)
+        wrap = self.behind_proxy(game / "game.yaml", "--www", game / "site", "--data",
+                                 game / "data")
+        self.assertEqual(self.proxied_get(wrap, "/"),
+                         (200, (game / "site/index.html").read_bytes()))
+        self.assertEqual(self.proxied_get(wrap, "/jostle.js")[0], 200)
+        ada, bob = (self.proxied_socket(wrap).ask("join", scene="game") for _ in range(2))
+        self.assertEqual((bob["room"], bob["seat"]), (ada["room"], 1))
+        self.assertNotEqual(ada["user"], bob["user"])
+
+    def test_matches_are_shared_out_by_the_address_that_the_proxy_saw(self):
+        daemon = self.daemon(self.file("duel.yaml", "matches: {max: 8}\nplayer: {}"))
+        pages = [self.websocket(daemon, **{"X-Forwarded-For": f"192.0.2.{i}, 192.0.2.{i // 8}"})
+                 for i in range(9)]
+        self.assertEqual([page.ask("join", scene="duel", private=True)["ok"] for page in pages],
+                         [True] * 6 + [False] * 2 + [True])

@@ -23,5 +23,6 @@ foreach(suite IN LISTS suites)
   add_test(NAME ${test} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
 target_link_libraries(test_patterns PkgConfig::lua)
+target_link_libraries(test_users PkgConfig::jwt)
 target_link_options(test_world PRIVATE
   -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=qsort)
