@@ -8,7 +8,10 @@ import sys
 import time
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from itertools import cycle, islice
 from pathlib import Path
+from typing import List
 
 from running import BUILD, Client, Daemon, gas, running, scratch, steady_mean, summary_of
 
@@ -39,43 +42,51 @@ def rush() -> None:
     print_rush("nanomsg")
 
 
-def visit(daemon: Daemon, scene: str) -> None:
-    with Client(daemon.address) as player:
-        player.join(scene=scene, private=True)
+def visit(player: Client, scene: str) -> None:
+    player.join(scene=scene, private=True)
+    player.leave()
+
+
+def connect_many(daemon: Daemon, stack: ExitStack) -> List[Client]:
+    """Enough that none of them joins more often than a connection may."""
+    return [stack.enter_context(Client(daemon.address)) for _ in range(200)]
 
 
 def idle() -> None:
-    with scratch() as folder, running(folder, "football") as daemon:
-        visit(daemon, "football")
+    with scratch() as folder, running(folder, "football") as daemon, ExitStack() as stack:
+        players = connect_many(daemon, stack)
         before = daemon.client.stats()["memory_bytes"]
-        for _ in range(300):
-            visit(daemon, "football")
+        for player in players:
+            visit(player, "football")
         cpu = daemon.rates(2)["cpu_seconds"]
-        assert len(daemon.client.rooms()["rooms"]) == 302
+        assert len(daemon.client.rooms()["rooms"]) == 1 + len(players)
         grown = daemon.client.stats()["memory_bytes"] - before
-    print(f"An idle match of football takes {grown / 300e3:.0f} KB, and {100 * cpu / 302:.3f}% of"
-          " a core")
+    print(f"An idle match of football takes {grown / len(players) / 1e3:.0f} KB, and"
+          f" {100 * cpu / len(players):.3f}% of a core")
 
 
-def print_footprint(daemon: Daemon, data: Path, closed: int) -> None:
+def print_footprint(when: str, daemon: Daemon, data: Path) -> None:
     while len(daemon.client.rooms()["rooms"]) > 1:
         time.sleep(0.1)
-    time.sleep(3)  # for two checkpoints
-    stored = sum(path.stat().st_size for path in data.rglob("*"))
-    print(f"After {closed:>6,} matches: {daemon.client.stats()['memory_bytes'] / 1e6:.1f} MB,"
+    stored = sum(path.stat().st_size for path in data.iterdir())
+    print(f"{when + ':':<24}{daemon.client.stats()['memory_bytes'] / 1e6:.1f} MB,"
           f" {len(os.listdir(f'/proc/{daemon.process.pid}/fd'))} descriptors,"
-          f" {stored / 1e3:.0f} kB in {len(list(data.rglob('*')))} files", flush=True)
+          f" {stored / 1e3:.0f} kB stored", flush=True)
 
 
 def closed() -> None:
-    with scratch() as folder:
+    with scratch() as folder, ExitStack() as stack:
         (folder / "brief.lua").write_text(
             "function on_join(player) room.state{key = 'last', value = player.name} end")
-        with running(folder, BRIEF, "--data", "data", "--checkpoint", 1) as daemon:
-            for total in range(2000, 10001, 2000):
-                with ThreadPoolExecutor(8) as pool:
-                    list(pool.map(visit, [daemon] * 2000, ["bench"] * 2000))
-                print_footprint(daemon, folder / "data", total)
+        daemon = stack.enter_context(running(folder, BRIEF, "--data", "data"))
+        players = connect_many(daemon, stack)
+        print_footprint("Before any match", daemon, folder / "data")
+        for total in range(10000, 40001, 10000):
+            for player in islice(cycle(players), 10000):
+                visit(player, "bench")
+            print_footprint(f"After {total:,} matches", daemon, folder / "data")
+        time.sleep(125)
+        print_footprint("Two checkpoints later", daemon, folder / "data")
 
 
 def daemon_cpu(scene: str, *options: object) -> float:
