@@ -50,6 +50,9 @@
 ---@field name string
 ---@field params table<string, string|number|boolean> what the match was opened with
 ---@field mover fun(which?: Ref): Mover? nil if there is none
+---@field movers fun(filter?: {kind?: string, zone?: Ref, owner?: Ref}): Mover[] all that match
+---@field player fun(which: Ref): Player? nil if there is none
+---@field timers fun(): {name: string, left: number, every?: number, data?: any}[]
 ---@field value fun(key?: string, whose?: Ref): any a key of the state; a player's or a team's with `whose`
 ---@field input fun(player: Ref): Input? what the player holds now
 ---@field time fun(): number in seconds
@@ -73,6 +76,8 @@
 ---@field pause fun()
 ---@field resume fun()
 ---@field reset fun(fields?: {scene?: string, seed?: integer, clear?: boolean})
+---@field save fun(fields: {name: string})
+---@field restore fun(fields: {name: string})
 ---@field evict fun(fields: {player: Ref})
 ---@field lock fun()
 ---@field unlock fun()
@@ -85,6 +90,24 @@
 
 ---@type Room
 room = room
+
+---@class Vec
+---@field add fun(a: Vector, b: Vector): number[]
+---@field sub fun(a: Vector, b: Vector): number[]
+---@field scale fun(a: Vector, by: number): number[]
+---@field unit fun(a: Vector): number[]
+---@field limit fun(a: Vector, most: number): number[]
+---@field rotate fun(a: Vector, radians: number): number[]
+---@field polar fun(size: number, radians: number): number[]
+---@field lerp fun(a: Vector, b: Vector, share: number): number[]
+---@field dot fun(a: Vector, b: Vector): number
+---@field cross fun(a: Vector, b: Vector): number
+---@field length fun(a: Vector): number
+---@field distance fun(a: Vector, b: Vector): number
+---@field angle fun(a: Vector): number
+
+---@type Vec
+vec = vec
 
 ---@class PlayerEvent: Player
 ---@field tick integer
@@ -148,6 +171,8 @@ on_message = nil
 on_input = nil
 ---@type fun(event: Contact)
 on_contact = nil
+---@type fun(event: {tick: integer, mover: integer, other?: integer, wall?: Ref, edge?: string})
+on_separate = nil
 ---@type fun(event: MoverEvent)
 on_enter = nil
 ---@type fun(event: MoverEvent)
@@ -177,16 +202,59 @@ on_board = nil
 ---@class World
 ---@field mover fun(which: Ref): Mover?
 ---@field movers fun(kind?: string): Mover[]
----@field nearest fun(point: number[], kind?: string): Mover?
+---@field nearest fun(point: Vector, kind?: string): Mover?
 ---@field state fun(): table
----@field push fun(force: number[], mover?: integer)
----@field pull fun(to: number[], mover?: integer)
+---@field push fun(force: Vector, mover?: Ref)
+---@field pull fun(to: Vector, mover?: Ref)
 ---@field press fun(action: string)
----@field aim fun(point: number[])
+---@field aim fun(point: Vector)
 ---@field say fun(data: any)
+---@field check fun(name: string, ok: any): boolean counts a pass or a failure
+---@field count fun(name: string, add?: number)
 
 ---@type World
 world = world
 
 ---@type fun(bot: Bot)
 think = nil
+---@type fun(bot: Bot, event: table)
+on_event = nil
+
+-- A file of `jostle test`
+
+---@class TestPlayer
+---@field id integer
+---@field mover fun(): Mover?
+---@field value fun(key?: string): any a key of the state, as this player has it
+---@field push fun(fields: {force?: Vector, mover?: Ref, torque?: number, point?: Vector, ["for"]?: number})
+---@field pull fun(fields: {to: Vector|false, mover?: Ref, point?: Vector, ["for"]?: number})
+---@field blow fun(fields: {force: Vector, ["for"]?: number})
+---@field press fun(action: string, aim?: Vector) down, and up again
+---@field input fun(fields?: {buttons?: string[], aim?: Vector, seen?: number})
+---@field get fun(fields?: {mover?: Ref}): {movers: Mover[]} what this player may know
+---@field query fun(fields: Keys): {hit?: Hit, movers?: integer[]}
+---@field say fun(data: any)
+---@field chat fun(text: string)
+---@field rename fun(name: string)
+---@field disconnect fun()
+---@field reconnect fun()
+---@field leave fun()
+
+---@class Game: Room
+---@field join fun(fields?: {name?: string, role?: string, user?: string, data?: any}): TestPlayer
+---@field step fun(ticks?: integer)
+---@field run fun(seconds: number)
+---@field run_until fun(condition: fun(): any, seconds?: number)
+---@field restart fun() as after a crash
+---@field events fun(kind: string): table[] those since it was last asked
+
+---@type fun(name: string, body: fun())
+test = test
+---@type fun(scene: string, options?: {seed?: integer, params?: table}): Game
+open = open
+---@type fun(got: any, wanted: any)
+assert_equal = assert_equal
+---@type fun(got: any, wanted: any, tolerance?: number)
+assert_near = assert_near
+---@type fun(action: fun(), words?: string)
+assert_fails = assert_fails

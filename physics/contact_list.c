@@ -24,19 +24,25 @@ static void add(const World *world, uint32_t id, uint32_t owner, Contact contact
                                       vec_scale(contact.force, -1)});
 }
 
+// For a segment that is gone, it is a mover that does not exist.
+static ObjectRef object_with_key(const World *world, uint32_t key) {
+    return key & SEGMENT_BIT && list_find_id(&world->walls.by_key, key)
+               ? segment_of(world, segment_with_key(world, key))->object
+               : (ObjectRef){OBJECT_MOVER, key};
+}
+
 static void add_cached(World *world, uint32_t id, uint32_t mover, uint32_t slot,
                        ContactList *contacts) {
     const ContactCache *cache = &world->caches.entries.items[world->colliders[mover].cache];
     const Body *body = &world->bodies[mover];
     uint32_t key = cache->keys[slot];
-    Contact contact = {.other = {OBJECT_MOVER, key}};
-    if (key & SEGMENT_BIT && list_find_id(&world->walls.by_key, key)) {
-        uint32_t segment = segment_with_key(world, key);
-        contact.other = segment_of(world, segment)->object;
-        contact.normal = side_closest_point(side_of(world, segment), body->at).normal;
-    } else if (exists(world, key)) {
+    Contact contact = {.other = object_with_key(world, key)};
+    if (contact.other.kind != OBJECT_MOVER)
+        contact.normal =
+            side_closest_point(side_of(world, segment_with_key(world, key)), body->at).normal;
+    else if (exists(world, key))
         contact.normal = vec_unit(vec_sub(world->bodies[mover_index(world, key)].at, body->at));
-    }
+
     contact.at = vec_add_scaled(body->at, contact.normal, body->radius);
     contact.force =
         vec_scale(vec_add_scaled(vec_scale(contact.normal, cache->impulses[slot].normal),
@@ -60,4 +66,26 @@ void world_contacts(World *world, uint32_t id, ContactList *contacts) {
                           vec_add(world->bodies[touch->mover].at, vec_widen(touch->centre)),
                           vec_widen(touch->normal), vec_widen(touch->force)},
                 contacts);
+}
+
+static void add_pair(const World *world, uint32_t id, ObjectRef other, TouchingPairs *pairs) {
+    bool is_mover = other.kind == OBJECT_MOVER;
+    if (!exists(world, id) || (is_mover && !exists(world, other.id)))
+        return;
+    list_push(pairs, is_mover && other.id < id ? (TouchingPair){other.id, {OBJECT_MOVER, id}}
+                                               : (TouchingPair){id, other});
+}
+
+void world_list_touching(World *world, TouchingPairs *pairs) {
+    walls_refresh(world);
+    for (uint32_t mover = 0; mover < world->count; mover++) {
+        const ContactCache *cache = &world->caches.entries.items[world->colliders[mover].cache];
+        for (uint32_t slots = cache->used & cache->reported; slots; slots &= slots - 1)
+            add_pair(world, world->colliders[mover].id,
+                     object_with_key(world, cache->keys[__builtin_ctz(slots)]), pairs);
+    }
+    list_each (touch, &world->touches.list)
+        if (touch->reported &&
+            (!touch->key.segment || list_find_id(&world->walls.by_key, touch->key.segment)))
+            add_pair(world, touch->key.a, touch->key.other, pairs);
 }

@@ -6,6 +6,8 @@
 typedef struct {
     DigestSink *sink;
     void *context;
+    bool by_id;
+    IndexList ids; // of the movers so far
     size_t length;
     uint8_t bytes[4096];
 } Digest;
@@ -99,7 +101,8 @@ static void add_compound(Digest *digest, const Compound *shape) {
 static void add_mover(Digest *digest, const World *world, uint32_t mover, const double *defaults) {
     BodyDef def = mover_definition(world, mover);
     const double parameters[] = {BODY_KEYS(PARAMETER)};
-    ADD(digest, world->colliders[mover].id, BODY_KEYS(MOTION));
+    list_push(&digest->ids, world->colliders[mover].id);
+    ADD(digest, digest->by_id ? world->colliders[mover].id : digest->ids.count, BODY_KEYS(MOTION));
     add(digest, parameters, ALWAYS_HASHED);
     ADD(digest, world->bodies[mover].flags & BODY_DEFINITION_FLAGS);
     for (size_t i = ALWAYS_HASHED; i < COUNT_OF(parameters); i++)
@@ -117,10 +120,14 @@ static void add_movers(Digest *digest, const World *world) {
             add_mover(digest, world, mover, defaults);
 }
 
+static uint32_t number_of(const Digest *digest, uint32_t id) {
+    return digest->by_id || !id ? id : 1 + list_seek_id(&digest->ids, id);
+}
+
 // As with a mover's keys, those that the first links lacked count only where they are used.
 static void add_link(Digest *digest, const LinkDef *def) {
-    ADD(digest, def->type, def->a, def->b, def->anchor.x, def->anchor.y, def->length,
-        def->stiffness, def->damping);
+    ADD(digest, def->type, number_of(digest, def->a), number_of(digest, def->b), def->anchor.x,
+        def->anchor.y, def->length, def->stiffness, def->damping);
     if (link_is_joint(def->type) || !vec_is_zero(def->point_a) || !vec_is_zero(def->point_b) ||
         is_set(def->breaks_at) || !def->collide)
         ADD(digest, def->point_a.x, def->point_a.y, def->point_b.x, def->point_b.y, def->breaks_at,
@@ -130,8 +137,8 @@ static void add_link(Digest *digest, const LinkDef *def) {
             def->motor, def->strength);
 }
 
-void world_digest(const World *world, DigestSink *sink, void *context) {
-    Digest *digest = &(Digest){.sink = sink, .context = context};
+void world_digest(const World *world, bool by_id, DigestSink *sink, void *context) {
+    Digest *digest = &(Digest){.sink = sink, .context = context, .by_id = by_id};
     ADD(digest, world->def.size.x, world->def.size.y, world->def.edges, world->def.rate);
     add_medium(digest, &world->def.medium);
     add_movers(digest, world);
@@ -149,4 +156,5 @@ void world_digest(const World *world, DigestSink *sink, void *context) {
     list_each (link, &world->links.list)
         add_link(digest, &link->def);
     flush(digest);
+    list_free(&digest->ids);
 }

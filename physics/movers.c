@@ -176,8 +176,10 @@ void movers_age(World *world) {
             mortals.items[kept++] = *id;
             continue;
         }
-        world_report(world,
-                     (Report){.kind = REPORT_EXPIRED, .mover = *id, .at = world->bodies[mover].at});
+        world_report(world, (Report){.kind = REPORT_EXPIRED,
+                                     .mover = *id,
+                                     .at = world->bodies[mover].at,
+                                     .radius = world->bodies[mover].radius});
         mover_remove(world, mover);
     }
     mortals.count = kept;

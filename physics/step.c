@@ -179,9 +179,10 @@ INLINE void finalize_body(World *world, uint32_t mover, Damping *damping) {
     body->legs = 0;
 
     if (lost) {
-        world_report(
-            world,
-            (Report){.kind = REPORT_LOST, .mover = world->colliders[mover].id, .at = body->at});
+        world_report(world, (Report){.kind = REPORT_LOST,
+                                     .mover = world->colliders[mover].id,
+                                     .at = body->at,
+                                     .radius = body->radius});
         mover_remove(world, mover);
     }
 }

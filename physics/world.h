@@ -33,11 +33,14 @@ void world_set_blow(World *world, Vec force);
 // "avx2" or "scalar".
 const char *world_kernel_name(const World *world);
 
-// Gives all that is physical (movers, medium and geometry) to a hash function, a piece at a time.
-// The bytes are the same on every machine.
 typedef void DigestSink(void *context, const void *bytes, size_t length);
 
-void world_digest(const World *world, DigestSink *sink, void *context);
+// Gives all that is physical (movers, medium and geometry) to a hash function, a piece at a time.
+// The bytes are the same on every machine.
+
+// A mover counts by its place among the others, so that equal worlds agree whatever their ids; but
+// with `by_id`, as recordings before format 3 have it, by its id.
+void world_digest(const World *world, bool by_id, DigestSink *sink, void *context);
 
 // Movers
 
@@ -141,6 +144,7 @@ typedef struct {
 
 typedef enum {
     REPORT_CONTACT,
+    REPORT_SEPARATE, // the world makes none: see world_list_touching
     REPORT_ENTER,
     REPORT_EXIT,
     REPORT_LOST,
@@ -159,6 +163,7 @@ typedef struct {
     Vec at;
     Vec normal;     // of a contact: from the mover towards the other
     double impulse; // of a contact, in N·s along the normal; of a break, the force in N
+    float radius;   // of a mover that has gone
 } Report;
 
 typedef LIST(Report) ReportList;
@@ -184,6 +189,17 @@ typedef LIST(Contact) ContactList;
 
 // Appends those of the last tick.
 void world_contacts(World *world, uint32_t id, ContactList *contacts);
+
+// A mover and what it touches, as the report of their contact names them.
+typedef struct {
+    uint32_t mover;
+    ObjectRef other;
+} TouchingPair;
+
+typedef LIST(TouchingPair) TouchingPairs;
+
+// Appends the pairs whose contact has begun and not ended. One may come several times.
+void world_list_touching(World *world, TouchingPairs *pairs);
 
 typedef struct {
     uint32_t id;

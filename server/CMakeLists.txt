@@ -10,8 +10,9 @@ add_library(jostle_service STATIC builtin_files.c ${service})
 target_link_libraries(jostle_service PUBLIC jostle_proto 
                       PRIVATE jostle_lua PkgConfig::yaml PkgConfig::xxhash PkgConfig::sqlite PkgConfig::jwt)
 
-file(GLOB daemon CONFIGURE_DEPENDS daemon/*.c)
-add_executable(jostled web_files.c ${daemon})
+embed(tester_files ${CMAKE_CURRENT_SOURCE_DIR}/tester "" *.lua)
+file(GLOB daemon CONFIGURE_DEPENDS daemon/*.c tester/*.c)
+add_executable(jostled web_files.c tester_files.c ${daemon})
 target_compile_definitions(jostled PRIVATE JOSTLE_VALIDATES=$<BOOL:${JOSTLE_SANITIZE}>)
-target_link_libraries(jostled jostle_service PkgConfig::uv PkgConfig::nanomsg PkgConfig::websockets
+target_link_libraries(jostled jostle_service jostle_lua PkgConfig::uv PkgConfig::nanomsg PkgConfig::websockets
                       PkgConfig::xxhash)

@@ -16,6 +16,13 @@ add_subdirectory(bench)
 add_subdirectory(fuzz)
 add_subdirectory(unit)
 
+file(GLOB games CONFIGURE_DEPENDS games/*.lua)
+list(FILTER games EXCLUDE REGEX /play.lua$)
+add_test(NAME games COMMAND jostle test ${games} ${PROJECT_SOURCE_DIR}/client/new/test.lua)
+# A planet's lap is timed in Lua's variables, and starts again after a restart.
+list(FILTER games EXCLUDE REGEX /orbits.lua$)
+add_test(NAME games_restarted COMMAND jostle test --restart-every 37 ${games})
+
 # Debian's own Python comes first, since its packages are the ones that ./dev installs.
 find_program(JOSTLE_PYTHON python3 HINTS /usr/bin)
 if(JOSTLE_PYTHON)

@@ -83,7 +83,7 @@ static Scene *make_scene(const char *text, Error *error) {
     const char *mark = strstr(text, "\n---\n");
     return mark && strstr(text, WITH_RULES)
                ? scene_restore("test.yaml", text, (size_t)(mark - text),
-                               reader_of(mark + 5, strlen(mark + 5)), error)
+                               (StoredRules){.text = reader_of(mark + 5, strlen(mark + 5))}, error)
                : scene_parse("test.yaml", text, strlen(text), error);
 }
 

@@ -24,9 +24,11 @@ typedef struct {
     const Option *options;
     int (*run)(Cli *cli); // returns the exit status
     const char *words;    // for its usage; NULL if it takes none
+    bool is_offline;
 } Subcommand;
 
-extern const Subcommand view_tool, watch_tool, top_tool, load_tool, new_tool;
+extern const Subcommand view_tool, watch_tool, top_tool, load_tool, say_tool, chat_tool, new_tool,
+    test_tool;
 
 // The options with which a command that joins chooses a match.
 #define MATCH_OPTIONS                                                                              \

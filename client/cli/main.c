@@ -8,7 +8,7 @@
 #include "client/cli/ops.h"
 
 static const Subcommand *const tools[] = {&view_tool, &watch_tool, &top_tool, &load_tool,
-                                          &new_tool};
+                                          &say_tool,  &chat_tool,  &new_tool, &test_tool};
 
 static const Option common_options[] = {
     {"server", "HOST:PORT", "the daemon (default: $JOSTLE_SERVER, or 127.0.0.1:7700)"},
@@ -130,7 +130,7 @@ static int run(Cli *cli, int count, char **values) {
     if (!tool)
         op_options(op, own);
     const Option *const tables[] = {tool ? tool->options : own,
-                                    tool && tool != &new_tool ? network_options : (Option[]){{0}},
+                                    tool && !tool->is_offline ? network_options : (Option[]){{0}},
                                     common_options, NULL};
     Error error;
     if (!arguments_parse(&cli->arguments, count, values, tables, &error))

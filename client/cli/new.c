@@ -92,6 +92,10 @@ static int run(Cli *cli) {
     return status;
 }
 
-const Subcommand new_tool = {"new",       "Write a new game: its scene, rules, page and bot",
-                             "coin-rush", (const Option[]){{0}},
-                             run,         .words = " NAME"};
+const Subcommand new_tool = {"new",
+                             "Write a new game: its scene, rules, page and bot",
+                             "coin-rush",
+                             (const Option[]){{0}},
+                             run,
+                             .words = " NAME",
+                             .is_offline = true};

@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/text.h"
+#include "client/cli/csv.h"
 
 static bool is_one_of(const char *key, const char *keys) {
     char padded[sizeof(Name) + 2];
@@ -29,6 +30,8 @@ void op_options(Op op, Option options[MAX_OP_OPTIONS]) {
     bool holds = op == OP_PUSH || op == OP_PULL || op == OP_BLOW;
     *options++ = (Option){"as", "NAME",
                           holds ? "a name, under which a later call replaces this force" : NULL};
+    if (op == OP_GET || op == OP_STEP)
+        *options++ = (Option){"csv", NULL, "print the movers as CSV"};
     *options++ = (Option){"ref", "REF", NULL};
     *options = (Option){0};
 }
@@ -112,7 +115,8 @@ static bool build(Cli *cli, Op op, json_t *command, Error *error) {
     op_options(op, options);
     for (const Option *option = options; option->name; option++) {
         const char *given = argument(&cli->arguments, option->name);
-        if (given && !set_typed(command, option->name, option->value ? given : "true", error))
+        if (given && strcmp(option->name, "csv") != 0 &&
+            !set_typed(command, option->name, option->value ? given : "true", error))
             return false;
     }
     if (cli->room)
@@ -145,7 +149,37 @@ static json_t *call_for_all_pages(const Cli *cli, Jostle *client, json_t *comman
     return reply;
 }
 
+// `jostle state` with no value reads: the whole of it, or one key.
+static int read_state(const Cli *cli) {
+    const char *key = cli->arguments.words.count ? cli->arguments.words.items[0] : NULL;
+    json_t *command = json_pack("{ss sI}", "op", "get", "after", (json_int_t)UINT32_MAX - 1);
+    Jostle *client = cli_connect(cli);
+    json_t *reply = client ? cli_call(cli, client, command) : NULL,
+           *state = json_object_get(reply, "state"),
+           *value = key ? json_object_get(state, key) : state;
+    if (value && (cli->json || key))
+        cli_print_json(value);
+    else if (value)
+        print_state(value);
+    else if (reply)
+        cli_complain(EXIT_REFUSED, "the state has no key \"%s\"", key);
+    json_decref(reply);
+    json_decref(command);
+    jostle_close(client);
+    return value ? EXIT_SUCCESS : EXIT_REFUSED;
+}
+
+static bool only_reads_state(const Cli *cli, Op op) {
+    return op == OP_STATE && cli->arguments.words.count < 2 &&
+           !argument(&cli->arguments, "value") && !argument(&cli->arguments, "to");
+}
+
 int op_run(Cli *cli, Op op) {
+    bool is_csv = argument(&cli->arguments, "csv");
+    if (is_csv && cli->json)
+        return cli_complain(EXIT_USAGE, "choose one of --json and --csv");
+    if (only_reads_state(cli, op))
+        return read_state(cli);
     json_t *command = json_pack("{ss}", "op", op_table[op].name);
     Error error;
     if (!build(cli, op, command, &error)) {
@@ -156,11 +190,13 @@ int op_run(Cli *cli, Op op) {
     }
     Jostle *client = cli_connect(cli);
     json_t *reply = client ? call_for_all_pages(cli, client, command) : NULL;
-    if (reply && cli->json) {
+    if (reply && cli->json)
         cli_print_json(reply);
-    } else if (reply) {
+    else if (reply && is_csv)
+        csv_print_movers(reply);
+    else if (reply)
         print_reply(op, reply);
-    }
+
     int status = reply ? EXIT_SUCCESS : EXIT_REFUSED;
     json_decref(reply);
     json_decref(command);

@@ -13,3 +13,4 @@ int op_run(Cli *cli, Op op);
 
 // print.c: a reply, for people.
 void print_reply(Op op, json_t *reply);
+void print_state(json_t *state);

@@ -181,7 +181,33 @@ static bool has_rows(json_t *reply, const char *key) {
     return json_array_size(json_object_get(reply, key));
 }
 
+void print_state(json_t *state) {
+    const char *key;
+    json_t *value;
+    json_object_foreach (state, key, value) {
+        printf("%-18s ", text_make_printable((Name){0}, sizeof(Name), key));
+        cli_print_json(value);
+    }
+}
+
+static void print_step(json_t *reply) {
+    json_t *rows = json_array(), *sample, *item;
+    size_t index, position;
+    json_array_foreach (json_object_get(reply, "samples"), index, sample) {
+        json_array_foreach (json_object_get(sample, "movers"), position, item) {
+            json_object_set(item, "tick", json_object_get(sample, "tick"));
+            json_array_append(rows, item);
+        }
+    }
+    PRINT_TABLE(rows, "tick", "id", "at", "velocity", "angle", "omega");
+    json_decref(rows);
+    json_array_foreach (json_object_get(reply, "events"), index, item)
+        cli_print_json(item);
+}
+
 void print_reply(Op op, json_t *reply) {
+    if (op == OP_STEP)
+        print_step(reply);
     if (op == OP_GET && json_object_get(reply, "link"))
         print_members(json_object_get(reply, "link"));
     else if (op == OP_GET)

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "client/cli/cli.h"
+#include "client/cli/csv.h"
 #include "proto/schema/command.h"
 #include "proto/schema/limits.h"
 
@@ -54,25 +55,11 @@ static void write_json(Buffer *out, Jostle *client, const JostleWorld *world) {
     buffer_add_text(out, "]}\n");
 }
 
-// A spreadsheet would run a cell that starts like a formula, so such a name gets an apostrophe.
-static void write_csv_text(Buffer *out, const char *text) {
-    char safe[4 * MAX_NAME_BYTES];
-    text_make_printable(safe, sizeof safe, text);
-    bool quoted = strpbrk(safe, ",\";");
-    buffer_add_text(out, quoted ? "\"" : "");
-    buffer_add_text(out, *safe && strchr("=+-@", *safe) ? "'" : "");
-    for (const char *at = safe; *at; at++) {
-        buffer_add_text(out, *at == '"' ? "\"" : "");
-        buffer_add(out, at, 1);
-    }
-    buffer_add_text(out, quoted ? "\"" : "");
-}
-
 static void write_csv(Buffer *out, Jostle *client, const JostleWorld *world) {
     for (size_t i = 0; i < world->count; i++) {
         const JostleMover *mover = jostle_mover(client, i);
         buffer_printf(out, "%" PRIu64 ",%.4f,%u,", world->tick, world->time, mover->id);
-        write_csv_text(out, mover->name);
+        csv_write_text(out, mover->name);
         write_pair(out, ",", mover->x, mover->y);
         write_pair(out, ",", mover->vx, mover->vy);
         buffer_add_byte(out, ',');

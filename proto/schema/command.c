@@ -57,9 +57,13 @@ const OpInfo op_table[OP_COUNT] = {
                      "Set a timer for the rules, or cancel one", "serve --delay 3"},
     [OP_PAUSE]    = {"pause", "", ADMIN_CHANGE, "Stop the room's clock", ""},
     [OP_RESUME]   = {"resume", "", ADMIN_CHANGE, "Start the room's clock again", ""},
-    [OP_STEP]     = {"step", "ticks?", ADMIN_CHANGE, "Run a paused room for some ticks", "60"},
+    [OP_STEP]     = {"step", "ticks? before? every? movers? events?", ADMIN_CHANGE,
+                     "Run a paused room for some ticks", "60 --every 10"},
     [OP_RESET]    = {"reset", "scene? clear? seed?", ADMIN_CHANGE,
                      "Rebuild the scene, or go to a level; the players stay", ""},
+    [OP_SAVE]     = {"save", "name", ADMIN_CHANGE, "Keep the room as it is, in memory", "here"},
+    [OP_RESTORE]  = {"restore", "name", ADMIN_CHANGE, "Go back to what was saved", "here"},
+    [OP_RELOAD]   = {"reload", "", ADMIN_CHANGE, "Read the room's scene and rules again", ""},
     [OP_OPEN]     = {"open", "room scene? seed? params?", ADMIN_CHANGE,
                      "Open another room", "second gas"},
     [OP_CLOSE]    = {"close", "room", ADMIN_CHANGE, "Close a room", "second"},
@@ -81,7 +85,8 @@ const OpInfo op_table[OP_COUNT] = {
 
 const char *const event_names[EVENT_KIND_COUNT + 1] = {
     "join", "leave", "enter", "exit", "lost", "message", "contact", "start", "timer", "error",
-    "chat", "rename", "away", "back", "mended", "expired", "break", "input", "team", NULL};
+    "chat", "rename", "away", "back", "mended", "expired", "break", "input", "team",
+    "separate", NULL};
 const char *const role_names[] = {"player", "spectator", NULL};
 static const char *const format_names[] = {"json", "binary", NULL};
 
@@ -124,6 +129,8 @@ static const Field own_fields[] = {
     {"after",   &type_whole,   AT(after), 0, UINT32_MAX - 1,
                 .help = "give only the page after this id"},
     {"ticks",   &type_whole,   AT(ticks), 0, MAX_STEP_TICKS},
+    {"before",  &type_list,    AT(before), .help = "commands to run first, as a JSON list"},
+    {"movers",  &type_list,    AT(movers), .help = "which to sample, as a JSON list (default: all)"},
     {"n",       &type_whole,   AT(n), 0, UINT32_MAX},
     {"data",    &type_any,     AT(data), .max = MAX_SAY_BYTES},
     {"value",   &type_any,     AT(data), .max = MAX_STATE_BYTES},
@@ -170,6 +177,10 @@ static const struct {
 } special_fields[] = {
     {OP_STATE,   {"to", &type_ref, AT(audience),
                   .help = "who alone gets the value: a player's id, a team, or rules"}},
+    {OP_STEP,    {"every", &type_whole, AT(stride), 1, MAX_STEP_TICKS,
+                  .help = "sample the movers every so many ticks"}},
+    {OP_STEP,    {"events", &type_choices, AT(events), .choices = event_names,
+                  .help = "the kinds of event to show, as a JSON list"}},
     {OP_PROFILE, {"player", &type_ref, AT(player), .help = "the player, in place of a user"}},
 };
 #undef AT

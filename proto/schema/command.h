@@ -52,6 +52,9 @@ typedef enum {
     OP_RESUME,
     OP_STEP,
     OP_RESET,
+    OP_SAVE,
+    OP_RESTORE,
+    OP_RELOAD,
     OP_OPEN,
     OP_CLOSE,
     OP_EVICT,
@@ -112,10 +115,13 @@ typedef enum {
     EVENT_BREAK,
     EVENT_INPUT,
     EVENT_TEAM,
+    EVENT_SEPARATE,
     EVENT_KIND_COUNT
 } EventKind;
 
-#define DEFAULT_EVENTS (((1U << EVENT_KIND_COUNT) - 1) & ~(1U << EVENT_CONTACT | 1U << EVENT_INPUT))
+#define DEFAULT_EVENTS                                                                             \
+    (((1U << EVENT_KIND_COUNT) - 1) &                                                              \
+     ~(1U << EVENT_CONTACT | 1U << EVENT_SEPARATE | 1U << EVENT_INPUT))
 
 extern const char *const event_names[EVENT_KIND_COUNT + 1];
 extern const char *const role_names[];
@@ -167,7 +173,9 @@ typedef struct {
     ButtonInput input;
     json_t *buttons; // their names, which stand for more of `input.buttons`
     uint32_t after, ticks, n;
-    double since; // UNSET: not given
+    json_t *before, *movers; // of a step: commands, and names or ids
+    uint32_t stride;         // its `every`, or 0
+    double since;            // UNSET: not given
     json_t *data, *wall, *zone, *link;
     Name key, scene, team; // `key` is also a board's name
     Ref audience;          // of a private value: a player, a team or "rules"

@@ -14,7 +14,7 @@
 #define DESCRIPTOR_WARNING_EVERY (10 * SECOND)
 #define TRIM_EVERY (20 * SECOND)
 
-static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP};
+static const int stop_signals[] = {SIGINT, SIGTERM};
 
 typedef struct {
     Service *service;
@@ -26,7 +26,7 @@ typedef struct {
     uv_idle_t hurry;
     uv_check_t after_polling;
     uv_signal_t signals[COUNT_OF(stop_signals)];
-    int stopped_by;
+    uv_signal_t hangup;
     Micros next_read, next_descriptor_check, next_descriptor_warning, next_trim;
 } Loop;
 
@@ -114,16 +114,17 @@ static void work(uv_check_t *handle) {
 }
 
 static void on_signal(uv_signal_t *handle, int number) {
-    host_log(LOG_INFO, "stopping on %s",
-             number == SIGINT   ? "SIGINT"
-             : number == SIGHUP ? "SIGHUP"
-                                : "SIGTERM");
-    ((Loop *)handle->loop->data)->stopped_by = number;
+    host_log(LOG_INFO, "stopping on %s", number == SIGINT ? "SIGINT" : "SIGTERM");
     uv_stop(handle->loop);
 }
 
-int loop_run(uv_loop_t *events, Service *service, Workers *pool, NanomsgPort *port, WebPort *web,
-             void (*on_ready)(void *context), void *context) {
+static void on_hangup(uv_signal_t *handle, int number UNUSED) {
+    host_log(LOG_INFO, "reading the scenes again on SIGHUP");
+    service_read_scenes_again(((Loop *)handle->loop->data)->service);
+}
+
+void loop_run(uv_loop_t *events, Service *service, Workers *pool, NanomsgPort *port, WebPort *web,
+              void (*on_ready)(void *context), void *context) {
     Loop loop = {.service = service, .pool = pool, .port = port, .web = web};
     events->data = &loop;
     for (size_t i = 0; i < COUNT_OF(stop_signals); i++) {
@@ -131,6 +132,8 @@ int loop_run(uv_loop_t *events, Service *service, Workers *pool, NanomsgPort *po
         if (!signal_is_ignored(stop_signals[i]))
             uv_signal_start(&loop.signals[i], on_signal, stop_signals[i]);
     }
+    uv_signal_init(events, &loop.hangup);
+    uv_signal_start(&loop.hangup, on_hangup, SIGHUP);
     uv_poll_init(events, &loop.readable, nanomsg_port_descriptor(port));
     uv_poll_start(&loop.readable, UV_READABLE, on_readable);
     uv_timer_init(events, &loop.timer);
@@ -141,10 +144,9 @@ int loop_run(uv_loop_t *events, Service *service, Workers *pool, NanomsgPort *po
     on_ready(context);
     uv_run(events, UV_RUN_DEFAULT);
 
-    void *const handles[] = {&loop.signals[0], &loop.signals[1], &loop.signals[2],   &loop.readable,
+    void *const handles[] = {&loop.signals[0], &loop.signals[1], &loop.hangup,       &loop.readable,
                              &loop.timer,      &loop.hurry,      &loop.after_polling};
     for (size_t i = 0; i < COUNT_OF(handles); i++)
         uv_close(handles[i], NULL);
     uv_run(events, UV_RUN_NOWAIT);
-    return loop.stopped_by;
 }

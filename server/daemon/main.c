@@ -15,6 +15,7 @@
 #include "server/daemon/system_disk.h"
 #include "server/daemon/watch.h"
 #include "server/daemon/web_port.h"
+#include "server/tester/tester.h"
 
 enum { LAST_LINES_MS = 500 };
 
@@ -24,7 +25,6 @@ typedef struct {
     NanomsgPort nanomsg;
     WebPort *web;
     Watch watch;
-    int stopped_by; // a signal
 } Daemon;
 
 static int complain(const Error *error, int status) {
@@ -140,8 +140,7 @@ static int serve(Daemon *daemon) {
         service_set_workers(daemon->service, workers);
         if (setting(settings, "watch"))
             watch_start(&daemon->watch, loop, daemon->service);
-        daemon->stopped_by = loop_run(loop, daemon->service, workers, &daemon->nanomsg, daemon->web,
-                                      announce, daemon);
+        loop_run(loop, daemon->service, workers, &daemon->nanomsg, daemon->web, announce, daemon);
         watch_stop(&daemon->watch);
         service_set_workers(daemon->service, NULL);
         pool_destroy(workers);
@@ -175,6 +174,17 @@ static int verify(Service *service, const char *path) {
     return EXIT_REFUSED;
 }
 
+static int test(const Settings *settings) {
+    double ticks = 0;
+    Error error;
+    if (!argument_number(&settings->arguments, "restart-every", 1, MAX_STEP_TICKS, &ticks, &error))
+        return complain(&error, EXIT_USAGE);
+    bool have_passed = true;
+    list_each (path, &settings->arguments.words)
+        have_passed &= tester_run_file(*path, (uint32_t)ticks);
+    return have_passed ? EXIT_SUCCESS : EXIT_REFUSED;
+}
+
 static int run(const Settings *settings) {
     if (setting(settings, "help")) {
         settings_print_help();
@@ -182,6 +192,8 @@ static int run(const Settings *settings) {
     }
     if (setting(settings, "version"))
         return puts("jostled " JOSTLE_RELEASE) < 0;
+    if (setting(settings, "test"))
+        return test(settings);
     ServiceConfig config = {.host = system_host(),
                             .memory_limit = settings->memory_limit,
                             .token = settings->token,
@@ -200,10 +212,6 @@ static int run(const Settings *settings) {
                                               : serve(&daemon);
     service_destroy(daemon.service);
     log_output_flush(LAST_LINES_MS);
-    // SIGINT and SIGTERM are requests to stop, and so end in success. SIGHUP is not, so the process
-    // dies of it.
-    if (daemon.stopped_by == SIGHUP)
-        die_of_signal(SIGHUP);
     return status;
 }
 

@@ -15,6 +15,8 @@ static const Option options[] = {
     {"http", "HOST:PORT|off", "the web port (default: one port up)"},
     {"paused", NULL, "open every room paused"},
     {"check", NULL, "only validate the scenes and their rules"},
+    {"test", NULL, "only run the Lua tests that are given in place of scenes, as jostle test does"},
+    {"restart-every", "TICKS", NULL},
     {"watch", NULL, "reload a scene or its rules when the file is saved"},
     {"admin-token", "TOKEN", "what admin commands must carry (default: made at the start)"},
     {"password", "PASSWORD", "what clients without the token must give"},

@@ -22,18 +22,17 @@ static uint64_t stamp_file(uint64_t digest, const char *path) {
     return digest;
 }
 
-static uint64_t stamp(const Watch *watch, const Watched *watched) {
-    uint64_t digest = stamp_file(stamp_file(0, watched->path), watched->rules_path);
-    list_each (level, &service_scene(watch->service, watched->index)->levels)
-        digest = stamp_file(stamp_file(digest, (*level)->path), (*level)->rules_path);
+static uint64_t stamp(const Watched *watched) {
+    const Buffer *parts = &watched->parts;
+    uint64_t digest = stamp_file(0, watched->path);
+    for (size_t at = 0; at < parts->count; at += strlen(parts->items + at) + 1)
+        digest = stamp_file(digest, parts->items + at);
     return digest;
 }
 
 // Whether a save seems to be under way: the file is missing, empty, or open for writing. Linux
 // refuses a read lease on a file that anyone has open for writing.
 static bool looks_unfinished(const char *path) {
-    if (!*path)
-        return false;
     int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (file < 0)
         return true;
@@ -46,21 +45,26 @@ static bool looks_unfinished(const char *path) {
 
 // The files must have stood still since the last look, or for far longer if they look unfinished.
 static bool is_ready(const Watched *watched) {
-    return watched->still_looks >= LOOKS_AT_UNFINISHED ||
-           (watched->still_looks && !looks_unfinished(watched->path) &&
-            !looks_unfinished(watched->rules_path));
+    const Buffer *parts = &watched->parts;
+    bool is_finished = watched->still_looks && !looks_unfinished(watched->path);
+    for (size_t at = 0; is_finished && at < parts->count; at += strlen(parts->items + at) + 1)
+        is_finished = !looks_unfinished(parts->items + at);
+    return is_finished || watched->still_looks >= LOOKS_AT_UNFINISHED;
+}
+
+// The parts are stamped before they are read, even if they are missing, so that no save is missed.
+static void note_loaded(Watched *watched) {
+    scene_list_parts(watched->path, &watched->parts);
+    watched->loaded = stamp(watched);
 }
 
 static void look(uv_timer_t *timer) {
     Watch *watch = timer->data;
     list_each (watched, &watch->scenes) {
-        uint64_t now = stamp(watch, watched);
+        uint64_t now = stamp(watched);
         watched->still_looks = now == watched->seen ? watched->still_looks + 1 : 0;
         if (now != watched->loaded && is_ready(watched)) {
-            // The rules are stamped before they are read, even if they are missing, so that no save
-            // is missed.
-            scene_find_rules(watched->path, watched->rules_path);
-            watched->loaded = stamp(watch, watched);
+            note_loaded(watched);
             service_reload(watch->service, watched->path);
         }
         watched->seen = now;
@@ -72,12 +76,13 @@ void watch_start(Watch *watch, uv_loop_t *loop, Service *service) {
     signal(SIGIO, SIG_IGN); // sent if an editor opens a file in the instant that we hold its lease
     const Scene *scene;
     for (uint32_t i = 0; (scene = service_scene(service, i)); i++) {
-        Watched watched = {.index = i};
+        if (scene->built_in)
+            continue;
+        Watched watched = {0};
         text_copy(watched.path, sizeof watched.path, scene->path);
-        text_copy(watched.rules_path, sizeof watched.rules_path, scene->rules_path);
-        watched.loaded = watched.seen = stamp(watch, &watched);
-        if (!scene->built_in)
-            list_push(&watch->scenes, watched);
+        note_loaded(&watched);
+        watched.seen = watched.loaded;
+        list_push(&watch->scenes, watched);
     }
     uv_timer_init(loop, &watch->timer);
     uv_timer_start(&watch->timer, look, LOOK_EVERY_MS, LOOK_EVERY_MS);
@@ -87,5 +92,7 @@ void watch_stop(Watch *watch) {
     if (!watch->service)
         return;
     uv_close((uv_handle_t *)&watch->timer, NULL);
+    list_each (watched, &watch->scenes)
+        list_free(&watched->parts);
     list_free(&watch->scenes);
 }

@@ -6,8 +6,9 @@
 #include "server/service/service.h"
 
 typedef struct {
-    char path[PATH_BYTES], rules_path[PATH_BYTES];
-    uint32_t index;        // among the service's scenes
+    char path[PATH_BYTES];
+    Buffer parts; // as scene_list_parts gives them
+
     uint64_t loaded, seen; // digests of the files' sizes, times and inodes
     uint32_t still_looks;  // since `seen` last changed
 } Watched;

@@ -62,6 +62,12 @@ static inline const char *web_path_of(struct lws *wsi) {
     return path ? path : "";
 }
 
+// With its ?, or empty.
+static inline const char *web_query_of(struct lws *wsi) {
+    const char *path = lws_get_opaque_user_data(wsi);
+    return path ? path + strlen(path) + 1 : "";
+}
+
 // Counts what is held for a connection. Returns false if it has grown while the port is over its
 // limit.
 bool web_account(struct lws *wsi, WebSocket *socket);

@@ -17,7 +17,7 @@ struct Download {
     bool is_reading;
 
     // The pool's, while it is reading
-    char *path;
+    char *path, *query;
     HeaderValue range, if_range, if_none_match;
     bool wants_body, has_begun;
     int descriptor;
@@ -65,7 +65,8 @@ static void begin(Download *download) {
     if (file.kind == WWW_FILE) {
         write_file_head(download, &file);
     } else if (file.kind == WWW_FOLDER) {
-        buffer_printf(&headers, "Location: ./%s/\r\n", strrchr(download->path, '/') + 1);
+        buffer_printf(&headers, "Location: ./%s/%s\r\n", strrchr(download->path, '/') + 1,
+                      download->query);
         write_head(download, "302 Found", PLAIN_TEXT, 0, &headers);
     } else {
         write_head(download, "404 Not Found", PLAIN_TEXT, strlen(missing), &headers);
@@ -96,6 +97,7 @@ static void free_download(Download *download) {
         close(download->descriptor);
     list_free(&download->piece);
     free(download->path);
+    free(download->query);
     free(download);
 }
 
@@ -130,12 +132,13 @@ bool web_download_start(struct lws *wsi, WebSocket *socket) {
         service_note_bound(port->service, BOUND_DESCRIPTORS, 1);
         return false;
     }
-    const char *path = web_path_of(wsi);
+    const char *path = web_path_of(wsi), *query = web_query_of(wsi);
     Download *download = socket->download = memory_zeroed(1, sizeof *download);
     *download = (Download){.port = port,
                            .wsi = wsi,
                            .source = source,
                            .path = memory_copy(path, strlen(path) + 1),
+                           .query = memory_copy(query, strlen(query) + 1),
                            .wants_body = !lws_hdr_total_length(wsi, WSI_TOKEN_HEAD_URI),
                            .descriptor = -1};
     web_header(wsi, WSI_TOKEN_HTTP_RANGE, download->range);

@@ -33,11 +33,11 @@ static int stop_waiting(Arrival *arrival) {
 }
 
 // A request line is METHOD PATH?QUERY VERSION.
-static const char *cut_out_path(char *line) {
+static const char *cut_out_target(char *line) {
     line += strspn(line, "\r\n");
     char *path = line + strcspn(line, " \n");
     path += *path == ' ';
-    path[strcspn(path, " ?\r\n")] = '\0';
+    path[strcspn(path, " \r\n")] = '\0';
     return path;
 }
 
@@ -59,7 +59,7 @@ static void on_readable(uv_poll_t *handle, UNUSED int status, UNUSED int events)
     set_option(arrival->descriptor, SOL_SOCKET, SO_RCVLOWAT, is_whole ? 1 : (int)length + 1);
     if (is_whole)
         arrival->listener->on_request(arrival->listener->context, stop_waiting(arrival),
-                                      cut_out_path(line));
+                                      cut_out_target(line));
 }
 
 static void on_acceptable(uv_poll_t *handle, int status, int events);

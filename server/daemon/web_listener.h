@@ -14,9 +14,9 @@
 typedef struct Arrival Arrival;
 
 typedef struct {
-    // Takes over the descriptor, on which nothing has been read. `path` is exactly as it was sent,
-    // without its query.
-    void (*on_request)(void *context, int descriptor, const char *path);
+    // Takes over the descriptor, on which nothing has been read. `target` is the path and the
+    // query, exactly as they were sent.
+    void (*on_request)(void *context, int descriptor, const char *target);
     void *context;
 
     int descriptor;

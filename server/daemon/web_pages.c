@@ -85,7 +85,7 @@ static Page health_page(const Service *service) {
 static const char foreign_host[] =
     "This daemon does not go by that host name. Behind a proxy, start it with --public-url.\n";
 
-static Page choose_page(struct lws *wsi) {
+static Page choose_page(struct lws *wsi, Buffer *headers) {
     const char *path = web_path_of(wsi);
     const WebPort *port = web_port_of(wsi);
     HeaderValue host;
@@ -102,8 +102,10 @@ static Page choose_page(struct lws *wsi) {
         return metrics_page(wsi, port->service);
     if (strcmp(path, "/healthz") == 0)
         return health_page(port->service);
-    if (strcmp(path, VIEWER) == 0)
-        return (Page){"302 Found", PLAIN_TEXT, "Location: ." VIEWER "/\r\n", {0}};
+    if (strcmp(path, VIEWER) == 0) {
+        buffer_printf(headers, "Location: ." VIEWER "/%s\r\n", web_query_of(wsi));
+        return (Page){"302 Found", PLAIN_TEXT, buffer_text(headers), {0}};
+    }
     if (starts_with(path, VIEWER "/"))
         return embedded_page(path + strlen(VIEWER));
     return !port->www || is_of_client(path) ? embedded_page(path) : (Page){0};
@@ -112,7 +114,8 @@ static Page choose_page(struct lws *wsi) {
 int web_answer(struct lws *wsi, WebSocket *socket) {
     if (!socket || socket->queue.count || socket->download)
         return -1;
-    Page page = choose_page(wsi);
+    Buffer headers = {0};
+    Page page = choose_page(wsi, &headers);
     if (!page.status && web_download_start(wsi, socket))
         return 0;
     if (!page.status) {
@@ -121,6 +124,7 @@ int web_answer(struct lws *wsi, WebSocket *socket) {
     }
     write_page(&page, !lws_hdr_total_length(wsi, WSI_TOKEN_HEAD_URI), &socket->queue);
     list_free(&page.body);
+    list_free(&headers);
     lws_set_timeout(wsi, PENDING_TIMEOUT_HTTP_CONTENT, ANSWER_SECONDS);
     return web_account(wsi, socket) ? web_continue_answer(wsi, socket) : -1;
 }
@@ -148,9 +152,10 @@ int web_confirm_upgrade(struct lws *wsi) {
                *origin = web_header(wsi, WSI_TOKEN_ORIGIN, values[1]),
                *upgrade = web_header(wsi, WSI_TOKEN_UPGRADE, values[2]);
     Page page;
+    Buffer headers = {0};
     // An offer of any other protocol, such as h2c, is declined by answering as if it were not made.
     if (!upgrade || strcasecmp(upgrade, "websocket") != 0)
-        page = choose_page(wsi);
+        page = choose_page(wsi, &headers);
     else if (!origins_allow_host(origins, host))
         page = plain_page("403 Forbidden", foreign_host);
     else if (strcmp(web_path_of(wsi), "/ws") != 0 && strcmp(web_path_of(wsi), VIEWER "/ws") != 0)
@@ -169,5 +174,6 @@ int web_confirm_upgrade(struct lws *wsi) {
     lws_write(wsi, (unsigned char *)answer.items, answer.count, LWS_WRITE_HTTP);
     list_free(&answer);
     list_free(&page.body);
+    list_free(&headers);
     return -1;
 }

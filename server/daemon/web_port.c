@@ -36,13 +36,21 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *soc
 }
 
 // Not lws_adopt_socket_vhost: that asks for TLS too, and libwebsockets 4.0 then spins.
-static void adopt(void *context, int descriptor, const char *path) {
+// The path, and then the query with its ?, each with a NUL.
+static char *split_target(const char *target) {
+    Buffer both = {0};
+    size_t length = strcspn(target, "?");
+    buffer_printf(&both, "%.*s%c%s", (int)length, target, '\0', target + length);
+    return buffer_text(&both);
+}
+
+static void adopt(void *context, int descriptor, const char *target) {
     const WebPort *port = context;
     struct lws *wsi =
         lws_adopt_descriptor_vhost(port->vhost, LWS_ADOPT_SOCKET | LWS_ADOPT_HTTP,
                                    (lws_sock_file_fd_type){.sockfd = descriptor}, NULL, NULL);
     if (wsi)
-        lws_set_opaque_user_data(wsi, memory_copy(path, strlen(path) + 1));
+        lws_set_opaque_user_data(wsi, split_target(target));
 }
 
 // libwebsockets 4.3 looks for its libuv plug-in in the working directory first, and would run any

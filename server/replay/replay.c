@@ -90,7 +90,7 @@ static bool show_movers(SceneInstance *instance, const RecordingReader *reader) 
 static SceneInstance *build_instance(const Replay *replay) {
     Reader text = replay->reader.scene;
     Scene *scene = text.at ? scene_restore(replay->path, (const char *)text.at, reader_left(&text),
-                                           (Reader){0}, &(Error){0})
+                                           (StoredRules){0}, &(Error){0})
                            : NULL;
     if (!scene)
         return NULL;

@@ -3,12 +3,14 @@
 #include "server/replay/recording_reader.h"
 #include "server/room/checkpoint.h"
 #include "server/room/journal.h"
+#include "server/scene/world_hash.h"
 
-static bool hash_matches(Room *room, Reader entry) {
+static bool hash_matches(Room *room, Reader entry, uint32_t format) {
     if (read_byte(&entry) != ENTRY_HASH)
         return true;
     Reader body = read_sized(&entry);
-    return read_word64(&body) == room_hash(room);
+    return read_word64(&body) ==
+           (format >= 3 ? room_hash(room) : world_hash_by_id(room_instance(room)->world));
 }
 
 bool recording_verify(const RecordFile *file, const char *path, Clock clock, Verdict *verdict,
@@ -21,7 +23,7 @@ bool recording_verify(const RecordFile *file, const char *path, Clock clock, Ver
     verdict->first_tick = room_status(room).tick;
     for (uint32_t i = 1; i < file->records.count && !in.failed && !verdict->differs; i++) {
         for (in = file->records.items[i]; reader_left(&in) && !in.failed && !verdict->differs;) {
-            verdict->differs = !hash_matches(room, in);
+            verdict->differs = !hash_matches(room, in, file->format);
             room_apply_entry(room, &in, file->format, 0);
         }
     }

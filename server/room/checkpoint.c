@@ -4,6 +4,7 @@
 #include "server/room/live.h"
 #include "server/room/private_state.h"
 #include "server/room/seats.h"
+#include "server/room/timers.h"
 #include "server/scene/instance_image.h"
 
 static void write_players(const Room *room, bool with_secrets, Buffer *out) {
@@ -36,19 +37,8 @@ RoomImage room_image_take(const Room *room, bool is_private) {
     buffer_add_byte(out, room->paused);
     buffer_add_sized(out, room->state_text.items, room->state_text.count);
     write_players(room, is_private, out);
-    buffer_add_varint(out, room->holds.count);
-    list_each (hold, &room->holds) {
-        hold_write(hold, out);
-        buffer_add_double(out, hold->applied.x);
-        buffer_add_double(out, hold->applied.y);
-    }
-    buffer_add_varint(out, room->timers.count);
-    list_each (timer, &room->timers) {
-        buffer_add_sized_text(out, timer->name);
-        buffer_add_double(out, timer->due);
-        buffer_add_double(out, timer->every);
-        json_write_sized(out, timer->data);
-    }
+    holds_write(room, true, out);
+    timers_write(room, out);
     buffer_add_byte(out, room->has_integer_keys);
     buffer_add_varint(out, room->last_ticked_id);
     room_setup_write(&room->setup, is_private, out);
@@ -100,31 +90,6 @@ static void read_players(Room *room, Reader *in, uint32_t format, Micros now) {
     }
 }
 
-// They are stored in their order, so each goes to the end.
-static void read_holds(Room *room, Reader *in, uint32_t format, Micros now) {
-    for (uint32_t count = read_varint32(in); count && !in->failed; count--) {
-        in->failed |= !hold_restore(room, in, format, now);
-        Vec applied = {read_double(in), 0};
-        applied.y = read_double(in);
-        in->failed |= !(vec_length(applied) <= 1e6 * MAX_FORCE);
-        if (!in->failed)
-            room->holds.items[room->holds.count - 1].applied = applied;
-    }
-}
-
-static void read_timers(Room *room, Reader *in, uint32_t format) {
-    uint32_t count = read_varint32(in);
-    for (in->failed |= count > MAX_TIMERS; count && !in->failed; count--) {
-        Timer timer;
-        read_sized_text(in, timer.name, sizeof timer.name);
-        timer.due = format >= 2 ? read_double(in) : (double)read_varint(in);
-        timer.every = format >= 2 ? read_double(in) : (double)read_varint(in);
-        in->failed |= !isfinite(timer.due + timer.every) || timer.every < 0;
-        timer.data = json_read_sized(in);
-        list_push(&room->timers, timer);
-    }
-}
-
 static bool read_head(Room *room, Reader *in, uint32_t format) {
     Micros now = clock_read(room->clock);
     read_sized_text(in, room->name, sizeof room->name);
@@ -136,8 +101,8 @@ static bool read_head(Room *room, Reader *in, uint32_t format) {
     json_t *state = json_read_sized(in);
     in->failed |= !room_replace_state(room, state, &(Error){0});
     read_players(room, in, format, now);
-    read_holds(room, in, format, now);
-    read_timers(room, in, format);
+    holds_read(room, in, format, now);
+    timers_read(room, in, format);
     room->has_integer_keys = format >= 2 && read_byte(in);
     room->last_ticked_id = format >= 2 ? read_varint32(in) : room->instance->last_id;
     room->setup = room_setup_read(in, format);
@@ -181,6 +146,7 @@ void room_finish_recovery(Room *room, uint32_t restarts, Micros now) {
     room->epoch += restarts;
     room->time_jumped = false;
     room->live_since = now;
+    room_seed_dice(room, room->tick);
     events_clear(&room->events);
     room->events.last = 0;
     list_each (player, &room->players) {

@@ -12,7 +12,8 @@ static bool knows_of(const Vision *vision, const Report *report) {
     if (report->kind == REPORT_BREAK)
         return vision_knows_link(vision, world_broken_link(instance->world, report->other.id));
     if (report_removes_mover(report->kind))
-        return vision_knew(vision, instance_mover(instance, report->mover), report->at);
+        return vision_knew(vision, instance_mover(instance, report->mover), report->at,
+                           report->radius);
     return vision_knows(vision, report->mover) &&
            (report->other.kind != OBJECT_MOVER || vision_knows(vision, report->other.id));
 }
@@ -63,6 +64,19 @@ static bool is_for_rules(EventKind kind, uint32_t audience) {
     return kind != EVENT_CHAT && (kind != EVENT_MESSAGE || audience == FOR_REFEREES);
 }
 
+static void add_to_tap(EventTap *tap, EventKind kind, uint64_t tick, json_t *fields) {
+    json_t *event = json_pack("{sIss}", "tick", (json_int_t)tick, "event", event_names[kind]);
+    json_object_update(event, fields);
+    size_t bytes = tap->missed ? SIZE_MAX : json_written_size(event) + 1;
+    if (bytes <= tap->bytes_left) {
+        tap->bytes_left -= bytes;
+        json_array_append(tap->events, event);
+    } else {
+        tap->missed++;
+    }
+    json_decref(event);
+}
+
 static void emit(Room *room, EventKind kind, uint32_t audience, const Report *report,
                  json_t *fields) {
     if (!room->has_own_events && (room->instance->hides_movers || room->private_bytes)) {
@@ -73,6 +87,8 @@ static void emit(Room *room, EventKind kind, uint32_t audience, const Report *re
         tell_players(room, kind, audience, report, fields);
     if (room->observer && room->observer->event_kinds >> kind & 1 && audience == FOR_EVERYONE)
         room->observer->on_event(room->observer, kind, fields);
+    if (room->tap && room->tap->kinds >> kind & 1)
+        add_to_tap(room->tap, kind, room->tick, fields);
     if (room->rules && room->rules->event_kinds >> kind & 1 && is_for_rules(kind, audience))
         room->rules->on_event(room->rules, kind, fields);
     json_decref(fields);

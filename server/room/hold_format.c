@@ -65,3 +65,29 @@ bool hold_restore(Room *room, Reader *in, uint32_t format, Micros now) {
     identity_release(hold.identity);
     return held;
 }
+
+void holds_write(const Room *room, bool with_players, Buffer *out) {
+    uint32_t count = 0;
+    list_each (hold, &room->holds)
+        count += with_players || !hold->identity->player;
+    buffer_add_varint(out, count);
+    list_each (hold, &room->holds) {
+        if (!with_players && hold->identity->player)
+            continue;
+        hold_write(hold, out);
+        buffer_add_double(out, hold->applied.x);
+        buffer_add_double(out, hold->applied.y);
+    }
+}
+
+// They are stored in their order, so each goes to the end.
+void holds_read(Room *room, Reader *in, uint32_t format, Micros now) {
+    for (uint32_t count = read_varint32(in); count && !in->failed; count--) {
+        in->failed |= !hold_restore(room, in, format, now);
+        Vec applied = {read_double(in), 0};
+        applied.y = read_double(in);
+        in->failed |= !(vec_length(applied) <= 1e6 * MAX_FORCE);
+        if (!in->failed)
+            room->holds.items[room->holds.count - 1].applied = applied;
+    }
+}

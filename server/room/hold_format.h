@@ -13,3 +13,7 @@ void hold_write(const Hold *hold, Buffer *out);
 
 // Reads a force, and puts it among the room's.
 bool hold_restore(Room *room, Reader *in, uint32_t format, Micros now);
+
+// All of a room's, after their count. They are read into a room that has none.
+void holds_write(const Room *room, bool with_players, Buffer *out);
+void holds_read(Room *room, Reader *in, uint32_t format, Micros now);

@@ -6,12 +6,12 @@ void room_set_rules(Room *room, RoomRules *rules, const char *reason) {
     if (room->rules)
         room->rules->destroy(room->rules);
     room->rules = rules;
-    room->needs_rules = false;
+    room->rules_due = NULL;
     room_emit(room, EVENT_START, FOR_EVERYONE, json_pack("{ss}", "reason", reason));
 }
 
-uint32_t room_seedings(const Room *room) {
-    return room->seedings;
+Random *room_dice(Room *room) {
+    return &room->dice;
 }
 
 Clock room_clock(const Room *room) {
@@ -36,4 +36,8 @@ void room_note_integer_keys(Room *room) {
 void room_set_observer(Room *room, RoomObserver *observer) {
     assert(!room->observer || !observer);
     room->observer = observer;
+}
+
+void room_set_tap(Room *room, EventTap *tap) {
+    room->tap = tap;
 }

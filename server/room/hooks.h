@@ -49,8 +49,15 @@ json_t *room_describe_input(const Room *room, const Ref *player);
 json_t *room_state_for(const Room *room, const Ref *who);
 // Whether `reset` can go to that level.
 bool room_has_level(const Room *room, const char *name, Error *error);
-// How often a `reset` has given the room a seed.
-uint32_t room_seedings(const Room *room);
+// What math.random draws from.
+Random *room_dice(Room *room);
+
+// A list of {name, left, every, data}, with times in seconds.
+json_t *room_describe_timers(const Room *room);
+// As the op `players` gives it to an admin, or NULL if there is no such player.
+json_t *room_describe_member(const Room *room, const Ref *ref, Micros now);
+// Appends the ids of the movers that have all of the filter's `kind`, `zone` and `owner`.
+bool room_select_movers(Room *room, json_t *filter, IndexList *ids, Error *error);
 Clock room_clock(const Room *room);
 void room_count_rule_error(Room *room);
 
@@ -70,3 +77,14 @@ typedef struct RoomObserver {
 
 // The caller keeps it, and sets NULL before freeing it.
 void room_set_observer(Room *room, RoomObserver *observer);
+
+// Gathers the events of some kinds, whoever they are for.
+typedef struct {
+    uint32_t kinds;
+    size_t bytes_left; // past that, they are only counted
+    json_t *events;    // a list
+    uint64_t missed;
+} EventTap;
+
+// As with an observer.
+void room_set_tap(Room *room, EventTap *tap);

@@ -16,6 +16,7 @@ typedef enum {
     ENTRY_AWAY,
     ENTRY_INTEGER_KEYS,
     ENTRY_MOVE,
+    ENTRY_RESTORE,
     // A recording adds these, which change nothing. Playback needs only these and the ticks.
     ENTRY_HASH = 64,
     ENTRY_KEYFRAME,

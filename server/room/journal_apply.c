@@ -5,6 +5,7 @@
 #include "server/room/live.h"
 #include "server/room/rebuild.h"
 #include "server/room/roster.h"
+#include "server/room/saves.h"
 #include "server/room/seats.h"
 #include "server/scene/instance_image.h"
 
@@ -103,6 +104,13 @@ static bool apply_scene(Room *room, Reader *in, uint32_t format) {
     return taken;
 }
 
+static bool apply_restore(Room *room, Reader *in, uint32_t format, Micros now) {
+    json_t *private_state = json_read_sized(in);
+    in->failed |= !saves_apply(room, in, format, private_state, now);
+    room->epoch++;
+    return true;
+}
+
 static bool apply(Room *room, uint8_t kind, Reader *in, uint32_t format, Micros now) {
     Hold hold;
     switch (kind) {
@@ -122,6 +130,7 @@ static bool apply(Room *room, uint8_t kind, Reader *in, uint32_t format, Micros 
     case ENTRY_RENAME: return apply_rename(room, in);
     case ENTRY_AWAY: return apply_away(room, in);
     case ENTRY_MOVE: return apply_move(room, in);
+    case ENTRY_RESTORE: return apply_restore(room, in, format, now);
     case ENTRY_INTEGER_KEYS: return room->has_integer_keys = true;
     default: in->failed |= kind < ENTRY_HASH; return true;
     }

@@ -18,7 +18,7 @@ static void add_to_all(Room *room, EntryKind kind) {
 // The other ops change nothing that lasts, or have entries of their own.
 bool journal_takes(Op op) {
     return (op_table[op].flags & (OP_ADMIN | OP_ACCOUNT)) == OP_ADMIN && op != OP_TELL &&
-           op != OP_EVICT;
+           op != OP_EVICT && op != OP_SAVE && op != OP_RESTORE;
 }
 
 void journal_command(Room *room, const Command *command) {
@@ -95,4 +95,13 @@ void journal_move(Room *room, const Player *player, uint32_t action) {
     buffer_add_varint(&room->entry, player->id);
     buffer_add_varint(&room->entry, action);
     add_to_all(room, ENTRY_MOVE);
+}
+
+void journal_restore(Room *room, const Save *save) {
+    list_each (journal, &room->journals) {
+        json_write_sized(&room->entry, (*journal)->is_private ? save->private_state : NULL);
+        buffer_add(&room->entry, save->bytes.items, save->bytes.count);
+        add_to_one(room, *journal, ENTRY_RESTORE);
+    }
+    list_free(&room->entry);
 }

@@ -17,3 +17,4 @@ void journal_rename(Room *room, const Player *player);
 void journal_away(Room *room, const Player *player);
 void journal_integer_keys(Room *room);
 void journal_move(Room *room, const Player *player, uint32_t action);
+void journal_restore(Room *room, const Save *save);

@@ -4,6 +4,7 @@
 #include "server/room/forces.h"
 #include "server/room/ops.h"
 #include "server/room/reports.h"
+#include "server/room/separations.h"
 #include "server/room/timers.h"
 
 #define LAPSE_AFTER SECOND
@@ -12,8 +13,11 @@ void room_advance(Room *room) {
     World *world = room->instance->world;
     history_record(&room->history, room->instance);
     holds_apply(&room->holds, room->instance, room->tick);
-    world_report_contacts(world, room_wants(room, EVENT_CONTACT));
+    separations_begin_tick(room);
+    world_report_contacts(world,
+                          room_wants(room, EVENT_CONTACT) || room_wants(room, EVENT_SEPARATE));
     room->movers_version += world_step(world);
+    separations_end_tick(room);
     room->tick++;
     room->last_ticked_id = room->instance->last_id;
     instance_destroy(room->preview);

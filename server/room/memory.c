@@ -10,10 +10,18 @@ static size_t memory_of_secrets(const Room *room) {
     return bytes;
 }
 
+static size_t memory_of_saves(const Room *room) {
+    size_t bytes = 0;
+    list_each (save, &room->saves)
+        bytes += list_bytes(&save->bytes);
+    return bytes;
+}
+
 size_t room_memory(const Room *room) {
-    return sizeof *room + memory_of_secrets(room) + instance_memory(room->instance) +
-           room->events.bytes + room->history.sightings * sizeof(Sighting) +
-           list_bytes(&room->deferred) + list_bytes(&room->holds) + list_bytes(&room->timers) +
+    return sizeof *room + memory_of_secrets(room) + memory_of_saves(room) +
+           list_bytes(&room->touching) + instance_memory(room->instance) + room->events.bytes +
+           room->history.sightings * sizeof(Sighting) + list_bytes(&room->deferred) +
+           list_bytes(&room->holds) + list_bytes(&room->timers) +
            (size_t)room->players.count * BYTES_A_PLAYER +
            (room->rules ? room->rules->memory(room->rules) : 0);
 }

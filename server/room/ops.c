@@ -35,6 +35,8 @@ static Handler *const handlers[OP_COUNT] = {
     [OP_PAUSE] = op_pause,
     [OP_RESUME] = op_resume,
     [OP_RESET] = op_reset,
+    [OP_SAVE] = op_save,
+    [OP_RESTORE] = op_restore,
     [OP_LOCK] = op_lock,
     [OP_UNLOCK] = op_lock,
 

@@ -25,6 +25,7 @@ Handler op_spawn, op_remove, op_set;
 Handler op_join, op_leave, op_evict, op_input, op_say, op_chat, op_rename, op_tell, op_team;
 
 // ops_room.c: the room as a whole.
-Handler op_state, op_timer, op_pause, op_resume, op_lock, op_reset;
+Handler op_state, op_timer, op_pause, op_resume, op_lock, op_reset, op_save, op_restore;
+
 // ops_accounts.c: profile, tally, board, ban and unban.
 Handler op_account;

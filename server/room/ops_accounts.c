@@ -52,13 +52,32 @@ static void set_key(json_t *profile, const char *key, json_t *value) {
         json_object_del(profile, key);
 }
 
-void room_set_profile_key(Room *room, const char *user, const char *key, json_t *value) {
+static void set_for_user(Room *room, const char *user, const char *key, json_t *value) {
     list_each (player, &room->players)
         if (strcmp(player->user, user) == 0)
             set_key(player->profile, key, value);
     list_each (departure, &room->output.departures)
         if (strcmp(departure->user, user) == 0)
             set_key(departure->profile, key, value);
+}
+
+// Adds to the count of the room's changes to that key that have yet to be stored, and returns it.
+static json_int_t count_unstored(Room *room, const char *user, const char *key, int more) {
+    char name[sizeof(User) + sizeof(Name) + 8];
+    snprintf(name, sizeof name, "%zu %s%s", strlen(user), user, key);
+    json_int_t count = json_integer_value(json_object_get(room->unstored, name)) + more;
+    if (count > 0)
+        json_object_set_new(room->unstored, name, json_integer(count));
+    else
+        json_object_del(room->unstored, name);
+    return count;
+}
+
+// A change of the room's own that is still on its way will be stored later, and so wins.
+void room_take_profile_change(Room *room, const char *user, const char *key, json_t *value,
+                              bool is_own) {
+    if (count_unstored(room, user, key, -is_own) <= 0 && !is_own)
+        set_for_user(room, user, key, value);
 }
 
 void room_set_profile(Room *room, uint32_t id, json_t *profile) {
@@ -139,8 +158,10 @@ bool op_account(const Call *call) {
         !may_request(call))
         return false;
     list_push(&room->output.accounts, account_request_of(command, user, name));
-    if (command->op == OP_PROFILE)
-        room_set_profile_key(room, user, command->key, command->data);
+    if (command->op == OP_PROFILE) {
+        set_for_user(room, user, command->key, command->data);
+        count_unstored(room, user, command->key, 1);
+    }
     if (command->op == OP_BAN)
         room_evict_user(room, user);
     return true;

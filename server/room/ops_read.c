@@ -276,11 +276,8 @@ bool op_players(const Call *call) {
             json_set_whole(call->reply, "next", player[-1].id);
             break;
         }
-        json_t *described = roster_describe(room, player);
+        json_t *described = room_describe_member(room, &(Ref){.id = player->id}, call->actor->now);
         vision_censor_player(&vision, described);
-        json_object_set_new(described, "connected",
-                            json_boolean(!player->is_away &&
-                                         call->actor->now - player->identity->heard < 2 * SECOND));
         json_array_append_new(list, described);
     }
     return true;

@@ -1,7 +1,9 @@
-// The ops on the room as a whole: its shared state, its timers, its clock, its lock and its level.
+// The ops on the room as a whole: its shared state, its timers, its clock, its lock, its level
+// and its saves.
 #include "server/room/ops.h"
 #include "server/room/private_state.h"
 #include "server/room/rebuild.h"
+#include "server/room/saves.h"
 #include "server/room/timers.h"
 
 bool room_replace_state(Room *room, json_t *state, Error *error) {
@@ -75,30 +77,57 @@ bool op_lock(const Call *call) {
     return true;
 }
 
-bool room_has_level(const Room *room, const char *name, Error *error) {
-    if (scene_level(room->scene, name))
+// A match finishes on the version that it began with, whatever levels its rules go through.
+static Scene *scene_after_reset(const Room *room, ActorKind actor) {
+    return actor == ACTOR_RULES && room->setup.is_match ? room->scene : room_newest_scene(room);
+}
+
+static bool has_level(Scene *scene, const char *name, Error *error) {
+    if (scene_level(scene, name))
         return true;
     return fail(error, ERROR_NOT_FOUND, "scene: \"%s\" is not among the levels of %s", name,
-                room->scene->name);
+                scene->name);
+}
+
+bool room_has_level(const Room *room, const char *name, Error *error) {
+    return has_level(scene_after_reset(room, ACTOR_RULES), name, error);
+}
+
+static bool rebuild(const Call *call, Scene *scene) {
+    Room *room = call->room;
+    const Command *command = call->command;
+    if ((*command->scene && !has_level(scene, command->scene, call->error)) ||
+        (scene != room->scene &&
+         !room_change_scene(room, scene, instance_last_ids(room->instance), call->error)))
+        return false;
+    return room_rebuild(
+        room, *command->scene ? scene_level(scene, command->scene) : room->instance->scene,
+        command->seed, instance_last_ids(room->instance), call->error);
 }
 
 bool op_reset(const Call *call) {
     Room *room = call->room;
-    const Command *command = call->command;
-    if (*command->scene && !room_has_level(room, command->scene, call->error))
+    Scene *before = scene_retain(room->instance->scene);
+    bool is_rebuilt = rebuild(call, scene_after_reset(room, call->actor->kind));
+    if (!scene_has_same_rules(before, room->instance->scene) || (is_rebuilt && room->rules_due))
+        room->rules_due = "reset";
+    scene_release(before);
+    if (!is_rebuilt)
         return false;
-    Scene *level =
-        *command->scene ? scene_level(room->scene, command->scene) : room->instance->scene;
-    bool has_other_rules = !buffers_equal(&level->rules, &room->instance->scene->rules);
-    if (!room_rebuild(room, level, command->seed, instance_last_ids(room->instance), call->error))
-        return false;
-    if (command->clear) {
+    if (call->command->clear) {
         room_replace_state(room, json_object(), call->error);
         private_state_clear(room);
     }
     // New rules send `start` themselves, once they have been loaded.
-    room->needs_rules |= has_other_rules;
-    if (!room->needs_rules)
+    if (!room->rules_due)
         room_emit(room, EVENT_START, FOR_EVERYONE, json_pack("{ss}", "reason", "reset"));
     return true;
+}
+
+bool op_save(const Call *call) {
+    return saves_put(call->room, call->command->name, call->error);
+}
+
+bool op_restore(const Call *call) {
+    return saves_restore(call->room, call->command->name, call->actor->now, call->error);
 }

@@ -14,7 +14,7 @@ const char *const bound_names[BOUND_COUNT] = {
 bool room_has_output(const Room *room) {
     const RoomOutput *output = &room->output;
     return output->log.count || output->departures.count || output->accounts.count ||
-           output->rule_errors || room->time_jumped || room->needs_rules;
+           output->rule_errors || room->time_jumped || room->rules_due;
 }
 
 PlayerInfo room_departed_player(const Room *room, uint32_t id) {
@@ -52,12 +52,10 @@ bool room_begin_due_epoch(Room *room) {
     return true;
 }
 
-bool room_needs_rules(const Room *room) {
-    return room->needs_rules;
-}
-
-void room_keep_rules(Room *room) {
-    room->needs_rules = false;
+const char *room_take_rules_due(Room *room) {
+    const char *reason = room->rules_due;
+    room->rules_due = NULL;
+    return reason;
 }
 
 void room_log(Room *room, LogLevel level, const char *format, ...) {

@@ -38,10 +38,9 @@ void room_output_free(RoomOutput *output);
 // If time has jumped or changed its pace, begins a new epoch and returns true.
 bool room_begin_due_epoch(Room *room);
 
-// Whether the room has gone to a level with other rules, which the host must now start.
-bool room_needs_rules(const Room *room);
-// If it cannot, the running ones go on.
-void room_keep_rules(Room *room);
+// After a restore, or a reset that brings other rules, the host must start them afresh. This is the
+// reason to give them, or else NULL.
+const char *room_take_rules_due(Room *room);
 
 void room_log(Room *room, LogLevel level, const char *format, ...)
     __attribute__((format(printf, 3, 4)));

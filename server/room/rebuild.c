@@ -9,6 +9,7 @@ void room_replace_instance(Room *room, SceneInstance *instance) {
     room->time_jumped |= world_def(instance->world)->rate != room_rate(room);
     instance->hides_movers |= room->instance->hides_movers;
     history_free(&room->history);
+    room->knows_touching = false;
     instance_destroy(room->instance);
     room->instance = instance;
     room->first_geometry = room_geometry_version(room);
@@ -24,7 +25,7 @@ bool room_rebuild(Room *room, Scene *scene, double seed, LastIds last, Error *er
     if (is_set(seed)) {
         room->setup.has_seed = true;
         room->setup.seed = (uint32_t)seed;
-        room->seedings++;
+        room_seed_dice(room, 0);
     }
     // Their forces were on movers that are gone, so players' inputs must be applied anew.
     holds_drop_where(&room->holds, room->instance, NULL, NULL);
@@ -53,7 +54,19 @@ bool room_change_scene(Room *room, Scene *scene, LastIds last, Error *error) {
     }
     scene_retain(scene);
     scene_release(room->scene);
+    scene_release(room->next_scene);
     room->scene = scene;
+    room->next_scene = NULL;
     journal_scene(room, scene);
     return true;
+}
+
+void room_offer_scene(Room *room, Scene *scene) {
+    scene_retain(scene);
+    scene_release(room->next_scene);
+    room->next_scene = scene;
+}
+
+Scene *room_newest_scene(const Room *room) {
+    return room->next_scene ? room->next_scene : room->scene;
 }

@@ -5,17 +5,22 @@
 static const char *const edge_names[EDGE_COUNT] = {"left", "right", "bottom", "top"};
 
 static const EventKind event_kinds[] = {
-    [REPORT_CONTACT] = EVENT_CONTACT, [REPORT_ENTER] = EVENT_ENTER,
-    [REPORT_EXIT] = EVENT_EXIT,       [REPORT_LOST] = EVENT_LOST,
-    [REPORT_EXPIRED] = EVENT_EXPIRED, [REPORT_BREAK] = EVENT_BREAK};
+    [REPORT_CONTACT] = EVENT_CONTACT,  [REPORT_ENTER] = EVENT_ENTER,
+    [REPORT_EXIT] = EVENT_EXIT,        [REPORT_LOST] = EVENT_LOST,
+    [REPORT_EXPIRED] = EVENT_EXPIRED,  [REPORT_BREAK] = EVENT_BREAK,
+    [REPORT_SEPARATE] = EVENT_SEPARATE};
 
 static json_t *rounded_vec(Vec v) {
     return json_of_vec((Vec){round(v.x * 1e4) / 1e4, round(v.y * 1e4) / 1e4});
 }
 
+static json_t *describe_other(const SceneInstance *instance, ObjectRef other) {
+    return other.kind == OBJECT_MOVER ? json_pack("{sI}", "other", (json_int_t)other.id)
+                                      : object_describe(instance, other);
+}
+
 json_t *contact_describe(const SceneInstance *instance, ObjectRef other, Vec at, Vec normal) {
-    json_t *fields = other.kind == OBJECT_MOVER ? json_pack("{sI}", "other", (json_int_t)other.id)
-                                                : object_describe(instance, other);
+    json_t *fields = describe_other(instance, other);
     json_object_set_new(fields, "at", rounded_vec(at));
     json_object_set_new(fields, "normal", rounded_vec(normal));
     return fields;
@@ -54,6 +59,8 @@ static json_t *describe(SceneInstance *instance, const Report *report) {
     json_set_whole(fields, "mover", report->mover);
     if (report->kind == REPORT_CONTACT)
         describe_contact(instance, report, fields);
+    else if (report->kind == REPORT_SEPARATE)
+        json_object_update_new(fields, describe_other(instance, report->other));
     else if (report_removes_mover(report->kind))
         describe_loss(instance_mover(instance, report->mover), report, fields);
     else

@@ -5,6 +5,7 @@
 #include "server/room/deferred.h"
 #include "server/room/live.h"
 #include "server/room/rebuild.h"
+#include "server/room/saves.h"
 #include "server/room/seats.h"
 #include "server/room/subscriptions.h"
 #include "server/room/timers.h"
@@ -17,6 +18,7 @@ Room *room_create(const char *name, Scene *scene, const RoomSetup *setup, RoomOp
         return NULL;
     Room *room = room_create_driven(name, instance, live_driver, 0, options);
     room->setup = room_setup_copy(setup);
+    room_seed_dice(room, 0);
     return room;
 }
 
@@ -39,6 +41,7 @@ Room *room_create_driven(const char *name, SceneInstance *instance, RoomDriver d
         .events.backlog = MAX_EVENT_BACKLOG,
         .state = json_object(),
         .private_state = json_object(),
+        .unstored = json_object(),
         .driver = driver,
     };
     text_copy(room->name, sizeof room->name, name);
@@ -58,6 +61,8 @@ void room_destroy(Room *room) {
     list_free(&room->guests);
     deferred_drop(room, 0);
     list_free(&room->deferred);
+    saves_clear(room);
+    list_free(&room->touching);
     history_free(&room->history);
     list_free(&room->owned);
     sight_grid_free(&room->grid);
@@ -70,6 +75,7 @@ void room_destroy(Room *room) {
     list_free(&room->event_text);
     json_decref(room->state);
     json_decref(room->private_state);
+    json_decref(room->unstored);
     list_free(&room->merged_state_text);
     list_free(&room->state_text);
     list_free(&room->journals);
@@ -78,6 +84,7 @@ void room_destroy(Room *room) {
     instance_destroy(room->instance);
     instance_destroy(room->preview);
     scene_release(room->scene);
+    scene_release(room->next_scene);
     room_setup_free(&room->setup);
     free(room->last_error);
     free(room);

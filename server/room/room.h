@@ -77,6 +77,11 @@ void room_set_grant(Room *room, MemoryGrant *grant);
 // The running rules are left for the caller to replace.
 bool room_take_scene(Room *room, Scene *scene, Error *error);
 
+// Keeps a new version for the room's next reset. In a match, one by the rules does not count.
+void room_offer_scene(Room *room, Scene *scene);
+// That, or else the one that it runs.
+Scene *room_newest_scene(const Room *room);
+
 // A connection's forces without a time limit end once it has been silent for a second. This tells
 // the room when it was last heard, and returns whether it holds any force here.
 bool room_hear_connection(Room *room, uint64_t connection, Micros heard);

@@ -48,6 +48,18 @@ json_t *roster_describe(const Room *room, const Player *player) {
     return object;
 }
 
+json_t *room_describe_member(const Room *room, const Ref *ref, Micros now) {
+    const Player *player =
+        ref->id ? roster_player(room, ref->id) : roster_find(room, ref, &(Error){0});
+    if (!player)
+        return NULL;
+    json_t *described = roster_describe(room, player);
+    json_object_set_new(
+        described, "connected",
+        json_boolean(!player->is_away && now - player->identity->heard < 2 * SECOND));
+    return described;
+}
+
 bool room_has_player(const Room *room, uint32_t id) {
     return roster_player(room, id);
 }

@@ -86,12 +86,12 @@ bool vision_knows(const Vision *vision, uint32_t id) {
              sees_place(vision, eyes_of(vision), state.at, state.radius)));
 }
 
-bool vision_knew(const Vision *vision, const Mover *mover, Vec at) {
+bool vision_knew(const Vision *vision, const Mover *mover, Vec at, float radius) {
     if (vision->sees_all ||
         (vision->player && mover->profile->identity.owner == vision->player->id))
         return true;
     return is_in_audience(vision->player, mover) &&
-           (!is_set(sight_of(vision)) || sees_place(vision, eyes_of(vision), at, 0));
+           (!is_set(sight_of(vision)) || sees_place(vision, eyes_of(vision), at, radius));
 }
 
 bool vision_knows_link(const Vision *vision, const LinkDef *link) {

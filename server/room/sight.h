@@ -19,7 +19,7 @@ Vision vision_of(Room *room, const Actor *actor);
 
 bool vision_knows(const Vision *vision, uint32_t mover);
 // For a mover that the world has just removed at that place, and the instance still has.
-bool vision_knew(const Vision *vision, const Mover *mover, Vec at);
+bool vision_knew(const Vision *vision, const Mover *mover, Vec at, float radius);
 bool vision_knows_link(const Vision *vision, const LinkDef *link);
 // By id.
 void vision_list(const Vision *vision, KnownMovers *known);

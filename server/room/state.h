@@ -70,13 +70,22 @@ typedef struct {
     json_t *data;
 } Timer;
 
+typedef struct {
+    Name name;
+    Scene *level;
+    Buffer bytes; // as in a journal
+    json_t *private_state;
+    Random dice;
+} Save;
+
 struct Room {
     Name name;
     Scene *scene; // that it was opened with
     RoomSetup setup;
-    uint32_t seedings;
+    Scene *next_scene; // a newer version of it, which a reset takes; or NULL
+    Random dice;       // the rules'
     bool paused, locked, shows_errors;
-    bool has_integer_keys, has_own_events, needs_rules, accounts_are_behind;
+    bool has_integer_keys, has_own_events, accounts_are_behind;
     bool time_jumped; // so an epoch is due
     uint32_t epoch, speed;
     uint64_t tick;
@@ -91,6 +100,10 @@ struct Room {
     uint64_t hash, hashed_version;
     SceneInstance *preview; // a copy that is a tick ahead, for the forces on those movers; or NULL
     uint64_t previewed_version;
+
+    LIST(Save) saves;
+    TouchingPairs touching; // after the last tick, in order
+    bool knows_touching;
 
     History history;
     // Each of these is made when it is needed, for one version of the movers.
@@ -120,13 +133,16 @@ struct Room {
     LIST(Timer) timers;       // in the order in which they were set
 
     RoomDriver driver;
+    const char *rules_due;  // the reason for which the host must start the rules afresh, or NULL
     RoomRules *rules;       // may be NULL
     RoomObserver *observer; // may be NULL
+    EventTap *tap;          // may be NULL
     LIST(Journal *) journals;
     Buffer entry; // the body of the journal entry that is being written
 
     RoomOutput output;
     TokenBucket account_requests;
+    json_t *unstored;   // counts of the rules' changes to profiles, by user and key
     MemoryGrant *grant; // or NULL
     char *last_error;
 };
@@ -143,9 +159,15 @@ static inline uint32_t room_events_made(const Room *room) {
     return room->events_wanted & ~room->events_muted;
 }
 
+// The tick is part of the seed, so that rules do not draw the same numbers again after a restart.
+static inline void room_seed_dice(Room *room, uint64_t tick) {
+    room->dice.state = random_next(&(Random){~(uint64_t)room_seed(room) ^ tick << 32});
+}
+
 // Whether anyone would take an event of this kind, which is worth knowing before describing one.
 static inline bool room_wants(const Room *room, EventKind kind) {
     uint32_t kinds = room_events_made(room) | (room->rules ? room->rules->event_kinds : 0) |
-                     (room->observer ? room->observer->event_kinds : 0);
+                     (room->observer ? room->observer->event_kinds : 0) |
+                     (room->tap ? room->tap->kinds : 0);
     return kinds >> kind & 1;
 }

@@ -2,7 +2,8 @@
 
 // The world can make these far faster than a client can read them. When every reader of one has
 // been missing some for this long, no more are made until a reader has caught up.
-#define MUTABLE_KINDS (1U << EVENT_CONTACT | 1U << EVENT_ENTER | 1U << EVENT_EXIT)
+#define MUTABLE_KINDS                                                                              \
+    (1U << EVENT_CONTACT | 1U << EVENT_SEPARATE | 1U << EVENT_ENTER | 1U << EVENT_EXIT)
 #define MUTE_AFTER SECOND
 
 static void unmute(Room *room, uint32_t kinds) {

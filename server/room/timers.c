@@ -58,3 +58,39 @@ void timers_clear(Room *room) {
         cancel(room, room->timers.count - 1);
     list_free(&room->timers);
 }
+
+void timers_write(const Room *room, Buffer *out) {
+    buffer_add_varint(out, room->timers.count);
+    list_each (timer, &room->timers) {
+        buffer_add_sized_text(out, timer->name);
+        buffer_add_double(out, timer->due);
+        buffer_add_double(out, timer->every);
+        json_write_sized(out, timer->data);
+    }
+}
+
+void timers_read(Room *room, Reader *in, uint32_t format) {
+    uint32_t count = read_varint32(in);
+    for (in->failed |= count > MAX_TIMERS; count && !in->failed; count--) {
+        Timer timer;
+        read_sized_text(in, timer.name, sizeof timer.name);
+        timer.due = format >= 2 ? read_double(in) : (double)read_varint(in);
+        timer.every = format >= 2 ? read_double(in) : (double)read_varint(in);
+        in->failed |= !isfinite(timer.due + timer.every) || timer.every < 0;
+        timer.data = json_read_sized(in);
+        list_push(&room->timers, timer);
+    }
+}
+
+json_t *room_describe_timers(const Room *room) {
+    json_t *list = json_array();
+    list_each (timer, &room->timers) {
+        json_t *each =
+            json_pack("{sssfsO*}", "name", timer->name, "left",
+                      (timer->due - (double)room->tick) / room_rate(room), "data", timer->data);
+        if (timer->every > 0)
+            json_set_number(each, "every", timer->every / room_rate(room));
+        json_array_append_new(list, each);
+    }
+    return list;
+}

@@ -12,3 +12,6 @@ void timers_cancel(Room *room, const char *name);
 // Sends the event of each that is due.
 void timers_fire(Room *room);
 void timers_clear(Room *room);
+
+void timers_write(const Room *room, Buffer *out);
+void timers_read(Room *room, Reader *in, uint32_t format);

@@ -14,8 +14,10 @@ json_t *room_profile(const Room *room, const Ref *ref);
 
 // For a player that a recovery has brought back.
 void room_set_profile(Room *room, uint32_t id, json_t *profile);
-// `value` may be NULL, to remove the key.
-void room_set_profile_key(Room *room, const char *user, const char *key, json_t *value);
+// Changes come in the order in which they were stored, the room's own among them. `value` may be
+// NULL, to remove the key.
+void room_take_profile_change(Room *room, const char *user, const char *key, json_t *value,
+                              bool is_own);
 void room_evict_user(Room *room, const char *user);
 // The answer to the rules' `board`.
 void room_take_board(Room *room, json_t *board);

@@ -2,12 +2,14 @@
 
 #include <lauxlib.h>
 
-#include "base/text.h"
+#include "proto/schema/lua_command.h"
+#include "proto/schema/lua_print.h"
+#include "proto/schema/lua_vectors.h"
 #include "server/room/output.h"
 #include "server/room/users.h"
-#include "server/rules/state.h"
+#include "server/rules/lint.h"
 
-enum { COST_OF_COMMAND = 500, COST_OF_PRINT = 2000 };
+enum { COST_OF_COMMAND = 500, COST_OF_ITEM = 200, COST_OF_PRINT = 2000 };
 
 static Rules *rules_of(lua_State *lua) {
     Rules *rules = sandbox_of(lua)->owner;
@@ -24,69 +26,29 @@ static int return_json(lua_State *lua, Rules *rules, json_t *value) {
     return 1;
 }
 
-// Whether null unsets this key, in any of the things that a command can change.
-static bool can_be_unset(const char *key) {
-    static const Schema *const schemas[] = {&mover_schema, &wall_schema, &zone_schema,
-                                            &link_schema};
-    for (size_t i = 0; i < COUNT_OF(schemas); i++) {
-        const Field *field = schema_find(schemas[i], key, &(size_t){0});
-        if (field && field->type != &type_any &&
-            (field->flags & FIELD_NULLABLE || field->type == &type_color))
-            return true;
-    }
-    return strcmp(key, "to") == 0 || strcmp(key, "shape") == 0 || strcmp(key, "team") == 0;
-}
-
-// Lua has no null, so `false` stands for it in the keys that cannot be false.
-static void turn_false_to_null(json_t *message) {
-    for (void *at = json_object_iter(message); at; at = json_object_iter_next(message, at))
-        if (json_is_false(json_object_iter_value(at)) && can_be_unset(json_object_iter_key(at)))
-            json_object_iter_set_new(message, at, json_null());
-}
-
-static json_t *read_table(lua_State *lua, Error *error) {
-    Room *room = rules_of(lua)->room;
-    LuaKeys keys = KEYS_AS_TEXT;
-    json_t *value = lua_to_json(lua, 1, &keys, error);
-    if (value && keys == KEYS_AS_INTEGERS)
-        room_note_integer_keys(room);
-    return value;
-}
-
 static json_t *read_message(lua_State *lua, Op op, Error *error) {
     if (lua_gettop(lua) > 1) {
         error_set(error, ERROR_BAD_REQUEST,
                   "it takes one table, and is called with a dot: room.%s{...}", op_table[op].name);
         return NULL;
     }
-    json_t *message = lua_isnoneornil(lua, 1) ? json_array() : read_table(lua, error);
-    if (!message)
-        return NULL;
-    if (!json_is_object(message)) {
-        bool is_empty = json_is_array(message) && !json_array_size(message);
-        json_decref(message);
-        if (!is_empty) {
-            error_set(error, ERROR_BAD_REQUEST,
-                      "expected a table of named fields, as in room.get{mover = \"ball\"}");
-            return NULL;
-        }
-        message = json_object();
-    }
-    turn_false_to_null(message);
-    json_set_text(message, "op", op_table[op].name);
-    if ((op == OP_STATE || (op == OP_PROFILE && json_object_get(message, "key"))) &&
-        !json_object_get(message, "value"))
-        json_object_set_new(message, "value", json_null());
+    LuaKeys keys = KEYS_AS_TEXT;
+    json_t *message = lua_to_message(lua, 1, op, &keys, error);
+    if (message && keys == KEYS_AS_INTEGERS)
+        room_note_integer_keys(rules_of(lua)->room);
     return message;
 }
 
-// Several in one go are one, with the fields of them all.
+// Several resets in one go are one, with the fields of them all. A restore replaces what came
+// before it, and is replaced by what comes after.
 static bool defer_reset(Rules *rules, const Command *command, Error *error) {
     if (*command->scene && !room_has_level(rules->room, command->scene, error))
         return false;
     if (!command->clear)
         json_object_del(command->message, "clear");
     rules->reset = rules->reset ? rules->reset : json_object();
+    if (command->op == OP_RESTORE || json_object_get(rules->reset, "name"))
+        json_object_clear(rules->reset);
     json_object_update(rules->reset, command->message);
     return true;
 }
@@ -94,9 +56,11 @@ static bool defer_reset(Rules *rules, const Command *command, Error *error) {
 static bool execute(Rules *rules, Command *command, json_t *reply, Error *error) {
     if (*command->room && strcmp(command->room, room_name(rules->room)) != 0)
         return fail(error, ERROR_FORBIDDEN, "rules reach their own room alone");
-    if (command->op == OP_RESET && rules->hook == EVENT_START)
-        return fail(error, ERROR_FORBIDDEN, "a reset calls on_start, so this would never end");
-    if (command->op == OP_RESET)
+    bool starts_again = command->op == OP_RESET || command->op == OP_RESTORE;
+    if (starts_again && rules->hook == EVENT_START)
+        return fail(error, ERROR_FORBIDDEN, "a %s calls on_start, so this would never end",
+                    op_table[command->op].name);
+    if (starts_again)
         return defer_reset(rules, command, error);
     // A query that looks back is about the screen of the player whose press is being answered.
     if (command->op == OP_QUERY && !ref_is_given(&command->player) &&
@@ -117,6 +81,8 @@ static int run_command(lua_State *lua) {
                 execute(rules, &command, reply, &error);
     command_free(&command);
     json_decref(message);
+    if (done && op == OP_GET && json_object_get(reply, "next"))
+        rules_lint_paging(rules);
     if (done)
         return return_json(lua, rules, reply);
     json_decref(reply);
@@ -125,13 +91,8 @@ static int run_command(lua_State *lua) {
 }
 
 static Ref ref_argument(lua_State *lua, int index) {
-    Ref ref = {0};
     sandbox_spend(lua, COST_OF_COMMAND);
-    if (lua_type(lua, index) == LUA_TSTRING && lua_rawlen(lua, index) <= MAX_NAME_BYTES)
-        text_copy(ref.name, sizeof ref.name, lua_tostring(lua, index));
-    else if (lua_type(lua, index) != LUA_TSTRING)
-        ref.id = (uint32_t)clamp((double)luaL_optinteger(lua, index, 0), 0, UINT32_MAX);
-    return ref;
+    return lua_check_ref(lua, index);
 }
 
 static int describe_input(lua_State *lua) {
@@ -146,6 +107,43 @@ static int describe_mover(lua_State *lua) {
     const Mover *mover = instance_find(room_instance(rules->room), &ref, NULL);
     return return_json(lua, rules,
                        mover ? instance_describe(room_instance(rules->room), mover) : NULL);
+}
+
+static int describe_player(lua_State *lua) {
+    Rules *rules = rules_of(lua);
+    Ref player = ref_argument(lua, 1);
+    return return_json(lua, rules, room_describe_member(rules->room, &player, rules->now));
+}
+
+static int list_timers(lua_State *lua) {
+    Rules *rules = rules_of(lua);
+    sandbox_spend(lua, COST_OF_COMMAND);
+    return_json(lua, rules, room_describe_timers(rules->room));
+    sandbox_spend(lua, (double)json_array_size(rules->held) * COST_OF_ITEM);
+    return 1;
+}
+
+static int list_movers(lua_State *lua) {
+    Rules *rules = rules_of(lua);
+    const SceneInstance *instance = room_instance(rules->room);
+    sandbox_spend(lua, COST_OF_COMMAND + instance->movers.count);
+    Error error;
+    json_t *filter =
+        lua_isnoneornil(lua, 1) ? json_object() : lua_to_json(lua, 1, &(LuaKeys){0}, &error);
+    rules->selected.count = 0;
+    bool is_sound = filter && room_select_movers(rules->room, filter, &rules->selected, &error);
+    json_decref(filter);
+    if (!is_sound)
+        return luaL_error(lua, "movers: %s (%s)", error.message, error_code_names[error.code]);
+    lua_createtable(lua, (int)rules->selected.count, 0);
+    for (uint32_t i = 0; i < rules->selected.count; i++) {
+        sandbox_spend(lua, COST_OF_ITEM);
+        return_json(
+            lua, rules,
+            instance_describe(instance, instance_mover(instance, rules->selected.items[i])));
+        lua_rawseti(lua, -2, i + 1);
+    }
+    return 1;
 }
 
 // With a table it is the op, and with a player it reads.
@@ -184,32 +182,21 @@ static int read_time(lua_State *lua) {
 }
 
 static int draw_random(lua_State *lua) {
-    Rules *rules = sandbox_of(lua)->owner;
-    // After a reset with a seed, the numbers depend on that alone.
-    if (rules->seedings != room_seedings(rules->room))
-        rules_seed(rules, 0);
-    return lua_draw_random(lua, &rules->random);
+    return lua_draw_random(lua, room_dice(((Rules *)sandbox_of(lua)->owner)->room));
 }
 
 static int print_to_log(lua_State *lua) {
-    int count = lua_gettop(lua);
-    luaL_Buffer line;
-    luaL_buffinit(lua, &line);
-    for (int i = 1; i <= count; i++) {
-        sandbox_spend(lua, COST_OF_PRINT);
-        luaL_addstring(&line, i > 1 ? " " : "");
-        luaL_tolstring(lua, i, NULL);
-        luaL_addvalue(&line);
-    }
-    luaL_pushresult(&line);
+    sandbox_spend(lua, (double)lua_gettop(lua) * COST_OF_PRINT);
+    lua_push_printed(lua);
     room_log(((Rules *)sandbox_of(lua)->owner)->room, LOG_INFO, "%s", lua_tostring(lua, -1));
     return 0;
 }
 
 void rules_open_api(lua_State *lua) {
-    static const luaL_Reg readers[] = {{"mover", describe_mover}, {"input", describe_input},
-                                       {"value", read_state},     {"time", read_time},
-                                       {"level", read_level},     {0}};
+    static const luaL_Reg readers[] = {
+        {"mover", describe_mover}, {"input", describe_input}, {"value", read_state},
+        {"time", read_time},       {"level", read_level},     {"player", describe_player},
+        {"movers", list_movers},   {"timers", list_timers},   {0}};
     luaL_newlib(lua, readers);
     for (Op op = 0; op < OP_COUNT; op++) {
         if (!room_runs(op) || op_table[op].flags & OP_STREAMED)
@@ -228,6 +215,7 @@ void rules_open_api(lua_State *lua) {
     lua_setfield(lua, -2, "params");
     lua_setglobal(lua, "room");
     lua_register(lua, "print", print_to_log);
+    lua_open_vectors(lua);
     lua_getglobal(lua, "math");
     lua_pushcfunction(lua, draw_random);
     lua_setfield(lua, -2, "random");

@@ -7,5 +7,5 @@ const char *const hook_names[HOOK_COUNT] = {
     [EVENT_CONTACT] = "on_contact", [EVENT_ENTER] = "on_enter", [EVENT_EXIT] = "on_exit",
     [EVENT_LOST] = "on_lost",       [EVENT_TIMER] = "on_timer", [EVENT_EXPIRED] = "on_expired",
     [EVENT_BREAK] = "on_break",     [EVENT_INPUT] = "on_input", [EVENT_TEAM] = "on_team",
-    [HOOK_ADMIT] = "on_admit",      [HOOK_BOARD] = "on_board",
+    [HOOK_ADMIT] = "on_admit",      [HOOK_BOARD] = "on_board",  [EVENT_SEPARATE] = "on_separate",
 };

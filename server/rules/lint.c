@@ -4,7 +4,6 @@
 
 #include "base/suggestion.h"
 #include "server/room/output.h"
-#include "server/rules/state.h"
 
 static bool is_in_name(char letter) {
     return isalnum((unsigned char)letter) || letter == '_';
@@ -51,7 +50,7 @@ static void check_missing_hook(Rules *rules, const Buffer *source, const char *n
     if (at)
         room_log(rules->room, LOG_WARNING,
                  "%s:%u: %s is local, so it is never called as a hook; drop the word local",
-                 rules->path, line_at(source, at), name);
+                 rules->scene->rules_path, line_at(source, at), name);
 }
 
 // A function such as on_goal is a helper if anything in the file calls it.
@@ -68,8 +67,9 @@ static void check_function(Rules *rules, const Buffer *source, const char *name)
                           (strncmp(name, "on", 2) == 0 && isupper((unsigned char)name[2]));
     const char *first = looks_like_one ? find_name(source, source->items, name) : NULL;
     if (first && !find_name(source, first + 1, name))
-        room_log(rules->room, LOG_WARNING, "%s:%u: %.64s is not a hook; %s", rules->path,
-                 line_at(source, first), name, suggestion_advice(&suggestion));
+        room_log(rules->room, LOG_WARNING, "%s:%u: %.64s is not a hook; %s",
+                 rules->scene->rules_path, line_at(source, first), name,
+                 suggestion_advice(&suggestion));
 }
 
 // A local function is in no table, so it is looked for in the text.
@@ -101,4 +101,17 @@ void rules_lint(lua_State *lua, const Buffer *source) {
         sandbox_spend(lua, 100);
         check_function(rules, source, lua_tostring(lua, -2));
     }
+}
+
+void rules_lint_paging(Rules *rules) {
+    if (rules->has_paged)
+        return;
+    rules->has_paged = true;
+    const Scene *scene = rules->scene;
+    if (!find_name(&scene->rules, scene->rules.items, "after") &&
+        !(scene->modules.count && find_name(&scene->modules, scene->modules.items, "after")))
+        room_log(
+            rules->room, LOG_WARNING,
+            "%s: room.get{} gave only the first page of the movers; room.movers{} gives them all",
+            scene->rules_path);
 }

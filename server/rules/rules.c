@@ -3,11 +3,10 @@
 
 #include <lauxlib.h>
 
-#include "base/text.h"
 #include "server/room/output.h"
 #include "server/rules/api.h"
+#include "server/rules/files.h"
 #include "server/rules/lint.h"
-#include "server/rules/state.h"
 
 // For all the calls of one hook in one tick, or after one command.
 #define HOOK_BUDGET ((Budget){10e6, 100 * MILLISECOND, false})
@@ -17,44 +16,22 @@
 
 enum { COST_OF_CALL = 100, MAX_QUEUED = 1 << 18, REPORTS_A_SECOND = 1, REPORT_BURST = 5 };
 
-static const char *file_name(const Rules *rules) {
-    const char *slash = strrchr(rules->path, '/');
-    return slash ? slash + 1 : rules->path;
-}
-
-// Lua cuts a long path short, so it is told only the file's name, and the folder is put back here.
-static void place_error(const Rules *rules, Error *error) {
-    Error bare = *error;
-    const char *name = file_name(rules);
-    if (strncmp(bare.message, name, strlen(name)) == 0)
-        error_set(error, bare.code, "%.*s%s", (int)(name - rules->path), rules->path, bare.message);
-    else
-        error_set(error, bare.code, "%s: %s", rules->path, bare.message);
-    error->is_placed = true;
-}
-
 static int run_file(lua_State *lua) {
     Rules *rules = sandbox_of(lua)->owner;
-    const Buffer *source = lua_touserdata(lua, 1);
-    const char *text = source->count ? source->items : "";
-    size_t mark = source->count >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     rules_open_api(lua);
-    if (luaL_loadbufferx(lua, text + mark, source->count - mark,
-                         lua_pushfstring(lua, "=%s", file_name(rules)), "t") != LUA_OK)
-        return lua_error(lua);
-    lua_call(lua, 0, 0);
+    files_run(lua);
     for (Hook hook = 0; hook < HOOK_COUNT; hook++)
         if (hook_names[hook] && lua_getglobal(lua, hook_names[hook]) == LUA_TFUNCTION)
             rules->hooks |= 1U << hook;
     lua_settop(lua, 1);
-    rules_lint(lua, source);
+    rules_lint(lua, &rules->scene->rules);
     return 0;
 }
 
 static void report_error(Rules *rules, Error *error) {
     Room *room = rules->room;
     room_count_rule_error(room);
-    place_error(rules, error);
+    files_place_error(rules, error);
     if ((strcmp(error->message, rules->last_report.message) == 0 &&
          rules->now - rules->reported_at < REPEAT_REPORT_AFTER) ||
         !token_bucket_take(&rules->reports, rules->now, REPORTS_A_SECOND, REPORT_BURST))
@@ -93,7 +70,7 @@ static void read_admission(lua_State *lua, HookCall *call) {
                                 schema_read(&schema, choices, call->admission, NULL, &error));
     json_decref(choices);
     if (!is_sound)
-        luaL_error(lua, "on_admit: %s", error.message);
+        luaL_error(lua, "%s", error.message);
 }
 
 static int call_hook(lua_State *lua) {
@@ -172,7 +149,7 @@ static HookEnd run_hook(Rules *rules, HookCall *hook_call, Budget *budget) {
     Error error;
     rules->hook = event.hook;
     rules->speaker = speaker_of(event);
-    if (sandbox_run(&rules->sandbox, call_hook, hook_call, budget, &error))
+    if (sandbox_run(&rules->sandbox, hook_names[event.hook], call_hook, hook_call, budget, &error))
         return HOOK_RETURNED;
     bool overran = rules->sandbox.overrun;
     if (overran && (rules->is_in_tick || !room_status(rules->room).paused))
@@ -241,7 +218,7 @@ static void run_reset(Rules *rules) {
     Actor actor = rules_actor(rules);
     if (!command_parse(message, &command, &error) ||
         !room_execute(rules->room, &actor, &command, NULL, &error)) {
-        error_set(&error, error.code, "reset: %s", error.message);
+        error_set(&error, error.code, "%s: %s", op_table[command.op].name, error.message);
         report_error(rules, &error);
     }
     command_free(&command);
@@ -278,23 +255,21 @@ static void destroy(RoomRules *attachment) {
     list_free(&rules->suspensions);
     json_decref(rules->held);
     json_decref(rules->reset);
+    list_free(&rules->selected);
     sandbox_close(&rules->sandbox);
+    scene_release(rules->scene);
     free(rules);
 }
 
 // Runs the scene's Lua file. It may not touch the room yet, so a failure changes nothing.
-static Rules *load(Room *room, const Scene *scene, Error *error) {
+static Rules *load(Room *room, Scene *scene, Error *error) {
     Rules *rules = memory_zeroed(1, sizeof *rules);
     rules->room = room;
-    text_copy(rules->path, sizeof rules->path, scene->rules_path);
-    // The tick is part of the seed, so that rules do not draw the same numbers again after a
-    // restart.
-    rules_seed(rules, room_status(room).tick);
+    rules->scene = scene_retain(scene);
     sandbox_open(&rules->sandbox, room_clock(room), rules);
     sandbox_open_library(rules->sandbox.lua);
     Budget budget = START_BUDGET;
-    rules->is_loaded =
-        sandbox_run(&rules->sandbox, run_file, (void *)&scene->rules, &budget, error);
+    rules->is_loaded = sandbox_run(&rules->sandbox, NULL, run_file, NULL, &budget, error);
     rules->attachment = (RoomRules){rules->hooks & ((1U << EVENT_KIND_COUNT) - 1),
                                     on_event,
                                     allow,
@@ -305,13 +280,13 @@ static Rules *load(Room *room, const Scene *scene, Error *error) {
                                     destroy};
     if (rules->is_loaded)
         return rules;
-    place_error(rules, error);
+    files_place_error(rules, error);
     destroy(&rules->attachment);
     return NULL;
 }
 
 bool rules_start(Room *room, const char *reason, Error *error) {
-    const Scene *scene = room_instance(room)->scene;
+    Scene *scene = room_instance(room)->scene;
     if (!*scene->rules_path) {
         room_set_rules(room, NULL, reason);
         return true;
@@ -320,4 +295,18 @@ bool rules_start(Room *room, const char *reason, Error *error) {
     if (rules)
         room_set_rules(room, &rules->attachment, reason);
     return rules;
+}
+
+void rules_settle(Room *room, Micros now) {
+    room_run_rules(room, now);
+    const char *reason = room_take_rules_due(room);
+    if (!reason)
+        return;
+    // What the file draws as it loads must not change what follows a restore, or a seed.
+    Random dice = *room_dice(room);
+    Error error;
+    if (!rules_start(room, reason, &error))
+        room_report_error(room, error.message);
+    *room_dice(room) = dice;
+    room_run_rules(room, now);
 }

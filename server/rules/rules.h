@@ -7,3 +7,7 @@
 // Loads the rules of the room's scene, if it has any, in place of those that the room is running.
 // `reason` is for on_start, which runs at the next room_run_rules. A failure changes nothing.
 bool rules_start(Room *room, const char *reason, Error *error);
+
+// Lets them answer what has happened, and starts them afresh if a reset or a restore calls for
+// that. Rules that do not load leave the earlier ones running.
+void rules_settle(Room *room, Micros now);

@@ -1,10 +1,11 @@
 #include "server/rules/sandbox.h"
 
 #include <lauxlib.h>
-#include <stdlib.h>
-#include <string.h>
+#include <stdio.h>
 
-enum { STEPS_A_LOOK = 64 };
+#include "base/buffer.h"
+
+enum { STEPS_A_LOOK = 64, FRAMES_SHOWN = 6, DEEPEST_LOOK = 50 };
 
 // A longer gap between two readings of the clock may mean that the machine stalled, and not the
 // script. So the first such gap is not counted.
@@ -69,26 +70,66 @@ static void on_steps(lua_State *lua, lua_Debug *activation) {
     sandbox_spend(lua, STEPS_A_LOOK);
 }
 
-// Gives the error the place of the innermost Lua function, unless it has one.
+// Finds the next Lua function on the stack, from `*level` outwards.
+static bool next_frame(lua_State *lua, int *level, lua_Debug *frame) {
+    while (*level < DEEPEST_LOOK && lua_getstack(lua, (*level)++, frame)) {
+        lua_getinfo(lua, "Slnt", frame);
+        if (frame->currentline > 0)
+            return true;
+    }
+    return false;
+}
+
+// On one line, as the log wants it: "in award, from game.lua:9 in on_join".
+static void write_traceback(lua_State *lua, Buffer *out) {
+    const char *entry = sandbox_of(lua)->entry;
+    lua_Debug frame, outer;
+    int level = 0, shown = 0;
+    bool has_more = next_frame(lua, &level, &outer), is_entry = false;
+    for (; has_more && shown < FRAMES_SHOWN; shown++) {
+        frame = outer;
+        has_more = next_frame(lua, &level, &outer);
+        is_entry = entry && !has_more && !frame.istailcall;
+        if (shown)
+            buffer_printf(out, ", from %s:%d ", frame.short_src, frame.currentline);
+        if (is_entry || frame.name)
+            buffer_printf(out, "in %.40s", is_entry ? entry : frame.name);
+        else if (frame.linedefined)
+            buffer_printf(out, "in the function at line %d", frame.linedefined);
+        else if (shown || has_more)
+            buffer_add_text(out, "at the top level");
+    }
+    if (entry && !is_entry)
+        buffer_printf(out, "%s%s %s", has_more ? ", ..." : "", shown ? ", from" : "in", entry);
+}
+
+// It may be that of another file: a module's syntax error, or an `error` with a level.
+static bool has_place(const char *text, const char *file) {
+    const char *suffix = strstr(text, ".lua:");
+    return strncmp(text, file, strlen(file)) == 0 ||
+           (suffix && !memchr(text, ' ', (size_t)(suffix - text)));
+}
+
+// Gives the error the place of the innermost Lua function, unless it has one, and a traceback.
 static int place_error(lua_State *lua) {
     const char *text = lua_isstring(lua, 1) ? lua_tostring(lua, 1) : "an error that is not text";
-    lua_Debug where;
-    for (int level = 0; lua_getstack(lua, level, &where); level++) {
-        lua_getinfo(lua, "Sl", &where);
-        if (where.currentline <= 0)
-            continue;
-        if (strncmp(text, where.short_src, strlen(where.short_src)) == 0)
-            break;
-        lua_pushfstring(lua, "%s:%d: %s", where.short_src, where.currentline, text);
-        return 1;
-    }
-    lua_pushstring(lua, text);
+    char place[LUA_IDSIZE + 16] = "", message[ERROR_MESSAGE_BYTES];
+    lua_Debug frame;
+    if (next_frame(lua, &(int){0}, &frame) && !has_place(text, frame.short_src))
+        snprintf(place, sizeof place, "%s:%d: ", frame.short_src, frame.currentline);
+    Buffer trace = {0};
+    write_traceback(lua, &trace);
+    snprintf(message, sizeof message, trace.count ? "%s%.450s (%s)" : "%s%s%s", place, text,
+             buffer_text(&trace));
+    list_free(&trace);
+    lua_pushstring(lua, message);
     return 1;
 }
 
-bool sandbox_run(Sandbox *sandbox, lua_CFunction body, void *context, Budget *budget,
-                 Error *error) {
+bool sandbox_run(Sandbox *sandbox, const char *entry, lua_CFunction body, void *context,
+                 Budget *budget, Error *error) {
     lua_State *lua = sandbox->lua;
+    sandbox->entry = entry;
     sandbox->left = *budget;
     sandbox->last_look = clock_read(sandbox->clock);
     sandbox->overrun = NULL;
@@ -100,9 +141,11 @@ bool sandbox_run(Sandbox *sandbox, lua_CFunction body, void *context, Budget *bu
     int status = lua_pcall(lua, 1, 0, 1);
     if (status == LUA_ERRMEM)
         sandbox->overrun = "the rules are past their limit of 32 MiB of memory";
-    if (status != LUA_OK)
-        error_set(error, ERROR_BAD_REQUEST, "%s",
-                  status == LUA_ERRMEM ? sandbox->overrun : lua_tostring(lua, -1));
+    if (status == LUA_ERRMEM)
+        error_set(error, ERROR_BAD_REQUEST, "%s (in %s)", sandbox->overrun,
+                  entry ? entry : "the file");
+    else if (status != LUA_OK)
+        error_set(error, ERROR_BAD_REQUEST, "%s", lua_tostring(lua, -1));
     lua_settop(lua, 0);
     *budget = sandbox->left;
     return status == LUA_OK;

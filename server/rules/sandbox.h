@@ -27,6 +27,7 @@ typedef struct {
     Micros last_look;
     size_t bytes;
     bool has_long_string;
+    const char *entry;
     const char *overrun; // why the running call must end, or NULL
 } Sandbox;
 
@@ -39,8 +40,10 @@ static inline Sandbox *sandbox_of(lua_State *lua) {
 }
 
 // Calls `body`, with `context` as its one argument, and takes what it used from `budget`. An
-// error's message starts with FILE:LINE where Lua can tell.
-bool sandbox_run(Sandbox *sandbox, lua_CFunction body, void *context, Budget *budget, Error *error);
+// error's message starts with FILE:LINE where Lua can tell, and ends with the calls that led there.
+// `entry` is the name of the Lua function that `body` calls, or NULL if it runs a file.
+bool sandbox_run(Sandbox *sandbox, const char *entry, lua_CFunction body, void *context,
+                 Budget *budget, Error *error);
 
 // Raises an error, which no pcall can keep in, if that is more than the budget has.
 void sandbox_spend(lua_State *lua, double steps);

@@ -23,12 +23,10 @@ typedef struct {
     RoomRules attachment; // first, so that the room's calls can find the rest
     Room *room;
     Sandbox sandbox;
-    char path[PATH_BYTES];
-    Random random;
-    uint32_t hooks;    // a bit for each that is defined
-    uint32_t seedings; // of the room, when `random` was last seeded
-    bool is_loaded, is_in_tick;
-    json_t *reset;    // the command, which waits until the hooks have returned; or NULL
+    Scene *scene;   // a reference
+    uint32_t hooks; // a bit for each that is defined
+    bool is_loaded, is_in_tick, has_paged;
+    json_t *reset;    // or a restore, which waits until the hooks have returned; or NULL
     Hook hook;        // the one that is running
     uint32_t speaker; // the player who caused it, or 0
     Micros now;
@@ -37,6 +35,7 @@ typedef struct {
     LIST(Suspension) suspensions;
     json_t *held; // a value on its way into Lua. It is kept here since an error would leak it
 
+    IndexList selected; // the same
     TokenBucket reports;
     Error last_report;
     Micros reported_at;
@@ -44,11 +43,6 @@ typedef struct {
 
 static inline LuaKeys rules_keys(const Rules *rules) {
     return room_has_integer_keys(rules->room) ? KEYS_AS_INTEGERS : KEYS_AS_TEXT;
-}
-
-static inline void rules_seed(Rules *rules, uint64_t tick) {
-    rules->random.state = random_next(&(Random){~(uint64_t)room_seed(rules->room) ^ tick << 32});
-    rules->seedings = room_seedings(rules->room);
 }
 
 static inline Actor rules_actor(const Rules *rules) {

@@ -4,22 +4,10 @@
 #include "server/runner/members.h"
 #include "server/runner/notices.h"
 
-// Rules that do not load leave the earlier ones running.
-static void start_rules_of_level(Runner *runner) {
-    Error error;
-    if (!rules_start(runner->room, "reset", &error)) {
-        room_report_error(runner->room, error.message);
-        room_keep_rules(runner->room);
-    }
-    room_run_rules(runner->room, runner_now(runner));
-}
-
 void runner_flush(Runner *runner) {
     Room *room = runner->room;
     RoomCounts *counts = &runner->turn->counts;
-    room_run_rules(room, runner_now(runner));
-    if (room_needs_rules(room))
-        start_rules_of_level(runner);
+    rules_settle(room, runner_now(runner));
     RoomOutput output = room_take_output(room);
     list_each (line, &output.log)
         notify_log(runner, line->level, "%s", line->text);

@@ -29,6 +29,7 @@ typedef struct {
 typedef struct {
     Scene *saved; // a reference, or NULL if it did not load
     bool is_rules_alone;
+    bool is_for_later; // the room only keeps it for its next reset
     Error error;
 } Reload;
 
@@ -122,6 +123,7 @@ typedef struct {
     uint64_t tick;
     uint32_t rate, movers, awake, seated, members, max_players;
     uint32_t seed;
+    uint64_t version; // of that scene
     double linger;
     bool is_paused, is_overloaded, is_locked, hides_movers;
     bool awaits_acks; // a snapshot is partly sent

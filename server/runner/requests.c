@@ -1,12 +1,12 @@
 #include "server/runner/requests.h"
 
-#include <inttypes.h>
-
 #include "server/room/users.h"
+#include "server/runner/commands.h"
 #include "server/runner/flush.h"
 #include "server/runner/members.h"
 #include "server/runner/notices.h"
-#include "server/runner/ticks.h"
+#include "server/runner/reload.h"
+#include "server/runner/steps.h"
 
 // Many ops walk every mover, at about this many to a microsecond.
 enum { MOVERS_PER_MICROSECOND = 200 };
@@ -18,7 +18,7 @@ static bool request_open(Request *request UNUSED) {
 
 void requests_close(Runner *runner) {
     notify_log(runner, LOG_INFO, "closed");
-    ticks_cancel_steps(runner, "closed");
+    steps_cancel(runner, "closed");
     members_dismiss_all(runner, "closed");
     runner->turn->has_ended = true;
 }
@@ -35,43 +35,12 @@ static bool request_user(Request *request) {
                           errand->name, request->error);
 }
 
-static void add_guest(RoomTurn *turn, uint32_t connection, Micros heard) {
-    uint32_t position = list_seek_id(&turn->guests, connection);
-    if (!list_find_id(&turn->guests, connection))
-        list_insert(&turn->guests, position, (Guest){connection, heard});
-}
-
-static bool run_in_room(Request *request) {
-    Runner *runner = request->runner;
-    const Command *command = request->command;
-    uint32_t connection = request->errand->route.connection;
-    Op op = command->op;
-    if (!room_execute(runner->room, &request->actor, command, request->results, request->error))
-        return false;
-    const Member *member = runner_member(runner, connection);
-    if (member && op != OP_QUERY && op != OP_SEEK && command->tick >= 0)
-        stream_note_arrival(member->stream, (uint64_t)ceil(command->tick));
-    if (!member && (op == OP_PUSH || op == OP_PULL || op == OP_BLOW))
-        add_guest(runner->turn, connection, request->actor.now);
-    if (op == OP_PAUSE || op == OP_RESUME || op == OP_RESET)
-        notify_log(runner, LOG_INFO, "%s at tick %" PRIu64, op_table[op].name,
-                   room_status(runner->room).tick);
-    return true;
-}
-
 // The ops that concern the room's clock, its life, a connection or a user. The room runs the rest.
 static RequestHandler *const handlers[OP_COUNT] = {
-    [OP_OPEN] = request_open,  [OP_CLOSE] = request_close, [OP_STEP] = request_step,
-    [OP_JOIN] = request_join,  [OP_VIEW] = request_view,   [OP_PROFILE] = request_user,
-    [OP_TALLY] = request_user, [OP_BAN] = request_user,    [OP_UNBAN] = request_user};
-
-static Actor actor_of(const Runner *runner, const Errand *errand, Micros now) {
-    const Member *member = runner_member(runner, errand->route.connection);
-    if (member)
-        return (Actor){ACTOR_PLAYER, member->player, .admin = errand->is_admin, .now = now};
-    return (Actor){ACTOR_CONNECTION, .connection = connection_key(runner, errand->route.connection),
-                   .admin = errand->is_admin, .now = now};
-}
+    [OP_OPEN] = request_open,    [OP_CLOSE] = request_close, [OP_STEP] = request_step,
+    [OP_JOIN] = request_join,    [OP_VIEW] = request_view,   [OP_PROFILE] = request_user,
+    [OP_TALLY] = request_user,   [OP_BAN] = request_user,    [OP_UNBAN] = request_user,
+    [OP_RELOAD] = request_reload};
 
 Micros requests_run(Runner *runner, const Letter *letter) {
     Errand *errand = letter->errand;
@@ -79,10 +48,10 @@ Micros requests_run(Runner *runner, const Letter *letter) {
     Request request = {runner,
                        errand,
                        &errand->command,
-                       actor_of(runner, errand, runner_now(runner)),
+                       actor_of(runner, errand),
                        .results = json_object(),
                        .error = &errand->error};
-    bool is_done = (handlers[op] ? handlers[op] : run_in_room)(&request);
+    bool is_done = (handlers[op] ? handlers[op] : request_in_room)(&request);
     room_run_rules(runner->room, runner_now(runner));
     if (!is_done)
         notify_refused(runner, errand);

@@ -10,6 +10,7 @@
 #include "server/runner/notices.h"
 #include "server/runner/reload.h"
 #include "server/runner/requests.h"
+#include "server/runner/steps.h"
 #include "server/runner/ticks.h"
 
 #define TIDY_EVERY (250 * MILLISECOND)
@@ -50,6 +51,8 @@ void runner_destroy(Runner *runner) {
     stream_pool_free(&runner->streams);
     if (runner->room)
         room_destroy(runner->room);
+    list_each (step, &runner->steps)
+        json_decref(step->results);
     list_free(&runner->steps);
     free(runner);
 }
@@ -88,8 +91,9 @@ static void take_disconnect(Runner *runner, Member *member) {
 
 static void take_news(Runner *runner, LetterKind kind, json_t *news) {
     if (kind == LETTER_PROFILE)
-        room_set_profile_key(runner->room, json_text_at(news, "user"), json_text_at(news, "key"),
-                             json_object_get(news, "value"));
+        room_take_profile_change(runner->room, json_text_at(news, "user"),
+                                 json_text_at(news, "key"), json_object_get(news, "value"),
+                                 json_is_true(json_object_get(news, "own")));
     else if (kind == LETTER_BAN)
         room_evict_user(runner->room, json_text_at(news, "user"));
     else
@@ -174,9 +178,12 @@ static Micros run(Runner *runner) {
     if (turn->heard_until >= runner->next_tidy)
         tidy(runner);
     bool has_letters = turn->letters_done < turn->letters.count;
+    steps_continue(runner);
     Micros due = ticks_run(runner, has_letters || runner->streams.queue.count);
     run_streams(runner);
-    return has_letters || runner->streams.queue.count ? 0 : sooner(due, runner->next_tidy);
+    return has_letters || runner->streams.queue.count || runner->steps.count
+               ? 0
+               : sooner(due, runner->next_tidy);
 }
 
 static void summarise(const Runner *runner, RoomSummary *summary) {
@@ -190,6 +197,7 @@ static void summarise(const Runner *runner, RoomSummary *summary) {
                              .members = status.members,
                              .max_players = instance->scene->def.max_players,
                              .seed = room_seed(runner->room),
+                             .version = room_scene(runner->room)->version,
                              .linger = room_scene(runner->room)->def.matches.linger,
                              .is_paused = status.paused,
                              .is_locked = status.locked,
@@ -252,7 +260,7 @@ void runner_take_turn(Runner *runner, RoomTurn *turn) {
     if (!is_new && turn->kind == TURN_FULL)
         turn->due = run(runner);
     if (turn->kind == TURN_LAST) {
-        ticks_cancel_steps(runner, "stopped");
+        steps_cancel(runner, "stopped");
         members_dismiss_all(runner, NULL);
     }
 

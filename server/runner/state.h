@@ -1,6 +1,7 @@
 // The data of a Runner. Only this folder's files include it.
 #pragma once
 
+#include "server/room/hooks.h"
 #include "server/runner/pace.h"
 #include "server/runner/runner.h"
 #include "server/runner/share.h"
@@ -20,7 +21,10 @@ typedef struct {
 
 typedef struct {
     Errand *errand;
-    uint32_t ticks_left;
+    uint32_t ticks_run;
+    json_t *results;       // NULL until it has begun
+    uint32_t stride;       // the ticks between samples, or 0 for none
+    uint32_t most_sampled; // movers, in one sample
 } PendingStep;
 
 // A room that has yet to be built.
@@ -46,6 +50,7 @@ struct Runner {
     Micros last_dropped; // when it last gave up time; 0 while it keeps up
     uint64_t dropped_ticks;
     LIST(PendingStep) steps;
+    EventTap tap; // of the first
     Micros next_tidy;
     size_t memory; // as last estimated, and what it has been allowed since
 };

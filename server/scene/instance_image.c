@@ -7,8 +7,9 @@ static void write_file(const Scene *scene, bool with_rules, Buffer *out) {
                *path = slash && !with_rules ? slash + 1 : scene->path;
     buffer_add_sized(out, path, strlen(path));
     buffer_add_sized(out, scene->text.items, scene->text.count);
-    buffer_add_sized(out, scene->rules.items,
-                     with_rules && *scene->def.rules ? scene->rules.count : 0);
+    bool has_own = with_rules && *scene->def.rules;
+    buffer_add_sized(out, scene->rules.items, has_own ? scene->rules.count : 0);
+    buffer_add_sized(out, scene->modules.items, has_own ? scene->modules.count : 0);
 }
 
 void scene_write(const Scene *scene, bool with_rules, Buffer *out) {
@@ -18,19 +19,21 @@ void scene_write(const Scene *scene, bool with_rules, Buffer *out) {
         write_file(*level, with_rules, out);
 }
 
-static Scene *read_file(Reader *in) {
+static Scene *read_file(Reader *in, uint32_t format) {
     char path[PATH_BYTES] = "";
-    Reader name = read_sized(in), text = read_sized(in), rules = read_sized(in);
+    Reader name = read_sized(in), text = read_sized(in), rules = read_sized(in),
+           modules = format >= 3 ? read_sized(in) : (Reader){0};
     if (in->failed || reader_left(&name) >= sizeof path)
         return NULL;
     memcpy(path, name.at, reader_left(&name));
-    return scene_restore(path, (const char *)text.at, reader_left(&text), rules, &(Error){0});
+    return scene_restore(path, (const char *)text.at, reader_left(&text),
+                         (StoredRules){rules, modules}, &(Error){0});
 }
 
 Scene *scene_read(Reader *in, uint32_t format) {
-    Scene *scene = read_file(in);
+    Scene *scene = read_file(in, format);
     for (uint32_t left = format >= 3 ? read_varint32(in) : 0; scene && left; left--) {
-        Scene *level = left <= MAX_LEVELS ? read_file(in) : NULL;
+        Scene *level = left <= MAX_LEVELS ? read_file(in, format) : NULL;
         if (!level) {
             scene_release(scene);
             return NULL;

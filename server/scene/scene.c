@@ -1,15 +1,15 @@
 #include "server/scene/scene.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <xxhash.h>
 
 #include "base/embedded.h"
 #include "base/text.h"
+#include "server/scene/files.h"
+#include "server/scene/modules.h"
 
 #define SCENE_SUFFIX ".yaml"
-
-enum { MAX_RULES_BYTES = 1024 * 1024 };
 
 void scene_list_built_in(Buffer *out) {
     const char *separator = "";
@@ -22,39 +22,27 @@ void scene_list_built_in(Buffer *out) {
     }
 }
 
-static bool read_file(const char *path, size_t limit, Buffer *out, Error *error) {
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        return fail(error, ERROR_NOT_FOUND, "cannot open %.200s: %s", path, strerror(errno));
-    char chunk[16384];
-    size_t length;
-    do {
-        length = fread(chunk, 1, sizeof chunk, file);
-        buffer_add(out, chunk, length);
-    } while (length == sizeof chunk && out->count <= limit);
-    int errnum = ferror(file) ? errno : 0;
-    fclose(file);
-    if (errnum)
-        return fail(error, ERROR_BAD_REQUEST, "cannot read %.200s: %s", path, strerror(errnum));
-    if (out->count <= limit)
-        return true;
-    return fail(error, ERROR_TOO_LARGE, "%.200s is larger than the limit of %zu MiB", path,
-                limit >> 20);
+static bool read_rules(Scene *scene, Buffer *paths, Error *error) {
+    return scene_file_read(scene, scene->rules_path, MAX_RULES_BYTES, &scene->rules, error) &&
+           modules_load(scene, paths, error);
 }
 
-static bool load_rules(Scene *scene, const Reader *stored, Error *error) {
-    const char *name = scene->def.rules, *slash = strrchr(scene->path, '/');
-    if (!*name)
+static bool load_rules(Scene *scene, const StoredRules *stored, Error *error) {
+    if (!*scene->def.rules)
         return true;
-    int folder = slash && *name != '/' ? (int)(slash + 1 - scene->path) : 0;
-    snprintf(scene->rules_path, sizeof scene->rules_path, "%.*s%s", folder, scene->path, name);
-    const EmbeddedFile *file = scene->built_in ? embedded_find(builtin_files, name) : NULL;
-    if (file)
-        buffer_add(&scene->rules, file->bytes, file->length);
-    if (stored)
-        buffer_add(&scene->rules, stored->at, reader_left(stored));
-    return file || stored || read_file(scene->rules_path, MAX_RULES_BYTES, &scene->rules, error) ||
+    scene_file_path(scene, scene->def.rules, scene->rules_path);
+    if (stored) {
+        buffer_add(&scene->rules, stored->text.at, reader_left(&stored->text));
+        buffer_add(&scene->modules, stored->modules.at, reader_left(&stored->modules));
+    }
+    return stored || read_rules(scene, NULL, error) ||
            error_locate(error, scene->document.root, "rules");
+}
+
+static void add_to_version(Scene *scene, const Scene *part) {
+    const Buffer *files[] = {&part->text, &part->rules, &part->modules};
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        scene->version = XXH3_64bits_withSeed(files[i]->items, files[i]->count, scene->version);
 }
 
 static void name_after_file(Scene *scene) {
@@ -68,7 +56,7 @@ static void name_after_file(Scene *scene) {
 }
 
 static Scene *parse(const char *path, bool built_in, const char *bytes, size_t length,
-                    const Reader *stored_rules, Error *error) {
+                    const StoredRules *stored_rules, Error *error) {
     Scene *scene = memory_zeroed(1, sizeof *scene);
     scene->references = 1;
     scene->built_in = built_in;
@@ -79,8 +67,10 @@ static Scene *parse(const char *path, bool built_in, const char *bytes, size_t l
     if (document_parse(&scene->document, bytes, length, error)) {
         json_t *root = scene->document.root;
         if ((json_is_null(root) || schema_read(&scene_schema, root, &scene->def, NULL, error)) &&
-            load_rules(scene, stored_rules, error))
+            load_rules(scene, stored_rules, error)) {
+            add_to_version(scene, scene);
             return scene;
+        }
         document_place_error(&scene->document, error);
     }
     scene_release(scene);
@@ -91,10 +81,16 @@ void scene_add_level(Scene *scene, Scene *level) {
     if (!*level->def.rules) {
         text_copy(level->rules_path, sizeof level->rules_path, scene->rules_path);
         buffer_add(&level->rules, scene->rules.items, scene->rules.count);
+        buffer_add(&level->modules, scene->modules.items, scene->modules.count);
     }
     if (!json_object_get(level->document.root, "max_players"))
         level->def.max_players = scene->def.max_players;
+    scene_share_level(scene, level);
+}
+
+void scene_share_level(Scene *scene, Scene *level) {
     list_push(&scene->levels, level);
+    add_to_version(scene, level);
 }
 
 Scene *scene_level(Scene *scene, const char *name) {
@@ -107,10 +103,10 @@ Scene *scene_level(Scene *scene, const char *name) {
 // Without a file of any suffix, it is the path with the first.
 static void find_level(const Scene *scene, const char *stem, char path[PATH_BYTES]) {
     static const char *const suffixes[] = {SCENE_SUFFIX, ".yml", ".json", SCENE_SUFFIX};
-    const char *slash = strrchr(scene->path, '/');
     for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
-        snprintf(path, PATH_BYTES, "%.*s%s%s", slash ? (int)(slash + 1 - scene->path) : 0,
-                 scene->path, stem, suffixes[i]);
+        char name[2 * sizeof(Name)];
+        snprintf(name, sizeof name, "%s%s", stem, suffixes[i]);
+        scene_file_path(scene, name, path);
         if (scene->built_in || stat(path, &(struct stat){0}) == 0)
             return;
     }
@@ -119,13 +115,11 @@ static void find_level(const Scene *scene, const char *stem, char path[PATH_BYTE
 static bool load_level(Scene *scene, const char *stem, Error *error) {
     char path[PATH_BYTES];
     find_level(scene, stem, path);
-    const EmbeddedFile *file = scene->built_in ? embedded_find(builtin_files, path) : NULL;
     Buffer bytes = {0};
-    if (file)
-        buffer_add(&bytes, file->bytes, file->length);
-    bool is_read = file || read_file(path, MAX_SCENE_BYTES, &bytes, error);
-    Scene *level =
-        is_read ? parse(path, file, buffer_text(&bytes), bytes.count, NULL, error) : NULL;
+    bool is_read = scene_file_read(scene, path, MAX_SCENE_BYTES, &bytes, error);
+    Scene *level = is_read
+                       ? parse(path, scene->built_in, buffer_text(&bytes), bytes.count, NULL, error)
+                       : NULL;
     list_free(&bytes);
     if (level) {
         scene_add_level(scene, level);
@@ -138,12 +132,17 @@ static bool load_level(Scene *scene, const char *stem, Error *error) {
     return level;
 }
 
+static const char *level_stem(const Scene *scene, size_t index, Name stem) {
+    field_read(&(Field){"levels", &type_text, .max = MAX_NAME_BYTES},
+               json_array_get(scene->def.levels, index), stem, NULL, &(Error){0});
+    return stem;
+}
+
 // `scene` may be NULL.
 static Scene *load_levels(Scene *scene, Error *error) {
     for (size_t i = 0; scene && i < json_array_size(scene->def.levels); i++) {
         Name stem;
-        field_read(&(Field){"levels", &type_text, .max = MAX_NAME_BYTES},
-                   json_array_get(scene->def.levels, i), stem, NULL, error);
+        level_stem(scene, i, stem);
         if (!scene_level(scene, stem) && !load_level(scene, stem, error)) {
             scene_release(scene);
             return NULL;
@@ -156,7 +155,7 @@ Scene *scene_parse(const char *path, const char *bytes, size_t length, Error *er
     return load_levels(parse(path, false, bytes, length, NULL, error), error);
 }
 
-Scene *scene_restore(const char *path, const char *bytes, size_t length, Reader rules,
+Scene *scene_restore(const char *path, const char *bytes, size_t length, StoredRules rules,
                      Error *error) {
     return parse(path, false, bytes, length, &rules, error);
 }
@@ -180,23 +179,51 @@ Scene *scene_load(const char *source, Error *error) {
     if (!strpbrk(source, "/.") && (stat(source, &status) != 0 || S_ISDIR(status.st_mode)))
         return scene_load_built_in(source, error);
     Buffer bytes = {0};
-    Scene *scene = read_file(source, MAX_SCENE_BYTES, &bytes, error)
+    Scene *scene = file_read(source, MAX_SCENE_BYTES, &bytes, error)
                        ? scene_parse(source, buffer_text(&bytes), bytes.count, error)
                        : NULL;
     list_free(&bytes);
     return scene;
 }
 
-void scene_find_rules(const char *path, char rules_path[PATH_BYTES]) {
+static Scene *load_without_parts(const char *path) {
     Buffer bytes = {0};
     Error error;
-    Scene *scene = read_file(path, MAX_SCENE_BYTES, &bytes, &error)
-                       ? scene_restore(path, buffer_text(&bytes), bytes.count, (Reader){0}, &error)
-                       : NULL;
-    if (scene)
-        text_copy(rules_path, PATH_BYTES, scene->rules_path);
-    scene_release(scene);
+    Scene *scene =
+        file_read(path, MAX_SCENE_BYTES, &bytes, &error)
+            ? scene_restore(path, buffer_text(&bytes), bytes.count, (StoredRules){0}, &error)
+            : NULL;
     list_free(&bytes);
+    return scene;
+}
+
+static void list_rules(Scene *scene, Buffer *paths) {
+    if (!scene || !*scene->rules_path)
+        return;
+    buffer_add(paths, scene->rules_path, strlen(scene->rules_path) + 1);
+    read_rules(scene, paths, &(Error){0});
+}
+
+void scene_list_parts(const char *path, Buffer *paths) {
+    Scene *scene = load_without_parts(path);
+    if (!scene)
+        return;
+    paths->count = 0;
+    list_rules(scene, paths);
+    for (size_t i = 0; i < json_array_size(scene->def.levels); i++) {
+        char level_path[PATH_BYTES];
+        find_level(scene, level_stem(scene, i, (Name){0}), level_path);
+        buffer_add(paths, level_path, strlen(level_path) + 1);
+        Scene *level = load_without_parts(level_path);
+        list_rules(level, paths);
+        scene_release(level);
+    }
+    scene_release(scene);
+}
+
+bool scene_has_same_rules(const Scene *scene, const Scene *other) {
+    return buffers_equal(&scene->rules, &other->rules) &&
+           buffers_equal(&scene->modules, &other->modules);
 }
 
 const char *scene_explain(const char *path, const Error *error, char text[ERROR_MESSAGE_BYTES]) {
@@ -228,6 +255,7 @@ void scene_release(Scene *scene) {
     list_free(&scene->levels);
     document_free(&scene->document);
     list_free(&scene->rules);
+    list_free(&scene->modules);
     list_free(&scene->text);
     free(scene);
 }

@@ -19,6 +19,8 @@ typedef struct Scene {
     SceneDef def;
     char rules_path[PATH_BYTES]; // empty if it has no rules
     Buffer rules;
+    Buffer modules;              // that they require: see modules.h
+    uint64_t version;            // a hash of all those files, and of its levels'
     LIST(struct Scene *) levels; // a reference to each. They have none of their own
 } Scene;
 
@@ -31,19 +33,27 @@ Scene *scene_load_built_in(const char *name, Error *error);
 // `path` gives it its name, and the folder of its rules.
 Scene *scene_parse(const char *path, const char *bytes, size_t length, Error *error);
 
+typedef struct {
+    Reader text, modules;
+} StoredRules;
+
 // The same with its rules given, and without its levels, so that it reads no file.
-Scene *scene_restore(const char *path, const char *bytes, size_t length, Reader rules,
+Scene *scene_restore(const char *path, const char *bytes, size_t length, StoredRules rules,
                      Error *error);
+
+bool scene_has_same_rules(const Scene *scene, const Scene *other);
 
 // Takes over a level, for a scene that is still being made. A level has the scene's `rules` and
 // `max_players`, unless it gives its own.
 void scene_add_level(Scene *scene, Scene *level);
+// The same for a level of another scene, which stays as it is.
+void scene_share_level(Scene *scene, Scene *level);
 // The scene itself, or its level of that name. NULL if there is none.
 Scene *scene_level(Scene *scene, const char *name);
 
-// The path of the rules that a scene file now names, whether or not they are there. A scene that
-// does not parse leaves it alone.
-void scene_find_rules(const char *path, char rules_path[PATH_BYTES]);
+// Sets `paths` to those of the rules, modules and levels that a scene file now names, whether or
+// not they are there. Each ends with a NUL. A scene that does not parse leaves them alone.
+void scene_list_parts(const char *path, Buffer *paths);
 
 // An error in loading or building a scene, as FILE:LINE: cause where it has a place. Returns
 // `text`.

@@ -5,3 +5,5 @@
 #include "physics/world.h"
 
 uint64_t world_hash(const World *world);
+// As recordings before format 3 hold it.
+uint64_t world_hash_by_id(const World *world);

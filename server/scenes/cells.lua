@@ -33,14 +33,14 @@ function on_leave(player)
   if player.mover then cells[player.mover] = nil end
 end
 
-function on_start()
+function on_start(event)
   cells = {}
   local page = {next = 0}
   while page.next do
     page = room.players{after = page.next}
     for _, player in ipairs(page.players) do on_join(player) end
   end
-  room.timer{name = "second", every = 1}
+  if event.reason ~= "recover" then room.timer{name = "second", every = 1} end
 end
 
 local function eat_pellet(cell, id)

@@ -34,4 +34,4 @@ player:
   control: {type: vehicle, turn: 2.8, grip: 4}
   moves:
     fire: {type: kick, impulse: 60, reach: 0.3, cooldown: 0.9}
-    mine: {type: dash, impulse: 0, cooldown: 8}
+    mine: {type: kick, impulse: 0, cooldown: 8}

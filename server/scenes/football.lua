@@ -51,7 +51,7 @@ local function pause(announcement, next_step, data)
 end
 
 function on_start(event)
-  room.timer{name = "clock", every = 1}
+  if event.reason ~= "recover" then room.timer{name = "clock", every = 1} end
   if event.reason == "open" or event.reason == "reset" then new_match() end
 end
 
@@ -88,8 +88,10 @@ on_leave = lock_if_full
 
 -- `winner` is a team's name, or nil for a draw.
 local function keep_records(winner)
+  local counted = {} -- a user may have two seats
   for _, player in ipairs(players()) do
-    if player.user then
+    if player.user and not counted[player.user] then
+      counted[player.user] = true
       local record = room.profile(player.player).football or {played = 0, won = 0}
       local has_won = winner and player.team == winner
       record.played, record.won = record.played + 1, record.won + (has_won and 1 or 0)
@@ -117,8 +119,7 @@ end
 
 function on_input(input)
   if input.moved[1] ~= "kick" then return end
-  local ball, kicker = room.mover("ball").at, room.mover(input.mover).at
-  if (ball[1] - kicker[1]) ^ 2 + (ball[2] - kicker[2]) ^ 2 < 2.1 ^ 2 then note_touch(input.mover) end
+  if vec.distance(room.mover("ball").at, room.mover(input.mover).at) < 2.1 then note_touch(input.mover) end
 end
 
 function on_enter(event)

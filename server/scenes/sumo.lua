@@ -3,8 +3,6 @@ local SHRINKING = 0.35 -- m/s
 local DASH, COOLDOWN = 1900, 2 -- N·s, s
 local CREDIT_LASTS = 3 -- s
 
-local touches = {} -- by mover: who last touched it, and when
-
 local function wrestlers()
   local found = {}
   for _, player in ipairs(room.players{role = "player"}.players) do
@@ -16,7 +14,7 @@ local function wrestlers()
   return found
 end
 
--- A wrestler's points and cooldown are in its mover's data, and so go when it does.
+-- A wrestler's points, cooldown and last touch are in its mover's data, and so go when it does.
 local function note(id, key, value)
   local data = room.mover(id).data or {}
   data[key] = value
@@ -49,8 +47,8 @@ local function new_round()
     local angle = 2 * math.pi * i / #all + round
     room.set{mover = player.mover, at = {X + 9 * math.cos(angle), Y + 9 * math.sin(angle)},
              velocity = {0, 0}, fixed = false, sensor = false}
+    if noted(player.body, "touch") ~= 0 then note(player.mover, "touch", nil) end
   end
-  touches = {}
   room.state{key = "round", value = round}
   room.state{key = "phase", value = #all > 1 and "fight" or "practice, until a rival joins"}
   room.timer{name = "shrink", every = #all > 1 and 0.5 or nil}
@@ -82,7 +80,7 @@ end
 local function put_out(body)
   if body.fixed or not body.owner then return end
   bench(body.id)
-  local touch = touches[body.id]
+  local touch = body.data and body.data.touch
   local rival = touch and room.time() - touch.time < CREDIT_LASTS and room.mover(touch.by)
   rival = rival and rival.owner and rival
   room.tell{data = rival and name_of(rival) .. " pushed " .. name_of(body) .. " out"
@@ -120,9 +118,9 @@ function on_leave(player)
 end
 
 function on_contact(contact)
-  if contact.other and contact.impulse > 0 then
-    touches[contact.mover] = {by = contact.other, time = room.time()}
-    touches[contact.other] = {by = contact.mover, time = room.time()}
+  if not contact.other or contact.impulse == 0 then return end
+  for id, by in pairs{[contact.mover] = contact.other, [contact.other] = contact.mover} do
+    if room.mover(id).owner then note(id, "touch", {by = by, time = room.time()}) end
   end
 end
 
@@ -136,8 +134,7 @@ function on_timer(timer)
   local radius = math.max(room.geometry().zones[1].circle[3] - SHRINKING / 2, 1)
   room.set{zone = "ring", circle = {X, Y, radius}}
   for _, player in ipairs(wrestlers()) do
-    local x, y = player.body.at[1] - X, player.body.at[2] - Y
-    if x * x + y * y > radius * radius then put_out(room.mover(player.mover)) end
+    if vec.distance(player.body.at, {X, Y}) > radius then put_out(room.mover(player.mover)) end
   end
 end
 
@@ -146,8 +143,7 @@ function on_message(message)
   local me = message.data == "dash" and message.mover and room.get{mover = message.mover}.movers[1]
   if not me or room.time() < noted(me, "ready") then return end
   local way = me.pushes[1] and me.pushes[1].force or me.velocity
-  local size = math.sqrt(way[1] ^ 2 + way[2] ^ 2)
-  if size < 0.01 then return end
-  room.impulse{mover = me.id, impulse = {DASH * way[1] / size, DASH * way[2] / size}}
+  if vec.length(way) < 0.01 then return end
+  room.impulse{mover = me.id, impulse = vec.scale(vec.unit(way), DASH)}
   note(me.id, "ready", room.time() + COOLDOWN)
 end

@@ -4,18 +4,12 @@ local STARTS = {{4, 4}, {60, 36}, {4, 36}, {60, 4}, {32, 3}, {32, 37}}
 
 local came_back = {} -- the tick at which each tank last did
 
-local function distance(a, b)
-  return math.sqrt((a[1] - b[1]) ^ 2 + (a[2] - b[2]) ^ 2)
-end
-
 local function players()
   return room.players{role = "player"}.players
 end
 
 local function player_of(tank)
-  for _, player in ipairs(players()) do
-    if player.player == tank.owner then return player end
-  end
+  return room.player(tank.owner)
 end
 
 local function tanks()
@@ -43,7 +37,7 @@ local function respawn(tank)
   local best, most = nil, -1
   for _, start in ipairs(STARTS) do
     local nearest = math.huge
-    for _, other in ipairs(tanks()) do nearest = math.min(nearest, distance(start, other.at)) end
+    for _, other in ipairs(tanks()) do nearest = math.min(nearest, vec.distance(start, other.at)) end
     if nearest > most then best, most = start, nearest end
   end
   room.set{mover = tank.id, at = best, angle = math.atan(20 - best[2], 32 - best[1]), velocity = {0, 0},
@@ -60,8 +54,11 @@ end
 local function win(winner)
   room.timer{name = "next level", delay = 4}
   room.state{key = "_over", value = true}
+  local counted = {} -- a user may have two seats
   for _, tank in ipairs(tanks()) do
-    if are_allies(tank, winner) and player_of(tank).user then
+    local user = player_of(tank).user
+    if user and not counted[user] and are_allies(tank, winner) then
+      counted[user] = true
       room.tally{board = "tanks", player = tank.owner, add = 1}
     end
   end
@@ -139,7 +136,7 @@ local function fire(tank, input)
   local x, y = math.cos(angle), math.sin(angle)
   local far = {from[1] + RANGE * x, from[2] + RANGE * y}
   local hit = room.query{ray = {from, far}, tick = input.seen, ignore = tank.id, hits = {"default"}}.hit
-  local length = math.max(distance(from, hit and hit.at or far), 0.2)
+  local length = math.max(vec.distance(from, hit and hit.at or far), 0.2)
   room.spawn{kind = "tracer", layer = "tracer", shape = {capsule = {length, 0.07}}, angle = angle,
              at = {from[1] + x * length / 2, from[2] + y * length / 2}, color = "yellow"}
   local target = hit and hit.mover and room.mover(hit.mover)

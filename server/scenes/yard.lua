@@ -13,7 +13,7 @@ local function drive(heading, status)
 end
 
 function on_start(event)
-  room.timer{name = "steer", every = 0.2}
+  if event.reason ~= "recover" then room.timer{name = "steer", every = 0.2} end
   if event.reason == "open" or event.reason == "reset" then
     drive(1, "driving")
     room.state{key = "bridge", value = "whole"}

@@ -8,29 +8,34 @@
 // What a read of the database counts for against its connection's share.
 #define COST_OF_READ MILLISECOND
 
-static bool has_user(const HostedRoom *hosted, const char *user) {
+// A join that is under way may or may not get there first, so it is looked into afterwards.
+static bool has_user(HostedRoom *hosted, const char *user) {
+    bool has_one = false;
     list_each (seat, &hosted->seats)
-        if (strcmp(seat->holder.user, user) == 0)
-            return true;
+        has_one |= strcmp(seat->holder.user, user) == 0;
     list_each (ticket, &hosted->tickets)
         if ((*ticket)->errand.command.op == OP_JOIN &&
             strcmp((*ticket)->errand.applicant.user, user) == 0)
-            return true;
-    return false;
+            has_one = (*ticket)->missed_news = true;
+    return has_one;
 }
 
-// The room whose rules made the change has it already, and may have made a newer one since.
+static void post_news(Service *service, HostedRoom *hosted, LetterKind kind,
+                      const AccountRequest *change, bool is_own) {
+    json_t *news = json_pack(
+        "{ss ss so* sb}", "user", change->user, "key", change->key, "value",
+        change->value ? json_loads(change->value, JSON_DECODE_ANY, NULL) : NULL, "own", is_own);
+    mailbox_post(service, hosted, NULL, (Letter){kind, .news = news});
+}
+
+// The room whose rules changed a profile has the value already, and learns where its change stands
+// among the others'.
 static void tell_rooms(Service *service, const AccountRequest *change, const char *origin) {
+    LetterKind kind = change->op == ACCOUNT_BAN ? LETTER_BAN : LETTER_PROFILE;
     list_each (hosted, &service->rooms) {
-        if ((change->op != ACCOUNT_BAN && strcmp((*hosted)->name, origin) == 0) ||
-            !has_user(*hosted, change->user))
-            continue;
-        json_t *news =
-            json_pack("{ss ss so*}", "user", change->user, "key", change->key, "value",
-                      change->value ? json_loads(change->value, JSON_DECODE_ANY, NULL) : NULL);
-        mailbox_post(
-            service, *hosted, NULL,
-            (Letter){change->op == ACCOUNT_BAN ? LETTER_BAN : LETTER_PROFILE, .news = news});
+        bool is_own = kind == LETTER_PROFILE && strcmp((*hosted)->name, origin) == 0;
+        if (is_own || (!change->refusal && has_user(*hosted, change->user)))
+            post_news(service, *hosted, kind, change, is_own);
     }
 }
 
@@ -39,6 +44,9 @@ static void answer_rules(Service *service, const AccountRequest *request, const 
     if (hosted && request->refusal)
         log_line(&hosted->log, LOG_INFO, "%s: the change to \"%s\" of the user \"%s\" is lost: %s",
                  room, request->key, request->user, request->refusal);
+    if (hosted && request->op == ACCOUNT_READ_USER &&
+        json_is_true(json_object_get(request->results, "banned")))
+        post_news(service, hosted, LETTER_BAN, request, false);
     if (!hosted || request->op != ACCOUNT_READ_BOARD)
         return;
     json_set_text(request->results, "board", request->key);
@@ -64,6 +72,8 @@ static void answer_client(Service *service, const AccountRequest *request, Ticke
 
 static void go_on_joining(Service *service, const AccountRequest *request, Ticket *ticket) {
     const json_t *banned = json_object_get(request->results, "banned");
+    json_decref(ticket->errand.applicant.profile);
+    ticket->missed_news = false;
     ticket->errand.applicant.profile = json_incref(json_object_get(request->results, "profile"));
     if (!json_is_true(banned) && !service->is_stopping) {
         joins_place(service, ticket);
@@ -78,7 +88,7 @@ static void go_on_joining(Service *service, const AccountRequest *request, Ticke
 
 static void take_outcome(Service *service, const AccountRequest *request,
                          const AccountOrigin *origin) {
-    if (!request->refusal && (request->op == ACCOUNT_BAN || request->op == ACCOUNT_SET_PROFILE))
+    if (request->op == ACCOUNT_BAN || request->op == ACCOUNT_SET_PROFILE)
         tell_rooms(service, request, origin->room);
     Ticket *ticket = origin->ticket;
     if (!ticket) {

@@ -9,6 +9,7 @@
 #include "server/service/joins.h"
 #include "server/service/mailbox.h"
 #include "server/service/rooms.h"
+#include "server/service/scenes.h"
 #include "server/service/stats.h"
 #include "server/service/users.h"
 
@@ -30,7 +31,7 @@ static bool may_go_now(const Service *service, const Connection *connection,
         rooms_find_for(service, connection, command->room, true, &(Error){0});
     return hosted && hosted == connection->destination && !is_about_the_daemon(command->op) &&
            !is_for_the_database(command) && command->op != OP_OPEN && command->op != OP_JOIN &&
-           mailbox_has_room(hosted, connection, LETTER_COMMAND);
+           command->op != OP_RELOAD && mailbox_has_room(hosted, connection, LETTER_COMMAND);
 }
 
 // Whether its reply must wait for the disk. A player's own commands never do. Nor does a resume,
@@ -131,6 +132,9 @@ static void send_on(Service *service, Connection *connection, Ticket *ticket, Ho
         joins_place(service, ticket);
     else if (is_for_the_database(command))
         users_run_command(service, ticket);
+    else if (command->op == OP_RELOAD &&
+             !scenes_read_again(service, hosted->summary.scene, &ticket->errand.error))
+        ticket_answer(service, ticket);
     else
         mailbox_post_ticket(service, hosted, connection, ticket);
 }

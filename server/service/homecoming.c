@@ -17,7 +17,13 @@ static void answer(Service *service, HostedRoom *hosted, Ticket *ticket) {
     ticket->reply_to.starts_stream = errand->is_ok && errand->command.op == OP_JOIN;
     if (errand->is_ok && ticket->reply_to.awaits_disk && hosted->stored)
         persistence_collect(service->persistence, hosted->stored);
-    if (!service->is_stopping && joins_was_misplaced(hosted, ticket))
+    if (errand->is_ok && ticket->missed_news)
+        users_check_ban(service, hosted, errand->applicant.user);
+    Connection *connection = connections_find(&service->connections, errand->route.connection);
+    bool is_misplaced = !service->is_stopping && joins_was_misplaced(hosted, ticket);
+    if (is_misplaced && ticket->missed_news && connection)
+        users_look_up(service, connection, ticket);
+    else if (is_misplaced)
         joins_place(service, ticket);
     else if (errand->is_ok && op_table[errand->command.op].flags & OP_ACCOUNT)
         users_run_command(service, ticket);

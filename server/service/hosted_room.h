@@ -20,6 +20,7 @@ typedef struct Ticket {
     uint64_t tick;      // for a reply that its room does not write
     bool is_quick_join; // any other room of its scene would do as well
     bool holds_connection;
+    bool missed_news; // its user was banned or changed while it was on its way
 } Ticket;
 
 struct HostedRoom {
@@ -42,7 +43,7 @@ struct HostedRoom {
     RoomSetup setup;
     uint32_t seats_promised; // to the joins among its tickets
     Micros empty_since;      // FOREVER while a seat is held
-    // Of a match that was opened in this run
+    // Of a match that was begun in this run
     User opener;
     uint32_t opener_source;
     Letters inbox;

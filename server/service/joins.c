@@ -104,7 +104,7 @@ void joins_place(Service *service, Ticket *ticket) {
         return;
     }
     HostedRoom *hosted = find_room(service, connection, ticket);
-    if (hosted)
+    if (hosted && matches_admit(service, hosted, &ticket->errand))
         mailbox_post_ticket(service, hosted, connection, ticket);
     else
         ticket_answer(service, ticket);

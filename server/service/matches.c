@@ -4,7 +4,7 @@
 #include "server/service/mailbox.h"
 #include "server/service/rooms.h"
 
-// The last quarter of a scene's matches is kept for the clients that have opened few of the others.
+// The last quarter of a scene's matches is kept for the clients that have begun few of the others.
 enum { RESERVED_SHARE = 4, FEW_MATCHES = 2 };
 
 static bool is_of_scene(const HostedRoom *hosted, const char *scene) {
@@ -41,6 +41,7 @@ static HostedRoom *find_fullest(const Service *service, const Ticket *ticket,
     bool is_player = command->role == ROLE_PLAYER,
          may_return = is_player && command->identity && !ticket->is_quick_join;
     Micros now = service_now(service);
+    const Scene *scene = rooms_offered_scene(service, command->scene);
     HostedRoom *best = NULL;
     list_each (each, &service->rooms) {
         HostedRoom *hosted = *each;
@@ -49,7 +50,9 @@ static HostedRoom *find_fullest(const Service *service, const Ticket *ticket,
             continue;
         if (may_return && has_away_seat(service, hosted, errand->applicant.user, now))
             return hosted;
+        // A room of an older version takes no newcomers, as long as another can open for them.
         bool has_seat =
+            !(scene && scene->def.matches.max && hosted->summary.version != scene->version) &&
             !hosted->summary.is_locked && seats_taken(hosted) < hosted->summary.max_players;
         if ((has_seat || !is_player) && (!best || seats_taken(hosted) > seats_taken(best)))
             best = hosted;
@@ -66,38 +69,70 @@ static void close_match(Service *service, HostedRoom *hosted) {
     mailbox_post(service, hosted, NULL, (Letter){.kind = LETTER_CLOSE});
 }
 
-// By its user, or by its address. Those on this machine have none.
-static bool was_opened_by(const HostedRoom *hosted, const Errand *errand) {
-    return strcmp(hosted->opener, errand->applicant.user) == 0 ||
+// By its user, or by its address. Those on this machine have none. A restart forgets who began a
+// match, but not who sits in it.
+static bool is_charged_to(const HostedRoom *hosted, const Errand *errand) {
+    const char *user = *hosted->opener || !hosted->seats.count ? hosted->opener
+                                                               : hosted->seats.items[0].holder.user;
+    return strcmp(user, errand->applicant.user) == 0 ||
            (errand->route.source && hosted->opener_source == errand->route.source);
 }
 
-// It may close an empty match to make space.
-static bool make_space(Service *service, const Scene *scene, const Errand *errand, Error *error) {
-    uint32_t open = 0, in_use = 0, own = 0, most = scene->def.matches.max;
+static void charge(HostedRoom *hosted, const Errand *errand) {
+    text_copy(hosted->opener, sizeof hosted->opener, errand->applicant.user);
+    hosted->opener_source = errand->route.source;
+}
+
+// Whether this client may bring one more of the scene's matches into use.
+static bool is_within_share(Service *service, const Scene *scene, Errand *errand) {
+    uint32_t in_use = 0, own = 0, most = scene->def.matches.max,
+             reserved = (most + RESERVED_SHARE - 1) / RESERVED_SHARE;
+    list_each (hosted, &service->rooms) {
+        if ((*hosted)->setup.is_match && is_of_scene(*hosted, scene->name) && !is_empty(*hosted)) {
+            in_use++;
+            own += is_charged_to(*hosted, errand);
+        }
+    }
+    if (in_use >= most)
+        error_set(&errand->error, ERROR_FULL, "all %u matches of %s are in use; try again later",
+                  most, scene->name);
+    else if (in_use >= most - reserved && own >= (most > FEW_MATCHES ? FEW_MATCHES : 1) &&
+             !*errand->command.token)
+        error_set(&errand->error, ERROR_FULL,
+                  "you have begun %u matches of %s, and the few that are left are kept for others",
+                  own, scene->name);
+    else
+        return true;
+    service->counters.rooms.bounds[BOUND_MATCHES]++;
+    return false;
+}
+
+bool matches_admit(Service *service, HostedRoom *hosted, Errand *errand) {
+    const Scene *scene = rooms_offered_scene(service, hosted->summary.scene);
+    if (!scene || !hosted->setup.is_match || !is_empty(hosted) ||
+        errand->command.role != ROLE_PLAYER || *errand->command.resume)
+        return true;
+    if (!is_within_share(service, scene, errand))
+        return false;
+    charge(hosted, errand);
+    return true;
+}
+
+// At the limit, it closes the match that has been empty the longest.
+static void make_space(Service *service, const Scene *scene) {
+    uint32_t open = 0;
     HostedRoom *longest_empty = NULL;
     list_each (each, &service->rooms) {
         HostedRoom *hosted = *each;
         if (!hosted->setup.is_match || !is_of_scene(hosted, scene->name))
             continue;
         open++;
-        in_use += !is_empty(hosted);
-        own += !is_empty(hosted) && was_opened_by(hosted, errand);
         if (is_empty(hosted) &&
             (!longest_empty || hosted->empty_since < longest_empty->empty_since))
             longest_empty = hosted;
     }
-    if (in_use >= most)
-        return fail(error, ERROR_FULL, "all %u matches of %s are in use; try again later", most,
-                    scene->name);
-    if (in_use >= most - most / RESERVED_SHARE && own >= FEW_MATCHES && !*errand->command.token)
-        return fail(
-            error, ERROR_FULL,
-            "you have opened %u matches of %s, and the few that are left are kept for others", own,
-            scene->name);
-    if (longest_empty && (open >= most || rooms_are_at_limit(service)))
+    if (longest_empty && (open >= scene->def.matches.max || rooms_are_at_limit(service)))
         close_match(service, longest_empty);
-    return true;
 }
 
 static void random_text(const Service *service, const char *alphabet, char *text, size_t length) {
@@ -129,10 +164,9 @@ static void choose_name(const Service *service, const Scene *scene, Name name) {
 }
 
 static HostedRoom *open_match(Service *service, Scene *scene, Errand *errand, json_t *params) {
-    if (!make_space(service, scene, errand, &errand->error)) {
-        service->counters.rooms.bounds[BOUND_MATCHES]++;
+    if (!is_within_share(service, scene, errand))
         return NULL;
-    }
+    make_space(service, scene);
     RoomSetup setup = {.is_match = true, .has_seed = true, .params = params};
     service->host.random(service->host.context, &setup.seed, sizeof setup.seed);
     if (errand->command.is_private)
@@ -140,10 +174,8 @@ static HostedRoom *open_match(Service *service, Scene *scene, Errand *errand, js
     Name name;
     choose_name(service, scene, name);
     HostedRoom *hosted = rooms_reserve(service, name, scene, &setup, &errand->error);
-    if (hosted) {
-        text_copy(hosted->opener, sizeof hosted->opener, errand->applicant.user);
-        hosted->opener_source = errand->route.source;
-    }
+    if (hosted)
+        charge(hosted, errand);
     return hosted;
 }
 

@@ -8,3 +8,7 @@ HostedRoom *matches_find_room(Service *service, Ticket *ticket);
 
 // Closes those that have been empty for their scene's `linger`.
 void matches_close_lingering(Service *service, Micros now);
+
+// The first to sit down in an empty match is charged for it, as if they had opened it. If that is
+// past their share, it sets the errand's error.
+bool matches_admit(Service *service, HostedRoom *hosted, Errand *errand);

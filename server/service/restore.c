@@ -125,30 +125,31 @@ static bool apply_journals(Restoring *restoring, const Contents *contents, Error
     return true;
 }
 
-// The rules may be mended between runs, as long as the scene is the same.
-static void match_scene(const Restoring *restoring, Room *room) {
-    Service *service = restoring->service;
-    list_each (offered, &service->scenes) {
-        if (strcmp((*offered)->name, room_scene(room)->name) != 0)
-            continue;
-        const Scene *level = room_instance(room)->scene,
-                    *new_level = scene_level(*offered, level->name);
-        if (buffers_equal(&(*offered)->text, &room_scene(room)->text) && new_level &&
-            buffers_equal(&new_level->text, &level->text))
-            room_take_scene(room, *offered, &(Error){0});
-        else if (!room_setup(room)->is_match)
-            log_line(&service->log, LOG_WARNING,
-                     "%s: %.150s has changed since this room was stored, and the stored world "
-                     "wins. To start afresh, stop the daemon and remove %.150s; or close the "
-                     "room and open it again",
-                     room_name(room), (*offered)->path, restoring->folder->path);
+// The rules may be mended between runs, as long as the scene is the same. But a match finishes on
+// the version that it began with.
+static void match_scene(Service *service, Room *room) {
+    Scene *offered = rooms_offered_scene(service, room_scene(room)->name);
+    if (!offered)
+        return;
+    const Scene *level = room_instance(room)->scene, *new_level = scene_level(offered, level->name);
+    bool is_match = room_setup(room)->is_match;
+    if (is_match ? offered->version == room_scene(room)->version
+                 : buffers_equal(&offered->text, &room_scene(room)->text) && new_level &&
+                       buffers_equal(&new_level->text, &level->text)) {
+        room_take_scene(room, offered, &(Error){0});
+        return;
     }
+    room_offer_scene(room, offered);
+    if (!is_match)
+        log_line(&service->log, LOG_WARNING,
+                 "%s: %.150s has changed since this room was stored, and the stored world wins "
+                 "until the room is reset",
+                 room_name(room), offered->path);
 }
 
-static void adopt(const Restoring *restoring, Room *room, uint32_t restarts) {
-    Service *service = restoring->service;
+static void adopt(Service *service, Room *room, uint32_t restarts) {
     Error error;
-    match_scene(restoring, room);
+    match_scene(service, room);
     room_finish_recovery(room, restarts, service_now(service));
     if (!rules_start(room, "recover", &error))
         room_report_error(room, error.message);
@@ -183,7 +184,7 @@ static void replace_rooms(Restoring *restoring, uint32_t restarts) {
     }
     uint32_t fresh = service->rooms.count;
     list_each (room, &restoring->rooms)
-        adopt(restoring, *room, restarts);
+        adopt(service, *room, restarts);
     restoring->rooms.count = 0;
     // The first room is the default one, and stays so.
     for (; fresh; fresh--) {

@@ -82,6 +82,7 @@ static HostedRoom *add(Service *service, const char *name, const Scene *scene,
     hosted->setup = room_setup_copy(setup);
     hosted->empty_since = FOREVER;
     hosted->summary.max_players = scene->def.max_players;
+    hosted->summary.version = scene->version;
     hosted->clock = service->options.room.clock;
     hosted->log = (Logger){.write = pass_on_line,
                            .context = &service->log,

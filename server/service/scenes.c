@@ -1,5 +1,5 @@
-// The scenes that the daemon was started with: adding them, checking them, and putting a saved one
-// into the rooms that run it.
+#include "server/service/scenes.h"
+
 #include "server/room/output.h"
 #include "server/rules/rules.h"
 #include "server/scene/scene_lint.h"
@@ -90,39 +90,58 @@ static Scene *load_sound_scene(const Service *service, const char *path, Error *
     return NULL;
 }
 
-// `saved` is NULL if the save did not load, and then `error` says why.
-static void reload_rooms(Service *service, const Scene *offered, Scene *saved, const Error *error) {
+static void post(Service *service, const char *scene, Reload reload) {
     list_each (hosted, &service->rooms) {
-        if (strcmp((*hosted)->summary.scene, offered->name) != 0)
+        if (strcmp((*hosted)->summary.scene, scene) != 0)
             continue;
-        Reload reload = {.error = *error};
-        if (saved)
-            reload = (Reload){scene_retain(saved),
-                              .is_rules_alone = buffers_equal(&offered->text, &saved->text)};
+        if (reload.saved)
+            scene_retain(reload.saved);
         mailbox_post(service, *hosted, NULL,
                      (Letter){LETTER_RELOAD, .reload = memory_copy(&reload, sizeof reload)});
     }
 }
 
-void service_reload(Service *service, const char *path) {
-    Error error = {0};
-    Scene *saved = load_sound_scene(service, path, &error);
-    if (saved) {
-        lint(service, saved);
-    } else {
+// The rooms that run it take it at once, or else `is_for_later`.
+static bool read_again(Service *service, Scene **offered, bool is_for_later, Error *error) {
+    Scene *old = *offered, *saved = load_sound_scene(service, old->path, error);
+    if (!saved) {
         char text[ERROR_MESSAGE_BYTES];
-        error_set(&error, error.code, "%s; the old version stays",
-                  scene_explain(path, &error, text));
-        log_line(&service->log, LOG_WARNING, "%s", error.message);
+        error_set(error, error->code, "%s; the old version stays",
+                  scene_explain(old->path, error, text));
+        log_line(&service->log, LOG_WARNING, "%s", error->message);
+        if (!is_for_later)
+            post(service, old->name, (Reload){.error = *error});
+        return false;
     }
-    list_each (offered, &service->scenes) {
-        if (strcmp((*offered)->path, path) != 0)
-            continue;
-        reload_rooms(service, *offered, saved, &error);
-        if (saved) {
-            scene_release(*offered);
-            *offered = scene_retain(saved);
-        }
-    }
-    scene_release(saved);
+    lint(service, saved);
+    if (is_for_later)
+        log_line(&service->log, LOG_INFO, "%.200s %s", old->path,
+                 saved->version == old->version
+                     ? "has not changed"
+                     : "has changed; rooms take it as they are opened or reset");
+    post(service, old->name,
+         (Reload){saved, buffers_equal(&old->text, &saved->text), .is_for_later = is_for_later});
+    *offered = saved;
+    scene_release(old);
+    return true;
+}
+
+void service_reload(Service *service, const char *path) {
+    list_each (offered, &service->scenes)
+        if (strcmp((*offered)->path, path) == 0)
+            read_again(service, offered, false, &(Error){0});
+}
+
+void service_read_scenes_again(Service *service) {
+    list_each (offered, &service->scenes)
+        if (!(*offered)->built_in)
+            read_again(service, offered, true, &(Error){0});
+}
+
+bool scenes_read_again(Service *service, const char *name, Error *error) {
+    list_each (offered, &service->scenes)
+        if (strcmp((*offered)->name, name) == 0 && !(*offered)->built_in)
+            return read_again(service, offered, true, error);
+    return fail(error, ERROR_BAD_REQUEST,
+                "this room's scene, %s, is not from a file that the daemon was started with", name);
 }

@@ -77,6 +77,8 @@ const Scene *service_scene(const Service *service, uint32_t index);
 // Reads a scene's file and its rules again, for every room that runs it. An error changes nothing,
 // and goes to the log and to admins.
 void service_reload(Service *service, const char *path);
+// Reads them all again, for the rooms that are opened or reset from now on.
+void service_read_scenes_again(Service *service);
 
 // From now on rooms run there, and not within the calls below. With NULL it waits for them to come
 // back, and they run here again.

@@ -58,9 +58,9 @@ json_t *describe_daemon(const Service *service, bool is_admin) {
                                               "protocol", PROTOCOL_VERSION, "admin", is_admin,
                                               "ops", ops, "limits", object));
     json_object_set_new(results, "features",
-                        json_pack("[sssssssssss]", "rename", "chat", "away", "histogram", "shapes",
+                        json_pack("[ssssssssssss]", "rename", "chat", "away", "histogram", "shapes",
                                   "geometry_changes", "controls", "prediction", "matches",
-                                  "identity", "secrets"));
+                                  "identity", "secrets", "workbench"));
     json_set_whole(results, "instance", service->options.run_id);
     return results;
 }

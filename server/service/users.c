@@ -43,6 +43,12 @@ void users_take_request(Service *service, HostedRoom *hosted, AccountRequest req
     account_queue_add(&service->accounts, request, origin);
 }
 
+void users_check_ban(Service *service, HostedRoom *hosted, const char *user) {
+    AccountRequest request = {.op = ACCOUNT_READ_USER};
+    text_copy(request.user, sizeof request.user, user);
+    users_take_request(service, hosted, request);
+}
+
 bool users_restore(Service *service, Room *room, Error *error) {
     IndexList ids = {0};
     AccountRequests reads = {0};

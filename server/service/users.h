@@ -16,3 +16,6 @@ void users_take_request(Service *service, HostedRoom *hosted, AccountRequest req
 
 // Gives a room from the data folder its players' profiles, and evicts those that are banned.
 bool users_restore(Service *service, Room *room, Error *error);
+
+// Has the room evict the user, if it turns out that they are banned.
+void users_check_ban(Service *service, HostedRoom *hosted, const char *user);

@@ -29,7 +29,8 @@ MAY_INCLUDE = {
                      "server/stream",
     "server/service": f"{SHARED} server/store server/scene server/room server/rules server/replay "
                       "server/accounts server/stream server/runner",
-    "server/daemon": f"{SHARED} server/store server/scene server/service",
+    "server/tester": f"{SHARED} server/store server/scene server/accounts server/room server/rules",
+    "server/daemon": f"{SHARED} server/store server/scene server/service server/tester",
     "client/predict": "base physics proto/wire proto/model",
     "client/lib": f"{SHARED} client/predict client/lib/include",
     "client/lib/include": "",
@@ -49,6 +50,7 @@ PUBLIC = {
     "server/stream": "stream transport",
     "server/runner": "answer mail runner share",
     "server/service": "service",
+    "server/tester": "tester",
     "client/predict": "predictor",
 }
 

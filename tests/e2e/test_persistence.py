@@ -50,9 +50,8 @@ class PersistenceTest(Case):
         self.file("a.yaml", "movers: [{mass: 3}]")
         daemon = self.daemon(*flags)
         self.assertEqual(daemon.mover(1)["mass"], 2)
-        self.assertIn("To start afresh", daemon.log())
-        daemon.call("close", room="a")
-        daemon.call("open", room="a")
+        self.assertIn("until the room is reset", daemon.log())
+        daemon.call("reset")
         self.assertEqual(daemon.mover(1)["mass"], 3)
 
     def test_a_disk_that_takes_no_more_shows_in_healthz_and_recovers(self):

@@ -97,13 +97,6 @@ class ProcessTest(Case):
         wait_for(lambda: daemon.call("stats")["inputs"] > inputs + 20)
         self.assertIsNone(load.poll())
 
-    def test_a_hang_up_stores_the_rooms_and_is_no_success(self):
-        daemon = self.daemon("--data", self.folder / "data")
-        daemon.process.send_signal(signal.SIGHUP)
-        self.assertEqual(daemon.process.wait(PATIENCE), -signal.SIGHUP)
-        self.assertIn("stopping on SIGHUP", daemon.log())
-        daemon.kill()
-
     def test_closed_standard_streams_are_not_taken_for_sockets(self):
         daemon = self.daemon(preexec_fn=lambda: [os.close(0), os.close(1)])
         for stream in (0, 1):

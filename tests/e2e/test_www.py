@@ -32,7 +32,9 @@ class WwwTest(Case):
         (self.site / "healthz").write_text("mine")
         self.assertEqual(self.get("/?code=ABC"), (200, b"index.html"))
         self.assertEqual(self.get("/levels/"), (200, b"levels/index.html"))
-        self.assertEqual((self.get("/levels")[0], self.headers["Location"]), (302, "./levels/"))
+        for folder in "levels", "viewer":
+            self.assertEqual((self.get(f"/{folder}?code=A%20B")[0], self.headers["Location"]),
+                             (302, f"./{folder}/?code=A%20B"))
         self.assertEqual(self.get("/a%20b+%C3%A9.js"), (200, "a b+é.js".encode()))
         self.assertEqual(self.get("/healthz"), (200, b"ok\n"))
         for path, file in (("/viewer/", "web/index.html"), ("/jostle.js", "js/jostle.js"),

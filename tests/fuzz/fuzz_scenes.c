@@ -16,9 +16,10 @@ static bool asks_for_many(json_t *value) {
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
     Reader in = reader_of(bytes, length), text;
     Error error;
-    Scene *scene = next_piece(&in, &text) ? scene_restore("fuzz.yaml", (const char *)text.at,
-                                                          reader_left(&text), in, &error)
-                                          : NULL;
+    Scene *scene = next_piece(&in, &text)
+                       ? scene_restore("fuzz.yaml", (const char *)text.at, reader_left(&text),
+                                       (StoredRules){.text = in}, &error)
+                       : NULL;
     if (scene && !asks_for_many(scene->document.root)) {
         Rig *rig = rig_create(NULL, (ServiceConfig){0}, &error);
         rig->reading_takes = 100; // so that rules which never end do so soon

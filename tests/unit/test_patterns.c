@@ -93,8 +93,8 @@ TEST(random_patterns_give_what_lua_gives) {
         wanted.count = 0;
         buffer_add(&wanted, trial.results.items, trial.results.count);
         matches += strncmp(buffer_text(&wanted), "booleantrue,number", 18) == 0;
-        assert_true(
-            sandbox_run(&sandbox, run_trial, &trial, &(Budget){1e7, SECOND, false}, &(Error){0}));
+        assert_true(sandbox_run(&sandbox, NULL, run_trial, &trial, &(Budget){1e7, SECOND, false},
+                                &(Error){0}));
         if (!buffers_equal(&wanted, &trial.results))
             fail_msg("\"%s\" in \"%s\" from %d, to \"%s\":\n%s\n%s", trial.pattern.items,
                      trial.subject.items, trial.start, trial.template.items, wanted.items,

@@ -1,9 +1,7 @@
 -- Plays football: the nearest of a team goes round the ball and shoots, and the rest keep a place.
 -- jostle load --clients 5 --bot football.lua
 
-local function distance(a, b)
-  return math.sqrt((a[1] - b[1]) ^ 2 + (a[2] - b[2]) ^ 2)
-end
+local distance = vec.distance
 
 -- How many of its team are nearer to the ball.
 local function rank(me, ball)

@@ -1,9 +1,7 @@
 -- Wrestles: it goes for the nearest rival, dashes when it is close, and fears the edge.
 -- jostle load --clients 3 --bot sumo.lua
 
-local function distance(a, b)
-  return math.sqrt((a[1] - b[1]) ^ 2 + (a[2] - b[2]) ^ 2)
-end
+local distance = vec.distance
 
 function think(bot)
   local me, middle = bot.mover, {bot.world_size[1] / 2, bot.world_size[2] / 2}

@@ -1,9 +1,7 @@
 -- Drives a tank: it closes on the nearest rival, circles it, and fires with an unsteady aim.
 -- jostle load --clients 3 --bot tanks.lua
 
-local function distance(a, b)
-  return math.sqrt((a[1] - b[1]) ^ 2 + (a[2] - b[2]) ^ 2)
-end
+local distance = vec.distance
 
 function think(bot)
   local me, rival = bot.mover, nil

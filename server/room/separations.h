@@ -1,0 +1,10 @@
+// The event `separate`. The world reports only that a contact begins, so its end is found by
+// comparing what touched before a tick with what does after. For any two things, `contact` and
+// `separate` take turns.
+#pragma once
+
+#include "server/room/state.h"
+
+// Call these around a step. The second adds to the world's reports.
+void separations_begin_tick(Room *room);
+void separations_end_tick(Room *room);
