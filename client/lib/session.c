@@ -145,6 +145,10 @@ static void note_change(Session *session) {
     session->input_is_due = session->input_changed = true;
 }
 
+void session_repeat_input(Session *session) {
+    note_change(session);
+}
+
 static bool change_hold(Session *session, HeldInput wanted, bool lets_go) {
     Input *input = &session->input;
     HeldInput *hold = input->holds, *end = input->holds + input->count;

@@ -97,6 +97,9 @@ bool session_hold_at(Session *session, HeldInput hold);
 // once, or a release might take its press's place.
 void session_press(Session *session, uint32_t buttons, const Vec *aim, Micros now);
 
+// Sends what it holds as a new input, whose serial the snapshots will then show.
+void session_repeat_input(Session *session);
+
 void session_receive(Session *session, uint32_t request, const void *body, size_t length,
                      Micros now);
 

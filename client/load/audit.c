@@ -1,6 +1,5 @@
 // Checks what a bot decoded against the daemon's JSON snapshot of the same tick.
 #include "client/load/audit.h"
-#include "client/load/errors.h"
 
 // Half a unit of the binary stream, and half of JSON's last digit.
 #define POSITION_TOLERANCE (0.5 / POSITION_UNITS + 0.6e-4)
@@ -12,8 +11,8 @@ static bool is_near(Vec decoded, json_t *stated, double tolerance) {
 }
 
 // Returns what is wrong, or NULL.
-static const char *compare(Run *run, StreamMovers *decoded, json_t *json_snapshot) {
-    Box box = run->audited_box;
+static const char *compare(Crew *crew, StreamMovers *decoded, json_t *json_snapshot) {
+    Box box = crew->run->audited_box;
     size_t index, unmatched = 0;
     list_sort(decoded, compare_indices);
     list_each (mover, decoded)
@@ -22,6 +21,9 @@ static const char *compare(Run *run, StreamMovers *decoded, json_t *json_snapsho
     json_array_foreach (json_object_get(json_snapshot, "movers"), index, stated) {
         const StreamMover *mover =
             list_find_id(decoded, (uint32_t)json_integer_value(json_object_get(stated, "id")));
+        if (!mover && is_set(box.low.x) &&
+            !box_contains(box, json_to_vec(json_object_get(stated, "at"))))
+            continue;
         if (!mover)
             return "a bot lacks a mover that the daemon has";
         if (!is_near(stream_position(mover), json_object_get(stated, "at"), POSITION_TOLERANCE) ||
@@ -29,7 +31,7 @@ static const char *compare(Run *run, StreamMovers *decoded, json_t *json_snapsho
                      VELOCITY_TOLERANCE))
             return "a bot decoded a mover's motion differently from the daemon";
         unmatched -= !is_set(box.low.x) || box_contains(box, stream_position(mover));
-        run->audited_movers++;
+        crew->tally.audited_movers++;
     }
     return unmatched && !json_object_get(json_snapshot, "partial")
                ? "a bot has a mover that the daemon lacks"
@@ -37,21 +39,22 @@ static const char *compare(Run *run, StreamMovers *decoded, json_t *json_snapsho
 }
 
 void audit_check(Bot *bot) {
-    json_t *json_snapshot = bot->run->monitor.json_snapshot;
+    json_t *json_snapshot = bot->crew->orders.json_snapshot;
     // A paused world can change without a tick, so two snapshots of the same tick may rightly
     // differ.
     if (json_is_true(json_object_get(json_snapshot, "paused")))
         return;
     // Nor need a bot know the same, in a room that has secrets or in another match.
-    if (json_object_get(json_snapshot, "secrets") || strcmp(bot->session.room, bot->run->room) != 0)
+    if (json_object_get(json_snapshot, "secrets") ||
+        strcmp(bot->session.room, bot->crew->run->room) != 0)
         return;
     for (DecodedFrame *decoded = bot->frames; decoded < bot->frames + FRAMES_KEPT; decoded++) {
         if (!decoded->tick || (double)decoded->tick != json_number_at(json_snapshot, "tick"))
             continue;
-        const char *wrong = compare(bot->run, &decoded->movers, json_snapshot);
+        const char *wrong = compare(bot->crew, &decoded->movers, json_snapshot);
         if (wrong)
-            run_error(bot->run, wrong);
-        bot->run->audits++;
+            tally_error(&bot->crew->tally, wrong);
+        bot->crew->tally.audits++;
         decoded->tick = 0;
     }
 }

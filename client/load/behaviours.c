@@ -8,12 +8,13 @@
 #define CHASE_LASTS (3 * SECOND)
 
 static double strength(const Bot *bot) {
-    return bot->run->force > 0 ? bot->run->force : 1;
+    return bot->crew->force > 0 ? bot->crew->force : 1;
 }
 
 static void wander(Bot *bot, Micros now) {
     (void)now;
-    bot->heading += random_between(&bot->random, -TURNING, TURNING) / sqrt(bot->run->input_rate);
+    bot->heading +=
+        random_between(&bot->random, -TURNING, TURNING) / sqrt(bot->crew->plan->input_rate);
     // A bot with nothing to push still sends inputs, so that their latency can be measured.
     bot_want(bot, HOLD_PUSH, bot_mover(bot),
              vec_scale((Vec){cos(bot->heading), sin(bot->heading)}, strength(bot)));
@@ -55,7 +56,7 @@ static const BotBehaviour built_in[] = {
     {.name = "churn", .think = wander, .churns = true},
 };
 
-static bool find_behaviour(Run *run, char *name, BotBehaviour *behaviour, Error *error) {
+static bool find_behaviour(char *name, BotBehaviour *behaviour, Error *error) {
     for (size_t i = 0; i < COUNT_OF(built_in); i++) {
         if (strcmp(built_in[i].name, name) == 0) {
             *behaviour = built_in[i];
@@ -67,14 +68,12 @@ static bool find_behaviour(Run *run, char *name, BotBehaviour *behaviour, Error 
             error, ERROR_BAD_REQUEST,
             "--bot: \"%.64s\" is none of wander, chase, idle, slow and churn, nor a FILE.lua",
             name);
-    *behaviour = (BotBehaviour){.think = script_think,
-                                .looks = true,
-                                .script = script_load(name, (uint64_t)run->seed, error)};
-    return behaviour->script;
+    *behaviour = (BotBehaviour){.think = script_think, .looks = true};
+    return script_compile(name, &behaviour->script, error);
 }
 
 // NAME or NAME:SHARE
-static bool add_behaviour(Run *run, const char *text, size_t length, Error *error) {
+static bool add_behaviour(Plan *plan, const char *text, size_t length, Error *error) {
     char *name = memcpy(memory_zeroed(length + 1, 1), text, length), *colon = strrchr(name, ':');
     double share = 1;
     bool valid = !colon || (text_to_number(colon + 1, &share) && share > 0 && share <= 1e9);
@@ -84,42 +83,45 @@ static bool add_behaviour(Run *run, const char *text, size_t length, Error *erro
     if (colon)
         *colon = '\0';
     BotBehaviour behaviour;
-    if (!valid || !find_behaviour(run, name, &behaviour, error)) {
+    if (!valid || !find_behaviour(name, &behaviour, error)) {
         free(name);
         return false;
     }
     behaviour.name = name;
     behaviour.share = share;
-    list_push(&run->behaviours, behaviour);
+    list_push(&plan->behaviours, behaviour);
     return true;
 }
 
-bool behaviours_parse(Run *run, Error *error) {
-    list_each (setting, &run->cli->arguments.settings) {
+bool behaviours_parse(Plan *plan, Error *error) {
+    list_each (setting, &plan->cli->arguments.settings) {
         for (const char *text = setting->value; strcmp(setting->name, "bot") == 0; text++) {
             size_t length = strcspn(text, ",");
-            if (!add_behaviour(run, text, length, error))
+            if (!add_behaviour(plan, text, length, error))
                 return false;
             text += length;
             if (!*text)
                 break;
         }
     }
-    return run->behaviours.count || add_behaviour(run, "wander", strlen("wander"), error);
+    return plan->behaviours.count || add_behaviour(plan, "wander", strlen("wander"), error);
 }
 
-// Gives a bot the behaviour that is furthest below its share, so that the mix is right all through
-// a ramp.
-const BotBehaviour *behaviours_deal(Run *run, uint32_t index) {
-    double total = 0, most = -INFINITY;
-    list_each (behaviour, &run->behaviours)
+// Each bot gets the behaviour that is furthest below its share, so that the mix is right all
+// through a ramp.
+void behaviours_deal(const Plan *plan, const BotBehaviour **dealt, uint32_t count) {
+    const BotBehaviour *all = plan->behaviours.items;
+    double total = 0, *owed = memory_zeroed(plan->behaviours.count, sizeof *owed);
+    list_each (behaviour, &plan->behaviours)
         total += behaviour->share;
-    BotBehaviour *chosen = run->behaviours.items;
-    list_each (behaviour, &run->behaviours) {
-        double owed = (index + 1) * behaviour->share / total - behaviour->count;
-        chosen = owed > most ? behaviour : chosen;
-        most = greater(most, owed);
+    for (uint32_t bot = 0; bot < count; bot++) {
+        uint32_t chosen = 0;
+        for (uint32_t i = 0; i < plan->behaviours.count; i++) {
+            owed[i] += all[i].share / total;
+            chosen = owed[i] > owed[chosen] ? i : chosen;
+        }
+        owed[chosen]--;
+        dealt[bot] = &all[chosen];
     }
-    chosen->count++;
-    return chosen;
+    free(owed);
 }

@@ -1,7 +1,7 @@
 // The kinds of bot, and which bots are of which.
 #pragma once
 
-#include "client/load/run.h"
+#include "client/load/plan.h"
 
-bool behaviours_parse(Run *run, Error *error);
-const BotBehaviour *behaviours_deal(Run *run, uint32_t index);
+bool behaviours_parse(Plan *plan, Error *error);
+void behaviours_deal(const Plan *plan, const BotBehaviour **dealt, uint32_t count);

@@ -1,18 +1,17 @@
 // One simulated player: its connection, its timetable of inputs, and how long each took to show.
 #include "client/load/bot.h"
 #include "client/load/audit.h"
-#include "client/load/errors.h"
 #include "client/load/intent.h"
 #include "client/load/monitor.h"
+#include "client/load/script.h"
 
 // nanomsg listens with a backlog of 100, and a connection past it waits a second for its retry.
-enum { MAX_CONNECTING = 48, MAX_AWAITED = 1024 };
-
-// Decoding a crowd's world costs as much as a hundred other bots, so then only one does it.
-enum { AUDITED_BOTS = 4, CROWD = 200 };
+enum { MAX_CONNECTING = 48, MAX_AWAITED = 1024, MAX_EVENTS = 16384 };
 
 #define DEFAULT_ACCEL 10.0 // m/s², for a mover without a max_force
 #define STALL_LASTS (5 * SECOND)
+// An input that has not changed is sent again as a new one, in place of the session's heartbeat.
+#define SAMPLE_EVERY (200 * MILLISECOND)
 #define RECONNECT_AFTER (200 * MILLISECOND)
 
 static Micros a_few_seconds(Bot *bot) {
@@ -20,26 +19,25 @@ static Micros a_few_seconds(Bot *bot) {
 }
 
 static void wake(const Bot *bot) {
-    bot->run->due.items[bot->index] = 0;
+    bot->crew->due.items[bot - bot->crew->bots.items] = 0;
 }
 
 static void confirm(Bot *bot, uint32_t count, Micros now) {
-    Run *run = bot->run;
+    Crew *crew = bot->crew;
     for (uint32_t i = 0; i < count; i++) {
-        histogram_record(&run->latency, now - bot->awaited.items[i].planned);
-        histogram_record(&run->recent_latency, now - bot->awaited.items[i].planned);
+        histogram_record(&crew->tally.latency, now - bot->awaited.items[i].planned);
     }
-    run->awaited -= count;
+    crew->census.awaited -= count;
     bot->awaited.count -= count;
     if (count)
         memmove(bot->awaited.items, bot->awaited.items + count,
-                bot->awaited.count * sizeof(PendingInput));
+                bot->awaited.count * sizeof(Pending));
 }
 
 // Inputs that were never confirmed count with the time that they have waited so far. Leaving them
 // out would hide a stall.
 static void give_up_on(Bot *bot, uint32_t count, Micros now) {
-    bot->run->unconfirmed += count;
+    bot->crew->tally.unconfirmed += count;
     confirm(bot, count, now);
 }
 
@@ -55,32 +53,53 @@ static void on_snapshot(Session *session, Micros now) {
     Bot *bot = (Bot *)session;
     uint32_t shown = 0;
     while (shown < bot->awaited.count &&
-           !serial_after(bot->awaited.items[shown].serial, session->replica.input))
+           !serial_after(bot->awaited.items[shown].id, session->replica.input))
         shown++;
     confirm(bot, shown, now);
-    bot->run->traffic.snapshots += bot->run->phase == PHASE_RUNNING && !bot->behaviour->stalls;
+    bot->crew->tally.snapshots +=
+        bot->crew->orders.phase == PHASE_RUNNING && !bot->behaviour->stalls;
     if (bot->is_audited)
         audit_note_snapshot(bot);
 }
 
+static void time_say(Bot *bot, uint32_t request) {
+    for (uint32_t i = 0; i < bot->says.count; i++) {
+        if (bot->says.items[i].id == request) {
+            histogram_record(&bot->crew->tally.say_times, cli_now() - bot->says.items[i].planned);
+            list_remove(&bot->says, i);
+            bot->crew->census.awaited--;
+            return;
+        }
+    }
+}
+
+static void on_event(Session *session, json_t *event) {
+    Bot *bot = (Bot *)session;
+    if (json_array_size(bot->events) < MAX_EVENTS)
+        json_array_append(bot->events, event);
+    else
+        tally_error(&bot->crew->tally, "a bot got more events than it could keep until it thought");
+}
+
 static void on_reply(Session *session, uint32_t request, json_t *reply) {
     Bot *bot = (Bot *)session;
+    time_say(bot, request);
     json_t *mover = json_array_get(json_object_get(reply, "movers"), 0);
     if (request == bot->strength_request)
-        bot->run->force = json_object_get(mover, "max_force")
-                              ? json_number_at(mover, "max_force")
-                              : DEFAULT_ACCEL * json_number_at(mover, "mass");
+        bot->crew->force = json_object_get(mover, "max_force")
+                               ? json_number_at(mover, "max_force")
+                               : DEFAULT_ACCEL * json_number_at(mover, "mass");
     else if (json_is_false(json_object_get(reply, "ok")))
-        run_error(bot->run, json_text_at(reply, "message"));
+        tally_error(&bot->crew->tally, json_text_at(reply, "message"));
 }
 
 // Without --force, one bot asks how hard its mover can be pushed, for them all.
 static void ask_strength(Bot *bot, Micros now) {
-    Run *run = bot->run;
-    uint32_t mover = run->force == 0 && now >= run->next_strength_request ? bot_mover(bot) : 0;
+    Crew *crew = bot->crew;
+    uint32_t mover = crew->force == 0 && now >= crew->next_strength_request ? bot_mover(bot) : 0;
     if (!mover)
         return;
-    run->next_strength_request = now + SECOND;
+    crew->next_strength_request = now + SECOND;
     json_t *command = json_pack("{sssI}", "op", "get", "mover", (json_int_t)mover);
     bot->strength_request = session_request(&bot->session, command, now);
     json_decref(command);
@@ -89,20 +108,22 @@ static void ask_strength(Bot *bot, Micros now) {
 static void set_seated(Bot *bot, bool seated) {
     int change = seated - bot->is_seated;
     bot->is_seated = seated;
-    bot->run->seated += (uint32_t)change;
-    bot->run->readers += bot->behaviour->stalls ? 0 : (uint32_t)change;
+    bot->crew->census.seated += (uint32_t)change;
+    bot->crew->readers += bot->behaviour->stalls ? 0 : (uint32_t)change;
 }
 
 static void set_connecting(Bot *bot, bool connecting) {
-    bot->run->connecting += (uint32_t)(connecting - bot->is_connecting);
+    bot->crew->connecting += (uint32_t)(connecting - bot->is_connecting);
     bot->is_connecting = connecting;
 }
 
 static void hang_up(Bot *bot, Micros now) {
     give_up_on(bot, bot->awaited.count, now);
+    while (bot->says.count)
+        time_say(bot, bot->says.items[0].id);
     set_seated(bot, false);
     set_connecting(bot, false);
-    bot->run->links -= bot->link != NULL;
+    bot->crew->census.links -= bot->link != NULL;
     link_close(bot->link);
     bot->link = NULL;
     bot->leave_request = 0;
@@ -110,10 +131,10 @@ static void hang_up(Bot *bot, Micros now) {
 }
 
 static void quit(Bot *bot, const char *why) {
-    run_error(bot->run, why);
+    tally_error(&bot->crew->tally, why);
     hang_up(bot, cli_now());
     bot->has_quit = true;
-    bot->run->quitters++;
+    bot->crew->census.quitters++;
 }
 
 static void on_failure(void *bot, const char *why) {
@@ -122,25 +143,26 @@ static void on_failure(void *bot, const char *why) {
 
 static void on_open(void *owner) {
     Bot *bot = owner;
-    const Run *run = bot->run;
+    const Crew *crew = bot->crew;
     json_t *fields =
         json_pack("{so s[]}", "name", json_sprintf("bot %u", bot->index + 1), "events");
-    json_object_update(fields, run->join);
-    if (run->snapshot_rate > 0)
-        json_set_number(fields, "rate", run->snapshot_rate);
+    json_object_update(fields, crew->plan->join);
+    if (bot->behaviour->script.count)
+        script_join(bot, fields);
+    if (crew->plan->snapshot_rate > 0)
+        json_set_number(fields, "rate", crew->plan->snapshot_rate);
     // Decoding a forecast means simulating the world. That is too slow for hundreds of bots in one
     // process.
     if (bot->behaviour->looks && !bot->is_audited)
         json_object_set_new(fields, "forecast", json_false());
-    if (bot->behaviour->script)
-        json_object_set_new(fields, "shapes", json_true());
     // An audited bot's view must cover the monitor's box, and that of a bot that reads the world
     // must cover its own mover.
-    if (run->view > 0 && !(bot->is_audited && bot->behaviour->looks)) {
-        Box box =
-            bot->is_audited
-                ? run->audited_box
-                : box_around(random_in_box(&bot->random, (Box){.high = run->size}), run->view / 2);
+    if (bot->is_audited ? is_set(crew->run->audited_box.low.x) && !bot->behaviour->looks
+                        : crew->plan->view > 0) {
+        Box box = bot->is_audited
+                      ? crew->run->audited_box
+                      : box_around(random_in_box(&bot->random, (Box){.high = crew->run->size}),
+                                   crew->plan->view / 2);
         json_object_set_new(fields, "view", json_pack("{so}", "box", json_of_box(box)));
     }
     session_join(&bot->session, fields);
@@ -153,17 +175,17 @@ static void receive(Bot *bot, uint32_t request, const void *body, size_t length,
     Session *session = &bot->session;
     uint64_t malformed = session->malformed, gaps = session->gaps;
     session_receive(session, request, body, length, now);
-    bot->run->traffic.bytes += length;
+    bot->crew->tally.bytes += length;
     if (bot->asked_at && session->state == SESSION_JOINED) {
-        histogram_record(&bot->run->join_times, now - bot->asked_at);
-        json_object_set_new(bot->run->rooms, session->room, json_true());
+        histogram_record(&bot->crew->tally.join_times, now - bot->asked_at);
+        tally_count(&bot->crew->tally.rooms, session->room, 1, SIZE_MAX);
         bot->asked_at = 0;
     }
-    bot->run->gaps += session->gaps - gaps;
+    bot->crew->tally.gaps += session->gaps - gaps;
     if (session->malformed > malformed)
-        run_error(bot->run, "a message from the daemon could not be decoded");
+        tally_error(&bot->crew->tally, "a message from the daemon could not be decoded");
     if (session->input_is_due || !bot->is_seated || bot->leave_request ||
-        session->state != SESSION_JOINED)
+        bot->index >= bot->crew->orders.clients || session->state != SESSION_JOINED)
         wake(bot);
 }
 
@@ -177,23 +199,23 @@ static void on_message(void *owner, uint32_t request, const void *body, size_t l
     }
 }
 
-void bot_init(Bot *bot, Run *run, uint32_t index, const BotBehaviour *behaviour) {
-    static const SessionHooks hooks = {on_send, on_snapshot, on_reply, NULL};
-    Random seeds = {(uint64_t)run->seed << 32 | index};
-    *bot = (Bot){.run = run,
+void bot_init(Bot *bot, Crew *crew, uint32_t index) {
+    static const SessionHooks hooks = {on_send, on_snapshot, on_reply, on_event};
+    const BotBehaviour *behaviour = crew->run->behaviours.items[index];
+    Random seeds = {(uint64_t)crew->plan->seed << 32 | index};
+    *bot = (Bot){.crew = crew,
                  .index = index,
                  .behaviour = behaviour,
                  .random = {random_next(&seeds)},
-                 .is_audited = index < (run->clients > CROWD ? 1 : AUDITED_BOTS)};
+                 .is_audited = index < (crew->run->behaviours.count > CROWD ? 1 : AUDITED_BOTS)};
     session_init(&bot->session, &hooks, index);
-    session_use_cli(&bot->session, run->cli);
+    session_use_cli(&bot->session, crew->plan->cli);
     bot->session.replica.skips_movers = !behaviour->looks && !bot->is_audited;
-    bot->outbound = bot->inbound =
-        (DelayLine){.lag = from_seconds(run->cli->lag), .jitter = from_seconds(run->cli->jitter)};
+    bot->outbound = bot->inbound = (DelayLine){.lag = from_seconds(crew->plan->cli->lag),
+                                               .jitter = from_seconds(crew->plan->cli->jitter)};
     bot->outbound.random.state = random_next(&seeds);
     bot->inbound.random.state = random_next(&seeds);
     bot->heading = random_between(&bot->random, 0, 2 * PI);
-    bot->next_change = run->started + from_seconds(run->ramp * index / run->clients);
 }
 
 void bot_free(Bot *bot) {
@@ -202,6 +224,8 @@ void bot_free(Bot *bot) {
     delay_line_free(&bot->outbound);
     delay_line_free(&bot->inbound);
     list_free(&bot->awaited);
+    list_free(&bot->says);
+    json_decref(bot->events);
     for (int i = 0; i < FRAMES_KEPT; i++)
         list_free(&bot->frames[i].movers);
 }
@@ -209,7 +233,7 @@ void bot_free(Bot *bot) {
 // Returns whether what it holds has changed.
 static bool think(Bot *bot, Micros now) {
     Session *session = &bot->session;
-    Input *wanted = &bot->run->wanted;
+    Input *wanted = &bot->crew->wanted;
     uint32_t serial = session->input.serial;
     wanted->count = wanted->buttons = 0;
     wanted->has_aim = false;
@@ -226,44 +250,49 @@ static bool think(Bot *bot, Micros now) {
 }
 
 static Micros next_input(const Bot *bot) {
-    return bot->first_input + from_seconds((double)bot->inputs_planned / bot->run->input_rate);
+    return bot->first_input +
+           from_seconds((double)bot->inputs_planned / bot->crew->plan->input_rate);
 }
 
 // Inputs are planned at fixed times. Those that are overdue are sent as one, but each one's latency
 // still counts from its planned time.
 static Micros send_inputs(Bot *bot, Micros now) {
-    Run *run = bot->run;
+    Crew *crew = bot->crew;
     if (next_input(bot) > now)
         return next_input(bot);
     bool changed = think(bot, now);
-    run->traffic.inputs_sent += changed;
+    crew->tally.inputs_sent += changed;
+    if (!changed && now - bot->last_sampled >= SAMPLE_EVERY) {
+        session_repeat_input(&bot->session);
+        changed = true;
+    }
+    bot->last_sampled = changed ? now : bot->last_sampled;
     for (; next_input(bot) <= now; bot->inputs_planned++) {
-        histogram_record(&run->lag, now - next_input(bot));
-        histogram_record(&run->recent_lag, now - next_input(bot));
+        histogram_record(&crew->tally.lag, now - next_input(bot));
         give_up_on(bot, bot->awaited.count == MAX_AWAITED, now);
         if (changed)
-            list_push(&bot->awaited, (PendingInput){bot->session.input.serial, next_input(bot)});
-        run->awaited += changed;
+            list_push(&bot->awaited, (Pending){bot->session.input.serial, next_input(bot)});
+        crew->census.awaited += changed;
     }
     return next_input(bot);
 }
 
 static void take_seat(Bot *bot, Micros now) {
-    Run *run = bot->run;
+    Crew *crew = bot->crew;
     set_seated(bot, true);
-    run->joins++;
-    run->joined += !bot->has_joined;
+    crew->tally.joins++;
+    crew->tally.joined += !bot->has_joined;
     bot->has_joined = true;
     bot->inputs_planned = 0;
     bot->first_input =
-        now + (run->input_rate > 0
-                   ? from_seconds(random_between(&bot->random, 0, 1) / run->input_rate)
+        now + (crew->plan->input_rate > 0
+                   ? from_seconds(random_between(&bot->random, 0, 1) / crew->plan->input_rate)
                    : 0);
     bot->next_change =
         bot->behaviour->stalls || bot->behaviour->churns ? now + a_few_seconds(bot) : FOREVER;
-    if (run->view > 0 && !bot->is_audited && bot->session.replica.context.mover) {
+    if (crew->plan->view > 0 && !bot->is_audited && bot->session.replica.context.mover) {
         json_t *command =
-            json_pack("{sssssf}", "op", "view", "follow", "me", "radius", run->view / 2);
+            json_pack("{sssssf}", "op", "view", "follow", "me", "radius", crew->plan->view / 2);
         session_request(&bot->session, command, now);
         json_decref(command);
     }
@@ -283,15 +312,21 @@ static void leave(Bot *bot, Micros now) {
         hang_up(bot, now);
 }
 
+static bool is_wanted(const Bot *bot) {
+    return bot->index < bot->crew->orders.clients;
+}
+
 static Micros connect_when_due(Bot *bot, Micros now) {
     static const LinkHooks hooks = {on_open, on_message, on_failure};
-    Run *run = bot->run;
-    if (bot->has_quit || run->phase != PHASE_RUNNING)
+    Crew *crew = bot->crew;
+    if (bot->has_quit || crew->orders.phase != PHASE_RUNNING || !is_wanted(bot))
         return FOREVER;
-    if (now < bot->next_change || run->connecting == MAX_CONNECTING)
+    if (now < bot->next_change || crew->connecting * crew->run->crews.count >= MAX_CONNECTING)
         return bot->next_change;
-    bot->link = link_open(&run->loop, &run->cli->address, run->address->ai_addr, &hooks, bot);
-    run->links += bot->link != NULL;
+    crew->tally.attempts++;
+    bot->link =
+        link_open(&crew->loop, &crew->plan->cli->address, crew->run->address->ai_addr, &hooks, bot);
+    crew->census.links += bot->link != NULL;
     set_connecting(bot, true);
     if (!bot->link)
         quit(bot, "no descriptor or port is left for another connection; see ulimit -n");
@@ -300,26 +335,28 @@ static Micros connect_when_due(Bot *bot, Micros now) {
 
 // Returns when its next input is due.
 static Micros live(Bot *bot, Micros now) {
-    const Run *run = bot->run;
+    const Crew *crew = bot->crew;
     const Session *session = &bot->session;
     if (!bot->is_seated && session->state == SESSION_JOINED && session->replica.in_step)
         take_seat(bot, now);
     if (bot->is_seated)
         ask_strength(bot, now);
-    bool is_time = bot->is_seated && now >= bot->next_change;
-    if (bot->behaviour->stalls && (run->phase == PHASE_RUNNING ? is_time : bot->is_stalled))
+    bool is_time = bot->is_seated && now >= bot->next_change,
+         plays_on = crew->orders.phase == PHASE_RUNNING && is_wanted(bot);
+    if (bot->behaviour->stalls && (plays_on ? is_time : bot->is_stalled))
         set_stalled(bot, !bot->is_stalled, now);
-    // A churning bot stops pushing first, and leaves once its last input has been confirmed.
+    // A bot that goes early stops pushing first, and leaves once its last input has been confirmed.
     bool is_leaving =
-        run->phase == PHASE_LEAVING || (bot->behaviour->churns && is_time && !bot->awaited.count);
+        crew->orders.phase == PHASE_LEAVING ||
+        (((bot->behaviour->churns && is_time) || !is_wanted(bot)) && !bot->awaited.count);
     if (session->state == SESSION_ENDED)
         quit(bot, session->ending);
     else if (bot->leave_request && !session->unanswered.count)
         hang_up(bot, now);
     else if (is_leaving && !bot->leave_request && session->state != SESSION_JOINING)
         leave(bot, now);
-    else if (bot->is_seated && !is_time && !bot->leave_request && run->phase == PHASE_RUNNING &&
-             bot->behaviour->think && run->input_rate > 0)
+    else if (bot->is_seated && !is_time && !bot->leave_request && plays_on &&
+             bot->behaviour->think && crew->plan->input_rate > 0)
         return send_inputs(bot, now);
     return FOREVER;
 }

@@ -3,7 +3,7 @@
 
 #include "client/load/run.h"
 
-void bot_init(Bot *bot, Run *run, uint32_t index, const BotBehaviour *behaviour);
+void bot_init(Bot *bot, Crew *crew, uint32_t index);
 void bot_free(Bot *bot);
 
 // Returns when it next has something to do.

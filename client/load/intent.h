@@ -10,5 +10,7 @@ void bot_want(Bot *bot, HoldKind kind, uint32_t mover, Vec value);
 bool bot_press(Bot *bot, const char *action);
 void bot_aim(Bot *bot, Vec point);
 
+void bot_say(Bot *bot, json_t *data);
+
 // Its own mover, or else a shared one. 0 if there is neither.
 uint32_t bot_mover(Bot *bot);

@@ -4,8 +4,8 @@
 
 enum { MAX_QUEUED_BYTES = 256 * 1024 };
 
-// Nothing is kept in it from one call to the next, so all links share it.
-static Buffer outgoing;
+// Nothing is kept in it from one call to the next, so a thread's links share it.
+static _Thread_local Buffer outgoing;
 
 struct Link {
     uv_tcp_t tcp;
@@ -32,13 +32,17 @@ static void on_written(uv_write_t *request, int status) {
 }
 
 static void write_bytes(Link *link, const char *bytes, size_t length) {
-    uv_buf_t buffer = uv_buf_init((char *)bytes, (unsigned)length);
-    int written = uv_try_write(stream_of(link), &buffer, 1);
+    // This is most of what a bot costs, and send() takes a shorter way than libuv's write().
+    uv_os_fd_t descriptor;
+    ssize_t written = !uv_stream_get_write_queue_size(stream_of(link)) &&
+                              uv_fileno((uv_handle_t *)&link->tcp, &descriptor) == 0
+                          ? send(descriptor, bytes, length, MSG_NOSIGNAL)
+                          : 0;
     size_t done = written > 0 ? (size_t)written : 0;
     if (done == length)
         return;
     uv_write_t *request = memory_zeroed(1, sizeof *request + length - done);
-    buffer =
+    uv_buf_t buffer =
         uv_buf_init(memcpy(request + 1, bytes + done, length - done), (unsigned)(length - done));
     if (uv_write(request, stream_of(link), &buffer, 1, on_written) != 0)
         free(request);
@@ -71,9 +75,9 @@ static size_t take_message(Link *link, const char *bytes, size_t length) {
     return frame.used;
 }
 
-// Reads never overlap, so all links share one buffer.
+// Reads never overlap, so a thread's links share one buffer.
 static void on_allocate(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer) {
-    static char bytes[64 * 1024];
+    static _Thread_local char bytes[64 * 1024];
     (void)handle, (void)suggested;
     *buffer = uv_buf_init(bytes, sizeof bytes);
 }
@@ -150,4 +154,8 @@ void link_close(Link *link) {
         return;
     link->hooks = NULL;
     uv_close((uv_handle_t *)&link->tcp, on_closed);
+}
+
+void link_end_thread(void) {
+    list_free(&outgoing);
 }

@@ -24,3 +24,6 @@ void link_close(Link *link);
 // Returns false if the link is not open yet, or is far behind with its writing.
 bool link_send(Link *link, uint32_t request, const void *body, size_t length);
 void link_set_reading(Link *link, bool reads);
+
+// Frees what the links of this thread have shared.
+void link_end_thread(void);

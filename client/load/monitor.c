@@ -2,11 +2,10 @@
 // decode can be checked against a stream that shares no codec with theirs.
 #include "client/load/monitor.h"
 #include "base/text.h"
-#include "client/load/audit.h"
-#include "client/load/errors.h"
-#include "client/load/summary.h"
+#include "client/load/timeline.h"
 
 #define NO_DAEMON_AFTER (1600 * MILLISECOND)
+#define CROWD_AUDIT_REACH 8.0 // m
 #define SILENT_FOR (5 * SECOND)
 
 void session_use_cli(Session *session, const Cli *cli) {
@@ -16,6 +15,12 @@ void session_use_cli(Session *session, const Cli *cli) {
         if (fields[i][1])
             json_set_text(session->common, fields[i][0], fields[i][1]);
     session->lacks_request_ids = cli->address.scheme == SCHEME_WS;
+}
+
+static void give_up(Run *run, const char *why, const char *detail) {
+    uv_mutex_lock(&run->lock);
+    tally_fail(&run->total, "%s%s", why, detail);
+    uv_mutex_unlock(&run->lock);
 }
 
 static uint32_t ask(Monitor *monitor, json_t *command, Micros now) {
@@ -42,8 +47,8 @@ static void take_stats(Monitor *monitor, json_t *stats) {
     if (!monitor->first_stats) {
         monitor->first_stats = json_incref(stats);
         monitor->sampled_stats = json_incref(stats);
-    } else if (run->phase <= PHASE_DRAINING) {
-        summary_take_sample(run, cli_now());
+    } else if (run->orders.phase <= PHASE_DRAINING) {
+        timeline_take_sample(run, cli_now());
     }
 }
 
@@ -52,23 +57,25 @@ static void take_geometry(Monitor *monitor, json_t *geometry) {
     Run *run = monitor->run;
     run->size = json_to_vec(json_object_get(geometry, "size"));
     run->actions = json_incref(json_object_get(geometry, "actions"));
-    if (run->view > 0) {
-        Box box = run->audited_box = box_around(vec_scale(run->size, 0.5), run->view / 2);
+    if (run->plan->view > 0) {
+        Box box = run->audited_box = box_around(vec_scale(run->size, 0.5), run->plan->view / 2);
         ask(monitor, json_pack("{ssso}", "op", "view", "box", json_of_box(box)), cli_now());
+    } else if (plan_peak(run->plan) > CROWD) {
+        run->audited_box = box_around(vec_scale(run->size, 0.25), CROWD_AUDIT_REACH);
     }
 }
 
 // With --scene it watches the scene's standing room.
 static void join(Monitor *monitor) {
     Run *run = monitor->run;
-    json_t *command = json_pack("{ss ss ss si s[]}", "op", "join", "name", "load monitor", "role",
-                                "spectator", "rate", 1, "events");
-    if (run->view > 0)
+    json_t *command = json_pack("{ss ss ss si s[s]}", "op", "join", "name", "load monitor", "role",
+                                "spectator", "rate", 1, "events", "error");
+    if (run->plan->view > 0)
         json_object_set_new(command, "view", json_pack("{so}", "box", json_of_box((Box){0})));
     const char *const keys[][2] = {{"room", "scene"}, {"code", "code"}, {"identity", "identity"}};
     for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if (json_object_get(run->join, keys[i][1]))
-            json_object_set(command, keys[i][0], json_object_get(run->join, keys[i][1]));
+        if (json_object_get(run->plan->join, keys[i][1]))
+            json_object_set(command, keys[i][0], json_object_get(run->plan->join, keys[i][1]));
     ask(monitor, command, cli_now());
 }
 
@@ -85,7 +92,7 @@ static void on_reply(Session *session, uint32_t request, json_t *reply) {
     Monitor *monitor = (Monitor *)session;
     Run *run = monitor->run;
     if (json_is_false(json_object_get(reply, "ok"))) {
-        run_fail(run, "%s", json_text_at(reply, "message"));
+        give_up(run, "", json_text_at(reply, "message"));
     } else if (request == monitor->stats_request) {
         take_stats(monitor, reply);
     } else if (json_object_get(reply, "release")) {
@@ -105,20 +112,18 @@ static void take_testimony(Monitor *monitor, json_t *snapshot) {
     link_send(monitor->link, 0, ack,
               (size_t)snprintf(ack, sizeof ack, "{\"op\":\"ack\",\"n\":%.0f}",
                                clamp(json_number_at(snapshot, "n"), 0, UINT32_MAX)));
-    json_decref(monitor->json_snapshot);
-    monitor->json_snapshot = snapshot;
     size_t index;
-    json_t *mover;
-    run->shared_movers.count = 0;
-    json_array_foreach (json_object_get(snapshot, "movers"), index, mover)
-        if (!json_object_get(mover, "owner") && !json_object_get(mover, "fixed") &&
-            !json_is_false(json_object_get(mover, "shared")))
-            list_push(&run->shared_movers,
-                      (uint32_t)json_integer_value(json_object_get(mover, "id")));
-    list_sort(&run->shared_movers, compare_indices);
-    for (uint32_t i = 0; i < run->bots.count && run->bots.items[i].is_audited; i++)
-        audit_check(&run->bots.items[i]);
-    if (run->phase == PHASE_PREPARING && run->size.x > 0)
+    json_t *event;
+    json_array_foreach (json_object_get(snapshot, "events"), index, event)
+        if (monitor->first_stats && *json_text_at(event, "message"))
+            text_make_printable(monitor->rule_error, sizeof monitor->rule_error,
+                                json_text_at(event, "message"));
+    uv_mutex_lock(&run->lock);
+    json_t *older = run->orders.json_snapshot;
+    run->orders.json_snapshot = snapshot;
+    uv_mutex_unlock(&run->lock);
+    json_decref(older);
+    if (run->orders.phase == PHASE_PREPARING && run->size.x > 0)
         monitor_ask_stats(monitor, cli_now());
 }
 
@@ -131,8 +136,7 @@ static void on_message(void *owner, uint32_t request, const void *body, size_t l
         return;
     }
     if (strcmp(json_text_at(message, "type"), "closed") == 0)
-        run_fail(monitor->run, "the daemon ended the run's seat (%.32s)",
-                 json_text_at(message, "reason"));
+        give_up(monitor->run, "the daemon ended the run's seat: ", json_text_at(message, "reason"));
     json_decref(message);
     session_receive(&monitor->session, request, body, length, monitor->heard);
 }
@@ -151,7 +155,7 @@ static void dial(Monitor *monitor) {
     static const LinkHooks hooks = {on_open, on_message, on_failure};
     Run *run = monitor->run;
     run->phase_ends = cli_now() + NO_DAEMON_AFTER;
-    while (!(monitor->link = link_open(&run->loop, &run->cli->address, run->address->ai_addr,
+    while (!(monitor->link = link_open(&run->loop, &run->plan->cli->address, run->address->ai_addr,
                                        &hooks, monitor)) &&
            run->address->ai_next)
         run->address = run->address->ai_next;
@@ -166,7 +170,7 @@ static void on_failure(void *owner, const char *why) {
         run->address = run->address->ai_next;
         dial(monitor);
     } else {
-        run_fail(run, "%s%s", monitor->heard ? "the daemon went away: " : "", why);
+        give_up(run, monitor->heard ? "the daemon went away: " : "", why);
     }
 }
 
@@ -179,7 +183,7 @@ void monitor_open(Run *run) {
     Monitor *monitor = &run->monitor;
     monitor->run = run;
     session_init(&monitor->session, &session_hooks, 0);
-    session_use_cli(&monitor->session, run->cli);
+    session_use_cli(&monitor->session, run->plan->cli);
     dial(monitor);
 }
 
@@ -187,7 +191,7 @@ void monitor_work(Monitor *monitor, Micros now) {
     if (!monitor->heard && now > monitor->run->phase_ends)
         on_failure(monitor, "nothing answers");
     else if (monitor->heard && now > monitor->heard + SILENT_FOR)
-        run_fail(monitor->run, "the daemon stopped answering");
+        give_up(monitor->run, "the daemon stopped answering", "");
     session_work(&monitor->session, now);
 }
 
@@ -202,5 +206,4 @@ void monitor_free(Monitor *monitor) {
     json_decref(monitor->first_stats);
     json_decref(monitor->sampled_stats);
     json_decref(monitor->stats);
-    json_decref(monitor->json_snapshot);
 }

@@ -1,6 +1,7 @@
 // The run as one HTML page that needs nothing else: a table, and plots in inline SVG.
 #include "client/load/report.h"
-#include "client/load/summary.h"
+#include "client/load/markup.h"
+#include "client/load/rows.h"
 
 enum {
     WIDTH = 460,
@@ -43,15 +44,6 @@ static const Plot plots[] = {
     {"Daemon's CPU, % of a core", {{"", "daemon_cpu"}}},
     {"Daemon's memory, MB", {{"", "daemon_memory"}}},
 };
-
-static void add_escaped(Buffer *out, const char *text) {
-    for (; *text; text++) {
-        if (strchr("<>&\"'", *text))
-            buffer_printf(out, "&#%d;", *text);
-        else
-            buffer_add(out, text, 1);
-    }
-}
 
 // A top for the axis at which every grid line falls on a round number.
 static double round_top(double most) {
@@ -169,20 +161,20 @@ static void add_percentile_plot(Buffer *out, const Histogram *latency) {
 
 void report_write(const Run *run, json_t *summary, Buffer *out) {
     size_t index;
-    json_t *rows = summary_rows(run, summary), *row;
+    json_t *rows = rows_of(summary), *row;
     buffer_add_text(out, head);
     buffer_add_text(out, "<table>\n");
     json_array_foreach (rows, index, row) {
         const char *label = json_string_value(json_array_get(row, 0));
         bool is_bad = strcmp(label, "MISSED") == 0 || strcmp(label, "FAILED") == 0 ||
-                      strcmp(label, "warning") == 0;
+                      strcmp(label, "warning") == 0 || strcmp(label, "worse") == 0;
         buffer_printf(out, "<tr%s><th>%s<td>", is_bad ? " class=bad" : "", label);
-        add_escaped(out, json_string_value(json_array_get(row, 1)));
+        markup_add_text(out, json_string_value(json_array_get(row, 1)));
         buffer_add_byte(out, '\n');
     }
     json_decref(rows);
     buffer_add_text(out, "</table><main>\n");
-    add_percentile_plot(out, &run->latency);
+    add_percentile_plot(out, &run->total.latency);
     for (size_t i = 0; i < COUNT_OF(plots); i++)
         add_timeline_plot(out, &plots[i], json_object_get(summary, "timeline"));
     buffer_add_text(out, "</main></html>\n");

@@ -1,32 +1,22 @@
-// The data of one run of the load tester.
+// The data of one run of the load tester. Its own thread has the monitor, and each crew of bots has
+// another.
 #pragma once
 
-#include "client/cli/cli.h"
 #include "client/lib/delay_line.h"
 #include "client/lib/session.h"
 #include "client/load/link.h"
+#include "client/load/plan.h"
+#include "client/load/tally.h"
 #include "proto/schema/histogram_json.h"
 
 typedef struct Run Run;
-typedef struct Bot Bot;
-typedef struct Script Script;
-
-// A kind of bot.
-typedef struct {
-    const char *name;
-    // Says with bot_want what to hold until the next call. NULL for one that sends no input.
-    void (*think)(Bot *bot, Micros now);
-    Script *script;
-    double share;
-    uint32_t count;
-    bool looks; // it needs the movers, so it decodes them
-    bool stalls, churns;
-} BotBehaviour;
+typedef struct Crew Crew;
+typedef struct Scripts Scripts;
 
 typedef struct {
-    uint32_t serial;
+    uint32_t id;
     Micros planned;
-} PendingInput;
+} Pending;
 
 // Decoded movers, without their looks.
 typedef struct {
@@ -34,12 +24,14 @@ typedef struct {
     StreamMovers movers;
 } DecodedFrame;
 
-enum { FRAMES_KEPT = 4 };
+// Decoding a whole world costs as much as a hundred other bots. So in a crowd only one bot is
+// audited, on a part of it.
+enum { AUDITED_BOTS = 4, CROWD = 200, FRAMES_KEPT = 4 };
 
 struct Bot {
     Session session; // first, so that its hooks can find the rest
-    Run *run;
-    uint32_t index;
+    Crew *crew;
+    uint32_t index; // among all the bots of the run
     const BotBehaviour *behaviour;
     Random random;
     Link *link;
@@ -51,7 +43,10 @@ struct Bot {
     uint32_t strength_request;
     Micros first_input; // input k is planned k / input_rate after this
     uint64_t inputs_planned;
-    LIST(PendingInput) awaited;
+    LIST(Pending) awaited; // inputs, by their serials
+    Micros last_sampled;   // when one of those was last planned
+    LIST(Pending) says;    // by their requests
+    json_t *events;        // that its script has yet to be given; NULL if that takes none
 
     double heading;
     uint32_t shared_mover, target;
@@ -62,10 +57,45 @@ struct Bot {
     uint32_t frame_count;
 };
 
+typedef enum { PHASE_PREPARING, PHASE_RUNNING, PHASE_DRAINING, PHASE_LEAVING, PHASE_OVER } Phase;
+
+// What the crews are to do.
 typedef struct {
-    uint64_t inputs_sent, snapshots, bytes;
-    double bot_seconds; // for which the bots that read were seated
-} Traffic;
+    Phase phase;
+    uint32_t clients;      // the bots with an index below this should be in
+    json_t *json_snapshot; // the monitor's latest
+} Orders;
+
+// How a crew stands.
+typedef struct {
+    Phase phase; // that it has begun
+    uint32_t links, seated, quitters, awaited;
+    double cpu_seconds; // of its thread, while the run ran
+} Census;
+
+// Bot i of a run belongs to crew i modulo their number.
+struct Crew {
+    Run *run;
+    const Plan *plan;
+    uint32_t index;
+    uv_thread_t thread;
+    Census handed_in; // under the run's lock
+
+    // The rest is its own thread's.
+    uv_loop_t loop;
+    Orders orders;
+    Census census;
+    Tally tally;
+    Micros next_exchange, counted;
+    LIST(Bot) bots;
+    LIST(Micros) due; // for each bot, apart from it so that finding those that are due is quick
+    uint32_t connecting, readers;
+    Input wanted; // by the bot that is thinking
+    Scripts *scripts;
+    IndexList shared_movers;
+    double force;
+    Micros next_strength_request;
+};
 
 // One second of the run, or a tenth of a short one.
 typedef struct {
@@ -82,52 +112,40 @@ typedef struct {
     Micros heard;
     bool has_histogram; // the daemon can give one of its ticks
     uint32_t stats_request;
-    json_t *first_stats, *sampled_stats, *stats, *json_snapshot;
+    json_t *first_stats, *sampled_stats, *stats;
+    char rule_error[ERROR_MESSAGE_BYTES]; // the latest that it has heard of
 } Monitor;
 
-typedef struct {
-    const char *text;
-    char metric[32];
-    bool below, or_equal;
-    double limit;
-} Threshold;
-
-typedef enum { PHASE_PREPARING, PHASE_RUNNING, PHASE_DRAINING, PHASE_LEAVING, PHASE_OVER } Phase;
-
 struct Run {
-    const Cli *cli;
-    double clients, duration, ramp, input_rate, snapshot_rate, view, seed, force;
-    LIST(BotBehaviour) behaviours;
-    LIST(Threshold) thresholds;
-    json_t *join; // the fields that every bot's has
-    Micros next_strength_request;
-
-    uv_loop_t loop;
+    // These do not change once the crews have started.
+    const Plan *plan;
     struct addrinfo *addresses;     // of the daemon's host
     const struct addrinfo *address; // the one being tried, or that answered
-    Phase phase;
-    Micros started, stopped, counted, phase_ends, next_sample, next_progress;
-    double cpu_used; // s, by this process while it ran
-    Monitor monitor;
-    LIST(Bot) bots;
-    LIST(Micros) due; // for each bot, apart from it so that finding those that are due is quick
-    uint32_t links, connecting, seated, readers, quitters, awaited;
-    Input wanted; // by the bot that is thinking
-
+    Micros started;
+    LIST(Crew) crews;
+    LIST(const BotBehaviour *) behaviours; // of each bot
     // Of the room that the monitor is in. With --scene, the others are taken to be like it.
     Name room;
     Vec size;
     json_t *actions;
     Box audited_box; // UNSET: everything
-    IndexList shared_movers;
 
-    json_t *rooms; // those that the bots have been in, as keys
-    uint64_t joined, joins, unconfirmed, gaps, audits, audited_movers;
-    Traffic traffic, sampled_traffic;
-    Histogram latency, lag, join_times, recent_latency, recent_lag;
+    uv_mutex_t lock; // for these three
+    Orders orders;
+    Tally total, recent; // since the start, and since the last sample
+
+    uv_loop_t loop;
+    Monitor monitor;
+    Micros stopped, phase_ends, next_sample, next_progress;
+    bool has_last_stats;
+    double cpu_used; // s, by this process while it ran
+    Census census;   // of all the crews; its processor time is that of the busiest
+    uint32_t most_seated;
     Histogram ticks; // the daemon's, since the run began
     double peak_memory;
     LIST(Sample) samples;
-    json_t *errors; // how many of each cause
-    char failure[ERROR_MESSAGE_BYTES];
 };
+
+// Runs the plan to its end. If the run never got as far as its bots, it has no crews.
+Run *run_plan(const Plan *plan);
+void run_free(Run *run);

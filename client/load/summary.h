@@ -1,12 +1,10 @@
-// The run's figures.
+// A run's figures at its end, and its verdict. Everything that is printed or written is made from
+// these, and --json prints them as they are.
 #pragma once
 
 #include "client/load/run.h"
 
-void summary_take_sample(Run *run, Micros now);
+json_t *summary_make(const Run *run);
 
-json_t *summary_make(Run *run);
-void summary_print(const Run *run, json_t *summary);
-
-// [[label, text], ...], for people. The text is printable.
-json_t *summary_rows(const Run *run, json_t *summary);
+// The exit status that it calls for.
+int summary_status(const json_t *summary);

@@ -35,7 +35,8 @@ json_t *histogram_summary(const Histogram *histogram) {
     static const struct {
         const char *key;
         double share;
-    } quantiles[] = {{"p50", 0.5}, {"p90", 0.9}, {"p99", 0.99}, {"p999", 0.999}, {"max", 1}};
+    } quantiles[] = {{"p50", 0.5},  {"p90", 0.9},    {"p95", 0.95},
+                     {"p99", 0.99}, {"p999", 0.999}, {"max", 1}};
 
     json_t *summary = json_object();
     for (size_t i = 0; i < COUNT_OF(quantiles); i++)

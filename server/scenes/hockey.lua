@@ -34,7 +34,7 @@ local function new_game()
 end
 
 function on_start(event)
-  room.timer{name = "nudge", every = 2}
+  if event.reason ~= "recover" then room.timer{name = "nudge", every = 2} end
   if event.reason == "open" or event.reason == "reset" then new_game() end
 end
 
