@@ -25,18 +25,23 @@ export { JostleError } from "./jostle/error.js";
 /** @typedef {import("./jostle/types.js").Geometry} Geometry */
 /** @typedef {import("./jostle/types.js").Stats} Stats */
 /** @typedef {import("./jostle/types.js").Board} Board */
-/** @typedef {Client} JostleClient */
+/** @typedef {import("./jostle/types.js").Player} Player */
+/**
+ * @template {Fields} [State=Fields]
+ * @typedef {Client<State>} JostleClient
+ */
 
 /**
  * Connects to a daemon's web port. Once connected, the client reconnects by itself.
+ * @template {Fields} [State=Fields] The keys of the room's state.
  * @param {ConnectOptions | string | URL} [where] Options, or just the `url`.
- * @returns {Promise<Client>}
+ * @returns {Promise<Client<State>>}
  */
 export function connect(where = {}) {
   return new Promise((resolve, reject) => {
     const options = typeof where === "string" || where instanceof URL ? { url: where } : where;
     warnOfUnknown("connect", options, ["url", "token", "password", "identity"]);
-    /** @type {Client} */
+    /** @type {Client<State>} */
     const client = new Client(options, socketUrl(options.url), (error) =>
       error ? reject(error) : resolve(client),
     );

@@ -65,7 +65,8 @@ test("the front page finds a match, makes a private one, and shows the board", a
 
 test("the viewer draws sprites and a background, and does without a missing one", async (t) => {
   const site = scratchFolder(t);
-  const picture = (left, right) => '<svg xmlns="http://www.w3.org/2000/svg" width="20" height="20">' +
+  const picture = (left, right) =>
+    '<svg xmlns="http://www.w3.org/2000/svg" width="20" height="20">' +
     `<path d="M0 0h10v20H0" fill="${left}"/><path d="M10 0h10v20H10" fill="${right}"/></svg>`;
   writeFileSync(path.join(site, "a #1.svg"), picture("#f00", "#00f"));
   writeFileSync(path.join(site, "floor.svg"), picture("#040", "#044"));

@@ -22,6 +22,13 @@ const TYPED_PROGRAM = `
   const code: string = new JostleError("full", "no seat").code;
   // @ts-expect-error: a name is text
   await client.join({ name: 3 });
+  const anything: number = client.state.whatever;
+  const typed = await connect<{ score: number[] }>();
+  typed.onState("score", (score) => score?.join(":"));
+  // @ts-expect-error: there is no such key
+  typed.onState("scroe", () => {});
+  // @ts-expect-error: a score is no text
+  const wrong: string | undefined = typed.state.score;
 `;
 
 test("the package's .d.ts files are up to date: npm run types", async (t) => {

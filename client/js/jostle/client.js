@@ -1,5 +1,6 @@
 // The client: one connection, and at most one seat. Its times are in milliseconds, and the room's
 // are in ticks.
+import { Arrivals, kindOfKey, tellOfState } from "./changes.js";
 import { Connection } from "./connection.js";
 import { Cues } from "./cues.js";
 import { Decoder } from "./decoder.js";
@@ -8,17 +9,18 @@ import { updateGeometry } from "./geometry.js";
 import { isAfter, isObject, now, parseVector, warn, warnOfUnknown } from "./helpers.js";
 import { FORCE, Holds } from "./holds.js";
 import { Identity } from "./identity.js";
-import { Listeners } from "./listeners.js";
+import { callGuarded, Listeners } from "./listeners.js";
 import { intervalOf, newMover, newWorld, Playback, pose } from "./playback.js";
 import { Predictor } from "./prediction.js";
 import { Requests, RETRY_TIME } from "./requests.js";
+import { Roster, ROSTER_EVENTS } from "./roster.js";
 import { SeatMemory } from "./seat-memory.js";
 
 /** @import {Membership} from "./membership.js" */
 /** @import {Body} from "./socket.js" */
 /** @import {Frame} from "./tiles.js" */
-/** @import {Board, ConnectOptions, Fields, Geometry, JoinOptions, Stats,} from "./types.js" */
-/** @import {Status, Vector, View, World, You} from "./types.js" */
+/** @import {Board, ConnectOptions, Fields, Geometry, JoinOptions, Player} from "./types.js" */
+/** @import {RoomEvent, Stats, Status, Vector, View, World, You} from "./types.js" */
 
 const PROTOCOL = 1;
 const UPKEEP_TIME = 50;
@@ -33,14 +35,19 @@ const REFETCH_GAP = 100;
 const MAX_LAG = 2000;
 const MAX_PAGES = 10_000;
 const PAGE_EVENTS = ["visibilitychange", "online", "pagehide", "pageshow"];
-const NOTICES = ["event", "snapshot", "state", "geometry", "status"];
+const NOTICES = ["event", "snapshot", "state", "geometry", "status", "add", "remove", "players"];
+// These are many, so they are asked for only while something listens.
+const COSTLY_EVENTS = ["contact", "separate"];
 const JOIN_OPTIONS = [
   "room", "name", "role", "rate", "view", "events", "forecast", "shapes", "resume", "remember",
-  "predict", "scene", "private", "code", "params", "data",
+  "predict", "scene", "private", "code", "params", "data", "roster",
 ];
 const SEAT_OPS = ["join", "leave", "view", "ack"];
 
-/** A connection to a daemon. `connect` makes one. */
+/**
+ * A connection to a daemon. `connect` makes one.
+ * @template {Fields} [State=Fields]
+ */
 export class Client {
   #url;
   #credentials;
@@ -48,6 +55,7 @@ export class Client {
   /** @type {Status} */ #status = "connected";
   /** @type {Fields} */ #daemon = {};
   #listeners = new Listeners();
+  #arrivals = new Arrivals(this.#listeners);
   /** @type {Membership | undefined} */ #member;
   #requests = new Requests();
   #holds = new Holds();
@@ -110,9 +118,16 @@ export class Client {
     return this.#member?.geometry;
   }
 
-  /** The room's shared state. @returns {Fields} */
+  /** The room's shared state. @returns {Partial<State>} */
   get state() {
-    return this.#member?.state ?? {};
+    return /** @type {Partial<State>} */ (this.#member?.state ?? {});
+  }
+
+  /** The players and spectators, by id. @returns {ReadonlyMap<number, Player>} */
+  get players() {
+    if (this.#member && !this.#member.roster)
+      warn('players is kept only after join({roster: true}), or while "players" has a listener');
+    return this.#member?.roster?.players ?? new Map();
   }
 
   /** @returns {Stats} */
@@ -127,15 +142,37 @@ export class Client {
 
   /**
    * Listens for one kind of the room's events, for all ("event"), or for "snapshot", "state",
-   * "geometry" or "status". Returns a function that stops it.
+   * "geometry", "status", "players", "add" or "remove". Returns a function that stops it.
    * @param {string} kind @param {(...details: any[]) => void} listener
    */
   on(kind, listener) {
-    const kinds = [...(this.#daemon.events ?? []), "gap", ...NOTICES];
-    if (this.#daemon.events && !kinds.includes(kind))
-      warn(`nothing is ever heard as "${kind}"; the kinds are ${kinds.join(", ")}`);
-    if (this.#member) this.#warnIfUnheard(this.#member.options, kind);
-    return this.#listeners.add(kind, listener);
+    if (kind === "add") for (const mover of this.#arrivals.known) callGuarded(listener, mover);
+    return this.#listen(kind, listener, false);
+  }
+
+  /**
+   * Listens for the next only. The promise gives what the listener would get first.
+   * @param {string} kind @param {(...details: any[]) => void} [listener] @returns {Promise<any>}
+   */
+  once(kind, listener) {
+    if (listener) this.#listen(kind, listener, true);
+    return new Promise((resolve) => this.#listen(kind, resolve, true));
+  }
+
+  /** @param {string} kind @param {(...details: any[]) => void} [listener] Default: them all. */
+  off(kind, listener) {
+    this.#listeners.remove(kind, listener);
+  }
+
+  /**
+   * Follows one key of the state, from the value that it has now. Returns a function that stops it.
+   * @template {keyof State & string} Key
+   * @param {Key} key
+   * @param {(value: State[Key] | undefined, old: State[Key] | undefined) => void} listener
+   */
+  onState(key, listener) {
+    if (Object.hasOwn(this.state, key)) callGuarded(listener, this.state[key], undefined);
+    return this.#listeners.add(kindOfKey(key), listener);
   }
 
   /**
@@ -188,7 +225,8 @@ export class Client {
         geometryVersion: "",
         state: {},
         lastEvent: 0,
-        hearsContacts: false,
+        roster: undefined,
+        heard: undefined,
         hasNewSeat: false,
       };
       this.#upkeep();
@@ -316,6 +354,7 @@ export class Client {
       if (member.stage === "streaming" && this.#predictor.wantsInput(at)) this.#sendInput(member);
     }
     world.events = member.cues.take(world, frame.tick);
+    this.#arrivals.update(world);
     return world;
   }
 
@@ -343,6 +382,15 @@ export class Client {
 
   // -- Telling the program
 
+  /** @param {string} kind @param {(...details: any[]) => void} listener @param {boolean} isOnce */
+  #listen(kind, listener, isOnce) {
+    const kinds = [...(this.#daemon.events ?? []), "gap", ...NOTICES];
+    if (this.#daemon.events && !kinds.includes(kind))
+      warn(`nothing is ever heard as "${kind}"; the kinds are ${kinds.join(", ")}`);
+    if (this.#member) this.#warnIfUnheard(this.#member.options, kind);
+    return this.#listeners.add(kind, listener, isOnce);
+  }
+
   /** @param {JoinOptions} options @param {string} kind */
   #warnIfUnheard({ events }, kind) {
     if (Array.isArray(events) && !events.includes(kind) && this.#daemon.events?.includes(kind))
@@ -350,11 +398,18 @@ export class Client {
   }
 
   /**
-   * Contacts are many, so they are asked for only while something listens.
-   * @param {JoinOptions} options
+   * The kinds of event to ask for, or undefined for the daemon's own choice.
+   * @param {Membership} member @returns {string[] | undefined}
    */
-  #needsContacts({ events }) {
-    return !events && this.#listeners.has("contact") && Boolean(this.#daemon.events);
+  #eventsFor(member) {
+    const { events, roster = this.#listeners.has("players") } = member.options;
+    if (roster) member.roster ??= new Roster();
+    /** @type {string[]} */ const offered = this.#daemon.events ?? [];
+    const needed = member.roster ? ROSTER_EVENTS.filter((kind) => offered.includes(kind)) : [];
+    if (events) return Array.isArray(events) ? [...new Set([...events, ...needed])] : events;
+    const isCostly = (/** @type {string} */ kind) => COSTLY_EVENTS.includes(kind);
+    const kinds = offered.filter((kind) => !isCostly(kind) || this.#listeners.has(kind));
+    return kinds.some(isCostly) ? kinds : undefined;
   }
 
   /** @param {Status} status @param {string} [reason] */
@@ -483,8 +538,7 @@ export class Client {
     const { room, scene, private: isPrivate, code, params } = member.options;
     const { name, role, data, rate, view, forecast = true } = member.options;
     const identity = this.#offers("identity") ? this.#identity.token : undefined;
-    member.hearsContacts = this.#needsContacts(member.options);
-    const events = member.hearsContacts ? this.#daemon.events : member.options.events;
+    const events = (member.heard = this.#eventsFor(member));
     const fields = {
       room, scene, private: isPrivate, code, params, resume: member.secret,
       name, role, identity, data, rate, view, events, forecast,
@@ -522,6 +576,8 @@ export class Client {
     member.decoder = new Decoder();
     this.#predictor.restart();
     member.geometryVersion = "";
+    if (member.roster) member.roster.isStale = true;
+    if (isNewSeat) this.#arrivals.clear();
     this.#streamedAt = now();
     this.#holds.renew();
     this.#sendInput(member, false);
@@ -544,6 +600,7 @@ export class Client {
     const member = this.#member;
     this.#member = undefined;
     if (member?.you) member.memory?.forget();
+    this.#arrivals.clear();
     this.#requests.reject(({ op }) => op === "join", error.code, error.message);
     member?.caller?.reject(error);
     this.#setStatus(status, reason);
@@ -560,7 +617,9 @@ export class Client {
       return this.#setStatus("reconnecting", "stalled");
     }
     // A stream's kinds of event are fixed by its join, so the seat is resumed to change them.
-    if (!member.hearsContacts && this.#needsContacts(member.options)) member.stage = "needed";
+    if (this.#eventsFor(member)?.some((kind) => !member.heard?.includes(kind)))
+      member.stage = "needed";
+    if (member.roster?.needsFetch) this.#fetchRoster(member, member.roster);
     if (at - this.#inputAt >= ACK_TIME || this.#unackedBytes >= ACK_BYTES) this.#sendInput(member);
     const version = context && `${context.epoch}:${context.geometry}`;
     if (version && version !== member.geometryVersion && at >= this.#geometryAt)
@@ -581,9 +640,17 @@ export class Client {
     this.#listeners.emit("geometry", member.geometry);
   }
 
+  /** @param {Membership} member @param {Roster} roster */
+  async #fetchRoster(member, roster) {
+    if (!(await roster.fetch(() => this.command("players"))) || member !== this.#member) return;
+    this.#announceSeat(member);
+    this.#listeners.emit("players", roster.players);
+  }
+
   /** @param {Membership} member */
   #announceSeat(member) {
-    if (member.stage !== "streaming" || !member.you || !member.geometry) return;
+    const lacksRoster = member.caller && member.roster && !member.roster.isFetched;
+    if (member.stage !== "streaming" || !member.you || !member.geometry || lacksRoster) return;
     member.caller?.resolve(member.you);
     member.caller = undefined;
     this.#setStatus("joined", member.hasNewSeat ? "new_seat" : undefined);
@@ -608,18 +675,29 @@ export class Client {
     this.#snapshots++;
     this.#followOwnMover(member, frame);
     this.#announceSeat(member);
-    if (state && JSON.stringify(state) !== JSON.stringify(member.state))
+    // A program that draws hears of movers as `world` shows them.
+    const isDrawing = this.#streamedAt - this.#drawnAt < DRAWING_TIME;
+    if (!isDrawing && this.#arrivals.areWanted) this.#arrivals.update(this.latest());
+    if (state && JSON.stringify(state) !== JSON.stringify(member.state)) {
+      const old = member.state;
       this.#listeners.emit("state", (member.state = state));
-    for (const event of events) {
-      if (!(event.seq > member.lastEvent) || member !== this.#member) continue;
-      member.lastEvent = event.seq;
-      if (event.event === "team" && member.you && event.player === member.you.player)
-        member.you = { ...member.you, team: event.team };
-      if (this.#streamedAt - this.#drawnAt < DRAWING_TIME) member.cues.add(event);
-      if (!NOTICES.includes(event.event)) this.#listeners.emit(event.event, event);
-      this.#listeners.emit("event", event);
+      tellOfState(this.#listeners, old, state);
     }
+    for (const event of events)
+      if (event.seq > member.lastEvent && member === this.#member)
+        this.#receiveEvent(member, event, isDrawing);
     if (member === this.#member) this.#listeners.emit("snapshot");
+  }
+
+  /** @param {Membership} member @param {RoomEvent} event @param {boolean} isDrawing */
+  #receiveEvent(member, event, isDrawing) {
+    member.lastEvent = event.seq;
+    if (event.event === "team" && member.you && event.player === member.you.player)
+      member.you = { ...member.you, team: event.team };
+    if (isDrawing) member.cues.add(event);
+    if (member.roster?.take(event)) this.#listeners.emit("players", member.roster.players);
+    if (!NOTICES.includes(event.event)) this.#listeners.emit(event.event, event);
+    this.#listeners.emit("event", event);
   }
 
   /** @param {Membership} member @param {Frame} frame */

@@ -3,6 +3,7 @@
 /** @import {Decoder} from "./decoder.js" */
 /** @import {Playback} from "./playback.js" */
 /** @import {Cues} from "./cues.js" */
+/** @import {Roster} from "./roster.js" */
 /** @import {SeatMemory} from "./seat-memory.js" */
 /** @import {Fields, Geometry, JoinOptions, You} from "./types.js" */
 /** @import {JostleError} from "./error.js" */
@@ -24,7 +25,8 @@
  * @property {string} geometryVersion
  * @property {Fields} state
  * @property {number} lastEvent
- * @property {boolean} hearsContacts Whether the latest join asked for them.
+ * @property {Roster | undefined} roster If the program wants one.
+ * @property {string[] | undefined} heard The kinds of event that the latest join asked for.
  * @property {boolean} hasNewSeat Its seat was lost and taken afresh, which is still to be told.
  */
 

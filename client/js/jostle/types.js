@@ -27,8 +27,9 @@
  * @property {"player" | "spectator"} [role]
  * @property {number} [rate] Snapshots a second.
  * @property {View} [view]
- * @property {string[]} [events] The kinds wanted. Default: all but `contact`, and that too if it
- *   has a listener.
+ * @property {string[]} [events] The kinds wanted. Default: all but `contact` and `separate`, and
+ *   each of those too if it has a listener.
+ * @property {boolean} [roster] Whether to keep `players`. Default: if that has a listener.
  * @property {boolean} [forecast] False spares processor time, for more bytes. Default: true.
  * @property {boolean} [shapes] False leaves out angles and shapes, and their bytes. Default: true.
  * @property {string} [resume] The secret of a seat to take back, if it is still there.
@@ -48,6 +49,18 @@
  * @property {string} [team]
  * @property {string} [code] Of a private match.
  * @property {Fields} [params]
+ */
+
+/**
+ * @typedef {object} Player
+ * @property {number} player
+ * @property {string} name
+ * @property {"player" | "spectator"} role
+ * @property {boolean} connected
+ * @property {string | undefined} user
+ * @property {number | undefined} seat
+ * @property {string | undefined} team
+ * @property {number | undefined} mover
  */
 
 /**

@@ -17,13 +17,18 @@
 /** @typedef {import("./jostle/types.js").Geometry} Geometry */
 /** @typedef {import("./jostle/types.js").Stats} Stats */
 /** @typedef {import("./jostle/types.js").Board} Board */
-/** @typedef {Client} JostleClient */
+/** @typedef {import("./jostle/types.js").Player} Player */
+/**
+ * @template {Fields} [State=Fields]
+ * @typedef {Client<State>} JostleClient
+ */
 /**
  * Connects to a daemon's web port. Once connected, the client reconnects by itself.
+ * @template {Fields} [State=Fields] The keys of the room's state.
  * @param {ConnectOptions | string | URL} [where] Options, or just the `url`.
- * @returns {Promise<Client>}
+ * @returns {Promise<Client<State>>}
  */
-export function connect(where?: ConnectOptions | string | URL): Promise<Client>;
+export function connect<State extends Fields = import("./jostle/types.js").Fields>(where?: ConnectOptions | string | URL): Promise<Client<State>>;
 export { JostleError } from "./jostle/error.js";
 export type Part = import("./jostle/types.js").Part;
 export type Point = import("./jostle/types.js").Point;
@@ -44,5 +49,6 @@ export type Named = import("./jostle/types.js").Named;
 export type Geometry = import("./jostle/types.js").Geometry;
 export type Stats = import("./jostle/types.js").Stats;
 export type Board = import("./jostle/types.js").Board;
-export type JostleClient = Client;
+export type Player = import("./jostle/types.js").Player;
+export type JostleClient<State extends Fields = import("./jostle/types.js").Fields> = Client<State>;
 import { Client } from "./jostle/client.js";

@@ -27,11 +27,12 @@ async function main(): Promise<void> {
   const pitch = field.addChild(new Graphics());
   const score = app.stage.addChild(new Text({ x: 16, y: 8, style: { fill: "white" } }));
 
-  const client = await connect(location.origin);
+  const client = await connect<{ score: number[] }>(location.origin);
   client.on("geometry", (geometry: Geometry) => drawPitch(geometry, pitch));
-  client.on("state", (state: { score?: number[] }) => {
-    score.text = document.title = state.score?.join(" : ") ?? "";
-  });
+  client.onState("score", (goals) => (score.text = document.title = goals?.join(" : ") ?? ""));
+  const figures = new Map<number, Graphics>();
+  client.on("add", (mover: Mover) => figures.set(mover.id, field.addChild(makeFigure(mover))));
+  client.on("remove", ({ id }: Mover) => (figures.get(id)?.destroy(), figures.delete(id)));
   await client.join({ scene: "football" });
 
   const held = new Set<string>();
@@ -44,23 +45,14 @@ async function main(): Promise<void> {
   addEventListener("keyup", ({ code }) => (held.delete(code), steer()));
   addEventListener("blur", () => (held.clear(), steer()));
 
-  const figures = new Map<number, Graphics>();
   app.ticker.add(() => {
     const [width, height] = client.geometry?.size ?? [1, 1];
     const scale = Math.min(app.screen.width / width, app.screen.height / height);
     field.scale.set(scale / UNITS, -scale / UNITS); // the world's y points up
     field.position.set((app.screen.width - width * scale) / 2, height * scale);
 
-    const world = client.world();
-    for (const mover of world.movers) {
-      if (!figures.has(mover.id)) figures.set(mover.id, field.addChild(makeFigure(mover)));
-      figures.get(mover.id)?.position.set(mover.x * UNITS, mover.y * UNITS);
-    }
-    for (const [id, figure] of figures) {
-      if (world.find(id)) continue;
-      figure.destroy();
-      figures.delete(id);
-    }
+    for (const { id, x, y } of client.world().movers)
+      figures.get(id)?.position.set(x * UNITS, y * UNITS);
   });
 }
 

@@ -1,5 +1,8 @@
-/** A connection to a daemon. `connect` makes one. */
-export class Client {
+/**
+ * A connection to a daemon. `connect` makes one.
+ * @template {Fields} [State=Fields]
+ */
+export class Client<State extends Fields = Fields> {
     /** @param {ConnectOptions} options @param {string} url @param {(error?: Error) => void} done */
     constructor({ token, password, identity }: ConnectOptions, url: string, done: (error?: Error) => void);
     get status(): Status;
@@ -11,16 +14,32 @@ export class Client {
     get identity(): string | undefined;
     /** @returns {Geometry | undefined} */
     get geometry(): Geometry | undefined;
-    /** The room's shared state. @returns {Fields} */
-    get state(): Fields;
+    /** The room's shared state. @returns {Partial<State>} */
+    get state(): Partial<State>;
+    /** The players and spectators, by id. @returns {ReadonlyMap<number, Player>} */
+    get players(): ReadonlyMap<number, Player>;
     /** @returns {Stats} */
     get stats(): Stats;
     /**
      * Listens for one kind of the room's events, for all ("event"), or for "snapshot", "state",
-     * "geometry" or "status". Returns a function that stops it.
+     * "geometry", "status", "players", "add" or "remove". Returns a function that stops it.
      * @param {string} kind @param {(...details: any[]) => void} listener
      */
-    on(kind: string, listener: (...details: any[]) => void): () => undefined;
+    on(kind: string, listener: (...details: any[]) => void): () => void;
+    /**
+     * Listens for the next only. The promise gives what the listener would get first.
+     * @param {string} kind @param {(...details: any[]) => void} [listener] @returns {Promise<any>}
+     */
+    once(kind: string, listener?: (...details: any[]) => void): Promise<any>;
+    /** @param {string} kind @param {(...details: any[]) => void} [listener] Default: them all. */
+    off(kind: string, listener?: (...details: any[]) => void): void;
+    /**
+     * Follows one key of the state, from the value that it has now. Returns a function that stops it.
+     * @template {keyof State & string} Key
+     * @param {Key} key
+     * @param {(value: State[Key] | undefined, old: State[Key] | undefined) => void} listener
+     */
+    onState<Key extends keyof State & string>(key: Key, listener: (value: State[Key] | undefined, old: State[Key] | undefined) => void): () => void;
     /**
      * Runs a command. A paged reply is gathered whole, unless `after` is given.
      * @param {string} op @param {Fields} [fields] @returns {Promise<Fields>}
@@ -94,10 +113,11 @@ export class Client {
     }): void;
     #private;
 }
-import type { Status } from "./types.js";
 import type { Fields } from "./types.js";
+import type { Status } from "./types.js";
 import type { You } from "./types.js";
 import type { Geometry } from "./types.js";
+import type { Player } from "./types.js";
 import type { Stats } from "./types.js";
 import type { JoinOptions } from "./types.js";
 import type { Board } from "./types.js";

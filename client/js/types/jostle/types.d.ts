@@ -60,10 +60,14 @@ export type JoinOptions = {
     rate?: number | undefined;
     view?: View | undefined;
     /**
-     * The kinds wanted. Default: all but `contact`, and that too if it
-     * has a listener.
+     * The kinds wanted. Default: all but `contact` and `separate`, and
+     * each of those too if it has a listener.
      */
     events?: string[] | undefined;
+    /**
+     * Whether to keep `players`. Default: if that has a listener.
+     */
+    roster?: boolean | undefined;
     /**
      * False spares processor time, for more bytes. Default: true.
      */
@@ -102,6 +106,16 @@ export type You = {
      */
     code?: string | undefined;
     params?: Fields | undefined;
+};
+export type Player = {
+    player: number;
+    name: string;
+    role: "player" | "spectator";
+    connected: boolean;
+    user: string | undefined;
+    seat: number | undefined;
+    team: string | undefined;
+    mover: number | undefined;
 };
 export type Board = {
     /**
