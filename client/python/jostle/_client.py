@@ -1,7 +1,7 @@
 """The daemon's commands as methods."""
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from ._identity import Identity
 from ._link import Json
@@ -12,6 +12,7 @@ DEFAULT_ADDRESS = "tcp://127.0.0.1:7700"
 
 Vector = Sequence[float] | str
 NameOrId = str | int
+_Self = TypeVar("_Self", bound="Client")
 
 
 def _given(**fields: Any) -> Json:
@@ -41,7 +42,7 @@ class Client:
         """The token that it joins with. Give a guest's to a later client, to be the same user."""
         return self._session.identity.token
 
-    def __enter__(self) -> "Client":
+    def __enter__(self: _Self) -> _Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -246,12 +247,28 @@ class Client:
         """Lets a paused room run."""
         return self.call("resume")
 
-    def step(self, ticks: int = 1) -> Json:
-        """Runs a paused room that far, and waits however long that takes.
+    def step(self, ticks: int = 1, *, before: Sequence[Mapping[str, Any]] | None = None,
+             every: int | None = None, movers: Sequence[NameOrId] | None = None,
+             events: Sequence[str] | None = None) -> Json:
+        """Runs the commands in `before`, and then a paused room that far, however long that takes.
 
-        The reply has `interrupted` and `ticks` if the room was resumed or closed on the way.
+        With `every` or `movers` the reply has `samples`, and with `events` those and the `state`.
+        It has `interrupted` and `ticks` if the room was resumed or closed on the way.
         """
-        return self.call("step", ticks=ticks)
+        return self.call("step", ticks=ticks,
+                         **_given(before=before, every=every, movers=movers, events=events))
+
+    def save(self, name: str) -> Json:
+        """Keeps the world, the state, the timers and the random numbers, in the daemon's memory."""
+        return self.call("save", name=name)
+
+    def restore(self, name: str) -> Json:
+        """Goes back to what was saved under that name."""
+        return self.call("restore", name=name)
+
+    def reload(self) -> Json:
+        """Reads the room's scene and rules again."""
+        return self.call("reload")
 
     def reset(self, *, clear: bool = False, scene: str | None = None,
               seed: int | None = None) -> Json:

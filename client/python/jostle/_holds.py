@@ -1,18 +1,27 @@
 """The buttons, and the forces without a duration, which a new connection has to send again."""
 import contextlib
 from collections.abc import Callable
+from typing import Any
 
 from ._errors import Refused
 from ._link import Json
 
 ENDINGS: dict[str, Json] = {"push": {"force": [0, 0]}, "pull": {"to": None},
                             "blow": {"force": [0, 0]}, "input": {"buttons": [], "aim": None}}
+NOTED_OPS = {*ENDINGS, "release", "remove", "reset", "restore"}
 
 
 def ending_of(command: Json) -> Json:
     """The command that ends the force which this one holds."""
     return {**{key: value for key, value in command.items() if key != "torque"},
             **ENDINGS[command["op"]]}
+
+
+def _plain_copy(value: Any) -> Any:
+    """The caller may change their vector afterwards, and it may be a tuple or an array."""
+    if isinstance(value, (list, tuple)):
+        return list(value)
+    return value.tolist() if hasattr(value, "tolist") else value
 
 
 def _is_ending(command: Json) -> bool:
@@ -29,8 +38,10 @@ class Holds:
         """Takes account of a command that succeeded."""
         if "room" in command:  # heartbeats go to the client's own room alone
             return
+        command = {key: _plain_copy(value) for key, value in command.items()
+                   if key not in ("tick", "seen")}
         op, mover = command["op"], command.get("mover")
-        if op == "reset" or (op == "release" and mover is None):
+        if op in ("reset", "restore") or (op == "release" and mover is None):
             self.clear()
         elif op in ("release", "remove") and mover is not None:
             self._end("push", mover)
@@ -40,8 +51,7 @@ class Holds:
                 self._end(op, mover)
             else:
                 self._latest.pop((op, mover), None)
-                self._latest[op, mover] = {key: value for key, value in command.items()
-                                           if key not in ("tick", "seen")}
+                self._latest[op, mover] = command
 
     def clear(self) -> None:
         self._latest = {}

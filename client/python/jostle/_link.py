@@ -41,27 +41,30 @@ def parse_address(address: str) -> tuple[str, int]:
 
 
 def encode(command: Json) -> bytes:
-    text = json.dumps(command, separators=(",", ":"), ensure_ascii=False, allow_nan=False,
-                      default=_plain)
+    text = _ENCODER.encode(command)
     _check_keys(command)
     return text.encode()
 
 
-def _check_keys(value: Any) -> None:
-    """json.dumps would turn None into "null", and True into "true"."""
+def _check_keys(value: dict[Any, Any] | list[Any] | tuple[Any, ...]) -> None:
+    """JSON's encoder would turn None into "null", and True into "true"."""
     if isinstance(value, dict):
         for key in value:
-            if not isinstance(key, (str, int)) or isinstance(key, bool):
+            if type(key) is not str and (not isinstance(key, (str, int)) or isinstance(key, bool)):
                 raise TypeError(f"the key {key!r} cannot be sent: use text or a whole number")
-        value = list(value.values())
-    for item in value if isinstance(value, (list, tuple)) else ():
-        _check_keys(item)
+    for item in value.values() if isinstance(value, dict) else value:
+        if isinstance(item, (dict, list, tuple)):
+            _check_keys(item)
 
 
 def _plain(value: Any) -> Any:
     if hasattr(value, "tolist"):  # NumPy's arrays and numbers, and array.array
         return value.tolist()
     raise TypeError(f"a {type(value).__name__} cannot be sent as JSON")
+
+
+_ENCODER = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, allow_nan=False,
+                            default=_plain)
 
 
 def _dial(host: str, port: int) -> socket.socket:

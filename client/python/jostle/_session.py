@@ -1,14 +1,13 @@
 """What outlasts a connection: a thread sends heartbeats, reconnects and regains the seat."""
 import contextlib
 import itertools
-import json
 import secrets
 import threading
 import time
 from collections.abc import Iterator
 
 from ._errors import Error, Refused, Unreachable
-from ._holds import ENDINGS, Holds, ending_of
+from ._holds import ENDINGS, NOTED_OPS, Holds, ending_of
 from ._identity import Identity
 from ._link import Dropped, Json, Link, encode
 from ._seat import Seat
@@ -73,9 +72,10 @@ class Session:
             if not (repeatable or (stream and earlier and stream.shares_refs_with(
                     earlier, deadline - time.monotonic()))):
                 raise doubt
-        if op in ENDINGS or op in ("release", "remove", "reset"):
-            self._holds().note(json.loads(encode(command)))  # a copy: the caller may change theirs
-        elif op == "view" and (seat := self._seat):
+        for each in command.get("before") or [command]:
+            if each["op"] in NOTED_OPS:
+                self._holds().note(each)
+        if op == "view" and (seat := self._seat):
             seat.view = {key: value for key, value in command.items() if key != "op"}
         elif op == "rename" and (seat := self._seat):
             seat.note_name(reply["name"])
@@ -163,6 +163,8 @@ class Session:
             common["room"] = self._room
         if not self._seated() and command["op"] != "join":
             common["as"] = self._name  # so that a new connection replaces the old one's forces
+            if isinstance(before := command.get("before"), (list, tuple)):
+                command = {**command, "before": [{"as": self._name, **each} for each in before]}
         body = encode({**common, **command})
         if len(body) > self._max_command_bytes:
             raise Refused("too_large", f"a command may have {self._max_command_bytes} bytes, "
