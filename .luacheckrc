@@ -1,6 +1,6 @@
 std = "lua54"
 max_line_length = 120
-files["client/load/bots"] = {globals = {"think", "on_event"}, read_globals = {"world", "vec"}}
+files["client/load/bots"] = {globals = {"think", "on_event", "event_kinds"}, read_globals = {"world", "vec"}}
 
 local rules = {
   globals = {"on_start", "on_tick", "on_join", "on_leave", "on_message", "on_contact", "on_enter",

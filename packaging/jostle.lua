@@ -219,6 +219,8 @@ world = world
 think = nil
 ---@type fun(bot: Bot, event: table)
 on_event = nil
+---@type string[] those that on_event gets
+event_kinds = nil
 
 -- A file of `jostle test`
 

@@ -36,10 +36,8 @@ const char *world_kernel_name(const World *world);
 typedef void DigestSink(void *context, const void *bytes, size_t length);
 
 // Gives all that is physical (movers, medium and geometry) to a hash function, a piece at a time.
-// The bytes are the same on every machine.
-
-// A mover counts by its place among the others, so that equal worlds agree whatever their ids; but
-// with `by_id`, as recordings before format 3 have it, by its id.
+// The bytes are the same on every machine. A mover counts by its place among the others, so that
+// equal worlds agree whatever their ids; but with `by_id`, as before format 3, by its id.
 void world_digest(const World *world, bool by_id, DigestSink *sink, void *context);
 
 // Movers

@@ -7,8 +7,7 @@
 
 typedef struct {
     char path[PATH_BYTES];
-    Buffer parts; // as scene_list_parts gives them
-
+    Buffer parts;          // as scene_list_parts gives them
     uint64_t loaded, seen; // digests of the files' sizes, times and inodes
     uint32_t still_looks;  // since `seen` last changed
 } Watched;

@@ -35,7 +35,6 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *soc
     }
 }
 
-// Not lws_adopt_socket_vhost: that asks for TLS too, and libwebsockets 4.0 then spins.
 // The path, and then the query with its ?, each with a NUL.
 static char *split_target(const char *target) {
     Buffer both = {0};
@@ -44,6 +43,7 @@ static char *split_target(const char *target) {
     return buffer_text(&both);
 }
 
+// Not lws_adopt_socket_vhost: that asks for TLS too, and libwebsockets 4.0 then spins.
 static void adopt(void *context, int descriptor, const char *target) {
     const WebPort *port = context;
     struct lws *wsi =

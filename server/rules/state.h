@@ -33,9 +33,9 @@ typedef struct {
 
     LIST(QueuedEvent) queue;
     LIST(Suspension) suspensions;
-    json_t *held; // a value on its way into Lua. It is kept here since an error would leak it
-
+    json_t *held;       // a value on its way into Lua. It is kept here since an error would leak it
     IndexList selected; // the same
+
     TokenBucket reports;
     Error last_report;
     Micros reported_at;

@@ -12,7 +12,7 @@ from typing import Any, Dict, Iterator, List, Sequence
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT / "client/python"))
 
-from jostle import Client  # noqa: E402
+from jostle import Client as Client  # noqa: E402
 
 BUILD = Path(sys.argv[1])
 Figures = Dict[str, Any]

@@ -33,8 +33,9 @@ def print_rounds() -> None:
                   rounds_a_second(daemon.client, three_calls)) for _ in range(7)]
     ratios = sorted(one / three for one, three in pairs)
     one, three = map(statistics.median, zip(*pairs))
-    print(f"Python makes {one:,.0f} rounds a second with one call, events included, and {three:,.0f}"
-          f" with push, step and get: {ratios[3]:.2f} times ({ratios[0]:.2f} to {ratios[6]:.2f})")
+    print(f"Python makes {one:,.0f} rounds a second with one call, events included, and"
+          f" {three:,.0f} with push, step and get: {ratios[3]:.2f} times"
+          f" ({ratios[0]:.2f} to {ratios[6]:.2f})")
 
 
 def print_cost_of_bots(title: str, *options: object) -> None:

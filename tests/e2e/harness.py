@@ -23,6 +23,8 @@ for variable in ("JOSTLE_SERVER", "JOSTLE_TOKEN", "JOSTLE_ADMIN_TOKEN", "JOSTLE_
                  "JOSTLE_IDENTITY", "JOSTLE_IDENTITY_SECRET"):
     os.environ.pop(variable, None)
 
+os.environ["JOSTLED"] = str(BIN / "jostled")
+
 # Where `jostle` keeps its guests' identities.
 STATE = tempfile.TemporaryDirectory()
 os.environ["XDG_STATE_HOME"] = STATE.name

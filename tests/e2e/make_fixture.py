@@ -29,7 +29,10 @@ links:
   - {type: rod, a: bob, b: [20, 25]}
   - {type: hinge, a: door, b: [58, 20], limits: [-1, 1], motor: 1, strength: 5, breaks_at: 900}
 """
-RULES = "function on_message(it) room.state{key = 'ready', value = {[it.player + 6] = true}} end"
+RULES = """
+local seats = require "seats"
+function on_message(it) room.state{key = 'ready', value = {[it.player + seats] = true}} end
+"""
 KEPT = {"get": ["tick", "paused", "state", "count", "movers"],
         "geometry": ["walls", "zones", "links"], "pushes": ["pushes"]}
 
@@ -40,7 +43,6 @@ def change(daemon, player, word):
     wall = daemon.call("geometry", room="yard")["walls"][0]["id"]
     daemon.call("set", room="yard", wall=wall, name=word)
     daemon.call("timer", room="yard", name=word, every=0.125)
-    player.call("push", force=[3, 4], point=[0.25, 0], torque=2, **{"for": 600})
     player.call("input", buttons=["dash"])
     player.call("input")
     player.call("say", data=word)
@@ -51,6 +53,10 @@ def change(daemon, player, word):
     daemon.call("tally", room="yard", board="wins", player=1, add=1.5)
     daemon.call("profile", room="yard", player=1, key=word, value={"語": 1})
     daemon.call("ban", user=word)
+    daemon.call("save", room="yard", name=word)
+    daemon.call("remove", room="yard", mover="door")
+    daemon.call("restore", room="yard", name=word)
+    player.call("push", force=[3, 4], point=[0.25, 0], torque=2, **{"for": 600})
     seat = Wire(daemon.port).call("join", scene="yard", private=True, params={"mode": "duel"})
     daemon.call("reset", room=seat["room"], scene="cellar")
     daemon.call("lock", room=seat["room"])
@@ -61,6 +67,7 @@ def main(out):
     folder = Path(tempfile.mkdtemp(prefix="fixture-"))
     (folder / "yard.yaml").write_text(SCENE)
     (folder / "yard.lua").write_text(RULES)
+    (folder / "seats.lua").write_text("return 6")
     (folder / "cellar.yaml").write_text("grace: 3600\nmovers: [{count: 3}]\nplayer: {}\n")
     flags = ["hockey", "yard.yaml", "--paused", "--data", "data", "--record", "match.rec"]
 

@@ -20,7 +20,8 @@ class CommandTest(Case):
             example = run("jostle", name, "--help", "--server", nowhere).stdout.splitlines()[-1]
             self.assertEqual(example.split()[:2], ["jostle", name])
             if name not in ("view", "watch", "load"):
-                self.assertNotEqual(daemon.jostle(*shlex.split(example)[1:]).returncode, 2, example)
+                result = daemon.jostle(*shlex.split(example)[1:], cwd=self.folder)
+                self.assertNotEqual(result.returncode, 2, example)
 
     def test_push_step_and_get(self):
         daemon = self.daemon(self.file("cart.yaml", CART), "--paused")
@@ -123,6 +124,30 @@ class CommandTest(Case):
             daemon.call("push", mover=mover, force=[1, 0], **{"for": 9})
         self.assertIn("and more", daemon.jostle("pushes").stdout)
         self.assertNotIn("and more", daemon.jostle("pushes", "0,0,9,9").stdout)
+
+    def test_say_chat_and_reading_the_state(self):
+        self.file("a.lua", """
+            function on_message(it) room.state{key = it.role, value = it.data} end
+            function on_chat(it) room.state{key = it.name, value = it.text} end""")
+        daemon = self.daemon(self.file("a.yaml", "rules: a.lua"))
+        for command in (["say", '{"vote": 2}'], ["say", "ready", "--seat"],
+                        ["chat", "007", "--name", "ref"]):
+            self.assertEqual(daemon.jostle(*command).returncode, 0)
+        self.assertEqual(json.loads(daemon.jostle("state", "--json").stdout),
+                         {"spectator": {"vote": 2}, "player": "ready", "ref": "007"})
+        self.assertEqual(daemon.jostle("state", "player").stdout, '"ready"\n')
+        self.assertFails(daemon.jostle("state", "score"), 1, 'no key "score"')
+        self.assertEqual(daemon.players(), [])
+
+    def test_get_and_step_print_csv(self):
+        daemon = self.daemon(self.file("cart.yaml", CART), "--paused")
+        daemon.call("set", mover="cart", velocity=[6, 0], label="=a,b")
+        rows = csv.DictReader(daemon.jostle("step", 20, "--every", 10, "--csv").stdout.split("\n"))
+        self.assertEqual([(row["tick"], round(float(row["x"]), 4)) for row in rows],
+                         [("10", 51), ("20", 52)])
+        daemon.call("spawn", count=600)
+        rows = list(csv.DictReader(daemon.jostle("get", "--csv").stdout.split("\n")))
+        self.assertEqual((len(rows), rows[0]["label"], rows[0]["mass"]), (601, "'=a,b", "5"))
 
     def test_names_stay_text(self):
         daemon = self.daemon(self.file("empty.yaml", ""), "--paused")

@@ -42,7 +42,7 @@ class DocsTest(Case):
         line = line.replace("7701", str(daemon.port + 1))
         is_load = words[:2] == ["jostle", "load"]
         result = subprocess.run(
-            line + " --duration 1s --ramp 0 --clients 2" * is_load,
+            line + " --duration 1s --ramp 0 --clients 2" * (is_load and "--stage" not in words),
             shell=True, cwd=self.place, capture_output=True, text=True, stdin=subprocess.DEVNULL,
             timeout=PATIENCE, env={**os.environ, "PATH": f"{BIN}:{os.environ['PATH']}",
                                    "JOSTLE_SERVER": daemon.address})

@@ -3,16 +3,19 @@ import json
 import math
 import re
 import signal
+from xml.etree import ElementTree
 
 from harness import PATIENCE, ROOT, Case, run, wait_for
 
 
-class LoadTest(Case):
+class LoadCase(Case):
     def load(self, daemon, *options, status=0):
         result = daemon.jostle("load", "--json", "--duration", "2s", *options)
         self.assertEqual(result.returncode, status, result.stdout + result.stderr)
         return json.loads(result.stdout)
 
+
+class LoadTest(LoadCase):
     def start_load(self, daemon):
         load = self.start_jostle(daemon, "load", "--clients", "5", "--duration", "5m")
         wait_for(lambda: daemon.call("stats")["inputs"] > 50)
@@ -136,3 +139,83 @@ class LoadTest(Case):
         page = report.read_text()
         self.assertGreaterEqual(page.count("<svg"), 4)
         self.assertNotRegex(page, r"<b>|src=|href=")
+
+
+GAME = """
+rules: game.lua
+max_players: 4
+player: {}
+movers: [{name: ball}]
+"""
+
+
+class GameLoadTest(LoadCase):
+    def game(self, rules="", more="matches: {}"):
+        self.file("game.lua", rules)
+        return self.daemon(self.file("game.yaml", GAME + more))
+
+    def bot(self, text):
+        return "--bot", self.file("bot.lua", text)
+
+    def test_errors_in_the_rules_fail_the_run_unless_a_threshold_allows_them(self):
+        daemon = self.game("function on_message(it) return it.data.x.y end")
+        bot = *self.bot("function think(bot) world.say{} end"), "--clients", 2
+        summary = self.load(daemon, *bot, status=1)
+        self.assertEqual(summary["rule_errors"], summary["says"])
+        self.assertEqual(summary["say_ms"]["samples"], summary["says"])
+        self.assertIn("in on_message", summary["rule_error"])
+        self.load(daemon, *bot, "--threshold", "rule_errors<1000")
+
+    def test_checks_and_counters_add_up_over_threads_and_reach_junit(self):
+        daemon = self.game()
+        junit = self.folder / "load.xml"
+        bot = *self.bot("""function think(bot)
+                             if has_thought then return end
+                             has_thought = true
+                             world.count("bots", 0.5)
+                             world.check("<odd>", bot.index % 4 > 0)
+                           end"""), "--scene", "game", "--clients", 8, "--threads", 3
+        summary = self.load(daemon, *bot, "--junit", junit, status=1)
+        self.assertEqual((summary["rooms"], summary["counters"], summary["checks_failed"]),
+                         (2, {"bots": 4}, 2))
+        failed = ElementTree.parse(junit).findall("*[failure]")
+        self.assertEqual([case.get("name") for case in failed], ["no faults", "<odd>"])
+        rules = "checks_failed<25%", "counter:bots>3", "errors<1%"
+        summary = self.load(daemon, *bot, *(f"--threshold={rule}" for rule in rules), status=99)
+        self.assertEqual([verdict["ok"] for verdict in summary["thresholds"]], [False, True, True])
+
+    def test_bots_get_events_and_take_names_and_vectors(self):
+        daemon = self.game("function on_join(it) room.tell{player = it.player, data = 7} end")
+        summary = self.load(daemon, "--clients", 3, *self.bot("""
+            event_kinds = {"message"}
+            function on_event(bot, event) world.count(event.event, event.data) end
+            function think(bot) world.push("5@90", "ball") end"""))
+        self.assertEqual(summary["counters"], {"message": 21})
+        self.assertGreater(daemon.mover("ball")["velocity"][1] ** 2, 0)
+        # Each holds one input all through.
+        self.assertGreater(summary["latency_ms"]["samples"], 3 * summary["inputs_sent"])
+
+    def test_stages_rise_and_fall(self):
+        daemon = self.game()
+        result = daemon.jostle("load", "--json", "--scene", "game", "--stage", "12:0", "--stage",
+                               "12:1s", "--stage", "2:0", "--stage", "2:2s")
+        summary = json.loads(result.stdout)
+        self.assertEqual((summary["most_seated"], summary["rooms"], summary["timeline"][-2]["bots"],
+                          result.returncode), (12, 3, 2, 0))
+        for bad in (["--stage", "5"], ["--stage", "0:1s"], ["--stage", "1:1s", "--clients", 3]):
+            self.assertFails(daemon.jostle("load", *bad), 2, "--stage")
+
+    def test_the_limit_is_found_with_what_ran_out(self):
+        summary = self.load(self.game(more="matches: {max: 2}"), "--scene", "game", "--find-limit",
+                            "--clients", 6, "--duration", "500ms", "--threshold", "joined>=100%")
+        limit = summary["limit"]
+        self.assertEqual((limit["players"], limit["matches"], limit["failed_at"]), (12, 3, 13))
+        self.assertIn("matches of game are in use", limit["ran_out"])
+
+    def test_a_run_is_compared_with_an_earlier_one(self):
+        daemon = self.game()
+        earlier = self.file("earlier.json", json.dumps(self.load(daemon, "--clients", 2)))
+        summary = self.load(daemon, "--clients", 2, "--lag", "500ms", "--compare", earlier)
+        row = summary["comparison"][0]
+        self.assertEqual((row["metric"], row["change"]), ("latency_p50", "worse"))
+        self.assertFails(daemon.jostle("load", "--compare", self.file("a.json", "[]")), 2, "a.json")

@@ -29,7 +29,7 @@ static bool check(World *world, int ticks, uint64_t golden) {
         world_validate(world);
         world_reports(world)->count = 0;
     }
-    uint64_t hash = world_hash(world);
+    uint64_t hash = world_hash_by_id(world);
     printf("  %-8s %016" PRIx64 "%s\n", world_kernel_name(world), hash,
            hash == golden ? "" : " is not the golden hash");
     world_destroy(world);

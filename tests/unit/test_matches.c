@@ -294,6 +294,25 @@ TEST(a_match_and_its_code_outlive_a_crash_and_a_closed_one_leaves_nothing) {
 
 #define CLOSING(name) cmocka_unit_test_teardown(name, close_all)
 
+TEST(sitting_down_in_empty_matches_counts_as_opening_them) {
+    open_public(GAME);
+    Peer *restless = rig_connect(rig);
+    const char *codes[8];
+    for (int i = 0; i < 8; i++) {
+        codes[i] =
+            json_text_at(call_as(restless, "{op: join, scene: test, private: true}"), "code");
+        call_as(restless, "{op: leave}");
+        rig_pass(rig, 100 * MILLISECOND);
+    }
+    int taken = 0;
+    for (int i = 0; i < 8; i++) {
+        Peer *hog = rig_connect(rig);
+        hog->source = 7;
+        taken += *json_text_at(ask(hog, "{op: join, code: '%s'}", codes[i]), "room") != 0;
+    }
+    assert_int_equal(taken, 6);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(a_rush_fills_rooms_exactly),
@@ -307,6 +326,7 @@ int main(void) {
         CASE(the_rules_admit_and_choose_seats_and_teams),
         CASE(a_lock_keeps_out_only_new_players),
         CLOSING(a_match_and_its_code_outlive_a_crash_and_a_closed_one_leaves_nothing),
+        CASE(sitting_down_in_empty_matches_counts_as_opening_them),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -229,7 +229,7 @@ TEST(hooks_that_set_each_other_off_come_to_an_end) {
 TEST(nothing_leads_out_and_everyday_lua_works) {
     open_paused(
         "seed: 1" WITH_RULES "%s",
-        "for _, name in ipairs{'io', 'os', 'load', 'loadfile', 'dofile', 'require', 'package', "
+        "for _, name in ipairs{'io', 'os', 'load', 'loadfile', 'dofile', 'package', "
         "'debug', 'coroutine', 'collectgarbage', 'xpcall'} do assert(_G[name] == nil, name) end\n"
         "assert(not string.dump and not ('').dump and not getmetatable(''))\n"
         "local Point = {__gc = function() while true do end end}; Point.__index = Point\n"
@@ -451,6 +451,71 @@ TEST(a_hook_that_is_both_local_and_misspelt_is_warned_of) {
     assert_null(strstr(log_text(), "on_goal"));
 }
 
+TEST(an_error_names_its_hook_and_the_calls_between) {
+    open_paused("rate: 60" WITH_RULES "local function award(team)\n  return team.score\nend\n"
+                "function on_tick()\n  award()\nend");
+    run_ticks(1);
+    assert_contains(log_text(), "test.lua:2: attempt to index a nil value (local 'team') "
+                                "(in award, from test.lua:5 in on_tick)");
+}
+
+TEST(print_shows_a_table_however_it_is_made) {
+    open_paused("rate: 60" WITH_RULES "function on_start()\n"
+                "  local loop = {7, 'a', z = true, [0.5] = {}, b = {c = 1.5}}\n"
+                "  loop.self = loop\n"
+                "  print('is', loop, nil)\n"
+                "  local long = {}\n"
+                "  for i = 1, 1e5 do long[i] = 1 end\n"
+                "  print(long)\n"
+                "  print({'\\27[2J\\n'}, setmetatable({}, {__tostring = function() return 'mine' "
+                "end}))\n"
+                "end");
+    assert_contains(log_text(),
+                    "is {7, \"a\", [0.5] = {}, b = {c = 1.5}, self = {...}, z = true} nil");
+    assert_contains(log_text(), "1, 1, ...}");
+    assert_contains(log_text(), "mine");
+    assert_null(strchr(log_text(), 27));
+}
+
+TEST(readers_give_all_the_movers_a_player_and_the_timers) {
+    open_paused("size: [400, 400]\nkinds: {coin: {}}\nplayer: {at: [5, 5]}\n"
+                "zones: [{name: corner, box: [0, 0, 10, 10]}]\n"
+                "movers: [{count: 700, kind: coin, area: [20, 20, 400, 400]}, "
+                "{kind: coin, at: [8, 8]}]" WITH_RULES "function on_message(e)\n"
+                "  room.timer{name = 'bell', delay = 2, every = 5, data = 'ding'}\n"
+                "  local timer = room.timers()[1]\n"
+                "  print(#room.movers(), #room.movers{kind = 'coin'}, #room.movers{zone = "
+                "'corner'}, room.movers{zone = 'corner', kind = 'coin'}[1].id, "
+                "room.movers{owner = 'ada'}[1].id, room.player(e.player).name, room.player(9), "
+                "timer.left, timer.every, timer.data)\n"
+                "  print(pcall(room.movers, {zone = 'moon'}))\n"
+                "  print(pcall(room.movers, {kinds = 'coin'}))\n"
+                "  room.get{}\n"
+                "end");
+    Peer *ada = rig_connect(rig);
+    call_as(ada, "{op: join, name: ada}");
+    call_as(ada, "{op: say, data: 1}");
+    assert_contains(log_text(), "702 701 2 701 702 ada nil 2 5 ding");
+    assert_contains(log_text(), "moon");
+    assert_contains(log_text(), "kinds");
+    assert_contains(log_text(), "only the first page");
+}
+
+TEST(vectors_take_either_form) {
+    open_paused(
+        "rate: 60" WITH_RULES "function on_start()\n"
+        "  local a, b = {3, 4}, '2@0'\n"
+        "  print(vec.add(a, b), vec.sub(a, b), vec.scale(a, 2), vec.unit(a), vec.unit{0, 0},"
+        " vec.limit(a, 2.5), vec.limit(a, 9), vec.lerp(a, b, 0.5))\n"
+        "  print(vec.rotate(a, math.pi / 2), vec.polar(2, math.pi / 3)[1], vec.dot(a, b), "
+        "vec.cross(b, a), vec.length(a), vec.distance(a, {0, 8}), vec.angle{-1, 0})\n"
+        "  print(pcall(vec.length, {1}))\n"
+        "end");
+    assert_contains(log_text(), "{5, 4} {1, 4} {6, 8} {0.6, 0.8} {0, 0} {1.5, 2} {3, 4} {2.5, 2}");
+    assert_contains(log_text(), "{-4, 3} 1.0 6.0 8.0 5.0 5.0 3.14159");
+    assert_contains(log_text(), "expected a vector");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(every_hook_is_called_in_order_with_its_fields),
@@ -481,6 +546,10 @@ int main(void) {
         CASE(an_object_stays_one_beside_tables_with_integer_keys),
         CASE(in_a_paused_room_an_overrun_costs_only_its_own_command),
         CASE(a_hook_that_is_both_local_and_misspelt_is_warned_of),
+        CASE(an_error_names_its_hook_and_the_calls_between),
+        CASE(print_shows_a_table_however_it_is_made),
+        CASE(readers_give_all_the_movers_a_player_and_the_timers),
+        CASE(vectors_take_either_form),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -348,6 +348,16 @@ TEST(a_players_value_wins_over_the_teams_and_the_rooms) {
                    "too_large", "8192");
 }
 
+TEST(the_end_of_a_mover_that_is_known_by_its_rim_is_told) {
+    open_with("sight: 5\nplayer: {at: [10, 10]}\nmovers: [{name: near, at: [20, 10], radius: 6, "
+              "lifetime: 1}, {name: far, at: [40, 10], radius: 6, lifetime: 1}]",
+              (ServiceConfig){.token = "t"});
+    Peer *player = rig_connect(rig);
+    peer_join(player, "{events: [expired]}");
+    rig_pass(rig, 2 * SECOND);
+    assert_string_equal(describe_events(player, (const char *[]){"name"}, 1), "expired near");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(two_worlds_that_differ_only_in_secrets_send_the_same_bytes),
@@ -357,6 +367,7 @@ int main(void) {
         CASE(a_query_that_looks_back_finds_only_what_was_known_then),
         CASE(a_force_on_a_mover_that_has_gone_out_of_sight_can_still_end),
         CASE(a_players_value_wins_over_the_teams_and_the_rooms),
+        CASE(the_end_of_a_mover_that_is_known_by_its_rim_is_told),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -323,6 +323,45 @@ TEST(a_rank_is_one_more_than_the_number_of_higher_scores) {
     database_close(database);
 }
 
+TEST(a_join_that_crosses_a_ban_does_not_stay) {
+    for (uint64_t seed = 1; seed <= 30; seed++) {
+        open_keyed(GAME, NULL);
+        rig_use_threads(rig, 2, 20 * MILLISECOND, seed);
+        char join[400];
+        snprintf(join, sizeof join, "{op: join, scene: test, private: true, identity: '%s'}",
+                 sign("{\"sub\": \"eve\"}", JWT_ALG_HS256, KEY));
+        peer_ask(rig_connect(rig), join);
+        rig_pass(rig, (Micros)(seed % 10) * 2 * MILLISECOND);
+        call("{op: ban, user: eve, token: t}");
+        rig_pass(rig, SECOND);
+        assert_near(statistic("players"), 0, 0);
+    }
+}
+
+TEST(rooms_whose_writes_to_a_profile_cross_agree_in_the_end) {
+    for (uint64_t seed = 1; seed <= 20; seed++) {
+        open_keyed(GAME WITH_RULES
+                   "function on_message(it)\n"
+                   "  if it.data > 0 then room.profile{player = it.player, key = 'n', value = "
+                   "it.data} end\n"
+                   "  room.state{key = 'n', value = room.profile(it.player).n}\n"
+                   "end",
+                   NULL);
+        Peer *tabs[] = {rig_connect(rig), rig_connect(rig)};
+        for (int i = 0; i < 2; i++)
+            join_as(tabs[i], "ada", "scene: test, private: true");
+        rig_use_threads(rig, 2, 20 * MILLISECOND, seed);
+        peer_ask(tabs[0], "{op: say, data: 1}");
+        peer_ask(tabs[1], "{op: say, data: 2}");
+        rig_pass(rig, SECOND);
+        json_t *stored = json_object_get(call("{op: profile, user: ada, token: t}"), "profile");
+        for (int i = 0; i < 2; i++) {
+            call_as(tabs[i], "{op: say, data: 0}");
+            assert_near(state_number(tabs[i], "n"), json_number_at(stored, "n"), 0);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(only_a_sound_token_is_an_identity),
@@ -335,6 +374,8 @@ int main(void) {
         CASE(a_profile_has_a_limit_and_rules_a_rate),
         CASE(a_crash_never_counts_a_win_twice_nor_loses_one_that_was_answered),
         CASE(a_rank_is_one_more_than_the_number_of_higher_scores),
+        CASE(a_join_that_crosses_a_ban_does_not_stay),
+        CASE(rooms_whose_writes_to_a_profile_cross_agree_in_the_end),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

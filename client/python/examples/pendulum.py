@@ -44,7 +44,8 @@ def plot(periods: list[float], degrees: float) -> str:
     def y(period: float) -> float:
         return 290 - 260 * period / MAX_PERIOD
 
-    curve = " ".join(f"{x(i / 50):.1f},{y(formula(i / 50)):.1f}" for i in range(50 * MAX_LENGTH + 1))
+    lengths = [i / 50 for i in range(50 * MAX_LENGTH + 1)]
+    curve = " ".join(f"{x(length):.1f},{y(formula(length)):.1f}" for length in lengths)
     return "\n".join([
         '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 500 320" font-family="sans-serif"'
         ' font-size="12"><rect width="500" height="320" fill="white"/>',

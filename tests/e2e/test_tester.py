@@ -1,0 +1,46 @@
+"""jostle test, when tests fail. tests/games has those that pass."""
+from harness import Case, run
+
+RULES = """local laps = 0
+function on_message(it)
+  laps = laps + it.data
+  room.state{key = "laps", value = laps}
+end"""
+
+
+class TesterTest(Case):
+    def check(self, body, *options):
+        self.file("game.lua", RULES)
+        self.file("game.yaml", "rules: game.lua\nplayer: {}\ngrace: 2\nmax_players: 1")
+        head = 'test("laps", function() local game = open "game.yaml"; local ada = game.join()\n'
+        return run("jostle", "test", self.file("t.lua", f"{head}{body}\nend)"), *options)
+
+    def assertReports(self, result, *words):
+        for each in words:
+            self.assertIn(each, result.stdout)
+        self.assertEqual(result.returncode, 1)
+
+    def test_a_failure_is_placed_in_the_test_and_says_why(self):
+        for body, words in (("assert_equal({1, a = 'x'}, {2})", 'got {1, a = "x"}, and wanted {2}'),
+                            ("assert_near(1, 1.1)", "wanted 1.1"),
+                            ("assert_fails(game.step)", "it did not fail"),
+                            ("assert(false, '\\27[2Jno')", "no"),
+                            ("game.remove{mover = 'ghost'}", "ghost"),
+                            ("game.join()", "join: "),
+                            ("game.run_until(function() end, 3)", "did not happen in 3 s"),
+                            ("ada.disconnect(); game.run(3); ada.say(1)", "no longer in the room"),
+                            ("ada.say('two')", "game.lua:3: attempt to"),
+                            ("open 'none.yaml'", "none.yaml")):
+            result = self.check(body)
+            self.assertReports(result, "FAIL  laps", "t.lua:2: ", words, "0 passed, 1 failed")
+            self.assertNotIn("\x1b", result.stdout)
+
+    def test_a_restart_shows_what_lives_in_a_variable(self):
+        body = "ada.say(1); game.run(1); ada.say(1); assert_equal(ada.value('laps'), 2)"
+        self.assertEqual(self.check(body).returncode, 0)
+        self.assertReports(self.check(body, "--restart-every", 50), "got 1, and wanted 2")
+
+    def test_a_file_that_does_not_load_fails(self):
+        self.assertReports(self.check("end end"), "t.lua:2:")
+        self.assertReports(run("jostle", "test", self.folder / "none.lua"), "cannot open")
+        self.assertFails(run("jostle", "test"), 2, "needs a file")
