@@ -82,6 +82,8 @@ static json_t *describe_limit(const Plan *plan, const Trial *held, const Trial *
         json_object_set_new(limit, "own_limit", json_boolean(is_at_most));
         return limit;
     }
+    if (cli_interrupted)
+        json_object_set_new(limit, "interrupted", json_true());
     json_set_whole(limit, "failed_at", failed->clients);
     json_object_set_new(limit, "missed", first_miss(failed->summary));
     json_object_set_new(limit, "ran_out", what_ran_out(plan, failed->summary));

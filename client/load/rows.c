@@ -131,8 +131,9 @@ static void add_verdicts(json_t *rows, json_t *summary) {
 }
 
 static void add_limit(json_t *rows, const json_t *limit) {
-    add(rows, "limit", "%.0f players held, in %.0f rooms", json_number_at(limit, "players"),
-        json_number_at(limit, "matches"));
+    add(rows, "limit", "%.0f players held, in %.0f rooms%s", json_number_at(limit, "players"),
+        json_number_at(limit, "matches"),
+        json_object_get(limit, "interrupted") ? ", when the search was cut short" : "");
     if (json_object_get(limit, "failed_at"))
         add(rows, "", "at %.0f: %s", json_number_at(limit, "failed_at"),
             json_text_at(limit, "missed"));

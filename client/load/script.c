@@ -11,6 +11,7 @@
 #include "proto/schema/lua_vectors.h"
 
 #define MAX_THINKING (2 * SECOND)
+#define FIRST_PATH "package.path" // in the registry
 
 enum { INSTRUCTIONS_A_LOOK = 100000 };
 
@@ -55,6 +56,9 @@ static Scripts *scripts_create(void) {
     lua_getglobal(lua, "math");
     lua_pushcfunction(lua, draw_random);
     lua_setfield(lua, -2, "random");
+    lua_getglobal(lua, "package");
+    lua_getfield(lua, -1, "path");
+    lua_setfield(lua, LUA_REGISTRYINDEX, FIRST_PATH);
     lua_sethook(lua, on_instructions, LUA_MASKCOUNT, INSTRUCTIONS_A_LOOK);
     lua_settop(lua, 0);
     lua_newtable(lua);
@@ -68,10 +72,22 @@ void scripts_free(Scripts *scripts) {
     free(scripts);
 }
 
+static void search_beside(lua_State *lua, const char *path) {
+    const char *slash = strrchr(path, '/');
+    lua_getglobal(lua, "package");
+    lua_pushlstring(lua, path, slash ? (size_t)(slash + 1 - path) : 0);
+    lua_pushliteral(lua, "?.lua;");
+    lua_getfield(lua, LUA_REGISTRYINDEX, FIRST_PATH);
+    lua_concat(lua, 3);
+    lua_setfield(lua, -2, "path");
+    lua_pop(lua, 1);
+}
+
 // Runs the function on top of the stack with new globals, and leaves those in its place; or the
 // error.
-static bool run_file(Scripts *scripts, Random *random) {
+static bool run_file(Scripts *scripts, const char *path, Random *random) {
     lua_State *lua = scripts->lua;
+    search_beside(lua, path);
     scripts->turn = (ScriptTurn){.random = random, .deadline = cli_now() + MAX_THINKING};
     lua_newtable(lua);
     lua_createtable(lua, 0, 1);
@@ -94,7 +110,7 @@ bool script_compile(const char *path, Buffer *compiled, Error *error) {
     lua_State *lua = scripts->lua;
     bool is_sound = luaL_loadfilex(lua, path, "t") == LUA_OK &&
                     lua_dump(lua, add_compiled, compiled, false) == 0 &&
-                    run_file(scripts, &(Random){0});
+                    run_file(scripts, path, &(Random){0});
     if (!is_sound)
         error_set(error, ERROR_BAD_REQUEST, "%s", error_text(lua));
     else if (lua_getfield(lua, -1, "think") != LUA_TFUNCTION)
@@ -116,7 +132,7 @@ static bool push_globals(Bot *bot) {
         return true;
     const Buffer *compiled = &bot->behaviour->script;
     luaL_loadbufferx(lua, compiled->items, compiled->count, NULL, "b");
-    if (!run_file(crew->scripts, &bot->random)) {
+    if (!run_file(crew->scripts, bot->behaviour->name, &bot->random)) {
         tally_fail(&crew->tally, "%s", error_text(lua));
         return false;
     }

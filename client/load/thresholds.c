@@ -23,6 +23,9 @@ static bool read_limit(const Metric *metric, const char *text, Threshold *thresh
 
 bool thresholds_add(Thresholds *thresholds, const char *text, Error *error) {
     size_t length = strcspn(text, "<>");
+    // The name of a check may have those signs too.
+    for (const char *sign = text + length; *sign && (sign = strpbrk(sign + 1, "<>"));)
+        length = (size_t)(sign - text);
     const char *rest = text + length;
     Threshold threshold = {.text = text, .below = *rest == '<'};
     if (!*rest || length >= sizeof threshold.metric || !text_is_utf8(text))

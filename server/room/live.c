@@ -13,7 +13,7 @@ void room_advance(Room *room) {
     World *world = room->instance->world;
     history_record(&room->history, room->instance);
     holds_apply(&room->holds, room->instance, room->tick);
-    separations_begin_tick(room);
+    separations_prepare(room);
     world_report_contacts(world,
                           room_wants(room, EVENT_CONTACT) || room_wants(room, EVENT_SEPARATE));
     room->movers_version += world_step(world);
@@ -52,6 +52,7 @@ static void tick(void *context UNUSED, Room *room, Micros now) {
 }
 
 static bool execute(void *context UNUSED, const Call *call) {
+    separations_prepare(call->room);
     return room_run_op(call);
 }
 

@@ -29,7 +29,7 @@ static void list_touching(Room *room) {
     sort_uniquely(&room->touching);
 }
 
-void separations_begin_tick(Room *room) {
+void separations_prepare(Room *room) {
     bool is_wanted = room_wants(room, EVENT_SEPARATE);
     if (is_wanted && !room->knows_touching)
         list_touching(room);

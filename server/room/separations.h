@@ -5,6 +5,7 @@
 
 #include "server/room/state.h"
 
-// Call these around a step. The second adds to the world's reports.
-void separations_begin_tick(Room *room);
+// Call it before a step, and before a command that may remove something.
+void separations_prepare(Room *room);
+// Adds to the world's reports.
 void separations_end_tick(Room *room);

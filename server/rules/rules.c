@@ -62,6 +62,8 @@ static void read_admission(lua_State *lua, HookCall *call) {
                                         : "the room's rules turned you away");
         return;
     }
+    // The table may stand in place of the verdict.
+    lua_pop(lua, lua_isnil(lua, -1) && lua_istable(lua, -2));
     if (lua_isnil(lua, -1))
         return;
     Error error;

@@ -130,13 +130,14 @@ static bool begin(Runner *runner, PendingStep *step) {
     }
     if (command->before && !run_before(runner, errand, add_list(step, "replies")))
         return false;
+    bool is_sound = true;
     size_t index;
     json_t *given;
     json_array_foreach (command->movers, index, given)
-        if (!find_sampled(runner->room, given, &errand->error))
-            return false;
-    if (!plan_samples(runner->room, step))
-        return false;
+        is_sound = is_sound && find_sampled(runner->room, given, &errand->error);
+    if (!is_sound || !plan_samples(runner->room, step))
+        return fail(&errand->error, errand->error.code, "%s%s", errand->error.message,
+                    json_array_size(command->before) ? "; the commands in before have run" : "");
     if (step->stride)
         add_list(step, "samples");
     if (step->stride && !command->ticks)

@@ -61,12 +61,11 @@ const Scene *service_scene(const Service *service, uint32_t index) {
     return index < service->scenes.count ? service->scenes.items[index] : NULL;
 }
 
-bool service_check_scene(Service *service, Scene *scene, Error *error) {
-    Room *room =
-        has_sound_levels(service, scene, error) ? create_trial(service, scene, error) : NULL;
+// Whether it builds, and its rules load and answer their start.
+static bool starts_well(Service *service, Scene *scene, Error *error) {
+    Room *room = create_trial(service, scene, error);
     if (!room)
         return false;
-    lint(service, scene);
     bool starts = rules_start(room, "open", error);
     RoomOutput output = room_take_output(room);
     list_each (line, &output.log)
@@ -81,10 +80,19 @@ bool service_check_scene(Service *service, Scene *scene, Error *error) {
     return starts;
 }
 
-// NULL unless the scene builds and its rules load.
-static Scene *load_sound_scene(const Service *service, const char *path, Error *error) {
+bool service_check_scene(Service *service, Scene *scene, Error *error) {
+    if (!has_sound_levels(service, scene, error) || !starts_well(service, scene, error))
+        return false;
+    lint(service, scene);
+    return true;
+}
+
+// NULL unless the scene builds and its rules load. What is deployed must start well, too.
+static Scene *load_sound_scene(Service *service, const char *path, bool is_deployed, Error *error) {
     Scene *scene = scene_load(path, error);
-    if (scene && is_sound(service, scene, error) && has_sound_levels(service, scene, error))
+    if (scene &&
+        (is_deployed ? starts_well(service, scene, error) : is_sound(service, scene, error)) &&
+        has_sound_levels(service, scene, error))
         return scene;
     scene_release(scene);
     return NULL;
@@ -103,7 +111,7 @@ static void post(Service *service, const char *scene, Reload reload) {
 
 // The rooms that run it take it at once, or else `is_for_later`.
 static bool read_again(Service *service, Scene **offered, bool is_for_later, Error *error) {
-    Scene *old = *offered, *saved = load_sound_scene(service, old->path, error);
+    Scene *old = *offered, *saved = load_sound_scene(service, old->path, is_for_later, error);
     if (!saved) {
         char text[ERROR_MESSAGE_BYTES];
         error_set(error, error->code, "%s; the old version stays",

@@ -1,12 +1,16 @@
 -- What a file of tests can call. It returns whether they all passed.
-local core, is_players_op, path, restart_every = ...
+local core, is_players_op, is_event, path, restart_every = ...
 
 local folder = path:match("^(.*/)") or ""
 local tests, open_games = {}, {}
 
--- An error is placed at the test's own line, however deep in here it arose.
 local function raise(message)
-  error({message = message}, 0)
+  error(message, 0)
+end
+
+local function expect(what, value, kind)
+  if type(value) ~= kind then raise(("%s takes a %s, not a %s"):format(what, kind, type(value))) end
+  return value
 end
 
 local function check(what, value, problem)
@@ -14,14 +18,17 @@ local function check(what, value, problem)
   return value
 end
 
+-- An error is placed at the test's own line, however deep in here it arose.
 local function place(problem)
-  local message = type(problem) == "table" and problem.message or problem
-  if type(problem) == "string" and problem:find("^[^\n]-:%d+: ") then return problem end
+  local message = core.show(problem):gsub("^jostle test:%d+: ", "")
+  if message:sub(1, #path + 1) == path .. ":" then return message end
   for level = 2, math.huge do
     local frame = debug.getinfo(level, "Sl")
-    if not frame then return core.show(message) end
+    if not frame then return message end
     if frame.source:sub(1, 1) == "@" then
-      return ("%s:%d: %s"):format(frame.source:sub(2), frame.currentline, core.show(message))
+      local start = frame.short_src .. ":" .. frame.currentline .. ": "
+      if message:sub(1, #start) == start then message = message:sub(#start + 1) end
+      return ("%s:%d: %s"):format(frame.source:sub(2), frame.currentline, message)
     end
   end
 end
@@ -36,7 +43,7 @@ local function add_readers(game, handle)
   function game.timers() return read("timers") end
   function game.level() return read("status").level end
   function game.time() return read("status").tick / read("status").rate end
-  function game.movers(filter) return check("movers", core.movers(handle, filter or {})) end
+  function game.movers(filter) return check("movers", core.movers(handle, expect("movers", filter or {}, "table"))) end
   function game.value(key, whose)
     local state = read("state", whose or "rules")
     if key == nil then return state end
@@ -50,6 +57,7 @@ local function add_readers(game, handle)
 
   local unread = {}
   function game.events(kind)
+    if not is_event[kind] then raise("events: there is no kind " .. core.show(kind)) end
     local found, rest = {}, {}
     for _, list in ipairs{unread, read("events")} do
       for _, event in ipairs(list) do table.insert(event.event == kind and found or rest, event) end
@@ -62,10 +70,13 @@ end
 local function add_clock(game, handle)
   local function ticks_in(seconds) return math.floor(seconds * core.read(handle, "status").rate + 0.5) end
   function game.step(ticks)
-    for _ = 1, ticks or 1 do check("step", core.tick(handle)) end
+    ticks = expect("step", ticks or 1, "number")
+    if ticks < 0 or ticks % 1 ~= 0 then raise("step: time passes in whole ticks, and forwards") end
+    for _ = 1, ticks do check("step", core.tick(handle)) end
   end
-  function game.run(seconds) game.step(ticks_in(seconds)) end
+  function game.run(seconds) game.step(ticks_in(expect("run", seconds, "number"))) end
   function game.run_until(condition, seconds)
+    expect("run_until", condition, "function")
     for _ = 1, ticks_in(seconds or 60) do
       if condition() then return end
       game.step()
@@ -107,7 +118,9 @@ local function open(scene, options)
   end
   function game.join(fields)
     local join = {}
-    for key, value in pairs(fields or {}) do join[key == "user" and "identity" or key] = value end
+    for key, value in pairs(expect("join", fields or {}, "table")) do
+      join[key == "user" and "identity" or key] = value
+    end
     return make_player(game, handle, check("join", core.execute(handle, 0, "join", join)).player)
   end
   add_readers(game, handle)
@@ -141,9 +154,9 @@ local function assert_near(got, wanted, tolerance)
 end
 
 local function assert_fails(action, words)
-  local has_run, problem = pcall(action)
+  local has_run, problem = pcall(expect("assert_fails", action, "function"))
   if has_run then raise("it did not fail") end
-  local message = type(problem) == "table" and problem.message or tostring(problem)
+  local message = tostring(problem)
   if not message:find(words or "", 1, true) then raise(("it failed with: %s"):format(message)) end
 end
 
@@ -163,6 +176,10 @@ local function passes(name, body)
 end
 
 if not passes(path, function() assert(loadfile(path, "t"))() end) then return false end
+if #tests == 0 then
+  write(core.show(path) .. ": it has no tests; add one with test(name, function)")
+  return false
+end
 local shared, failed = #open_games, 0
 for _, each in ipairs(tests) do
   if passes(each.name, each.body) then write("ok    " .. core.show(each.name)) else failed = failed + 1 end

@@ -26,7 +26,7 @@ static int answer(lua_State *lua, bool is_done, json_t *value, const Error *erro
     json_decref(value);
     if (is_done)
         return 1;
-    lua_pushstring(lua, error->message);
+    lua_pushfstring(lua, "%s (%s)", error->message, error_code_names[error->code]);
     return 2;
 }
 
@@ -157,6 +157,14 @@ static void push_op_names(lua_State *lua) {
     }
 }
 
+static void push_event_names(lua_State *lua) {
+    lua_newtable(lua);
+    for (const char *const *name = event_names; *name; name++) {
+        lua_pushboolean(lua, true);
+        lua_setfield(lua, -2, *name);
+    }
+}
+
 bool tester_run_file(const char *path, uint32_t restart_every) {
     static const luaL_Reg core[] = {{"open", open_game},  {"close", close_game},
                                     {"execute", execute}, {"tick", tick},
@@ -173,9 +181,10 @@ bool tester_run_file(const char *path, uint32_t restart_every) {
     luaL_loadbuffer(lua, prelude->bytes, prelude->length, "=jostle test");
     luaL_newlib(lua, core);
     push_op_names(lua);
+    push_event_names(lua);
     lua_pushstring(lua, path);
     lua_pushinteger(lua, restart_every);
-    lua_call(lua, 4, 1);
+    lua_call(lua, 5, 1);
     bool have_passed = lua_toboolean(lua, -1);
     lua_close(lua);
     return have_passed;

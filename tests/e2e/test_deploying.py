@@ -63,6 +63,8 @@ class DeployTest(GameCase):
         self.hang_up(daemon, "the old version stays")
         self.assertIn("lib/words.lua:2:", daemon.log())
         self.assertIn("lib/words.lua:2:", daemon.wire.ask("reload")["message"])
+        self.file("lib/words.lua", "return 7")
+        self.hang_up(daemon, "(in on_start); the old version stays")
         daemon.call("reset")
         self.assertEqual(self.version(daemon, "game"), (1, "old"))
 

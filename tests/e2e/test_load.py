@@ -180,14 +180,15 @@ class GameLoadTest(LoadCase):
                          (2, {"bots": 4}, 2))
         failed = ElementTree.parse(junit).findall("*[failure]")
         self.assertEqual([case.get("name") for case in failed], ["no faults", "<odd>"])
-        rules = "checks_failed<25%", "counter:bots>3", "errors<1%"
+        rules = "checks_failed<25%", "counter:bots>3", "check:<odd>>=75%"
         summary = self.load(daemon, *bot, *(f"--threshold={rule}" for rule in rules), status=99)
         self.assertEqual([verdict["ok"] for verdict in summary["thresholds"]], [False, True, True])
 
     def test_bots_get_events_and_take_names_and_vectors(self):
         daemon = self.game("function on_join(it) room.tell{player = it.player, data = 7} end")
-        summary = self.load(daemon, "--clients", 3, *self.bot("""
-            event_kinds = {"message"}
+        self.file("kinds.lua", "return {'message'}")
+        summary = self.load(daemon, "--clients", 3, "--threshold", "errors<1%", *self.bot("""
+            event_kinds = require "kinds"
             function on_event(bot, event) world.count(event.event, event.data) end
             function think(bot) world.push("5@90", "ball") end"""))
         self.assertEqual(summary["counters"], {"message": 21})

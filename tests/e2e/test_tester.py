@@ -26,10 +26,15 @@ class TesterTest(Case):
                             ("assert_fails(game.step)", "it did not fail"),
                             ("assert(false, '\\27[2Jno')", "no"),
                             ("game.remove{mover = 'ghost'}", "ghost"),
-                            ("game.join()", "join: "),
+                            ("game.join()", "(full)"),
                             ("game.run_until(function() end, 3)", "did not happen in 3 s"),
                             ("ada.disconnect(); game.run(3); ada.say(1)", "no longer in the room"),
                             ("ada.say('two')", "game.lua:3: attempt to"),
+                            ("assert_fails(game.nothing)", "takes a function, not a nil"),
+                            ("game.events('contcat')", "no kind contcat"),
+                            ("game:step(3)", "takes a number, not a table"),
+                            ("game.run(-1)", "forwards"),
+                            ("game.movers('ball')", "takes a table"),
                             ("open 'none.yaml'", "none.yaml")):
             result = self.check(body)
             self.assertReports(result, "FAIL  laps", "t.lua:2: ", words, "0 passed, 1 failed")
@@ -43,4 +48,5 @@ class TesterTest(Case):
     def test_a_file_that_does_not_load_fails(self):
         self.assertReports(self.check("end end"), "t.lua:2:")
         self.assertReports(run("jostle", "test", self.folder / "none.lua"), "cannot open")
+        self.assertReports(run("jostle", "test", self.folder / "game.lua"), "it has no tests")
         self.assertFails(run("jostle", "test"), 2, "needs a file")

@@ -246,6 +246,11 @@ TEST(a_resting_contact_does_not_end_in_sleep) {
     json_t *reply = call("{op: step, ticks: 9, events: [], "
                          "before: [{op: impulse, mover: ball, impulse: [0, 9]}]}");
     assert_string_equal(json_text_at(json_object_get(reply, "state"), "left"), "1bottom");
+
+    call("{op: save, name: here}");
+    call("{op: restore, name: here}");
+    reply = call("{op: step, events: [], before: [{op: remove, mover: 2}]}");
+    assert_string_equal(json_text_at(json_object_get(reply, "state"), "left"), "2bottom");
 }
 
 int main(void) {
