@@ -14,5 +14,6 @@ files["client/new/game.lua"] = rules
 files["tests/games"] = {read_globals = {"test", "open", "assert_equal", "assert_near", "assert_fails", "vec"}}
 files["client/new/test.lua"] = files["tests/games"]
 files["client/new/bot.lua"] = files["client/load/bots"]
+files["server/cluster"] = {std = "lua51", read_globals = {"redis", "cjson", "KEYS", "ARGV"}}
 -- It only declares things, for editors.
 files["packaging/jostle.lua"] = {allow_defined_top = true, unused = false, unused_args = false, ignore = {"131"}}

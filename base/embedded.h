@@ -13,6 +13,7 @@ typedef struct {
 extern const EmbeddedFile builtin_files[]; // scenes and their rules
 extern const EmbeddedFile web_files[];
 extern const EmbeddedFile tester_files[];
+extern const EmbeddedFile cluster_files[];
 extern const EmbeddedFile template_files[]; // of `jostle new`
 
 static inline const EmbeddedFile *embedded_find(const EmbeddedFile *table, const char *name) {

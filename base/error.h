@@ -11,6 +11,7 @@ typedef enum {
     ERROR_TOO_LARGE,
     ERROR_FULL,
     ERROR_BUSY,
+    ERROR_MOVED,
     ERROR_CODE_COUNT
 } ErrorCode;
 

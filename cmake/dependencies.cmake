@@ -20,6 +20,7 @@ pkg_check_modules(uv REQUIRED IMPORTED_TARGET libuv>=1.40)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3>=3.24)
+pkg_check_modules(hiredis REQUIRED IMPORTED_TARGET hiredis>=0.14)
 # Version 3 has another interface.
 pkg_check_modules(jwt REQUIRED IMPORTED_TARGET libjwt>=1.10 libjwt<3)
 pkg_check_modules(websockets REQUIRED IMPORTED_TARGET libwebsockets>=4.0)

@@ -220,8 +220,11 @@ void print_reply(Op op, json_t *reply) {
     else if (op == OP_PUSHES && has_rows(reply, "pushes"))
         print_pushes(reply);
     else if (op == OP_ROOMS && has_rows(reply, "rooms"))
-        PRINT_TABLE(json_object_get(reply, "rooms"), "name", "scene", "players", "movers", "rate",
-                    "tick", "paused", "locked", "code", "params");
+        PRINT_TABLE(json_object_get(reply, "rooms"), "name", "scene", "node", "players", "movers",
+                    "rate", "tick", "paused", "locked", "code", "params");
+    else if (op == OP_NODES && has_rows(reply, "nodes"))
+        PRINT_TABLE(json_object_get(reply, "nodes"), "node", "server", "url", "rooms", "players",
+                    "load", "draining");
     else if (op == OP_BOARD && has_rows(reply, "rows"))
         print_board(reply);
     else if (op == OP_HELLO || op == OP_STATS || op == OP_QUERY ||

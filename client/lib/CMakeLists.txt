@@ -1,5 +1,6 @@
 # The protocol without any I/O, which the load tester and the tests drive themselves.
-add_library(jostle_session STATIC delay_line.c looks.c parts.c playback.c prediction.c replica.c session.c)
+add_library(jostle_session STATIC delay_line.c itinerary.c looks.c parts.c playback.c prediction.c
+            replica.c session.c)
 target_link_libraries(jostle_session PUBLIC jostle_proto jostle_predict)
 
 add_library(jostle_api OBJECT jostle.c lookup.c pipe.c world.c)

@@ -23,6 +23,8 @@ typedef struct {
 struct Jostle {
     Session session; // first, so that its hooks can find the rest
     Pipe pipe;
+    Address home;       // that it began with
+    Micros last_linked; // when it last had a connection, or dialled another daemon
     DelayLine outbound, inbound;
     Buffer received;
     Micros silent_since;    // since when a connected link has owed us an answer, and sent nothing

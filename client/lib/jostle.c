@@ -7,6 +7,7 @@
 #define NO_DAEMON_AFTER (1200 * MILLISECOND)
 #define CHECK_CONNECTION_EVERY (50 * MILLISECOND)
 #define REDIAL_AFTER (2 * SECOND)
+#define FALL_BACK_AFTER SECOND
 #define LEAVE_WAIT (300 * MILLISECOND)
 
 enum { MAX_UNREAD = 65536 };
@@ -64,7 +65,7 @@ static void mailbox_free(TextQueue *box) {
 
 static bool on_send(Session *session, uint32_t request, const void *body, size_t length) {
     Jostle *client = (Jostle *)session;
-    if (!client->pipe.connections)
+    if (client->pipe.is_aimed)
         return false;
     if (!delay_line_is_on(&client->outbound))
         return pipe_send(&client->pipe, request, body, length);
@@ -107,6 +108,7 @@ int jostle_connect(const char *text, Jostle **out) {
     Random random = {(uint64_t)client_now() ^ (uint64_t)getpid() << 40};
     session_init(&client->session, &hooks, random_next(&random) >> 24);
     client->pipe = pipe;
+    client->home = address;
     client->inbound.random.state = 1;
     return 0;
 }
@@ -212,9 +214,27 @@ static void redial_if_cut_off(Jostle *client, Micros now) {
         client->silent_since = now;
     } else if (now - client->silent_since > REDIAL_AFTER + 2 * client->session.round_trip +
                                                 client->outbound.lag + client->outbound.jitter) {
-        pipe_redial(&client->pipe, now);
+        if (!session_fall_back(&client->session, now))
+            pipe_redial(&client->pipe, now);
         client->silent_since = now;
     }
+}
+
+// Returns when to call it again.
+static Micros travel(Jostle *client, Micros now) {
+    Session *session = &client->session;
+    bool is_linked = pipe_is_connected(&client->pipe) && !client->pipe.is_aimed;
+    client->last_linked = is_linked ? now : client->last_linked;
+    if (now - client->last_linked > (pipe_is_refused(&client->pipe)
+                                         ? CHECK_CONNECTION_EVERY
+                                         : FALL_BACK_AFTER + 2 * session->round_trip))
+        session_fall_back(session, now);
+    Address next;
+    if (session_moves_on(session, &client->home, &next, now)) {
+        pipe_aim(&client->pipe, &next, now);
+        client->last_linked = client->silent_since = now;
+    }
+    return session->itinerary.is_in_cluster ? now + CHECK_CONNECTION_EVERY : FOREVER;
 }
 
 // Returns when there will next be something to send.
@@ -222,7 +242,8 @@ static Micros send_due(Jostle *client, Micros now) {
     redial_if_cut_off(client, now);
     if (pipe_has_reconnected(&client->pipe))
         session_reconnected(&client->session);
-    Micros due = sooner(pipe_work(&client->pipe, now), session_work(&client->session, now));
+    Micros due = travel(client, now);
+    due = sooner(due, sooner(pipe_work(&client->pipe, now), session_work(&client->session, now)));
     for (Delayed message; delay_line_take(&client->outbound, now, &message);
          list_free(&message.body))
         pipe_send(&client->pipe, message.request, message.body.items, message.body.count);

@@ -46,22 +46,38 @@ static void dial(Pipe *pipe, Address address, Micros now) {
     pipe->endpoint = nn_connect(pipe->socket, address_format(&address, "tcp://", url));
 }
 
-bool pipe_open(Pipe *pipe, const Address *host) {
-    *pipe = (Pipe){.socket = nn_socket(AF_SP_RAW, NN_REQ),
+void pipe_aim(Pipe *pipe, const Address *host, Micros now) {
+    if (pipe->endpoint > 0)
+        nn_shutdown(pipe->socket, pipe->endpoint);
+    lookup_release(pipe->lookup);
+    list_free(&pipe->addresses);
+    *pipe = (Pipe){.socket = pipe->socket,
+                   .connections = nn_get_statistic(pipe->socket, NN_STAT_ESTABLISHED_CONNECTIONS),
+                   .is_aimed = true,
                    .host = *host,
                    .is_named = !strchr(host->host, ':') &&
                                inet_pton(AF_INET, host->host, &(struct in_addr){0}) != 1,
                    .patience = FIRST_PATIENCE / 2};
+    if (pipe->is_named)
+        pipe->lookup = lookup_start(host);
+    else
+        dial(pipe, *host, now);
+}
+
+bool pipe_open(Pipe *pipe, const Address *host) {
+    *pipe = (Pipe){.socket = nn_socket(AF_SP_RAW, NN_REQ)};
     if (pipe->socket < 0)
         return false;
     set_option(pipe, NN_TCP, NN_TCP_NODELAY, 1);
     set_option(pipe, NN_SOL_SOCKET, NN_RCVBUF, 2 * MAX_MESSAGE_BYTES);
     set_option(pipe, NN_SOL_SOCKET, NN_RCVMAXSIZE, 2 * MAX_MESSAGE_BYTES);
-    if (pipe->is_named)
-        pipe->lookup = lookup_start(host);
-    else
-        dial(pipe, *host, 0);
+    pipe_aim(pipe, host, 0);
     return true;
+}
+
+bool pipe_is_refused(const Pipe *pipe) {
+    return pipe->endpoint > 0 && failures_so_far(pipe) != pipe->failures &&
+           pipe->next_address == pipe->addresses.count;
 }
 
 static void take_lookup(Pipe *pipe, Micros now) {
@@ -146,14 +162,15 @@ bool pipe_has_reconnected(Pipe *pipe) {
         poll(&(struct pollfd){get_descriptor(pipe, NN_SNDFD), POLLIN, 0}, 1, 0) != 1)
         return false;
     pipe->connections = made;
+    pipe->is_aimed = false;
     return true;
 }
 
 void pipe_wait(const Pipe *pipe, Micros duration) {
-    // Until the first connection, also wake when the socket becomes writable, which means that it
-    // has connected.
+    // Until it has reached its host, also wake when the socket becomes writable, which means that
+    // it has connected.
     struct pollfd wanted[] = {{pipe_descriptor(pipe), POLLIN, 0},
                               {get_descriptor(pipe, NN_SNDFD), POLLIN, 0}};
-    poll(wanted, pipe->connections ? 1 : 2,
+    poll(wanted, pipe->is_aimed ? 2 : 1,
          (int)((later(duration, 0) + MILLISECOND - 1) / MILLISECOND));
 }

@@ -13,6 +13,7 @@ typedef struct {
     int endpoint;         // nanomsg's id for the address being tried, or 0
     uint64_t connections; // made so far, as last seen
 
+    bool is_aimed; // at a host that it has yet to reach
     Address host;
     bool is_named;  // and not a numeric address
     Lookup *lookup; // under way, or NULL
@@ -33,6 +34,11 @@ Micros pipe_work(Pipe *pipe, Micros now);
 
 // Hangs up and connects again, for a link that has gone silent.
 void pipe_redial(Pipe *pipe, Micros now);
+
+// Hangs up, and connects to another host from now on.
+void pipe_aim(Pipe *pipe, const Address *host, Micros now);
+// Whether the address that it is trying has refused it.
+bool pipe_is_refused(const Pipe *pipe);
 
 // Returns false if there is no connection, or its buffer is full.
 bool pipe_send(const Pipe *pipe, uint32_t request, const void *body, size_t length);

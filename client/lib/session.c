@@ -23,6 +23,9 @@ enum { CHANGES_IN_FLIGHT = REMEMBERED_CHANGES / 2 };
 // Even a room at rest sends two snapshots a second.
 #define GIVE_UP_AFTER (1500 * MILLISECOND)
 
+// The daemon may be cut off from its cluster, and another may do better.
+enum { MOST_BUSY_JOINS = 8 };
+
 // A program that has drawn nothing for this long is taken to act on the newest snapshot.
 #define DRAWING_LASTS SECOND
 
@@ -37,19 +40,23 @@ void session_free(Session *session) {
     json_decref(session->common);
     json_decref(session->join);
     json_decref(session->guest_identity);
+    itinerary_free(&session->itinerary);
     replica_free(&session->replica);
     prediction_stop(session);
 }
 
 // Sends, in order, the requests that are new or overdue and may go. Returns when the next is due.
 static Micros send_requests(Session *session, Micros now) {
-    Micros due = FOREVER;
+    const Itinerary *itinerary = &session->itinerary;
+    Micros due =
+        itinerary->bound_for ? later(itinerary->not_before, now + RETRY_SEND_AFTER / 10) : FOREVER;
     uint64_t oldest_change = 0;
     bool must_wait = session_is_resuming(session); // only the seat makes a repeat known as one
     list_each (request, &session->unanswered) {
         oldest_change = oldest_change ? oldest_change : request->change;
         must_wait |= request->change >= oldest_change + CHANGES_IN_FLIGHT;
-        if (must_wait && request->op != OP_JOIN)
+        if ((must_wait && request->op != OP_JOIN) || itinerary->is_on_its_way ||
+            (itinerary->bound_for && !request->sent))
             continue;
         if (!request->sent || now - request->sent >= RESEND_AFTER) {
             if (!session->hooks->send(session, request->id, request->body.items,
@@ -209,6 +216,7 @@ static void take_join_reply(Session *session, json_t *reply, Micros now) {
         text_copy(session->room, sizeof session->room, json_text_at(reply, "room"));
         session->player = (uint32_t)clamp(json_number_at(reply, "player"), 0, UINT32_MAX);
         note_match(session, reply);
+        session->busy_joins = 0;
         session->state = SESSION_JOINED;
         session->joins++;
         session->heard = now;
@@ -217,6 +225,8 @@ static void take_join_reply(Session *session, json_t *reply, Micros now) {
         prediction_stop(session);
     } else if (strcmp(code, "busy") == 0) {
         start_joining(session, now + RETRY_JOIN_AFTER);
+        if (++session->busy_joins % MOST_BUSY_JOINS == 0)
+            session_fall_back(session, now);
     } else if (strstr(json_text_at(reply, "message"), "no field \"shapes\"") &&
                json_object_del(session->join, "shapes") == 0) {
         session->lacks_buttons = true;
@@ -233,8 +243,12 @@ static void take_join_reply(Session *session, json_t *reply, Micros now) {
     }
 }
 
-static void take_farewell(Session *session, const char *reason, Micros now) {
-    if (strcmp(reason, "timeout") == 0)
+static void take_farewell(Session *session, json_t *farewell, Micros now) {
+    const char *reason = json_text_at(farewell, "reason");
+    bool has_moved = strcmp(reason, "moved") == 0;
+    if (has_moved)
+        itinerary_send_to(&session->itinerary, farewell, now);
+    if (has_moved || strcmp(reason, "timeout") == 0)
         start_joining(session, now);
     else
         end(session, strcmp(reason, "evicted") == 0 ? "an admin took your seat away"
@@ -243,16 +257,35 @@ static void take_farewell(Session *session, const char *reason, Micros now) {
                          : "the room was closed");
 }
 
+// A seat keeps the client where its room is, so a command for a room elsewhere is refused.
+static bool follows(Session *session, Unanswered *request, json_t *reply, Micros now) {
+    bool has_seat = session->state == SESSION_JOINED || session_is_resuming(session);
+    if (strcmp(json_text_at(reply, "error"), "moved") != 0 ||
+        (has_seat && request->op != OP_JOIN &&
+         strcmp(json_text_at(reply, "room"), session->room) != 0))
+        return false;
+    request->sent = 0;
+    itinerary_send_to(&session->itinerary, reply, now);
+    if (session->state == SESSION_JOINED)
+        start_joining(session, now);
+    return true;
+}
+
 static void take_json(Session *session, uint32_t id, json_t *message, Micros now) {
     const char *dash = strrchr(json_text_at(message, "ref"), '-');
     id = session->lacks_request_ids && dash ? (uint32_t)strtoul(dash + 1, NULL, 10) : id;
-    const Unanswered *request = find_request(session, id);
     if (strcmp(json_text_at(message, "type"), "closed") == 0 && session->state == SESSION_JOINED)
-        take_farewell(session, json_text_at(message, "reason"), now);
-    if (!request || !json_object_get(message, "ok"))
+        take_farewell(session, message, now);
+    Unanswered *request = find_request(session, id);
+    const json_t *ok = json_object_get(message, "ok");
+    if (!request || !ok || follows(session, request, message, now))
         return;
+    if (json_is_true(ok))
+        session->itinerary.hops = 0;
+    if (request->op == OP_JOIN)
+        itinerary_note_fallbacks(&session->itinerary, json_object_get(message, "nodes"));
     Micros trip = now - request->sent;
-    if (!request->is_repeat)
+    if (!request->is_repeat && request->sent)
         session->round_trip += session->round_trip ? (trip - session->round_trip) / 4 : trip;
     // A seat that has to be taken afresh is taken under the new name.
     if (request->op == OP_RENAME && json_object_get(message, "name"))
@@ -376,11 +409,41 @@ static Micros keep_seat(Session *session, Micros now) {
     return session->input_sent + HEARTBEAT;
 }
 
-void session_reconnected(Session *session) {
+// It waits for the replies that it is owed, since only a seat's refs are known at the next daemon.
+bool session_moves_on(Session *session, const Address *home, Address *next, Micros now) {
+    Itinerary *itinerary = &session->itinerary;
+    if (!itinerary->bound_for || now < itinerary->not_before)
+        return false;
+    list_each (request, &session->unanswered)
+        if (request->sent && !(*session->resume && now >= itinerary->not_after))
+            return false;
+    *next = place_address(itinerary->bound_for, home);
+    json_decref(itinerary->bound_for);
+    itinerary->bound_for = NULL;
+    itinerary->is_on_its_way = true;
+    return true;
+}
+
+static void forget_connection(Session *session) {
     list_each (request, &session->unanswered)
         request->sent = 0;
     if (session->state == SESSION_JOINED)
         start_joining(session, 0);
+}
+
+bool session_fall_back(Session *session, Micros now) {
+    Itinerary *itinerary = &session->itinerary;
+    if (!itinerary->is_in_cluster)
+        return false;
+    forget_connection(session);
+    if (!itinerary->bound_for)
+        itinerary_send_to(itinerary, itinerary_next_fallback(itinerary), now);
+    return true;
+}
+
+void session_reconnected(Session *session) {
+    session->itinerary.is_on_its_way = false;
+    forget_connection(session);
 }
 
 Micros session_work(Session *session, Micros now) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/clock.h"
+#include "client/lib/itinerary.h"
 #include "client/lib/replica.h"
 #include "proto/schema/command.h"
 
@@ -40,6 +41,7 @@ struct Session {
     json_t *join; // the join command, without `resume`
     uint32_t join_request, joins;
     Micros next_join;
+    uint32_t busy_joins; // in a row
     Secret resume;
     Name room, code;
     User user;
@@ -51,6 +53,7 @@ struct Session {
     uint64_t last_change;
     LIST(Unanswered) unanswered;
     Micros round_trip;
+    Itinerary itinerary;
 
     Input input;
     bool input_is_due, input_changed;
@@ -102,6 +105,12 @@ void session_repeat_input(Session *session);
 
 void session_receive(Session *session, uint32_t request, const void *body, size_t length,
                      Micros now);
+
+// Whether the transport must now hang up, and dial the address that this sets.
+bool session_moves_on(Session *session, const Address *home, Address *next, Micros now);
+// For a transport that has lost its daemon. In a cluster, the session then moves on to another.
+// Returns whether it will.
+bool session_fall_back(Session *session, Micros now);
 
 // The transport has a new connection, on which nothing has been said yet.
 void session_reconnected(Session *session);

@@ -1,6 +1,7 @@
 // One simulated player: its connection, its timetable of inputs, and how long each took to show.
 #include "client/load/bot.h"
 #include "client/load/audit.h"
+#include "client/load/daemons.h"
 #include "client/load/intent.h"
 #include "client/load/monitor.h"
 #include "client/load/script.h"
@@ -137,13 +138,26 @@ static void quit(Bot *bot, const char *why) {
     bot->crew->census.quitters++;
 }
 
-static void on_failure(void *bot, const char *why) {
-    quit(bot, why);
+// In a cluster its link stays, closed to traffic, until the session has chosen the next daemon.
+static void on_failure(void *owner, const char *why) {
+    Bot *bot = owner;
+    if (!session_fall_back(&bot->session, cli_now())) {
+        quit(bot, why);
+        return;
+    }
+    link_mute(bot->link);
+    set_connecting(bot, false);
+    wake(bot);
 }
 
 static void on_open(void *owner) {
     Bot *bot = owner;
     const Crew *crew = bot->crew;
+    session_reconnected(&bot->session);
+    if (bot->is_moving) {
+        wake(bot);
+        return;
+    }
     json_t *fields =
         json_pack("{so s[]}", "name", json_sprintf("bot %u", bot->index + 1), "events");
     json_object_update(fields, crew->plan->join);
@@ -316,16 +330,33 @@ static bool is_wanted(const Bot *bot) {
     return bot->index < bot->crew->orders.clients;
 }
 
+static const LinkHooks link_hooks = {on_open, on_message, on_failure};
+
+static void move_on_if_sent(Bot *bot, Micros now) {
+    Crew *crew = bot->crew;
+    Address next;
+    if (!session_moves_on(&bot->session, &crew->plan->cli->address, &next, now))
+        return;
+    Link *link = daemons_dial(crew->run, &crew->loop, &next, &link_hooks, bot);
+    if (!link) {
+        on_failure(bot, "");
+        return;
+    }
+    link_close(bot->link);
+    bot->link = link;
+    bot->is_moving = bot->session.state != SESSION_IDLE || bot->leave_request;
+}
+
 static Micros connect_when_due(Bot *bot, Micros now) {
-    static const LinkHooks hooks = {on_open, on_message, on_failure};
     Crew *crew = bot->crew;
     if (bot->has_quit || crew->orders.phase != PHASE_RUNNING || !is_wanted(bot))
         return FOREVER;
     if (now < bot->next_change || crew->connecting * crew->run->crews.count >= MAX_CONNECTING)
         return bot->next_change;
     crew->tally.attempts++;
-    bot->link =
-        link_open(&crew->loop, &crew->plan->cli->address, crew->run->address->ai_addr, &hooks, bot);
+    bot->link = link_open(&crew->loop, &crew->plan->cli->address, crew->run->address->ai_addr,
+                          &link_hooks, bot);
+    bot->is_moving = false;
     crew->census.links += bot->link != NULL;
     set_connecting(bot, true);
     if (!bot->link)
@@ -372,6 +403,7 @@ Micros bot_work(Bot *bot, Micros now) {
     Micros due = live(bot, now);
     if (!bot->link || bot->is_stalled)
         return bot->next_change;
+    move_on_if_sent(bot, now);
     due = sooner(due, session_work(&bot->session, now));
     for (; delay_line_take(&bot->outbound, now, &message); list_free(&message.body))
         link_send(bot->link, message.request, message.body.items, message.body.count);

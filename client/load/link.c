@@ -149,6 +149,12 @@ static void on_closed(uv_handle_t *handle) {
     free(link);
 }
 
+void link_mute(Link *link) {
+    link->hooks = NULL;
+    link->is_open = false;
+    link_set_reading(link, false);
+}
+
 void link_close(Link *link) {
     if (!link)
         return;

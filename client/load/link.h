@@ -21,6 +21,9 @@ Link *link_open(uv_loop_t *loop, const Address *address, const struct sockaddr *
 // No hook is called afterwards. `link` may be NULL.
 void link_close(Link *link);
 
+// The same, but it must still be closed.
+void link_mute(Link *link);
+
 // Returns false if the link is not open yet, or is far behind with its writing.
 bool link_send(Link *link, uint32_t request, const void *body, size_t length);
 void link_set_reading(Link *link, bool reads);

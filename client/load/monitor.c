@@ -2,10 +2,12 @@
 // decode can be checked against a stream that shares no codec with theirs.
 #include "client/load/monitor.h"
 #include "base/text.h"
+#include "client/load/daemons.h"
 #include "client/load/timeline.h"
 
 #define NO_DAEMON_AFTER (1600 * MILLISECOND)
 #define CROWD_AUDIT_REACH 8.0 // m
+#define JOIN_AGAIN_AFTER (250 * MILLISECOND)
 #define SILENT_FOR (5 * SECOND)
 
 void session_use_cli(Session *session, const Cli *cli) {
@@ -44,7 +46,10 @@ static void take_stats(Monitor *monitor, json_t *stats) {
     monitor->stats = json_incref(stats);
     monitor->stats_request = 0;
     run->peak_memory = greater(run->peak_memory, json_number_at(stats, "memory_bytes"));
-    if (!monitor->first_stats) {
+    if (!monitor->first_stats || monitor->has_moved) {
+        monitor->has_moved = false;
+        json_decref(monitor->first_stats);
+        json_decref(monitor->sampled_stats);
         monitor->first_stats = json_incref(stats);
         monitor->sampled_stats = json_incref(stats);
     } else if (run->orders.phase <= PHASE_DRAINING) {
@@ -76,7 +81,32 @@ static void join(Monitor *monitor) {
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (json_object_get(run->plan->join, keys[i][1]))
             json_object_set(command, keys[i][0], json_object_get(run->plan->join, keys[i][1]));
-    ask(monitor, command, cli_now());
+    if (*monitor->resume)
+        json_set_text(command, "resume", monitor->resume);
+    if (*monitor->resume && run->plan->view > 0)
+        json_object_set_new(command, "view",
+                            json_pack("{so}", "box", json_of_box(run->audited_box)));
+    monitor->next_join = FOREVER;
+    monitor->join_request = ask(monitor, command, cli_now());
+}
+
+static void join_again(Monitor *monitor, Micros when) {
+    session_forget_request(&monitor->session, monitor->join_request);
+    monitor->next_join = when;
+}
+
+// In a cluster a room may have no daemon for a few seconds, and its seat may not outlast that.
+static bool can_try_again(Monitor *monitor, uint32_t request, const char *code) {
+    bool is_join = request == monitor->join_request,
+         has_lost_seat = is_join && *monitor->resume && strcmp(code, "not_found") == 0;
+    if (!monitor->session.itinerary.is_in_cluster || (strcmp(code, "busy") != 0 && !has_lost_seat))
+        return false;
+    if (has_lost_seat)
+        monitor->resume[0] = '\0';
+    if (is_join)
+        join_again(monitor, cli_now() + JOIN_AGAIN_AFTER);
+    monitor->stats_request = request == monitor->stats_request ? 0 : monitor->stats_request;
+    return true;
 }
 
 static bool has_feature(json_t *hello, const char *name) {
@@ -92,7 +122,8 @@ static void on_reply(Session *session, uint32_t request, json_t *reply) {
     Monitor *monitor = (Monitor *)session;
     Run *run = monitor->run;
     if (json_is_false(json_object_get(reply, "ok"))) {
-        give_up(run, "", json_text_at(reply, "message"));
+        if (!can_try_again(monitor, request, json_text_at(reply, "error")))
+            give_up(run, "", json_text_at(reply, "message"));
     } else if (request == monitor->stats_request) {
         take_stats(monitor, reply);
     } else if (json_object_get(reply, "release")) {
@@ -100,6 +131,9 @@ static void on_reply(Session *session, uint32_t request, json_t *reply) {
     } else if (json_object_get(reply, "size")) {
         take_geometry(monitor, reply);
     } else if (json_object_get(reply, "resume")) {
+        text_copy(monitor->resume, sizeof monitor->resume, json_text_at(reply, "resume"));
+        if (run->size.x > 0)
+            return;
         text_copy(run->room, sizeof run->room, json_text_at(reply, "room"));
         ask(monitor, json_pack("{sssI}", "op", "geometry", "after", (json_int_t)INT32_MAX),
             cli_now());
@@ -127,6 +161,17 @@ static void take_testimony(Monitor *monitor, json_t *snapshot) {
         monitor_ask_stats(monitor, cli_now());
 }
 
+// Told of a timeout, as a room that has moved to no daemon does, it asks where it is.
+static void take_farewell(Monitor *monitor, json_t *farewell) {
+    Itinerary *itinerary = &monitor->session.itinerary;
+    const char *reason = json_text_at(farewell, "reason");
+    if (strcmp(reason, "moved") == 0)
+        itinerary_send_to(itinerary, farewell, cli_now());
+    else if (strcmp(reason, "timeout") != 0 || !itinerary->is_in_cluster)
+        give_up(monitor->run, "the daemon ended the run's seat: ", reason);
+    join_again(monitor, 0);
+}
+
 static void on_message(void *owner, uint32_t request, const void *body, size_t length) {
     Monitor *monitor = owner;
     json_t *message = json_loadb(body, length, 0, NULL);
@@ -136,23 +181,28 @@ static void on_message(void *owner, uint32_t request, const void *body, size_t l
         return;
     }
     if (strcmp(json_text_at(message, "type"), "closed") == 0)
-        give_up(monitor->run, "the daemon ended the run's seat: ", json_text_at(message, "reason"));
+        take_farewell(monitor, message);
     json_decref(message);
     session_receive(&monitor->session, request, body, length, monitor->heard);
 }
 
 static void on_open(void *owner) {
     Monitor *monitor = owner;
+    session_reconnected(&monitor->session);
+    monitor->has_moved = monitor->heard;
     monitor->heard = cli_now();
-    ask(monitor, json_pack("{ss}", "op", "hello"), monitor->heard);
+    if (!monitor->has_moved)
+        ask(monitor, json_pack("{ss}", "op", "hello"), monitor->heard);
+    join_again(monitor, 0);
     join(monitor);
 }
 
 static void on_failure(void *owner, const char *why);
 
+static const LinkHooks hooks = {on_open, on_message, on_failure};
+
 // Tries the host's addresses, from the current one on, until one can at least be dialled.
 static void dial(Monitor *monitor) {
-    static const LinkHooks hooks = {on_open, on_message, on_failure};
     Run *run = monitor->run;
     run->phase_ends = cli_now() + NO_DAEMON_AFTER;
     while (!(monitor->link = link_open(&run->loop, &run->plan->cli->address, run->address->ai_addr,
@@ -169,7 +219,7 @@ static void on_failure(void *owner, const char *why) {
     if (!monitor->heard && run->address->ai_next) {
         run->address = run->address->ai_next;
         dial(monitor);
-    } else {
+    } else if (!session_fall_back(&monitor->session, cli_now())) {
         give_up(run, monitor->heard ? "the daemon went away: " : "", why);
     }
 }
@@ -182,6 +232,7 @@ void monitor_open(Run *run) {
     static const SessionHooks session_hooks = {.send = on_send, .on_reply = on_reply};
     Monitor *monitor = &run->monitor;
     monitor->run = run;
+    monitor->next_join = FOREVER;
     session_init(&monitor->session, &session_hooks, 0);
     session_use_cli(&monitor->session, run->plan->cli);
     dial(monitor);
@@ -192,6 +243,15 @@ void monitor_work(Monitor *monitor, Micros now) {
         on_failure(monitor, "nothing answers");
     else if (monitor->heard && now > monitor->heard + SILENT_FOR)
         give_up(monitor->run, "the daemon stopped answering", "");
+    Run *run = monitor->run;
+    Address next;
+    if (session_moves_on(&monitor->session, &run->plan->cli->address, &next, now)) {
+        link_close(monitor->link);
+        if (!(monitor->link = daemons_dial(run, &run->loop, &next, &hooks, monitor)))
+            session_fall_back(&monitor->session, now);
+    }
+    if (now >= monitor->next_join)
+        join(monitor);
     session_work(&monitor->session, now);
 }
 

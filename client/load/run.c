@@ -6,6 +6,7 @@
 
 #include "client/load/behaviours.h"
 #include "client/load/crew.h"
+#include "client/load/daemons.h"
 #include "client/load/monitor.h"
 
 // How long to wait for the last inputs to be confirmed, and again for the `leave` commands to be
@@ -152,6 +153,7 @@ Run *run_plan(const Plan *plan) {
 }
 
 void run_free(Run *run) {
+    daemons_free(run);
     monitor_free(&run->monitor);
     uv_mutex_destroy(&run->lock);
     tally_clear(&run->total);

@@ -37,6 +37,7 @@ struct Bot {
     Link *link;
     DelayLine outbound, inbound;
     bool is_connecting, is_seated, has_joined, is_stalled, has_quit;
+    bool is_moving; // its link is to another daemon of the cluster, for the seat that it has
     uint32_t leave_request; // the request that it waits for before it hangs up
     Micros next_change;     // when it next connects, stalls, reads on or leaves
     Micros asked_at;        // for its seat; 0 once it has it
@@ -110,11 +111,19 @@ typedef struct {
     Run *run;
     Link *link;
     Micros heard;
+    bool has_moved;     // to another daemon, whose figures start afresh
     bool has_histogram; // the daemon can give one of its ticks
-    uint32_t stats_request;
+    uint32_t stats_request, join_request;
+    Micros next_join; // FOREVER unless it must join again
+    Secret resume;
     json_t *first_stats, *sampled_stats, *stats;
     char rule_error[ERROR_MESSAGE_BYTES]; // the latest that it has heard of
 } Monitor;
+
+typedef struct {
+    Address address;
+    struct addrinfo *found; // NULL if its host has none
+} KnownDaemon;
 
 struct Run {
     // These do not change once the crews have started.
@@ -130,7 +139,8 @@ struct Run {
     json_t *actions;
     Box audited_box; // UNSET: everything
 
-    uv_mutex_t lock; // for these three
+    uv_mutex_t lock; // for these four
+    LIST(KnownDaemon *) daemons;
     Orders orders;
     Tally total, recent; // since the start, and since the last sample
 

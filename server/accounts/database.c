@@ -76,7 +76,7 @@ static json_t *refuse(AccountRequest *request, ErrorCode code, const char *why) 
 }
 
 static json_t *refuse_as_full(AccountRequest *request) {
-    return refuse(request, ERROR_FULL, "the profiles and boards are at their limit of size");
+    return refuse(request, ERROR_FULL, ACCOUNTS_FULL);
 }
 
 static json_t *read_user(Database *database, const AccountRequest *request) {

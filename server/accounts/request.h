@@ -6,6 +6,7 @@
 enum { MAX_PROFILE_BYTES = 16 * 1024 };
 
 #define PROFILE_TOO_LARGE "the profile would pass its limit of 16384 bytes"
+#define ACCOUNTS_FULL "the profiles and boards are at their limit of size"
 
 // Journals hold the changes by these numbers.
 typedef enum {

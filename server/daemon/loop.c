@@ -97,6 +97,8 @@ static Micros let_inputs_gather(Loop *loop, Micros now, Micros due) {
 static void work(uv_check_t *handle) {
     Loop *loop = handle->loop->data;
     Micros due = service_work(loop->service), now = clock_now();
+    if (service_has_left_cluster(loop->service))
+        uv_stop(handle->loop);
     log_output_flush(0);
     service_note_bound(loop->service, BOUND_LOG, log_output_take_dropped());
     watch_descriptors(loop, now);
@@ -115,7 +117,8 @@ static void work(uv_check_t *handle) {
 
 static void on_signal(uv_signal_t *handle, int number) {
     host_log(LOG_INFO, "stopping on %s", number == SIGINT ? "SIGINT" : "SIGTERM");
-    uv_stop(handle->loop);
+    if (!service_leave_cluster(((Loop *)handle->loop->data)->service))
+        uv_stop(handle->loop);
 }
 
 static void on_hangup(uv_signal_t *handle, int number UNUSED) {

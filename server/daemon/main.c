@@ -8,8 +8,10 @@
 #include "base/text.h"
 #include "physics/image.h"
 #include "server/daemon/host.h"
+#include "server/daemon/joining.h"
 #include "server/daemon/loop.h"
 #include "server/daemon/pool.h"
+#include "server/daemon/redis_link.h"
 #include "server/daemon/reserve.h"
 #include "server/daemon/settings.h"
 #include "server/daemon/system_disk.h"
@@ -24,6 +26,7 @@ typedef struct {
     Service *service;
     NanomsgPort nanomsg;
     WebPort *web;
+    RedisLink *redis;
     Watch watch;
 } Daemon;
 
@@ -132,7 +135,9 @@ static int serve(Daemon *daemon) {
         daemon->web = web_port_open(loop, daemon->service, &settings->http, &settings->origins,
                                     settings->www, &error);
     Workers *workers =
-        (daemon->web || !settings->has_http) && open_files(daemon->service, settings, &error)
+        (daemon->web || !settings->has_http) && open_files(daemon->service, settings, &error) &&
+                (!settings->has_cluster ||
+                 join_cluster(loop, daemon->service, settings, &daemon->redis, &error))
             ? pool_create(loop, settings->threads, &error)
             : NULL;
     int status = workers ? EXIT_SUCCESS : complain(&error, EXIT_REFUSED);
@@ -146,6 +151,8 @@ static int serve(Daemon *daemon) {
         pool_destroy(workers);
         status = service_stop(daemon->service) ? EXIT_SUCCESS : EXIT_REFUSED;
     }
+    if (daemon->redis)
+        redis_link_close(daemon->redis);
     if (daemon->web)
         web_port_close(daemon->web);
     uv_run(loop, UV_RUN_DEFAULT);
@@ -202,7 +209,7 @@ static int run(const Settings *settings) {
                             .refuses_guests = setting(settings, "no-guests"),
                             .paused = setting(settings, "paused"),
                             .shows_errors = setting(settings, "watch"),
-                            .restores = setting(settings, "data"),
+                            .restores = setting(settings, "data") || settings->has_cluster,
                             .skips_validation = !JOSTLE_VALIDATES,
                             .disk = &system_disk};
     Daemon daemon = {.settings = settings, .service = service_create(&config)};

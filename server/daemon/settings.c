@@ -25,6 +25,9 @@ static const Option options[] = {
     {"allow-origin", "URL", "let pages from there connect too; may be repeated"},
     {"public-url", "URL", "where a reverse proxy serves the web port"},
     {"data", "DIR", "keep every room, profile and board there, to survive a crash"},
+    {"cluster", "URL", "join the daemons that share the Redis at redis://HOST:PORT"},
+    {"cluster-prefix", "NAME", "what its keys there start with (default jostle)"},
+    {"advertise", "HOST:PORT", "where clients of a cluster reach this one (default: --listen)"},
     {"threads", "N", "run the rooms on that many threads (default: the cores)"},
     {"memory", "MB", "what the rooms may hold in all (default: half of the machine's)"},
     {"record", "FILE", "record the first room"},
@@ -135,6 +138,51 @@ static bool read_www(Settings *settings, Error *error) {
     return settings->www;
 }
 
+static bool read_prefix(Settings *settings, Error *error) {
+    static const char allowed[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.{}";
+    const char *given = setting(settings, "cluster-prefix"), *prefix = given ? given : "jostle";
+    settings->prefix = prefix;
+    return (*prefix && !prefix[strspn(prefix, allowed)] && strlen(prefix) <= MAX_NAME_BYTES) ||
+           fail(error, ERROR_BAD_REQUEST,
+                "--cluster-prefix must be up to %d letters, digits or any of -_.{}",
+                MAX_NAME_BYTES);
+}
+
+static bool read_advertised(Settings *settings, Error *error) {
+    const char *given = setting(settings, "advertise"), *host = settings->advertised.host;
+    settings->advertised = settings->listen;
+    if (given && !address_parse(given, false, &settings->advertised, error))
+        return false;
+    return (strcmp(host, "0.0.0.0") != 0 && strcmp(host, "::") != 0) ||
+           fail(error, ERROR_BAD_REQUEST,
+                "no client can be sent to %s: give --advertise HOST:PORT, with this machine's name",
+                host);
+}
+
+static bool read_cluster(Settings *settings, Error *error) {
+    static const char *const without[] = {"data", "record", "replay"}, *const with[] = {
+                                                                           "advertise",
+                                                                           "cluster-prefix"};
+    const char *given = setting(settings, "cluster"),
+               *url = given ? given : getenv("JOSTLE_CLUSTER");
+    settings->has_cluster = given || (url && *url);
+    for (size_t i = 0; i < COUNT_OF(with); i++)
+        if (!settings->has_cluster && setting(settings, with[i]))
+            return fail(error, ERROR_BAD_REQUEST, "--%s needs --cluster", with[i]);
+    if (!settings->has_cluster)
+        return true;
+    for (size_t i = 0; i < COUNT_OF(without); i++)
+        if (setting(settings, without[i]))
+            return fail(error, ERROR_BAD_REQUEST, "--%s cannot be used with %s", without[i],
+                        given ? "--cluster" : "JOSTLE_CLUSTER");
+    if (!redis_url_parse(url, &settings->redis, error))
+        return false;
+    if (given)
+        redis_url_conceal((char *)given);
+    return read_prefix(settings, error) && read_advertised(settings, error);
+}
+
 // A recording stands in for the scenes, and nothing about it can be kept or changed.
 static bool check_recording(const Settings *settings, const char *name, Error *error) {
     static const char *const others[] = {"replay", "verify", "record", "data", "watch", "check"};
@@ -156,7 +204,8 @@ bool settings_read(Settings *settings, int count, char **values, Error *error) {
     const char *listen = setting(settings, "listen");
     if (!address_parse(listen ? listen : DEFAULT_SERVER, false, &settings->listen, error) ||
         !read_http(settings, error) || !read_origins(settings, error) ||
-        !read_www(settings, error) || !read_resources(settings, error) ||
+        !read_cluster(settings, error) || !read_www(settings, error) ||
+        !read_resources(settings, error) ||
         !read_secret(settings, "admin-token", "JOSTLE_ADMIN_TOKEN", &settings->token, error) ||
         !read_secret(settings, "password", "JOSTLE_PASSWORD", &settings->password, error) ||
         !read_secret(settings, "", "JOSTLE_IDENTITY_SECRET", &settings->identity_secret, error) ||

@@ -3,6 +3,7 @@
 
 #include "base/options.h"
 #include "server/daemon/origins.h"
+#include "server/daemon/redis_url.h"
 
 typedef struct {
     Arguments arguments;                            // `words` are the scenes
@@ -13,6 +14,11 @@ typedef struct {
     char *www; // the folder's real path, or NULL
     uint32_t threads;
     size_t memory_limit;
+
+    bool has_cluster;
+    RedisUrl redis;
+    const char *prefix;
+    Address advertised;
 } Settings;
 
 // Call settings_free afterwards either way.

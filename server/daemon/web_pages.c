@@ -160,7 +160,8 @@ int web_confirm_upgrade(struct lws *wsi) {
         page = plain_page("403 Forbidden", foreign_host);
     else if (strcmp(web_path_of(wsi), "/ws") != 0 && strcmp(web_path_of(wsi), VIEWER "/ws") != 0)
         page = plain_page("404 Not Found", "The one upgrade here is the WebSocket at /ws.\n");
-    else if (!origins_allow_page(origins, origin, host))
+    else if (!origins_allow_page(origins, origin, host) &&
+             !service_knows_origin(web_port_of(wsi)->service, origin))
         page = plain_page(
             "403 Forbidden",
             "Pages from that origin may not connect. Start the daemon with --allow-origin.\n");

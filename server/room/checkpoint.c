@@ -61,6 +61,12 @@ void room_image_free(RoomImage *image) {
     scene_release(image->scene);
 }
 
+void room_write(const Room *room, Buffer *out) {
+    RoomImage image = room_image_take(room, true);
+    room_image_write(&image, out);
+    room_image_free(&image);
+}
+
 static void read_players(Room *room, Reader *in, uint32_t format, Micros now) {
     room->last_player = read_varint32(in);
     uint32_t count = read_varint32(in);

@@ -14,6 +14,8 @@ typedef struct {
 RoomImage room_image_take(const Room *room, bool is_private);
 void room_image_write(const RoomImage *image, Buffer *out);
 void room_image_free(RoomImage *image);
+// All three at once, for a private image.
+void room_write(const Room *room, Buffer *out);
 
 // NULL if the bytes are bad. Its rules are not started. `format` is the file's version, and
 // `engine` is set to the version of the engine that wrote it.
@@ -22,3 +24,9 @@ Room *room_read(Reader *in, uint32_t format, RoomOptions options, uint32_t *engi
 // Makes a room ready for its clients, once its journals have been applied. `restarts` is how often
 // the daemon may have begun an epoch since the checkpoint.
 void room_finish_recovery(Room *room, uint32_t restarts, Micros now);
+
+// What an image leaves out, and a room needs to go on elsewhere in the same epoch: the events that
+// have not been acked, the buttons that are down, and the rules' random numbers.
+void room_handoff_write(const Room *room, Buffer *out);
+// Follows room_finish_recovery. If it returns false, that must be called again.
+bool room_handoff_read(Room *room, Reader *in);

@@ -26,17 +26,22 @@ static Event drop_oldest(Events *events, EventQueue *queue) {
     return oldest;
 }
 
+static void push(Events *events, EventQueue *queue, Event event) {
+    if (queue->count == queue->capacity)
+        grow(queue);
+    *event_at(queue, queue->count++) = event;
+    events->bytes += sizeof event + event.length;
+}
+
 // Takes over the text.
 static void add(Events *events, EventQueue *queue, uint32_t audience, uint64_t tick, Buffer text) {
     if (queue->count >= events->backlog) {
         queue->newest_lost = drop_oldest(events, queue);
         queue->lost++;
     }
-    if (queue->count == queue->capacity)
-        grow(queue);
-    *event_at(queue, queue->count++) = (Event){++events->last, tick, audience, text.count,
-                                               memory_resize(text.items, text.count, 1)};
-    events->bytes += sizeof(Event) + text.count;
+    push(events, queue,
+         (Event){++events->last, tick, audience, text.count,
+                 memory_resize(text.items, text.count, 1)});
 }
 
 static void write_head(uint64_t seq, uint64_t tick, const char *name, Buffer *out) {
@@ -91,6 +96,60 @@ void events_destroy(Events *events) {
 uint64_t events_newest(const Events *events, EventKind kind) {
     const EventQueue *queue = &events->queues[kind];
     return queue->count ? event_at(queue, queue->count - 1)->seq : 0;
+}
+
+// Moving
+
+void events_save(const Events *events, Buffer *out) {
+    buffer_add_varint(out, events->last);
+    for (EventKind kind = 0; kind < EVENT_KIND_COUNT; kind++) {
+        const EventQueue *queue = &events->queues[kind];
+        if (!queue->count)
+            continue;
+        const uint64_t head[] = {queue->count, kind, queue->lost, queue->newest_lost.seq,
+                                 queue->newest_lost.tick};
+        for (size_t i = 0; i < COUNT_OF(head); i++)
+            buffer_add_varint(out, head[i]);
+        for (uint32_t i = 0; i < queue->count; i++) {
+            const Event *event = event_at(queue, i);
+            buffer_add_varint(out, event->seq);
+            buffer_add_varint(out, event->tick);
+            buffer_add_varint(out, event->audience);
+            buffer_add_sized(out, event->text, event->length);
+        }
+    }
+    buffer_add_varint(out, 0);
+}
+
+static void load_queue(Events *events, EventQueue *queue, uint32_t count, Reader *in) {
+    queue->lost = read_varint(in);
+    queue->newest_lost.seq = read_varint(in);
+    queue->newest_lost.tick = read_varint(in);
+    for (uint64_t last = queue->newest_lost.seq; count && !in->failed; count--) {
+        Event event = {.seq = read_varint(in)};
+        event.tick = read_varint(in);
+        event.audience = read_varint32(in);
+        Reader text = read_sized(in);
+        event.length = (uint32_t)reader_left(&text);
+        in->failed |= event.seq <= last || event.seq > events->last || !event.length;
+        if (in->failed)
+            return;
+        event.text = memory_copy(text.at, event.length);
+        push(events, queue, event);
+        last = event.seq;
+    }
+}
+
+void events_load(Events *events, Reader *in) {
+    events->last = read_varint(in);
+    for (uint32_t count; (count = read_varint32(in));) {
+        uint32_t kind = read_varint32(in);
+        in->failed |=
+            kind >= EVENT_KIND_COUNT || events->queues[kind].count || count > events->backlog;
+        if (in->failed)
+            return;
+        load_queue(events, &events->queues[kind], count, in);
+    }
 }
 
 // Reading

@@ -56,6 +56,10 @@ void events_destroy(Events *events);
 // The number of the newest of a kind that is held, or 0.
 uint64_t events_newest(const Events *events, EventKind kind);
 
+// All that are held, as bytes. They are read into a zeroed Events that has its `backlog`.
+void events_save(const Events *events, Buffer *out);
+void events_load(Events *events, Reader *in);
+
 // Appends, separated by commas, the listener's events after `cursor` up to `until`, stopping once
 // `byte_limit` is passed. Returns the new cursor.
 uint64_t events_write(const Events *events, Listener listener, uint64_t cursor, uint64_t until,

@@ -26,8 +26,10 @@ void room_destroy(Room *room);
 
 typedef enum { ACTOR_JOURNAL, ACTOR_RULES, ACTOR_CONNECTION, ACTOR_PLAYER } ActorKind;
 
-// 128 random bits in hexadecimal.
-typedef char ResumeSecret[33];
+// 128 random bits in hexadecimal. In a cluster, 64 more say which room it is for.
+enum { SECRET_DIGITS = 32, TAG_DIGITS = 16 };
+
+typedef char ResumeSecret[SECRET_DIGITS + TAG_DIGITS + 1];
 
 // What the host knows of someone who joins.
 typedef struct {

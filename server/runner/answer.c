@@ -16,9 +16,10 @@ void answer_write_ok(uint64_t tick, json_t *results, json_t *ref, Buffer *out) {
     write_with_ref(message, ref, out);
 }
 
-void answer_write_refusal(const Error *error, json_t *ref, Buffer *out) {
+void answer_write_refusal(const Error *error, json_t *more, json_t *ref, Buffer *out) {
     json_t *message = json_pack("{sb}", "ok", false);
     json_set_text(message, "error", error_code_names[error->code]);
     json_set_text(message, "message", error->message);
+    json_object_update(message, more);
     write_with_ref(message, ref, out);
 }

@@ -19,6 +19,7 @@ typedef struct {
     Applicant applicant; // for a join. For an op on a user, the room fills in that of the player
     Name name;           // and the player's name
     char *identity;      // a new guest's token, or NULL
+    json_t *nodes;       // for a join in a cluster: daemons to fall back on
 
     bool is_ok;
     Buffer reply; // if it is
@@ -143,6 +144,8 @@ typedef enum {
     TURN_FULL,
     TURN_SETTLE, // the rules answer what has happened, and no more
     TURN_LAST,   // the daemon is stopping: steps end, and members are dropped without a word
+    TURN_PACK,   // the room is about to move: steps end, and it writes itself into `packed`
+    TURN_GONE,   // it has moved, and its members are told so
 } RoomTurnKind;
 
 typedef struct {
@@ -153,7 +156,8 @@ typedef struct {
     Micros stall;       // for so long since the last turn, the daemon could not listen
     MemoryGrant grant;
     bool accounts_are_behind;
-    LIST(Guest) guests; // by id. The room keeps the list, and the service says when each was heard
+    json_t *whereabouts; // for TURN_GONE: its `room`, and any `server` and `url`
+    LIST(Guest) guests;  // by id. The room keeps the list, and the service says when each was heard
 
     // From the room. The service empties these.
     uint32_t letters_done; // the rest must come again, first
@@ -161,6 +165,7 @@ typedef struct {
     Outbox outbox;
     LIST(Micros) tick_times;
     RoomCounts counts;
+    Buffer packed; // entries, as a Store has them
 
     RoomSummary summary;
     Micros due;     // when it next has something to do

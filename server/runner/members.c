@@ -4,7 +4,7 @@
 #include "server/runner/notices.h"
 
 void member_dismiss(Runner *runner, Member *member, const char *reason) {
-    stream_close(member->stream, reason);
+    stream_close(member->stream, reason, runner->turn->whereabouts);
     list_free(&member->inputs);
     notify(runner, (Notice){NOTICE_DISMISSED, .connection = member->id});
     size_t position = (size_t)(member - runner->members.items);
@@ -39,6 +39,13 @@ void members_dismiss_all(Runner *runner, const char *reason) {
         }
         member_dismiss(runner, member, reason);
     }
+}
+
+// Their events go with the room. Told of a timeout, a client asks for its seat again.
+void members_send_after_room(Runner *runner) {
+    const char *reason = json_object_get(runner->turn->whereabouts, "server") ? "moved" : "timeout";
+    while (runner->members.count)
+        member_dismiss(runner, &runner->members.items[runner->members.count - 1], reason);
 }
 
 // The mover is only checked here. A reset gives it another id, so each snapshot looks it up afresh.
@@ -117,6 +124,8 @@ static void describe_seat(const Request *request, uint32_t id) {
         json_set_text(results, "code", room_setup(room)->code);
     if (json_object_size(room_setup(room)->params))
         json_object_set(results, "params", room_setup(room)->params);
+    if (request->errand->nodes)
+        json_object_set(results, "nodes", request->errand->nodes);
     if (request->errand->identity)
         json_set_text(results, "identity", request->errand->identity);
 }

@@ -14,3 +14,5 @@ void member_see_off(Runner *runner, const Departure *departure);
 
 // With a `reason`, each is sent its last events too.
 void members_dismiss_all(Runner *runner, const char *reason);
+// For a room that has gone to another daemon.
+void members_send_after_room(Runner *runner);

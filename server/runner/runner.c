@@ -12,6 +12,8 @@
 #include "server/runner/requests.h"
 #include "server/runner/steps.h"
 #include "server/runner/ticks.h"
+#include "server/store/records.h"
+#include "server/store/store.h"
 
 #define TIDY_EVERY (250 * MILLISECOND)
 
@@ -42,7 +44,7 @@ static void drop_blueprint(Runner *runner) {
 void runner_destroy(Runner *runner) {
     drop_blueprint(runner);
     list_each (member, &runner->members) {
-        stream_close(member->stream, NULL);
+        stream_close(member->stream, NULL, NULL);
         list_free(&member->inputs);
     }
     list_free(&runner->members);
@@ -237,6 +239,16 @@ static void build(Runner *runner) {
     runner->turn->failure = memory_copy(&error, sizeof error);
 }
 
+static void pack(const Room *room, Buffer *out) {
+    Buffer body = {0};
+    room_write(room, &body);
+    entry_write(out, STORED_IMAGE, &body);
+    body.count = 0;
+    room_handoff_write(room, &body);
+    entry_write(out, STORED_HANDOFF, &body);
+    list_free(&body);
+}
+
 void runner_take_turn(Runner *runner, RoomTurn *turn) {
     runner->turn = turn;
     runner->streams.outbox = &turn->outbox;
@@ -262,6 +274,11 @@ void runner_take_turn(Runner *runner, RoomTurn *turn) {
     if (turn->kind == TURN_LAST) {
         steps_cancel(runner, "stopped");
         members_dismiss_all(runner, NULL);
+    } else if (turn->kind == TURN_PACK) {
+        steps_cancel(runner, "moved");
+        pack(runner->room, &turn->packed);
+    } else if (turn->kind == TURN_GONE) {
+        members_send_after_room(runner);
     }
 
     room_set_grant(runner->room, NULL);

@@ -1,6 +1,9 @@
 #include "server/service/account_outcomes.h"
 
+#include "base/text.h"
+#include "server/room/users.h"
 #include "server/runner/answer.h"
+#include "server/service/arriving_room.h"
 #include "server/service/joins.h"
 #include "server/service/mailbox.h"
 #include "server/service/rooms.h"
@@ -32,11 +35,42 @@ static void post_news(Service *service, HostedRoom *hosted, LetterKind kind,
 // among the others'.
 static void tell_rooms(Service *service, const AccountRequest *change, const char *origin) {
     LetterKind kind = change->op == ACCOUNT_BAN ? LETTER_BAN : LETTER_PROFILE;
+    list_each (ticket, &service->membership.parked)
+        (*ticket)->missed_news |= strcmp((*ticket)->errand.applicant.user, change->user) == 0;
     list_each (hosted, &service->rooms) {
         bool is_own = kind == LETTER_PROFILE && strcmp((*hosted)->name, origin) == 0;
         if (is_own || (!change->refusal && has_user(*hosted, change->user)))
             post_news(service, *hosted, kind, change, is_own);
     }
+}
+
+// Every daemon hears of the changes in the order in which Redis made them, its own among them.
+void account_outcomes_take_news(Service *service, const json_t *news) {
+    const char *value = json_text_at(news, "value");
+    AccountRequest change = {
+        .op = strcmp(json_text_at(news, "op"), "ban") == 0 ? ACCOUNT_BAN : ACCOUNT_SET_PROFILE,
+        .value = *value ? memory_copy(value, strlen(value) + 1) : NULL};
+    text_copy(change.user, sizeof change.user, json_text_at(news, "user"));
+    text_copy(change.key, sizeof change.key, json_text_at(news, "key"));
+    AccountOrigin *origin =
+        strtoul(json_text_at(news, "node"), NULL, 10) == cluster_node(service->cluster)
+            ? account_queue_find(&service->accounts,
+                                 (uint64_t)clamp(json_number_at(news, "serial"), 0, 0x1p53))
+            : NULL;
+    if (origin)
+        origin->is_told = true;
+    if (text_is_utf8(change.user) && text_is_utf8(change.key))
+        tell_rooms(service, &change, origin ? origin->room : "");
+    account_request_free(&change);
+}
+
+static void answer_arrival(const AccountRequest *request, const AccountOrigin *origin) {
+    const json_t *banned = json_object_get(request->results, "banned");
+    Room *room = origin->arrival->room;
+    origin->arrival->users_unread--;
+    room_set_profile(room, origin->player, json_object_get(request->results, "profile"));
+    if (json_is_true(banned))
+        list_push(&origin->arrival->banned, origin->player);
 }
 
 static void answer_rules(Service *service, const AccountRequest *request, const char *room) {
@@ -88,7 +122,11 @@ static void go_on_joining(Service *service, const AccountRequest *request, Ticke
 
 static void take_outcome(Service *service, const AccountRequest *request,
                          const AccountOrigin *origin) {
-    if (request->op == ACCOUNT_BAN || request->op == ACCOUNT_SET_PROFILE)
+    if (origin->arrival) {
+        answer_arrival(request, origin);
+        return;
+    }
+    if ((request->op == ACCOUNT_BAN || request->op == ACCOUNT_SET_PROFILE) && !origin->is_told)
         tell_rooms(service, request, origin->room);
     Ticket *ticket = origin->ticket;
     if (!ticket) {
@@ -129,6 +167,32 @@ static void free_tickets(const AccountBatch *batch) {
     list_each (origin, &batch->origins)
         if (origin->ticket)
             ticket_free(origin->ticket);
+}
+
+static void withdraw_batch(Service *service, AccountBatch *batch, const Error *error) {
+    uint64_t last_good = persistence_last_good_write(service->persistence),
+             last_doubtful = persistence_last_doubtful_write(service->persistence);
+    list_each (origin, &batch->origins) {
+        Ticket *ticket = origin->ticket;
+        if (!ticket)
+            continue;
+        Connection *connection =
+            connections_find(&service->connections, ticket->errand.route.connection);
+        if (connection && ticket->holds_connection)
+            mailbox_release(service, connection);
+        if (origin->write && (origin->write <= last_good || origin->write <= last_doubtful))
+            continue;
+        ticket->errand.is_ok = false;
+        ticket->errand.error = *error;
+        ticket_answer(service, ticket);
+        origin->ticket = NULL;
+    }
+}
+
+void account_outcomes_withdraw(Service *service, const Error *error) {
+    withdraw_batch(service, &service->accounts.running, error);
+    withdraw_batch(service, &service->accounts.waiting, error);
+    account_outcomes_abandon(service);
 }
 
 void account_outcomes_abandon(Service *service) {

@@ -9,3 +9,8 @@ Micros account_outcomes_work(Service *service, Micros now);
 void account_outcomes_finish(Service *service);
 // Frees the tickets that will never be answered, and closes the database.
 void account_outcomes_abandon(Service *service);
+// The same, but it refuses those whose changes cannot have been stored.
+void account_outcomes_withdraw(Service *service, const Error *error);
+
+// Tells the rooms of a change that any daemon of the cluster has made.
+void account_outcomes_take_news(Service *service, const json_t *news);

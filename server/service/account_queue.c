@@ -19,12 +19,11 @@ void account_batch_free(AccountBatch *batch) {
     list_free(&batch->origins);
 }
 
-bool account_queue_open(AccountQueue *queue, const char *path, AccountRequests *journalled,
-                        Error *error) {
-    assert(!queue->database);
-    if (!(queue->database = database_open(path, error)))
-        return false;
-    queue->last_serial = database_serial(queue->database);
+bool account_queue_recover(AccountQueue *queue, Disk *disk, Database *database,
+                           AccountRequests *journalled, Error *error) {
+    queue->store->destroy(queue->store);
+    queue->store = sqlite_store_create(disk, database);
+    queue->last_serial = database_serial(database);
     uint32_t kept = 0;
     list_each (change, journalled) {
         if (change->serial <= queue->last_serial) {
@@ -35,19 +34,19 @@ bool account_queue_open(AccountQueue *queue, const char *path, AccountRequests *
         journalled->items[kept++] = *change;
     }
     journalled->count = kept;
-    return database_run(queue->database, journalled, error);
+    return database_run(database, journalled, error);
 }
 
 void account_queue_wait(AccountQueue *queue) {
-    if (queue->is_running && queue->disk)
-        queue->disk->wait(queue->disk, &queue->job);
+    if (queue->is_running)
+        queue->store->is_done(queue->store, true);
 }
 
 void account_queue_close(AccountQueue *queue) {
     account_queue_wait(queue);
     account_batch_free(&queue->running);
     account_batch_free(&queue->waiting);
-    database_close(queue->database);
+    queue->store->destroy(queue->store);
 }
 
 void account_queue_add(AccountQueue *queue, AccountRequest request, AccountOrigin origin) {
@@ -64,16 +63,29 @@ bool account_queue_is_full(const AccountQueue *queue) {
     return queue->bytes > MAX_BYTES;
 }
 
-// On the disk's thread.
-static void run_batch(Job *job) {
-    AccountQueue *queue = (AccountQueue *)job;
-    if (!queue->database)
-        queue->database = database_open(NULL, &queue->error);
-    queue->has_succeeded =
-        queue->database && database_run(queue->database, &queue->running.requests, &queue->error);
+// Serials rise along a batch, among the reads, which have none.
+static AccountOrigin *find_in(const AccountBatch *batch, uint64_t serial) {
+    const AccountRequest *requests = batch->requests.items;
+    for (uint32_t low = 0, high = batch->requests.count; low < high;) {
+        uint32_t middle = low + (high - low) / 2, change = middle;
+        while (change < high && !requests[change].serial)
+            change++;
+        if (change < high && requests[change].serial == serial)
+            return &batch->origins.items[change];
+        if (change < high && requests[change].serial < serial)
+            low = change + 1;
+        else
+            high = middle;
+    }
+    return NULL;
 }
 
-// While the folder cannot be written, reads pass the changes that wait for it.
+AccountOrigin *account_queue_find(AccountQueue *queue, uint64_t serial) {
+    AccountOrigin *origin = find_in(&queue->running, serial);
+    return origin ? origin : find_in(&queue->waiting, serial);
+}
+
+// While the journal cannot be written, reads pass the changes that wait for it.
 static void gather_batch(AccountQueue *queue) {
     AccountBatch *waiting = &queue->waiting;
     const Persistence *persistence = queue->persistence;
@@ -106,24 +118,19 @@ static void start_batch(AccountQueue *queue) {
     if (!queue->running.requests.count)
         return;
     queue->is_running = true;
-    queue->job.run = run_batch;
-    atomic_store(&queue->job.is_done, false);
-    if (queue->disk)
-        queue->disk->start(queue->disk, &queue->job);
-    else
-        job_run(&queue->job);
+    queue->store->start(queue->store, &queue->running.requests);
 }
 
 static void note_outcome(AccountQueue *queue, Micros now) {
-    if (queue->has_succeeded && *queue->trouble)
+    if (queue->store->has_succeeded && *queue->trouble)
         log_line(queue->log, LOG_WARNING, "the database of users has recovered");
     bool was_well = !*queue->trouble;
     queue->trouble[0] = '\0';
-    if (queue->has_succeeded)
+    if (queue->store->has_succeeded)
         return;
     queue->retry_at = now + RETRY_AFTER;
     snprintf(queue->trouble, sizeof queue->trouble, "the database of users cannot be used: %.100s",
-             queue->error.message);
+             queue->store->error.message);
     if (was_well)
         log_line(queue->log, LOG_WARNING, "%s. Changes wait for it, and it is tried every second",
                  queue->trouble);
@@ -132,17 +139,20 @@ static void note_outcome(AccountQueue *queue, Micros now) {
 bool account_queue_work(AccountQueue *queue, Micros now, AccountBatch *done) {
     if (!queue->is_running && now >= queue->retry_at)
         start_batch(queue);
-    if (!queue->is_running || !atomic_load(&queue->job.is_done))
+    if (!queue->is_running || !queue->store->is_done(queue->store, false))
         return false;
     queue->is_running = false;
     note_outcome(queue, now);
-    if (!queue->has_succeeded)
+    if (!queue->store->has_succeeded)
         return false;
     *done = queue->running;
     queue->running = (AccountBatch){0};
-    list_each (request, &done->requests)
+    uint64_t serial = 0;
+    list_each (request, &done->requests) {
         queue->bytes -= bytes_of(request);
+        serial = request->serial ? request->serial : serial;
+    }
     if (queue->persistence)
-        persistence_forget_account_changes(queue->persistence, database_serial(queue->database));
+        persistence_forget_account_changes(queue->persistence, serial);
     return true;
 }

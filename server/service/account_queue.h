@@ -1,21 +1,26 @@
-// The reads and changes of users' accounts, on their way to the database. That runs on the disk's
-// thread, a batch at a time and in order, so a read sees every change that came before it.
+// The reads and changes of users' accounts, on their way to their store. That runs them a batch at
+// a time and in order, so a read sees every change that came before it.
 //
-// With a data folder, a change goes into the journal first, in the same write as the tick that made
-// it. Only then may it reach the database. So after a crash a win is in both its room and its
-// board, or in neither, and a recovery applies just those changes that the database lacks.
+// A change goes into the journal first, if there is one, in the same write as the tick that made
+// it. Only then may it reach the store. So after a crash a win is in both its room and its board,
+// or in neither, and a recovery applies just those changes that the store lacks.
 #pragma once
 
-#include "server/accounts/database.h"
+#include "server/accounts/account_store.h"
 #include "server/service/persistence.h"
 
 typedef struct Ticket Ticket;
+typedef struct ArrivingRoom ArrivingRoom;
 
 // Who waits for a request.
 typedef struct {
     Ticket *ticket; // a client's command, or NULL
     Name room;      // whose rules made it; may be empty
-    uint64_t write; // of the data folder, which must come first
+    ArrivingRoom
+        *arrival; // a room from another daemon, which has this user as that player; or NULL
+    uint32_t player;
+    uint64_t write; // of the journal, which must come first
+    bool is_told;   // the rooms have heard of the change already
 } AccountOrigin;
 
 typedef LIST(AccountOrigin) AccountOrigins;
@@ -28,17 +33,11 @@ typedef struct {
 
 // Zero it, and set the first two.
 typedef struct {
-    Job job;    // first, so that its thread can find the rest
-    Disk *disk; // NULL: the database runs on this thread
+    AccountStore *store;
     Logger *log;
-    Persistence *persistence; // NULL without a data folder
+    Persistence *persistence; // NULL if no room is kept
 
-    // The job's, while it runs
-    Database *database; // without a folder, it is NULL until it is needed
-    AccountBatch running;
-    bool has_succeeded;
-    Error error;
-
+    AccountBatch running; // the store's, while it runs
     bool is_running;
     AccountBatch waiting;
     size_t bytes; // of both batches
@@ -47,9 +46,10 @@ typedef struct {
     char trouble[200]; // empty while all is well
 } AccountQueue;
 
-// Opens a data folder's database, and applies those of the journal's changes that it lacks.
-bool account_queue_open(AccountQueue *queue, const char *path, AccountRequests *journalled,
-                        Error *error);
+// Takes over a data folder's database in place of its store, and applies those of the journal's
+// changes that it lacks.
+bool account_queue_recover(AccountQueue *queue, Disk *disk, Database *database,
+                           AccountRequests *journalled, Error *error);
 // Those that have not been run never are, and their tickets are the caller's.
 void account_queue_close(AccountQueue *queue);
 
@@ -57,6 +57,9 @@ void account_queue_close(AccountQueue *queue);
 void account_queue_add(AccountQueue *queue, AccountRequest request, AccountOrigin origin);
 // Whether no more should be added.
 bool account_queue_is_full(const AccountQueue *queue);
+
+// The origin of the change with that serial, or NULL if it has had its outcome.
+AccountOrigin *account_queue_find(AccountQueue *queue, uint64_t serial);
 
 // Starts a batch if it can. Returns whether one has been run, and then `done` is the caller's.
 bool account_queue_work(AccountQueue *queue, Micros now, AccountBatch *done);

@@ -30,6 +30,7 @@ typedef struct {
     // The room that it has joined, as far as that has told. NULL if there is none.
     HostedRoom *room;
     uint32_t player;
+    Name left_for;     // the room that it was in, if that has moved to another daemon
     uint32_t buttons;  // of the last input that went there
     Micros told_heard; // when it sent the last message that the room knows of
 

@@ -6,21 +6,14 @@
 
 #include "base/text.h"
 #include "server/runner/answer.h"
+#include "server/service/departures.h"
 #include "server/service/joins.h"
 #include "server/service/mailbox.h"
 #include "server/service/rooms.h"
+#include "server/service/routing.h"
 #include "server/service/scenes.h"
 #include "server/service/stats.h"
 #include "server/service/users.h"
-
-static bool is_about_the_daemon(Op op) {
-    return op == OP_HELLO || op == OP_ROOMS || op == OP_STATS;
-}
-
-// An op on a user goes to a room only to learn which user a player is.
-static bool is_for_the_database(const Command *command) {
-    return op_table[command->op].flags & OP_ACCOUNT && !ref_is_given(&command->player);
-}
 
 // It looks as an admin would, since the command's rights have yet to be checked.
 static bool may_go_now(const Service *service, const Connection *connection,
@@ -29,19 +22,22 @@ static bool may_go_now(const Service *service, const Connection *connection,
         return true;
     const HostedRoom *hosted =
         rooms_find_for(service, connection, command->room, true, &(Error){0});
-    return hosted && hosted == connection->destination && !is_about_the_daemon(command->op) &&
-           !is_for_the_database(command) && command->op != OP_OPEN && command->op != OP_JOIN &&
-           command->op != OP_RELOAD && mailbox_has_room(hosted, connection, LETTER_COMMAND);
+    return hosted && hosted == connection->destination && !command_is_about_the_daemon(command) &&
+           !command_is_for_the_database(command) && command->op != OP_OPEN &&
+           command->op != OP_JOIN && command->op != OP_RELOAD &&
+           mailbox_has_room(hosted, connection, LETTER_COMMAND);
 }
 
 // Whether its reply must wait for the disk. A player's own commands never do. Nor does a resume,
 // which changes nothing that must last. In any room but the one that it has joined, a player is
 // just a connection.
-static bool must_be_stored(const Command *command, bool is_player) {
+//
+// In a cluster every other change waits, since only its write shows that the room is still ours.
+static bool must_be_stored(const Service *service, const Command *command, bool is_player) {
     Op op = command->op;
     if (op == OP_JOIN)
         return !*command->resume;
-    return op_table[op].flags & OP_ADMIN ||
+    return op_table[op].flags & (service->cluster ? OP_ADMIN | OP_CHANGES : OP_ADMIN) ||
            (!is_player && (op == OP_PUSH || op == OP_PULL || op == OP_BLOW));
 }
 
@@ -81,17 +77,19 @@ static bool admit(Service *service, Connection *connection, Ticket *ticket, Host
     const Command *command = &errand->command;
     Error *error = &errand->error;
     Op op = command->op;
-    if (!access_check(&service->access, connection, &errand->route, command, service_now(service),
-                      &errand->is_admin, error))
-        return false;
+    if ((op == OP_NODES || op == OP_DRAIN) && !service->cluster)
+        return fail(error, ERROR_BAD_REQUEST, "%s needs a daemon that was started with --cluster",
+                    op_table[op].name);
     if (op != OP_OPEN && op != OP_JOIN) {
         *hosted = rooms_find_for(service, connection, command->room, errand->is_admin, error);
         if (!*hosted &&
-            (*command->room || !(is_about_the_daemon(op) || is_for_the_database(command))))
+            ((*command->room && (!service->cluster || op == OP_STATS)) ||
+             !(command_is_about_the_daemon(command) || command_is_for_the_database(command))))
             return false;
     }
     ticket->tick = *hosted ? (*hosted)->summary.tick : 0;
-    ticket->reply_to.awaits_disk = must_be_stored(command, *hosted && *hosted == connection->room);
+    ticket->reply_to.awaits_disk =
+        must_be_stored(service, command, *hosted && *hosted == connection->room);
     if (ticket->reply_to.awaits_disk && !replies_can_await_disk(&service->replies, error))
         return false;
     if ((op_table[op].flags & OP_ACCOUNT || (command->identity && !*command->resume)) &&
@@ -103,14 +101,15 @@ static bool admit(Service *service, Connection *connection, Ticket *ticket, Host
         return (*hosted = reserve_room(service, command, error));
     if (op == OP_JOIN)
         return joins_identify(service, connection, ticket);
-    return !is_for_the_database(command) || name_user(service, connection, errand);
+    return !command_is_for_the_database(command) || name_user(service, connection, errand);
 }
 
 static void answer_here(Service *service, Ticket *ticket, const HostedRoom *hosted) {
     Errand *errand = &ticket->errand;
     const Command *command = &errand->command;
     json_t *results =
-        command->op == OP_HELLO ? describe_daemon(service, errand->is_admin)
+        command->op == OP_HELLO   ? describe_daemon(service, errand->is_admin)
+        : command->op == OP_NODES ? describe_nodes(service)
         : command->op == OP_ROOMS
             ? describe_rooms(service,
                              connections_find(&service->connections, errand->route.connection),
@@ -124,13 +123,15 @@ static void answer_here(Service *service, Ticket *ticket, const HostedRoom *host
 // Takes over the ticket. A new guest has no profile and no ban to look up.
 static void send_on(Service *service, Connection *connection, Ticket *ticket, HostedRoom *hosted) {
     const Command *command = &ticket->errand.command;
-    if (is_about_the_daemon(command->op))
+    if (command->op == OP_DRAIN)
+        departures_drain(service, connection, ticket);
+    else if (command_is_about_the_daemon(command))
         answer_here(service, ticket, hosted);
-    else if (command->op == OP_BOARD || (command->identity && !*command->resume))
+    else if (command->op == OP_JOIN && command->identity && !*command->resume)
         users_look_up(service, connection, ticket);
     else if (command->op == OP_JOIN)
         joins_place(service, ticket);
-    else if (is_for_the_database(command))
+    else if (command_is_for_the_database(command))
         users_run_command(service, ticket);
     else if (command->op == OP_RELOAD &&
              !scenes_read_again(service, hosted->summary.scene, &ticket->errand.error))
@@ -185,16 +186,51 @@ static Dispatched run(Service *service, Connection *connection, Ticket *ticket, 
                                                                      : DISPATCHED;
     ReplyCache *seat_replies = seat_replies_of(connection);
     ticket->reply_to.seat_replies = seat_replies ? reply_cache_retain(seat_replies) : NULL;
-    if (!admit(service, connection, ticket, &hosted)) {
+    Errand *errand = &ticket->errand;
+    Dispatched outcome = op_table[command->op].flags & OP_ADMIN ? DISPATCHED_FOR_ADMIN : DISPATCHED;
+    bool has_access = access_check(&service->access, connection, &errand->route, command,
+                                   service_now(service), &errand->is_admin, &errand->error);
+    // A join is routed once it is known whose it is.
+    if (has_access && command->op != OP_JOIN &&
+        (*is_sent = routing_takes(service, connection, ticket)))
+        return outcome;
+    if (!has_access || !admit(service, connection, ticket, &hosted)) {
         if (connection->commands_away)
             return DISPATCHED_NOT_YET;
         reply_refuse(&service->replies, &ticket->reply_to, command->ref, &ticket->errand.error);
         return DISPATCHED;
     }
-    Dispatched outcome = op_table[command->op].flags & OP_ADMIN ? DISPATCHED_FOR_ADMIN : DISPATCHED;
     *is_sent = true;
     send_on(service, connection, ticket, hosted);
     return outcome;
+}
+
+static void go_on(Service *service, Connection *connection, Ticket *ticket) {
+    HostedRoom *hosted = NULL;
+    if (ticket->errand.command.op == OP_JOIN && ticket->missed_news)
+        users_look_up(service, connection, ticket);
+    else if (ticket->errand.command.op == OP_JOIN)
+        joins_place(service, ticket);
+    else if (routing_takes(service, connection, ticket))
+        return;
+    else if (admit(service, connection, ticket, &hosted))
+        send_on(service, connection, ticket, hosted);
+    else
+        ticket_answer(service, ticket);
+}
+
+void dispatch_unparked(Service *service) {
+    Tickets ready = {0};
+    routing_unpark(service, &ready);
+    list_each (ticket, &ready) {
+        Connection *connection =
+            connections_find(&service->connections, (*ticket)->errand.route.connection);
+        if (connection)
+            go_on(service, connection, *ticket);
+        else
+            ticket_free(*ticket);
+    }
+    list_free(&ready);
 }
 
 // A refusal waits for the earlier replies too, so that they come in order.

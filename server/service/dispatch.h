@@ -12,3 +12,6 @@ typedef enum {
 
 Dispatched dispatch(Service *service, Connection *connection, const Route *route, const void *body,
                     size_t length);
+
+// Goes on with the commands that have waited for the cluster's directory.
+void dispatch_unparked(Service *service);

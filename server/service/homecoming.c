@@ -36,7 +36,8 @@ void refuse_tickets(Service *service, HostedRoom *hosted, const Error *error) {
     mailbox_clear(service, hosted);
     while (hosted->tickets.count) {
         Ticket *ticket = hosted->tickets.items[0];
-        ticket->errand.error = *error;
+        if (error)
+            ticket->errand.error = *error;
         answer(service, hosted, ticket);
     }
 }
@@ -112,6 +113,8 @@ bool homecoming(Service *service, HostedRoom *hosted) {
     RoomTurn *turn = &hosted->turn;
     hosted->is_away = false;
     hosted->is_closing |= turn->has_ended;
+    if (turn->kind == TURN_PACK)
+        hosted->passage = PASSAGE_PACKED;
     if (hosted->stored)
         persistence_take_back(service->persistence, hosted->stored,
                               hosted->takes_image ? &hosted->image : NULL);

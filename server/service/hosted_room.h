@@ -21,7 +21,19 @@ typedef struct Ticket {
     bool is_quick_join; // any other room of its scene would do as well
     bool holds_connection;
     bool missed_news; // its user was banned or changed while it was on its way
+
+    // In a cluster
+    Micros parked_at; // when it first waited for the directory, or 0
+    uint64_t awaited_exchange;
+    bool is_decided;  // it has its error, and waits only for its referral to be published
+    bool is_referred; // another daemon has sent it here, so it goes no further
+    Name promised_room;
 } Ticket;
+
+typedef LIST(Ticket *) Tickets;
+
+// Of a room that is moving to another daemon. Once it is packed, it takes no more turns.
+typedef enum { PASSAGE_NONE, PASSAGE_PACKING, PASSAGE_PACKED, PASSAGE_SENT } Passage;
 
 struct HostedRoom {
     Job job; // first, so that its thread can find the rest
@@ -48,22 +60,43 @@ struct HostedRoom {
     uint32_t opener_source;
     Letters inbox;
     size_t inbox_bytes;
-    LIST(Ticket *) tickets; // that it has yet to answer
-    Micros due, left;       // when it should next go, and when it last did
-    bool is_slow;           // its ticks are long
-    Micros stall;           // that it has yet to be told of
+    Tickets tickets;  // that it has yet to answer
+    Micros due, left; // when it should next go, and when it last did
+    bool is_slow;     // its ticks are long
+    Micros stall;     // that it has yet to be told of
     RoomSummary summary;
     LIST(Seat) seats;   // by id
-    StoredRoom *stored; // NULL without a data folder
+    StoredRoom *stored; // NULL if it is not kept
     Logger log;
 
     Micros time_spent, time_at_tidy; // on its turns, and on sending what they gave
     double cpu_share;                // of a core, lately
     uint64_t bounds[BOUND_COUNT];    // how often each was hit
+
+    // In a cluster
+    bool needs_scene; // as in its Listing
+    Passage passage;
+    uint32_t heir;
+
+    struct {
+        uint64_t fingerprint;
+        uint32_t away; // a hash of the seats that are
+        Micros until;
+    } listed;
 };
 
 // The cache of a joined connection's player. NULL for a connection that has not joined.
 static inline ReplyCache *seat_replies_of(const Connection *connection) {
     return connection->room ? list_find_id(&connection->room->seats, connection->player)->replies
                             : NULL;
+}
+
+static inline bool command_is_about_the_daemon(const Command *command) {
+    Op op = command->op;
+    return op == OP_HELLO || op == OP_ROOMS || op == OP_STATS || op == OP_NODES || op == OP_DRAIN;
+}
+
+// An op on a user goes to a room only to learn which user a player is.
+static inline bool command_is_for_the_database(const Command *command) {
+    return op_table[command->op].flags & OP_ACCOUNT && !ref_is_given(&command->player);
 }

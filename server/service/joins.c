@@ -4,6 +4,7 @@
 #include "server/service/mailbox.h"
 #include "server/service/matches.h"
 #include "server/service/rooms.h"
+#include "server/service/routing.h"
 #include "server/service/secrets.h"
 
 enum { JOINS_A_SECOND = 10, JOIN_BURST = 20 };
@@ -63,23 +64,28 @@ static HostedRoom *find_by_secret(const Service *service, const Connection *conn
     return NULL;
 }
 
+static TokenBucket *guesses_of_source(Service *service, const Errand *errand) {
+    return &service->code_guesses[errand->route.source % GUESS_BUCKETS];
+}
+
 // While there have been too many guesses, even the right code is refused.
-static HostedRoom *find_by_code(Service *service, Connection *connection, Errand *errand) {
+static bool may_guess(Service *service, Connection *connection, Errand *errand) {
     Micros now = service_now(service);
-    TokenBucket *own = &connection->guesses,
-                *shared = &service->code_guesses[errand->route.source % GUESS_BUCKETS];
-    if (token_bucket_left(own, now, GUESSES_A_SECOND, GUESS_BURST) < 1 ||
-        token_bucket_left(shared, now, SOURCE_GUESSES_A_SECOND, SOURCE_GUESS_BURST) < 1) {
-        service->counters.rooms.bounds[BOUND_MATCHES]++;
-        error_set(&errand->error, ERROR_BUSY,
-                  "there have been too many wrong codes; try again in a second");
-        return NULL;
-    }
+    if (token_bucket_left(&connection->guesses, now, GUESSES_A_SECOND, GUESS_BURST) >= 1 &&
+        token_bucket_left(guesses_of_source(service, errand), now, SOURCE_GUESSES_A_SECOND,
+                          SOURCE_GUESS_BURST) >= 1)
+        return true;
+    service->counters.rooms.bounds[BOUND_MATCHES]++;
+    return fail(&errand->error, ERROR_BUSY,
+                "there have been too many wrong codes; try again in a second");
+}
+
+static HostedRoom *find_by_code(Service *service, Connection *connection, Errand *errand) {
     HostedRoom *hosted = rooms_find_by_code(service, errand->command.code);
     if (hosted)
         return hosted;
-    own->debt++;
-    shared->debt++;
+    connection->guesses.debt++;
+    guesses_of_source(service, errand)->debt++;
     error_set(&errand->error, ERROR_NOT_FOUND, "no match has that code; it may have ended");
     return NULL;
 }
@@ -103,11 +109,18 @@ void joins_place(Service *service, Ticket *ticket) {
         ticket_free(ticket);
         return;
     }
-    HostedRoom *hosted = find_room(service, connection, ticket);
-    if (hosted && matches_admit(service, hosted, &ticket->errand))
-        mailbox_post_ticket(service, hosted, connection, ticket);
-    else
+    Errand *errand = &ticket->errand;
+    bool may_ask =
+        *errand->command.resume || !*errand->command.code || may_guess(service, connection, errand);
+    if (may_ask && routing_takes(service, connection, ticket))
+        return;
+    HostedRoom *hosted = may_ask ? find_room(service, connection, ticket) : NULL;
+    if (!hosted || !matches_admit(service, hosted, errand)) {
         ticket_answer(service, ticket);
+        return;
+    }
+    routing_prepare_join(service, hosted, errand);
+    mailbox_post_ticket(service, hosted, connection, ticket);
 }
 
 // A join that opened its room is never sent on, so this always comes to an end.

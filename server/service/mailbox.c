@@ -60,6 +60,7 @@ void mailbox_post_ticket(Service *service, HostedRoom *hosted, Connection *conne
                          Ticket *ticket) {
     Op op = ticket->errand.command.op;
     reply_defer(&service->replies, &ticket->reply_to);
+    ticket->reply_to.room = hosted;
     list_push(&hosted->tickets, ticket);
     hosted->seats_promised += wants_seat(ticket);
     connection->destination = hosted;
@@ -165,6 +166,7 @@ void ticket_free(Ticket *ticket) {
     json_decref(errand->command.message);
     command_free(&errand->command);
     json_decref(errand->applicant.profile);
+    json_decref(errand->nodes);
     free(errand->identity);
     list_free(&errand->reply);
     reply_abandon(&ticket->reply_to);

@@ -4,6 +4,7 @@
 
 #include "server/room/journal.h"
 #include "server/scene/instance_image.h"
+#include "server/store/records.h"
 
 #define WRITE_EVERY (200 * MILLISECOND)
 #define SYNC_EVERY SECOND
@@ -38,25 +39,22 @@ typedef struct {
     StoredRoom *stored; // NULL once that has closed. The disk's thread does not read it
 } LentImage;
 
-// One write, which the disk's thread owns until it is done.
+// One write, which is the store's until it is done.
 typedef struct {
-    Job job; // first, so that it can find the rest
-    Folder *folder;
+    StoreWrite out;
     const Buffer *scene_names;
-    Buffer record, since;
+    Buffer since;
     LIST(LentImage) images;
-    bool syncs, checkpoints, skips_record;
-    int errnum;
 } Write;
 
 struct Persistence {
-    Folder folder; // the write's, while there is one
+    Store *store;
     Buffer scene_names;
     Logger *log;
     LIST(StoredRoom *) rooms;
 
     Write write;
-    uint64_t writes, last_good_write, awaited_write, checkpoints;
+    uint64_t writes, last_good_write, last_doubtful_write, awaited_write, checkpoints;
     Micros write_started, next_write, next_sync, next_checkpoint;
     Micros work_done, work_at_checkpoint;
     size_t bytes_since_checkpoint;
@@ -71,12 +69,10 @@ struct Persistence {
     char trouble[200]; // empty while all is well
 };
 
-Persistence *persistence_create(const Folder *folder, Buffer scene_names, bool has_gap,
-                                Logger *log) {
+Persistence *persistence_create(Store *store, Buffer scene_names, Logger *log) {
     Persistence *persistence = memory_zeroed(1, sizeof *persistence);
-    persistence->folder = *folder;
+    persistence->store = store;
     persistence->scene_names = scene_names;
-    persistence->has_gap = has_gap;
     persistence->log = log;
     return persistence;
 }
@@ -93,19 +89,27 @@ static void add_entry(Persistence *persistence, StoredRoom *stored, int kind) {
         entry_write(&stored->since, kind, &persistence->entry);
 }
 
-StoredRoom *persistence_add_room(Persistence *persistence, Room *room, bool was_just_opened) {
+StoredRoom *persistence_add_room(Persistence *persistence, Room *room) {
     StoredRoom *stored = memory_zeroed(1, sizeof *stored);
     *stored = (StoredRoom){
         .room = room, .journal.is_private = true, .tick_collected = room_status(room).tick};
-    if (was_just_opened) {
-        Buffer *body = start_entry(persistence, room);
+    room_attach_journal(room, &stored->journal);
+    list_push(&persistence->rooms, stored);
+    return stored;
+}
+
+StoredRoom *persistence_open_room(Persistence *persistence, Room *room, const Buffer *image) {
+    StoredRoom *stored = persistence_add_room(persistence, room);
+    Buffer *body = start_entry(persistence, room);
+    if (image) {
+        buffer_add(body, image->items, image->count);
+    } else {
         buffer_add_byte(body, room_is_paused(room));
         scene_write(room_scene(room), true, body);
         room_setup_write(room_setup(room), true, body);
-        add_entry(persistence, stored, STORED_OPEN);
     }
-    room_attach_journal(room, &stored->journal);
-    list_push(&persistence->rooms, stored);
+    add_entry(persistence, stored, image ? STORED_IMAGE : STORED_OPEN);
+    list_free(body);
     return stored;
 }
 
@@ -236,31 +240,19 @@ static bool make_record(void *context, uint32_t index, Buffer *out) {
     return index <= write->images.count;
 }
 
-// On the disk's thread.
-static void write_out(Job *job) {
-    Write *write = (Write *)job;
-    if (write->skips_record)
-        write->folder->journal_bytes = 0;
-    else if (!write->checkpoints || write->folder->journal >= 0)
-        write->errnum = folder_append(write->folder, &write->record, write->syncs);
-    if (write->checkpoints)
-        write->errnum = folder_checkpoint(write->folder, make_record, write);
-}
-
 static void start_write(Persistence *persistence, bool checkpoints, Micros now) {
     Write *write = &persistence->write;
-    *write = (Write){.job.run = write_out,
-                     .folder = &persistence->folder,
-                     .scene_names = &persistence->scene_names,
-                     .record = persistence->pending,
-                     .syncs = checkpoints || now >= persistence->next_sync,
-                     .checkpoints = checkpoints,
-                     .skips_record = persistence->has_gap};
+    *write = (Write){{.record = persistence->pending,
+                      .make = checkpoints ? make_record : NULL,
+                      .context = write,
+                      .syncs = checkpoints || now >= persistence->next_sync,
+                      .skips_record = persistence->has_gap},
+                     .scene_names = &persistence->scene_names};
     persistence->pending = (Buffer){0};
-    persistence->bytes_since_checkpoint += write->record.count;
-    if (write->syncs)
+    persistence->bytes_since_checkpoint += write->out.record.count;
+    if (write->out.syncs)
         persistence->next_sync = now + SYNC_EVERY;
-    persistence->is_unsynced = !write->syncs;
+    persistence->is_unsynced = !write->out.syncs;
     list_each (each, &persistence->rooms) {
         StoredRoom *stored = *each;
         stored->tick_being_written = stored->tick_collected;
@@ -282,8 +274,7 @@ static void start_write(Persistence *persistence, bool checkpoints, Micros now) 
     persistence->is_writing = true;
     persistence->writes++;
     persistence->write_started = now;
-    Disk *disk = persistence->folder.disk;
-    disk->start(disk, &write->job);
+    persistence->store->start(persistence->store, &write->out);
 }
 
 static void set_trouble(Persistence *persistence, const char *what, const char *why) {
@@ -293,8 +284,8 @@ static void set_trouble(Persistence *persistence, const char *what, const char *
         log_line(persistence->log, LOG_WARNING,
                  "%s. Play goes on; joins and admin changes are refused meanwhile", text);
     else if (!*text && *persistence->trouble)
-        log_line(persistence->log, LOG_WARNING,
-                 "the disk has recovered, and everything is stored again");
+        log_line(persistence->log, LOG_WARNING, "%s has recovered, and everything is stored again",
+                 persistence->store->name);
     memcpy(persistence->trouble, text, sizeof text);
 }
 
@@ -312,16 +303,18 @@ static void finish_write(Persistence *persistence, Micros now) {
     }
     list_free(&write->since);
     list_free(&write->images);
-    list_free(&write->record);
-    if (write->errnum) {
+    list_free(&write->out.record);
+    if (write->out.may_have_landed)
+        persistence->last_doubtful_write = persistence->writes;
+    if (*write->out.failure) {
         persistence->has_gap = true;
         persistence->next_checkpoint = now + RETRY_AFTER;
-        set_trouble(persistence, "the data folder cannot be written: ", strerror(-write->errnum));
+        set_trouble(persistence, write->out.failure, "");
         return;
     }
     persistence->last_good_write = persistence->writes;
-    persistence->checkpoints += write->checkpoints;
-    if (write->syncs)
+    persistence->checkpoints += write->out.make != NULL;
+    if (write->out.syncs)
         list_each (stored, &persistence->rooms)
             (*stored)->durable_tick = (*stored)->tick_being_written;
     if (persistence->has_gap)
@@ -332,27 +325,41 @@ static void finish_write(Persistence *persistence, Micros now) {
 
 static bool wants_checkpoint(const Persistence *persistence, Micros now) {
     if (persistence->has_gap)
-        return now >= persistence->next_checkpoint;
+        return now >= persistence->next_checkpoint && !persistence->store->outage;
     return persistence->bytes_since_checkpoint &&
            (now >= persistence->next_checkpoint ||
             persistence->bytes_since_checkpoint > MAX_JOURNAL_BYTES ||
             persistence->work_done - persistence->work_at_checkpoint > MAX_WORK_TO_REDO);
 }
 
-Micros persistence_work(Persistence *persistence, Micros work_done, Micros now) {
-    persistence->work_done = work_done;
-    if (persistence->is_writing && atomic_load(&persistence->write.job.is_done))
+static void heed_store(Persistence *persistence, Micros now) {
+    Store *store = persistence->store;
+    if (persistence->is_writing && store->is_done(store, false))
         finish_write(persistence, now);
+    if (store->has_gap) {
+        store->has_gap = false;
+        persistence->has_gap = true;
+        persistence->next_checkpoint = persistence->next_write = now;
+    }
+    if (store->outage && !*persistence->trouble)
+        set_trouble(persistence, store->outage, "");
     if (persistence->is_writing && now - persistence->write_started > TOO_SLOW &&
         !*persistence->trouble)
-        set_trouble(persistence,
-                    "the disk is too slow: ", "a write to the data folder has taken over 2 s");
+        set_trouble(persistence, store->name, " is too slow: a write has taken over 2 s");
+}
+
+// A write that someone waits for need not collect the rooms that nobody has asked about.
+Micros persistence_work(Persistence *persistence, Micros work_done, Micros now) {
+    persistence->work_done = work_done;
+    heed_store(persistence, now);
     bool is_awaited = persistence->awaited_write > persistence->last_good_write &&
                       !persistence->is_writing && !persistence->has_gap;
     if (now < persistence->next_write && !is_awaited)
         return persistence->next_write;
-    persistence->next_write = now + WRITE_EVERY;
-    collect_all(persistence);
+    if (now >= persistence->next_write) {
+        persistence->next_write = now + WRITE_EVERY;
+        collect_all(persistence);
+    }
     if (!persistence->is_gathering && !persistence->is_writing &&
         wants_checkpoint(persistence, now))
         begin_checkpoint(persistence);
@@ -365,15 +372,13 @@ Micros persistence_work(Persistence *persistence, Micros work_done, Micros now) 
 }
 
 static void wait_for_write(Persistence *persistence, Micros now) {
-    if (!persistence->is_writing)
-        return;
-    Disk *disk = persistence->folder.disk;
-    disk->wait(disk, &persistence->write.job);
-    finish_write(persistence, now);
+    if (persistence->is_writing && persistence->store->is_done(persistence->store, true))
+        finish_write(persistence, now);
 }
 
 bool persistence_flush(Persistence *persistence, Micros now) {
     wait_for_write(persistence, now);
+    heed_store(persistence, now);
     collect_all(persistence);
     begin_checkpoint(persistence);
     list_each (stored, &persistence->rooms) {
@@ -390,7 +395,7 @@ void persistence_destroy(Persistence *persistence) {
     list_each (stored, &persistence->rooms)
         release_room(persistence, *stored);
     list_free(&persistence->rooms);
-    folder_close(&persistence->folder);
+    persistence->store->destroy(persistence->store);
     list_free(&persistence->scene_names);
     list_free(&persistence->pending);
     list_free(&persistence->entry);
@@ -404,6 +409,10 @@ uint64_t persistence_request_write(Persistence *persistence) {
 
 uint64_t persistence_last_good_write(const Persistence *persistence) {
     return persistence->last_good_write;
+}
+
+uint64_t persistence_last_doubtful_write(const Persistence *persistence) {
+    return persistence->last_doubtful_write;
 }
 
 const char *persistence_trouble(const Persistence *persistence) {

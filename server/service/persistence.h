@@ -1,7 +1,7 @@
-// Keeps rooms in a data folder, as checkpoints and a journal. The disk does one write at a time, on
-// another thread, so the loop never waits for it.
+// Keeps rooms in a Store, as checkpoints and a journal. The store does one write at a time, and the
+// loop never waits for it.
 //
-// Each room has a journal of its own, and they go to the disk together, so that a thousand rooms
+// Each room has a journal of its own, and they go to the store together, so that a thousand rooms
 // take one sync. No checkpoint stops the rooms: each gives an image when its turn ends, and what
 // has happened in it since then is stored beside that.
 #pragma once
@@ -9,25 +9,23 @@
 #include "base/log.h"
 #include "server/accounts/request.h"
 #include "server/room/checkpoint.h"
-#include "server/store/folder.h"
-
-// The kinds of entry in a journal's records. A room's own entries lie inside the first.
-enum { STORED_CHANGES = 1, STORED_OPEN, STORED_CLOSE, STORED_ACCOUNT };
+#include "server/store/store.h"
 
 typedef struct Persistence Persistence;
 typedef struct StoredRoom StoredRoom;
 
-// Takes over an open folder. Every checkpoint holds `scene_names`, which it takes over too.
-// `has_gap` says that the folder's files lack something, so that no journal can go on from them.
-Persistence *persistence_create(const Folder *folder, Buffer scene_names, bool has_gap,
-                                Logger *log);
+// Takes over the store. Every checkpoint holds `scene_names`, which it takes over too.
+Persistence *persistence_create(Store *store, Buffer scene_names, Logger *log);
 
 // It does not write what is still pending, just as a crash would not.
 void persistence_destroy(Persistence *persistence);
 
-// Rooms are stored in the order in which they are added. One that has just been opened gets an
-// entry in the journal; any other must be followed by persistence_flush.
-StoredRoom *persistence_add_room(Persistence *persistence, Room *room, bool was_just_opened);
+// Rooms are stored in the order in which they are added. This must be followed by
+// persistence_flush.
+StoredRoom *persistence_add_room(Persistence *persistence, Room *room);
+// Adds one with an entry in the journal: that it has just been opened or, with the bytes of its
+// `image`, that it has come from another daemon.
+StoredRoom *persistence_open_room(Persistence *persistence, Room *room, const Buffer *image);
 void persistence_close_room(Persistence *persistence, StoredRoom *stored);
 
 // The room is on another thread from the one call to the other, and is left alone. The first
@@ -54,6 +52,8 @@ bool persistence_flush(Persistence *persistence, Micros now);
 // Asks for all that has happened to be written soon, and returns the number of the write that will.
 uint64_t persistence_request_write(Persistence *persistence);
 uint64_t persistence_last_good_write(const Persistence *persistence);
+// The last that failed, but that the store may have taken all the same.
+uint64_t persistence_last_doubtful_write(const Persistence *persistence);
 
 // Why changes cannot be stored now, or NULL.
 const char *persistence_trouble(const Persistence *persistence);

@@ -91,7 +91,7 @@ bool service_replay(Service *service, const char *path, Error *error) {
                      : NULL;
     record_file_free(&file);
     if (room)
-        rooms_adopt(service, room);
+        rooms_adopt(service, room, NULL);
     return room;
 }
 

@@ -21,6 +21,8 @@ void reply_abandon(ReplyTo *to) {
     if (to->seat_replies)
         reply_cache_release(to->seat_replies);
     to->seat_replies = NULL;
+    json_decref(to->whereabouts);
+    to->whereabouts = NULL;
 }
 
 static void deliver(Replies *replies, ReplyTo *to, Buffer *text) {
@@ -40,12 +42,14 @@ void reply_ok(Replies *replies, ReplyTo *to, Buffer *text) {
               (HeldReply){*to, *text, persistence_request_write(replies->persistence)});
     *text = (Buffer){0};
     to->seat_replies = NULL;
+    to->whereabouts = NULL;
 }
 
 // A refusal changed nothing, so it is not cached, and a repeat may try again.
 void reply_refuse(Replies *replies, ReplyTo *to, json_t *ref, const Error *error) {
     replies->refusals[error->code]++;
-    answer_write_refusal(error, ref, &replies->text);
+    answer_write_refusal(error, error->code == ERROR_MOVED ? to->whereabouts : NULL, ref,
+                         &replies->text);
     route_send(&to->route, &replies->text, &replies->sent);
     const Connection *connection = connections_find(replies->connections, to->route.connection);
     if (connection) {
@@ -118,6 +122,23 @@ void replies_release(Replies *replies) {
             continue;
         }
         deliver(replies, &held->to, &held->text);
+        list_free(&held->text);
+    }
+    replies->held.count = kept;
+}
+
+void replies_withdraw(Replies *replies, const HostedRoom *room, const Error *error) {
+    uint32_t kept = 0;
+    list_each (held, &replies->held) {
+        if (room && held->to.room != room) {
+            replies->held.items[kept++] = *held;
+            continue;
+        }
+        json_t *reply = json_loadb(held->text.items, held->text.count, 0, NULL);
+        if (held->write > persistence_last_doubtful_write(replies->persistence))
+            reply_refuse(replies, &held->to, json_object_get(reply, "ref"), error);
+        json_decref(reply);
+        reply_abandon(&held->to);
         list_free(&held->text);
     }
     replies->held.count = kept;

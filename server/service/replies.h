@@ -12,6 +12,8 @@ typedef struct {
     uint64_t request_key, ref_key; // under which the reply to a change is cached, or 0
     bool awaits_disk;              // its success is told only once it is written
     bool starts_stream;
+    const HostedRoom *room; // that ran it; only to compare
+    json_t *whereabouts;    // a reference, for the error `moved`
 } ReplyTo;
 
 typedef struct {
@@ -56,6 +58,10 @@ bool replies_can_await_disk(const Replies *replies, Error *error);
 
 // Sends the held replies whose changes have been written.
 void replies_release(Replies *replies);
+
+// For changes that will never be stored: those in one room or, with NULL, all. A change that the
+// store may have taken after all gets no reply, as in a crash.
+void replies_withdraw(Replies *replies, const HostedRoom *room, const Error *error);
 
 // Those that are still held are never sent.
 void replies_free(Replies *replies);

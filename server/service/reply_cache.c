@@ -39,6 +39,10 @@ const CachedReply *reply_cache_find(const ReplyCache *cache, uint64_t key) {
     return NULL;
 }
 
+const CachedReply *reply_cache_at(const ReplyCache *cache, uint32_t index) {
+    return index < cache->entries.count ? &cache->entries.items[index] : NULL;
+}
+
 void reply_cache_forget(ReplyCache *cache, uint64_t key) {
     const CachedReply *known = reply_cache_find(cache, key);
     if (!known || known->reply)

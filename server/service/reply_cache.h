@@ -18,6 +18,9 @@ void reply_cache_release(ReplyCache *cache);
 // NULL if there is none.
 const CachedReply *reply_cache_find(const ReplyCache *cache, uint64_t key);
 
+// Oldest first. NULL past the last.
+const CachedReply *reply_cache_at(const ReplyCache *cache, uint32_t index);
+
 // For a command that was noted as running, and has been refused.
 void reply_cache_forget(ReplyCache *cache, uint64_t key);
 

@@ -3,13 +3,11 @@
 
 #include "physics/image.h"
 #include "server/room/checkpoint.h"
-#include "server/room/journal.h"
-#include "server/room/output.h"
-#include "server/rules/rules.h"
-#include "server/scene/instance_image.h"
 #include "server/service/rooms.h"
 #include "server/service/scheduler.h"
+#include "server/service/stored_room.h"
 #include "server/service/users.h"
+#include "server/store/folder.h"
 
 typedef struct {
     Service *service;
@@ -17,8 +15,7 @@ typedef struct {
     LIST(Room *) rooms;
     Reader scene_names; // that the daemon was last started with
     AccountRequests account_changes;
-    uint32_t engine;
-    uint64_t refused;
+    Recovery recovery;
 } Restoring;
 
 static Room **find_room(const Restoring *restoring, const char *name) {
@@ -26,21 +23,6 @@ static Room **find_room(const Restoring *restoring, const char *name) {
         if (strcmp(room_name(*room), name) == 0)
             return room;
     return NULL;
-}
-
-static bool reopen(Restoring *restoring, const char *name, Reader *in, uint32_t format) {
-    RoomOptions options = restoring->service->options.room;
-    options.paused = read_byte(in);
-    Scene *scene = scene_read(in, format);
-    RoomSetup setup = room_setup_read(in, format);
-    Room *room =
-        scene && !in->failed ? room_create(name, scene, &setup, options, &(Error){0}) : NULL;
-    room_setup_free(&setup);
-    scene_release(scene);
-    if (!room)
-        return false;
-    list_push(&restoring->rooms, room);
-    return true;
 }
 
 static bool apply_entry(Restoring *restoring, uint8_t kind, Reader *in, uint32_t format) {
@@ -51,18 +33,19 @@ static bool apply_entry(Restoring *restoring, uint8_t kind, Reader *in, uint32_t
     Name name;
     read_sized_text(in, name, sizeof name);
     Room **found = find_room(restoring, name);
-    if (!found)
-        return kind == STORED_OPEN && restoring->rooms.count < MAX_ROOMS_WITH_CLOSING &&
-               reopen(restoring, name, in, format);
-    Room *room = *found;
-    while (kind == STORED_CHANGES && reader_left(in) && !in->failed)
-        restoring->refused += !room_apply_entry(room, in, format, service_now(restoring->service));
-    if (kind == STORED_CLOSE) {
+    Room *room = found ? *found : NULL;
+    if (found && kind == STORED_CLOSE) {
         room_destroy(room);
         size_t position = (size_t)(found - restoring->rooms.items);
         list_remove(&restoring->rooms, position);
+        return !in->failed;
     }
-    return !in->failed && (kind == STORED_CHANGES || kind == STORED_CLOSE);
+    restoring->recovery.format = format;
+    bool is_sound = (found || restoring->rooms.count < MAX_ROOMS_WITH_CLOSING) &&
+                    stored_room_apply(&restoring->recovery, &room, name, kind, in);
+    if (room && !found)
+        list_push(&restoring->rooms, room);
+    return is_sound;
 }
 
 // On failure, `body` is where it is malformed.
@@ -95,7 +78,7 @@ static bool read_rooms(void *context, const RecordFile *checkpoint, const char *
     for (uint32_t i = 1; i < checkpoint->records.count; i++) {
         Reader in = checkpoint->records.items[i];
         Room *room = room_read(&in, checkpoint->format, restoring->service->options.room,
-                               &restoring->engine);
+                               &restoring->recovery.engine);
         if (!room)
             return refuse(path, checkpoint, &in, error);
         list_push(&restoring->rooms, room);
@@ -125,35 +108,16 @@ static bool apply_journals(Restoring *restoring, const Contents *contents, Error
     return true;
 }
 
-// The rules may be mended between runs, as long as the scene is the same. But a match finishes on
-// the version that it began with.
-static void match_scene(Service *service, Room *room) {
+static void adopt(Service *service, Room *room, uint32_t restarts) {
     Scene *offered = rooms_offered_scene(service, room_scene(room)->name);
-    if (!offered)
-        return;
-    const Scene *level = room_instance(room)->scene, *new_level = scene_level(offered, level->name);
-    bool is_match = room_setup(room)->is_match;
-    if (is_match ? offered->version == room_scene(room)->version
-                 : buffers_equal(&offered->text, &room_scene(room)->text) && new_level &&
-                       buffers_equal(&new_level->text, &level->text)) {
-        room_take_scene(room, offered, &(Error){0});
-        return;
-    }
-    room_offer_scene(room, offered);
-    if (!is_match)
+    if (offered && !stored_room_offer_scene(room, offered) && !room_setup(room)->is_match)
         log_line(&service->log, LOG_WARNING,
                  "%s: %.150s has changed since this room was stored, and the stored world wins "
                  "until the room is reset",
                  room_name(room), offered->path);
-}
-
-static void adopt(Service *service, Room *room, uint32_t restarts) {
-    Error error;
-    match_scene(service, room);
     room_finish_recovery(room, restarts, service_now(service));
-    if (!rules_start(room, "recover", &error))
-        room_report_error(room, error.message);
-    rooms_adopt(service, room);
+    stored_room_start_rules(room);
+    rooms_adopt(service, room, NULL);
     RoomStatus status = room_status(room);
     log_line(&service->log, LOG_INFO,
              "%s: restored at tick %" PRIu64 " with %u movers and %u players%s", room_name(room),
@@ -198,27 +162,30 @@ static void log_notes(const Restoring *restoring, Contents *contents) {
     for (char *line = buffer_text(&contents->notes), *end; (end = strchr(line, '\n'));
          line = end + 1)
         log_line(&restoring->service->log, LOG_WARNING, "%.*s", (int)(end - line), line);
-    if (restoring->engine != ENGINE_VERSION)
+    if (restoring->recovery.engine != ENGINE_VERSION)
         log_line(
             &restoring->service->log, LOG_WARNING,
             "the data folder is from engine version %u, and this is version %d: every command in "
             "its journal is applied, but movers may end up elsewhere than they did",
-            restoring->engine, ENGINE_VERSION);
-    if (restoring->refused)
+            restoring->recovery.engine, ENGINE_VERSION);
+    if (restoring->recovery.refused)
         log_line(&restoring->service->log, LOG_WARNING,
-                 "%" PRIu64 " commands in the journal no longer apply", restoring->refused);
+                 "%" PRIu64 " commands in the journal no longer apply",
+                 restoring->recovery.refused);
 }
 
-static bool restore_accounts(Restoring *restoring, const char *database, Error *error) {
+static bool restore_accounts(Restoring *restoring, const char *path, Error *error) {
     Service *service = restoring->service;
+    Database *database = database_open(path, error);
     bool is_sound =
-        account_queue_open(&service->accounts, database, &restoring->account_changes, error) &&
-        (!service->makes_identity_key ||
-         database_keep_key(service->accounts.database, service->identity_key, error));
+        database &&
+        account_queue_recover(&service->accounts, service->disk, database,
+                              &restoring->account_changes, error) &&
+        (!service->makes_identity_key || database_keep_key(database, service->identity_key, error));
     list_each (room, &restoring->rooms)
-        is_sound = is_sound && users_restore(service, *room, error);
+        is_sound = is_sound && users_restore(database, *room, error);
     if (!is_sound)
-        error_set(error, error->code, "cannot use %.250s: %s", database ? database : "the database",
+        error_set(error, error->code, "cannot use %.250s: %s", path ? path : "the database",
                   error->message);
     return is_sound;
 }
@@ -226,7 +193,9 @@ static bool restore_accounts(Restoring *restoring, const char *database, Error *
 // The rooms that it brings back come first, and it counts them in `count`.
 static bool restore(Service *service, Folder *folder, const char *path, const char *database,
                     uint32_t *count, Error *error) {
-    Restoring restoring = {.service = service, .folder = folder, .engine = ENGINE_VERSION};
+    Restoring restoring = {.service = service,
+                           .folder = folder,
+                           .recovery = {service->options.room, .engine = ENGINE_VERSION}};
     Contents contents = {.decode = read_rooms, .context = &restoring};
     bool restored = folder_open(folder, service->disk, path, &contents, error) &&
                     apply_journals(&restoring, &contents, error) &&
@@ -253,13 +222,12 @@ bool service_keep(Service *service, const char *path, const char *database, Erro
         buffer_add_sized_text(&scene_names, (*scene)->name);
     // A room for a new scene is in no journal, so the older files could not stand in for the
     // checkpoint that is written now.
-    bool has_gap = restored < service->rooms.count;
-    Persistence *persistence = persistence_create(&folder, scene_names, has_gap, &service->log);
-    service->persistence = service->replies.persistence = service->accounts.persistence =
-        persistence;
+    Store *store = folder_store_create(&folder);
+    store->has_gap = restored < service->rooms.count;
+    Persistence *persistence = persistence_create(store, scene_names, &service->log);
+    service_set_persistence(service, persistence);
     list_each (hosted, &service->rooms)
-        (*hosted)->stored =
-            persistence_add_room(persistence, runner_room((*hosted)->runner), false);
+        (*hosted)->stored = persistence_add_room(persistence, runner_room((*hosted)->runner));
     if (!persistence_flush(persistence, service_now(service)))
         return fail(error, ERROR_BUSY, "%.150s: %s", path, persistence_trouble(persistence));
     list_each (hosted, &service->rooms)

@@ -14,12 +14,32 @@ HostedRoom *rooms_find(const Service *service, const char *name) {
     return NULL;
 }
 
+// Every daemon must agree, so it goes by the scenes, and then by name.
+static const char *first_in_cluster(const Service *service) {
+    const Directory *directory = cluster_directory(service->cluster);
+    list_each (scene, &service->scenes)
+        if (!json_object_get(directory->closed, (*scene)->name))
+            return (*scene)->name;
+    list_each (listing, &directory->listings)
+        if (!*listing->code)
+            return listing->name;
+    return "";
+}
+
+const char *rooms_default(const Service *service, const Connection *connection) {
+    return connection->room        ? connection->room->name
+           : *connection->left_for ? connection->left_for
+           : service->cluster      ? first_in_cluster(service)
+           : service->rooms.count  ? service->rooms.items[0]->name
+                                   : "";
+}
+
 HostedRoom *rooms_find_for(const Service *service, const Connection *connection, const char *name,
                            bool is_admin, Error *error) {
-    HostedRoom *hosted = *name                  ? rooms_find(service, name)
-                         : connection->room     ? connection->room
-                         : service->rooms.count ? service->rooms.items[0]
-                                                : NULL;
+    HostedRoom *hosted =
+        !*name && connection->room
+            ? connection->room
+            : rooms_find(service, *name ? name : rooms_default(service, connection));
     if (hosted && !hosted->is_closing &&
         (!*hosted->setup.code || is_admin || hosted == connection->room))
         return hosted;
@@ -65,7 +85,9 @@ Scene *rooms_find_scene(const Service *service, const char *name, Error *error) 
 
 static bool may_open(const Service *service, const char *name, Error *error) {
     if (rooms_find(service, name))
-        return fail(error, ERROR_BAD_REQUEST, "a room named \"%s\" is open already", name);
+        return fail(error, ERROR_BAD_REQUEST, OPEN_ALREADY, name);
+    if (service->cluster && cluster_has_farewell(service->cluster, name))
+        return fail(error, ERROR_BUSY, "a room named \"%s\" is still closing", name);
     if (rooms_are_at_limit(service))
         return fail(error, ERROR_FULL, "the daemon is at its limit of %d rooms", MAX_ROOMS);
     return true;
@@ -81,6 +103,7 @@ static HostedRoom *add(Service *service, const char *name, const Scene *scene,
     hosted->runner = runner;
     hosted->setup = room_setup_copy(setup);
     hosted->empty_since = FOREVER;
+    hosted->needs_scene = setup->is_match || (*scene->rules_path && !scene->built_in);
     hosted->summary.max_players = scene->def.max_players;
     hosted->summary.version = scene->version;
     hosted->clock = service->options.room.clock;
@@ -113,28 +136,35 @@ HostedRoom *rooms_open(Service *service, const char *name, Scene *scene, Error *
         room_destroy(room);
         return NULL;
     }
-    return rooms_adopt(service, room);
+    return rooms_adopt(service, room, NULL);
 }
 
-HostedRoom *rooms_adopt(Service *service, Room *room) {
+static void note_open(Service *service, HostedRoom *hosted, const Buffer *image) {
+    hosted->is_open = true;
+    if (service->persistence)
+        hosted->stored =
+            persistence_open_room(service->persistence, runner_room(hosted->runner), image);
+}
+
+HostedRoom *rooms_adopt(Service *service, Room *room, const Buffer *image) {
     HostedRoom *hosted = add(service, room_name(room), room_scene(room), room_setup(room),
                              runner_create(room, &service->options));
     seats_note_all(service, hosted);
-    rooms_note_open(service, hosted);
+    note_open(service, hosted, image);
     return hosted;
 }
 
 void rooms_note_open(Service *service, HostedRoom *hosted) {
-    hosted->is_open = true;
-    if (service->persistence)
-        hosted->stored =
-            persistence_add_room(service->persistence, runner_room(hosted->runner), true);
+    note_open(service, hosted, NULL);
+    if (service->cluster && rooms_offered_scene(service, hosted->name))
+        cluster_publish(service->cluster, "closed", hosted->name, NULL);
 }
 
 static void free_turn(RoomTurn *turn) {
     list_free(&turn->guests);
     list_free(&turn->notices);
     list_free(&turn->tick_times);
+    list_free(&turn->packed);
     outbox_free(&turn->outbox);
 }
 
@@ -144,6 +174,11 @@ void rooms_remove(Service *service, HostedRoom *hosted) {
     service->room_memory -= hosted->summary.memory;
     if (hosted->stored && service->persistence)
         persistence_close_room(service->persistence, hosted->stored);
+    if (service->cluster && hosted->passage != PASSAGE_SENT) {
+        cluster_close_room(service->cluster, hosted->name,
+                           rooms_offered_scene(service, hosted->name));
+        persistence_request_write(service->persistence);
+    }
     if (hosted == service->recorded && service->recording)
         recording_writer_release_room(service->recording, runner_room(hosted->runner));
     service->recorded = hosted == service->recorded ? NULL : service->recorded;

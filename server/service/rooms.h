@@ -6,11 +6,17 @@
 enum { MAX_ROOMS_WITH_CLOSING = 2 * MAX_ROOMS };
 
 #define NO_SUCH_ROOM "there is no room \"%s\"; the op rooms lists them"
+#define OPEN_ALREADY "a room named \"%s\" is open already"
+#define BETWEEN_DAEMONS "the room \"%s\" has no daemon just now; try again shortly"
 
 // NULL if there is none. It may have yet to be built.
 HostedRoom *rooms_find(const Service *service, const char *name);
 
-// The one with that name, or with none the connection's own or else the first. A private room is
+// The name of the room for a command that names none: the connection's own, or else the first. In a
+// cluster it may be elsewhere. It is empty if there is none.
+const char *rooms_default(const Service *service, const Connection *connection);
+
+// The one with that name, or with none the default. A private room is
 // there only for those who are seated in it, and for admins.
 HostedRoom *rooms_find_for(const Service *service, const Connection *connection, const char *name,
                            bool is_admin, Error *error);
@@ -31,8 +37,8 @@ HostedRoom *rooms_reserve(Service *service, const char *name, Scene *scene, cons
 // Builds one on this thread. Its rules are loaded, but on_start waits for its first turn.
 HostedRoom *rooms_open(Service *service, const char *name, Scene *scene, Error *error);
 
-// Takes over a room that was made elsewhere.
-HostedRoom *rooms_adopt(Service *service, Room *room);
+// Takes over a room that was made elsewhere. If rooms are being kept, it needs its `image`.
+HostedRoom *rooms_adopt(Service *service, Room *room, const Buffer *image);
 
 // For a room that has been built.
 void rooms_note_open(Service *service, HostedRoom *hosted);

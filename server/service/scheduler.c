@@ -97,11 +97,16 @@ static bool must_yield(const Service *service, const HostedRoom *hosted, Micros 
 
 // Returns whether the room is still there.
 static bool send_off(Service *service, HostedRoom *hosted, Micros now) {
+    if (hosted->passage > PASSAGE_PACKING) {
+        hosted->due = FOREVER;
+        return true;
+    }
+    RoomTurnKind kind = hosted->passage == PASSAGE_PACKING ? TURN_PACK : TURN_FULL;
     if (!service->workers)
-        return scheduler_run_here(service, hosted, TURN_FULL);
+        return scheduler_run_here(service, hosted, kind);
     if (hosted->is_slow && must_yield(service, hosted, now))
         return true;
-    prepare(service, hosted, TURN_FULL, now);
+    prepare(service, hosted, kind, now);
     service->rooms_away++;
     service->workers->start(service->workers, &hosted->job);
     return true;

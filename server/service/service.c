@@ -3,10 +3,14 @@
 
 #include "base/text.h"
 #include "server/service/account_outcomes.h"
+#include "server/service/arrivals.h"
+#include "server/service/departures.h"
+#include "server/service/dispatch.h"
 #include "server/service/homecoming.h"
 #include "server/service/intake.h"
 #include "server/service/mailbox.h"
 #include "server/service/matches.h"
+#include "server/service/membership.h"
 #include "server/service/recordings.h"
 #include "server/service/rooms.h"
 #include "server/service/scheduler.h"
@@ -24,9 +28,7 @@ static void set_up_identity(Service *service, const ServiceConfig *config) {
         text_copy(service->identity_key, sizeof(Secret), config->identity_secret);
         return;
     }
-    // 256 bits, as HS256 wants.
-    make_secret(&service->host, service->identity_key);
-    make_secret(&service->host, service->identity_key + strlen(service->identity_key));
+    make_key(&service->host, service->identity_key);
 }
 
 Service *service_create(const ServiceConfig *config) {
@@ -55,7 +57,8 @@ Service *service_create(const ServiceConfig *config) {
         make_secret(host, access->token);
     text_copy(access->password, sizeof access->password, config->password ? config->password : "");
     set_up_identity(service, config);
-    service->accounts = (AccountQueue){.disk = config->disk, .log = &service->log};
+    service->accounts =
+        (AccountQueue){.store = sqlite_store_create(config->disk, NULL), .log = &service->log};
     service->rooms_by_secret = json_object();
     return service;
 }
@@ -78,9 +81,12 @@ bool service_stop(Service *service) {
         if (!hosted->is_open)
             rooms_remove(service, hosted);
     }
-    bool is_stored =
-        !service->persistence || persistence_flush(service->persistence, service_now(service));
-    account_outcomes_finish(service);
+    bool is_stored = service->cluster
+                         ? cluster_has_left(service->cluster)
+                         : !service->persistence ||
+                               persistence_flush(service->persistence, service_now(service));
+    if (!service->cluster)
+        account_outcomes_finish(service);
     replies_release(&service->replies);
     recordings_finish(service);
     connections_free(&service->connections);
@@ -93,7 +99,9 @@ void service_destroy(Service *service) {
     account_outcomes_abandon(service);
     if (service->persistence)
         persistence_destroy(service->persistence);
-    service->persistence = service->replies.persistence = NULL;
+    service_set_persistence(service, NULL);
+    if (service->cluster)
+        membership_end(service);
     recordings_finish(service);
     connections_free(&service->connections);
     list_free(&service->backlog.queue);
@@ -148,7 +156,7 @@ bool service_is_crowded(const Service *service) {
 }
 
 static Micros store(Service *service, Micros now) {
-    if (!service->persistence)
+    if (!service->persistence || (service->cluster && !cluster_node(service->cluster)))
         return FOREVER;
     Micros work_done = service->counters.all_tick_times.sum + service->counters.rooms.command_time;
     uint64_t last_good = persistence_last_good_write(service->persistence);
@@ -167,17 +175,32 @@ static void start_streams(Service *service) {
     service->replies.welcomed.count = 0;
 }
 
+// What it does may be for the stores, so they get another go.
+static Micros take_part_in_cluster(Service *service, Micros now) {
+    arrivals_work(service);
+    dispatch_unparked(service);
+    Micros due = departures_work(service, now);
+    due = sooner(due, store(service, now));
+    due = sooner(due, account_outcomes_work(service, now));
+    due = sooner(due, membership_send(service, now));
+    return sooner(due, service->rooms_due);
+}
+
 Micros service_work(Service *service) {
     Micros now = service_now(service);
     intake_notice_stall(service, now);
     if (now - service->last_tidy >= TIDY_EVERY)
         tidy(service, now);
     start_streams(service);
+    if (service->cluster)
+        membership_receive(service, now);
     Micros due = sooner(service->last_tidy + TIDY_EVERY, intake_serve_backlog(service));
     uint32_t waiting = service->backlog.queue.count;
     due = sooner(due, scheduler_work(service));
     due = sooner(due, store(service, now));
     due = sooner(due, account_outcomes_work(service, now));
+    if (service->cluster)
+        due = sooner(due, take_part_in_cluster(service, now));
     recordings_work(service, now);
     return service->backlog.queue.count > waiting ? now : due;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/log.h"
+#include "server/cluster/link.h"
 #include "server/replay/verify.h"
 #include "server/room/bounds.h"
 #include "server/scene/scene.h"
@@ -39,7 +40,7 @@ typedef struct {
     bool refuses_guests;
     bool paused;
     bool shows_errors;     // those in scenes and rules go to every player, and not to admins alone
-    bool restores;         // service_keep follows, so no rules may start before it
+    bool restores;         // service_keep or service_join_cluster follows, so no rules start yet
     bool skips_validation; // otherwise room_validate runs after every tick
     Disk *disk;            // may be NULL if nothing is kept or recorded
 } ServiceConfig;
@@ -70,6 +71,23 @@ bool service_keep(Service *service, const char *folder, const char *database, Er
 bool service_record(Service *service, const char *path, Error *error);
 bool service_replay(Service *service, const char *path, Error *error);
 bool service_verify(Service *service, const char *path, Verdict *verdict, Error *error);
+
+typedef struct {
+    RedisLink *link;
+    const char *server; // where clients reach this daemon
+    const char *url;    // and its WebSocket; NULL without a web port
+    const char *origin; // of the pages that it serves; may be NULL
+} ClusterConfig;
+
+// In place of service_keep. Work until it has joined, or has trouble, before the first message.
+void service_join_cluster(Service *service, const ClusterConfig *config);
+bool service_has_joined(const Service *service);
+// Moves every room away, and gives up the lease. Work until it has left, or has given up trying.
+// Returns false if it is in no cluster, or has begun to leave already.
+bool service_leave_cluster(Service *service);
+bool service_has_left_cluster(const Service *service);
+// Whether another daemon of the cluster serves pages there, or did.
+bool service_knows_origin(const Service *service, const char *origin);
 
 // The scenes that were added, as they now stand. NULL past the last.
 const Scene *service_scene(const Service *service, uint32_t index);

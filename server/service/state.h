@@ -2,6 +2,7 @@
 // parts themselves do not.
 #pragma once
 
+#include "server/cluster/cluster.h"
 #include "server/service/access.h"
 #include "server/service/account_queue.h"
 #include "server/service/backlog.h"
@@ -15,12 +16,28 @@ enum { ROOM_LINES_A_SECOND = 10, ALL_LINES_A_SECOND = 50 };
 // Addresses share them, so that their number is bounded.
 enum { GUESS_BUCKETS = 1024 };
 
+// The daemon's part in a cluster.
+typedef struct {
+    json_t *address;   // its `server`, and any `url` and `origin`
+    json_t *published; // its record, as the others last heard it; NULL if they may not have
+    json_t *origins;   // has those of the other daemons' pages
+    json_t *refused;   // has the names of the rooms that it cannot read
+    Tickets parked, drains;
+    LIST(ArrivingRoom *) arrivals;
+    Micros next_review, next_look_for_away;
+    uint64_t last_referral;
+
+    bool is_draining;
+    uint64_t first_exchange; // after it began to leave. Until then it may not know of an heir
+    Micros leaving_since, last_progress;
+} Membership;
+
 struct Service {
     Host host;
     Disk *disk;
     Workers *workers; // NULL: rooms run on this thread
     RunnerOptions options;
-    bool restores, recording_failed, is_stopping;
+    bool restores, recording_failed, is_leaving, is_stopping;
     Micros started, last_awake, last_tidy;
     size_t memory_overdrawn; // by the large rooms
     uint64_t inputs_at_tidy;
@@ -46,11 +63,19 @@ struct Service {
     atomic_size_t room_memory; // the rooms add to it as they grow
     size_t memory_limit;
 
-    Persistence *persistence;   // NULL without a data folder
+    Cluster *cluster; // NULL if it is in none
+    Membership membership;
+
+    Persistence *persistence;   // NULL without a data folder or a cluster
     RecordingWriter *recording; // NULL without a recording
     HostedRoom *recorded;       // NULL once it has closed
 };
 
 static inline Micros service_now(const Service *service) {
     return service->host.now(service->host.context);
+}
+
+static inline void service_set_persistence(Service *service, Persistence *persistence) {
+    service->persistence = service->replies.persistence = service->accounts.persistence =
+        persistence;
 }

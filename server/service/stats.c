@@ -1,6 +1,7 @@
 #include "server/service/stats.h"
 
 #include "proto/schema/histogram_json.h"
+#include "server/service/rooms.h"
 
 enum { TOP_ROOMS = 20 };
 
@@ -61,17 +62,28 @@ json_t *describe_daemon(const Service *service, bool is_admin) {
                         json_pack("[ssssssssssss]", "rename", "chat", "away", "histogram", "shapes",
                                   "geometry_changes", "controls", "prediction", "matches",
                                   "identity", "secrets", "workbench"));
+    if (service->cluster) {
+        json_array_append_new(json_object_get(results, "features"), json_string("cluster"));
+        json_set_whole(results, "node", cluster_node(service->cluster));
+    }
     json_set_whole(results, "instance", service->options.run_id);
     return results;
 }
 
-const char *service_trouble(const Service *service) {
+static const char *storage_trouble(const Service *service) {
+    if (service->cluster && cluster_outage(service->cluster))
+        return cluster_outage(service->cluster);
     const char *trouble = service->persistence ? persistence_trouble(service->persistence) : NULL;
     if (trouble)
         return trouble;
     if (*service->accounts.trouble)
         return service->accounts.trouble;
     return service->recording_failed ? "the recording has ended early" : NULL;
+}
+
+const char *service_trouble(const Service *service) {
+    const char *trouble = storage_trouble(service);
+    return !trouble && service->membership.is_draining ? "the daemon is draining" : trouble;
 }
 
 static json_t *describe_bounds(const uint64_t counts[BOUND_COUNT], bool with_zeros) {
@@ -93,7 +105,7 @@ static bool shows_size(const HostedRoom *hosted, bool is_admin) {
     return is_admin || !hosted->summary.hides_movers;
 }
 
-static json_t *describe_room(const HostedRoom *hosted, bool is_admin) {
+json_t *describe_room(const HostedRoom *hosted, bool is_admin) {
     const RoomSummary *room = &hosted->summary;
     json_t *object =
         json_pack("{ss ss sI si sb si si si}", "name", hosted->name, "scene", room->scene, "tick",
@@ -128,29 +140,75 @@ static json_t *describe_scene(const Scene *scene) {
     return object;
 }
 
-json_t *describe_rooms(const Service *service, const Connection *connection, bool is_admin) {
+// As its own daemon would describe it, a few seconds ago. NULL if it is not to be shown.
+static json_t *describe_listing(const Listing *listing, bool is_admin) {
+    json_t *object =
+        !*listing->code || is_admin ? json_copy(json_object_get(listing->record, "shown")) : NULL;
+    const json_t *hides_movers = json_object_get(listing->record, "hides_movers");
+    if (is_admin || !object)
+        return object;
+    json_object_del(object, "seed");
+    if (json_is_true(hides_movers)) {
+        json_set_whole(object, "movers", 0);
+        json_object_del(object, "cpu");
+        json_object_del(object, "memory_bytes");
+        json_object_del(object, "bounds");
+    }
+    return object;
+}
+
+// Takes over `room`, which may be NULL. `node` is 0 without a cluster, or while it has no daemon.
+static void add_room(json_t *results, json_t *room, uint32_t node, size_t *bytes) {
     // The rest of a message is for the scenes.
     enum { MAX_BYTES = MAX_MESSAGE_BYTES * 3 / 4, BYTES_A_ROOM = 300 };
 
-    json_t *rooms = json_array(), *scenes = json_array(),
-           *results = json_pack("{soso}", "rooms", rooms, "scenes", scenes);
+    if (!room)
+        return;
+    const json_t *params = json_object_get(room, "params");
+    *bytes += BYTES_A_ROOM + (params ? json_written_size(params) : 0);
+    if (node)
+        json_set_whole(room, "node", node);
+    if (*bytes > MAX_BYTES)
+        json_object_set_new(results, "partial", json_true());
+    else
+        json_array_append(json_object_get(results, "rooms"), room);
+    json_decref(room);
+}
+
+json_t *describe_rooms(const Service *service, const Connection *connection, bool is_admin) {
+    json_t *scenes = json_array(), *results = json_pack("{s[]so}", "rooms", "scenes", scenes);
+    uint32_t own = service->cluster ? cluster_node(service->cluster) : 0;
     size_t bytes = 0;
     list_each (each, &service->rooms) {
         const HostedRoom *hosted = *each;
-        if (!hosted->is_open || hosted->is_closing ||
-            (*hosted->setup.code && !is_admin && hosted != connection->room))
-            continue;
-        bytes +=
-            BYTES_A_ROOM +
-            (json_object_size(hosted->setup.params) ? json_written_size(hosted->setup.params) : 0);
-        if (bytes > MAX_BYTES)
-            json_object_set_new(results, "partial", json_true());
-        else
-            json_array_append_new(rooms, describe_room(hosted, is_admin));
+        if (hosted->is_open && !hosted->is_closing &&
+            (!*hosted->setup.code || is_admin || hosted == connection->room))
+            add_room(results, describe_room(hosted, is_admin), own, &bytes);
     }
+    const Directory *directory =
+        service->cluster ? cluster_directory(service->cluster) : &(Directory){0};
+    list_each (listing, &directory->listings)
+        if (!json_object_get(results, "partial") && !rooms_find(service, listing->name))
+            add_room(results, describe_listing(listing, is_admin),
+                     directory_node(directory, listing->node) ? listing->node : 0, &bytes);
     list_each (scene, &service->scenes)
         json_array_append_new(scenes, describe_scene(*scene));
     return results;
+}
+
+json_t *describe_nodes(const Service *service) {
+    json_t *nodes = json_array();
+    list_each (node, &cluster_directory(service->cluster)->nodes) {
+        json_t *object =
+            json_pack("{sI sO* sO* sf sf sf}", "node", (json_int_t)node->id, "server",
+                      json_object_get(node->record, "server"), "url",
+                      json_object_get(node->record, "url"), "rooms", node->rooms, "players",
+                      node->players, "load", round(node_load(node) * 1e4) / 1e4);
+        if (node_is_draining(node))
+            json_object_set_new(object, "draining", json_true());
+        json_array_append_new(nodes, object);
+    }
+    return json_pack("{so}", "nodes", nodes);
 }
 
 static bool is_among(const HostedRoom *hosted, const HostedRoom *const *top, uint32_t count) {
@@ -245,9 +303,9 @@ static json_t *gather(const Service *service, bool is_admin) {
     if (service->memory_limit != SIZE_MAX)
         json_set_whole(stats, "room_memory_limit", service->memory_limit);
     if (service->persistence || service->recording)
-        json_object_set_new(stats, "disk_ok", json_boolean(!service_trouble(service)));
-    if (service_trouble(service))
-        json_set_text(stats, "disk_trouble", service_trouble(service));
+        json_object_set_new(stats, "disk_ok", json_boolean(!storage_trouble(service)));
+    if (storage_trouble(service))
+        json_set_text(stats, "disk_trouble", storage_trouble(service));
     if (service->persistence)
         json_set_whole(stats, "checkpoints", persistence_checkpoints(service->persistence));
     if (service->host.add_stats)

@@ -8,13 +8,27 @@ bool users_can_be_asked(const Service *service, Error *error) {
     const AccountQueue *queue = &service->accounts;
     if (*queue->trouble)
         return fail(error, ERROR_BUSY, "%s; try again once it has recovered", queue->trouble);
+    if (service->is_leaving)
+        return fail(error, ERROR_BUSY, "the daemon is stopping");
+    if (service->cluster && cluster_outage(service->cluster))
+        return fail(error, ERROR_BUSY, "%s; try again once it has recovered",
+                    cluster_outage(service->cluster));
     if (account_queue_is_full(queue))
         return fail(error, ERROR_BUSY, "too many changes to users are waiting to be stored");
     return true;
 }
 
+static void hold(Connection *connection, Ticket *ticket) {
+    mailbox_hold(connection);
+    ticket->holds_connection = true;
+}
+
+// In a cluster the connection waits for the answer, so that it is not sent elsewhere without it.
 void users_run_command(Service *service, Ticket *ticket) {
     const Errand *errand = &ticket->errand;
+    Connection *connection = connections_find(&service->connections, errand->route.connection);
+    if (connection && (service->cluster || errand->command.op == OP_BOARD))
+        hold(connection, ticket);
     reply_defer(&service->replies, &ticket->reply_to);
     account_queue_add(&service->accounts,
                       account_request_of(&errand->command, errand->applicant.user, errand->name),
@@ -23,12 +37,7 @@ void users_run_command(Service *service, Ticket *ticket) {
 
 void users_look_up(Service *service, Connection *connection, Ticket *ticket) {
     const Errand *errand = &ticket->errand;
-    mailbox_hold(connection);
-    ticket->holds_connection = true;
-    if (errand->command.op != OP_JOIN) {
-        users_run_command(service, ticket);
-        return;
-    }
+    hold(connection, ticket);
     reply_defer(&service->replies, &ticket->reply_to);
     AccountRequest request = {.op = ACCOUNT_READ_USER};
     text_copy(request.user, sizeof request.user, errand->applicant.user);
@@ -49,7 +58,7 @@ void users_check_ban(Service *service, HostedRoom *hosted, const char *user) {
     users_take_request(service, hosted, request);
 }
 
-bool users_restore(Service *service, Room *room, Error *error) {
+bool users_restore(Database *database, Room *room, Error *error) {
     IndexList ids = {0};
     AccountRequests reads = {0};
     room_list_players(room, &ids);
@@ -58,7 +67,7 @@ bool users_restore(Service *service, Room *room, Error *error) {
         room_find_user(room, &(Ref){.id = *id}, read.user, read.name, &(Error){0});
         list_push(&reads, read);
     }
-    bool are_read = database_run(service->accounts.database, &reads, error);
+    bool are_read = database_run(database, &reads, error);
     for (uint32_t i = 0; are_read && i < ids.count; i++)
         room_set_profile(room, ids.items[i], json_object_get(reads.items[i].results, "profile"));
     list_each (read, &reads) {

@@ -42,3 +42,19 @@ static inline void job_run(Job *job) {
     job->run(job);
     atomic_store(&job->is_done, true);
 }
+
+// Without a disk, the job runs here and now.
+static inline void disk_start(Disk *disk, Job *job, void (*run)(Job *job)) {
+    job->run = run;
+    atomic_store(&job->is_done, false);
+    if (disk)
+        disk->start(disk, job);
+    else
+        job_run(job);
+}
+
+static inline bool disk_is_done(Disk *disk, Job *job, bool waits) {
+    if (waits && disk)
+        disk->wait(disk, job);
+    return atomic_load(&job->is_done);
+}

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "server/store/records.h"
+#include "server/store/store.h"
 
 enum { FOLDER_PATH_BYTES = 4096 };
 
@@ -34,12 +35,10 @@ void folder_close(Folder *folder);
 
 // These return 0 or a negative errno. After a failure, only a checkpoint can follow.
 int folder_append(Folder *folder, const Buffer *record, bool sync);
-
-// Fills `out` with a checkpoint's record of this number, or returns false after the last. The first
-// must start with a varint: the number of those that follow.
-typedef bool RecordMaker(void *context, uint32_t index, Buffer *out);
-
 int folder_checkpoint(Folder *folder, RecordMaker *make, void *context);
+
+// Takes over an open folder, and writes to it on the disk's thread.
+Store *folder_store_create(const Folder *folder);
 
 // For this folder's files alone.
 

@@ -50,11 +50,14 @@ Stream *stream_open(Broadcast *broadcast, uint32_t player, const Route *route,
     return stream;
 }
 
-void stream_close(Stream *stream, const char *reason) {
+void stream_close(Stream *stream, const char *reason, json_t *more) {
     StreamPool *pool = stream->broadcast->pool;
     if (reason) {
+        json_t *farewell = json_pack("{ssss}", "type", "closed", "reason", reason);
+        json_object_update(farewell, more);
         pool->message.count = 0;
-        buffer_printf(&pool->message, "{\"type\":\"closed\",\"reason\":\"%s\"}", reason);
+        json_write(&pool->message, farewell);
+        json_decref(farewell);
         outbox_add(pool->outbox, &stream->route, &pool->message);
     }
     broadcast_remove(stream->broadcast, stream);

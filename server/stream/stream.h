@@ -39,8 +39,8 @@ void broadcast_begin_epoch(Broadcast *broadcast);
 // Takes its format, rate and view from the join.
 Stream *stream_open(Broadcast *broadcast, uint32_t player, const Route *route, const Command *join);
 
-// Tells the client why, unless `reason` is NULL.
-void stream_close(Stream *stream, const char *reason);
+// Tells the client why, unless `reason` is NULL, and with it the members of `more`, which may be.
+void stream_close(Stream *stream, const char *reason, json_t *more);
 
 // A new stream sends nothing until this is called, once its join has been answered.
 void stream_release(Stream *stream);

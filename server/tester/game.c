@@ -194,9 +194,7 @@ static void bring_back(Game *game, const Room *old, uint32_t id) {
 bool game_restart(Game *game, Error *error) {
     Room *old = game->room;
     Buffer bytes = {0};
-    RoomImage image = room_image_take(old, true);
-    room_image_write(&image, &bytes);
-    room_image_free(&image);
+    room_write(old, &bytes);
     Reader in = reader_of(bytes.items, bytes.count);
     game->room = room_read(&in, FORMAT_VERSION, options_of(game), &(uint32_t){0});
     assert(game->room);

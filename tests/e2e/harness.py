@@ -20,7 +20,7 @@ PATIENCE = 60  # seconds: only a failure ever waits this long
 os.environ["PATH"] += f":/usr/sbin:{ROOT}/build/tools/usr/bin:{ROOT}/build/tools/usr/sbin"
 
 for variable in ("JOSTLE_SERVER", "JOSTLE_TOKEN", "JOSTLE_ADMIN_TOKEN", "JOSTLE_PASSWORD",
-                 "JOSTLE_IDENTITY", "JOSTLE_IDENTITY_SECRET"):
+                 "JOSTLE_IDENTITY", "JOSTLE_IDENTITY_SECRET", "JOSTLE_CLUSTER"):
     os.environ.pop(variable, None)
 
 os.environ["JOSTLED"] = str(BIN / "jostled")

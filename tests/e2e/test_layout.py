@@ -20,17 +20,19 @@ MAY_INCLUDE = {
     "proto/schema": "base physics",
     "server/store": "base",
     "server/scene": SHARED,
-    "server/accounts": SHARED,
+    "server/accounts": f"{SHARED} server/store",
     "server/room": f"{SHARED} server/store server/scene server/accounts",
     "server/rules": f"{SHARED} server/scene server/room",
     "server/replay": f"{SHARED} server/store server/scene server/room",
     "server/stream": f"{SHARED} server/scene server/room",
-    "server/runner": f"{SHARED} server/scene server/accounts server/room server/rules "
-                     "server/stream",
+    "server/runner": f"{SHARED} server/store server/scene server/accounts server/room "
+                     "server/rules server/stream",
+    "server/cluster": f"{SHARED} server/store server/accounts",
     "server/service": f"{SHARED} server/store server/scene server/room server/rules server/replay "
-                      "server/accounts server/stream server/runner",
+                      "server/accounts server/stream server/runner server/cluster",
     "server/tester": f"{SHARED} server/store server/scene server/accounts server/room server/rules",
-    "server/daemon": f"{SHARED} server/store server/scene server/service server/tester",
+    "server/daemon": f"{SHARED} server/store server/scene server/service server/tester "
+                     "server/cluster",
     "client/predict": "base physics proto/wire proto/model",
     "client/lib": f"{SHARED} client/predict client/lib/include",
     "client/lib/include": "",
@@ -44,7 +46,8 @@ PUBLIC = {
     "physics": "body controls defs held_forces image limits shape world",
     "server/room": "bounds checkpoint drives driver hooks journal knowledge output players room "
                    "users",
-    "server/accounts": "database identity request",
+    "server/accounts": "account_store database identity request",
+    "server/cluster": "cluster link",
     "server/rules": "rules",
     "server/replay": "recording_writer replay verify",
     "server/stream": "stream transport",

@@ -15,8 +15,10 @@ import { Predictor } from "./prediction.js";
 import { Requests, RETRY_TIME } from "./requests.js";
 import { Roster, ROSTER_EVENTS } from "./roster.js";
 import { SeatMemory } from "./seat-memory.js";
+import { isSocketUrl } from "./socket.js";
 
 /** @import {Membership} from "./membership.js" */
+/** @import {Request} from "./requests.js" */
 /** @import {Body} from "./socket.js" */
 /** @import {Frame} from "./tiles.js" */
 /** @import {Board, ConnectOptions, Fields, Geometry, JoinOptions, Player} from "./types.js" */
@@ -32,6 +34,11 @@ const STALL_TIME = 1500;
 const PROBE_TIME = 2000;
 const DRAWING_TIME = 1000;
 const REFETCH_GAP = 100;
+// For the replies that a daemon still owes, once it has sent a player on.
+const PARTING_TIME = 1000;
+// The daemon may be cut off from its cluster, and another may do better.
+const MOST_BUSY_JOINS = 8;
+const BUSY_JOIN_GAP = 250;
 const MAX_LAG = 2000;
 const MAX_PAGES = 10_000;
 const PAGE_EVENTS = ["visibilitychange", "online", "pagehide", "pageshow"];
@@ -65,6 +72,9 @@ export class Client {
   #connection;
   #upkeepTimer = setInterval(() => this.#upkeep(), UPKEEP_TIME);
   /** @type {ReturnType<typeof setTimeout> | undefined} */ #inputTimer;
+
+  /** @type {{url: string | undefined, by: number} | undefined} */ #boundFor;
+  #busyJoins = 0;
 
   #streamedAt = 0;
   #inputAt = -Infinity;
@@ -426,6 +436,7 @@ export class Client {
     if (this.#status === "closed") return;
     const at = now();
     this.#requests.expire();
+    this.#moveOn(at);
     this.#connection.upkeep();
     if (!this.#connection.isOpen) return;
     const member = this.#member;
@@ -454,15 +465,63 @@ export class Client {
     const neverConnected = this.#daemon.protocol === undefined;
     if (neverConnected)
       return this.#requests.reject(() => true, "disconnected", `${this.#url}: ${why}`);
-    // Only a seat carries refs over to the next connection.
-    const hasSeat = Boolean(this.#member?.you);
-    this.#requests.reject(
-      ({ op, sendings }) => op === "join" || op === "leave" || (sendings > 0 && !hasSeat),
-      "disconnected",
-      why,
-    );
-    if (this.#member) this.#member.stage = "needed";
+    // A first join that was sent on has not been run, and can be tried at another daemon.
+    this.#partWithDaemon(why, ({ op, sendings }) => op === "join" && !sendings && !this.you);
     this.#setStatus("reconnecting", "disconnected");
+  }
+
+  /**
+   * Only a seat carries refs over to the next connection.
+   * @param {string} why @param {(each: Request) => boolean} isSpared
+   */
+  #partWithDaemon(why, isSpared) {
+    const member = this.#member;
+    let isStillAsking = false;
+    /** @param {Request} request */
+    const isLost = (request) => {
+      const { op, sendings } = request;
+      isStillAsking ||= op === "join" && isSpared(request);
+      return !isSpared(request) && (op === "join" || op === "leave" || (sendings > 0 && !member?.you));
+    };
+    this.#requests.reject(isLost, "disconnected", why);
+    this.#requests.hurry();
+    if (member && !isStillAsking) member.stage = "needed";
+  }
+
+  /** @param {unknown} [url] Default: any other daemon. */
+  #noteMove(url) {
+    const member = this.#member;
+    this.#boundFor ??= { url: isSocketUrl(url) ? url : undefined, by: now() + PARTING_TIME };
+    if (member?.stage === "streaming") member.stage = "needed";
+    if (member?.you) this.#setStatus("reconnecting", "moved");
+  }
+
+  /** It waits for the replies that it is owed. @param {number} at */
+  #moveOn(at) {
+    const bound = this.#boundFor;
+    if (!bound || (this.#requests.areOwed && !(this.you && at >= bound.by))) return;
+    this.#boundFor = undefined;
+    this.#partWithDaemon("the room has moved", ({ sendings }) => !sendings);
+    this.#connection.moveTo(bound.url);
+  }
+
+  /** A seat keeps the client where its room is. @param {Fields} reply */
+  #takeReply(reply) {
+    const op = this.#requests.opOf(reply.ref);
+    const mayMove = op === "join" || !this.you || reply.room === this.you.room;
+    if (op && reply.error === "moved" && isSocketUrl(reply.url) && mayMove) {
+      this.#requests.takeBack(reply.ref);
+      return this.#noteMove(reply.url);
+    }
+    // The daemon limits the rate of joins, and a room may be between daemons.
+    if (op === "join" && reply.error === "busy") {
+      this.#requests.takeBack(reply.ref, BUSY_JOIN_GAP);
+      if (++this.#busyJoins % MOST_BUSY_JOINS === 0 && this.#connection.hasFallbacks)
+        this.#noteMove();
+      return;
+    }
+    if (reply.ok && op !== "hello") this.#connection.hops = 0;
+    this.#requests.answer(reply);
   }
 
   /** @param {Body} body */
@@ -482,8 +541,9 @@ export class Client {
     }
     if (!isObject(message)) return;
     const member = this.#member;
-    if (message.type === undefined) return this.#requests.answer(message);
+    if (message.type === undefined) return this.#takeReply(message);
     if (message.type !== "closed" || !member?.you) return;
+    if (message.reason === "moved") return this.#noteMove(message.url);
     if (message.reason !== "timeout")
       return this.#unseat(message.reason, new JostleError("closed", "the seat was taken away"));
     if (member.stage === "streaming") member.stage = "needed";
@@ -507,7 +567,8 @@ export class Client {
     // the daemon recognise repeats.
     const isSeating = this.#member !== undefined && this.#member.stage !== "streaming";
     const patience = RETRY_TIME + this.#requests.latency;
-    const maySend = (/** @type {string} */ op) => !isSeating || op === "join" || op === "leave";
+    const maySend = (/** @type {Request} */ { op, sendings }) =>
+      (!isSeating || op === "join" || op === "leave") && (!this.#boundFor || sendings > 0);
     for (const body of this.#requests.due(maySend, patience)) this.#connection.send(body, true);
   }
 
@@ -559,6 +620,8 @@ export class Client {
   #takeSeat(member, reply) {
     const { room, player, seat, mover, resume, user, scene, team, code, params } = reply;
     this.#identity.keep(reply.identity);
+    this.#busyJoins = 0;
+    if (Array.isArray(reply.nodes)) this.#connection.noteFallbacks(reply.nodes);
     const isNewSeat = resume !== member.secret;
     if (isNewSeat) {
       member.lastEvent = 0;

@@ -1,18 +1,29 @@
-// Keeps a socket open: dials, notices silence, and dials again after a growing pause.
+// Keeps a socket open: dials, notices silence, and dials again after a growing pause. In a cluster
+// it goes where it is sent, and tries the other daemons when its own has gone.
 import { now } from "./helpers.js";
-import { DelayLine, openSocket } from "./socket.js";
+import { DelayLine, isSocketUrl, openSocket } from "./socket.js";
 
 /** @import {Body, Handlers, Socket} from "./socket.js" */
 
 const SILENCE_TIME = 6000;
 const MAX_BACKOFF = 4000;
+const CLUSTER_BACKOFF = 500;
+// Two daemons may disagree for a moment about where a room is.
+const QUICK_HOPS = 3;
+const HOP_PAUSE = 100;
 
 export class Connection {
   isOpen = false;
   bytesSent = 0;
   bytesReceived = 0;
 
+  /** Since a command last succeeded. */
+  hops = 0;
+
+  #home;
   #url;
+  /** @type {string[]} */ #fallbacks = [];
+  #turn = 0;
   #handlers;
   /** @type {Socket | undefined} */ #socket;
   #inbound = new DelayLine((body) => this.#receive(body));
@@ -25,7 +36,7 @@ export class Connection {
 
   /** @param {string} url @param {Handlers} handlers */
   constructor(url, handlers) {
-    this.#url = url;
+    this.#home = this.#url = url;
     this.#handlers = handlers;
   }
 
@@ -46,6 +57,24 @@ export class Connection {
     if (!this.#socket && now() >= this.#dialAt) this.#dial();
   }
 
+  /** Hangs up, and dials another daemon. @param {string} [url] Default: the next that it knows. */
+  moveTo(url = this.#nextFallback()) {
+    this.#hangUp();
+    this.#url = url;
+    this.#dialAt = ++this.hops > QUICK_HOPS ? now() + HOP_PAUSE : 0;
+    this.upkeep();
+  }
+
+  /** @param {{url?: string}[]} nodes As a join's reply has them, with its own daemon first. */
+  noteFallbacks(nodes) {
+    this.#fallbacks = nodes.flatMap(({ url }) => (isSocketUrl(url) ? [url] : []));
+    this.#turn = 0;
+  }
+
+  get hasFallbacks() {
+    return this.#fallbacks.length > 0 || this.#url !== this.#home;
+  }
+
   /** Ends the pause before the next dial. */
   hurry() {
     this.#dialAt = 0;
@@ -63,6 +92,10 @@ export class Connection {
     if (farewell && this.isOpen) this.#socket?.send(farewell);
     this.#isClosed = true;
     this.#hangUp();
+  }
+
+  #nextFallback() {
+    return this.#fallbacks[++this.#turn % (this.#fallbacks.length + 1)] ?? this.#home;
   }
 
   #dial() {
@@ -97,7 +130,11 @@ export class Connection {
   /** @param {string} why */
   #lose(why) {
     this.#hangUp();
-    const backoff = Math.min(125 * 2 ** this.#failures, MAX_BACKOFF) * (0.5 + Math.random() / 2);
+    // It waits long only once every daemon has had a few tries.
+    const isHopeful = this.hasFallbacks && this.#failures < 4 * (this.#fallbacks.length + 1);
+    const longest = isHopeful ? CLUSTER_BACKOFF : MAX_BACKOFF;
+    const backoff = Math.min(125 * 2 ** this.#failures, longest) * (0.5 + Math.random() / 2);
+    this.#url = this.#nextFallback();
     this.#dialAt = now() + backoff;
     this.#handlers.closed(why);
     // A connection that was working is dialled again at once.

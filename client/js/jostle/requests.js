@@ -7,7 +7,8 @@ import { encodeCommand } from "./json.js";
 
 /**
  * @typedef {{number: number, op: string, body: string, madeAt: number, sentAt: number,
- *   sendings: number, resolve(reply: Fields): void, reject(error: JostleError): void}} Request
+ *   notBefore: number, sendings: number, resolve(reply: Fields): void,
+ *   reject(error: JostleError): void}} Request
  */
 
 export const RETRY_TIME = 1000;
@@ -46,15 +47,14 @@ export class Requests {
     // be matched.
     if (toUtf8.encode(body).length > MAX_COMMAND_BYTES)
       return reject(new JostleError("too_large", "a command is at most 64 KiB"));
-    const timing = { madeAt: now(), sentAt: -Infinity, sendings: 0 };
+    const timing = { madeAt: now(), sentAt: -Infinity, notBefore: 0, sendings: 0 };
     this.#pending.set(ref, { number, op: command.op, body, ...timing, resolve, reject });
   }
 
   /** @param {Fields} reply */
   answer(reply) {
     const request = this.#pending.get(reply.ref);
-    // The daemon limits the rate of joins, so a join that gets `busy` is tried again.
-    if (!request || (request.op === "join" && reply.error === "busy")) return;
+    if (!request) return;
     this.#pending.delete(reply.ref);
     if (request.sendings === 1 && request.op !== "step")
       this.roundTrips = [now() - request.sentAt, ...this.roundTrips].slice(0, LATENCY_SAMPLES);
@@ -63,20 +63,41 @@ export class Requests {
     else request.reject(new JostleError(reply.error, reply.message));
   }
 
+  /** Whether the daemon owes a reply. */
+  get areOwed() {
+    return [...this.#pending.values()].some(({ sendings }) => sendings > 0);
+  }
+
+  /** @param {string} ref @returns {string | undefined} */
+  opOf(ref) {
+    return this.#pending.get(ref)?.op;
+  }
+
+  /** Makes a command that was not run as good as unsent. @param {string} ref */
+  takeBack(ref, pause = 0) {
+    const timing = { sentAt: -Infinity, sendings: 0, notBefore: now() + pause };
+    Object.assign(this.#pending.get(ref) ?? {}, timing);
+  }
+
+  /** Has all go at once on the next connection. */
+  hurry() {
+    for (const request of this.#pending.values()) request.sentAt = -Infinity;
+  }
+
   /**
    * Returns the bodies to send now, for the first time or again.
-   * @param {(op: string) => boolean} maySend @param {number} patience
+   * @param {(each: Request) => boolean} maySend @param {number} patience
    */
   due(maySend, patience) {
     const at = now();
     const bodies = [];
     let oldest = Infinity;
     for (const request of this.#pending.values()) {
-      if (!maySend(request.op)) continue;
+      if (!maySend(request)) continue;
       if (request.op !== "step") oldest = Math.min(oldest, request.number);
       // Any further ahead, and the daemon could forget the oldest ref and run its retry twice.
       if (request.number - oldest >= REMEMBERED_REFS) break;
-      if (at - request.sentAt < patience) continue;
+      if (at - request.sentAt < patience || at < request.notBefore) continue;
       request.sentAt = at;
       request.sendings++;
       bodies.push(request.body);

@@ -25,6 +25,11 @@ export function socketUrl(address) {
   return `${url.protocol.replace("http", "ws")}//${url.host}${path}`;
 }
 
+/** @param {unknown} url @returns {url is string} */
+export function isSocketUrl(url) {
+  return typeof url === "string" && /^wss?:\/\//.test(url);
+}
+
 const isNode = host.process?.versions?.node && !host.document && !host.Deno && !host.Bun;
 // Node's own WebSocket can only be asked to close, so on a dead link it keeps the process alive.
 const UNFIT_WEBSOCKET = isNode ? host.WebSocket : undefined;

@@ -80,6 +80,14 @@ class Client:
         """The open rooms."""
         return self.call("rooms")
 
+    def nodes(self) -> Json:
+        """The daemons of the cluster."""
+        return self.call("nodes")
+
+    def drain(self) -> Json:
+        """Moves every room off the daemon that this client is with now."""
+        return self.call("drain")
+
     def get(self, mover: NameOrId | None = None) -> Json:
         """The room with all its movers, or with one and its forces, in full precision."""
         return self._paged("get", ["movers"], _given(mover=mover))

@@ -32,6 +32,15 @@ class Dropped(Unreachable):
     """This connection is over. Another may do better."""
 
 
+class Moved(Refused):
+    """The room is at another daemon of the cluster."""
+
+    def __init__(self, reply: Json) -> None:
+        super().__init__(reply["error"], reply["message"])
+        self.room: str = reply["room"]
+        self.server: str = reply["server"]
+
+
 def parse_address(address: str) -> tuple[str, int]:
     with contextlib.suppress(ValueError):
         url = urlsplit(address if "://" in address else f"tcp://{address}")
@@ -116,6 +125,7 @@ class Link:
         self._waiting: dict[int, queue.SimpleQueue[Json | None]] = {}
         self._listener: tuple[int, Callable[[bytes], None]] | None = None
         self.alive = True
+        self.is_retiring = False
         self.heard_at = time.monotonic()
         self._reader = threading.Thread(target=self._read, name="jostle-link", daemon=True)
         self._reader.start()
@@ -123,6 +133,13 @@ class Link:
     def close(self) -> None:
         self._hang_up()
         self._reader.join()
+
+    def retire(self, seconds: float) -> None:
+        """Hangs up once the daemon has given the replies that it owes, or has had that long."""
+        deadline = time.monotonic() + seconds
+        while self._waiting and self.alive and time.monotonic() < deadline:
+            time.sleep(0.002)
+        self._hang_up()
 
     def post(self, body: bytes, request: int | None = None) -> None:
         """Sends without waiting for a reply. A failure shows in `alive`."""
@@ -162,6 +179,8 @@ class Link:
                 if reply.pop("ok"):
                     reply.pop("ref", None)
                     return reply
+                if reply["error"] == "moved":
+                    raise Moved(reply)
                 if reply["error"] != "busy" or time.monotonic() >= deadline:
                     raise Refused(reply["error"], reply["message"])
                 time.sleep(BUSY_SECONDS)

@@ -11,7 +11,9 @@ from ._stream import Stream
 
 class Seat:
     def __init__(self, link: Link, request: Json, encode: Callable[[Json], bytes],
-                 identity: Identity, deadline: float) -> None:
+                 identity: Identity, on_notice: Callable[[], None], deadline: float) -> None:
+        request = dict(request)
+        self._on_notice = on_notice
         self.inbox = Inbox()
         self.holds = Holds()
         self.view: Json = request.pop("view", {})
@@ -46,14 +48,14 @@ class Seat:
                     self.holds.clear()
                 return
             except Refused as refusal:
-                if refusal.code == "busy":
+                if refusal.code in ("busy", "moved"):
                     raise
                 if refusal.code != "not_found" or attempt is attempts[-1]:
                     self.inbox.end(refusal)
                     return
 
     def _join(self, link: Link, extra: Json, tenure: str | None, deadline: float) -> None:
-        stream = Stream(link, self.inbox)
+        stream = Stream(link, self.inbox, self._on_notice)
         command = {**self._request, **extra, "op": "join", "format": "binary"}
 
         def ask() -> Json:

@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from ._errors import Error, Refused, Unreachable
 from ._holds import ENDINGS, NOTED_OPS, Holds, ending_of
 from ._identity import Identity
-from ._link import Dropped, Json, Link, encode
+from ._itinerary import Itinerary
+from ._link import Dropped, Json, Link, Moved, encode
 from ._seat import Seat
 from ._snapshot import Snapshot
 from ._stream import Stream
@@ -18,16 +19,18 @@ PROTOCOL = 1
 BEAT_SECONDS = 0.25
 PING_SECONDS = 1.0
 CLOSE_SECONDS = 2.0
-ROOMLESS_OPS = {"hello", "rooms"}
+PARTING_SECONDS = 1.0
+REGAIN_SECONDS = 2.0  # at one daemon of several
+ROOMLESS_OPS = {"hello", "rooms", "nodes", "drain"}
 REPEATABLE_OPS = {"hello", "rooms", "get", "geometry", "players", "pushes", "query", "stats",
-                  "view", "board"}
+                  "view", "board", "nodes", "drain"}
 
 
 class Session:
     def __init__(self, address: str, room: str | None, rights: Json, timeout: float,
                  identity: Identity) -> None:
         self.identity = identity
-        self._address = address
+        self._itinerary = Itinerary(address)
         self._room = room
         self._rights = rights
         self._timeout = timeout
@@ -37,6 +40,7 @@ class Session:
         self._seat: Seat | None = None
         self._seating = threading.Lock()  # held while the seat or the connection changes
         self._closed = threading.Event()
+        self._roused = threading.Event()
         self._ready = threading.Condition()
         self._link = Link(address)
         try:
@@ -59,8 +63,16 @@ class Session:
         link, stream = self._await_link(deadline)
         while True:
             try:
-                reply = link.ask(body, deadline, slow=op == "step")
+                reply = link.ask(body, deadline, slow=op in ("step", "drain"))
+                self._itinerary.note_success()
                 break
+            except Moved as moved:
+                seat = self._seated()
+                if (seat and seat.reply["room"] != moved.room) or time.monotonic() >= deadline:
+                    raise
+                self._move_on(link, moved.server)
+                link, stream = self._await_link(deadline)
+                continue
             except Dropped as drop:
                 doubt = Unreachable(f"{drop}, so {op} may or may not have run")
                 if not (repeatable or stream):
@@ -83,23 +95,42 @@ class Session:
 
     def join(self, request: Json) -> Json:
         deadline = self._deadline()
-        link, _ = self._await_link(deadline)
+        while True:
+            link, _ = self._await_link(deadline)
+            try:
+                return self._take_seat(link, request, deadline)
+            except Moved as moved:
+                if time.monotonic() >= deadline:
+                    raise
+                self._move_on(link, moved.server)
+
+    def _take_seat(self, link: Link, request: Json, deadline: float) -> Json:
         with self._seating:
             if self._seated():
                 raise Refused("bad_request", "this client has a seat already; leave it first")
             self._let_go(deadline)
             self._drop_seat()
-            self._seat = Seat(link, request, self._encode, self.identity, deadline)
+            self._seat = Seat(link, request, self._encode, self.identity, self._roused.set,
+                              deadline)
+            self._itinerary.note_success(self._seat.reply)
             return dict(self._seat.reply)
 
     def leave(self) -> Json:
         deadline = self._deadline()
-        link, _ = self._await_link(deadline)
-        with self._seating:
-            try:
-                return link.ask(self._encode({"op": "leave"}), deadline)
-            finally:
-                self._drop_seat()
+        while True:
+            link, _ = self._await_link(deadline)
+            with self._seating:
+                is_over = True
+                try:
+                    return link.ask(self._encode({"op": "leave"}), deadline)
+                except Moved as moved:
+                    is_over = time.monotonic() >= deadline
+                    if is_over:
+                        raise
+                    self._move_on(link, moved.server)
+                finally:
+                    if is_over:
+                        self._drop_seat()
 
     def snapshots(self) -> Iterator[Snapshot]:
         if not self._seat:
@@ -110,6 +141,7 @@ class Session:
         if self._closed.is_set():
             return
         self._closed.set()
+        self._roused.set()
         with self._ready:
             self._ready.notify_all()
         with self._seating:
@@ -176,11 +208,11 @@ class Session:
             while True:
                 if self._closed.is_set():
                     raise Error("the client is closed")
-                if self._link.alive:
+                if self._link.alive and not self._link.is_retiring:
                     seat = self._seated()
                     return self._link, seat.stream if seat else None
                 if time.monotonic() >= deadline:
-                    raise Unreachable(f"the daemon at {self._address} has not come back "
+                    raise Unreachable(f"the daemon at {self._itinerary.address} has not come back "
                                       f"in {self._timeout:g} s")
                 self._ready.wait(min(deadline - time.monotonic(), BEAT_SECONDS))
 
@@ -196,8 +228,21 @@ class Session:
                 self._link.ask(self._encode(ending_of(command)), deadline)
         self._unseated_holds.clear()
 
+    def _move_on(self, link: Link, address: str) -> None:
+        """Only a seat's refs are known there, so without one it waits for every reply."""
+        if link.is_retiring or not link.alive:
+            return
+        link.is_retiring = True
+        self._itinerary.send_to(address)
+        link.retire(PARTING_SECONDS if self._seated() else self._timeout)
+        self._roused.set()
+
     def _keep_alive(self) -> None:
-        while not self._closed.wait(BEAT_SECONDS):
+        while True:
+            self._roused.wait(BEAT_SECONDS)
+            self._roused.clear()
+            if self._closed.is_set():
+                return
             if self._link.alive:
                 self._beat()
             # A join or a leave may be waiting for its reply, and heartbeats must go on.
@@ -218,25 +263,35 @@ class Session:
 
     def _reconnect(self) -> None:
         seat = self._seated()
-        if not self._link.alive:
-            link = Link(self._address)
-        elif seat and seat.stream.stalled:
-            link = self._link
-        else:
+        if seat and seat.stream.moved_to:
+            self._move_on(self._link, seat.stream.moved_to)
+            seat.stream.moved_to = None
+        if self._link.alive and (self._link.is_retiring or not (seat and seat.stream.stalled)):
             return
         try:
+            link = self._link if self._link.alive else Link(self._itinerary.address)
             self._restore(link, seat)
-        except BaseException:
-            link.close()
+        except Moved as moved:
+            self._itinerary.send_to(moved.server)
+            self._roused.set()
+            return
+        except Error:
+            self._itinerary.fall_back()
             raise
         with self._ready:
             self._link = link
             self._ready.notify_all()
 
     def _restore(self, link: Link, seat: Seat | None) -> None:
-        deadline = self._deadline()
-        if seat:
-            seat.regain(link, deadline)
-        for command in self._held(link, deadline):
-            with contextlib.suppress(Refused):
-                link.ask(self._encode(command), deadline)
+        try:
+            if seat:
+                patience = REGAIN_SECONDS if self._itinerary.choices > 1 else self._timeout
+                seat.regain(link, time.monotonic() + patience)
+                self._itinerary.note_success(seat.reply)
+            deadline = self._deadline()
+            for command in self._held(link, deadline):
+                with contextlib.suppress(Refused):
+                    link.ask(self._encode(command), deadline)
+        except BaseException:
+            link.close()
+            raise

@@ -3,6 +3,7 @@ import json
 import queue
 import threading
 import time
+from collections.abc import Callable
 
 from ._decoder import Decoder
 from ._errors import SeatLost
@@ -15,7 +16,8 @@ QUIET_SECONDS = 2.5  # 1.5 s more than the longest interval between snapshots
 
 
 class Stream:
-    def __init__(self, link: Link, inbox: Inbox) -> None:
+    def __init__(self, link: Link, inbox: Inbox, on_notice: Callable[[], None]) -> None:
+        self._on_notice = on_notice
         self._link = link
         self._inbox = inbox
         # Acks follow decoding and the daemon waits for them, which keeps this queue short.
@@ -26,6 +28,7 @@ class Stream:
         self.tenure = ""  # names the seat, however often it is resumed
         self.epoch: int | None = None
         self.stalled = False
+        self.moved_to: str | None = None
 
     def receive(self, message: bytes) -> None:
         self._messages.put(message)
@@ -70,8 +73,10 @@ class Stream:
             notice = json.loads(message)
             if notice.get("type") != "closed":
                 return
-            if notice["reason"] == "timeout":
+            if notice["reason"] in ("timeout", "moved"):
+                self.moved_to = notice.get("server")
                 self.stalled = True
+                self._on_notice()
             else:
                 self._inbox.end(SeatLost(notice["reason"]))
         elif frame := self._decoder.feed(message):
