@@ -93,6 +93,8 @@ bool rig_start(Rig *rig, Error *error) {
         (!service_add_scene(rig->service, rig->scene, error) ||
          (rig->config.disk && !service_keep(rig->service, "data", rig->database, error))))
         return false;
+    if (rig->cluster.link)
+        service_join_cluster(rig->service, &rig->cluster);
     if (rig->threads.workers.count)
         service_set_workers(rig->service, &rig->threads.workers);
     service_work(rig->service);
@@ -127,7 +129,7 @@ static void keep_database(Rig *rig) {
                     SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_URI, NULL);
 }
 
-Rig *rig_create(const char *text, ServiceConfig config, Error *error) {
+Rig *rig_prepare(const char *text, ServiceConfig config, Error *error) {
     Rig *rig = memory_zeroed(1, sizeof *rig);
     config.host = (Host){.now = read_clock,
                          .date = read_date,
@@ -141,6 +143,11 @@ Rig *rig_create(const char *text, ServiceConfig config, Error *error) {
         .transport = {
             .send = send_down, .context = rig, .is_local = true, .window_bytes = WINDOW_BYTES}};
     rig->admin = rig_connect(rig);
+    return rig;
+}
+
+Rig *rig_create(const char *text, ServiceConfig config, Error *error) {
+    Rig *rig = rig_prepare(text, config, error);
     if (config.disk)
         keep_database(rig);
     if ((rig->scene || !text) && rig_start(rig, error))

@@ -43,6 +43,7 @@ struct Rig {
     FakeWorkers threads; // none until rig_use_threads
     char database[64];   // its path
     sqlite3 *database_keeper;
+    ClusterConfig cluster; // with a link, it is in that cluster
     Buffer log;
     LIST(Peer *) peers;
     Peer *admin;
@@ -57,6 +58,8 @@ struct Rig {
 // `text` is a scene's text, a built-in scene's name, or NULL. The host is filled in. With a disk
 // and a scene, the rooms are kept in the folder "data". NULL on an error.
 Rig *rig_create(const char *text, ServiceConfig config, Error *error);
+// One that has yet to be started, and keeps nothing.
+Rig *rig_prepare(const char *text, ServiceConfig config, Error *error);
 void rig_destroy(Rig *rig);
 // Ends the service without a word, as kill -9 would, and starts another. Peers connect to it anew.
 void rig_kill(Rig *rig);

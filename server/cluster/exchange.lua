@@ -75,7 +75,7 @@ end
 
 -- While Redis was away, no daemon could renew its lease. So that time counts against none.
 local function expire_others()
-  if math.abs(now - (meta.heard or 0)) > UNSTEADY then
+  if not meta.steady or math.abs(now - meta.heard) > UNSTEADY then
     meta.steady = now
     call("HSET", META, "steady", now)
   end

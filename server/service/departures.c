@@ -42,11 +42,19 @@ static void send_farewell(Service *service, HostedRoom *hosted, Micros now) {
     hosted->passage = PASSAGE_SENT;
 }
 
+// What its seat has had answered goes with the room. Should both come back, a change whose reply
+// was withdrawn must not seem to be running still.
+static void part_with(Connection *connection, const HostedRoom *hosted) {
+    text_copy(connection->left_for, sizeof connection->left_for, hosted->name);
+    reply_cache_release(connection->replies);
+    connection->replies = reply_cache_create();
+}
+
 void departures_give_up(Service *service, HostedRoom *hosted) {
     hosted->passage = PASSAGE_SENT;
     list_each (entry, &service->connections)
         if (entry->connection->room == hosted)
-            text_copy(entry->connection->left_for, sizeof(Name), hosted->name);
+            part_with(entry->connection, hosted);
     json_t *whereabouts = hosted->turn.whereabouts = routing_whereabouts(service, hosted->name);
     if (scheduler_run_here(service, hosted, TURN_GONE)) {
         list_each (ticket, &hosted->tickets)

@@ -17,9 +17,23 @@ static bool offers(const Node *node, const char *scene) {
     return json_object_get(json_object_get(node->record, "scenes"), scene);
 }
 
+// The directory is an exchange behind.
+static Node count_own_rooms(const Service *service, const Node *node) {
+    Node own = {.record = node->record, .rooms = service->rooms.count};
+    list_each (hosted, &service->rooms) {
+        own.players += matches_seats_taken(*hosted);
+        own.cpu += (*hosted)->cpu_share;
+    }
+    own.rooms = greater(own.rooms, node->rooms);
+    own.players = greater(own.players, node->players);
+    return own;
+}
+
 // Those who are on their way count, so that a rush is spread.
-static double load_with_referrals(const Directory *directory, const Node *node) {
-    Node expected = *node;
+static double expected_load(const Service *service, const Node *node) {
+    const Directory *directory = cluster_directory(service->cluster);
+    Node expected =
+        node->id == cluster_node(service->cluster) ? count_own_rooms(service, node) : *node;
     list_each (referral, &directory->referrals) {
         expected.players += referral->node == node->id;
         expected.rooms += referral->node == node->id && referral->opens;
@@ -42,7 +56,7 @@ static Node *find_least_loaded(const Service *service, const Listing *listing) {
         bool is_own = node->id == cluster_node(service->cluster);
         if (!can_run(node, listing) || (is_own && service->membership.is_draining))
             continue;
-        double load = load_with_referrals(directory, node);
+        double load = expected_load(service, node);
         if (load < least || (load == least && is_own)) {
             best = node;
             least = load;

@@ -52,7 +52,7 @@ class PersistenceTest(Case):
         self.assertEqual(daemon.mover(1)["mass"], 2)
         self.assertIn("until the room is reset", daemon.log())
         daemon.call("reset")
-        self.assertEqual(daemon.mover(2)["mass"], 3)
+        self.assertEqual([mover["mass"] for mover in daemon.call("get")["movers"]], [3])
 
     def test_a_disk_that_takes_no_more_shows_in_healthz_and_recovers(self):
         flags = ("boulder", "--data", self.folder / "data")

@@ -4,6 +4,8 @@
 
 #include "base/embedded.h"
 #include "client/lib/prediction.h"
+#include "server/service/scheduler.h"
+#include "server/service/seats.h"
 #include "tests/fuzz/fuzz.h"
 
 static const char *const commands[] = {
@@ -174,7 +176,27 @@ static void save_prediction(void) {
     rig_destroy(rig);
 }
 
+static void save_move(void) {
+    Rig *rig = rig_create(FUZZ_SCENE, (ServiceConfig){0}, &(Error){0});
+    Peer *player = rig_connect(rig);
+    peer_ask(player, "{op: join}");
+    peer_ask(player, "{op: say, data: 1, ref: 1}");
+    rig_pass(rig, SECOND / 4);
+    HostedRoom *hosted = rig->service->rooms.items[0];
+    scheduler_run_here(rig->service, hosted, TURN_PACK);
+    Buffer replies = {0};
+    seats_write_replies(rig->service, hosted, &replies);
+    seed.count = 0;
+    buffer_add_varint(&seed, FORMAT_VERSION);
+    buffer_add(&seed, hosted->turn.packed.items, hosted->turn.packed.count);
+    entry_write(&seed, STORED_REPLIES, &replies);
+    save("moves");
+    list_free(&replies);
+    rig_destroy(rig);
+}
+
 int main(void) {
+    save_move();
     save_texts();
     save_prediction();
     save_forecasts();

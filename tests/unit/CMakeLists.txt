@@ -11,7 +11,9 @@ if(NOT cmocka_FOUND)
   return()
 endif()
 
-add_library(test_support STATIC support.c)
+add_library(test_support STATIC fleet.c support.c ../fake_link.c)
+target_compile_definitions(test_support PRIVATE JOSTLE_TOOLS="${PROJECT_SOURCE_DIR}/build/tools/usr/bin")
+target_link_libraries(test_support PRIVATE PkgConfig::hiredis)
 target_link_libraries(test_support PUBLIC test_rig bench_scenes jostle_screen PkgConfig::cmocka PkgConfig::xxhash)
 
 file(GLOB suites CONFIGURE_DEPENDS test_*.c)

@@ -4,13 +4,6 @@ Rig *rig;
 static LIST(Seen) seen;
 static Buffer told;
 
-#define FORMAT_INTO(text, format)                                                                  \
-    char text[16384];                                                                              \
-    va_list arguments;                                                                             \
-    va_start(arguments, format);                                                                   \
-    assert_in_range(vsnprintf(text, sizeof(text), format, arguments), 0, sizeof(text) - 1);        \
-    va_end(arguments)
-
 int close_rig(void **state) {
     (void)state;
     if (rig)

@@ -17,6 +17,13 @@
 #define CASE(name) cmocka_unit_test_teardown(name, close_rig)
 #define PRINTF(position) __attribute__((format(printf, position, (position) + 1)))
 
+#define FORMAT_INTO(text, format)                                                                  \
+    char text[16384];                                                                              \
+    va_list arguments;                                                                             \
+    va_start(arguments, format);                                                                   \
+    assert_in_range(vsnprintf(text, sizeof(text), format, arguments), 0, sizeof(text) - 1);        \
+    va_end(arguments)
+
 // Opening another, or the end of the test, closes it.
 extern Rig *rig;
 int close_rig(void **state);

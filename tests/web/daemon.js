@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import net from "node:net";
 import { tmpdir } from "node:os";
 import path from "node:path";
@@ -70,7 +70,7 @@ export async function freePorts(count) {
 }
 
 export function runProgram(t, name, args) {
-  const child = spawn(path.join(BIN, name), args, { stdio: ["ignore", "pipe", "pipe"] });
+  const child = spawn(path.resolve(BIN, name), args, { stdio: ["ignore", "pipe", "pipe"] });
   const program = { output: "", hasEnded: false };
   const note = (text) => (program.output = (program.output + text).slice(-65536));
   child.stdout.on("data", note);
@@ -79,6 +79,7 @@ export function runProgram(t, name, args) {
   const ended = new Promise((resolve) => child.on("close", resolve));
   ended.then(() => (program.hasEnded = true));
   program.stop = () => (child.kill(), ended);
+  program.kill = () => ((program.wasKilled = true), child.kill("SIGKILL"), ended);
   atEnd(t, program.stop);
   return program;
 }
@@ -100,14 +101,27 @@ export async function startDaemon(t, scenes, flags = [], ports = undefined) {
   if (program.hasEnded) throw new Error(`jostled did not start:\n${program.output}`);
   // A sanitizer reports through the exit status.
   atEnd(t, async () => {
-    if ((await program.stop()) !== 0) throw new Error(`jostled failed:\n${program.output}`);
+    if ((await program.stop()) !== 0 && !program.wasKilled)
+      throw new Error(`jostled failed:\n${program.output}`);
   });
   const client = async (options) => {
     const made = await connect({ url, ...options });
     atEnd(t, () => made.close());
     return made;
   };
-  return { url, server, ports, stop: program.stop, client, admin: () => client({ token: TOKEN }) };
+  const { stop, kill } = program;
+  return { url, server, ports, stop, kill, client, admin: () => client({ token: TOKEN }) };
+}
+
+// Returns the flags of a daemon in its cluster.
+export async function startRedis(t) {
+  const [port] = await freePorts(1);
+  const folders = [...process.env.PATH.split(":"), path.join(ROOT, "build/tools/usr/bin")];
+  const server = folders.map((folder) => path.join(folder, "redis-server")).find(existsSync);
+  const settings = ["--bind", "127.0.0.1", "--port", port, "--dir", scratchFolder(t), "--save", ""];
+  const program = runProgram(t, server, settings);
+  await until(() => program.output.includes("Ready to accept"));
+  return ["--cluster", `redis://127.0.0.1:${port}`];
 }
 
 // A link to the web port that a test can cut, silence or delay. `delay` gives the milliseconds for

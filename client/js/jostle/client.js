@@ -481,7 +481,8 @@ export class Client {
     const isLost = (request) => {
       const { op, sendings } = request;
       isStillAsking ||= op === "join" && isSpared(request);
-      return !isSpared(request) && (op === "join" || op === "leave" || (sendings > 0 && !member?.you));
+      if (isSpared(request)) return false;
+      return op === "join" || op === "leave" || (sendings > 0 && !member?.you);
     };
     this.#requests.reject(isLost, "disconnected", why);
     this.#requests.hurry();

@@ -63,7 +63,7 @@ class Lab(Client):
                      *flags, "--", source],
                     stdin=subprocess.DEVNULL, stdout=log, stderr=log,
                     env={key: value for key, value in os.environ.items()
-                         if key not in ("JOSTLE_ADMIN_TOKEN", "JOSTLE_PASSWORD")})
+                         if key not in ("JOSTLE_ADMIN_TOKEN", "JOSTLE_PASSWORD", "JOSTLE_CLUSTER")})
         except BaseException as error:
             folder.cleanup()
             if isinstance(error, OSError):
