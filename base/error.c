@@ -5,7 +5,7 @@
 #include "base/text.h"
 
 const char *const error_code_names[ERROR_CODE_COUNT] = {
-    "bad_request", "not_found", "forbidden", "too_large", "full", "busy", "moved"};
+    "bad_request", "not_found", "forbidden", "too_large", "full", "busy", "moved", "in_doubt"};
 
 void error_set(Error *error, ErrorCode code, const char *format, ...) {
     // The arguments may point into the error that this replaces.

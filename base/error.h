@@ -12,6 +12,7 @@ typedef enum {
     ERROR_FULL,
     ERROR_BUSY,
     ERROR_MOVED,
+    ERROR_IN_DOUBT,
     ERROR_CODE_COUNT
 } ErrorCode;
 

@@ -424,7 +424,24 @@ bool session_moves_on(Session *session, const Address *home, Address *next, Micr
     return true;
 }
 
+// Sent again, it might drain another daemon.
+static void give_up_on_drains(Session *session) {
+    for (uint32_t i = session->unanswered.count; i-- > 0;) {
+        const Unanswered *request = &session->unanswered.items[i];
+        uint32_t id = request->id;
+        if (request->op != OP_DRAIN || !request->sent)
+            continue;
+        json_t *reply = json_pack("{sbssss}", "ok", false, "error", "in_doubt", "message",
+                                  "the connection ended before the drain did");
+        session_forget_request(session, id);
+        if (session->hooks->on_reply)
+            session->hooks->on_reply(session, id, reply);
+        json_decref(reply);
+    }
+}
+
 static void forget_connection(Session *session) {
+    give_up_on_drains(session);
     list_each (request, &session->unanswered)
         request->sent = 0;
     if (session->state == SESSION_JOINED)

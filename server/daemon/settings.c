@@ -140,13 +140,12 @@ static bool read_www(Settings *settings, Error *error) {
 
 static bool read_prefix(Settings *settings, Error *error) {
     static const char allowed[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.{}";
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.";
     const char *given = setting(settings, "cluster-prefix"), *prefix = given ? given : "jostle";
     settings->prefix = prefix;
     return (*prefix && !prefix[strspn(prefix, allowed)] && strlen(prefix) <= MAX_NAME_BYTES) ||
            fail(error, ERROR_BAD_REQUEST,
-                "--cluster-prefix must be up to %d letters, digits or any of -_.{}",
-                MAX_NAME_BYTES);
+                "--cluster-prefix must be up to %d letters, digits or any of -_.", MAX_NAME_BYTES);
 }
 
 static bool read_advertised(Settings *settings, Error *error) {

@@ -169,9 +169,8 @@ static void free_tickets(const AccountBatch *batch) {
             ticket_free(origin->ticket);
 }
 
-static void withdraw_batch(Service *service, AccountBatch *batch, const Error *error) {
-    uint64_t last_good = persistence_last_good_write(service->persistence),
-             last_doubtful = persistence_last_doubtful_write(service->persistence);
+static void withdraw_batch(Service *service, AccountBatch *batch, const char *why,
+                           bool keeps_changes) {
     list_each (origin, &batch->origins) {
         Ticket *ticket = origin->ticket;
         if (!ticket)
@@ -180,19 +179,19 @@ static void withdraw_batch(Service *service, AccountBatch *batch, const Error *e
             connections_find(&service->connections, ticket->errand.route.connection);
         if (connection && ticket->holds_connection)
             mailbox_release(service, connection);
-        if (origin->write && (origin->write <= last_good || origin->write <= last_doubtful))
+        ticket->holds_connection = false;
+        if (origin->write && keeps_changes)
             continue;
         ticket->errand.is_ok = false;
-        ticket->errand.error = *error;
+        ticket->errand.error = replies_withdrawal(&service->replies, origin->write, why);
         ticket_answer(service, ticket);
         origin->ticket = NULL;
     }
 }
 
-void account_outcomes_withdraw(Service *service, const Error *error) {
-    withdraw_batch(service, &service->accounts.running, error);
-    withdraw_batch(service, &service->accounts.waiting, error);
-    account_outcomes_abandon(service);
+void account_outcomes_withdraw(Service *service, const char *why, bool keeps_changes) {
+    withdraw_batch(service, &service->accounts.running, why, keeps_changes);
+    withdraw_batch(service, &service->accounts.waiting, why, keeps_changes);
 }
 
 void account_outcomes_abandon(Service *service) {

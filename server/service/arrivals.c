@@ -62,13 +62,16 @@ static bool review_listing(Service *service, const Listing *listing) {
         cluster_has_farewell(service->cluster, listing->name) ||
         find_arrival(service, listing->name))
         return false;
-    if (is_own && !membership->is_draining &&
-        !json_object_get(membership->refused, listing->name)) {
+    // Two daemons may have drained into each other, and then the room is better here than nowhere.
+    bool can_stay =
+        is_own && !service->is_leaving && !json_object_get(membership->refused, listing->name);
+    const Node *heir =
+        can_stay && !membership->is_draining ? NULL : placement_choose_heir(service, listing);
+    if (can_stay && !heir) {
         if (membership->arrivals.count < MAX_ARRIVALS)
             fetch(service, listing->name);
         return false;
     }
-    const Node *heir = placement_choose_heir(service, listing);
     if (heir || is_own)
         cluster_give_room(service->cluster, listing->name,
                           heir && heir->id != listing->node ? heir->id : 0);
@@ -81,7 +84,8 @@ static bool want_standing_rooms(Service *service) {
     list_each (scene, &service->scenes) {
         const char *name = (*scene)->name;
         if (directory_listing(directory, name) || json_object_get(directory->closed, name) ||
-            rooms_find(service, name) || cluster_has_farewell(service->cluster, name))
+            json_object_get(service->membership.refused, name) || rooms_find(service, name) ||
+            cluster_has_farewell(service->cluster, name))
             continue;
         cluster_want_room(service->cluster, name);
         has_asked = true;

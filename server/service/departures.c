@@ -42,19 +42,11 @@ static void send_farewell(Service *service, HostedRoom *hosted, Micros now) {
     hosted->passage = PASSAGE_SENT;
 }
 
-// What its seat has had answered goes with the room. Should both come back, a change whose reply
-// was withdrawn must not seem to be running still.
-static void part_with(Connection *connection, const HostedRoom *hosted) {
-    text_copy(connection->left_for, sizeof connection->left_for, hosted->name);
-    reply_cache_release(connection->replies);
-    connection->replies = reply_cache_create();
-}
-
 void departures_give_up(Service *service, HostedRoom *hosted) {
     hosted->passage = PASSAGE_SENT;
     list_each (entry, &service->connections)
         if (entry->connection->room == hosted)
-            part_with(entry->connection, hosted);
+            text_copy(entry->connection->left_for, sizeof(Name), hosted->name);
     json_t *whereabouts = hosted->turn.whereabouts = routing_whereabouts(service, hosted->name);
     if (scheduler_run_here(service, hosted, TURN_GONE)) {
         list_each (ticket, &hosted->tickets)
@@ -65,12 +57,23 @@ void departures_give_up(Service *service, HostedRoom *hosted) {
     json_decref(whereabouts);
 }
 
+// A player's change to a user is answered later than its write, and that reply must move too.
+static bool owes_reply(const HostedRoom *hosted, const AccountBatch *batch) {
+    list_each (origin, &batch->origins)
+        list_each (seat, &hosted->seats)
+            if (origin->write && origin->ticket &&
+                origin->ticket->reply_to.seat_replies == seat->replies)
+                return true;
+    return false;
+}
+
 // Returns how many are still on their way out.
 static uint32_t tend_departures(Service *service, Micros now) {
     uint32_t count = 0;
     for (uint32_t i = service->rooms.count; i-- > 0;) {
         HostedRoom *hosted = service->rooms.items[i];
-        if (hosted->passage == PASSAGE_PACKED)
+        if (hosted->passage == PASSAGE_PACKED && !owes_reply(hosted, &service->accounts.running) &&
+            !owes_reply(hosted, &service->accounts.waiting))
             send_farewell(service, hosted, now);
         if (hosted->passage == PASSAGE_SENT &&
             !cluster_has_farewell(service->cluster, hosted->name))
@@ -205,6 +208,11 @@ Micros departures_work(Service *service, Micros now) {
             : NULL;
     if (stranded || is_drained(service))
         answer_drains(service, stranded);
+    if (stranded) {
+        log_line(&service->log, LOG_WARNING,
+                 "the drain has ended, since no other daemon can take %s", stranded);
+        membership->is_draining = false;
+    }
     if (departures_may_leave(service))
         cluster_hurry(service->cluster);
     return cluster_has_left(service->cluster) ? now + LINGER / 4 : FOREVER;

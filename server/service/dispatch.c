@@ -225,10 +225,13 @@ void dispatch_unparked(Service *service) {
     list_each (ticket, &ready) {
         Connection *connection =
             connections_find(&service->connections, (*ticket)->errand.route.connection);
-        if (connection)
+        if (connection) {
             go_on(service, connection, *ticket);
-        else
-            ticket_free(*ticket);
+            continue;
+        }
+        // Its player may ask again, on another.
+        error_set(&(*ticket)->errand.error, ERROR_BUSY, "the connection has closed");
+        ticket_answer(service, *ticket);
     }
     list_free(&ready);
 }

@@ -108,6 +108,13 @@ static void take_figures(Service *service, HostedRoom *hosted, Micros now) {
     hosted->empty_since = hosted->summary.seated ? FOREVER : sooner(hosted->empty_since, now);
 }
 
+// For a standing room that could not be built, which nobody is waiting to be told.
+static void leave_to_others(Service *service, const HostedRoom *hosted, const Error *failure) {
+    log_line(&service->log, LOG_WARNING, "%s: it is left for another daemon, since %s",
+             hosted->name, failure->message);
+    json_object_set_new(service->membership.refused, hosted->name, json_true());
+}
+
 bool homecoming(Service *service, HostedRoom *hosted) {
     Micros start = service_now(service);
     RoomTurn *turn = &hosted->turn;
@@ -128,6 +135,8 @@ bool homecoming(Service *service, HostedRoom *hosted) {
     hosted->due = sooner(hosted->due, turn->due);
     if (!turn->has_ended)
         return true;
+    if (turn->failure && service->cluster && !hosted->tickets.count)
+        leave_to_others(service, hosted, turn->failure);
     Error error;
     error_set(&error, ERROR_NOT_FOUND, NO_SUCH_ROOM, hosted->name);
     refuse_tickets(service, hosted, turn->failure ? turn->failure : &error);

@@ -52,6 +52,7 @@ bool service_has_joined(const Service *service) {
         has_joined &=
             (listing && (listing->record || listing->node != cluster_node(service->cluster))) ||
             json_object_get(directory->closed, (*scene)->name) ||
+            json_object_get(service->membership.refused, (*scene)->name) ||
             cluster_is_recovering(service->cluster);
     }
     return has_joined;
@@ -106,24 +107,22 @@ static void take_secrets(Service *service) {
 }
 
 static void start_over(Service *service) {
-    Error error;
-    error_set(&error, ERROR_BUSY, "this daemon has lost its lease, so the change was not made");
+    static const char why[] = "this daemon has lost its lease";
     log_line(&service->log, LOG_WARNING,
              "its lease has lapsed, so it drops its %u rooms, and goes on as node %u",
              service->rooms.count, cluster_node(service->cluster));
     scheduler_recall(service);
     while (service->rooms.count)
         departures_give_up(service, service->rooms.items[0]);
-    replies_withdraw(&service->replies, NULL, &error);
-    account_outcomes_withdraw(service, &error);
+    replies_withdraw(&service->replies, NULL, why);
+    account_outcomes_withdraw(service, why, false);
+    account_outcomes_abandon(service);
     arrivals_abandon(service);
     persistence_destroy(service->persistence);
     open_stores(service);
 }
 
 static void drop_lost_rooms(Service *service, json_t *lost) {
-    Error error;
-    error_set(&error, ERROR_BUSY, "another daemon has this room, so the change was not made");
     const char *name;
     json_t *mark;
     json_object_foreach (lost, name, mark) {
@@ -133,7 +132,7 @@ static void drop_lost_rooms(Service *service, json_t *lost) {
             continue;
         log_line(&service->log, LOG_WARNING, "%s: another daemon has it, so it is dropped here",
                  name);
-        replies_withdraw(&service->replies, hosted, &error);
+        replies_withdraw(&service->replies, hosted, "another daemon has this room");
         departures_give_up(service, hosted);
     }
 }
@@ -165,6 +164,8 @@ void membership_receive(Service *service, Micros now) {
     Tidings tidings = cluster_end_exchange(service->cluster, now);
     if (tidings.is_answered)
         take_tidings(service, &tidings);
+    else if (tidings.has_ended)
+        account_outcomes_withdraw(service, cluster_outage(service->cluster), true);
     if (tidings.has_ended)
         arrivals_take_tidings(service, &tidings, now);
     tidings_free(&tidings);

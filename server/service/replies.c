@@ -127,7 +127,16 @@ void replies_release(Replies *replies) {
     replies->held.count = kept;
 }
 
-void replies_withdraw(Replies *replies, const HostedRoom *room, const Error *error) {
+Error replies_withdrawal(const Replies *replies, uint64_t write, const char *why) {
+    bool is_in_doubt = write && (write <= persistence_last_good_write(replies->persistence) ||
+                                 write <= persistence_last_doubtful_write(replies->persistence));
+    Error error;
+    error_set(&error, is_in_doubt ? ERROR_IN_DOUBT : ERROR_BUSY, "%s, so %s", why,
+              is_in_doubt ? "the change may or may not have been made" : "nothing was done");
+    return error;
+}
+
+void replies_withdraw(Replies *replies, const HostedRoom *room, const char *why) {
     uint32_t kept = 0;
     list_each (held, &replies->held) {
         if (room && held->to.room != room) {
@@ -135,10 +144,9 @@ void replies_withdraw(Replies *replies, const HostedRoom *room, const Error *err
             continue;
         }
         json_t *reply = json_loadb(held->text.items, held->text.count, 0, NULL);
-        if (held->write > persistence_last_doubtful_write(replies->persistence))
-            reply_refuse(replies, &held->to, json_object_get(reply, "ref"), error);
+        Error error = replies_withdrawal(replies, held->write, why);
+        reply_refuse(replies, &held->to, json_object_get(reply, "ref"), &error);
         json_decref(reply);
-        reply_abandon(&held->to);
         list_free(&held->text);
     }
     replies->held.count = kept;

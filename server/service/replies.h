@@ -59,9 +59,10 @@ bool replies_can_await_disk(const Replies *replies, Error *error);
 // Sends the held replies whose changes have been written.
 void replies_release(Replies *replies);
 
-// For changes that will never be stored: those in one room or, with NULL, all. A change that the
-// store may have taken after all gets no reply, as in a crash.
-void replies_withdraw(Replies *replies, const HostedRoom *room, const Error *error);
+// For changes that will never be stored: those in one room or, with NULL, all.
+void replies_withdraw(Replies *replies, const HostedRoom *room, const char *why);
+// The error for such a change in that write: `busy`, unless the store may have taken it after all.
+Error replies_withdrawal(const Replies *replies, uint64_t write, const char *why);
 
 // Those that are still held are never sent.
 void replies_free(Replies *replies);

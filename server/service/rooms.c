@@ -14,12 +14,17 @@ HostedRoom *rooms_find(const Service *service, const char *name) {
     return NULL;
 }
 
-// Every daemon must agree, so it goes by the scenes, and then by name.
+// Every daemon must agree, whatever its own scenes, so it goes by those of the oldest. Then it goes
+// by name.
 static const char *first_in_cluster(const Service *service) {
     const Directory *directory = cluster_directory(service->cluster);
-    list_each (scene, &service->scenes)
-        if (!json_object_get(directory->closed, (*scene)->name))
-            return (*scene)->name;
+    list_each (node, &directory->nodes) {
+        const char *scene;
+        json_t *mark;
+        json_object_foreach (json_object_get(node->record, "scenes"), scene, mark)
+            if (!json_object_get(directory->closed, scene))
+                return scene;
+    }
     list_each (listing, &directory->listings)
         if (!*listing->code)
             return listing->name;
@@ -176,7 +181,7 @@ void rooms_remove(Service *service, HostedRoom *hosted) {
         persistence_close_room(service->persistence, hosted->stored);
     if (service->cluster && hosted->passage != PASSAGE_SENT) {
         cluster_close_room(service->cluster, hosted->name,
-                           rooms_offered_scene(service, hosted->name));
+                           hosted->is_open && rooms_offered_scene(service, hosted->name));
         persistence_request_write(service->persistence);
     }
     if (hosted == service->recorded && service->recording)

@@ -4,6 +4,7 @@
 #include <strings.h>
 #include <xxhash.h>
 
+#include "server/runner/answer.h"
 #include "server/service/mailbox.h"
 #include "server/service/placement.h"
 #include "server/service/rooms.h"
@@ -156,7 +157,7 @@ static const char *find_room(const Service *service, const Connection *connectio
 
 // Deciding
 
-typedef enum { WAY_HERE, WAY_REFUSED, WAY_REFERRED, WAY_UNKNOWN } Way;
+typedef enum { WAY_HERE, WAY_ANSWERED, WAY_REFERRED, WAY_UNKNOWN } Way;
 
 static bool can_look(const Service *service) {
     return !cluster_outage(service->cluster) && !cluster_has_left(service->cluster);
@@ -171,25 +172,37 @@ static Way refuse_if_unsure(const Service *service, Ticket *ticket) {
               : cluster_has_left(service->cluster)
                   ? "the daemon is stopping"
                   : "Redis has lost its data, and is being refilled");
-    return WAY_REFUSED;
+    return WAY_ANSWERED;
 }
 
 static Way find_way_to_place(Service *service, Ticket *ticket) {
-    if (refuse_if_unsure(service, ticket) == WAY_REFUSED)
-        return WAY_REFUSED;
+    if (refuse_if_unsure(service, ticket) == WAY_ANSWERED)
+        return WAY_ANSWERED;
     if (!ticket->is_referred)
         placement_take_referral(service, ticket);
     if (ticket->is_referred && !service->membership.is_draining)
         return WAY_HERE;
     Place place;
     if (!placement_choose_place(service, ticket, &place))
-        return WAY_REFUSED;
+        return WAY_ANSWERED;
     if (!place.node || place.node->id == cluster_node(service->cluster) ||
         (!is_reachable(service, place.node) && !service->membership.is_draining))
         return WAY_HERE;
     point_to(service, ticket, place.node, place.room);
     return place.is_promised && placement_refer(service, ticket, &place) ? WAY_REFERRED
-                                                                         : WAY_REFUSED;
+                                                                         : WAY_ANSWERED;
+}
+
+// Nothing else could remove a room whose scene is gone, or whose bytes no daemon can read.
+static bool close_if_stranded(Service *service, Ticket *ticket, const char *room) {
+    const Listing *listing = directory_listing(cluster_directory(service->cluster), room);
+    if (!listing || owner_of(service, room) || !can_look(service) ||
+        placement_choose_heir(service, listing))
+        return false;
+    cluster_close_room(service->cluster, room, rooms_offered_scene(service, room));
+    ticket->errand.is_ok = ticket->reply_to.awaits_disk = true;
+    answer_write_ok(0, NULL, ticket->errand.command.ref, &ticket->errand.reply);
+    return true;
 }
 
 static Way find_way(Service *service, const Connection *connection, Ticket *ticket) {
@@ -202,7 +215,7 @@ static Way find_way(Service *service, const Connection *connection, Ticket *tick
         return find_way_to_place(service, ticket);
     if (command->op == OP_OPEN && *command->room) {
         error_set(&ticket->errand.error, ERROR_BAD_REQUEST, OPEN_ALREADY, room);
-        return WAY_REFUSED;
+        return WAY_ANSWERED;
     }
     if (!room)
         return refuse_if_unsure(service, ticket);
@@ -212,8 +225,9 @@ static Way find_way(Service *service, const Connection *connection, Ticket *tick
     if (owner && owner->id == cluster_node(service->cluster) && can_look(service) &&
         service_now(service) - ticket->parked_at < LONGEST_WAIT)
         return WAY_UNKNOWN;
-    point_to(service, ticket, owner, room);
-    return WAY_REFUSED;
+    if (command->op != OP_CLOSE || !*command->room || !close_if_stranded(service, ticket, room))
+        point_to(service, ticket, owner, room);
+    return WAY_ANSWERED;
 }
 
 static void park(Service *service, Connection *connection, Ticket *ticket) {
@@ -237,7 +251,7 @@ bool routing_takes(Service *service, Connection *connection, Ticket *ticket) {
         connection_charge(connection, COST_OF_LOOK);
     }
     ticket->is_decided = way == WAY_REFERRED;
-    if (way == WAY_REFUSED)
+    if (way == WAY_ANSWERED)
         ticket_answer(service, ticket);
     else if (way != WAY_HERE)
         park(service, connection, ticket);

@@ -21,7 +21,7 @@ typedef struct {
     json_t *address;   // its `server`, and any `url` and `origin`
     json_t *published; // its record, as the others last heard it; NULL if they may not have
     json_t *origins;   // has those of the other daemons' pages
-    json_t *refused;   // has the names of the rooms that it cannot read
+    json_t *refused;   // has the names of the rooms that it cannot read or build
     Tickets parked, drains;
     LIST(ArrivingRoom *) arrivals;
     Micros next_review, next_look_for_away;

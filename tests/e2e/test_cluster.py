@@ -11,7 +11,9 @@ import urllib.request
 from pathlib import Path
 
 from harness import ROOT, Case, free_port, run, wait_for
+from proxy import start_proxy
 from redis_server import Partition, Redis
+from websocket import WebSocket
 
 sys.path.insert(0, str(ROOT / "client/python"))
 import jostle  # noqa: E402
@@ -174,6 +176,24 @@ class FollowingTest(ClusterCase):
         self.assertEqual(first.jostle("drain").returncode, 0)
         self.assertEqual(second.call("get")["state"], {"k": 7})
         self.assertEqual(json.loads(first.jostle("get", "--json").stdout)["state"], {"k": 7})
+
+    def test_a_room_is_followed_through_the_documented_proxy(self):
+        redis, port = Redis(self), free_port()
+        public = f"game.example.com:{port}"
+        nodes = [self.node(redis, "--public-url", f"https://{public}/{path}") for path in "ab"]
+        wrap = start_proxy(self, "docs/cluster.md", port,
+                           {f"10.0.0.{index + 1}:7701": f"127.0.0.1:{node.port + 1}"
+                            for index, node in enumerate(nodes)})
+
+        def ask(path, **fields):
+            page = WebSocket(self, port, path, wrap, Host=public, Origin=f"https://{public}")
+            return page.ask("join", **fields)
+
+        self.assertEqual(ask("/b/ws")["url"], f"wss://{public}/a/ws")
+        seat = ask("/a/ws")
+        nodes[0].stop()
+        for _ in range(2):
+            self.assertEqual(ask("/ws", resume=seat["resume"])["player"], seat["player"])
 
     def test_a_rolling_restart_under_load_loses_nothing(self):
         redis = Redis(self)

@@ -4,12 +4,12 @@ import json
 import random
 import re
 import socket
-import ssl
 import subprocess
 import time
 from pathlib import Path
 
 from harness import PATIENCE, ROOT, Case, free_port, run, wait_for
+from proxy import is_listening, start_proxy
 from websocket import BINARY, CLOSE, PING, TEXT, WebSocket, frame
 
 OTHER_SPELLINGS = ["/metrics;", "/metrics;a=b", "/metrics&", "/metrics%0a", "/metrics%0d",
@@ -23,11 +23,6 @@ def fetch(daemon, path, method="GET", **headers):
     connection.request(method, path, headers=headers)
     with connection.getresponse() as response:
         return response.status, response.read()
-
-
-def is_listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 class WebTest(Case):
@@ -219,22 +214,7 @@ class WebTest(Case):
         self.port = port = free_port()
         self.public = f"game.example.com:{port}"
         daemon = self.daemon(*arguments, "--public-url", f"https://{self.public}")
-        subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
-                        "ec_paramgen_curve:P-256", "-nodes", "-subj", "/CN=game.example.com",
-                        "-keyout", "game.key", "-out", "game.crt"],
-                       cwd=self.folder, check=True, capture_output=True)
-        server = re.search(r"```nginx\n(.*?)```", (ROOT / "docs/web.md").read_text(), re.S)[1]
-        server = (server.replace("listen 443", f"listen 127.0.0.1:{port}").replace("/etc/ssl/", "")
-                  .replace("7701", str(daemon.port + 1)))
-        folders = "".join(f"{kind}_temp_path {kind};" for kind in
-                          ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
-        config = self.file("nginx.conf", "daemon off; master_process off; pid pid; events {}"
-                                         "error_log stderr;"
-                                         f"http {{ access_log off; {folders} {server} }}")
-        self.start(["nginx", "-p", self.folder, "-c", config])
-        wait_for(lambda: is_listening(port))
-        trust = ssl.create_default_context(cafile=self.folder / "game.crt")
-        return lambda plain: trust.wrap_socket(plain, server_hostname="game.example.com")
+        return start_proxy(self, "docs/web.md", port, {"7701": str(daemon.port + 1)})
 
     def proxied_socket(self, wrap, origin=None):
         return WebSocket(self, self.port, Host=self.public, wrap=wrap,

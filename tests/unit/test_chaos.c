@@ -44,7 +44,7 @@ static void count(Counter *counter, bool goes_on) {
     if (json_array_size(traveller->replies)) {
         const json_t *reply = json_array_get(traveller->replies, 0);
         if (!is_ok(reply))
-            assert_string_equal(json_text_at(reply, "error"), "busy");
+            assert_contains("busy in_doubt", json_text_at(reply, "error"));
         counter->answered += is_ok(reply);
         counter->is_waiting = false;
         counter->next = fleet.now + some_time(0, 0.4);

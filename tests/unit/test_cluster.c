@@ -353,7 +353,53 @@ TEST(a_room_that_cannot_be_read_is_left_as_it_is) {
         assert_refused(fleet_ask(second->rig->admin, "{op: get}"), "busy", "no daemon");
         fleet_pass(2 * SECOND);
         assert_true(length > 0 && length == test_redis_do("STRLEN jostle:room:test"));
+        machine_call(second, "{op: close, room: test}");
+        assert_int_equal(test_redis_do("EXISTS jostle:room:test"), 0);
     }
+}
+
+TEST(every_daemon_takes_the_same_room_for_the_first) {
+    open_duels(1, true);
+    fleet_add("gas", (ServiceConfig){.paused = true});
+    assert_string_equal(json_text_at(fleet_ask(second->rig->admin, "{op: get}"), "room"), "test");
+}
+
+TEST(a_standing_room_that_one_daemon_cannot_build_goes_to_another) {
+    open_fleet(0, NULL, (ServiceConfig){0}, 1);
+    fleet_add(DUEL, (ServiceConfig){.memory_limit = 1});
+    fleet_pass(SECOND);
+    assert_contains(log_of(first), "left for another daemon");
+    fleet_add(DUEL, (ServiceConfig){0});
+    assert_ptr_equal(machine_with("test"), second);
+}
+
+TEST(daemons_that_drain_into_each_other_keep_their_rooms_running) {
+    open_duels(2, false);
+    for (int i = 0; i < 4; i++)
+        seat(first, "{scene: test}");
+    fleet_pass(SECOND);
+    Peer *peers[] = {newcomer(first), newcomer(second)};
+    for (int i = 0; i < 2; i++)
+        peer_ask(peers[i], "{op: drain}");
+    fleet_pass(3 * SECOND);
+    assert_int_equal(json_array_size(peers[0]->replies) + json_array_size(peers[1]->replies), 2);
+    list_each (traveller, &fleet.travellers)
+        assert_true(is_seated(*traveller));
+}
+
+TEST(a_change_that_redis_may_have_taken_is_in_doubt_and_a_read_waits_for_nothing) {
+    open_duels(2, false);
+    Peer *changer = newcomer(first), *reader = newcomer(first);
+    fleet_pass(SECOND);
+    peer_ask(changer, "{op: state, key: k, value: 1}");
+    first->link.longest = 50 * MILLISECOND;
+    const Buffer *sent = &first->link.arguments;
+    fleet_await(sent->count && memmem(sent->items, sent->count, "\"state\"", 7), SECOND);
+    first->link.cut_until = fleet.now + 6 * SECOND;
+    assert_refused(fleet_ask(reader, "{op: board, board: wins}"), "busy", "Redis");
+    assert_int_equal(json_array_size(changer->replies), 0);
+    fleet_pass(5 * SECOND);
+    assert_refused(json_array_get(changer->replies, 0), "in_doubt", "may or may not");
 }
 
 // Users
@@ -402,6 +448,10 @@ int main(void) {
         FLEET_CASE(without_redis_rooms_tick_and_changes_wait_for_it),
         FLEET_CASE(when_redis_loses_everything_the_daemons_put_their_rooms_back),
         FLEET_CASE(a_room_that_cannot_be_read_is_left_as_it_is),
+        FLEET_CASE(every_daemon_takes_the_same_room_for_the_first),
+        FLEET_CASE(a_standing_room_that_one_daemon_cannot_build_goes_to_another),
+        FLEET_CASE(daemons_that_drain_into_each_other_keep_their_rooms_running),
+        FLEET_CASE(a_change_that_redis_may_have_taken_is_in_doubt_and_a_read_waits_for_nothing),
         FLEET_CASE(a_ban_and_a_profile_reach_a_room_on_another_daemon),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

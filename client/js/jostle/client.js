@@ -482,7 +482,9 @@ export class Client {
       const { op, sendings } = request;
       isStillAsking ||= op === "join" && isSpared(request);
       if (isSpared(request)) return false;
-      return op === "join" || op === "leave" || (sendings > 0 && !member?.you);
+      if (op === "join" || op === "leave") return true;
+      // Sent again, a drain might be of another daemon.
+      return sendings > 0 && (op === "drain" || !member?.you);
     };
     this.#requests.reject(isLost, "disconnected", why);
     this.#requests.hurry();

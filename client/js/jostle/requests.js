@@ -105,11 +105,12 @@ export class Requests {
     return bodies;
   }
 
-  /** Gives up on old commands. A `step` that is under way takes as long as it takes. */
+  /** Gives up on old commands. A `step` or a `drain` takes as long as it takes. */
   expire() {
     const before = now() - COMMAND_TIMEOUT;
     /** @param {Request} request */
-    const isOld = ({ madeAt, op, sendings }) => madeAt < before && !(op === "step" && sendings);
+    const isOld = ({ madeAt, op, sendings }) =>
+      madeAt < before && !((op === "step" || op === "drain") && sendings);
     this.reject(isOld, "timeout", "the daemon did not answer");
   }
 

@@ -179,6 +179,8 @@ class Link:
                 if reply.pop("ok"):
                     reply.pop("ref", None)
                     return reply
+                if reply["error"] == "in_doubt":
+                    raise Unreachable(reply["message"])
                 if reply["error"] == "moved":
                     raise Moved(reply)
                 if reply["error"] != "busy" or time.monotonic() >= deadline:

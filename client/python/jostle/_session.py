@@ -23,7 +23,7 @@ PARTING_SECONDS = 1.0
 REGAIN_SECONDS = 2.0  # at one daemon of several
 ROOMLESS_OPS = {"hello", "rooms", "nodes", "drain"}
 REPEATABLE_OPS = {"hello", "rooms", "get", "geometry", "players", "pushes", "query", "stats",
-                  "view", "board", "nodes", "drain"}
+                  "view", "board", "nodes"}
 
 
 class Session:
@@ -75,7 +75,7 @@ class Session:
                 continue
             except Dropped as drop:
                 doubt = Unreachable(f"{drop}, so {op} may or may not have run")
-                if not (repeatable or stream):
+                if op == "drain" or not (repeatable or stream):  # it might drain another
                     raise doubt from None
             if op == "step":
                 deadline = self._deadline()
