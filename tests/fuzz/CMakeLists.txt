@@ -1,5 +1,6 @@
 add_executable(make_seeds make_seeds.c)
-target_link_libraries(make_seeds test_rig)
+target_link_libraries(make_seeds test_rig PkgConfig::xxhash)
+target_compile_definitions(make_seeds PRIVATE JOSTLE_FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
 
 # Without libFuzzer they are still compiled, so that they cannot rot.
 file(GLOB targets CONFIGURE_DEPENDS fuzz_*.c)
@@ -11,6 +12,7 @@ foreach(target IN LISTS targets)
   else()
     add_library(${name} OBJECT ${target})
   endif()
-  target_link_libraries(${name} test_rig jostle_screen)
+  target_link_libraries(${name} test_rig jostle_screen PkgConfig::xxhash)
 endforeach()
 target_sources(fuzz_commands PRIVATE command_mutator.c)
+target_sources(fuzz_www PRIVATE ${PROJECT_SOURCE_DIR}/server/daemon/www.c)

@@ -1,6 +1,8 @@
 // What the fuzz targets share.
 #pragma once
 
+#include <xxhash.h>
+
 #include "server/store/records.h"
 #include "tests/rig.h"
 
@@ -32,15 +34,29 @@ static inline bool next_piece(Reader *in, Reader *piece) {
     return has_more;
 }
 
+// An input may start with a piece of one digit, for an older format.
+static inline uint32_t take_format(Reader *in) {
+    Reader rest = *in, piece;
+    if (!next_piece(&rest, &piece) || reader_left(&piece) != 1 || *piece.at < '1' ||
+        *piece.at > '0' + FORMAT_VERSION)
+        return FORMAT_VERSION;
+    *in = rest;
+    return *piece.at - '0';
+}
+
 // No mutation could get past a checksum, so each piece is made a record with a true one. An input
 // that starts as a file does is taken as it is.
-static inline void put_records(FakeDisk *disk, const char *path, FileKind kind, Reader *in,
-                               uint32_t most) {
+static inline void put_records(FakeDisk *disk, const char *path, FileKind kind, uint32_t format,
+                               Reader *in, uint32_t most) {
+    enum { FORMAT_AT = 8, SUM_AT = 12 };
+
     Buffer file = {0};
     if (reader_left(in) && *in->at == 0x89) {
         buffer_add(&file, in->at, reader_left(in));
     } else {
         file_header_write(kind, &file);
+        file.items[FORMAT_AT] = (char)format;
+        memcpy(file.items + SUM_AT, &(uint32_t){(uint32_t)XXH3_64bits(file.items, SUM_AT)}, 4);
         for (Reader piece; most-- && next_piece(in, &piece);)
             record_write(piece.at, reader_left(&piece), &file);
     }

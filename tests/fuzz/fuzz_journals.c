@@ -4,8 +4,9 @@
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
     FakeDisk *disk = fake_disk_create();
     Reader in = reader_of(bytes, length);
-    put_records(disk, "data/checkpoint-00000001", FILE_CHECKPOINT, &in, 2);
-    put_records(disk, "data/journal-00000001", FILE_JOURNAL, &in, UINT32_MAX);
+    uint32_t format = take_format(&in);
+    put_records(disk, "data/checkpoint-00000001", FILE_CHECKPOINT, format, &in, 2);
+    put_records(disk, "data/journal-00000001", FILE_JOURNAL, format, &in, UINT32_MAX);
     Rig *rig = rig_create(NULL, (ServiceConfig){.disk = &disk->disk}, &(Error){0});
     rig->reading_takes = 100;
     if (service_keep(rig->service, "data", NULL, &(Error){0}))

@@ -4,7 +4,8 @@
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
     FakeDisk *disk = fake_disk_create();
     Reader in = reader_of(bytes, length);
-    put_records(disk, "match", FILE_RECORDING, &in, UINT32_MAX);
+    uint32_t format = take_format(&in);
+    put_records(disk, "match", FILE_RECORDING, format, &in, UINT32_MAX);
     Rig *rig = rig_create(NULL, (ServiceConfig){.disk = &disk->disk}, &(Error){0});
     service_verify(rig->service, "match", &(Verdict){0}, &(Error){0});
     if (service_replay(rig->service, "match", &(Error){0})) {

@@ -195,7 +195,67 @@ static void save_move(void) {
     rig_destroy(rig);
 }
 
+static void save_directory(void) {
+#define HEAD                                                                                       \
+    "head\tok\t{\"node\":1,\"version\":9,\"generation\":\"g\",\"key\":\"k\",\"token\":\"t\"}"      \
+    "\n" PIECE_MARK
+#define NODE                                                                                       \
+    "{\"format\":3,\"threads\":2,\"scenes\":{\"test\":true},\"refuses\":{},\"url\":\"ws://a:2/"    \
+    "ws\""
+    buffer_add_text(
+        &seed,
+        "reset\t\t\nentry\tnode 1\t" NODE "}\nentry\tnode 2\t" NODE
+        ",\"server\":\"tcp://a:1\"}\n" HEAD
+        "entry\towner test\t1\nentry\towner far\t2\nentry\troom "
+        "far\t{\"shown\":{\"scene\":\"test\","
+        "\"code\":\"BCDFG\",\"max_players\":2,\"match\":true,\"cpu\":0.1},\"taken\":1,\"kind\":7,"
+        "\"takes_newcomers\":true,\"in_use\":true,\"away\":{\"a\":true},\"format\":3}\n" HEAD
+        "room\ttest\t\nentry\tclosed a\t{}\n" HEAD
+        "entry\treferral "
+        "2-1\t{\"node\":1,\"client\":5,\"kind\":7,\"opens\":true,\"room\":\"b\"}\n" HEAD
+        "entry\tnews\t{\"op\":\"profile\",\"node\":\"1\",\"serial\":1,\"user\":\"a\",\"key\":\"k\","
+        "\"value\":\"1\"}\n" HEAD HEAD HEAD "quiet\t2\t\n" HEAD HEAD HEAD
+        "answer\t\t{\"rows\":[{\"user\":\"a\",\"name\":\"a\",\"negated\":\"-1\"}],\"you\":{"
+        "\"rank\":1}}\n"
+        "answer\t\t{\"profile\":{\"k\":\"1\"},\"banned\":true}\n" HEAD HEAD HEAD HEAD HEAD HEAD
+        "lost\ttest\t\ngap\ttest\t\n" HEAD "head\tdeposed\t{\"node\":3}\n" PIECE_MARK HEAD);
+    save("directory");
+    buffer_add_text(&seed, "/a/up/a/b%20c.js" PIECE_MARK "bytes=1-4");
+    save("www");
+    buffer_add_text(&seed, "/out/site2/" PIECE_MARK "bytes=-4");
+    save("www");
+}
+
+static void add_fixture(FakeDisk *disk, uint32_t format, const char *name, FileKind kind) {
+    char path[PATH_BYTES], block[4096];
+    snprintf(path, sizeof path, JOSTLE_FIXTURES "/format-%u/%s", format, name);
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        abort();
+    Buffer bytes = {0};
+    for (size_t length; (length = fread(block, 1, sizeof block, file));)
+        buffer_add(&bytes, block, length);
+    fclose(file);
+    fake_disk_put(disk, name, bytes.items, bytes.count);
+    add_records(disk, name, kind);
+    list_free(&bytes);
+}
+
+static void save_format_2(void) {
+    FakeDisk *disk = fake_disk_create();
+    add_piece(NULL, "2", 1);
+    add_fixture(disk, 2, "data/checkpoint-00000003", FILE_CHECKPOINT);
+    add_fixture(disk, 2, "data/journal-00000003", FILE_JOURNAL);
+    save("journals");
+    add_piece(NULL, "2", 1);
+    add_fixture(disk, 2, "match.rec", FILE_RECORDING);
+    save("recordings");
+    fake_disk_destroy(disk);
+}
+
 int main(void) {
+    save_directory();
+    save_format_2();
     save_move();
     save_texts();
     save_prediction();
