@@ -29,7 +29,7 @@ install(FILES ${PROJECT_SOURCE_DIR}/README.md TYPE DOC)
 set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_CONTACT "The Jostle project")
-set(CPACK_PACKAGE_DESCRIPTION "A daemon that runs fixed-step worlds of discs for many clients, with
+set(CPACK_PACKAGE_DESCRIPTION "A daemon that runs fixed-step worlds of rigid bodies for many clients, with
 its terminal client, its load tester and its C library.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION net)

@@ -8,6 +8,23 @@ static bool exists(const World *world, uint32_t id) {
            !(world->bodies[mover].flags & BODY_REMOVED);
 }
 
+// A corner between two sides of a wall, or two pieces of a shape, is one contact to whoever looks.
+static void merge(ContactList *contacts, Contact contact) {
+    enum { RECENT = 64 };
+
+    static const double same_place = 1e-3, same_way = 0.999;
+    for (uint32_t i = contacts->count; i-- > 0 && contacts->count - i <= RECENT;) {
+        Contact *known = &contacts->items[i];
+        if (known->other.kind == contact.other.kind && known->other.id == contact.other.id &&
+            vec_distance(known->at, contact.at) < same_place &&
+            vec_dot(known->normal, contact.normal) > same_way) {
+            known->force = vec_add(known->force, contact.force);
+            return;
+        }
+    }
+    list_push(contacts, contact);
+}
+
 // Adds a contact of the mover `owner`, as the mover `id` feels it, if it is one of the two.
 static void add(const World *world, uint32_t id, uint32_t owner, Contact contact,
                 ContactList *contacts) {
@@ -16,12 +33,12 @@ static void add(const World *world, uint32_t id, uint32_t owner, Contact contact
         (is_mover && !exists(world, contact.other.id)))
         return;
     if (owner == id)
-        list_push(contacts, contact);
+        merge(contacts, contact);
     else if (is_mover && contact.other.id == id)
-        list_push(contacts, (Contact){{OBJECT_MOVER, owner},
-                                      contact.at,
-                                      vec_scale(contact.normal, -1),
-                                      vec_scale(contact.force, -1)});
+        merge(contacts, (Contact){{OBJECT_MOVER, owner},
+                                  contact.at,
+                                  vec_scale(contact.normal, -1),
+                                  vec_scale(contact.force, -1)});
 }
 
 // For a segment that is gone, it is a mover that does not exist.

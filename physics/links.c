@@ -92,16 +92,29 @@ static Twist twist_of_end(const World *world, uint32_t id) {
     return (Twist){world->bodies[mover].velocity, world->spins[mover].omega};
 }
 
+static bool holds_angle(const LinkDef *def) {
+    Row rows[MAX_LINK_ROWS];
+    for (uint32_t i = joint_rows(def, rows); i-- > 0;)
+        if (rows[i].coordinate == COORDINATE_ANGLE)
+            return true;
+    return false;
+}
+
 LinkState world_link_state(const World *world, uint32_t id) {
     const Link *link = &world->links.list.items[list_position_of_id(&world->links.list, id)];
     const LinkDef *def = &link->def;
     Pose a = pose_of_end(world, def, 0), b = pose_of_end(world, def, 1);
     Jacobian jacobian;
     double position = joint_measure(def, joint_coordinate(def), &a, &b, &jacobian);
+    Twist twist = twist_of_end(world, def->a);
+    Vec at = pose_to_world(&a, def->point_a);
+    // The tick's force acted at the arm that `a` had in the middle of it.
+    Vec arm = rotate(rotation_of(a.angle - twist.angular * world->tick / 2), def->point_a);
     return (LinkState){
-        position,
-        jacobian_speed(&jacobian, twist_of_end(world, def->a), twist_of_end(world, def->b)),
-        vec_scale(link->total, world->def.rate)};
+        position, jacobian_speed(&jacobian, twist, twist_of_end(world, def->b)),
+        vec_scale(link->total, world->def.rate),
+        holds_angle(def) ? (link->torque_a - vec_cross(arm, link->total)) * world->def.rate : 0,
+        .at = {at, link_is_joint(def->type) ? at : pose_to_world(&b, def->point_b)}};
 }
 
 const LinkDef *world_broken_link(const World *world, uint32_t id) {

@@ -131,6 +131,11 @@ void world_get_mover(const World *world, uint32_t id, BodyDef *def) {
     *def = mover_definition(world, live_index(world, id));
 }
 
+// Which equal shapes are one object depends on how the world was made, and so must not count.
+static bool is_same_shape(const Compound *a, const Compound *b) {
+    return a == b || (a && b && compound_has_parts(a, b->parts.items, b->parts.count));
+}
+
 void world_set_mover(World *world, uint32_t id, const BodyDef *def) {
     uint32_t mover = live_index(world, id);
     Vec from = world->bodies[mover].at;
@@ -138,7 +143,8 @@ void world_set_mover(World *world, uint32_t id, const BodyDef *def) {
     sleep_disturb(world, mover);
     // The cached impulses suit the old mass and place. Warm starting from them would throw it.
     if (teleported || def->mass != world->inputs[mover].parameters.mass ||
-        def->angle != world->spins[mover].angle || def->shape != mover_shape(world, mover)) {
+        def->angle != world->spins[mover].angle ||
+        !is_same_shape(def->shape, mover_shape(world, mover))) {
         cache_forget_impulses(&world->caches, world->colliders[mover].cache);
         world->bodies[mover].flags |= BODY_PLACED;
     }

@@ -111,6 +111,8 @@ const LinkDef *world_link_after(const World *world, uint32_t id);
 typedef struct {
     double position, speed; // its length, or how far a joint has turned or slid
     Vec force;              // the last tick's mean, on `a`
+    double torque;          // the same, of a joint, besides the moment of that force
+    Vec at[2];              // where the force acts on `a`, and its opposite on `b`
 } LinkState;
 
 LinkState world_link_state(const World *world, uint32_t id);

@@ -10,7 +10,7 @@
 #include "client/cli/identity_file.h"
 #include "proto/schema/command.h"
 
-enum { HELLO_TIMEOUT_MS = 1600, REPLY_TIMEOUT_MS = 30000, JOIN_POLLS = 300 };
+enum { HELLO_TIMEOUT_MS = 1600, REPLY_TIMEOUT_MS = 30000, JOIN_POLLS = 300, QUIET_POLLS = 20 };
 
 volatile sig_atomic_t cli_interrupted;
 
@@ -118,16 +118,18 @@ static int take_seat(const Cli *cli, Jostle *client, const json_t *fields) {
     list_free(&text);
     for (int waited = 0;
          jostle_status(client)->state == JOSTLE_JOINING && waited < JOIN_POLLS && !cli_interrupted;
-         waited++)
+         waited++) {
         jostle_poll(client, 100);
+        if (waited == QUIET_POLLS && *jostle_status(client)->message)
+            cli_complain(0, "waiting to join: %s", jostle_status(client)->message);
+    }
     const JostleStatus *status = jostle_status(client);
     if (status->state == JOSTLE_JOINED) {
         identity_file_save(cli, client);
         return EXIT_SUCCESS;
     }
     return cli_complain(EXIT_REFUSED, "cannot join: %s",
-                        status->state == JOSTLE_ENDED ? status->message
-                                                      : "the daemon does not answer");
+                        *status->message ? status->message : "the daemon does not answer");
 }
 
 int cli_join(const Cli *cli, json_t *fields, Jostle **client) {

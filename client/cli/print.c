@@ -120,6 +120,7 @@ static void print_forces(json_t *mover) {
                 "torque");
     PRINT_TABLE(begin_table(json_object_get(mover, "contacts")), "other", "wall", "edge", "at",
                 "normal", "force");
+    PRINT_TABLE(begin_table(json_object_get(mover, "links")), "link", "at", "force", "torque");
 }
 
 static void print_movers(json_t *reply) {
@@ -239,6 +240,8 @@ void print_reply(Op op, json_t *reply) {
     else if (json_object_get(reply, "interrupted"))
         printf("step: only %.0f ticks ran, as the room was %.16s\n", json_number_at(reply, "ticks"),
                text_make_printable((Name){0}, sizeof(Name), json_text_at(reply, "interrupted")));
+    else if (op == OP_DRAIN)
+        puts("drain: done; it has no rooms left, and takes no more");
     else if (op_table[op].flags & OP_CHANGES)
         printf("%s: done at tick %.0f\n", op_table[op].name, json_number_at(reply, "tick"));
 }

@@ -46,10 +46,11 @@ static void write_head(Buffer *out, const json_t *stats, const json_t *before) {
     write_bounds(out, json_object_get(stats, "bounds"), "\nbounds hit: ");
 }
 
-static void write_rooms(Buffer *out, const json_t *list) {
+static void write_rooms(Buffer *out, const json_t *list, double node) {
     LIST(json_t *) rooms = {0};
     for (size_t i = 0; i < json_array_size(list); i++)
-        list_push(&rooms, json_array_get(list, i));
+        if (json_number_at(json_array_get(list, i), "node") == node)
+            list_push(&rooms, json_array_get(list, i));
     list_sort(&rooms, by_cpu);
     buffer_printf(out, "\n  CPU%%       MB   MOVERS PLAYERS  %-*s  BOUNDS HIT\n", NAME_COLUMNS,
                   "ROOM");
@@ -78,7 +79,7 @@ static void show(const Cli *cli, json_t *stats, const json_t *before, json_t *ro
     Buffer out = {0};
     buffer_add_text(&out, isatty(STDOUT_FILENO) ? "\x1b[H\x1b[J" : before ? "\n" : "");
     write_head(&out, stats, before);
-    write_rooms(&out, rooms);
+    write_rooms(&out, rooms, json_number_at(stats, "node"));
     buffer_add_text(&out, isatty(STDOUT_FILENO) ? "\nCtrl-C quits.\n" : "");
     fwrite(out.items, 1, out.count, stdout);
     list_free(&out);

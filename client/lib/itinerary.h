@@ -14,7 +14,7 @@ typedef struct {
     bool is_on_its_way; // it has dialled, and is not connected yet
 
     bool is_in_cluster;
-    json_t *fallbacks; // a list, from its latest join; or NULL
+    json_t *fallbacks; // a list, from its latest join or `nodes`; or NULL
     uint32_t turn;
 } Itinerary;
 

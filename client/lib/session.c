@@ -217,6 +217,7 @@ static void take_join_reply(Session *session, json_t *reply, Micros now) {
         session->player = (uint32_t)clamp(json_number_at(reply, "player"), 0, UINT32_MAX);
         note_match(session, reply);
         session->busy_joins = 0;
+        session->ending[0] = '\0';
         session->state = SESSION_JOINED;
         session->joins++;
         session->heard = now;
@@ -225,6 +226,8 @@ static void take_join_reply(Session *session, json_t *reply, Micros now) {
         prediction_stop(session);
     } else if (strcmp(code, "busy") == 0) {
         start_joining(session, now + RETRY_JOIN_AFTER);
+        text_make_printable(session->ending, sizeof session->ending,
+                            json_text_at(reply, "message"));
         if (++session->busy_joins % MOST_BUSY_JOINS == 0)
             session_fall_back(session, now);
     } else if (strstr(json_text_at(reply, "message"), "no field \"shapes\"") &&
@@ -282,7 +285,7 @@ static void take_json(Session *session, uint32_t id, json_t *message, Micros now
         return;
     if (json_is_true(ok))
         session->itinerary.hops = 0;
-    if (request->op == OP_JOIN)
+    if (request->op == OP_JOIN || request->op == OP_NODES)
         itinerary_note_fallbacks(&session->itinerary, json_object_get(message, "nodes"));
     Micros trip = now - request->sent;
     if (!request->is_repeat && request->sent)
@@ -333,6 +336,7 @@ static void take_part(Session *session, const void *body, size_t length, Micros 
 void session_receive(Session *session, uint32_t request, const void *body, size_t length,
                      Micros now) {
     session->bytes_received += length;
+    session->silent_since = now;
     uint8_t first = length ? *(const uint8_t *)body : 0;
     if (first == MESSAGE_SNAPSHOT && session->state == SESSION_JOINED) {
         take_part(session, body, length, now);
@@ -421,6 +425,7 @@ bool session_moves_on(Session *session, const Address *home, Address *next, Micr
     json_decref(itinerary->bound_for);
     itinerary->bound_for = NULL;
     itinerary->is_on_its_way = true;
+    session->silent_since = now;
     return true;
 }
 
@@ -463,7 +468,16 @@ void session_reconnected(Session *session) {
     forget_connection(session);
 }
 
+// A daemon that has stalled keeps its connections open, and even takes new ones.
+static void leave_if_silent(Session *session, Micros now) {
+    if (!session_is_resuming(session) && !session->itinerary.is_on_its_way)
+        session->silent_since = now;
+    else if (now - session->silent_since > GIVE_UP_AFTER + 2 * session->round_trip)
+        session_fall_back(session, now);
+}
+
 Micros session_work(Session *session, Micros now) {
+    leave_if_silent(session, now);
     Micros due = keep_seat(session, now);
     return sooner(due, send_requests(session, now));
 }

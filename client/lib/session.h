@@ -54,6 +54,7 @@ struct Session {
     LIST(Unanswered) unanswered;
     Micros round_trip;
     Itinerary itinerary;
+    Micros silent_since; // while it waits for its seat, or for the next daemon
 
     Input input;
     bool input_is_due, input_changed;

@@ -9,6 +9,8 @@
 #define CROWD_AUDIT_REACH 8.0 // m
 #define JOIN_AGAIN_AFTER (250 * MILLISECOND)
 #define SILENT_FOR (5 * SECOND)
+#define FALL_BACK_AFTER (2 * SECOND)
+#define CLUSTER_SILENT_FOR (15 * SECOND)
 
 void session_use_cli(Session *session, const Cli *cli) {
     const char *const fields[][2] = {
@@ -239,10 +241,14 @@ void monitor_open(Run *run) {
 }
 
 void monitor_work(Monitor *monitor, Micros now) {
+    const Itinerary *itinerary = &monitor->session.itinerary;
     if (!monitor->heard && now > monitor->run->phase_ends)
         on_failure(monitor, "nothing answers");
-    else if (monitor->heard && now > monitor->heard + SILENT_FOR)
+    else if (monitor->heard &&
+             now > monitor->heard + (itinerary->is_in_cluster ? CLUSTER_SILENT_FOR : SILENT_FOR))
         give_up(monitor->run, "the daemon stopped answering", "");
+    else if (monitor->heard && now > monitor->heard + FALL_BACK_AFTER && !itinerary->is_on_its_way)
+        session_fall_back(&monitor->session, now);
     Run *run = monitor->run;
     Address next;
     if (session_moves_on(&monitor->session, &run->plan->cli->address, &next, now)) {

@@ -37,32 +37,27 @@ static void add_action(Diagram *diagram, int cause, Vec force, Vec arm) {
     diagram->largest = greater(diagram->largest, vec_length(force));
 }
 
-// On a body that can turn, pushes and contacts are each at their own place, and the links' sum is
-// on its line of action.
+// On a body that can turn, pushes, contacts and links are each at their own place.
 static void add_actions(Diagram *diagram, int cause) {
     json_t *details = diagram->details, *item;
     bool turns = json_is_true(json_object_get(details, "spin"));
     json_t *list = !turns                   ? NULL
                    : cause == CAUSE_PUSH    ? json_object_get(details, "pushes")
                    : cause == CAUSE_CONTACT ? json_object_get(details, "contacts")
+                   : cause == CAUSE_LINK    ? json_object_get(details, "links")
                                             : NULL;
     Vec force = diagram->forces[cause], centre = json_to_vec(json_object_get(details, "at"));
     if (!json_array_size(list) ||
         (size_t)diagram->action_count + json_array_size(list) > MAX_ARROWS) {
-        double lever = cause == CAUSE_LINK && !vec_is_zero(force)
-                           ? -diagram->torques[cause] / vec_length2(force)
-                           : 0;
-        add_action(diagram, cause, force,
-                   vec_limit(vec_scale(vec_left(force), lever), json_number_at(details, "radius")));
+        add_action(diagram, cause, force, (Vec){0, 0});
         return;
     }
     size_t index;
     json_array_foreach (list, index, item)
         add_action(diagram, cause, json_to_vec(json_object_get(item, "force")),
-                   cause == CAUSE_CONTACT
-                       ? vec_sub(json_to_vec(json_object_get(item, "at")), centre)
-                       : rotate(rotation_of(json_number_at(details, "angle")),
-                                json_to_vec(json_object_get(item, "point"))));
+                   cause != CAUSE_PUSH ? vec_sub(json_to_vec(json_object_get(item, "at")), centre)
+                                       : rotate(rotation_of(json_number_at(details, "angle")),
+                                                json_to_vec(json_object_get(item, "point"))));
 }
 
 static bool read_diagram(const Viewer *viewer, Diagram *diagram) {

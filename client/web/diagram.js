@@ -39,28 +39,19 @@ function figureOf([x, y], least) {
 const figureOfTorque = (torque) => `${prefixed(Math.abs(torque), "N·m")} ${torque > 0 ? "↺" : "↻"}`;
 
 /**
- * The point nearest the centre on the line along which a force has this torque.
- * @param {Point} force @param {number} torque @param {number} most @returns {Point}
- */
-function armOf([x, y], torque, most) {
-  const size = Math.hypot(x, y) || 1;
-  const lever = Math.min(Math.max(torque / size, -most), most);
-  return [(lever * y) / size, (-lever * x) / size];
-}
-
-/**
- * A reply to `get` as the arrows of a diagram, by a key that lasts. Pushes and contacts are each
- * where they act, and the links' sum is on its line of action.
+ * A reply to `get` as the arrows of a diagram, by a key that lasts. Pushes, contacts and links are
+ * each where they act.
  * @param {Fields} report @returns {Map<string, Action>}
  */
-function actionsOf({ at, angle, radius, spin, forces = {}, torques = {}, pushes, contacts }) {
+function actionsOf({ at, angle, spin, forces = {}, pushes, contacts, links }) {
+  /** @param {Fields} each */
+  const placed = ({ force, at: [x, y] }) => ({ force, arm: [x - at[0], y - at[1]] });
   /** @type {Record<string, Omit<Action, "name">[] | undefined>} */
   const places = !spin ? {} : {
     push: pushes?.map((/** @type {Fields} */ { force, point }) =>
       ({ force, arm: toWorld({ x: 0, y: 0, angle }, point) })),
-    contact: contacts?.map((/** @type {Fields} */ { force, at: [x, y] }) =>
-      ({ force, arm: [x - at[0], y - at[1]] })),
-    link: forces.link && [{ force: forces.link, arm: armOf(forces.link, torques.link, radius) }],
+    contact: contacts?.map(placed),
+    link: links?.map(placed),
   };
   const actions = new Map();
   for (const [name, force] of Object.entries(forces)) {

@@ -20,9 +20,13 @@ static bool can_be_unset(const char *key) {
 
 // Lua has no null, so `false` stands for it in the keys that cannot be false.
 static void turn_false_to_null(json_t *message) {
-    for (void *at = json_object_iter(message); at; at = json_object_iter_next(message, at))
-        if (json_is_false(json_object_iter_value(at)) && can_be_unset(json_object_iter_key(at)))
+    for (void *at = json_object_iter(message); at; at = json_object_iter_next(message, at)) {
+        const char *key = json_object_iter_key(at);
+        if (json_is_false(json_object_iter_value(at)) && can_be_unset(key))
             json_object_iter_set_new(message, at, json_null());
+        else if (strcmp(key, "link") == 0 || strcmp(key, "wall") == 0 || strcmp(key, "zone") == 0)
+            turn_false_to_null(json_object_iter_value(at));
+    }
 }
 
 json_t *lua_to_message(lua_State *lua, int index, Op op, LuaKeys *keys, Error *error) {

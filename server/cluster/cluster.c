@@ -171,6 +171,7 @@ static void take_head(Cluster *cluster, Tidings *tidings, const char *status, co
         text_copy(cluster->secrets.token, sizeof(Secret), json_text_at(head, "token"));
     }
     tidings->is_answered = true;
+    tidings->has_lost_data = strcmp(status, "forgotten") == 0;
     tidings->is_deposed = strcmp(status, "deposed") == 0;
     tidings->is_fresh_start = !cluster->is_greeted || strcmp(status, "ok") != 0;
 }

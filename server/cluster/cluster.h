@@ -58,9 +58,10 @@ typedef struct {
     bool is_fresh_start;  // all that was asked for has been lost, and the directory is read anew
     bool has_gap;         // Redis has lost a room's key
     bool has_missed_news; // of users
-    bool is_deposed;      // its lease has lapsed, and its rooms are no longer its own
-    json_t *lost;         // has the names of rooms that are another's, after a loss of data
-    json_t *news;         // a list of {node, serial, op, user, key, value}: changes to users
+    bool has_lost_data;
+    bool is_deposed; // its lease has lapsed, and its rooms are no longer its own
+    json_t *lost;    // has the names of rooms that are another's, after a loss of data
+    json_t *news;    // a list of {node, serial, op, user, key, value}: changes to users
     LIST(FetchedRoom) rooms;
 } Tidings;
 

@@ -37,7 +37,10 @@ static redisReply *check(Link *link, redisReply *reply) {
     if (reply && reply->type != REDIS_REPLY_ERROR)
         return reply;
     bool is_silent = !reply && link->redis->err == REDIS_ERR_IO && errno == EAGAIN;
-    char printable[160];
+    // The place in the script is of no use to whoever reads this.
+    char printable[160], *place = reply ? strstr(reply->str, ". script: ") : NULL;
+    if (place)
+        *place = '\0';
     error_set(&link->error, ERROR_BUSY, "%s",
               is_silent ? "it has been silent for 2 s"
               : reply   ? text_make_printable(printable, sizeof printable, reply->str)

@@ -30,9 +30,9 @@ static uint64_t stamp(const Watched *watched) {
     return digest;
 }
 
-// Whether a save seems to be under way: the file is missing, empty, or open for writing. Linux
-// refuses a read lease on a file that anyone has open for writing.
-static bool looks_unfinished(const char *path) {
+// Whether a save seems to be under way: the file is missing, newly empty, or open for writing.
+// Linux refuses a read lease on a file that anyone has open for writing.
+static bool looks_unfinished(const char *path, struct timespec loaded_at) {
     int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (file < 0)
         return true;
@@ -40,20 +40,24 @@ static bool looks_unfinished(const char *path) {
     fstat(file, &status);
     bool has_writer = fcntl(file, F_SETLEASE, F_RDLCK) != 0 && errno == EAGAIN;
     close(file);
-    return has_writer || status.st_size == 0;
+    bool is_newer = status.st_ctim.tv_sec != loaded_at.tv_sec
+                        ? status.st_ctim.tv_sec > loaded_at.tv_sec
+                        : status.st_ctim.tv_nsec >= loaded_at.tv_nsec;
+    return has_writer || (status.st_size == 0 && is_newer);
 }
 
 // The files must have stood still since the last look, or for far longer if they look unfinished.
 static bool is_ready(const Watched *watched) {
     const Buffer *parts = &watched->parts;
-    bool is_finished = watched->still_looks && !looks_unfinished(watched->path);
+    bool is_finished = watched->still_looks && !looks_unfinished(watched->path, watched->loaded_at);
     for (size_t at = 0; is_finished && at < parts->count; at += strlen(parts->items + at) + 1)
-        is_finished = !looks_unfinished(parts->items + at);
+        is_finished = !looks_unfinished(parts->items + at, watched->loaded_at);
     return is_finished || watched->still_looks >= LOOKS_AT_UNFINISHED;
 }
 
 // The parts are stamped before they are read, even if they are missing, so that no save is missed.
 static void note_loaded(Watched *watched) {
+    clock_gettime(CLOCK_REALTIME_COARSE, &watched->loaded_at); // the clock of files' times
     scene_list_parts(watched->path, &watched->parts);
     watched->loaded = stamp(watched);
 }

@@ -9,7 +9,8 @@ typedef struct {
     char path[PATH_BYTES];
     Buffer parts;          // as scene_list_parts gives them
     uint64_t loaded, seen; // digests of the files' sizes, times and inodes
-    uint32_t still_looks;  // since `seen` last changed
+    struct timespec loaded_at;
+    uint32_t still_looks; // since `seen` last changed
 } Watched;
 
 typedef struct {

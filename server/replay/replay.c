@@ -210,7 +210,8 @@ static bool join_as_spectator(const Call *call) {
 // Of a mover's physical keys, a recording holds only what the stream carries.
 static void remove_unrecorded(json_t *mover) {
 #define NAME(key, ...) key,
-    static const char *const keys[] = {BODY_KEYS(NAME) "forces", "torques", "contacts", "pushes"};
+    static const char *const keys[] = {BODY_KEYS(NAME) "forces", "torques", "contacts", "links",
+                                       "pushes"};
     static const char *const recorded[] = {"at", "velocity", "radius", "angle", "omega"};
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         bool is_recorded = false;

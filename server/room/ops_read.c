@@ -61,6 +61,24 @@ static void add_contacts(const Vision *vision, World *world, uint32_t id, json_t
     list_free(&contacts);
 }
 
+static void add_links(const Vision *vision, const World *world, uint32_t id, json_t *list) {
+    for (const LinkDef *def = world_link_after(world, 0);
+         def && json_array_size(list) < MAX_CONTACTS_LISTED;
+         def = world_link_after(world, def->tag.id)) {
+        if ((def->a != id && def->b != id) || !vision_knows_link(vision, def))
+            continue;
+        LinkState state = world_link_state(world, def->tag.id);
+        double sign = def->a == id ? 1 : -1;
+        json_t *link = json_pack(
+            "{so so so}", "link",
+            *def->tag.name ? json_string(def->tag.name) : json_integer(def->tag.id), "at",
+            tidy_vec(state.at[def->a != id]), "force", tidy_vec(vec_scale(state.force, sign)));
+        if (state.torque != 0)
+            json_set_number(link, "torque", tidy_float(sign * state.torque));
+        json_array_append_new(list, link);
+    }
+}
+
 static void add_forces(const Call *call, const Vision *vision, uint32_t id, json_t *mover) {
     const Room *room = call->room;
     World *world = world_with_forces(call, id);
@@ -76,6 +94,7 @@ static void add_forces(const Call *call, const Vision *vision, uint32_t id, json
     json_object_set_new(mover, "forces", by_cause[0]);
     json_object_set_new(mover, "torques", by_cause[1]);
     add_contacts(vision, world, id, new_list(mover, "contacts"));
+    add_links(vision, world, id, new_list(mover, "links"));
 
     json_t *pushes = new_list(mover, "pushes");
     const Holds *holds = &room->holds;
@@ -132,6 +151,12 @@ static bool get_link(const Call *call, const Vision *vision) {
         return instance_refuse_geometry(GEOMETRY_LINK, call->command->link, call->error);
     json_t *link = instance_describe_geometry(instance, GEOMETRY_LINK, &def->tag);
     link_describe_state(instance, def, link);
+    const World *world = world_with_forces(call, def->a > def->b ? def->a : def->b);
+    const LinkDef *there = world_link_after(world, id - 1);
+    LinkState state = world_link_state(there && there->tag.id == id ? world : instance->world, id);
+    json_set_number(link, "force", tidy_float(vec_length(state.force)));
+    if (link_is_joint(def->type))
+        json_set_number(link, "torque", tidy_float(state.torque));
     json_set_number(call->reply, "time", (double)call->room->tick / room_rate(call->room));
     json_object_set_new(call->reply, "link", link);
     return true;

@@ -28,10 +28,12 @@ void room_take_ack(Room *room, uint32_t id, uint64_t cursor) {
         player->events_acked = cursor;
 }
 
-void room_let_go(Room *room, uint32_t id) {
+uint32_t room_let_go(Room *room, uint32_t id) {
+    uint32_t buttons = known_player(room, id)->buttons;
     deferred_drop(room, id);
     forces_let_go(room, known_player(room, id)->identity);
     buttons_let_go(room, known_player(room, id));
+    return buttons;
 }
 
 void room_disconnect_player(Room *room, uint32_t id) {

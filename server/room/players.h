@@ -60,8 +60,9 @@ bool room_hear_player(Room *room, uint32_t id, Micros now);
 // The player has acked a snapshot, and has every event up to `cursor`, which may be 0.
 void room_take_ack(Room *room, uint32_t id, uint64_t cursor);
 
-// Ends the buttons that the player holds, and the forces without a time limit.
-void room_let_go(Room *room, uint32_t id);
+// Ends the buttons that the player holds, and the forces without a time limit. Returns those
+// buttons.
+uint32_t room_let_go(Room *room, uint32_t id);
 
 // The player's connection has closed. It keeps its seat for the scene's `grace`.
 void room_disconnect_player(Room *room, uint32_t id);

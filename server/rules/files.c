@@ -17,6 +17,9 @@ static void run(lua_State *lua, Reader text, const char *name) {
     static const char mark[] = "\xef\xbb\xbf";
     if (reader_left(&text) >= strlen(mark) && memcmp(text.at, mark, strlen(mark)) == 0)
         text.at += strlen(mark);
+    if (reader_left(&text) >= 2 &&
+        (memcmp(text.at, "\xff\xfe", 2) == 0 || memcmp(text.at, "\xfe\xff", 2) == 0))
+        luaL_error(lua, "%s:1: the file is in UTF-16; save it as UTF-8", name);
     sandbox_spend(lua, (double)reader_left(&text));
     if (luaL_loadbufferx(lua, (const char *)text.at, reader_left(&text),
                          lua_pushfstring(lua, "=%s", name), "t") != LUA_OK)

@@ -82,12 +82,13 @@ static void attach(const Request *request, uint32_t player, bool is_back) {
     Member *earlier = is_back ? member_of(runner, player) : NULL;
     if (earlier)
         member_dismiss(runner, earlier, earlier->id == route->connection ? NULL : "replaced");
-    // The new connection's inputs would never end the forces that the old one held.
-    room_let_go(runner->room, player);
+    // The new connection's inputs would never end the forces that the old one held. A button that
+    // is still down in them is no new press.
+    uint32_t buttons = room_let_go(runner->room, player);
     uint32_t position = list_seek_id(&runner->members, route->connection);
     list_insert(
         &runner->members, position,
-        (Member){route->connection, player,
+        (Member){route->connection, player, .buttons = buttons,
                  .stream = stream_open(runner->broadcast, player, route, request->command)});
     SeatHolder holder = room_seat_holder(runner->room, player);
     notify(runner, (Notice){NOTICE_JOINED, .connection = route->connection,

@@ -158,5 +158,4 @@ void link_describe_state(const SceneInstance *instance, const LinkDef *def, json
         json_object_set_new(object, "axis", json_of_vec(rotate(b.rotation, def->axis)));
     json_set_number(object, "position", state.position);
     json_set_number(object, "speed", state.speed);
-    json_set_number(object, "force", tidy_float(vec_length(state.force)));
 }

@@ -126,6 +126,9 @@ static bool load_level(Scene *scene, const char *stem, Error *error) {
     } else if (is_read) {
         scene_place_error(path, error);
     } else {
+        if (strchr(stem, '.'))
+            error_set(error, error->code, "%.300s; give a level's name without its suffix",
+                      error->message);
         error_locate(error, scene->document.root, "levels");
         document_place_error(&scene->document, error);
     }

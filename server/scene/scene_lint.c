@@ -66,3 +66,18 @@ void scene_lint(const Scene *scene, void (*warn)(void *context, const char *text
     visit_things(&lint, note_layer);
     visit_things(&lint, check_hits);
 }
+
+void scene_lint_level(const Scene *first, const Scene *level,
+                      void (*warn)(void *context, const char *text), void *context) {
+    static const char *const keys[] = {"player", "actions", "sight", "rewind"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        if (!json_object_get(first->document.root, keys[i]) ||
+            json_object_get(level->document.root, keys[i]))
+            continue;
+        char text[ERROR_MESSAGE_BYTES];
+        snprintf(text, sizeof text,
+                 "%.250s: it has no `%s`, and a level does not take that from %s", level->path,
+                 keys[i], first->name);
+        warn(context, text);
+    }
+}

@@ -69,8 +69,9 @@ static bool explain_syntax_error(Loader *loader) {
     const char *hint = *at == '\t' ? "; indent with spaces, not tabs"
                        : strstr(loader->text, NO_BREAK_SPACE)
                            ? "; the file has a no-break space (U+00A0), which YAML takes for text"
-                       : strstr(loader->text, "//") ? "; a comment starts with #, not //"
-                                                    : "";
+                       : strstr(problem, "mapping values") ? "; put text that has \": \" in quotes"
+                       : strstr(loader->text, "//")        ? "; a comment starts with #, not //"
+                                                           : "";
     if (parser->context)
         error_set(loader->error, ERROR_BAD_REQUEST, "%s, %s from line %zu%s", problem,
                   parser->context, parser->context_mark.line + 1, hint);
@@ -230,9 +231,19 @@ static bool load_stream(Loader *loader) {
            refuse(loader, "a scene file holds one document, but a second starts here");
 }
 
+// YAML refuses a tab even on a line that is otherwise blank, or a comment.
+static void untab_idle_lines(char *text) {
+    for (char *line = text; line; line = strchr(line, '\n'), line += line != NULL) {
+        size_t indent = strspn(line, " \t");
+        if (strchr("#\r\n", line[indent]))
+            memset(line, ' ', indent);
+    }
+}
+
 bool document_parse_yaml(Document *document, const char *text, size_t length, Error *error) {
     Buffer terminated = {0};
     buffer_add(&terminated, text, length);
+    untab_idle_lines(buffer_text(&terminated));
     Loader loader = {.document = document, .error = error, .text = buffer_text(&terminated)};
     yaml_parser_initialize(&loader.parser);
     yaml_parser_set_input_string(&loader.parser, (const unsigned char *)loader.text, length);

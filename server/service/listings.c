@@ -2,6 +2,7 @@
 
 #include <xxhash.h>
 
+#include "server/service/agreement.h"
 #include "server/service/matches.h"
 #include "server/service/rooms.h"
 #include "server/service/seats.h"
@@ -78,15 +79,13 @@ static void publish_rooms(Service *service, Micros now) {
 
 static json_t *describe_node(const Service *service) {
     const Membership *membership = &service->membership;
-    json_t *scenes = json_object();
-    list_each (scene, &service->scenes)
-        json_object_set_new(scenes, (*scene)->name, json_true());
     bool is_full = rooms_are_at_limit(service) || service->room_memory >= service->memory_limit;
-    json_t *record = json_pack("{si sI sb sb so so}", "format", FORMAT_VERSION, "threads",
+    json_t *record = json_pack("{si sI sb sb so}", "format", FORMAT_VERSION, "threads",
                                (json_int_t)(service->workers ? service->workers->count : 1),
-                               "draining", membership->is_draining, "full", is_full, "scenes",
-                               scenes, "refuses", json_copy(membership->refused));
+                               "draining", membership->is_draining, "full", is_full, "refuses",
+                               json_copy(membership->refused));
     json_object_update(record, membership->address);
+    agreement_describe(service, record);
     return record;
 }
 

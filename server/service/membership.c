@@ -1,9 +1,8 @@
 #include "server/service/membership.h"
 
-#include <strings.h>
-
 #include "base/text.h"
 #include "server/service/account_outcomes.h"
+#include "server/service/agreement.h"
 #include "server/service/arrivals.h"
 #include "server/service/departures.h"
 #include "server/service/listings.h"
@@ -73,6 +72,7 @@ void membership_end(Service *service) {
     json_decref(membership->published);
     json_decref(membership->origins);
     json_decref(membership->refused);
+    json_decref(membership->differences);
     cluster_destroy(service->cluster);
     service->cluster = NULL;
 }
@@ -108,10 +108,10 @@ static void take_secrets(Service *service) {
 
 static void start_over(Service *service) {
     static const char why[] = "this daemon has lost its lease";
+    scheduler_recall(service);
     log_line(&service->log, LOG_WARNING,
              "its lease has lapsed, so it drops its %u rooms, and goes on as node %u",
              service->rooms.count, cluster_node(service->cluster));
-    scheduler_recall(service);
     while (service->rooms.count)
         departures_give_up(service, service->rooms.items[0]);
     replies_withdraw(&service->replies, NULL, why);
@@ -148,6 +148,10 @@ static void take_tidings(Service *service, const Tidings *tidings) {
         take_secrets(service);
         listings_forget(service);
     }
+    if (tidings->has_lost_data)
+        log_line(&service->log, LOG_WARNING,
+                 "Redis has lost its data. The rooms that are running are written again, but "
+                 "profiles, boards and bans are gone");
     note_origins(service);
     if (tidings->is_deposed)
         start_over(service);
@@ -166,6 +170,8 @@ void membership_receive(Service *service, Micros now) {
         take_tidings(service, &tidings);
     else if (tidings.has_ended)
         account_outcomes_withdraw(service, cluster_outage(service->cluster), true);
+    if (tidings.is_answered)
+        agreement_check(service, now);
     if (tidings.has_ended)
         arrivals_take_tidings(service, &tidings, now);
     tidings_free(&tidings);

@@ -112,9 +112,9 @@ static void adopt(Service *service, Room *room, uint32_t restarts) {
     Scene *offered = rooms_offered_scene(service, room_scene(room)->name);
     if (offered && !stored_room_offer_scene(room, offered) && !room_setup(room)->is_match)
         log_line(&service->log, LOG_WARNING,
-                 "%s: %.150s has changed since this room was stored, and the stored world wins "
+                 "%s: %.150s%s has changed since this room was stored, and the stored world wins "
                  "until the room is reset",
-                 room_name(room), offered->path);
+                 room_name(room), offered->path, offered->levels.count ? " or its level" : "");
     room_finish_recovery(room, restarts, service_now(service));
     stored_room_start_rules(room);
     rooms_adopt(service, room, NULL);

@@ -13,8 +13,10 @@ static void log_warning(void *logger, const char *text) {
 
 static void lint(Service *service, const Scene *scene) {
     scene_lint(scene, log_warning, &service->log);
-    list_each (level, &scene->levels)
+    list_each (level, &scene->levels) {
         scene_lint(*level, log_warning, &service->log);
+        scene_lint_level(scene, *level, log_warning, &service->log);
+    }
 }
 
 // A room that only shows whether a scene works.

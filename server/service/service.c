@@ -87,6 +87,13 @@ bool service_stop(Service *service) {
                                persistence_flush(service->persistence, service_now(service));
     if (!service->cluster)
         account_outcomes_finish(service);
+    else if (is_stored)
+        log_line(&service->log, LOG_INFO, "it has left the cluster, and handed over all its rooms");
+    else
+        log_line(&service->log, LOG_WARNING,
+                 "it stops without leaving the cluster; its %u rooms will be taken over as after a "
+                 "crash",
+                 service->rooms.count);
     replies_release(&service->replies);
     recordings_finish(service);
     connections_free(&service->connections);

@@ -18,13 +18,14 @@ enum { GUESS_BUCKETS = 1024 };
 
 // The daemon's part in a cluster.
 typedef struct {
-    json_t *address;   // its `server`, and any `url` and `origin`
-    json_t *published; // its record, as the others last heard it; NULL if they may not have
-    json_t *origins;   // has those of the other daemons' pages
-    json_t *refused;   // has the names of the rooms that it cannot read or build
+    json_t *address;     // its `server`, and any `url` and `origin`
+    json_t *published;   // its record, as the others last heard it; NULL if they may not have
+    json_t *origins;     // has those of the other daemons' pages
+    json_t *refused;     // has the names of the rooms that it cannot read or build
+    json_t *differences; // from the others
     Tickets parked, drains;
     LIST(ArrivingRoom *) arrivals;
-    Micros next_review, next_look_for_away;
+    Micros next_review, next_look_for_away, next_comparison;
     uint64_t last_referral;
 
     bool is_draining;

@@ -319,6 +319,8 @@ json_t *describe_stats(const Service *service, const HostedRoom *hosted, bool wi
     if (with_histogram)
         json_object_set_new(stats, "tick_histogram",
                             histogram_to_json(&service->counters.all_tick_times));
+    if (service->cluster)
+        json_set_whole(stats, "node", cluster_node(service->cluster));
     if (hosted && hosted->stored)
         json_set_whole(stats, "durable_tick", persistence_durable_tick(hosted->stored));
     if (hosted && hosted->summary.engine)

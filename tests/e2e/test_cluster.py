@@ -177,6 +177,29 @@ class FollowingTest(ClusterCase):
         self.assertEqual(second.call("get")["state"], {"k": 7})
         self.assertEqual(json.loads(first.jostle("get", "--json").stdout)["state"], {"k": 7})
 
+    def test_a_script_without_a_seat_outlasts_its_daemon(self):
+        first, second = self.nodes([Redis(self)] * 2)
+        with jostle.Client(second.address) as client:
+            second.process.terminate()
+            tallies = 0
+            while second.process.poll() is None or tallies < 3:
+                tallies += 1
+                self.assertEqual(client.tally("wins", user="a")["score"], tallies)
+        second.kill()
+        self.assertIn("handed over all its rooms", second.log())
+
+    def test_bots_leave_a_daemon_that_has_stalled(self):
+        first, second = self.nodes([Redis(self)] * 2)
+        load = self.start_jostle(first, "load", "--clients", 2, "--json", "--quiet", "--duration",
+                                 "1h")
+        wait_for(lambda: len(first.players()) == 3, "the bots and the monitor")
+        first.process.send_signal(signal.SIGSTOP)
+        self.addCleanup(first.process.send_signal, signal.SIGCONT)
+        wait_for(lambda: second.log().count("is back as") >= 2 and second.call("stats")["inputs"],
+                 second.log)
+        load.send_signal(signal.SIGINT)
+        self.assertEqual(json.loads(load.communicate()[0])["errors"], 0)
+
     def test_a_room_is_followed_through_the_documented_proxy(self):
         redis, port = Redis(self), free_port()
         public = f"game.example.com:{port}"

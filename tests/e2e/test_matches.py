@@ -136,9 +136,18 @@ class LevelTest(ClientCase):
     def test_a_level_with_a_mistake_stops_the_start(self):
         self.file("broken.yaml", "movers: [{radius: -1}]")
         for level, words in (("broken", "broken.yaml:1"), ("missing", "missing"),
-                             ("../cave", "levels")):
+                             ("../cave", "levels"), ("broken.yaml", "without its suffix")):
             scene = self.file("game.json", json.dumps({"levels": [level]}))
             self.assertFails(run("jostled", "--check", scene), 2, words)
+
+    def test_a_test_finds_a_levels_mistake_and_the_check_what_it_lacks(self):
+        self.file("cave.yaml", "links: [{type: rod, a: nope, b: [1, 1]}]")
+        scene = self.file("game.yaml", "{levels: [cave], sight: 5}")
+        test = self.file("test.lua", 'test("opens", function() open "game.yaml" end)')
+        result = run("jostle", "test", test)
+        self.assertIn("cave.yaml:1", result.stdout + result.stderr)
+        self.file("cave.yaml", "movers: [{}]")
+        self.assertFails(run("jostled", "--check", scene), 0, "cave.yaml: it has no `sight`")
 
 
 class NewGameTest(ClientCase):

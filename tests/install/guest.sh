@@ -29,10 +29,10 @@ has_restarted() {
     (($(systemctl show --value --property NRestarts jostled) >= $1))
 }
 
-web_port_answers() {
+web_port_has() {
     exec 3<>/dev/tcp/127.0.0.1/7701
-    printf 'GET /healthz HTTP/1.0\r\n\r\n' >&3
-    [[ $(cat <&3) == *'200 OK'* ]]
+    printf 'GET %s HTTP/1.0\r\n\r\n' "$1" >&3
+    [[ $(head -n 1 <&3) == *'200 OK'* ]]
 }
 
 useradd --create-home tester
@@ -44,7 +44,10 @@ printf 'JOSTLED_ARGS=boulder hockey\nJOSTLE_ADMIN_TOKEN=sesame\n' >/etc/default/
 documented systemctl
 unit_has UnitFileState enabled
 eventually as_user jostle --room hockey get
-web_port_answers
+web_port_has /healthz
+web_port_has /predictor.wasm
+as_user jostle new /home/tester/game
+as_user jostle test /home/tester/game/test.lua
 [[ $(stat --format %u "/proc/$(systemctl show --value --property MainPID jostled)") != 0 ]]
 as_user jostle spawn name=keepsake
 as_user jostle watch --count 3

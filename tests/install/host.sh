@@ -24,6 +24,8 @@ install_from_source() {
         quietly bash -c "${command//sudo /}")
     rm -rf "$scratch/source"
     "$scratch/installed/usr/local/bin/jostled" --check sumo
+    "$scratch/installed/usr/local/bin/jostle" new "$scratch/game" >/dev/null
+    quietly "$scratch/installed/usr/local/bin/jostle" test "$scratch/game/test.lua"
 }
 
 # The package's dependencies are only downloaded, so that installing it has to ask for each.

@@ -61,6 +61,12 @@ void assert_refused(json_t *reply, const char *code, const char *words) {
     assert_string_equal(json_text_at(reply, "error"), code);
 }
 
+uint64_t seeds_wanted(uint64_t *first, uint64_t usual) {
+    char *rest = getenv("JOSTLE_SEEDS");
+    *first = rest ? strtoull(rest, &rest, 10) : 1;
+    return !rest ? usual : *rest ? strtoull(rest + 1, NULL, 10) : 1;
+}
+
 void run_ticks(int ticks) {
     call("{op: step, ticks: %d}", ticks);
 }

@@ -40,6 +40,9 @@ json_t *call(const char *command, ...) PRINTF(1);
 json_t *call_as(Peer *peer, const char *command, ...) PRINTF(2);
 void assert_refused(json_t *reply, const char *code, const char *words);
 
+// How many seeds to run, and the first, as JOSTLE_SEEDS=FIRST,COUNT may say.
+uint64_t seeds_wanted(uint64_t *first, uint64_t usual);
+
 // Steps the paused room.
 void run_for(double seconds);
 void run_ticks(int ticks);

@@ -426,6 +426,17 @@ TEST(a_ban_and_a_profile_reach_a_room_on_another_daemon) {
     fleet_await(traveller->session.state == SESSION_ENDED, SECOND);
 }
 
+TEST(daemons_that_differ_say_so_once) {
+    open_duels(2, true);
+    fleet_add(DUEL "seed: 2", (ServiceConfig){.password = "other"});
+    fleet_pass(20 * SECOND);
+    const char *warning = strstr(log_of(first), "7002 has another password");
+    assert_true(warning && !strstr(warning + 1, "7002 has another password"));
+    assert_contains(log_of(first), "7002 has another version of test");
+    assert_null(strstr(log_of(first), "7001"));
+    assert_null(strstr(log_of(first), "token"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         FLEET_CASE(any_daemon_says_where_a_room_is),
@@ -453,6 +464,7 @@ int main(void) {
         FLEET_CASE(daemons_that_drain_into_each_other_keep_their_rooms_running),
         FLEET_CASE(a_change_that_redis_may_have_taken_is_in_doubt_and_a_read_waits_for_nothing),
         FLEET_CASE(a_ban_and_a_profile_reach_a_room_on_another_daemon),
+        FLEET_CASE(daemons_that_differ_say_so_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -226,6 +226,45 @@ TEST(a_link_that_is_leaving_its_limit_does_not_brace_a_blow) {
     }
 }
 
+TEST(a_mover_lists_each_link_where_it_acts) {
+    open_paused("{gravity: [0, -9.8], movers: ["
+                " {name: lever, at: [20, 20], shape: {box: [8, 0.2]}, mass: 2},"
+                " {name: heavy, at: [18, 17], mass: 6}, {name: light, at: [24, 17], mass: 3},"
+                " {name: arm, at: [41, 20], shape: {box: [2, 0.2]}, mass: 3}], links: ["
+                " {name: pivot, type: hinge, a: lever, b: [20, 20]},"
+                " {type: rope, a: lever, b: heavy, point_a: [-2, 0]},"
+                " {type: rope, a: light, b: lever, point_b: [4, 0]},"
+                " {name: motor, type: hinge, a: arm, b: [40, 20], motor: 0}]}");
+    assert_near(link_figure("pivot", "force"), 11 * G, 0.1);
+    run_for(1);
+    const double places[] = {20, 18, 24}, masses[] = {11, -6, -3};
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        json_t *link = json_array_get(json_object_get(details_of("lever"), "links"), i);
+        assert_vec(json_to_vec(json_object_get(link, "at")), 1e-3, places[i], 20);
+        assert_vec(json_to_vec(json_object_get(link, "force")), 0.01, 0, masses[i] * G);
+        assert_null(json_object_get(link, "torque"));
+    }
+    assert_near(link_figure("motor", "torque"), 3 * G, 0.01);
+    call("{op: set, link: motor, motor: 3}");
+    run_for(0.3);
+    assert_near(link_figure("motor", "torque"), 3 * G * cos(see("arm").angle - 1.5 / 60), 0.05);
+}
+
+TEST(the_corner_of_a_wall_is_one_support) {
+    open_paused("{gravity: [0, -9.8], movers: [{name: beam, at: [5, 3.1], shape: {box: [8, 0.2]}, "
+                "mass: 40}],"
+                " walls: [{points: [[3.6, 2], [4, 3], [4.4, 2]]}, {points: [[7.6, 2], [8, 3], "
+                "[8.4, 2]]}]}");
+    run_for(2);
+    json_t *contacts = json_object_get(details_of("beam"), "contacts");
+    assert_int_equal(json_array_size(contacts), 2);
+    for (size_t i = 0; i < 2; i++) {
+        json_t *contact = json_array_get(contacts, i);
+        assert_near(json_to_vec(json_object_get(contact, "force")).y,
+                    (json_to_vec(json_object_get(contact, "at")).x < 6 ? 30 : 10) * G, 0.1);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(a_link_that_is_leaving_its_limit_does_not_brace_a_blow),
@@ -246,6 +285,8 @@ int main(void) {
         CASE(a_welded_beam_is_stiff),
         CASE(a_rope_breaks_past_its_strength_and_says_so),
         CASE(a_cloth_hangs_without_making_energy),
+        CASE(a_mover_lists_each_link_where_it_acts),
+        CASE(the_corner_of_a_wall_is_one_support),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

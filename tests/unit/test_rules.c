@@ -516,6 +516,14 @@ TEST(vectors_take_either_form) {
     assert_contains(log_text(), "expected a vector");
 }
 
+TEST(false_unsets_a_key_of_a_link_that_is_spawned) {
+    open_paused(
+        "movers: [{name: a, spin: true}]" WITH_RULES "function on_start()\n"
+        "  room.spawn{link = {name = 'l', type = 'hinge', a = 'a', b = {1, 1}, motor = false}}\n"
+        "end");
+    assert_null(json_object_get(json_object_get(call("{op: get, link: l}"), "link"), "motor"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(every_hook_is_called_in_order_with_its_fields),
@@ -550,6 +558,7 @@ int main(void) {
         CASE(print_shows_a_table_however_it_is_made),
         CASE(readers_give_all_the_movers_a_player_and_the_timers),
         CASE(vectors_take_either_form),
+        CASE(false_unsets_a_key_of_a_link_that_is_spawned),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

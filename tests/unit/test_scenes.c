@@ -90,6 +90,7 @@ TEST(files_as_people_save_them_load_like_clean_ones) {
         "\xef\xbb\xbfsize: [1e3, 010]\nmovers: [{name: 石, mass: .5}]",
         ("{\n\t\"size\": [1000, 10],\n\t\"movers\": [\n\t\t{\"name\": \"\\u77f3\", \"mass\": "
          "5e-1},\n\t],\n}"),
+        "size: [1000, 10]\n\t\n\t# a comment\nmovers:\n \t\r\n  - {name: 石, mass: 0.5}\n\t",
         "---\n# a comment\nsize:\n- +1000\n- 10.\nmovers:\n- name: '石'\n  mass: 0.5\n...\n",
     };
     char clean[32];

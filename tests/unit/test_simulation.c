@@ -142,11 +142,7 @@ static void simulate(void) {
 }
 
 TEST(all_agree_in_the_end) {
-    char *rest = getenv("JOSTLE_SEEDS");
-    uint64_t first = rest ? strtoull(rest, &rest, 10) : 1,
-             count = !rest   ? 12
-                     : *rest ? strtoull(rest + 1, NULL, 10)
-                             : 1;
+    uint64_t first, count = seeds_wanted(&first, 12);
     for (seed = first; seed < first + count; seed++)
         simulate();
 }

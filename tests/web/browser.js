@@ -1,9 +1,7 @@
 // Opens pages in real Chromium: $CHROMIUM, or the one on the PATH.
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
-import path from "node:path";
 import { chromium } from "playwright-core";
-import { atEnd, PATIENCE, startDaemon, until } from "./daemon.js";
+import { atEnd, findProgram, PATIENCE, startDaemon, until } from "./daemon.js";
 
 export const DESKTOP = { viewport: { width: 1280, height: 800 } };
 export const PHONE = {
@@ -13,19 +11,11 @@ export const PHONE = {
   hasTouch: true,
 };
 
-function findChromium() {
-  const folders = process.env.PATH.split(path.delimiter);
-  const places = ["chromium", "chromium-browser"].flatMap((name) =>
-    folders.map((folder) => path.join(folder, name)));
-  const found = process.env.CHROMIUM ?? places.find(existsSync);
-  assert.ok(found, "install Chromium, or set CHROMIUM to its path");
-  return found;
-}
-
 // Returns a function that opens a page. An uncaught error or a breach of policy fails the test.
 export async function startBrowser(t) {
   const args = ["--disable-gpu", "--disable-quic"];
-  const browser = await chromium.launch({ executablePath: findChromium(), args });
+  const executablePath = process.env.CHROMIUM ?? findProgram("chromium", "chromium-browser");
+  const browser = await chromium.launch({ executablePath, args });
   const faults = [];
   atEnd(t, async () => {
     await browser.close();

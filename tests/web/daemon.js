@@ -69,8 +69,17 @@ export async function freePorts(count) {
   return ports;
 }
 
-export function runProgram(t, name, args) {
-  const child = spawn(path.resolve(BIN, name), args, { stdio: ["ignore", "pipe", "pipe"] });
+// The first of those names on the PATH, or among the tools that ./dev has unpacked.
+export function findProgram(...names) {
+  const folders = [...process.env.PATH.split(":"), path.join(ROOT, "build/tools/usr/bin")];
+  const places = names.flatMap((name) => folders.map((folder) => path.join(folder, name)));
+  const found = places.find(existsSync);
+  assert.ok(found, `install ${names[0]}`);
+  return found;
+}
+
+export function runProgram(t, name, args, env = process.env) {
+  const child = spawn(path.resolve(BIN, name), args, { stdio: ["ignore", "pipe", "pipe"], env });
   const program = { output: "", hasEnded: false };
   const note = (text) => (program.output = (program.output + text).slice(-65536));
   child.stdout.on("data", note);
@@ -116,10 +125,8 @@ export async function startDaemon(t, scenes, flags = [], ports = undefined) {
 // Returns the flags of a daemon in its cluster.
 export async function startRedis(t) {
   const [port] = await freePorts(1);
-  const folders = [...process.env.PATH.split(":"), path.join(ROOT, "build/tools/usr/bin")];
-  const server = folders.map((folder) => path.join(folder, "redis-server")).find(existsSync);
   const settings = ["--bind", "127.0.0.1", "--port", port, "--dir", scratchFolder(t), "--save", ""];
-  const program = runProgram(t, server, settings);
+  const program = runProgram(t, findProgram("redis-server"), settings);
   await until(() => program.output.includes("Ready to accept"));
   return ["--cluster", `redis://127.0.0.1:${port}`];
 }

@@ -32,6 +32,7 @@ const INPUT_GAP = 8;
 const IDLE_INTERVAL = 500;
 const STALL_TIME = 1500;
 const PROBE_TIME = 2000;
+const PROBES_A_SURVEY = 15;
 const DRAWING_TIME = 1000;
 const REFETCH_GAP = 100;
 // For the replies that a daemon still owes, once it has sent a player on.
@@ -75,6 +76,7 @@ export class Client {
 
   /** @type {{url: string | undefined, by: number} | undefined} */ #boundFor;
   #busyJoins = 0;
+  #probes = 0;
 
   #streamedAt = 0;
   #inputAt = -Infinity;
@@ -523,7 +525,7 @@ export class Client {
         this.#noteMove();
       return;
     }
-    if (reply.ok && op !== "hello") this.#connection.hops = 0;
+    if (reply.ok && op !== "hello" && op !== "nodes") this.#connection.hops = 0;
     this.#requests.answer(reply);
   }
 
@@ -591,7 +593,10 @@ export class Client {
   /** Measures the round trip. */
   async #probe() {
     this.#probeAt = Infinity;
-    await this.#ask("hello").catch(() => {});
+    const hello = await this.#ask("hello").catch(() => {});
+    // Daemons come and go, and a client without a seat has been told of none.
+    if (hello?.node && this.#probes++ % PROBES_A_SURVEY === 0)
+      await this.#ask("nodes").then(({ nodes }) => this.#connection.noteFallbacks(nodes), () => {});
     this.#probeAt = now() + PROBE_TIME;
   }
 

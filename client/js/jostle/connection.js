@@ -6,6 +6,7 @@ import { DelayLine, isSocketUrl, openSocket } from "./socket.js";
 /** @import {Body, Handlers, Socket} from "./socket.js" */
 
 const SILENCE_TIME = 6000;
+const CLUSTER_SILENCE_TIME = 2000;
 const MAX_BACKOFF = 4000;
 const CLUSTER_BACKOFF = 500;
 // Two daemons may disagree for a moment about where a room is.
@@ -53,7 +54,8 @@ export class Connection {
 
   /** Hangs up on a daemon that has gone silent, and dials when the pause is over. */
   upkeep() {
-    if (now() - this.#unansweredSince > SILENCE_TIME) this.#lose("the daemon has gone silent");
+    const patience = this.hasFallbacks ? CLUSTER_SILENCE_TIME + 2 * this.addedDelay : SILENCE_TIME;
+    if (now() - this.#unansweredSince > patience) this.#lose("the daemon has gone silent");
     if (!this.#socket && now() >= this.#dialAt) this.#dial();
   }
 
@@ -65,7 +67,7 @@ export class Connection {
     this.upkeep();
   }
 
-  /** @param {{url?: string}[]} nodes As a join's reply has them, with its own daemon first. */
+  /** @param {{url?: string}[]} nodes From the reply to a join, or to `nodes`. */
   noteFallbacks(nodes) {
     this.#fallbacks = nodes.flatMap(({ url }) => (isSocketUrl(url) ? [url] : []));
     this.#turn = 0;

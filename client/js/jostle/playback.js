@@ -124,7 +124,10 @@ export class Playback {
       const span = to.tick - start;
       if (tick > start) Playback.#blend(movers, to, (tick - start) / span, span / to.context.rate);
     }
-    return newWorld(this.newest, tick, movers);
+    const world = newWorld(this.newest, tick, movers);
+    // A new mover of one's own is not yet among those that are drawn.
+    if (this.newest?.context.mover) world.me ??= world.find(from.context.mover);
+    return world;
   }
 
   /** @param {Mover[]} movers @param {Frame} to @param {number} share @param {number} seconds */

@@ -71,7 +71,7 @@ typedef enum {
 
 typedef struct {
     JostleState state;
-    const char *message; // why it ended, for people
+    const char *message; // why it ended, or why a join is kept waiting; for people
     bool connected;      // to a daemon's port
     const char *room;
     const char *resume; // the secret that takes this seat from another process

@@ -24,11 +24,11 @@ class Itinerary:
         if self._hops > QUICK_HOPS:
             time.sleep(HOP_SECONDS)
 
-    def note_success(self, join: dict[str, Any] | None = None) -> None:
-        """A join's reply names the daemons to fall back on, with its own first."""
+    def note_success(self, reply: dict[str, Any] | None = None) -> None:
+        """The reply to a join, or to `nodes`, names the daemons to fall back on."""
         self._hops = 0
-        if join and "nodes" in join:
-            self._fallbacks = [node["server"] for node in join["nodes"]]
+        if reply and "nodes" in reply:
+            self._fallbacks = [node["server"] for node in reply["nodes"]]
             self._turn = 0
 
     def fall_back(self) -> None:

@@ -31,6 +31,10 @@ SILENCE_SECONDS = 5.0
 class Dropped(Unreachable):
     """This connection is over. Another may do better."""
 
+    def __init__(self, message: str, may_have_run: bool) -> None:
+        super().__init__(message)
+        self.may_have_run = may_have_run
+
 
 class Moved(Refused):
     """The room is at another daemon of the cluster."""
@@ -165,8 +169,10 @@ class Link:
         replies = self._waiting[request] = queue.SimpleQueue()
         if listener:
             self._listener = request, listener
+        is_owed = False
         try:
             while self.alive:
+                is_owed = True
                 self.post(body, request)
                 try:
                     reply = replies.get(timeout=RETRY_SECONDS)
@@ -185,8 +191,9 @@ class Link:
                     raise Moved(reply)
                 if reply["error"] != "busy" or time.monotonic() >= deadline:
                     raise Refused(reply["error"], reply["message"])
+                is_owed = False
                 time.sleep(BUSY_SECONDS)
-            raise Dropped(f"the connection to {self._address} dropped")
+            raise Dropped(f"the connection to {self._address} dropped", is_owed)
         finally:
             del self._waiting[request]
 

@@ -52,6 +52,10 @@ class Session:
             raise
         self._max_command_bytes: int = hello["limits"]["command_bytes"]
         self.features: list[str] = hello.get("features", [])
+        if "cluster" in self.features:
+            with contextlib.suppress(Error):
+                self._itinerary.note_success(
+                    self._link.ask(self._encode({"op": "nodes"}), self._deadline()))
         self._upkeep = threading.Thread(target=self._keep_alive, name="jostle-upkeep", daemon=True)
         self._upkeep.start()
 
@@ -74,6 +78,9 @@ class Session:
                 link, stream = self._await_link(deadline)
                 continue
             except Dropped as drop:
+                if not drop.may_have_run and op != "drain":
+                    link, stream = self._await_link(deadline)
+                    continue
                 doubt = Unreachable(f"{drop}, so {op} may or may not have run")
                 if op == "drain" or not (repeatable or stream):  # it might drain another
                     raise doubt from None
