@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(jostle VERSION 0.1.0 LANGUAGES C DESCRIPTION "A networked 2D physics server")
+project(jostle VERSION 0.2.0 LANGUAGES C DESCRIPTION "A networked 2D physics server")
 
 string(COMPARE EQUAL ${CMAKE_SOURCE_DIR} ${PROJECT_SOURCE_DIR} PROJECT_IS_TOP_LEVEL) # as CMake 3.21 does
 option(JOSTLE_PROGRAMS "Build jostled and jostle, and not only libjostle" ${PROJECT_IS_TOP_LEVEL})

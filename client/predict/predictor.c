@@ -57,8 +57,18 @@ Samples *predictor_samples(Predictor *predictor) {
     return &predictor->model.samples;
 }
 
+// Each tile is sound by itself, but two may name the same mover.
+static void drop_repeats(Samples *samples) {
+    uint32_t kept = 0;
+    list_each (sample, samples)
+        if (!kept || sample->id > samples->items[kept - 1].id)
+            samples->items[kept++] = *sample;
+    samples->count = kept;
+}
+
 void predictor_take_snapshot(Predictor *predictor, Reader payload, double now) {
     Model *model = &predictor->model;
+    drop_repeats(&model->samples);
     uint32_t epoch = model->context.epoch;
     Arrival arrival = model_take_snapshot(model, payload, now);
     input_log_confirm(&predictor->inputs, model->serial);

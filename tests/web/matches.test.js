@@ -113,7 +113,9 @@ test("the PixiJS example plays football", async (t) => {
   const admin = await daemon.admin();
   const page = await (await startBrowser(t))(daemon.url, { viewport: { width: 320, height: 200 } });
   await until(async () => (await page.title()) === "0 : 0");
-  await page.keyboard.down("ArrowUp");
   const [{ mover }] = await playersOf(admin, "football");
-  await until(async () => (await speedOf(admin, "football", mover))[1] > 1);
+  const height = async () => (await admin.command("get", { mover })).movers[0].at[1];
+  const start = await height();
+  await page.keyboard.down("ArrowUp");
+  await until(async () => (await height()) > start + 1);
 });

@@ -46,7 +46,7 @@ test("npm pack installs, has types, plays, and lets the process end", async (t) 
   writeFileSync(path.join(cwd, "package.json"), "{}");
   writeFileSync(path.join(cwd, "play.mjs"), PROGRAM);
   await run("npm", "pack", path.join(ROOT, "client/js"));
-  await run("npm", "install", "--offline", "--no-audit", "./jostle-0.1.0.tgz");
+  await run("npm", "install", "--offline", "--no-audit", "./jostle-0.2.0.tgz");
   const installed = readdirSync(path.join(cwd, "node_modules/jostle")).sort();
   assert.deepEqual(installed, ["README.md", "jostle", "jostle.js", "package.json", "types"]);
   writeFileSync(path.join(cwd, "typed.mts"), TYPED_PROGRAM);

@@ -5,4 +5,4 @@ from ._lab import Lab
 from ._snapshot import Mover, Snapshot
 
 __all__ = ["Client", "Error", "Lab", "Mover", "Refused", "SeatLost", "Snapshot", "Unreachable"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
