@@ -1,9 +1,10 @@
 // The ranges within which the engine is accurate and its work is bounded. Callers check them.
 #pragma once
 
-#define MAX_WORLD_SIZE 10000.0 // m
-#define MAX_COORDINATE 20000.0 // m: geometry and targets may lie outside the world
-#define MIN_RADIUS 0.01        // m
+#define MAX_WORLD_SIZE 10000.0       // m
+#define MAX_COORDINATE 20000.0       // m: geometry and targets may lie outside the world
+#define MAX_ARM (4 * MAX_COORDINATE) // m: a point of a mover's frame may be any point of the world
+#define MIN_RADIUS 0.01              // m
 #define MAX_RADIUS 500.0
 #define MIN_MASS 0.001 // kg
 #define MAX_MASS 1e6

@@ -48,6 +48,19 @@ static int complain_of_no_start(const Cli *cli, const Run *run) {
     return cli_complain_of_no_daemon(cli);
 }
 
+// An earlier run's verdicts must not be left to stand for this one.
+static void write_no_start(const Cli *cli, const Run *run) {
+    const char *junit = argument(&cli->arguments, "junit");
+    if (!junit)
+        return;
+    json_t *summary =
+        json_pack("{so}", "failure", json_sprintf("the run did not start: %s", run->total.failure));
+    Buffer text = {0};
+    junit_write(summary, &text);
+    write_file(junit, &text);
+    json_decref(summary);
+}
+
 static int conclude(const Cli *cli, const Run *run, json_t *summary) {
     const char *report = argument(&cli->arguments, "report"),
                *junit = argument(&cli->arguments, "junit");
@@ -80,6 +93,8 @@ static int carry_out(Plan *plan, const json_t *earlier) {
         summary = summary_make(run);
     if (summary && earlier)
         compare_summaries(earlier, summary);
+    if (!summary)
+        write_no_start(cli, run);
     int status = summary ? conclude(cli, run, summary) : complain_of_no_start(cli, run);
     json_decref(summary);
     run_free(run);

@@ -101,19 +101,16 @@ static const Field wall_fields[] = {
 
 const char *const link_type_names[] = {"rod", "rope", "spring", "hinge", "slider", "weld", NULL};
 
-// A point of a mover's frame may lie as far off as any point of the world.
-#define FAR (4 * MAX_COORDINATE)
-
 #define AT(member) .offset = offsetof(LinkSpec, member)
 static const Field link_fields[] = {
     {"type",      &type_choice, AT(link.type), .choices = link_type_names},
     {"a",         &type_ref,    AT(a)},
     {"b",         &type_any,    AT(b)},
-    {"length",    &type_number, AT(link.length), 0, 4 * FAR, "m"},
+    {"length",    &type_number, AT(link.length), 0, 4 * MAX_ARM, "m"},
     {"stiffness", &type_number, AT(link.stiffness), 0, MAX_FORCE, "N/m", FIELD_NULLABLE},
     {"damping",   &type_number, AT(link.damping), 0, MAX_FORCE, "N·s/m"},
-    {"point_a",   &type_point,  AT(link.point_a), -FAR, FAR, "m"},
-    {"point_b",   &type_point,  AT(link.point_b), -FAR, FAR, "m"},
+    {"point_a",   &type_point,  AT(link.point_a), -MAX_ARM, MAX_ARM, "m"},
+    {"point_b",   &type_point,  AT(link.point_b), -MAX_ARM, MAX_ARM, "m"},
     {"breaks_at", &type_number, AT(link.breaks_at), 0, MAX_FORCE, "N", FIELD_NULLABLE},
     {"collide",   &type_bool,   AT(link.collide)},
     {"at",        &type_point,  AT(at), -MAX_COORDINATE, MAX_COORDINATE, "m"},

@@ -44,6 +44,10 @@ Database *database_open(const char *path, Error *error) {
     return NULL;
 }
 
+bool database_is_new(const Database *database) {
+    return sqlite3_total_changes(database->handle) > 0;
+}
+
 void database_close(Database *database) {
     if (!database)
         return;

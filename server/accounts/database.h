@@ -8,6 +8,8 @@ typedef struct Database Database;
 
 // With no path it is in memory. NULL on an error.
 Database *database_open(const char *path, Error *error);
+// Whether it was not there until it was opened. Ask before any change.
+bool database_is_new(const Database *database);
 void database_close(Database *database);
 
 // Runs them in order, as one transaction, and gives each its outcome. If it fails, none has had any

@@ -47,6 +47,8 @@ void settings_print_help(void) {
            "Built in: %s\n\n",
            buffer_text(&names));
     options_print(stdout, options);
+    puts("\nJOSTLE_ADMIN_TOKEN, JOSTLE_PASSWORD and JOSTLE_CLUSTER stand in for those options.\n"
+         "JOSTLE_IDENTITY_SECRET is the key that signs identities.");
     puts("\nExample:\n  jostled boulder my-scene.yaml --listen 127.0.0.1:7800");
     list_free(&names);
 }

@@ -124,7 +124,11 @@ bool link_resolve(const SceneInstance *instance, const KeyChain *chain, const Li
                   !old || old->type != def->type || old->a != def->a || old->b != def->b, spec);
     if (def->type != LINK_SLIDER)
         def->axis = (Vec){1, 0};
-    return true;
+    // One that was worked out from the other must be fit to be stored and read again.
+    Box arms = box_around((Vec){0, 0}, MAX_ARM);
+    return (box_contains(arms, def->point_a) && box_contains(arms, def->point_b)) ||
+           fail(error, ERROR_BAD_REQUEST, "the joint would be over %.0f m from one of its movers",
+                MAX_ARM);
 }
 
 void link_describe(const LinkDef *def, json_t *object) {

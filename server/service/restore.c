@@ -162,7 +162,10 @@ static void log_notes(const Restoring *restoring, Contents *contents) {
     for (char *line = buffer_text(&contents->notes), *end; (end = strchr(line, '\n'));
          line = end + 1)
         log_line(&restoring->service->log, LOG_WARNING, "%.*s", (int)(end - line), line);
-    if (restoring->recovery.engine != ENGINE_VERSION)
+    bool has_replayed = false;
+    list_each (journal, &contents->journals)
+        has_replayed |= journal->records.count > 1;
+    if (has_replayed && restoring->recovery.engine != ENGINE_VERSION)
         log_line(
             &restoring->service->log, LOG_WARNING,
             "the data folder is from engine version %u, and this is version %d: every command in "
@@ -174,9 +177,14 @@ static void log_notes(const Restoring *restoring, Contents *contents) {
                  restoring->recovery.refused);
 }
 
-static bool restore_accounts(Restoring *restoring, const char *path, Error *error) {
+static bool restore_accounts(Restoring *restoring, const char *path, bool is_expected,
+                             Error *error) {
     Service *service = restoring->service;
     Database *database = database_open(path, error);
+    if (database && is_expected && database_is_new(database))
+        log_line(&service->log, LOG_WARNING,
+                 "%.250s was missing, so there are no profiles, boards or bans, and guests are new",
+                 path);
     bool is_sound =
         database &&
         account_queue_recover(&service->accounts, service->disk, database,
@@ -197,9 +205,10 @@ static bool restore(Service *service, Folder *folder, const char *path, const ch
                            .folder = folder,
                            .recovery = {service->options.room, .engine = ENGINE_VERSION}};
     Contents contents = {.decode = read_rooms, .context = &restoring};
-    bool restored = folder_open(folder, service->disk, path, &contents, error) &&
-                    apply_journals(&restoring, &contents, error) &&
-                    restore_accounts(&restoring, database, error);
+    bool restored =
+        folder_open(folder, service->disk, path, &contents, error) &&
+        apply_journals(&restoring, &contents, error) &&
+        restore_accounts(&restoring, database, database && contents.checkpoint.format >= 3, error);
     log_notes(&restoring, &contents);
     if (restored && contents.checkpoint.records.count) {
         *count = restoring.rooms.count;

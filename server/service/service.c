@@ -88,7 +88,8 @@ bool service_stop(Service *service) {
     if (!service->cluster)
         account_outcomes_finish(service);
     else if (is_stored)
-        log_line(&service->log, LOG_INFO, "it has left the cluster, and handed over all its rooms");
+        log_line(&service->log, LOG_INFO,
+                 "it has left the cluster, and its rooms to the other daemons or the next");
     else
         log_line(&service->log, LOG_WARNING,
                  "it stops without leaving the cluster; its %u rooms will be taken over as after a "
@@ -163,7 +164,8 @@ bool service_is_crowded(const Service *service) {
 }
 
 static Micros store(Service *service, Micros now) {
-    if (!service->persistence || (service->cluster && !cluster_node(service->cluster)))
+    if (!service->persistence || (service->cluster && (!cluster_node(service->cluster) ||
+                                                       cluster_has_left(service->cluster))))
         return FOREVER;
     Micros work_done = service->counters.all_tick_times.sum + service->counters.rooms.command_time;
     uint64_t last_good = persistence_last_good_write(service->persistence);

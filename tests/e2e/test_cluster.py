@@ -186,7 +186,8 @@ class FollowingTest(ClusterCase):
                 tallies += 1
                 self.assertEqual(client.tally("wins", user="a")["score"], tallies)
         second.kill()
-        self.assertIn("handed over all its rooms", second.log())
+        self.assertIn("has left the cluster", second.log())
+        self.assertNotIn("warn", second.log())
 
     def test_bots_leave_a_daemon_that_has_stalled(self):
         first, second = self.nodes([Redis(self)] * 2)

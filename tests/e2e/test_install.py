@@ -52,7 +52,9 @@ class ManualTest(Case):
     def test_bash_completes_commands_options_and_scenes(self):
         for line, wanted in [("jostle pu", "pull push pushes"), ("jostled ho", "hockey"),
                              ("jostle --json load --ra", "--ramp --rate"),
-                             ("jostled gas --re", "--record --replay"), ("jostled --data ho", "")]:
+                             ("jostled gas --re", "--record --replay"), ("jostled --data ho", ""),
+                             ("jostle --room pu", ""),
+                             ("jostle --name load pu", "pull push pushes")]:
             words = line.split()
             self.assertEqual(wanted, shell(
                 f"source {ROOT}/packaging/completion.bash; COMP_WORDS=({line}); set +e;"

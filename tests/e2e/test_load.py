@@ -21,6 +21,12 @@ class LoadTest(LoadCase):
         wait_for(lambda: daemon.call("stats")["inputs"] > 50)
         return load
 
+    def test_a_run_that_cannot_start_leaves_no_earlier_verdict(self):
+        verdicts = self.file("verdicts.xml", "earlier")
+        result = self.daemon().jostle("load", "--scene", "nope", "--junit", verdicts)
+        self.assertEqual(result.returncode, 1)
+        self.assertIn('failures="1"', verdicts.read_text())
+
     def test_a_mix_of_bots_joins_pushes_and_checks_what_it_decodes(self):
         daemon = self.daemon("gas")
         summary = self.load(daemon, "--clients", "20", "--duration", "3s", "--ramp", "300ms",

@@ -44,6 +44,15 @@ class PersistenceTest(Case):
         with self.assertRaisesRegex(AssertionError, "another jostled has it locked"):
             self.daemon("--data", data)
 
+    def test_a_missing_database_is_not_passed_over_in_silence(self):
+        flags = ("--data", self.folder / "data")
+        for _ in range(2):
+            daemon = self.daemon(*flags)
+            daemon.stop()
+            self.assertNotIn("was missing", daemon.log())
+        (self.folder / "data/users.sqlite").unlink()
+        self.assertIn("users.sqlite was missing", self.daemon(*flags).log())
+
     def test_the_stored_world_wins_over_a_changed_scene(self):
         flags = (self.file("a.yaml", "movers: [{mass: 2}]"), "--data", self.folder / "data")
         self.daemon(*flags).stop()

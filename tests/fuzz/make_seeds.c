@@ -196,29 +196,27 @@ static void save_move(void) {
 }
 
 static void save_directory(void) {
-#define HEAD                                                                                       \
-    "head\tok\t{\"node\":1,\"version\":9,\"generation\":\"g\",\"key\":\"k\",\"token\":\"t\"}"      \
-    "\n" PIECE_MARK
-#define NODE                                                                                       \
-    "{\"format\":3,\"threads\":2,\"scenes\":{\"test\":true},\"refuses\":{},\"url\":\"ws://a:2/"    \
-    "ws\""
-    buffer_add_text(
-        &seed,
-        "reset\t\t\nentry\tnode 1\t" NODE "}\nentry\tnode 2\t" NODE
-        ",\"server\":\"tcp://a:1\"}\n" HEAD
-        "entry\towner test\t1\nentry\towner far\t2\nentry\troom "
-        "far\t{\"shown\":{\"scene\":\"test\","
-        "\"code\":\"BCDFG\",\"max_players\":2,\"match\":true,\"cpu\":0.1},\"taken\":1,\"kind\":7,"
-        "\"takes_newcomers\":true,\"in_use\":true,\"away\":{\"a\":true},\"format\":3}\n" HEAD
-        "room\ttest\t\nentry\tclosed a\t{}\n" HEAD
-        "entry\treferral "
-        "2-1\t{\"node\":1,\"client\":5,\"kind\":7,\"opens\":true,\"room\":\"b\"}\n" HEAD
-        "entry\tnews\t{\"op\":\"profile\",\"node\":\"1\",\"serial\":1,\"user\":\"a\",\"key\":\"k\","
-        "\"value\":\"1\"}\n" HEAD HEAD HEAD "quiet\t2\t\n" HEAD HEAD HEAD
-        "answer\t\t{\"rows\":[{\"user\":\"a\",\"name\":\"a\",\"negated\":\"-1\"}],\"you\":{"
-        "\"rank\":1}}\n"
-        "answer\t\t{\"profile\":{\"k\":\"1\"},\"banned\":true}\n" HEAD HEAD HEAD HEAD HEAD HEAD
-        "lost\ttest\t\ngap\ttest\t\n" HEAD "head\tdeposed\t{\"node\":3}\n" PIECE_MARK HEAD);
+    static const char *const replies[] = {
+        ("reset\t\t\n"
+         "entry\tnode 1\t{\"format\":3,\"threads\":2,\"scenes\":{\"test\":\"1\"},\"refuses\":{}}\n"
+         "entry\tnode 2\t{\"format\":3,\"scenes\":{\"test\":\"1\"},\"server\":\"tcp://a:1\"}\n"),
+        ("entry\towner test\t1\nentry\towner far\t2\n"
+         "entry\troom far\t{\"shown\":{\"scene\":\"test\",\"code\":\"BCDFG\",\"max_players\":2,"
+         "\"match\":true,\"cpu\":0.1},\"taken\":1,\"kind\":7,\"takes_newcomers\":true,"
+         "\"in_use\":true,\"away\":{\"a\":true},\"format\":3}\n"),
+        "room\ttest\t\nentry\tclosed a\t{}\n",
+        "entry\treferral 2-1\t{\"node\":1,\"client\":5,\"kind\":7,\"opens\":true,\"room\":\"b\"}\n",
+        "entry\tnews\t{\"op\":\"profile\",\"node\":\"1\",\"serial\":1,\"user\":\"a\",\"key\":\"k\"}"
+        "\n",
+        [7] = "quiet\t2\t\n",
+        [10] = ("answer\t\t{\"rows\":[{\"user\":\"a\",\"negated\":\"-1\"}],\"you\":{\"rank\":1}}\n"
+                "answer\t\t{\"profile\":{\"k\":\"1\"},\"banned\":true}\n"),
+        [16] = "lost\ttest\t\ngap\ttest\t\n",
+        NULL,
+    };
+    for (size_t i = 0; i < COUNT_OF(replies); i++)
+        buffer_printf(&seed, "%shead\t%s\t{\"node\":1,\"key\":\"k\",\"token\":\"t\"}\n" PIECE_MARK,
+                      replies[i] ? replies[i] : "", i + 1 < COUNT_OF(replies) ? "ok" : "deposed");
     save("directory");
     buffer_add_text(&seed, "/a/up/a/b%20c.js" PIECE_MARK "bytes=1-4");
     save("www");

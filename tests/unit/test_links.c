@@ -265,6 +265,13 @@ TEST(the_corner_of_a_wall_is_one_support) {
     }
 }
 
+TEST(a_joint_that_could_not_be_stored_is_refused) {
+    open_paused("movers: [{name: a, at: [5, 5]}, {name: b, at: [90, 50]}]");
+    assert_refused(
+        ask(rig->admin, "{op: spawn, link: {type: hinge, a: a, b: b, point_a: [-80000, 0]}}"),
+        "bad_request", "over 80000 m");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(a_link_that_is_leaving_its_limit_does_not_brace_a_blow),
@@ -287,6 +294,7 @@ int main(void) {
         CASE(a_cloth_hangs_without_making_energy),
         CASE(a_mover_lists_each_link_where_it_acts),
         CASE(the_corner_of_a_wall_is_one_support),
+        CASE(a_joint_that_could_not_be_stored_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
