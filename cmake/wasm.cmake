@@ -31,7 +31,7 @@ foreach(source IN LISTS sources)
   list(APPEND objects ${name}.wasm.o)
   # The module must stay small, so only the engine's inner loops are built for speed.
   set(effort -Oz)
-  if(source MATCHES "^physics/(kernels/|solver|contacts|manifolds|narrow_phase|step|broad_phase)|neighbourhood")
+  if(source MATCHES "^physics/(kernels/|solver|contacts|narrow_phase)|neighbourhood")
     set(effort -Os)
   endif()
   add_custom_command(OUTPUT ${name}.wasm.o DEPENDS ${PROJECT_SOURCE_DIR}/${source} ${headers}

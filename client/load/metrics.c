@@ -62,10 +62,10 @@ bool metric_find(const char *name, Metric *metric, Error *error) {
 
 // Without a single sample, zero is no measurement. But a counter starts at zero.
 Reading metric_read(const Metric *metric, const json_t *summary) {
-    const json_t *value = summary, *group = NULL;
-    for (size_t i = 0; i < COUNT_OF(metric->path) && metric->path[i]; i++)
-        value = json_object_get(group = value, metric->path[i]);
     const char *section = metric->path[0];
+    const json_t *group = summary, *value = json_object_get(summary, section);
+    for (size_t i = 1; i < COUNT_OF(metric->path) && metric->path[i]; i++)
+        value = json_object_get(group = value, metric->path[i]);
     Reading reading = {json_number_value(value),
                        metric->whole ? json_number_at(group, metric->whole) : 0,
                        json_number_at(group, "samples")};

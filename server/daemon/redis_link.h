@@ -10,4 +10,4 @@
 // `url` and `prefix` must outlast it. NULL if there is no thread for it.
 RedisLink *redis_link_open(uv_loop_t *loop, const RedisUrl *url, const char *prefix, Error *error);
 // Waits for a call that is under way. Its memory goes when the loop next runs.
-void redis_link_close(RedisLink *link);
+void redis_link_close(RedisLink *base);

@@ -85,11 +85,13 @@ void room_set_profile(Room *room, uint32_t id, json_t *profile) {
 }
 
 void room_evict_user(Room *room, const char *user) {
-    for (uint32_t i = room->players.count; i-- > 0;) {
-        const Player *player = &room->players.items[i];
+    IndexList ids = {0};
+    list_each (player, &room->players)
         if (strcmp(player->user, user) == 0)
-            seats_leave(room, player->id, LEAVE_EVICTED);
-    }
+            list_push(&ids, player->id);
+    for (uint32_t i = ids.count; i-- > 0;)
+        seats_leave(room, ids.items[i], LEAVE_EVICTED);
+    list_free(&ids);
 }
 
 void room_take_board(Room *room, json_t *board) {

@@ -20,9 +20,10 @@ typedef struct {
 
 typedef struct {
     uint32_t id;
-    Micros heard;
     bool proved_token, proved_password;
     bool is_known_open; // its transport will say when it closes
+    bool is_queued;     // in the backlog
+    Micros heard;
     ReplyCache *replies;
     TokenBucket work, joins, guesses;
     User user; // of its latest seat
@@ -43,7 +44,6 @@ typedef struct {
     LIST(WaitingMessage) waiting;
     LIST(WaitingInput) waiting_inputs; // those that press or release, and the newest
     size_t waiting_bytes;
-    bool is_queued; // in the backlog
 } Connection;
 
 typedef struct {

@@ -50,11 +50,12 @@ struct HostedRoom {
     // Always the service's
     Name name;
     bool is_away;
-    bool is_open;    // it has been built
-    bool is_closing; // nothing more is sent to it, and nobody can find it
-    RoomSetup setup;
+    bool is_open;            // it has been built
+    bool is_closing;         // nothing more is sent to it, and nobody can find it
+    bool is_slow;            // its ticks are long
     uint32_t seats_promised; // to the joins among its tickets
-    Micros empty_since;      // FOREVER while a seat is held
+    RoomSetup setup;
+    Micros empty_since; // FOREVER while a seat is held
     // Of a match that was begun in this run
     User opener;
     uint32_t opener_source;
@@ -62,7 +63,6 @@ struct HostedRoom {
     size_t inbox_bytes;
     Tickets tickets;  // that it has yet to answer
     Micros due, left; // when it should next go, and when it last did
-    bool is_slow;     // its ticks are long
     Micros stall;     // that it has yet to be told of
     RoomSummary summary;
     LIST(Seat) seats;   // by id

@@ -73,6 +73,7 @@ class DaemonTest(Case):
 
     def test_a_stopped_daemon_gives_up_the_lost_time_and_says_so(self):
         daemon = self.daemon("gas")
+        wait_for(lambda: daemon.call("stats")["ticks"])
         daemon.process.send_signal(signal.SIGSTOP)
         with self.assertRaises(subprocess.TimeoutExpired):
             daemon.process.wait(0.6)

@@ -206,8 +206,7 @@ static void save_directory(void) {
          "\"in_use\":true,\"away\":{\"a\":true},\"format\":3}\n"),
         "room\ttest\t\nentry\tclosed a\t{}\n",
         "entry\treferral 2-1\t{\"node\":1,\"client\":5,\"kind\":7,\"opens\":true,\"room\":\"b\"}\n",
-        "entry\tnews\t{\"op\":\"profile\",\"node\":\"1\",\"serial\":1,\"user\":\"a\",\"key\":\"k\"}"
-        "\n",
+        "entry\tnews\t{\"op\":\"ban\",\"node\":\"1\",\"serial\":1,\"user\":\"a\"}\n",
         [7] = "quiet\t2\t\n",
         [10] = ("answer\t\t{\"rows\":[{\"user\":\"a\",\"negated\":\"-1\"}],\"you\":{\"rank\":1}}\n"
                 "answer\t\t{\"profile\":{\"k\":\"1\"},\"banned\":true}\n"),

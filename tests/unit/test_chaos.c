@@ -27,10 +27,10 @@ static const char counting[] =
 
 typedef struct {
     Traveller *traveller;
-    Secret resume;
+    Micros next;
     uint32_t answered;
     bool is_waiting;
-    Micros next;
+    Secret resume;
 } Counter;
 
 static Counter counters[PLAYERS];

@@ -36,8 +36,8 @@ static const char scene[] =
 // $M is a mover's name, $L a link's, $V a point, $N a small number and $P a player.
 static const char *const admin_commands[] = {
     "{op: spawn, name: $M, at: $V, velocity: [$N, $N], mass: $N, radius: $N, label: x, color: red}",
-    "{op: spawn, name: $M, at: $V, angle: $N, omega: $N, shape: [{circle: 1}, {box: [3, 1], at: "
-    "[1, 0], angle: 1}]}",
+    ("{op: spawn, name: $M, at: $V, angle: $N, omega: $N, shape: [{circle: 1}, {box: [3, 1], at: "
+     "[1, 0], angle: 1}]}"),
     "{op: spawn, name: $M, at: $V, shape: {points: [[0, 0], [3, 0], [1, 1], [0, 3]]}, inertia: $N}",
     "{op: spawn, name: $M, at: $V, sensor: true, lifetime: $N, attracts: $N}",
     "{op: set, mover: $M, fixed: true, one_way: [0, 1], velocity: [0, 0]}",
@@ -51,10 +51,11 @@ static const char *const admin_commands[] = {
     "{op: set, wind: [$N, 0], floor: 0.1, floor_static: 0.2}",
     "{op: remove, mover: $M}",
     "{op: spawn, link: {name: $L, type: rod, a: $M, b: $M, point_a: [0.2, 0], point_b: [0, 0.2]}}",
-    "{op: spawn, link: {name: $L, type: spring, a: $M, b: $V, length: $N, stiffness: 20, damping: "
-    "1}}",
-    "{op: spawn, link: {name: $L, type: hinge, a: $M, b: $M, limits: [-1, 1], motor: $N, strength: "
-    "9}}",
+    ("{op: spawn, link: {name: $L, type: spring, a: $M, b: $V, length: $N, stiffness: 20, damping: "
+     "1}}"),
+    ("{op: spawn, link: {name: $L, type: hinge, a: $M, b: $M, limits: [-1, 1], motor: $N, "
+     "strength: "
+     "9}}"),
     "{op: spawn, link: {name: $L, type: slider, a: $M, b: $M, axis: [1, 1], collide: true}}",
     "{op: spawn, link: {name: $L, type: slider, a: $M, b: $V, axis_b: [0, 1]}}",
     "{op: spawn, link: {name: $L, type: weld, a: $M, b: $M, breaks_at: 50}}",
@@ -74,8 +75,8 @@ static const char *const admin_commands[] = {
     "{op: pause}",
     "{op: resume}",
     "{op: resume}",
-    "{op: step, ticks: 5, before: [{op: impulse, mover: $M, impulse: [1, 0]}], every: 2, events: "
-    "[contact]}",
+    ("{op: step, ticks: 5, before: [{op: impulse, mover: $M, impulse: [1, 0]}], every: 2, events: "
+     "[contact]}"),
     "{op: save, name: s}",
     "{op: restore, name: s}",
     "{op: reset, seed: $P}",

@@ -116,6 +116,6 @@ test("the PixiJS example plays football", async (t) => {
   const [{ mover }] = await playersOf(admin, "football");
   const height = async () => (await admin.command("get", { mover })).movers[0].at[1];
   const start = await height();
-  await page.keyboard.down("ArrowUp");
-  await until(async () => (await height()) > start + 1);
+  // The page listens for keys only once its join is done, which may be after the title is set.
+  await until(async () => (await page.keyboard.down("ArrowUp"), (await height()) > start + 1));
 });

@@ -43,7 +43,9 @@ export async function openInWebKit(t, url) {
   runProgram(t, findProgram("WebKitWebDriver"), ["--host=127.0.0.1", `--port=${port}`], env);
   const ask = async (method, path, body) => {
     const address = `http://127.0.0.1:${port}${path}`;
-    const { value } = await (await fetch(address, { method, body: JSON.stringify(body) })).json();
+    const headers = { "Content-Type": "application/json" };
+    const reply = await fetch(address, { method, headers, body: JSON.stringify(body) });
+    const { value } = await reply.json();
     if (value?.error) throw new Error(`${path}: ${value.error}: ${value.message}`);
     return value;
   };
