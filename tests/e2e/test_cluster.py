@@ -2,6 +2,7 @@
 import json
 import os
 import random
+import shutil
 import signal
 import sys
 import threading
@@ -166,6 +167,29 @@ class StartTest(ClusterCase):
         redis.start()
         wait_for(lambda: health(node) == "ok\n", "it to recover")
         self.assertEqual(node.call("get")["state"], {"k": 1})
+
+
+class FixtureTest(ClusterCase):
+    def test_what_each_layout_stored_opens_whole(self):
+        fixtures = sorted(ROOT.glob("tests/fixtures/redis-*"))
+        self.assertTrue(fixtures)
+        for fixture in fixtures:
+            shutil.copy(fixture / "dump.rdb", self.folder)
+            daemon = self.daemon("hockey", "sofa", "--cluster", Redis(self, []).url)
+            for room, stored in json.loads((fixture / "expected.json").read_text()).items():
+                wait_for(lambda: daemon.wire.ask("get", room=room)["ok"], daemon.log)
+                world, seat = daemon.call("get", room=room), stored["seat"]
+                for key in ("tick", "paused", "count"):
+                    self.assertEqual(world[key], stored["world"][key])
+                self.assertEqual(world["state"]["kept"], [1, "two"])
+                resumed = self.wire(daemon).call("join", resume=seat["resume"])
+                self.assertEqual((resumed["room"], resumed["player"]), (room, seat["player"]))
+                board = daemon.call("board", board="wins", identity=seat["identity"])
+                self.assertEqual(board["you"]["score"], 2.5)
+                self.assertEqual(daemon.call("profile", user=seat["user"])["profile"],
+                                 {"rank": {"of": room}})
+            self.assertIn("sofa: moved here", daemon.log())
+            self.assertIn("hockey: taken over", daemon.log())
 
 
 class FollowingTest(ClusterCase):
