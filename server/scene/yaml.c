@@ -233,7 +233,7 @@ static bool load_stream(Loader *loader) {
 
 // YAML refuses a tab even on a line that is otherwise blank, or a comment.
 static void untab_idle_lines(char *text) {
-    for (char *line = text; line; line = strchr(line, '\n'), line += line != NULL) {
+    for (char *line = text; *line; line += strcspn(line, "\n"), line += *line != '\0') {
         size_t indent = strspn(line, " \t");
         if (strchr("#\r\n", line[indent]))
             memset(line, ' ', indent);
