@@ -52,6 +52,9 @@ class Data(ReleasedCase):
                 for mover in wanted["movers"] if may_move else []:
                     for key in MOTION:
                         del mover[key]
+            # 0.1.0 hashed ids where today their order counts, so a room that was reset differs.
+            elif any(mover["id"] > len(wanted["movers"]) for mover in wanted["movers"]):
+                del wanted["hash"]
             self.assertHolds(contents(new, room), wanted, (room,))
         self.assertEqual(self.wire(new).call("join", room="hockey", resume=secret)["player"], 1)
 
