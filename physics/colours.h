@@ -1,6 +1,7 @@
 // Gives contacts their colours, within which no two share a body that can move.
 #pragma once
 
+#include "base/inline.h"
 #include "physics/state.h"
 
 typedef struct {
@@ -8,10 +9,48 @@ typedef struct {
     uint32_t colour;
 } ColouredPair;
 
-// Adds the pairs' movers to the solver, and colours the pairs in turn. Unless `may_be_fixed`, none
-// has a fixed mover or a segment.
-void colours_assign(World *world, const Pair *pairs, uint32_t count, bool may_be_fixed,
-                    ColouredPair *out);
+// Adds two movers that are not fixed to the solver's, and colours their pair.
+INLINE ColouredPair colour_free_pair(IndexList *movers, Collider *colliders, Pair pair) {
+    uint32_t a = bodies_add(movers, colliders, pair.a), b = bodies_add(movers, colliders, pair.b),
+             of_a = colliders[pair.a].colours, of_b = colliders[pair.b].colours,
+             spare = ~(of_a | of_b), bit = spare & -spare & ~(1U << OVERFLOW_COLOUR);
+    colliders[pair.a].colours = of_a | bit;
+    colliders[pair.b].colours = of_b | bit;
+    return (ColouredPair){a, b, (uint32_t)__builtin_ctz(spare)};
+}
+
+// The same for any pair, which may have a fixed mover or a segment.
+ColouredPair colour_pair(World *world, Pair pair);
 
 // Fills the spare lanes of the last batches, and counts the batches.
 void colour_close_batches(Colour *colour);
+
+INLINE void colour_add_contact(Colour *colour, ColouredPair bodies,
+                               const ContactConstraint *constraint) {
+    // A few chance contacts vary too much from tick to tick for a list that only doubles.
+    enum { LEAST_BATCHES = 4 };
+
+    size_t position = colour->lanes++;
+    list_reserve(&colour->batches, position / BATCH_WIDTH + LEAST_BATCHES);
+    ContactRow *row = (ContactRow *)colour->batches.items + position;
+    row->constraint = *constraint;
+    row->a = body_offset(bodies.a);
+    row->b = body_offset(bodies.b);
+    // Contacts that found no colour may share bodies, so each gets a batch to itself.
+    if (__builtin_expect(bodies.colour == OVERFLOW_COLOUR, false))
+        colour_close_batches(colour);
+}
+
+INLINE void colour_add_manifold(Colour *colour, ColouredPair bodies,
+                                const ManifoldConstraint *constraint, const Touch *touch) {
+    size_t position = colour->manifold_lanes++;
+    list_reserve(&colour->manifolds, position / BATCH_WIDTH + 1);
+    ManifoldRow *row = (ManifoldRow *)colour->manifolds.items + position;
+    uint32_t swap = (bodies.a ^ bodies.b) & -(uint32_t)(constraint->side < 0);
+    row->constraint = *constraint;
+    memcpy(row->touch, (const char *)touch + offsetof(Touch, normal), sizeof row->touch);
+    row->a = body_offset(bodies.a ^ swap);
+    row->b = body_offset(bodies.b ^ swap);
+    if (__builtin_expect(bodies.colour == OVERFLOW_COLOUR, false))
+        colour_close_batches(colour);
+}

@@ -18,20 +18,6 @@ uint32_t cache_add(ContactCachePool *pool, uint32_t *entry, uint32_t key) {
     return slot;
 }
 
-bool cache_prune(ContactCachePool *pool, uint32_t *entry) {
-    ContactCache *cache = &pool->entries.items[*entry];
-    if (!cache->seen) {
-        cache_release(pool, entry);
-        return false;
-    }
-    for (uint32_t gone = cache->used & ~cache->seen; gone; gone &= gone - 1)
-        cache->keys[__builtin_ctz(gone)] = 0;
-    cache->used = cache->seen;
-    cache->reported &= cache->seen;
-    cache->seen = 0;
-    return true;
-}
-
 void cache_release(ContactCachePool *pool, uint32_t *entry) {
     if (!*entry)
         return;

@@ -8,6 +8,7 @@
 #include <stdbool.h>
 
 #include "base/memory.h"
+#include "physics/packed.h"
 
 enum { CACHE_SLOTS = 8, NO_SLOT = CACHE_SLOTS };
 
@@ -27,21 +28,31 @@ typedef struct {
 } ContactCachePool;
 
 static inline uint32_t cache_find(const ContactCache *cache, uint32_t key) {
-    typedef int32_t Quad __attribute__((vector_size(16)));
-    Quad low, high;
-    memcpy(&low, cache->keys, sizeof low);
-    memcpy(&high, cache->keys + 4, sizeof high);
-    Quad found = ((low == (int32_t)key) & (Quad){8, 7, 6, 5}) |
-                 ((high == (int32_t)key) & (Quad){4, 3, 2, 1});
+    QuadMask low = (QuadMask)quad_load(cache->keys), high = (QuadMask)quad_load(cache->keys + 4),
+             found = ((low == (int32_t)key) & (QuadMask){8, 7, 6, 5}) |
+                     ((high == (int32_t)key) & (QuadMask){4, 3, 2, 1});
     uint64_t halves[2];
     memcpy(halves, &found, sizeof halves);
     halves[0] |= halves[1];
     return CACHE_SLOTS - (uint32_t)(halves[0] | halves[0] >> 32);
 }
 
-static inline void cache_prefetch(const ContactCache *cache) {
-    __builtin_prefetch(cache);
-    __builtin_prefetch(&cache->impulses[3]);
+// A slot's source is the offset of its impulses among all the entries, in bytes. That is a multiple
+// of four, so the lowest bit is free to say that the contact has been reported.
+enum { SOURCE_REPORTED = 1 };
+
+static inline uint32_t cache_source(const ContactCache *entries, uint32_t entry, uint32_t slot) {
+    return (uint32_t)((const char *)&entries[entry].impulses[slot] - (const char *)entries) |
+           (entries[entry].reported >> slot & SOURCE_REPORTED);
+}
+
+static inline uint32_t source_entry(uint32_t source) {
+    return source / (uint32_t)sizeof(ContactCache);
+}
+
+static inline uint32_t source_slot(uint32_t source) {
+    return (uint32_t)((source % sizeof(ContactCache) - offsetof(ContactCache, impulses)) /
+                      (2 * sizeof(float)));
 }
 
 // Takes a slot for a new key, and an entry if `*entry` is 0. Returns NO_SLOT if all are taken.
@@ -56,7 +67,20 @@ static inline uint32_t cache_keep(ContactCachePool *pool, uint32_t *entry, uint3
     return slot;
 }
 
-// Forgets the keys that were not kept since the last call. Returns whether any remain.
-bool cache_prune(ContactCachePool *pool, uint32_t *entry);
 void cache_release(ContactCachePool *pool, uint32_t *entry);
 void cache_forget_impulses(ContactCachePool *pool, uint32_t entry);
+
+// Forgets the keys that were not kept since the last call. Returns whether any remain.
+static inline bool cache_prune(ContactCachePool *pool, uint32_t *entry) {
+    ContactCache *cache = &pool->entries.items[*entry];
+    if (!cache->seen) {
+        cache_release(pool, entry);
+        return false;
+    }
+    for (uint32_t gone = cache->used & ~cache->seen; gone; gone &= gone - 1)
+        cache->keys[__builtin_ctz(gone)] = 0;
+    cache->used = cache->seen;
+    cache->reported &= cache->seen;
+    cache->seen = 0;
+    return true;
+}

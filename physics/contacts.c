@@ -8,25 +8,9 @@
 #include "physics/pieces.h"
 #include "physics/walls.h"
 
-// A few chance contacts vary too much from tick to tick for a list that only doubles.
-enum { LEAST_BATCHES = 4 };
-
-INLINE void put_in_colour(Solver *solver, ColouredPair bodies,
-                          const ContactConstraint *constraint) {
-    Colour *colour = &solver->colours[bodies.colour];
-    uint32_t position = colour->lanes++;
-    list_reserve(&colour->batches, position / BATCH_WIDTH + LEAST_BATCHES);
-    batch_set(&colour->batches.items[position / BATCH_WIDTH], position % BATCH_WIDTH, bodies.a,
-              bodies.b, constraint);
-    // Contacts that found no colour may share bodies, so each gets a batch to itself.
-    if (__builtin_expect(bodies.colour == OVERFLOW_COLOUR, false))
-        colour_close_batches(colour);
-}
-
 static void load_contact(World *world, Pair pair, const ContactConstraint *constraint) {
-    ColouredPair bodies;
-    colours_assign(world, &pair, 1, true, &bodies);
-    put_in_colour(&world->solver, bodies, constraint);
+    ColouredPair bodies = colour_pair(world, pair);
+    colour_add_contact(&world->solver.colours[bodies.colour], bodies, constraint);
 }
 
 void contacts_load(World *world, bool substepped) {
@@ -40,25 +24,19 @@ void contacts_load(World *world, bool substepped) {
     }
 }
 
-// Fills in what the cache gives.
-INLINE ContactConstraint recalled(const ContactCache *entries, ContactConstraint constraint) {
-    const ContactCache *cache = &entries[constraint.source / CACHE_SLOTS];
-    constraint.normal_impulse = cache->impulses[constraint.source % CACHE_SLOTS].normal;
-    constraint.tangent_impulse = cache->impulses[constraint.source % CACHE_SLOTS].tangent;
-    return constraint;
-}
-
 static void add_contact(World *world, const ContactGeometry *contact, uint32_t slot,
                         float friction) {
     Pair pair = {contact->a, contact->b};
-    ContactConstraint constraint =
-        recalled(world->caches.entries.items,
-                 (ContactConstraint){
-                     .source = world->colliders[pair.a].cache * CACHE_SLOTS + slot,
-                     .normal = vec_narrow(contact->normal),
-                     .separation = (float)contact->separation,
-                     .curvature = (float)clamp(contact->curvature, -1 / MIN_RADIUS, 1 / MIN_RADIUS),
-                     .friction = friction});
+    const ContactCache *entries = world->caches.entries.items;
+    uint32_t entry = world->colliders[pair.a].cache;
+    ContactConstraint constraint = {
+        .normal = vec_narrow(contact->normal),
+        .separation = (float)contact->separation,
+        .curvature = (float)clamp(contact->curvature, -1 / MIN_RADIUS, 1 / MIN_RADIUS),
+        .normal_impulse = entries[entry].impulses[slot].normal,
+        .tangent_impulse = entries[entry].impulses[slot].tangent,
+        .source = cache_source(entries, entry, slot),
+        .friction = friction};
     if (world->links.awake.count)
         list_push(&world->staged_contacts, (StagedContact){pair, constraint});
     else
@@ -167,39 +145,17 @@ INLINE Pair pair_at(const PairChunk *chunk, uint32_t lane) {
     return (Pair){chunk->a[lane], chunk->b[lane]};
 }
 
-INLINE ContactConstraint constraint_at(const ContactCache *entries, const PairChunk *chunk,
-                                       const uint32_t *sources, uint32_t lane) {
-    return recalled(entries,
-                    (ContactConstraint){.source = sources[lane],
-                                        .normal = {chunk->normal_x[lane], chunk->normal_y[lane]},
-                                        .separation = chunk->separation[lane],
-                                        .curvature = chunk->curvature[lane],
-                                        .friction = chunk->friction[lane]});
-}
-
 // Returns the lanes that it took.
-static __attribute__((noinline)) uint64_t add_lasting(World *world, const PairChunk *chunk) {
-    uint32_t sources[CHUNK], count = 0;
-    uint64_t lasting = world->kernels->find_lasting(world, chunk, sources);
-    const ContactCache *entries = world->caches.entries.items;
-    if (world->links.awake.count) {
+static uint64_t add_lasting(World *world, PairChunk *chunk) {
+    if (!chunk->is_usual)
+        return 0;
+    uint64_t lasting = world->kernels->find_lasting(world, chunk);
+    if (!world->links.awake.count)
+        world->kernels->load_lasting(world, chunk, lasting);
+    else
         EACH_BIT (lane, lasting)
             list_push(&world->staged_contacts,
-                      (StagedContact){pair_at(chunk, lane),
-                                      constraint_at(entries, chunk, sources, lane)});
-        return lasting;
-    }
-    Pair pairs[CHUNK];
-    ColouredPair coloured[CHUNK];
-    EACH_BIT (lane, lasting)
-        pairs[count++] = pair_at(chunk, lane);
-    if (count)
-        colours_assign(world, pairs, count, false, coloured);
-    const ColouredPair *bodies = coloured;
-    EACH_BIT (lane, lasting) {
-        ContactConstraint constraint = constraint_at(entries, chunk, sources, lane);
-        put_in_colour(&world->solver, *bodies++, &constraint);
-    }
+                      (StagedContact){pair_at(chunk, lane), chunk->constraints[lane]});
     return lasting;
 }
 
@@ -254,8 +210,8 @@ void contacts_collect(World *world) {
 
 static void report_contact(World *world, const ContactBatch *batch, uint32_t lane) {
     const uint32_t *movers = world->solver.movers.items;
-    uint32_t slot = batch->source[lane] % CACHE_SLOTS,
-             key = world->caches.entries.items[batch->source[lane] / CACHE_SLOTS].keys[slot];
+    uint32_t slot = source_slot(batch->source[lane]),
+             key = world->caches.entries.items[source_entry(batch->source[lane])].keys[slot];
     ContactGeometry contact = {
         .a = movers[body_at_offset(batch->a[lane])],
         .b = batch->b[lane] ? movers[body_at_offset(batch->b[lane])]
@@ -266,34 +222,11 @@ static void report_contact(World *world, const ContactBatch *batch, uint32_t lan
                    batch->total_normal_impulse[lane] * (double)world->solver.kicks);
 }
 
-// The spare lanes write zeros to entry 0, which has only those.
-void contacts_store(World *world, const Colour *colour) {
-    float scale = (float)(world->solver.substep / world->solver.kick);
-    ContactCache *entries = world->caches.entries.items;
-    bool *acted_on = world->solver.acted_on.items;
-    list_each (batch, &colour->batches) {
-        const ContactBatch *ahead =
-            batch + 2 < colour->batches.items + colour->batches.count ? batch + 2 : batch;
-        FloatVec impulses[BATCH_WIDTH];
-        uint32_t acted_a[BATCH_WIDTH], acted_b[BATCH_WIDTH], loaded[BATCH_WIDTH];
-        for (uint32_t lane = 0; lane < BATCH_WIDTH; lane++) {
-            impulses[lane] = (FloatVec){significant(batch->normal_impulse[lane] * scale),
-                                        significant(batch->tangent_impulse[lane] * scale)};
-            loaded[lane] = batch->total_normal_impulse[lane] > 0;
-            // For a contact that did nothing the indices become 0, which marks the ground instead.
-            // That is harmless, and saves a branch.
-            uint32_t acted = -(loaded[lane] | (batch->separation[lane] < 0));
-            acted_a[lane] = body_at_offset(batch->a[lane]) & acted;
-            acted_b[lane] = body_at_offset(batch->b[lane]) & acted;
-        }
-        for (uint32_t lane = 0; lane < BATCH_WIDTH; lane++) {
-            cache_prefetch(&entries[ahead->source[lane] / CACHE_SLOTS]);
-            ContactCache *cache = &entries[batch->source[lane] / CACHE_SLOTS];
-            uint32_t slot = batch->source[lane] % CACHE_SLOTS;
-            memcpy(&cache->impulses[slot], &impulses[lane], sizeof(FloatVec));
-            acted_on[acted_a[lane]] = acted_on[acted_b[lane]] = true;
-            if (loaded[lane] & ~(cache->reported >> slot))
-                report_contact(world, batch, lane);
-        }
-    }
+void contacts_store(World *world, const ContactBatch *batches, uint32_t count) {
+    Solver *solver = &world->solver;
+    float scale = (float)(solver->substep / solver->kick);
+    for (const ContactBatch *batch = batches; batch < batches + count; batch++)
+        EACH_BIT (lane, world->kernels->cache_impulses(world->caches.entries.items, batch, scale,
+                                                       solver->acted_on.items))
+            report_contact(world, batch, lane);
 }

@@ -154,7 +154,8 @@ void world_digest(const World *world, bool by_id, DigestSink *sink, void *contex
         add_medium(digest, &zone->medium);
     }
     list_each (link, &world->links.list)
-        add_link(digest, &link->def);
+        if (!link->is_removed)
+            add_link(digest, &link->def);
     flush(digest);
     list_free(&digest->ids);
 }

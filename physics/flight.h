@@ -15,8 +15,16 @@ typedef struct {
     float floor;        // m/s²: kinetic friction
     float floor_static; // m/s², at least `floor`
     float max_speed;
-    bool resisted; // any of the four resistances is there
+    bool resisted;  // any of the four resistances is there
+    bool is_linear; // the mover is not fixed, and has no resistance but damping
+    bool is_idle;   // it is not fixed, and nothing acts on it
 } ForceTerms;
+
+// For a mover that is not fixed.
+static inline void force_terms_classify(ForceTerms *terms) {
+    terms->is_linear = terms->drag + terms->floor_static <= 0;
+    terms->is_idle = !terms->resisted && vec_is_zero(terms->accel);
+}
 
 typedef struct {
     Vec velocity, move;
@@ -46,7 +54,7 @@ static inline Damping damping_over(double rate, double seconds) {
 
 // Movers that come together mostly have the same rate.
 static inline void damping_update(Damping *damping, double rate) {
-    if (rate < damping->rate || rate > damping->rate)
+    if (__builtin_expect(__builtin_islessgreater(rate, damping->rate), false))
         *damping = damping_over(rate, damping->seconds);
 }
 
@@ -58,19 +66,18 @@ static inline Flight fly_damped(Vec velocity, Vec accel, const Damping *damping)
 // Any flight. `fly` takes the common ones inline.
 Flight fly_general(const ForceTerms *terms, Vec velocity, double seconds);
 
-// `damping` has the rate of `terms`.
-INLINE Flight fly_with(const ForceTerms *terms, const Damping *damping, Vec velocity) {
-    if (terms->drag + terms->floor_static <= 0) {
-        Flight flight = fly_damped(velocity, terms->accel, damping);
-        double speed2 = vec_length2(flight.velocity);
-        if (speed2 <= square(terms->max_speed) && (speed2 >= square(STANDSTILL) || speed2 == 0))
-            return flight;
-    }
-    return fly_general(terms, velocity, damping->seconds);
+// Whether a flight that ends at this speed, squared, is neither capped nor stopped.
+static inline bool flight_is_plain(const ForceTerms *terms, double speed2) {
+    return (speed2 <= square(terms->max_speed)) & ((speed2 >= square(STANDSTILL)) | (speed2 <= 0));
 }
 
 INLINE Flight fly(const ForceTerms *terms, Vec velocity, double seconds) {
-    Damping damping =
-        terms->resisted ? damping_over(terms->damping, seconds) : damping_over(0, seconds);
-    return fly_with(terms, &damping, velocity);
+    if (terms->drag + terms->floor_static <= 0) {
+        Damping damping =
+            terms->resisted ? damping_over(terms->damping, seconds) : damping_over(0, seconds);
+        Flight flight = fly_damped(velocity, terms->accel, &damping);
+        if (flight_is_plain(terms, vec_length2(flight.velocity)))
+            return flight;
+    }
+    return fly_general(terms, velocity, seconds);
 }

@@ -6,10 +6,9 @@ static size_t grid_memory(const Grid *grid) {
 }
 
 static size_t solver_memory(const Solver *solver) {
-    size_t bytes = list_bytes(&solver->movers) + list_bytes(&solver->colours_taken) +
-                   2 * list_bytes(&solver->motions) + list_bytes(&solver->rims) +
-                   list_bytes(&solver->bodies) + list_bytes(&solver->media) +
-                   list_bytes(&solver->spins);
+    size_t bytes = list_bytes(&solver->movers) + 5 * list_bytes(&solver->motions) +
+                   list_bytes(&solver->rims) + 2 * list_bytes(&solver->resistances) +
+                   list_bytes(&solver->grips);
     for (const Colour *colour = solver->colours; colour < solver->colours + COLOURS; colour++)
         bytes += list_bytes(&colour->batches) + list_bytes(&colour->manifolds) +
                  list_bytes(&colour->joints);

@@ -2,6 +2,7 @@
 #include "physics/forces.h"
 
 #include "physics/attraction.h"
+#include "physics/links.h"
 #include "physics/rigid.h"
 #include "physics/sleep.h"
 #include "physics/zones.h"
@@ -32,6 +33,7 @@ void force_terms_refresh(World *world, uint32_t mover) {
             (float)(is_set(given->parameters.max_speed) ? given->parameters.max_speed : MAX_SPEED),
         .resisted = given->parameters.damping > 0 || medium.drag > 0 || floor_static > 0,
     };
+    force_terms_classify(&world->terms[mover]);
     given->gravity = vec_narrow(medium.gravity);
     given->wind = vec_narrow(wind);
     given->attraction = vec_narrow(attraction);
@@ -81,9 +83,8 @@ void world_set_blow(World *world, Vec force) {
 
 static Vec link_force(const World *world, uint32_t id) {
     Vec total = {0, 0};
-    list_each (link, &world->links.list)
-        if (link->def.a == id || link->def.b == id)
-            total = vec_add_scaled(total, link->total, link->def.a == id ? 1 : -1);
+    EACH_LINK_OF (link, world, mover_index(world, id))
+        total = vec_add_scaled(total, link->total, link->def.a == id ? 1 : -1);
     return vec_scale(total, world->def.rate);
 }
 
@@ -147,10 +148,9 @@ void world_torques(const World *world, uint32_t id, double torques[CAUSE_COUNT])
     double inertia = 1 / mover_inverse_inertia(world, mover), per_omega = inertia * world->def.rate,
            touch = velocity->spin_contact * per_omega,
            resistance = velocity->spin_medium * per_omega;
-    list_each (link, &world->links.list)
-        if (link->def.a == id || link->def.b == id)
-            torques[CAUSE_LINK] +=
-                (link->def.a == id ? link->torque_a : link->torque_b) * world->def.rate;
+    EACH_LINK_OF (link, world, mover)
+        torques[CAUSE_LINK] +=
+            (link->def.a == id ? link->torque_a : link->torque_b) * world->def.rate;
     torques[CAUSE_PUSH] = world->rigids[mover] ? world->rigids[mover]->pushed : 0;
     torques[CAUSE_NET] = torques[CAUSE_PUSH] + touch + resistance;
     if (fabs(touch - torques[CAUSE_LINK]) > 1e-6 * fabs(touch))

@@ -1,5 +1,7 @@
 #include "physics/grid.h"
 
+#include "base/inline.h"
+
 enum { MIN_CELLS = 64, SIMD_OVERRUN = 8 };
 
 static uint32_t float_bits(float value) {
@@ -41,7 +43,7 @@ static GridLevel lay_out_level(uint32_t count, float max_radius, uint32_t begin,
 
 // Fills in the levels that hold circles, and `position` with where each size class went. Returns
 // the bits of the smallest radius.
-static uint32_t lay_out(Grid *grid, const CircleList *circles, uint32_t position[GRID_LEVELS]) {
+INLINE uint32_t lay_out(Grid *grid, const CircleList *circles, uint32_t position[GRID_LEVELS]) {
     uint32_t smallest = UINT32_MAX, largest = 0;
     for (uint32_t i = 0; i < circles->count; i++) {
         uint32_t bits = float_bits(circles->items[i].radius);
@@ -93,7 +95,7 @@ static void make_room(Grid *grid, uint32_t count) {
 
 // A counting sort, which keeps the given order within each cell. Only the circles' positions in the
 // list are scattered, since a scattered read is cheaper than a scattered write.
-void grid_build(Grid *grid, const CircleList *circles) {
+CLONED void grid_build(Grid *grid, const CircleList *circles) {
     grid->level_count = grid->cells.count = 0;
     uint32_t count = circles->count, position[GRID_LEVELS] = {0};
     if (!count)
@@ -115,13 +117,15 @@ void grid_build(Grid *grid, const CircleList *circles) {
         }
     }
     for (size_t i = 0; i < count; i++)
-        starts[(size_t)cells[i] + 2]++;
+        order[i] = starts[(size_t)cells[i] + 1]++;
     uint32_t total = 0;
 #pragma GCC unroll 4
-    for (size_t cell = 2, end = grid->starts.count; cell < end; cell++)
+    for (size_t cell = 1, end = grid->starts.count; cell < end; cell++)
         starts[cell] = total += starts[cell];
+    for (size_t i = 0; i < count; i++)
+        cells[i] = starts[cells[i]] + order[i];
     for (uint32_t i = 0; i < count; i++)
-        order[starts[(size_t)cells[i] + 1]++] = i;
+        order[cells[i]] = i;
 
     float *restrict x = grid->x.items, *restrict y = grid->y.items,
                     *restrict radius = grid->radius.items;

@@ -2,6 +2,31 @@
 
 #include "base/memory.h"
 
+// Half the size of a box about a piece's centre that holds its core.
+static Vec half_size_along(const Convex *piece, Vec axis) {
+    Vec half = {0, 0};
+    for (uint32_t i = 0; i < piece->count; i++) {
+        Vec arm = vec_sub(piece->points[i], piece->centre);
+        half = (Vec){greater(half.x, fabs(vec_dot(axis, arm))),
+                     greater(half.y, fabs(vec_cross(axis, arm)))};
+    }
+    return half;
+}
+
+// Of the boxes that lie along a face, the smallest.
+static void fit_box(Hull *hull, const Convex *piece) {
+    double least = INFINITY;
+    for (uint32_t i = 0; i < piece->count; i++) {
+        Vec axis = piece->count > 1 ? piece->normals[i] : (Vec){1, 0},
+            half = half_size_along(piece, axis);
+        if (half.x * half.y < least) {
+            least = half.x * half.y;
+            hull->axis = vec_narrow(axis);
+            hull->half_size = vec_narrow(half);
+        }
+    }
+}
+
 static Hull hull_of(const Convex *piece, uint32_t count) {
     Hull hull = {(float)piece->radius,
                  (float)piece->extent,
@@ -9,6 +34,7 @@ static Hull hull_of(const Convex *piece, uint32_t count) {
                  (float)piece->bound,
                  .centre = vec_narrow(piece->centre),
                  .count = count};
+    fit_box(&hull, piece);
     while (1U << hull.rank < piece->count)
         hull.rank++;
     for (uint32_t i = 0; i < MAX_HULL_CORNERS; i++)

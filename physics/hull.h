@@ -17,6 +17,7 @@ typedef struct Hull {
     float radius, extent, depth, bound; // as in Convex; a wall has no depth, and a vast extent
     FloatVec centre;
     uint32_t rank, count;                 // the second is that of all its shape's hulls
+    FloatVec axis, half_size;             // of a box about `centre` that holds its core
     HullCorner corners[MAX_HULL_CORNERS]; // spare ones repeat the first, with the last normal
 } Hull;
 
@@ -61,12 +62,11 @@ typedef struct {
 
 // What those mean for the tick.
 typedef struct {
-    // As in ManifoldBatch
-    Column side, normal_x, normal_y, offset_x, offset_y, core_x[2], core_y[2];
+    // They have no touches yet. Each has a rebound if it is speculative, and does not come to rest.
+    ManifoldConstraint constraints[BATCH_WIDTH];
 
     Column closing[2]; // the speed at the start
-    Column bounce, friction;
-    Column rebound;   // if the contact is speculative, and its sides do not come to rest
+    Column bounce;
     Column clearance; // as in WatchedPair, if the solver takes the points that `is_near` asks for
     Column passing;   // the same, if they only graze
     uint32_t is_near, is_speculative, rebounds;

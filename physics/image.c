@@ -211,7 +211,8 @@ void world_write_engine(const World *world, Buffer *out) {
         rows_write(&rows, wall, out);
     rows = START_WRITING(link_columns, out);
     list_each (link, &world->links.list)
-        rows_write(&rows, link, out);
+        if (!link->is_removed)
+            rows_write(&rows, link, out);
     rows = START_WRITING(engine_columns, out);
     Rows cache_rows = START_WRITING(cache_columns, out);
     for (uint32_t mover = 0; mover < world->count; mover++) {
@@ -246,6 +247,8 @@ static void read_engine_state(World *world, uint32_t mover, Rows *rows, Rows *ca
     world->bodies[mover] = state.body;
     world->velocities[mover] = state.velocity;
     world->terms[mover] = state.terms;
+    if (!(state.body.flags & BODY_FIXED))
+        force_terms_classify(&world->terms[mover]);
     world->inputs[mover] = state.given;
     world->sleepers.count += (state.body.flags & BODY_ASLEEP) != 0;
     if (!state.has_cache)

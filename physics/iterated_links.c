@@ -81,8 +81,7 @@ static void set_geometry(World *world, JointBatch *batch, uint32_t lane, const L
 static void load(World *world, uint32_t position) {
     Solver *solver = &world->solver;
     const Link *link = &world->links.list.items[position];
-    ColouredPair bodies;
-    colours_assign(world, &(Pair){link->a, link->def.b ? link->b : SEGMENT_BIT}, 1, true, &bodies);
+    ColouredPair bodies = colour_pair(world, (Pair){link->a, link->def.b ? link->b : SEGMENT_BIT});
     uint32_t index = bodies.colour;
     Colour *colour = &solver->colours[index];
     // Links that found no colour may share bodies, so each gets a batch to itself.

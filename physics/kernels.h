@@ -17,10 +17,9 @@ typedef float ChunkColumn[CHUNK];
 typedef struct {
     uint32_t a[CHUNK], b[CHUNK];
 
-    // Of plain discs. A usual pair is a near one that needs no more than these columns.
+    // Of plain discs. A usual pair is a near one that needs no more than its constraint.
     uint64_t is_apart, is_near, is_usual;
-    ChunkColumn normal_x, normal_y, separation, curvature, friction;
-    ChunkColumn least_impulse; // it is a lasting contact if it bore this much in the last substep
+    ContactConstraint constraints[CHUNK]; // at first, `normal_impulse` is the least that lasts
 
     // Of those that have a rigid body, and meet unless a link says otherwise.
     uint64_t is_rigid, is_far, is_throng, are_linked, has_plain_disc;
@@ -34,13 +33,25 @@ typedef struct {
 // `pairs` has valid ones after the last, up to a whole batch.
 typedef void SortPairs(const World *world, const Pair *pairs, uint32_t count, PairChunk *chunk);
 
-// Keeps the usual pairs in their caches, and sets their places there as in a ContactBatch. Returns
-// those that are lasting contacts, by what they bore in the last tick.
-typedef uint64_t FindLasting(World *world, const PairChunk *chunk, uint32_t sources[CHUNK]);
+// Keeps the usual pairs in their caches, and completes their constraints from those. Returns the
+// lasting contacts: those that bore enough in the last tick.
+typedef uint64_t FindLasting(World *world, PairChunk *chunk);
+
+// Gives those to the solver.
+typedef void LoadLasting(World *world, const PairChunk *chunk, uint64_t lanes);
+
+// Stores a batch's impulses in the caches, and marks the bodies on which it acted. `scale` takes an
+// impulse from a kick to a substep. Returns the lanes that are to be reported.
+typedef uint32_t CacheImpulses(void *caches, const ContactBatch *batch, float scale,
+                               bool *acted_on);
 
 // The circles around all that these movers can reach in the tick, as body_reach has it. It takes
 // whole batches, so both lists must have room for that, and the spare movers must exist.
 typedef void Enclose(const World *world, const uint32_t *movers, uint32_t count, Circle *circles);
+
+// Sets the least that each pair of pieces can be apart. Returns the lanes that may meet in the
+// tick.
+typedef uint32_t Cull(const HullPairs *pairs, float gaps[BATCH_WIDTH]);
 
 typedef void Collide(const HullPairs *pairs, ManifoldLanes *manifolds);
 
@@ -48,8 +59,9 @@ typedef void Collide(const HullPairs *pairs, ManifoldLanes *manifolds);
 typedef void Assess(const HullPairs *pairs, const ManifoldLanes *manifolds, float tick,
                     bool is_busy, Assessment *assessment);
 
-// `scale` takes an impulse from a kick to a substep. `per_impulse` makes a force of a total.
-typedef void Remember(Touch *touches, const ManifoldBatch *batch, float scale, float per_impulse);
+// As CacheImpulses. `per_impulse` makes a force of a total.
+typedef uint32_t Remember(Touch *touches, const ManifoldBatch *batch, float scale,
+                          float per_impulse, bool *acted_on);
 
 typedef struct {
     const char *name;
@@ -57,10 +69,14 @@ typedef struct {
     Enclose *enclose;
     SortPairs *sort_pairs;
     FindLasting *find_lasting;
+    LoadLasting *load_lasting;
+    CacheImpulses *cache_impulses;
+    Cull *cull;
     Collide *collide;
     Assess *assess;
     ManifoldPass *recall;
     Remember *remember;
+    const BodyKernels *bodies;
     const SolveKernels *solve;
     const RigidKernels *rigid;
     const JointKernels *joint;

@@ -19,7 +19,9 @@ typedef struct {
     double debt;                  // of a linkage's first link: energy still to be taken, or given
     double elastic, slack;        // of a mesh's first link: those of its account
     double breaking_force;        // not 0 once it has broken in this tick
+    uint32_t next[2];             // of each end's mover, as Rigid.last_link
     bool is_settling;             // an edit may have left it far from satisfied
+    bool is_removed;              // it stays in the list until that is compacted
 } Link;
 
 // Of the point on a against that on b. The slider's two turn with b.
@@ -80,6 +82,7 @@ typedef struct {
 
 typedef struct {
     LIST(Link) list;
+    uint32_t removed_count;
     IndexList ring; // for each mover, the next in a circular list of those linked together
     bool stale;     // the movers' positions must be found again
 

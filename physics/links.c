@@ -44,44 +44,100 @@ static bool is_alike(const LinkDef *a, const LinkDef *b) {
     return alike;
 }
 
-static void mark_linked(World *world, uint32_t id) {
-    uint32_t mover = mover_index(world, id);
-    world->bodies[mover].flags |= BODY_LINKED;
-    rigid_of(world, mover);
+Link *mover_next_link(const World *world, uint32_t mover, const Link *link) {
+    uint32_t id = world->colliders[mover].id;
+    for (;;) {
+        uint32_t next = link                   ? link->next[link->def.a != id]
+                        : world->rigids[mover] ? world->rigids[mover]->last_link
+                                               : 0;
+        if (!next)
+            return NULL;
+        link = &world->links.list.items[next - 1];
+        if (!link->is_removed)
+            return &world->links.list.items[next - 1];
+    }
+}
+
+// Adds it to the links of its two movers.
+static void attach(World *world, Link *link) {
+    for (int end = 0; end < 1 + (link->def.b != 0); end++) {
+        uint32_t mover = mover_index(world, end ? link->def.b : link->def.a);
+        Rigid *rigid = rigid_of(world, mover);
+        world->bodies[mover].flags |= BODY_LINKED;
+        link->next[end] = rigid->last_link;
+        rigid->last_link = (uint32_t)(link - world->links.list.items) + 1;
+    }
+}
+
+// Leaves its two movers with no links at all. Either may be gone.
+static void detach_ends(World *world, const LinkDef *def) {
+    for (int end = 0; end < 2; end++) {
+        uint32_t id = end ? def->b : def->a, mover = mover_seek(world, id);
+        if (mover < world->count && world->colliders[mover].id == id && world->rigids[mover])
+            world->rigids[mover]->last_link = 0;
+    }
+}
+
+static void compact(World *world) {
+    Links *links = &world->links;
+    uint32_t kept = 0;
+    list_each (link, &links->list) {
+        detach_ends(world, &link->def);
+        if (!link->is_removed)
+            links->list.items[kept++] = *link;
+    }
+    links->list.count = kept;
+    links->removed_count = 0;
+    list_each (link, &links->list)
+        attach(world, link);
+}
+
+static void add(World *world, Link *link) {
+    Links *links = &world->links;
+    if (links->removed_count > world->geometry.links)
+        compact(world);
+    link->def.tag.id = ++world->last_geometry_id;
+    list_push(&links->list, *link);
+    attach(world, &links->list.items[links->list.count - 1]);
+    world->geometry.links++;
 }
 
 uint32_t world_put_link(World *world, const LinkDef *def) {
     Link link = {.def = *def, .is_settling = true},
          *old = list_find_id(&world->links.list, def->tag.id);
     complete(world, &link.def);
-    bool restructures = !old || !is_alike(&old->def, &link.def);
-    if (!old) {
-        link.def.tag.id = ++world->last_geometry_id;
-        list_push(&world->links.list, link);
+    bool is_new = !old || old->is_removed, restructures = is_new || !is_alike(&old->def, &link.def);
+    if (is_new) {
+        add(world, &link);
     } else if (restructures) {
         changed(world, &old->def, true);
+        detach_ends(world, &old->def);
         *old = link;
+        compact(world);
     } else {
         old->def = link.def;
         old->is_settling = true;
     }
     changed(world, &link.def, restructures);
-    mark_linked(world, def->a);
-    if (def->b)
-        mark_linked(world, def->b);
-    world->geometry.links = world->links.list.count;
     return link.def.tag.id;
 }
 
+static void drop(World *world, Link *link) {
+    assert(!link->is_removed);
+    changed(world, &link->def, true);
+    link->is_removed = true;
+    world->links.removed_count++;
+    world->geometry.links--;
+}
+
 void world_remove_link(World *world, uint32_t id) {
-    uint32_t position = list_position_of_id(&world->links.list, id);
-    changed(world, &world->links.list.items[position].def, true);
-    list_remove(&world->links.list, position);
-    world->geometry.links = world->links.list.count;
+    drop(world, &world->links.list.items[list_position_of_id(&world->links.list, id)]);
 }
 
 const LinkDef *world_link_after(const World *world, uint32_t id) {
     uint32_t position = list_seek_id(&world->links.list, id + 1);
+    while (position < world->links.list.count && world->links.list.items[position].is_removed)
+        position++;
     return position < world->links.list.count ? &world->links.list.items[position].def : NULL;
 }
 
@@ -121,25 +177,24 @@ const LinkDef *world_broken_link(const World *world, uint32_t id) {
     return list_find_id(&world->links.broken, id);
 }
 
-static bool has_ended(const World *world, const Link *link) {
-    return link->breaking_force > 0 || pair_has_flag(world, link_pair(link), BODY_REMOVED);
+void links_drop_of(World *world, uint32_t mover) {
+    EACH_LINK_OF (link, world, mover)
+        drop(world, link);
 }
 
-void links_drop(World *world, uint32_t id) {
-    uint32_t kept = 0;
+void links_drop_ended(World *world) {
     list_each (link, &world->links.list) {
+        if (link->is_removed)
+            continue;
         if (link->breaking_force > 0) {
             list_push(&world->links.broken, link->def);
             world_report(world, (Report){.kind = REPORT_BREAK,
                                          .other = {OBJECT_LINK, link->def.tag.id},
                                          .impulse = link->breaking_force});
         }
-        if (id ? link->def.a == id || link->def.b == id : has_ended(world, link))
-            changed(world, &link->def, true);
-        else
-            world->links.list.items[kept++] = *link;
+        if (link->breaking_force > 0 || pair_has_flag(world, link_pair(link), BODY_REMOVED))
+            drop(world, link);
     }
-    world->geometry.links = world->links.list.count = kept;
 }
 
 // Swapping the successors of two movers on different rings makes one ring of them.
@@ -157,6 +212,8 @@ void links_refresh(World *world) {
     links->has_broken = false;
     if (!links->stale)
         return;
+    if (links->removed_count)
+        compact(world);
     uint32_t count = links->list.count ? world->count : 0;
     IndexList *groups = &world->sleepers.islands;
     union_find_reset(groups, count);

@@ -55,27 +55,20 @@ bool manifolds_sense(World *world, Pair pair, double time, double reach) {
 
 INLINE void put_in_colour(World *world, ColouredPair bodies, const ManifoldConstraint *constraint) {
     Colour *colour = &world->solver.colours[bodies.colour];
-    bool overflows = __builtin_expect(bodies.colour == OVERFLOW_COLOUR, false);
-    if (overflows && colour->manifolds.count > SPARE_OVERFLOW + world->awake.count)
-        return;
-    uint32_t position = colour->manifold_lanes++;
-    list_reserve(&colour->manifolds, position / BATCH_WIDTH + 1);
-    uint32_t swap = (bodies.a ^ bodies.b) & -(uint32_t)(constraint->side < 0);
-    manifold_batch_set(&colour->manifolds.items[position / BATCH_WIDTH], position % BATCH_WIDTH,
-                       bodies.a ^ swap, bodies.b ^ swap, constraint);
-    // Contacts that found no colour may share bodies, so each gets a batch to itself.
-    if (overflows)
-        colour_close_batches(colour);
+    if (__builtin_expect(bodies.colour != OVERFLOW_COLOUR, true) ||
+        colour->manifolds.count <= SPARE_OVERFLOW + world->awake.count)
+        colour_add_manifold(colour, bodies, constraint,
+                            &world->touches.list.items[constraint->touch]);
+}
+
+static void load_manifold(World *world, Pair pair, const ManifoldConstraint *constraint) {
+    put_in_colour(world, colour_pair(world, pair), constraint);
 }
 
 void manifolds_load(World *world, bool substepped) {
-    list_each (staged, &world->staged_manifolds) {
-        if (pair_has_flag(world, staged->pair, BODY_SUBSTEPPED) != substepped)
-            continue;
-        ColouredPair bodies;
-        colours_assign(world, &staged->pair, 1, true, &bodies);
-        put_in_colour(world, bodies, &staged->constraint);
-    }
+    list_each (staged, &world->staged_manifolds)
+        if (pair_has_flag(world, staged->pair, BODY_SUBSTEPPED) == substepped)
+            load_manifold(world, staged->pair, &staged->constraint);
 }
 
 // Sorting
@@ -83,13 +76,14 @@ void manifolds_load(World *world, bool substepped) {
 // A batch of pieces on its way to the solver.
 typedef struct {
     const PieceBatch *batch;
-    ManifoldLanes *manifolds;
+    const ManifoldLanes *manifolds;
     Assessment assessment;
     uint32_t touches[BATCH_WIDTH]; // their positions counted from 1, or 0
 } Sorting;
 
 #define MANIFOLD(column) (own->manifolds->column[lane])
 #define ASSESSED(column) (own->assessment.column[lane])
+#define CONSTRAINT(member) (own->assessment.constraints[lane].member)
 
 static Vec normal_of(const Sorting *own, uint32_t lane) {
     return (Vec){MANIFOLD(normal_x), MANIFOLD(normal_y)};
@@ -102,20 +96,6 @@ INLINE Touch *touch_of(const World *world, const Sorting *own, uint32_t lane) {
 INLINE TouchKey key_of(const World *world, const Sorting *own, uint32_t lane) {
     const PieceSource *source = &own->batch->sources[lane];
     return touch_key_in_order(world, source->pair, source->pieces);
-}
-
-INLINE ManifoldConstraint constraint_of(const Sorting *own, uint32_t lane) {
-    return (ManifoldConstraint){.touch = own->touches[lane] - 1,
-                                .side = ASSESSED(side),
-                                .normal = {ASSESSED(normal_x), ASSESSED(normal_y)},
-                                .offset = {ASSESSED(offset_x), ASSESSED(offset_y)},
-                                .cores = {{ASSESSED(core_x[0]), ASSESSED(core_y[0])},
-                                          {ASSESSED(core_x[1]), ASSESSED(core_y[1])}},
-                                .separations = {MANIFOLD(separation[0]), MANIFOLD(separation[1])},
-                                .radius = MANIFOLD(radius),
-                                .curvature = MANIFOLD(curvature),
-                                .friction = ASSESSED(friction),
-                                .rebound = ASSESSED(rebound)};
 }
 
 // Whether a point is left to the solver. One that would bounce is not, nor one that the turning of
@@ -150,10 +130,10 @@ static bool sort_points(World *world, Sorting *own, uint32_t lane) {
                      is_lasting(world, own, lane, 1, rest_speed)};
     if (lasts[0] != lasts[1]) {
         ASSESSED(clearance) = (float)lesser(ASSESSED(clearance), MANIFOLD(separation[lasts[0]]));
-        ASSESSED(core_x[lasts[0]]) = ASSESSED(core_x[lasts[1]]);
-        ASSESSED(core_y[lasts[0]]) = ASSESSED(core_y[lasts[1]]);
-        MANIFOLD(separation[0]) = MANIFOLD(separation[lasts[1]]);
-        MANIFOLD(separation[1]) = ABSENT;
+        CONSTRAINT(core_x[lasts[0]]) = CONSTRAINT(core_x[lasts[1]]);
+        CONSTRAINT(core_y[lasts[0]]) = CONSTRAINT(core_y[lasts[1]]);
+        CONSTRAINT(separation[0]) = CONSTRAINT(separation[lasts[1]]);
+        CONSTRAINT(separation[1]) = ABSENT;
     }
     if (lasts[0] || lasts[1])
         return true;
@@ -184,40 +164,38 @@ static __attribute__((noinline)) bool sort_lane(World *world, Sorting *own, uint
         return false;
     }
     own->touches[lane] = (uint32_t)(touch - world->touches.list.items) + 1;
-    if (ASSESSED(rebound) > 0 &&
-        ASSESSED(rebound) <= ASSESSED(bounce) * rest_speed_of(world, own, lane))
-        ASSESSED(rebound) = 0;
+    if (CONSTRAINT(rebound) > 0 &&
+        CONSTRAINT(rebound) <= ASSESSED(bounce) * rest_speed_of(world, own, lane))
+        CONSTRAINT(rebound) = 0;
     if (own->assessment.is_placed >> lane & 1)
         touch_unload(touch);
     return true;
 }
 
-static __attribute__((noinline)) void load_lanes(World *world, const Sorting *own, uint32_t lanes) {
-    Pair pairs[BATCH_WIDTH];
-    ColouredPair coloured[BATCH_WIDTH];
-    uint32_t count = 0;
-    if (!lanes)
-        return;
+static CLONED void load_lanes(World *world, Sorting *own, uint32_t lanes) {
+    const PieceSource *sources = own->batch->sources;
+    const ManifoldConstraint *constraints = own->assessment.constraints;
     EACH_BIT (lane, lanes) {
+        CONSTRAINT(touch) = own->touches[lane] - 1;
         touch_keep(&world->touches.list.items[own->touches[lane] - 1]);
-        pairs[count++] = own->batch->sources[lane].pair;
     }
     if (world->links.awake.count) {
         EACH_BIT (lane, lanes)
             list_push(&world->staged_manifolds,
-                      (StagedManifold){own->batch->sources[lane].pair, constraint_of(own, lane)});
+                      (StagedManifold){sources[lane].pair, constraints[lane]});
         return;
     }
-    colours_assign(world, pairs, count, own->assessment.is_fixed & lanes, coloured);
-    const ColouredPair *bodies = coloured;
-    EACH_BIT (lane, lanes) {
-        ManifoldConstraint constraint = constraint_of(own, lane);
-        put_in_colour(world, *bodies++, &constraint);
-    }
+    EACH_BIT (lane, lanes & own->assessment.is_fixed)
+        load_manifold(world, sources[lane].pair, &constraints[lane]);
+    IndexList movers = world->solver.movers;
+    EACH_BIT (lane, lanes & ~own->assessment.is_fixed)
+        put_in_colour(world, colour_free_pair(&movers, world->colliders, sources[lane].pair),
+                      &constraints[lane]);
+    world->solver.movers.count = movers.count;
 }
 
 // In a busy world most pairs are speculative and were in contact before, and need no sorting.
-void manifolds_sort(World *world, const PieceBatch *batch, ManifoldLanes *manifolds) {
+void manifolds_sort(World *world, const PieceBatch *batch, const ManifoldLanes *manifolds) {
     Sorting own;
     own.batch = batch;
     own.manifolds = manifolds;
@@ -253,25 +231,19 @@ static void report(World *world, const ManifoldBatch *batch, uint32_t lane, Touc
                  ((double)batch->total[0][lane] + batch->total[1][lane]) * world->solver.kicks);
 }
 
-void manifolds_store(World *world, const Colour *colour) {
+void manifolds_store(World *world, const ManifoldBatch *batches, uint32_t count) {
     Solver *solver = &world->solver;
     Touch *touches = world->touches.list.items;
-    bool *acted_on = solver->acted_on.items;
-    list_each (batch, &colour->manifolds) {
-        const ManifoldBatch *ahead =
-            batch + 2 < colour->manifolds.items + colour->manifolds.count ? batch + 2 : batch;
-        world->kernels->remember(touches, batch, (float)(solver->substep / solver->kick),
-                                 -(float)(world->def.rate * solver->kicks));
+    float scale = (float)(solver->substep / solver->kick),
+          per_impulse = -(float)(world->def.rate * solver->kicks);
+    for (const ManifoldBatch *batch = batches, *end = batches + count; batch < end; batch++) {
+        const ManifoldBatch *ahead = batch + 1 < end ? batch + 1 : batch;
         for (uint32_t lane = 0; lane < BATCH_WIDTH; lane++) {
             __builtin_prefetch(&touches[ahead->touch[lane]].normal);
             __builtin_prefetch(&touches[ahead->touch[lane]].centre.y);
-            Touch *touch = &touches[batch->touch[lane]];
-            bool is_loaded = batch->total[0][lane] + batch->total[1][lane] > 0,
-                 acted = is_loaded | (batch->pushed[lane] > 0);
-            acted_on[body_at_offset(batch->a[lane]) * acted] =
-                acted_on[body_at_offset(batch->b[lane]) * acted] = true;
-            if (is_loaded & (!touch->reported | touch->bounced))
-                report(world, batch, lane, touch);
         }
+        EACH_BIT (lane, world->kernels->remember(touches, batch, scale, per_impulse,
+                                                 solver->acted_on.items))
+            report(world, batch, lane, &touches[batch->touch[lane]]);
     }
 }

@@ -11,18 +11,18 @@ typedef struct {
 } PieceSource;
 
 typedef struct {
-    HullPairs pairs;
+    _Alignas(64) HullPairs pairs; // that makes the size a power of two
     PieceSource sources[BATCH_WIDTH];
     uint32_t count;
     uint32_t endless; // a bit for each lane whose wall has no corner nearby
 } PieceBatch;
 
 // Gives the solver the points at which the pieces rest, and leaves the rest to the sweep.
-void manifolds_sort(World *world, const PieceBatch *batch, ManifoldLanes *manifolds);
+void manifolds_sort(World *world, const PieceBatch *batch, const ManifoldLanes *manifolds);
 
 // Of the staged manifolds, those of substepped movers or the others.
 void manifolds_load(World *world, bool substepped);
-void manifolds_store(World *world, const Colour *colour);
+void manifolds_store(World *world, const ManifoldBatch *batches, uint32_t count);
 
 // Keeps the touch of two pieces for this tick. NULL if the table is full.
 Touch *pieces_keep_touch(World *world, PiecePair pieces, Vec normal);

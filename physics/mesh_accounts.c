@@ -3,8 +3,7 @@
 #include "physics/energy_account.h"
 
 static Vec move_of(const Solver *solver, uint32_t body) {
-    const BodyBatch *batch = &solver->bodies.items[body / BATCH_WIDTH];
-    return (Vec){batch->move_x[body % BATCH_WIDTH], batch->move_y[body % BATCH_WIDTH]};
+    return (Vec){solver->moves.items[body][0], solver->moves.items[body][1]};
 }
 
 static Twist velocity_of(const World *world, uint32_t body) {
@@ -27,9 +26,7 @@ static void enter(World *world, Island *account, uint32_t body) {
     totals_add(&account->after, world, mover, vec_add(arm, move), velocity_of(world, body));
     account->work += vec_dot(terms->accel, move) * world->inputs[mover].parameters.mass;
     if (rigid->torque != 0)
-        account->work += rigid->torque *
-                         solver->spins.items[body / BATCH_WIDTH].turn[body % BATCH_WIDTH] /
-                         own->radius;
+        account->work += rigid->torque * solver->moves.items[body][2] / own->radius;
 }
 
 static void correct(World *world, const Island *account, uint32_t body) {

@@ -195,15 +195,15 @@ void movers_age(World *world) {
 void world_remove_mover(World *world, uint32_t id) {
     uint32_t mover = live_index(world, id);
     mover_remove(world, mover);
-    if (world->bodies[mover].flags & BODY_LINKED)
-        links_drop(world, id);
+    links_drop_of(world, mover);
 }
 
 void world_clear_movers(World *world) {
-    for (uint32_t mover = world->count; mover-- > 0;)
+    for (uint32_t mover = world->count; mover-- > 0;) {
         if (!(world->bodies[mover].flags & BODY_REMOVED))
             mover_remove(world, mover);
-    links_drop(world, 0);
+        links_drop_of(world, mover);
+    }
     movers_compact(world);
 }
 

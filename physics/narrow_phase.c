@@ -8,7 +8,7 @@
 // bits for the separation.
 #define MAX_OFFSET 1000.0F
 
-// Past this many, the pair is first tried as a circle against the larger one's faces.
+// Past this many, the two are first tried as boxes.
 #define MAX_USUAL_OFFSET 24.0F
 
 // The two sides of a watched pair. A segment has the other side's centre.
@@ -17,12 +17,17 @@ typedef struct {
     const Stance *a, *b;
     FloatVec offset;
     uint32_t watched;
-    uint32_t hash; // of their touches
+    uint32_t hash;                  // of their touches
+    uint32_t counts[2], near_count; // of their pieces, and of the pairs of those that are near
 } Sides;
 
 // Queues
 
-INLINE void set_lane(HullPairs *pairs, uint32_t lane, const Sides *sides, const Hull *a,
+INLINE PieceBatch *queue_of(NarrowPhase *phase, uint32_t rank_a, uint32_t rank_b) {
+    return &phase->batches[rank_a * HULL_RANKS + rank_b];
+}
+
+INLINE void set_lane(HullPairs *pairs, size_t lane, const Sides *sides, const Hull *a,
                      const Hull *b) {
     pairs->stances[0][lane] = sides->a;
     pairs->stances[1][lane] = sides->b;
@@ -32,12 +37,11 @@ INLINE void set_lane(HullPairs *pairs, uint32_t lane, const Sides *sides, const 
     pairs->offset_y[lane] = sides->offset.y;
 }
 
-static void fill_spare_lanes(PieceBatch *batch) {
-    HullPairs *pairs = &batch->pairs;
+static void fill_spare_lanes(HullPairs *pairs, uint32_t count) {
     Sides first = {.a = pairs->stances[0][0],
                    .b = pairs->stances[1][0],
                    .offset = {pairs->offset_x[0], pairs->offset_y[0]}};
-    for (uint32_t lane = batch->count; lane < BATCH_WIDTH; lane++)
+    for (uint32_t lane = count; lane < BATCH_WIDTH; lane++)
         set_lane(pairs, lane, &first, pairs->hulls[0][0], pairs->hulls[1][0]);
 }
 
@@ -45,7 +49,7 @@ static void flush(World *world, PieceBatch *batch) {
     ManifoldLanes manifolds;
     for (uint32_t lane = 0; lane < batch->count && world->touches.list.count; lane++)
         touches_prefetch(&world->touches, batch->sources[lane].hash);
-    fill_spare_lanes(batch);
+    fill_spare_lanes(&batch->pairs, batch->count);
     world->kernels->collide(&batch->pairs, &manifolds);
     manifolds.grazes &= ~batch->endless;
     manifolds_sort(world, batch, &manifolds);
@@ -55,8 +59,8 @@ static void flush(World *world, PieceBatch *batch) {
 INLINE void enqueue(NarrowPhase *phase, const Sides *sides, uint32_t piece_a, uint32_t piece_b,
                     const Hull *b) {
     const Hull *a = &sides->a->hulls[piece_a];
-    PieceBatch *batch = &phase->batches[a->rank][b->rank];
-    uint32_t lane = batch->count++;
+    PieceBatch *batch = queue_of(phase, a->rank, b->rank);
+    size_t lane = batch->count++;
     batch->sources[lane] =
         (PieceSource){sides->pair, sides->watched, piece_a << 16 | piece_b, sides->hash};
     set_lane(&batch->pairs, lane, sides, a, b);
@@ -74,10 +78,6 @@ INLINE float least(float a, float b) {
     return a < b ? a : b;
 }
 
-INLINE float most(float a, float b) {
-    return a > b ? a : b;
-}
-
 INLINE float thinner(const Sides *sides) {
     return least(sides->a->extent, sides->b->extent);
 }
@@ -87,13 +87,12 @@ INLINE void limit_clearance(World *world, const Sides *sides, float clearance) {
     watched->clearance = least(watched->clearance, clearance);
 }
 
-// Pieces that are further apart than this are passed over. Nothing of one side that is further than
-// `span` from its centre is near the other.
-INLINE float reach_of(const Sides *sides, float span) {
+// Pieces that are further apart than this are passed over.
+static float reach_of(const Sides *sides) {
     const Stance *a = sides->a, *b = sides->b;
     return SPECULATIVE_MARGIN * thinner(sides) + (float)TOUCHING +
            length_of(b->travel.x - a->travel.x, b->travel.y - a->travel.y) +
-           fabsf(a->turn) * least(a->arm, span) + fabsf(b->turn) * least(b->arm, span);
+           fabsf(a->turn) * a->arm + fabsf(b->turn) * b->arm;
 }
 
 INLINE FloatVec piece_centre(const Stance *stance, uint32_t piece) {
@@ -101,41 +100,49 @@ INLINE FloatVec piece_centre(const Stance *stance, uint32_t piece) {
     return (FloatVec){centre.x * stance->scale, centre.y * stance->scale};
 }
 
-// A point is at least this far from a hull. Both are in the frame of the hull's mover, at the
-// hull's own scale. The faces are worth trying for what is `small` against it.
-INLINE float distance_beyond(const Hull *hull, FloatVec point, float small) {
-    float distance = length_of(point.x - hull->centre.x, point.y - hull->centre.y) - hull->bound;
-    for (uint32_t i = 0; hull->bound > 4 * small && i < 1U << hull->rank; i++) {
-        HullCorner corner = hull->corners[i];
-        distance = most(distance, (point.x - corner.at.x) * corner.normal.x +
-                                      (point.y - corner.at.y) * corner.normal.y - hull->radius);
-    }
-    return distance;
-}
+// Two pieces, of which the first test is whether they are near.
+typedef struct {
+    Sides *sides;
+    uint32_t piece_a, piece_b;
+} Candidate;
 
-// Each piece of the smaller mover is taken as a circle, in the frame of the larger.
-static void enqueue_nearby(NarrowPhase *phase, const Sides *sides, bool a_is_larger, float span) {
-    const Stance *sides_in_order[2] = {sides->a, sides->b}, *large = sides_in_order[!a_is_larger],
-                 *small = sides_in_order[a_is_larger];
-    float reach = reach_of(sides, span), sign = (float)(2 * a_is_larger - 1),
-          per_scale = 1 / large->scale, clearance = INFINITY;
-    for (uint32_t i = 0, count = 0; i < small->hulls->count; i++) {
-        FloatVec centre = piece_centre(small, i),
-                 at = stance_unrotate(large,
-                                      (FloatVec){(centre.x + sign * sides->offset.x) * per_scale,
-                                                 (centre.y + sign * sides->offset.y) * per_scale});
-        float bound = small->hulls[i].bound * small->scale;
-        for (uint32_t j = 0; j < large->hulls->count; j++) {
-            float gap =
-                distance_beyond(&large->hulls[j], at, bound * per_scale) * large->scale - bound;
-            uint32_t pieces[2] = {j, i}, piece_b = pieces[a_is_larger];
-            if (gap < reach && count++ < MAX_PIECE_PAIRS)
-                enqueue(phase, sides, pieces[!a_is_larger], piece_b, &sides->b->hulls[piece_b]);
-            else
-                clearance = least(clearance, gap);
+INLINE void enqueue_near(NarrowPhase *phase, HullPairs *pairs, const Candidate *candidates,
+                         uint32_t count) {
+    float gaps[BATCH_WIDTH];
+    fill_spare_lanes(pairs, count);
+    uint32_t used = (1U << count) - 1, near = phase->world->kernels->cull(pairs, gaps) & used;
+    EACH_BIT (lane, near) {
+        Candidate own = candidates[lane];
+        if (own.sides->near_count++ < MAX_PIECE_PAIRS) {
+            enqueue(phase, own.sides, own.piece_a, own.piece_b, pairs->hulls[1][lane]);
+            gaps[lane] = INFINITY;
         }
     }
-    limit_clearance(phase->world, sides, clearance);
+    for (uint32_t lane = 0; lane < count; lane++)
+        limit_clearance(phase->world, candidates[lane].sides, gaps[lane]);
+}
+
+// Tries each piece of one side against each of the other. It is all one loop, since a loop for each
+// pair would end where the processor does not expect.
+INLINE void enqueue_nearby(NarrowPhase *phase, Sides all[CHUNK], uint64_t lanes) {
+    for (uint32_t piece_a = 0, piece_b = 0; lanes;) {
+        HullPairs pairs;
+        Candidate candidates[BATCH_WIDTH];
+        uint32_t count = 0;
+        for (; count < BATCH_WIDTH && lanes; count++) {
+            Sides *sides = &all[__builtin_ctzll(lanes)];
+            const Hull *a = &sides->a->hulls[piece_a], *b = &sides->b->hulls[piece_b];
+            candidates[count] = (Candidate){sides, piece_a, piece_b};
+            set_lane(&pairs, count, sides, a, b);
+            uint32_t ends_b = ++piece_b == sides->counts[1];
+            piece_b &= ends_b - 1;
+            piece_a += ends_b;
+            uint32_t ends_a = piece_a == sides->counts[0];
+            piece_a &= ends_a - 1;
+            lanes &= lanes - ends_a;
+        }
+        enqueue_near(phase, &pairs, candidates, count);
+    }
 }
 
 // Only the part of it that is near goes to the kernel, since a float has too few bits for the rest.
@@ -144,7 +151,7 @@ static void enqueue_straight_side(NarrowPhase *phase, Sides sides) {
     const Body *body = &phase->world->bodies[sides.pair.a];
     const Stance *still = sides.b;
     bool is_edge = side->kind == SIDE_EDGE;
-    double reach = reach_of(&sides, INFINITY), half = 2 * (body->radius + reach),
+    double reach = reach_of(&sides), half = 2 * (body->radius + reach),
            length = is_edge ? INFINITY : vec_distance(side->a, side->b);
     Vec start = vec_sub(side->a, body->at),
         direction = is_edge ? (Vec){side->b.y, -side->b.x}
@@ -161,7 +168,7 @@ static void enqueue_straight_side(NarrowPhase *phase, Sides sides) {
             limit_clearance(phase->world, &sides, (float)gap);
             continue;
         }
-        PieceBatch *batch = &phase->batches[hull->rank][WALL_RANK];
+        PieceBatch *batch = queue_of(phase, hull->rank, WALL_RANK);
         WallPiece *wall = &phase->walls[hull->rank][batch->count];
         wall->stance = *still;
         hull_of_wall(&wall->hull, vec_add_scaled(start, direction, from), direction, to - from,
@@ -202,7 +209,7 @@ static void collide_singly(World *world, const Sides *sides) {
         return;
     }
     Placement placements[2] = {placement_of(world, pair.a, 0), placement_of(world, pair.b, 0)};
-    float reach = reach_of(sides, INFINITY) + thinner(sides) / 2;
+    float reach = reach_of(sides) + thinner(sides) / 2;
     limit_clearance(world, sides, reach);
     pieces_near(world, pair, placements, reach);
     list_each (pieces, &world->piece_pairs) {
@@ -214,7 +221,7 @@ static void collide_singly(World *world, const Sides *sides) {
                          sides->hash}},
             .count = 1};
         set_lane(&batch.pairs, 0, sides, NULL, NULL);
-        fill_spare_lanes(&batch);
+        fill_spare_lanes(&batch.pairs, 1);
         manifolds_sort(world, &batch, &lanes);
     }
 }
@@ -225,9 +232,8 @@ void narrow_phase_begin(NarrowPhase *phase, World *world) {
     phase->world = world;
     if (!world->touches.buckets.count)
         touches_index(&world->touches);
-    for (int a = 0; a < HULL_RANKS; a++)
-        for (int b = 0; b < HULL_RANKS; b++)
-            phase->batches[a][b].count = phase->batches[a][b].endless = 0;
+    for (size_t i = 0; i < COUNT_OF(phase->batches); i++)
+        phase->batches[i].count = phase->batches[i].endless = 0;
 }
 
 void narrow_phase_add_segment(NarrowPhase *phase, Pair pair) {
@@ -245,18 +251,45 @@ void narrow_phase_add_segment(NarrowPhase *phase, Pair pair) {
         collide_singly(world, &sides);
 }
 
-static void add_unusual(NarrowPhase *phase, const Sides *sides) {
-    const Body *a = &phase->world->bodies[sides->pair.a], *b = &phase->world->bodies[sides->pair.b];
-    float distance = length_of(sides->offset.x, sides->offset.y);
-    if (!sides->a->hulls || !sides->b->hulls || distance == 0 ||
-        distance > MAX_OFFSET * thinner(sides))
-        collide_singly(phase->world, sides);
-    else
-        enqueue_nearby(phase, sides, a->radius > b->radius, distance + least(a->radius, b->radius));
+// For each lane of a chunk, as in Sides.
+typedef struct {
+    uint32_t watched[CHUNK], hashes[CHUNK];
+} Lookups;
+
+// It fills them in where they lie, since a copy would wait for these narrow stores.
+INLINE void sides_set(Sides *sides, const World *world, const PairChunk *chunk,
+                      const Lookups *lookups, size_t lane) {
+    uint32_t a = chunk->a[lane], b = chunk->b[lane];
+    sides->pair = (Pair){a, b};
+    sides->a = &world->stances.items[a];
+    sides->b = &world->stances.items[b];
+    sides->offset = (FloatVec){chunk->offset_x[lane], chunk->offset_y[lane]};
+    sides->watched = lookups->watched[lane];
+    sides->hash = lookups->hashes[lane];
+    sides->near_count = 0;
+}
+
+static CLONED void add_unusual(NarrowPhase *phase, const PairChunk *chunk, const Lookups *lookups,
+                               uint64_t lanes) {
+    Sides all[CHUNK];
+    EACH_BIT (lane, lanes) {
+        Sides *sides = &all[lane];
+        sides_set(sides, phase->world, chunk, lookups, lane);
+        float span = fabsf(chunk->offset_x[lane]) + fabsf(chunk->offset_y[lane]);
+        if (!sides->a->hulls || !sides->b->hulls || span == 0 ||
+            span > MAX_OFFSET * thinner(sides)) {
+            collide_singly(phase->world, sides);
+            lanes ^= 1ULL << lane;
+        } else {
+            sides->counts[0] = sides->a->hulls->count;
+            sides->counts[1] = sides->b->hulls->count;
+        }
+    }
+    enqueue_nearby(phase, all, lanes);
 }
 
 // Watches the pairs that meet, and returns them. `places` gets their positions in that list.
-static uint64_t watch(World *world, const PairChunk *chunk, uint32_t places[CHUNK]) {
+INLINE uint64_t watch(World *world, const PairChunk *chunk, uint32_t places[CHUNK]) {
     uint64_t lanes = chunk->is_rigid;
     EACH_BIT (lane, lanes & chunk->are_linked)
         lanes ^= (uint64_t)movers_are_exempt(world, (Pair){chunk->a[lane], chunk->b[lane]}) << lane;
@@ -271,40 +304,40 @@ static uint64_t watch(World *world, const PairChunk *chunk, uint32_t places[CHUN
 }
 
 // Two like movers of one piece each go straight to the kernel.
-void narrow_phase_add_movers(NarrowPhase *phase, const PairChunk *chunk) {
+CLONED void narrow_phase_add_movers(NarrowPhase *phase, const PairChunk *chunk) {
     World *world = phase->world;
-    uint32_t places[CHUNK];
-    uint64_t near = watch(world, chunk, places) & ~chunk->is_far, usual = 0;
+    Lookups lookups;
+    uint64_t near = watch(world, chunk, lookups.watched) & ~chunk->is_far, usual = 0;
+    const Stance *stances = world->stances.items;
+    EACH_BIT (lane, near) {
+        uint32_t a = chunk->a[lane], b = chunk->b[lane];
+        lookups.hashes[lane] = touches_hash(world->colliders[a].id, world->colliders[b].id);
+        __builtin_prefetch(touches_bucket_at(&world->touches, lookups.hashes[lane]));
+        __builtin_prefetch(&stances[a]);
+        __builtin_prefetch(&stances[b]);
+    }
     EACH_BIT (lane, near & chunk->has_plain_disc) {
         stance_of(world, chunk->a[lane]);
         stance_of(world, chunk->b[lane]);
     }
-    const Stance *stances = world->stances.items;
-    Sides all[CHUNK];
     EACH_BIT (lane, near) {
         const Stance *a = &stances[chunk->a[lane]], *b = &stances[chunk->b[lane]];
-        all[lane] = (Sides){
-            {chunk->a[lane], chunk->b[lane]},
-            a,
-            b,
-            {chunk->offset_x[lane], chunk->offset_y[lane]},
-            places[lane],
-            touches_hash(world->colliders[chunk->a[lane]].id, world->colliders[chunk->b[lane]].id)};
-        __builtin_prefetch(touches_bucket_at(&world->touches, all[lane].hash));
         float span = fabsf(chunk->offset_x[lane]) + fabsf(chunk->offset_y[lane]);
         usual |= (uint64_t)(a->is_single & b->is_single & (span > 0) &
-                            (span < MAX_USUAL_OFFSET * thinner(&all[lane])))
+                            (span < MAX_USUAL_OFFSET * least(a->extent, b->extent)))
                  << lane;
     }
-    EACH_BIT (lane, usual)
-        enqueue(phase, &all[lane], 0, 0, all[lane].b->hulls);
-    EACH_BIT (lane, near & ~usual)
-        add_unusual(phase, &all[lane]);
+    EACH_BIT (lane, usual) {
+        Sides sides;
+        sides_set(&sides, world, chunk, &lookups, lane);
+        enqueue(phase, &sides, 0, 0, sides.b->hulls);
+    }
+    if (near & ~usual)
+        add_unusual(phase, chunk, &lookups, near & ~usual);
 }
 
 void narrow_phase_finish(NarrowPhase *phase) {
-    for (int a = 0; a < HULL_RANKS; a++)
-        for (int b = 0; b < HULL_RANKS; b++)
-            if (phase->batches[a][b].count)
-                flush(phase->world, &phase->batches[a][b]);
+    for (size_t i = 0; i < COUNT_OF(phase->batches); i++)
+        if (phase->batches[i].count)
+            flush(phase->world, &phase->batches[i]);
 }

@@ -11,8 +11,8 @@ typedef struct {
 
 // Pairs of pieces wait here until there are eight of the same ranks.
 typedef struct {
+    PieceBatch batches[HULL_RANKS * HULL_RANKS];
     World *world;
-    PieceBatch batches[HULL_RANKS][HULL_RANKS];
     WallPiece walls[HULL_RANKS][BATCH_WIDTH]; // for each lane that may have one
 } NarrowPhase;
 

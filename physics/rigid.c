@@ -49,7 +49,7 @@ static double within_rim_speed(double omega, double radius) {
 }
 
 // The rim is flown as a mover on a line would be.
-void rigid_plan_turn(World *world, uint32_t mover, const Damping *damping) {
+void rigid_plan_turn(World *world, uint32_t mover) {
     Rigid *rigid = world->rigids[mover];
     Spin *spin = &world->spins[mover];
     const ForceTerms *own = &world->terms[mover];
@@ -66,7 +66,7 @@ void rigid_plan_turn(World *world, uint32_t mover, const Damping *damping) {
                       .floor_static = (float)(own->floor_static * lever),
                       .max_speed = (float)MAX_SPEED,
                       .resisted = own->resisted};
-    Flight flight = fly_with(&rim, damping, (Vec){spin->omega * radius, 0});
+    Flight flight = fly(&rim, (Vec){spin->omega * radius, 0}, world->tick);
     double end = flight.velocity.x / radius;
     world->velocities[mover].spin_medium =
         own->resisted ? (float)(end - spin->omega - alpha * world->tick) : 0;

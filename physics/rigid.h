@@ -14,7 +14,7 @@ void rigid_free(Rigid *rigid);
 double mover_floor_lever(const World *world, uint32_t mover);
 
 // Gives it its turn for the tick, under its torque and the medium.
-void rigid_plan_turn(World *world, uint32_t mover, const Damping *damping);
+void rigid_plan_turn(World *world, uint32_t mover);
 
 // Ends the tick's turn, and returns the greatest speed that its rim had.
 double rigid_finish_turn(World *world, uint32_t mover);

@@ -1,10 +1,9 @@
 #include "physics/colours.h"
-#include "physics/contact_geometry.h"
 #include "physics/contacts.h"
 #include "physics/iterated_links.h"
 #include "physics/manifolds.h"
 #include "physics/mesh_accounts.h"
-#include "physics/rigid.h"
+#include "physics/solver_bodies.h"
 
 // A tick has as many substeps as it takes to reach this rate. So one set of constants suits every
 // tick rate.
@@ -23,14 +22,17 @@ void solver_init(Solver *solver, const Kernels *kernels, uint32_t rate) {
 
 void solver_free(Solver *solver) {
     list_free(&solver->movers);
-    list_free(&solver->colours_taken);
     list_free(&solver->acted_on);
     list_free(&solver->motions);
     list_free(&solver->displacements);
-    list_free(&solver->bodies);
-    list_free(&solver->media);
-    list_free(&solver->spins);
+    list_free(&solver->drives);
+    list_free(&solver->moves);
+    list_free(&solver->starts);
+    list_free(&solver->resistances);
+    list_free(&solver->medium_changes);
+    list_free(&solver->grips);
     list_free(&solver->rims);
+    list_free(&solver->runs);
     list_free(&solver->joint_sources);
     for (int i = 0; i < COLOURS; i++) {
         list_free(&solver->colours[i].batches);
@@ -44,121 +46,50 @@ void solver_begin(Solver *solver, uint32_t most_movers, double kick, uint32_t ki
     solver->kicks = kicks;
     list_reserve(&solver->movers, most_movers + 2);
     list_clear_to(&solver->movers, 1);
-    list_clear_to(&solver->colours_taken, most_movers + 1);
     solver->joint_sources.count = 0;
     for (Colour *colour = solver->colours; colour < solver->colours + COLOURS; colour++)
         colour->lanes = colour->manifold_lanes = colour->batches.count = colour->manifolds.count =
             colour->joints.count = 0;
 }
 
-// The solver's bodies are in the order of the grid, so their movers are scattered in memory.
-static inline uint32_t mover_with_prefetch(const World *world, uint32_t index) {
-    const IndexList *movers = &world->solver.movers;
-    if (index + 2 * PREFETCH_AHEAD < movers->count && world->count > FITS_THE_INNER_CACHE) {
-        uint32_t ahead = movers->items[index + PREFETCH_AHEAD];
-        __builtin_prefetch(&world->bodies[ahead]);
-        __builtin_prefetch(&world->terms[ahead].accel);
-        __builtin_prefetch(&world->terms[ahead].resisted);
-        __builtin_prefetch(&world->spins[ahead]);
-        __builtin_prefetch(&world->colliders[ahead].solver);
-        __builtin_prefetch(&world->velocities[ahead].end);
-        if (world->awake_rigid_count) {
-            __builtin_prefetch(&world->rigids[movers->items[index + 2 * PREFETCH_AHEAD]]);
-            __builtin_prefetch(world->rigids[ahead]);
-        }
-    }
-    return movers->items[index];
+// Adds the `slice`th part of a list of batches, if that has any.
+static void add_run(Solver *solver, Run whole, size_t size, uint64_t slice, uint32_t slices) {
+    uint32_t first = (uint32_t)(whole.count * slice / slices),
+             end = (uint32_t)(whole.count * (slice + 1) / slices);
+    if (first < end)
+        list_push(&solver->runs,
+                  (Run){whole.kind, end - first, (char *)whole.batches + first * size});
 }
 
-static void load_medium(World *world, uint32_t index) {
-    Solver *solver = &world->solver;
-    uint32_t mover = solver->movers.items[index], lane = index % BATCH_WIDTH;
-    if (!solver->media.count)
-        list_clear_to(&solver->media, solver->bodies.count);
-    MediumBatch *medium = &solver->media.items[index / BATCH_WIDTH];
-    const ForceTerms *terms = &world->terms[mover];
-    const Body *body = &world->bodies[mover];
-    float substep = (float)solver->kick, scale = (float)(solver->kick / solver->substep);
-    medium->damping[lane] = terms->damping * substep;
-    medium->drag[lane] = terms->drag * substep;
-    if (terms->floor_static == 0)
-        return;
-    medium->kinetic_limit[lane] = terms->floor * substep;
-    medium->static_limit[lane] = terms->floor_static * substep;
-    medium->floor_limit[lane] =
-        vec_is_zero(body->velocity) ? medium->static_limit[lane] : medium->kinetic_limit[lane];
-    if (body->flags & BODY_WAS_CONSTRAINED) {
-        medium->floor_impulse_x[lane] = world->inputs[mover].floor_impulse.x * scale;
-        medium->floor_impulse_y[lane] = world->inputs[mover].floor_impulse.y * scale;
-    }
-}
+#define ADD_RUN(kind, list)                                                                        \
+    add_run(solver, (Run){kind, (list).count, (list).items}, list_item_size(&(list)), slice, slices)
 
-// Returns the speed of its rim.
-static float load_rigid(World *world, uint32_t index, bool with_torque) {
-    Solver *solver = &world->solver;
-    uint32_t mover = solver->movers.items[index], lane = index % BATCH_WIDTH;
-    if (!solver->spins.count)
-        list_clear_to(&solver->spins, solver->bodies.count);
-    SpinBatch *spin = &solver->spins.items[index / BATCH_WIDTH];
-    const Rigid *rigid = world->rigids[mover];
-    const ForceTerms *terms = &world->terms[mover];
-    double radius = world->bodies[mover].radius;
-    solver->rims.items[index].y = (float)(rigid->inverse_inertia * radius * radius);
-    if (with_torque && rigid->torque != 0)
-        spin->torque_change[lane] =
-            (float)(rigid->torque * rigid->inverse_inertia * radius * solver->kick);
-    spin->damping[lane] = (float)lesser(terms->damping * solver->kick, 1);
-    if (terms->floor_static > 0) {
-        double lever = mover_floor_lever(world, mover) * radius * solver->kick;
-        spin->kinetic_limit[lane] = (float)(terms->floor * lever);
-        spin->static_limit[lane] = (float)(terms->floor_static * lever);
-        spin->floor_limit[lane] =
-            rigid->omega_start == 0 ? spin->static_limit[lane] : spin->kinetic_limit[lane];
-    }
-    return (float)(rigid->omega_start * radius);
-}
+// Each colour is in the order of the grid, so like slices of them have much the same bodies. They
+// are solved a slice at a time, while those are in the cache.
+static void lay_out_runs(Solver *solver) {
+    enum { BATCHES_A_SLICE = 128 };
 
-void solver_load(World *world, bool with_forces) {
-    Solver *solver = &world->solver;
-    solver->colour_count = 0;
+    uint32_t total = 0, used = 0;
     for (uint32_t i = 0; i < COLOURS; i++) {
         Colour *colour = &solver->colours[i];
         colour_close_batches(colour);
-        if (colour->lanes || colour->manifold_lanes || colour->joints.count)
-            solver->colour_count = i + 1;
+        uint32_t count = colour->batches.count + colour->manifolds.count + colour->joints.count;
+        total += count;
+        used = count ? i + 1 : used;
     }
-    uint32_t batches = (solver->movers.count + BATCH_WIDTH - 1) / BATCH_WIDTH;
-    list_resize(&solver->motions, batches * BATCH_WIDTH);
-    for (uint32_t index = solver->movers.count; index < solver->motions.count; index++)
-        solver->motions.items[index] = (SolverBody){0};
-    solver->motions.items[0] = (SolverBody){0};
-    list_resize(&solver->rims, solver->movers.count);
-    solver->rims.items[0] = (FloatVec){0, 0};
-    list_resize(&solver->displacements, solver->motions.count);
-    list_clear_to(&solver->bodies, batches);
-    solver->media.count = solver->spins.count = 0;
-    bool has_floor = false;
-    double kick = with_forces ? solver->kick : 0;
-    for (uint32_t index = 1; index < solver->movers.count; index++) {
-        uint32_t mover = mover_with_prefetch(world, index);
-        const ForceTerms *terms = &world->terms[mover];
-        const Body *body = &world->bodies[mover];
-        double rim = body->flags & BODY_SPINS ? world->spins[mover].omega * body->radius : 0;
-        solver->rims.items[index] = (FloatVec){1 / body->radius, body_rim_inverse_mass(body)};
-        if (body->flags & BODY_RIGID)
-            rim = load_rigid(world, index, with_forces);
-        solver->motions.items[index] = (SolverBody){
-            (float)body->velocity.x, (float)body->velocity.y, (float)rim, body->inverse_mass};
-        BodyBatch *batch = &solver->bodies.items[index / BATCH_WIDTH];
-        uint32_t lane = index % BATCH_WIDTH;
-        batch->force_change_x[lane] = (float)(terms->accel.x * kick);
-        batch->force_change_y[lane] = (float)(terms->accel.y * kick);
-        batch->max_speed[lane] = with_forces ? terms->max_speed : INFINITY;
-        if (terms->resisted || terms->max_speed < MAX_SPEED)
-            load_medium(world, index);
-        has_floor |= terms->floor_static > 0;
+    solver->runs.count = 0;
+    for (uint32_t slice = 0, slices = total / BATCHES_A_SLICE + 1; slice < slices; slice++) {
+        for (const Colour *colour = solver->colours; colour < solver->colours + used; colour++) {
+            ADD_RUN(RUN_OF_CONTACTS, colour->batches);
+            ADD_RUN(RUN_OF_MANIFOLDS, colour->manifolds);
+            ADD_RUN(RUN_OF_JOINTS, colour->joints);
+        }
     }
-    solver->has_floor = has_floor;
+}
+
+void solver_load(World *world, bool with_forces) {
+    lay_out_runs(&world->solver);
+    solver_bodies_load(world, with_forces);
 }
 
 // A contact acts as a spring of angular frequency ω and damping ratio ζ, integrated by implicit
@@ -179,13 +110,16 @@ SolverView solver_view(World *world) {
     double substep = solver->kick * solver->kicks;
     return (SolverView){
         .motions = solver->motions.items,
-        .touches = world->touches.list.items,
         .displacements = solver->displacements.items,
         .rims = solver->rims.items,
-        .bodies = solver->bodies.items,
-        .media = solver->media.count ? solver->media.items : NULL,
-        .spins = solver->spins.count ? solver->spins.items : NULL,
-        .body_batches = solver->bodies.count,
+        .drives = solver->drives.items,
+        .moves = solver->moves.items,
+        .resistances = solver->resistances.count ? solver->resistances.items : NULL,
+        .medium_changes = solver->medium_changes.items,
+        .grips = solver->grips.count ? solver->grips.items : NULL,
+        .body_count = solver->motions.count,
+        .safe_speed = 0.7F * solver->least_max_speed,
+        .has_drag = solver->has_drag,
         .substep = (float)substep,
         .kick = (float)solver->kick,
         .recall_scale = (float)(solver->kick / solver->substep),
@@ -196,10 +130,6 @@ SolverView solver_view(World *world) {
     };
 }
 
-#define EACH_COLOUR(colour, solver)                                                                \
-    for (Colour *colour = (solver)->colours; colour < (solver)->colours + (solver)->colour_count;  \
-         colour++)
-
 // One step for each kind of batch. Any may be NULL.
 typedef struct {
     ContactPass *discs;
@@ -207,21 +137,17 @@ typedef struct {
     JointPass *joints;
 } Pass;
 
-// Batches take all the passes a few at a time, while they are in the cache.
-enum { BATCHES_AT_ONCE = 12 };
-
-#define RUN_ON(list, kind)                                                                         \
-    for (uint32_t first = 0, left = (list).count; first < (list).count;                            \
-         first += BATCHES_AT_ONCE, left -= BATCHES_AT_ONCE)                                        \
-        for (const Pass *pass = passes; pass < passes + count; pass++)                             \
-            if (pass->kind)                                                                        \
-    pass->kind(view, (list).items + first, left < BATCHES_AT_ONCE ? left : BATCHES_AT_ONCE)
-
+// A run takes all the passes while it is in the cache.
 static void run_passes(Solver *solver, const SolverView *view, const Pass *passes, size_t count) {
-    EACH_COLOUR (colour, solver) {
-        RUN_ON(colour->batches, discs);
-        RUN_ON(colour->manifolds, manifolds);
-        RUN_ON(colour->joints, joints);
+    list_each (run, &solver->runs) {
+        for (const Pass *pass = passes; pass < passes + count; pass++) {
+            if (run->kind == RUN_OF_CONTACTS && pass->discs)
+                pass->discs(view, run->batches, run->count);
+            else if (run->kind == RUN_OF_MANIFOLDS && pass->manifolds)
+                pass->manifolds(view, run->batches, run->count);
+            else if (run->kind == RUN_OF_JOINTS && pass->joints)
+                pass->joints(view, run->batches, run->count);
+        }
     }
 }
 
@@ -231,10 +157,8 @@ static void run_passes(Solver *solver, const SolverView *view, const Pass *passe
             solver->kernels->joint->name})
 
 static void solve_floor(Solver *solver, const SolverView *view) {
-    if (solver->has_floor)
-        solver->kernels->solve->solve_floor(view);
-    if (solver->has_floor && view->spins)
-        solver->kernels->rigid->solve_floor(view);
+    if (view->grips)
+        solver->kernels->bodies->solve_floor(view);
 }
 
 void solver_prepare(Solver *solver, const SolverView *view) {
@@ -242,7 +166,7 @@ void solver_prepare(Solver *solver, const SolverView *view) {
 }
 
 void solver_warm_start(Solver *solver, const SolverView *view) {
-    solver->kernels->solve->integrate_velocities(view);
+    solver->kernels->bodies->integrate_velocities(view);
     RUN(PASS(warm_start));
 }
 
@@ -262,7 +186,7 @@ void solver_bounce(Solver *solver, const SolverView *view) {
 
 static void move_bodies(Solver *solver, SolverView *view, float seconds) {
     view->seconds = seconds;
-    solver->kernels->solve->integrate_positions(view);
+    solver->kernels->bodies->integrate_positions(view);
 }
 
 void solver_move(Solver *solver, SolverView *view) {
@@ -289,72 +213,13 @@ static void run_substeps(Solver *solver, SolverView *view) {
 
 void solver_store_contacts(World *world) {
     list_clear_to(&world->solver.acted_on, world->solver.movers.count);
-    EACH_COLOUR (colour, &world->solver) {
-        contacts_store(world, colour);
-        manifolds_store(world, colour);
+    list_each (run, &world->solver.runs) {
+        if (run->kind == RUN_OF_CONTACTS)
+            contacts_store(world, run->batches, run->count);
+        else if (run->kind == RUN_OF_MANIFOLDS)
+            manifolds_store(world, run->batches, run->count);
     }
     iterated_links_store(world);
-}
-
-// What the forces and the medium did not give, contacts and links did.
-inline __attribute__((always_inline)) void solver_store_changes(World *world, uint32_t index,
-                                                                Twist change) {
-    const Solver *solver = &world->solver;
-    uint32_t mover = solver->movers.items[index], lane = index % BATCH_WIDTH;
-    TickVelocity *velocity = &world->velocities[mover];
-    Vec given = vec_add_scaled(change.linear, world->terms[mover].accel, -world->tick);
-    if (solver->media.count) {
-        const MediumBatch *medium = &solver->media.items[index / BATCH_WIDTH];
-        given = vec_sub(given, (Vec){medium->medium_change_x[lane], medium->medium_change_y[lane]});
-        if (world->terms[mover].floor_static > 0) {
-            float scale = (float)(solver->substep / solver->kick);
-            world->inputs[mover].floor_impulse =
-                (FloatVec){significant(medium->floor_impulse_x[lane] * scale),
-                           significant(medium->floor_impulse_y[lane] * scale)};
-        }
-    }
-    mover_add_contact(world, mover, given);
-    if (world->bodies[mover].flags & BODY_RIGID) {
-        const Rigid *rigid = world->rigids[mover];
-        velocity->spin_medium = solver->spins.items[index / BATCH_WIDTH].medium_change[lane] /
-                                world->bodies[mover].radius;
-        change.angular -=
-            velocity->spin_medium + rigid->torque * rigid->inverse_inertia * world->tick;
-    }
-    velocity->spin_contact = (float)change.angular;
-}
-
-static void store_body(World *world, uint32_t index) {
-    const Solver *solver = &world->solver;
-    uint32_t mover = solver->movers.items[index], lane = index % BATCH_WIDTH;
-    const BodyBatch *batch = &solver->bodies.items[index / BATCH_WIDTH];
-    SolverBody motion = solver->motions.items[index];
-    Body *body = &world->bodies[mover];
-
-    Vec end = {significant(motion.x), significant(motion.y)},
-        move = {batch->move_x[lane], batch->move_y[lane]};
-    // A body that the solver sent beyond its broad-phase circle must be searched for again. Up to
-    // 3% of its radius is let pass, since that can cause no more overlap than that.
-    double move2 = vec_length2(move);
-    if (move2 > square((CONTACT_MARGIN + 0.03) * body->radius) &&
-        move2 > square(body_reach(body, world->tick) - 0.97 * body->radius))
-        list_push(&world->escaped, mover);
-    body->travel = move;
-    body->flags |= BODY_CONSTRAINED;
-    world->velocities[mover].end = end;
-
-    double omega = significant(motion.rim) / body->radius;
-    solver_store_changes(
-        world, index,
-        (Twist){vec_sub(end, body->velocity), omega - mover_start_omega(world, mover)});
-    if (body->flags & BODY_RIGID) {
-        double mean = significant(solver->spins.items[index / BATCH_WIDTH].turn[lane]) /
-                      (body->radius * world->tick);
-        world->spins[mover].omega = mean;
-        world->rigids[mover]->omega_change = omega - mean;
-    } else if (body->flags & BODY_SPINS) {
-        mover_set_omega(world, mover, omega, 0.5);
-    }
 }
 
 void solver_run(World *world) {
@@ -366,10 +231,5 @@ void solver_run(World *world) {
     run_substeps(solver, &view);
     solver_store_contacts(world);
     mesh_accounts_settle(world);
-    // A mover that nothing acted on keeps its free flight, which is the more exact.
-    for (uint32_t index = 1; index < solver->movers.count; index++) {
-        world->colliders[mover_with_prefetch(world, index)].solver = 0;
-        if (solver->acted_on.items[index] && solver->motions.items[index].inverse_mass > 0)
-            store_body(world, index);
-    }
+    solver_bodies_store(world);
 }

@@ -1,7 +1,7 @@
 // Solves lasting contacts together, in substeps. Only movers that have one take part.
 //
-// Contacts are sorted into colours, within which no two share a body. The colours are solved in
-// turn, so the eight contacts of a batch can be solved at once, or one by one, with one result.
+// Contacts are sorted into colours, within which no two share a body. So the eight contacts of a
+// batch can be solved at once, or one by one, with one result.
 #pragma once
 
 #include "physics/kernels.h"
@@ -22,6 +22,15 @@ typedef struct {
     uint32_t open_joints[JOINT_FAMILIES]; // the latest batch of each
 } Colour;
 
+typedef enum { RUN_OF_CONTACTS, RUN_OF_MANIFOLDS, RUN_OF_JOINTS } RunKind;
+
+// A few batches that lie together in one colour.
+typedef struct {
+    RunKind kind;
+    uint32_t count;
+    void *batches;
+} Run;
+
 typedef struct {
     const Kernels *kernels;
     uint32_t substeps;
@@ -30,18 +39,18 @@ typedef struct {
     // The islands that have links take shorter substeps, and kick twice in each.
     double kick; // s
     uint32_t kicks;
-    bool has_floor;
-    uint32_t colour_count; // 0 if it has neither contacts nor iterated links
+    bool has_drag;
+    float least_max_speed;
 
     IndexList movers; // for each body; body 0 is the ground
-    IndexList colours_taken;
     LIST(bool) acted_on;
     LIST(SolverBody) motions, displacements;
     LIST(FloatVec) rims;
-    LIST(BodyBatch) bodies;
-    LIST(MediumBatch) media;
-    LIST(SpinBatch) spins;
+    LIST(Quad) drives, moves, resistances, medium_changes; // as in SolverView
+    LIST(Quad) starts;                                     // the motions at the start of the tick
+    LIST(FloorGrip) grips;
     Colour colours[COLOURS];
+    LIST(Run) runs;                  // all the batches, in the order in which they are solved
     LIST(JointSource) joint_sources; // in the order of the links, which are large
 } Solver;
 
@@ -72,6 +81,3 @@ void solver_relax(Solver *solver, const SolverView *view);
 void solver_bounce(Solver *solver, const SolverView *view);
 void solver_move(Solver *solver, SolverView *view);
 void solver_store_contacts(World *world);
-
-// Puts a body's change of velocity over the tick down to its causes.
-void solver_store_changes(World *world, uint32_t index, Twist change);

@@ -3,9 +3,10 @@
 // Enough for a float.
 enum { TAYLOR_TERMS = 4 };
 
-static const Hull unit_circle = {.radius = 1, .extent = 1, .depth = 1, .bound = 1, .count = 1};
+static const Hull unit_circle = {
+    .radius = 1, .extent = 1, .depth = 1, .bound = 1, .count = 1, .axis = {1, 0}};
 
-static inline void build(World *world, uint32_t mover, const Rigid *rigid) {
+INLINE void build(World *world, uint32_t mover, const Rigid *rigid) {
     Body *body = &world->bodies[mover];
     Stance *stance = &world->stances.items[mover];
     body->flags |= BODY_HAS_STANCE;
@@ -41,7 +42,7 @@ void stance_build(World *world, uint32_t mover) {
     build(world, mover, NULL);
 }
 
-void stances_build(World *world) {
+CLONED void stances_build(World *world) {
     if (!world->awake_rigid_count)
         return;
     list_resize(&world->stances, world->count);

@@ -71,8 +71,9 @@ typedef struct {
     uint32_t id;
     float bounce, friction;
     Filter filter;
-    uint32_t cache;  // its entry in World.caches, or 0
-    uint32_t solver; // its body in this tick's solver, or 0
+    uint32_t cache;   // its entry in World.caches, or 0
+    uint32_t solver;  // its body in this tick's solver, or 0
+    uint32_t colours; // a bit for each that its contacts there have taken
 } Collider;
 
 // Within a tick `omega` is the rate of the present leg, and `angle` is where the tick would have
@@ -92,7 +93,9 @@ typedef struct {
     double omega_start;     // of this tick
     double omega_change;    // from the present leg's rate to that at the end of the tick
     float unswept;          // how far impacts have bent its leg since that was swept
-    bool is_one_way;
+    uint32_t
+        last_link : 31; // the position of one of its links, counted from 1, which leads to the rest
+    uint32_t is_one_way : 1;
 } Rigid;
 
 typedef struct {
@@ -318,6 +321,10 @@ static inline uint32_t bodies_add(IndexList *movers, Collider *colliders, uint32
 
 static inline uint32_t solver_add_body(World *world, uint32_t mover) {
     return bodies_add(&world->solver.movers, world->colliders, mover);
+}
+
+static inline void solver_forget_body(World *world, uint32_t mover) {
+    world->colliders[mover].solver = world->colliders[mover].colours = 0;
 }
 
 // Keeps a contact in a mover's cache for this tick. Returns its slot, or NO_SLOT.

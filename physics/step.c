@@ -45,33 +45,50 @@ static void stop_at_edges(const World *world, uint32_t mover, Flight *flight) {
                 &flight->velocity.y);
 }
 
-INLINE void plan_flight(World *world, uint32_t mover, Damping *damping) {
+// The usual flight, which has only a constant force and damping. Returns false if it is another.
+INLINE bool plan_plain_flight(Body *body, const ForceTerms *terms, const Damping *damping,
+                              TickVelocity *velocity) {
+    PackedVec start = packed_load(&body->velocity), accel = packed_load(&terms->accel),
+              end = start * damping->kept + accel * damping->coast;
+    if (!terms->is_linear || !flight_is_plain(terms, packed_length2(end)))
+        return false;
+    PackedVec move = start * damping->coast + accel * damping->gain;
+    body->travel = (Vec){move[0], move[1]};
+    *velocity = (TickVelocity){.start = {start[0], start[1]}, .end = {end[0], end[1]}};
+    return true;
+}
+
+// Returns whether it keeps its velocity.
+static __attribute__((noinline)) bool plan_any_flight(World *world, uint32_t mover) {
     Body *body = &world->bodies[mover];
-    if (body->flags & BODY_STALE)
-        force_terms_refresh(world, mover);
-    const ForceTerms *terms = &world->terms[mover];
-    damping_update(damping, terms->damping);
-    Flight flight = fly_with(terms, damping, body->velocity);
+    Flight flight = fly(&world->terms[mover], body->velocity, world->tick);
     if (body->flags & BODY_FIXED && world->def.edges == EDGES_BOUNCE && !vec_is_zero(flight.move))
         stop_at_edges(world, mover, &flight);
     body->travel = flight.move;
     world->velocities[mover] = (TickVelocity){.start = body->velocity, .end = flight.velocity};
-    bool coasts = !terms->resisted && vec_is_zero(terms->accel) &&
-                  !(body->flags & (BODY_FIXED | BODY_RIGID)) &&
-                  vec_equal(flight.velocity, body->velocity);
-    if (body->flags & BODY_RIGID) {
-        rigid_plan_turn(world, mover, damping);
-        world->awake_rigid_count++;
-    }
-    body->flags = (body->flags & ~(uint32_t)(BODY_HAS_CONTACT_CHANGE | BODY_COASTS)) |
-                  (coasts ? BODY_COASTS : 0);
+    return vec_equal(flight.velocity, body->velocity);
 }
 
-static __attribute__((noinline)) void plan_flights(World *world, const uint32_t *movers,
-                                                   uint32_t count) {
+static CLONED void plan_flights(World *world, const uint32_t *movers, uint32_t count) {
     Damping damping = damping_over(0, world->tick);
-    for (size_t i = 0; i < count; i++)
-        plan_flight(world, movers[i], &damping);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t mover = movers[i];
+        Body *body = &world->bodies[mover];
+        const ForceTerms *terms = &world->terms[mover];
+        if (__builtin_expect(body->flags & BODY_STALE, false))
+            force_terms_refresh(world, mover);
+        damping_update(&damping, terms->damping);
+        bool coasts = terms->is_idle;
+        if (!plan_plain_flight(body, terms, &damping, &world->velocities[mover]))
+            coasts &= plan_any_flight(world, mover);
+        if (body->flags & BODY_RIGID) {
+            rigid_plan_turn(world, mover);
+            world->awake_rigid_count++;
+            coasts = false;
+        }
+        body->flags = (body->flags & ~(uint32_t)(BODY_HAS_CONTACT_CHANGE | BODY_COASTS)) |
+                      (coasts ? BODY_COASTS : 0);
+    }
 }
 
 static inline bool still_coasts(const Body *body) {
@@ -124,18 +141,19 @@ static void predict_bodies(World *world) {
 INLINE double integrate_spin(World *world, uint32_t mover, Damping *damping) {
     Spin *spin = &world->spins[mover];
     const ForceTerms *terms = &world->terms[mover];
-    double radius = world->bodies[mover].radius;
-    spin->angle += spin->omega * world->tick;
-    double rim = fabs(spin->omega) * radius;
-    if (terms->resisted || rim > MAX_SPEED) {
-        damping_update(damping, terms->damping);
-        rim = lesser(rim, MAX_SPEED) * damping->kept - terms->floor * (4.0 / 3) * world->tick;
-        rim = rim > 1e-6 ? rim : 0;
-        double omega = copysign(rim / radius, spin->omega);
-        world->velocities[mover].spin_medium = (float)(omega - spin->omega);
-        spin->omega = omega;
-    }
-    return rim;
+    double omega = spin->omega, rim = fabs(omega) * world->bodies[mover].radius;
+    spin->angle += omega * world->tick;
+    if (!terms->resisted && rim <= MAX_SPEED)
+        return rim;
+    damping_update(damping, terms->damping);
+    double kept = damping->kept;
+    if (!terms->is_linear || rim > MAX_SPEED)
+        kept = (lesser(rim, MAX_SPEED) * kept - terms->floor * (4.0 / 3) * world->tick) /
+               greater(rim, STANDSTILL);
+    kept = rim * kept > STANDSTILL ? kept : 0;
+    spin->omega = omega * kept + 0.0; // that makes −0 plain 0
+    world->velocities[mover].spin_medium = (float)(spin->omega - omega);
+    return rim * kept;
 }
 
 static inline bool is_calm(const World *world, uint32_t mover, Vec move, double rim) {
@@ -149,18 +167,31 @@ static inline bool is_calm(const World *world, uint32_t mover, Vec move, double 
            (body->flags & BODY_CONSTRAINED && (terms->resisted || !vec_is_zero(terms->accel)));
 }
 
-INLINE void finalize_body(World *world, uint32_t mover, Damping *damping) {
+// Moves it as far as the walls and edges allow. Returns whether it has left the world.
+static __attribute__((noinline)) bool end_leg_with_care(World *world, uint32_t mover, Vec to) {
     Body *body = &world->bodies[mover];
-    Vec from = body->at, move = vec_scale(body->travel, 1 - (double)body->leg_start);
     Box bounds = {.high = world->def.size};
-    body->at = mover_leg_end(world, mover, vec_add(from, move));
-    bool lost = false;
-    if (!box_contains(bounds, body->at)) {
-        lost = world->def.edges == EDGES_OPEN;
-        body->at = lost ? body->at : box_nearest(bounds, body->at);
-    }
+    Vec from = body->at;
+    body->at = mover_leg_end(world, mover, to);
+    bool lost = world->def.edges == EDGES_OPEN && !box_contains(bounds, body->at);
+    if (!lost && !box_contains(bounds, body->at))
+        body->at = box_nearest(bounds, body->at);
     if (world->zones.list.count)
         zones_follow_leg(world, mover, from, body->at);
+    return lost;
+}
+
+INLINE void finalize_body(World *world, uint32_t mover, Damping *damping, bool has_zones) {
+    Body *body = &world->bodies[mover];
+    PackedVec move = packed_load(&body->travel) * (1 - (double)body->leg_start),
+              to = packed_load(&body->at) + move;
+    bool lost = false;
+    if (__builtin_expect(has_zones || body->flags & BODY_AT_WALL ||
+                             !packed_is_within(to, &world->def.size),
+                         false))
+        lost = end_leg_with_care(world, mover, (Vec){to[0], to[1]});
+    else
+        body->at = (Vec){to[0], to[1]};
     if (!still_coasts(body))
         body->velocity = world->velocities[mover].end;
     double rim = body->flags & BODY_RIGID      ? rigid_finish_turn(world, mover)
@@ -171,7 +202,8 @@ INLINE void finalize_body(World *world, uint32_t mover, Damping *damping) {
     world->cached.items[world->cached.count] = mover;
     world->cached.count += !(~flags & (BODY_HAS_CACHE | BODY_INDEXED));
     flags &= rim > 0 ? ~0U : ~(uint32_t)BODY_ROTATING;
-    if (!(flags & BODY_MOVED) && (body->legs || !is_calm(world, mover, move, rim)))
+    if (!(flags & BODY_MOVED) &&
+        (body->legs || !is_calm(world, mover, (Vec){move[0], move[1]}, rim)))
         flags |= BODY_MOVED;
     flags = (flags & ~BODY_WAS_CONSTRAINED) | (flags & BODY_CONSTRAINED ? BODY_WAS_CONSTRAINED : 0);
     body->flags = flags & ~(uint32_t)(BODY_TICK_FLAGS | BODY_PLACED);
@@ -188,22 +220,23 @@ INLINE void finalize_body(World *world, uint32_t mover, Damping *damping) {
 }
 
 // Finishes a mover that has coasted through the tick untouched, if it is one.
-INLINE bool finalize_coasting(Body *body, Vec size) {
+INLINE bool finalize_coasting(Body *body, const Vec *size) {
     enum {
         LOOKED_AT = BODY_COASTS | BODY_MOVED | BODY_HAS_CONTACT_CHANGE | BODY_STALE |
                     BODY_ROTATING | BODY_HAS_CACHE | BODY_CONSTRAINED | BODY_AT_WALL
     };
 
-    Vec at = vec_add(body->at, body->travel);
-    if ((body->flags & LOOKED_AT) != (BODY_COASTS | BODY_MOVED) || body->legs ||
-        !box_contains((Box){.high = size}, at))
+    if ((body->flags & LOOKED_AT) != (BODY_COASTS | BODY_MOVED) || body->legs)
         return false;
-    body->at = at;
+    PackedVec at = packed_load(&body->at) + packed_load(&body->travel);
+    if (!packed_is_within(at, size))
+        return false;
+    body->at = (Vec){at[0], at[1]};
     body->flags &= ~(uint32_t)(BODY_TICK_FLAGS | BODY_PLACED | BODY_WAS_CONSTRAINED);
     return true;
 }
 
-static void finalize_bodies(World *world) {
+static CLONED void finalize_bodies(World *world) {
     Damping damping = damping_over(0, world->tick);
     Body *bodies = world->bodies;
     Vec size = world->def.size;
@@ -215,15 +248,15 @@ static void finalize_bodies(World *world) {
         uint32_t count = total - first < AT_ONCE ? total - first : AT_ONCE, others[AT_ONCE],
                  left = 0;
         for (size_t i = 0; i < count; i++)
-            if (has_zones || !finalize_coasting(&bodies[movers[i]], size))
+            if (has_zones || !finalize_coasting(&bodies[movers[i]], &size))
                 others[left++] = movers[i];
         for (size_t i = 0; i < left; i++)
-            finalize_body(world, others[i], &damping);
+            finalize_body(world, others[i], &damping, has_zones);
     }
 }
 
 // The entries lie in no order, so this is a pass of its own, which can look ahead.
-static void prune_caches(World *world) {
+static CLONED void prune_caches(World *world) {
     const IndexList *movers = &world->cached;
     for (uint32_t i = 0; i < movers->count; i++) {
         uint32_t mover = movers->items[i],
@@ -283,6 +316,6 @@ bool world_step(World *world) {
         move_awake(world);
     movers_age(world);
     if (world->removed_count || world->links.has_broken)
-        links_drop(world, 0);
+        links_drop_ended(world);
     return changes;
 }

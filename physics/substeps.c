@@ -8,6 +8,7 @@
 #include "physics/linkage_solver.h"
 #include "physics/manifolds.h"
 #include "physics/sleep.h"
+#include "physics/solver_bodies.h"
 #include "physics/sweep.h"
 #include "physics/walls.h"
 #include "physics/zones.h"
@@ -151,7 +152,7 @@ static void load(World *world, uint32_t count) {
 // Kicks
 
 static bool needs_kernels(const World *world) {
-    return world->solver.colour_count || world->solver.media.count;
+    return world->solver.runs.count || world->solver.resistances.count;
 }
 
 // The kernels work on floats. Only what they change is taken back, so the velocities keep their
@@ -312,7 +313,7 @@ static void advance(World *world, SolverView *view) {
         else
             body->pose = body->ahead;
     }
-    if (world->solver.colour_count)
+    if (world->solver.runs.count)
         solver_move(&world->solver, view);
     EACH_AWAKE_LINKAGE (linkage, world)
         linkage_linearize(world, linkage);
@@ -362,7 +363,7 @@ static void store(World *world) {
     for (uint32_t index = 1; index < world->substeps.bodies.count; index++) {
         if (world->substeps.bodies.items[index].island)
             store_body(world, index);
-        world->colliders[world->solver.movers.items[index]].solver = 0;
+        solver_forget_body(world, world->solver.movers.items[index]);
     }
 }
 
@@ -370,7 +371,7 @@ void substeps_run(World *world) {
     uint32_t count = choose_count(world);
     load(world, count);
     SolverView view = solver_view(world);
-    if (world->solver.colour_count)
+    if (world->solver.runs.count)
         solver_prepare(&world->solver, &view);
     for (uint32_t i = 0; i < count; i++) {
         world->substeps.start = (double)i / count;
@@ -383,7 +384,7 @@ void substeps_run(World *world) {
         end_kick(world, PHASE_DEPART);
         advance(world, &view);
         kick(world, &view, PHASE_ARRIVE);
-        if (i + 1 == count && world->solver.colour_count)
+        if (i + 1 == count && world->solver.runs.count)
             run_kernels(world, &view, solver_bounce);
         end_kick(world, PHASE_ARRIVE);
         islands_conserve(world);

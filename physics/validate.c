@@ -1,5 +1,5 @@
 // The invariants that hold between ticks.
-#include "physics/state.h"
+#include "physics/links.h"
 
 static bool is_finite(Vec v) {
     return isfinite(v.x) && isfinite(v.y);
@@ -16,7 +16,7 @@ static void validate_mover(const World *world, uint32_t mover) {
 
     assert(!(body->flags & BODY_TICK_FLAGS));
     assert(body->leg_start == 0 && body->legs == 0);
-    assert(world->colliders[mover].solver == 0);
+    assert(world->colliders[mover].solver == 0 && world->colliders[mover].colours == 0);
 
     const Rigid *rigid = world->rigids[mover];
     assert(!rigid == !(body->flags & BODY_RIGID));
@@ -84,8 +84,12 @@ static void validate_geometry(const World *world) {
         zone_id = validate_tag(world, &zone->tag, zone_id);
         zone_segments += shape_side_count(&zone->shape, true);
     }
+    uint32_t ends = 0;
     list_each (link, &world->links.list) {
         link_id = validate_tag(world, &link->def.tag, link_id);
+        if (link->is_removed)
+            continue;
+        ends += 1 + (link->def.b != 0);
         assert(is_finite(link->total) && link->breaking_force == 0);
         validate_link_end(world, link->def.a);
         if (link->def.b)
@@ -94,7 +98,12 @@ static void validate_geometry(const World *world) {
     assert(wall_segments == world->geometry.wall_segments);
     assert(zone_segments == world->geometry.zone_segments);
     assert(world->zones.list.count == world->geometry.zones);
-    assert(world->links.list.count == world->geometry.links);
+    assert(world->links.list.count == world->geometry.links + world->links.removed_count);
+    for (uint32_t mover = 0; mover < world->count; mover++)
+        EACH_LINK_OF (link, world, mover)
+            ends -= link->def.a == world->colliders[mover].id ||
+                    link->def.b == world->colliders[mover].id;
+    assert(ends == 0);
 }
 
 static void validate_touches(const World *world) {

@@ -1,5 +1,7 @@
 #include "client/predict/smoothing.h"
 
+#include "physics/flight.h"
+
 #define CORRECTION_TIME 0.06 // s in which an offset falls to 1/e
 
 // How long a mover takes to become predicted.
@@ -67,7 +69,7 @@ static PredictedMover describe(const Track *track, double share, bool is_predict
 void smoothing_draw(Smoothing *smoothing, const Rollback *rollback, double seen, double rate,
                     double now, Prediction *prediction) {
     double elapsed = greater(now - smoothing->drawn, 0),
-           kept_share = exp(-elapsed / CORRECTION_TIME),
+           kept_share = decay(elapsed / CORRECTION_TIME),
            lag = greater(prediction->tick - seen, 1) / rate;
     smoothing->drawn = now;
     add_tracks(smoothing, rollback);

@@ -10,16 +10,27 @@
 // A speculative contact does not bounce by less than this share of the thinner piece in a tick.
 #define LEAST_REBOUND 0.002F
 
+#define SIDE(lane) ((float *)&out[lane])
+#define CORES(lane) (out[lane].core_x)
+#define OFFSET(lane) (&out[lane].offset.x)
+#define NORMAL(lane) (&out[lane].normal.x)
+
 // The solver's first body is the reference, and its points are measured from the second.
-INLINE void orient(const ManifoldLanes *in, uint32_t lane, VecLanes offset, Assessment *out) {
+INLINE void constrain(const ManifoldLanes *in, uint32_t lane, VecLanes offset, Lanes friction,
+                      Lanes rebound, ManifoldConstraint *out) {
     Mask of_a = mask_of_bits(in->a_is_reference >> lane);
-    PUT(out->side, lanes_pick(of_a, lanes_of(1), lanes_of(-1)));
-    PUT_VEC(out->normal, vec_pick(of_a, GET_VEC(in->normal), reversed(GET_VEC(in->normal))));
-    PUT_VEC(out->offset, vec_pick(of_a, offset, reversed(offset)));
-    for (int i = 0; i < 2; i++) {
-        PUT(out->core_x[i], GET(in->core_x[i]) - lanes_keep(of_a, offset.x));
-        PUT(out->core_y[i], GET(in->core_y[i]) - lanes_keep(of_a, offset.y));
-    }
+    Lanes side = lanes_pick(of_a, lanes_of(1), lanes_of(-1));
+    VecLanes origin = {lanes_keep(of_a, offset.x), lanes_keep(of_a, offset.y)};
+    QuadLanes sides = {side, side, rebound, GET(in->radius)},
+              cores = {GET(in->core_x[0]) - origin.x, GET(in->core_x[1]) - origin.x,
+                       GET(in->core_y[0]) - origin.y, GET(in->core_y[1]) - origin.y},
+              offsets = {offset.x * side, offset.y * side, GET(in->curvature), friction},
+              normals = {GET(in->normal_x) * side, GET(in->normal_y) * side, GET(in->separation[0]),
+                         GET(in->separation[1])};
+    QUADS_SCATTER(SIDE, sides);
+    QUADS_SCATTER(CORES, cores);
+    QUADS_SCATTER(OFFSET, offsets);
+    QUADS_SCATTER(NORMAL, normals);
 }
 
 // Sets the speeds at which the points close. Returns the lanes in which one comes within the
@@ -70,10 +81,9 @@ void KERNEL(assess)(const HullPairs *pairs, const ManifoldLanes *in, float tick,
             lanes_pick(is_near, held, lanes_pick(has_points, gap + slack, passing)));
         PUT(out->passing, passing);
         PUT(out->bounce, bounce);
-        PUT(out->friction, lanes_min(a.friction, b.friction));
         Mask rebounds = is_speculative & (rebound * tick > extent * LEAST_REBOUND);
-        PUT(out->rebound, lanes_keep(rebounds, rebound));
-        orient(in, lane, offset, out);
+        constrain(in, lane, offset, lanes_min(a.friction, b.friction),
+                  lanes_keep(rebounds, rebound), out->constraints + lane);
         out->is_near |= mask_bits(is_near) << lane;
         out->is_speculative |= mask_bits(is_speculative) << lane;
         out->rebounds |= mask_bits(rebounds) << lane;

@@ -24,14 +24,6 @@ typedef struct {
     Lanes separations[2], curvature;
 } Points;
 
-INLINE VecLanes rotated(VecLanes rotation, VecLanes v) {
-    return (VecLanes){rotation.x * v.x - rotation.y * v.y, rotation.y * v.x + rotation.x * v.y};
-}
-
-INLINE VecLanes unrotated(VecLanes rotation, VecLanes v) {
-    return (VecLanes){dot(rotation, v), cross(rotation, v)};
-}
-
 #define SIZES(lane) (&hulls[lane]->radius)
 #define CENTRE(lane) (&hulls[lane]->centre.x)
 #define CORNER(lane) (&hulls[lane]->corners[i].at.x)

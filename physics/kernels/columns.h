@@ -6,12 +6,16 @@
 #include "physics/kernels/lanes.h"
 
 extern const SearchKernels KERNEL(search);
+extern const BodyKernels KERNEL(bodies);
 extern const SolveKernels KERNEL(solve);
 extern const RigidKernels KERNEL(rigid);
 extern const JointKernels KERNEL(joint);
 Enclose KERNEL(enclose);
 SortPairs KERNEL(sort_pairs);
 FindLasting KERNEL(find_lasting);
+LoadLasting KERNEL(load_lasting);
+CacheImpulses KERNEL(cache_impulses);
+Cull KERNEL(cull);
 Collide KERNEL(collide);
 Assess KERNEL(assess);
 ManifoldPass KERNEL(recall);
@@ -31,7 +35,35 @@ Remember KERNEL(remember);
 // Keeps divisions by a speed or a mass finite, without a branch.
 #define TINY lanes_of(1e-15F)
 
-static const uint32_t in_order[BATCH_WIDTH] = {0, 16, 32, 48, 64, 80, 96, 112};
+#define ROW(i) (rows + (lane + (i)) * width + 4 * quad)
+
+// Turns the first so many quads of a batch's rows into its first columns.
+INLINE void rows_to_columns(Column *columns, size_t width, size_t quads) {
+    enum { MAX_QUADS = 7 };
+
+    const float *rows = (const float *)columns;
+    QuadLanes read[MAX_QUADS][BATCH_WIDTH / LANES];
+    for (size_t quad = 0; quad < quads; quad++)
+        for (size_t lane = 0; lane < BATCH_WIDTH; lane += LANES)
+            read[quad][lane / LANES] = QUADS_GATHER(ROW);
+    for (size_t quad = 0; quad < quads; quad++) {
+        for (size_t lane = 0; lane < BATCH_WIDTH; lane += LANES) {
+            bits_store(columns[4 * quad] + lane, read[quad][lane / LANES].first);
+            bits_store(columns[4 * quad + 1] + lane, read[quad][lane / LANES].second);
+            bits_store(columns[4 * quad + 2] + lane, read[quad][lane / LANES].third);
+            bits_store(columns[4 * quad + 3] + lane, read[quad][lane / LANES].fourth);
+        }
+    }
+}
+
+#undef ROW
+#define BATCH_TO_COLUMNS(batch, Row)                                                               \
+    rows_to_columns((batch)->columns, COUNT_OF((batch)->columns),                                  \
+                    offsetof(Row, b) / sizeof(Quad) + 1)
+
+INLINE Lanes lanes_significant(Lanes value) {
+    return lanes_keep(lanes_abs(value) > NEGLIGIBLE, value);
+}
 
 INLINE Lanes length_of(Lanes x, Lanes y) {
     return lanes_sqrt(x * x + y * y);
@@ -77,6 +109,15 @@ INLINE Lanes cross(VecLanes a, VecLanes b) {
     return a.x * b.y - a.y * b.x;
 }
 
+// A rotation is its cosine and its sine.
+INLINE VecLanes rotated(VecLanes rotation, VecLanes v) {
+    return (VecLanes){rotation.x * v.x - rotation.y * v.y, rotation.y * v.x + rotation.x * v.y};
+}
+
+INLINE VecLanes unrotated(VecLanes rotation, VecLanes v) {
+    return (VecLanes){dot(rotation, v), cross(rotation, v)};
+}
+
 INLINE VecLanes vec_pick(Mask mask, VecLanes yes, VecLanes no) {
     return (VecLanes){lanes_pick(mask, yes.x, no.x), lanes_pick(mask, yes.y, no.y)};
 }
@@ -114,6 +155,16 @@ INLINE BodyLanes bodies_gather(const SolverBody *all, const uint32_t *at) {
 INLINE void bodies_scatter(SolverBody *all, const uint32_t *at, BodyLanes motions) {
     QuadLanes quads = {motions.x, motions.y, motions.rim, motions.inverse_mass};
     QUADS_SCATTER(MOTION, quads);
+}
+
+// Marks the bodies of the lanes in `mask`. The others mark the ground, which spares a branch.
+INLINE void bodies_mark(bool *marks, const uint32_t *at, Mask mask) {
+    uint32_t bodies[LANES];
+    bits_store(bodies, (Lanes)(((Mask)bits_load(at) & mask) >> 4));
+    static_assert(sizeof(SolverBody) == 1 << 4, "that turns offsets into indices");
+    __asm__("" : "+m"(bodies)); // a load is cheaper than taking a lane out of a register
+    for (int lane = 0; lane < LANES; lane++)
+        marks[bodies[lane]] = true;
 }
 
 // b's velocity less a's.

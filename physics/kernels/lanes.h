@@ -92,6 +92,19 @@ INLINE QuadLanes transpose(Lanes a, Lanes b, Lanes c, Lanes d) {
 #define ROW_LOAD(PLACE, row) _mm256_loadu2_m128(PLACE((row) + 4), PLACE(row))
 #define ROW_STORE(PLACE, row, value) _mm256_storeu2_m128(PLACE((row) + 4), PLACE(row), value)
 
+// Lanes can also be whole Quads side by side, here from two that lie `stride` bytes apart.
+INLINE Lanes quads_load(const Quad *first, size_t stride) {
+    return _mm256_loadu2_m128((const float *)((const char *)first + stride), (const float *)first);
+}
+
+INLINE void quads_store(Quad *first, size_t stride, Lanes value) {
+    _mm256_storeu2_m128((float *)((char *)first + stride), (float *)first, value);
+}
+
+#define EACH_QUAD(a, b, c, d)                                                                      \
+    { a, b, c, d, a, b, c, d }
+#define QUADS_SHUFFLE(v, a, b, c, d) _mm256_permute_ps(v, _MM_SHUFFLE(d, c, b, a))
+
 INLINE Mask mask_of_bits(uint32_t bits) {
     return ((int32_t)bits & (Mask){1, 2, 4, 8, 16, 32, 64, 128}) != 0;
 }
@@ -187,6 +200,18 @@ INLINE QuadLanes transpose(Lanes a, Lanes b, Lanes c, Lanes d) {
 #define ROW_LOAD(PLACE, row) bits_load(PLACE(row))
 #define ROW_STORE(PLACE, row, value) bits_store(PLACE(row), value)
 
+INLINE Lanes quads_load(const Quad *first, UNUSED size_t stride) {
+    return *first;
+}
+
+INLINE void quads_store(Quad *first, UNUSED size_t stride, Lanes value) {
+    *first = value;
+}
+
+#define EACH_QUAD(a, b, c, d)                                                                      \
+    { a, b, c, d }
+#define QUADS_SHUFFLE(v, a, b, c, d) ((Lanes){(v)[a], (v)[b], (v)[c], (v)[d]})
+
 INLINE Mask mask_of_bits(uint32_t bits) {
     return ((int32_t)bits & (Mask){1, 2, 4, 8}) != 0;
 }
@@ -226,17 +251,16 @@ INLINE uint32_t pairs_store(Pair *to, uint32_t a, const uint32_t *items, uint32_
     } while (0)
 
 typedef double WideQuad __attribute__((vector_size(32), aligned(8), may_alias));
-typedef float NarrowQuad __attribute__((vector_size(16), aligned(4)));
 
 // Four doubles, as floats.
 INLINE void quad_narrow(float to[4], const void *from) {
-    *(NarrowQuad *)to = __builtin_convertvector(*(const WideQuad *)from, NarrowQuad);
+    *(Quad *)to = __builtin_convertvector(*(const WideQuad *)from, Quad);
 }
 
 // The same, less four others.
 INLINE void quad_of_difference(float to[4], const void *minuend, const void *subtrahend) {
-    *(NarrowQuad *)to = __builtin_convertvector(
-        *(const WideQuad *)minuend - *(const WideQuad *)subtrahend, NarrowQuad);
+    *(Quad *)to =
+        __builtin_convertvector(*(const WideQuad *)minuend - *(const WideQuad *)subtrahend, Quad);
 }
 
 INLINE Lanes lanes_abs(Lanes value) {

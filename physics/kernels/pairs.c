@@ -54,6 +54,9 @@ INLINE Materials materials_gather(const Collider *colliders, const Pair *pairs) 
                            (((Mask)b.third & (Mask)a.fourth) != 0)};
 }
 
+#define GEOMETRY(lane) (&constraints[lane].normal.x)
+#define LOAD(lane) (&constraints[lane].normal_impulse)
+
 // As sort_contact, for discs that are neither fixed nor sensors.
 INLINE void sort_discs(const World *world, const Movers *in, Materials materials, Mask near,
                        Mask swaps, uint32_t lane, PairChunk *out) {
@@ -67,14 +70,15 @@ INLINE void sort_discs(const World *world, const Movers *in, Materials materials
          is_usual = near & materials.meet & (in->distance > in->smaller * 0.25F) &
                     (reach < in->smaller * MAX_SIZE_RATIO) &
                     ((in->either & (BODY_FIXED | BODY_SENSOR)) == 0);
-    PUT_VEC(out->normal, scaled(in->offset, lanes_pick(swaps, -inverse, inverse)));
-    PUT(out->separation, in->distance - reach);
-    PUT(out->curvature, inverse);
-    PUT(out->friction, materials.friction);
+    VecLanes normal = scaled(in->offset, lanes_pick(swaps, -inverse, inverse));
     // The impulse for which rest_speed is this one.
-    PUT(out->least_impulse,
-        lanes_keep(~is_gentle, closing / (lanes_max(lighter + heavier, TINY) *
-                                          (float)(2 * world->solver.substeps))));
+    Lanes least = lanes_keep(~is_gentle, closing / (lanes_max(lighter + heavier, TINY) *
+                                                    (float)(2 * world->solver.substeps)));
+    ContactConstraint *constraints = out->constraints + lane;
+    QuadLanes geometry = {normal.x, normal.y, in->distance - reach, inverse},
+              load = {least, least, materials.friction, materials.friction};
+    QUADS_SCATTER(GEOMETRY, geometry);
+    QUADS_SCATTER(LOAD, load);
     out->is_usual |= chunk_bits(is_usual, lane);
 }
 
@@ -128,30 +132,4 @@ void KERNEL(sort_pairs)(const World *world, const Pair *pairs, uint32_t count, P
     out->is_near &= used;
     out->is_usual &= used;
     out->is_rigid &= used;
-}
-
-uint64_t KERNEL(find_lasting)(World *world, const PairChunk *chunk, uint32_t sources[CHUNK]) {
-    const Collider *colliders = world->colliders;
-    ContactCache *entries = world->caches.entries.items;
-    uint64_t lasting = 0;
-    EACH_BIT (lane, chunk->is_usual) {
-        uint32_t entry = colliders[chunk->a[lane]].cache, key = colliders[chunk->b[lane]].id,
-                 found = 0;
-        for (uint32_t first = 0; first < CACHE_SLOTS; first += LANES)
-            found |= mask_bits((Mask)bits_load(entries[entry].keys + first) == (int32_t)key)
-                     << first;
-        if (__builtin_expect(!found, false)) {
-            found = 1U << mover_cache_contact(world, chunk->a[lane], key);
-            entry = colliders[chunk->a[lane]].cache;
-            entries = world->caches.entries.items;
-            if (found == 1U << NO_SLOT)
-                continue;
-        }
-        uint32_t slot = (uint32_t)__builtin_ctz(found);
-        entries[entry].seen |= (uint16_t)found;
-        sources[lane] = entry * CACHE_SLOTS + slot;
-        lasting |= (uint64_t)(entries[entry].impulses[slot].normal >= chunk->least_impulse[lane])
-                   << lane;
-    }
-    return lasting;
 }

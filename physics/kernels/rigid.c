@@ -6,24 +6,8 @@ enum { TANGENT = 2 };
 // Keeps the two points' equations solvable when they are one and the same.
 #define REGULARITY 1e-4F
 
-static SolverBody *motions_of(const SolverView *view, const SpinBatch *spin, uint32_t lane) {
-    return view->motions + (spin - view->spins) * BATCH_WIDTH + lane;
-}
-
-static void solve_floor(const SolverView *view) {
-    EACH_LANE (spin, view->spins, view->body_batches) {
-        BodyLanes v = bodies_gather(motions_of(view, spin, lane), in_order);
-        Lanes free = v.rim - GET(spin->floor_impulse);
-        Mask slips = lanes_max(free, -free) > GET(spin->floor_limit);
-        Lanes impulse = lanes_pick(slips, within(-free, GET(spin->kinetic_limit)), -free);
-        PUT(spin->floor_limit,
-            lanes_pick(slips, GET(spin->kinetic_limit), GET(spin->static_limit)));
-        PUT(spin->medium_change, GET(spin->medium_change) + (impulse - GET(spin->floor_impulse)));
-        PUT(spin->floor_impulse, impulse);
-        v.rim = free + impulse;
-        bodies_scatter(motions_of(view, spin, lane), in_order, v);
-    }
-}
+// A move or a turn in a substep, as a share of the radius, that hardly changes a lever.
+#define STILL 5e-5F
 
 INLINE VecLanes core_of(const ManifoldBatch *contact, uint32_t lane, int point) {
     return (VecLanes){GET(contact->core_x[point]), GET(contact->core_y[point])};
@@ -70,47 +54,81 @@ INLINE Lanes turning_speed(const ManifoldBatch *contact, uint32_t lane, int row,
 }
 
 // Follows each point in the frame of a. From there it is update_contact in solve.c.
+INLINE void follow_points(ManifoldBatch *contact, uint32_t lane, BodyLanes a, BodyLanes b,
+                          float per_bend) {
+    Turn undo_a = turn_of(-a.rim * GET(contact->inverse_radius_a)),
+         turn_b = turn_of(b.rim * GET(contact->inverse_radius_b));
+    VecLanes move = relative_velocity(&a, &b), offset = sum(GET_VEC(contact->offset), move),
+             normal = GET_VEC(contact->normal), cores[2], slides[2];
+    Lanes straight = dot(move, normal), gains[2], separations[2];
+    for (int i = 0; i < 2; i++) {
+        VecLanes own = turn_change(turn_b, core_of(contact, lane, i));
+        cores[i] = sum(core_of(contact, lane, i), own);
+        slides[i] = sum(sum(move, own), turn_change(undo_a, sum(offset, cores[i])));
+        gains[i] = dot(normal, slides[i]);
+    }
+    // Only a single point is ever curved.
+    Lanes curvature = GET(contact->curvature);
+    Mask is_curved = curvature != 0;
+    if (mask_bits(is_curved)) {
+        VecLanes bent = sum(normal, scaled(slides[0], curvature));
+        Lanes stretch = lanes_max(length_of(bent.x, bent.y), lanes_of(0.25F)),
+              inverse = 1.0F / stretch;
+        gains[0] =
+            lanes_pick(is_curved, dot(sum(normal, bent), slides[0]) / (stretch + 1.0F), gains[0]);
+        normal = vec_pick(is_curved, scaled(bent, inverse), normal);
+        PUT(contact->curvature, curvature * inverse);
+    }
+    for (int i = 0; i < 2; i++) {
+        separations[i] = GET(contact->separation[i]) + gains[i];
+        PUT(contact->separation[i], separations[i]);
+        PUT(contact->bend[i],
+            (gains[i] - straight - turning_speed(contact, lane, i, &a, &b)) * per_bend);
+        PUT(contact->core_x[i], cores[i].x);
+        PUT(contact->core_y[i], cores[i].y);
+    }
+    normal = sum(normal, turn_change((Turn){-undo_a.sin, undo_a.cos_less_1}, normal));
+    PUT_VEC(contact->normal, normal);
+    PUT_VEC(contact->offset, offset);
+    set_levers(contact, lane, normal, offset, cores, separations[0] > separations[1]);
+}
+
+// Two faces that lie on each other, and all but stand still, keep their geometry.
+INLINE Mask lie_still(const ManifoldBatch *contact, uint32_t lane, const BodyLanes *a,
+                      const BodyLanes *b) {
+    Lanes shift = lanes_abs(b->x - a->x) + lanes_abs(b->y - a->y),
+          share = lanes_max((lanes_abs(a->rim) + shift) * GET(contact->inverse_radius_a),
+                            (lanes_abs(b->rim) + shift) * GET(contact->inverse_radius_b));
+    return (share < STILL) & (GET(contact->separation[1]) < ABSENT / 2);
+}
+
+INLINE void follow_gaps(ManifoldBatch *contact, uint32_t lane, BodyLanes a, BodyLanes b) {
+    Lanes straight = dot(relative_velocity(&a, &b), GET_VEC(contact->normal));
+    for (int i = 0; i < 2; i++) {
+        PUT(contact->separation[i],
+            GET(contact->separation[i]) + (straight + turning_speed(contact, lane, i, &a, &b)));
+        PUT(contact->bend[i], lanes_of(0));
+    }
+}
+
+// The choice is for a whole batch, so that it is the same at any width.
 static void update(const SolverView *view, ManifoldBatch *batches, uint32_t count) {
     const SolverBody *motions = view->displacements;
     float per_bend = view->substep / (view->seconds * view->seconds);
-    EACH_LANE (contact, batches, count) {
-        BodyLanes a = bodies_gather(motions, contact->a + lane),
-                  b = bodies_gather(motions, contact->b + lane);
-        Turn undo_a = turn_of(-a.rim * GET(contact->inverse_radius_a)),
-             turn_b = turn_of(b.rim * GET(contact->inverse_radius_b));
-        VecLanes move = relative_velocity(&a, &b), offset = sum(GET_VEC(contact->offset), move),
-                 normal = GET_VEC(contact->normal), cores[2], slides[2];
-        Lanes straight = dot(move, normal), gains[2], separations[2];
-        for (int i = 0; i < 2; i++) {
-            VecLanes own = turn_change(turn_b, core_of(contact, lane, i));
-            cores[i] = sum(core_of(contact, lane, i), own);
-            slides[i] = sum(sum(move, own), turn_change(undo_a, sum(offset, cores[i])));
-            gains[i] = dot(normal, slides[i]);
+    for (ManifoldBatch *contact = batches; contact < batches + count; contact++) {
+        BodyLanes a[BATCH_WIDTH / LANES], b[BATCH_WIDTH / LANES];
+        uint32_t moving = 0;
+        for (uint32_t i = 0, lane = 0; lane < BATCH_WIDTH; i++, lane += LANES) {
+            a[i] = bodies_gather(motions, contact->a + lane);
+            b[i] = bodies_gather(motions, contact->b + lane);
+            moving |= mask_bits(~lie_still(contact, lane, &a[i], &b[i]));
         }
-        // Only a single point is ever curved.
-        Lanes curvature = GET(contact->curvature);
-        Mask is_curved = curvature != 0;
-        if (mask_bits(is_curved)) {
-            VecLanes bent = sum(normal, scaled(slides[0], curvature));
-            Lanes stretch = lanes_max(length_of(bent.x, bent.y), lanes_of(0.25F)),
-                  inverse = 1.0F / stretch;
-            gains[0] = lanes_pick(is_curved, dot(sum(normal, bent), slides[0]) / (stretch + 1.0F),
-                                  gains[0]);
-            normal = vec_pick(is_curved, scaled(bent, inverse), normal);
-            PUT(contact->curvature, curvature * inverse);
+        for (uint32_t i = 0, lane = 0; lane < BATCH_WIDTH; i++, lane += LANES) {
+            if (moving)
+                follow_points(contact, lane, a[i], b[i], per_bend);
+            else
+                follow_gaps(contact, lane, a[i], b[i]);
         }
-        for (int i = 0; i < 2; i++) {
-            separations[i] = GET(contact->separation[i]) + gains[i];
-            PUT(contact->separation[i], separations[i]);
-            PUT(contact->bend[i],
-                (gains[i] - straight - turning_speed(contact, lane, i, &a, &b)) * per_bend);
-            PUT(contact->core_x[i], cores[i].x);
-            PUT(contact->core_y[i], cores[i].y);
-        }
-        normal = sum(normal, turn_change((Turn){-undo_a.sin, undo_a.cos_less_1}, normal));
-        PUT_VEC(contact->normal, normal);
-        PUT_VEC(contact->offset, offset);
-        set_levers(contact, lane, normal, offset, cores, separations[0] > separations[1]);
     }
 }
 
@@ -165,7 +183,9 @@ INLINE void solve_manifold(SolverBody *motions, ManifoldBatch *contact, uint32_t
     }
     Lanes masses[2] = {1.0F / own[0], 1.0F / own[1]}, share = coupling * masses[0],
           tangent_mass = 1.0F / (linear + turning_response(contact, lane, TANGENT, TANGENT));
-    Lanes second = lanes_max((wanted[1] - share * wanted[0]) / (own[1] - share * coupling), zero);
+    Lanes second = lanes_max((own[0] * wanted[1] - coupling * wanted[0]) *
+                                 (1.0F / (own[0] * own[1] - coupling * coupling)),
+                             zero);
     Lanes first = lanes_max(wanted[0] * masses[0] - share * second, zero);
     second = lanes_max(wanted[1] * masses[1] - coupling * masses[1] * first, zero);
     turn_by_points(contact, lane, first - old[0], second - old[1], &a, &b);
@@ -262,4 +282,4 @@ static void bounce(const SolverView *view, ManifoldBatch *batches, uint32_t coun
     }
 }
 
-const RigidKernels KERNEL(rigid) = {solve_floor, update, prepare, warm_start, solve, relax, bounce};
+const RigidKernels KERNEL(rigid) = {update, prepare, warm_start, solve, relax, bounce};

@@ -44,6 +44,12 @@ INLINE uint32_t scan_eight(const LevelView *view, size_t begin, uint32_t width, 
     return pairs_store(to, probe.item, view->item + begin, hits & ((1U << width) - 1));
 }
 
+INLINE uint32_t scan_sixteen(const LevelView *view, size_t begin, uint32_t width, Circle probe,
+                             Pair *to) {
+    uint32_t half = width / 2, count = scan_eight(view, begin, half, probe, to);
+    return count + scan_eight(view, begin + half, width - half, probe, to + count);
+}
+
 // Checks the limit once in eight circles on both paths, so that both find the same pairs.
 INLINE void scan(const LevelView *view, uint32_t begin, uint32_t end, Circle probe,
                  PairWriter *writer) {
@@ -90,15 +96,15 @@ INLINE uint32_t cell_above(const GridLevel *level, uint32_t cell) {
     return (cell + level->row_stride - 1) & (level->cell_count - 1);
 }
 
-// Takes the circles from `first` on, for as long as each has at most eight to try in either row,
+// Takes the circles from `first` on, for as long as each has at most sixteen to try in either row,
 // and the list has room. Returns where it stopped.
 static __attribute__((noinline)) uint32_t pair_sparse(const Grid *grid, const GridLevel *level,
                                                       uint32_t first, PairList *found) {
     LevelView view = level_view(grid, level);
     const uint32_t *cells = grid->cells.items;
     uint32_t wrap = level->cell_count - 3;
-    list_reserve(found, found->count + 16);
-    Pair *to = found->items + found->count, *last = found->items + found->capacity - 16;
+    list_reserve(found, found->count + 32);
+    Pair *to = found->items + found->count, *last = found->items + found->capacity - 32;
     size_t i = first;
     for (; i < view.level.end && to <= last; i++) {
         size_t cell = cells[i], above = cell_above(&view.level, cells[i]);
@@ -106,11 +112,16 @@ static __attribute__((noinline)) uint32_t pair_sparse(const Grid *grid, const Gr
             break;
         uint32_t begin = view.starts[above], beside = view.starts[cell + 2] - (uint32_t)i - 1,
                  over = view.starts[above + 3] - begin;
-        if (beside > 8 || over > 8)
-            break;
         Circle probe = circle_at(&view, i);
-        to += scan_eight(&view, i + 1, beside, probe, to);
-        to += scan_eight(&view, begin, over, probe, to);
+        if (__builtin_expect(beside <= 8 && over <= 8, true)) {
+            to += scan_eight(&view, i + 1, beside, probe, to);
+            to += scan_eight(&view, begin, over, probe, to);
+        } else if (beside <= 16 && over <= 16) {
+            to += scan_sixteen(&view, i + 1, beside, probe, to);
+            to += scan_sixteen(&view, begin, over, probe, to);
+        } else {
+            break;
+        }
     }
     found->count = (uint32_t)(to - found->items);
     return (uint32_t)i;

@@ -1,97 +1,5 @@
-// The solver's inner loops. See lanes.h for how this one source gives both paths.
+// The solver's inner loops for discs. See lanes.h for how this one source gives both paths.
 #include "physics/kernels/columns.h"
-#include "physics/limits.h"
-
-// The factor that brings a length within a limit.
-INLINE Lanes shrink(Lanes length, Lanes limit) {
-    return lanes_min(limit / lanes_max(length, TINY), lanes_of(1));
-}
-
-static void integrate_velocities(const SolverView *view) {
-    EACH_LANE (body, view->bodies, view->body_batches) {
-        ptrdiff_t batch = body - view->bodies;
-        SolverBody *motions = view->motions + batch * BATCH_WIDTH + lane;
-        BodyLanes v = bodies_gather(motions, in_order);
-        if (view->media) {
-            MediumBatch *medium = &view->media[batch];
-            Lanes loss = lanes_min(GET(medium->damping) + GET(medium->drag) * length_of(v.x, v.y),
-                                   lanes_of(1));
-            Lanes x = GET(medium->floor_impulse_x) - loss * v.x,
-                  y = GET(medium->floor_impulse_y) - loss * v.y;
-            PUT(medium->medium_change_x, GET(medium->medium_change_x) + x);
-            PUT(medium->medium_change_y, GET(medium->medium_change_y) + y);
-            v.x += x;
-            v.y += y;
-        }
-        v.x += GET(body->force_change_x);
-        v.y += GET(body->force_change_y);
-        if (view->spins) {
-            SpinBatch *spin = &view->spins[batch];
-            Lanes change = GET(spin->floor_impulse) - GET(spin->damping) * v.rim;
-            PUT(spin->medium_change, GET(spin->medium_change) + change);
-            v.rim += change + GET(spin->torque_change);
-        }
-        bodies_scatter(motions, in_order, v);
-    }
-}
-
-// The floor is a constraint that wants no motion at all, with a bounded impulse. So it can hold a
-// body against its contacts, and can never reverse one.
-static void solve_floor(const SolverView *view) {
-    EACH_LANE (medium, view->media, view->body_batches) {
-        SolverBody *motions = view->motions + (medium - view->media) * BATCH_WIDTH + lane;
-        BodyLanes v = bodies_gather(motions, in_order);
-        Lanes free_x = v.x - GET(medium->floor_impulse_x),
-              free_y = v.y - GET(medium->floor_impulse_y);
-        Lanes speed = length_of(free_x, free_y);
-        Mask slips = speed > GET(medium->floor_limit);
-        Lanes share = lanes_pick(slips, shrink(speed, GET(medium->kinetic_limit)), lanes_of(1));
-        Lanes x = -share * free_x, y = -share * free_y;
-        PUT(medium->floor_limit,
-            lanes_pick(slips, GET(medium->kinetic_limit), GET(medium->static_limit)));
-        PUT(medium->medium_change_x,
-            GET(medium->medium_change_x) + (x - GET(medium->floor_impulse_x)));
-        PUT(medium->medium_change_y,
-            GET(medium->medium_change_y) + (y - GET(medium->floor_impulse_y)));
-        PUT(medium->floor_impulse_x, x);
-        PUT(medium->floor_impulse_y, y);
-        v.x = free_x + x;
-        v.y = free_y + y;
-        bodies_scatter(motions, in_order, v);
-    }
-}
-
-static void integrate_positions(const SolverView *view) {
-    float seconds = view->seconds;
-    EACH_LANE (body, view->bodies, view->body_batches) {
-        ptrdiff_t batch = body - view->bodies, first = batch * BATCH_WIDTH + lane;
-        BodyLanes v = bodies_gather(view->motions + first, in_order);
-        if (view->spins) {
-            if (mask_bits(lanes_abs(v.rim) > (float)MAX_SPEED)) {
-                v.rim = within(v.rim, lanes_of((float)MAX_SPEED));
-                bodies_scatter(view->motions + first, in_order, v);
-            }
-            PUT(view->spins[batch].turn, GET(view->spins[batch].turn) + v.rim * seconds);
-        }
-        Lanes limit = GET(body->max_speed);
-        Mask too_fast = v.x * v.x + v.y * v.y > limit * limit;
-        if (mask_bits(too_fast)) {
-            Lanes share = lanes_pick(too_fast, shrink(length_of(v.x, v.y), limit), lanes_of(1));
-            if (view->media) {
-                MediumBatch *medium = &view->media[batch];
-                PUT(medium->medium_change_x, GET(medium->medium_change_x) - (v.x - v.x * share));
-                PUT(medium->medium_change_y, GET(medium->medium_change_y) - (v.y - v.y * share));
-            }
-            v.x *= share;
-            v.y *= share;
-            bodies_scatter(view->motions + first, in_order, v);
-        }
-        BodyLanes displacement = {v.x * seconds, v.y * seconds, v.rim * seconds, v.inverse_mass};
-        bodies_scatter(view->displacements + first, in_order, displacement);
-        PUT(body->move_x, GET(body->move_x) + displacement.x);
-        PUT(body->move_y, GET(body->move_y) + displacement.y);
-    }
-}
 
 // With n the normal, κ the curvature and d the relative displacement, let m = n + κd. Then
 //
@@ -114,9 +22,18 @@ INLINE void update_contact(const SolverBody *displacements, ContactBatch *contac
 }
 
 static void prepare(const SolverView *view, ContactBatch *batches, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        BATCH_TO_COLUMNS(&batches[i], ContactRow);
     EACH_LANE (contact, batches, count) {
-        PUT(contact->rim_inverse_mass_a, vectors_gather(view->rims, contact->a + lane).y);
-        PUT(contact->rim_inverse_mass_b, vectors_gather(view->rims, contact->b + lane).y);
+        Lanes rim_a = vectors_gather(view->rims, contact->a + lane).y,
+              rim_b = vectors_gather(view->rims, contact->b + lane).y,
+              linear = lanes_max(bodies_gather(view->motions, contact->a + lane).inverse_mass +
+                                     bodies_gather(view->motions, contact->b + lane).inverse_mass,
+                                 TINY);
+        PUT(contact->rim_inverse_mass_a, rim_a);
+        PUT(contact->rim_inverse_mass_b, rim_b);
+        PUT(contact->normal_mass, 1.0F / linear);
+        PUT(contact->tangent_mass, 1.0F / (linear + rim_a + rim_b));
         PUT(contact->total_normal_impulse, lanes_of(0));
     }
 }
@@ -160,13 +77,14 @@ static void solve(const SolverView *view, ContactBatch *batches, uint32_t count)
                   b = bodies_gather(motions, contact->b + lane);
         Lanes x = GET(contact->normal_x), y = GET(contact->normal_y),
               separation = GET(contact->separation), old = GET(contact->normal_impulse);
-        Lanes mass = 1.0F / lanes_max(a.inverse_mass + b.inverse_mass, TINY);
+        Lanes mass = GET(contact->normal_mass);
         Mask apart = separation > zero;
         Lanes bias =
             lanes_pick(apart, separation * rate, lanes_max(separation * soft.bias_rate, slowest));
         Lanes kept = lanes_pick(apart, old, old - old * soft.impulse_scale);
         mass = lanes_pick(apart, mass, mass * soft.mass_scale);
-        Lanes impulse = lanes_max(kept - mass * ((b.x - a.x) * x + (b.y - a.y) * y + bias), zero);
+        Lanes impulse = lanes_max(
+            (kept - mass * bias) - ((b.x - a.x) * (x * mass) + (b.y - a.y) * (y * mass)), zero);
         PUT(contact->normal_impulse, impulse);
         apply_impulse(&a, &b, (impulse - old) * x, (impulse - old) * y);
         bodies_scatter(motions, contact->a + lane, a);
@@ -186,22 +104,19 @@ static void relax(const SolverView *view, ContactBatch *batches, uint32_t count)
         Lanes x = GET(contact->normal_x), y = GET(contact->normal_y);
         Lanes rim_inverse_mass_a = GET(contact->rim_inverse_mass_a),
               rim_inverse_mass_b = GET(contact->rim_inverse_mass_b);
-        Lanes inverse_mass_sum = lanes_max(a.inverse_mass + b.inverse_mass, TINY);
         Lanes vx = b.x - a.x, vy = b.y - a.y;
 
-        Lanes bias = lanes_max(GET(contact->separation), zero) * rate;
+        Lanes bias = lanes_max(GET(contact->separation), zero) * rate,
+              mass = GET(contact->normal_mass);
         Lanes impulse = lanes_max(
-            GET(contact->normal_impulse) - (vx * x + vy * y + bias) / inverse_mass_sum, zero);
+            (GET(contact->normal_impulse) - mass * bias) - (vx * x + vy * y) * mass, zero);
         Lanes normal_change = impulse - GET(contact->normal_impulse);
         PUT(contact->normal_impulse, impulse);
         PUT(contact->total_normal_impulse, GET(contact->total_normal_impulse) + impulse);
 
-        Lanes slip = vy * x - vx * y - a.rim - b.rim, limit = GET(contact->friction) * impulse;
-        Lanes friction = lanes_min(
-            lanes_max(GET(contact->tangent_impulse) -
-                          slip / (inverse_mass_sum + rim_inverse_mass_a + rim_inverse_mass_b),
-                      -limit),
-            limit);
+        Lanes slip = (vy * x - vx * y) - (a.rim + b.rim),
+              friction = within(GET(contact->tangent_impulse) - slip * GET(contact->tangent_mass),
+                                GET(contact->friction) * impulse);
         Lanes tangent_change = friction - GET(contact->tangent_impulse);
         PUT(contact->tangent_impulse, friction);
 
@@ -214,11 +129,4 @@ static void relax(const SolverView *view, ContactBatch *batches, uint32_t count)
     }
 }
 
-const SolveKernels KERNEL(solve) = {integrate_velocities,
-                                    solve_floor,
-                                    integrate_positions,
-                                    prepare,
-                                    update,
-                                    warm_start,
-                                    solve,
-                                    relax};
+const SolveKernels KERNEL(solve) = {prepare, update, warm_start, solve, relax};

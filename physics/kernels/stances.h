@@ -5,8 +5,8 @@
 #include "physics/kernels/columns.h"
 
 typedef struct {
-    VecLanes rotation, velocity, travel; // a rotation is its cosine and its sine
-    Lanes scale, omega, turn, friction, bounce;
+    VecLanes rotation, velocity, travel;
+    Lanes scale, extent, omega, turn, arm, friction, bounce;
     Mask flags;
 } StanceLanes;
 
@@ -21,11 +21,13 @@ INLINE StanceLanes stances_gather(const Stance *const *stances) {
               travel = QUADS_GATHER(TRAVEL), kind = QUADS_GATHER(KIND);
     return (StanceLanes){.rotation = {pose.first, pose.second},
                          .scale = pose.third,
+                         .extent = pose.fourth,
                          .velocity = {velocity.first, velocity.second},
                          .omega = velocity.third,
                          .friction = velocity.fourth,
                          .travel = {travel.first, travel.second},
                          .turn = travel.third,
+                         .arm = travel.fourth,
                          .bounce = kind.first,
                          .flags = (Mask)kind.second};
 }

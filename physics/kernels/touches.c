@@ -5,13 +5,6 @@
 #define IMPULSES(lane) (touches[lane]->impulses)
 #define FORCE(lane) (&touches[lane]->force.x)
 
-// Touches lie in the order in which they began, and batches in that of their colours.
-static void prefetch_touches(const Touch *touches, const ManifoldBatch *batches, uint32_t count) {
-    for (const ManifoldBatch *batch = batches; batch < batches + count; batch++)
-        for (uint32_t lane = 0; lane < BATCH_WIDTH; lane++)
-            __builtin_prefetch(touches[batch->touch[lane]].impulses);
-}
-
 // A point on the surface, from the centre of the touch's own mover.
 INLINE VecLanes arm_of(const ManifoldBatch *batch, uint32_t lane, int point) {
     Mask is_first = GET(batch->side) > 0;
@@ -23,14 +16,12 @@ INLINE VecLanes arm_of(const ManifoldBatch *batch, uint32_t lane, int point) {
 // Each old impulse goes to the nearer of the new points. It would throw the bodies if it suited
 // another face.
 void KERNEL(recall)(const SolverView *view, ManifoldBatch *batches, uint32_t count) {
-    const Touch *all = view->touches;
-    prefetch_touches(all, batches, count);
+    for (uint32_t i = 0; i < count; i++)
+        BATCH_TO_COLUMNS(&batches[i], ManifoldRow);
     EACH_LANE (batch, batches, count) {
-
-        const Touch *touches[LANES];
-        for (uint32_t i = 0; i < LANES; i++)
-            touches[i] = &all[batch->touch[lane + i]];
-        QuadLanes geometry = QUADS_GATHER(GEOMETRY), impulses = QUADS_GATHER(IMPULSES);
+        Column *touch = batch->columns + offsetof(ManifoldRow, touch) / sizeof(float);
+        QuadLanes geometry = {GET(touch[0]), GET(touch[1]), GET(touch[2]), GET(touch[3])},
+                  impulses = {GET(touch[4]), GET(touch[5]), GET(touch[6]), lanes_of(0)};
         VecLanes normal = scaled(GET_VEC(batch->normal), GET(batch->side));
         Lanes kept = lanes_keep(dot(normal, (VecLanes){geometry.first, geometry.second}) >=
                                     SAME_FACE_COSINE,
@@ -52,13 +43,20 @@ void KERNEL(recall)(const SolverView *view, ManifoldBatch *batches, uint32_t cou
     }
 }
 
-INLINE Lanes significant_lanes(Lanes value) {
-    return lanes_keep(lanes_abs(value) > NEGLIGIBLE, value);
+// The lanes in which one of a touch's flags is set, given the four bytes that hold them.
+INLINE Mask has_flag(Lanes flags, size_t member) {
+    uint8_t bytes[4] = {0};
+    bytes[member - offsetof(Touch, seen)] = 1;
+    int32_t bit;
+    memcpy(&bit, bytes, sizeof bit);
+    return ((Mask)flags & bit) != 0;
 }
 
 // The spare lanes write to a touch of their own.
-void KERNEL(remember)(Touch *all, const ManifoldBatch *batch, float scale, float per_impulse) {
+uint32_t KERNEL(remember)(Touch *all, const ManifoldBatch *batch, float scale, float per_impulse,
+                          bool *acted_on) {
     Touch spare = {0};
+    uint32_t unreported = 0;
     for (uint32_t lane = 0; lane < BATCH_WIDTH; lane += LANES) {
         Touch *touches[LANES];
         for (uint32_t i = 0; i < LANES; i++)
@@ -79,11 +77,19 @@ void KERNEL(remember)(Touch *all, const ManifoldBatch *batch, float scale, float
                                   scaled(arms[1], GET(batch->total[1]) * weight)));
         QuadLanes geometry = {normal.x, normal.y, cross(normal, arms[0]), cross(normal, arms[1])},
                   forces = {old.first + force.x, old.second + force.y, centre.x, centre.y};
-        impulses.first = significant_lanes(GET(batch->impulse[0]) * scale);
-        impulses.second = significant_lanes(GET(batch->impulse[1]) * scale);
-        impulses.third = significant_lanes(GET(batch->impulse[2]) * scale);
+        impulses.first = lanes_significant(GET(batch->impulse[0]) * scale);
+        impulses.second = lanes_significant(GET(batch->impulse[1]) * scale);
+        impulses.third = lanes_significant(GET(batch->impulse[2]) * scale);
         QUADS_SCATTER(GEOMETRY, geometry);
         QUADS_SCATTER(IMPULSES, impulses);
         QUADS_SCATTER(FORCE, forces);
+
+        Mask acted = (load > 0) | (GET(batch->pushed) > 0),
+             is_new = ~has_flag(impulses.fourth, offsetof(Touch, reported)) |
+                      has_flag(impulses.fourth, offsetof(Touch, bounced));
+        bodies_mark(acted_on, batch->a + lane, acted);
+        bodies_mark(acted_on, batch->b + lane, acted);
+        unreported |= mask_bits(is_new & (load > 0)) << lane;
     }
+    return unreported;
 }

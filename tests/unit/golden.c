@@ -7,9 +7,9 @@
 #include "server/scene/world_hash.h"
 #include "tests/unit/random_world.h"
 
-#define GOLDEN_HASH 0x3b8da5d697aae572U
-#define RIGID_HASH 0x5841bf03e09110beU
-#define THRONG_HASH 0x5a35f74fde7d0871U
+#define GOLDEN_HASH 0x6caea88c8983238cU
+#define RIGID_HASH 0x823ff5d20ce6ecedU
+#define THRONG_HASH 0x47334717f4daf18eU
 
 // Forecasts are part of the wire format, so this one must never move.
 #define FORECAST_HASH 0x745add2ae6556f2dU

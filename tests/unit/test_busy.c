@@ -14,6 +14,17 @@ static Stance stance_at(const Compound *shape, double angle) {
         .cos = (float)rotation.cos, .sin = (float)rotation.sin, .scale = 1, .hulls = shape->hulls};
 }
 
+// No more than their distance, and no less than that by over a hundredth of their reach.
+static double sampled_gap(const Convex pieces[2]) {
+    double gap = -INFINITY;
+    for (int i = 0; i < 360; i++) {
+        Vec line = vec_at_angle(2 * PI * i / 360);
+        gap = greater(gap, -convex_support(&pieces[0], line) -
+                               convex_support(&pieces[1], vec_scale(line, -1)));
+    }
+    return gap;
+}
+
 TEST(the_wide_narrow_phase_agrees_with_the_exact_one) {
     EACH_SEED (random, 2000) {
         Compound *shapes[2] = {random_shape(&random), random_shape(&random)};
@@ -47,6 +58,13 @@ TEST(the_wide_narrow_phase_agrees_with_the_exact_one) {
             deepest = lesser(deepest, exact.points[i].separation);
         if (exact.axis.separation < 0)
             assert_near(lesser(wide.separation[0][lane], wide.separation[1][lane]), deepest, 1e-4);
+
+        float gaps[BATCH_WIDTH];
+        bool is_near = kernels_portable.cull(&pairs, gaps) >> lane & 1;
+        assert_true(is_near || exact.axis.separation > 0);
+        assert_true(gaps[lane] < sampled_gap(pieces) + 0.01 * (pieces[0].bound + pieces[1].bound));
+        assert_true(gaps[lane] > vec_distance(pieces[0].centre, pieces[1].centre) -
+                                     pieces[0].bound - pieces[1].bound - 1e-5);
         compound_release(shapes[0]);
         compound_release(shapes[1]);
     }

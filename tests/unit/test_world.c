@@ -258,6 +258,57 @@ TEST(a_crowd_on_one_point_parts) {
     world_destroy(world);
 }
 
+// Removed links lie in the list for a while, and must not show.
+TEST(links_are_those_that_were_put_and_not_removed) {
+    enum { MOVERS = 12, EDITS = 300 };
+
+    EACH_SEED (random, 40) {
+        World *world = empty_world(100, 60);
+        BodyDef body = body_defaults();
+        uint32_t movers[MOVERS], last_mover = 0;
+        Pair ends[EDITS + 1] = {{0}}; // by the link's id
+        for (uint32_t i = 0; i < MOVERS; i++) {
+            body.at = (Vec){5.0 * i + 20, 50};
+            world_add_mover(world, movers[i] = ++last_mover, &body);
+        }
+        for (int edit = 0; edit < EDITS; edit++) {
+            uint32_t kind = random_below(&random, 12), place = random_below(&random, MOVERS),
+                     other = (place + 1 + random_below(&random, MOVERS - 1)) % MOVERS;
+            const LinkDef *some = world_link_after(world, random_below(&random, 1 + edit / 2));
+            if (kind < 6 || !some) {
+                LinkDef link = LINK_DEFAULTS;
+                link.tag.id = kind == 0 && some ? some->tag.id : 0;
+                link.a = movers[place];
+                link.b = kind == 1 ? 0 : movers[other];
+                ends[world_put_link(world, &link)] = (Pair){link.a, link.b};
+            } else if (kind < 10) {
+                ends[some->tag.id] = (Pair){0};
+                world_remove_link(world, some->tag.id);
+            } else if (kind == 10) {
+                for (Pair *pair = ends; pair <= ends + EDITS; pair++)
+                    if (pair->a == movers[place] || pair->b == movers[place])
+                        *pair = (Pair){0};
+                world_remove_mover(world, movers[place]);
+                body.at = (Vec){5.0 * place + 20, 50};
+                world_add_mover(world, movers[place] = ++last_mover, &body);
+            } else if (seed.state % 2) {
+                step(world, 1);
+            }
+            world_validate(world);
+            const LinkDef *link = world_link_after(world, 0);
+            for (uint32_t id = 1; id <= EDITS; id++) {
+                if (!ends[id].a)
+                    continue;
+                assert_true(link && link->tag.id == id && link->a == ends[id].a &&
+                            link->b == ends[id].b);
+                link = world_link_after(world, id);
+            }
+            assert_null(link);
+        }
+        world_destroy(world);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(momentum_is_kept),
@@ -268,6 +319,7 @@ int main(void) {
         CASE(every_path_gives_the_same_bits),
         CASE(the_step_allocates_nothing_in_steady_state),
         CASE(a_crowd_on_one_point_parts),
+        CASE(links_are_those_that_were_put_and_not_removed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
