@@ -1,19 +1,5 @@
-// Lua rules: their hooks, their commands, and the sandbox around them.
-#include "tests/unit/support.h"
-
-#define YARD                                                                                       \
-    "size: [40, 20]\nedges: open\nplayer: {at: [20, 18]}\n"                                        \
-    "movers: [{name: ball, at: [5, 10], velocity: [20, 0]}, {name: pellet, at: [10, 10], sensor: " \
-    "true}]\n"                                                                                     \
-    "zones: [{name: pond, box: [15, 0, 20, 15]}]" WITH_RULES
-
-static const char *log_text(void) {
-    return buffer_text(&rig->log);
-}
-
-static json_t *kept(const char *key) {
-    return json_object_get(json_object_get(call("{op: get}"), "state"), key);
-}
+// Lua rules: their hooks, their commands, and the values that pass between them and the room.
+#include "tests/unit/ruled_room.h"
 
 TEST(every_hook_is_called_in_order_with_its_fields) {
     open_paused(YARD "local seen = {}\n"
@@ -115,139 +101,6 @@ TEST(random_numbers_follow_the_seed_and_leave_the_worlds_alone) {
     assert_same_vec(placed[0], placed[1], 0);
 }
 
-TEST(an_error_reaches_the_log_and_admins_once_and_the_world_runs_on) {
-    open_with(YARD "function on_tick()\n  local nothing; return nothing.field\nend",
-              (ServiceConfig){.token = "t", .paused = true});
-    Peer *admin = rig_connect(rig), *player = rig_connect(rig);
-    peer_join(admin, "{token: t, events: [error]}");
-    peer_join(player, "{events: [error]}");
-    rig_pass(rig, SECOND / 2);
-    call("{op: resume, token: t}");
-    rig_pass(rig, SECOND);
-    assert_int_equal(json_array_size(admin->events), 1);
-    assert_contains(json_text_at(json_array_get(admin->events, 0), "message"),
-                    "test.lua:2: attempt to index");
-    assert_int_equal(json_array_size(player->events), 0);
-    assert_contains(log_text(), "test.lua:2:");
-    assert_near(see("ball").at.x, 25, 0.4);
-}
-
-TEST(a_file_that_does_not_load_is_refused_with_its_line) {
-    const char *const cases[][2] = {{"\nfunction on_tick(", "test.lua:2:"},
-                                    {"\n\nroom.pause()", "test.lua:3: the room is not there"},
-                                    {"while true do end", "test.lua:1: the rules ran past"},
-                                    {"\x1bLua", "binary chunk"}};
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        char text[200];
-        Error error;
-        snprintf(text, sizeof text, "seed: 1" WITH_RULES "%s", cases[i][0]);
-        assert_null(rig_create(text, (ServiceConfig){0}, &error));
-        assert_contains(error.message, cases[i][1]);
-    }
-    open_paused("seed: 1" WITH_RULES "function on_joins() end");
-    assert_contains(log_text(), "on_joins is not a hook; did you mean on_join?");
-}
-
-TEST(no_script_outlasts_its_budget) {
-    const char *const cases[][2] = {
-        {"while true do end", "budget"},
-        {"while true do pcall(function() while true do end end) end", "budget"},
-        {"local function f() pcall(f); pcall(f) end f()", "budget"},
-        {"local x <close> = setmetatable({}, {__close = function() while true do end end}); while "
-         "true do end",
-         "budget"},
-        {"('a'):rep(5000):find('.-.-.-.-b')", "budget"},
-        {"string.match(('a'):rep(40), ('a?'):rep(40) .. ('a'):rep(40))", "budget"},
-        {"for _ in ('a'):rep(5000):gmatch('[%w]*[%w]*[%w]*b') do end", "budget"},
-        {"('b' .. ('a'):rep(900)):find('^a*a*a*c', 2)", "budget"},
-        {"('b' .. ('a'):rep(900)):match('^a*a*a*c', -900)", "budget"},
-        {"('('):rep(200000):gsub('%b()', '')", "budget"},
-        {"('a'):rep(9000):find('(a*)%1%1b')", "budget"},
-        {"local s = ('a'):rep(250000); while true do s:find(('a'):rep(120000) .. 'b', 1, true) end",
-         "budget"},
-        {"('a'):rep(200000):gsub('', ('%1'):rep(100000))", "budget"},
-        {"while true do (''):find(('[%a%d]'):rep(40000)) end", "budget"},
-        {"(''):rep(1e15)", "budget"},
-        {"table.move({}, 1, 1e15, 2)", "budget"},
-        {"local t = {}; for i = 40, 0, -1 do t[1 << i] = 1 end; t[3] = 1; while true do "
-         "table.insert(t, 1, 1) end",
-         "budget"},
-        {"local t = {}; for i = 1, 500000 do t[i] = -i end; table.sort(t)", "budget"},
-        {"while true do room.state{key = 'k', value = 1} end", "budget"},
-        {"local s = 'a'; while true do pcall(function() s = s .. s end) end", "256 KiB"},
-        {"local t = {}; while true do pcall(function() t[#t + 1] = ('a'):rep(999):rep(200) .. #t "
-         "end) end",
-         "32 MiB"},
-        {"local function f() return 1 + f() end f()", ""},
-        {"local t = {}; t.t = t; room.tell{data = t}", "holds itself"},
-        {"error(setmetatable({}, {__tostring = function() while true do end end}))", "not text"},
-    };
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        open_paused("seed: 1" WITH_RULES
-                    "function on_tick(e) if e.tick > 1 then return end\n;%s\nend\nfunction "
-                    "on_join() room.state{key = 'well', value = true} end",
-                    cases[i][0]);
-        run_ticks(2);
-        assert_contains(log_text(), "test.lua:2: ");
-        assert_contains(log_text(), cases[i][1]);
-        call_as(rig_connect(rig), "{op: join}");
-        assert_true(json_is_true(kept("well")));
-    }
-}
-
-TEST(the_clock_ends_work_that_steps_underrate_and_the_hook_then_rests) {
-    open_live("seed: 1" WITH_RULES "function on_tick() for _ = 1, 100000 do end end");
-    rig->reading_takes = MILLISECOND / 4;
-    rig_pass(rig, 2500 * MILLISECOND);
-    rig->reading_takes = 0;
-    assert_contains(log_text(), "on_tick is passed over for a second");
-    assert_between(statistic("rule_errors"), 2, 3);
-}
-
-TEST(c_code_that_calls_c_code_is_timed_too) {
-    const char *const cases[] = {
-        "local it = ('a'):rep(300):gmatch('a*b'); ('x'):rep(200000):gsub('.', it)",
-        ("local t = {}; for _ = 1, 90 do t = setmetatable({}, {__index = t}) end; table.move(t, 1, "
-         "9e6, 1, {})"),
-        "table.unpack(setmetatable({}, {__index = rawget}), 1, 900000)",
-    };
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        open_paused("seed: 1" WITH_RULES "function on_tick() %s end", cases[i]);
-        rig->reading_takes = 100;
-        run_ticks(1);
-        assert_contains(log_text(), "budget");
-    }
-}
-
-TEST(hooks_that_set_each_other_off_come_to_an_end) {
-    open_paused(YARD "function on_enter(e) room.set{mover = e.mover, at = {1, 1}}; room.set{mover "
-                     "= e.mover, at = {17, 5}} end");
-    call("{op: set, mover: ball, at: [17, 5]}");
-    assert_contains(log_text(), "budget");
-}
-
-TEST(nothing_leads_out_and_everyday_lua_works) {
-    open_paused(
-        "seed: 1" WITH_RULES "%s",
-        "for _, name in ipairs{'io', 'os', 'load', 'loadfile', 'dofile', 'package', "
-        "'debug', 'coroutine', 'collectgarbage', 'xpcall'} do assert(_G[name] == nil, name) end\n"
-        "assert(not string.dump and not ('').dump and not getmetatable(''))\n"
-        "local Point = {__gc = function() while true do end end}; Point.__index = Point\n"
-        "local p = setmetatable({x = 2}, Point); function Point:twice() return 2 * self.x end\n"
-        "assert(p:twice() == 4 and getmetatable(p) == Point)\n"
-        "local set = setmetatable({}, {__bor = function() return 1 end, __bnot = rawlen})\n"
-        "assert(set | set == 1 and ~set == 0)\n"
-        "local long = '  kick  ada ' .. ('word '):rep(800)\n"
-        "local verb, who, rest = long:match('^%s*(%w+)%s+([%a_]+)%s+(.-)%s*$')\n"
-        "assert(verb == 'kick' and who == 'ada' and #rest == 3999)\n"
-        "assert(select(2, long:gsub('%f[%w]%w+', string.upper)) == 802)\n"
-        "local t = {3, 1, 2}; table.sort(t); table.insert(t, 1, 0); table.remove(t)\n"
-        "assert(table.concat(t, '+') == '0+1+2' and ('%5.1f'):format(1.25) == '  1.2' and '1' + 1 "
-        "== 2)\n"
-        "print('hello', 1, '\\27[31m')");
-    assert_contains(log_text(), "test: hello 1 ?[31m");
-}
-
 TEST(say_goes_to_rules_and_referees_and_tell_to_its_player) {
     open_paused("seed: 1" WITH_RULES
                 "function on_message(e) room.tell{player = e.player, data = e.data + 1} end");
@@ -284,31 +137,6 @@ TEST(rules_can_turn_a_player_away) {
     assert_near(statistic("players"), 0, 0);
 }
 
-TEST(a_key_with_a_nul_is_refused_and_not_cut_short) {
-    open_paused("%s", "seed: 1" WITH_RULES
-                      "function on_start() room.state{key = 'k', value = {['a\\0b'] = 1}} end");
-    assert_contains(log_text(), "a key that is not UTF-8 text");
-    assert_int_equal(json_object_size(json_object_get(call("{op: get}"), "state")), 0);
-}
-
-TEST(false_unsets_and_common_slips_are_explained) {
-    open_paused(
-        "zones: [{name: mud, box: [0, 0, 9, 9], drag: 2, wind: [1, 0], floor: 1}]" WITH_RULES
-        "function on_start() room.set{zone = 'mud', drag = false, wind = false}; room.reset() end\n"
-        "function on_tick() room:tell{data = 1} end");
-    run_ticks(1);
-    json_t *mud = json_array_get(json_object_get(call("{op: geometry}"), "zones"), 0);
-    assert_true(!json_object_get(mud, "drag") && !json_object_get(mud, "wind") &&
-                json_object_get(mud, "floor"));
-    assert_contains(log_text(), "this would never end");
-    assert_contains(log_text(), "called with a dot");
-    assert_refused(ask(rig->admin, "{op: timer, name: t, data: 1}"), "bad_request",
-                   "delay or every");
-    assert_refused(ask(rig->admin, "{op: set, size: [9, 9]}"), "bad_request", "scene file");
-    assert_refused(ask(rig->admin, "{op: set, zone: mud, floor: null, drag: x}"), "bad_request",
-                   "drag");
-}
-
 TEST(a_repeating_timer_keeps_its_period_whatever_the_rate) {
     const double periods[] = {0.125, 0.07, 1.0 / 45, 0.9};
     for (size_t i = 0; i < COUNT_OF(periods); i++) {
@@ -319,29 +147,6 @@ TEST(a_repeating_timer_keeps_its_period_whatever_the_rate) {
         run_for(60);
         assert_near(json_number_value(kept("n")), floor(60 / periods[i] + 1e-9), 0);
     }
-}
-
-TEST(a_hook_rests_for_a_second_of_the_rooms_time) {
-    open_paused("seed: 1" WITH_RULES "function on_tick(e) while e.tick == 1 do end; room.state{key "
-                "= 'first', value = room.value('first') or e.tick} end");
-    run_ticks(300);
-    assert_near(json_number_value(kept("first")), 61, 0);
-}
-
-TEST(an_overrun_on_one_players_message_silences_no_other) {
-    open_paused("seed: 1" WITH_RULES "function on_message(m) while m.data == 'spin' do end; "
-                "room.state{key = 'last', value = m.data} end");
-    Peer *ada = rig_connect(rig), *bob = rig_connect(rig);
-    call_as(ada, "{op: join}");
-    call_as(bob, "{op: join}");
-    call("{op: resume}");
-    call_as(ada, "{op: say, data: spin}");
-    call_as(bob, "{op: say, data: bob}");
-    call_as(ada, "{op: say, data: ada}");
-    assert_string_equal(json_string_value(kept("last")), "bob");
-    rig_pass(rig, SECOND + 50 * MILLISECOND);
-    call_as(ada, "{op: say, data: ada}");
-    assert_string_equal(json_string_value(kept("last")), "ada");
 }
 
 TEST(tables_keyed_by_ids_and_large_integers_come_back_as_they_went) {
@@ -378,34 +183,6 @@ TEST(old_keys_of_the_state_can_be_listed_and_cleared) {
     }
 }
 
-TEST(hooks_that_will_never_be_called_are_warned_of) {
-    const char *const cases[][2] = {
-        {"\nfunction on_colision() end",
-         "test.lua:2: on_colision is not a hook; expected one of on_join,"},
-        {"function on_collision() end", "did you mean on_contact?"},
-        {"function onJoin() end", "did you mean on_join?"},
-        {"function on_tikc() end", "did you mean on_tick?"},
-        {"\n\nlocal function on_tick() end", "test.lua:3: on_tick is local"},
-        {"-- on_join greets\nlocal on_join = function() end", "test.lua:2: on_join is local"},
-        {"-- local function on_tick() end\nfunction on_goal() end; function on_enter() on_goal() "
-         "end",
-         ""},
-        {"function one() end; function online() end; function tick() end", ""},
-    };
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        open_paused("seed: 1" WITH_RULES "%s", cases[i][0]);
-        assert_contains(log_text(), cases[i][1]);
-        assert_true(*cases[i][1] || !*log_text());
-    }
-}
-
-TEST(a_layer_that_nothing_has_is_warned_of_unless_the_rules_mention_it) {
-    open_paused("kinds: {k: {layer: ghost}}\nwalls:\n  - {box: [1, 1, 2, 2], hits: [default, "
-                "ghost, shot, gost]}" WITH_RULES "local layer = 'shot'");
-    assert_string_equal(log_text(), "warn test.yaml:3: hits: nothing in the scene has the layer "
-                                    "\"gost\"; did you mean \"ghost\"?\n");
-}
-
 TEST(an_object_stays_one_beside_tables_with_integer_keys) {
     open_paused("seed: 1" WITH_RULES "function on_message(m)\n"
                 "  assert(type(next(m.data)) == 'string')\n"
@@ -419,44 +196,6 @@ TEST(an_object_stays_one_beside_tables_with_integer_keys) {
     for (int i = 0; i < 3; i++)
         call_as(ada, "{op: say, data: {'1': 2}}");
     assert_near(json_number_at(kept("score"), "1"), 3, 0);
-}
-
-TEST(in_a_paused_room_an_overrun_costs_only_its_own_command) {
-    open_paused("seed: 1" WITH_RULES "function on_message(m)\n"
-                "  while m.data == 'spin' do end\n"
-                "  room.state{key = 'heard', value = m.data}\n"
-                "end\n"
-                "function on_chat(c) while c.text == 'spin' do end end");
-    Peer *ada = rig_connect(rig);
-    call_as(ada, "{op: join}");
-    call_as(ada, "{op: say, data: spin}");
-    rig_pass(rig, SECOND);
-    call_as(ada, "{op: say, data: hello}");
-    assert_string_equal(json_string_value(kept("heard")), "hello");
-
-    // A filter that cannot decide lets nothing by, or an overrun would be a way round it.
-    call("{op: resume}");
-    assert_non_null(json_object_get(call_as(ada, "{op: chat, text: spin}"), "withheld"));
-    rig_pass(rig, SECOND / 2);
-    assert_non_null(json_object_get(call_as(ada, "{op: chat, text: rude}"), "withheld"));
-    rig_pass(rig, SECOND);
-    assert_null(json_object_get(call_as(ada, "{op: chat, text: kind}"), "withheld"));
-}
-
-TEST(a_hook_that_is_both_local_and_misspelt_is_warned_of) {
-    open_paused("seed: 1" WITH_RULES "local function on_jion() end\n"
-                "local function on_goal() end\n"
-                "function on_tick() on_goal() end");
-    assert_non_null(strstr(log_text(), "test.lua:1: on_jion is not a hook"));
-    assert_null(strstr(log_text(), "on_goal"));
-}
-
-TEST(an_error_names_its_hook_and_the_calls_between) {
-    open_paused("rate: 60" WITH_RULES "local function award(team)\n  return team.score\nend\n"
-                "function on_tick()\n  award()\nend");
-    run_ticks(1);
-    assert_contains(log_text(), "test.lua:2: attempt to index a nil value (local 'team') "
-                                "(in award, from test.lua:5 in on_tick)");
 }
 
 TEST(print_shows_a_table_however_it_is_made) {
@@ -532,29 +271,13 @@ int main(void) {
         CASE(commands_have_the_checks_of_the_wire_and_a_reset_waits),
         CASE(a_force_that_rules_hold_does_not_lapse),
         CASE(random_numbers_follow_the_seed_and_leave_the_worlds_alone),
-        CASE(an_error_reaches_the_log_and_admins_once_and_the_world_runs_on),
-        CASE(a_file_that_does_not_load_is_refused_with_its_line),
-        CASE(no_script_outlasts_its_budget),
-        CASE(the_clock_ends_work_that_steps_underrate_and_the_hook_then_rests),
-        CASE(c_code_that_calls_c_code_is_timed_too),
-        CASE(hooks_that_set_each_other_off_come_to_an_end),
-        CASE(nothing_leads_out_and_everyday_lua_works),
         CASE(say_goes_to_rules_and_referees_and_tell_to_its_player),
         CASE(a_thousand_large_events_in_one_tick_all_arrive_in_order),
         CASE(rules_can_turn_a_player_away),
-        CASE(a_key_with_a_nul_is_refused_and_not_cut_short),
-        CASE(false_unsets_and_common_slips_are_explained),
         CASE(a_repeating_timer_keeps_its_period_whatever_the_rate),
-        CASE(a_hook_rests_for_a_second_of_the_rooms_time),
-        CASE(an_overrun_on_one_players_message_silences_no_other),
         CASE(tables_keyed_by_ids_and_large_integers_come_back_as_they_went),
         CASE(old_keys_of_the_state_can_be_listed_and_cleared),
-        CASE(hooks_that_will_never_be_called_are_warned_of),
-        CASE(a_layer_that_nothing_has_is_warned_of_unless_the_rules_mention_it),
         CASE(an_object_stays_one_beside_tables_with_integer_keys),
-        CASE(in_a_paused_room_an_overrun_costs_only_its_own_command),
-        CASE(a_hook_that_is_both_local_and_misspelt_is_warned_of),
-        CASE(an_error_names_its_hook_and_the_calls_between),
         CASE(print_shows_a_table_however_it_is_made),
         CASE(readers_give_all_the_movers_a_player_and_the_timers),
         CASE(vectors_take_either_form),
