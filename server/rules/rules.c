@@ -24,7 +24,7 @@ static int run_file(lua_State *lua) {
         if (hook_names[hook] && lua_getglobal(lua, hook_names[hook]) == LUA_TFUNCTION)
             rules->hooks |= 1U << hook;
     lua_settop(lua, 1);
-    rules_lint(lua, &rules->scene->rules);
+    rules_lint(lua);
     return 0;
 }
 

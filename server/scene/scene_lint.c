@@ -24,9 +24,13 @@ static void note_layer(Lint *lint, json_t *thing) {
     lint->occupied |= layers_in(lint, thing, "layer");
 }
 
+static bool has_text(const Buffer *file, const char *text) {
+    return file->count && memmem(file->items, file->count, text, strlen(text));
+}
+
 // A layer that the rules mention gets no warning, since they may put something in it.
 static bool rules_mention(const Scene *scene, const char *name) {
-    return scene->rules.count && memmem(scene->rules.items, scene->rules.count, name, strlen(name));
+    return has_text(&scene->rules, name) || has_text(&scene->modules, name);
 }
 
 static void check_hits(Lint *lint, json_t *thing) {

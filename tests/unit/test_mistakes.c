@@ -103,6 +103,53 @@ TEST(a_layer_that_nothing_has_is_warned_of_unless_the_rules_mention_it) {
                                     "\"gost\"; did you mean \"ghost\"?\n");
 }
 
+// Opens a room whose rules require lib/teams.lua.
+static void open_with_module(const char *keys, const char *rules, const char *module) {
+    Buffer text = {0}, own = {0}, modules = {0};
+    buffer_printf(&text, "rules: test.lua\n%s", keys);
+    buffer_printf(&own, "local teams = require 'lib.teams'\n%s", rules);
+    buffer_add_sized_text(&modules, "lib.teams");
+    buffer_add_sized_text(&modules, module);
+    StoredRules stored = {reader_of(own.items, own.count), reader_of(modules.items, modules.count)};
+    Error error;
+    close_rig(NULL);
+    rig = rig_prepare(NULL, (ServiceConfig){.paused = true}, &error);
+    rig->scene = scene_restore("game/test.yaml", text.items, text.count, stored, &error);
+    list_free(&text);
+    list_free(&own);
+    list_free(&modules);
+    if (!rig->scene || !rig_start(rig, &error))
+        fail_msg("%s", error.message);
+}
+
+TEST(the_warnings_cover_the_files_that_the_rules_require) {
+    const char *const cases[][3] = {
+        {"", "\nfunction on_jion() end", "game/lib/teams.lua:2: on_jion is not a hook; did you"},
+        {"", "local function on_tikc() end", "game/lib/teams.lua:1: on_tikc is not a hook"},
+        {"", "\n\nlocal function on_tick() end", "game/lib/teams.lua:3: on_tick is local"},
+        {"function on_jion() end", "", "game/test.lua:2: on_jion is not a hook"},
+        {"function on_goal() end", "function on_enter() on_goal() end", ""},
+        {"function on_enter() on_goal() end", "function on_goal() end", ""},
+        {"function on_start() teams.greet() end",
+         "local function on_join() end; return {greet = on_join}", ""},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        open_with_module("", cases[i][0], cases[i][1]);
+        if (*cases[i][2])
+            assert_contains(log_text(), cases[i][2]);
+        else
+            assert_string_equal(log_text(), "");
+    }
+}
+
+TEST(a_layer_that_only_a_required_file_mentions_is_not_warned_of) {
+    const char *const scene = "walls: [{box: [1, 1, 2, 2], hits: [shot]}]";
+    open_with_module(scene, "", "return {}");
+    assert_contains(log_text(), "nothing in the scene has the layer \"shot\"");
+    open_with_module(scene, "", "return {layer = 'shot'}");
+    assert_string_equal(log_text(), "");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(a_file_that_does_not_load_is_refused_with_its_line),
@@ -113,6 +160,8 @@ int main(void) {
         CASE(hooks_that_will_never_be_called_are_warned_of),
         CASE(a_hook_that_is_both_local_and_misspelt_is_warned_of),
         CASE(a_layer_that_nothing_has_is_warned_of_unless_the_rules_mention_it),
+        CASE(the_warnings_cover_the_files_that_the_rules_require),
+        CASE(a_layer_that_only_a_required_file_mentions_is_not_warned_of),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
