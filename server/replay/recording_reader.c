@@ -24,6 +24,8 @@ static uint64_t first_tick(const RecordFile *file) {
 
 bool recording_reader_open(RecordingReader *reader, RecordFile *file) {
     *reader = (RecordingReader){.file = *file, .cursor.tick = first_tick(file)};
+    if (file->records.count)
+        recorded_levels_start(&reader->levels, file->records.items[0], file->format);
     *file = (RecordFile){0};
     uint8_t kind = 0;
     Reader body;
@@ -35,6 +37,8 @@ bool recording_reader_open(RecordingReader *reader, RecordFile *file) {
             list_push(&reader->keyframes, before);
         else if (kind == ENTRY_ROSTER)
             reader->last_player = read_varint32(&body) & INT32_MAX;
+        else
+            recorded_levels_take(&reader->levels, kind, body, reader->file.format);
     }
     reader->last_tick = reader->cursor.tick;
     return !reader->cursor.rest.failed && reader->keyframes.count &&
@@ -51,6 +55,7 @@ void recording_reader_close(RecordingReader *reader) {
     list_free(&reader->turns_scratch);
     list_free(&reader->geometry.items);
     list_free(&reader->keyframes);
+    recorded_levels_free(&reader->levels);
     list_free(&reader->events);
 }
 

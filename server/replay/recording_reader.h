@@ -4,6 +4,7 @@
 #include "proto/schema/json.h"
 #include "proto/wire/turns.h"
 #include "server/replay/recorded_geometry.h"
+#include "server/replay/recorded_levels.h"
 #include "server/store/records.h"
 
 // A place in the file.
@@ -16,6 +17,7 @@ typedef struct {
 typedef struct {
     RecordFile file;
     LIST(RecordingCursor) keyframes;
+    RecordedLevels levels;
     uint64_t last_tick;
     uint32_t last_player;
 

@@ -241,6 +241,11 @@ static bool geometry(const Replay *replay, const Call *call) {
     json_object_set_new(call->reply, "replay",
                         json_pack("{sIsI}", "first", (json_int_t)reader->keyframes.items[0].tick,
                                   "last", (json_int_t)reader->last_tick));
+    RecordedLevel level = recorded_level_at(&reader->levels, reader->cursor.rest.at);
+    if (*level.name)
+        json_set_text(call->reply, "level", level.name);
+    if (*level.background)
+        json_set_text(call->reply, "background", level.background);
     return true;
 }
 

@@ -127,6 +127,32 @@ class LevelTest(ClientCase):
         daemon.stop()
         self.assertEqual(run("jostled", "--verify", self.folder / "tape").returncode, 0)
 
+    def test_a_replay_follows_the_level_through_reloads(self):
+        daemon = self.start("--record", self.folder / "tape", "--paused")
+        daemon.call("reset", scene="cave")
+        for levels in ["cave"], ["boss"]:
+            daemon.call("step")
+            self.file("lab.json", json.dumps({"levels": levels}))
+            daemon.call("reload")
+        daemon.stop()
+        replay = self.daemon("--replay", self.folder / "tape", "--paused")
+        for tick, level in enumerate(("cave", "cave", "lab")):
+            replay.call("seek", tick=tick)
+            self.assertEqual(replay.call("geometry")["level"], level)
+
+    def test_a_replay_follows_the_rules_to_a_level_and_its_background(self):
+        self.file("first.lua", "function on_tick(event)"
+                               " if event.tick == 2 then room.reset{scene = 'cave'} end end")
+        self.file("cave.yaml", "background: rock.png")
+        daemon = self.start("--record", self.folder / "tape", "--paused")
+        daemon.call("step", ticks=3)
+        daemon.stop()
+        replay = self.daemon("--replay", self.folder / "tape", "--paused")
+        for tick, wanted in (2, ("cave", "rock.png")), (1, ("lab", None)):
+            replay.call("seek", tick=tick)
+            shown = replay.call("geometry")
+            self.assertEqual((shown["level"], shown.get("background")), wanted)
+
     def test_a_saved_level_is_read_again(self):
         daemon = self.start("--watch")
         daemon.call("reset", scene="cave")

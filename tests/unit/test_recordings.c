@@ -292,6 +292,43 @@ TEST(a_spectator_who_leaves_a_replay_takes_no_mover_along) {
     assert_near(json_number_at(call("{op: get}"), "count"), 2, 0);
 }
 
+static const char *shown(const char *key) {
+    return json_text_at(call("{op: geometry}"), key);
+}
+
+TEST(a_replay_names_the_level_that_the_room_was_in) {
+    static const char *const steps[][2] = {{"{op: save, name: first}", "tanks"},
+                                           {"{op: reset, scene: dunes}", "dunes"},
+                                           {"{op: reset}", "dunes"},
+                                           {"{op: save, name: second}", "dunes"},
+                                           {"{op: restore, name: first}", "tanks"},
+                                           {"{op: state, key: k, value: {op: reset}}", "tanks"},
+                                           {"{op: restore, name: second}", "dunes"},
+                                           {"{op: reset, scene: tanks}", "tanks"}};
+    start_recording("tanks");
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        call("%s", steps[i][0]);
+        assert_string_equal(shown("level"), steps[i][1]);
+        run_ticks(2);
+    }
+    assert_true(service_stop(rig->service));
+    open_replay();
+    for (size_t tick = 0; tick < 2 * COUNT_OF(steps); tick++, run_ticks(1))
+        assert_string_equal(shown("level"), steps[tick / 2][1]);
+    for (size_t tick = 2 * COUNT_OF(steps); tick-- > 0;) {
+        call("{op: seek, tick: %zu}", tick);
+        assert_string_equal(shown("level"), steps[tick / 2][1]);
+    }
+}
+
+TEST(a_replay_has_its_scenes_background_and_without_levels_names_none) {
+    start_recording("background: grass.png");
+    assert_true(service_stop(rig->service));
+    open_replay();
+    assert_string_equal(shown("background"), "grass.png");
+    assert_null(json_object_get(call("{op: geometry}"), "level"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(a_replay_shows_every_tick_by_stepping_and_by_seeking),
@@ -304,6 +341,8 @@ int main(void) {
         CASE(a_cut_recording_plays_as_far_as_it_goes_and_a_harmed_one_is_refused),
         CASE(a_full_disk_ends_the_recording_and_not_the_match),
         CASE(a_spectator_who_leaves_a_replay_takes_no_mover_along),
+        CASE(a_replay_names_the_level_that_the_room_was_in),
+        CASE(a_replay_has_its_scenes_background_and_without_levels_names_none),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
