@@ -7,6 +7,7 @@ void room_set_rules(Room *room, RoomRules *rules, const char *reason) {
         room->rules->destroy(room->rules);
     room->rules = rules;
     room->rules_due = NULL;
+    json_object_clear(room->unknown_kinds);
     room_emit(room, EVENT_START, FOR_EVERYONE, json_pack("{ss}", "reason", reason));
 }
 

@@ -56,7 +56,8 @@ Random *room_dice(Room *room);
 json_t *room_describe_timers(const Room *room);
 // As the op `players` gives it to an admin, or NULL if there is no such player.
 json_t *room_describe_member(const Room *room, const Ref *ref, Micros now);
-// Appends the ids of the movers that have all of the filter's `kind`, `zone` and `owner`.
+// Appends the ids of the movers that have all of the filter's `kind`, `zone` and `owner`. A kind
+// that no level defines draws a warning, once.
 bool room_select_movers(Room *room, json_t *filter, IndexList *ids, Error *error);
 Clock room_clock(const Room *room);
 void room_count_rule_error(Room *room);

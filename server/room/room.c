@@ -41,6 +41,7 @@ Room *room_create_driven(const char *name, SceneInstance *instance, RoomDriver d
         .events.backlog = MAX_EVENT_BACKLOG,
         .state = json_object(),
         .private_state = json_object(),
+        .unknown_kinds = json_object(),
         .unstored = json_object(),
         .driver = driver,
     };
@@ -75,6 +76,7 @@ void room_destroy(Room *room) {
     list_free(&room->event_text);
     json_decref(room->state);
     json_decref(room->private_state);
+    json_decref(room->unknown_kinds);
     json_decref(room->unstored);
     list_free(&room->merged_state_text);
     list_free(&room->state_text);

@@ -142,8 +142,9 @@ struct Room {
 
     RoomOutput output;
     TokenBucket account_requests;
-    json_t *unstored;   // counts of the rules' changes to profiles, by user and key
-    MemoryGrant *grant; // or NULL
+    json_t *unknown_kinds; // has those that were warned of since the rules were loaded
+    json_t *unstored;      // counts of the rules' changes to profiles, by user and key
+    MemoryGrant *grant;    // or NULL
     char *last_error;
 };
 

@@ -2,7 +2,7 @@
 
 #include "base/suggestion.h"
 
-static bool refuse_kind(json_t *kinds, const char *given, Error *error) {
+bool kinds_refuse(json_t *kinds, const char *given, Error *error) {
     Suggestion suggestion = {.typed = given};
     const char *name;
     json_t *kind;
@@ -25,7 +25,7 @@ static bool find_kind(json_t *kinds, json_t *keys, json_t **kind, Error *error) 
     if (!field_read(schema_find(&mover_schema, "kind", &(size_t){0}), given, name, NULL, error))
         return false;
     *kind = json_object_get(kinds, name);
-    return *kind ? true : refuse_kind(kinds, name, error);
+    return *kind ? true : kinds_refuse(kinds, name, error);
 }
 
 bool kinds_resolve(const Scene *scene, json_t *keys, KeyChain *chain, Error *error) {

@@ -14,6 +14,9 @@ typedef struct {
 
 bool kinds_resolve(const Scene *scene, json_t *keys, KeyChain *chain, Error *error);
 
+// Sets the error for a name that is not among a scene's `kinds`. Returns false.
+bool kinds_refuse(json_t *kinds, const char *given, Error *error);
+
 // The position from 1 of the last set that has a key, or 0.
 uint32_t chain_rank(const KeyChain *chain, const char *key);
 

@@ -140,6 +140,10 @@ bool game_execute(Game *game, uint32_t player, const Command *command, json_t *r
     return settle(game, error) && is_done;
 }
 
+bool game_select_movers(Game *game, json_t *filter, IndexList *ids, Error *error) {
+    return room_select_movers(game->room, filter, ids, error) && settle(game, error);
+}
+
 bool game_set_connected(Game *game, uint32_t player, bool is_connected, Error *error) {
     if (!room_has_player(game->room, player))
         return fail(error, ERROR_NOT_FOUND, "player %u is no longer in the room", player);

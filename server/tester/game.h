@@ -21,6 +21,7 @@ void game_close(Game *game);
 
 // As that player or, with 0, as the rules. A join's `identity` is its user.
 bool game_execute(Game *game, uint32_t player, const Command *command, json_t *reply, Error *error);
+bool game_select_movers(Game *game, json_t *filter, IndexList *ids, Error *error);
 bool game_tick(Game *game, Error *error);
 bool game_set_connected(Game *game, uint32_t player, bool is_connected, Error *error);
 

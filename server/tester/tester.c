@@ -117,7 +117,7 @@ static int read_movers(lua_State *lua) {
     Error error;
     IndexList ids = {0};
     json_t *filter = lua_to_json(lua, 2, &(LuaKeys){0}, &error), *movers = json_array();
-    bool is_done = filter && room_select_movers(game->room, filter, &ids, &error);
+    bool is_done = filter && game_select_movers(game, filter, &ids, &error);
     list_each (id, &ids)
         json_array_append_new(movers, instance_describe(instance, instance_mover(instance, *id)));
     list_free(&ids);

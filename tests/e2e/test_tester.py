@@ -45,6 +45,17 @@ class TesterTest(Case):
         self.assertEqual(self.check(body).returncode, 0)
         self.assertReports(self.check(body, "--restart-every", 50), "got 1, and wanted 2")
 
+    def test_a_kind_that_no_level_has_is_warned_of_and_fails_nothing(self):
+        self.file("cave.yaml", "kinds: {bat: {}}")
+        self.file("game.yaml", "levels: [cave]")
+        result = run("jostle", "test", self.file("t.lua", """test("kinds", function()
+            local game = open "game.yaml"
+            assert_equal({game.movers{kind = "bat"}, game.movers{kind = "cat"}}, {{}, {}})
+            end)"""))
+        self.assertEqual(result.returncode, 0)
+        self.assertIn('movers: kind: "cat" is not defined', result.stdout)
+        self.assertNotIn('"bat"', result.stdout)
+
     def test_a_file_that_does_not_load_fails(self):
         self.assertReports(self.check("end end"), "t.lua:2:")
         self.assertReports(run("jostle", "test", self.folder / "none.lua"), "cannot open")

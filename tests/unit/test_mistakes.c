@@ -103,6 +103,32 @@ TEST(a_layer_that_nothing_has_is_warned_of_unless_the_rules_mention_it) {
                                     "\"gost\"; did you mean \"ghost\"?\n");
 }
 
+static int count_in_log(const char *words) {
+    int count = 0;
+    for (const char *at = log_text(); (at = strstr(at, words)); at++)
+        count++;
+    return count;
+}
+
+TEST(movers_of_an_unknown_kind_are_none_and_are_warned_of_once) {
+    open_paused("kinds: {coin: {}, gem: {}}\nmovers: [{kind: coin}]" WITH_RULES
+                "function on_tick()\n"
+                "  room.state{key = 'n', value = #room.movers{kind = 'coni'}}\n"
+                "  room.movers{kind = 'gem'}\n"
+                "end");
+    run_ticks(3);
+    assert_true(json_is_integer(kept("n")) && json_integer_value(kept("n")) == 0);
+    assert_contains(log_text(), "test.yaml: movers: kind: the scene has no kind \"coni\"; did you "
+                                "mean \"coin\"?");
+    assert_int_equal(count_in_log("\n"), 1);
+}
+
+TEST(unknown_kinds_cannot_flood_the_log) {
+    open_paused("seed: 1" WITH_RULES "function on_tick(e) room.movers{kind = 'k' .. e.tick} end");
+    run_ticks(40);
+    assert_int_equal(count_in_log("has no `kinds`"), 16);
+}
+
 // Opens a room whose rules require lib/teams.lua.
 static void open_with_module(const char *keys, const char *rules, const char *module) {
     Buffer text = {0}, own = {0}, modules = {0};
@@ -160,6 +186,8 @@ int main(void) {
         CASE(hooks_that_will_never_be_called_are_warned_of),
         CASE(a_hook_that_is_both_local_and_misspelt_is_warned_of),
         CASE(a_layer_that_nothing_has_is_warned_of_unless_the_rules_mention_it),
+        CASE(movers_of_an_unknown_kind_are_none_and_are_warned_of_once),
+        CASE(unknown_kinds_cannot_flood_the_log),
         CASE(the_warnings_cover_the_files_that_the_rules_require),
         CASE(a_layer_that_only_a_required_file_mentions_is_not_warned_of),
     };
