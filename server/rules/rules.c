@@ -307,8 +307,10 @@ void rules_settle(Room *room, Micros now) {
     // What the file draws as it loads must not change what follows a restore, or a seed.
     Random dice = *room_dice(room);
     Error error;
-    if (!rules_start(room, reason, &error))
+    if (!rules_start(room, reason, &error)) {
+        room_count_rule_error(room);
         room_report_error(room, error.message);
+    }
     *room_dice(room) = dice;
     room_run_rules(room, now);
 }

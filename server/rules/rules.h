@@ -11,3 +11,7 @@ bool rules_start(Room *room, const char *reason, Error *error);
 // Lets them answer what has happened, and starts them afresh if a reset or a restore calls for
 // that. Rules that do not load leave the earlier ones running.
 void rules_settle(Room *room, Micros now);
+
+// Whether each of a scene's levels builds, and its rules load. It runs no hook. The error names its
+// own file.
+bool rules_check_levels(const Scene *scene, const RoomSetup *setup, Clock clock, Error *error);

@@ -73,7 +73,8 @@ static bool settle(Game *game, Error *error) {
 bool game_open(Game *game, Scene *scene, const RoomSetup *setup, Error *error) {
     json_decref(game_take_events(game));
     game->tap.kinds = (1U << EVENT_KIND_COUNT) - 1;
-    if (!(game->database = database_open(NULL, error)) ||
+    if (!rules_check_levels(scene, setup, options_of(game).clock, error) ||
+        !(game->database = database_open(NULL, error)) ||
         !(game->room = room_create(scene->name, scene, setup, options_of(game), error)))
         return false;
     room_set_tap(game->room, &game->tap);

@@ -35,25 +35,12 @@ static int close_game(lua_State *lua) {
     return 0;
 }
 
-// As when the daemon starts, a mistake in a level shows before any test comes to it.
-static bool has_sound_levels(const Scene *scene, Error *error) {
-    list_each (level, &scene->levels) {
-        SceneInstance *instance = instance_build(*level, (*level)->def.seed, (LastIds){0}, error);
-        if (!instance) {
-            scene_place_error((*level)->path, error);
-            return false;
-        }
-        instance_destroy(instance);
-    }
-    return true;
-}
-
 static bool open_scene(Game *game, const char *source, const Command *open, Error *error) {
     Scene *scene = scene_load(source, error);
     RoomSetup setup = {.has_seed = is_set(open->seed),
                        .seed = is_set(open->seed) ? (uint32_t)open->seed : 0,
                        .params = open->params};
-    bool is_open = scene && has_sound_levels(scene, error) && game_open(game, scene, &setup, error);
+    bool is_open = scene && game_open(game, scene, &setup, error);
     scene_release(scene);
     if (!is_open)
         scene_place_error(source, error);

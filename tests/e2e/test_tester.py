@@ -56,6 +56,26 @@ class TesterTest(Case):
         self.assertIn('movers: kind: "cat" is not defined', result.stdout)
         self.assertNotIn('"bat"', result.stdout)
 
+    def test_a_level_whose_rules_do_not_load_fails_every_test(self):
+        self.file("cave.lua", "\nfunction on_start(")
+        self.file("cave.yaml", "rules: cave.lua")
+        self.file("game.yaml", "levels: [cave]")
+        test = self.file("t.lua", 'test("opens", function() open "game.yaml" end)')
+        self.assertReports(run("jostle", "test", test), "FAIL  opens", "cave.lua:2:")
+
+    def test_rules_that_fail_to_load_again_fail_the_test(self):
+        self.file("game.lua", "assert(math.random() ~= room.params.fatal, 'unlucky')\n"
+                              "function on_start() room.save{name = 'first'}\n"
+                              "  room.state{key = 'next', value = math.random()} end")
+        self.file("game.yaml", "rules: game.lua")
+        test = self.file("t.lua", """test("restores", function()
+            local fatal = open("game.yaml").value("next")
+            local game = open("game.yaml", {params = {fatal = fatal}})
+            print("opened")
+            game.restore{name = "first"}
+            end)""")
+        self.assertReports(run("jostle", "test", test), "opened", "FAIL  restores", "unlucky")
+
     def test_a_file_that_does_not_load_fails(self):
         self.assertReports(self.check("end end"), "t.lua:2:")
         self.assertReports(run("jostle", "test", self.folder / "none.lua"), "cannot open")
