@@ -115,10 +115,5 @@ int compare_indices(const void *a, const void *b) {
 }
 
 void indices_sort_uniquely(IndexList *list) {
-    list_sort(list, compare_indices);
-    uint32_t kept = 0;
-    list_each (item, list)
-        if (!kept || *item != list->items[kept - 1])
-            list->items[kept++] = *item;
-    list->count = kept;
+    list_sort_uniquely(list, compare_indices);
 }

@@ -79,6 +79,17 @@ void *memory_clear(void *items, uint32_t *capacity, size_t wanted, size_t size);
     ((list)->count > 1 ? qsort((list)->items, (list)->count, list_item_size(list), compare)        \
                        : (void)0)
 
+// Of those that compare equal, it keeps one.
+#define list_sort_uniquely(list, compare)                                                          \
+    do {                                                                                           \
+        list_sort(list, compare);                                                                  \
+        uint32_t kept_ = 0;                                                                        \
+        for (uint32_t next_ = 0; next_ < (list)->count; next_++)                                   \
+            if (!kept_ || compare(&(list)->items[next_], &(list)->items[kept_ - 1]) != 0)          \
+                (list)->items[kept_++] = (list)->items[next_];                                     \
+        (list)->count = kept_;                                                                     \
+    } while (0)
+
 #define list_free(list) (free((list)->items), (void)memset((list), 0, sizeof *(list)))
 
 // The list must not grow during the loop.

@@ -240,8 +240,7 @@ static void put_corrections(BitWriter *bits, const TileEncoder *encoder, Extrapo
 static void put_look(BitWriter *bits, AddedContext *recent, Look *look) {
     for (uint32_t age = 1; age <= RECENT_LOOKS && age <= recent->look_count; age++) {
         const Look *known = recent->looks[(recent->look_count - age) % RECENT_LOOKS];
-        if (known == look ||
-            (known->length == look->length && memcmp(known->text, look->text, look->length) == 0)) {
+        if (known == look || look_has_text(known, look->text, look->length)) {
             bits_put_code(bits, age, 1);
             return;
         }

@@ -30,6 +30,10 @@ static inline Look *look_retain(Look *look) {
     return look;
 }
 
+static inline bool look_has_text(const Look *look, const void *text, size_t length) {
+    return look->length == length && memcmp(look->text, text, length) == 0;
+}
+
 // A mover as the stream carries it.
 typedef struct {
     uint32_t id;

@@ -64,8 +64,7 @@ static void start_job(RecordingWriter *writer, bool syncs) {
     writer->pending = (Buffer){0};
     writer->syncs = syncs;
     writer->is_writing = true;
-    atomic_store(&writer->job.is_done, false);
-    writer->disk->start(writer->disk, &writer->job);
+    disk_start(writer->disk, &writer->job, write_out);
 }
 
 static void finish_job(RecordingWriter *writer) {
@@ -84,7 +83,7 @@ static void wait_for_job(RecordingWriter *writer) {
 
 RecordingWriter *recording_writer_start(Disk *disk, int file, Room *room) {
     RecordingWriter *writer = memory_zeroed(1, sizeof *writer);
-    *writer = (RecordingWriter){.job.run = write_out, .disk = disk, .file = file, .room = room};
+    *writer = (RecordingWriter){.disk = disk, .file = file, .room = room};
     Buffer head = {0};
     writer->recorder = recorder_start(room, &head);
     file_header_write(FILE_RECORDING, &writer->pending);
@@ -109,7 +108,7 @@ void recording_writer_capture(RecordingWriter *writer) {
 
 void recording_writer_work(RecordingWriter *writer, Micros now) {
     writer->next_write = now + WRITE_EVERY;
-    if (writer->is_writing && atomic_load(&writer->job.is_done))
+    if (writer->is_writing && disk_is_done(writer->disk, &writer->job, false))
         finish_job(writer);
     if (writer->recorder)
         gather(writer);

@@ -48,8 +48,7 @@ static BodyDef body_of(SceneInstance *instance, const StreamMover *mover, const 
 }
 
 static bool has_look(const Mover *mover, const Look *look) {
-    return mover->profile && mover->profile->look->length == look->length &&
-           memcmp(mover->profile->look->text, look->text, look->length) == 0;
+    return mover->profile && look_has_text(mover->profile->look, look->text, look->length);
 }
 
 static bool set_look(SceneInstance *instance, Mover *mover, const char *text, size_t length) {

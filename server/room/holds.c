@@ -41,10 +41,7 @@ static void discard(Hold *hold) {
 
 // Clears the mover's push. The next tick sets it again from the forces that remain.
 static void end(Hold *hold, SceneInstance *instance) {
-    if (hold->mover && instance_mover(instance, hold->mover)) {
-        world_set_push(instance->world, hold->mover, (Vec){0, 0});
-        world_set_torque(instance->world, hold->mover, 0);
-    }
+    instance_clear_push(instance, hold->mover);
     discard(hold);
 }
 

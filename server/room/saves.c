@@ -100,12 +100,8 @@ static void read_players(Room *room, Reader *in, uint64_t ticks_since) {
             seats_spawn_mover(room, player, &(Error){0});
     }
     // The world still has the players' pushes, which have ended.
-    for (uint32_t id; (id = read_varint32(in));) {
-        if (instance_mover(room->instance, id)) {
-            world_set_push(room->instance->world, id, (Vec){0, 0});
-            world_set_torque(room->instance->world, id, 0);
-        }
-    }
+    for (uint32_t id; (id = read_varint32(in));)
+        instance_clear_push(room->instance, id);
 }
 
 static bool read_head(Room *room, Reader *in, uint32_t format, Micros now) {

@@ -10,15 +10,6 @@ static int by_pair(const void *left, const void *right) {
     return 0;
 }
 
-static void sort_uniquely(TouchingPairs *pairs) {
-    list_sort(pairs, by_pair);
-    uint32_t kept = 0;
-    list_each (pair, pairs)
-        if (!kept || by_pair(pair, &pairs->items[kept - 1]) != 0)
-            pairs->items[kept++] = *pair;
-    pairs->count = kept;
-}
-
 static const TouchingPair *find(const TouchingPairs *pairs, TouchingPair pair) {
     return pairs->count ? bsearch(&pair, pairs->items, pairs->count, sizeof pair, by_pair) : NULL;
 }
@@ -26,7 +17,7 @@ static const TouchingPair *find(const TouchingPairs *pairs, TouchingPair pair) {
 static void list_touching(Room *room) {
     room->touching.count = 0;
     world_list_touching(room->instance->world, &room->touching);
-    sort_uniquely(&room->touching);
+    list_sort_uniquely(&room->touching, by_pair);
 }
 
 void separations_prepare(Room *room) {
@@ -70,7 +61,7 @@ void separations_end_tick(Room *room) {
     list_each (report, reports)
         if (report->kind == REPORT_CONTACT)
             list_push(&all, (TouchingPair){report->mover, report->other});
-    sort_uniquely(&all);
+    list_sort_uniquely(&all, by_pair);
     ReportList out = alternate(reports, &room->touching, &all);
     list_free(reports);
     *reports = out;

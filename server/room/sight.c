@@ -104,15 +104,6 @@ static void list_all(const World *world, KnownMovers *known) {
         list_push(known, (KnownMover){state.id, cursor - 1});
 }
 
-static void sort_uniquely(KnownMovers *known) {
-    list_sort(known, compare_indices);
-    uint32_t kept = 0;
-    list_each (mover, known)
-        if (!kept || known->items[kept - 1].id != mover->id)
-            known->items[kept++] = *mover;
-    known->count = kept;
-}
-
 static void list_in_sight(const Vision *vision, KnownMovers *known) {
     Room *room = vision->room;
     const Eyes *eyes = eyes_of(vision);
@@ -124,9 +115,9 @@ static void list_in_sight(const Vision *vision, KnownMovers *known) {
         sight_grid_find(&room->grid, eye->at, known);
         // A crowd of eyes finds the same movers over and over.
         if (known->count > 4 * room->grid.movers.count)
-            sort_uniquely(known);
+            list_sort_uniquely(known, compare_indices);
     }
-    sort_uniquely(known);
+    list_sort_uniquely(known, compare_indices);
 }
 
 void vision_list(const Vision *vision, KnownMovers *known) {

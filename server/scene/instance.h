@@ -87,6 +87,9 @@ uint32_t instance_spawn_player(SceneInstance *instance, uint32_t seat, uint32_t 
 bool instance_set(SceneInstance *instance, Mover *mover, json_t *keys, Error *error);
 void instance_remove(SceneInstance *instance, Mover *mover);
 
+// Ends the push and the torque that the world has for a mover, if it is still there.
+void instance_clear_push(SceneInstance *instance, uint32_t id);
+
 // Unlike instance_set, it does not wake the mover.
 void instance_set_label(SceneInstance *instance, Mover *mover, const char *label);
 
@@ -152,9 +155,7 @@ uint32_t instance_put_geometry(SceneInstance *instance, GeometryKind kind, uint3
 void instance_remove_geometry(SceneInstance *instance, GeometryKind kind, uint32_t id);
 bool instance_set_medium(SceneInstance *instance, json_t *keys, Error *error);
 
-// The next one above an id, or NULL.
-const Tag *instance_geometry_after(const SceneInstance *instance, GeometryKind kind, uint32_t id);
-// Walls, zones and links draw their ids from one counter, so one cursor can pass through them all.
+// The next wall, zone or link above an id, or NULL. They draw their ids from one counter.
 const Tag *instance_any_geometry_after(const SceneInstance *instance, uint32_t after,
                                        GeometryKind *kind);
 json_t *instance_describe_geometry(const SceneInstance *instance, GeometryKind kind,

@@ -4,7 +4,8 @@
 
 const char *const geometry_names[GEOMETRY_KIND_COUNT] = {"wall", "zone", "link"};
 
-const Tag *instance_geometry_after(const SceneInstance *instance, GeometryKind kind, uint32_t id) {
+// The next one above an id, or NULL.
+static const Tag *geometry_after(const SceneInstance *instance, GeometryKind kind, uint32_t id) {
     // Each definition starts with its tag.
     switch (kind) {
     case GEOMETRY_WALL: return (const Tag *)world_wall_after(instance->world, id);
@@ -17,7 +18,7 @@ const Tag *instance_any_geometry_after(const SceneInstance *instance, uint32_t a
                                        GeometryKind *kind) {
     const Tag *first = NULL;
     for (GeometryKind candidate = 0; candidate < GEOMETRY_KIND_COUNT; candidate++) {
-        const Tag *tag = instance_geometry_after(instance, candidate, after);
+        const Tag *tag = geometry_after(instance, candidate, after);
         if (tag && (!first || tag->id < first->id)) {
             first = tag;
             *kind = candidate;
@@ -27,7 +28,7 @@ const Tag *instance_any_geometry_after(const SceneInstance *instance, uint32_t a
 }
 
 static const Tag *tag_of(const SceneInstance *instance, GeometryKind kind, uint32_t id) {
-    const Tag *tag = id ? instance_geometry_after(instance, kind, id - 1) : NULL;
+    const Tag *tag = id ? geometry_after(instance, kind, id - 1) : NULL;
     return tag && tag->id == id ? tag : NULL;
 }
 
@@ -146,8 +147,8 @@ static void drop_stale_link_names(SceneInstance *instance) {
     if (json_object_size(ids) <= 2 * (size_t)world_geometry(instance->world).links)
         return;
     json_object_clear(ids);
-    for (const Tag *tag = instance_geometry_after(instance, GEOMETRY_LINK, 0); tag;
-         tag = instance_geometry_after(instance, GEOMETRY_LINK, tag->id))
+    for (const Tag *tag = geometry_after(instance, GEOMETRY_LINK, 0); tag;
+         tag = geometry_after(instance, GEOMETRY_LINK, tag->id))
         if (*tag->name)
             json_set_whole(ids, tag->name, tag->id);
 }
@@ -176,8 +177,7 @@ uint32_t instance_put_geometry(SceneInstance *instance, GeometryKind kind, uint3
 void instance_remove_geometry(SceneInstance *instance, GeometryKind kind, uint32_t id) {
     static void (*const removers[])(World *, uint32_t) = {world_remove_wall, world_remove_zone,
                                                           world_remove_link};
-    json_object_del(instance->geometry_ids[kind],
-                    instance_geometry_after(instance, kind, id - 1)->name);
+    json_object_del(instance->geometry_ids[kind], geometry_after(instance, kind, id - 1)->name);
     removers[kind](instance->world, id);
 }
 

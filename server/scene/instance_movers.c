@@ -32,6 +32,13 @@ Mover *instance_mover(const SceneInstance *instance, uint32_t id) {
     return mover && mover->profile ? mover : NULL;
 }
 
+void instance_clear_push(SceneInstance *instance, uint32_t id) {
+    if (!instance_mover(instance, id))
+        return;
+    world_set_push(instance->world, id, (Vec){0, 0});
+    world_set_torque(instance->world, id, 0);
+}
+
 void instance_refuse_mover(const Ref *ref, Error *error) {
     if (ref->id)
         error_set(error, ERROR_NOT_FOUND, "there is no mover %u", ref->id);
@@ -343,10 +350,8 @@ static bool set_keys(SceneInstance *instance, Mover *mover, MoverDef def, json_t
                     "count, area, speed and [low, high] are for spawning a group, not for set");
     instance->layers = layers;
     world_set_mover(instance->world, mover->id, &def.body);
-    if (def.identity.control.type != mover->profile->identity.control.type) {
-        world_set_push(instance->world, mover->id, (Vec){0, 0});
-        world_set_torque(instance->world, mover->id, 0);
-    }
+    if (def.identity.control.type != mover->profile->identity.control.type)
+        instance_clear_push(instance, mover->id);
     // A kind may have an `at` too.
     mover->teleports += json_object_get(keys, "at") || !vec_equal(old.at, def.body.at);
     Profile before = *mover->profile;

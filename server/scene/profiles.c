@@ -21,15 +21,11 @@ static void write_keys(const MoverDef *def, const char *const *keys, Buffer *out
     buffer_add_byte(out, '}');
 }
 
-static bool has_text(const Look *look, const void *text, size_t length) {
-    return look->length == length && memcmp(look->text, text, length) == 0;
-}
-
 // Returns a reference: to `likely`, if that has the same text.
 static Look *text_for(const MoverDef *def, const char *const *keys, Look *likely) {
     Buffer text = {0};
     write_keys(def, keys, &text);
-    Look *look = likely && has_text(likely, text.items, text.count)
+    Look *look = likely && look_has_text(likely, text.items, text.count)
                      ? look_retain(likely)
                      : look_create(text.items, text.count);
     list_free(&text);
@@ -42,7 +38,7 @@ static bool same_limit(double a, double b) {
 
 bool profiles_handle_alike(const Profile *a, const Profile *b) {
     return same_limit(a->identity.max_force, b->identity.max_force) &&
-           has_text(a->handling, b->handling->text, b->handling->length);
+           look_has_text(a->handling, b->handling->text, b->handling->length);
 }
 
 Profile *profile_for(const MoverDef *def, Profile *likely) {
@@ -74,8 +70,8 @@ static json_t *parse(Reader text) {
 Profile *profile_restore(const StoredProfile *stored, Profile *likely) {
     Reader handling = reader_left(&stored->handling) ? stored->handling : reader_of("{}", 2);
     if (likely && !*likely->identity.name &&
-        has_text(likely->look, stored->look.at, reader_left(&stored->look)) &&
-        has_text(likely->handling, handling.at, reader_left(&handling)) &&
+        look_has_text(likely->look, stored->look.at, reader_left(&stored->look)) &&
+        look_has_text(likely->handling, handling.at, reader_left(&handling)) &&
         same_limit(likely->identity.max_force, stored->max_force)) {
         likely->references++;
         return likely;
