@@ -51,3 +51,10 @@ static inline void json_set_whole(json_t *object, const char *key, uint64_t numb
 static inline void json_set_text(json_t *object, const char *key, const char *text) {
     json_object_set_new(object, key, json_string(text));
 }
+
+// Sets a key to an empty list, and lends that.
+static inline json_t *json_add_list(json_t *object, const char *key) {
+    json_t *list = json_array();
+    json_object_set_new(object, key, list);
+    return list;
+}

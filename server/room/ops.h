@@ -6,11 +6,17 @@
 
 typedef bool Handler(const Call *call);
 
+// A page of a reply takes a few milliseconds at most, so that no reader holds up a tick.
+enum { PAGE_BYTES = 128 * 1024, MAX_PUSHES_LISTED = 256 };
+
 // Runs the deferred inputs whose tick has come.
 void room_run_deferred(Room *room, Micros now);
 
-// ops_read.c: those that change nothing.
-Handler op_get, op_geometry, op_players, op_pushes;
+// ops_get.c: movers, and the forces on them.
+Handler op_get;
+
+// ops_read.c: the other lists.
+Handler op_geometry, op_players, op_pushes;
 
 // ops_query.c: rays, and the movers in a shape.
 Handler op_query;

@@ -43,8 +43,7 @@ static void list_inside(const Call *call, const Query *query, const QueryFilter 
     IndexList ids = {0};
     uint32_t next = world_movers_inside(call->room->instance->world, &query->shape, query->touching,
                                         filter, call->command->after, PAGE_IDS, &ids);
-    json_t *list = json_array();
-    json_object_set_new(call->reply, "movers", list);
+    json_t *list = json_add_list(call->reply, "movers");
     list_each (id, &ids)
         json_array_append_new(list, json_integer(*id));
     if (next)

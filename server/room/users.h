@@ -10,6 +10,12 @@ bool room_find_user(const Room *room, const Ref *player, User user, Name name, E
 // Borrowed. NULL if there is no such player.
 json_t *room_profile(const Room *room, const Ref *ref);
 
+// For the rules' own changes. `profile` may be NULL, and `value` null, to remove the key.
+
+bool profile_has_space(json_t *profile, const char *key, json_t *value);
+// Changes the room's copies at once, ahead of the store.
+void room_change_profile(Room *room, const char *user, const char *key, json_t *value);
+
 // What the host tells the room.
 
 // For a player that a recovery has brought back.

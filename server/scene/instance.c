@@ -3,10 +3,11 @@
 
 #include "physics/image.h"
 #include "server/scene/kinds.h"
+#include "server/scene/mover_keys.h"
 
 static bool check_template(SceneInstance *instance, json_t *keys, Error *error) {
     MoverDef def;
-    return instance_read_mover(instance, keys, &def, &instance->layers, error);
+    return mover_read_new(instance, keys, &def, &instance->layers, error);
 }
 
 // What a kind is for shows in its keys: the schema that knows the most of them, and a mover's if

@@ -68,11 +68,6 @@ Mover *instance_find(const SceneInstance *instance, const Ref *ref, Error *error
 void instance_refuse_mover(const Ref *ref, Error *error);
 Mover *instance_mover(const SceneInstance *instance, uint32_t id);
 
-// Reads a new mover's keys, and those of its kind. Adds new layers to `layers`. Its shape lasts
-// until another is read.
-bool instance_read_mover(SceneInstance *instance, json_t *keys, MoverDef *def, Layers *layers,
-                         Error *error);
-
 // The value that these keys give a mover's key, by themselves or through their kind. NULL if none.
 json_t *instance_key_given(const SceneInstance *instance, json_t *keys, const char *key);
 

@@ -1,7 +1,6 @@
-// An instance's movers.
+// Adding, finding, changing and removing an instance's movers.
 #include "base/text.h"
-#include "server/scene/instance.h"
-#include "server/scene/kinds.h"
+#include "server/scene/mover_keys.h"
 #include "server/scene/profiles.h"
 #include "server/scene/scatter.h"
 
@@ -55,81 +54,6 @@ Mover *instance_find(const SceneInstance *instance, const Ref *ref, Error *error
     return mover;
 }
 
-json_t *instance_key_given(const SceneInstance *instance, json_t *keys, const char *key) {
-    KeyChain chain;
-    return kinds_resolve(instance->scene, keys, &chain, &(Error){0}) ? chain_get(&chain, key)
-                                                                     : json_object_get(keys, key);
-}
-
-static bool check_moves(const SceneInstance *instance, json_t *moves, Error *error) {
-    const char *action;
-    json_t *move;
-    json_object_foreach (moves, action, move) {
-        if (action_index(instance->scene->def.actions, action) == MAX_ACTIONS) {
-            error_set(error, ERROR_BAD_REQUEST,
-                      "moves: \"%.64s\" is not one of the scene's actions", action);
-            return error_locate(error, moves, action);
-        }
-    }
-    return true;
-}
-
-// A vehicle turns and a walker does not. A walker's feet do the work of friction, and it lands
-// dead.
-static bool suit_control(const KeyChain *chain, MoverDef *def, bool is_new, Error *error) {
-    ControlType type = def->identity.control.type;
-    if (type == CONTROL_NONE)
-        return true;
-    if (!is_set(def->identity.max_force)) {
-        error_set(error, ERROR_BAD_REQUEST,
-                  "control: it needs a max_force, against which a push is the stick");
-        return chain_locate(chain, "control", error);
-    }
-    def->body.spin = type == CONTROL_VEHICLE;
-    if (type == CONTROL_WALKER && is_new) {
-        def->body.friction = chain_rank(chain, "friction") ? def->body.friction : 0;
-        def->body.bounce = chain_rank(chain, "bounce") ? def->body.bounce : 0;
-    }
-    return true;
-}
-
-// A shape that the keys give brings its own radius, unless one is given with it or after it. Sets
-// `centre` to its centre of mass, in the frame in which it was given and at a radius of 1.
-static bool read_shape(SceneInstance *instance, const KeyChain *chain, MoverDef *def, Vec *centre,
-                       Error *error) {
-    *centre = (Vec){0, 0};
-    uint32_t rank = chain_rank(chain, "shape");
-    if (!rank)
-        return true;
-    bool was_disc = !def->body.shape;
-    def->body.shape = def->shape ? compound_read(def->shape, &instance->shapes, error) : NULL;
-    if (!def->body.shape)
-        return !def->shape || chain_locate(chain, "shape", error);
-    def->body.spin |= was_disc && !chain_rank(chain, "spin");
-    if (chain_rank(chain, "radius") < rank) {
-        def->body.radius = def->body.shape->radius;
-        def->radius_high = UNSET;
-    }
-    *centre = vec_scale(def->body.shape->centroid, 1 / def->body.shape->radius);
-    return true;
-}
-
-static bool read_keys(SceneInstance *instance, json_t *keys, KeyChain *chain, MoverDef *def,
-                      Vec *centre, Layers *layers, Error *error) {
-    bool was_walker = def->identity.control.type == CONTROL_WALKER;
-    return kinds_resolve(instance->scene, keys, chain, error) &&
-           chain_read(chain, &mover_schema, def, layers, error) &&
-           check_moves(instance, def->identity.moves, error) &&
-           read_shape(instance, chain, def, centre, error) &&
-           suit_control(chain, def, !was_walker, error);
-}
-
-// From here on `at` is its centre of mass.
-static void move_to_centre(BodyDef *body, Vec centre) {
-    if (!vec_is_zero(centre))
-        body->at = vec_add_scaled(body->at, rotate(rotation_of(body->angle), centre), body->radius);
-}
-
 // `old` is what the one mover was before, or NULL for new ones.
 static bool check_limits(const World *world, const BodyDef *body, uint32_t count,
                          const BodyDef *old, Error *error) {
@@ -144,50 +68,6 @@ static bool check_limits(const World *world, const BodyDef *body, uint32_t count
         return fail(error, ERROR_FULL,
                     "attracts: that would pass the limit of %d attractors in a room",
                     MAX_ATTRACTORS);
-    return true;
-}
-
-static bool check_place(const SceneInstance *instance, json_t *keys, const MoverDef *def,
-                        Error *error) {
-    Box world = {.high = world_def(instance->world)->size}, area = def->area;
-    const char *key = "area";
-    if (is_set(def->body.at.x) && !box_contains(world, def->body.at))
-        key = "at";
-    else if (!is_set(area.low.x) || (area.low.x <= world.high.x && area.low.y <= world.high.y &&
-                                     area.high.x >= 0 && area.high.y >= 0))
-        return true;
-    error_set(error, ERROR_BAD_REQUEST, "%s: it lies outside the world, which is %g by %g m", key,
-              world.high.x, world.high.y);
-    return error_locate(error, keys, key);
-}
-
-bool instance_read_mover(SceneInstance *instance, json_t *keys, MoverDef *def, Layers *layers,
-                         Error *error) {
-    *def = mover_defaults();
-    KeyChain chain;
-    Vec centre;
-    if (!read_keys(instance, keys, &chain, def, &centre, layers, error))
-        return false;
-    // A mover's own place wins over its kind's.
-    if (chain_rank(&chain, "at") > chain_rank(&chain, "area"))
-        def->area.low.x = UNSET;
-    if (chain_rank(&chain, "area") > chain_rank(&chain, "at"))
-        def->body.at.x = UNSET;
-    move_to_centre(&def->body, centre);
-    if (is_set(def->body.at.x) && is_set(def->area.low.x))
-        return fail(error, ERROR_BAD_REQUEST, "a mover is placed by `at` or by `area`, not both");
-    if (def->count > 1 && *def->identity.name)
-        return fail(error, ERROR_BAD_REQUEST,
-                    "a name is for one mover; give a group a `kind` or a `label`");
-    if (!check_place(instance, keys, def, error))
-        return false;
-    Box world = {.high = world_def(instance->world)->size};
-    if (is_set(def->body.at.x) || is_set(def->area.low.x))
-        return true;
-    if (def->count > 1 || json_object_get(keys, "count"))
-        def->area = world;
-    else
-        def->body.at = box_centre(world);
     return true;
 }
 
@@ -263,7 +143,7 @@ static bool spawn(SceneInstance *instance, const MoverDef *def, bool may_overlap
 uint32_t instance_spawn(SceneInstance *instance, json_t *keys, Error *error) {
     MoverDef def;
     Layers layers = instance->layers;
-    if (!instance_read_mover(instance, keys, &def, &layers, error) ||
+    if (!mover_read_new(instance, keys, &def, &layers, error) ||
         !name_is_free(instance, def.identity.name, 0, keys, error) ||
         !spawn(instance, &def, false, error))
         return 0;
@@ -277,7 +157,7 @@ uint32_t instance_spawn_player(SceneInstance *instance, uint32_t seat, uint32_t 
     if (json_is_array(keys))
         keys = json_array_get(keys, seat % json_array_size(keys));
     MoverDef def;
-    if (!instance_read_mover(instance, keys, &def, &instance->layers, error))
+    if (!mover_read_new(instance, keys, &def, &instance->layers, error))
         return 0;
     def.count = 1;
     def.identity.owner = player;
@@ -334,12 +214,7 @@ static bool set_keys(SceneInstance *instance, Mover *mover, MoverDef def, json_t
                      Error *error) {
     const BodyDef old = def.body;
     Layers layers = instance->layers;
-    KeyChain chain;
-    Vec centre;
-    if (!read_keys(instance, keys, &chain, &def, &centre, &layers, error))
-        return false;
-    move_to_centre(&def.body, centre);
-    if (!check_place(instance, keys, &def, error) ||
+    if (!mover_read_change(instance, keys, &def, &layers, error) ||
         !check_limits(instance->world, &def.body, 1, &old, error) ||
         !name_is_free(instance, def.identity.name, mover->id, keys, error))
         return false;
@@ -386,30 +261,4 @@ json_t *instance_describe(const SceneInstance *instance, const Mover *mover) {
     if (def.identity.predict)
         json_object_del(object, "predict");
     return object;
-}
-
-static void detach_text(void *text) {
-    look_release(text);
-}
-
-// A shape's text is made once, and stays with it.
-static Look *text_of(Compound *shape) {
-    if (!shape->attached) {
-        json_t *value = compound_describe(shape, shape->radius);
-        Buffer text = {0};
-        json_write(&text, value);
-        shape->attached = look_create(text.items, text.count);
-        shape->detach = detach_text;
-        list_free(&text);
-        json_decref(value);
-    }
-    return shape->attached;
-}
-
-Turn stream_turn_of(const MoverState *state) {
-    double turns = state->angle / (2 * PI);
-    return (Turn){state->id, quantise(turns - floor(turns), ANGLE_UNITS) % ANGLE_UNITS,
-                  quantise(state->omega / (2 * PI), OMEGA_UNITS),
-                  state->shape ? (float)state->shape->radius : 0,
-                  state->shape ? text_of(state->shape) : NULL};
 }
