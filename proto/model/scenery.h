@@ -23,8 +23,10 @@ SceneryCoder scenery_start_page(uint32_t page, bool is_first, const Setting *set
 // Appends the wall, zone or link with this id, or that there is none.
 void scenery_write_item(SceneryCoder *coder, const World *world, uint32_t id, Buffer *out);
 
-// `completes` says that the client now has everything.
+// Appends that there is none, whatever the world has.
 void scenery_write_removal(uint32_t id, Buffer *out);
+
+// `completes` says that the client now has everything.
 void scenery_end_page(bool completes, Buffer *out);
 
 // Zero it to start.

@@ -26,6 +26,6 @@ typedef struct {
 TraitsCoder traits_start_writing(Buffer *out);
 void traits_write(TraitsCoder *coder, const Traits *traits, Buffer *out);
 
-// Returns false at the end, or if the reader has failed. The shape is borrowed from the coder.
 TraitsCoder traits_start_reading(Reader *in);
+// Returns false at the end, or if the reader has failed. The shape is borrowed from the coder.
 bool traits_read(TraitsCoder *coder, Traits *traits, Reader *in);

@@ -95,8 +95,9 @@ extern const FieldType type_layers;        // uint32_t: a list of names, or "all
 extern const FieldType type_any;           // json_t *, borrowed; `max` 0 means any size
 extern const FieldType type_list;          // the same, for a list
 extern const FieldType type_map;           // the same, for an object
-extern const FieldType type_box_shape, type_circle_shape, type_points_shape,
-    type_arc_shape; // Shape
+
+// Shape
+extern const FieldType type_box_shape, type_circle_shape, type_points_shape, type_arc_shape;
 
 // Finds a key, and the offset of its member in the whole.
 const Field *schema_find(const Schema *schema, const char *key, size_t *offset);

@@ -12,10 +12,11 @@ json_t *histogram_to_json(const Histogram *histogram) {
 static void add_counts(Histogram *histogram, const json_t *list, int sign) {
     size_t index;
     json_t *pair;
-    json_array_foreach (list, index, pair)
-        histogram
-            ->counts[histogram_bucket_of(later(json_integer_value(json_array_get(pair, 0)), 0))] +=
-            (uint64_t)sign * (uint32_t)json_integer_value(json_array_get(pair, 1));
+    json_array_foreach (list, index, pair) {
+        Micros top = later(json_integer_value(json_array_get(pair, 0)), 0);
+        uint32_t count = (uint32_t)json_integer_value(json_array_get(pair, 1));
+        histogram->counts[histogram_bucket_of(top)] += (uint64_t)sign * count;
+    }
 }
 
 void histogram_between(Histogram *histogram, const json_t *earlier, const json_t *latest) {

@@ -10,5 +10,5 @@ json_t *histogram_to_json(const Histogram *histogram);
 // What was recorded between two of those, each duration taken as the upper end of its bucket.
 void histogram_between(Histogram *histogram, const json_t *earlier, const json_t *latest);
 
-// {p50, p90, p99, p999, max, mean}, in milliseconds.
+// {p50, p90, p95, p99, p999, max, mean}, in milliseconds.
 json_t *histogram_summary(const Histogram *histogram);

@@ -45,8 +45,8 @@ typedef struct {
     bool has_buttons, has_aim;
     uint32_t buttons;
     Vec aim;
-    double seen,
-        ahead; // the ticks at which the screen showed most movers, and those in `predicted`
+    double seen;  // the tick at which the screen showed most movers
+    double ahead; // that at which it showed those in `predicted`
     IdSet predicted;
 
     bool predicts, wants_scenery;

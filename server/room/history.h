@@ -6,8 +6,7 @@
 typedef struct {
     uint32_t id;
     uint16_t teleports;
-    uint16_t
-        secrecy; // 0 if it had no `visible_to`. Otherwise it changes with that, and with its owner
+    uint16_t secrecy; // 0 without a `visible_to`. It changes with that, and with the owner
     FloatVec at;
     float angle;
 } Sighting;

@@ -1,4 +1,5 @@
-// How rules and a recorder attach to a room. Each puts one of these structs first in its own.
+// How rules and a recorder attach to a room, and what they may read of it. Each puts one of these
+// structs first in its own.
 #pragma once
 
 #include "server/room/room.h"

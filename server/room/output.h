@@ -26,7 +26,7 @@ typedef struct {
     uint32_t bounds[BOUND_COUNT]; // how often each was hit
 } RoomOutput;
 
-// Whether room_take_output or room_begin_due_epoch has anything to do.
+// Whether room_take_output, room_begin_due_epoch or room_take_rules_due has anything to do.
 bool room_has_output(const Room *room);
 
 // Of a player among the departures that have yet to be taken.

@@ -109,8 +109,6 @@ typedef struct {
 } RoomStatus;
 
 RoomStatus room_status(const Room *room);
-
-// Parts of the status that every room is asked for in every turn of the loop.
 bool room_is_paused(const Room *room);
 
 const char *room_name(const Room *room);

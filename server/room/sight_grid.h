@@ -24,8 +24,7 @@ typedef struct {
     double sight, cell_size;
     uint32_t columns, rows;
     GridMovers movers, unsorted;
-    IndexList
-        starts; // for each cell; after them comes one for the movers that are larger than a cell
+    IndexList starts; // for each cell, and then one for the movers that are larger than a cell
 } SightGrid;
 
 // Sight reaches from a centre to the nearest point of another's bounding circle.

@@ -190,9 +190,9 @@ static const char *match_greedily(Matcher *matcher, const PatternItem *item, con
     // This makes the usual trim, ^%s*(.-)%s*$, five times cheaper on a long run of spaces.
     if (wants_the_end(item + 1))
         shortest = longest;
-    for (const char *suspension = longest;; suspension--) {
-        const char *end = match_from(matcher, item + 1, suspension, depth);
-        if (end || matcher->error || suspension == shortest)
+    for (const char *rest = longest;; rest--) {
+        const char *end = match_from(matcher, item + 1, rest, depth);
+        if (end || matcher->error || rest == shortest)
             return end;
     }
 }

@@ -12,5 +12,5 @@ bool link_resolve(const SceneInstance *instance, const KeyChain *chain, const Li
 // Adds the keys that its type has. They make the same link again, wherever its movers are then.
 void link_describe(const LinkDef *def, json_t *object);
 
-// Adds what changes as it moves: `position`, `speed`, `force`, and a joint's `at` and `axis`.
+// Adds what changes as it moves: `position`, `speed`, and a joint's `at` and `axis`.
 void link_describe_state(const SceneInstance *instance, const LinkDef *def, json_t *object);

@@ -1,3 +1,4 @@
+// Placing new movers at random, clear of what is there.
 #pragma once
 
 #include "server/scene/instance.h"

@@ -14,13 +14,12 @@ typedef struct ArrivingRoom ArrivingRoom;
 
 // Who waits for a request.
 typedef struct {
-    Ticket *ticket; // a client's command, or NULL
-    Name room;      // whose rules made it; may be empty
-    ArrivingRoom
-        *arrival; // a room from another daemon, which has this user as that player; or NULL
-    uint32_t player;
-    uint64_t write; // of the journal, which must come first
-    bool is_told;   // the rooms have heard of the change already
+    Ticket *ticket;        // a client's command, or NULL
+    Name room;             // whose rules made it; may be empty
+    ArrivingRoom *arrival; // a room from another daemon, or NULL
+    uint32_t player;       // who the user is in that room
+    uint64_t write;        // of the journal, which must come first
+    bool is_told;          // the rooms have heard of the change already
 } AccountOrigin;
 
 typedef LIST(AccountOrigin) AccountOrigins;
