@@ -48,8 +48,7 @@ static BodyDef body_of(SceneInstance *instance, const StreamMover *mover, const 
 }
 
 static bool has_look(const Mover *mover, const Look *look) {
-    return mover->profile && mover->profile->look->length == look->length &&
-           memcmp(mover->profile->look->text, look->text, look->length) == 0;
+    return mover->profile && look_has_text(mover->profile->look, look->text, look->length);
 }
 
 static bool set_look(SceneInstance *instance, Mover *mover, const char *text, size_t length) {
@@ -241,6 +240,11 @@ static bool geometry(const Replay *replay, const Call *call) {
     json_object_set_new(call->reply, "replay",
                         json_pack("{sIsI}", "first", (json_int_t)reader->keyframes.items[0].tick,
                                   "last", (json_int_t)reader->last_tick));
+    RecordedLevel level = recorded_level_at(&reader->levels, reader->cursor.rest.at);
+    if (*level.name)
+        json_set_text(call->reply, "level", level.name);
+    if (*level.background)
+        json_set_text(call->reply, "background", level.background);
     return true;
 }
 

@@ -73,7 +73,8 @@ static bool settle(Game *game, Error *error) {
 bool game_open(Game *game, Scene *scene, const RoomSetup *setup, Error *error) {
     json_decref(game_take_events(game));
     game->tap.kinds = (1U << EVENT_KIND_COUNT) - 1;
-    if (!(game->database = database_open(NULL, error)) ||
+    if (!rules_check_levels(scene, setup, options_of(game).clock, error) ||
+        !(game->database = database_open(NULL, error)) ||
         !(game->room = room_create(scene->name, scene, setup, options_of(game), error)))
         return false;
     room_set_tap(game->room, &game->tap);
@@ -138,6 +139,10 @@ bool game_execute(Game *game, uint32_t player, const Command *command, json_t *r
                    : op == OP_BOARD ? read_board(game, command, reply, error)
                                     : room_execute(game->room, &actor, command, reply, error);
     return settle(game, error) && is_done;
+}
+
+bool game_select_movers(Game *game, json_t *filter, IndexList *ids, Error *error) {
+    return room_select_movers(game->room, filter, ids, error) && settle(game, error);
 }
 
 bool game_set_connected(Game *game, uint32_t player, bool is_connected, Error *error) {
