@@ -25,6 +25,8 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/server/scenes ${PROJECT_SOURCE_DIR}/clie
         DESTINATION ${CMAKE_INSTALL_DATADIR}/jostle)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC PATTERN node_modules EXCLUDE)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md TYPE DOC)
+configure_file(relink_docs.cmake.in relink_docs.cmake @ONLY)
+install(SCRIPT ${CMAKE_CURRENT_BINARY_DIR}/relink_docs.cmake)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)

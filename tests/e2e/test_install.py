@@ -81,6 +81,25 @@ class InstallTest(Case):
         self.file("CMakeLists.txt",
                   "cmake_minimum_required(VERSION 3.18)\nproject(game C)\n" + lines)
 
+    def assert_the_links_lead_somewhere(self, prefix):
+        manual = prefix / "share/doc/jostle"
+        for page in ["README.md", *(path.relative_to(ROOT) for path in ROOT.glob("docs/*.md"))]:
+            for path in re.findall(r"\]\((?!https?:)([^)#]+)", (manual / page).read_text()):
+                target = ((manual / page).parent / path).resolve()
+                self.assertTrue(target.exists() and prefix.resolve() in target.parents,
+                                (page, path))
+
+    def test_the_installed_manual_has_no_dead_link(self):
+        shell(f"cmake --install {BIN}/.. --prefix 'a prefix';"
+              f"DESTDIR=$PWD/stage cmake --install {BIN}/.. --prefix /", cwd=self.folder)
+        for prefix in (self.folder / "a prefix", self.folder / "stage"):
+            self.assert_the_links_lead_somewhere(prefix)
+            docs = prefix / "share/doc/jostle/docs"
+            self.assertIn("/jostle/scenes/tanks.lua)", (docs / "matches.md").read_text())
+            self.assertIn("`tests/games` (in the source)", (docs / "testing.md").read_text())
+            self.assertEqual((docs / "protocol.md").read_text(),
+                             (ROOT / "docs/protocol.md").read_text())
+
     def test_the_package_serves_pkg_config(self):
         shell(f"cpack --config {BIN}/../CPackConfig.cmake -B . && dpkg-deb -x *.deb root",
               cwd=self.folder)
@@ -92,6 +111,7 @@ class InstallTest(Case):
         for file in ("lib/systemd/system/jostled.service", "share/man/man1/jostled.1",
                      "share/bash-completion/completions/jostle", "share/jostle/scene.schema.json"):
             self.assertTrue((usr / file).exists(), file)
+        self.assert_the_links_lead_somewhere(usr)
         library = next(usr.glob("**/libjostle.so")).parent
         self.assert_it_plays(usr / "bin", re.search(r"^cc .*\n.*", MANUAL, re.M)[0],
                              PKG_CONFIG_PATH=f"{library}/pkgconfig", LD_LIBRARY_PATH=str(library))
