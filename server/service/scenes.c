@@ -37,13 +37,7 @@ static bool is_sound(const Service *service, Scene *scene, Error *error) {
 
 // A mistake in a level shows now, and not when a match first comes to it.
 static bool has_sound_levels(const Service *service, const Scene *scene, Error *error) {
-    list_each (level, &scene->levels) {
-        if (!is_sound(service, *level, error)) {
-            scene_place_error((*level)->path, error);
-            return false;
-        }
-    }
-    return true;
+    return rules_check_levels(scene, &(RoomSetup){0}, service->options.room.clock, error);
 }
 
 bool service_add_scene(Service *service, Scene *scene, Error *error) {
@@ -82,10 +76,37 @@ static bool starts_well(Service *service, Scene *scene, Error *error) {
     return starts;
 }
 
+// Goes there from the first scene, as a game would. An error is only a warning, since a level may
+// count on players or on state that a trial lacks.
+static void try_level(Service *service, Scene *scene, const Scene *level) {
+    Error error;
+    Room *room = create_trial(service, scene, &error);
+    if (!room)
+        return;
+    Micros now = service_now(service);
+    rules_start(room, "open", &error);
+    rules_settle(room, now);
+    RoomOutput output = room_take_output(room);
+    room_output_free(&output);
+
+    Command reset = command_defaults(OP_RESET);
+    memcpy(reset.scene, level->name, sizeof reset.scene);
+    room_execute(room, &(Actor){ACTOR_RULES, .admin = true, .now = now}, &reset, NULL, &error);
+    rules_settle(room, now);
+    output = room_take_output(room);
+    list_each (line, &output.log)
+        if (line->level == LOG_WARNING)
+            log_line(&service->log, LOG_WARNING, "level %s: %s", level->name, line->text);
+    room_output_free(&output);
+    room_destroy(room);
+}
+
 bool service_check_scene(Service *service, Scene *scene, Error *error) {
     if (!has_sound_levels(service, scene, error) || !starts_well(service, scene, error))
         return false;
     lint(service, scene);
+    list_each (level, &scene->levels)
+        try_level(service, scene, *level);
     return true;
 }
 

@@ -166,6 +166,17 @@ class LevelTest(ClientCase):
             scene = self.file("game.json", json.dumps({"levels": [level]}))
             self.assertFails(run("jostled", "--check", scene), 2, words)
 
+    def test_the_check_warns_of_an_error_in_a_levels_start(self):
+        self.file("first.lua", "function on_start()\n"
+                               "  if room.mover('bat') then room.remove{mover = 'owl'} end end")
+        self.file("other.lua", "function on_start() error('no boss') end")
+        scene = self.file("game.yaml", "{rules: first.lua, levels: [cave, boss]}")
+        result = run("jostled", "--check", scene)
+        self.assertEqual(result.returncode, 0)
+        self.assertRegex(result.stderr, "level cave: .*first.lua:2: remove: there is no mover")
+        self.assertRegex(result.stderr, "level boss: .*other.lua:1: no boss")
+        self.assertEqual(run("jostled", "--check", "tanks").stderr, "")
+
     def test_a_test_finds_a_levels_mistake_and_the_check_what_it_lacks(self):
         self.file("cave.yaml", "links: [{type: rod, a: nope, b: [1, 1]}]")
         scene = self.file("game.yaml", "{levels: [cave], sight: 5}")
