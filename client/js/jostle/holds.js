@@ -1,5 +1,6 @@
 // The forces and buttons that the player holds, and the binary inputs that carry them.
 import { JostleError } from "./error.js";
+import { isAfter } from "./helpers.js";
 import { MESSAGE } from "./tiles.js";
 
 /** @import {Point} from "./types.js" */
@@ -77,6 +78,17 @@ export class Holds {
     this.#held.clear();
     this.buttons = undefined;
     this.renew();
+  }
+
+  /**
+   * A seat taken over from another page may have seen later serials than this one has made.
+   * Returns whether it had.
+   * @param {number} serial From a snapshot.
+   */
+  catchUp(serial) {
+    const isBehind = isAfter(serial, this.serial);
+    if (isBehind) this.serial = (serial + 1) >>> 0;
+    return isBehind;
   }
 
   /** Makes the forces a new input. Changes between two sendings share a serial. */
