@@ -1,7 +1,6 @@
 // The feed of messages, the banner, mistakes in the scene, and its line for newcomers.
 import { byId, element, setAttribute, setText } from "./dom.js";
 import { plain } from "./format.js";
-import { colorOf, playerColor } from "./palette.js";
 
 const MAX_MESSAGES = 6;
 const MESSAGE_TIME = 20_000;
@@ -32,23 +31,13 @@ function showBanner(text) {
   banner.animate({ opacity: [0, 1, 1, 0], offset: [0, 0.06, 0.8, 1] }, BANNER_TIME);
 }
 
-/**
- * A player's mover's colour, if it has one in view.
- * @param {import("./viewer.js").Viewer} viewer
- * @param {number} player
- */
-export function colorOfPlayer(viewer, player) {
-  const mover = viewer.world.find(viewer.players.get(player)?.mover ?? 0);
-  return mover ? colorOf(mover) : playerColor(player);
-}
-
 /** @param {import("./viewer.js").Viewer} viewer */
 function startFeed(viewer) {
   const { client } = viewer;
   /** @param {import("./jostle.js").RoomEvent} event @param {string} text */
   const showSpeech = ({ name, player }, text) => {
     const speaker = element("bdi", "", name);
-    speaker.style.color = colorOfPlayer(viewer, player);
+    speaker.style.color = viewer.colorOfPlayer(player);
     showMessage(` ${text}`, "", speaker);
   };
   client.on("chat", (event) => showSpeech(event, event.text));

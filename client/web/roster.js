@@ -1,7 +1,6 @@
 // Who is here, and what each is pushing.
 import { byId, element, setText, swatch } from "./dom.js";
 import { prefixed, titleOf } from "./format.js";
-import { colorOfPlayer } from "./messages.js";
 import { DIM } from "./palette.js";
 import { poll } from "./viewer.js";
 
@@ -9,6 +8,9 @@ import { poll } from "./viewer.js";
 /** @typedef {import("./viewer.js").Push} Push */
 
 const MAX_ROWS = 40;
+// The players are asked for this often, and sooner by HURRY_TIME for each event that changes them.
+const LIST_TIME = 2000;
+const HURRY_TIME = 1500;
 
 /** @param {Viewer} viewer @param {Push} push */
 function describe({ world }, { player, mover, force, to }) {
@@ -36,7 +38,7 @@ function showRoster(viewer) {
     const doing = own.map((push) => describe(viewer, push)).join(", ");
     const idle = isAway ? "away" : role !== "player" ? "watching" : player === you ? "you" : "";
     const look = player === you ? "you" : isAway ? "away" : "";
-    return row(look, role === "player" ? colorOfPlayer(viewer, player) : DIM,
+    return row(look, role === "player" ? viewer.colorOfPlayer(player) : DIM,
       team ? `${name} · ${team}` : name, doing || idle);
   });
   const unlisted = Math.max(players.size, world.players) - listed.length;
@@ -54,22 +56,24 @@ export function startRoster(viewer) {
   const { client, camera } = viewer;
   let listedAt = 0;
   /** @type {string | undefined} */ let listedFor;
-  for (const kind of ["join", "leave", "rename", "away", "back", "team"])
-    client.on(kind, () => (listedAt -= 1500));
+  for (const kind of ["join", "leave", "rename", "away", "back", "team", "start"])
+    client.on(kind, () => (listedAt -= HURRY_TIME));
   poll(150, async () => {
     const { you } = client;
     if (client.status !== "joined") return;
-    // Only the first page of players is asked for, since the panel has no room for more.
-    const isDue = performance.now() - listedAt > 2000 || you?.resume !== listedFor;
+    // A seek or a restore changes the players without any event.
+    const occasion = `${you?.resume} ${viewer.world.epoch}`;
+    const isDue = performance.now() - listedAt > LIST_TIME || occasion !== listedFor;
     const box = [...camera.toWorld([0, camera.height]), ...camera.toWorld([camera.width, 0])];
     const [roster, { pushes }] = await Promise.all([
+      // Only the first page, since the panel has no room for more.
       isDue ? client.command("players", { after: 0 }) : undefined,
       client.command("pushes", camera.mode === "fit" ? {} : { box }),
     ]);
     if (you?.resume !== client.you?.resume) return;
     viewer.pushes = pushes;
     if (roster) {
-      [listedAt, listedFor] = [performance.now(), you?.resume];
+      [listedAt, listedFor] = [performance.now(), occasion];
       /** @type {import("./jostle.js").Fields[]} */ const players = roster.players;
       viewer.players = new Map(players.map((each) => [each.player, each]));
     }

@@ -4,7 +4,6 @@ import { byId, penFor } from "./dom.js";
 import { drawFog } from "./fog.js";
 import { plain } from "./format.js";
 import { drawLinks } from "./links.js";
-import { colorOfPlayer } from "./messages.js";
 import { drawMovers, drawNames, traceCircle, visibleMovers } from "./movers.js";
 import { toWorld } from "./outline.js";
 import { INK, PAGE, WIND } from "./palette.js";
@@ -23,7 +22,7 @@ function drawPush(pen, viewer, { by, player, mover: id = 0, force, to, point }) 
   const { camera, world, selected } = viewer;
   const mover = world.find(id);
   if (!mover) return;
-  const color = player ? colorOfPlayer(viewer, player) : INK;
+  const color = player ? viewer.colorOfPlayer(player) : INK;
   const at = toWorld(mover, point);
   const [x, y] = [camera.screenX(at[0]), camera.screenY(at[1])];
   const radius = point || mover.shape ? 0 : mover.radius * camera.scale;

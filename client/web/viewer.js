@@ -1,5 +1,6 @@
 // What the viewer's parts share.
 import { Camera } from "./camera.js";
+import { colorOf, playerColor } from "./palette.js";
 
 /** @typedef {import("./jostle.js").Fields} Fields */
 /** @typedef {import("./jostle.js").Mover} Mover */
@@ -77,6 +78,16 @@ export class Viewer {
   /** A fixed one too, since the rules may free it when it is pulled. @param {Mover} mover */
   mayPush({ owner, shared }) {
     return this.isSeated && (owner ? owner === this.player : shared);
+  }
+
+  /** That of the player's mover, if it has one in view. @param {number} player */
+  colorOfPlayer(player) {
+    const { world, players, client } = this;
+    let mover = world.find(players.get(player)?.mover ?? 0);
+    // A recording's list of players may still name a mover that has since been replaced.
+    if (client.geometry?.replay && mover?.owner !== player)
+      mover = world.movers.find(({ owner }) => owner === player);
+    return mover ? colorOf(mover) : playerColor(player);
   }
 
   toggleFollow() {

@@ -294,6 +294,41 @@ test("a replay's timeline pauses, seeks, steps and changes speed", async (t) => 
   await until(() => inViewer(page, ({ world }) => !world.paused));
 });
 
+test("after a seek, the roster has that moment's players in their movers' colours", async (t) => {
+  const file = path.join(scratchFolder(t), "yard.rec");
+  const scene = { ...YARD, player: { ...YARD.player, color: "#ff4040" } };
+  const recorder = await startDaemon(t, [scene], ["--paused", "--record", file]);
+  const director = await recorder.admin();
+  const { player, mover } = await (await recorder.client()).join({ name: "Ann" });
+  await director.command("step", { ticks: 20 });
+  await (await recorder.client()).join({ name: "Bob" });
+  await director.command("step", { ticks: 20 });
+  await director.command("remove", { mover });
+  await director.command("spawn", { at: [30, 30], owner: player, color: "#00ff00" });
+  await director.command("step", { ticks: 20 });
+  await recorder.stop();
+
+  const daemon = await startDaemon(t, [], ["--replay", file, "--paused"]);
+  const page = await (await startBrowser(t))(`${daemon.url}#token=${TOKEN}`);
+  await whenJoined(page);
+  // It counts redrawings, and does not wait: even a stale list is fetched again in the end.
+  const rosterAt = (tick) => inViewer(page, async (viewer, tick) => {
+    const list = document.getElementById("players");
+    const redrawn = () => new Promise((resolve) =>
+      new MutationObserver(resolve).observe(list, { childList: true }));
+    await viewer.client.command("seek", { tick });
+    while (viewer.world.tick !== tick) await new Promise(requestAnimationFrame);
+    await redrawn();
+    await redrawn();
+    return [...list.children].map((row) => `${row.textContent} ${row.firstChild.style.background}`);
+  }, tick);
+  await shows(page, "#players", "Ann");
+  const [red, green] = ["rgb(255, 64, 64)", "rgb(0, 255, 0)"];
+  assert.deepEqual(await rosterAt(50), [`Ann ${green}`, `Bob ${red}`]);
+  assert.deepEqual(await rosterAt(10), [`Ann ${red}`]);
+  assert.deepEqual(await rosterAt(30), [`Ann ${red}`, `Bob ${red}`]);
+});
+
 test("the example page plays from another origin, and is the one in the docs", async (t) => {
   const source = readFileSync(path.join(ROOT, "docs/examples/game.html"), "utf8");
   assert.ok(source.split("\n").length <= 40);
