@@ -1,4 +1,4 @@
-// Arrows and labels, in screen pixels.
+// Arrows, circles and labels, in screen pixels.
 import { FONT, PAGE } from "./palette.js";
 
 /**
@@ -47,6 +47,15 @@ export function drawTurnArrow(pen, x, y, radius, sweep, color, width = 2) {
   pen.stroke();
   const [tipX, tipY] = [x + radius * Math.cos(end), y - radius * Math.sin(end)];
   drawArrow(pen, tipX, tipY, [-way * Math.sin(end), way * Math.cos(end)], -1, 7, color, width);
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen @param {number} x @param {number} y
+ * @param {number} radius
+ */
+export function traceCircle(pen, x, y, radius) {
+  pen.beginPath();
+  pen.arc(x, y, radius, 0, 2 * Math.PI);
 }
 
 /**

@@ -2,6 +2,9 @@
 
 /** @typedef {import("./jostle.js").Point} Point */
 
+/** In metres. The daemon takes no point further out. */
+export const MAX_COORDINATE = 20_000;
+
 const EASE_TIME = 140; // ms
 const MOST_PIXELS_A_METRE = 2000;
 const SIDE_MARGIN = 0.025; // of the width
@@ -38,6 +41,11 @@ export class Camera {
   /** @param {number} y */
   screenY(y) {
     return this.height / 2 - (y - this.y) * this.scale;
+  }
+
+  /** @param {Point} point @returns {Point} */
+  toScreen([x, y]) {
+    return [this.screenX(x), this.screenY(y)];
   }
 
   /** @param {Point} screen @returns {Point} */

@@ -1,11 +1,10 @@
 // Links. Rods, ropes and springs lie under the movers, and joints on top of them.
-import { traceCircle } from "./movers.js";
+import { traceCircle } from "./arrows.js";
 import { toWorld } from "./outline.js";
 import { FORCE_COLORS, INK, PAGE, visible, WALL } from "./palette.js";
 
 /** @typedef {import("./camera.js").Camera} Camera */
 /** @typedef {import("./jostle.js").Geometry["links"][number]} Link */
-/** @typedef {import("./jostle.js").Point} Point */
 /** @typedef {import("./jostle.js").World} World */
 /** @typedef {import("./outline.js").Pose} Pose */
 
@@ -14,16 +13,13 @@ const JOINTS = ["hinge", "slider", "weld"];
 const PIN_RADIUS = 0.14; // m
 const OPEN_RAIL = 3; // m: how far a rail without limits is drawn beyond its slider
 
-/** @param {Camera} camera @param {Point} point @returns {Point} */
-const onScreen = (camera, [x, y]) => [camera.screenX(x), camera.screenY(y)];
-
 /**
  * @param {CanvasRenderingContext2D} pen @param {Camera} camera @param {Link} link
  * @param {Pose} from @param {Pose} to
  */
 function drawLine(pen, camera, { type, b, length = 0, color, point_a, point_b }, from, to) {
-  const [x, y] = onScreen(camera, toWorld(from, point_a));
-  const end = onScreen(camera, toWorld(to, point_b));
+  const [x, y] = camera.toScreen(toWorld(from, point_a));
+  const end = camera.toScreen(toWorld(to, point_b));
   const [dx, dy] = [end[0] - x, end[1] - y];
   const span = Math.hypot(dx, dy) || 1;
   pen.beginPath();
@@ -61,7 +57,7 @@ function drawRail(pen, camera, { axis_b: axis, limits, color, point_a, point_b }
   const slid = (at[0] - origin[0]) * ux + (at[1] - origin[1]) * uy;
   pen.beginPath();
   for (const along of limits ?? [Math.min(slid, 0) - OPEN_RAIL, Math.max(slid, 0) + OPEN_RAIL])
-    pen.lineTo(...onScreen(camera, [origin[0] + along * ux, origin[1] + along * uy]));
+    pen.lineTo(...camera.toScreen([origin[0] + along * ux, origin[1] + along * uy]));
   pen.lineWidth = 1.5;
   pen.strokeStyle = `${visible(color ?? WALL)}c0`;
   pen.setLineDash(limits ? [] : [6, 4]);
@@ -78,7 +74,7 @@ function drawPin(pen, camera, { type, color, motor, point_a }, from) {
   const radius = Math.min(PIN_RADIUS * camera.scale, 5);
   if (radius < 1) return;
   pen.save();
-  pen.translate(...onScreen(camera, toWorld(from, point_a)));
+  pen.translate(...camera.toScreen(toWorld(from, point_a)));
   pen.rotate((type === "slider" ? Math.PI / 4 : 0) - (from.angle ?? 0));
   if (type === "hinge") {
     traceCircle(pen, 0, 0, radius);
@@ -95,14 +91,20 @@ function drawPin(pen, camera, { type, color, motor, point_a }, from) {
 }
 
 /**
+ * A link's two ends. One that is a mover out of view is undefined.
+ * @param {World} world @param {Link} link @returns {(Pose | undefined)[]}
+ */
+export const endsOf = (world, { a, b }) =>
+  [world.find(a), typeof b === "number" ? world.find(b) : { x: b[0], y: b[1] }];
+
+/**
  * @param {CanvasRenderingContext2D} pen @param {Camera} camera @param {World} world
  * @param {Link[]} links @param {"under" | "over"} layer
  */
 export function drawLinks(pen, camera, world, links, layer) {
   for (const link of links) {
-    const { type, a, b } = link;
-    const from = world.find(a);
-    const to = typeof b === "number" ? world.find(b) : { x: b[0], y: b[1] };
+    const { type } = link;
+    const [from, to] = endsOf(world, link);
     if (!from || !to || link.color === "none") continue;
     if (layer === "over" && JOINTS.includes(type)) drawPin(pen, camera, link, from);
     if (layer === "under" && type === "slider") drawRail(pen, camera, link, from, to);

@@ -1,7 +1,9 @@
 // Starts the viewer's parts, and runs its frames.
 import { Actions } from "./actions.js";
+import { Area } from "./area.js";
 import { Diagram } from "./diagram.js";
 import { byId, setText } from "./dom.js";
+import { enter } from "./entry.js";
 import { readGamepads } from "./gamepad.js";
 import { startKeyboard } from "./keyboard.js";
 import { startMessages } from "./messages.js";
@@ -9,16 +11,17 @@ import { startPlots } from "./plots.js";
 import { startPointer, startStick } from "./pointer.js";
 import { startRoster } from "./roster.js";
 import { Scores } from "./scores.js";
-import { enter, Session, showNotice } from "./session.js";
+import { Session, showNotice } from "./session.js";
 import { Stage } from "./stage.js";
 import { Steering } from "./steering.js";
 import { Timeline } from "./timeline.js";
 import { Toolbar } from "./toolbar.js";
-import { Viewer } from "./viewer.js";
+import { poll, Viewer } from "./viewer.js";
 
 // Text is for reading, so it changes far less often than the canvas.
 const TEXT_INTERVAL = 100;
 const FRAME_RATE_INTERVAL = 1000;
+const AREA_INTERVAL = 300;
 
 const client = await enter().catch((error) => {
   showNotice(`Cannot connect to ${error.message}.`, () => location.reload());
@@ -27,6 +30,8 @@ const client = await enter().catch((error) => {
 export const viewer = new Viewer(client);
 
 const steering = new Steering(viewer);
+const area = new Area(viewer);
+poll(AREA_INTERVAL, () => area.update());
 const diagram = new Diagram(viewer);
 const stage = new Stage(viewer, diagram);
 const toolbar = new Toolbar(viewer);

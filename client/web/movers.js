@@ -1,10 +1,8 @@
-// Movers, and their names.
-import { drawLabel } from "./arrows.js";
+// Movers: discs, shapes and sprites.
+import { traceCircle } from "./arrows.js";
 import { Crowd } from "./crowd.js";
-import { plain } from "./format.js";
-import { Labels } from "./labels.js";
-import { boundsOf, heightsOf, innerRadiusOf, outlineOf } from "./outline.js";
-import { ACCENT, channelsOf, colorOf, FONT, INK, mix, PAGE } from "./palette.js";
+import { boundsOf, outlineOf } from "./outline.js";
+import { ACCENT, colorOf, INK, mix, PAGE } from "./palette.js";
 import { pictureAt } from "./pictures.js";
 
 /** @typedef {import("./jostle.js").Mover} Mover */
@@ -14,8 +12,6 @@ const MOST_SHADED = 500;
 const MAX_CROWD_RADIUS = 16; // pixels
 const LEAST_SHADED_RADIUS = 5;
 const LEAST_SPOKE_RADIUS = 3;
-const MAX_LABELS = 60;
-const NAME_HEIGHT = 13;
 const MAX_SHADES = 512;
 
 /** @type {Map<string, CanvasGradient>} */
@@ -38,18 +34,9 @@ function shadeOf(pen, color) {
 
 /**
  * @param {CanvasRenderingContext2D} pen @param {number} x @param {number} y
- * @param {number} radius
- */
-export function traceCircle(pen, x, y, radius) {
-  pen.beginPath();
-  pen.arc(x, y, radius, 0, 2 * Math.PI);
-}
-
-/**
- * @param {CanvasRenderingContext2D} pen @param {number} x @param {number} y
  * @param {number} radius @param {string} color
  */
-export function drawDisc(pen, x, y, radius, color) {
+function drawDisc(pen, x, y, radius, color) {
   traceCircle(pen, x, y, Math.max(radius, 1));
   if (radius < LEAST_SHADED_RADIUS) {
     pen.fillStyle = color;
@@ -81,7 +68,7 @@ function withOutline(pen, { shape, angle }, x, y, scale, paint) {
  * @param {CanvasRenderingContext2D} pen @param {Mover} mover @param {number} x @param {number} y
  * @param {number} scale @param {number} gap @param {number} width @param {string} color
  */
-export function drawHalo(pen, mover, x, y, scale, gap, width, color) {
+function drawHalo(pen, mover, x, y, scale, gap, width, color) {
   pen.strokeStyle = color;
   if (mover.shape) {
     return withOutline(pen, mover, x, y, scale, (path) => {
@@ -177,39 +164,5 @@ export function drawMovers(pen, viewer, movers) {
     }
     if (mover.id === viewer.selected) drawHalo(pen, mover, x, y, camera.scale, 4, 1.5, ACCENT);
     drawMover(pen, mover, x, y, camera.scale);
-  }
-}
-
-/** @param {CanvasRenderingContext2D} pen @param {Viewer} viewer @param {Mover[]} movers */
-export function drawNames(pen, { camera, players, world, selected }, movers) {
-  // Where a scene labels some of its movers, the others' names are only handles for its rules.
-  const hasLabels = world.movers.some(({ label, owner }) => label && !owner);
-  const named = movers.filter(({ label, name, owner }) => label || owner || (name && !hasLabels));
-  const shown = named.length <= MAX_LABELS ? named : world.me ? [world.me] : [];
-  // Your name chooses its place first, and then the other players'.
-  /** @param {Mover} mover */
-  const rank = (mover) => (mover === world.me ? 0 : mover.owner ? 1 : 2);
-  const labels = new Labels(camera, NAME_HEIGHT);
-  for (const mover of shown.sort((a, b) => rank(a) - rank(b))) {
-    // Its forces are drawn there, and the panel names it.
-    if (mover.id === selected && !mover.owner) continue;
-    const text = plain(mover.label ?? players.get(mover.owner ?? 0)?.name ?? mover.name ?? "", 20);
-    const [x, y] = [camera.screenX(mover.x), camera.screenY(mover.y)];
-    const radius = mover.sprite ? 0 : innerRadiusOf(mover) * camera.scale;
-    const size = Math.min(Math.floor((2.7 * radius) / Math.max(text.length, 5)), 20);
-    if (size < 11) {
-      const [below, above] = heightsOf(mover).map((metres) => metres * camera.scale + 14);
-      pen.font = `600 11px ${FONT}`;
-      const { width } = pen.measureText(text);
-      const row = [y - above, y + below].find((at) => labels.take(x, at, width));
-      if (row !== undefined) drawLabel(pen, text, x, row, `${INK}e0`);
-      continue;
-    }
-    const [red, green, blue] = channelsOf(colorOf(mover));
-    pen.font = `700 ${size}px ${FONT}`;
-    pen.textAlign = "center";
-    pen.textBaseline = "middle";
-    pen.fillStyle = 0.3 * red + 0.6 * green + 0.1 * blue > 110 ? `${PAGE}d8` : INK;
-    pen.fillText(text, x, y + 1, 1.8 * radius);
   }
 }

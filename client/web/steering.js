@@ -1,5 +1,5 @@
-// Turns keys and pointers into inputs, and tells the daemon which area is on screen.
-import { clamp } from "./camera.js";
+// Turns keys and pointers into inputs.
+import { clamp, MAX_COORDINATE } from "./camera.js";
 import { poll } from "./viewer.js";
 
 /** @typedef {import("./jostle.js").Point} Point */
@@ -9,8 +9,6 @@ import { poll } from "./viewer.js";
 const SPARE_ACCELERATION = 20;
 const FLOOR_GRAVITY = 9.8;
 const PAD_AIM_REACH = 8; // m
-const VIEW_MARGIN = 1.3;
-const MAX_COORDINATE = 20_000;
 const MAX_RADIUS = 500;
 
 /** @param {number} metres */
@@ -34,9 +32,6 @@ export class Steering {
   #own;
   /** @type {number | undefined} */ #pushed;
   /** @type {number | undefined} */ #pulled;
-  #view = "";
-  // How far beyond the screen a link's other end has been found to lie, in metres.
-  #reach = 0;
 
   /** @param {import("./viewer.js").Viewer} viewer */
   constructor(viewer) {
@@ -49,9 +44,8 @@ export class Steering {
       this.#own = (await client.command("get", { mover })).movers[0];
       readAt = performance.now();
     });
-    poll(300, () => this.#limitView());
     client.on("status", (status) => {
-      if (status === "connected") [this.#own, this.#view, this.#reach] = [undefined, "", 0];
+      if (status === "connected") this.#own = undefined;
     });
   }
 
@@ -133,40 +127,5 @@ export class Steering {
     const actions = viewer.isSeated ? (viewer.client.geometry?.actions ?? []) : [];
     const buttons = actions.filter((_, index) => down.includes(index));
     viewer.client.input({ buttons, aim: (viewer.aim = this.#aim()) });
-  }
-
-  /**
-   * A link is drawn only if both its ends are in view, so the view reaches as far beyond the screen
-   * as a link is long; and further once a spring is found to be stretched past that.
-   * @param {number} shown The radius that is on screen.
-   */
-  #reachOfLinks(shown) {
-    const { client, world, camera } = this.#viewer;
-    const links = client.geometry?.links ?? [];
-    const reach = links.reduce((most, { length = 0 }) => Math.max(most, length), this.#reach);
-    const lacksEnd = links.some(({ type, a, b }) => {
-      const to = typeof b === "number" ? world.find(b) : { x: b[0], y: b[1] };
-      const ends = [world.find(a), to].flatMap((end) => end ?? []);
-      return type === "spring" && ends.length === 1
-        && Math.max(Math.abs(ends[0].x - camera.x), Math.abs(ends[0].y - camera.y)) < shown;
-    });
-    if (lacksEnd) this.#reach = Math.min(2 * reach + shown, MAX_COORDINATE);
-    return links.length ? reach : 0;
-  }
-
-  /** A game that follows you may be far larger than the screen: ask only for what is near. */
-  async #limitView() {
-    const { client, camera } = this.#viewer;
-    if (client.status !== "joined") return;
-    const isNear = this.#viewer.shouldFollow && camera.mode === "follow";
-    const shown = (VIEW_MARGIN * Math.max(camera.width, camera.height)) / (2 * camera.scale);
-    const needed = Math.min(shown + (isNear ? this.#reachOfLinks(shown) : 0), MAX_COORDINATE / 2);
-    // In steps, so that a growing mover does not ask anew at every turn.
-    const radius = Math.ceil(1.25 ** Math.ceil(Math.log(needed) / Math.log(1.25)));
-    const view = isNear ? { follow: "me", radius } : undefined;
-    const key = JSON.stringify(view) ?? "";
-    if (key === this.#view) return;
-    await client.view(view);
-    this.#view = key;
   }
 }

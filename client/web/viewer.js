@@ -103,7 +103,7 @@ export class Viewer {
 
 /**
  * Repeats a question while the page is seen. One that fails is simply asked again next time.
- * @param {number} interval In ms. @param {() => Promise<void>} ask
+ * @param {number} interval In ms. @param {() => Promise<unknown>} ask
  */
 export async function poll(interval, ask) {
   for (;;) {
