@@ -116,6 +116,7 @@ static void start_joining(Session *session, Micros when) {
 void session_join(Session *session, json_t *fields) {
     json_decref(session->join);
     session->join = fields;
+    session->has_had_seat = session->omits_view = false;
     if (json_object_get(fields, "resume"))
         text_copy(session->resume, sizeof session->resume, json_text_at(fields, "resume"));
     json_object_del(fields, "resume");
@@ -138,10 +139,10 @@ void session_forget_seat(Session *session) {
 }
 
 uint32_t session_leave(Session *session, Micros now) {
-    bool has_seat = session->state == SESSION_JOINED;
+    bool is_joined = session->state == SESSION_JOINED;
     session_forget_seat(session);
     json_t *command = json_pack("{ss}", "op", "leave");
-    uint32_t request = has_seat ? session_request(session, command, now) : 0;
+    uint32_t request = is_joined ? session_request(session, command, now) : 0;
     json_decref(command);
     return request;
 }
@@ -207,6 +208,22 @@ static bool is_stale_guest(const Session *session, const char *message) {
             strstr(message, "no field \"identity\""));
 }
 
+static bool follows_a_mover(const Session *session) {
+    const json_t *view = json_object_get(session->join, "view");
+    return json_object_get(view, "follow") && strcmp(json_text_at(view, "follow"), "me") != 0;
+}
+
+// What is gone may be the seat, the mover that the view follows, or both. Returns whether there is
+// another way to try.
+static bool ask_for_less(Session *session) {
+    session->omits_view = session->has_had_seat && follows_a_mover(session) && !session->omits_view;
+    if (session->omits_view)
+        return true;
+    bool had_secret = *session->resume;
+    session->resume[0] = '\0';
+    return had_secret;
+}
+
 static void take_join_reply(Session *session, json_t *reply, Micros now) {
     const char *code = json_text_at(reply, "error");
     if (json_is_true(json_object_get(reply, "ok"))) {
@@ -216,6 +233,10 @@ static void take_join_reply(Session *session, json_t *reply, Micros now) {
         text_copy(session->room, sizeof session->room, json_text_at(reply, "room"));
         session->player = (uint32_t)clamp(json_number_at(reply, "player"), 0, UINT32_MAX);
         note_match(session, reply);
+        if (session->omits_view && follows_a_mover(session))
+            json_object_del(session->join, "view");
+        session->omits_view = false;
+        session->has_had_seat = true;
         session->busy_joins = 0;
         session->ending[0] = '\0';
         session->state = SESSION_JOINED;
@@ -238,8 +259,7 @@ static void take_join_reply(Session *session, json_t *reply, Micros now) {
         json_decref(session->guest_identity);
         session->guest_identity = NULL;
         start_joining(session, now);
-    } else if (strcmp(code, "not_found") == 0 && *session->resume) {
-        session->resume[0] = '\0';
+    } else if (strcmp(code, "not_found") == 0 && ask_for_less(session)) {
         start_joining(session, now);
     } else {
         end(session, json_text_at(reply, "message"));
@@ -260,11 +280,26 @@ static void take_farewell(Session *session, json_t *farewell, Micros now) {
                          : "the room was closed");
 }
 
+static bool has_seat(const Session *session) {
+    return session->state == SESSION_JOINED || session_is_resuming(session);
+}
+
+// Each join has to give the view again.
+static void note_view(Session *session, const Unanswered *request) {
+    static const char *const keys[] = {"box", "follow", "radius"};
+    json_t *command = json_loadb(request->body.items, request->body.count, 0, NULL),
+           *view = json_object();
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (json_object_get(command, keys[i]))
+            json_object_set(view, keys[i], json_object_get(command, keys[i]));
+    json_object_set_new(session->join, "view", view);
+    json_decref(command);
+}
+
 // A seat keeps the client where its room is, so a command for a room elsewhere is refused.
 static bool follows(Session *session, Unanswered *request, json_t *reply, Micros now) {
-    bool has_seat = session->state == SESSION_JOINED || session_is_resuming(session);
     if (strcmp(json_text_at(reply, "error"), "moved") != 0 ||
-        (has_seat && request->op != OP_JOIN &&
+        (has_seat(session) && request->op != OP_JOIN &&
          strcmp(json_text_at(reply, "room"), session->room) != 0))
         return false;
     request->sent = 0;
@@ -293,6 +328,8 @@ static void take_json(Session *session, uint32_t id, json_t *message, Micros now
     // A seat that has to be taken afresh is taken under the new name.
     if (request->op == OP_RENAME && json_object_get(message, "name"))
         json_object_set(session->join, "name", json_object_get(message, "name"));
+    if (request->op == OP_VIEW && json_is_true(ok) && has_seat(session))
+        note_view(session, request);
     session_forget_request(session, id);
     if (id == session->join_request)
         take_join_reply(session, message, now);
@@ -398,6 +435,8 @@ static Micros keep_seat(Session *session, Micros now) {
         if (now < session->next_join)
             return session->next_join;
         json_t *command = json_copy(session->join);
+        if (session->omits_view && follows_a_mover(session))
+            json_object_del(command, "view");
         if (*session->resume)
             json_set_text(command, "resume", session->resume);
         else if (session->guest_identity && !json_object_get(command, "identity"))

@@ -42,6 +42,8 @@ struct Session {
     uint32_t join_request, joins;
     Micros next_join;
     uint32_t busy_joins; // in a row
+    bool has_had_seat;   // with this `join`
+    bool omits_view;     // since the mover that it follows may be gone
     Secret resume;
     Name room, code;
     User user;

@@ -1,8 +1,9 @@
 """One set of cases for the sessions of the C, JavaScript and Python clients.
 
-Each client is driven by a puppet in sessions/. It reads the lines `join NAME`, `push NEWTONS` and
-`send COMMAND`, and waits for no reply. It prints a line of JSON for each `reply` and `event`, for
-each new `seat` as [player, epoch], and when the seat has `ended`.
+Each client is driven by a puppet in sessions/. It reads the lines `join NAME`, `push NEWTONS`,
+`send COMMAND` and `look MOVER`, and waits for no reply. It prints a line of JSON for each `reply`
+and `event`, for each new `seat` as [player, epoch], for whether it `sees` a mover that it was to
+look for, and when the seat has `ended`.
 """
 import json
 import os
@@ -21,7 +22,8 @@ class SessionCases:
     messages, port_offset = staticmethod(nanomsg_messages), 0
 
     def begin(self, *flags, grace=60):
-        scene = self.file("lab.yaml", f"{{grace: {grace}, player: {{damping: 9}}}}")
+        scene = self.file("lab.yaml", f"{{size: [400, 400], grace: {grace}, "
+                                      "player: {damping: 9}}")
         self.flags = scene, "--admin-token", TOKEN, *flags
         self.server = self.daemon(*self.flags)
         self.relay = MessageRelay(self, self.server.port + self.port_offset, self.messages)
@@ -63,6 +65,29 @@ class SessionCases:
     def await_push(self, newtons):
         wait_for(lambda: [push["force"] for push in self.admin("pushes")["pushes"]]
                  == [[newtons, 0]])
+
+    def sees(self, mover):
+        """Whether it is in a snapshot that is made from now on."""
+        count = len(self.printed("sees"))
+        self.admin("tell", data=f"look {count}")
+        self.told_until(f"look {count}")
+        self.do(f"look {mover}")
+        return self.await_lines("sees", count + 1)[count]
+
+    def follow_one_of_two(self):
+        self.admin("spawn", name="near", at=[5, 5])
+        self.admin("spawn", name="far", at=[395, 395])
+        self.assertTrue(self.sees("far"))
+        self.send("view", follow="near", radius=5)
+        self.assertTrue(self.await_lines("reply", 1)[0]["ok"])
+        self.assertEqual([self.sees("near"), self.sees("far")], [True, False])
+
+    def lose_seat(self):
+        self.relay.is_open = False
+        self.relay.cut()
+        wait_for(lambda: not self.server.players())
+        self.relay.is_open = True
+        self.assertEqual(self.await_lines("seat", 2)[1], [2, 1])
 
     def assertSpawned(self, count):
         self.assertEqual([reply["ok"] for reply in self.await_lines("reply", count)],
@@ -140,12 +165,39 @@ class SessionCases:
         self.begin(grace=1)
         self.send("rename", name="Ada L")
         self.await_lines("reply", 1)
-        self.relay.is_open = False
-        self.relay.cut()
-        wait_for(lambda: not self.server.players())
-        self.relay.is_open = True
-        self.assertEqual(self.await_lines("seat", 2)[1], [2, 1])
+        self.lose_seat()
         self.assertEqual([player["name"] for player in self.server.players()], ["Ada L"])
+
+    def test_a_resumed_seat_keeps_its_view_until_that_is_lifted(self):
+        self.begin()
+        self.follow_one_of_two()
+        self.relay.cut()
+        self.assertFalse(self.sees("far"))
+        self.send("view")
+        self.await_lines("reply", 2)
+        self.relay.cut()
+        self.assertTrue(self.sees("far"))
+
+    def test_a_seat_is_resumed_without_a_view_whose_mover_has_gone(self):
+        self.begin()
+        self.follow_one_of_two()
+        self.admin("remove", mover="near")
+        self.relay.cut()
+        self.assertTrue(self.sees("far"))
+        self.assertEqual(self.printed("seat"), [[1, 1]])
+
+    def test_a_seat_that_is_taken_afresh_keeps_its_view(self):
+        self.begin(grace=1)
+        self.follow_one_of_two()
+        self.lose_seat()
+        self.assertEqual([self.sees("near"), self.sees("far")], [True, False])
+
+    def test_a_seat_is_taken_afresh_without_a_view_whose_mover_has_gone(self):
+        self.begin(grace=1)
+        self.follow_one_of_two()
+        self.admin("remove", mover="near")
+        self.lose_seat()
+        self.assertTrue(self.sees("far"))
 
     def test_a_restart_is_a_new_epoch_whose_events_are_counted_afresh(self):
         self.begin("--data", self.folder / "data")

@@ -37,6 +37,7 @@ export class Seat {
   /** Of `join`, until that has settled. @type {Caller | undefined} */ #caller;
   /** The kinds of event that the latest join asked for. @type {string[] | undefined} */ #heard;
   /** It was lost and taken afresh, which is still to be told. */ #isNew = false;
+  /** The mover that the view follows may be gone, so it asks without. */ #omitsView = false;
 
   /**
    * @param {Session} session @param {Stream} stream @param {Identity} identity
@@ -105,7 +106,8 @@ export class Seat {
   #ask() {
     const session = this.#session;
     const { room, scene, private: isPrivate, code, params } = this.options;
-    const { name, role, data, rate, view, forecast = true, shapes } = this.options;
+    const { name, role, data, rate, forecast = true, shapes } = this.options;
+    const view = this.#omitsView ? undefined : this.options.view;
     this.#heard = this.#wantedKinds();
     const fields = {
       format: "binary", room, scene, private: isPrivate, code, params, resume: this.#secret,
@@ -136,6 +138,8 @@ export class Seat {
     // A seat that has to be taken afresh is in the same room, or in any public match.
     if (code) this.options.code = code;
     else if (!this.options.scene) this.options.room = room;
+    if (this.#omitsView) this.options.view = undefined;
+    this.#omitsView = false;
     this.you = { room, player, seat, mover, resume, user, scene, team, code, params };
     this.#secret = resume;
     this.remember(true);
@@ -146,14 +150,24 @@ export class Seat {
 
   /** @param {JostleError} error */
   #miss(error) {
-    const { view } = this.options;
     this.#stage = "needed";
     if (this.#identity.dropIfStale(error)) return;
-    if (error.code === "not_found" && this.you && view?.follow && view.follow !== "me")
-      this.options.view = undefined; // The mover that it followed may be what is gone.
-    else if (error.code === "not_found" && this.#secret) this.#secret = undefined;
-    else if (!this.you || !["disconnected", "timeout"].includes(error.code))
+    if (error.code === "not_found" && this.#askForLess()) return;
+    if (!this.you || !["disconnected", "timeout"].includes(error.code))
       this.#session.unseat(error.code, error);
+  }
+
+  /**
+   * What is gone may be the seat, the mover that the view follows, or both. Returns whether there
+   * is another way to try.
+   */
+  #askForLess() {
+    const { follow = "me" } = this.options.view ?? {};
+    this.#omitsView = Boolean(this.you) && follow !== "me" && !this.#omitsView;
+    if (this.#omitsView) return true;
+    const hadSecret = Boolean(this.#secret);
+    this.#secret = undefined;
+    return hadSecret;
   }
 
   /** Tells the program of the seat, once there is enough to draw. */

@@ -5,12 +5,22 @@
 #include <stdlib.h>
 #include <string.h>
 
+static void look_for(Jostle *client, const char *name) {
+    const JostleWorld *world = jostle_latest(client);
+    bool is_seen = false;
+    for (size_t i = 0; world && i < world->count; i++)
+        is_seen |= strcmp(jostle_mover(client, i)->name, name) == 0;
+    printf("{\"sees\": %s}\n", is_seen ? "true" : "false");
+}
+
 static void obey(Jostle *client, char *line) {
     char *rest = strchr(line, ' ') + 1;
     if (strncmp(line, "join ", 5) == 0)
         jostle_join(client, rest, NULL);
     else if (strncmp(line, "push ", 5) == 0)
         jostle_push(client, 0, strtod(rest, NULL), 0);
+    else if (strncmp(line, "look ", 5) == 0)
+        look_for(client, rest);
     else if (jostle_send(client, rest) < 0)
         abort();
 }

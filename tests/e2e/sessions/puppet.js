@@ -16,7 +16,7 @@ client.on("snapshot", reportSeat);
 client.on("status", (status) => (status === "connected" ? report({ ended: true }) : reportSeat()));
 
 const send = ({ op, ...fields }) =>
-  client.command(op, fields).then(
+  (op === "view" ? client.view(fields) : client.command(op, fields)).then(
     (reply) => report({ reply: { ...reply, ok: true } }),
     ({ code }) => report({ reply: { ok: false, error: code } }),
   );
@@ -25,6 +25,7 @@ for await (const line of createInterface({ input: process.stdin })) {
   const [, verb, rest] = /(\w+) (.*)/.exec(line);
   if (verb === "join") await client.join({ name: rest });
   else if (verb === "push") client.push([Number(rest), 0]);
+  else if (verb === "look") report({ sees: Boolean(client.latest().find(rest)) });
   else send(JSON.parse(rest));
 }
 client.close();

@@ -7,6 +7,7 @@ import jostle
 
 client = jostle.Client(sys.argv[1], timeout=60)
 printing = threading.Lock()
+latest = None
 
 
 def report(**fields):
@@ -15,9 +16,11 @@ def report(**fields):
 
 
 def follow():
+    global latest
     seat = None
     try:
         for snapshot in client.snapshots():
+            latest = snapshot
             for event in snapshot.events:
                 report(event=event)
             if seat != (seat := [snapshot.player, snapshot.epoch]):
@@ -41,5 +44,7 @@ with client:
             threading.Thread(target=follow, daemon=True).start()
         elif verb == "push":
             client.push((float(rest), 0))
+        elif verb == "look":
+            report(sees=latest.find(rest) is not None)
         else:
             threading.Thread(target=send, args=[json.loads(rest)], daemon=True).start()
