@@ -1,9 +1,9 @@
 # The protocol without any I/O, which the load tester and the tests drive themselves.
 add_library(jostle_session STATIC delay_line.c itinerary.c looks.c parts.c playback.c prediction.c
-            replica.c session.c)
+            replica.c session.c session_inputs.c session_requests.c session_seat.c)
 target_link_libraries(jostle_session PUBLIC jostle_proto jostle_predict)
 
-add_library(jostle_api OBJECT jostle.c lookup.c pipe.c world.c)
+add_library(jostle_api OBJECT inputs.c jostle.c lookup.c pipe.c text_queue.c world.c)
 find_package(Threads REQUIRED)
 target_link_libraries(jostle_api PUBLIC jostle_session PkgConfig::nanomsg Threads::Threads)
 

@@ -6,19 +6,7 @@
 #include "client/lib/pipe.h"
 #include "client/lib/playback.h"
 #include "client/lib/session.h"
-
-typedef struct {
-    int number;
-    bool ok;
-    char *text;
-    uint64_t tick; // of an event
-    uint32_t mover;
-} QueuedText;
-
-typedef struct {
-    LIST(QueuedText) texts;
-    uint32_t next;
-} TextQueue;
+#include "client/lib/text_queue.h"
 
 struct Jostle {
     Session session; // first, so that its hooks can find the rest

@@ -1,4 +1,4 @@
-// The public API's connection, commands and forces. world.c has the rest.
+// The public API's connection and commands. inputs.c and world.c have the rest.
 #include <time.h>
 #include <unistd.h>
 
@@ -9,8 +9,6 @@
 #define REDIAL_AFTER (2 * SECOND)
 #define FALL_BACK_AFTER SECOND
 #define LEAVE_WAIT (300 * MILLISECOND)
-
-enum { MAX_UNREAD = 65536 };
 
 Micros client_now(void) {
     struct timespec now;
@@ -34,35 +32,6 @@ static const char *hand_out(Jostle *client, char *text) {
     return client->handed_out = text;
 }
 
-static QueuedText mailbox_take(TextQueue *box) {
-    QueuedText queued =
-        box->next < box->texts.count ? box->texts.items[box->next++] : (QueuedText){0};
-    if (box->next && box->next >= box->texts.count / 2) {
-        box->texts.count -= box->next;
-        memmove(box->texts.items, box->texts.items + box->next, box->texts.count * sizeof queued);
-        box->next = 0;
-    }
-    return queued;
-}
-
-static void mailbox_add(TextQueue *box, uint32_t number, const json_t *message) {
-    if (box->texts.count - box->next == MAX_UNREAD)
-        free(mailbox_take(box).text);
-    Buffer text = {0};
-    json_write(&text, message);
-    list_push(&box->texts,
-              (QueuedText){(int)number, json_is_true(json_object_get(message, "ok")),
-                           buffer_text(&text),
-                           (uint64_t)clamp(json_number_at(message, "tick"), 0, 0x1p63),
-                           (uint32_t)clamp(json_number_at(message, "mover"), 0, UINT32_MAX)});
-}
-
-static void mailbox_free(TextQueue *box) {
-    while (box->texts.count)
-        free(mailbox_take(box).text);
-    list_free(&box->texts);
-}
-
 static bool on_send(Session *session, uint32_t request, const void *body, size_t length) {
     Jostle *client = (Jostle *)session;
     if (client->pipe.is_aimed)
@@ -83,12 +52,12 @@ static void on_reply(Session *session, uint32_t request, json_t *reply) {
     Jostle *client = (Jostle *)session;
     if (request == client->view_request)
         return;
-    mailbox_add(&client->reply_box, request, reply);
+    text_queue_add(&client->reply_box, request, reply);
     client->replies++;
 }
 
 static void on_event(Session *session, json_t *event) {
-    mailbox_add(&((Jostle *)session)->event_box, 0, event);
+    text_queue_add(&((Jostle *)session)->event_box, 0, event);
 }
 
 int jostle_connect(const char *text, Jostle **out) {
@@ -113,20 +82,13 @@ int jostle_connect(const char *text, Jostle **out) {
     return 0;
 }
 
-static bool is_unanswered(const Jostle *client, uint32_t id) {
-    list_each (request, &client->session.unanswered)
-        if (request->id == id)
-            return true;
-    return false;
-}
-
 void jostle_close(Jostle *client) {
     if (!client)
         return;
     // A goodbye that is not waited for is often lost.
     Micros now = client_now(), deadline = now + LEAVE_WAIT + client->outbound.lag;
     uint32_t request = session_leave(&client->session, now);
-    while (is_unanswered(client, request) && pipe_is_connected(&client->pipe) &&
+    while (session_find_request(&client->session, request) && pipe_is_connected(&client->pipe) &&
            client_now() < deadline)
         jostle_poll(client, 10);
     pipe_close(&client->pipe);
@@ -134,8 +96,8 @@ void jostle_close(Jostle *client) {
     playback_free(&client->playback);
     delay_line_free(&client->outbound);
     delay_line_free(&client->inbound);
-    mailbox_free(&client->reply_box);
-    mailbox_free(&client->event_box);
+    text_queue_free(&client->reply_box);
+    text_queue_free(&client->event_box);
     list_free(&client->received);
     list_free(&client->movers);
     list_free(&client->contacts);
@@ -273,82 +235,6 @@ int jostle_descriptor(const Jostle *client) {
     return pipe_descriptor(&client->pipe);
 }
 
-static int hold_force(Jostle *client, HoldKind kind, uint32_t mover, Vec force) {
-    if (!(vec_length(force) <= MAX_FORCE))
-        return JOSTLE_EINVAL;
-    return session_hold(&client->session, kind, mover, vec_is_zero(force) ? NULL : &force)
-               ? 0
-               : JOSTLE_EFULL;
-}
-
-int jostle_push(Jostle *client, uint32_t mover, double x, double y) {
-    return hold_force(client, HOLD_PUSH, mover, (Vec){x, y});
-}
-
-int jostle_blow(Jostle *client, double x, double y) {
-    return hold_force(client, HOLD_BLOW, 0, (Vec){x, y});
-}
-
-static bool is_point(Vec point) {
-    return box_contains(box_around((Vec){0, 0}, MAX_COORDINATE), point);
-}
-
-static bool is_own_point(Vec point) {
-    return box_contains(box_around((Vec){0, 0}, MAX_RADIUS), point);
-}
-
-int jostle_push_at(Jostle *client, uint32_t mover, double x, double y, double point_x,
-                   double point_y, double torque) {
-    HeldInput hold = {HOLD_PUSH, mover, {x, y}, {point_x, point_y}, torque};
-    if (!(vec_length(hold.value) <= MAX_FORCE && fabs(torque) <= MAX_TORQUE) ||
-        !is_own_point(hold.point))
-        return JOSTLE_EINVAL;
-    if (vec_is_zero(hold.value) && torque == 0)
-        return jostle_push(client, mover, 0, 0);
-    return session_hold_at(&client->session, hold) ? 0 : JOSTLE_EFULL;
-}
-
-int jostle_pull_at(Jostle *client, uint32_t mover, double x, double y, double point_x,
-                   double point_y) {
-    HeldInput hold = {HOLD_PULL, mover, {x, y}, {point_x, point_y}, 0};
-    if (!is_point(hold.value) || !is_own_point(hold.point))
-        return JOSTLE_EINVAL;
-    return session_hold_at(&client->session, hold) ? 0 : JOSTLE_EFULL;
-}
-
-int jostle_pull(Jostle *client, uint32_t mover, double x, double y) {
-    return jostle_pull_at(client, mover, x, y, 0, 0);
-}
-
-void jostle_let_go(Jostle *client, uint32_t mover) {
-    session_hold(&client->session, HOLD_PUSH, mover, NULL);
-    session_hold(&client->session, HOLD_PULL, mover, NULL);
-}
-
-int jostle_input(Jostle *client, uint32_t buttons, const double *aim) {
-    Vec point = aim ? (Vec){aim[0], aim[1]} : (Vec){0, 0};
-    if (buttons >> MAX_ACTIONS || !is_point(point))
-        return JOSTLE_EINVAL;
-    session_press(&client->session, buttons, aim ? &point : NULL, client_now());
-    return client->session.lacks_buttons ? JOSTLE_EREFUSED : 0;
-}
-
-int jostle_view(Jostle *client, double left, double bottom, double right, double top) {
-    Session *session = &client->session;
-    if (!session->join || !is_point((Vec){left, bottom}) || !is_point((Vec){right, top}) ||
-        left > right || bottom > top)
-        return JOSTLE_EINVAL;
-    json_t *command = json_pack("{so}", "box", json_of_box((Box){{left, bottom}, {right, top}}));
-    json_object_set_new(session->join, "view", json_copy(command));
-    json_set_text(command, "op", "view");
-    session_forget_request(session, client->view_request);
-    client->view_request = session->state == SESSION_JOINED || session->join_request
-                               ? session_request(session, command, client_now())
-                               : 0;
-    json_decref(command);
-    return 0;
-}
-
 int jostle_send(Jostle *client, const char *text) {
     json_t *command = json_loads(text, JSON_REJECT_DUPLICATES, NULL);
     // The library sends `join` and `ack` itself, and would lose track of its stream if the caller
@@ -364,14 +250,14 @@ int jostle_send(Jostle *client, const char *text) {
 }
 
 const char *jostle_next_reply(Jostle *client, int *number) {
-    QueuedText queued = mailbox_take(&client->reply_box);
+    QueuedText queued = text_queue_take(&client->reply_box);
     if (number)
         *number = queued.number;
     return hand_out(client, queued.text);
 }
 
 const char *jostle_next_event(Jostle *client) {
-    return hand_out(client, mailbox_take(&client->event_box).text);
+    return hand_out(client, text_queue_take(&client->event_box).text);
 }
 
 // What happens to a predicted mover has been shown already, and so has all from before a reset.
@@ -392,7 +278,7 @@ int jostle_call(Jostle *client, const char *command, int timeout_ms, const char 
     if (number < 0)
         return number;
     Micros connected = client_now(), deadline = connected + timeout_ms * MILLISECOND;
-    while (is_unanswered(client, (uint32_t)number)) {
+    while (session_find_request(&client->session, (uint32_t)number)) {
         Micros now = client_now();
         connected = pipe_is_connected(&client->pipe) ? now : connected;
         if (now - connected > NO_DAEMON_AFTER || now > deadline) {

@@ -79,6 +79,9 @@ void session_free(Session *session);
 uint32_t session_request(Session *session, json_t *command, Micros now);
 void session_forget_request(Session *session, uint32_t id);
 
+// NULL if it has been answered, or forgotten.
+Unanswered *session_find_request(const Session *session, uint32_t id);
+
 // Takes the reference to `fields`. Of them, `predict` is the client's own.
 void session_join(Session *session, json_t *fields);
 

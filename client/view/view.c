@@ -10,6 +10,7 @@
 #include "client/view/panels.h"
 #include "client/view/prompt.h"
 #include "client/view/requests.h"
+#include "client/view/steering.h"
 #include "client/view/terminal.h"
 
 #define FRAME (SECOND / 60)
@@ -81,7 +82,7 @@ static void draw(Viewer *viewer) {
 
 static void suspend(Viewer *viewer) {
     controls_let_go(viewer);
-    controls_apply(viewer);
+    steering_apply(viewer);
     jostle_poll(viewer->client, 0);
     prompt_close(viewer);
     terminal_suspend();
@@ -143,7 +144,7 @@ static void run_interactive(Viewer *viewer, Micros end) {
             resize(viewer);
         refresh(viewer);
         read_keyboard(viewer, &keyboard);
-        controls_apply(viewer);
+        steering_apply(viewer);
         if (viewer->now >= next_frame) {
             next_frame = later(next_frame + FRAME, viewer->now);
             refresh(viewer);

@@ -33,6 +33,11 @@ typedef struct {
 
 typedef enum { HELD_UP, HELD_DOWN, HELD_RIGHT, HELD_LEFT, HELD_WIND, HELD_COUNT } HeldKey;
 
+// Of any but the wind's.
+static inline Vec held_direction(HeldKey key) {
+    return (Vec){(key == HELD_RIGHT) - (key == HELD_LEFT), (key == HELD_UP) - (key == HELD_DOWN)};
+}
+
 typedef struct {
     bool keys_come_up; // the terminal reports releases
     Micros until[HELD_COUNT];
@@ -122,6 +127,11 @@ static inline Vec mover_point(const JostleMover *mover, Vec point) {
 // What the keys push: the selected mover, or else our own. 0 if there is neither.
 static inline uint32_t viewer_subject(const Viewer *viewer) {
     return viewer->selected ? viewer->selected : viewer->world ? viewer->world->mover : 0;
+}
+
+// A fixed one too, since the rules may free it when it is pulled.
+static inline bool viewer_may_push(const Viewer *viewer, const JostleMover *mover) {
+    return mover->owner ? mover->owner == jostle_status(viewer->client)->player : mover->shared;
 }
 
 // Whether the pointer aims, and a click is the first action.
