@@ -1,7 +1,8 @@
 // Hearing of changes: once and off, movers that come and go, keys of the state, and the roster.
 import assert from "node:assert/strict";
+import path from "node:path";
 import test from "node:test";
-import { startDaemon, startRelay, until } from "./daemon.js";
+import { scratchFolder, startDaemon, startRelay, until } from "./daemon.js";
 
 const YARD = { movers: [{ name: "rock", at: [10, 10] }], player: { at: [50, 30] }, grace: 600 };
 
@@ -100,4 +101,23 @@ test("a listener for the end of a contact gets those, and no beginnings", async 
   await admin.command("set", { mover: "rock", velocity: [-50, 0] });
   assert.equal((await parted).edge, "left");
   assert.ok(!kinds.has("contact"));
+});
+
+test("players follows a seek in a replay", async (t) => {
+  const file = path.join(scratchFolder(t), "room.rec");
+  const recorder = await startDaemon(t, [{ player: {} }], ["--paused", "--record", file]);
+  const director = await recorder.admin();
+  for (const name of ["Ann", "Bob"]) {
+    await (await recorder.client()).join({ name });
+    await director.command("step", { ticks: 20 });
+  }
+  await recorder.stop();
+
+  const client = await (await startDaemon(t, [], ["--replay", file, "--paused"])).admin();
+  await client.join({ roster: true });
+  const seated = () => [...client.players.values()].filter(({ role }) => role === "player");
+  for (const [tick, names] of [[30, "Ann,Bob"], [10, "Ann"], [30, "Ann,Bob"]]) {
+    await client.command("seek", { tick });
+    await until(() => String(seated().map(({ name }) => name)) === names);
+  }
 });

@@ -56,8 +56,11 @@ export class RoomCopy {
 
   /** Events are counted afresh in each. @param {number} epoch */
   takeEpoch(epoch) {
-    if (epoch !== this.#epoch) this.#lastEvent = 0;
+    if (epoch === this.#epoch) return;
+    // A seek or a restore changes the players without any event.
+    if (this.roster && this.#epoch !== undefined) this.roster.isStale = true;
     this.#epoch = epoch;
+    this.#lastEvent = 0;
   }
 
   /** @param {Fields} state */
