@@ -43,6 +43,18 @@ export function parseVector(vector) {
   return [pair[0], pair[1]];
 }
 
+/**
+ * Gives undefined outside a page, and where storage is forbidden or full.
+ * @param {"localStorage" | "sessionStorage"} name @param {(store: Storage) => any} action
+ */
+export function withStorage(name, action) {
+  try {
+    return globalThis.document && action(globalThis[name]);
+  } catch {
+    return undefined;
+  }
+}
+
 /** @param {string} text */
 export const warn = (text) => console.warn(`jostle: ${text}`);
 

@@ -1,5 +1,10 @@
 // Who the user is: a login service's token, or the one that the daemon gave this guest.
+import { withStorage } from "./helpers.js";
+
 /** @import {JostleError} from "./error.js" */
+
+/** @param {(store: Storage) => any} action */
+const stored = (action) => withStorage("localStorage", action);
 
 export class Identity {
   #key;
@@ -15,14 +20,14 @@ export class Identity {
 
   /** @returns {string | undefined} */
   get token() {
-    return this.#given ?? this.#kept ?? this.#use((store) => store.getItem(this.#key)) ?? undefined;
+    return this.#given ?? this.#kept ?? stored((store) => store.getItem(this.#key)) ?? undefined;
   }
 
   /** @param {string | undefined} token From the reply to a guest's join. */
   keep(token) {
     if (!token) return;
     this.#kept = token;
-    this.#use((store) => store.setItem(this.#key, token));
+    stored((store) => store.setItem(this.#key, token));
   }
 
   /**
@@ -34,16 +39,7 @@ export class Identity {
     if (this.#given || !this.token || code !== "forbidden" || !message.startsWith("identity:"))
       return false;
     this.#kept = undefined;
-    this.#use((store) => store.removeItem(this.#key));
+    stored((store) => store.removeItem(this.#key));
     return !this.token;
-  }
-
-  /** @param {(store: Storage) => any} action */
-  #use(action) {
-    try {
-      return globalThis.document && action(localStorage);
-    } catch {
-      return undefined; // Storage is forbidden or full: the next visit is then a new guest's.
-    }
   }
 }

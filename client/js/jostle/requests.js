@@ -18,7 +18,6 @@ const MAX_PENDING = 4096;
 const MAX_COMMAND_BYTES = 64 * 1024;
 const LATENCY_SAMPLES = 7;
 
-/** The commands that await a reply. */
 export class Requests {
   /** @type {number[]} */ roundTrips = [];
   /** @type {Map<string, Request>} */ #pending = new Map();

@@ -1,13 +1,16 @@
 // Keeps a seat's secret across a refresh of the page.
-import { randomName } from "./helpers.js";
+import { randomName, withStorage } from "./helpers.js";
 
 /** @import {JoinOptions} from "./types.js" */
 
 const THIS_PAGE = randomName();
 
+/** @param {(store: Storage) => any} action */
+const stored = (action) => withStorage("sessionStorage", action);
+
 /**
- * Keeps a seat's secret across a refresh. A duplicated tab gets a copy of sessionStorage, so the
- * record names the page that holds the seat, until that page goes away.
+ * A duplicated tab gets a copy of sessionStorage, so the record names the page that holds the seat,
+ * until that page goes away.
  */
 export class SeatMemory {
   #key;
@@ -20,7 +23,7 @@ export class SeatMemory {
 
   /** @returns {string | undefined} */
   recall() {
-    const record = this.#use((store) => JSON.parse(store.getItem(this.#key) ?? "null"));
+    const record = stored((store) => JSON.parse(store.getItem(this.#key) ?? "null"));
     const { secret, holder } = record ?? {};
     const wasDiscarded = /** @type {any} */ (globalThis.document)?.wasDiscarded;
     return !holder || (wasDiscarded && holder !== THIS_PAGE) ? secret : undefined;
@@ -29,19 +32,10 @@ export class SeatMemory {
   /** @param {string} secret @param {boolean} isHeld */
   keep(secret, isHeld) {
     const record = JSON.stringify({ secret, holder: isHeld ? THIS_PAGE : null });
-    this.#use((store) => store.setItem(this.#key, record));
+    stored((store) => store.setItem(this.#key, record));
   }
 
   forget() {
-    this.#use((store) => store.removeItem(this.#key));
-  }
-
-  /** @param {(store: Storage) => any} action */
-  #use(action) {
-    try {
-      return globalThis.document && action(sessionStorage);
-    } catch {
-      return undefined; // Storage is forbidden or full: a refresh then joins afresh.
-    }
+    stored((store) => store.removeItem(this.#key));
   }
 }
