@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+from unittest import mock
 from xml.etree import ElementTree
 
 from harness import PATIENCE, Case
@@ -27,6 +28,13 @@ class LabTest(Case):
             self.assertAlmostEqual(sample["movers"][0]["at"][0], 11)
             self.assertIn("tick 1", lab.log())
         self.assertRaises(jostle.Unreachable, jostle.Client, lab.address)
+
+    def test_a_lab_ignores_the_identity_that_is_meant_for_another_daemon(self):
+        with jostle.Lab(CART) as other:
+            other.join("ada")
+        with mock.patch.dict(os.environ, JOSTLE_IDENTITY=other.identity), jostle.Lab(CART) as lab:
+            self.assertEqual(lab.join("ada")["name"], "ada")
+            self.assertNotEqual(lab.identity, other.identity)
 
     def test_a_bad_scene_is_explained(self):
         with self.assertRaisesRegex(jostle.Error, "gravty"):

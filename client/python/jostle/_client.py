@@ -33,9 +33,11 @@ class Client:
             raise ValueError("timeout must be above 0")
         if token is None:
             token = os.environ.get("JOSTLE_TOKEN")
+        if identity is None:
+            identity = os.environ.get("JOSTLE_IDENTITY")
         self._session = Session(address or os.environ.get("JOSTLE_SERVER") or DEFAULT_ADDRESS,
                                 room, _given(token=token or None, password=password), timeout,
-                                Identity(identity or os.environ.get("JOSTLE_IDENTITY")))
+                                Identity(identity))
 
     @property
     def identity(self) -> str | None:

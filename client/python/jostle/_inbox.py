@@ -31,7 +31,7 @@ class Inbox:
             for event in frame.events:
                 if event["seq"] > self._seq:
                     self._seq = event["seq"]
-                    self._keep_alive(event)
+                    self._keep(event)
             self._frame = frame
             self._changed.notify_all()
 
@@ -50,7 +50,7 @@ class Inbox:
             return None
         return build_snapshot(frame, ([gap] if gap else []) + [json.loads(text) for text in texts])
 
-    def _keep_alive(self, event: Json) -> None:
+    def _keep(self, event: Json) -> None:
         self._events.append(json.dumps(event))
         self._event_bytes += len(self._events[-1])
         while len(self._events) > MAX_EVENTS or self._event_bytes > MAX_EVENT_BYTES:

@@ -73,7 +73,7 @@ class Lab(Client):
         self._stop = weakref.finalize(self, _stop, process, folder)
         try:
             self._await_start(process, time.monotonic() + timeout)
-            super().__init__(self.address, token="", timeout=timeout)
+            super().__init__(self.address, token="", identity="", timeout=timeout)
         except BaseException:
             self._stop()
             raise
