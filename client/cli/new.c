@@ -88,7 +88,7 @@ static int run(Cli *cli) {
         printf("Wrote a game. In the folder %s, run\n\n"
                "  jostled game.yaml --www site --data data --watch\n\n"
                "and open http://127.0.0.1:7701/ in two windows. README.md says what is where.\n",
-               name);
+               folder);
     return status;
 }
 

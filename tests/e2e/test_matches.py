@@ -164,6 +164,12 @@ class NewGameTest(ClientCase):
         wait_for(lambda: daemon.call("board", board="wins")["rows"])
         self.assertEqual(daemon.call("stats")["rule_errors"], 0)
 
+    def test_it_names_the_folder_as_it_was_given(self):
+        (self.folder / "games").mkdir()
+        self.assertIn("In the folder games/rush, run",
+                      run("jostle", "new", "games/rush/", cwd=self.folder).stdout)
+        self.assertTrue((self.folder / "games/rush/README.md").read_text().startswith("# rush\n"))
+
     def test_it_overwrites_nothing(self):
         (self.folder / "rush").mkdir()
         self.file("rush/game.lua", "mine")
