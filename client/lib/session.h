@@ -42,6 +42,8 @@ struct Session {
     uint32_t join_request, joins;
     Micros next_join;
     uint32_t busy_joins; // in a row
+    bool has_had_seat;   // with this `join`
+    bool omits_view;     // since the mover that it follows may be gone
     Secret resume;
     Name room, code;
     User user;
@@ -76,6 +78,9 @@ void session_free(Session *session);
 // Returns the request's id, or 0 if too many are unanswered.
 uint32_t session_request(Session *session, json_t *command, Micros now);
 void session_forget_request(Session *session, uint32_t id);
+
+// NULL if it has been answered, or forgotten.
+Unanswered *session_find_request(const Session *session, uint32_t id);
 
 // Takes the reference to `fields`. Of them, `predict` is the client's own.
 void session_join(Session *session, json_t *fields);

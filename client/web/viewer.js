@@ -1,5 +1,6 @@
 // What the viewer's parts share.
 import { Camera } from "./camera.js";
+import { colorOf, playerColor } from "./palette.js";
 
 /** @typedef {import("./jostle.js").Fields} Fields */
 /** @typedef {import("./jostle.js").Mover} Mover */
@@ -79,6 +80,16 @@ export class Viewer {
     return this.isSeated && (owner ? owner === this.player : shared);
   }
 
+  /** That of the player's mover, if it has one in view. @param {number} player */
+  colorOfPlayer(player) {
+    const { world, players, client } = this;
+    let mover = world.find(players.get(player)?.mover ?? 0);
+    // A recording's list of players may still name a mover that has since been replaced.
+    if (client.geometry?.replay && mover?.owner !== player)
+      mover = world.movers.find(({ owner }) => owner === player);
+    return mover ? colorOf(mover) : playerColor(player);
+  }
+
   toggleFollow() {
     this.camera.mode = this.camera.mode === "follow" ? "fit" : "follow";
   }
@@ -92,7 +103,7 @@ export class Viewer {
 
 /**
  * Repeats a question while the page is seen. One that fails is simply asked again next time.
- * @param {number} interval In ms. @param {() => Promise<void>} ask
+ * @param {number} interval In ms. @param {() => Promise<unknown>} ask
  */
 export async function poll(interval, ask) {
   for (;;) {
