@@ -59,7 +59,7 @@ local function add_readers(game, handle)
   function game.events(kind)
     if not is_event[kind] then raise("events: there is no kind " .. core.show(kind)) end
     local found, rest = {}, {}
-    for _, list in ipairs{unread, read("events")} do
+    for _, list in ipairs{unread, check("events", read("events"))} do
       for _, event in ipairs(list) do table.insert(event.event == kind and found or rest, event) end
     end
     unread = rest

@@ -137,6 +137,12 @@ static json_t *describe(Game *game, const char *what, const Ref *ref) {
 // Takes a game, what to read, and for some an id or a name.
 static int read_one(lua_State *lua) {
     Ref ref = lua_check_ref(lua, 3);
+    if (check_game(lua)->tap.missed && strcmp(luaL_checkstring(lua, 2), "events") == 0) {
+        json_decref(game_take_events(check_game(lua)));
+        return answer(lua, false, NULL,
+                      &(Error){ERROR_TOO_LARGE, .message = "there have been too many since "
+                                                           "the last call; ask more often"});
+    }
     return answer(lua, true, describe(check_game(lua), luaL_checkstring(lua, 2), &ref), NULL);
 }
 

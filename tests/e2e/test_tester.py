@@ -76,6 +76,15 @@ class TesterTest(Case):
             end)""")
         self.assertReports(run("jostle", "test", test), "opened", "FAIL  restores", "unlucky")
 
+    def test_events_that_were_too_many_to_keep_fail_the_test(self):
+        self.file("game.lua", "local text = string.rep('x', 900)\n"
+                              "function on_tick() for _ = 1, 10 do room.tell{data = text} end end")
+        self.file("game.yaml", "rules: game.lua")
+        test = self.file("t.lua", """test("talks", function() local game = open "game.yaml"
+            game.step(10); print(#game.events("message") .. " kept")
+            game.step(2000); game.events("message") end)""")
+        self.assertReports(run("jostle", "test", test), "100 kept", "t.lua:3:", "too many")
+
     def test_a_file_that_does_not_load_fails(self):
         self.assertReports(self.check("end end"), "t.lua:2:")
         self.assertReports(run("jostle", "test", self.folder / "none.lua"), "cannot open")
