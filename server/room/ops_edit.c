@@ -23,6 +23,7 @@ static void hand_to_owner(Room *room, const Mover *mover) {
     if (owner && !roster_own_mover(room, owner)) {
         owner->mover = mover->id;
         owner->identity->has_lost_forces = true;
+        room->roster_version++;
     }
 }
 
