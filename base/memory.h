@@ -25,6 +25,11 @@ void *memory_grow(void *items, uint32_t *capacity, size_t wanted, size_t size);
 // The same, with those `wanted` zeroed.
 void *memory_clear(void *items, uint32_t *capacity, size_t wanted, size_t size);
 
+static inline void memory_prefetch(const void *block, size_t bytes) {
+    for (size_t offset = 0; offset < bytes; offset += 64)
+        __builtin_prefetch((const char *)block + offset);
+}
+
 // A zeroed list is empty. The macros take a pointer to one, and evaluate it more than once.
 #define LIST(Type)                                                                                 \
     struct {                                                                                       \

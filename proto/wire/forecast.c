@@ -30,7 +30,6 @@ typedef struct ForecastDisc {
     double rim, inverse_mass, rim_inverse_mass, radius;
     Vec from, kick; // where it began the tick; what a substep adds to its velocity
     double kept, braking, bounce, friction, reach;
-    uint32_t index; // among the movers, and then the edges
     bool is_sensor, was_touched;
 } Disc;
 
@@ -128,27 +127,58 @@ static void add_edges(Forecast *forecast, const ForecastParams *params) {
                                            .radius = EDGE_RADIUS,
                                            .reach = EDGE_RADIUS,
                                            .bounce = INFINITY,
-                                           .friction = INFINITY,
-                                           .index = forecast->discs.count});
+                                           .friction = INFINITY});
 }
 
-static int compare_left_ends(const void *left, const void *right) {
-    const Disc *a = left, *b = right;
-    double apart = (a->at.x - a->reach) - (b->at.x - b->reach);
-    return apart != 0 ? (apart > 0) - (apart < 0) : compare_indices(&a->index, &b->index);
+// Where a disc's reach begins, for sorting.
+typedef struct ForecastEnd {
+    double left;
+    Disc *disc;
+} End;
+
+// By their left ends, and then in their order. It merges runs of doubling length, back and forth
+// between the two halves of `ends`, and returns the half that has the result.
+static End *sort_ends(End *ends, uint32_t count) {
+    End *from = ends, *to = ends + count;
+    for (uint32_t run = 1; run < count; run *= 2) {
+        for (uint32_t at = 0; at < count;) {
+            uint32_t a = at, middle = count - a < run ? count : a + run, b = middle,
+                     end = count - b < run ? count : b + run;
+            while (a < middle && b < end) {
+                uint32_t takes_b = from[b].left < from[a].left;
+                to[at++] = from[takes_b ? b : a];
+                a += 1 - takes_b;
+                b += takes_b;
+            }
+            while (at < end)
+                to[at++] = from[a < middle ? a++ : b++];
+        }
+        End *sorted = to;
+        to = from;
+        from = sorted;
+    }
+    return from;
 }
 
 // The order of the pairs is that in which they are solved.
 static void find_pairs(Forecast *forecast, uint32_t most) {
-    list_sort(&forecast->discs, compare_left_ends);
+    uint32_t count = forecast->discs.count;
+    list_resize(&forecast->ends, 2 * count + 1);
+    for (uint32_t i = 0; i < count; i++) {
+        Disc *disc = &forecast->discs.items[i];
+        forecast->ends.items[i] = (End){disc->at.x - disc->reach, disc};
+    }
+    const End *ends = sort_ends(forecast->ends.items, count);
     forecast->pairs.count = 0;
-    const Disc *end = forecast->discs.items + forecast->discs.count;
-    list_each (a, &forecast->discs) {
-        double right = a->at.x + a->reach;
-        for (Disc *b = a + 1; !a->is_sensor && b < end && b->at.x - b->reach < right; b++)
+    for (uint32_t i = 0; i < count; i++) {
+        Disc *a = ends[i].disc;
+        double right = a->is_sensor ? -INFINITY : a->at.x + a->reach;
+        for (uint32_t j = i + 1; j < count && ends[j].left < right; j++) {
+            Disc *b = ends[j].disc;
             if (vec_length2(vec_sub(b->at, a->at)) < square(a->reach + b->reach) && !b->is_sensor &&
                 a->inverse_mass + b->inverse_mass > 0 && forecast->pairs.count < most)
                 list_push(&forecast->pairs, (DiscPair){.a = a, .b = b});
+        }
     }
 }
 
@@ -293,27 +323,25 @@ void forecast_run(Forecast *forecast, const ForecastParams *params, MoverSpan mo
     double substep = 1.0 / (params->rate * substeps_a_tick(params->rate)),
            seconds = (double)params->ticks / params->rate;
     list_resize(&forecast->discs, movers.count);
-    for (uint32_t i = 0; i < movers.count; i++) {
+    for (uint32_t i = 0; i < movers.count; i++)
         forecast->discs.items[i] = disc_of(&movers.items[i], hints[i].values, substep, seconds);
-        forecast->discs.items[i].index = i;
-    }
     add_edges(forecast, params);
     find_pairs(forecast, MAX_PAIRS_A_MOVER * movers.count);
     for (uint32_t tick = 0; tick < params->ticks; tick++)
         run_tick(forecast, params->rate);
     list_resize(&forecast->movers, movers.count);
-    list_each (disc, &forecast->discs) {
-        if (disc->index >= movers.count)
-            continue;
-        forecast->movers.items[disc->index] =
+    for (uint32_t i = 0; i < movers.count; i++) {
+        const Disc *disc = &forecast->discs.items[i];
+        forecast->movers.items[i] =
             (ForecastMover){vec_scale(disc->at, POSITION_UNITS),
                             vec_scale(disc->velocity, VELOCITY_UNITS), disc->was_touched};
-        hints[disc->index].values[HINT_RIM] = hint_value(disc->rim * VELOCITY_UNITS);
+        hints[i].values[HINT_RIM] = hint_value(disc->rim * VELOCITY_UNITS);
     }
 }
 
 void forecast_free(Forecast *forecast) {
     list_free(&forecast->discs);
+    list_free(&forecast->ends);
     list_free(&forecast->pairs);
     list_free(&forecast->resting);
     list_free(&forecast->movers);

@@ -65,6 +65,7 @@ typedef struct {
 // Working memory, which may be reused. Zero it first.
 typedef struct {
     LIST(struct ForecastDisc) discs;
+    LIST(struct ForecastEnd) ends;
     LIST(struct ForecastPair) pairs;
     LIST(struct ForecastPair *) resting;
     LIST(ForecastMover) movers; // the result

@@ -78,7 +78,8 @@ static bool hold_read(Reader *in, HeldInput *hold) {
 }
 
 bool input_read(Reader *in, Input *input) {
-    *input = (Input){0};
+    memset(input, 0, offsetof(Input, holds));
+    input->predicted.count = input->wanted.count = 0;
     bool valid = read_byte(in) == MESSAGE_INPUT;
     input->wants_keyframe = read_byte(in) & 1;
     input->ack = read_varint32(in);

@@ -37,8 +37,7 @@ typedef struct {
     uint32_t ack, ack_parts; // the newest snapshot begun, and how many of its parts have come
     bool wants_keyframe;
     uint32_t serial; // rises when `holds`, `buttons` or `aim` change
-    uint32_t count;
-    HeldInput holds[WIRE_MAX_HOLDS];
+    uint32_t count;  // of `holds`
 
     uint64_t tick; // for which it is meant, or 0
 
@@ -47,9 +46,12 @@ typedef struct {
     Vec aim;
     double seen;  // the tick at which the screen showed most movers
     double ahead; // that at which it showed those in `predicted`
-    IdSet predicted;
 
     bool predicts, wants_scenery;
+
+    // These are large and mostly unused, so a reader sets only as much of them as it needs.
+    HeldInput holds[WIRE_MAX_HOLDS];
+    IdSet predicted;
     IdSet wanted; // the movers whose traits it lacks
 } Input;
 

@@ -8,10 +8,19 @@ enum { CHECK_BITS = 16, GRADES = 5 };
 // fit a coded number.
 #define MAX_GUESS 0x1p26
 
-static const Hint *held_hint(const Hints *held, uint32_t id) {
+// For ids in rising order, with `*next` 0 at first.
+static const Hint *held_hint(const Hints *held, uint32_t id, uint32_t *next) {
     static const Hint none = {0};
-    const Hint *hint = list_find_id(held, id);
-    return hint ? hint : &none;
+    while (*next < held->count && held->items[*next].id < id)
+        ++*next;
+    return *next < held->count && held->items[*next].id == id ? &held->items[*next] : &none;
+}
+
+// Whether a position is in a list of rising ones. Each is asked in turn, with `*next` 0 at first.
+static bool is_listed(const IndexList *list, uint32_t position, uint32_t *next) {
+    bool is_next = *next < list->count && list->items[*next] == position;
+    *next += is_next;
+    return is_next;
 }
 
 // Makes `held` one hint for each of the movers. A writer has what they are to be in `wanted`.
@@ -22,10 +31,10 @@ static bool code_hints(RangeCoder *coder, Forecaster *forecaster, MoverSpan move
     list_resize(&next, movers.count);
     Hint hint = {0};
     bool valid = true;
-    for (uint32_t i = 0; i < movers.count; i++) {
+    for (uint32_t i = 0, place = 0; i < movers.count; i++) {
         // A mover that has no hint yet is coded against the one before it, which is most likely
         // similar.
-        const Hint *own = held_hint(held, movers.items[i].id);
+        const Hint *own = held_hint(held, movers.items[i].id, &place);
         hint = own->values[HINT_BUILD] == BUILD_UNKNOWN ? hint : *own;
         hint.id = movers.items[i].id;
         const int16_t *wanted = coder->out ? forecaster->wanted.items[i].values : hint.values;
@@ -90,14 +99,14 @@ static bool code_motion(RangeCoder *coder, Forecaster *forecaster, const Forecas
 // Lists the movers that stay, as they were and as they are, and the hints that they should have.
 static void gather_stayers(Forecaster *forecaster, const TileChange *change, const Hints *held) {
     forecaster->old.count = forecaster->now.count = forecaster->wanted.count = 0;
-    for (uint32_t i = 0; i < change->before.count; i++)
-        if (!list_find_id(&change->encoder->removed, i))
+    for (uint32_t i = 0, next = 0; i < change->before.count; i++)
+        if (!is_listed(&change->encoder->removed, i, &next))
             list_push(&forecaster->old, change->before.items[i]);
-    for (uint32_t i = 0; forecaster->now.count < forecaster->old.count; i++) {
-        if (list_find_id(&change->encoder->added, i))
+    for (uint32_t i = 0, next = 0, place = 0; forecaster->now.count < forecaster->old.count; i++) {
+        if (is_listed(&change->encoder->added, i, &next))
             continue;
         Hint hint = change->hints[i];
-        hint.values[HINT_RIM] = held_hint(held, hint.id)->values[HINT_RIM];
+        hint.values[HINT_RIM] = held_hint(held, hint.id, &place)->values[HINT_RIM];
         list_push(&forecaster->now, change->after.items[i]);
         list_push(&forecaster->wanted, hint);
     }
@@ -106,8 +115,8 @@ static void gather_stayers(Forecaster *forecaster, const TileChange *change, con
 // A keyframe gives a newcomer the hints that the other decoders have built up.
 static void put_held_hints(RangeCoder *coder, Forecaster *forecaster, MoverSpan movers,
                            const Hints *held) {
-    for (uint32_t i = 0; i < movers.count; i++)
-        list_push(&forecaster->wanted, *held_hint(held, movers.items[i].id));
+    for (uint32_t i = 0, place = 0; i < movers.count; i++)
+        list_push(&forecaster->wanted, *held_hint(held, movers.items[i].id, &place));
     Hints newcomers = {0};
     code_hints(coder, forecaster, movers, &newcomers);
     list_free(&newcomers);

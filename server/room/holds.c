@@ -114,6 +114,17 @@ static uint32_t apply_to_mover(Holds *holds, uint32_t first, World *world, const
     return first + forces->count;
 }
 
+// Each player has an identity and a profile of their own, anywhere in memory.
+enum { AHEAD = 6 };
+
+static void prefetch(const Hold *hold, const SceneInstance *instance) {
+    const Identity *identity = &instance_mover(instance, hold->mover)->profile->identity;
+    __builtin_prefetch(hold->identity);
+    __builtin_prefetch(&identity->owner);
+    __builtin_prefetch(&identity->max_force);
+    __builtin_prefetch(&identity->control);
+}
+
 void holds_apply(Holds *holds, SceneInstance *instance, uint64_t tick) {
     holds_drop_where(holds, instance, is_over, &(Moment){instance, tick});
     Vec wind = {0, 0};
@@ -129,9 +140,12 @@ void holds_apply(Holds *holds, SceneInstance *instance, uint64_t tick) {
         if (mover->profile && (is_held || mover->profile->identity.control.type != CONTROL_NONE))
             next = apply_to_mover(holds, next, instance->world, mover, &forces);
     }
-    while (next < holds->count)
+    while (next < holds->count) {
+        if (next + AHEAD < holds->count)
+            prefetch(&holds->items[next + AHEAD], instance);
         next = apply_to_mover(holds, next, instance->world,
                               instance_mover(instance, holds->items[next].mover), &forces);
+    }
     list_free(&forces);
 }
 

@@ -54,3 +54,11 @@ bool room_take_lost_forces(Room *room, uint32_t id) {
     identity->has_lost_forces = false;
     return has_lost;
 }
+
+void room_prefetch_player(const Room *room, uint32_t id) {
+    const Player *player = roster_player(room, id);
+    if (!player)
+        return;
+    memory_prefetch(player, sizeof *player);
+    memory_prefetch(player->identity, sizeof *player->identity);
+}

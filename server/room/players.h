@@ -49,6 +49,9 @@ void room_list_players(const Room *room, IndexList *ids);
 
 // Each of the rest takes the id of a player that the room has.
 
+// Fetches a player into the cache.
+void room_prefetch_player(const Room *room, uint32_t id);
+
 PlayerInfo room_player_info(const Room *room, uint32_t id);
 
 SeatHolder room_seat_holder(const Room *room, uint32_t id);

@@ -63,6 +63,21 @@ Room *runner_room(const Runner *runner) {
     return runner->room;
 }
 
+// Members are served one after another, and none is in the cache. So each is fetched in two stages,
+// this many places ahead.
+enum { FAR_AHEAD = 6, NEAR_AHEAD = 3 };
+
+static void prefetch_members(const Runner *runner, uint32_t far_id, uint32_t near_id) {
+    const Member *far = runner_member(runner, far_id), *near = runner_member(runner, near_id);
+    if (far)
+        stream_prefetch(far->stream);
+    if (near) {
+        stream_prefetch_lists(near->stream);
+        room_prefetch_player(runner->room, near->player);
+        __builtin_prefetch(near->inputs.items);
+    }
+}
+
 // Letters
 
 // Even a letter that must wait for a later turn shows that its player is there.
@@ -130,6 +145,8 @@ static void take_letters(Runner *runner) {
     Micros end = turn->letters.count ? runner_now(runner) + SLICE : 0;
     while (turn->letters_done < turn->letters.count && !turn->has_ended) {
         Letter *letter = &turn->letters.items[turn->letters_done++];
+        if (turn->letters_done + FAR_AHEAD <= turn->letters.count)
+            prefetch_members(runner, letter[FAR_AHEAD].connection, letter[NEAR_AHEAD].connection);
         take_letter(runner, letter);
         if ((letter->cost || letter->kind == LETTER_COMMAND) && runner_now(runner) >= end)
             return;
@@ -155,6 +172,9 @@ static void run_streams(Runner *runner) {
          done < queue->count && now - start < SLICE && outbox->parcels.count < PARCELS_A_TURN &&
          outbox->length < PARCEL_BYTES_A_TURN && outbox->bytes.count < STORED_BYTES_A_TURN;
          now = runner_now(runner)) {
+        if (done + FAR_AHEAD < queue->count)
+            prefetch_members(runner, queue->items[done + FAR_AHEAD],
+                             queue->items[done + NEAR_AHEAD]);
         Member *member = runner_member(runner, queue->items[done++]);
         if (member)
             take_stream_turn(runner, member, now);

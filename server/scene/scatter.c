@@ -17,7 +17,7 @@ typedef struct {
 // The discs so far, each listed in every cell that it covers.
 typedef struct {
     Box box;
-    double cell;
+    double cells_a_metre;
     uint32_t columns, rows;
     IndexList heads;
     LIST(Node) nodes;
@@ -32,21 +32,21 @@ static Occupancy occupancy_create(Box box, uint32_t count, double radius) {
     double cell = greater(greater(2 * radius, sqrt(size.x * size.y / count)),
                           greater(size.x, size.y) / count);
     Occupancy occupancy = {.box = box,
-                           .cell = cell,
-                           .columns = 1 + (uint32_t)(size.x / cell),
-                           .rows = 1 + (uint32_t)(size.y / cell)};
+                           .cells_a_metre = 1 / cell,
+                           .columns = 1 + (uint32_t)(size.x * (1 / cell)),
+                           .rows = 1 + (uint32_t)(size.y * (1 / cell))};
     list_clear_to(&occupancy.heads, occupancy.columns * occupancy.rows);
     list_clear_to(&occupancy.nodes, 1);
     return occupancy;
 }
 
-static Cells cells_of(const Occupancy *occupancy, Placement placement) {
+static inline Cells cells_of(const Occupancy *occupancy, Placement placement) {
     Box bounds = box_around(placement.at, placement.radius);
     Vec low = vec_sub(box_nearest(occupancy->box, bounds.low), occupancy->box.low);
     Vec high = vec_sub(box_nearest(occupancy->box, bounds.high), occupancy->box.low);
-    double cell = occupancy->cell;
-    return (Cells){(uint32_t)(low.x / cell), (uint32_t)(low.y / cell), (uint32_t)(high.x / cell),
-                   (uint32_t)(high.y / cell)};
+    low = vec_scale(low, occupancy->cells_a_metre);
+    high = vec_scale(high, occupancy->cells_a_metre);
+    return (Cells){(uint32_t)low.x, (uint32_t)low.y, (uint32_t)high.x, (uint32_t)high.y};
 }
 
 static void occupy(Occupancy *occupancy, Placement placement) {

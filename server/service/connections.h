@@ -24,14 +24,11 @@ typedef struct {
     bool is_known_open; // its transport will say when it closes
     bool is_queued;     // in the backlog
     Micros heard;
-    ReplyCache *replies;
-    TokenBucket work, joins, guesses;
-    User user; // of its latest seat
+    TokenBucket work;
 
     // The room that it has joined, as far as that has told. NULL if there is none.
     HostedRoom *room;
     uint32_t player;
-    Name left_for;     // the room that it was in, if that has moved to another daemon
     uint32_t buttons;  // of the last input that went there
     Micros told_heard; // when it sent the last message that the room knows of
 
@@ -44,6 +41,12 @@ typedef struct {
     LIST(WaitingMessage) waiting;
     LIST(WaitingInput) waiting_inputs; // those that press or release, and the newest
     size_t waiting_bytes;
+
+    // No input needs these, so they lie apart from the rest.
+    ReplyCache *replies;
+    TokenBucket joins, guesses;
+    User user;     // of its latest seat
+    Name left_for; // the room that it was in, if that has moved to another daemon
 } Connection;
 
 typedef struct {

@@ -261,7 +261,8 @@ static size_t frame_memory(const Frame *frame) {
 size_t channel_memory(const Channel *channel) {
     return frame_memory(&channel->current) + frame_memory(&channel->previous) +
            list_bytes(&channel->scratch) + list_bytes(&channel->kept) +
-           list_bytes(&channel->pieces) + list_bytes(&channel->codes) + list_bytes(&channel->json);
+           list_bytes(&channel->pieces) + list_bytes(&channel->codes) +
+           list_bytes(&channel->tiles) + list_bytes(&channel->json);
 }
 
 static void frame_free(Frame *frame) {
@@ -287,6 +288,7 @@ void channel_free(Channel *channel) {
         list_free(&memory->held);
     list_free(&channel->memories);
     list_free(&channel->codes);
+    list_free(&channel->tiles);
     list_free(&channel->sections[0]);
     list_free(&channel->sections[1]);
     list_free(&channel->json);

@@ -60,6 +60,13 @@ typedef struct {
     Piece drives[2]; // all, and the changes
 } TilePieces;
 
+// All that a client's sections of tiles depend on. It has no padding.
+typedef struct {
+    uint64_t version; // of the channel; 0 matches nothing
+    TileRange range, held;
+    uint16_t is_keyframe, is_current, forecasts, unused;
+} TilesWanted;
+
 // A mover that a frame is to have.
 typedef struct {
     uint32_t cursor; // from which world_next_mover finds it
@@ -94,6 +101,10 @@ typedef struct {
     LIST(TilePieces) pieces;
     LIST(TileMemory) memories;
     Buffer codes, sections[2];
+
+    // The last sections of tiles, for the next client who stands as that one did.
+    Buffer tiles;
+    TilesWanted tiles_wanted;
 
     // The last JSON list of movers, for the next client with the same view.
     Buffer json;

@@ -122,10 +122,10 @@ void channel_write_turns(Channel *channel, TileRange range, TileRange held, uint
         section_write(SECTION_TURNS, list.body->items, list.body->count, out);
 }
 
-void channel_write_tiles(Channel *channel, Coding coding, TileRange range, TileRange held,
-                         uint64_t version, Buffer *out) {
-    bool is_current = version == channel->version, forecasts = coding == CODING_FORECAST;
-    bool keyframe = !channel_can_continue(channel, version);
+static void write_tiles(Channel *channel, TilesWanted wanted, Buffer *out) {
+    bool keyframe = wanted.is_keyframe, is_current = wanted.is_current,
+         forecasts = wanted.forecasts;
+    TileRange range = wanted.range, held = wanted.held;
     CodeList plain = {&channel->sections[0], 0}, forecast = {&channel->sections[1], 0};
     plain.body->count = forecast.body->count = 0;
     tiles_header_write(&(TilesHeader){keyframe, is_current ? 0 : channel->params.ticks,
@@ -144,4 +144,25 @@ void channel_write_tiles(Channel *channel, Coding coding, TileRange range, TileR
     section_write(SECTION_TILES, plain.body->items, plain.body->count, out);
     if (forecast.next_tile)
         section_write(SECTION_FORECASTS, forecast.body->items, forecast.body->count, out);
+}
+
+void channel_write_tiles(Channel *channel, Coding coding, TileRange range, TileRange held,
+                         uint64_t version, Buffer *out) {
+    TilesWanted wanted = {channel->version,
+                          range,
+                          held,
+                          .is_keyframe = !channel_can_continue(channel, version),
+                          .is_current = version == channel->version,
+                          .forecasts = coding == CODING_FORECAST};
+    // A keyframe is large, and is for one client.
+    if (wanted.is_keyframe || !wanted.version) {
+        write_tiles(channel, wanted, out);
+        return;
+    }
+    if (memcmp(&wanted, &channel->tiles_wanted, sizeof wanted) != 0) {
+        channel->tiles.count = 0;
+        channel->tiles_wanted = wanted;
+        write_tiles(channel, wanted, &channel->tiles);
+    }
+    buffer_add(out, channel->tiles.items, channel->tiles.count);
 }

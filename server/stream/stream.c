@@ -67,6 +67,15 @@ void stream_close(Stream *stream, const char *reason, json_t *more) {
     free(stream);
 }
 
+void stream_prefetch(const Stream *stream) {
+    memory_prefetch(stream, sizeof *stream);
+}
+
+void stream_prefetch_lists(const Stream *stream) {
+    __builtin_prefetch(stream->window.unacked.items);
+    __builtin_prefetch(stream->inputs.items);
+}
+
 void stream_release(Stream *stream) {
     stream->is_held = false;
 }

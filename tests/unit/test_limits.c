@@ -1,4 +1,4 @@
-// Every limit in docs/limits.md, at its edge and just past it.
+// Limits of docs/limits.md, at their edges and just past them. e2e/test_edges.py has the rest.
 #include "tests/unit/support.h"
 
 static void open_empty(void) {
