@@ -44,6 +44,12 @@ void link_rows_weigh(World *world, Linkage *linkage) {
     linkage->is_factored = false;
 }
 
+void link_rows_apply(World *world, Linkage *linkage, double factor) {
+    EACH_ROW_OF (row, &world->links, linkage)
+        row_apply(world->substeps.bodies.items, row, factor * row->impulse,
+                  world->substeps.velocities.items);
+}
+
 static double shortfall(const Row *row, const Twist *velocities) {
     return row->target - row->curve - row_speed(row, velocities) -
            (row->softness + row->compliance) * row->impulse;
