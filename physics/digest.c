@@ -143,6 +143,8 @@ void world_digest(const World *world, bool by_id, DigestSink *sink, void *contex
     add_medium(digest, &world->def.medium);
     add_movers(digest, world);
     list_each (wall, &world->walls.list) {
+        if (wall->is_removed)
+            continue;
         add_shape(digest, &wall->def.shape);
         ADD(digest, wall->def.bounce, wall->def.friction, wall->def.filter.layer,
             wall->def.filter.hits);

@@ -208,7 +208,8 @@ void world_write_engine(const World *world, Buffer *out) {
         rows_write(&rows, area, out);
     rows = START_WRITING(wall_columns, out);
     list_each (wall, &world->walls.list)
-        rows_write(&rows, wall, out);
+        if (!wall->is_removed)
+            rows_write(&rows, wall, out);
     rows = START_WRITING(link_columns, out);
     list_each (link, &world->links.list)
         if (!link->is_removed)

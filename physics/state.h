@@ -115,6 +115,7 @@ typedef struct {
 typedef struct {
     WallDef def;
     uint32_t first_key; // its sides' keys in ContactCache follow from this one
+    bool is_removed;    // it stays in the list until that is compacted
 } Wall;
 
 enum { MAX_JOINED_SIDES = 4 };
@@ -132,6 +133,7 @@ typedef struct {
 
 typedef struct {
     LIST(Wall) list;
+    uint32_t removed_count;
     Outlines outlines;          // the edges come first
     LIST(WallSegment) segments; // one for each side
     PairList by_key;            // each segment's key and position, in the order of the keys

@@ -77,6 +77,8 @@ static void validate_link_end(const World *world, uint32_t id) {
 static void validate_geometry(const World *world) {
     uint32_t wall_id = 0, zone_id = 0, link_id = 0, wall_segments = 0, zone_segments = 0;
     list_each (wall, &world->walls.list) {
+        if (wall->is_removed)
+            continue;
         wall_id = validate_tag(world, &wall->def.tag, wall_id);
         wall_segments += shape_side_count(&wall->def.shape, false);
     }

@@ -18,12 +18,22 @@ static void discard(World *world, Wall *wall) {
     shape_free(&wall->def.shape);
 }
 
+static void compact(Walls *walls) {
+    uint32_t kept = 0;
+    list_each (wall, &walls->list)
+        if (!wall->is_removed)
+            walls->list.items[kept++] = *wall;
+    walls->list.count = kept;
+    walls->removed_count = 0;
+}
+
 uint32_t world_put_wall(World *world, const WallDef *def) {
     Walls *walls = &world->walls;
     if (walls->next_key + side_count(def) >= SEGMENT_BIT - EDGE_COUNT)
         walls->next_key = 0;
-    Wall wall = {*def, SEGMENT_BIT + EDGE_COUNT + walls->next_key},
+    Wall wall = {*def, .first_key = SEGMENT_BIT + EDGE_COUNT + walls->next_key},
          *old = list_find_id(&walls->list, def->tag.id);
+    old = old && old->is_removed ? NULL : old;
     wall.def.shape = shape_copy(&def->shape);
     // An edited wall keeps its keys if it can, so that what rests on it is not reported again.
     if (old && side_count(&old->def) == side_count(def))
@@ -43,14 +53,20 @@ uint32_t world_put_wall(World *world, const WallDef *def) {
 }
 
 void world_remove_wall(World *world, uint32_t id) {
-    uint32_t position = list_position_of_id(&world->walls.list, id);
-    discard(world, &world->walls.list.items[position]);
-    list_remove(&world->walls.list, position);
+    Walls *walls = &world->walls;
+    Wall *wall = &walls->list.items[list_position_of_id(&walls->list, id)];
+    assert(!wall->is_removed);
+    discard(world, wall);
+    *wall = (Wall){.def.tag.id = id, .is_removed = true};
+    if (++walls->removed_count > walls->list.count / 2)
+        compact(walls);
     changed(world, id);
 }
 
 const WallDef *world_wall_after(const World *world, uint32_t id) {
     uint32_t position = list_seek_id(&world->walls.list, id + 1);
+    while (position < world->walls.list.count && world->walls.list.items[position].is_removed)
+        position++;
     return position < world->walls.list.count ? &world->walls.list.items[position].def : NULL;
 }
 
@@ -121,6 +137,7 @@ void walls_refresh(World *world) {
     if (!walls->stale)
         return;
     walls->stale = false;
+    compact(walls);
     walls->outlines.sides.count = walls->segments.count = 0;
     add_edges(world);
     list_each (wall, &walls->list)

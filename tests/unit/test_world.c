@@ -309,6 +309,33 @@ TEST(links_are_those_that_were_put_and_not_removed) {
     }
 }
 
+TEST(a_removed_wall_shows_nowhere) {
+    EACH_SEED (random, 40) {
+        enum { WALLS = 20 };
+
+        World *worlds[2] = {empty_world(100, 60), empty_world(100, 60)};
+        bool is_kept[WALLS];
+        for (uint32_t i = 0; i < WALLS; i++) {
+            Shape line = {SHAPE_POINTS, .points = (Vec[]){{i, 1}, {i, 9}}, .point_count = 2};
+            add_wall(worlds[0], line);
+            if ((is_kept[i] = random_below(&random, 4) < seed.state % 4))
+                add_wall(worlds[1], line);
+        }
+        for (uint32_t i = 0; i < WALLS; i++)
+            if (!is_kept[i * 7 % WALLS])
+                world_remove_wall(worlds[0], 1 + i * 7 % WALLS);
+        world_validate(worlds[0]);
+        assert_true(world_hash(worlds[0]) == world_hash(worlds[1]));
+        uint32_t last = 0;
+        for (uint32_t i = 0; i < WALLS; i++)
+            if (is_kept[i])
+                assert_int_equal(last = world_wall_after(worlds[0], last)->tag.id, i + 1);
+        assert_null(world_wall_after(worlds[0], last));
+        world_destroy(worlds[0]);
+        world_destroy(worlds[1]);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(momentum_is_kept),
@@ -319,6 +346,7 @@ int main(void) {
         CASE(every_path_gives_the_same_bits),
         CASE(the_step_allocates_nothing_in_steady_state),
         CASE(a_crowd_on_one_point_parts),
+        CASE(a_removed_wall_shows_nowhere),
         CASE(links_are_those_that_were_put_and_not_removed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
