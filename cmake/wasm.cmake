@@ -29,9 +29,11 @@ set(objects "")
 foreach(source IN LISTS sources)
   string(MAKE_C_IDENTIFIER ${source} name)
   list(APPEND objects ${name}.wasm.o)
-  # The module must stay small, so only the engine's inner loops are built for speed.
+  # The module must stay small, so only the engine's inner loops are built for speed. Those of
+  # meshes are not, since a page seldom predicts one.
   set(effort -Oz)
-  if(source MATCHES "^physics/(kernels/|solver|contacts|narrow_phase)|neighbourhood")
+  if(source MATCHES "^physics/(kernels/|solver|contacts|narrow_phase)|neighbourhood"
+     AND NOT source MATCHES "joints")
     set(effort -Os)
   endif()
   add_custom_command(OUTPUT ${name}.wasm.o DEPENDS ${PROJECT_SOURCE_DIR}/${source} ${headers}

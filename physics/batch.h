@@ -131,7 +131,7 @@ typedef struct {
     const FloatVec *rims;      // 1 / r, and r² / I
     const Quad *drives;        // what the forces add in a kick; the fourth is the most speed
     Quad *moves;               // so far this tick
-    const Quad *resistances;   // the damping; the fourth is the drag. NULL if no body has either
+    const Quad *resistances;   // damping, and then drag; NULL if the medium acts on no body
     Quad *medium_changes;      // the velocity that the medium has added this tick
     FloorGrip *grips;          // NULL if no body is on a floor
     uint32_t body_count;       // it is even

@@ -41,7 +41,7 @@ typedef struct {
     const Hull *hulls;      // NULL if it has none, or is one-way, or is a sensor
 } Stance;
 
-// All the hulls of one side have the same rank.
+// To collide them, all the hulls of one side must have the same rank.
 typedef struct {
     const Stance *stances[2][BATCH_WIDTH];
     const Hull *hulls[2][BATCH_WIDTH];

@@ -58,15 +58,38 @@ Link *mover_next_link(const World *world, uint32_t mover, const Link *link) {
     }
 }
 
+// Makes `to` follow the links of a mover that lie after `link`, and returns what did. They run from
+// the last in the list to the first, so that their order follows from the list alone.
+static uint32_t splice(World *world, uint32_t id, const Link *link, uint32_t to) {
+    Link *links = world->links.list.items;
+    Rigid *rigid = rigid_of(world, mover_index(world, id));
+    uint32_t number = (uint32_t)(link - links) + 1, was = rigid->last_link, *place = NULL;
+    for (; was > number; was = *place)
+        place = &links[was - 1].next[links[was - 1].def.a != id];
+    if (place)
+        *place = to;
+    else
+        rigid->last_link = to;
+    return was;
+}
+
 // Adds it to the links of its two movers.
 static void attach(World *world, Link *link) {
     for (int end = 0; end < 1 + (link->def.b != 0); end++) {
-        uint32_t mover = mover_index(world, end ? link->def.b : link->def.a);
-        Rigid *rigid = rigid_of(world, mover);
-        world->bodies[mover].flags |= BODY_LINKED;
-        link->next[end] = rigid->last_link;
-        rigid->last_link = (uint32_t)(link - world->links.list.items) + 1;
+        uint32_t id = end ? link->def.b : link->def.a;
+        world->bodies[mover_index(world, id)].flags |= BODY_LINKED;
+        link->next[end] = splice(world, id, link, (uint32_t)(link - world->links.list.items) + 1);
     }
+}
+
+static void replace(World *world, Link *old, Link link) {
+    bool is_retied = old->def.a != link.def.a || old->def.b != link.def.b;
+    for (int end = 0; is_retied && end < 1 + (old->def.b != 0); end++)
+        splice(world, end ? old->def.b : old->def.a, old, old->next[end]);
+    memcpy(link.next, old->next, sizeof link.next);
+    *old = link;
+    if (is_retied)
+        attach(world, old);
 }
 
 // Leaves its two movers with no links at all. Either may be gone.
@@ -111,9 +134,7 @@ uint32_t world_put_link(World *world, const LinkDef *def) {
         add(world, &link);
     } else if (restructures) {
         changed(world, &old->def, true);
-        detach_ends(world, &old->def);
-        *old = link;
-        compact(world);
+        replace(world, old, link);
     } else {
         old->def = link.def;
         old->is_settling = true;

@@ -308,6 +308,7 @@ CLONED void narrow_phase_add_movers(NarrowPhase *phase, const PairChunk *chunk) 
     World *world = phase->world;
     Lookups lookups;
     uint64_t near = watch(world, chunk, lookups.watched) & ~chunk->is_far, usual = 0;
+    assert(world->stances.count == world->count);
     const Stance *stances = world->stances.items;
     EACH_BIT (lane, near) {
         uint32_t a = chunk->a[lane], b = chunk->b[lane];

@@ -18,10 +18,10 @@ INLINE void prefetch_ahead(const World *world, uint32_t index, bool to_store) {
     __builtin_prefetch(&world->bodies[ahead]);
     __builtin_prefetch(&world->spins[ahead]);
     if (to_store) {
-        __builtin_prefetch(&world->colliders[ahead]);
         __builtin_prefetch(&world->velocities[ahead].end);
         __builtin_prefetch(&world->velocities[ahead].spin_medium);
     } else {
+        __builtin_prefetch(&world->colliders[ahead]);
         __builtin_prefetch(&world->terms[ahead].accel);
         __builtin_prefetch(&world->terms[ahead].resisted);
     }
@@ -132,6 +132,8 @@ CLONED void solver_bodies_load(World *world, bool with_forces) {
         if (index < fetching)
             prefetch_ahead(world, index, false);
         load_body(world, index, kick, least_cap);
+        if (with_forces)
+            solver_forget_body(world, solver->movers.items[index]);
     }
 }
 
@@ -221,14 +223,19 @@ INLINE void store_body(World *world, size_t index, size_t mover, float tick, flo
 // A mover that nothing acted on keeps its free flight, which is the more exact.
 CLONED void solver_bodies_store(World *world) {
     const Solver *solver = &world->solver;
-    uint32_t fetching = count_to_prefetch(world);
+    uint32_t fetching = count_to_prefetch(world), count = solver->movers.count;
     float tick = (float)world->tick, substeps = (float)solver->substeps;
-    for (uint32_t index = 1, count = solver->movers.count; index < count; index++) {
-        uint32_t mover = solver->movers.items[index];
-        if (index < fetching)
-            prefetch_ahead(world, index, true);
-        solver_forget_body(world, mover);
-        if (solver->acted_on.items[index] && solver->motions.items[index].inverse_mass > 0)
-            store_body(world, index, mover, tick, substeps);
+    for (uint32_t first = 1; first < count; first += CHUNK) {
+        uint64_t moved = 0;
+        for (uint32_t index = first; index < first + CHUNK && index < count; index++)
+            moved |= (uint64_t)(solver->acted_on.items[index] &
+                                (solver->motions.items[index].inverse_mass > 0))
+                     << (index - first);
+        EACH_BIT (lane, moved) {
+            uint32_t index = first + lane;
+            if (index < fetching)
+                prefetch_ahead(world, index, true);
+            store_body(world, index, solver->movers.items[index], tick, substeps);
+        }
     }
 }

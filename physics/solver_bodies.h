@@ -3,6 +3,7 @@
 
 #include "physics/state.h"
 
+// Without forces, the caller applies them, and must call solver_forget_body for each mover.
 void solver_bodies_load(World *world, bool with_forces);
 
 // Gives the movers their paths and end velocities for the tick.

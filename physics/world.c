@@ -13,7 +13,8 @@ World *world_create(const WorldDef *def, WorldOptions options) {
     world->tick = 1.0 / def->rate;
     world->kernels = &kernels_portable;
 #ifdef JOSTLE_HAS_AVX2
-    if (!options.portable && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))
+    if (!options.portable && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
+        __builtin_cpu_supports("bmi2"))
         world->kernels = &kernels_avx2;
 #endif
     solver_init(&world->solver, world->kernels, def->rate);

@@ -97,7 +97,8 @@ INLINE uint32_t cell_above(const GridLevel *level, uint32_t cell) {
 }
 
 // Takes the circles from `first` on, for as long as each has at most sixteen to try in either row,
-// and the list has room. Returns where it stopped.
+// and the list has room. None of those can pass its allowance, so it does not matter to the result
+// where this stops. Returns that place.
 static __attribute__((noinline)) uint32_t pair_sparse(const Grid *grid, const GridLevel *level,
                                                       uint32_t first, PairList *found) {
     LevelView view = level_view(grid, level);
@@ -116,7 +117,7 @@ static __attribute__((noinline)) uint32_t pair_sparse(const Grid *grid, const Gr
         if (__builtin_expect(beside <= 8 && over <= 8, true)) {
             to += scan_eight(&view, i + 1, beside, probe, to);
             to += scan_eight(&view, begin, over, probe, to);
-        } else if (beside <= 16 && over <= 16) {
+        } else if (beside <= 16 && over <= 16 && beside + over <= MIN_NEIGHBOURS) {
             to += scan_sixteen(&view, i + 1, beside, probe, to);
             to += scan_sixteen(&view, begin, over, probe, to);
         } else {

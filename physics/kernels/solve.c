@@ -21,6 +21,7 @@ INLINE void update_contact(const SolverBody *displacements, ContactBatch *contac
     PUT(contact->curvature, curvature * inverse);
 }
 
+// The masses hold for the tick: only linked movers are ever made heavier, and those have manifolds.
 static void prepare(const SolverView *view, ContactBatch *batches, uint32_t count) {
     for (uint32_t i = 0; i < count; i++)
         BATCH_TO_COLUMNS(&batches[i], ContactRow);

@@ -49,9 +49,6 @@ void room_list_players(const Room *room, IndexList *ids);
 
 // Each of the rest takes the id of a player that the room has.
 
-// Fetches a player into the cache.
-void room_prefetch_player(const Room *room, uint32_t id);
-
 PlayerInfo room_player_info(const Room *room, uint32_t id);
 
 SeatHolder room_seat_holder(const Room *room, uint32_t id);
@@ -77,3 +74,6 @@ Micros room_take_time_taken(Room *room, uint32_t id);
 // Whether the player has lost forces without asking to since the last call, so that its latest
 // input must be applied again.
 bool room_take_lost_forces(Room *room, uint32_t id);
+
+// Fetches a player into the cache, if the room has it.
+void room_prefetch_player(const Room *room, uint32_t id);

@@ -43,12 +43,12 @@ Stream *stream_open(Broadcast *broadcast, uint32_t player, const Route *route, c
 void stream_close(Stream *stream, const char *reason, json_t *more);
 
 // A new stream sends nothing until this is called, once its join has been answered.
+void stream_release(Stream *stream);
+
 // A room's streams are too many to stay in the cache, so those that are soon needed are fetched:
 // first each stream, and a little later what it points to.
 void stream_prefetch(const Stream *stream);
 void stream_prefetch_lists(const Stream *stream);
-
-void stream_release(Stream *stream);
 
 void stream_set_view(Stream *stream, const View *view);
 

@@ -277,7 +277,8 @@ TEST(links_are_those_that_were_put_and_not_removed) {
             const LinkDef *some = world_link_after(world, random_below(&random, 1 + edit / 2));
             if (kind < 6 || !some) {
                 LinkDef link = LINK_DEFAULTS;
-                link.tag.id = kind == 0 && some ? some->tag.id : 0;
+                link.tag.id = kind % 2 == 0 && kind < 4 && some ? some->tag.id : 0;
+                link.collide = edit % 2;
                 link.a = movers[place];
                 link.b = kind == 1 ? 0 : movers[other];
                 ends[world_put_link(world, &link)] = (Pair){link.a, link.b};
