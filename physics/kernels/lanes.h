@@ -144,16 +144,18 @@ static const uint32_t set_bit_places[256] = {PLACES_64(0U), PLACES_64(64U), PLAC
                                              PLACES_64(192U)};
 
 // Writes `a` paired with each of the eight items whose bit is set, and returns how many. It may
-// write eight pairs regardless, which spares a branch that would often be mispredicted.
+// write four pairs regardless, which spares a branch that would often be mispredicted.
 INLINE uint32_t pairs_store(Pair *to, uint32_t a, const uint32_t *items, uint32_t bits) {
     __m256i places = _mm256_srlv_epi32(_mm256_set1_epi32((int)set_bit_places[bits]),
                                        _mm256_setr_epi32(0, 4, 16, 20, 8, 12, 24, 28));
     __m256i chosen =
         _mm256_permutevar8x32_epi32(_mm256_loadu_si256((const __m256i *)items), places);
     _mm256_storeu_si256((__m256i *)to, _mm256_unpacklo_epi32(_mm256_set1_epi32((int)a), chosen));
-    _mm256_storeu_si256((__m256i *)(to + 4),
-                        _mm256_unpackhi_epi32(_mm256_set1_epi32((int)a), chosen));
-    return (uint32_t)__builtin_popcount(bits);
+    uint32_t count = (uint32_t)__builtin_popcount(bits);
+    if (__builtin_expect(count > 4, false))
+        _mm256_storeu_si256((__m256i *)(to + 4),
+                            _mm256_unpackhi_epi32(_mm256_set1_epi32((int)a), chosen));
+    return count;
 }
 
 #else
