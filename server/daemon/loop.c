@@ -10,7 +10,7 @@
 
 // Receiving stops after this long, so that a flood cannot hold up a tick.
 #define RECEIVE_SLICE (2 * MILLISECOND)
-#define CROWD_READ_EVERY (5 * MILLISECOND)
+#define CROWD_READ_EVERY (9 * MILLISECOND) // twice a tick, at 60 Hz
 #define DESCRIPTOR_WARNING_EVERY (10 * SECOND)
 #define TRIM_EVERY (20 * SECOND)
 
