@@ -17,6 +17,10 @@
 
 #define TIDY_EVERY (250 * MILLISECOND)
 
+// A frame should reach a crowd in one turn. Between two, the rest would wait for letters and a
+// tick.
+#define STREAMS_SLICE (3 * SLICE)
+
 // The service sends all that a turn leaves in the outbox before it looks at its sockets again.
 enum { PARCELS_A_TURN = 2048, PARCEL_BYTES_A_TURN = 16 << 20, STORED_BYTES_A_TURN = 1 << 20 };
 
@@ -169,8 +173,9 @@ static void run_streams(Runner *runner) {
     const Outbox *outbox = &runner->turn->outbox;
     uint32_t done = 0;
     for (Micros start = runner_now(runner), now = start;
-         done < queue->count && now - start < SLICE && outbox->parcels.count < PARCELS_A_TURN &&
-         outbox->length < PARCEL_BYTES_A_TURN && outbox->bytes.count < STORED_BYTES_A_TURN;
+         done < queue->count && now - start < STREAMS_SLICE &&
+         outbox->parcels.count < PARCELS_A_TURN && outbox->length < PARCEL_BYTES_A_TURN &&
+         outbox->bytes.count < STORED_BYTES_A_TURN;
          now = runner_now(runner)) {
         if (done + FAR_AHEAD < queue->count)
             prefetch_members(runner, queue->items[done + FAR_AHEAD],

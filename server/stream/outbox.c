@@ -1,7 +1,7 @@
 #include "server/stream/outbox.h"
 
-// More than this is given back, since most turns need little.
-enum { KEPT_BYTES = 256 * 1024 };
+// More than this is given back, once so many turns have not needed it. Most turns have no frame.
+enum { KEPT_BYTES = 256 * 1024, KEPT_TURNS = 32 };
 
 // A message's head is about this long.
 enum { HEAD_BYTES = 192 };
@@ -50,7 +50,10 @@ void outbox_send(Outbox *outbox, uint32_t from, uint32_t to, SendCounters *count
 }
 
 void outbox_empty(Outbox *outbox) {
-    if (outbox->bytes.capacity > KEPT_BYTES && outbox->bytes.count < outbox->bytes.capacity / 4)
+    bool is_roomy =
+        outbox->bytes.capacity > KEPT_BYTES && outbox->bytes.count < outbox->bytes.capacity / 4;
+    outbox->roomy_turns = is_roomy ? outbox->roomy_turns + 1 : 0;
+    if (outbox->roomy_turns == KEPT_TURNS)
         outbox_free(outbox);
     outbox->length = outbox->parcels.count = outbox->bytes.count = 0;
 }

@@ -20,6 +20,7 @@ typedef struct {
     Buffer bytes;
     size_t length; // of all the messages
     Buffer joined; // scratch
+    uint32_t roomy_turns;
 } Outbox;
 
 void outbox_add(Outbox *outbox, const Route *route, const Buffer *message);

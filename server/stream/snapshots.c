@@ -100,12 +100,14 @@ bool snapshot_write_binary(Stream *stream, const PlayerInfo *player, bool even_i
                                   keyframe ? contents.player->events_acked : stream->event_cursor);
     if (!is_new && !has_events && !even_if_stale)
         return false;
-    if (has_events)
-        section_write(SECTION_EVENTS, section->items, section->count, out);
-    section->count = 0;
+    // The clock is the client's own. It goes first, so that the outbox can share all the rest.
+    uint32_t events_length = section->count;
     buffer_add_varint(section, contents.channel->tick);
     buffer_add_varint(section, stream->frame_input);
-    section_write(SECTION_CLOCK, section->items, section->count, out);
+    section_write(SECTION_CLOCK, section->items + events_length, section->count - events_length,
+                  out);
+    if (has_events)
+        section_write(SECTION_EVENTS, section->items, events_length, out);
     if (keyframe || contents.context_changed) {
         section->count = 0;
         context_write(&contents.context, section);
