@@ -68,7 +68,8 @@ Flight fly_general(const ForceTerms *terms, Vec velocity, double seconds);
 
 // Whether a flight that ends at this speed, squared, is neither capped nor stopped.
 static inline bool flight_is_plain(const ForceTerms *terms, double speed2) {
-    return (speed2 <= square(terms->max_speed)) & ((speed2 >= square(STANDSTILL)) | (speed2 <= 0));
+    bool is_capped = !(speed2 <= square(terms->max_speed)), is_slow = speed2 < square(STANDSTILL);
+    return !(is_capped | (is_slow & (speed2 > 0)));
 }
 
 INLINE Flight fly(const ForceTerms *terms, Vec velocity, double seconds) {
