@@ -51,6 +51,11 @@ static inline double square(double value) {
     return value * value;
 }
 
+// e⁻ˣ for x ≥ 0, to third order and never negative. libm's exp differs between machines.
+static inline double decay(double x) {
+    return 1 / (1 + x * (1 + x * (0.5 + x * (1.0 / 6))));
+}
+
 static inline Vec vec_add(Vec a, Vec b) {
     return (Vec){a.x + b.x, a.y + b.y};
 }

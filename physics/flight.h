@@ -30,11 +30,6 @@ typedef struct {
     Vec velocity, move;
 } Flight;
 
-// e⁻ˣ for x ≥ 0, to third order and never negative. libm's exp differs between machines.
-static inline double decay(double x) {
-    return 1 / (1 + x * (1 + x * (0.5 + x * (1.0 / 6))));
-}
-
 // The closed form of dv/dt = a − kv over a time t, with x = kt:
 //
 //     v(t) = v e⁻ˣ + a t (1 − e⁻ˣ) / x        move = v t (1 − e⁻ˣ) / x + a t² (x − 1 + e⁻ˣ) / x²

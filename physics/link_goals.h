@@ -9,6 +9,7 @@
 // How far a row is from where it must be.
 double row_error(const World *world, const Row *row, double position);
 
+// Leaves it no choice of impulse.
 void row_hold_at(Row *row, double impulse);
 
 // Sets what each row must do. An impulse outside its new bounds is cut, in `velocities` too.

@@ -85,16 +85,15 @@ typedef struct {
 // What a mover needs beyond a plain disc, once it has a shape, a link, a torque, an inertia of its
 // own or a one-way side. Its contacts are manifolds.
 typedef struct {
-    Compound *shape;        // NULL for a disc
-    double scale;           // of the shape
-    double inverse_inertia; // 0 if nothing can turn it
-    double torque;          // for the next tick
-    double pushed;          // the torque of the latest tick
-    double omega_start;     // of this tick
-    double omega_change;    // from the present leg's rate to that at the end of the tick
-    float unswept;          // how far impacts have bent its leg since that was swept
-    uint32_t
-        last_link : 31; // the position of one of its links, counted from 1, which leads to the rest
+    Compound *shape;         // NULL for a disc
+    double scale;            // of the shape
+    double inverse_inertia;  // 0 if nothing can turn it
+    double torque;           // for the next tick
+    double pushed;           // the torque of the latest tick
+    double omega_start;      // of this tick
+    double omega_change;     // from the present leg's rate to that at the end of the tick
+    float unswept;           // how far impacts have bent its leg since that was swept
+    uint32_t last_link : 31; // its position, counted from 1; that one leads to the rest
     uint32_t is_one_way : 1;
 } Rigid;
 

@@ -1,7 +1,5 @@
 #include "client/predict/smoothing.h"
 
-#include "physics/flight.h"
-
 #define CORRECTION_TIME 0.06 // s in which an offset falls to 1/e
 
 // How long a mover takes to become predicted.
