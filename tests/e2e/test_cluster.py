@@ -218,6 +218,7 @@ class FollowingTest(ClusterCase):
         load = self.start_jostle(first, "load", "--clients", 2, "--json", "--quiet", "--duration",
                                  "1h")
         wait_for(lambda: len(first.players()) == 3, "the bots and the monitor")
+        first.call("resume")  # it is answered once it is stored, and so after their joins
         first.process.send_signal(signal.SIGSTOP)
         self.addCleanup(first.process.send_signal, signal.SIGCONT)
         wait_for(lambda: second.log().count("is back as") >= 2 and second.call("stats")["inputs"],
