@@ -101,6 +101,8 @@ test("the mouse selects, drags and blows, and the keys act", async (t) => {
   await admin.join({ role: "spectator" });
   for (const key of ["Space", "2", "3"]) await page.keyboard.press(key);
   await page.click("#actions button");
+  // A press waits for the tick that it was made for, so chat could overtake it.
+  await until(() => said.length === 3);
   await page.keyboard.press("Enter");
   await page.keyboard.type("wasd 1\n");
   await page.keyboard.type("\n/say psst\n");
