@@ -53,6 +53,12 @@ static inline void memory_prefetch(const void *block, size_t bytes) {
 // New items are left uninitialised.
 #define list_resize(list, wanted) (list_reserve(list, wanted), (void)((list)->count = (wanted)))
 
+#define list_copy(to, from)                                                                        \
+    (list_resize(to, (from)->count),                                                               \
+     (from)->count                                                                                 \
+         ? (void)memcpy((to)->items, (from)->items, (from)->count * list_item_size(from))          \
+         : (void)0)
+
 #define list_clear_to(list, wanted)                                                                \
     ((list)->count = (wanted),                                                                     \
      (list)->items =                                                                               \

@@ -49,27 +49,20 @@ typedef struct {
     float friction;
 } ContactConstraint;
 
-// A batch is filled a lane at a time, as rows, and its first pass turns those into columns.
-typedef struct {
-    ContactConstraint constraint;
-    uint32_t a, b, unused[5];
-} ContactRow;
-
 // No body that can move appears twice in one batch. Spare lanes are zero: they join body 0, the
 // ground, to itself.
-typedef union {
-    ContactRow rows[BATCH_WIDTH];
-    Column columns[sizeof(ContactRow) / sizeof(float)];
+typedef struct {
+    uint32_t a[BATCH_WIDTH], b[BATCH_WIDTH];
+    Column normal_x, normal_y, separation, curvature, normal_impulse, tangent_impulse;
+    Column normal_mass, tangent_mass;
+    Column rim_inverse_mass_a, rim_inverse_mass_b; // r² / I: rim speed for a tangent impulse
+    Column friction;
+    Column total_normal_impulse; // so far this tick
+    uint32_t source[BATCH_WIDTH];
 
-    struct {
-        Column normal_x, normal_y, separation, curvature, normal_impulse, tangent_impulse;
-        uint32_t source[BATCH_WIDTH];
-        Column friction;
-        uint32_t a[BATCH_WIDTH], b[BATCH_WIDTH];
-        Column rim_inverse_mass_a, rim_inverse_mass_b; // r² / I: rim speed for a tangent impulse
-        Column normal_mass, tangent_mass;
-        Column total_normal_impulse; // so far this tick
-    };
+    // Of a contact that is kept from tick to tick
+    Column reach, smaller; // the sum of the radii, and the lesser of them
+    Column gentle_speed;   // the most at which the two may close with no load, as in is_gentle
 } ContactBatch;
 
 // A contact of two convex pieces, at one point or two. `a` is the reference body, and the normal
@@ -86,6 +79,7 @@ typedef struct {
     float separation[2]; // vast for a point that is not there
 } ManifoldConstraint;
 
+// A batch is filled a lane at a time, as rows, and its first pass turns those into columns.
 typedef struct {
     ManifoldConstraint constraint;
     Quad touch[2]; // its normal, places and impulses
@@ -113,8 +107,7 @@ typedef union {
     };
 } ManifoldBatch;
 
-static_assert(sizeof(ContactBatch) == BATCH_WIDTH * sizeof(ContactRow) &&
-                  sizeof(ManifoldBatch) == BATCH_WIDTH * sizeof(ManifoldRow),
+static_assert(sizeof(ManifoldBatch) == BATCH_WIDTH * sizeof(ManifoldRow),
               "the rows of a list of batches follow one another");
 
 // Results smaller than this are dropped before they can decay into slow, denormal numbers.
@@ -153,7 +146,6 @@ typedef struct {
 typedef void ContactPass(const SolverView *view, ContactBatch *batches, uint32_t count);
 
 typedef struct {
-    ContactPass *prepare;    // fills in all that a ContactConstraint does not give
     ContactPass *update;     // their normals and separations, after the bodies have moved
     ContactPass *warm_start; // applies the last substep's impulses
     ContactPass *solve;      // stops approach, and pushes overlapping bodies apart

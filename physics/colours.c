@@ -1,5 +1,7 @@
 #include "physics/colours.h"
 
+#include "physics/contact_geometry.h"
+
 // No contact changes a fixed body, so any number of one colour may share it.
 static void take_colour(World *world, uint32_t mover, uint32_t colour) {
     if (colour != OVERFLOW_COLOUR && !(world->bodies[mover].flags & BODY_FIXED))
@@ -18,11 +20,42 @@ ColouredPair colour_pair(World *world, Pair pair) {
     return bodies;
 }
 
-void colour_close_batches(Colour *colour) {
-    for (; colour->lanes % BATCH_WIDTH; colour->lanes++)
-        ((ContactRow *)colour->batches.items)[colour->lanes] = (ContactRow){0};
+void colour_close_manifolds(Colour *colour) {
     for (; colour->manifold_lanes % BATCH_WIDTH; colour->manifold_lanes++)
         ((ManifoldRow *)colour->manifolds.items)[colour->manifold_lanes] = (ManifoldRow){0};
-    colour->batches.count = colour->lanes / BATCH_WIDTH;
     colour->manifolds.count = colour->manifold_lanes / BATCH_WIDTH;
+}
+
+// The masses hold for good: only linked movers are ever made heavier, and those have manifolds.
+void contact_lanes_add(World *world, ContactLanes *contacts, Pair pair,
+                       const ContactConstraint *constraint) {
+    // A few chance contacts vary too much from tick to tick for a list that only doubles.
+    enum { LEAST_BATCHES = 4 };
+
+    static const Body ground = {0};
+
+    size_t lane = contacts->lanes++ % BATCH_WIDTH;
+    if (!lane) {
+        list_reserve(&contacts->batches, contacts->batches.count + LEAST_BATCHES);
+        contacts->batches.items[contacts->batches.count++] = (ContactBatch){0};
+    }
+    ContactBatch *batch = &contacts->batches.items[contacts->batches.count - 1];
+    const Body *a = &world->bodies[pair.a],
+               *b = pair.b & SEGMENT_BIT ? &ground : &world->bodies[pair.b];
+    batch->a[lane] = body_offset(solver_add_body(world, pair.a));
+    batch->b[lane] = b == &ground ? 0 : body_offset(solver_add_body(world, pair.b));
+    batch->normal_x[lane] = constraint->normal.x;
+    batch->normal_y[lane] = constraint->normal.y;
+    batch->separation[lane] = constraint->separation;
+    batch->curvature[lane] = constraint->curvature;
+    batch->normal_impulse[lane] = constraint->normal_impulse;
+    batch->tangent_impulse[lane] = constraint->tangent_impulse;
+    batch->source[lane] = constraint->source;
+    batch->friction[lane] = constraint->friction;
+    float linear = a->inverse_mass + b->inverse_mass, rim_a = body_rim_inverse_mass(a),
+          rim_b = body_rim_inverse_mass(b);
+    batch->normal_mass[lane] = 1 / linear;
+    batch->tangent_mass[lane] = 1 / (linear + rim_a + rim_b);
+    batch->rim_inverse_mass_a[lane] = rim_a;
+    batch->rim_inverse_mass_b[lane] = rim_b;
 }

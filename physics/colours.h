@@ -22,24 +22,12 @@ INLINE ColouredPair colour_free_pair(IndexList *movers, Collider *colliders, Pai
 // The same for any pair, which may have a fixed mover or a segment.
 ColouredPair colour_pair(World *world, Pair pair);
 
-// Fills the spare lanes of the last batches, and counts the batches.
-void colour_close_batches(Colour *colour);
+// Fills the spare lanes of the last batch, and counts the batches.
+void colour_close_manifolds(Colour *colour);
 
-INLINE void colour_add_contact(Colour *colour, ColouredPair bodies,
-                               const ContactConstraint *constraint) {
-    // A few chance contacts vary too much from tick to tick for a list that only doubles.
-    enum { LEAST_BATCHES = 4 };
-
-    size_t position = colour->lanes++;
-    list_reserve(&colour->batches, position / BATCH_WIDTH + LEAST_BATCHES);
-    ContactRow *row = (ContactRow *)colour->batches.items + position;
-    row->constraint = *constraint;
-    row->a = body_offset(bodies.a);
-    row->b = body_offset(bodies.b);
-    // Contacts that found no colour may share bodies, so each gets a batch to itself.
-    if (__builtin_expect(bodies.colour == OVERFLOW_COLOUR, false))
-        colour_close_batches(colour);
-}
+// Gives a contact the next lane, which is the last.
+void contact_lanes_add(World *world, ContactLanes *contacts, Pair pair,
+                       const ContactConstraint *constraint);
 
 INLINE void colour_add_manifold(Colour *colour, ColouredPair bodies,
                                 const ManifoldConstraint *constraint, const Touch *touch) {
@@ -52,5 +40,5 @@ INLINE void colour_add_manifold(Colour *colour, ColouredPair bodies,
     row->a = body_offset(bodies.a ^ swap);
     row->b = body_offset(bodies.b ^ swap);
     if (__builtin_expect(bodies.colour == OVERFLOW_COLOUR, false))
-        colour_close_batches(colour);
+        colour_close_manifolds(colour);
 }

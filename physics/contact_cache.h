@@ -15,6 +15,8 @@ enum { CACHE_SLOTS = 8, NO_SLOT = CACHE_SLOTS };
 typedef struct {
     // A bit for each slot. Not bytes: a store to one would make the compiler reload every pointer.
     uint16_t used, seen, reported;
+    uint16_t kept;    // those that are KeptContacts, and so count as seen in every tick
+    uint32_t colours; // four bits for each slot: 1 + the colour that it was last kept in, or 0
     uint32_t keys[CACHE_SLOTS]; // the other mover's id, a segment's key, or 0
 
     struct {
@@ -26,6 +28,14 @@ typedef struct {
     LIST(ContactCache) entries; // entry 0 stays empty, for the movers that touch nothing
     IndexList spare;
 } ContactCachePool;
+
+static inline uint32_t cache_colour(const ContactCache *cache, uint32_t slot) {
+    return cache->colours >> 4 * slot & 15;
+}
+
+static inline void cache_set_colour(ContactCache *cache, uint32_t slot, uint32_t colour) {
+    cache->colours ^= (cache_colour(cache, slot) ^ colour) << 4 * slot;
+}
 
 static inline uint32_t cache_find(const ContactCache *cache, uint32_t key) {
     QuadMask low = (QuadMask)quad_load(cache->keys), high = (QuadMask)quad_load(cache->keys + 4),
@@ -70,17 +80,19 @@ static inline uint32_t cache_keep(ContactCachePool *pool, uint32_t *entry, uint3
 void cache_release(ContactCachePool *pool, uint32_t *entry);
 void cache_forget_impulses(ContactCachePool *pool, uint32_t entry);
 
-// Forgets the keys that were not kept since the last call. Returns whether any remain.
+// Forgets the keys that were not seen since the last call. Returns whether any remain that the next
+// call could forget.
 static inline bool cache_prune(ContactCachePool *pool, uint32_t *entry) {
     ContactCache *cache = &pool->entries.items[*entry];
-    if (!cache->seen) {
+    uint16_t alive = cache->seen | cache->kept;
+    if (!alive) {
         cache_release(pool, entry);
         return false;
     }
-    for (uint32_t gone = cache->used & ~cache->seen; gone; gone &= gone - 1)
+    for (uint32_t gone = cache->used & ~alive; gone; gone &= gone - 1)
         cache->keys[__builtin_ctz(gone)] = 0;
-    cache->used = cache->seen;
-    cache->reported &= cache->seen;
+    cache->used = alive;
+    cache->reported &= alive;
     cache->seen = 0;
-    return true;
+    return alive != cache->kept;
 }

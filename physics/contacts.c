@@ -4,13 +4,19 @@
 #include "base/inline.h"
 #include "physics/colours.h"
 #include "physics/contact_reports.h"
+#include "physics/islands.h"
+#include "physics/kept_contacts.h"
 #include "physics/narrow_phase.h"
 #include "physics/pieces.h"
 #include "physics/walls.h"
 
 static void load_contact(World *world, Pair pair, const ContactConstraint *constraint) {
-    ColouredPair bodies = colour_pair(world, pair);
-    colour_add_contact(&world->solver.colours[bodies.colour], bodies, constraint);
+    uint32_t colour = colour_pair(world, pair).colour;
+    ContactLanes *contacts = &world->solver.colours[colour].contacts;
+    contact_lanes_add(world, contacts, pair, constraint);
+    // Contacts that found no colour may share bodies, so each gets a batch to itself.
+    if (colour == OVERFLOW_COLOUR)
+        contacts->lanes = contacts->batches.count * BATCH_WIDTH;
 }
 
 void contacts_load(World *world, bool substepped) {
@@ -145,20 +151,6 @@ INLINE Pair pair_at(const PairChunk *chunk, uint32_t lane) {
     return (Pair){chunk->a[lane], chunk->b[lane]};
 }
 
-// Returns the lanes that it took.
-static uint64_t add_lasting(World *world, PairChunk *chunk) {
-    if (!chunk->is_usual)
-        return 0;
-    uint64_t lasting = world->kernels->find_lasting(world, chunk);
-    if (!world->links.awake.count)
-        world->kernels->load_lasting(world, chunk, lasting);
-    else
-        EACH_BIT (lane, lasting)
-            list_push(&world->staged_contacts,
-                      (StagedContact){pair_at(chunk, lane), chunk->constraints[lane]});
-    return lasting;
-}
-
 static void sort_chunk(NarrowPhase *phase, const Pair *pairs, uint32_t count) {
     World *world = phase->world;
     PairChunk chunk;
@@ -168,29 +160,43 @@ static void sort_chunk(NarrowPhase *phase, const Pair *pairs, uint32_t count) {
     EACH_BIT (lane, chunk.is_apart)
         *apart++ = pair_at(&chunk, lane);
     world->sweep_pairs.count = (uint32_t)(apart - world->sweep_pairs.items);
-    EACH_BIT (lane, chunk.is_near & ~add_lasting(world, &chunk))
-        consider_movers(world, pair_at(&chunk, lane));
+    EACH_BIT (lane, chunk.is_near)
+        if (!kept_add(world, pair_at(&chunk, lane)))
+            consider_movers(world, pair_at(&chunk, lane));
     if (chunk.is_rigid)
         narrow_phase_add_movers(phase, &chunk);
 }
 
+// The pairs that are left of a chunk are fetched while the one before is sorted.
 static void collect_movers(NarrowPhase *phase) {
     World *world = phase->world;
-    list_reserve(&world->pairs, world->pairs.count + BATCH_WIDTH);
-    memset(world->pairs.items + world->pairs.count, 0, BATCH_WIDTH * sizeof(Pair));
-    const Body *bodies = world->bodies;
-    const Collider *colliders = world->colliders;
-    for (uint32_t first = 0; first < world->pairs.count; first += CHUNK) {
-        const Pair *pairs = world->pairs.items + first;
-        uint32_t left = world->pairs.count - first;
-        // A pair's first mover was most often the second of an earlier pair.
-        for (uint32_t i = CHUNK; world->count > FITS_THE_INNER_CACHE && i < 2 * CHUNK && i < left;
-             i++) {
-            __builtin_prefetch(&bodies[pairs[i].a]);
-            __builtin_prefetch(&bodies[pairs[i].b]);
-            __builtin_prefetch(&colliders[pairs[i].b]);
+    bool has_kept = world->kept.movers.count;
+    Pair queue[3 * CHUNK] = {0};
+    uint32_t queued = 0;
+    for (uint32_t first = 0; first < world->pairs.count || queued; first += CHUNK) {
+        if (first < world->pairs.count) {
+            const Pair *pairs = world->pairs.items + first;
+            uint32_t count =
+                world->pairs.count - first < CHUNK ? world->pairs.count - first : CHUNK;
+            if (has_kept)
+                count = world->kernels->drop_kept(world, pairs, count, queue + queued);
+            else
+                memcpy(queue + queued, pairs, count * sizeof(Pair));
+            // A pair's first mover was most often the second of an earlier pair.
+            for (uint32_t i = queued; world->count > FITS_THE_INNER_CACHE && i < queued + count;
+                 i++) {
+                __builtin_prefetch(&world->bodies[queue[i].a]);
+                __builtin_prefetch(&world->bodies[queue[i].b]);
+                __builtin_prefetch(&world->colliders[queue[i].b]);
+            }
+            queued += count;
+            if (queued < 2 * CHUNK)
+                continue;
         }
-        sort_chunk(phase, pairs, left < CHUNK ? left : CHUNK);
+        uint32_t taken = queued < CHUNK ? queued : CHUNK;
+        sort_chunk(phase, queue, taken);
+        queued -= taken;
+        memmove(queue, queue + taken, queued * sizeof(Pair));
     }
 }
 
@@ -206,9 +212,14 @@ void contacts_collect(World *world) {
     collect_walls(&phase);
     collect_movers(&phase);
     narrow_phase_finish(&phase);
+    kept_review(world, consider_movers);
+    if (world->links.awake.count) {
+        islands_mark(world);
+        kept_end_substepped(world, consider_movers);
+    }
 }
 
-static void report_contact(World *world, const ContactBatch *batch, uint32_t lane) {
+static void report_contact(World *world, ContactBatch *batch, uint32_t lane) {
     const uint32_t *movers = world->solver.movers.items;
     uint32_t slot = source_slot(batch->source[lane]),
              key = world->caches.entries.items[source_entry(batch->source[lane])].keys[slot];
@@ -220,12 +231,13 @@ static void report_contact(World *world, const ContactBatch *batch, uint32_t lan
     };
     contact_report(world, &contact, 0, slot,
                    batch->total_normal_impulse[lane] * (double)world->solver.kicks);
+    batch->source[lane] |= SOURCE_REPORTED;
 }
 
-void contacts_store(World *world, const ContactBatch *batches, uint32_t count) {
+void contacts_store(World *world, ContactBatch *batches, uint32_t count) {
     Solver *solver = &world->solver;
     float scale = (float)(solver->substep / solver->kick);
-    for (const ContactBatch *batch = batches; batch < batches + count; batch++)
+    for (ContactBatch *batch = batches; batch < batches + count; batch++)
         EACH_BIT (lane, world->kernels->cache_impulses(world->caches.entries.items, batch, scale,
                                                        solver->acted_on.items))
             report_contact(world, batch, lane);

@@ -12,4 +12,4 @@ void contacts_collect(World *world);
 void contacts_load(World *world, bool substepped);
 
 // Gives the caches their impulses, and reports the contacts that have begun.
-void contacts_store(World *world, const ContactBatch *batches, uint32_t count);
+void contacts_store(World *world, ContactBatch *batches, uint32_t count);

@@ -10,8 +10,15 @@ static size_t solver_memory(const Solver *solver) {
                    list_bytes(&solver->rims) + 2 * list_bytes(&solver->resistances) +
                    list_bytes(&solver->grips);
     for (const Colour *colour = solver->colours; colour < solver->colours + COLOURS; colour++)
-        bytes += list_bytes(&colour->batches) + list_bytes(&colour->manifolds) +
+        bytes += list_bytes(&colour->contacts.batches) + list_bytes(&colour->manifolds) +
                  list_bytes(&colour->joints);
+    return bytes;
+}
+
+static size_t kept_memory(const KeptContacts *kept) {
+    size_t bytes = list_bytes(&kept->movers) + list_bytes(&kept->partners);
+    for (uint32_t i = 0; i < KEPT_COLOURS; i++)
+        bytes += list_bytes(&kept->colours[i].batches);
     return bytes;
 }
 
@@ -37,5 +44,6 @@ size_t world_memory(const World *world) {
                           BYTES_A_SIDE +
                       list_bytes(&world->links.list) + list_bytes(&world->links.rows) +
                       list_bytes(&world->substeps.bodies);
-    return sizeof *world + movers + contacts + geometry + solver_memory(&world->solver);
+    return sizeof *world + movers + contacts + geometry + kept_memory(&world->kept) +
+           solver_memory(&world->solver);
 }

@@ -1,6 +1,7 @@
 #include "physics/image.h"
 
 #include "physics/contact_reports.h"
+#include "physics/kept_contacts.h"
 #include "physics/movers.h"
 #include "physics/rigid.h"
 
@@ -74,6 +75,7 @@ static const RowColumn engine_columns[] = {
 #define SLOT(i) ONE(keys[i], AS_UINT32, 0, UINT32_MAX), PAIR(impulses[i].normal, impulses[i].tangent, AS_FLOAT, ANY)
 static const RowColumn cache_columns[] = {
     ONE(used, AS_UINT16, 0, 255), ONE(seen, AS_UINT16, 0, 255), ONE(reported, AS_UINT16, 0, 255),
+    ONE(colours, AS_UINT32, 0, UINT32_MAX),
     SLOT(0), SLOT(1), SLOT(2), SLOT(3), SLOT(4), SLOT(5), SLOT(6), SLOT(7),
 };
 #undef OF
@@ -124,11 +126,6 @@ static const RowColumn link_columns[] = {
 #define START_WRITING(columns, out) rows_start_writing(columns, COUNT_OF(columns), out)
 #define START_READING(columns, in) rows_start_reading(columns, COUNT_OF(columns), in)
 
-#define COPY_LIST(to, from, list)                                                                  \
-    ((to)->list.count = (to)->list.capacity = (from)->list.count,                                  \
-     (to)->list.items =                                                                            \
-         memory_copy((from)->list.items, (from)->list.count * list_item_size(&(from)->list)))
-
 World *world_copy(const World *world) {
     World *copy = memory_zeroed(1, sizeof *copy);
     *copy = (World){.def = world->def,
@@ -137,6 +134,7 @@ World *world_copy(const World *world) {
                     .removed_count = world->removed_count,
                     .last_geometry_id = world->last_geometry_id,
                     .all_stale = world->all_stale,
+                    .kept.changes = world->kept.changes,
                     .walls.next_key = world->walls.next_key,
                     .sleepers.ticks_since_check = world->sleepers.ticks_since_check};
 #define COPY(array) copy->array = memory_copy(world->array, world->count * sizeof *world->array);
@@ -148,12 +146,17 @@ World *world_copy(const World *world) {
             compound_retain(world->rigids[mover]->shape);
         }
     }
-    COPY_LIST(copy, world, caches.entries);
-    COPY_LIST(copy, world, touches.list);
-    COPY_LIST(copy, world, sleepers.wake_areas);
-    COPY_LIST(copy, world, walls.list);
-    COPY_LIST(copy, world, zones.list);
-    COPY_LIST(copy, world, links.list);
+    list_copy(&copy->caches.entries, &world->caches.entries);
+    list_copy(&copy->kept.movers, &world->kept.movers);
+    for (uint32_t i = 0; i < KEPT_COLOURS; i++) {
+        list_copy(&copy->kept.colours[i].batches, &world->kept.colours[i].batches);
+        copy->kept.colours[i].lanes = world->kept.colours[i].lanes;
+    }
+    list_copy(&copy->touches.list, &world->touches.list);
+    list_copy(&copy->sleepers.wake_areas, &world->sleepers.wake_areas);
+    list_copy(&copy->walls.list, &world->walls.list);
+    list_copy(&copy->zones.list, &world->zones.list);
+    list_copy(&copy->links.list, &world->links.list);
     list_each (wall, &copy->walls.list)
         wall->def.shape = shape_copy(&wall->def.shape);
     list_each (zone, &copy->zones.list)
@@ -230,6 +233,7 @@ void world_write_engine(const World *world, Buffer *out) {
         if (cache)
             rows_write(&cache_rows, &world->caches.entries.items[cache], out);
     }
+    kept_write(&world->kept, out);
 }
 
 static void read_engine_state(World *world, uint32_t mover, Rows *rows, Rows *cache_rows,
@@ -287,6 +291,7 @@ bool world_read_engine(World *world, Reader *in) {
     Rows cache_rows = START_READING(cache_columns, in);
     for (uint32_t mover = 0; mover < world->count; mover++)
         read_engine_state(world, mover, &rows, &cache_rows, in);
+    kept_read(world, in);
     world->awake_stale = world->sleepers.stale = true;
     return !in->failed;
 }

@@ -1,6 +1,7 @@
 #include "physics/islands.h"
 
 #include "physics/energy_account.h"
+#include "physics/kept_contacts.h"
 #include "physics/linkages.h"
 #include "physics/union_find.h"
 
@@ -30,9 +31,13 @@ static void visit_pairs(World *world, Visit *visit) {
     visit_links(world, &world->links.iterated, BOND_ITERATED_LINK, visit);
 }
 
+static void join_free(World *world, Pair pair) {
+    union_find_join(world->substeps.roots.items, pair.a, pair.b);
+}
+
 static void join(World *world, Pair pair, Bond bond UNUSED) {
     if (is_free(world, pair.a) && is_free(world, pair.b))
-        union_find_join(world->substeps.roots.items, pair.a, pair.b);
+        join_free(world, pair);
 }
 
 // The flag spreads from the movers of factored linkages to their roots, and from there to the rest.
@@ -42,6 +47,7 @@ void islands_mark(World *world) {
     list_each (mover, &world->awake)
         roots->items[*mover] = *mover;
     visit_pairs(world, join);
+    kept_visit(world, join_free);
     list_each (mover, &world->awake)
         world->bodies[union_find_root(roots->items, *mover)].flags |=
             world->bodies[*mover].flags & BODY_SUBSTEPPED;

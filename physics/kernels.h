@@ -17,9 +17,7 @@ typedef float ChunkColumn[CHUNK];
 typedef struct {
     uint32_t a[CHUNK], b[CHUNK];
 
-    // Of plain discs. A usual pair is a near one that needs no more than its constraint.
-    uint64_t is_apart, is_near, is_usual;
-    ContactConstraint constraints[CHUNK]; // at first, `normal_impulse` is the least that lasts
+    uint64_t is_apart, is_near; // of plain discs
 
     // Of those that have a rigid body, and meet unless a link says otherwise.
     uint64_t is_rigid, is_far, is_throng, are_linked, has_plain_disc;
@@ -33,12 +31,17 @@ typedef struct {
 // `pairs` has valid ones after the last, up to a whole batch.
 typedef void SortPairs(const World *world, const Pair *pairs, uint32_t count, PairChunk *chunk);
 
-// Keeps the usual pairs in their caches, and completes their constraints from those. Returns the
-// lasting contacts: those that bore enough in the last tick.
-typedef uint64_t FindLasting(World *world, PairChunk *chunk);
+// Copies the pairs that are no kept contacts, and returns how many.
+typedef uint32_t DropKept(const World *world, const Pair *pairs, uint32_t count, Pair *others);
 
-// Gives those to the solver.
-typedef void LoadLasting(World *world, const PairChunk *chunk, uint64_t lanes);
+// A bit for each lane.
+typedef struct {
+    uint32_t have_parted; // or have their centres too near for a float
+    uint32_t may_strike;  // they close too fast for the load that they bore
+} Verdict;
+
+// Gives a batch of kept contacts their geometry for the tick.
+typedef Verdict Review(const World *world, ContactBatch *batch);
 
 // Stores a batch's impulses in the caches, and marks the bodies on which it acted. `scale` takes an
 // impulse from a kick to a substep. Returns the lanes that are to be reported.
@@ -68,8 +71,8 @@ typedef struct {
     const SearchKernels *search;
     Enclose *enclose;
     SortPairs *sort_pairs;
-    FindLasting *find_lasting;
-    LoadLasting *load_lasting;
+    DropKept *drop_kept;
+    Review *review;
     CacheImpulses *cache_impulses;
     Cull *cull;
     Collide *collide;

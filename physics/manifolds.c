@@ -118,9 +118,15 @@ static bool is_lasting(const World *world, const Sorting *own, uint32_t lane, ui
     return separation < reach && closing <= rest_speed;
 }
 
+// A push that comes through links shows only in the impacts that it caused in the last tick.
 static double rest_speed_of(const World *world, const Sorting *own, uint32_t lane) {
-    return pieces_rest_speed(world, own->batch->sources[lane].pair, normal_of(own, lane),
-                             touch_of(world, own, lane));
+    Pair pair = own->batch->sources[lane].pair;
+    const Touch *touch = touch_of(world, own, lane);
+    Vec normal = normal_of(own, lane);
+    if (touch && !touch_is_loaded(touch) && pair_has_flag(world, pair, BODY_LINKED))
+        return rest_speed(world, pair, normal,
+                          -vec_dot(vec_widen(touch->force), normal) * world->solver.substep);
+    return pieces_rest_speed(world, pair, normal, touch);
 }
 
 // The solver gets the points that rest, and the sweep the others. Returns whether any rests.

@@ -1,6 +1,7 @@
 #include "physics/movers.h"
 
 #include "physics/contact_reports.h"
+#include "physics/kept_contacts.h"
 #include "physics/links.h"
 #include "physics/reports.h"
 #include "physics/rigid.h"
@@ -136,11 +137,21 @@ static bool is_same_shape(const Compound *a, const Compound *b) {
     return a == b || (a && b && compound_has_parts(a, b->parts.items, b->parts.count));
 }
 
+static bool changes_contacts(const World *world, uint32_t mover, const BodyDef *def) {
+    BodyDef old = mover_definition(world, mover);
+    return old.mass != def->mass || old.radius != def->radius || old.bounce != def->bounce ||
+           old.friction != def->friction || old.angle != def->angle ||
+           old.filter.layer != def->filter.layer || old.filter.hits != def->filter.hits ||
+           old.spin != def->spin || old.fixed != def->fixed || old.sensor != def->sensor;
+}
+
 void world_set_mover(World *world, uint32_t id, const BodyDef *def) {
     uint32_t mover = live_index(world, id);
     Vec from = world->bodies[mover].at;
     bool teleported = !vec_equal(from, def->at);
     sleep_disturb(world, mover);
+    if (teleported || changes_contacts(world, mover, def))
+        kept_release_of(world, mover);
     // The cached impulses suit the old mass and place. Warm starting from them would throw it.
     if (teleported || def->mass != world->inputs[mover].parameters.mass ||
         def->angle != world->spins[mover].angle ||
@@ -160,6 +171,7 @@ void world_set_mover(World *world, uint32_t id, const BodyDef *def) {
 
 void mover_remove(World *world, uint32_t mover) {
     sleep_disturb(world, mover);
+    kept_release(world);
     cache_release(&world->caches, &world->colliders[mover].cache);
     world->bodies[mover].flags |= BODY_REMOVED;
     world->removed_count++;

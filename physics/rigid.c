@@ -1,5 +1,7 @@
 #include "physics/rigid.h"
 
+#include "physics/kept_contacts.h"
+
 // Past this ratio of its radius to its extent, a shape is slender.
 #define MAX_STOUTNESS 12
 
@@ -12,6 +14,7 @@ Rigid *rigid_of(World *world, uint32_t mover) {
 void rigid_define(World *world, uint32_t mover, Compound *shape) {
     Body *body = &world->bodies[mover];
     const BodyParameters *parameters = &world->inputs[mover].parameters;
+    kept_release_of(world, mover);
     if (!world->rigids[mover])
         world->rigids[mover] = memory_zeroed(1, sizeof(Rigid));
     Rigid *rigid = world->rigids[mover];

@@ -4,6 +4,7 @@
 // waking spreads through it by the same two relations, so islands need not be remembered.
 #include "physics/sleep.h"
 
+#include "physics/kept_contacts.h"
 #include "physics/union_find.h"
 
 // An island sleeps if none of it moved between two checks.
@@ -107,6 +108,7 @@ static void find_islands(World *world) {
 
 static void put_to_sleep(World *world, uint32_t mover) {
     Body *body = &world->bodies[mover];
+    kept_release(world);
     body->flags |= BODY_ASLEEP;
     body->velocity = body->travel = (Vec){0, 0};
     world->velocities[mover].start = world->velocities[mover].end = body->velocity;

@@ -35,7 +35,7 @@ void solver_free(Solver *solver) {
     list_free(&solver->runs);
     list_free(&solver->joint_sources);
     for (int i = 0; i < COLOURS; i++) {
-        list_free(&solver->colours[i].batches);
+        list_free(&solver->colours[i].contacts.batches);
         list_free(&solver->colours[i].manifolds);
         list_free(&solver->colours[i].joints);
     }
@@ -48,8 +48,8 @@ void solver_begin(Solver *solver, uint32_t most_movers, double kick, uint32_t ki
     list_clear_to(&solver->movers, 1);
     solver->joint_sources.count = 0;
     for (Colour *colour = solver->colours; colour < solver->colours + COLOURS; colour++)
-        colour->lanes = colour->manifold_lanes = colour->batches.count = colour->manifolds.count =
-            colour->joints.count = 0;
+        colour->contacts.lanes = colour->contacts.batches.count = colour->manifold_lanes =
+            colour->manifolds.count = colour->joints.count = 0;
 }
 
 // Adds the `slice`th part of a list of batches, if that has any.
@@ -66,29 +66,33 @@ static void add_run(Solver *solver, Run whole, size_t size, uint64_t slice, uint
 
 // Each colour is in the order of the grid, so like slices of them have much the same bodies. They
 // are solved a slice at a time, while those are in the cache.
-static void lay_out_runs(Solver *solver) {
+static void lay_out_runs(Solver *solver, const KeptContacts *kept) {
     enum { BATCHES_A_SLICE = 128 };
 
-    uint32_t total = 0, used = 0;
+    uint32_t total = kept ? kept->count / BATCH_WIDTH : 0, used = 0;
     for (uint32_t i = 0; i < COLOURS; i++) {
         Colour *colour = &solver->colours[i];
-        colour_close_batches(colour);
-        uint32_t count = colour->batches.count + colour->manifolds.count + colour->joints.count;
+        colour_close_manifolds(colour);
+        uint32_t count =
+            colour->contacts.batches.count + colour->manifolds.count + colour->joints.count;
         total += count;
         used = count ? i + 1 : used;
     }
     solver->runs.count = 0;
     for (uint32_t slice = 0, slices = total / BATCHES_A_SLICE + 1; slice < slices; slice++) {
         for (const Colour *colour = solver->colours; colour < solver->colours + used; colour++) {
-            ADD_RUN(RUN_OF_CONTACTS, colour->batches);
+            ADD_RUN(RUN_OF_CONTACTS, colour->contacts.batches);
             ADD_RUN(RUN_OF_MANIFOLDS, colour->manifolds);
             ADD_RUN(RUN_OF_JOINTS, colour->joints);
         }
+        // These go after the ground's contacts, since a pile settles sooner that way.
+        for (uint32_t i = 0; kept && kept->count && i < KEPT_COLOURS; i++)
+            ADD_RUN(RUN_OF_CONTACTS, kept->colours[i].batches);
     }
 }
 
 void solver_load(World *world, bool with_forces) {
-    lay_out_runs(&world->solver);
+    lay_out_runs(&world->solver, with_forces ? &world->kept : NULL);
     solver_bodies_load(world, with_forces);
 }
 
@@ -156,13 +160,17 @@ static void run_passes(Solver *solver, const SolverView *view, const Pass *passe
     ((Pass){solver->kernels->solve->name, solver->kernels->rigid->name,                            \
             solver->kernels->joint->name})
 
+#define PREPARE                                                                                    \
+    (Pass){.manifolds = solver->kernels->recall},                                                  \
+        ((Pass){NULL, solver->kernels->rigid->prepare, solver->kernels->joint->prepare})
+
 static void solve_floor(Solver *solver, const SolverView *view) {
     if (view->grips)
         solver->kernels->bodies->solve_floor(view);
 }
 
 void solver_prepare(Solver *solver, const SolverView *view) {
-    RUN((Pass){.manifolds = solver->kernels->recall}, PASS(prepare));
+    RUN(PREPARE);
 }
 
 void solver_warm_start(Solver *solver, const SolverView *view) {
@@ -199,7 +207,7 @@ void solver_move(Solver *solver, SolverView *view) {
 // force.
 static void run_substeps(Solver *solver, SolverView *view) {
     move_bodies(solver, view, view->substep / 2);
-    RUN((Pass){.manifolds = solver->kernels->recall}, PASS(prepare), PASS(update));
+    RUN(PREPARE, PASS(update));
     for (uint32_t i = 0; i < solver->substeps; i++) {
         solver_warm_start(solver, view);
         solver_solve(solver, view);

@@ -14,11 +14,17 @@ typedef struct {
     uint32_t position : 24, colour : 8; // of its lane
 } JointSource;
 
+// Contacts of discs, all of one colour.
 typedef struct {
     LIST(ContactBatch) batches;
+    uint32_t lanes; // in use
+} ContactLanes;
+
+typedef struct {
+    ContactLanes contacts;
     LIST(ManifoldBatch) manifolds;
     LIST(JointBatch) joints;
-    uint32_t lanes, manifold_lanes;       // in use
+    uint32_t manifold_lanes;              // in use
     uint32_t open_joints[JOINT_FAMILIES]; // the latest batch of each
 } Colour;
 

@@ -2,8 +2,8 @@
 //
 // Movers are kept in the order of their ids, with one array for each group of fields that is read
 // together. What lasts from tick to tick is what image.c stores: these arrays, the contact caches,
-// the touches, the links' forces and the state of sleep. Grids, pairs and colours are derived from
-// those.
+// the kept contacts, the touches, the links' forces and the state of sleep. The rest is derived
+// from those.
 #pragma once
 
 #include "physics/contact_cache.h"
@@ -36,7 +36,7 @@ enum {
     BODY_LINKED = 1 << 11,             // it has had a link
     BODY_COASTS = 1 << 12,             // nothing acts on it, so it repeats its last tick's motion
     BODY_ROTATING = 1 << 13,           // its omega may be other than 0
-    BODY_HAS_CACHE = 1 << 14,          // it may have a ContactCache
+    BODY_HAS_CACHE = 1 << 14,          // its ContactCache may have slots to prune
     BODY_AT_WALL = 1 << 15,            // in this tick it came within its radius of a wall
     BODY_RIGID = 1 << 16,              // it has a Rigid
     BODY_PLACED = 1 << 17,             // it was moved or resized by hand since the last tick
@@ -203,6 +203,24 @@ typedef struct {
     ManifoldConstraint constraint;
 } StagedManifold;
 
+enum { KEPT_COLOURS = 15, MAX_KEPT_PARTNERS = 7 };
+
+// A mover's kept contacts. A kernel reads it whole.
+typedef struct {
+    uint32_t partners[MAX_KEPT_PARTNERS]; // the positions of those that come after it, or 0
+    uint32_t colours;                     // a bit for each that it has taken
+} KeptPartners;
+
+// The lasting contacts between free, plain discs, which stay in their batches from tick to tick.
+typedef struct {
+    ContactLanes colours[KEPT_COLOURS];
+    IndexList movers;            // the solver's, as they were in the last tick
+    LIST(KeptPartners) partners; // for each mover, as far as the last that has had any
+    PairList newcomers;          // in this tick, those that are yet to be given a colour
+    uint32_t count;
+    uint32_t changes; // contacts that have ended and bodies that have come, since the first tick
+} KeptContacts;
+
 typedef struct {
     Vec at;
     double radius, strength;
@@ -224,6 +242,7 @@ struct World { // NOLINT(clang-analyzer-optin.performance.Padding): there is one
     BodyInputs *inputs;
     Rigid **rigids; // owned; NULL for a plain disc
     ContactCachePool caches;
+    KeptContacts kept;
     Touches touches;
     IndexList attractors, mortals; // ids, in rising order: those with `attracts`, and a `lifetime`
 

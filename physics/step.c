@@ -5,8 +5,8 @@
 #include "physics/contact_reports.h"
 #include "physics/contacts.h"
 #include "physics/forces.h"
-#include "physics/islands.h"
 #include "physics/iterated_links.h"
+#include "physics/kept_contacts.h"
 #include "physics/linkages.h"
 #include "physics/links.h"
 #include "physics/manifolds.h"
@@ -274,14 +274,14 @@ static void solve_and_sweep(World *world) {
     world->is_busy = world->awake_rigid_count > MAX_UNHURRIED;
     linkages_find_awake(world);
     solver_begin(&world->solver, world->awake.count, world->solver.substep, 1);
+    kept_begin_tick(world);
     stances_build(world);
     contacts_collect(world);
-    if (world->links.awake.count)
-        islands_mark(world);
     contacts_load(world, false);
     manifolds_load(world, false);
     iterated_links_load(world, false);
     solver_run(world);
+    kept_end_tick(world);
     sweep_begin(world);
     if (world->links.awake.count)
         substeps_run(world);

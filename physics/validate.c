@@ -49,6 +49,27 @@ static void validate_movers(const World *world) {
     assert(!world->caches.entries.items[0].used);
 }
 
+// Each kept contact has one lane, one slot, one place among the partners, and a colour at each end.
+static void validate_kept(const World *world) {
+    const KeptContacts *kept = &world->kept;
+    uint32_t lanes = 0, slots = 0, partners = 0, colours = 0;
+    for (uint32_t i = 0; i < KEPT_COLOURS; i++)
+        lanes += kept->colours[i].lanes;
+    list_each (cache, &world->caches.entries) {
+        assert(!(cache->kept & ~cache->used));
+        slots += (uint32_t)__builtin_popcount(cache->kept);
+    }
+    list_each (own, &kept->partners) {
+        colours += (uint32_t)__builtin_popcount(own->colours);
+        for (uint32_t i = 0; i < MAX_KEPT_PARTNERS; i++)
+            partners += own->partners[i] != 0;
+    }
+    assert(lanes == kept->count && slots == lanes && partners == lanes && colours == 2 * lanes);
+    assert(kept->movers.count ? !world->removed_count : !lanes);
+    for (uint32_t body = 1; body < kept->movers.count; body++)
+        assert(!(world->bodies[kept->movers.items[body]].flags & BODY_ASLEEP));
+}
+
 // Unless it is marked as stale, the list has exactly the movers that are awake, and perhaps some
 // that were removed.
 static void validate_awake(const World *world) {
@@ -119,6 +140,7 @@ static void validate_touches(const World *world) {
 void world_validate(const World *world) {
     validate_touches(world);
     validate_movers(world);
+    validate_kept(world);
     validate_awake(world);
     validate_geometry(world);
     assert(!world->impacts.count);

@@ -1,4 +1,5 @@
 // Creating and destroying a world, and its settings.
+#include "physics/kept_contacts.h"
 #include "physics/links.h"
 #include "physics/movers.h"
 #include "physics/substeps.h"
@@ -32,6 +33,7 @@ void world_destroy(World *world) {
     links_free(world);
     solver_free(&world->solver);
     substeps_free(world);
+    kept_free(&world->kept);
     touches_free(&world->touches);
     list_free(&world->meshes.islands);
     list_free(&world->meshes.of_bodies);

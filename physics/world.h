@@ -56,6 +56,7 @@ void world_clear_movers(World *world);
 uint32_t world_mover_count(const World *world);
 uint32_t world_awake_count(const World *world);
 uint32_t world_corner_count(const World *world);
+uint32_t world_kept_count(const World *world); // of contacts that the next tick need not find
 
 // The ids of those that attract, in rising order.
 const IndexList *world_attractors(const World *world);

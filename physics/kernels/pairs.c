@@ -1,19 +1,16 @@
-// Sorts the pairs that the broad phase found, eight at a time. It settles the usual cases, and
-// leaves the rest to contacts.c.
+// Sorts the pairs that the broad phase found, eight at a time. contacts.c and
+// narrow_phase.c take each kind on.
 #include "physics/kernels/stances.h"
-
-// Past this ratio of radii, a float has too few bits for the smaller disc's separation.
-#define MAX_SIZE_RATIO 64.0F
 
 // What a pair's two movers have, in the order in which they came.
 typedef struct {
     VecLanes movers, offset, velocity; // the first as bits; the others b's less a's
-    Lanes radii[2], inverse_masses[2], smaller, distance, gap;
+    Lanes radii[2], smaller, gap;
     Mask either, both; // of their flags
 } Movers;
 
 typedef struct {
-    Lanes bounce, friction;
+    Lanes bounce;
     Mask meet;
 } Materials;
 
@@ -36,9 +33,7 @@ INLINE Movers movers_gather(const Body *bodies, const Pair *pairs) {
                     .offset = {motion.first, motion.second},
                     .velocity = {motion.third, motion.fourth},
                     .radii = {a.second, b.second},
-                    .inverse_masses = {a.third, b.third},
                     .smaller = lanes_min(a.second, b.second),
-                    .distance = distance,
                     .gap = distance * (1 - 1e-6F) - (a.second + b.second),
                     .either = (Mask)a.fourth | (Mask)b.fourth,
                     .both = (Mask)a.fourth & (Mask)b.fourth};
@@ -49,37 +44,8 @@ INLINE Movers movers_gather(const Body *bodies, const Pair *pairs) {
 
 INLINE Materials materials_gather(const Collider *colliders, const Pair *pairs) {
     QuadLanes a = QUADS_GATHER(MATERIAL_OF_A), b = QUADS_GATHER(MATERIAL_OF_B);
-    return (Materials){lanes_min(a.first, b.first), lanes_min(a.second, b.second),
-                       (((Mask)a.third & (Mask)b.fourth) != 0) &
-                           (((Mask)b.third & (Mask)a.fourth) != 0)};
-}
-
-#define GEOMETRY(lane) (&constraints[lane].normal.x)
-#define LOAD(lane) (&constraints[lane].normal_impulse)
-
-// As sort_contact, for discs that are neither fixed nor sensors.
-INLINE void sort_discs(const World *world, const Movers *in, Materials materials, Mask near,
-                       Mask swaps, uint32_t lane, PairChunk *out) {
-    Lanes inverse = 1.0F / lanes_max(in->distance, TINY), reach = in->radii[0] + in->radii[1],
-          closing = -dot(in->offset, in->velocity) * inverse,
-          lighter = lanes_max(in->inverse_masses[0], in->inverse_masses[1]),
-          heavier = lanes_min(in->inverse_masses[0], in->inverse_masses[1]);
-    Mask is_gentle =
-             (materials.bounce == 0) & (lighter <= UNEQUAL_MASSES * heavier) &
-             (closing * (float)world->solver.substep <= in->smaller * (float)MAX_SOLVED_APPROACH),
-         is_usual = near & materials.meet & (in->distance > in->smaller * 0.25F) &
-                    (reach < in->smaller * MAX_SIZE_RATIO) &
-                    ((in->either & (BODY_FIXED | BODY_SENSOR)) == 0);
-    VecLanes normal = scaled(in->offset, lanes_pick(swaps, -inverse, inverse));
-    // The impulse for which rest_speed is this one.
-    Lanes least = lanes_keep(~is_gentle, closing / (lanes_max(lighter + heavier, TINY) *
-                                                    (float)(2 * world->solver.substeps)));
-    ContactConstraint *constraints = out->constraints + lane;
-    QuadLanes geometry = {normal.x, normal.y, in->distance - reach, inverse},
-              load = {least, least, materials.friction, materials.friction};
-    QUADS_SCATTER(GEOMETRY, geometry);
-    QUADS_SCATTER(LOAD, load);
-    out->is_usual |= chunk_bits(is_usual, lane);
+    return (Materials){lanes_min(a.first, b.first), (((Mask)a.third & (Mask)b.fourth) != 0) &
+                                                        (((Mask)b.third & (Mask)a.fourth) != 0)};
 }
 
 // The broad phase also pairs those that hurry along together, and cannot touch.
@@ -113,23 +79,18 @@ INLINE void sort_lanes(const World *world, const Pair *pairs, uint32_t lane, Pai
     bits_store(out->b + lane, lanes_pick(swaps, in.movers.x, in.movers.y));
     out->is_apart |= chunk_bits(~is_rigid & is_apart, lane);
     out->is_near |= chunk_bits(near, lane);
-    if (!mask_bits(near | is_rigid))
-        return;
-    Materials materials = materials_gather(world->colliders, pairs);
-    if (mask_bits(near))
-        sort_discs(world, &in, materials, near, swaps, lane, out);
     if (mask_bits(is_rigid))
-        sort_rigid(world, &in, materials, is_rigid, swaps, lane, out);
+        sort_rigid(world, &in, materials_gather(world->colliders, pairs), is_rigid, swaps, lane,
+                   out);
 }
 
 void KERNEL(sort_pairs)(const World *world, const Pair *pairs, uint32_t count, PairChunk *out) {
-    out->is_apart = out->is_near = out->is_usual = 0;
+    out->is_apart = out->is_near = 0;
     out->is_rigid = out->is_far = out->is_throng = out->are_linked = out->has_plain_disc = 0;
     for (uint32_t lane = 0; lane < count; lane += LANES)
         sort_lanes(world, pairs + lane, lane, out);
     uint64_t used = count < CHUNK ? (1ULL << count) - 1 : UINT64_MAX;
     out->is_apart &= used;
     out->is_near &= used;
-    out->is_usual &= used;
     out->is_rigid &= used;
 }

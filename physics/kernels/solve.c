@@ -21,24 +21,6 @@ INLINE void update_contact(const SolverBody *displacements, ContactBatch *contac
     PUT(contact->curvature, curvature * inverse);
 }
 
-// The masses hold for the tick: only linked movers are ever made heavier, and those have manifolds.
-static void prepare(const SolverView *view, ContactBatch *batches, uint32_t count) {
-    for (uint32_t i = 0; i < count; i++)
-        BATCH_TO_COLUMNS(&batches[i], ContactRow);
-    EACH_LANE (contact, batches, count) {
-        Lanes rim_a = vectors_gather(view->rims, contact->a + lane).y,
-              rim_b = vectors_gather(view->rims, contact->b + lane).y,
-              linear = lanes_max(bodies_gather(view->motions, contact->a + lane).inverse_mass +
-                                     bodies_gather(view->motions, contact->b + lane).inverse_mass,
-                                 TINY);
-        PUT(contact->rim_inverse_mass_a, rim_a);
-        PUT(contact->rim_inverse_mass_b, rim_b);
-        PUT(contact->normal_mass, 1.0F / linear);
-        PUT(contact->tangent_mass, 1.0F / (linear + rim_a + rim_b));
-        PUT(contact->total_normal_impulse, lanes_of(0));
-    }
-}
-
 static void update(const SolverView *view, ContactBatch *batches, uint32_t count) {
     const SolverBody *displacements = view->displacements;
     EACH_LANE (contact, batches, count)
@@ -130,4 +112,4 @@ static void relax(const SolverView *view, ContactBatch *batches, uint32_t count)
     }
 }
 
-const SolveKernels KERNEL(solve) = {prepare, update, warm_start, solve, relax};
+const SolveKernels KERNEL(solve) = {update, warm_start, solve, relax};

@@ -7,9 +7,9 @@
 #include "server/scene/world_hash.h"
 #include "tests/unit/random_world.h"
 
-#define GOLDEN_HASH 0x6caea88c8983238cU
-#define RIGID_HASH 0x823ff5d20ce6ecedU
-#define THRONG_HASH 0x47334717f4daf18eU
+#define GOLDEN_HASH 0xa733ab4a8a70e50eU
+#define RIGID_HASH 0xc301672085a21d44U
+#define THRONG_HASH 0xf7005953ef8bf8b7U
 
 // Forecasts are part of the wire format, so this one must never move.
 #define FORECAST_HASH 0x745add2ae6556f2dU

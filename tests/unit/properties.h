@@ -2,6 +2,7 @@
 // conserves.
 #pragma once
 
+#include "physics/image.h"
 #include "tests/unit/random_world.h"
 
 // `seed.state` counts from 1.
@@ -80,4 +81,43 @@ static inline void step(World *world, int ticks) {
         world_validate(world);
         world_reports(world)->count = 0;
     }
+}
+
+static inline Buffer image_of(const World *world) {
+    Buffer bytes = {0};
+    World *copy = world_copy(world);
+    world_write_movers(copy, &bytes);
+    world_write_shapes(copy, &bytes);
+    world_write_engine(copy, &bytes);
+    world_destroy(copy);
+    return bytes;
+}
+
+// On the portable path, with the geometry of `world`: at most one wall, and links. It is NULL if
+// the image is refused.
+static inline World *world_of_image(const Buffer *bytes, const World *world) {
+    Reader in = reader_of(bytes->items, bytes->count);
+    World *copy = world_create(world_def(world), (WorldOptions){.portable = true});
+    if (world_read_movers(copy, &in) && world_read_shapes(copy, &in)) {
+        if (world_wall_after(world, 0))
+            world_put_wall(copy, world_wall_after(world, 0));
+        for (const LinkDef *link = world_link_after(world, 0); link;
+             link = world_link_after(world, link->tag.id)) {
+            world_skip_geometry_ids(copy, link->tag.id - 1);
+            world_put_link(copy, link);
+        }
+        world_skip_geometry_ids(copy, world_last_geometry_id(world));
+        if (world_read_engine(copy, &in))
+            return copy;
+    }
+    world_destroy(copy);
+    return NULL;
+}
+
+static inline World *restored(const World *world) {
+    Buffer bytes = image_of(world);
+    World *copy = world_of_image(&bytes, world);
+    assert(copy);
+    list_free(&bytes);
+    return copy;
 }

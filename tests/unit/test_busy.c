@@ -1,6 +1,5 @@
 // What takes the quick ways: the wide narrow phase, a busy world's speculative contacts, and links
 // that are solved by iteration.
-#include "physics/image.h"
 #include "physics/kernels.h"
 #include "server/scene/world_hash.h"
 #include "tests/unit/properties.h"
@@ -366,25 +365,6 @@ TEST(an_undamped_mesh_keeps_its_energy) {
 }
 
 // The whole
-
-static World *restored(const World *world) {
-    Buffer bytes = {0};
-    world_write_movers(world, &bytes);
-    world_write_shapes(world, &bytes);
-    world_write_engine(world, &bytes);
-    Reader in = reader_of(bytes.items, bytes.count);
-    World *copy = world_create(world_def(world), (WorldOptions){.portable = true});
-    assert_true(world_read_movers(copy, &in) && world_read_shapes(copy, &in));
-    world_put_wall(copy, world_wall_after(world, 0));
-    for (const LinkDef *link = world_link_after(world, 0); link;
-         link = world_link_after(world, link->tag.id)) {
-        world_skip_geometry_ids(copy, link->tag.id - 1);
-        world_put_link(copy, link);
-    }
-    assert_true(world_read_engine(copy, &in));
-    list_free(&bytes);
-    return copy;
-}
 
 TEST(a_busy_world_goes_on_bit_for_bit_from_its_image_on_another_path) {
     for (uint64_t seed = 1; seed <= 2; seed++) {
