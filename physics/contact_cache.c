@@ -13,7 +13,6 @@ uint32_t cache_add(ContactCachePool *pool, uint32_t *entry, uint32_t key) {
     if (slot < CACHE_SLOTS) {
         cache->keys[slot] = key;
         cache->impulses[slot].normal = cache->impulses[slot].tangent = 0;
-        cache_set_colour(cache, slot, 0);
         cache->used |= (uint16_t)(1U << slot);
     }
     return slot;

@@ -15,8 +15,7 @@ enum { CACHE_SLOTS = 8, NO_SLOT = CACHE_SLOTS };
 typedef struct {
     // A bit for each slot. Not bytes: a store to one would make the compiler reload every pointer.
     uint16_t used, seen, reported;
-    uint16_t kept;    // those that are KeptContacts, and so count as seen in every tick
-    uint32_t colours; // four bits for each slot: 1 + the colour that it was last kept in, or 0
+    uint16_t kept;              // those that are KeptContacts, and so count as seen in every tick
     uint32_t keys[CACHE_SLOTS]; // the other mover's id, a segment's key, or 0
 
     struct {
@@ -28,14 +27,6 @@ typedef struct {
     LIST(ContactCache) entries; // entry 0 stays empty, for the movers that touch nothing
     IndexList spare;
 } ContactCachePool;
-
-static inline uint32_t cache_colour(const ContactCache *cache, uint32_t slot) {
-    return cache->colours >> 4 * slot & 15;
-}
-
-static inline void cache_set_colour(ContactCache *cache, uint32_t slot, uint32_t colour) {
-    cache->colours ^= (cache_colour(cache, slot) ^ colour) << 4 * slot;
-}
 
 static inline uint32_t cache_find(const ContactCache *cache, uint32_t key) {
     QuadMask low = (QuadMask)quad_load(cache->keys), high = (QuadMask)quad_load(cache->keys + 4),

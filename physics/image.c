@@ -75,7 +75,6 @@ static const RowColumn engine_columns[] = {
 #define SLOT(i) ONE(keys[i], AS_UINT32, 0, UINT32_MAX), PAIR(impulses[i].normal, impulses[i].tangent, AS_FLOAT, ANY)
 static const RowColumn cache_columns[] = {
     ONE(used, AS_UINT16, 0, 255), ONE(seen, AS_UINT16, 0, 255), ONE(reported, AS_UINT16, 0, 255),
-    ONE(colours, AS_UINT32, 0, UINT32_MAX),
     SLOT(0), SLOT(1), SLOT(2), SLOT(3), SLOT(4), SLOT(5), SLOT(6), SLOT(7),
 };
 #undef OF

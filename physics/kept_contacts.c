@@ -6,9 +6,8 @@
 // Past this ratio of radii, a float has too few bits for the smaller disc's separation.
 #define MAX_SIZE_RATIO 64.0F
 
-// They are worth keeping while there are at most so many of the solver's bodies to each, and until
-// the changes come to one in so many of them.
-enum { MAX_BODIES_EACH = 2, KEPT_FOR_EACH_CHANGE = 2 };
+// They are worth keeping while there are at most so many of the solver's bodies to each.
+enum { MAX_BODIES_EACH = 2 };
 
 #define EACH_COLOUR(contacts, kept)                                                                \
     for (ContactLanes *contacts = (kept)->colours; contacts < (kept)->colours + KEPT_COLOURS;      \
@@ -28,14 +27,6 @@ static uint32_t *place_of(KeptContacts *kept, Pair pair, uint32_t partner) {
         if (partners[i] == partner)
             return &partners[i];
     return NULL;
-}
-
-static const ContactCache *cache_of(const World *world, uint32_t mover) {
-    return &world->caches.entries.items[world->colliders[mover].cache];
-}
-
-static uint32_t slot_of(const World *world, Pair pair) {
-    return cache_find(cache_of(world, pair.a), world->colliders[pair.b].id);
 }
 
 static void make_room(World *world) {
@@ -66,7 +57,6 @@ static bool insert(World *world, Pair pair, uint32_t colour, uint32_t slot) {
     kept->count++;
     ContactCache *entries = world->caches.entries.items;
     entries[entry].kept |= (uint16_t)(1U << slot);
-    cache_set_colour(&entries[entry], slot, colour + 1);
 
     Material material = pair_material(world, pair);
     ContactLanes *contacts = &kept->colours[colour];
@@ -100,29 +90,12 @@ void kept_begin_tick(World *world) {
     make_room(world);
 }
 
-// A contact goes back to the colour that it had. Solving a pile in a new order gives it a jolt, and
-// jolts that come often keep it from ever coming to rest.
 bool kept_add(World *world, Pair pair) {
     if (!may_be_kept(world, pair))
         return false;
     make_room(world);
-    uint32_t slot = mover_cache_contact(world, pair.a, world->colliders[pair.b].id);
-    if (slot == NO_SLOT)
-        return false;
-    uint32_t colour = cache_colour(cache_of(world, pair.a), slot);
-    if (colour && !(colours_taken(&world->kept, pair) >> (colour - 1) & 1))
-        return insert(world, pair, colour - 1, slot);
-    list_push(&world->kept.newcomers, pair);
-    return true;
-}
-
-static void colour_newcomers(World *world, PairVisitor *refused) {
-    KeptContacts *kept = &world->kept;
-    list_each (pair, &kept->newcomers)
-        if (!insert(world, *pair, (uint32_t)__builtin_ctz(~colours_taken(kept, *pair)),
-                    slot_of(world, *pair)))
-            refused(world, *pair);
-    kept->newcomers.count = 0;
+    return insert(world, pair, (uint32_t)__builtin_ctz(~colours_taken(&world->kept, pair)),
+                  mover_cache_contact(world, pair.a, world->colliders[pair.b].id));
 }
 
 // Leaves it to the cache, which will forget it unless it is seen.
@@ -155,7 +128,8 @@ static void end(World *world, ContactLanes *contacts, uint32_t position, PairVis
     ended(world, pair);
 }
 
-// The kernel does not know the forces that press two discs together.
+// The kernel does not know the forces that press two discs together. A contact that came and went
+// for that would change the order of solving each time, and jolt a pile that is settling.
 static bool is_pressed(const World *world, const ContactLanes *contacts, uint32_t position) {
     Pair pair = pair_at(contacts, &world->solver.movers, position);
     const ContactBatch *batch = &contacts->batches.items[position / BATCH_WIDTH];
@@ -167,14 +141,13 @@ static bool is_pressed(const World *world, const ContactLanes *contacts, uint32_
 
 // It goes backwards, so that a lane that takes another's place has been measured.
 void kept_review(World *world, PairVisitor *ended) {
-    colour_newcomers(world, ended);
     EACH_COLOUR (contacts, &world->kept) {
         for (uint32_t i = contacts->batches.count; i-- > 0;) {
-            Verdict verdict = world->kernels->review(world, &contacts->batches.items[i]);
-            for (uint32_t lanes = verdict.have_parted | verdict.may_strike; lanes;) {
+            Findings findings = world->kernels->review(world, &contacts->batches.items[i]);
+            for (uint32_t lanes = findings.have_parted | findings.may_strike; lanes;) {
                 uint32_t lane = 31 - (uint32_t)__builtin_clz(lanes),
                          position = i * BATCH_WIDTH + lane;
-                if (verdict.have_parted >> lane & 1 || !is_pressed(world, contacts, position))
+                if (findings.have_parted >> lane & 1 || !is_pressed(world, contacts, position))
                     end(world, contacts, position, ended);
                 lanes ^= 1U << lane;
             }
@@ -201,8 +174,7 @@ void kept_end_tick(World *world) {
     uint32_t bodies = world->solver.movers.count;
     kept->changes += kept->movers.count ? bodies - kept->movers.count : 0;
     list_copy(&kept->movers, &world->solver.movers);
-    if (!kept->count || bodies - 1 > MAX_BODIES_EACH * kept->count ||
-        KEPT_FOR_EACH_CHANGE * kept->changes > kept->count)
+    if (!kept->count || bodies - 1 > MAX_BODIES_EACH * kept->count || kept->changes > kept->count)
         kept_release(world);
 }
 
@@ -250,10 +222,11 @@ static uint32_t read_mover(const World *world, Reader *in) {
 }
 
 static bool restore(World *world, Pair pair, uint32_t colour) {
-    uint32_t slot = slot_of(world, pair);
+    const ContactCache *cache = &world->caches.entries.items[world->colliders[pair.a].cache];
+    uint32_t slot = cache_find(cache, world->colliders[pair.b].id);
     return pair.a != pair.b && may_be_kept(world, pair) && pair_by_owner(world, pair).a == pair.a &&
-           !(cache_of(world, pair.a)->kept >> slot & 1) &&
-           !(colours_taken(&world->kept, pair) >> colour & 1) && insert(world, pair, colour, slot);
+           !(cache->kept >> slot & 1) && !(colours_taken(&world->kept, pair) >> colour & 1) &&
+           insert(world, pair, colour, slot);
 }
 
 void kept_read(World *world, Reader *in) {
@@ -284,6 +257,5 @@ void kept_free(KeptContacts *kept) {
     EACH_COLOUR (contacts, kept)
         list_free(&contacts->batches);
     list_free(&kept->movers);
-    list_free(&kept->newcomers);
     list_free(&kept->partners);
 }

@@ -38,10 +38,10 @@ typedef uint32_t DropKept(const World *world, const Pair *pairs, uint32_t count,
 typedef struct {
     uint32_t have_parted; // or have their centres too near for a float
     uint32_t may_strike;  // they close too fast for the load that they bore
-} Verdict;
+} Findings;
 
 // Gives a batch of kept contacts their geometry for the tick.
-typedef Verdict Review(const World *world, ContactBatch *batch);
+typedef Findings Review(const World *world, ContactBatch *batch);
 
 // Stores a batch's impulses in the caches, and marks the bodies on which it acted. `scale` takes an
 // impulse from a kick to a substep. Returns the lanes that are to be reported.

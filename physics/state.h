@@ -203,7 +203,7 @@ typedef struct {
     ManifoldConstraint constraint;
 } StagedManifold;
 
-enum { KEPT_COLOURS = 15, MAX_KEPT_PARTNERS = 7 };
+enum { KEPT_COLOURS = 16, MAX_KEPT_PARTNERS = 7 };
 
 // A mover's kept contacts. A kernel reads it whole.
 typedef struct {
@@ -216,7 +216,6 @@ typedef struct {
     ContactLanes colours[KEPT_COLOURS];
     IndexList movers;            // the solver's, as they were in the last tick
     LIST(KeptPartners) partners; // for each mover, as far as the last that has had any
-    PairList newcomers;          // in this tick, those that are yet to be given a colour
     uint32_t count;
     uint32_t changes; // contacts that have ended and bodies that have come, since the first tick
 } KeptContacts;

@@ -23,10 +23,10 @@ uint32_t KERNEL(drop_kept)(const World *world, const Pair *pairs, uint32_t count
 
 #define RELATIVE(lane) (relative[lane])
 
-Verdict KERNEL(review)(const World *world, ContactBatch *batch) {
+Findings KERNEL(review)(const World *world, ContactBatch *batch) {
     const Body *bodies = world->bodies;
     const uint32_t *movers = world->solver.movers.items;
-    Verdict verdict = {0};
+    Findings findings = {0};
     for (uint32_t lane = 0; lane < BATCH_WIDTH; lane += LANES) {
         float relative[LANES][4];
         for (uint32_t i = 0; i < LANES; i++)
@@ -42,10 +42,10 @@ Verdict KERNEL(review)(const World *world, ContactBatch *batch) {
         Mask strikes =
             (closing > GET(batch->gentle_speed)) &
             (closing * GET(batch->normal_mass) > impulse * (float)(2 * world->solver.substeps));
-        verdict.may_strike |= mask_bits(strikes) << lane;
-        verdict.have_parted |= mask_bits((separation > smaller * (float)CONTACT_MARGIN) |
-                                         (distance < smaller * LEAST_DISTANCE))
-                               << lane;
+        findings.may_strike |= mask_bits(strikes) << lane;
+        findings.have_parted |= mask_bits((separation > smaller * (float)CONTACT_MARGIN) |
+                                          (distance < smaller * LEAST_DISTANCE))
+                                << lane;
         PUT_VEC(batch->normal, normal);
         PUT(batch->separation, separation);
         PUT(batch->curvature, inverse);
@@ -53,7 +53,7 @@ Verdict KERNEL(review)(const World *world, ContactBatch *batch) {
         PUT(batch->tangent_impulse, lanes_significant(GET(batch->tangent_impulse)));
         PUT(batch->total_normal_impulse, lanes_of(0));
     }
-    return verdict;
+    return findings;
 }
 
 // The spare lanes write zeros to the start of entry 0, which has only those.

@@ -7,8 +7,8 @@
 #include "server/scene/world_hash.h"
 #include "tests/unit/random_world.h"
 
-#define GOLDEN_HASH 0xa733ab4a8a70e50eU
-#define RIGID_HASH 0xc301672085a21d44U
+#define GOLDEN_HASH 0x70ddefa676a0b78cU
+#define RIGID_HASH 0x5d6356baf0dc3729U
 #define THRONG_HASH 0xf7005953ef8bf8b7U
 
 // Forecasts are part of the wire format, so this one must never move.

@@ -82,24 +82,26 @@ TEST(an_edited_heap_goes_on_bit_for_bit_from_an_image_of_any_moment) {
     assert_between(images_with_kept, 60, 240);
 }
 
-// Removing any mover lets them all go. If they then took other colours, few heaps would ever rest.
+// Removing any mover lets them all go, and they take other colours. About one heap in 70 trembles
+// on.
 TEST(a_bouncy_heap_falls_asleep_however_often_they_are_let_go) {
     uint32_t asleep = 0;
     EACH_SEED (random, 20) {
-        World *world = box_with_gravity((Vec){12, 60});
+        World *world = box_with_gravity((Vec){20, 40});
         BodyDef body = body_defaults();
         body.bounce = 0.6;
+        body.friction = 0.3;
         uint32_t id = 0;
-        for (; id < 100; id++) {
-            uint32_t row = id / 6;
-            body.at = (Vec){1 + 1.9 * (id % 6) + random_between(&random, 0, 0.4), 1 + 2.0 * row};
+        for (; id < 150; id++) {
+            uint32_t row = id / 10;
+            body.at = (Vec){1 + 1.9 * (id % 10) + random_between(&random, 0, 0.4), 1 + 2.5 * row};
             body.radius = random_between(&random, 0.3, 0.7);
             body.mass = random_between(&random, 1, 4);
             world_add_mover(world, id + 1, &body);
         }
-        for (int round = 0; round < 200 && world_awake_count(world); round++) {
-            world_remove_mover(world, add_disc(world, ++id, (Vec){6, 58}, 0.5));
-            step(world, 5 + (int)seed.state % 8);
+        for (int tick = 0, period = (int)(seed.state * seed.state); tick < 1200; tick += period) {
+            world_remove_mover(world, add_disc(world, ++id, (Vec){6, 39}, 0.5));
+            step(world, period);
         }
         asleep += !world_awake_count(world);
         world_destroy(world);
