@@ -16,7 +16,8 @@ typedef struct {
     Stamp stamps[STAMPS_KEPT];
     double offsets[OFFSETS_KEPT];
     uint32_t stamp_count, offset_count; // so far
-    double offset, wanted_offset, slewed;
+    double offset, wanted_offset;
+    double slewed; // when the one last moved towards the other
 } Lead;
 
 static inline bool lead_is_known(const Lead *lead) {

@@ -1,7 +1,6 @@
 #include "client/predict/model.h"
 
-#define ASK_AGAIN_AFTER 1.5 // s
-#define FORGET_AFTER 20.0   // s
+#define FORGET_AFTER 20.0 // s
 
 // Keeps the traits of movers that are in view, and were needed lately. Out of view, a change to
 // them would be missed.

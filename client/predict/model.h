@@ -7,9 +7,11 @@
 #include "proto/model/traits.h"
 #include "proto/wire/turns.h"
 
+#define ASK_AGAIN_AFTER 1.5 // s, for traits or scenery that have not come
+
 typedef struct {
     uint32_t id;
-    double asked, needed; // when it last was
+    double asked, needed; // when its traits last were
     bool has_traits;
     Traits traits; // holds a reference to its shape
 } Acquaintance;

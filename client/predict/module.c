@@ -3,18 +3,17 @@
 #include "client/predict/predictor.h"
 
 #ifdef __wasm__
-#define EXPORT(name, result, ...)                                                                  \
-    __attribute__((export_name(#name))) result module_##name(__VA_ARGS__);                         \
-    result module_##name(__VA_ARGS__)
+#define EXPORTED_AS(name) __attribute__((export_name(name)))
 #else
-#define EXPORT(name, result, ...)                                                                  \
-    result module_##name(__VA_ARGS__);                                                             \
-    result module_##name(__VA_ARGS__)
+#define EXPORTED_AS(name)
 #endif
 
+#define EXPORT(name, result, ...)                                                                  \
+    EXPORTED_AS(#name) result module_##name(__VA_ARGS__);                                          \
+    result module_##name(__VA_ARGS__)
+
 static Predictor *predictor;
-static Buffer bytes;
-static LIST(double) numbers;
+static Buffer bytes, numbers;
 
 // It rises with any change to these functions, or to the structs that they pass.
 EXPORT(version, int, void) {
@@ -60,19 +59,16 @@ EXPORT(wants_input, bool, double now) {
     return predictor_wants_input(predictor, now);
 }
 
-static void add_numbers(const void *items, size_t size) {
-    for (size_t i = 0; i < size / sizeof(double); i++)
-        list_push(&numbers, ((const double *)items)[i]);
-}
-
-// The tick, how many movers and contacts there are, the cooldowns, the movers and the contacts.
-EXPORT(predict, double *, double seen, double now) {
+// As doubles: the tick, the counts of movers and contacts, the cooldowns, the movers, the contacts.
+EXPORT(predict, void *, double seen, double now) {
     const Prediction *prediction = predictor_predict(predictor, seen, now);
     const double head[] = {prediction->tick, prediction->movers.count, prediction->contacts.count};
     numbers.count = 0;
-    add_numbers(head, sizeof head);
-    add_numbers(prediction->cooldowns, sizeof prediction->cooldowns);
-    add_numbers(prediction->movers.items, prediction->movers.count * sizeof(PredictedMover));
-    add_numbers(prediction->contacts.items, prediction->contacts.count * sizeof(PredictedContact));
+    buffer_add(&numbers, head, sizeof head);
+    buffer_add(&numbers, prediction->cooldowns, sizeof prediction->cooldowns);
+    buffer_add(&numbers, prediction->movers.items,
+               prediction->movers.count * sizeof(PredictedMover));
+    buffer_add(&numbers, prediction->contacts.items,
+               prediction->contacts.count * sizeof(PredictedContact));
     return numbers.items;
 }

@@ -148,17 +148,22 @@ static bool is_inert(const Model *model, const Neighbour *mover) {
                                               !mover->sample->omega));
 }
 
-// Makes it a candidate however far off it is, if there is room.
-static void need(const Sample *sample, Neighbours *candidates, uint32_t *room) {
+// Makes it a candidate, however far off it is.
+static Neighbour *include(const Sample *sample, Neighbours *candidates) {
     uint32_t position = list_seek_id(candidates, sample->id);
-    if (!*room)
-        return;
     if (!list_find_id(candidates, sample->id)) {
         list_insert(candidates, position, neighbour_of(sample));
         candidates->items[position].gap = FETCHED_WITHIN;
     }
-    *room -= !candidates->items[position].is_needed;
-    candidates->items[position].is_needed = true;
+    return &candidates->items[position];
+}
+
+static void need(const Sample *sample, Neighbours *candidates, uint32_t *room) {
+    if (!*room)
+        return;
+    Neighbour *mover = include(sample, candidates);
+    *room -= !mover->is_needed;
+    mover->is_needed = true;
 }
 
 // Chains are mostly listed from one end or the other, so the links are gone through both ways.
@@ -258,10 +263,8 @@ void neighbourhood_choose(Model *model, const Occasion *occasion, Neighbours *ch
         // What the player has let go of is simulated until it has gone back.
         list_each (id, occasion->shown) {
             const Sample *sample = list_find_id(&model->samples, *id);
-            if (sample) {
-                list_push(chosen, neighbour_of(sample));
-                chosen->items[chosen->count - 1].gap = FETCHED_WITHIN;
-            }
+            if (sample)
+                include(sample, chosen);
         }
     }
     list_each (mover, chosen)

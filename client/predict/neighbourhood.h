@@ -7,8 +7,7 @@
 
 typedef enum {
     ROLE_NONE,
-    ROLE_SCAFFOLD, // on the rim of a crowd: it is fixed, so that those within have something to
-                   // lean on
+    ROLE_SCAFFOLD, // on the rim of a crowd, and fixed, so that those within can lean on it
     ROLE_EXTRA,    // simulated, but drawn as the others are
     ROLE_NEAR,
     ROLE_OWN,

@@ -8,7 +8,6 @@
 
 // Until the clock has a few arrivals to go by, inputs are sent this often.
 #define EAGER_INTERVAL 0.06 // s
-#define ASK_AGAIN_AFTER 1.5 // s
 
 // A contact that a correction moves by less than this is the same one.
 #define SAME_CONTACT 0.15 // s
@@ -127,8 +126,9 @@ void predictor_stamp(Predictor *predictor, Input *input, double now) {
     uint32_t logged = predictor->inputs.count;
     if (!input_log_add(&predictor->inputs, input))
         return;
-    predictor->is_stale |=
-        input->tick < predictor->rollback.tick || predictor->inputs.count == logged;
+    // A full log drops an input, and so moves those that the rollback has taken.
+    bool was_full = predictor->inputs.count == logged;
+    predictor->is_stale |= was_full || input->tick < predictor->rollback.tick;
     // A mover that the player takes hold of is simulated from this frame on.
     for (uint32_t i = 0; i < input->count; i++)
         predictor->is_stale |= input->holds[i].mover &&
@@ -191,12 +191,12 @@ const Prediction *predictor_predict(Predictor *predictor, double seen, double no
     Prediction *prediction = &predictor->prediction;
     prediction->movers.count = prediction->contacts.count = 0;
     prediction->tick = 0;
-    double rate = greater(model->context.rate, 1), first = (double)model->tick,
-           tick = is_running(model)
-                      ? clamp(present_tick(predictor, now), first, first + MAX_LEAD * rate)
-                      : first;
-    if (is_running(model) && predictor->is_stale)
-        choose_movers(predictor, tick, now);
+    double rate = greater(model->context.rate, 1), tick = (double)model->tick;
+    if (is_running(model)) {
+        tick = clamp(present_tick(predictor, now), tick, tick + MAX_LEAD * rate);
+        if (predictor->is_stale)
+            choose_movers(predictor, tick, now);
+    }
     if (is_running(model) && lead_is_known(&predictor->lead) && model->scenery.is_complete) {
         run_to(predictor, prediction->tick = tick);
         smoothing_draw(&predictor->smoothing, &predictor->rollback, lesser(seen, tick), rate, now,

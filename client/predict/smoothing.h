@@ -23,7 +23,7 @@ typedef struct {
 // Call it when the rollback has been run afresh.
 void smoothing_correct(Smoothing *smoothing, const Rollback *rollback);
 
-// Replaces `prediction->movers`, for its `tick`.
+// Adds to `prediction->movers`, for its `tick`.
 void smoothing_draw(Smoothing *smoothing, const Rollback *rollback, double seen, double rate,
                     double now, Prediction *prediction);
 void smoothing_free(Smoothing *smoothing);
