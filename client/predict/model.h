@@ -52,3 +52,8 @@ static inline Vec sample_velocity(const Sample *sample) {
 static inline double sample_radius(const Sample *sample) {
     return sample->radius > MIN_RADIUS ? lesser(sample->radius, MAX_RADIUS) : MIN_RADIUS;
 }
+
+// From −π to π. The library's `remainder` would add most of a kilobyte to the module.
+static inline double angle_wrapped(double angle) {
+    return angle - 2 * PI * rint(angle / (2 * PI));
+}

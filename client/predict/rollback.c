@@ -1,7 +1,7 @@
 #include "client/predict/rollback.h"
 
-// The first two say that the player's inputs have held that kind of force on the mover. What the
-// snapshot tells of it is then out of date.
+// The bits of a mover's state. The first two say that the player's inputs have held that kind of
+// force on the mover. What the snapshot tells of it is then out of date.
 enum {
     HAS_OWN_PUSH = 1 << HOLD_PUSH,
     HAS_OWN_PULL = 1 << HOLD_PULL,
@@ -30,37 +30,35 @@ static void build_scenery(Rollback *rollback, const Scenery *scenery) {
     rollback->last_geometry_id = world_last_geometry_id(world);
 }
 
+static double angle_of(const Neighbour *mover) {
+    return turn_angle(&(Turn){.angle = mover->sample->angle & (ANGLE_UNITS - 1)});
+}
+
 static void add_mover(World *world, const Neighbour *mover) {
     BodyDef body = mover->traits->body;
-    Turn turn = {.angle = mover->sample->angle & (ANGLE_UNITS - 1), .omega = mover->sample->omega};
+    double omega = turn_omega(&(Turn){.omega = mover->sample->omega});
     body.at = box_nearest((Box){.high = world_def(world)->size}, mover->at);
     body.velocity = mover->velocity;
     body.radius = mover->radius;
-    body.angle = turn_angle(&turn);
-    body.omega = clamp(turn_omega(&turn), -MAX_SPEED / body.radius, MAX_SPEED / body.radius);
+    body.angle = angle_of(mover);
+    body.omega = clamp(omega, -MAX_SPEED / body.radius, MAX_SPEED / body.radius);
     body.lifetime = UNSET;
     body.fixed |= mover->role == ROLE_SCAFFOLD;
     world_add_mover(world, mover->id, &body);
 }
 
-static double angle_of(const World *world, uint32_t id) {
-    BodyDef body = {0};
-    if (id)
-        world_get_mover(world, id, &body);
-    return body.angle;
-}
-
 // The stream has lost the whole turns of each angle. A joint is taken to be within half a turn of
 // the middle of its range.
 static void add_link(Rollback *rollback, LinkDef link) {
-    if (!list_find_id(&rollback->movers, link.a) ||
-        (link.b && !list_find_id(&rollback->movers, link.b)))
+    const Neighbour *a = list_find_id(&rollback->movers, link.a),
+                    *b = list_find_id(&rollback->movers, link.b);
+    if (!a || (link.b && !b))
         return;
-    double relative = angle_of(rollback->world, link.a) - angle_of(rollback->world, link.b),
+    double relative = angle_of(a) - (b ? angle_of(b) : 0),
            middle = link.type == LINK_HINGE && is_set(link.limits.low)
                         ? (link.limits.low + link.limits.high) / 2
                         : 0;
-    link.angle = relative - middle - remainder(relative - middle - link.angle, 2 * PI);
+    link.angle = relative - middle - angle_wrapped(relative - middle - link.angle);
     link.tag.id = 0;
     world_put_link(rollback->world, &link);
 }
@@ -88,6 +86,22 @@ static const Neighbour *find_target(const Rollback *rollback, const Model *model
                : list_find_id(&rollback->movers, hold->mover ? hold->mover : model->context.mover);
 }
 
+// Zero if it has none. A wind's `mover` is NULL.
+static Vec force_in(const Rollback *rollback, const Model *model, const LoggedInput *input,
+                    HoldKind kind, const Neighbour *mover) {
+    Vec force = {0, 0};
+    for (uint32_t i = 0; input && i < input->count; i++)
+        if (input->holds[i].kind == kind && find_target(rollback, model, &input->holds[i]) == mover)
+            force = input->holds[i].value;
+    return force;
+}
+
+// The one that was in force at the snapshot, or NULL.
+static const LoggedInput *confirmed_input(const Model *model, const InputLog *inputs) {
+    return inputs->count && !serial_after(inputs->items[0].serial, model->serial) ? inputs->items
+                                                                                  : NULL;
+}
+
 static uint8_t *state_of(const Rollback *rollback, const Neighbour *mover) {
     return &rollback->states.items[mover - rollback->movers.items];
 }
@@ -105,11 +119,7 @@ static void make_moves(Rollback *rollback, const Model *model, const LoggedInput
     const Neighbour *own = list_find_id(&rollback->movers, model->context.mover);
     if (!own || *state_of(rollback, own) & IS_GONE)
         return;
-    Vec push = {0, 0};
-    for (uint32_t i = 0; i < input->count; i++)
-        if (input->holds[i].kind == HOLD_PUSH &&
-            find_target(rollback, model, &input->holds[i]) == own)
-            push = input->holds[i].value;
+    Vec push = force_in(rollback, model, input, HOLD_PUSH, own);
     for (uint32_t action = 0; action < MAX_ACTIONS; action++)
         if (pressed >> action & 1)
             world_make_move(rollback->world, own->id, &own->traits->moves[action], push,
@@ -141,7 +151,8 @@ static void add_force(HeldForces *forces, const Traits *traits, uint32_t player,
     list_insert(forces, position, force);
 }
 
-static void add_told_forces(Rollback *rollback, const Model *model, const Neighbour *mover) {
+static void add_told_forces(Rollback *rollback, const Model *model, const Neighbour *mover,
+                            const LoggedInput *confirmed) {
     static const HeldKind kinds[TOLD_KIND_COUNT] = {HELD_PUSH, HELD_PULL, HELD_BY_MANY};
     const Drive *drive = list_find_id(&model->drives, mover->id);
     const Traits *traits = mover->traits;
@@ -153,12 +164,21 @@ static void add_told_forces(Rollback *rollback, const Model *model, const Neighb
         !(traits->owner == player && state & HAS_OWN_PUSH))
         add_force(&rollback->forces, traits, traits->owner,
                   (HeldForce){.value = vec_scale(stick, traits->max_force / STICK_UNITS)});
-    for (const ToldForce *told = drive->forces; told && told < drive->forces + drive->count; told++)
+    bool is_own_told = traits->owner == player;
+    for (uint32_t i = 0; i < drive->count; i++) {
+        const ToldForce *told = &drive->forces[i];
+        Vec value = vec_widen(told->value);
+        is_own_told |= told->player == player;
+        // The sum comes last, and has the player's push if that was not told by itself.
+        if (told->kind == TOLD_SUM && !is_own_told)
+            value = vec_sub(value, vec_limit(force_in(rollback, model, confirmed, HOLD_PUSH, mover),
+                                             traits->max_force));
         if (told->player != player ||
             !(state & (told->kind == TOLD_PULL ? HAS_OWN_PULL : HAS_OWN_PUSH)))
             add_force(&rollback->forces, traits, told->player,
-                      (HeldForce){0, kinds[told->kind], vec_widen(told->value),
-                                  vec_widen(told->point), .torque = told->torque});
+                      (HeldForce){0, kinds[told->kind], value, vec_widen(told->point),
+                                  .torque = told->torque});
+    }
 }
 
 // As the daemon decides.
@@ -183,26 +203,31 @@ static void add_own_forces(Rollback *rollback, const Model *model, const Neighbo
     }
 }
 
-static Vec wind_of(const Model *model, const LoggedInput *input) {
+static Vec own_wind(const Rollback *rollback, const Model *model, const LoggedInput *input) {
+    return vec_limit(force_in(rollback, model, input, HOLD_BLOW, NULL),
+                     model->scenery.setting.max_blow);
+}
+
+// All that the snapshot tells of, and the change in the player's own since then.
+static Vec wind_of(const Rollback *rollback, const Model *model, const LoggedInput *confirmed,
+                   const LoggedInput *input) {
     const Drive *drive = list_find_id(&model->drives, 0);
-    Vec wind = {0, 0};
+    Vec wind = vec_sub(own_wind(rollback, model, input), own_wind(rollback, model, confirmed));
     for (uint32_t i = 0; drive && i < drive->count; i++)
-        if (drive->forces[i].player != model->context.player)
-            wind = vec_add(wind, vec_widen(drive->forces[i].value));
-    for (uint32_t i = 0; input && i < input->count; i++)
-        if (input->holds[i].kind == HOLD_BLOW)
-            wind = vec_add(wind, vec_limit(input->holds[i].value, model->scenery.setting.max_blow));
+        wind = vec_add(wind, vec_widen(drive->forces[i].value));
     return wind;
 }
 
-static void apply_forces(Rollback *rollback, const Model *model, const LoggedInput *input) {
-    world_set_blow(rollback->world, wind_of(model, input));
+static void apply_forces(Rollback *rollback, const Model *model, const InputLog *inputs) {
+    const LoggedInput *confirmed = confirmed_input(model, inputs),
+                      *input = take_due_inputs(rollback, model, inputs);
+    world_set_blow(rollback->world, wind_of(rollback, model, confirmed, input));
     list_each (mover, &rollback->movers) {
         uint8_t *state = state_of(rollback, mover);
         if (*state & IS_GONE)
             continue;
         rollback->forces.count = 0;
-        add_told_forces(rollback, model, mover);
+        add_told_forces(rollback, model, mover, confirmed);
         add_own_forces(rollback, model, mover, input);
         *state |=
             rollback->forces.count || mover->traits->control.type != CONTROL_NONE ? WAS_HELD : 0;
@@ -251,7 +276,7 @@ void rollback_restart(Rollback *rollback, const Model *model, const InputLog *in
     rollback->paths.count = rollback->contacts.count = 0;
     list_clear_to(&rollback->states, rollback->movers.count);
     memcpy(rollback->ready, model->ready, sizeof rollback->ready);
-    rollback->inputs_taken = inputs->count && !serial_after(inputs->items[0].serial, model->serial);
+    rollback->inputs_taken = confirmed_input(model, inputs) != NULL;
     if (rollback->inputs_taken)
         note_holds(rollback, model, &inputs->items[0]);
     record(rollback);
@@ -260,7 +285,7 @@ void rollback_restart(Rollback *rollback, const Model *model, const InputLog *in
 void rollback_advance(Rollback *rollback, const Model *model, const InputLog *inputs,
                       uint64_t tick) {
     while (rollback->tick < tick) {
-        apply_forces(rollback, model, take_due_inputs(rollback, model, inputs));
+        apply_forces(rollback, model, inputs);
         world_step(rollback->world);
         rollback->tick++;
         take_reports(rollback, model);

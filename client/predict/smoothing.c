@@ -22,7 +22,7 @@ void smoothing_correct(Smoothing *smoothing, const Rollback *rollback) {
         } else if (track->tick >= (double)rollback->first_tick || track->weight == 1) {
             Motion motion = rollback_motion(rollback, mover, track->tick);
             track->offset = vec_add(track->offset, vec_sub(track->last.at, motion.at));
-            track->angle_offset += remainder(track->last.angle - motion.angle, 2 * PI);
+            track->angle_offset += angle_wrapped(track->last.angle - motion.angle);
         }
     }
 }
@@ -58,7 +58,7 @@ static PredictedMover describe(const Track *track, double share, bool is_predict
                             at.y,
                             track->last.velocity.x,
                             track->last.velocity.y,
-                            remainder(track->last.angle + track->angle_offset, 2 * PI),
+                            angle_wrapped(track->last.angle + track->angle_offset),
                             track->last.omega,
                             share,
                             is_predicted};

@@ -65,8 +65,7 @@ static Drawn draw_for(double seconds) {
     return draw();
 }
 
-static void start(const char *scene, Micros lag, Micros jitter) {
-    open_live("%s", scene);
+static void take_seat(Micros lag, Micros jitter) {
     Peer *observer = rig_connect(rig);
     observer->on_snapshot = note_truth;
     peer_join(observer, "{role: spectator, rate: 60}");
@@ -78,6 +77,11 @@ static void start(const char *scene, Micros lag, Micros jitter) {
     note_truth(observer);
     draw_for(2);
     frames.count = 0;
+}
+
+static void start(const char *scene, Micros lag, Micros jitter) {
+    open_live("%s", scene);
+    take_seat(lag, jitter);
 }
 
 static void push(double x, double y) {
@@ -317,6 +321,45 @@ TEST(two_lagged_players_shove_one_ball) {
     }
 }
 
+// Of forces that stay as they are, once the snapshots have told of them.
+static void assert_foreseen(int which) {
+    draw_for(1);
+    Drawn drawn = draw();
+    rig_pass(rig, SECOND);
+    assert_true(drawn.is_predicted[which]);
+    assert_between(error_of(&drawn, which), 0, PRECISION);
+}
+
+TEST(a_wind_that_the_player_holds_by_a_command_is_foreseen) {
+    start("{" ROOM PLAYER "}, max_blow: 20, movers: [" BALL "]}", 150 * MILLISECOND, 0);
+    json_t *blow = yaml_value("{op: blow, force: [0, 20], for: 5}");
+    session_request(&player->session, blow, rig->now);
+    json_decref(blow);
+    assert_foreseen(OWN);
+}
+
+// Snapshots name the first three forces on a mover, and give the rest as one sum.
+TEST(a_force_counts_once_however_many_others_hold_one) {
+    for (int others = 2; others <= 4; others++) {
+        for (int blows = 0; blows < 2; blows++) {
+            open_live("{size: [90, 90], max_blow: 20, player: [%.*s{name: me, at: [9, 9], mass: 5, "
+                      "damping: 3}], movers: "
+                      "[{name: thing, at: [20, 20], mass: 5, damping: 3, max_force: 20}]}",
+                      4 * others, "{}, {}, {}, {}, ");
+            HoldKind kind = blows ? HOLD_BLOW : HOLD_PUSH;
+            uint32_t mover = blows ? 0 : see("thing").id;
+            for (int i = 0; i < others; i++) {
+                Peer *other = rig_connect(rig);
+                peer_join(other, "{}");
+                session_hold(&other->session, kind, mover, &(Vec){1, 0});
+            }
+            take_seat(150 * MILLISECOND, 0);
+            session_hold(&player->session, kind, mover, &(Vec){0, 30});
+            assert_foreseen(blows ? OWN : THING);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(a_lone_player_is_shown_what_the_daemon_will_do),
@@ -331,6 +374,8 @@ int main(void) {
         CASE(a_far_attractor_pulls_through_a_crowd),
         CASE(a_mover_that_is_spawned_in_the_way_is_soon_bumped_into),
         CASE(two_lagged_players_shove_one_ball),
+        CASE(a_wind_that_the_player_holds_by_a_command_is_foreseen),
+        CASE(a_force_counts_once_however_many_others_hold_one),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     list_free(&frames);
