@@ -113,6 +113,20 @@ test("huge counts in a few bytes are refused", async (t) => {
   assertHolds(client, vectors.stream[0]);
 });
 
+test("a shape is scaled, but for its angles and whatever is not a number", async (t) => {
+  const shape = Buffer.from(JSON.stringify({ box: [2, 4], angle: 1, note: "new", hole: true }));
+  const bits = (bytes) => [...bytes].map((byte) => byte.toString(2).padStart(8, "0")).join("");
+  const unturned = `1${bits([0])}${code(1, 0)}${code(6, 3)}${"0".repeat(14)}${code(0, 6)}`;
+  const oneMetre = bits([0x3f, 0x80, 0, 0]);
+  const turns = packBits(unturned + code(1, 1) + oneMetre + code(shape.length, 6) + bits(shape));
+  const tiles = keyframe(1, { tick: 0, movers: [{ id: 7 }] });
+  const daemon = await fakeDaemon(t);
+  const client = await daemon.seat(
+    Uint8Array.of(...tiles, 7, turns.length + 2, 0, turns.length, ...turns));
+  assert.deepEqual(client.latest().find(7).shape,
+    { box: [1, 2], angle: 1, note: "new", hole: true });
+});
+
 for (const [name, rounds] of [["stream", 2000], ["forecasts", 300], ["turns", 500]]) {
   test(`damage to the ${name} never hangs or throws, and a keyframe mends it`, async (t) => {
     const whole = vectors[name].flatMap((step) => step.messages).map(bytesOf);

@@ -73,7 +73,8 @@ export function readTurns(reader, held, travel, most) {
 function scaled(value, scale) {
   if (typeof value === "number") return value * scale;
   if (Array.isArray(value)) return value.map((item) => scaled(item, scale));
-  return Object.fromEntries(Object.entries(value ?? {}).map(([key, item]) =>
+  if (!isObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) =>
     [key, key === "angle" ? item : scaled(item, scale)]));
 }
 
