@@ -1,6 +1,7 @@
 // Runs the daemon's predictor, which is WebAssembly, and lays its poses over the interpolated
 // world. client/predict/module.c is the other side.
 import { indexOfId } from "./helpers.js";
+import { wrapped } from "./turns.js";
 
 /** @import {Frame} from "./tiles.js" */
 /** @import {Contact, Geometry, World} from "./types.js" */
@@ -22,10 +23,6 @@ import { indexOfId } from "./helpers.js";
 const VERSION = 1;
 const [HEAD_NUMBERS, COOLDOWNS, MOVER_NUMBERS, CONTACT_NUMBERS, SAMPLE_WORDS] = [3, 9, 10, 7, 9];
 const EDGES = ["left", "right", "bottom", "top"];
-const TURN = 2 * Math.PI;
-
-/** @param {number} angle */
-const wrap = (angle) => angle - TURN * Math.round(angle / TURN);
 
 // The engine calls the system only to say why it aborts.
 const SYSTEM = new Proxy({}, {
@@ -155,7 +152,7 @@ export class Predictor {
         mover.y += (numbers[index + 3] - mover.y) * share;
         mover.vx += (numbers[index + 4] - mover.vx) * share;
         mover.vy += (numbers[index + 5] - mover.vy) * share;
-        mover.angle = wrap(mover.angle + wrap(numbers[index + 6] - mover.angle) * share);
+        mover.angle = wrapped(mover.angle + wrapped(numbers[index + 6] - mover.angle) * share);
         mover.omega += (numbers[index + 7] - mover.omega) * share;
         mover.predicted = numbers[index + 9] !== 0;
       }

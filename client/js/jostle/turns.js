@@ -87,7 +87,7 @@ function shapeAt({ value, radius: own, sizes }, radius) {
 }
 
 /** From −π to π, and half a turn is π as in the other clients. @param {number} angle */
-const wrapped = (angle) => angle - TURN * Math.ceil(angle / TURN - 0.5);
+export const wrapped = (angle) => angle - TURN * Math.ceil(angle / TURN - 0.5);
 
 /** @param {Turn | undefined} turn */
 function angleOf(turn) {
