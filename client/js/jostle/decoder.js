@@ -1,6 +1,7 @@
 // Puts snapshots together from their parts, and keeps the tiles that they change.
-import { MAX_FORECAST_MOVERS, readForecastCode } from "./forecast.js";
+import { MAX_FORECAST_MOVERS } from "./forecast.js";
 import { concatenate, fromUtf8, isObject } from "./helpers.js";
+import { readForecastCode } from "./tile-forecast.js";
 import {
   BitReader, ByteReader, check, MAX_MOVERS, MAX_PART_BYTES, MAX_PARTS, MESSAGE, parseObject,
   readAdditions, readMotion, readRemovals, SECTION, TILES_A_SIDE,
