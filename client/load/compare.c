@@ -26,8 +26,19 @@ static void add(json_t *rows, const char *name, double then, double now, int bet
     json_array_append_new(rows, row);
 }
 
+// A counter that a run never added to is not in its summary, and stands at zero.
+static void add_counters(json_t *rows, json_t *then, json_t *now) {
+    const char *name;
+    json_t *count;
+    json_object_foreach (now, name, count)
+        add(rows, name, json_number_at(then, name), json_number_value(count), 0);
+    json_object_foreach (then, name, count)
+        if (!json_object_get(now, name))
+            add(rows, name, json_number_value(count), 0, 0);
+}
+
 void compare_summaries(const json_t *earlier, json_t *summary) {
-    json_t *rows = json_array(), *count,
+    json_t *rows = json_array(),
            *limits[] = {json_object_get(earlier, "limit"), json_object_get(summary, "limit")};
     if (limits[0] && limits[1])
         add(rows, "players", json_number_at(limits[0], "players"),
@@ -36,10 +47,7 @@ void compare_summaries(const json_t *earlier, json_t *summary) {
         if (metric->better)
             add(rows, metric->name, metric_read(metric, earlier).value,
                 metric_read(metric, summary).value, metric->better);
-    const char *name;
-    json_object_foreach (json_object_get(summary, "counters"), name, count)
-        add(rows, name, json_number_at(json_object_get(earlier, "counters"), name),
-            json_number_value(count), 0);
+    add_counters(rows, json_object_get(earlier, "counters"), json_object_get(summary, "counters"));
     json_object_set_new(summary, "comparison", rows);
     if (json_number_at(earlier, "clients") != json_number_at(summary, "clients") && !limits[1])
         json_array_append_new(
