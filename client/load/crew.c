@@ -36,7 +36,9 @@ static void exchange(Crew *crew, Micros now) {
     Run *run = crew->run;
     Orders old = crew->orders;
     if (old.phase == PHASE_RUNNING) {
-        crew->tally.bot_seconds += crew->readers * to_seconds(now - crew->counted);
+        double seconds = to_seconds(now - crew->counted);
+        crew->tally.seated_seconds += crew->census.seated * seconds;
+        crew->tally.bot_seconds += crew->readers * seconds;
         crew->census.cpu_seconds = thread_cpu_seconds();
     }
     crew->counted = now;

@@ -45,13 +45,14 @@ static void add_bots(json_t *rows, json_t *summary) {
 
 static void add_traffic(json_t *rows, json_t *summary) {
     double inputs = json_number_at(summary, "inputs_sent"),
-           bytes = json_number_at(summary, "bytes_received");
+           bytes = json_number_at(summary, "bytes_received"),
+           seated = json_number_at(summary, "seated_seconds");
     add(rows, "inputs", "%.0f sent, %.0f a second", inputs,
         inputs / greater(json_number_at(summary, "duration"), 0.01));
     add(rows, "snapshots", "%.0f received, %.1f a second for each bot",
         json_number_at(summary, "snapshots_received"), json_number_at(summary, "snapshot_rate"));
     add(rows, "bandwidth", "%.2f MB received, %.1f kbit/s for each bot", bytes / 1e6,
-        8e-3 * bytes / greater(json_number_at(summary, "bot_seconds"), 1));
+        seated > 0 ? 8e-3 * bytes / seated : 0);
     add_times(rows, "latency", json_object_get(summary, "latency_ms"));
     if (json_number_at(summary, "says") > 0) {
         add(rows, "says", "%.0f sent", json_number_at(summary, "says"));

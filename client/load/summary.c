@@ -64,6 +64,7 @@ static void add_traffic(json_t *summary, const Tally *total) {
     json_set_whole(summary, "inputs_sent", total->inputs_sent);
     json_set_whole(summary, "inputs_unconfirmed", total->unconfirmed);
     json_set_whole(summary, "snapshots_received", total->snapshots);
+    json_set_number(summary, "seated_seconds", rounded(total->seated_seconds));
     json_set_number(summary, "bot_seconds", rounded(total->bot_seconds));
     json_set_number(summary, "snapshot_rate",
                     rounded((double)total->snapshots / greater(total->bot_seconds, 1e-3)));

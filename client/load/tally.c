@@ -68,6 +68,7 @@ void tally_add(Tally *into, const Tally *from) {
     into->gaps += from->gaps;
     into->audits += from->audits;
     into->audited_movers += from->audited_movers;
+    into->seated_seconds += from->seated_seconds;
     into->bot_seconds += from->bot_seconds;
     add_times(&into->latency, &from->latency);
     add_times(&into->lag, &from->lag);

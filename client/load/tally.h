@@ -11,7 +11,8 @@ typedef struct {
     uint64_t inputs_sent, snapshots, bytes, says;
     uint64_t attempts; // to join, and commands: whatever could have been an error
     uint64_t joined, joins, unconfirmed, gaps, audits, audited_movers;
-    double bot_seconds; // for which the bots that read were seated
+    double seated_seconds; // of all the bots
+    double bot_seconds;    // the same, of those that never stall
     Histogram latency, lag, join_times, say_times;
     // Counts by name. Each is NULL until it has one.
     json_t *errors, *rooms, *passed, *failed, *counters;
