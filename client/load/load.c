@@ -21,8 +21,11 @@ static bool can_write(const Cli *cli, const char *option, Error *error) {
         return fail(error, ERROR_BAD_REQUEST, "--%s: cannot write %s: %s", option, path,
                     strerror(errno));
     fclose(file);
-    if (is_new)
-        remove(path);
+    // The path may be a link, which must stay.
+    char *made = is_new ? realpath(path, NULL) : NULL;
+    if (made)
+        remove(made);
+    free(made);
     return true;
 }
 
