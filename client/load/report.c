@@ -113,13 +113,16 @@ static int add_series(Buffer *out, json_t *timeline, const char *key, double end
     return count;
 }
 
+// The last sample comes just after the run's end, which is no reason for a longer axis.
+static double time_axis_end(json_t *timeline) {
+    double last = json_number_at(json_array_get(timeline, json_array_size(timeline) - 1), "time");
+    return round_top(last - lesser(0.05 * last, 1));
+}
+
 static void add_timeline_plot(Buffer *out, const Plot *plot, json_t *timeline) {
     size_t index;
     json_t *sample;
-    double most = 0,
-           end = round_top(
-               0.95 *
-               json_number_at(json_array_get(timeline, json_array_size(timeline) - 1), "time"));
+    double most = 0, end = time_axis_end(timeline);
     buffer_printf(out, "<section><h2>%s", plot->title);
     for (int i = 0; i < MAX_SERIES && plot->series[i][0]; i++) {
         buffer_printf(out, "<span style='color:%s'>%s</span>", colors[i], plot->series[i][0]);
