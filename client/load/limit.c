@@ -56,11 +56,11 @@ static json_t *describe_load(const Plan *plan, const json_t *summary) {
 
 // A refusal says best what it lacks, and after that a bound that the daemon has hit.
 static json_t *what_ran_out(const Plan *plan, json_t *summary) {
+    json_t *bounds = json_object_get(json_object_get(summary, "daemon"), "bounds");
     void *cause = json_object_iter(json_object_get(summary, "error_causes")),
-         *bound = json_object_iter(json_object_get(json_object_get(summary, "daemon"), "bounds"));
+         *bound = json_object_iter(bounds);
     if (bound && strcmp(json_object_iter_key(bound), "log") == 0)
-        bound = json_object_iter_next(json_object_get(json_object_get(summary, "daemon"), "bounds"),
-                                      bound);
+        bound = json_object_iter_next(bounds, bound);
     if (cause)
         return json_string(json_object_iter_key(cause));
     if (json_number_at(summary, "rule_errors") + json_number_at(summary, "checks_failed") > 0)

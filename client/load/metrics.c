@@ -60,22 +60,24 @@ bool metric_find(const char *name, Metric *metric, Error *error) {
                 suggestion_advice(&suggestion));
 }
 
-// Without a single sample, zero is no measurement. But a counter starts at zero.
+// For a figure that is no time. A counter starts at zero, so it need not be there.
+static bool is_measured(const char *section, const json_t *value, const json_t *summary) {
+    if (strcmp(section, "snapshot_rate") == 0)
+        return json_number_at(summary, "snapshots_received") > 0 ||
+               json_number_at(summary, "bot_seconds") > 0;
+    if (strcmp(section, "daemon") == 0)
+        return json_array_size(json_object_get(summary, "timeline")) > 0;
+    return value || strcmp(section, "counters") == 0;
+}
+
 Reading metric_read(const Metric *metric, const json_t *summary) {
     const char *section = metric->path[0];
     const json_t *group = summary, *value = json_object_get(summary, section);
     for (size_t i = 1; i < COUNT_OF(metric->path) && metric->path[i]; i++)
         value = json_object_get(group = value, metric->path[i]);
-    Reading reading = {json_number_value(value),
-                       metric->whole ? json_number_at(group, metric->whole) : 0,
-                       json_number_at(group, "samples")};
-    bool is_measured =
-        metric->samples_needed > 0              ? value && reading.samples > 0
-        : strcmp(section, "snapshot_rate") == 0 ? json_number_at(summary, "snapshots_received") +
-                                                          json_number_at(summary, "bot_seconds") >
-                                                      0
-        : strcmp(section, "daemon") == 0 ? json_array_size(json_object_get(summary, "timeline")) > 0
-                                         : value || strcmp(section, "counters") == 0;
-    reading.value = is_measured ? reading.value : UNSET;
-    return reading;
+    double samples = json_number_at(group, "samples");
+    bool is_known =
+        metric->samples_needed > 0 ? value && samples > 0 : is_measured(section, value, summary);
+    return (Reading){is_known ? json_number_value(value) : UNSET,
+                     metric->whole ? json_number_at(group, metric->whole) : 0, samples};
 }

@@ -21,8 +21,8 @@ static const char head[] =
     "body{font:15px/1.5 system-ui,sans-serif;max-width:1000px;margin:2em auto;padding:0 1em}\n"
     "th{text-align:left;padding-right:2em;vertical-align:top;white-space:nowrap}\n"
     ".bad{color:#e03e3e} h2{font-size:1em;margin:0} h2 span{font-weight:400;margin-left:1em}\n"
-    "main{display:grid;grid-template-columns:repeat(auto-fit,minmax(340px,1fr));gap:2em;margin-top:"
-    "2em}\n"
+    "main{display:grid;grid-template-columns:repeat(auto-fit,minmax(340px,1fr));"
+    "gap:2em;margin-top:2em}\n"
     "svg{width:100%} text{font-size:11px;fill:gray} line{stroke:#8884}\n"
     "polyline{fill:none;stroke-width:2;stroke-linejoin:round;stroke-linecap:round}\n"
     "</style><h1>Jostle load report</h1>\n";

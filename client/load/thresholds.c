@@ -21,12 +21,18 @@ static bool read_limit(const Metric *metric, const char *text, Threshold *thresh
     return true;
 }
 
+// The last < or >, since the name of a check may have them too; or else the end of the text.
+static const char *find_sign(const char *text) {
+    const char *sign = text + strlen(text);
+    for (; *text; text++)
+        if (*text == '<' || *text == '>')
+            sign = text;
+    return sign;
+}
+
 bool thresholds_add(Thresholds *thresholds, const char *text, Error *error) {
-    size_t length = strcspn(text, "<>");
-    // The name of a check may have those signs too.
-    for (const char *sign = text + length; *sign && (sign = strpbrk(sign + 1, "<>"));)
-        length = (size_t)(sign - text);
-    const char *rest = text + length;
+    const char *rest = find_sign(text);
+    size_t length = (size_t)(rest - text);
     Threshold threshold = {.text = text, .below = *rest == '<'};
     if (!*rest || length >= sizeof threshold.metric || !text_is_utf8(text))
         return fail(
@@ -73,7 +79,7 @@ static json_t *judge(const Threshold *threshold, json_t *summary) {
                      is_set(number) ? json_real(number) : NULL, "ok", holds);
 }
 
-static bool names(const Thresholds *thresholds, const char *prefix, const char *name) {
+static bool is_named(const Thresholds *thresholds, const char *prefix, const char *name) {
     list_each (threshold, thresholds)
         if (strncmp(threshold->metric, prefix, strlen(prefix)) == 0 &&
             strcmp(threshold->metric + strlen(prefix), name) == 0)
@@ -86,15 +92,16 @@ static json_t *list_faults(const Thresholds *thresholds, json_t *summary) {
     const char *name;
     if (json_number_at(summary, "joined") == 0)
         json_array_append_new(faults, json_string("no bot joined"));
-    if (json_number_at(summary, "errors") > 0 && !names(thresholds, "", "errors"))
+    if (json_number_at(summary, "errors") > 0 && !is_named(thresholds, "", "errors"))
         json_array_append_new(
             faults, json_sprintf("the bots met %.0f errors", json_number_at(summary, "errors")));
-    if (json_number_at(summary, "rule_errors") > 0 && !names(thresholds, "", "rule_errors"))
+    if (json_number_at(summary, "rule_errors") > 0 && !is_named(thresholds, "", "rule_errors"))
         json_array_append_new(faults, json_sprintf("the rules raised %.0f errors",
                                                    json_number_at(summary, "rule_errors")));
     json_object_foreach (json_object_get(summary, "checks"), name, check) {
         bool is_ok = json_number_at(check, "failed") == 0 ||
-                     names(thresholds, "", "checks_failed") || names(thresholds, "check:", name);
+                     is_named(thresholds, "", "checks_failed") ||
+                     is_named(thresholds, "check:", name);
         json_object_set_new(check, "ok", json_boolean(is_ok));
         if (!is_ok)
             json_array_append_new(faults, json_sprintf("the check \"%s\" failed %.0f times", name,
