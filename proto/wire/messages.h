@@ -128,6 +128,10 @@ static inline uint32_t tile_number(uint32_t column, uint32_t row) {
     return 1 + row * TILES_A_SIDE + column;
 }
 
+static inline bool tile_range_equal(TileRange a, TileRange b) {
+    return a.left == b.left && a.bottom == b.bottom && a.right == b.right && a.top == b.top;
+}
+
 static inline bool tile_range_holds(TileRange range, uint32_t tile) {
     uint32_t column = (tile - 1) % TILES_A_SIDE, row = (tile - 1) / TILES_A_SIDE;
     return tile == 0 || (column >= range.left && column <= range.right && row >= range.bottom &&

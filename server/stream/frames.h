@@ -60,11 +60,11 @@ typedef struct {
     Piece drives[2]; // all, and the changes
 } TilePieces;
 
-// All that a client's sections of tiles depend on. It has no padding.
+// All that a client's sections of tiles depend on.
 typedef struct {
     uint64_t version; // of the channel; 0 matches nothing
     TileRange range, held;
-    uint16_t is_keyframe, is_current, forecasts, unused;
+    bool is_keyframe, is_current, forecasts;
 } TilesWanted;
 
 // A mover that a frame is to have.

@@ -146,6 +146,12 @@ static void write_tiles(Channel *channel, TilesWanted wanted, Buffer *out) {
         section_write(SECTION_FORECASTS, forecast.body->items, forecast.body->count, out);
 }
 
+static bool tiles_wanted_equal(TilesWanted a, TilesWanted b) {
+    return a.version == b.version && tile_range_equal(a.range, b.range) &&
+           tile_range_equal(a.held, b.held) && a.is_keyframe == b.is_keyframe &&
+           a.is_current == b.is_current && a.forecasts == b.forecasts;
+}
+
 void channel_write_tiles(Channel *channel, Coding coding, TileRange range, TileRange held,
                          uint64_t version, Buffer *out) {
     TilesWanted wanted = {channel->version,
@@ -159,7 +165,7 @@ void channel_write_tiles(Channel *channel, Coding coding, TileRange range, TileR
         write_tiles(channel, wanted, out);
         return;
     }
-    if (memcmp(&wanted, &channel->tiles_wanted, sizeof wanted) != 0) {
+    if (!tiles_wanted_equal(wanted, channel->tiles_wanted)) {
         channel->tiles.count = 0;
         channel->tiles_wanted = wanted;
         write_tiles(channel, wanted, &channel->tiles);
