@@ -3,6 +3,9 @@
 
 #define SPECK_RADIUS 0.8 // pixels
 
+// As much as both pixels of a cell can have from other bodies, so that ASCII can tell it from them.
+#define SOLID_COVER 2
+
 enum {
     BRAILLE = 0x2800,
     UPPER_HALF = 0x2580,
@@ -71,7 +74,7 @@ static Color shade(Color color, Vec offset) {
 
 void canvas_cover(Canvas *canvas, int x, int y, Color color, double cover, bool solid) {
     Pixel *pixel = &canvas->pixels.items[y * canvas->width + x];
-    pixel->cover = (float)greater(pixel->cover, solid && cover > 0.5 ? 2 : cover);
+    pixel->cover = (float)greater(pixel->cover, solid && cover > 0.5 ? SOLID_COVER : cover);
     Marks *marks = &canvas->marks.items[y / 2 * canvas->width + x];
     if (canvas->is_plain)
         marks->color = color;
@@ -93,7 +96,7 @@ void canvas_disc(Canvas *canvas, Vec centre, double radius, Color color, bool so
     for (int y = box.top; y < box.bottom; y++) {
         for (int x = box.left; x < box.right; x++) {
             Vec offset = vec_sub((Vec){x + 0.5, y + 0.5}, centre);
-            double cover = lesser(radius + 0.45 - vec_length(offset), 1);
+            double cover = lesser(radius + SOFT_EDGE - vec_length(offset), 1);
             if (cover > 0)
                 canvas_cover(canvas, x, y,
                              canvas->is_plain ? color : shade(color, vec_scale(offset, 1 / radius)),
@@ -161,7 +164,7 @@ static uint32_t ascii_for(Marks marks, Pixel upper, Pixel lower) {
     if (marks.dots)
         return (uint32_t)(marks.stroke ? marks.stroke
                                        : ".:ooOO@@"[__builtin_popcount(marks.dots) - 1]);
-    if (upper.cover + lower.cover > 2)
+    if (upper.cover + lower.cover > SOLID_COVER)
         return '@';
     return upper.cover > 0.5 ? lower.cover > 0.5 ? 'O' : '\'' : lower.cover > 0.5 ? 'o' : ' ';
 }

@@ -9,7 +9,7 @@
 
 typedef struct {
     Color color;
-    float cover; // by movers, for a terminal without colour
+    float cover; // by movers, for a terminal without colour: a share, or more if by a solid one
 } Pixel;
 
 typedef struct {
@@ -38,6 +38,9 @@ PixelBox canvas_clip(const Canvas *canvas, Box box);
 
 void canvas_tint(Canvas *canvas, int x, int y, Color color, double share);
 void canvas_dot(Canvas *canvas, Vec at, Color color, char stroke);
+
+// A pixel whose centre is this far outside a body is just not covered.
+#define SOFT_EDGE 0.45 // pixels
 
 // `solid` matters on a plain canvas, where the others are hollow.
 void canvas_disc(Canvas *canvas, Vec centre, double radius, Color color, bool solid);

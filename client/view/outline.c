@@ -10,7 +10,8 @@ static Vec corner(const JostleMover *mover, const JostlePart *part, size_t index
     return vec_scale((Vec){point[0], point[1]}, mover->shape_scale);
 }
 
-// `point` is in the mover's own frame.
+// Negative inside, where a ray crosses the sides an odd number of times. `point` is in the mover's
+// own frame.
 static double part_gap(const JostleMover *mover, const JostlePart *part, Vec point) {
     double least = INFINITY, side = 1;
     for (size_t i = 0; i < part->count; i++) {
@@ -99,14 +100,14 @@ static double fill_part(Viewer *viewer, const JostleMover *mover, const JostlePa
             Vec point = camera_to_metres(viewer, (Vec){x + 0.5, y + 0.5});
             double depth = -part_gap(mover, part, pose_to_own(&pose, point)) * viewer->camera.scale;
             deepest = greater(deepest, depth);
-            if (depth <= -0.45)
+            if (depth <= -SOFT_EDGE)
                 continue;
             // Where parts overlap there is no rim.
             if (depth < 1)
                 depth = -outline_gap(mover, point) * viewer->camera.scale;
             canvas_cover(canvas, x, y,
                          depth < 1 && !canvas->is_plain ? color_mix(color, 0, 0.25) : color,
-                         clamp(depth + 0.45, 0, 1), mover->owner);
+                         clamp(depth + SOFT_EDGE, 0, 1), mover->owner);
         }
     }
     return deepest;
