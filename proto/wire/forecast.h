@@ -39,7 +39,7 @@ typedef struct {
     Build build;
     double mass, bounce, friction, damping;
     double floor; // m/s²
-    Vec accel;    // from gravity, wind and pushes
+    Vec accel;    // from gravity, attraction, wind and pushes
 } HintSource;
 
 Hint hint_of(uint32_t id, HintSource source);
