@@ -13,7 +13,8 @@ kinds:
   crate: {shape: {box: [1.8, 1.8]}, mass: 30, bounce: 0, friction: 0.5, damping: 3, shared: false,
           color: "#b98a54"}
   bunker: {color: "#c9a66b", bounce: 0}
-  mine: {radius: 0.6, sensor: true, fixed: true, layer: mine, lifetime: 40, shared: false, color: orange}
+  mine: {radius: 0.6, sensor: true, fixed: true, layer: mine, lifetime: 40, shared: false,
+         color: orange}
   tracer: {sensor: true, fixed: true, hits: [], lifetime: 0.2, shared: false, predict: false}
 movers:
   - {kind: crate, count: 10, area: [8, 4, 56, 36]}

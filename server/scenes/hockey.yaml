@@ -6,7 +6,8 @@ max_players: 2
 grace: 20
 snapshot_rate: 60
 kinds:
-  mallet: {radius: 2.2, mass: 4, bounce: 0.85, friction: 0, damping: 7, max_force: 620, layer: mallet}
+  mallet: {radius: 2.2, mass: 4, bounce: 0.85, friction: 0, damping: 7, max_force: 620,
+           layer: mallet}
 movers:
   - {name: puck, at: [32, 18], radius: 1.2, mass: 0.4, bounce: 0.92, friction: 0, damping: 0.25,
      max_speed: 55, shared: false, color: yellow}

@@ -2,7 +2,8 @@
 # Each planet attracts in proportion to its mass, and weakly enough to leave the others in orbit.
 size: [100, 100]
 rules: orbits.lua
-about: Nudge a planet with the mouse. Its period T and its orbit's size a change, but T²/a³ does not.
+about: Nudge a planet with the mouse. Its period T and its orbit's size a change, but T²/a³
+  does not.
 actions: [reset]
 kinds:
   planet: {bounce: 0.5, friction: 0}

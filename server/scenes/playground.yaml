@@ -3,7 +3,8 @@ size: [64, 36]
 gravity: [0, -9.8]
 max_blow: 30
 kinds:
-  feather: {radius: 0.6, mass: 0.3, bounce: 0.7, friction: 0.4, spin: true, damping: 0.15, color: cyan}
+  feather: {radius: 0.6, mass: 0.3, bounce: 0.7, friction: 0.4, spin: true, damping: 0.15,
+            color: cyan}
   ball: {radius: 0.9, mass: 2, bounce: 0.8, friction: 0.4, spin: true, damping: 0.1, color: yellow}
   stone: {radius: 1.4, mass: 15, bounce: 0.3, friction: 0.6, color: orange}
 movers:

@@ -3,13 +3,15 @@
 size: [64, 36]
 gravity: [0, -9.8]
 rules: yard.lua
-about: Topple the dominoes, swing the wrecking ball, ride the cart, or drag the anvil onto the bridge.
+about: Topple the dominoes, swing the wrecking ball, ride the cart, or drag the anvil onto the
+  bridge.
 actions: [stop or go, reset]
 max_blow: 10
 kinds:
   timber: {bounce: 0, friction: 0.6, max_force: 150, color: "#a9743f"}
   crate: {kind: timber, shape: {box: [1.6, 1.6]}, mass: 5, color: "#d9a45b"}
-  domino: {kind: timber, shape: {box: [0.35, 2.4]}, mass: 2, friction: 0.4, max_force: 60, color: white}
+  domino: {kind: timber, shape: {box: [0.35, 2.4]}, mass: 2, friction: 0.4, max_force: 60,
+           color: white}
   plank: {kind: timber, shape: {box: [1.4, 0.3]}, mass: 5, damping: 1}
   wheel: {radius: 0.8, mass: 5, spin: true, bounce: 0, friction: 1, max_force: 150, color: gray}
   tie: {type: rope, length: 0.3, point_a: [0.7, 0], point_b: [-0.7, 0], collide: false,
