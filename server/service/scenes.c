@@ -57,6 +57,16 @@ const Scene *service_scene(const Service *service, uint32_t index) {
     return index < service->scenes.count ? service->scenes.items[index] : NULL;
 }
 
+// Passes on the warnings among a trial's output, but for `except`, which may be NULL.
+static void pass_on_warnings(Service *service, Room *trial, const char *prefix,
+                             const char *except) {
+    RoomOutput output = room_take_output(trial);
+    list_each (line, &output.log)
+        if (line->level == LOG_WARNING && !(except && strcmp(line->text, except) == 0))
+            log_line(&service->log, LOG_WARNING, "%s%s", prefix, line->text);
+    room_output_free(&output);
+}
+
 // Whether it builds, and its rules load and answer their start.
 static bool starts_well(Service *service, Scene *scene, Error *error) {
     Room *room = create_trial(service, scene, error);
@@ -68,6 +78,7 @@ static bool starts_well(Service *service, Scene *scene, Error *error) {
         log_line(&service->log, line->level, "%s", line->text);
     room_output_free(&output);
     room_run_rules(room, service_now(service));
+    pass_on_warnings(service, room, "", room_last_error(room));
     if (starts && room_last_error(room)) {
         starts = fail(error, ERROR_BAD_REQUEST, "%s", room_last_error(room));
         error->is_placed = true;
@@ -93,11 +104,9 @@ static void try_level(Service *service, Scene *scene, const Scene *level) {
     memcpy(reset.scene, level->name, sizeof reset.scene);
     room_execute(room, &(Actor){ACTOR_RULES, .admin = true, .now = now}, &reset, NULL, &error);
     rules_settle(room, now);
-    output = room_take_output(room);
-    list_each (line, &output.log)
-        if (line->level == LOG_WARNING)
-            log_line(&service->log, LOG_WARNING, "level %s: %s", level->name, line->text);
-    room_output_free(&output);
+    char prefix[sizeof(Name) + sizeof "level : "];
+    snprintf(prefix, sizeof prefix, "level %s: ", level->name);
+    pass_on_warnings(service, room, prefix, NULL);
     room_destroy(room);
 }
 

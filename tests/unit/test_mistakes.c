@@ -123,6 +123,24 @@ TEST(movers_of_an_unknown_kind_are_none_and_are_warned_of_once) {
     assert_int_equal(count_in_log("\n"), 1);
 }
 
+TEST(a_check_gives_the_warnings_of_on_start_and_its_error_only_once) {
+    Error error;
+    rig = rig_prepare(NULL, (ServiceConfig){0}, &error);
+    assert_true(rig_start(rig, &error));
+    const char *const scenes[] = {
+        "seed: 1" WITH_RULES "function on_start() print('begun'); room.movers{kind = 'coin'} end",
+        "seed: 1" WITH_RULES "function on_start() room.movers{kind = 'coin'}; error('oops') end"};
+    for (int fails = 0; fails < 2; fails++) {
+        Rig *other = rig_prepare(scenes[fails], (ServiceConfig){0}, &error);
+        bool passes = service_check_scene(rig->service, other->scene, &error);
+        rig_destroy(other);
+        assert_int_equal(passes, !fails);
+        assert_int_equal(count_in_log("has no `kinds`"), 1 + fails);
+        assert_int_equal(count_in_log("\n"), 1 + fails);
+    }
+    assert_contains(error.message, "oops");
+}
+
 TEST(unknown_kinds_cannot_flood_the_log) {
     open_paused("seed: 1" WITH_RULES "function on_tick(e) room.movers{kind = 'k' .. e.tick} end");
     run_ticks(40);
@@ -187,6 +205,7 @@ int main(void) {
         CASE(a_hook_that_is_both_local_and_misspelt_is_warned_of),
         CASE(a_layer_that_nothing_has_is_warned_of_unless_the_rules_mention_it),
         CASE(movers_of_an_unknown_kind_are_none_and_are_warned_of_once),
+        CASE(a_check_gives_the_warnings_of_on_start_and_its_error_only_once),
         CASE(unknown_kinds_cannot_flood_the_log),
         CASE(the_warnings_cover_the_files_that_the_rules_require),
         CASE(a_layer_that_only_a_required_file_mentions_is_not_warned_of),
