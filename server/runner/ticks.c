@@ -56,10 +56,12 @@ Micros ticks_run(Runner *runner, bool is_wanted) {
         runner->pace = pace_start(room_status(room).rate, now);
     if (now >= later(pace_deadline(&runner->pace), is_wanted ? runner->rest_until : 0)) {
         // A paused room's clock still runs, since it paces the snapshots.
-        if (room_is_paused(room))
+        if (room_is_paused(room)) {
             runner->pace = pace_start(runner->pace.rate, now);
-        else
+            note_overload(runner, 0, now);
+        } else {
             run_live(runner, now);
+        }
         broadcast_make_frames(runner->broadcast, runner->pace.pulse);
     }
     return pace_deadline(&runner->pace);

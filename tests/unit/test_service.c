@@ -32,6 +32,16 @@ TEST(a_short_stall_is_made_good_and_a_long_one_is_given_up_aloud) {
     assert_near(statistic("dropped_ticks"), 585, 1);
 }
 
+TEST(a_room_that_is_paused_is_overloaded_no_longer) {
+    open_live(CART);
+    rig->now += SECOND;
+    rig_pass(rig, SECOND / 2);
+    assert_near(statistic("overloaded_rooms"), 1, 0);
+    call("{op: pause}");
+    rig_pass(rig, 3 * SECOND);
+    assert_near(statistic("overloaded_rooms"), 0, 0);
+}
+
 TEST(a_held_force_lapses_in_silence_and_a_timed_one_does_not) {
     open_live(CART);
     call_as(rig_connect(rig), "{op: push, mover: cart, force: [100, 0]}");
@@ -240,6 +250,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(ticks_do_not_drift),
         CASE(a_short_stall_is_made_good_and_a_long_one_is_given_up_aloud),
+        CASE(a_room_that_is_paused_is_overloaded_no_longer),
         CASE(a_held_force_lapses_in_silence_and_a_timed_one_does_not),
         CASE(any_message_keeps_a_force_alive_and_a_paused_room_lapses_none),
         CASE(pushes_of_one_client_replace_and_those_of_two_add),
