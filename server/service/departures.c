@@ -67,14 +67,22 @@ static bool owes_reply(const HostedRoom *hosted, const AccountBatch *batch) {
     return false;
 }
 
+// After a failed write, that reply waits for a checkpoint, and the checkpoint for this room.
+static void tend_packed(Service *service, HostedRoom *hosted, Micros now) {
+    if (owes_reply(hosted, &service->accounts.running) ||
+        owes_reply(hosted, &service->accounts.waiting))
+        persistence_take_image(service->persistence, hosted->stored);
+    else
+        send_farewell(service, hosted, now);
+}
+
 // Returns how many are still on their way out.
 static uint32_t tend_departures(Service *service, Micros now) {
     uint32_t count = 0;
     for (uint32_t i = service->rooms.count; i-- > 0;) {
         HostedRoom *hosted = service->rooms.items[i];
-        if (hosted->passage == PASSAGE_PACKED && !owes_reply(hosted, &service->accounts.running) &&
-            !owes_reply(hosted, &service->accounts.waiting))
-            send_farewell(service, hosted, now);
+        if (hosted->passage == PASSAGE_PACKED)
+            tend_packed(service, hosted, now);
         if (hosted->passage == PASSAGE_SENT &&
             !cluster_has_farewell(service->cluster, hosted->name))
             departures_give_up(service, hosted);

@@ -216,6 +216,14 @@ void persistence_take_back(Persistence *persistence, StoredRoom *stored, const R
         persistence->next_write = 0;
 }
 
+void persistence_take_image(Persistence *persistence, StoredRoom *stored) {
+    assert(!stored->is_lent);
+    if (!stored->owes_image)
+        return;
+    RoomImage image = room_image_take(stored->room, true);
+    persistence_take_back(persistence, stored, &image);
+}
+
 static void begin_checkpoint(Persistence *persistence) {
     list_each (stored, &persistence->rooms) {
         forget_gathered(persistence, *stored);
@@ -381,10 +389,8 @@ bool persistence_flush(Persistence *persistence, Micros now) {
     heed_store(persistence, now);
     collect_all(persistence);
     begin_checkpoint(persistence);
-    list_each (stored, &persistence->rooms) {
-        RoomImage image = room_image_take((*stored)->room, true);
-        persistence_take_back(persistence, *stored, &image);
-    }
+    list_each (stored, &persistence->rooms)
+        persistence_take_image(persistence, *stored);
     start_write(persistence, true, now);
     wait_for_write(persistence, now);
     return !persistence->has_gap;

@@ -33,6 +33,8 @@ void persistence_close_room(Persistence *persistence, StoredRoom *stored);
 // second.
 bool persistence_lend(StoredRoom *stored);
 void persistence_take_back(Persistence *persistence, StoredRoom *stored, const RoomImage *image);
+// For a room that takes no turns: gives its image to a checkpoint, if one waits for it.
+void persistence_take_image(Persistence *persistence, StoredRoom *stored);
 
 // Makes all that has happened in the room part of the next write.
 void persistence_collect(Persistence *persistence, StoredRoom *stored);

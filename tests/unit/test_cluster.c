@@ -325,6 +325,23 @@ TEST(without_redis_rooms_tick_and_changes_wait_for_it) {
     assert_int_equal(traveller->session.joins, 1);
 }
 
+TEST(a_room_that_is_packed_as_redis_goes_away_moves_once_it_is_back) {
+    open_duels(2, false);
+    Peer *changer = newcomer(first), *drainer = newcomer(first);
+    fleet_ask(changer, "{op: join}");
+    fleet_ask(drainer, "{op: join}");
+    fleet_pass(SECOND / 2);
+    // Longer than a call is waited for, and shorter than the lease.
+    first->link.cut_until = fleet.now + 2300 * MILLISECOND;
+    peer_ask(changer, "{op: tally, board: wins, user: ann, add: 1}");
+    peer_ask(drainer, "{op: drain}");
+    fleet_await(json_array_size(drainer->replies) == 2, 10 * SECOND);
+    assert_true(is_ok(json_array_get(drainer->replies, 1)));
+    assert_true(is_ok(json_array_get(changer->replies, 1)));
+    assert_ptr_equal(machine_with("test"), second);
+    assert_contains(log_of(second), "moved here");
+}
+
 TEST(when_redis_loses_everything_the_daemons_put_their_rooms_back) {
     open_duels(2, false);
     for (int i = 0; i < 4; i++)
@@ -457,6 +474,7 @@ int main(void) {
         FLEET_CASE(a_killed_daemons_rooms_are_taken_over_within_five_seconds),
         FLEET_CASE(a_daemon_whose_clock_stood_still_answers_no_change),
         FLEET_CASE(without_redis_rooms_tick_and_changes_wait_for_it),
+        FLEET_CASE(a_room_that_is_packed_as_redis_goes_away_moves_once_it_is_back),
         FLEET_CASE(when_redis_loses_everything_the_daemons_put_their_rooms_back),
         FLEET_CASE(a_room_that_cannot_be_read_is_left_as_it_is),
         FLEET_CASE(every_daemon_takes_the_same_room_for_the_first),
