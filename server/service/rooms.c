@@ -31,12 +31,18 @@ static const char *first_in_cluster(const Service *service) {
     return "";
 }
 
+static const char *first_here(const Service *service) {
+    list_each (hosted, &service->rooms)
+        if (!(*hosted)->is_closing && !*(*hosted)->setup.code)
+            return (*hosted)->name;
+    return "";
+}
+
 const char *rooms_default(const Service *service, const Connection *connection) {
     return connection->room        ? connection->room->name
            : *connection->left_for ? connection->left_for
            : service->cluster      ? first_in_cluster(service)
-           : service->rooms.count  ? service->rooms.items[0]->name
-                                   : "";
+                                   : first_here(service);
 }
 
 HostedRoom *rooms_find_for(const Service *service, const Connection *connection, const char *name,

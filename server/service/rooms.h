@@ -12,8 +12,8 @@ enum { MAX_ROOMS_WITH_CLOSING = 2 * MAX_ROOMS };
 // NULL if there is none. It may have yet to be built.
 HostedRoom *rooms_find(const Service *service, const char *name);
 
-// The name of the room for a command that names none: the connection's own, or else the first. In a
-// cluster it may be elsewhere. It is empty if there is none.
+// The name of the room for a command that names none: the connection's own, or else the first that
+// is not private. In a cluster it may be elsewhere. It is empty if there is none.
 const char *rooms_default(const Service *service, const Connection *connection);
 
 // The one with that name, or with none the default. A private room is

@@ -141,6 +141,14 @@ TEST(a_private_room_is_like_none_to_a_stranger) {
                         room);
 }
 
+TEST(a_private_room_is_never_the_first) {
+    open_public(GAME);
+    join("scene: test, private: true");
+    call("{op: open, room: lobby, scene: test, token: t}");
+    call("{op: close, room: test, token: t}");
+    assert_string_equal(room_of(join("name: Ann")), "lobby");
+}
+
 TEST(wrong_codes_are_throttled_for_the_guesser_alone) {
     open_public(GAME);
     char code[16];
@@ -319,6 +327,7 @@ int main(void) {
         CASE(a_join_that_finds_its_room_locked_goes_on_to_another),
         CASE(params_part_the_matches_and_only_listed_ones_pass),
         CASE(a_private_room_is_like_none_to_a_stranger),
+        CASE(a_private_room_is_never_the_first),
         CASE(wrong_codes_are_throttled_for_the_guesser_alone),
         CASE(a_match_closes_after_its_grace_and_its_linger),
         CASE(at_the_limit_the_longest_empty_closes_and_no_client_takes_all),
