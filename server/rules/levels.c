@@ -1,8 +1,8 @@
-// Trying a scene's levels, so that a mistake in one shows before a game comes to it.
+// Trying a scene or its levels, so that a mistake in one shows before a game comes to it.
 #include "server/rules/rules.h"
 
-static bool loads(Scene *level, const RoomSetup *setup, Clock clock, Error *error) {
-    Room *room = room_create(level->name, level, setup, (RoomOptions){.clock = clock}, error);
+bool rules_check_scene(Scene *scene, const RoomSetup *setup, Clock clock, Error *error) {
+    Room *room = room_create(scene->name, scene, setup, (RoomOptions){.clock = clock}, error);
     if (!room)
         return false;
     bool has_loaded = rules_start(room, "open", error);
@@ -12,7 +12,7 @@ static bool loads(Scene *level, const RoomSetup *setup, Clock clock, Error *erro
 
 bool rules_check_levels(const Scene *scene, const RoomSetup *setup, Clock clock, Error *error) {
     list_each (level, &scene->levels) {
-        if (!loads(*level, setup, clock, error)) {
+        if (!rules_check_scene(*level, setup, clock, error)) {
             scene_place_error((*level)->path, error);
             return false;
         }

@@ -12,6 +12,7 @@ bool rules_start(Room *room, const char *reason, Error *error);
 // that. Rules that do not load leave the earlier ones running.
 void rules_settle(Room *room, Micros now);
 
-// Whether each of a scene's levels builds, and its rules load. It runs no hook. The error names its
-// own file.
+// Whether a scene builds, and its rules load. It runs no hook.
+bool rules_check_scene(Scene *scene, const RoomSetup *setup, Clock clock, Error *error);
+// The same for each of its levels. The error names its own file.
 bool rules_check_levels(const Scene *scene, const RoomSetup *setup, Clock clock, Error *error);

@@ -10,10 +10,6 @@ typedef struct {
     size_t bytes;    // of all their commands
 } Backlog;
 
-static inline bool has_backlog(const Connection *connection) {
-    return connection->waiting.count || connection->waiting_inputs.count;
-}
-
 // Returns false if there is no room for it.
 bool backlog_add_command(Backlog *backlog, Connection *connection, const Route *route,
                          const void *body, size_t length);

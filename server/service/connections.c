@@ -35,8 +35,7 @@ static void forget_silent(Connections *connections, Micros now, Micros at_most) 
     uint32_t kept = 0;
     list_each (entry, connections) {
         Connection *connection = entry->connection;
-        if (!connection->room && !connection->commands_away && !connection->waiting.count &&
-            !connection->waiting_inputs.count &&
+        if (!connection->room && !connection->commands_away && !has_backlog(connection) &&
             now - connection->heard >= sooner(patience_with(connection), at_most))
             destroy(connection);
         else

@@ -49,6 +49,10 @@ typedef struct {
     Name left_for; // the room that it was in, if that has moved to another daemon
 } Connection;
 
+static inline bool has_backlog(const Connection *connection) {
+    return connection->waiting.count || connection->waiting_inputs.count;
+}
+
 typedef struct {
     uint32_t id;
     Connection *connection;

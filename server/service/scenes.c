@@ -25,14 +25,8 @@ static Room *create_trial(const Service *service, Scene *scene, Error *error) {
                        (RoomOptions){.clock = service->options.room.clock}, error);
 }
 
-// Whether it builds, and its rules load.
 static bool is_sound(const Service *service, Scene *scene, Error *error) {
-    Room *trial = create_trial(service, scene, error);
-    if (!trial)
-        return false;
-    bool loads = rules_start(trial, "open", error);
-    room_destroy(trial);
-    return loads;
+    return rules_check_scene(scene, &(RoomSetup){0}, service->options.room.clock, error);
 }
 
 // A mistake in a level shows now, and not when a match first comes to it.
