@@ -33,12 +33,12 @@ typedef struct {
 static void on_readable(uv_poll_t *handle, int status, int events) {
     (void)status, (void)events;
     Loop *loop = handle->loop->data;
-    Received delivery;
+    Received received;
     for (Micros start = clock_now(); clock_now() - start < RECEIVE_SLICE;) {
-        if (!nanomsg_port_receive(loop->port, &delivery))
+        if (!nanomsg_port_receive(loop->port, &received))
             return;
-        service_receive(loop->service, &delivery.route, delivery.body, delivery.length);
-        nanomsg_port_release(&delivery);
+        service_receive(loop->service, &received.route, received.body, received.length);
+        nanomsg_port_release(&received);
     }
     loop->next_read = 0;
 }

@@ -120,6 +120,22 @@ static bool open_files(Service *service, const Settings *settings, Error *error)
            (!replay || service_replay(service, replay, error));
 }
 
+// Opens all but the nanomsg port. NULL on a failure, which leaves the caller to close what is open.
+static Workers *start(Daemon *daemon, uv_loop_t *loop, Error *error) {
+    const Settings *settings = daemon->settings;
+    Service *service = daemon->service;
+    if (settings->has_http) {
+        daemon->web =
+            web_port_open(loop, service, &settings->http, &settings->origins, settings->www, error);
+        if (!daemon->web)
+            return NULL;
+    }
+    if (!open_files(service, settings, error) ||
+        (settings->has_cluster && !join_cluster(loop, service, settings, &daemon->redis, error)))
+        return NULL;
+    return pool_create(loop, settings->threads, error);
+}
+
 static int serve(Daemon *daemon) {
     const Settings *settings = daemon->settings;
     uv_loop_t *loop = uv_default_loop();
@@ -131,15 +147,7 @@ static int serve(Daemon *daemon) {
     signal(SIGXFSZ, SIG_IGN); // a limit on the size of files is one more way for a disk to be full
     if (!nanomsg_port_open(&daemon->nanomsg, &settings->listen, &error))
         return complain(&error, EXIT_REFUSED);
-    if (settings->has_http)
-        daemon->web = web_port_open(loop, daemon->service, &settings->http, &settings->origins,
-                                    settings->www, &error);
-    Workers *workers =
-        (daemon->web || !settings->has_http) && open_files(daemon->service, settings, &error) &&
-                (!settings->has_cluster ||
-                 join_cluster(loop, daemon->service, settings, &daemon->redis, &error))
-            ? pool_create(loop, settings->threads, &error)
-            : NULL;
+    Workers *workers = start(daemon, loop, &error);
     int status = workers ? EXIT_SUCCESS : complain(&error, EXIT_REFUSED);
     if (workers) {
         service_set_workers(daemon->service, workers);

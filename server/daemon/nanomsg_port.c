@@ -61,25 +61,25 @@ static bool read_route(const struct nn_msghdr *message, Route *route) {
     return false;
 }
 
-bool nanomsg_port_receive(NanomsgPort *port, Received *delivery) {
+bool nanomsg_port_receive(NanomsgPort *port, Received *received) {
     void *control = NULL;
-    struct nn_iovec part = {(void *)&delivery->body, NN_MSG};
+    struct nn_iovec part = {(void *)&received->body, NN_MSG};
     struct nn_msghdr message = {&part, 1, (void *)&control, NN_MSG};
     int length = nn_recvmsg(port->socket, &message, NN_DONTWAIT);
     if (length < 0)
         return false;
-    delivery->length = (size_t)length;
+    received->length = (size_t)length;
     // nanomsg names no addresses, so all its clients count as one.
-    delivery->route = (Route){.transport = &port->transport, .source = !port->transport.is_local};
-    bool routed = read_route(&message, &delivery->route);
+    received->route = (Route){.transport = &port->transport, .source = !port->transport.is_local};
+    bool routed = read_route(&message, &received->route);
     nn_freemsg(control);
     if (!routed)
-        nanomsg_port_release(delivery);
+        nanomsg_port_release(received);
     return routed;
 }
 
-void nanomsg_port_release(Received *delivery) {
-    nn_freemsg(delivery->body);
+void nanomsg_port_release(Received *received) {
+    nn_freemsg(received->body);
 }
 
 // The kernel grants less than is asked where net.core.wmem_max is low, and counts its own overhead.

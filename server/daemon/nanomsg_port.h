@@ -23,6 +23,6 @@ typedef struct {
     size_t length;
 } Received;
 
-// Returns false if no message was ready. Otherwise release the delivery afterwards.
-bool nanomsg_port_receive(NanomsgPort *port, Received *delivery);
-void nanomsg_port_release(Received *delivery);
+// Returns false if no message was ready. Otherwise release it afterwards.
+bool nanomsg_port_receive(NanomsgPort *port, Received *received);
+void nanomsg_port_release(Received *received);

@@ -162,9 +162,8 @@ static bool read_advertised(Settings *settings, Error *error) {
 }
 
 static bool read_cluster(Settings *settings, Error *error) {
-    static const char *const without[] = {"data", "record", "replay"}, *const with[] = {
-                                                                           "advertise",
-                                                                           "cluster-prefix"};
+    static const char *const without[] = {"data", "record", "replay"};
+    static const char *const with[] = {"advertise", "cluster-prefix"};
     const char *given = setting(settings, "cluster"),
                *url = given ? given : getenv("JOSTLE_CLUSTER");
     settings->has_cluster = given || (url && *url);

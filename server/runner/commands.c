@@ -13,10 +13,10 @@ Actor actor_of(const Runner *runner, const Errand *errand) {
                    .admin = errand->is_admin, .now = now};
 }
 
-static void add_guest(RoomTurn *turn, uint32_t connection, Micros heard) {
-    uint32_t position = list_seek_id(&turn->guests, connection);
-    if (!list_find_id(&turn->guests, connection))
-        list_insert(&turn->guests, position, (Guest){connection, heard});
+static void add_outsider(RoomTurn *turn, uint32_t connection, Micros heard) {
+    uint32_t position = list_seek_id(&turn->outsiders, connection);
+    if (!list_find_id(&turn->outsiders, connection))
+        list_insert(&turn->outsiders, position, (Outsider){connection, heard});
 }
 
 bool request_in_room(Request *request) {
@@ -30,7 +30,7 @@ bool request_in_room(Request *request) {
     if (member && op != OP_QUERY && op != OP_SEEK && command->tick >= 0)
         stream_note_arrival(member->stream, (uint64_t)ceil(command->tick));
     if (!member && (op == OP_PUSH || op == OP_PULL || op == OP_BLOW))
-        add_guest(runner->turn, connection, request->actor.now);
+        add_outsider(runner->turn, connection, request->actor.now);
     if (op == OP_PAUSE || op == OP_RESUME || op == OP_RESET)
         notify_log(runner, LOG_INFO, "%s at tick %" PRIu64, op_table[op].name,
                    room_status(runner->room).tick);

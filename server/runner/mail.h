@@ -48,6 +48,12 @@ typedef enum {
     LETTER_CLOSE,   // the room is a match that nobody is in
 } LetterKind;
 
+// Whether it shows that its connection has just sent a message.
+static inline bool letter_is_sign_of_life(LetterKind kind) {
+    return kind == LETTER_COMMAND || kind == LETTER_INPUT || kind == LETTER_ACK ||
+           kind == LETTER_HEARD;
+}
+
 static inline bool letter_has_news(LetterKind kind) {
     return kind == LETTER_PROFILE || kind == LETTER_BAN || kind == LETTER_BOARD;
 }
@@ -116,7 +122,7 @@ typedef struct {
 typedef struct {
     uint32_t id;
     Micros heard;
-} Guest;
+} Outsider;
 
 // A room as it stood at the end of its last turn.
 typedef struct {
@@ -157,7 +163,9 @@ typedef struct {
     MemoryGrant grant;
     bool accounts_are_behind;
     json_t *whereabouts; // for TURN_GONE: its `room`, and any `server` and `url`
-    LIST(Guest) guests;  // by id. The room keeps the list, and the service says when each was heard
+
+    // By id. The room keeps the list, and the service says when each was heard.
+    LIST(Outsider) outsiders;
 
     // From the room. The service empties these.
     uint32_t letters_done; // the rest must come again, first

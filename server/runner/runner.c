@@ -92,16 +92,17 @@ static void hear(Runner *runner) {
     bool is_anyone_back = false;
     list_each (letter, &turn->letters) {
         const Member *member =
-            letter->kind <= LETTER_HEARD ? runner_member(runner, letter->connection) : NULL;
+            letter_is_sign_of_life(letter->kind) ? runner_member(runner, letter->connection) : NULL;
         is_anyone_back |= member && room_hear_player(runner->room, member->player, letter->time);
     }
     if (is_anyone_back)
         runner_flush(runner);
     uint32_t kept = 0;
-    list_each (guest, &turn->guests)
-        if (room_hear_connection(runner->room, connection_key(runner, guest->id), guest->heard))
-            turn->guests.items[kept++] = *guest;
-    turn->guests.count = kept;
+    list_each (outsider, &turn->outsiders)
+        if (room_hear_connection(runner->room, connection_key(runner, outsider->id),
+                                 outsider->heard))
+            turn->outsiders.items[kept++] = *outsider;
+    turn->outsiders.count = kept;
 }
 
 static void take_disconnect(Runner *runner, Member *member) {

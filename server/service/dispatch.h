@@ -4,8 +4,7 @@
 #include "server/service/state.h"
 
 typedef enum {
-    DISPATCHED_NOT_YET, // nothing was done, since it must wait for the connection's earlier
-                        // commands
+    DISPATCHED_NOT_YET, // nothing was done: it must wait for its connection's earlier ones
     DISPATCHED,
     DISPATCHED_FOR_ADMIN, // it needed the admin right, and had it
 } Dispatched;

@@ -42,7 +42,7 @@ void mailbox_post(Service *service, HostedRoom *hosted, Connection *connection, 
         uint32_t *count = count_of(connection, letter.kind);
         if (count)
             ++*count;
-        if (hosted == connection->room && letter.kind <= LETTER_HEARD)
+        if (hosted == connection->room && letter_is_sign_of_life(letter.kind))
             connection->told_heard = connection->heard;
     }
     list_push(&hosted->inbox, letter);

@@ -7,8 +7,7 @@
 // What is needed to answer a command, perhaps much later.
 typedef struct {
     Route route;
-    ReplyCache
-        *seat_replies; // a reference, if a player asked, who may ask again on another connection
+    ReplyCache *seat_replies;      // a reference, if a player asked, who may resume and ask again
     uint64_t request_key, ref_key; // under which the reply to a change is cached, or 0
     bool awaits_disk;              // its success is told only once it is written
     bool starts_stream;
@@ -19,10 +18,10 @@ typedef struct {
 typedef struct {
     ReplyTo to;
     Buffer text;
-    uint64_t write; // it is sent once this write of the data folder has succeeded
+    uint64_t write; // it is sent once this write to the store has succeeded
 } HeldReply;
 
-// Set `connections`, and `persistence` if there is a data folder.
+// Set `connections`, and `persistence` if rooms are kept.
 typedef struct {
     const Connections *connections;
     Persistence *persistence;

@@ -172,7 +172,7 @@ void rooms_note_open(Service *service, HostedRoom *hosted) {
 }
 
 static void free_turn(RoomTurn *turn) {
-    list_free(&turn->guests);
+    list_free(&turn->outsiders);
     list_free(&turn->notices);
     list_free(&turn->tick_times);
     list_free(&turn->packed);

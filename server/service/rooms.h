@@ -16,8 +16,8 @@ HostedRoom *rooms_find(const Service *service, const char *name);
 // is not private. In a cluster it may be elsewhere. It is empty if there is none.
 const char *rooms_default(const Service *service, const Connection *connection);
 
-// The one with that name, or with none the default. A private room is
-// there only for those who are seated in it, and for admins.
+// The one with that name, or with none the default. A private room is there only for those who are
+// seated in it, and for admins.
 HostedRoom *rooms_find_for(const Service *service, const Connection *connection, const char *name,
                            bool is_admin, Error *error);
 // These two are NULL if there is none.

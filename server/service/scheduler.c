@@ -51,9 +51,9 @@ static void prepare(Service *service, HostedRoom *hosted, RoomTurnKind kind, Mic
         turn->stall = hosted->stall;
         hosted->stall = 0;
     }
-    list_each (guest, &turn->guests) {
-        const Connection *connection = connections_find(&service->connections, guest->id);
-        guest->heard = connection ? connection->heard : guest->heard;
+    list_each (outsider, &turn->outsiders) {
+        const Connection *connection = connections_find(&service->connections, outsider->id);
+        outsider->heard = connection ? connection->heard : outsider->heard;
     }
     hosted->takes_image = hosted->stored && persistence_lend(hosted->stored);
     hosted->recording = recordings_due_for(service, hosted, now);

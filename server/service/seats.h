@@ -7,7 +7,7 @@
 void seats_note_join(Service *service, HostedRoom *hosted, Connection *connection,
                      const SeatHolder *holder);
 void seats_note_leave(Service *service, HostedRoom *hosted, uint32_t player);
-// For a room that has come with its players, from the data folder.
+// For a room that has come with its players, from the data folder or another daemon.
 void seats_note_all(Service *service, HostedRoom *hosted);
 void seats_forget_all(Service *service, HostedRoom *hosted);
 
