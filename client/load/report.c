@@ -21,8 +21,8 @@ static const char head[] =
     "body{font:15px/1.5 system-ui,sans-serif;max-width:1000px;margin:2em auto;padding:0 1em}\n"
     "th{text-align:left;padding-right:2em;vertical-align:top;white-space:nowrap}\n"
     ".bad{color:#e03e3e} h2{font-size:1em;margin:0} h2 span{font-weight:400;margin-left:1em}\n"
-    "main{display:grid;grid-template-columns:repeat(auto-fit,minmax(340px,1fr));gap:2em;margin-top:"
-    "2em}\n"
+    "main{display:grid;grid-template-columns:repeat(auto-fit,minmax(340px,1fr));"
+    "gap:2em;margin-top:2em}\n"
     "svg{width:100%} text{font-size:11px;fill:gray} line{stroke:#8884}\n"
     "polyline{fill:none;stroke-width:2;stroke-linejoin:round;stroke-linecap:round}\n"
     "</style><h1>Jostle load report</h1>\n";
@@ -113,13 +113,16 @@ static int add_series(Buffer *out, json_t *timeline, const char *key, double end
     return count;
 }
 
+// The last sample comes just after the run's end, which is no reason for a longer axis.
+static double time_axis_end(json_t *timeline) {
+    double last = json_number_at(json_array_get(timeline, json_array_size(timeline) - 1), "time");
+    return round_top(last - lesser(0.05 * last, 1));
+}
+
 static void add_timeline_plot(Buffer *out, const Plot *plot, json_t *timeline) {
     size_t index;
     json_t *sample;
-    double most = 0,
-           end = round_top(
-               0.95 *
-               json_number_at(json_array_get(timeline, json_array_size(timeline) - 1), "time"));
+    double most = 0, end = time_axis_end(timeline);
     buffer_printf(out, "<section><h2>%s", plot->title);
     for (int i = 0; i < MAX_SERIES && plot->series[i][0]; i++) {
         buffer_printf(out, "<span style='color:%s'>%s</span>", colors[i], plot->series[i][0]);

@@ -7,9 +7,11 @@
 #include "proto/model/traits.h"
 #include "proto/wire/turns.h"
 
+#define ASK_AGAIN_AFTER 1.5 // s, for traits or scenery that have not come
+
 typedef struct {
     uint32_t id;
-    double asked, needed; // when it last was
+    double asked, needed; // when its traits last were
     bool has_traits;
     Traits traits; // holds a reference to its shape
 } Acquaintance;
@@ -49,4 +51,9 @@ static inline Vec sample_velocity(const Sample *sample) {
 
 static inline double sample_radius(const Sample *sample) {
     return sample->radius > MIN_RADIUS ? lesser(sample->radius, MAX_RADIUS) : MIN_RADIUS;
+}
+
+// From −π to π. The library's `remainder` would add most of a kilobyte to the module.
+static inline double angle_wrapped(double angle) {
+    return angle - 2 * PI * rint(angle / (2 * PI));
 }

@@ -73,7 +73,8 @@ export function readTurns(reader, held, travel, most) {
 function scaled(value, scale) {
   if (typeof value === "number") return value * scale;
   if (Array.isArray(value)) return value.map((item) => scaled(item, scale));
-  return Object.fromEntries(Object.entries(value ?? {}).map(([key, item]) =>
+  if (!isObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) =>
     [key, key === "angle" ? item : scaled(item, scale)]));
 }
 
@@ -86,7 +87,7 @@ function shapeAt({ value, radius: own, sizes }, radius) {
 }
 
 /** From −π to π, and half a turn is π as in the other clients. @param {number} angle */
-const wrapped = (angle) => angle - TURN * Math.ceil(angle / TURN - 0.5);
+export const wrapped = (angle) => angle - TURN * Math.ceil(angle / TURN - 0.5);
 
 /** @param {Turn | undefined} turn */
 function angleOf(turn) {
