@@ -26,7 +26,7 @@ void attraction_begin_tick(World *world) {
         uint32_t mover = mover_index(world, *id);
         list_push(&world->attractions,
                   (Attractor){midway(world, mover), world->bodies[mover].radius,
-                              world->inputs[mover].parameters.attracts});
+                              world->inputs[mover].parameters->attracts});
         moves |= vec_length(world->bodies[mover].velocity) > CALM_SPEED;
     }
     for (uint32_t mover = 0; mover < world->count && world->attractors.count; mover++) {

@@ -167,50 +167,64 @@ static void sort_chunk(NarrowPhase *phase, const Pair *pairs, uint32_t count) {
         narrow_phase_add_movers(phase, &chunk);
 }
 
-// The pairs that are left of a chunk are fetched while the one before is sorted.
-static void collect_movers(NarrowPhase *phase) {
-    World *world = phase->world;
-    bool has_kept = world->kept.movers.count;
-    Pair queue[3 * CHUNK] = {0};
-    uint32_t queued = 0;
-    for (uint32_t first = 0; first < world->pairs.count || queued; first += CHUNK) {
-        if (first < world->pairs.count) {
-            const Pair *pairs = world->pairs.items + first;
-            uint32_t count =
-                world->pairs.count - first < CHUNK ? world->pairs.count - first : CHUNK;
-            if (has_kept)
-                count = world->kernels->drop_kept(world, pairs, count, queue + queued);
-            else
-                memcpy(queue + queued, pairs, count * sizeof(Pair));
-            // A pair's first mover was most often the second of an earlier pair.
-            for (uint32_t i = queued; world->count > FITS_THE_INNER_CACHE && i < queued + count;
-                 i++) {
-                __builtin_prefetch(&world->bodies[queue[i].a]);
-                __builtin_prefetch(&world->bodies[queue[i].b]);
-                __builtin_prefetch(&world->colliders[queue[i].b]);
-            }
-            queued += count;
-            if (queued < 2 * CHUNK)
-                continue;
+// Pairs wait here while the chunk before theirs is sorted, and their movers are fetched meanwhile.
+typedef struct {
+    NarrowPhase *phase;
+    Pair pairs[3 * CHUNK];
+    uint32_t count;
+} PairQueue;
+
+static void sort_first_chunk(PairQueue *queue) {
+    uint32_t taken = queue->count < CHUNK ? queue->count : CHUNK;
+    sort_chunk(queue->phase, queue->pairs, taken);
+    queue->count -= taken;
+    memmove(queue->pairs, queue->pairs + taken, queue->count * sizeof(Pair));
+}
+
+static void enqueue_pairs(void *context, const PairList *found) {
+    PairQueue *queue = context;
+    const World *world = queue->phase->world;
+    for (uint32_t first = 0; first < found->count; first += CHUNK) {
+        uint32_t count = found->count - first < CHUNK ? found->count - first : CHUNK;
+        Pair *added = queue->pairs + queue->count;
+        if (world->kept.movers.count)
+            count = world->kernels->drop_kept(world, found->items + first, count, added);
+        else
+            memcpy(added, found->items + first, count * sizeof(Pair));
+        // A pair's first mover was most often the second of an earlier pair.
+        for (uint32_t i = 0; world->count > FITS_THE_INNER_CACHE && i < count; i++) {
+            __builtin_prefetch(&world->bodies[added[i].a]);
+            __builtin_prefetch(&world->bodies[added[i].b]);
+            __builtin_prefetch(&world->colliders[added[i].b]);
         }
-        uint32_t taken = queued < CHUNK ? queued : CHUNK;
-        sort_chunk(phase, queue, taken);
-        queued -= taken;
-        memmove(queue, queue + taken, queued * sizeof(Pair));
+        queue->count += count;
+        if (queue->count >= 2 * CHUNK)
+            sort_first_chunk(queue);
     }
+}
+
+// Returns false if the broad phase gave up on some pairs.
+static bool collect_movers(NarrowPhase *phase) {
+    World *world = phase->world;
+    PairQueue queue = {.phase = phase};
+    bool is_complete = world->kernels->search->pairs(&world->grid, &world->pairs,
+                                                     &(PairSink){enqueue_pairs, &queue});
+    while (queue.count)
+        sort_first_chunk(&queue);
+    return is_complete;
 }
 
 // Segments go first, so that they get a mover's slots in a crowd.
 void contacts_collect(World *world) {
-    world->sweep_pairs.count = world->escaped.count = world->pairs.count = 0;
-    world->watched.count = world->staged_contacts.count = world->staged_manifolds.count = 0;
-    world->crowded = !world->kernels->search->pairs(&world->grid, &world->pairs);
+    world->sweep_pairs.count = world->escaped.count = 0;
+    world->staged_contacts.count = world->staged_manifolds.count = 0;
+    world->crowded = false;
     NarrowPhase phase;
     narrow_phase_begin(&phase, world);
     if (world->def.edges == EDGES_BOUNCE)
         collect_edges(&phase);
     collect_walls(&phase);
-    collect_movers(&phase);
+    world->crowded |= !collect_movers(&phase);
     narrow_phase_finish(&phase);
     kept_review(world, consider_movers);
     if (world->links.awake.count) {

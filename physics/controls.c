@@ -10,7 +10,7 @@
 #define NEAR_ENOUGH 1e-5 // m/s or rad/s
 
 static double mass_of(const World *world, uint32_t mover) {
-    return world->inputs[mover].parameters.mass;
+    return world->inputs[mover].parameters->mass;
 }
 
 // The rate of change that makes up a miss in one tick.
@@ -102,7 +102,7 @@ static Wrench walk(World *world, uint32_t mover, const Control *control, Vec sti
     Vec along = vec_left(stands ? footing.normal : down),
         relative = stands ? vec_sub(body->velocity, footing.velocity) : body->velocity,
         ambient = vec_add_scaled(vec_add_scaled(medium.gravity, medium.wind, 1 / mass),
-                                 body->velocity, -world->inputs[mover].parameters.damping);
+                                 body->velocity, -world->inputs[mover].parameters->damping);
     double accel = rate_to_close(world, stick.x * control->speed - vec_dot(relative, along)) -
                    vec_dot(ambient, along);
     Vec force = vec_scale(along, clamp(accel * mass, -most, most));

@@ -125,9 +125,10 @@ static uint32_t number_of(const Digest *digest, uint32_t id) {
 }
 
 // As with a mover's keys, those that the first links lacked count only where they are used.
-static void add_link(Digest *digest, const LinkDef *def) {
-    ADD(digest, def->type, number_of(digest, def->a), number_of(digest, def->b), def->anchor.x,
-        def->anchor.y, def->length, def->stiffness, def->damping);
+static void add_link(Digest *digest, const Link *link) {
+    const LinkDef *def = link->def;
+    ADD(digest, def->type, number_of(digest, link->ends[0]), number_of(digest, link->ends[1]),
+        def->anchor.x, def->anchor.y, def->length, def->stiffness, def->damping);
     if (link_is_joint(def->type) || !vec_is_zero(def->point_a) || !vec_is_zero(def->point_b) ||
         is_set(def->breaks_at) || !def->collide)
         ADD(digest, def->point_a.x, def->point_a.y, def->point_b.x, def->point_b.y, def->breaks_at,
@@ -157,7 +158,7 @@ void world_digest(const World *world, bool by_id, DigestSink *sink, void *contex
     }
     list_each (link, &world->links.list)
         if (!link->is_removed)
-            add_link(digest, &link->def);
+            add_link(digest, link);
     flush(digest);
     list_free(&digest->ids);
 }

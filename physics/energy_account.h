@@ -8,7 +8,7 @@
 // Only a body that can turn has an inertia here.
 static inline void totals_add(Totals *totals, const World *world, uint32_t mover, Vec arm,
                               Twist v) {
-    double mass = world->inputs[mover].parameters.mass,
+    double mass = world->inputs[mover].parameters->mass,
            inverse = mover_inverse_inertia(world, mover), inertia = inverse > 0 ? 1 / inverse : 0;
     totals->mass += mass;
     totals->kinetic += (mass * vec_length2(v.linear) + inertia * square(v.angular)) / 2;

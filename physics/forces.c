@@ -24,14 +24,14 @@ void force_terms_refresh(World *world, uint32_t mover) {
         is_set(medium.floor_static) ? greater(medium.floor_static, medium.floor) : medium.floor;
     world->terms[mover] = (ForceTerms){
         .accel = vec_add_scaled(vec_add(medium.gravity, attraction), vec_add(wind, given->push),
-                                1 / given->parameters.mass),
-        .damping = (float)given->parameters.damping,
-        .drag = (float)(medium.drag / given->parameters.mass),
+                                1 / given->parameters->mass),
+        .damping = (float)given->parameters->damping,
+        .drag = (float)(medium.drag / given->parameters->mass),
         .floor = (float)(medium.floor * FLOOR_GRAVITY),
         .floor_static = (float)(floor_static * FLOOR_GRAVITY),
-        .max_speed =
-            (float)(is_set(given->parameters.max_speed) ? given->parameters.max_speed : MAX_SPEED),
-        .resisted = given->parameters.damping > 0 || medium.drag > 0 || floor_static > 0,
+        .max_speed = (float)(is_set(given->parameters->max_speed) ? given->parameters->max_speed
+                                                                  : MAX_SPEED),
+        .resisted = given->parameters->damping > 0 || medium.drag > 0 || floor_static > 0,
     };
     force_terms_classify(&world->terms[mover]);
     given->gravity = vec_narrow(medium.gravity);
@@ -48,9 +48,9 @@ MoverDynamics world_dynamics(const World *world, uint32_t id) {
         .spin = flags & BODY_SPINS,
         .fixed = flags & BODY_FIXED,
         .sensor = flags & BODY_SENSOR,
-        .mass = given->parameters.mass,
-        .bounce = given->parameters.bounce,
-        .friction = given->parameters.friction,
+        .mass = given->parameters->mass,
+        .bounce = given->parameters->bounce,
+        .friction = given->parameters->friction,
         .damping = terms->damping,
         .floor = terms->floor,
         .accel = flags & BODY_ASLEEP ? (Vec){0, 0} : terms->accel,
@@ -68,7 +68,7 @@ void world_set_push(World *world, uint32_t id, Vec force) {
 
 void world_set_torque(World *world, uint32_t id, double torque) {
     uint32_t mover = mover_index(world, id);
-    if (torque == (world->rigids[mover] ? world->rigids[mover]->torque : 0) ||
+    if (torque == (mover_rigid(world, mover) ? world->rigids[mover].torque : 0) ||
         (torque != 0 && !(world->bodies[mover].flags & BODY_SPINS)))
         return;
     rigid_of(world, mover)->torque = torque;
@@ -84,7 +84,7 @@ void world_set_blow(World *world, Vec force) {
 static Vec link_force(const World *world, uint32_t id) {
     Vec total = {0, 0};
     EACH_LINK_OF (link, world, mover_index(world, id))
-        total = vec_add_scaled(total, link->total, link->def.a == id ? 1 : -1);
+        total = vec_add_scaled(total, link->total, link->ends[0] == id ? 1 : -1);
     return vec_scale(total, world->def.rate);
 }
 
@@ -94,7 +94,7 @@ static void split_resistance(const World *world, uint32_t mover, Vec resistance,
                              Vec forces[CAUSE_COUNT]) {
     const ForceTerms *terms = &world->terms[mover];
     TickVelocity velocity = world->velocities[mover];
-    double mass = world->inputs[mover].parameters.mass;
+    double mass = world->inputs[mover].parameters->mass;
     Vec mean = vec_lerp(velocity.start, velocity.end, 0.5);
     double drag = terms->drag * vec_length(mean), rate = drag + terms->damping;
     Vec fluid = vec_scale(mean, -mass * rate);
@@ -119,13 +119,13 @@ void world_forces(const World *world, uint32_t id, Vec forces[CAUSE_COUNT]) {
     if (flags & BODY_FIXED)
         return;
     TickVelocity velocity = world->velocities[mover];
-    double per_velocity = given->parameters.mass * world->def.rate;
+    double per_velocity = given->parameters->mass * world->def.rate;
     Vec touch = flags & BODY_HAS_CONTACT_CHANGE
                     ? vec_scale(vec_widen(velocity.contact), per_velocity)
                     : (Vec){0, 0};
     forces[CAUSE_NET] = vec_scale(vec_sub(velocity.end, velocity.start), per_velocity);
-    forces[CAUSE_GRAVITY] = vec_scale(vec_widen(given->gravity), given->parameters.mass);
-    forces[CAUSE_ATTRACTION] = vec_scale(vec_widen(given->attraction), given->parameters.mass);
+    forces[CAUSE_GRAVITY] = vec_scale(vec_widen(given->gravity), given->parameters->mass);
+    forces[CAUSE_ATTRACTION] = vec_scale(vec_widen(given->attraction), given->parameters->mass);
     forces[CAUSE_WIND] = vec_widen(given->wind);
     forces[CAUSE_PUSH] = vec_widen(given->pushed);
     forces[CAUSE_LINK] = link_force(world, id);
@@ -134,7 +134,7 @@ void world_forces(const World *world, uint32_t id, Vec forces[CAUSE_COUNT]) {
     double dust = 1e-6 * (per_velocity * vec_length(velocity.end) + vec_length(forces[CAUSE_LINK]));
     if (vec_length(forces[CAUSE_CONTACT]) < dust)
         forces[CAUSE_CONTACT] = (Vec){0, 0};
-    Vec applied = vec_scale(world->terms[mover].accel, given->parameters.mass);
+    Vec applied = vec_scale(world->terms[mover].accel, given->parameters->mass);
     split_resistance(world, mover, vec_sub(vec_sub(forces[CAUSE_NET], applied), touch), forces);
 }
 
@@ -150,8 +150,8 @@ void world_torques(const World *world, uint32_t id, double torques[CAUSE_COUNT])
            resistance = velocity->spin_medium * per_omega;
     EACH_LINK_OF (link, world, mover)
         torques[CAUSE_LINK] +=
-            (link->def.a == id ? link->torque_a : link->torque_b) * world->def.rate;
-    torques[CAUSE_PUSH] = world->rigids[mover] ? world->rigids[mover]->pushed : 0;
+            (link->ends[0] == id ? link->torque_a : link->torque_b) * world->def.rate;
+    torques[CAUSE_PUSH] = mover_rigid(world, mover) ? world->rigids[mover].pushed : 0;
     torques[CAUSE_NET] = torques[CAUSE_PUSH] + touch + resistance;
     if (fabs(touch - torques[CAUSE_LINK]) > 1e-6 * fabs(touch))
         torques[CAUSE_CONTACT] = touch - torques[CAUSE_LINK];

@@ -60,10 +60,16 @@ static inline uint32_t grid_cell(const GridLevel *level, int32_t column, int32_t
 // Fetches the smallest circles around a point into the cache.
 void grid_prefetch(const Grid *grid, Vec at);
 
+// Takes pairs as they are found, so that those of a crowd need not all be held at once.
+typedef struct {
+    void (*take)(void *context, const PairList *pairs);
+    void *context;
+} PairSink;
+
 // Searches append to `found`. Those that return false gave up on a crowd, and missed some pairs.
 typedef struct {
-    // Every overlapping pair within a grid, once.
-    bool (*pairs)(const Grid *grid, PairList *found);
+    // Every overlapping pair within a grid, once. If there is a `sink` they all go on to that.
+    bool (*pairs)(const Grid *grid, PairList *found, const PairSink *sink);
     // Every overlapping pair with `a` from the first grid and `b` from the second.
     bool (*cross)(const Grid *first, const Grid *second, PairList *found);
     // Every circle that overlaps the probe, as `b`, with the probe's item as `a`.

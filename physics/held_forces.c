@@ -19,7 +19,7 @@ static Vec arm_of(const World *world, uint32_t mover, Vec point) {
 // The force at `arm` that gives that point an acceleration. Across the arm the body turns as well,
 // and so feels lighter: 1/m + r²/I.
 static Vec force_at(const World *world, uint32_t mover, Vec arm, Vec accel) {
-    double mass = world->inputs[mover].parameters.mass,
+    double mass = world->inputs[mover].parameters->mass,
            turning = mass * mover_inverse_inertia(world, mover);
     Vec across = vec_left(arm);
     return vec_scale(
@@ -38,7 +38,7 @@ Vec world_pull_force(const World *world, uint32_t id, Vec point, Vec target, dou
     uint32_t mover = mover_index(world, id);
     const Body *body = &world->bodies[mover];
     const BodyInputs *given = &world->inputs[mover];
-    double mass = given->parameters.mass, pole = decay(PULL_RATE * world->tick);
+    double mass = given->parameters->mass, pole = decay(PULL_RATE * world->tick);
     double stiffness = square((1 - pole) / world->tick),
            damping = (1 - pole) * (3 + pole) / (2 * world->tick);
 

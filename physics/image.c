@@ -114,8 +114,8 @@ static const RowColumn wall_columns[] = {
 
 #define OF Link
 static const RowColumn link_columns[] = {
-    PAIR(forces[0], forces[1], AS_DOUBLE, ANY), PAIR(forces[2], forces[3], AS_DOUBLE, ANY),
-    ONE(forces[4], AS_DOUBLE, ANY), PAIR(total.x, total.y, AS_DOUBLE, -1e100, 1e100),
+    PAIR(forces[0], forces[1], AS_FLOAT, ANY), PAIR(forces[2], forces[3], AS_FLOAT, ANY),
+    ONE(forces[4], AS_FLOAT, ANY), PAIR(total.x, total.y, AS_DOUBLE, -1e100, 1e100),
     PAIR(torque_a, torque_b, AS_DOUBLE, -1e100, 1e100), ONE(debt, AS_DOUBLE, -1e100, 1e100), PAIR(elastic, slack, AS_DOUBLE, 0, 1e100),
     ONE(is_settling, AS_BOOL, 0, 1),
 };
@@ -139,11 +139,12 @@ World *world_copy(const World *world) {
 #define COPY(array) copy->array = memory_copy(world->array, world->count * sizeof *world->array);
     COPY(bodies)
     EACH_SIDE_ARRAY(COPY)
+    if (world->rigids)
+        copy->rigids = memcpy(memory_aligned(world->capacity, sizeof(Rigid)), world->rigids,
+                              world->count * sizeof(Rigid));
     for (uint32_t mover = 0; mover < world->count; mover++) {
-        if (world->rigids[mover]) {
-            copy->rigids[mover] = memory_copy(world->rigids[mover], sizeof(Rigid));
-            compound_retain(world->rigids[mover]->shape);
-        }
+        compound_retain(mover_shape(world, mover));
+        interned_retain(world->inputs[mover].parameters);
     }
     list_copy(&copy->caches.entries, &world->caches.entries);
     list_copy(&copy->kept.movers, &world->kept.movers);
@@ -156,6 +157,8 @@ World *world_copy(const World *world) {
     list_copy(&copy->walls.list, &world->walls.list);
     list_copy(&copy->zones.list, &world->zones.list);
     list_copy(&copy->links.list, &world->links.list);
+    list_each (link, &copy->links.list)
+        interned_retain(link->def);
     list_each (wall, &copy->walls.list)
         wall->def.shape = shape_copy(&wall->def.shape);
     list_each (zone, &copy->zones.list)
@@ -222,7 +225,7 @@ void world_write_engine(const World *world, Buffer *out) {
         uint32_t cache = world->colliders[mover].cache;
         if (world->bodies[mover].flags & BODY_REMOVED)
             continue;
-        const Rigid *rigid = world->rigids[mover] ? world->rigids[mover] : &(Rigid){0};
+        const Rigid *rigid = mover_rigid(world, mover) ? &world->rigids[mover] : &(Rigid){0};
         rows_write(&rows,
                    &(EngineState){world->bodies[mover], world->velocities[mover],
                                   world->terms[mover], world->inputs[mover],

@@ -25,7 +25,7 @@ static uint32_t add_body(const World *world, ImpactGroup *group, uint32_t side) 
         .mover = side,
         .at = body_position(body, group->time),
         .velocity = mover_twist_at(world, side, group->time),
-        .inverse_mass = body->flags & BODY_FIXED ? 0 : 1 / world->inputs[side].parameters.mass,
+        .inverse_mass = body->flags & BODY_FIXED ? 0 : 1 / world->inputs[side].parameters->mass,
         .inverse_inertia = mover_inverse_inertia(world, side)};
     return group->body_count++;
 }

@@ -92,9 +92,9 @@ static void take_totals(World *world) {
         const Linkage *linkage = &world->links.linkages.items[*index];
         EACH_ROW_OF (row, &world->links, linkage) {
             const Link *link = &world->links.list.items[row->link];
-            if (row->kind == ROW_SPRING && link->def.stiffness > 0 && link->breaking_force == 0)
+            if (row->kind == ROW_SPRING && link->def->stiffness > 0 && link->breaking_force == 0)
                 island_of(world, linkage->first_body)->after.elastic +=
-                    link->def.stiffness * square(row->position) / 2;
+                    link->def->stiffness * square(row->position) / 2;
         }
     }
 }

@@ -56,14 +56,15 @@ static uint32_t set_free_rows(JointBatch *batch, uint32_t lane, const LinkDef *d
 }
 
 static void set_geometry(World *world, JointBatch *batch, uint32_t lane, const Link *link) {
-    const LinkDef *def = &link->def;
-    const Stance *a = stance_of(world, link->a), *b = def->b ? stance_of(world, link->b) : &still;
+    const LinkDef *def = link->def;
+    const Stance *a = stance_of(world, link->a),
+                 *b = link->ends[1] ? stance_of(world, link->b) : &still;
     FloatVec arm_a = stance_rotate(a, vec_narrow(def->point_a)),
              arm_b = stance_rotate(b, vec_narrow(def->point_b)),
              axis = batch->family == JOINT_SLIDER ? stance_rotate(b, vec_narrow(def->axis))
                                                   : (FloatVec){0, 1};
     Vec span = vec_add(
-        vec_sub(world->bodies[link->a].at, def->b ? world->bodies[link->b].at : def->anchor),
+        vec_sub(world->bodies[link->a].at, link->ends[1] ? world->bodies[link->b].at : def->anchor),
         vec_sub(vec_widen(arm_a), vec_widen(arm_b)));
     batch->arm_a_x[lane] = arm_a.x;
     batch->arm_a_y[lane] = arm_a.y;
@@ -75,19 +76,20 @@ static void set_geometry(World *world, JointBatch *batch, uint32_t lane, const L
     batch->axis_y[lane] = axis.y;
     batch->length[lane] = (float)def->length;
     batch->angle[lane] = (float)(world->spins[link->a].angle -
-                                 (def->b ? world->spins[link->b].angle : 0) - def->angle);
+                                 (link->ends[1] ? world->spins[link->b].angle : 0) - def->angle);
 }
 
 static void load(World *world, uint32_t position) {
     Solver *solver = &world->solver;
     const Link *link = &world->links.list.items[position];
-    ColouredPair bodies = colour_pair(world, (Pair){link->a, link->def.b ? link->b : SEGMENT_BIT});
+    ColouredPair bodies =
+        colour_pair(world, (Pair){link->a, link->ends[1] ? link->b : SEGMENT_BIT});
     uint32_t index = bodies.colour;
     Colour *colour = &solver->colours[index];
     // Links that found no colour may share bodies, so each gets a batch to itself.
-    uint32_t open = open_batch(colour, family_of(&link->def), index == OVERFLOW_COLOUR);
+    uint32_t open = open_batch(colour, family_of(link->def), index == OVERFLOW_COLOUR);
     JointBatch *batch = &colour->joints.items[open];
-    uint32_t lane = batch->lanes++, slots = set_free_rows(batch, lane, &link->def);
+    uint32_t lane = batch->lanes++, slots = set_free_rows(batch, lane, link->def);
     batch->a[lane] = body_offset(bodies.a);
     batch->b[lane] = body_offset(bodies.b);
     batch->slots |= slots;
@@ -143,14 +145,14 @@ static void store(World *world, JointSource source, Island *account) {
     Link *link = &world->links.list.items[source.link];
     double kicks = solver->kicks, rate = 1 / solver->kick;
     for (int slot = 0; slot < MAX_LINK_ROWS; slot++)
-        link->forces[slot] = significant(batch->impulse[slot][lane]) * rate;
+        link->forces[slot] = (float)(significant(batch->impulse[slot][lane]) * rate);
     link->total = (Vec){batch->total_x[lane] * kicks, batch->total_y[lane] * kicks};
     link->torque_a = batch->torque_a[lane] * kicks * world->bodies[link->a].radius;
     link->torque_b =
-        link->def.b ? batch->torque_b[lane] * kicks * world->bodies[link->b].radius : 0;
+        link->ends[1] ? batch->torque_b[lane] * kicks * world->bodies[link->b].radius : 0;
 
-    if (is_set(link->def.breaks_at) &&
-        vec_length(link->total) * world->def.rate > link->def.breaks_at + 1e-9) {
+    if (is_set(link->def->breaks_at) &&
+        vec_length(link->total) * world->def.rate > link->def->breaks_at + 1e-9) {
         link->breaking_force = vec_length(link->total) * world->def.rate;
         world->links.has_broken = true;
     }

@@ -20,7 +20,7 @@ typedef struct {
     uint64_t is_apart, is_near; // of plain discs
 
     // Of those that have a rigid body, and meet unless a link says otherwise.
-    uint64_t is_rigid, is_far, is_throng, are_linked, has_plain_disc;
+    uint64_t is_rigid, is_far, is_throng, is_unwatched, are_linked, has_plain_disc;
     ChunkColumn offset_x, offset_y, clearance;
 } PairChunk;
 

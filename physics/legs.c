@@ -27,7 +27,7 @@ Twist mover_twist_at(const World *world, uint32_t mover, double time) {
     if (flags & BODY_SUBSTEPPED)
         return substep_body(world, mover)->start;
     Twist twist = {mover_velocity_at(world, mover, time), world->spins[mover].omega};
-    const Rigid *rigid = world->rigids[mover];
+    const Rigid *rigid = mover_rigid(world, mover);
     if (rigid && !(flags & BODY_ASLEEP))
         twist.angular += rigid->omega_change -
                          rigid->torque * rigid->inverse_inertia * seconds_left(world, time);
@@ -102,7 +102,7 @@ void leg_halt(World *world, uint32_t mover) {
     body->travel = (Vec){0, 0};
     body->flags |= BODY_CONSTRAINED;
     if (body->flags & BODY_RIGID) {
-        world->rigids[mover]->omega_change += world->spins[mover].omega;
+        world->rigids[mover].omega_change += world->spins[mover].omega;
         mover_set_omega(world, mover, 0, body->leg_start);
     }
 }

@@ -55,7 +55,7 @@ bool drift_weigh_tension(World *world, Linkage *linkage, bool may_lighten) {
             continue;
         double force = fabs(row->impulse) * 2 / seconds,
                sideways = row->coordinate == COORDINATE_DISTANCE
-                              ? force / greater(row->position + row_link(world, row)->def.length,
+                              ? force / greater(row->position + row_link(world, row)->def->length,
                                                 MIN_THICKNESS)
                               : 0;
         add_stiffness(world, row, 0, force, sideways);
@@ -69,7 +69,7 @@ bool drift_weigh_tension(World *world, Linkage *linkage, bool may_lighten) {
         double mass = lesser(body->linear_stiffness * seconds * seconds / 2, linkage->mass),
                inertia = lesser(body->angular_stiffness * seconds * seconds / 2,
                                 linkage->mass * square(4 * world->bodies[mover].radius)),
-               own_mass = 1 / world->inputs[mover].parameters.mass,
+               own_mass = 1 / world->inputs[mover].parameters->mass,
                own_inertia = mover_inverse_inertia(world, mover);
         if (!may_lighten && mass * body->inverse_mass < 2 && inertia * body->inverse_inertia < 2)
             continue;
@@ -150,7 +150,7 @@ static bool add_ballast(World *world, Linkage *linkage, double mass) {
         SubstepBody *body = &bodies[index];
         uint32_t mover = world->solver.movers.items[index];
         centre = vec_add_scaled(centre, body->start.linear,
-                                world->inputs[mover].parameters.mass / linkage->mass);
+                                world->inputs[mover].parameters->mass / linkage->mass);
         body->next_inverse_mass = lesser(body->inverse_mass, 1 / mass);
         body->next_inverse_inertia =
             lesser(body->inverse_inertia, 2 / (mass * square(world->bodies[mover].radius)));
@@ -181,7 +181,7 @@ static bool add_ballast(World *world, Linkage *linkage, double mass) {
 static bool has_like_masses(const World *world, const Linkage *linkage) {
     double least = INFINITY, most = 0;
     EACH_BODY_OF (index, linkage) {
-        double mass = world->inputs[world->solver.movers.items[index]].parameters.mass;
+        double mass = world->inputs[world->solver.movers.items[index]].parameters->mass;
         least = lesser(least, mass);
         most = greater(most, mass);
     }

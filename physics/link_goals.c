@@ -9,7 +9,7 @@ double row_error(const World *world, const Row *row, double position) {
     if (link->breaking_force > 0 || row->kind == ROW_MOTOR || row->kind == ROW_SPRING ||
         row->response == 0)
         return 0;
-    Range limits = row->kind == ROW_LIMIT ? limits_of(&link->def) : (Range){0, 0};
+    Range limits = row->kind == ROW_LIMIT ? limits_of(link->def) : (Range){0, 0};
     return position - clamp(position, limits.low, limits.high);
 }
 
@@ -19,7 +19,7 @@ void row_hold_at(Row *row, double impulse) {
 
 // It acts on the nearer of its two limits. In the drift it may close the gap, and no more.
 static void aim_limit(const World *world, Row *row, Phase phase) {
-    Range limits = limits_of(&row_link(world, row)->def);
+    Range limits = limits_of(row_link(world, row)->def);
     double seconds = world->substeps.seconds,
            heading =
                row->position + (phase == PHASE_DEPART
@@ -41,7 +41,7 @@ static void aim_limit(const World *world, Row *row, Phase phase) {
 // never shows as motion, where the island's account could take it, and a body that was made heavier
 // feeds it. In those cases it is damped as implicit Euler would damp it.
 static double damping_of(const World *world, const Row *row) {
-    const LinkDef *def = &row_link(world, row)->def;
+    const LinkDef *def = row_link(world, row)->def;
     const SubstepBody *bodies = world->substeps.bodies.items;
     const Island *island =
         &world->substeps.islands.items[bodies[bodies[row->a].island ? row->a : row->b].island];
@@ -56,7 +56,7 @@ static double damping_of(const World *world, const Row *row) {
 // adds −(h/2) c × the speed after that kick. As k or c → ∞ the softness tends to 0, and the row is
 // rigid.
 static void aim_spring(const World *world, Row *row, Phase phase) {
-    const LinkDef *def = &row_link(world, row)->def;
+    const LinkDef *def = row_link(world, row)->def;
     double half = world->substeps.seconds / 2,
            stiffness = is_set(def->stiffness) ? def->stiffness : 0,
            resistance = (row->damping = damping_of(world, row)) +
@@ -73,7 +73,7 @@ static void aim_spring(const World *world, Row *row, Phase phase) {
 }
 
 static void aim_motor(const World *world, Row *row, Phase phase) {
-    const LinkDef *def = &row_link(world, row)->def;
+    const LinkDef *def = row_link(world, row)->def;
     row->high = phase == PHASE_MEND ? 0
                                     : (is_set(def->strength) ? def->strength : MAX_FORCE) *
                                           world->substeps.seconds / 2;

@@ -15,12 +15,12 @@ static inline Island *linkage_island(const World *world, const Linkage *linkage)
 // Its position, with its bodies as they stand or as they will `ahead`.
 static inline double row_measure(const World *world, const Row *row, bool ahead,
                                  Jacobian *jacobian) {
-    const LinkDef *def = &row_link(world, row)->def;
+    const LinkDef *def = row_link(world, row)->def;
     const SubstepBody *a = &world->substeps.bodies.items[row->a],
                       *b = &world->substeps.bodies.items[row->b];
     Pose anchor;
     const Pose *pose_b = ahead ? &b->ahead : &b->pose;
-    if (!def->b) {
+    if (!row->b) {
         anchor = joint_anchor(def);
         pose_b = &anchor;
     }

@@ -5,24 +5,34 @@
 #pragma once
 
 #include "physics/grid.h"
+#include "physics/interned.h"
 #include "physics/joint_batch.h"
 #include "physics/sparse.h"
 #include "physics/world.h"
 
 typedef struct {
-    LinkDef def;
-    uint32_t a, b;                // positions of the movers
-    double forces[MAX_LINK_ROWS]; // of its rows in the latest kick, for warm starting
-    Vec total;                    // the impulse on `a` in the latest tick
-    Vec pending;                  // that, with the kick that is being solved
-    double torque_a, torque_b;    // the angular impulses on its ends
-    double debt;                  // of a linkage's first link: energy still to be taken, or given
-    double elastic, slack;        // of a mesh's first link: those of its account
-    double breaking_force;        // not 0 once it has broken in this tick
-    uint32_t next[2];             // of each end's mover, as Rigid.last_link
-    bool is_settling;             // an edit may have left it far from satisfied
-    bool is_removed;              // it stays in the list until that is compacted
+    uint32_t id;
+    uint32_t ends[2];            // the ids of its movers, as `a` and `b` in a LinkDef
+    uint32_t a, b;               // their positions
+    uint32_t next[2];            // of each end's mover, as Rigid.last_link
+    float forces[MAX_LINK_ROWS]; // of its rows in the latest kick, for warm starting
+    const LinkDef *def;          // interned, and so without those three ids
+    Vec total;                   // the impulse on `a` in the latest tick
+    double torque_a, torque_b;   // the angular impulses on its ends
+    double debt;                 // of a linkage's first link: energy still to be taken, or given
+    double elastic, slack;       // of a mesh's first link: those of its account
+    double breaking_force;       // not 0 once it has broken in this tick
+    bool is_settling;            // an edit may have left it far from satisfied
+    bool is_removed;             // it stays in the list until that is compacted
 } Link;
+
+static inline LinkDef link_definition(const Link *link) {
+    LinkDef def = *link->def;
+    def.tag.id = link->id;
+    def.a = link->ends[0];
+    def.b = link->ends[1];
+    return def;
+}
 
 // Of the point on a against that on b. The slider's two turn with b.
 typedef enum {
@@ -82,7 +92,7 @@ typedef struct {
 
 typedef struct {
     LIST(Link) list;
-    uint32_t removed_count;
+    Interner defs;
     IndexList ring; // for each mover, the next in a circular list of those linked together
     bool stale;     // the movers' positions must be found again
 
@@ -153,6 +163,7 @@ typedef struct {
     LIST(SubstepBody) bodies; // as the solver numbers them
     LIST(Twist) velocities, scratch;
     LIST(double) unknowns;
+    LIST(Vec) loads; // for each link: its `total`, with the kick that is being solved
     LIST(Island) islands;
     IndexList roots;
     double start;   // of this substep, as a share of the tick

@@ -26,23 +26,26 @@ void linkage_linearize(World *world, Linkage *linkage) {
 bool linkage_breaks(World *world, Linkage *linkage) {
     if (!linkage->can_break)
         return false;
+    list_resize(&world->substeps.loads, world->links.list.count);
+    Vec *loads = world->substeps.loads.items;
     EACH_ROW_OF (row, &world->links, linkage)
-        row_link(world, row)->pending = row_link(world, row)->total;
+        loads[row->link] = row_link(world, row)->total;
     EACH_ROW_OF (row, &world->links, linkage)
-        row_link(world, row)->pending =
-            vec_add_scaled(row_link(world, row)->pending, row->jacobian.direction, row->impulse);
+        loads[row->link] = vec_add_scaled(loads[row->link], row->jacobian.direction, row->impulse);
     Link *worst = NULL;
     double most = 1;
     EACH_ROW_OF (row, &world->links, linkage) {
         Link *link = row_link(world, row);
-        double load = vec_length(link->pending) * world->def.rate / (link->def.breaks_at + 1e-9);
+        double load =
+            vec_length(loads[row->link]) * world->def.rate / (link->def->breaks_at + 1e-9);
         if (load > most && link->breaking_force == 0) {
             most = load;
             worst = link;
         }
     }
     if (worst) {
-        worst->breaking_force = vec_length(worst->pending) * world->def.rate;
+        worst->breaking_force =
+            vec_length(loads[worst - world->links.list.items]) * world->def.rate;
         world->links.has_broken = linkage_island(world, linkage)->is_lossy = true;
     }
     return worst;
@@ -80,7 +83,7 @@ static void add_to_totals(World *world, Linkage *linkage) {
         link->torque_a += row->jacobian.lever_a * row->impulse;
         link->torque_b -= row->jacobian.lever_b * row->impulse;
         if (row->kind == ROW_MOTOR)
-            linkage_island(world, linkage)->work += greater(row->impulse * link->def.motor, 0);
+            linkage_island(world, linkage)->work += greater(row->impulse * link->def->motor, 0);
     }
 }
 
@@ -97,7 +100,7 @@ void linkage_end_kick(World *world, Linkage *linkage, Phase phase) {
     Island *island = linkage_island(world, linkage);
     add_to_totals(world, linkage);
     EACH_ROW_OF (row, &world->links, linkage) {
-        const LinkDef *def = &row_link(world, row)->def;
+        const LinkDef *def = row_link(world, row)->def;
         if (row->kind == ROW_MOTOR || (row->kind == ROW_SPRING && def->damping > 0))
             island->is_lossy = true;
         if (phase == PHASE_ARRIVE)

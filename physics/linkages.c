@@ -74,7 +74,7 @@ static void add_linkage(World *world, const Pair *members, uint32_t count) {
     LIST(Row) rows = {0};
     for (const Pair *member = members; member < members + count; member++) {
         list_reserve(&rows, rows.count + MAX_LINK_ROWS);
-        for (uint32_t left = joint_rows(&links->list.items[member->b].def, rows.items + rows.count);
+        for (uint32_t left = joint_rows(links->list.items[member->b].def, rows.items + rows.count);
              left; left--)
             rows.items[rows.count++].link = member->b;
         list_push(&links->order, member->b);
@@ -114,8 +114,8 @@ void linkages_build(World *world) {
     }
     list_free(&members);
     list_each (link, &links->list) {
-        uint32_t a = link->def.a, b = link->def.b;
-        if (b && !link->def.collide)
+        uint32_t a = link->ends[0], b = link->ends[1];
+        if (b && !link->def->collide)
             list_push(&links->exempt, a < b ? (Pair){a, b} : (Pair){b, a});
     }
     list_sort(&links->exempt, compare_pairs);
@@ -130,10 +130,10 @@ static bool is_stout(const World *world, const Linkage *linkage) {
     double least = INFINITY, most = 0;
     for (uint32_t i = 0; i < linkage->link_count; i++) {
         const Link *link = linkage_link(&world->links, linkage, i);
-        if (link->def.type != LINK_HINGE || is_set(link->def.breaks_at))
+        if (link->def->type != LINK_HINGE || is_set(link->def->breaks_at))
             return false;
         is_lossy |=
-            is_set(link->def.limits.low) || is_set(link->def.motor) || link->def.damping > 0;
+            is_set(link->def->limits.low) || is_set(link->def->motor) || link->def->damping > 0;
         for (int end = 0; end < 2; end++) {
             uint32_t mover = link_free_end(world, link, end);
             if (mover != NO_MOVER) {

@@ -23,7 +23,7 @@ static inline Link *linkage_link(const Links *links, const Linkage *linkage, uin
 
 // Its two movers. An anchor counts as a segment.
 static inline Pair link_pair(const Link *link) {
-    return (Pair){link->a, link->def.b ? link->b : SEGMENT_BIT};
+    return (Pair){link->a, link->ends[1] ? link->b : SEGMENT_BIT};
 }
 
 #define NO_MOVER UINT32_MAX
@@ -31,5 +31,5 @@ static inline Pair link_pair(const Link *link) {
 // The position of the mover at one end of a link, or NO_MOVER if that end is fixed.
 static inline uint32_t link_free_end(const World *world, const Link *link, int end) {
     uint32_t mover = end ? link->b : link->a;
-    return (end && !link->def.b) || world->bodies[mover].flags & BODY_FIXED ? NO_MOVER : mover;
+    return (end && !link->ends[1]) || world->bodies[mover].flags & BODY_FIXED ? NO_MOVER : mover;
 }

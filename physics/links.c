@@ -7,15 +7,13 @@
 #include "physics/sleep.h"
 #include "physics/union_find.h"
 
-static void changed(World *world, const LinkDef *def, bool restructures) {
-    for (int end = 0; end < 2; end++) {
-        uint32_t id = end ? def->b : def->a;
-        if (id)
-            sleep_disturb(world, mover_index(world, id));
-    }
+static void changed(World *world, const Link *link, bool restructures) {
+    for (int end = 0; end < 2; end++)
+        if (link->ends[end])
+            sleep_disturb(world, mover_index(world, link->ends[end]));
     world->links.stale |= restructures;
     world->links.restructured |= restructures;
-    geometry_note_change(world, def->tag.id);
+    geometry_note_change(world, link->id);
 }
 
 static Pose pose_of_end(const World *world, const LinkDef *def, int end) {
@@ -32,13 +30,17 @@ static void complete(const World *world, LinkDef *def) {
             vec_distance(pose_to_world(&a, def->point_a), pose_to_world(&b, def->point_b));
 }
 
+static bool is_retied(const Link *a, const Link *b) {
+    return a->ends[0] != b->ends[0] || a->ends[1] != b->ends[1];
+}
+
 // Whether the two have the same rows between the same movers, so that one can take over the other's
 // forces and its place in a linkage.
-static bool is_alike(const LinkDef *a, const LinkDef *b) {
+static bool is_alike(const Link *a, const Link *b) {
     Row rows_a[MAX_LINK_ROWS], rows_b[MAX_LINK_ROWS];
-    uint32_t count = joint_rows(a, rows_a);
-    bool alike =
-        a->a == b->a && a->b == b->b && a->collide == b->collide && count == joint_rows(b, rows_b);
+    uint32_t count = joint_rows(a->def, rows_a);
+    bool alike = !is_retied(a, b) && a->def->collide == b->def->collide &&
+                 count == joint_rows(b->def, rows_b);
     for (uint32_t i = 0; alike && i < count; i++)
         alike = rows_a[i].coordinate == rows_b[i].coordinate && rows_a[i].kind == rows_b[i].kind;
     return alike;
@@ -47,9 +49,9 @@ static bool is_alike(const LinkDef *a, const LinkDef *b) {
 Link *mover_next_link(const World *world, uint32_t mover, const Link *link) {
     uint32_t id = world->colliders[mover].id;
     for (;;) {
-        uint32_t next = link                   ? link->next[link->def.a != id]
-                        : world->rigids[mover] ? world->rigids[mover]->last_link
-                                               : 0;
+        uint32_t next = link                        ? link->next[link->ends[0] != id]
+                        : mover_rigid(world, mover) ? world->rigids[mover].last_link
+                                                    : 0;
         if (!next)
             return NULL;
         link = &world->links.list.items[next - 1];
@@ -60,12 +62,13 @@ Link *mover_next_link(const World *world, uint32_t mover, const Link *link) {
 
 // Makes `to` follow the links of a mover that lie after `link`, and returns what did. They run from
 // the last in the list to the first, so that their order follows from the list alone.
-static uint32_t splice(World *world, uint32_t id, const Link *link, uint32_t to) {
+static uint32_t splice(World *world, uint32_t mover, const Link *link, uint32_t to) {
     Link *links = world->links.list.items;
-    Rigid *rigid = rigid_of(world, mover_index(world, id));
+    Rigid *rigid = rigid_of(world, mover);
+    uint32_t id = world->colliders[mover].id;
     uint32_t number = (uint32_t)(link - links) + 1, was = rigid->last_link, *place = NULL;
     for (; was > number; was = *place)
-        place = &links[was - 1].next[links[was - 1].def.a != id];
+        place = &links[was - 1].next[links[was - 1].ends[0] != id];
     if (place)
         *place = to;
     else
@@ -75,79 +78,93 @@ static uint32_t splice(World *world, uint32_t id, const Link *link, uint32_t to)
 
 // Adds it to the links of its two movers.
 static void attach(World *world, Link *link) {
-    for (int end = 0; end < 1 + (link->def.b != 0); end++) {
-        uint32_t id = end ? link->def.b : link->def.a;
-        world->bodies[mover_index(world, id)].flags |= BODY_LINKED;
-        link->next[end] = splice(world, id, link, (uint32_t)(link - world->links.list.items) + 1);
+    for (int end = 0; end < 2 && link->ends[end]; end++) {
+        uint32_t mover = mover_index(world, link->ends[end]);
+        world->bodies[mover].flags |= BODY_LINKED;
+        link->next[end] =
+            splice(world, mover, link, (uint32_t)(link - world->links.list.items) + 1);
     }
 }
 
 static void replace(World *world, Link *old, Link link) {
-    bool is_retied = old->def.a != link.def.a || old->def.b != link.def.b;
-    for (int end = 0; is_retied && end < 1 + (old->def.b != 0); end++)
-        splice(world, end ? old->def.b : old->def.a, old, old->next[end]);
+    bool moves = is_retied(old, &link);
+    for (int end = 0; moves && end < 2 && old->ends[end]; end++)
+        splice(world, mover_index(world, old->ends[end]), old, old->next[end]);
     memcpy(link.next, old->next, sizeof link.next);
     *old = link;
-    if (is_retied)
+    if (moves)
         attach(world, old);
 }
 
 // Leaves its two movers with no links at all. Either may be gone.
-static void detach_ends(World *world, const LinkDef *def) {
+static void detach_ends(World *world, const Link *link) {
     for (int end = 0; end < 2; end++) {
-        uint32_t id = end ? def->b : def->a, mover = mover_seek(world, id);
-        if (mover < world->count && world->colliders[mover].id == id && world->rigids[mover])
-            world->rigids[mover]->last_link = 0;
+        uint32_t mover = mover_seek(world, link->ends[end]);
+        if (mover < world->count && world->colliders[mover].id == link->ends[end] &&
+            mover_rigid(world, mover))
+            world->rigids[mover].last_link = 0;
     }
+}
+
+static uint32_t removed_count(const World *world) {
+    return world->links.list.count - world->geometry.links;
 }
 
 static void compact(World *world) {
     Links *links = &world->links;
     uint32_t kept = 0;
     list_each (link, &links->list) {
-        detach_ends(world, &link->def);
-        if (!link->is_removed)
+        detach_ends(world, link);
+        if (link->is_removed)
+            interned_release(link->def);
+        else
             links->list.items[kept++] = *link;
     }
     links->list.count = kept;
-    links->removed_count = 0;
     list_each (link, &links->list)
         attach(world, link);
 }
 
 static void add(World *world, Link *link) {
     Links *links = &world->links;
-    if (links->removed_count > world->geometry.links)
+    if (removed_count(world) > world->geometry.links)
         compact(world);
-    link->def.tag.id = ++world->last_geometry_id;
+    link->id = ++world->last_geometry_id;
     list_push(&links->list, *link);
     attach(world, &links->list.items[links->list.count - 1]);
     world->geometry.links++;
 }
 
+static Link link_of(World *world, LinkDef def) {
+    Link link = {def.tag.id, {def.a, def.b}, .is_settling = true};
+    complete(world, &def);
+    def.tag.id = def.a = def.b = 0;
+    link.def = interner_get(&world->links.defs, &def, sizeof def);
+    return link;
+}
+
 uint32_t world_put_link(World *world, const LinkDef *def) {
-    Link link = {.def = *def, .is_settling = true},
-         *old = list_find_id(&world->links.list, def->tag.id);
-    complete(world, &link.def);
-    bool is_new = !old || old->is_removed, restructures = is_new || !is_alike(&old->def, &link.def);
+    Link link = link_of(world, *def), *old = list_find_id(&world->links.list, link.id);
+    bool is_new = !old || old->is_removed, restructures = is_new || !is_alike(old, &link);
+    const LinkDef *old_def = is_new ? NULL : old->def;
     if (is_new) {
         add(world, &link);
     } else if (restructures) {
-        changed(world, &old->def, true);
+        changed(world, old, true);
         replace(world, old, link);
     } else {
         old->def = link.def;
         old->is_settling = true;
     }
-    changed(world, &link.def, restructures);
-    return link.def.tag.id;
+    interned_release(old_def);
+    changed(world, &link, restructures);
+    return link.id;
 }
 
 static void drop(World *world, Link *link) {
     assert(!link->is_removed);
-    changed(world, &link->def, true);
+    changed(world, link, true);
     link->is_removed = true;
-    world->links.removed_count++;
     world->geometry.links--;
 }
 
@@ -155,11 +172,12 @@ void world_remove_link(World *world, uint32_t id) {
     drop(world, &world->links.list.items[list_position_of_id(&world->links.list, id)]);
 }
 
-const LinkDef *world_link_after(const World *world, uint32_t id) {
+LinkDef world_link_after(const World *world, uint32_t id) {
     uint32_t position = list_seek_id(&world->links.list, id + 1);
     while (position < world->links.list.count && world->links.list.items[position].is_removed)
         position++;
-    return position < world->links.list.count ? &world->links.list.items[position].def : NULL;
+    return position < world->links.list.count ? link_definition(&world->links.list.items[position])
+                                              : (LinkDef){0};
 }
 
 static Twist twist_of_end(const World *world, uint32_t id) {
@@ -179,7 +197,7 @@ static bool holds_angle(const LinkDef *def) {
 
 LinkState world_link_state(const World *world, uint32_t id) {
     const Link *link = &world->links.list.items[list_position_of_id(&world->links.list, id)];
-    const LinkDef *def = &link->def;
+    const LinkDef whole = link_definition(link), *def = &whole;
     Pose a = pose_of_end(world, def, 0), b = pose_of_end(world, def, 1);
     Jacobian jacobian;
     double position = joint_measure(def, joint_coordinate(def), &a, &b, &jacobian);
@@ -208,9 +226,9 @@ void links_drop_ended(World *world) {
         if (link->is_removed)
             continue;
         if (link->breaking_force > 0) {
-            list_push(&world->links.broken, link->def);
+            list_push(&world->links.broken, link_definition(link));
             world_report(world, (Report){.kind = REPORT_BREAK,
-                                         .other = {OBJECT_LINK, link->def.tag.id},
+                                         .other = {OBJECT_LINK, link->id},
                                          .impulse = link->breaking_force});
         }
         if (link->breaking_force > 0 || pair_has_flag(world, link_pair(link), BODY_REMOVED))
@@ -233,17 +251,17 @@ void links_refresh(World *world) {
     links->has_broken = false;
     if (!links->stale)
         return;
-    if (links->removed_count)
+    if (removed_count(world))
         compact(world);
     uint32_t count = links->list.count ? world->count : 0;
     IndexList *groups = &world->sleepers.islands;
     union_find_reset(groups, count);
     union_find_reset(&links->ring, count);
     list_each (link, &links->list) {
-        link->a = mover_index(world, link->def.a);
-        if (!link->def.b)
+        link->a = mover_index(world, link->ends[0]);
+        if (!link->ends[1])
             continue;
-        link->b = mover_index(world, link->def.b);
+        link->b = mover_index(world, link->ends[1]);
         tie(links, groups->items, link->a, link->b);
     }
     if (links->restructured)
@@ -253,6 +271,9 @@ void links_refresh(World *world) {
 
 void links_free(World *world) {
     linkages_free(&world->links);
+    list_each (link, &world->links.list)
+        interned_release(link->def);
+    interner_free(&world->links.defs);
     list_free(&world->links.list);
     list_free(&world->links.ring);
     list_free(&world->links.awake);

@@ -16,7 +16,7 @@ static void enter(World *world, Island *account, uint32_t body) {
     uint32_t mover = solver->movers.items[body];
     const Body *own = &world->bodies[mover];
     const ForceTerms *terms = &world->terms[mover];
-    const Rigid *rigid = world->rigids[mover];
+    const Rigid *rigid = &world->rigids[mover];
     account->is_driven |= solver->acted_on.items[body] || terms->resisted ||
                           terms->max_speed < MAX_SPEED || own->flags & BODY_PLACED;
     if (account->is_driven)
@@ -24,7 +24,7 @@ static void enter(World *world, Island *account, uint32_t body) {
     Vec arm = vec_sub(own->at, account->origin), move = move_of(solver, body);
     totals_add(&account->before, world, mover, arm, (Twist){own->velocity, rigid->omega_start});
     totals_add(&account->after, world, mover, vec_add(arm, move), velocity_of(world, body));
-    account->work += vec_dot(terms->accel, move) * world->inputs[mover].parameters.mass;
+    account->work += vec_dot(terms->accel, move) * world->inputs[mover].parameters->mass;
     if (rigid->torque != 0)
         account->work += rigid->torque * solver->moves.items[body][2] / own->radius;
 }

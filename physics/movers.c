@@ -15,24 +15,38 @@ static uint32_t live_index(const World *world, uint32_t id) {
     return mover;
 }
 
+// For items that each fill a line of the cache.
+static void *grow_aligned(const World *world, void *old, size_t size) {
+    void *items = memory_aligned(world->capacity, size);
+    if (old)
+        memcpy(items, old, world->count * size);
+    free(old);
+    return items;
+}
+
 static void make_room(World *world) {
     if (world->count < world->capacity)
         return;
-    world->capacity += world->capacity / 8 + 16;
-    Body *bodies = memory_aligned(world->capacity, sizeof(Body));
-    if (world->count)
-        memcpy(bodies, world->bodies, world->count * sizeof(Body));
-    free(world->bodies);
-    world->bodies = bodies;
+    world->capacity += world->capacity / 16 + 16;
+    world->bodies = grow_aligned(world, world->bodies, sizeof(Body));
+    if (world->rigids)
+        world->rigids = grow_aligned(world, world->rigids, sizeof(Rigid));
 #define GROW(array)                                                                                \
     world->array = memory_resize(world->array, world->capacity, sizeof *world->array);
     EACH_SIDE_ARRAY(GROW)
 }
 
+static void release(World *world, uint32_t mover) {
+    compound_release(mover_shape(world, mover));
+    interned_release(world->inputs[mover].parameters);
+}
+
 void movers_free(World *world) {
     for (uint32_t mover = 0; mover < world->count; mover++)
-        rigid_free(world->rigids[mover]);
+        release(world, mover);
+    interner_free(&world->parameters);
     free(world->bodies);
+    free(world->rigids);
 #define FREE(array) free(world->array);
     EACH_SIDE_ARRAY(FREE)
 }
@@ -43,11 +57,13 @@ void movers_compact(World *world) {
     uint32_t kept = 0;
     for (uint32_t mover = 0; mover < world->count; mover++) {
         if (world->bodies[mover].flags & BODY_REMOVED) {
-            rigid_free(world->rigids[mover]);
+            release(world, mover);
             continue;
         }
         if (kept != mover) {
             world->bodies[kept] = world->bodies[mover];
+            if (mover_rigid(world, mover))
+                world->rigids[kept] = world->rigids[mover];
 #define MOVE(array) world->array[kept] = world->array[mover];
             EACH_SIDE_ARRAY(MOVE)
         }
@@ -87,11 +103,14 @@ static void store(World *world, uint32_t mover, const BodyDef *def) {
     collider->friction = (float)def->friction;
     collider->filter = def->filter;
     world->spins[mover] = (Spin){def->angle, def->spin ? def->omega : 0};
-    world->all_stale |= def->attracts != 0 || world->inputs[mover].parameters.attracts != 0;
-    world->inputs[mover].parameters = def->parameters;
+    const BodyParameters *old = world->inputs[mover].parameters;
+    world->all_stale |= def->attracts != 0 || (old && old->attracts != 0);
+    world->inputs[mover].parameters =
+        interner_get(&world->parameters, &def->parameters, sizeof *old);
+    interned_release(old);
     enrol(&world->attractors, collider->id, def->attracts != 0);
     enrol(&world->mortals, collider->id, is_set(def->lifetime));
-    if (world->rigids[mover] || def->shape || is_set(def->inertia) || is_set(def->one_way.x))
+    if (mover_rigid(world, mover) || def->shape || is_set(def->inertia) || is_set(def->one_way.x))
         rigid_define(world, mover, def->shape);
 }
 
@@ -117,7 +136,7 @@ BodyDef mover_definition(const World *world, uint32_t mover) {
     return (BodyDef){
         .at = body->at,
         .velocity = body->velocity,
-        .parameters = world->inputs[mover].parameters,
+        .parameters = *world->inputs[mover].parameters,
         .angle = world->spins[mover].angle,
         .omega = world->spins[mover].omega,
         .filter = world->colliders[mover].filter,
@@ -153,7 +172,7 @@ void world_set_mover(World *world, uint32_t id, const BodyDef *def) {
     if (teleported || changes_contacts(world, mover, def))
         kept_release_of(world, mover);
     // The cached impulses suit the old mass and place. Warm starting from them would throw it.
-    if (teleported || def->mass != world->inputs[mover].parameters.mass ||
+    if (teleported || def->mass != world->inputs[mover].parameters->mass ||
         def->angle != world->spins[mover].angle ||
         !is_same_shape(def->shape, mover_shape(world, mover))) {
         cache_forget_impulses(&world->caches, world->colliders[mover].cache);
@@ -176,7 +195,7 @@ void mover_remove(World *world, uint32_t mover) {
     world->bodies[mover].flags |= BODY_REMOVED;
     world->removed_count++;
     world->corner_count -= mover_shape(world, mover) ? mover_shape(world, mover)->corner_count : 0;
-    world->all_stale |= world->inputs[mover].parameters.attracts != 0;
+    world->all_stale |= world->inputs[mover].parameters->attracts != 0;
     enrol(&world->attractors, world->colliders[mover].id, false);
     enrol(&world->mortals, world->colliders[mover].id, false);
 }
@@ -188,9 +207,10 @@ void movers_age(World *world) {
     uint32_t kept = 0;
     list_each (id, &mortals) {
         uint32_t mover = mover_index(world, *id);
-        double *left = &world->inputs[mover].parameters.lifetime;
-        *left = greater(*left - world->tick, 0);
-        if (*left > 1e-3 * world->tick) {
+        BodyParameters *own = interned_own(world->inputs[mover].parameters, sizeof *own);
+        world->inputs[mover].parameters = own;
+        own->lifetime = greater(own->lifetime - world->tick, 0);
+        if (own->lifetime > 1e-3 * world->tick) {
             mortals.items[kept++] = *id;
             continue;
         }

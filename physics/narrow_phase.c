@@ -230,6 +230,7 @@ static void collide_singly(World *world, const Sides *sides) {
 
 void narrow_phase_begin(NarrowPhase *phase, World *world) {
     phase->world = world;
+    list_clear_to(&world->watched, UNWATCHED);
     if (!world->touches.buckets.count)
         touches_index(&world->touches);
     for (size_t i = 0; i < COUNT_OF(phase->batches); i++)
@@ -296,7 +297,9 @@ INLINE uint64_t watch(World *world, const PairChunk *chunk, uint32_t places[CHUN
     list_reserve(&world->watched, world->watched.count + CHUNK);
     WatchedPair *watched = world->watched.items;
     uint32_t count = world->watched.count;
-    EACH_BIT (lane, lanes)
+    EACH_BIT (lane, lanes & chunk->is_unwatched)
+        places[lane] = lane;
+    EACH_BIT (lane, lanes & ~chunk->is_unwatched)
         watched[places[lane] = count++] = (WatchedPair){
             {chunk->a[lane], chunk->b[lane]}, chunk->clearance[lane], chunk->is_throng >> lane & 1};
     world->watched.count = count;

@@ -11,7 +11,7 @@ enum { RING_OUTSIDE, ARC_START, ARC_END, RING_INSIDE };
 
 static double turning_arm(const World *world, uint32_t mover) {
     const Compound *shape = mover_shape(world, mover);
-    return shape ? shape->core_radius * world->rigids[mover]->scale : 0;
+    return shape ? shape->core_radius * world->rigids[mover].scale : 0;
 }
 
 static Twist leg_of(const World *world, uint32_t mover) {
@@ -55,7 +55,7 @@ Convex mover_piece(const World *world, uint32_t mover, uint32_t piece, const Pos
                    ConvexStore *store) {
     const Compound *shape = mover_shape(world, mover);
     return shape
-               ? convex_place(&shape->pieces.items[piece], world->rigids[mover]->scale, pose, store)
+               ? convex_place(&shape->pieces.items[piece], world->rigids[mover].scale, pose, store)
                : convex_circle(pose->at, world->bodies[mover].radius, store);
 }
 
@@ -66,7 +66,7 @@ static double piece_circle(const World *world, uint32_t mover, uint32_t piece, c
     *centre = pose->at;
     if (!shape)
         return world->bodies[mover].radius;
-    double scale = world->rigids[mover]->scale;
+    double scale = world->rigids[mover].scale;
     *centre = pose_to_world(pose, vec_scale(shape->pieces.items[piece].centre, scale));
     return shape->pieces.items[piece].bound * scale;
 }
@@ -194,7 +194,7 @@ static Vec one_way_of(const World *world, uint32_t side, const Placement *placem
         return vec_widen(segment_of(world, side)->one_way);
     if (!(world->bodies[side].flags & BODY_RIGID))
         return (Vec){0, 0};
-    Vec direction = world->inputs[side].parameters.one_way;
+    Vec direction = world->inputs[side].parameters->one_way;
     return is_set(direction.x) ? rotate(placement->pose.rotation, vec_unit(direction))
                                : (Vec){0, 0};
 }

@@ -6,18 +6,20 @@
 #define MAX_STOUTNESS 12
 
 Rigid *rigid_of(World *world, uint32_t mover) {
-    if (!world->rigids[mover])
+    if (!mover_rigid(world, mover))
         rigid_define(world, mover, NULL);
-    return world->rigids[mover];
+    return &world->rigids[mover];
 }
 
 void rigid_define(World *world, uint32_t mover, Compound *shape) {
     Body *body = &world->bodies[mover];
-    const BodyParameters *parameters = &world->inputs[mover].parameters;
+    const BodyParameters *parameters = world->inputs[mover].parameters;
     kept_release_of(world, mover);
-    if (!world->rigids[mover])
-        world->rigids[mover] = memory_zeroed(1, sizeof(Rigid));
-    Rigid *rigid = world->rigids[mover];
+    if (!world->rigids)
+        world->rigids = memory_aligned(world->capacity, sizeof(Rigid));
+    Rigid *rigid = &world->rigids[mover];
+    if (!(body->flags & BODY_RIGID))
+        *rigid = (Rigid){0};
     world->corner_count +=
         (shape ? shape->corner_count : 0) - (rigid->shape ? rigid->shape->corner_count : 0);
     compound_retain(shape);
@@ -32,17 +34,11 @@ void rigid_define(World *world, uint32_t mover, Compound *shape) {
                   (shape && shape->radius > MAX_STOUTNESS * shape->extent ? BODY_SLENDER : 0);
 }
 
-void rigid_free(Rigid *rigid) {
-    if (rigid)
-        compound_release(rigid->shape);
-    free(rigid);
-}
-
 // Each bit of the area is braked in proportion to its mass, so the torque is μ m g times their mean
 // distance from the centre. For a disc that is 2r / 3.
 double mover_floor_lever(const World *world, uint32_t mover) {
     const Compound *shape = mover_shape(world, mover);
-    const BodyParameters *parameters = &world->inputs[mover].parameters;
+    const BodyParameters *parameters = world->inputs[mover].parameters;
     return parameters->mass * mover_inverse_inertia(world, mover) * parameters->radius *
            (shape ? shape->mean_radius / shape->radius : 2.0 / 3);
 }
@@ -53,7 +49,7 @@ static double within_rim_speed(double omega, double radius) {
 
 // The rim is flown as a mover on a line would be.
 void rigid_plan_turn(World *world, uint32_t mover) {
-    Rigid *rigid = world->rigids[mover];
+    Rigid *rigid = &world->rigids[mover];
     Spin *spin = &world->spins[mover];
     const ForceTerms *own = &world->terms[mover];
     double radius = world->bodies[mover].radius, alpha = rigid->torque * rigid->inverse_inertia,
@@ -78,7 +74,7 @@ void rigid_plan_turn(World *world, uint32_t mover) {
 }
 
 double rigid_finish_turn(World *world, uint32_t mover) {
-    Rigid *rigid = world->rigids[mover];
+    Rigid *rigid = &world->rigids[mover];
     Spin *spin = &world->spins[mover];
     double radius = world->bodies[mover].radius, mean = spin->omega;
     spin->angle += mean * world->tick;
@@ -93,7 +89,7 @@ Box mover_extents(const World *world, uint32_t mover) {
     if (!shape)
         return box_around((Vec){0, 0}, world->bodies[mover].radius);
     Rotation rotation = rotation_of(world->spins[mover].angle);
-    double scale = world->rigids[mover]->scale;
+    double scale = world->rigids[mover].scale;
     Vec right = unrotate(rotation, (Vec){1, 0}), up = vec_left(right);
     Box box = {0};
     list_each (piece, &shape->pieces) {

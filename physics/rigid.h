@@ -8,7 +8,6 @@ Rigid *rigid_of(World *world, uint32_t mover);
 
 // Brings its Rigid up to date with its parameters, and gives it this shape, which may be NULL.
 void rigid_define(World *world, uint32_t mover, Compound *shape);
-void rigid_free(Rigid *rigid);
 
 // The angular deceleration that the floor's friction gives it, for each m/s² that it gives a slide.
 double mover_floor_lever(const World *world, uint32_t mover);

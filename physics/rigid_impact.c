@@ -339,7 +339,7 @@ static void hold_in_contact(World *world, Resolution *impact) {
         if (own->flags & BODY_RIGID) {
             mover_set_omega(world, body->mover,
                             world->spins[body->mover].omega + body->change.angular, own->leg_start);
-            world->rigids[body->mover]->omega_change -= body->change.angular;
+            world->rigids[body->mover].omega_change -= body->change.angular;
         }
     }
 }
@@ -363,7 +363,7 @@ static bool is_giant(const World *world, Pair pair, const ImpactGroup *group, ui
 // is too far from the truth. Otherwise it would be swept again against all that lies around it.
 static bool is_barely_nudged(World *world, const ImpactBody *body) {
     const Body *own = &world->bodies[body->mover];
-    Rigid *rigid = world->rigids[body->mover];
+    Rigid *rigid = mover_rigid(world, body->mover);
     if (!rigid || !(own->flags & BODY_CONSTRAINED))
         return false;
     Twist change = twist_add_scaled(leg_twist(world, body->mover), body->old_leg, -1);

@@ -96,13 +96,17 @@ static void join(World *world, uint32_t a, uint32_t b) {
     world->bodies[b].flags |= world->bodies[a].flags & BODY_MOVED;
 }
 
+static void join_pairs(void *world, const PairList *pairs) {
+    list_each (pair, pairs)
+        join(world, pair->a, pair->b);
+}
+
 static void find_islands(World *world) {
     IndexList *islands = &world->sleepers.islands;
     union_find_reset(islands, world->count);
-    list_each (pair, &world->pairs)
-        join(world, pair->a, pair->b);
+    world->kernels->search->pairs(&world->grid, &world->pairs, &(PairSink){join_pairs, world});
     list_each (link, &world->links.list)
-        if (link->def.b)
+        if (link->ends[1])
             join(world, link->a, link->b);
 }
 

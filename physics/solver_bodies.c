@@ -7,9 +7,8 @@
 // The bodies are in the order of the grid, so their movers are scattered in memory.
 static uint32_t count_to_prefetch(const World *world) {
     uint32_t count = world->solver.movers.count;
-    return world->count > FITS_THE_INNER_CACHE && count > 2 * PREFETCH_AHEAD
-               ? count - 2 * PREFETCH_AHEAD
-               : 0;
+    return world->count > FITS_THE_INNER_CACHE && count > PREFETCH_AHEAD ? count - PREFETCH_AHEAD
+                                                                         : 0;
 }
 
 INLINE void prefetch_ahead(const World *world, uint32_t index, bool to_store) {
@@ -25,13 +24,8 @@ INLINE void prefetch_ahead(const World *world, uint32_t index, bool to_store) {
         __builtin_prefetch(&world->terms[ahead].accel);
         __builtin_prefetch(&world->terms[ahead].resisted);
     }
-    if (world->awake_rigid_count) {
-        __builtin_prefetch(&world->rigids[movers->items[index + 2 * PREFETCH_AHEAD]]);
-        if (world->rigids[ahead]) {
-            __builtin_prefetch(&world->rigids[ahead]->inverse_inertia);
-            __builtin_prefetch(&world->rigids[ahead]->omega_change);
-        }
-    }
+    if (world->awake_rigid_count)
+        __builtin_prefetch(&world->rigids[ahead]);
 }
 
 // Loading
@@ -85,7 +79,7 @@ INLINE void load_body(World *world, uint32_t index, double kick, float least_cap
     float rim_inverse_mass, turning = 0;
     bool is_rigid = body->flags & BODY_RIGID;
     if (is_rigid) {
-        const Rigid *rigid = world->rigids[mover];
+        const Rigid *rigid = &world->rigids[mover];
         omega = rigid->omega_start;
         rim_inverse_mass = (float)(rigid->inverse_inertia * radius * radius);
         turning = (float)(rigid->torque * rigid->inverse_inertia * radius * kick);
@@ -158,7 +152,7 @@ static inline Quad medium_change_of(const Solver *solver, uint32_t index) {
 void solver_store_changes(World *world, uint32_t index, Twist change) {
     uint32_t mover = world->solver.movers.items[index];
     TickVelocity *velocity = &world->velocities[mover];
-    const Rigid *rigid = world->rigids[mover];
+    const Rigid *rigid = mover_rigid(world, mover);
     Quad medium = medium_change_of(&world->solver, index);
     if (world->solver.grips.count)
         store_grip(world, index, mover);
@@ -210,7 +204,7 @@ INLINE void store_body(World *world, size_t index, size_t mover, float tick, flo
     uint32_t flags = body->flags | BODY_CONSTRAINED | BODY_HAS_CONTACT_CHANGE;
     if (flags & BODY_RIGID) {
         spin->omega = significant(move[2]) / ((double)body->radius * world->tick);
-        world->rigids[mover]->omega_change = omega - spin->omega;
+        world->rigids[mover].omega_change = omega - spin->omega;
     } else if (flags & BODY_SPINS) {
         // The angle goes on at the mean of the old rate and the new.
         spin->angle += (spin->omega - omega) * (0.5 * world->tick);

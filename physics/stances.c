@@ -48,7 +48,7 @@ CLONED void stances_build(World *world) {
     list_resize(&world->stances, world->count);
     for (uint32_t i = 0; i < world->awake.count; i++) {
         uint32_t mover = world->awake.items[i];
-        if (world->rigids[mover])
-            build(world, mover, world->rigids[mover]);
+        if (mover_rigid(world, mover))
+            build(world, mover, &world->rigids[mover]);
     }
 }

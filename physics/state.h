@@ -85,15 +85,15 @@ typedef struct {
 // What a mover needs beyond a plain disc, once it has a shape, a link, a torque, an inertia of its
 // own or a one-way side. Its contacts are manifolds.
 typedef struct {
-    Compound *shape;         // NULL for a disc
-    double scale;            // of the shape
-    double inverse_inertia;  // 0 if nothing can turn it
-    double torque;           // for the next tick
-    double pushed;           // the torque of the latest tick
-    double omega_start;      // of this tick
-    double omega_change;     // from the present leg's rate to that at the end of the tick
-    float unswept;           // how far impacts have bent its leg since that was swept
-    uint32_t last_link : 31; // its position, counted from 1; that one leads to the rest
+    _Alignas(64) Compound *shape; // NULL for a disc
+    double scale;                 // of the shape
+    double inverse_inertia;       // 0 if nothing can turn it
+    double torque;                // for the next tick
+    double pushed;                // the torque of the latest tick
+    double omega_start;           // of this tick
+    double omega_change;          // from the present leg's rate to that at the end of the tick
+    float unswept;                // how far impacts have bent its leg since that was swept
+    uint32_t last_link : 31;      // its position, counted from 1; that one leads to the rest
     uint32_t is_one_way : 1;
 } Rigid;
 
@@ -105,7 +105,7 @@ typedef struct {
 
 // What was given to a mover, as opposed to what the step works out. It is rarely read.
 typedef struct {
-    BodyParameters parameters;
+    const BodyParameters *parameters;           // interned
     Vec push;                                   // for the next tick
     FloatVec gravity, wind, pushed, attraction; // in the latest tick, for world_forces
     FloatVec floor_impulse; // of the floor's friction, to warm start the next tick
@@ -183,6 +183,9 @@ typedef struct {
     uint32_t is_throng; // it is left to the solver, if that acts on both
 } WatchedPair;
 
+// The first so many of World.watched are no pairs. They take the clearances of unwatched ones.
+enum { UNWATCHED = CHUNK };
+
 // Two convex pieces, one of each side of a pair.
 typedef struct {
     Pair pair;
@@ -239,7 +242,8 @@ struct World { // NOLINT(clang-analyzer-optin.performance.Padding): there is one
     Collider *colliders;
     Spin *spins;
     BodyInputs *inputs;
-    Rigid **rigids; // owned; NULL for a plain disc
+    Rigid *rigids; // NULL until a mover has one
+    Interner parameters;
     ContactCachePool caches;
     KeptContacts kept;
     Touches touches;
@@ -268,8 +272,8 @@ struct World { // NOLINT(clang-analyzer-optin.performance.Padding): there is one
     uint32_t awake_rigid_count;
     bool is_busy;         // so many rigid bodies are awake that their contacts are speculative
     bool crowded;         // the broad phase gave up on some pairs
-    PairList pairs;       // of movers whose circles overlap
-    PairList sweep_pairs; // those, and segments, that are left to the sweep
+    PairList pairs;       // of movers whose circles overlap, on their way to a sink
+    PairList sweep_pairs; // of movers, and with segments, that are left to the sweep
     LIST(Attractor) attractions;
     LIST(Stance) stances; // for each mover
     LIST(WatchedPair) watched;
@@ -289,8 +293,15 @@ struct World { // NOLINT(clang-analyzer-optin.performance.Padding): there is one
     int64_t sweep_budget;
 };
 
-// Applies a macro to every array with one item for each mover, apart from the bodies.
-#define EACH_SIDE_ARRAY(DO) DO(velocities) DO(terms) DO(colliders) DO(spins) DO(inputs) DO(rigids)
+// Applies a macro to every array with one item for each mover, apart from the bodies and rigids.
+#define EACH_SIDE_ARRAY(DO) DO(velocities) DO(terms) DO(colliders) DO(spins) DO(inputs)
+
+// Under gravity, the solver will most likely act again on the movers that it acted on in the last
+// tick. So a throng's pairs of those are not watched, and if it does leave a mover alone, the sweep
+// searches around that one.
+static inline bool throng_is_unwatched(const World *world) {
+    return world->is_busy && !world->links.awake.count && !vec_is_zero(world->def.medium.gravity);
+}
 
 static inline void geometry_note_change(World *world, uint32_t id) {
     enum { REMEMBERED = 4096 };
@@ -376,19 +387,24 @@ static inline Pose mover_pose(const World *world, uint32_t mover, double time) {
                    spin->angle + spin->omega * time * world->tick);
 }
 
+// NULL for a plain disc.
+static inline Rigid *mover_rigid(const World *world, uint32_t mover) {
+    return world->bodies[mover].flags & BODY_RIGID ? &world->rigids[mover] : NULL;
+}
+
 static inline Compound *mover_shape(const World *world, uint32_t mover) {
-    return world->rigids[mover] ? world->rigids[mover]->shape : NULL;
+    return mover_rigid(world, mover) ? world->rigids[mover].shape : NULL;
 }
 
 // Half the thickness of its thinnest piece.
 static inline double mover_extent(const World *world, uint32_t mover) {
     const Compound *shape = mover_shape(world, mover);
-    return shape ? shape->extent * world->rigids[mover]->scale : world->bodies[mover].radius;
+    return shape ? shape->extent * world->rigids[mover].scale : world->bodies[mover].radius;
 }
 
 // For a mover that has had no impact in this tick.
 static inline double mover_start_omega(const World *world, uint32_t mover) {
-    return world->bodies[mover].flags & BODY_RIGID ? world->rigids[mover]->omega_start
+    return world->bodies[mover].flags & BODY_RIGID ? world->rigids[mover].omega_start
                                                    : world->spins[mover].omega;
 }
 
@@ -396,7 +412,7 @@ static inline double mover_start_omega(const World *world, uint32_t mover) {
 static inline double mover_inverse_inertia(const World *world, uint32_t mover) {
     const Body *body = &world->bodies[mover];
     if (body->flags & BODY_RIGID)
-        return world->rigids[mover]->inverse_inertia;
+        return world->rigids[mover].inverse_inertia;
     return body->flags & BODY_SPINS ? 2 * body->inverse_mass / square(body->radius) : 0;
 }
 

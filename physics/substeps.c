@@ -32,10 +32,10 @@ enum { MAX_REFINEMENT = 16, REFINEMENT_WORK = 600 };
 
 // The substeps a second that a link wants.
 static double wanted_rate(const World *world, const Link *link, bool may_strike) {
-    const LinkDef *def = &link->def;
+    const LinkDef *def = link->def;
     double rate = 0, response = 0;
     Vec relative = {0, 0};
-    for (int end = 0; end < 1 + (def->b != 0); end++) {
+    for (int end = 0; end < 1 + (link->ends[1] != 0); end++) {
         uint32_t mover = end ? link->b : link->a;
         Vec velocity = world->bodies[mover].velocity;
         double arm = vec_length(end ? def->point_b : def->point_a),
@@ -78,7 +78,7 @@ static void add_linkage(World *world, Linkage *linkage) {
         for (int end = 0; end < 2; end++)
             if (link_free_end(world, link, end) != NO_MOVER)
                 solver_add_body(world, link_free_end(world, link, end));
-        linkage->can_break |= is_set(link->def.breaks_at);
+        linkage->can_break |= is_set(link->def->breaks_at);
         linkage->is_settling |=
             link->is_settling || pair_has_flag(world, link_pair(link), BODY_PLACED);
         link->total = (Vec){0, 0};
@@ -91,11 +91,11 @@ static void add_rows(World *world, Linkage *linkage) {
     EACH_ROW_OF (row, &world->links, linkage) {
         const Link *link = &world->links.list.items[row->link];
         row->a = solver_add_body(world, link->a);
-        row->b = link->def.b ? solver_add_body(world, link->b) : 0;
+        row->b = link->ends[1] ? solver_add_body(world, link->b) : 0;
         row->impulse = link->forces[row->slot] * world->solver.kick;
         row->elastic = 0;
-        row->arms[0] = (float)vec_length(link->def.point_a);
-        row->arms[1] = (float)vec_length(link->def.point_b);
+        row->arms[0] = (float)vec_length(link->def->point_a);
+        row->arms[1] = (float)vec_length(link->def->point_b);
     }
 }
 
@@ -109,7 +109,7 @@ static void load_body(World *world, uint32_t index) {
     body->reach = body_reach(own, world->tick) - own->radius;
     body->linkage = NO_LINKAGE;
     body->next_inverse_mass = body->inverse_mass =
-        is_fixed ? 0 : 1 / world->inputs[mover].parameters.mass;
+        is_fixed ? 0 : 1 / world->inputs[mover].parameters->mass;
     body->next_inverse_inertia = body->inverse_inertia = mover_inverse_inertia(world, mover);
     world->substeps.velocities.items[index] =
         (Twist){is_fixed ? vec_scale(own->travel, world->def.rate) : own->velocity,
@@ -181,12 +181,12 @@ static void run_kernels(World *world, const SolverView *view,
 }
 
 static double torque_on(const World *world, uint32_t mover) {
-    const Rigid *rigid = world->rigids[mover];
+    const Rigid *rigid = mover_rigid(world, mover);
     return rigid && rigid->inverse_inertia > 0 ? rigid->torque : 0;
 }
 
 static Vec force_on(const World *world, uint32_t mover) {
-    return vec_scale(world->terms[mover].accel, world->inputs[mover].parameters.mass);
+    return vec_scale(world->terms[mover].accel, world->inputs[mover].parameters->mass);
 }
 
 static void apply_forces(World *world) {
@@ -336,8 +336,8 @@ static void store_body(World *world, uint32_t index) {
     if (vec_distance(body->pose.at, body->origin) > CALM_SPEED * world->tick)
         own->flags |= BODY_MOVED;
     world->spins[mover] = (Spin){body->pose.angle - end.angular * world->tick, end.angular};
-    if (world->rigids[mover])
-        world->rigids[mover]->omega_change = 0;
+    if (mover_rigid(world, mover))
+        world->rigids[mover].omega_change = 0;
     world->velocities[mover].end = end.linear;
     solver_store_changes(world, index,
                          (Twist){vec_sub(vec_sub(end.linear, own->velocity), body->capped),
@@ -348,10 +348,10 @@ static void store_linkage(World *world, Linkage *linkage) {
     EACH_ROW_OF (row, &world->links, linkage) {
         Link *link = &world->links.list.items[row->link];
         link->forces[row->slot] =
-            clamp(significant_double(row->impulse / world->solver.kick), -1e17, 1e17);
+            (float)clamp(significant_double(row->impulse / world->solver.kick), -1e17, 1e17);
         link->is_settling = linkage->is_settling;
         // However slowly a motor turns, it must not fall asleep.
-        if (row->kind == ROW_MOTOR && link->def.motor != 0 && row->is_free)
+        if (row->kind == ROW_MOTOR && link->def->motor != 0 && row->is_free)
             world->bodies[link->a].flags |= BODY_MOVED;
     }
 }
@@ -399,6 +399,7 @@ void substeps_free(World *world) {
     list_free(&substeps->velocities);
     list_free(&substeps->scratch);
     list_free(&substeps->unknowns);
+    list_free(&substeps->loads);
     list_free(&substeps->islands);
     list_free(&substeps->roots);
 }

@@ -414,7 +414,8 @@ void sweep_begin(World *world) {
     bool has_substeps = world->links.awake.count;
     world->horizon = has_substeps ? 0 : 1;
     uint32_t kept = 0;
-    list_each (watched, &world->watched) {
+    for (uint32_t i = UNWATCHED; i < world->watched.count; i++) {
+        const WatchedPair *watched = &world->watched.items[i];
         if (pair_has_flag(world, watched->pair, BODY_SUBSTEPPED))
             world->watched.items[kept++] = *watched;
         else if (!(watched->is_throng && are_constrained(world, watched->pair)) &&
@@ -432,6 +433,11 @@ void sweep_begin(World *world) {
     list_each (mover, &world->escaped)
         if (!(world->bodies[*mover].flags & BODY_SUBSTEPPED))
             predict_afresh(world, *mover);
+    if (throng_is_unwatched(world))
+        list_each (mover, &world->awake)
+            if ((world->bodies[*mover].flags & (BODY_CONSTRAINED | BODY_WAS_CONSTRAINED)) ==
+                BODY_WAS_CONSTRAINED)
+                predict_afresh(world, *mover);
 }
 
 void sweep_to_horizon(World *world) {

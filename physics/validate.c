@@ -7,7 +7,7 @@ static bool is_finite(Vec v) {
 
 static void validate_mover(const World *world, uint32_t mover) {
     const Body *body = &world->bodies[mover];
-    const BodyParameters *parameters = &world->inputs[mover].parameters;
+    const BodyParameters *parameters = world->inputs[mover].parameters;
     assert(box_contains((Box){.high = world->def.size}, body->at));
     assert(is_finite(body->velocity) && is_finite(body->travel));
     assert(isfinite(world->spins[mover].angle) && isfinite(world->spins[mover].omega));
@@ -18,8 +18,7 @@ static void validate_mover(const World *world, uint32_t mover) {
     assert(body->leg_start == 0 && body->legs == 0);
     assert(world->colliders[mover].solver == 0 && world->colliders[mover].colours == 0);
 
-    const Rigid *rigid = world->rigids[mover];
-    assert(!rigid == !(body->flags & BODY_RIGID));
+    const Rigid *rigid = mover_rigid(world, mover);
     assert(!rigid || (rigid->omega_change == 0 && body_inertia(parameters, rigid->shape) > 0));
     uint32_t id = world->colliders[mover].id;
     assert(!list_find_id(&world->attractors, id) == (parameters->attracts == 0));
@@ -84,10 +83,10 @@ static void validate_awake(const World *world) {
     assert(listed == world_awake_count(world));
 }
 
-// Returns its id.
-static uint32_t validate_tag(const World *world, const Tag *tag, uint32_t id_before) {
-    assert(tag->id > id_before && tag->id <= world->last_geometry_id);
-    return tag->id;
+// Returns it.
+static uint32_t validate_id(const World *world, uint32_t id, uint32_t id_before) {
+    assert(id > id_before && id <= world->last_geometry_id);
+    return id;
 }
 
 static void validate_link_end(const World *world, uint32_t id) {
@@ -100,32 +99,33 @@ static void validate_geometry(const World *world) {
     list_each (wall, &world->walls.list) {
         if (wall->is_removed)
             continue;
-        wall_id = validate_tag(world, &wall->def.tag, wall_id);
+        wall_id = validate_id(world, wall->def.tag.id, wall_id);
         wall_segments += shape_side_count(&wall->def.shape, false);
     }
     list_each (zone, &world->zones.list) {
-        zone_id = validate_tag(world, &zone->tag, zone_id);
+        zone_id = validate_id(world, zone->tag.id, zone_id);
         zone_segments += shape_side_count(&zone->shape, true);
     }
-    uint32_t ends = 0;
+    uint32_t ends = 0, removed = 0;
     list_each (link, &world->links.list) {
-        link_id = validate_tag(world, &link->def.tag, link_id);
+        link_id = validate_id(world, link->id, link_id);
+        removed += link->is_removed;
         if (link->is_removed)
             continue;
-        ends += 1 + (link->def.b != 0);
+        ends += 1 + (link->ends[1] != 0);
         assert(is_finite(link->total) && link->breaking_force == 0);
-        validate_link_end(world, link->def.a);
-        if (link->def.b)
-            validate_link_end(world, link->def.b);
+        validate_link_end(world, link->ends[0]);
+        if (link->ends[1])
+            validate_link_end(world, link->ends[1]);
     }
     assert(wall_segments == world->geometry.wall_segments);
     assert(zone_segments == world->geometry.zone_segments);
     assert(world->zones.list.count == world->geometry.zones);
-    assert(world->links.list.count == world->geometry.links + world->links.removed_count);
+    assert(world->links.list.count == world->geometry.links + removed);
     for (uint32_t mover = 0; mover < world->count; mover++)
         EACH_LINK_OF (link, world, mover)
-            ends -= link->def.a == world->colliders[mover].id ||
-                    link->def.b == world->colliders[mover].id;
+            ends -= link->ends[0] == world->colliders[mover].id ||
+                    link->ends[1] == world->colliders[mover].id;
     assert(ends == 0);
 }
 

@@ -107,7 +107,11 @@ const ZoneDef *world_zone_after(const World *world, uint32_t id);
 
 uint32_t world_put_link(World *world, const LinkDef *def);
 void world_remove_link(World *world, uint32_t id);
-const LinkDef *world_link_after(const World *world, uint32_t id);
+LinkDef world_link_after(const World *world, uint32_t id); // a copy, whose id is 0 for none
+
+#define EACH_LINK(link, world)                                                                     \
+    for (LinkDef link = world_link_after(world, 0); link.tag.id;                                   \
+         link = world_link_after(world, link.tag.id))
 
 typedef struct {
     double position, speed; // its length, or how far a joint has turned or slid

@@ -60,7 +60,10 @@ INLINE void sort_rigid(const World *world, const Movers *in, Materials materials
                      (lanes_max(in->radii[0], in->radii[1]) < in->smaller * MAX_LIKE_SIZES);
     PUT_VEC(out->offset, vec_pick(swaps, reversed(in->offset), in->offset));
     PUT(out->clearance, lanes_pick(is_far, in->gap, lanes_of(INFINITY)));
-    out->is_rigid |= chunk_bits(meets, lane);
+    Mask is_unwatched =
+        is_throng & ((in->both & (throng_is_unwatched(world) ? BODY_WAS_CONSTRAINED : 0)) != 0);
+    out->is_rigid |= chunk_bits(meets & ~(is_far & is_unwatched), lane);
+    out->is_unwatched |= chunk_bits(is_unwatched, lane);
     out->is_far |= chunk_bits(is_far, lane);
     out->is_throng |= world->is_busy ? chunk_bits(is_throng, lane) : 0;
     out->has_plain_disc |= chunk_bits((in->both & BODY_RIGID) == 0, lane);
@@ -86,7 +89,8 @@ INLINE void sort_lanes(const World *world, const Pair *pairs, uint32_t lane, Pai
 
 void KERNEL(sort_pairs)(const World *world, const Pair *pairs, uint32_t count, PairChunk *out) {
     out->is_apart = out->is_near = 0;
-    out->is_rigid = out->is_far = out->is_throng = out->are_linked = out->has_plain_disc = 0;
+    out->is_rigid = out->is_far = out->is_throng = out->is_unwatched = out->are_linked =
+        out->has_plain_disc = 0;
     for (uint32_t lane = 0; lane < count; lane += LANES)
         sort_lanes(world, pairs + lane, lane, out);
     uint64_t used = count < CHUNK ? (1ULL << count) - 1 : UINT64_MAX;

@@ -4,6 +4,7 @@
 enum {
     MIN_NEIGHBOURS = 24,         // a circle may always find this many of its own size,
     SMALL_WORLD_PAIRS = 1 << 18, // and more while the pairs stay below this
+    DRAIN_AT = 1024,             // pairs
 };
 
 typedef struct {
@@ -128,11 +129,18 @@ static __attribute__((noinline)) uint32_t pair_sparse(const Grid *grid, const Gr
     return (uint32_t)i;
 }
 
+static void drain(PairList *found, const PairSink *sink) {
+    if (!sink)
+        return;
+    sink->take(sink->context, found);
+    found->count = 0;
+}
+
 // After a circle in a crowd, so many more are taken as such.
 enum { CROWDED_RUN = 4 };
 
 static bool pairs_within(const Grid *grid, const GridLevel *level, uint32_t allowance,
-                         PairList *found) {
+                         PairList *found, const PairSink *sink) {
     LevelView view = level_view(grid, level);
     bool complete = true;
     for (uint32_t i = level->begin; (i = pair_sparse(grid, level, i, found)) < level->end;) {
@@ -146,6 +154,7 @@ static bool pairs_within(const Grid *grid, const GridLevel *level, uint32_t allo
             complete &= writer.count < writer.limit;
         }
         found->count = writer.count;
+        drain(found, sink);
     }
     return complete;
 }
@@ -159,29 +168,35 @@ static double probing_cost(const GridLevel *source, const GridLevel *target) {
 }
 
 static bool pairs_between(const Grid *first, const GridLevel *a, const Grid *second,
-                          const GridLevel *b, PairList *found) {
+                          const GridLevel *b, PairList *found, const PairSink *sink) {
     bool swapped = probing_cost(b, a) < probing_cost(a, b);
     LevelView source = swapped ? level_view(second, b) : level_view(first, a);
     LevelView target = swapped ? level_view(first, a) : level_view(second, b);
-    uint32_t circles = a->end - a->begin + b->end - b->begin;
-    PairWriter writer = {found, found->count,
-                         found->count + SMALL_WORLD_PAIRS + MIN_NEIGHBOURS * circles};
-    for (uint32_t i = source.level.begin; i < source.level.end && writer.count < writer.limit; i++)
-        probe_level(&target, circle_at(&source, i), &writer);
-    for (uint32_t i = found->count; swapped && i < writer.count; i++)
-        found->items[i] = (Pair){found->items[i].b, found->items[i].a};
-    found->count = writer.count;
-    return writer.count < writer.limit;
+    uint32_t room = SMALL_WORLD_PAIRS + MIN_NEIGHBOURS * (a->end - a->begin + b->end - b->begin);
+    for (uint32_t next = source.level.begin; next < source.level.end && room;) {
+        PairWriter writer = {found, found->count, found->count + room};
+        while (next < source.level.end && writer.count < writer.limit &&
+               writer.count < found->count + DRAIN_AT)
+            probe_level(&target, circle_at(&source, next++), &writer);
+        for (uint32_t i = found->count; swapped && i < writer.count; i++)
+            found->items[i] = (Pair){found->items[i].b, found->items[i].a};
+        room = writer.count < writer.limit ? writer.limit - writer.count : 0;
+        found->count = writer.count;
+        drain(found, sink);
+    }
+    return room;
 }
 
-static bool pairs(const Grid *grid, PairList *found) {
+static bool pairs(const Grid *grid, PairList *found, const PairSink *sink) {
+    list_reserve(found, DRAIN_AT);
     bool complete = true;
     for (uint32_t i = 0; i < grid->level_count; i++) {
         uint32_t allowance = MIN_NEIGHBOURS + SMALL_WORLD_PAIRS / grid->cells.count;
-        complete &= pairs_within(grid, &grid->levels[i], allowance, found);
+        complete &= pairs_within(grid, &grid->levels[i], allowance, found, sink);
         for (uint32_t j = 0; j < i; j++)
-            complete &= pairs_between(grid, &grid->levels[i], grid, &grid->levels[j], found);
+            complete &= pairs_between(grid, &grid->levels[i], grid, &grid->levels[j], found, sink);
     }
+    drain(found, sink);
     return complete;
 }
 
@@ -189,7 +204,8 @@ static bool pairs_across(const Grid *first, const Grid *second, PairList *found)
     bool complete = true;
     for (uint32_t i = 0; i < first->level_count; i++)
         for (uint32_t j = 0; j < second->level_count; j++)
-            complete &= pairs_between(first, &first->levels[i], second, &second->levels[j], found);
+            complete &=
+                pairs_between(first, &first->levels[i], second, &second->levels[j], found, NULL);
     return complete;
 }
 

@@ -97,15 +97,15 @@ static void write_shaped(uint8_t kind, Rows *rows, const void *def, const Shape 
 void scenery_write_item(SceneryCoder *coder, const World *world, uint32_t id, Buffer *out) {
     const WallDef *wall = world_wall_after(world, id - 1);
     const ZoneDef *zone = world_zone_after(world, id - 1);
-    const LinkDef *link = world_link_after(world, id - 1);
+    LinkDef link = world_link_after(world, id - 1);
     buffer_add_varint(out, id);
     if (wall && wall->tag.id == id) {
         write_shaped(ITEM_WALL, &coder->walls, wall, &wall->shape, out);
     } else if (zone && zone->tag.id == id) {
         write_shaped(ITEM_ZONE, &coder->zones, zone, &zone->shape, out);
-    } else if (link && link->tag.id == id) {
+    } else if (link.tag.id == id) {
         buffer_add_byte(out, ITEM_LINK);
-        rows_write(&coder->links, link, out);
+        rows_write(&coder->links, &link, out);
     } else {
         buffer_add_byte(out, ITEM_REMOVED);
     }

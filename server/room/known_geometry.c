@@ -23,11 +23,9 @@ struct KnownGeometry {
 };
 
 static void sort_links(const Vision *vision, IndexList *shown, IndexList *hidden) {
-    const World *world = vision->room->instance->world;
-    for (const LinkDef *link = world_link_after(world, 0); link;
-         link = world_link_after(world, link->tag.id)) {
-        IndexList *list = vision_knows_link(vision, link) ? shown : hidden;
-        list_push(list, link->tag.id);
+    EACH_LINK (link, vision->room->instance->world) {
+        IndexList *list = vision_knows_link(vision, &link) ? shown : hidden;
+        list_push(list, link.tag.id);
     }
 }
 
@@ -43,7 +41,7 @@ static void drop_unknown(const Room *room, const KnownGeometry *before, const In
                          IndexList *ids) {
     uint32_t kept = 0;
     list_each (id, ids)
-        if (instance_geometry_with_id(room->instance, *id, &(GeometryKind){0})
+        if (instance_geometry_with_id(room->instance, *id).tag.id
                 ? !list_find_id(hidden, *id)
                 : *id <= before->last_id && !list_find_id(&before->hidden, *id))
             ids->items[kept++] = *id;
@@ -126,8 +124,8 @@ bool known_geometry_changes(const Vision *vision, uint32_t since, IndexList *ids
 bool known_geometry_has(const Vision *vision, uint32_t id) {
     if (vision->sees_all)
         return true;
-    const LinkDef *link = world_link_after(vision->room->instance->world, id - 1);
-    return !link || link->tag.id != id || vision_knows_link(vision, link);
+    LinkDef link = world_link_after(vision->room->instance->world, id - 1);
+    return link.tag.id != id || vision_knows_link(vision, &link);
 }
 
 void known_geometry_free(KnownGeometry *known) {

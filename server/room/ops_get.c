@@ -49,9 +49,10 @@ static void add_contacts(const Vision *vision, World *world, uint32_t id, json_t
 }
 
 static void add_links(const Vision *vision, const World *world, uint32_t id, json_t *list) {
-    for (const LinkDef *def = world_link_after(world, 0);
-         def && json_array_size(list) < MAX_CONTACTS_LISTED;
-         def = world_link_after(world, def->tag.id)) {
+    EACH_LINK (each, world) {
+        const LinkDef *def = &each;
+        if (json_array_size(list) >= MAX_CONTACTS_LISTED)
+            break;
         if ((def->a != id && def->b != id) || !vision_knows_link(vision, def))
             continue;
         LinkState state = world_link_state(world, def->tag.id);
@@ -133,14 +134,15 @@ static bool get_link(const Call *call, const Vision *vision) {
     uint32_t id = instance_find_geometry(instance, GEOMETRY_LINK, call->command->link, call->error);
     if (!id)
         return false;
-    const LinkDef *def = world_link_after(instance->world, id - 1);
+    GeometryItem item = instance_geometry_with_id(instance, id);
+    const LinkDef *def = &item.link;
     if (!vision_knows_link(vision, def))
         return instance_refuse_geometry(GEOMETRY_LINK, call->command->link, call->error);
-    json_t *link = instance_describe_geometry(instance, GEOMETRY_LINK, &def->tag);
+    json_t *link = instance_describe_geometry(instance, &item);
     link_describe_state(instance, def, link);
     const World *world = world_with_forces(call, def->a > def->b ? def->a : def->b);
-    const LinkDef *there = world_link_after(world, id - 1);
-    LinkState state = world_link_state(there && there->tag.id == id ? world : instance->world, id);
+    bool is_there = world_link_after(world, id - 1).tag.id == id;
+    LinkState state = world_link_state(is_there ? world : instance->world, id);
     json_set_number(link, "force", tidy_float(vec_length(state.force)));
     if (link_is_joint(def->type))
         json_set_number(link, "torque", tidy_float(state.torque));

@@ -13,14 +13,12 @@ static bool add_changes(const Call *call, const Vision *vision,
     json_t *removed = json_array();
     size_t bytes = 0;
     for (uint32_t i = 0; fits && i < ids.count; i++) {
-        GeometryKind kind = GEOMETRY_WALL;
-        const Tag *tag = known_geometry_has(vision, ids.items[i])
-                             ? instance_geometry_with_id(room->instance, ids.items[i], &kind)
-                             : NULL;
-        json_t *item = tag ? instance_describe_geometry(room->instance, kind, tag)
-                           : json_integer(ids.items[i]);
-        fits = (bytes += json_written_size(item)) <= PAGE_BYTES;
-        json_array_append_new(tag ? lists[kind] : removed, item);
+        GeometryItem item = instance_geometry_with_id(room->instance, ids.items[i]);
+        bool is_there = item.tag.id && known_geometry_has(vision, item.tag.id);
+        json_t *entry = is_there ? instance_describe_geometry(room->instance, &item)
+                                 : json_integer(ids.items[i]);
+        fits = (bytes += json_written_size(entry)) <= PAGE_BYTES;
+        json_array_append_new(is_there ? lists[item.kind] : removed, entry);
     }
     for (int kind = 0; !fits && kind < GEOMETRY_KIND_COUNT; kind++)
         json_array_clear(lists[kind]);
@@ -60,24 +58,22 @@ bool op_geometry(const Call *call) {
     lists[GEOMETRY_LINK] = json_add_list(call->reply, "links");
     if (add_changes(call, &vision, lists))
         return true;
-    GeometryKind kind = GEOMETRY_WALL;
     size_t bytes = 0;
     uint32_t last = 0;
-    const Tag *tag;
-    for (uint32_t after = call->command->after;
-         (tag = instance_any_geometry_after(instance, after, &kind)); after = tag->id) {
-        if (!known_geometry_has(&vision, tag->id))
+    for (GeometryItem item = instance_any_geometry_after(instance, call->command->after);
+         item.tag.id; item = instance_any_geometry_after(instance, item.tag.id)) {
+        if (!known_geometry_has(&vision, item.tag.id))
             continue;
-        json_t *described = instance_describe_geometry(instance, kind, tag);
+        json_t *described = instance_describe_geometry(instance, &item);
         size_t size = json_written_size(described);
         if (bytes && bytes + size > PAGE_BYTES) {
             json_decref(described);
             json_set_whole(call->reply, "next", last);
             break;
         }
-        json_array_append_new(lists[kind], described);
+        json_array_append_new(lists[item.kind], described);
         bytes += size;
-        last = tag->id;
+        last = item.tag.id;
     }
     return true;
 }

@@ -150,15 +150,23 @@ uint32_t instance_put_geometry(SceneInstance *instance, GeometryKind kind, uint3
 void instance_remove_geometry(SceneInstance *instance, GeometryKind kind, uint32_t id);
 bool instance_set_medium(SceneInstance *instance, json_t *keys, Error *error);
 
-// The next wall, zone or link above an id, or NULL. They draw their ids from one counter.
-const Tag *instance_any_geometry_after(const SceneInstance *instance, uint32_t after,
-                                       GeometryKind *kind);
-json_t *instance_describe_geometry(const SceneInstance *instance, GeometryKind kind,
-                                   const Tag *tag);
+// A copy of a wall, a zone or a link, whose points last until the geometry next changes. Where
+// there is none, its id is 0.
+typedef struct {
+    GeometryKind kind;
 
-// NULL if no wall, zone or link has this id.
-const Tag *instance_geometry_with_id(const SceneInstance *instance, uint32_t id,
-                                     GeometryKind *kind);
+    union {
+        LinkDef link; // first, as the largest
+        WallDef wall;
+        ZoneDef zone;
+        Tag tag; // each starts with one
+    };
+} GeometryItem;
+
+// The next above an id. They draw their ids from one counter.
+GeometryItem instance_any_geometry_after(const SceneInstance *instance, uint32_t after);
+GeometryItem instance_geometry_with_id(const SceneInstance *instance, uint32_t id);
+json_t *instance_describe_geometry(const SceneInstance *instance, const GeometryItem *item);
 
 // Its name, or its id if it has none.
 json_t *instance_geometry_ref(const SceneInstance *instance, GeometryKind kind, uint32_t id);

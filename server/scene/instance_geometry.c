@@ -4,47 +4,50 @@
 
 const char *const geometry_names[GEOMETRY_KIND_COUNT] = {"wall", "zone", "link"};
 
-// The next one above an id, or NULL.
-static const Tag *geometry_after(const SceneInstance *instance, GeometryKind kind, uint32_t id) {
-    // Each definition starts with its tag.
-    switch (kind) {
-    case GEOMETRY_WALL: return (const Tag *)world_wall_after(instance->world, id);
-    case GEOMETRY_ZONE: return (const Tag *)world_zone_after(instance->world, id);
-    default: return (const Tag *)world_link_after(instance->world, id);
+// The next one above an id.
+static GeometryItem geometry_after(const SceneInstance *instance, GeometryKind kind, uint32_t id) {
+    GeometryItem item = {.kind = kind};
+    if (kind == GEOMETRY_WALL) {
+        const WallDef *wall = world_wall_after(instance->world, id);
+        item.wall = wall ? *wall : item.wall;
+    } else if (kind == GEOMETRY_ZONE) {
+        const ZoneDef *zone = world_zone_after(instance->world, id);
+        item.zone = zone ? *zone : item.zone;
+    } else {
+        item.link = world_link_after(instance->world, id);
     }
+    return item;
 }
 
-const Tag *instance_any_geometry_after(const SceneInstance *instance, uint32_t after,
-                                       GeometryKind *kind) {
-    const Tag *first = NULL;
-    for (GeometryKind candidate = 0; candidate < GEOMETRY_KIND_COUNT; candidate++) {
-        const Tag *tag = geometry_after(instance, candidate, after);
-        if (tag && (!first || tag->id < first->id)) {
-            first = tag;
-            *kind = candidate;
-        }
+GeometryItem instance_any_geometry_after(const SceneInstance *instance, uint32_t after) {
+    GeometryItem first = {0};
+    for (GeometryKind kind = 0; kind < GEOMETRY_KIND_COUNT; kind++) {
+        GeometryItem item = geometry_after(instance, kind, after);
+        if (item.tag.id && (!first.tag.id || item.tag.id < first.tag.id))
+            first = item;
     }
     return first;
 }
 
-static const Tag *tag_of(const SceneInstance *instance, GeometryKind kind, uint32_t id) {
-    const Tag *tag = id ? geometry_after(instance, kind, id - 1) : NULL;
-    return tag && tag->id == id ? tag : NULL;
+static GeometryItem item_of(const SceneInstance *instance, GeometryKind kind, uint32_t id) {
+    GeometryItem item = geometry_after(instance, kind, id ? id - 1 : 0);
+    return item.tag.id == id ? item : (GeometryItem){0};
 }
 
-const Tag *instance_geometry_with_id(const SceneInstance *instance, uint32_t id,
-                                     GeometryKind *kind) {
-    const Tag *tag = instance_any_geometry_after(instance, id - 1, kind);
-    return tag && tag->id == id ? tag : NULL;
+GeometryItem instance_geometry_with_id(const SceneInstance *instance, uint32_t id) {
+    GeometryItem item = instance_any_geometry_after(instance, id - 1);
+    return item.tag.id == id ? item : (GeometryItem){0};
 }
 
-static const Tag *tag_named(const SceneInstance *instance, GeometryKind kind, const char *name) {
-    return tag_of(instance, kind, (uint32_t)json_number_at(instance->geometry_ids[kind], name));
+// 0 if there is none.
+static uint32_t id_named(const SceneInstance *instance, GeometryKind kind, const char *name) {
+    return item_of(instance, kind, (uint32_t)json_number_at(instance->geometry_ids[kind], name))
+        .tag.id;
 }
 
 json_t *instance_geometry_ref(const SceneInstance *instance, GeometryKind kind, uint32_t id) {
-    const Tag *tag = tag_of(instance, kind, id);
-    return tag && *tag->name ? json_string(tag->name) : json_integer(id);
+    Tag tag = item_of(instance, kind, id).tag;
+    return *tag.name ? json_string(tag.name) : json_integer(id);
 }
 
 bool instance_refuse_geometry(GeometryKind kind, json_t *which, Error *error) {
@@ -59,10 +62,11 @@ uint32_t instance_find_geometry(SceneInstance *instance, GeometryKind kind, json
     if (!field_read(&(Field){.key = geometry_names[kind], .type = &type_ref}, which, &ref, NULL,
                     error))
         return 0;
-    const Tag *tag = ref.id ? tag_of(instance, kind, ref.id) : tag_named(instance, kind, ref.name);
-    if (!tag)
+    uint32_t id =
+        ref.id ? item_of(instance, kind, ref.id).tag.id : id_named(instance, kind, ref.name);
+    if (!id)
         instance_refuse_geometry(kind, which, error);
-    return tag ? tag->id : 0;
+    return id;
 }
 
 // An edit of a wall, a zone or a link, while its keys are being checked.
@@ -80,8 +84,8 @@ static bool read_keys(Edit *edit, const Schema *schema, Tag *def) {
         !shape_is_given_once(edit->keys, edit->error) ||
         !chain_read(&edit->chain, schema, def, &edit->layers, edit->error))
         return false;
-    const Tag *namesake = tag_named(edit->instance, edit->kind, def->name);
-    if (!namesake || namesake->id == def->id)
+    uint32_t namesake = id_named(edit->instance, edit->kind, def->name);
+    if (!namesake || namesake == def->id)
         return true;
     error_set(edit->error, ERROR_BAD_REQUEST, "name: there is a %s named \"%s\" already",
               geometry_names[edit->kind], def->name);
@@ -147,29 +151,28 @@ static void drop_stale_link_names(SceneInstance *instance) {
     if (json_object_size(ids) <= 2 * (size_t)world_geometry(instance->world).links)
         return;
     json_object_clear(ids);
-    for (const Tag *tag = geometry_after(instance, GEOMETRY_LINK, 0); tag;
-         tag = geometry_after(instance, GEOMETRY_LINK, tag->id))
-        if (*tag->name)
-            json_set_whole(ids, tag->name, tag->id);
+    EACH_LINK (link, instance->world)
+        if (*link.tag.name)
+            json_set_whole(ids, link.tag.name, link.tag.id);
 }
 
 uint32_t instance_put_geometry(SceneInstance *instance, GeometryKind kind, uint32_t id,
                                json_t *keys, Error *error) {
     Edit edit = {instance, kind, keys, instance->layers, .error = error};
-    const Tag *old = tag_of(instance, kind, id);
-    Tag before = old ? *old : (Tag){0};
-    if (!within_limit(&edit, world_last_geometry_id(instance->world) + !old, INT32_MAX, "ids"))
+    GeometryItem old = item_of(instance, kind, id);
+    bool is_new = !old.tag.id;
+    if (!within_limit(&edit, world_last_geometry_id(instance->world) + is_new, INT32_MAX, "ids"))
         return 0;
-    id = kind == GEOMETRY_WALL   ? put_wall(&edit, (const WallDef *)old)
-         : kind == GEOMETRY_ZONE ? put_zone(&edit, (const ZoneDef *)old)
-                                 : put_link(&edit, (const LinkDef *)old);
-    const Tag *tag = tag_of(instance, kind, id);
-    if (!tag)
+    id = kind == GEOMETRY_WALL   ? put_wall(&edit, is_new ? NULL : &old.wall)
+         : kind == GEOMETRY_ZONE ? put_zone(&edit, is_new ? NULL : &old.zone)
+                                 : put_link(&edit, is_new ? NULL : &old.link);
+    if (!id)
         return 0;
+    Tag tag = item_of(instance, kind, id).tag;
     instance->layers = edit.layers;
-    json_object_del(instance->geometry_ids[kind], before.name);
-    if (*tag->name)
-        json_set_whole(instance->geometry_ids[kind], tag->name, id);
+    json_object_del(instance->geometry_ids[kind], old.tag.name);
+    if (*tag.name)
+        json_set_whole(instance->geometry_ids[kind], tag.name, id);
     drop_stale_link_names(instance);
     return id;
 }
@@ -177,7 +180,8 @@ uint32_t instance_put_geometry(SceneInstance *instance, GeometryKind kind, uint3
 void instance_remove_geometry(SceneInstance *instance, GeometryKind kind, uint32_t id) {
     static void (*const removers[])(World *, uint32_t) = {world_remove_wall, world_remove_zone,
                                                           world_remove_link};
-    json_object_del(instance->geometry_ids[kind], geometry_after(instance, kind, id - 1)->name);
+    Tag tag = item_of(instance, kind, id).tag;
+    json_object_del(instance->geometry_ids[kind], tag.name);
     removers[kind](instance->world, id);
 }
 
@@ -195,14 +199,13 @@ bool instance_set_medium(SceneInstance *instance, json_t *keys, Error *error) {
     return true;
 }
 
-json_t *instance_describe_geometry(const SceneInstance *instance, GeometryKind kind,
-                                   const Tag *tag) {
+json_t *instance_describe_geometry(const SceneInstance *instance, const GeometryItem *item) {
     json_t *object = json_object();
-    json_set_whole(object, "id", tag->id);
-    if (kind == GEOMETRY_LINK)
-        link_describe((const LinkDef *)tag, object);
+    json_set_whole(object, "id", item->tag.id);
+    if (item->kind == GEOMETRY_LINK)
+        link_describe(&item->link, object);
     else
-        schema_write(kind == GEOMETRY_WALL ? &wall_schema : &zone_schema, tag, &instance->layers,
-                     object);
+        schema_write(item->kind == GEOMETRY_WALL ? &wall_schema : &zone_schema, &item->tag,
+                     &instance->layers, object);
     return object;
 }

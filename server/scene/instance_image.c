@@ -70,22 +70,20 @@ static void write_layers_and_medium(const SceneInstance *instance, Buffer *out) 
     json_decref(keys);
 }
 
-static void write_item(const SceneInstance *instance, GeometryKind kind, const Tag *tag,
-                       Buffer *out) {
-    json_t *keys = instance_describe_geometry(instance, kind, tag);
+static void write_item(const SceneInstance *instance, const GeometryItem *item, Buffer *out) {
+    json_t *keys = instance_describe_geometry(instance, item);
     json_object_del(keys, "id");
-    buffer_add_varint(out, tag->id);
-    buffer_add_byte(out, (uint8_t)kind);
+    buffer_add_varint(out, item->tag.id);
+    buffer_add_byte(out, (uint8_t)item->kind);
     json_write_sized(out, keys);
     json_decref(keys);
 }
 
 void instance_write_geometry(const SceneInstance *instance, Buffer *out) {
     write_layers_and_medium(instance, out);
-    GeometryKind kind = GEOMETRY_WALL;
-    for (const Tag *tag = instance_any_geometry_after(instance, 0, &kind); tag;
-         tag = instance_any_geometry_after(instance, tag->id, &kind))
-        write_item(instance, kind, tag, out);
+    for (GeometryItem item = instance_any_geometry_after(instance, 0); item.tag.id;
+         item = instance_any_geometry_after(instance, item.tag.id))
+        write_item(instance, &item, out);
     buffer_add_varint(out, 0);
     buffer_add_varint(out, world_last_geometry_id(instance->world));
 }
@@ -94,10 +92,9 @@ void instance_write_geometry_changes(const SceneInstance *instance, const IndexL
                                      Buffer *out) {
     write_layers_and_medium(instance, out);
     list_each (id, ids) {
-        GeometryKind kind = GEOMETRY_WALL;
-        const Tag *tag = instance_geometry_with_id(instance, *id, &kind);
-        if (tag) {
-            write_item(instance, kind, tag, out);
+        GeometryItem item = instance_geometry_with_id(instance, *id);
+        if (item.tag.id) {
+            write_item(instance, &item, out);
         } else {
             buffer_add_varint(out, *id);
             buffer_add(out, (const uint8_t[]){GEOMETRY_REMOVED, 0}, 2);

@@ -77,14 +77,14 @@ static void write_next_items(Briefing *briefing, Room *room, const PlayerInfo *p
         briefing->version = room_known_geometry_version(room, player);
     }
     SceneryCoder coder = start_page(briefing, instance, out);
-    const Tag *tag;
-    while ((tag = instance_any_geometry_after(instance, briefing->after, &(GeometryKind){0})) &&
+    uint32_t id;
+    while ((id = instance_any_geometry_after(instance, briefing->after).tag.id) &&
            out->count <= SECTION_BYTES) {
-        briefing->after = tag->id;
-        if (room_geometry_is_known(room, player, tag->id))
-            scenery_write_item(&coder, instance->world, tag->id, out);
+        briefing->after = id;
+        if (room_geometry_is_known(room, player, id))
+            scenery_write_item(&coder, instance->world, id, out);
     }
-    briefing->is_complete = !tag;
+    briefing->is_complete = !id;
 }
 
 // What changes while the pages go is sent after the last of them.

@@ -33,7 +33,7 @@ static void sample_overlaps(Quality *quality, const BenchScene *scene, const Pos
     Grid grid = {0};
     PairList pairs = {0};
     grid_build(&grid, &circles);
-    kernels_portable.search->pairs(&grid, &pairs);
+    kernels_portable.search->pairs(&grid, &pairs, NULL);
     list_each (pair, &pairs)
         add_overlaps(quality, scene, poses, *pair);
     grid_free(&grid);

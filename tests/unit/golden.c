@@ -7,9 +7,9 @@
 #include "server/scene/world_hash.h"
 #include "tests/unit/random_world.h"
 
-#define GOLDEN_HASH 0x70ddefa676a0b78cU
-#define RIGID_HASH 0x5d6356baf0dc3729U
-#define THRONG_HASH 0xf7005953ef8bf8b7U
+#define GOLDEN_HASH 0xdc60c642740f9666U
+#define RIGID_HASH 0x421d49f123a0b64aU
+#define THRONG_HASH 0xfd4ed268b25112ceU
 
 // Forecasts are part of the wire format, so this one must never move.
 #define FORECAST_HASH 0x745add2ae6556f2dU

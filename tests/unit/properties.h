@@ -30,12 +30,11 @@ static inline Totals totals_of(const World *world) {
             (body.mass * vec_length2(body.velocity) + inertia * square(body.omega)) / 2;
         totals.energy -= body.mass * vec_dot(world_def(world)->medium.gravity, body.at);
     }
-    for (const LinkDef *link = world_link_after(world, 0); link;
-         link = world_link_after(world, link->tag.id))
-        if (link->stiffness > 0 && link->type >= LINK_SPRING)
-            totals.energy += link->stiffness / 2 *
-                             square(world_link_state(world, link->tag.id).position -
-                                    (link->type == LINK_SPRING ? link->length : 0));
+    EACH_LINK (link, world)
+        if (link.stiffness > 0 && link.type >= LINK_SPRING)
+            totals.energy += link.stiffness / 2 *
+                             square(world_link_state(world, link.tag.id).position -
+                                    (link.type == LINK_SPRING ? link.length : 0));
     totals.energy += totals.kinetic;
     return totals;
 }
@@ -101,10 +100,9 @@ static inline World *world_of_image(const Buffer *bytes, const World *world) {
     if (world_read_movers(copy, &in) && world_read_shapes(copy, &in)) {
         if (world_wall_after(world, 0))
             world_put_wall(copy, world_wall_after(world, 0));
-        for (const LinkDef *link = world_link_after(world, 0); link;
-             link = world_link_after(world, link->tag.id)) {
-            world_skip_geometry_ids(copy, link->tag.id - 1);
-            world_put_link(copy, link);
+        EACH_LINK (link, world) {
+            world_skip_geometry_ids(copy, link.tag.id - 1);
+            world_put_link(copy, &link);
         }
         world_skip_geometry_ids(copy, world_last_geometry_id(world));
         if (world_read_engine(copy, &in))

@@ -294,11 +294,11 @@ TEST(a_link_of_a_mesh_breaks_at_its_strength) {
         uint32_t id;
         World *world = hanging_world(LINK_WELD, true, &id);
         step(world, 60);
-        LinkDef link = *world_link_after(world, id - 1);
+        LinkDef link = world_link_after(world, id - 1);
         link.breaks_at = 2 * 9.8 * (is_weak ? 0.95 : 1.05);
         world_put_link(world, &link);
         step(world, 30);
-        assert_int_equal(world_link_after(world, id - 1)->tag.id != id, is_weak);
+        assert_int_equal(world_link_after(world, id - 1).tag.id != id, is_weak);
         world_destroy(world);
     }
 }

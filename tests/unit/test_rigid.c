@@ -121,10 +121,9 @@ TEST(a_linkage_of_any_masses_keeps_its_lengths_and_gets_its_energy_back) {
             kinetic = greater(kinetic, now.kinetic);
             assert_true(now.energy < start + 1e-4 * kinetic);
             short_ticks += now.energy < start - 2e-3 * kinetic;
-            for (const LinkDef *link = world_link_after(world, 0); link;
-                 link = world_link_after(world, link->tag.id))
-                if (link->type == LINK_ROD)
-                    assert_near(world_link_state(world, link->tag.id).position, link->length,
+            EACH_LINK (link, world)
+                if (link.type == LINK_ROD)
+                    assert_near(world_link_state(world, link.tag.id).position, link.length,
                                 1e-3 * size);
         }
         assert_in_range(short_ticks, 0, 15);

@@ -129,11 +129,18 @@ TEST(extremes_stay_finite_and_on_their_side_of_every_wall) {
     }
 }
 
+static void append_pairs(void *context, const PairList *found) {
+    list_each (pair, found)
+        list_push((PairList *)context, *pair);
+}
+
 static void check_pairs(const CircleList *circles, const SearchKernels *search) {
     Grid grid = {0};
     PairList pairs = {0};
     grid_build(&grid, circles);
-    search->pairs(&grid, &pairs);
+    PairList buffer = {0};
+    search->pairs(&grid, &buffer, &(PairSink){append_pairs, &pairs});
+    list_free(&buffer);
     uint32_t count = circles->count;
     uint8_t *found = memory_zeroed((size_t)count * count, 1);
     list_each (pair, &pairs)
@@ -274,17 +281,17 @@ TEST(links_are_those_that_were_put_and_not_removed) {
         for (int edit = 0; edit < EDITS; edit++) {
             uint32_t kind = random_below(&random, 12), place = random_below(&random, MOVERS),
                      other = (place + 1 + random_below(&random, MOVERS - 1)) % MOVERS;
-            const LinkDef *some = world_link_after(world, random_below(&random, 1 + edit / 2));
+            uint32_t some = world_link_after(world, random_below(&random, 1 + edit / 2)).tag.id;
             if (kind < 6 || !some) {
                 LinkDef link = LINK_DEFAULTS;
-                link.tag.id = kind % 2 == 0 && kind < 4 && some ? some->tag.id : 0;
+                link.tag.id = kind % 2 == 0 && kind < 4 ? some : 0;
                 link.collide = edit % 2;
                 link.a = movers[place];
                 link.b = kind == 1 ? 0 : movers[other];
                 ends[world_put_link(world, &link)] = (Pair){link.a, link.b};
             } else if (kind < 10) {
-                ends[some->tag.id] = (Pair){0};
-                world_remove_link(world, some->tag.id);
+                ends[some] = (Pair){0};
+                world_remove_link(world, some);
             } else if (kind == 10) {
                 for (Pair *pair = ends; pair <= ends + EDITS; pair++)
                     if (pair->a == movers[place] || pair->b == movers[place])
@@ -296,15 +303,14 @@ TEST(links_are_those_that_were_put_and_not_removed) {
                 step(world, 1);
             }
             world_validate(world);
-            const LinkDef *link = world_link_after(world, 0);
+            LinkDef link = world_link_after(world, 0);
             for (uint32_t id = 1; id <= EDITS; id++) {
                 if (!ends[id].a)
                     continue;
-                assert_true(link && link->tag.id == id && link->a == ends[id].a &&
-                            link->b == ends[id].b);
+                assert_true(link.tag.id == id && link.a == ends[id].a && link.b == ends[id].b);
                 link = world_link_after(world, id);
             }
-            assert_null(link);
+            assert_int_equal(link.tag.id, 0);
         }
         world_destroy(world);
     }
