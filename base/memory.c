@@ -54,7 +54,10 @@ void *memory_copy(const void *block, size_t bytes) {
 
 void *memory_grow(void *items, uint32_t *capacity, size_t wanted, size_t size) {
     // Small lists double. Big ones hold most of the memory, so they take less slack.
-    size_t roomy = wanted + (wanted * size < 32 * 1024 ? wanted : wanted / 16);
+    enum { SMALL_BYTES = 4096 };
+
+    size_t small = SMALL_BYTES / size + 1,
+           roomy = wanted + (wanted < small ? wanted : small + wanted / 32);
     if (roomy > UINT32_MAX)
         return checked(NULL);
     size_t kept = *capacity * size;

@@ -6,7 +6,7 @@ static size_t grid_memory(const Grid *grid) {
 }
 
 static size_t solver_memory(const Solver *solver) {
-    size_t bytes = list_bytes(&solver->movers) + 5 * list_bytes(&solver->motions) +
+    size_t bytes = list_bytes(&solver->movers) + 4 * list_bytes(&solver->motions) +
                    list_bytes(&solver->rims) + 2 * list_bytes(&solver->resistances) +
                    list_bytes(&solver->grips);
     for (const Colour *colour = solver->colours; colour < solver->colours + COLOURS; colour++)

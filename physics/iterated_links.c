@@ -74,14 +74,16 @@ static void set_geometry(World *world, JointBatch *batch, uint32_t lane, const L
     batch->span_y[lane] = (float)span.y;
     batch->axis_x[lane] = axis.x;
     batch->axis_y[lane] = axis.y;
-    batch->length[lane] = (float)def->length;
-    batch->angle[lane] = (float)(world->spins[link->a].angle -
-                                 (link->ends[1] ? world->spins[link->b].angle : 0) - def->angle);
+    if (batch->family == JOINT_DISTANCE)
+        batch->length[lane] = (float)def->length;
+    else
+        batch->angle[lane] =
+            (float)(world->spins[link->a].angle -
+                    (link->ends[1] ? world->spins[link->b].angle : 0) - def->angle);
 }
 
-static void load(World *world, uint32_t position) {
+static void load(World *world, const Link *link) {
     Solver *solver = &world->solver;
-    const Link *link = &world->links.list.items[position];
     ColouredPair bodies =
         colour_pair(world, (Pair){link->a, link->ends[1] ? link->b : SEGMENT_BIT});
     uint32_t index = bodies.colour;
@@ -96,7 +98,7 @@ static void load(World *world, uint32_t position) {
     set_geometry(world, batch, lane, link);
     EACH_BIT (slot, slots | (batch->family == JOINT_DISTANCE ? 0 : 3))
         batch->impulse[slot][lane] = (float)(link->forces[slot] * solver->kick);
-    list_push(&solver->joint_sources, (JointSource){position, open * BATCH_WIDTH + lane, index});
+    list_push(&solver->joint_sources, (JointSource){open * BATCH_WIDTH + lane, index});
 }
 
 void iterated_links_load(World *world, bool substepped) {
@@ -107,7 +109,7 @@ void iterated_links_load(World *world, bool substepped) {
         if (pair_has_flag(world, link_pair(first), BODY_SUBSTEPPED) != substepped)
             continue;
         for (uint32_t i = 0; i < linkage->link_count; i++)
-            load(world, links->order.items[linkage->first_link + i]);
+            load(world, linkage_link(links, linkage, i));
     }
 }
 
@@ -137,12 +139,11 @@ static void enter(World *world, Island *account, Link *link, const JointBatch *b
     link->is_settling = false;
 }
 
-static void store(World *world, JointSource source, Island *account) {
+static void store(World *world, Link *link, JointSource source, Island *account) {
     Solver *solver = &world->solver;
     const JointBatch *batch =
         &solver->colours[source.colour].joints.items[source.position / BATCH_WIDTH];
     uint32_t lane = source.position % BATCH_WIDTH;
-    Link *link = &world->links.list.items[source.link];
     double kicks = solver->kicks, rate = 1 / solver->kick;
     for (int slot = 0; slot < MAX_LINK_ROWS; slot++)
         link->forces[slot] = (float)(significant(batch->impulse[slot][lane]) * rate);
@@ -182,7 +183,7 @@ void iterated_links_store(World *world) {
                                              .is_driven = !linkage->is_mesh});
         Island *account = &meshes->islands.items[meshes->islands.count - 1];
         for (uint32_t i = 0; i < linkage->link_count; i++)
-            store(world, *source++, account);
+            store(world, linkage_link(&world->links, linkage, i), *source++, account);
         first->elastic = account->after.elastic;
     }
 }

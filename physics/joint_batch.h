@@ -24,7 +24,12 @@ typedef struct {
     Column arm_a_x, arm_a_y, arm_b_x, arm_b_y; // from each centre to its point
     Column span_x, span_y;                     // from b's point to a's
     Column axis_x, axis_y;                     // of a slider, or along the span
-    Column angle, length;
+
+    union {
+        Column length; // of a JOINT_DISTANCE
+        Column angle;  // of the others
+    };
+
     Column inverse_radius_a, inverse_radius_b, rim_inverse_mass_a, rim_inverse_mass_b;
     Column impulse[MAX_LINK_ROWS];               // in a kick
     Column total_x, total_y, torque_a, torque_b; // on a, and on each, so far this tick

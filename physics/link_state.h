@@ -78,7 +78,9 @@ typedef struct {
     uint32_t first_link, link_count; // in Links.order
     uint32_t first_row, row_count;
     bool has_loop;
-    bool is_mesh; // it is too costly to factor, and has no rows
+    bool is_planned; // it has been asked for its rows and its matrix, which a crowd of ragdolls
+                     // never is
+    bool is_mesh;    // it is too costly to factor, and has no rows
     Sparse matrix;
 
     // In this tick. Its free movers come together in the solver; there are none if it sleeps.

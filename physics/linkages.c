@@ -32,23 +32,22 @@ static bool find_neighbours(const PairList *ends, uint64_t budget, IndexList *ne
     return true;
 }
 
-// Gives it these rows, in the order in which they are best eliminated, unless it is a mesh.
-static void plan_factoring(World *world, Linkage *linkage, const Row *rows, uint32_t count) {
-    uint32_t movers = 0;
+// Gives it its rows, in the order in which they are best eliminated, unless it is a mesh.
+static void plan_factoring(World *world, Linkage *linkage) {
+    Links *links = &world->links;
+    Row *rows = memory_resize(NULL, (size_t)linkage->link_count * MAX_LINK_ROWS, sizeof *rows);
+    uint32_t count = 0;
     PairList ends = {0}; // a mover, and a row
-    bool is_anchored = false;
-    for (uint32_t row = 0; row < count; row++) {
-        for (int end = 0; end < 2; end++) {
-            uint32_t mover = link_free_end(world, &world->links.list.items[rows[row].link], end);
-            is_anchored |= mover == NO_MOVER;
-            if (mover != NO_MOVER)
-                list_push(&ends, (Pair){mover, row});
+    for (uint32_t i = 0; i < linkage->link_count; i++) {
+        const Link *link = linkage_link(links, linkage, i);
+        for (uint32_t left = joint_rows(link->def, rows + count); left; left--, count++) {
+            rows[count].link = (uint32_t)(link - links->list.items);
+            for (int end = 0; end < 2; end++)
+                if (link_free_end(world, link, end) != NO_MOVER)
+                    list_push(&ends, (Pair){link_free_end(world, link, end), count});
         }
     }
     list_sort(&ends, compare_pairs);
-    list_each (end, &ends)
-        movers += end == ends.items || end->a != end[-1].a;
-    linkage->has_loop = linkage->link_count >= movers + is_anchored;
 
     uint64_t budget = FACTORING_BASE + (uint64_t)FACTORING_PER_ROW * count;
     IndexList *neighbours = memory_zeroed(count, sizeof *neighbours);
@@ -58,11 +57,14 @@ static void plan_factoring(World *world, Linkage *linkage, const Row *rows, uint
         indices_sort_uniquely(&neighbours[row]);
     linkage->is_mesh =
         linkage->is_mesh || !sparse_analyse(&linkage->matrix, neighbours, count, budget, order);
+    linkage->is_planned = true;
+    linkage->first_row = links->rows.count;
     linkage->row_count = linkage->is_mesh ? 0 : count;
     for (uint32_t row = 0; row < linkage->row_count; row++)
-        list_push(&world->links.rows, rows[order[row]]);
+        list_push(&links->rows, rows[order[row]]);
     for (uint32_t row = 0; row < count; row++)
         list_free(&neighbours[row]);
+    free(rows);
     free(order);
     free(neighbours);
     list_free(&ends);
@@ -70,17 +72,16 @@ static void plan_factoring(World *world, Linkage *linkage, const Row *rows, uint
 
 static void add_linkage(World *world, const Pair *members, uint32_t count) {
     Links *links = &world->links;
-    Linkage linkage = {links->order.count, count, .first_row = links->rows.count};
-    LIST(Row) rows = {0};
+    Linkage linkage = {.first_link = links->order.count, .link_count = count};
+    IndexList ends = {0}; // all that are fixed count as one
     for (const Pair *member = members; member < members + count; member++) {
-        list_reserve(&rows, rows.count + MAX_LINK_ROWS);
-        for (uint32_t left = joint_rows(links->list.items[member->b].def, rows.items + rows.count);
-             left; left--)
-            rows.items[rows.count++].link = member->b;
+        for (int end = 0; end < 2; end++)
+            list_push(&ends, link_free_end(world, &links->list.items[member->b], end));
         list_push(&links->order, member->b);
     }
-    plan_factoring(world, &linkage, rows.items, rows.count);
-    list_free(&rows);
+    indices_sort_uniquely(&ends);
+    linkage.has_loop = count >= ends.count;
+    list_free(&ends);
     list_push(&links->linkages, linkage);
 }
 
@@ -161,7 +162,10 @@ void linkages_find_awake(World *world) {
     list_each (linkage, &links->linkages) {
         if (world->bodies[linkage_link(links, linkage, 0)->a].flags & BODY_ASLEEP)
             continue;
-        bool is_iterated = linkage->is_mesh || (world->is_busy && is_stout(world, linkage));
+        bool is_iterated = world->is_busy && is_stout(world, linkage);
+        if (!is_iterated && !linkage->is_planned)
+            plan_factoring(world, linkage);
+        is_iterated |= linkage->is_mesh;
         IndexList *list = is_iterated ? &links->iterated : &links->awake;
         list_push(list, (uint32_t)(linkage - links->linkages.items));
         flag_movers(world, linkage, is_iterated ? BODY_ITERATED : BODY_SUBSTEPPED);

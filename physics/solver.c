@@ -27,7 +27,6 @@ void solver_free(Solver *solver) {
     list_free(&solver->displacements);
     list_free(&solver->drives);
     list_free(&solver->moves);
-    list_free(&solver->starts);
     list_free(&solver->resistances);
     list_free(&solver->medium_changes);
     list_free(&solver->grips);

@@ -10,7 +10,6 @@
 enum { COLOURS = 32, OVERFLOW_COLOUR = COLOURS - 1 };
 
 typedef struct {
-    uint32_t link;
     uint32_t position : 24, colour : 8; // of its lane
 } JointSource;
 
@@ -53,7 +52,6 @@ typedef struct {
     LIST(SolverBody) motions, displacements;
     LIST(FloatVec) rims;
     LIST(Quad) drives, moves, resistances, medium_changes; // as in SolverView
-    LIST(Quad) starts;                                     // the motions at the start of the tick
     LIST(FloorGrip) grips;
     Colour colours[COLOURS];
     LIST(Run) runs;                  // all the batches, in the order in which they are solved

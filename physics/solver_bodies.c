@@ -28,6 +28,14 @@ INLINE void prefetch_ahead(const World *world, uint32_t index, bool to_store) {
         __builtin_prefetch(&world->rigids[ahead]);
 }
 
+INLINE Quad start_motion(const World *world, size_t mover) {
+    const Body *body = &world->bodies[mover];
+    double omega = body->flags & BODY_RIGID   ? world->rigids[mover].omega_start
+                   : body->flags & BODY_SPINS ? world->spins[mover].omega
+                                              : 0;
+    return quad_of(packed_load(&body->velocity), (float)(omega * body->radius), body->inverse_mass);
+}
+
 // Loading
 
 static void load_grip(World *world, uint32_t index) {
@@ -75,26 +83,22 @@ INLINE void load_body(World *world, uint32_t index, double kick, float least_cap
     uint32_t mover = solver->movers.items[index];
     const ForceTerms *terms = &world->terms[mover];
     const Body *body = &world->bodies[mover];
-    double radius = body->radius, omega;
+    double radius = body->radius;
     float rim_inverse_mass, turning = 0;
     bool is_rigid = body->flags & BODY_RIGID;
     if (is_rigid) {
         const Rigid *rigid = &world->rigids[mover];
-        omega = rigid->omega_start;
         rim_inverse_mass = (float)(rigid->inverse_inertia * radius * radius);
         turning = (float)(rigid->torque * rigid->inverse_inertia * radius * kick);
     } else {
-        omega = body->flags & BODY_SPINS ? world->spins[mover].omega : 0;
         rim_inverse_mass = body_rim_inverse_mass(body);
     }
-    Quad motion =
-             quad_of(packed_load(&body->velocity), (float)(omega * radius), body->inverse_mass),
+    Quad motion = start_motion(world, mover),
          drive = quad_of(packed_load(&terms->accel) * kick, turning,
                          terms->max_speed > least_cap ? terms->max_speed : least_cap);
     solver->rims.items[index] = (FloatVec){1 / body->radius, rim_inverse_mass};
     solver->drives.items[index] = drive;
     solver->moves.items[index] = (Quad){0};
-    solver->starts.items[index] = motion;
     quad_store(&solver->motions.items[index], motion);
     if (terms->resisted || terms->max_speed < (float)MAX_SPEED)
         load_medium(world, index, terms, is_rigid);
@@ -114,7 +118,6 @@ CLONED void solver_bodies_load(World *world, bool with_forces) {
     list_resize(&solver->rims, even);
     list_resize(&solver->drives, even);
     list_resize(&solver->moves, even);
-    list_resize(&solver->starts, even);
     solver->resistances.count = solver->grips.count = 0;
     solver->has_drag = false;
     solver->least_max_speed = (float)MAX_SPEED;
@@ -185,7 +188,7 @@ INLINE void store_body(World *world, size_t index, size_t mover, float tick, flo
     TickVelocity *velocity = &world->velocities[mover];
     float inverse_radius = solver->rims.items[index].x;
     Quad end = quad_significant(quad_load(&solver->motions.items[index])),
-         start = solver->starts.items[index], move = solver->moves.items[index],
+         start = start_motion(world, mover), move = solver->moves.items[index],
          medium = medium_change_of(solver, index),
          given = end - start - solver->drives.items[index] * substeps - medium;
     if (__builtin_expect(packed_length2(quad_widen(move - start * tick)) >

@@ -314,10 +314,11 @@ static void update(const SolverView *view, JointBatch *batches, uint32_t count) 
         PUT_VEC(batch->arm_a, sum(GET_VEC(batch->arm_a), change_a));
         PUT_VEC(batch->arm_b, sum(GET_VEC(batch->arm_b), change_b));
         PUT_VEC(batch->span, sum(GET_VEC(batch->span), sum(move, difference(change_a, change_b))));
-        PUT(batch->angle, GET(batch->angle) + (angle_a - angle_b));
         if (batch->family == JOINT_DISTANCE)
             aim_along_span(batch, lane);
-        else if (batch->family == JOINT_SLIDER)
+        else
+            PUT(batch->angle, GET(batch->angle) + (angle_a - angle_b));
+        if (batch->family == JOINT_SLIDER)
             PUT_VEC(batch->axis,
                     sum(GET_VEC(batch->axis), turn_change(turn_b, GET_VEC(batch->axis))));
     }

@@ -154,7 +154,8 @@ static bool pairs_within(const Grid *grid, const GridLevel *level, uint32_t allo
             complete &= writer.count < writer.limit;
         }
         found->count = writer.count;
-        drain(found, sink);
+        if (found->count >= DRAIN_AT)
+            drain(found, sink);
     }
     return complete;
 }
