@@ -28,6 +28,7 @@ void *memory_clear(void *items, uint32_t *capacity, size_t wanted, size_t size);
 static inline void memory_prefetch(const void *block, size_t bytes) {
     for (size_t offset = 0; offset < bytes; offset += 64)
         __builtin_prefetch((const char *)block + offset);
+    __builtin_prefetch((const char *)block + bytes - 1); // it may straddle one more line
 }
 
 // A zeroed list is empty. The macros take a pointer to one, and evaluate it more than once.

@@ -18,10 +18,10 @@ static inline bool filters_meet(Filter a, Filter b) {
     return (a.layer & b.hits) && (b.layer & a.hits);
 }
 
-// The values that the engine reads and does not work out. The world keeps them as they were given,
-// in BodyInputs.parameters. They are a macro because BodyDef has them twice over, in a union: as
-// its own members, such as def.mass, and as the one struct def.parameters, which can be copied
-// whole.
+// The values that the engine reads and does not work out. The world interns them as they were
+// given, in BodyInputs.parameters. They are a macro because BodyDef has them twice over, in a
+// union: as its own members, such as def.mass, and as the one struct def.parameters, which can be
+// copied whole.
 #define BODY_PARAMETERS                                                                            \
     double mass, radius, bounce, friction;                                                         \
     double damping;   /* 1/s */                                                                    \

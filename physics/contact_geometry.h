@@ -82,10 +82,10 @@ static inline Pair pair_in_order(Pair pair) {
 static inline TouchKey touch_key_in_order(const World *world, Pair pair, uint32_t pieces) {
     TouchKey key = {world->colliders[pair.a].id, .pieces = pieces};
     if (pair.b & SEGMENT_BIT) {
-        key.other = segment_of(world, pair.b)->object;
+        key.other = segment_of(world, pair.b)->object.id;
         key.segment = segment_of(world, pair.b)->key;
     } else {
-        key.other = (ObjectRef){OBJECT_MOVER, world->colliders[pair.b].id};
+        key.other = world->colliders[pair.b].id;
     }
     return key;
 }

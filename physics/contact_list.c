@@ -77,9 +77,9 @@ void world_contacts(World *world, uint32_t id, ContactList *contacts) {
                 add_cached(world, id, mover, (uint32_t)__builtin_ctz(slots), contacts);
     }
     list_each (touch, &world->touches.list)
-        if (touch->key.a == id || touch->key.other.id == id)
+        if (touch->key.a == id || touch->key.other == id)
             add(world, id, touch->key.a,
-                (Contact){touch->key.other,
+                (Contact){touch_other(&touch->key),
                           vec_add(world->bodies[touch->mover].at, vec_widen(touch->centre)),
                           vec_widen(touch->normal), vec_widen(touch->force)},
                 contacts);
@@ -104,5 +104,5 @@ void world_list_touching(World *world, TouchingPairs *pairs) {
     list_each (touch, &world->touches.list)
         if (touch->reported &&
             (!touch->key.segment || list_find_id(&world->walls.by_key, touch->key.segment)))
-            add_pair(world, touch->key.a, touch->key.other, pairs);
+            add_pair(world, touch->key.a, touch_other(&touch->key), pairs);
 }

@@ -32,7 +32,7 @@ static bool cache_has_reported_wall(const World *world, Pair pair, Vec normal) {
 static bool is_known(const World *world, Pair pair, Vec normal) {
     TouchKey key = touch_key(world, pair, 0, 0);
     for (const Touch *touch = NULL; (touch = touches_next(&world->touches, &key, touch));)
-        if (touch->reported && (key.other.kind != OBJECT_WALL ||
+        if (touch->reported && (touch_other(&key).kind != OBJECT_WALL ||
                                 vec_dot(vec_widen(touch->normal), normal) > SAME_SIDE_COSINE))
             return true;
     if (cache_has_reported(world, pair.a, cache_key(world, pair.b)))
@@ -49,7 +49,7 @@ static void report_if_new(World *world, Pair pair, Vec at, Vec normal, double im
         world,
         (Report){.kind = REPORT_CONTACT,
                  .mover = key.a,
-                 .other = key.other,
+                 .other = touch_other(&key),
                  .at = at,
                  .normal = key.a == world->colliders[pair.a].id ? normal : vec_scale(normal, -1),
                  .impulse = impulse});

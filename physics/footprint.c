@@ -23,17 +23,17 @@ static size_t kept_memory(const KeptContacts *kept) {
 }
 
 size_t world_memory(const World *world) {
-    // A corner of a shape has its place in a part, a piece and a hull. Movers that share a shape
-    // count it again.
+    // A corner of a shape has its place in a part, a piece and a hull. Shapes and interned values
+    // count again for each that shares them.
     enum { BYTES_A_CORNER = 16, BYTES_A_SIDE = 200 };
 
-    size_t each = sizeof(Body);
+    size_t each = sizeof(Body) + sizeof(BodyParameters) + (world->rigids ? sizeof(Rigid) : 0);
 #define ADD(array) each += sizeof *world->array;
     EACH_SIDE_ARRAY(ADD)
-    size_t movers = world->capacity * each + world->awake_rigid_count * sizeof(Rigid) +
-                    (size_t)world->corner_count * BYTES_A_CORNER + list_bytes(&world->awake) +
-                    list_bytes(&world->circles) + list_bytes(&world->stances) +
-                    grid_memory(&world->grid) + grid_memory(&world->sleepers.grid),
+    size_t movers = world->capacity * each + (size_t)world->corner_count * BYTES_A_CORNER +
+                    list_bytes(&world->awake) + list_bytes(&world->circles) +
+                    list_bytes(&world->stances) + grid_memory(&world->grid) +
+                    grid_memory(&world->sleepers.grid),
            contacts = list_bytes(&world->caches.entries) + list_bytes(&world->touches.list) +
                       list_bytes(&world->touches.buckets) + list_bytes(&world->pairs) +
                       list_bytes(&world->sweep_pairs) + list_bytes(&world->watched) +
@@ -42,8 +42,8 @@ size_t world_memory(const World *world) {
            geometry = list_bytes(&world->walls.list) + list_bytes(&world->zones.list) +
                       ((size_t)world->geometry.wall_segments + world->geometry.zone_segments) *
                           BYTES_A_SIDE +
-                      list_bytes(&world->links.list) + list_bytes(&world->links.rows) +
-                      list_bytes(&world->substeps.bodies);
+                      list_bytes(&world->links.list) + world->links.list.count * sizeof(LinkDef) +
+                      list_bytes(&world->links.rows) + list_bytes(&world->substeps.bodies);
     return sizeof *world + movers + contacts + geometry + kept_memory(&world->kept) +
            solver_memory(&world->solver);
 }

@@ -92,8 +92,8 @@ static const RowColumn overall_columns[] = {
 
 #define OF Touch
 static const RowColumn touch_columns[] = {
-    ONE(key.a, AS_UINT32, 1, INT32_MAX), ONE(key.other.kind, AS_UINT32, OBJECT_MOVER, OBJECT_EDGE),
-    ONE(key.other.id, AS_UINT32, 0, INT32_MAX), PAIR(key.segment, key.pieces, AS_UINT32, 0, UINT32_MAX),
+    ONE(key.a, AS_UINT32, 1, INT32_MAX), ONE(key.other, AS_UINT32, 0, INT32_MAX),
+    PAIR(key.segment, key.pieces, AS_UINT32, 0, UINT32_MAX),
     ONE(reported, AS_BOOL, 0, 1),
     PAIR(normal.x, normal.y, AS_FLOAT, -2, 2),
     PAIR(places[0], places[1], AS_FLOAT, ANY),
@@ -274,7 +274,7 @@ bool world_read_engine(World *world, Reader *in) {
     world->all_stale = overall.all_stale;
     rows = START_READING(touch_columns, in);
     for (Touch touch = {0}; overall.touches-- && rows_read(&rows, &touch, in);) {
-        in->failed |= touch.key.other.kind == OBJECT_EDGE && touch.key.other.id >= EDGE_COUNT;
+        in->failed |= touch_other(&touch.key).kind == OBJECT_EDGE && touch.key.other >= EDGE_COUNT;
         list_push(&world->touches.list, touch);
     }
     touches_follow_movers(world);

@@ -159,6 +159,7 @@ static void run_passes(Solver *solver, const SolverView *view, const Pass *passe
     ((Pass){solver->kernels->solve->name, solver->kernels->rigid->name,                            \
             solver->kernels->joint->name})
 
+// Two passes. Contacts of discs need neither.
 #define PREPARE                                                                                    \
     (Pass){.manifolds = solver->kernels->recall},                                                  \
         ((Pass){NULL, solver->kernels->rigid->prepare, solver->kernels->joint->prepare})

@@ -167,9 +167,6 @@ typedef struct {
     IndexList islands;
 } Sleepers;
 
-// A Pair's `b` with this bit is a WallSegment rather than a mover.
-#define SEGMENT_BIT 0x80000000U
-
 typedef struct {
     float time;
     uint32_t a, b;

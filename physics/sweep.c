@@ -29,10 +29,6 @@ enum {
     MAX_SAME_TIME = 15, // how many of the heap's first are searched for one at the same time
 };
 
-// For what is smaller than a line of the cache, but may straddle two.
-#define PREFETCH_WHOLE(item)                                                                       \
-    (__builtin_prefetch(item), __builtin_prefetch((const char *)((item) + 1) - 1))
-
 // A total order, so that the outcome does not depend on the order of discovery.
 static bool earlier(const Impact *a, const Impact *b) {
     if (a->time != b->time)
@@ -83,9 +79,9 @@ static void prefetch_earliest(const World *world) {
         __builtin_prefetch(&world->bodies[mover_of(&heap[1], side)]);
         __builtin_prefetch(&world->bodies[mover_of(&heap[2], side)]);
         uint32_t mover = mover_of(heap, side);
-        PREFETCH_WHOLE(&world->terms[mover]);
-        PREFETCH_WHOLE(&world->colliders[mover]);
-        PREFETCH_WHOLE(&world->velocities[mover]);
+        memory_prefetch(&world->terms[mover], sizeof *world->terms);
+        memory_prefetch(&world->colliders[mover], sizeof *world->colliders);
+        memory_prefetch(&world->velocities[mover], sizeof *world->velocities);
     }
     grid_prefetch(&world->grid, world->bodies[heap->a].at);
 }

@@ -5,8 +5,8 @@ Touch *touches_next(const Touches *touches, const TouchKey *key, const Touch *to
         return NULL;
     for (uint32_t next = touch ? touch->next : *touches_bucket(touches, key); next;) {
         Touch *other = &touches->list.items[next - 1];
-        if (other->key.a == key->a && other->key.other.id == key->other.id &&
-            other->key.other.kind == key->other.kind)
+        if (other->key.a == key->a && other->key.other == key->other &&
+            touch_other(&other->key).kind == touch_other(key).kind)
             return other;
         next = other->next;
     }

@@ -4,12 +4,23 @@
 
 #include "physics/world.h"
 
+// A Pair's `b` with this bit is a WallSegment rather than a mover. A segment's key has it too, and
+// the edges have the first keys.
+#define SEGMENT_BIT 0x80000000U
+
 typedef struct {
-    uint32_t a; // a mover's id; of two, the lower
-    ObjectRef other;
+    uint32_t a;       // a mover's id; of two, the lower
+    uint32_t other;   // the id of a mover, a wall or an edge
     uint32_t segment; // its key, or 0
     uint32_t pieces;  // a's in the high half, and the other's in the low
 } TouchKey;
+
+static inline ObjectRef touch_other(const TouchKey *key) {
+    return (ObjectRef){!key->segment                             ? OBJECT_MOVER
+                       : key->segment - SEGMENT_BIT < EDGE_COUNT ? OBJECT_EDGE
+                                                                 : OBJECT_WALL,
+                       key->other};
+}
 
 typedef struct Touch {
     TouchKey key;
@@ -55,7 +66,7 @@ static inline uint32_t *touches_bucket_at(const Touches *touches, uint32_t hash)
 }
 
 static inline uint32_t *touches_bucket(const Touches *touches, const TouchKey *key) {
-    return touches_bucket_at(touches, touches_hash(key->a, key->other.id));
+    return touches_bucket_at(touches, touches_hash(key->a, key->other));
 }
 
 // The first in the bucket is most often the one that is wanted.
@@ -71,8 +82,7 @@ static inline uint32_t touches_seek(const Touches *touches, const TouchKey *key,
     uint32_t next = *touches_bucket_at(touches, hash);
     for (; next; next = touches->list.items[next - 1].next) {
         const TouchKey *own = &touches->list.items[next - 1].key;
-        if (!((own->a ^ key->a) | (own->other.id ^ key->other.id) |
-              (own->other.kind ^ key->other.kind) | (own->segment ^ key->segment) |
+        if (!((own->a ^ key->a) | (own->other ^ key->other) | (own->segment ^ key->segment) |
               (own->pieces ^ key->pieces)))
             break;
     }
@@ -81,7 +91,7 @@ static inline uint32_t touches_seek(const Touches *touches, const TouchKey *key,
 
 static inline Touch *touches_find(const Touches *touches, const TouchKey *key) {
     uint32_t number =
-        touches->list.count ? touches_seek(touches, key, touches_hash(key->a, key->other.id)) : 0;
+        touches->list.count ? touches_seek(touches, key, touches_hash(key->a, key->other)) : 0;
     assert(!number || touches->list.items);
     return number ? &touches->list.items[number - 1] : NULL;
 }
