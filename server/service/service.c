@@ -156,7 +156,9 @@ static void tidy(Service *service, Micros now) {
     scheduler_review_memory(service);
     matches_close_lingering(service, now);
     connections_expire(&service->connections, now);
+    service_note_bound(service, BOUND_LOG, service->log.suppressed - service->lines_counted);
     log_report_suppressed(&service->log, "", now);
+    service->lines_counted = service->log.suppressed;
 }
 
 bool service_is_crowded(const Service *service) {

@@ -45,6 +45,7 @@ struct Service {
     bool is_crowded;
 
     Logger log;
+    uint64_t lines_counted; // of those that it has left out, in the bound `log`
     Counters counters;
     Access access;
     Secret identity_key;
