@@ -130,7 +130,8 @@ export class Session {
     document.title = `${where.room ?? scene} · Jostle`;
     showInvitation(code, (text) => showMessage(text, "good"));
     this.#viewer.camera.reset(this.#viewer.shouldFollow ? "follow" : "fit");
-    await this.#listRooms().catch(() => {});
+    // Not awaited: the loss of a seat is passed over for as long as the join lasts.
+    this.#listRooms().catch(() => {});
   }
 
   /** @param {Destination} where */

@@ -79,6 +79,19 @@ test("a lost seat is told of, and no notice stays over a game that has resumed",
   assert.deepEqual(await namesIn(admin), ["Ann"]);
 });
 
+test("a seat that goes while the rooms are still being listed is told of", async (t) => {
+  const { page, admin } = await visit(t, [FIELD, "gas"]);
+  await inViewer(page, ({ client }) => {
+    const command = client.command.bind(client);
+    client.command = (op, fields) =>
+      (op === "rooms" && client.you?.room === "gas" ? new Promise(() => {}) : command(op, fields));
+  });
+  await page.selectOption("#rooms", "gas");
+  await until(async () => (await page.title()).startsWith("gas"));
+  await admin.command("evict", { room: "gas", player: (await whenJoined(page)).player });
+  await shows(page, "#notice-text", "An admin took your seat away.");
+});
+
 test("on a phone a spectator finds the freed seat, and their row in a long table", async (t) => {
   const daemon = await startDaemon(t, [{ max_players: 1, player: {} }]);
   const admin = await daemon.admin();
