@@ -1,26 +1,14 @@
 """Limits in docs/limits.md: at the edge, just past it, and far past it, on a capped daemon.
 
-tests/unit/test_limits.c has the others.
+test_rates.py, test_backlogs.py, test_drops.py and tests/unit/test_limits.c have the others.
 """
 import base64
 import hmac
 import json
 import math
-import os
-import resource
 
-from harness import SANITIZED, Case, run
-
-KEY = "k" * 32
-SCENE = {"size": [10000, 10000], "actions": ["fire"], "player": {"max_force": 1},
-         "movers": [{"name": "a", "at": [900, 900]}]}
-
-
-def cap():
-    seconds = 60 if SANITIZED else 5
-    resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
-    if not SANITIZED:  # the sanitizers reserve terabytes of address space
-        resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
+from capped import KEY, CappedCase, cap, hits
+from harness import run, wait_for
 
 
 def ring(corners):
@@ -73,6 +61,7 @@ COMMANDS = [
      1024, 1025, 60000, "limit of 1024"),
     ("join", lambda n: {"identity": token_of_size(n)}, 4096, 4097, 60000, "at most 4096"),
     ("join", lambda n: {"identity": token({"sub": "x" * n})}, 128, 129, 2900, "128 bytes"),
+    ("join", lambda n: {"data": filler(n)}, 4096, 4097, 60000, "limit of 4096"),
     ("tally", lambda n: {"board": "b", "user": "x" * n, "add": 1}, 128, 129, 60000, "limit of 128"),
     ("tally", lambda n: {"board": "b", "user": "u", "add": n},
      1e15, 1.001e15, -1e99, "to 1e+15"),
@@ -94,6 +83,10 @@ def slider(keys):
     return {"link": {"type": "slider", "a": "a", "b": [900, 901], **keys}}
 
 
+def spring(keys):
+    return {"link": {"type": "spring", "a": "a", "b": [900, 901], "stiffness": 1, **keys}}
+
+
 # The fields of a `spawn` that has some keys, and the most that each of those may be.
 RANGES = [
     (dict, {"inertia": 1e12, "attracts": 1e12, "lifetime": 1e7}),
@@ -101,6 +94,7 @@ RANGES = [
     (controlled("walker"), {"speed": 1000, "jump": 10000, "air": 1}),
     (kicker, {"impulse": 1e9, "reach": 500, "cooldown": 3600}),
     (slider, {"motor": 1000, "strength": 1e9, "breaks_at": 1e9}),
+    (spring, {"stiffness": 1e9, "damping": 1e9}),
 ]
 
 
@@ -137,16 +131,7 @@ SCENES = [
 ]
 
 
-class EdgesTest(Case):
-    def capped_daemon(self, *flags):
-        scene = self.file("edge.json", json.dumps(SCENE))
-        return self.daemon(scene, "--paused", "--threads", 2, *flags, preexec_fn=cap,
-                           env={**os.environ, "JOSTLE_IDENTITY_SECRET": KEY})
-
-    def assertRefused(self, reply, words):
-        self.assertFalse(reply["ok"], reply)
-        self.assertIn(words, reply["message"])
-
+class EdgesTest(CappedCase):
     def test_commands(self):
         for op, fields, most, past, far_past, words in COMMANDS:
             with self.subTest(op=op, most=most):
@@ -189,6 +174,47 @@ class EdgesTest(Case):
         daemon = self.capped_daemon("--memory", 20)
         self.assertRefused(daemon.wire.ask("spawn", count=249000), "--memory")
         daemon.call("spawn", count=1000)
+        replies = (daemon.wire.ask("open", room=f"r{n}", scene="gas") for n in range(99))
+        self.assertRefused(next(reply for reply in replies if not reply["ok"]), "--memory")
+        self.assertRefused(daemon.wire.ask("save", name="s"), "--memory")
+        self.assertRefused(daemon.wire.ask("join"), "--memory")
+        self.assertRefused(daemon.wire.ask("set", mover="a", data="x" * 1000), "--memory")
+        self.assertGreaterEqual(hits(daemon, "memory"), 5)
+        for room in daemon.call("rooms")["rooms"][1:]:
+            daemon.call("close", room=room["name"])
+        wait_for(lambda: daemon.call("stats")["room_memory_bytes"] < 2e6)
+        self.assertServes(daemon)
+
+    def test_an_aim(self):
+        player = self.assertServes(self.capped_daemon())
+        for x in (20001, 1e300):
+            self.assertRefused(player.ask("input", aim=[x, 0]), "to 20000 ")
+        player.call("input", aim=[20000, 0])
+
+    def test_the_speed_of_a_rim(self):
+        daemon = self.capped_daemon()
+        daemon.call("set", mover="a", radius=2, spin=True)
+        daemon.call("push", mover="a", torque=1e12)
+        daemon.call("step", ticks=9)
+        self.assertAlmostEqual(daemon.mover("a")["omega"], 1000 / 2)
+
+    def test_bots(self):
+        daemon = self.capped_daemon()
+
+        def load(*options):
+            # Within its limits it gets as far as the daemon, which has no such room or scene.
+            return daemon.jostle("load", *options, preexec_fn=cap)
+
+        for place, most in (("--room", 9999), ("--scene", 19000)):
+            self.assertFails(load(place, "none", "--clients", most, "--duration", "168h"), 1,
+                             "none")
+            for count in (most + 1, 2 ** 62):
+                self.assertFails(load(place, "none", "--clients", count), 2, f"to {most}")
+                self.assertFails(load(place, "none", "--stage", f"{count}:1s"), 2, f"to {most}")
+        for seconds in (604801, 2 ** 62):
+            self.assertFails(load("--duration", f"{seconds}s"), 2, "604800")
+        self.assertFails(load("--stage", "1:168h", "--stage", "1:1s"), 2, "--stage")
+        self.assertServes(daemon)
 
     def test_threads(self):
         self.assertEqual(run("jostled", "--check", "--threads", 256).returncode, 0)

@@ -1,4 +1,5 @@
 """jostle test, when tests fail. tests/games has those that pass."""
+from capped import cap
 from harness import Case, run
 
 RULES = """local laps = 0
@@ -83,7 +84,8 @@ class TesterTest(Case):
         test = self.file("t.lua", """test("talks", function() local game = open "game.yaml"
             game.step(10); print(#game.events("message") .. " kept")
             game.step(2000); game.events("message") end)""")
-        self.assertReports(run("jostle", "test", test), "100 kept", "t.lua:3:", "too many")
+        self.assertReports(run("jostle", "test", test, preexec_fn=cap),
+                           "100 kept", "t.lua:3:", "too many")
 
     def test_a_file_that_does_not_load_fails(self):
         self.assertReports(self.check("end end"), "t.lua:2:")

@@ -8,6 +8,7 @@ import subprocess
 import time
 from pathlib import Path
 
+from capped import cap
 from harness import PATIENCE, ROOT, Case, free_port, run, wait_for
 from proxy import is_listening, start_proxy
 from websocket import BINARY, CLOSE, PING, TEXT, WebSocket, frame
@@ -48,7 +49,7 @@ class WebTest(Case):
                              path)
 
     def test_a_request_may_come_in_pieces_and_a_silent_one_is_dropped(self):
-        daemon = self.daemon()
+        daemon = self.daemon("--threads", 2, preexec_fn=cap)
         address = ("127.0.0.1", daemon.port + 1)
         with socket.create_connection(address, PATIENCE) as slow, \
                 socket.create_connection(address, PATIENCE) as silent:

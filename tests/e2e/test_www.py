@@ -4,6 +4,7 @@ import os
 import random
 import socket
 
+from capped import cap, hits
 from harness import PATIENCE, ROOT, Case, run, wait_for
 
 LARGE = random.Random(1).randbytes(300_000)
@@ -18,7 +19,7 @@ class WwwTest(Case):
                      "../secret.txt"):
             (self.site / name).write_text(name)
         (self.site / "large.ogg").write_bytes(LARGE)
-        self.server = self.daemon("--www", self.site)
+        self.server = self.daemon("--www", self.site, "--threads", 2, preexec_fn=cap)
 
     def get(self, path, method="GET", **headers):
         connection = http.client.HTTPConnection("127.0.0.1", self.server.port + 1, timeout=PATIENCE)
@@ -94,18 +95,23 @@ class WwwTest(Case):
         with (self.site / "huge").open("wb") as file:
             file.truncate(1 << 32)
 
-        def start_download():
+        def start_download(source=1):
             reader = socket.socket()
             self.addCleanup(reader.close)
             reader.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+            # Or else the kernel would buffer megabytes for each.
+            reader.setsockopt(socket.IPPROTO_TCP, socket.TCP_MAXSEG, 536)
             reader.settimeout(PATIENCE)
             reader.connect(("127.0.0.1", self.server.port + 1))
-            reader.sendall(b"GET /huge HTTP/1.0\r\nX-Forwarded-For: 192.0.2.1\r\n\r\n")
+            reader.sendall(b"GET /huge HTTP/1.0\r\nX-Forwarded-For: 192.0.2.%d\r\n\r\n" % source)
             return reader, int(reader.recv(12).split()[1])
 
         readers, statuses = zip(*(start_download() for _ in range(129)))
         self.assertEqual(statuses, (200,) * 128 + (503,))
         self.assertEqual(self.get("/large.ogg"), (200, LARGE))
+        statuses = [start_download(2 + number // 128)[1] for number in range(385)]
+        self.assertEqual(statuses, [200] * 384 + [503])
+        self.assertEqual(hits(self.server, "descriptors"), 2)
         tick = self.server.call("get")["tick"]
         wait_for(lambda: self.server.call("get")["tick"] > tick)
         readers[0].close()
