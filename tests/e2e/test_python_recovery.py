@@ -25,6 +25,13 @@ class Recovery(ClientCase):
         relay.once(b'"count"', lambda body: b'{"ok":false,"error":"busy","message":"later"}')
         self.assertEqual(client.get()["count"], 1)
 
+    def test_a_daemon_that_is_stopping_is_not_asked_again(self):
+        relay = self.relay(self.serve())
+        client = self.client(relay, timeout=2)
+        relay.once(b'"count"',
+                   lambda body: b'{"ok":false,"error":"busy","message":"the daemon is stopping"}')
+        self.assertRefused("busy", client.get)
+
     def test_a_change_cut_off_runs_once_or_says_that_it_is_in_doubt(self):
         relay = self.relay(self.serve())
         client = self.client(relay)

@@ -26,6 +26,7 @@ CONNECT_SECONDS = 1.5
 RETRY_SECONDS = 1.0
 BUSY_SECONDS = 0.1
 SILENCE_SECONDS = 5.0
+STOPPING = "the daemon is stopping"
 
 
 class Dropped(Unreachable):
@@ -192,7 +193,16 @@ class Link:
                 if reply["error"] != "busy" or time.monotonic() >= deadline:
                     raise Refused(reply["error"], reply["message"])
                 is_owed = False
-                time.sleep(BUSY_SECONDS)
+                if not reply["message"].startswith(STOPPING):
+                    time.sleep(BUSY_SECONDS)
+                    continue
+                # Another try could cross the daemon's end, and would then be in doubt.
+                try:
+                    while replies.get(timeout=max(0, deadline - time.monotonic())) is not None:
+                        pass
+                except queue.Empty:
+                    raise Refused(reply["error"], reply["message"]) from None
+                break
             raise Dropped(f"the connection to {self._address} dropped", is_owed)
         finally:
             del self._waiting[request]
