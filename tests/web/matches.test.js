@@ -25,9 +25,12 @@ test("a client comes back to its private match, and a second one is the same use
   const relay = await startRelay(t, daemon);
   const ada = await daemon.client({ url: relay.url });
   const seat = await ada.join({ scene: "scene", private: true, params: { mode: "wild" } });
+  // It dials again at once, so it could be back between two looks at its status.
+  const statuses = [];
+  ada.on("status", (status) => statuses.push(status));
   relay.cut();
-  await until(() => ada.status !== "joined");
-  await until(() => ada.status === "joined");
+  await until(() => statuses.includes("joined"));
+  assert.equal(statuses[0], "reconnecting");
   assert.deepEqual([ada.you.room, ada.you.player], [seat.room, seat.player]);
   const twin = await daemon.client({ identity: ada.identity });
   const { user, params } = await twin.join({ code: seat.code });

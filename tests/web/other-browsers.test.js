@@ -28,9 +28,10 @@ for (const [name, open] of Object.entries({ Firefox: openInFirefox, WebKit: open
       const crate = world.find("crate");
       return crate.predicted && crate.x > 9.5 && { gap: crate.x - me.x, lead: ahead - tick };
     }));
-    await page.up("ArrowRight");
     assert.ok(pushing.gap > 1.9 && pushing.lead > 6, JSON.stringify(pushing));
-    assert.ok((await admin.command("get", { mover: "crate" })).movers[0].at[0] > 9);
+    // The page is ahead of the daemon.
+    await until(async () => (await admin.command("get", { mover: "crate" })).movers[0].at[0] > 9);
+    await page.up("ArrowRight");
     if (process.env.SCREENSHOTS)
       writeFileSync(`${process.env.SCREENSHOTS}/${name}.png`, await page.screenshot());
 
@@ -42,9 +43,14 @@ for (const [name, open] of Object.entries({ Firefox: openInFirefox, WebKit: open
       return red > 2 * blue;
     }));
 
+    // It could be back between two looks at its status.
+    await read(({ client }) => {
+      window.statuses = [];
+      return Boolean(client.on("status", (status) => window.statuses.push(status)));
+    });
     relay.cut();
-    await until(() => read(({ client }) => client.status !== "joined"));
-    await until(() => read(({ client }) => client.status === "joined"));
+    await until(() => read(() => window.statuses.includes("joined")));
+    assert.equal(await read(() => window.statuses[0]), "reconnecting");
     await until(() => read(({ world }) => world.me?.predicted));
     assert.equal(await read(({ client }) => client.you.player), player);
   });
