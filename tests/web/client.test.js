@@ -4,6 +4,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import test from "node:test";
 import * as jostle from "../../client/js/jostle.js";
+import { Holds } from "../../client/js/jostle/holds.js";
 import { atEnd, freePorts, ROOT, scratchFolder, startDaemon, startRelay, until } from "./daemon.js";
 
 const ARENA = {
@@ -44,6 +45,7 @@ test("forecasts keep to the daemon's bits in a crowd, for far fewer bytes", asyn
   const crowd = { count: 500, speed: 9, mass: [1, 3], bounce: 0.5, spin: true, damping: 0.1 };
   const daemon = await startDaemon(t, [{ size: [60, 20], movers: [crowd] }], ["--paused"]);
   const [admin, ...clients] = [await daemon.admin(), await daemon.client(), await daemon.client()];
+  const inputs = t.mock.method(Holds.prototype, "encode").mock;
   // Angles are not forecast, and would cost both clients the same.
   for (const [index, client] of clients.entries())
     await client.join({ role: "spectator", rate: 60, forecast: index === 0, shapes: false });
@@ -53,7 +55,9 @@ test("forecasts keep to the daemon's bits in a crowd, for far fewer bytes", asyn
     await until(() => clients.every((client) => client.latest().tick === tick));
     assert.deepEqual(motion(clients[0]), motion(clients[1]));
   }
-  assert.equal((await admin.command("stats")).keyframes, 2);
+  // Not the daemon's count of keyframes, since it sends its own to a client whose acks are late.
+  const acks = inputs.calls.map((call) => call.arguments[0]).filter(({ n }) => n);
+  assert.deepEqual([...new Set(acks.map(({ needsKeyframe }) => needsKeyframe))], [false]);
   assert.ok(clients[0].stats.bytesReceived < 0.7 * clients[1].stats.bytesReceived);
 });
 
