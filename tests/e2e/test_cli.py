@@ -137,6 +137,8 @@ class CommandTest(Case):
                          {"spectator": {"vote": 2}, "player": "ready", "ref": "007"})
         self.assertEqual(daemon.jostle("state", "player").stdout, '"ready"\n')
         self.assertFails(daemon.jostle("state", "score"), 1, 'no key "score"')
+        # Each waits only briefly for the answer to its `leave`.
+        wait_for(lambda: daemon.log().count("is gone (left)") == 3, daemon.log)
         self.assertEqual(daemon.players(), [])
 
     def test_get_and_step_print_csv(self):

@@ -80,9 +80,13 @@ class LimitsTest(Case):
         owed = peers * reads * len(json.dumps(daemon.call("get"), separators=(",", ":")))
         self.assertGreater(owed, peers * 4 * mebibyte)
         wait_for(lambda: daemon.call("stats")["bytes_sent"] > 0.99 * owed)
-        grown = daemon.call("stats")["memory_bytes"] - before
-        self.assertGreater(grown, peers * 0.9 * mebibyte)
-        self.assertLess(grown, peers * 1.5 * mebibyte)
+
+        def grown():
+            return daemon.call("stats")["memory_bytes"] - before
+
+        # nanomsg reads those messages on a thread of its own.
+        wait_for(lambda: grown() > peers * 0.9 * mebibyte)
+        self.assertLess(grown(), peers * 1.5 * mebibyte)
 
     def test_a_scene_file_has_a_limit(self):
         scene = self.file("long.json", "{}" + " " * ((64 << 20) - 2))

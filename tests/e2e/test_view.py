@@ -139,6 +139,8 @@ class ViewTest(Case):
         await_stop(lambda: shell.type("\x1a"))
         shell.type("kill %1\n")
         shell.until(lambda: b"Terminated" in shell.output)
+        # It waits only briefly for the answer to its `leave`.
+        wait_for(lambda: "is gone (left)" in self.server.log(), self.server.log)
         self.assertEqual(self.server.players(), [])
 
     def test_pasted_text_alt_keys_and_a_stray_r_change_nothing(self):
@@ -166,8 +168,8 @@ class ViewTest(Case):
         ada.type("\r/name Adx\x7fa L\r\r\x1b[200~नमस्ते\nq\x1b[201~\r")
         bob.see("ada is now Ada L")
         bob.see("Ada L: ")
-        self.assertIn("नमस्ते q",
-                      re.sub(r"\x1b\[[\d;]*[Hm]", "", bob.output.decode(errors="replace")))
+        bob.until(lambda: "नमस्ते q" in re.sub(
+            r"\x1b\[[\d;]*[Hm]", "", bob.output.decode(errors="replace")))
         ada.process.kill()
         bob.see("Ada L is away")
 

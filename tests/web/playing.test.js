@@ -140,6 +140,8 @@ test("objects read as words, small masses have figures, and the goal comes back"
   await shows(page, "#figures", "2.70 g");
   await shows(page, "#forces", "wind400 µN at 0°");
 
+  // A first press stops the timer that would hide it between a look and the next press.
+  await page.keyboard.press("?");
   for (let press = 0; press < 2; press++) {
     const wasShown = await page.isVisible("#about");
     await page.keyboard.press("?");
