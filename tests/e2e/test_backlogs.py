@@ -147,7 +147,7 @@ class PlacesTest(CappedCase):
         self.assertEqual(hits(daemon, "places"), 1)
 
     def test_connections_that_say_nothing_make_way_when_descriptors_are_short(self):
-        daemon = self.capped_daemon()
+        daemon = self.capped_daemon(seconds=20)
         daemon.call("hello")
         resource.prlimit(daemon.process.pid, resource.RLIMIT_NOFILE, (128, 128))
         peers = [socket.create_connection(("127.0.0.1", daemon.port), PATIENCE) for _ in range(120)]

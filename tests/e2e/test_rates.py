@@ -115,6 +115,7 @@ class RatesTest(CappedCase):
         for _ in range(30):
             self.assertRefused(wire.ask("hello", pad="x" * 60000), "pad")
         self.assertGreater(time.monotonic() - start, 5 * (29 * 0.00375 - 0.03))
+        wait_for(lambda: wire.ask("hello", pad="x" * 60000) and hits(daemon, "time"))
         self.assertServes(daemon)
 
     def test_rooms_that_cannot_keep_up_slow_their_own_clocks(self):
