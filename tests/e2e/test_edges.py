@@ -176,14 +176,23 @@ class EdgesTest(CappedCase):
         daemon.call("spawn", count=1000)
         replies = (daemon.wire.ask("open", room=f"r{n}", scene="gas") for n in range(99))
         self.assertRefused(next(reply for reply in replies if not reply["ok"]), "--memory")
-        self.assertRefused(daemon.wire.ask("save", name="s"), "--memory")
-        self.assertRefused(daemon.wire.ask("join"), "--memory")
-        self.assertRefused(daemon.wire.ask("set", mover="a", data="x" * 1000), "--memory")
-        self.assertGreaterEqual(hits(daemon, "memory"), 5)
+        self.assertEqual(hits(daemon, "memory"), 2)
         for room in daemon.call("rooms")["rooms"][1:]:
             daemon.call("close", room=room["name"])
         wait_for(lambda: daemon.call("stats")["room_memory_bytes"] < 2e6)
         self.assertServes(daemon)
+
+    def test_a_room_that_has_outgrown_the_memory(self):
+        daemon = self.capped_daemon("--memory", 8, rules="""
+            kept = {}
+            function on_start() for i = 1, 200 do kept[i] = string.rep("x", 50000) .. i end end""")
+        wait_for(lambda: daemon.call("stats")["room_memory_bytes"] > 10e6)
+        for op, fields in (("spawn", {}), ("join", {}), ("save", {"name": "s"}),
+                           ("set", {"mover": "a", "data": "x" * 1000})):
+            self.assertRefused(daemon.wire.ask(op, **fields), "--memory")
+        self.assertEqual(hits(daemon, "memory"), 4)
+        wait_for(lambda: daemon.wire.ask("open", room="small", scene="boulder")["ok"])
+        self.wire(daemon).call("join", room="small")
 
     def test_an_aim(self):
         player = self.assertServes(self.capped_daemon())
