@@ -79,6 +79,19 @@ test("a lost seat is told of, and no notice stays over a game that has resumed",
   assert.deepEqual(await namesIn(admin), ["Ann"]);
 });
 
+test("a seat that goes while the rooms are still being listed is told of", async (t) => {
+  const { page, admin } = await visit(t, [FIELD, "gas"]);
+  await inViewer(page, ({ client }) => {
+    const command = client.command.bind(client);
+    client.command = (op, fields) =>
+      (op === "rooms" && client.you?.room === "gas" ? new Promise(() => {}) : command(op, fields));
+  });
+  await page.selectOption("#rooms", "gas");
+  await until(async () => (await page.title()).startsWith("gas"));
+  await admin.command("evict", { room: "gas", player: (await whenJoined(page)).player });
+  await shows(page, "#notice-text", "An admin took your seat away.");
+});
+
 test("on a phone a spectator finds the freed seat, and their row in a long table", async (t) => {
   const daemon = await startDaemon(t, [{ max_players: 1, player: {} }]);
   const admin = await daemon.admin();
@@ -127,6 +140,8 @@ test("objects read as words, small masses have figures, and the goal comes back"
   await shows(page, "#figures", "2.70 g");
   await shows(page, "#forces", "wind400 µN at 0°");
 
+  // A first press stops the timer that would hide it between a look and the next press.
+  await page.keyboard.press("?");
   for (let press = 0; press < 2; press++) {
     const wasShown = await page.isVisible("#about");
     await page.keyboard.press("?");
