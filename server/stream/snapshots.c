@@ -49,7 +49,7 @@ static bool gather(Stream *stream, Contents *contents) {
            stream->told_input != stream->frame_input || stream->arrival.tick ||
            (stream->predicts &&
             briefing_has_news(&stream->briefing, contents->room, contents->player)) ||
-           memcmp(&contents->range, &stream->range, sizeof contents->range) != 0;
+           !tile_range_equal(contents->range, stream->range);
 }
 
 // Leaves the events after `cursor` in the pool's `section`, as a JSON list. Returns whether there

@@ -226,3 +226,25 @@ class GameLoadTest(LoadCase):
         row = summary["comparison"][0]
         self.assertEqual((row["metric"], row["change"]), ("latency_p50", "worse"))
         self.assertFails(daemon.jostle("load", "--compare", self.file("a.json", "[]")), 2, "a.json")
+
+
+class ReportTest(LoadCase):
+    def test_a_counter_that_has_fallen_to_nothing_is_compared(self):
+        daemon = self.daemon()
+        bot = self.file("bot.lua", "function think() world.count('goals') end")
+        earlier = self.load(daemon, "--duration", "500ms", "--bot", bot)
+        summary = self.load(daemon, "--duration", "500ms", "--compare",
+                            self.file("earlier.json", json.dumps(earlier)))
+        self.assertIn({"metric": "goals", "then": earlier["counters"]["goals"], "now": 0},
+                      summary["comparison"])
+
+    def test_slow_bots_have_their_share_of_the_bandwidth(self):
+        output = self.daemon().jostle("load", "--duration", "2s", "--bot", "slow").stdout
+        megabytes, each = map(float, re.search(r"(\S+) MB received, (\S+) kbit", output).groups())
+        self.assertLess(each, 2 * 8000 * (megabytes + 0.005) / (10 * 2))
+
+    def test_a_report_goes_through_a_link_to_a_new_file(self):
+        link = self.folder / "latest.html"
+        link.symlink_to("report.html")
+        self.load(self.daemon(), "--duration", "200ms", "--report", link)
+        self.assertIn("<svg", (self.folder / "report.html").read_text())
