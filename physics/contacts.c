@@ -155,6 +155,10 @@ static void sort_chunk(NarrowPhase *phase, const Pair *pairs, uint32_t count) {
     World *world = phase->world;
     PairChunk chunk;
     world->kernels->sort_pairs(world, pairs, count, &chunk);
+    EACH_BIT (lane, chunk.is_near) {
+        kept_prefetch(world, chunk.a[lane]);
+        kept_prefetch(world, chunk.b[lane]);
+    }
     list_reserve(&world->sweep_pairs, world->sweep_pairs.count + CHUNK);
     Pair *apart = world->sweep_pairs.items + world->sweep_pairs.count;
     EACH_BIT (lane, chunk.is_apart)

@@ -6,7 +6,8 @@
 // Past this ratio of radii, a float has too few bits for the smaller disc's separation.
 #define MAX_SIZE_RATIO 64.0F
 
-// They are worth keeping while there are at most so many of the solver's bodies to each.
+// They are worth keeping while there are at most so many of the solver's bodies to each. With more,
+// it is better to number the bodies afresh in the order of the grid.
 enum { MAX_BODIES_EACH = 2 };
 
 #define EACH_COLOUR(contacts, kept)                                                                \
@@ -132,27 +133,35 @@ static void end(World *world, ContactLanes *contacts, uint32_t position, PairVis
 // for that would change the order of solving each time, and jolt a pile that is settling.
 static bool is_pressed(const World *world, const ContactLanes *contacts, uint32_t position) {
     Pair pair = pair_at(contacts, &world->solver.movers, position);
-    const ContactBatch *batch = &contacts->batches.items[position / BATCH_WIDTH];
-    uint32_t lane = position % BATCH_WIDTH;
-    Vec normal = {batch->normal_x[lane], batch->normal_y[lane]};
-    return vec_dot(vec_sub(world->bodies[pair.a].velocity, world->bodies[pair.b].velocity),
-                   normal) <= rest_speed(world, pair, normal, batch->normal_impulse[lane]);
+    const Body *a = &world->bodies[pair.a], *b = &world->bodies[pair.b];
+    Vec normal = vec_unit(vec_sub(b->at, a->at));
+    float impulse =
+        contacts->batches.items[position / BATCH_WIDTH].normal_impulse[position % BATCH_WIDTH];
+    return vec_dot(vec_sub(a->velocity, b->velocity), normal) <=
+           rest_speed(world, pair, normal, impulse);
 }
 
-// It goes backwards, so that a lane that takes another's place has been measured.
-void kept_review(World *world, PairVisitor *ended) {
-    EACH_COLOUR (contacts, &world->kept) {
-        for (uint32_t i = contacts->batches.count; i-- > 0;) {
-            Findings findings = world->kernels->review(world, &contacts->batches.items[i]);
-            for (uint32_t lanes = findings.have_parted | findings.may_strike; lanes;) {
-                uint32_t lane = 31 - (uint32_t)__builtin_clz(lanes),
-                         position = i * BATCH_WIDTH + lane;
-                if (findings.have_parted >> lane & 1 || !is_pressed(world, contacts, position))
-                    end(world, contacts, position, ended);
-                lanes ^= 1U << lane;
-            }
-        }
+static void review_batch(World *world, ContactLanes *contacts, uint32_t index, PairVisitor *ended) {
+    Findings findings = world->kernels->review(world, &contacts->batches.items[index]);
+    for (uint32_t lanes = findings.have_parted | findings.may_strike; lanes;) {
+        uint32_t lane = 31 - (uint32_t)__builtin_clz(lanes), position = index * BATCH_WIDTH + lane;
+        if (findings.have_parted >> lane & 1 || !is_pressed(world, contacts, position))
+            end(world, contacts, position, ended);
+        lanes ^= 1U << lane;
     }
+}
+
+// It goes a slice at a time, as the solver does, but backwards. So a lane that takes another's
+// place has been measured.
+void kept_review(World *world, PairVisitor *ended) {
+    KeptContacts *kept = &world->kept;
+    uint32_t left[KEPT_COLOURS];
+    for (uint32_t i = 0; i < KEPT_COLOURS; i++)
+        left[i] = kept->colours[i].batches.count;
+    for (uint32_t slices = kept->count / (BATCH_WIDTH * BATCHES_A_SLICE) + 1; slices; slices--)
+        for (uint32_t i = 0; i < KEPT_COLOURS; i++)
+            for (uint32_t batches = left[i] / slices; batches; batches--)
+                review_batch(world, &kept->colours[i], --left[i], ended);
 }
 
 void kept_end_substepped(World *world, PairVisitor *ended) {

@@ -17,6 +17,14 @@ void kept_begin_tick(World *world);
 // if their contact is of a kind that is not kept, or there is no room for it.
 bool kept_add(World *world, Pair pair);
 
+// Fetches what that and the review will read.
+static inline void kept_prefetch(const World *world, uint32_t mover) {
+    __builtin_prefetch(&world->colliders[mover]);
+    __builtin_prefetch(&world->terms[mover]);
+    if (mover < world->kept.partners.count)
+        __builtin_prefetch(&world->kept.partners.items[mover]);
+}
+
 // Measures them, and hands over those that are no longer lasting contacts.
 void kept_review(World *world, PairVisitor *ended);
 

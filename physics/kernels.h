@@ -40,7 +40,7 @@ typedef struct {
     uint32_t may_strike;  // they close too fast for the load that they bore
 } Findings;
 
-// Gives a batch of kept contacts their geometry for the tick.
+// Gives a batch of kept contacts their geometry, as it is after the solver's first half substep.
 typedef Findings Review(const World *world, ContactBatch *batch);
 
 // Stores a batch's impulses in the caches, and marks the bodies on which it acted. `scale` takes an

@@ -63,11 +63,7 @@ static void add_run(Solver *solver, Run whole, size_t size, uint64_t slice, uint
 #define ADD_RUN(kind, list)                                                                        \
     add_run(solver, (Run){kind, (list).count, (list).items}, list_item_size(&(list)), slice, slices)
 
-// Each colour is in the order of the grid, so like slices of them have much the same bodies. They
-// are solved a slice at a time, while those are in the cache.
 static void lay_out_runs(Solver *solver, const KeptContacts *kept) {
-    enum { BATCHES_A_SLICE = 128 };
-
     uint32_t total = kept ? kept->count / BATCH_WIDTH : 0, used = 0;
     for (uint32_t i = 0; i < COLOURS; i++) {
         Colour *colour = &solver->colours[i];
@@ -86,7 +82,7 @@ static void lay_out_runs(Solver *solver, const KeptContacts *kept) {
         }
         // These go after the ground's contacts, since a pile settles sooner that way.
         for (uint32_t i = 0; kept && kept->count && i < KEPT_COLOURS; i++)
-            ADD_RUN(RUN_OF_CONTACTS, kept->colours[i].batches);
+            ADD_RUN(RUN_OF_KEPT, kept->colours[i].batches);
     }
 }
 
@@ -135,7 +131,7 @@ SolverView solver_view(World *world) {
 
 // One step for each kind of batch. Any may be NULL.
 typedef struct {
-    ContactPass *discs;
+    ContactPass *discs, *kept;
     ManifoldPass *manifolds;
     JointPass *joints;
 } Pass;
@@ -146,6 +142,8 @@ static void run_passes(Solver *solver, const SolverView *view, const Pass *passe
         for (const Pass *pass = passes; pass < passes + count; pass++) {
             if (run->kind == RUN_OF_CONTACTS && pass->discs)
                 pass->discs(view, run->batches, run->count);
+            else if (run->kind == RUN_OF_KEPT && pass->kept)
+                pass->kept(view, run->batches, run->count);
             else if (run->kind == RUN_OF_MANIFOLDS && pass->manifolds)
                 pass->manifolds(view, run->batches, run->count);
             else if (run->kind == RUN_OF_JOINTS && pass->joints)
@@ -156,13 +154,14 @@ static void run_passes(Solver *solver, const SolverView *view, const Pass *passe
 
 #define RUN(...) run_passes(solver, view, (Pass[]){__VA_ARGS__}, COUNT_OF(((Pass[]){__VA_ARGS__})))
 #define PASS(name)                                                                                 \
-    ((Pass){solver->kernels->solve->name, solver->kernels->rigid->name,                            \
-            solver->kernels->joint->name})
+    ((Pass){solver->kernels->solve->name, solver->kernels->solve->name,                            \
+            solver->kernels->rigid->name, solver->kernels->joint->name})
 
 // Two passes. Contacts of discs need neither.
 #define PREPARE                                                                                    \
     (Pass){.manifolds = solver->kernels->recall},                                                  \
-        ((Pass){NULL, solver->kernels->rigid->prepare, solver->kernels->joint->prepare})
+        ((Pass){.manifolds = solver->kernels->rigid->prepare,                                      \
+                .joints = solver->kernels->joint->prepare})
 
 static void solve_floor(Solver *solver, const SolverView *view) {
     if (view->grips)
@@ -207,7 +206,9 @@ void solver_move(Solver *solver, SolverView *view) {
 // force.
 static void run_substeps(Solver *solver, SolverView *view) {
     move_bodies(solver, view, view->substep / 2);
-    RUN(PREPARE, PASS(update));
+    Pass first_update = PASS(update);
+    first_update.kept = NULL; // their review has looked this far ahead
+    RUN(PREPARE, first_update);
     for (uint32_t i = 0; i < solver->substeps; i++) {
         solver_warm_start(solver, view);
         solver_solve(solver, view);
@@ -222,7 +223,7 @@ static void run_substeps(Solver *solver, SolverView *view) {
 void solver_store_contacts(World *world) {
     list_clear_to(&world->solver.acted_on, world->solver.movers.count);
     list_each (run, &world->solver.runs) {
-        if (run->kind == RUN_OF_CONTACTS)
+        if (run->kind == RUN_OF_CONTACTS || run->kind == RUN_OF_KEPT)
             contacts_store(world, run->batches, run->count);
         else if (run->kind == RUN_OF_MANIFOLDS)
             manifolds_store(world, run->batches, run->count);

@@ -27,7 +27,11 @@ typedef struct {
     uint32_t open_joints[JOINT_FAMILIES]; // the latest batch of each
 } Colour;
 
-typedef enum { RUN_OF_CONTACTS, RUN_OF_MANIFOLDS, RUN_OF_JOINTS } RunKind;
+// Each colour is in the order of the grid, so like slices of them have much the same bodies. They
+// are solved a slice at a time, while those are in the cache.
+enum { BATCHES_A_SLICE = 128 };
+
+typedef enum { RUN_OF_CONTACTS, RUN_OF_KEPT, RUN_OF_MANIFOLDS, RUN_OF_JOINTS } RunKind;
 
 // A few batches that lie together in one colour.
 typedef struct {

@@ -33,12 +33,13 @@ Findings KERNEL(review)(const World *world, ContactBatch *batch) {
             quad_of_difference(relative[i], &bodies[movers[body_at_offset(batch->b[lane + i])]],
                                &bodies[movers[body_at_offset(batch->a[lane + i])]]);
         QuadLanes motion = QUADS_GATHER(RELATIVE);
-        Lanes distance = length_of(motion.first, motion.second), smaller = GET(batch->smaller),
+        VecLanes start = {motion.first, motion.second}, velocity = {motion.third, motion.fourth},
+                 offset = sum(start, scaled(velocity, lanes_of((float)world->solver.substep / 2)));
+        Lanes distance = length_of(offset.x, offset.y), smaller = GET(batch->smaller),
               inverse = lanes_keep(smaller > 0, 1.0F / lanes_max(distance, TINY)),
               separation = distance - GET(batch->reach),
-              impulse = lanes_significant(GET(batch->normal_impulse));
-        VecLanes normal = scaled((VecLanes){motion.first, motion.second}, inverse);
-        Lanes closing = -dot(normal, (VecLanes){motion.third, motion.fourth});
+              impulse = lanes_significant(GET(batch->normal_impulse)),
+              closing = -dot(start, velocity) * inverse;
         Mask strikes =
             (closing > GET(batch->gentle_speed)) &
             (closing * GET(batch->normal_mass) > impulse * (float)(2 * world->solver.substeps));
@@ -46,7 +47,7 @@ Findings KERNEL(review)(const World *world, ContactBatch *batch) {
         findings.have_parted |= mask_bits((separation > smaller * (float)CONTACT_MARGIN) |
                                           (distance < smaller * LEAST_DISTANCE))
                                 << lane;
-        PUT_VEC(batch->normal, normal);
+        PUT_VEC(batch->normal, scaled(offset, inverse));
         PUT(batch->separation, separation);
         PUT(batch->curvature, inverse);
         PUT(batch->normal_impulse, impulse);

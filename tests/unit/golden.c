@@ -7,8 +7,8 @@
 #include "server/scene/world_hash.h"
 #include "tests/unit/random_world.h"
 
-#define GOLDEN_HASH 0xdc60c642740f9666U
-#define RIGID_HASH 0x421d49f123a0b64aU
+#define GOLDEN_HASH 0x892dcebb935be5cbU
+#define RIGID_HASH 0x3268b83998e47301U
 #define THRONG_HASH 0xfd4ed268b25112ceU
 
 // Forecasts are part of the wire format, so this one must never move.

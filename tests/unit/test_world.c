@@ -231,8 +231,13 @@ TEST(the_step_allocates_nothing_in_steady_state) {
     static const char *const names[] = {"gas", "pile"};
     for (size_t i = 0; i < 2 * COUNT_OF(names); i++) {
         BenchScene scene = bench_scene(names[i / 2], 600);
+        // A pile's steady state begins once it has slept. Undamped, a disc may roll on for long.
+        bool sleeps = i == 2;
+        list_each (body, &scene.bodies)
+            body->damping = sleeps;
         World *world = bench_world(&scene, (WorldOptions){.sleepless = i % 2});
         step(world, 900);
+        assert_int_equal(world_awake_count(world) == 0, sleeps);
         uint64_t before = allocations;
         assert_true(before > 0);
         for (int round = 0; round < 3; round++) {
