@@ -133,6 +133,7 @@ World *world_copy(const World *world) {
                     .removed_count = world->removed_count,
                     .last_geometry_id = world->last_geometry_id,
                     .all_stale = world->all_stale,
+                    .kept.is_paused = world->kept.is_paused,
                     .kept.changes = world->kept.changes,
                     .walls.next_key = world->walls.next_key,
                     .sleepers.ticks_since_check = world->sleepers.ticks_since_check};

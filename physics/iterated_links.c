@@ -180,7 +180,7 @@ void iterated_links_store(World *world) {
         list_push(&meshes->islands, (Island){.origin = world->bodies[first->a].at,
                                              .before.elastic = first->elastic,
                                              .debtor = first,
-                                             .is_driven = !linkage->is_mesh});
+                                             .is_driven = !linkage->keeps_account});
         Island *account = &meshes->islands.items[meshes->islands.count - 1];
         for (uint32_t i = 0; i < linkage->link_count; i++)
             store(world, linkage_link(&world->links, linkage, i), *source++, account);

@@ -82,6 +82,7 @@ static uint32_t colours_taken(const KeptContacts *kept, Pair pair) {
 
 void kept_begin_tick(World *world) {
     const IndexList *movers = &world->kept.movers;
+    world->kept.is_paused &= world->links.awake.count > 0;
     if (!movers->count)
         return;
     list_copy(&world->solver.movers, movers);
@@ -92,7 +93,7 @@ void kept_begin_tick(World *world) {
 }
 
 bool kept_add(World *world, Pair pair) {
-    if (!may_be_kept(world, pair))
+    if (world->kept.is_paused || !may_be_kept(world, pair))
         return false;
     make_room(world);
     return insert(world, pair, (uint32_t)__builtin_ctz(~colours_taken(&world->kept, pair)),
@@ -142,7 +143,7 @@ static bool is_pressed(const World *world, const ContactLanes *contacts, uint32_
 }
 
 static void review_batch(World *world, ContactLanes *contacts, uint32_t index, PairVisitor *ended) {
-    Findings findings = world->kernels->review(world, &contacts->batches.items[index]);
+    KeptFindings findings = world->kernels->review_kept(world, &contacts->batches.items[index]);
     for (uint32_t lanes = findings.have_parted | findings.may_strike; lanes;) {
         uint32_t lane = 31 - (uint32_t)__builtin_clz(lanes), position = index * BATCH_WIDTH + lane;
         if (findings.have_parted >> lane & 1 || !is_pressed(world, contacts, position))
@@ -170,6 +171,10 @@ void kept_end_substepped(World *world, PairVisitor *ended) {
             if (world->bodies[pair_at(contacts, &world->solver.movers, position).a].flags &
                 BODY_SUBSTEPPED)
                 end(world, contacts, position, ended);
+    uint32_t substepped = 0;
+    list_each (staged, &world->staged_contacts)
+        substepped += pair_has_flag(world, staged->pair, BODY_SUBSTEPPED);
+    world->kept.is_paused = 2 * substepped > world->staged_contacts.count + world->kept.count;
 }
 
 void kept_visit(World *world, PairVisitor *visit) {
@@ -178,12 +183,16 @@ void kept_visit(World *world, PairVisitor *visit) {
             visit(world, pair_at(contacts, &world->solver.movers, position));
 }
 
-void kept_end_tick(World *world) {
+void kept_remember_bodies(World *world) {
     KeptContacts *kept = &world->kept;
-    uint32_t bodies = world->solver.movers.count;
-    kept->changes += kept->movers.count ? bodies - kept->movers.count : 0;
+    kept->changes += kept->movers.count ? world->solver.movers.count - kept->movers.count : 0;
     list_copy(&kept->movers, &world->solver.movers);
-    if (!kept->count || bodies - 1 > MAX_BODIES_EACH * kept->count || kept->changes > kept->count)
+}
+
+void kept_end_tick(World *world) {
+    const KeptContacts *kept = &world->kept;
+    if (!kept->count || kept->movers.count - 1 > MAX_BODIES_EACH * kept->count ||
+        kept->changes > kept->count)
         kept_release(world);
 }
 
@@ -209,6 +218,7 @@ uint32_t world_kept_count(const World *world) {
 
 // While any are kept no mover has been removed, so a position is the same in the checkpoint.
 void kept_write(const KeptContacts *kept, Buffer *out) {
+    buffer_add_byte(out, kept->is_paused);
     buffer_add_varint(out, kept->changes);
     buffer_add_varint(out, kept->movers.count);
     for (uint32_t body = 1; body < kept->movers.count; body++)
@@ -239,6 +249,7 @@ static bool restore(World *world, Pair pair, uint32_t colour) {
 }
 
 void kept_read(World *world, Reader *in) {
+    world->kept.is_paused = read_byte(in);
     world->kept.changes = read_varint32(in);
     uint32_t bodies = read_varint32(in);
     if (!bodies)

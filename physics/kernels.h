@@ -38,10 +38,10 @@ typedef uint32_t DropKept(const World *world, const Pair *pairs, uint32_t count,
 typedef struct {
     uint32_t have_parted; // or have their centres too near for a float
     uint32_t may_strike;  // they close too fast for the load that they bore
-} Findings;
+} KeptFindings;
 
 // Gives a batch of kept contacts their geometry, as it is after the solver's first half substep.
-typedef Findings Review(const World *world, ContactBatch *batch);
+typedef KeptFindings ReviewKept(const World *world, ContactBatch *batch);
 
 // Stores a batch's impulses in the caches, and marks the bodies on which it acted. `scale` takes an
 // impulse from a kick to a substep. Returns the lanes that are to be reported.
@@ -72,7 +72,7 @@ typedef struct {
     Enclose *enclose;
     SortPairs *sort_pairs;
     DropKept *drop_kept;
-    Review *review;
+    ReviewKept *review_kept;
     CacheImpulses *cache_impulses;
     Cull *cull;
     Collide *collide;

@@ -78,14 +78,14 @@ typedef struct {
     uint32_t first_link, link_count; // in Links.order
     uint32_t first_row, row_count;
     bool has_loop;
-    bool is_planned; // it has been asked for its rows and its matrix, which a crowd of ragdolls
-                     // never is
+    bool is_planned; // it has its rows and its matrix, or is known to be a mesh
     bool is_mesh;    // it is too costly to factor, and has no rows
     Sparse matrix;
 
     // In this tick. Its free movers come together in the solver; there are none if it sleeps.
     uint32_t first_body, body_count;
     double mass;
+    bool keeps_account; // it is iterated as a mesh, and not as a stout linkage
     bool can_break, is_settling;
     bool is_plain;    // in this kick all its rows are rigid, and free
     bool is_wild;     // the latest solve asked for great speeds

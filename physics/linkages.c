@@ -165,6 +165,7 @@ void linkages_find_awake(World *world) {
         bool is_iterated = world->is_busy && is_stout(world, linkage);
         if (!is_iterated && !linkage->is_planned)
             plan_factoring(world, linkage);
+        linkage->keeps_account = !is_iterated && linkage->is_mesh;
         is_iterated |= linkage->is_mesh;
         IndexList *list = is_iterated ? &links->iterated : &links->awake;
         list_push(list, (uint32_t)(linkage - links->linkages.items));

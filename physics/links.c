@@ -87,12 +87,12 @@ static void attach(World *world, Link *link) {
 }
 
 static void replace(World *world, Link *old, Link link) {
-    bool moves = is_retied(old, &link);
-    for (int end = 0; moves && end < 2 && old->ends[end]; end++)
+    bool has_new_ends = is_retied(old, &link);
+    for (int end = 0; has_new_ends && end < 2 && old->ends[end]; end++)
         splice(world, mover_index(world, old->ends[end]), old, old->next[end]);
     memcpy(link.next, old->next, sizeof link.next);
     *old = link;
-    if (moves)
+    if (has_new_ends)
         attach(world, old);
 }
 

@@ -230,7 +230,7 @@ static void collide_singly(World *world, const Sides *sides) {
 
 void narrow_phase_begin(NarrowPhase *phase, World *world) {
     phase->world = world;
-    list_clear_to(&world->watched, UNWATCHED);
+    list_clear_to(&world->watched, WATCHED_SCRATCH);
     if (!world->touches.buckets.count)
         touches_index(&world->touches);
     for (size_t i = 0; i < COUNT_OF(phase->batches); i++)

@@ -157,7 +157,7 @@ static void run_passes(Solver *solver, const SolverView *view, const Pass *passe
     ((Pass){solver->kernels->solve->name, solver->kernels->solve->name,                            \
             solver->kernels->rigid->name, solver->kernels->joint->name})
 
-// Two passes. Contacts of discs need neither.
+// Gives manifolds their impulses of the last tick, and then manifolds and joints their masses.
 #define PREPARE                                                                                    \
     (Pass){.manifolds = solver->kernels->recall},                                                  \
         ((Pass){.manifolds = solver->kernels->rigid->prepare,                                      \

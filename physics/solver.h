@@ -79,7 +79,8 @@ void solver_begin(Solver *solver, uint32_t most_movers, double kick, uint32_t ki
 // Gives the movers in its contacts their paths and end velocities for the tick.
 void solver_run(World *world);
 
-// The steps of that, for substeps.c, which applies the forces and caps the speeds itself.
+// The steps of that, for substeps.c, which applies the forces and caps the speeds itself, and has
+// no kept contacts.
 void solver_load(World *world, bool with_forces);
 SolverView solver_view(World *world);
 void solver_prepare(Solver *solver, const SolverView *view);

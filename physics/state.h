@@ -180,8 +180,9 @@ typedef struct {
     uint32_t is_throng; // it is left to the solver, if that acts on both
 } WatchedPair;
 
-// The first so many of World.watched are no pairs. They take the clearances of unwatched ones.
-enum { UNWATCHED = CHUNK };
+// World.watched begins with a scratch entry for each lane of a chunk. A pair that is not watched
+// writes its clearance there.
+enum { WATCHED_SCRATCH = CHUNK };
 
 // Two convex pieces, one of each side of a pair.
 typedef struct {
@@ -215,9 +216,10 @@ typedef struct {
 typedef struct {
     ContactLanes colours[KEPT_COLOURS];
     IndexList movers;            // the solver's, as they were in the last tick
-    LIST(KeptPartners) partners; // for each mover, as far as the last that has had any
+    LIST(KeptPartners) partners; // for each mover, once any contact has been kept
     uint32_t count;
-    uint32_t changes; // contacts that have ended and bodies that have come, since the first tick
+    uint32_t changes; // contacts that have ended and bodies that have come, since a release
+    bool is_paused;   // none is added, since in the last tick most went on to the substeps
 } KeptContacts;
 
 typedef struct {
@@ -284,6 +286,7 @@ struct World { // NOLINT(clang-analyzer-optin.performance.Padding): there is one
     MeshAccounts meshes;
     double horizon;    // the end of the substep: 0 before the first, and 1 if there are none
     IndexList cached;  // movers whose contact caches are to be pruned
+    IndexList lost;    // movers that have left the world, and are removed at the end of the tick
     IndexList escaped; // movers that the solver sent beyond their circles
     Solver solver;
     LIST(Impact) impacts; // a heap, earliest first

@@ -215,7 +215,7 @@ INLINE void finalize_body(World *world, uint32_t mover, Damping *damping, bool h
                                      .mover = world->colliders[mover].id,
                                      .at = body->at,
                                      .radius = body->radius});
-        mover_remove(world, mover);
+        list_push(&world->lost, mover);
     }
 }
 
@@ -281,7 +281,7 @@ static void solve_and_sweep(World *world) {
     manifolds_load(world, false);
     iterated_links_load(world, false);
     solver_run(world);
-    kept_end_tick(world);
+    kept_remember_bodies(world);
     sweep_begin(world);
     if (world->links.awake.count)
         substeps_run(world);
@@ -299,6 +299,10 @@ static void move_awake(World *world) {
     sleep_order_awake(world);
     finalize_bodies(world);
     prune_caches(world);
+    kept_end_tick(world);
+    list_each (mover, &world->lost)
+        mover_remove(world, *mover);
+    world->lost.count = 0;
     sleep_end_tick(world);
 }
 

@@ -52,10 +52,10 @@ static double wanted_rate(const World *world, const Link *link, bool may_strike)
         rate = greater(rate, sqrt(def->stiffness * response) / MAX_PHASE);
     if (link_is_joint(def->type) || def->length == 0)
         return rate;
-    return greater(
-        greater(rate, vec_length(relative) / def->length / MAX_TURN),
-        sqrt(fabs(link->forces[SLOT_LIMIT] + link->forces[SLOT_SPRING]) / def->length * response) /
-            MAX_PHASE);
+    return greater(greater(rate, vec_length(relative) / def->length / MAX_TURN),
+                   sqrt(fabs((double)link->forces[SLOT_LIMIT] + link->forces[SLOT_SPRING]) /
+                        def->length * response) /
+                       MAX_PHASE);
 }
 
 static uint32_t choose_count(const World *world) {

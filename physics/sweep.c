@@ -410,7 +410,7 @@ void sweep_begin(World *world) {
     bool has_substeps = world->links.awake.count;
     world->horizon = has_substeps ? 0 : 1;
     uint32_t kept = 0;
-    for (uint32_t i = UNWATCHED; i < world->watched.count; i++) {
+    for (uint32_t i = WATCHED_SCRATCH; i < world->watched.count; i++) {
         const WatchedPair *watched = &world->watched.items[i];
         if (pair_has_flag(world, watched->pair, BODY_SUBSTEPPED))
             world->watched.items[kept++] = *watched;

@@ -83,7 +83,7 @@ static void validate_awake(const World *world) {
     assert(listed == world_awake_count(world));
 }
 
-// Returns it.
+// Returns the id, for the next call.
 static uint32_t validate_id(const World *world, uint32_t id, uint32_t id_before) {
     assert(id > id_before && id <= world->last_geometry_id);
     return id;

@@ -62,6 +62,7 @@ void world_destroy(World *world) {
     list_free(&world->sweep_pairs);
     list_free(&world->found);
     list_free(&world->cached);
+    list_free(&world->lost);
     list_free(&world->escaped);
     list_free(&world->impacts);
     free(world);

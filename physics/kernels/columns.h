@@ -13,7 +13,7 @@ extern const JointKernels KERNEL(joint);
 Enclose KERNEL(enclose);
 SortPairs KERNEL(sort_pairs);
 DropKept KERNEL(drop_kept);
-Review KERNEL(review);
+ReviewKept KERNEL(review_kept);
 CacheImpulses KERNEL(cache_impulses);
 Cull KERNEL(cull);
 Collide KERNEL(collide);

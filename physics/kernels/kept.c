@@ -23,10 +23,10 @@ uint32_t KERNEL(drop_kept)(const World *world, const Pair *pairs, uint32_t count
 
 #define RELATIVE(lane) (relative[lane])
 
-Findings KERNEL(review)(const World *world, ContactBatch *batch) {
+KeptFindings KERNEL(review_kept)(const World *world, ContactBatch *batch) {
     const Body *bodies = world->bodies;
     const uint32_t *movers = world->solver.movers.items;
-    Findings findings = {0};
+    KeptFindings findings = {0};
     for (uint32_t lane = 0; lane < BATCH_WIDTH; lane += LANES) {
         float relative[LANES][4];
         for (uint32_t i = 0; i < LANES; i++)

@@ -7,7 +7,7 @@
 #include "server/scene/world_hash.h"
 #include "tests/unit/random_world.h"
 
-#define GOLDEN_HASH 0x892dcebb935be5cbU
+#define GOLDEN_HASH 0x7d02fd4ece89d4f0U
 #define RIGID_HASH 0x3268b83998e47301U
 #define THRONG_HASH 0xfd4ed268b25112ceU
 

@@ -126,7 +126,7 @@ TEST(a_damaged_list_of_them_is_refused_or_harmless) {
         world_destroy(copy);
         list_free(&bytes);
     }
-    assert_between(refused, TAIL / 2, TAIL);
+    assert_between(refused, TAIL / 2.0, TAIL);
     world_destroy(world);
 }
 
@@ -158,6 +158,37 @@ TEST(an_edit_reaches_them) {
         world_set_mover(world, 3, &top);
         step(world, 6);
         assert_near(body_of(world, 3).velocity.y, -0.98, 0.01);
+        world_destroy(world);
+    }
+}
+
+// Far away, discs land or leave the world. Both let the tower's contacts go within a tick.
+TEST(they_keep_their_loads_and_are_reported_once_when_let_go) {
+    enum { TALL = 6 };
+
+    for (int lands = 0; lands < 2; lands++) {
+        WorldDef def = WORLD_DEFAULTS;
+        def.edges = EDGES_OPEN;
+        def.medium.gravity = (Vec){0, -9.8};
+        World *world = world_create(&def, (WorldOptions){.sleepless = true});
+        world_report_contacts(world, true);
+        add_wall(world, (Shape){.kind = SHAPE_POINTS,
+                                .points = (Vec[]){{0, 1}, {lands ? 100 : 10, 1}},
+                                .point_count = 2});
+        uint32_t id = 0, reports = 0;
+        while (id < TALL)
+            id = add_disc(world, id + 1, (Vec){5, 1.5 + id}, 0.5);
+        for (int tick = 0; tick < 900; tick++) {
+            if (tick % 60 == 0)
+                id = add_disc(world, id + 1, (Vec){20 + 2.0 * id, 2}, 0.5);
+            world_step(world);
+            list_each (report, world_reports(world))
+                reports += report->kind == REPORT_CONTACT && report->mover <= TALL;
+            world_reports(world)->count = 0;
+            if (tick > 120)
+                assert_vec(body_of(world, TALL).velocity, 1e-3, 0, 0);
+        }
+        assert_int_equal(reports, TALL);
         world_destroy(world);
     }
 }
@@ -242,6 +273,7 @@ int main(void) {
         CASE(a_bouncy_heap_falls_asleep_however_often_they_are_let_go),
         CASE(a_damaged_list_of_them_is_refused_or_harmless),
         CASE(an_edit_reaches_them),
+        CASE(they_keep_their_loads_and_are_reported_once_when_let_go),
         CASE(a_change_of_velocity_lets_none_go),
         CASE(a_blow_on_one_still_bounces),
         CASE(those_that_find_no_room_are_solved_too),
