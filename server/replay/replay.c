@@ -56,10 +56,24 @@ static bool set_look(SceneInstance *instance, Mover *mover, const char *text, si
                                 &(StoredProfile){reader_of(text, length), .max_force = UNSET});
 }
 
-// Returns false if the instance must be built anew, because it has given out one of their ids
-// before.
+// Whether each is there already, or has an id that the instance is yet to give out.
+static bool can_show(const SceneInstance *instance, const StreamMovers *movers) {
+    uint32_t last = 0;
+    list_each (wanted, movers) {
+        const Mover *mover = list_find_id(&instance->movers, wanted->id);
+        if (wanted->id <= last || wanted->id > INT32_MAX ||
+            (wanted->id <= instance->last_id && !(mover && mover->profile)))
+            return false;
+        last = wanted->id;
+    }
+    return true;
+}
+
+// Returns false, and changes nothing, if the instance must be built anew.
 static bool show_movers(SceneInstance *instance, const RecordingReader *reader) {
     const StreamMovers *movers = &reader->movers;
+    if (!can_show(instance, movers))
+        return false;
     list_each (mover, &instance->movers)
         if (mover->profile && !list_find_id(movers, mover->id))
             instance_remove(instance, mover);
@@ -67,9 +81,6 @@ static bool show_movers(SceneInstance *instance, const RecordingReader *reader) 
     for (uint32_t i = 0; i < movers->count; i++) {
         const StreamMover *wanted = &movers->items[i];
         BodyDef body = body_of(instance, wanted, list_find_id(&reader->turns, wanted->id));
-        if (i < instance->movers.count ? instance->movers.items[i].id != wanted->id
-                                       : wanted->id <= instance->last_id || wanted->id > INT32_MAX)
-            return false;
         if (i < instance->movers.count) {
             world_set_mover(instance->world, wanted->id, &body);
         } else {
