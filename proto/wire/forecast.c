@@ -30,7 +30,8 @@ typedef struct ForecastDisc {
     double rim, inverse_mass, rim_inverse_mass, radius;
     Vec from, kick; // where it began the tick; what a substep adds to its velocity
     double kept, braking, bounce, friction, reach;
-    bool is_sensor, was_touched;
+    uint32_t bucket; // of the sort
+    bool is_sensor, was_touched, leans;
 } Disc;
 
 typedef struct ForecastPair {
@@ -130,53 +131,65 @@ static void add_edges(Forecast *forecast, const ForecastParams *params) {
                                            .friction = INFINITY});
 }
 
-// Where a disc's reach begins, for sorting.
+// Where a disc's reach begins, for sorting, and what the search for pairs reads of it.
 typedef struct ForecastEnd {
-    double left;
+    double left, reach;
+    Vec at;
     Disc *disc;
 } End;
 
-// By their left ends, and then in their order. It merges runs of doubling length, back and forth
-// between the two halves of `ends`, and returns the half that has the result.
-static End *sort_ends(End *ends, uint32_t count) {
-    End *from = ends, *to = ends + count;
-    for (uint32_t run = 1; run < count; run *= 2) {
-        for (uint32_t at = 0; at < count;) {
-            uint32_t a = at, middle = count - a < run ? count : a + run, b = middle,
-                     end = count - b < run ? count : b + run;
-            while (a < middle && b < end) {
-                uint32_t takes_b = from[b].left < from[a].left;
-                to[at++] = from[takes_b ? b : a];
-                a += 1 - takes_b;
-                b += takes_b;
-            }
-            while (at < end)
-                to[at++] = from[a < middle ? a++ : b++];
-        }
-        End *sorted = to;
-        to = from;
-        from = sorted;
+static double left_of(const Disc *disc) {
+    return disc->at.x - disc->reach;
+}
+
+// By their left ends, and then in their order. They are dealt into as many buckets as there are
+// discs, which leaves little for an insertion sort to do.
+static void sort_ends(Forecast *forecast, uint32_t movers) {
+    uint32_t count = forecast->discs.count;
+    double low = INFINITY, high = -INFINITY;
+    for (uint32_t i = 0; i < movers; i++) {
+        low = lesser(low, left_of(&forecast->discs.items[i]));
+        high = greater(high, left_of(&forecast->discs.items[i]));
     }
-    return from;
+    double scale = high > low ? count / (high - low) : 0;
+    list_clear_to(&forecast->starts, count + 2);
+    list_resize(&forecast->ends, count);
+    uint32_t *starts = forecast->starts.items;
+    End *ends = forecast->ends.items;
+    list_each (disc, &forecast->discs) {
+        disc->bucket = (uint32_t)clamp((left_of(disc) - low) * scale, 0, count);
+        starts[disc->bucket + 1]++;
+    }
+    for (uint32_t i = 1; i <= count; i++)
+        starts[i] += starts[i - 1];
+    list_each (disc, &forecast->discs)
+        ends[starts[disc->bucket]++] = (End){left_of(disc), disc->reach, disc->at, disc};
+    for (uint32_t i = 1; i < count; i++) {
+        End end = ends[i];
+        uint32_t at = i;
+        for (; at && end.left < ends[at - 1].left; at--)
+            ends[at] = ends[at - 1];
+        ends[at] = end;
+    }
 }
 
 // The order of the pairs is that in which they are solved.
-static void find_pairs(Forecast *forecast, uint32_t most) {
-    uint32_t count = forecast->discs.count;
-    list_resize(&forecast->ends, 2 * count + 1);
-    for (uint32_t i = 0; i < count; i++) {
-        Disc *disc = &forecast->discs.items[i];
-        forecast->ends.items[i] = (End){disc->at.x - disc->reach, disc};
-    }
-    const End *ends = sort_ends(forecast->ends.items, count);
+static void find_pairs(Forecast *forecast, uint32_t movers) {
+    sort_ends(forecast, movers);
+    const End *past = forecast->ends.items + forecast->ends.count;
+    uint32_t *near = forecast->starts.items, most = MAX_PAIRS_A_MOVER * movers;
     forecast->pairs.count = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        Disc *a = ends[i].disc;
-        double right = a->is_sensor ? -INFINITY : a->at.x + a->reach;
-        for (uint32_t j = i + 1; j < count && ends[j].left < right; j++) {
-            Disc *b = ends[j].disc;
-            if (vec_length2(vec_sub(b->at, a->at)) < square(a->reach + b->reach) && !b->is_sensor &&
-                a->inverse_mass + b->inverse_mass > 0 && forecast->pairs.count < most)
+    list_each (end, &forecast->ends) {
+        Disc *a = end->disc;
+        double right = a->is_sensor ? -INFINITY : end->at.x + end->reach;
+        uint32_t count = 0;
+        for (uint32_t i = 1; end + i < past && end[i].left < right; i++) {
+            near[count] = i;
+            count += vec_length2(vec_sub(end[i].at, end->at)) < square(end->reach + end[i].reach);
+        }
+        for (uint32_t i = 0; i < count && forecast->pairs.count < most; i++) {
+            Disc *b = end[near[i]].disc;
+            if (!b->is_sensor && a->inverse_mass + b->inverse_mass > 0)
                 list_push(&forecast->pairs, (DiscPair){.a = a, .b = b});
         }
     }
@@ -227,35 +240,52 @@ static inline void solve(DiscPair *pair, double wanted, bool has_friction) {
     b->was_touched |= normal_impulse > 0;
 }
 
+// It spares most pairs a root and a division. The margins are far more than rounding could cross.
+static bool is_clearly_apart(const DiscPair *pair) {
+    double a = pair->a->radius, b = pair->b->radius;
+    return vec_length2(offset_of(pair)) >
+           square(a + b + 2 * RESTING_GAP * lesser(a, b)) * (1 + 0x1p-40);
+}
+
+static bool is_at_rest(DiscPair *pair) {
+    const Disc *a = pair->a, *b = pair->b;
+    if (is_clearly_apart(pair))
+        return false;
+    measure(pair, offset_of(pair));
+    return pair->gap < RESTING_GAP * lesser(a->radius, b->radius) &&
+           parting_speed(pair) * lesser(a->bounce, b->bounce) > -RESTING_BOUNCE;
+}
+
 static void choose_resting(Forecast *forecast) {
     forecast->resting.count = 0;
     list_each (pair, &forecast->pairs) {
-        const Disc *a = pair->a, *b = pair->b;
-        measure(pair, offset_of(pair));
-        pair->rests = pair->gap < RESTING_GAP * lesser(a->radius, b->radius) &&
-                      parting_speed(pair) * lesser(a->bounce, b->bounce) > -RESTING_BOUNCE;
-        if (pair->rests)
+        pair->rests = is_at_rest(pair);
+        if (pair->rests) {
             list_push(&forecast->resting, pair);
-        else
+            pair->a->leans = pair->b->leans = true;
+        } else {
             pair->normal_impulse = pair->tangent_impulse = 0;
-    }
-}
-
-static void kick(Forecast *forecast) {
-    list_each (disc, &forecast->discs) {
-        disc->velocity = vec_add_scaled(disc->kick, disc->velocity, disc->kept);
-        disc->rim *= disc->kept;
-        if (disc->braking > 0) {
-            double speed = vec_length(disc->velocity);
-            disc->velocity =
-                vec_scale(disc->velocity, speed > disc->braking ? 1 - disc->braking / speed : 0);
         }
     }
 }
 
-static void drift(Forecast *forecast, double seconds) {
-    list_each (disc, &forecast->discs)
-        disc->at = vec_add_scaled(disc->at, disc->velocity, seconds);
+static inline void kick(Disc *disc) {
+    disc->velocity = vec_add_scaled(disc->kick, disc->velocity, disc->kept);
+    disc->rim *= disc->kept;
+    if (disc->braking > 0) {
+        double speed = vec_length(disc->velocity);
+        disc->velocity =
+            vec_scale(disc->velocity, speed > disc->braking ? 1 - disc->braking / speed : 0);
+    }
+}
+
+static inline void drift(Disc *disc, double seconds) {
+    disc->at = vec_add_scaled(disc->at, disc->velocity, seconds);
+}
+
+static void drift_leaning(Forecast *forecast, double seconds) {
+    list_each (disc, &forecast->leaning)
+        drift(*disc, seconds);
 }
 
 static void measure_resting(Forecast *forecast) {
@@ -264,12 +294,13 @@ static void measure_resting(Forecast *forecast) {
 }
 
 static void run_substep(Forecast *forecast, double per_second) {
-    kick(forecast);
+    list_each (disc, &forecast->leaning)
+        kick(*disc);
     list_each (pair, &forecast->resting)
         exchange(*pair, (*pair)->normal_impulse, (*pair)->tangent_impulse);
     list_each (pair, &forecast->resting)
         solve(*pair, -(*pair)->gap * ((*pair)->gap > 0 ? per_second : PARTING_RATE), false);
-    drift(forecast, 1 / per_second);
+    drift_leaning(forecast, 1 / per_second);
     measure_resting(forecast);
     list_each (pair, &forecast->resting)
         solve(*pair, -greater((*pair)->gap, 0) * per_second, true);
@@ -302,18 +333,35 @@ static void sweep(DiscPair *pair, double tick) {
     bend(b, before[1], share, tick);
 }
 
+// A disc that leans on no other takes all its substeps at once.
+static void fly(Disc *disc, uint32_t substeps, double per_second) {
+    drift(disc, 0.5 / per_second);
+    for (uint32_t i = 0; i < substeps; i++) {
+        kick(disc);
+        drift(disc, 1 / per_second);
+    }
+    drift(disc, -0.5 / per_second);
+}
+
 // As in the engine, discs drift half a substep ahead, and so move by their mean velocity.
 static void run_tick(Forecast *forecast, uint32_t rate) {
     uint32_t substeps = substeps_a_tick(rate);
     double per_second = rate * substeps;
-    list_each (disc, &forecast->discs)
-        disc->from = disc->at;
     choose_resting(forecast);
-    drift(forecast, 0.5 / per_second);
+    forecast->leaning.count = 0;
+    list_each (disc, &forecast->discs) {
+        disc->from = disc->at;
+        if (disc->leans)
+            list_push(&forecast->leaning, disc);
+        else
+            fly(disc, substeps, per_second);
+        disc->leans = false;
+    }
+    drift_leaning(forecast, 0.5 / per_second);
     measure_resting(forecast);
     for (uint32_t i = 0; i < substeps; i++)
         run_substep(forecast, per_second);
-    drift(forecast, -0.5 / per_second);
+    drift_leaning(forecast, -0.5 / per_second);
     list_each (pair, &forecast->pairs)
         if (!pair->rests)
             sweep(pair, 1.0 / rate);
@@ -326,7 +374,7 @@ void forecast_run(Forecast *forecast, const ForecastParams *params, MoverSpan mo
     for (uint32_t i = 0; i < movers.count; i++)
         forecast->discs.items[i] = disc_of(&movers.items[i], hints[i].values, substep, seconds);
     add_edges(forecast, params);
-    find_pairs(forecast, MAX_PAIRS_A_MOVER * movers.count);
+    find_pairs(forecast, movers.count);
     for (uint32_t tick = 0; tick < params->ticks; tick++)
         run_tick(forecast, params->rate);
     list_resize(&forecast->movers, movers.count);
@@ -342,7 +390,9 @@ void forecast_run(Forecast *forecast, const ForecastParams *params, MoverSpan mo
 void forecast_free(Forecast *forecast) {
     list_free(&forecast->discs);
     list_free(&forecast->ends);
+    list_free(&forecast->starts);
     list_free(&forecast->pairs);
     list_free(&forecast->resting);
+    list_free(&forecast->leaning);
     list_free(&forecast->movers);
 }

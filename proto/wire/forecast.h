@@ -1,8 +1,8 @@
 // A small likeness of the engine, which the daemon and its clients both run on what the client
 // knows, so that only its errors need be sent. docs/forecasts.md gives it to the bit.
 //
-// It is part of the wire format: change no operation here, nor their order. The engine is free to
-// change, at a cost in bytes alone.
+// It is part of the wire format: change no operation on a disc, nor their order. The engine is free
+// to change, at a cost in bytes alone.
 #pragma once
 
 #include "proto/wire/tile.h"
@@ -66,9 +66,11 @@ typedef struct {
 typedef struct {
     LIST(struct ForecastDisc) discs;
     LIST(struct ForecastEnd) ends;
+    IndexList starts; // of the sort's buckets; afterwards scratch
     LIST(struct ForecastPair) pairs;
     LIST(struct ForecastPair *) resting;
-    LIST(ForecastMover) movers; // the result
+    LIST(struct ForecastDisc *) leaning; // those of the resting pairs
+    LIST(ForecastMover) movers;          // the result
 } Forecast;
 
 // `hints` has one for each of the movers, and gets their new spins.
