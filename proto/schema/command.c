@@ -93,13 +93,16 @@ const char *const role_names[] = {"player", "spectator", NULL};
 static const char *const format_names[] = {"json", "binary", NULL};
 
 static bool read_view(const Field *field, json_t *value, void *to, Layers *layers, Error *error);
+static bool read_long_text(const Field *field, json_t *value, void *to, Layers *layers,
+                           Error *error);
+static const FieldType type_long_text = {read_long_text, NULL, "text", false};
 static const FieldType type_view = {read_view, NULL, "a box, or follow and radius", false};
 
 #define AT(member) .offset = offsetof(Command, member)
 static const Field common_fields[] = {
     {"room",     &type_text, AT(room), .max = MAX_NAME_BYTES},
-    {"token",    &type_text, AT(token), .max = MAX_SECRET_BYTES},
-    {"password", &type_text, AT(password), .max = MAX_SECRET_BYTES},
+    {"token",    &type_long_text, AT(token), .max = MAX_SECRET_BYTES},
+    {"password", &type_long_text, AT(password), .max = MAX_SECRET_BYTES},
     {"as",       &type_text, AT(as), .max = MAX_NAME_BYTES},
     {"ref",      &type_any,  AT(ref), .max = MAX_REF_BYTES, .flags = FIELD_NULLABLE},
 };
@@ -145,7 +148,7 @@ static const Field own_fields[] = {
     {"key",     &type_text,    AT(key), .max = MAX_NAME_BYTES},
     {"scene",   &type_text,    AT(scene), .max = MAX_NAME_BYTES},
     {"name",    &type_text,    AT(name), .max = MAX_NAME_BYTES},
-    {"text",    &type_text,    AT(text), .max = MAX_CHAT_BYTES},
+    {"text",    &type_long_text, AT(text), .max = MAX_CHAT_BYTES},
     {"clear",   &type_bool,    AT(clear),
                 .help = "empty the room's state too"},
     {"histogram", &type_bool,  AT(histogram),
@@ -155,7 +158,7 @@ static const Field own_fields[] = {
     {"rate",    &type_number,  AT(rate), 0.001, MAX_RATE, "Hz"},
     {"view",    &type_view,    AT(view)},
     {"events",  &type_choices, AT(events), .choices = event_names},
-    {"resume",  &type_text,    AT(resume), .max = MAX_SECRET_BYTES},
+    {"resume",  &type_long_text, AT(resume), .max = MAX_SECRET_BYTES},
     {"forecast", &type_bool,   AT(forecast)},
     {"shapes",  &type_bool,    AT(shapes)},
     {"private", &type_bool,    AT(is_private)},
@@ -206,8 +209,23 @@ static bool read_view(const Field *field, json_t *value, void *to, Layers *layer
     return json_is_null(value) || schema_read(&view_schema, value, to, layers, error);
 }
 
+static bool read_long_text(const Field *field, json_t *value, void *to, Layers *layers,
+                           Error *error) {
+    char text[MAX_CHAT_BYTES + 1];
+    assert(field->max < sizeof text);
+    if (!type_text.read(field, value, text, layers, error))
+        return false;
+    if (*text)
+        *(char **)to = memory_copy(text, strlen(text) + 1);
+    return true;
+}
+
 Command command_defaults(Op op) {
     return (Command){.op = op,
+                     .token = "",
+                     .password = "",
+                     .text = "",
+                     .resume = "",
                      .seconds = UNSET,
                      .since = UNSET,
                      .delay = UNSET,
@@ -364,4 +382,10 @@ bool command_parse(json_t *message, Command *command, Error *error) {
 void command_free(Command *command) {
     json_decref(command->keys);
     command->keys = NULL;
+    const char **texts[] = {&command->token, &command->password, &command->text, &command->resume};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        if (*texts[i] && **texts[i])
+            free((char *)*texts[i]);
+        *texts[i] = "";
+    }
 }

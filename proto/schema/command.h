@@ -155,12 +155,13 @@ typedef struct {
     IndexList predicted; // borrowed
 } ButtonInput;
 
-// JSON members are borrowed from the message, apart from `keys`.
+// JSON members are borrowed from the message, apart from `keys`. The long texts, which few commands
+// have, are its own or else "".
 typedef struct {
     json_t *message; // NULL for one that was never JSON
     Op op;
     Name room, as;
-    Secret token, password;
+    const char *token, *password;
     json_t *ref;
 
     Ref mover, player;
@@ -186,7 +187,7 @@ typedef struct {
     uint32_t limit;
     double seed; // UNSET: not given
     json_t *params;
-    char text[MAX_CHAT_BYTES + 1];
+    const char *text;
     bool clear, histogram;
 
     Name name;
@@ -196,7 +197,7 @@ typedef struct {
     double rate; // UNSET: the scene's
     View view;
     uint32_t events;
-    Secret resume;
+    const char *resume;
     bool is_private;
     Name code;
     json_t *identity;
