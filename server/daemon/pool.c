@@ -10,15 +10,20 @@ typedef struct {
 } JobQueue;
 
 typedef struct {
+    uv_cond_t has_work;
+    bool is_woken;
+} Sleeper;
+
+typedef struct {
     Workers workers; // first, so that its calls can find the rest
     LIST(uv_thread_t) threads;
     uv_async_t wake;
     uint32_t untaken; // jobs, as the loop counts them
 
     uv_mutex_t lock; // of all below
-    uv_cond_t has_work, has_done;
+    uv_cond_t has_done;
     JobQueue waiting, done;
-    uint32_t sleepers;
+    LIST(Sleeper *) sleepers;
     bool is_stopping;
 } Pool;
 
@@ -39,15 +44,30 @@ static bool has_long_queue(const Pool *pool) {
     return pool->waiting.jobs.count - pool->waiting.first > LONG_QUEUE;
 }
 
+static void await_work(Pool *pool, Sleeper *self) {
+    self->is_woken = false;
+    list_push(&pool->sleepers, self);
+    while (!self->is_woken)
+        uv_cond_wait(&self->has_work, &pool->lock);
+}
+
+// The last to have slept, whose caches and heap are the ones in use. So a daemon that one thread
+// can carry keeps to one.
+static void wake_one(Pool *pool) {
+    Sleeper *sleeper = pool->sleepers.items[--pool->sleepers.count];
+    sleeper->is_woken = true;
+    uv_cond_signal(&sleeper->has_work);
+}
+
 static void work(void *context) {
     Pool *pool = context;
+    Sleeper self;
+    uv_cond_init(&self.has_work);
     uv_mutex_lock(&pool->lock);
     while (!pool->is_stopping) {
         Job *job = take_first(&pool->waiting);
         if (!job) {
-            pool->sleepers++;
-            uv_cond_wait(&pool->has_work, &pool->lock);
-            pool->sleepers--;
+            await_work(pool, &self);
             continue;
         }
         uv_mutex_unlock(&pool->lock);
@@ -62,6 +82,7 @@ static void work(void *context) {
         uv_mutex_lock(&pool->lock);
     }
     uv_mutex_unlock(&pool->lock);
+    uv_cond_destroy(&self.has_work);
 }
 
 static void start(Workers *workers, Job *job) {
@@ -69,10 +90,9 @@ static void start(Workers *workers, Job *job) {
     pool->untaken++;
     uv_mutex_lock(&pool->lock);
     list_push(&pool->waiting.jobs, job);
-    bool has_sleepers = pool->sleepers;
+    if (pool->sleepers.count)
+        wake_one(pool);
     uv_mutex_unlock(&pool->lock);
-    if (has_sleepers)
-        uv_cond_signal(&pool->has_work);
 }
 
 static Job *take_done(Workers *workers, bool waits) {
@@ -102,7 +122,6 @@ Workers *pool_create(uv_loop_t *loop, uint32_t threads, Error *error) {
     Pool *pool = memory_zeroed(1, sizeof *pool);
     pool->workers = (Workers){threads, start, take_done};
     uv_mutex_init(&pool->lock);
-    uv_cond_init(&pool->has_work);
     uv_cond_init(&pool->has_done);
     // It only ends the wait for sockets. The work is done after the wait, whatever ended it.
     uv_async_init(loop, &pool->wake, NULL);
@@ -130,14 +149,15 @@ void pool_destroy(Workers *workers) {
     Pool *pool = (Pool *)workers;
     uv_mutex_lock(&pool->lock);
     pool->is_stopping = true;
-    uv_cond_broadcast(&pool->has_work);
+    while (pool->sleepers.count)
+        wake_one(pool);
     uv_mutex_unlock(&pool->lock);
     list_each (thread, &pool->threads)
         uv_thread_join(thread);
     list_free(&pool->threads);
     list_free(&pool->waiting.jobs);
     list_free(&pool->done.jobs);
-    uv_cond_destroy(&pool->has_work);
+    list_free(&pool->sleepers);
     uv_cond_destroy(&pool->has_done);
     uv_mutex_destroy(&pool->lock);
     uv_close((uv_handle_t *)&pool->wake, free_pool);
