@@ -37,6 +37,17 @@ static void write_message(WebSocket *socket, const void *body, size_t length) {
     socket->unsent = lws_partial_buffered(socket->wsi) ? length : 0;
 }
 
+// A room's snapshots go out in the order in which its clients came, and none of those is in the
+// cache. There is time to fetch the next during a system call.
+static void prefetch_after(const WebPort *port, const WebSocketEntry *entry) {
+    enum { WSI_BYTES = 768 }; // about libwebsockets' own record
+
+    if (entry + 2 >= port->sockets.items + port->sockets.count)
+        return;
+    memory_prefetch(entry[1].socket->wsi, WSI_BYTES);
+    memory_prefetch(entry[2].socket, sizeof(WebSocket));
+}
+
 // Asking to be called back costs two system calls, so it is done only once the socket is full.
 static bool send_message(const Route *route, const void *body, size_t length) {
     const WebPort *port = route->transport->context;
@@ -44,6 +55,7 @@ static bool send_message(const Route *route, const void *body, size_t length) {
     WebSocket *socket = entry ? entry->socket : NULL;
     if (!socket || socket->is_dead)
         return false;
+    prefetch_after(port, entry);
     if (!socket->queue.count && !lws_partial_buffered(socket->wsi)) {
         write_message(socket, body, length);
     } else if (socket->queue.count + length <= MAX_QUEUED_BYTES) {

@@ -3,8 +3,8 @@
 // More than this is given back, once so many turns have not needed it. Most turns have no frame.
 enum { KEPT_BYTES = 256 * 1024, KEPT_TURNS = 32 };
 
-// A message's head is about this long.
-enum { HEAD_BYTES = 192 };
+// A message's head is about this long, and never longer than the most.
+enum { HEAD_BYTES = 192, MOST_HEAD_BYTES = 2 * HEAD_BYTES + MAX_PREFIX_BYTES };
 
 static Extent store(Outbox *outbox, const char *bytes, uint32_t length) {
     Extent extent = {outbox->bytes.count, length};
@@ -12,38 +12,42 @@ static Extent store(Outbox *outbox, const char *bytes, uint32_t length) {
     return extent;
 }
 
-static bool ends_with(const Outbox *outbox, const Buffer *message, Extent tail) {
-    return tail.length && tail.length <= message->count &&
-           message->count - tail.length <= 2 * HEAD_BYTES &&
-           memcmp(message->items + message->count - tail.length, outbox->bytes.items + tail.start,
-                  tail.length) == 0;
+static bool ends_with(const Outbox *outbox, const char *body, uint32_t length, Extent tail) {
+    return tail.length && tail.length <= length && length - tail.length <= 2 * HEAD_BYTES &&
+           memcmp(body + length - tail.length, outbox->bytes.items + tail.start, tail.length) == 0;
 }
 
-void outbox_add(Outbox *outbox, const Route *route, const Buffer *message) {
-    uint32_t length = message->count, count = outbox->parcels.count;
+void outbox_add(Outbox *outbox, const Route *route, const Buffer *prefix, const char *body,
+                uint32_t length) {
+    assert(prefix->count <= MAX_PREFIX_BYTES);
+    uint32_t count = outbox->parcels.count;
     Extent tail = count ? outbox->parcels.items[count - 1].tail : (Extent){0};
-    bool is_shared = ends_with(outbox, message, tail);
-    Extent head = store(outbox, message->items,
-                        is_shared             ? length - tail.length
-                        : length < HEAD_BYTES ? length
-                                              : HEAD_BYTES);
+    bool is_shared = ends_with(outbox, body, length, tail);
+    uint32_t own = is_shared ? length - tail.length : length < HEAD_BYTES ? length : HEAD_BYTES;
+    Extent head = store(outbox, prefix->items, prefix->count);
+    head.length += store(outbox, body, own).length;
     if (!is_shared)
-        tail = store(outbox, message->items + head.length, length - head.length);
+        tail = store(outbox, body + own, length - own);
     list_push(&outbox->parcels, (Parcel){*route, head, tail});
-    outbox->length += length;
+    outbox->length += prefix->count + length;
 }
 
+// A shared tail is copied once, and each head in turn is put in front of it.
 void outbox_send(Outbox *outbox, uint32_t from, uint32_t to, SendCounters *counters) {
+    const char *bytes = outbox->bytes.items;
+    uint32_t joined_start = UINT32_MAX;
     for (uint32_t i = from; i < to; i++) {
         const Parcel *parcel = &outbox->parcels.items[i];
-        Buffer message = {outbox->bytes.items + parcel->head.start,
-                          parcel->head.length + parcel->tail.length, 0};
-        if (parcel->tail.start < parcel->head.start) {
-            outbox->joined.count = 0;
-            buffer_add(&outbox->joined, message.items, parcel->head.length);
-            buffer_add(&outbox->joined, outbox->bytes.items + parcel->tail.start,
-                       parcel->tail.length);
-            message = outbox->joined;
+        Extent head = parcel->head, tail = parcel->tail;
+        Buffer message = {outbox->bytes.items + head.start, head.length + tail.length, 0};
+        if (tail.start < head.start) {
+            if (tail.start != joined_start) {
+                list_resize(&outbox->joined, MOST_HEAD_BYTES);
+                buffer_add(&outbox->joined, bytes + tail.start, tail.length);
+                joined_start = tail.start;
+            }
+            message.items = memcpy(outbox->joined.items + MOST_HEAD_BYTES - head.length,
+                                   bytes + head.start, head.length);
         }
         route_send(&parcel->route, &message, counters);
     }

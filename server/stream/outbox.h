@@ -23,7 +23,11 @@ typedef struct {
     uint32_t roomy_turns;
 } Outbox;
 
-void outbox_add(Outbox *outbox, const Route *route, const Buffer *message);
+enum { MAX_PREFIX_BYTES = 32 };
+
+// The message is the prefix, which may be empty, and then the body.
+void outbox_add(Outbox *outbox, const Route *route, const Buffer *prefix, const char *body,
+                uint32_t length);
 
 // Sends the parcels from one position up to another.
 void outbox_send(Outbox *outbox, uint32_t from, uint32_t to, SendCounters *counters);

@@ -58,7 +58,8 @@ void stream_close(Stream *stream, const char *reason, json_t *more) {
         pool->message.count = 0;
         json_write(&pool->message, farewell);
         json_decref(farewell);
-        outbox_add(pool->outbox, &stream->route, &pool->message);
+        outbox_add(pool->outbox, &stream->route, &(Buffer){0}, pool->message.items,
+                   pool->message.count);
     }
     broadcast_remove(stream->broadcast, stream);
     list_free(&stream->window.unacked);
@@ -171,24 +172,26 @@ void stream_take_ack(Stream *stream, uint32_t n, uint32_t parts, bool wants_keyf
         stream_queue(stream);
 }
 
-static void send_message(Stream *stream, const Buffer *message, uint32_t parts_so_far,
-                         bool completes, Micros now) {
-    outbox_add(stream->broadcast->pool->outbox, &stream->route, message);
-    window_sent(&stream->window, (Sent){stream->n, parts_so_far, message->count, completes, now,
-                                        stream->event_cursor});
+// The next of a snapshot's parts. One in JSON has a single part, with no header.
+static void send_part(Stream *stream, const Buffer *header, const char *body, uint32_t length,
+                      uint32_t parts, Micros now) {
+    outbox_add(stream->broadcast->pool->outbox, &stream->route, header, body, length);
+    stream->parts_sent++;
+    window_sent(&stream->window, (Sent){stream->n, stream->parts_sent, header->count + length,
+                                        stream->parts_sent == parts, now, stream->event_cursor});
     stream->last_sent = now;
 }
 
 // Returns whether the last part went.
 static bool send_parts(Stream *stream, const Buffer *payload, Micros now) {
-    Buffer *message = &stream->broadcast->pool->message;
+    Buffer *header = &stream->broadcast->pool->message;
     uint32_t parts = (payload->count + PART_BYTES - 1) / PART_BYTES;
     while (stream->parts_sent < parts && is_open(stream, now)) {
         uint32_t offset = stream->parts_sent * PART_BYTES, left = payload->count - offset;
-        message->count = 0;
-        part_header_write((PartHeader){stream->n, stream->parts_sent++, parts}, message);
-        buffer_add(message, payload->items + offset, left < PART_BYTES ? left : PART_BYTES);
-        send_message(stream, message, stream->parts_sent, stream->parts_sent == parts, now);
+        header->count = 0;
+        part_header_write((PartHeader){stream->n, stream->parts_sent, parts}, header);
+        send_part(stream, header, payload->items + offset, left < PART_BYTES ? left : PART_BYTES,
+                  parts, now);
     }
     return stream->parts_sent == parts;
 }
@@ -206,7 +209,7 @@ static Micros send_snapshot(Stream *stream, const PlayerInfo *player, Micros now
     pool->counts->snapshots++;
     stream->parts_sent = 0;
     if (is_json) {
-        send_message(stream, payload, 1, true, now);
+        send_part(stream, &(Buffer){0}, payload->items, payload->count, 1, now);
         return payload->count / JSON_BYTES_PER_MICROSECOND;
     }
     if (!send_parts(stream, payload, now)) {

@@ -103,7 +103,10 @@ TEST(an_outbox_gives_back_each_message_whatever_it_shares_with_the_last) {
         for (uint32_t at = 0; at < tail; at++)
             buffer_add_byte(&message, (uint8_t)(at * 7));
         buffer_add_sized(&wanted, message.items, message.count);
-        outbox_add(&outbox, &(Route){.transport = &transport}, &message);
+        Buffer prefix = {message.items, random_below(&random, MAX_PREFIX_BYTES + 1), 0};
+        prefix.count = prefix.count < message.count - tail ? prefix.count : 0;
+        outbox_add(&outbox, &(Route){.transport = &transport}, &prefix,
+                   message.items + prefix.count, message.count - prefix.count);
     }
     assert_true(outbox.bytes.count < outbox.length / 2);
     outbox_send(&outbox, 0, outbox.parcels.count, &(SendCounters){0});
