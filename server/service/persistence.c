@@ -155,7 +155,10 @@ void persistence_collect(Persistence *persistence, StoredRoom *stored) {
     buffer_add(start_entry(persistence, stored->room), entries->items, entries->count);
     add_entry(persistence, stored, STORED_CHANGES);
     entries->count = 0;
-    persistence->has_gap |= persistence->pending.count > MAX_PENDING_BYTES;
+    if (!persistence->has_gap && persistence->pending.count > MAX_PENDING_BYTES) {
+        persistence->has_gap = true;
+        persistence->next_checkpoint = 0;
+    }
     if (persistence->has_gap)
         list_free(&persistence->pending);
 }
