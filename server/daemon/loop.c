@@ -43,12 +43,10 @@ static void on_readable(uv_poll_t *handle, int status, int events) {
     loop->next_read = 0;
 }
 
-// Out of descriptors, nanomsg spins on accept and says nothing.
 static void watch_descriptors(Loop *loop, Micros now) {
     if (now < loop->next_descriptor_check)
         return;
     loop->next_descriptor_check = now + SECOND;
-    reserve_fill();
     if (!descriptors_are_short())
         return;
     uint32_t closed = hang_up_on_mute_peers(loop->port->number) +

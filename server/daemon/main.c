@@ -12,7 +12,6 @@
 #include "server/daemon/loop.h"
 #include "server/daemon/pool.h"
 #include "server/daemon/redis_link.h"
-#include "server/daemon/reserve.h"
 #include "server/daemon/settings.h"
 #include "server/daemon/system_disk.h"
 #include "server/daemon/watch.h"
@@ -142,7 +141,6 @@ static int serve(Daemon *daemon) {
     Error error;
     umask(S_IRWXG | S_IRWXO); // for the files that SQLite makes
     raise_descriptor_limit();
-    reserve_fill();
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN); // a limit on the size of files is one more way for a disk to be full
     if (!nanomsg_port_open(&daemon->nanomsg, &settings->listen, &error))

@@ -4,15 +4,15 @@
 #include <fcntl.h>
 #include <linux/tcp.h>
 #include <netinet/in.h>
-#include <stdatomic.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
-enum { SPARES = 16, FEW = 16, GREETING_BYTES = 8, MUTE_MS = 1000 };
+// The web port stops sooner than nanomsg, so that a crowd there keeps no admin out.
+enum { KEPT_FROM_NANOMSG = 16, KEPT_FROM_WEB = 32 };
 
-// 0 is no spare, since it is the standard input.
-static atomic_int spares[SPARES];
+enum { GREETING_BYTES = 8, MUTE_MS = 1000 };
 
 static int descriptor_limit(void) {
     struct rlimit limit;
@@ -20,36 +20,29 @@ static int descriptor_limit(void) {
     return (int)limit.rlim_cur;
 }
 
-static int lowest_free_from(int least) {
-    return fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, least);
-}
-
-// The kernel gives out the lowest that is free.
+// The kernel gives out the lowest that is free, so the reserve is the highest.
 bool descriptors_are_short(void) {
-    int lowest = lowest_free_from(0);
+    int lowest = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
     if (lowest >= 0)
         close(lowest);
-    return lowest < 0 || lowest >= descriptor_limit() - FEW;
+    return lowest < 0 || lowest >= descriptor_limit() - KEPT_FROM_WEB;
 }
 
-void reserve_fill(void) {
-    for (int i = 0; i < SPARES; i++) {
-        int spare = atomic_load(&spares[i]) ? 0 : lowest_free_from(1);
-        if (spare > 0)
-            atomic_store(&spares[i], spare);
-    }
-}
+// nanomsg accepts on a thread of its own, cannot be told to stop, and spins once it has used up the
+// descriptors. So this takes the place of the C library's accept4, and tells it that a peer for
+// which there is no room has hung up.
+__attribute__((visibility("default"))) int accept_outside_reserve(int listener,
+                                                                  struct sockaddr *address,
+                                                                  socklen_t *length,
+                                                                  int flags) __asm__("accept4");
 
-// nanomsg may take a spare before the file does, and then the next is tried.
-int reserve_open(const char *path, int flags, unsigned mode) {
-    int file = open(path, flags, mode);
-    for (int i = 0; i < SPARES && file < 0 && errno == EMFILE; i++) {
-        int spare = atomic_exchange(&spares[i], 0);
-        if (spare)
-            close(spare);
-        file = open(path, flags, mode);
-    }
-    return file;
+int accept_outside_reserve(int listener, struct sockaddr *address, socklen_t *length, int flags) {
+    int descriptor = (int)syscall(SYS_accept4, listener, address, length, flags);
+    if (descriptor < 0 || descriptor < descriptor_limit() - KEPT_FROM_NANOMSG)
+        return descriptor;
+    close(descriptor);
+    errno = ECONNABORTED;
+    return -1;
 }
 
 static bool is_mute_peer(int descriptor, uint16_t port) {

@@ -9,14 +9,12 @@
 #include <unistd.h>
 #include <uv.h>
 
-#include "server/daemon/reserve.h"
-
 static int checked(int result) {
     return result < 0 ? -errno : result;
 }
 
 static int open_folder(const char *path) {
-    return checked(reserve_open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC, 0));
+    return checked(open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
 }
 
 static int sync_folder(UNUSED Disk *disk, const char *path) {
@@ -77,16 +75,16 @@ static int read_all(int file, Blob *blob) {
 }
 
 static int read_file(UNUSED Disk *disk, const char *path, Blob *blob) {
-    int file = checked(reserve_open(path, O_RDONLY | O_CLOEXEC, 0)),
+    int file = checked(open(path, O_RDONLY | O_CLOEXEC)),
         errnum = file < 0 ? file : read_all(file, blob);
     close(file);
     return errnum;
 }
 
 static int create(UNUSED Disk *disk, const char *path, Creation creation) {
-    return checked(reserve_open(
-        path, O_WRONLY | O_CREAT | O_CLOEXEC | (creation == CREATE_NEW ? O_EXCL : O_TRUNC),
-        S_IRUSR | S_IWUSR));
+    return checked(
+        open(path, O_WRONLY | O_CREAT | O_CLOEXEC | (creation == CREATE_NEW ? O_EXCL : O_TRUNC),
+             S_IRUSR | S_IWUSR));
 }
 
 static int write_file(UNUSED Disk *disk, int file, const void *bytes, size_t length) {

@@ -79,10 +79,11 @@ class Wire:
     def __init__(self, port):
         self.socket = socket.create_connection(("127.0.0.1", port), PATIENCE)
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self.socket.sendall(b"\0SP\0\0\x30\0\0")
         self.reader = self.socket.makefile("rb")
-        self.reader.read(8)
         self.request = 0x80000000
+        self.is_greeted = bool(self.reader.read(8))
+        if self.is_greeted:
+            self.socket.sendall(b"\0SP\0\0\x30\0\0")
 
     def close(self):
         self.reader.close()
@@ -165,10 +166,14 @@ class Case(unittest.TestCase):
         self.addCleanup(daemon.stop)
         return daemon
 
-    def wire(self, daemon):
+    def dial(self, daemon):
+        """None if it hangs up, as it does while it has no descriptor to spare."""
         wire = Wire(daemon.port)
         self.addCleanup(wire.close)
-        return wire
+        return wire if wire.is_greeted else wire.close()
+
+    def wire(self, daemon):
+        return wait_for(lambda: self.dial(daemon))
 
     def start(self, command, **options):
         options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE,

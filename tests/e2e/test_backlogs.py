@@ -158,6 +158,41 @@ class PlacesTest(CappedCase):
         self.assertGreater(hits(daemon, "descriptors"), 0)
         self.assertServes(daemon)
 
+    def test_connections_that_talk_leave_the_disk_its_descriptors(self):
+        daemon = self.capped_daemon("--data", self.folder / "data", seconds=30,
+                                    movers=[{"count": 9000, "speed": 9}])
+        daemon.call("hello")
+        resource.prlimit(daemon.process.pid, resource.RLIMIT_NOFILE, (128, 128))
+
+        def get_in():
+            wire = self.dial(daemon)
+            return wire and wire.call("hello") and wire
+
+        admitted = list(filter(None, (get_in() for _ in range(200))))
+        self.assertEqual(len(os.listdir(f"/proc/{daemon.process.pid}/fd")), 128 - 16)
+        checkpoints = daemon.call("stats")["checkpoints"]
+        wait_for(lambda: not get_in() and daemon.call("step", ticks=100)
+                 and daemon.call("stats")["checkpoints"] > checkpoints)
+        self.assertTrue(daemon.call("stats")["disk_ok"])
+        admitted[0].close()
+        wait_for(get_in)
+
+    def test_replies_that_a_websocket_does_not_read_are_dropped(self):
+        daemon = self.capped_daemon(movers=[{"count": 1000}])
+        page = WebSocket(self, daemon.port + 1)
+        size = len(json.dumps(page.ask("get"), separators=",:"))
+        # Far more than the kernel holds, if it is not to grow its buffer.
+        page.socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 65536)
+        count = (12 << 20) // size
+        page.socket.sendall(command("get") * count)
+        wait_for(lambda: daemon.call("stats")["bytes_sent"] > (count + 1) * size - 9999)
+        dropped = daemon.call("stats")["sends_failed"]
+        self.assertGreater(dropped, 0)
+        self.assertGreater((count - dropped) * size, 1 << 20)
+        for _ in range(count - dropped):
+            self.assertTrue(page.message(is_reply)["ok"])
+        self.assertTrue(page.ask("hello")["ok"])
+
 
 class UsersTest(CappedCase):
     """Profiles and boards in all. Where the limit is gigabytes, the store starts just under it."""

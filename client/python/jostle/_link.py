@@ -107,6 +107,8 @@ def _greet(peer: socket.socket, deadline: float) -> None:
         peer.settimeout(max(deadline - time.monotonic(), 0.01))
         try:
             more = peer.recv(len(REP_GREETING) - len(greeting))
+            if not more:
+                raise OSError("it hung up; a daemon does so when it has too many connections")
         except socket.timeout:
             more = b""
         greeting += more
