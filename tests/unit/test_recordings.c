@@ -1,6 +1,7 @@
 // Recording a match, playing it back, and verifying it.
 #include "server/replay/recording_reader.h"
-#include "server/room/journal.h"
+#include "server/room/state.h"
+#include "server/service/state.h"
 #include "tests/unit/busy_room.h"
 #include "tests/unit/shaped_room.h"
 
@@ -266,6 +267,34 @@ TEST(a_cut_recording_plays_as_far_as_it_goes_and_a_harmed_one_is_refused) {
     }
 }
 
+TEST(a_malformed_frame_changes_nothing_that_is_shown) {
+    start_recording("{zones: [{circle: [10, 10, 5]}], movers: [{at: [9, 10]}, {at: [11, 10]}]}");
+    run_ticks(5);
+    // It drops one mover and takes the other out of the zone. Only its last id is impossible.
+    Room *room = runner_room(rig->service->rooms.items[0]->runner);
+    StreamMover movers[2] = {stream_mover_of(instance_mover(room->instance, 2),
+                                             &(MoverState){.id = 2, .at = {40, 40}, .radius = 1})};
+    movers[1] = movers[0];
+    movers[1].id = (uint32_t)INT32_MAX + 1;
+    Buffer frame = {0};
+    TileEncoder encoder = {0};
+    buffer_add_varint(&frame, 0);
+    tile_encode(&encoder, (MoverSpan){0}, (MoverSpan){movers, 2}, 0, &frame);
+    journal_add(room->journals.items[0], room->tick, ENTRY_KEYFRAME, &frame);
+    tile_encoder_free(&encoder);
+    list_free(&frame);
+    look_release(movers[0].look);
+    assert_true(service_stop(rig->service));
+
+    open_replay();
+    run_ticks(5);
+    assert_contains(buffer_text(&rig->log), "the recording is malformed here");
+    uint32_t count;
+    const Seen *shown = see_all(&count);
+    assert_int_equal(count, 2);
+    assert_vec(shown[1].at, 0.01, 11, 10);
+}
+
 TEST(a_full_disk_ends_the_recording_and_not_the_match) {
     start_recording("gas");
     assert_false(service_record(rig->service, "match", &(Error){0}));
@@ -339,6 +368,7 @@ int main(void) {
         CASE(verifying_names_the_first_tick_that_differs),
         CASE(a_recording_holds_no_secret_and_no_private_word),
         CASE(a_cut_recording_plays_as_far_as_it_goes_and_a_harmed_one_is_refused),
+        CASE(a_malformed_frame_changes_nothing_that_is_shown),
         CASE(a_full_disk_ends_the_recording_and_not_the_match),
         CASE(a_spectator_who_leaves_a_replay_takes_no_mover_along),
         CASE(a_replay_names_the_level_that_the_room_was_in),
