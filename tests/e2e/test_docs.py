@@ -90,6 +90,13 @@ class DocsTest(Case):
                     self.assertIn(fragment, map(anchor, re.findall(r"^#+ (.*)", target.read_text(),
                                                                    re.M)), page.name)
 
+    def test_every_limit_has_a_test(self):
+        rows = re.findall(r"^\| (.+?) \|.*\n(?!\|-)", (ROOT / "docs/limits.md").read_text(), re.M)
+        listed = (ROOT / "tests/limits.txt").read_text()
+        self.assertEqual(set(re.findall(r"^    (.+)", listed, re.M)), set(rows))
+        for path, name in re.findall(r"^(\w+/\S+) (\w+)$", listed, re.M):
+            self.assertRegex((ROOT / "tests" / path).read_text(), rf"def {name}\(|CASE\({name}\)")
+
     def test_every_op_and_every_figure_of_stats_is_documented(self):
         daemon = self.daemon("--data", self.folder / "data", "--http", f"127.0.0.1:{free_port()}")
         for op in daemon.call("hello")["ops"]:

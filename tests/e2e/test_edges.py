@@ -1,14 +1,16 @@
 """Limits in docs/limits.md: at the edge, just past it, and far past it, on a capped daemon.
 
-test_rates.py, test_backlogs.py, test_drops.py and tests/unit/test_limits.c have the others.
+tests/limits.txt says where each of the others is tested.
 """
 import base64
 import hmac
 import json
 import math
+import struct
 
 from capped import KEY, CappedCase, cap, hits
 from harness import run, wait_for
+from websocket import CLOSE, TEXT, WebSocket, frame
 
 
 def ring(corners):
@@ -47,6 +49,13 @@ COMMANDS = [
     ("spawn", lambda n: slider({"limits": [0, n]}), 1e6, 1e6 + 1, 1e300, "to 1000000,"),
     ("spawn", lambda n: {"link": {"type": "rope", "a": "a", "b": [0, 0], "point_a": [n, 0]}},
      80000, 80001, 1e300, "to 80000 "),
+    ("spawn", lambda n: {"inertia": n}, 1e-9, 0.99e-9, 1e-300, "1e-09"),
+    ("spawn", lambda n: {"name": "x" * n}, 64, 65, 60000, "limit of 64"),
+    ("spawn", lambda n: {"wall": {"points": [[0, 0], [n, 0]]}}, 20000, 20001, 1e300, "20000"),
+    ("pull", lambda n: {"mover": "a", "to": [0, n]}, 20000, 20001, 1e300, "20000"),
+    ("impulse", lambda n: {"mover": "a", "impulse": [n, 0]}, 1e9, 1.001e9, 1e300, "1000000000"),
+    ("set", lambda n: {"drag": n}, 1e6, 1e6 + 1, 1e300, "to 1000000 "),
+    ("set", lambda n: {"floor": n}, 100, 101, 1e300, "to 100,"),
     ("query", lambda n: {"ray": [[0, 0], [9, 9]], "radius": n}, 500, 501, 1e300, "0 to 500"),
     ("push", lambda n: {"mover": "a", "torque": n}, 1e12, 1.001e12, -1e300, "to 1e+12"),
     ("push", lambda n: {"mover": "a", "force": [1, 0], "point": [0, n]},
@@ -89,7 +98,8 @@ def spring(keys):
 
 # The fields of a `spawn` that has some keys, and the most that each of those may be.
 RANGES = [
-    (dict, {"inertia": 1e12, "attracts": 1e12, "lifetime": 1e7}),
+    (dict, {"inertia": 1e12, "attracts": 1e12, "lifetime": 1e7, "bounce": 1,
+            "friction": 100, "damping": 1000}),
     (controlled("vehicle"), {"turn": 100, "grip": 100, "turning_radius": 10000}),
     (controlled("walker"), {"speed": 1000, "jump": 10000, "air": 1}),
     (kicker, {"impulse": 1e9, "reach": 500, "cooldown": 3600}),
@@ -114,12 +124,24 @@ def required(count, size=0):
     return {"rules": "r.lua"}, files
 
 
+def zigzag(points):
+    return {"points": [[i / 1000, 9 + i % 2] for i in range(points)]}
+
+
+def zones(sides):
+    return {"zones": [{"points": [[i / 999, i * i / 1e8] for i in range(min(9000, sides - done))]}
+                      for done in range(0, sides, 9000)]}, {}
+
+
 # A scene and the files beside it, for a size; and the rest as above.
 SCENES = [
     (kinds, 16, 17, 100000, "16 deep"),
     (levels, 64, 65, 100000, "limit of 64"),
     (required, 64, 65, 1000, "limit of 64 files"),
     (lambda n: required(2, n), (1 << 20) - 64, (1 << 20) + 2, 1 << 25, "1 MiB"),
+    (lambda n: ({"rules": "r.lua"}, {"r.lua": " " * n}), 1 << 20, (1 << 20) + 1, 1 << 25, "1 MiB"),
+    (lambda n: ({"walls": [zigzag(n)]}, {}), 10000, 10001, 200000, "10000"),
+    (zones, 50000, 50001, 200000, "50000"),
     (lambda n: ({"rewind": n}, {}), 1, 1.001, 1e300, "0 to 1 "),
     (lambda n: ({"sight": n}, {}), 20000, 20001, 1e300, "to 20000 "),
     (lambda n: ({"about": "x" * n}, {}), 255, 256, 10 ** 6, "limit of 255"),
@@ -193,6 +215,39 @@ class EdgesTest(CappedCase):
         self.assertEqual(hits(daemon, "memory"), 4)
         wait_for(lambda: daemon.wire.ask("open", room="small", scene="boulder")["ok"])
         self.wire(daemon).call("join", room="small")
+
+    def test_a_token_and_a_password(self):
+        for flag, key in (("--admin-token", "token"), ("--password", "password")):
+            for size in (257, 60000):
+                self.assertFails(run("jostled", flag, "x" * size, preexec_fn=cap), 2, "to 256")
+            daemon = self.capped_daemon(flag, "x" * 256)
+            for size in (257, 60000):
+                self.assertRefused(daemon.wire.ask("pause", **{key: "x" * size}), "limit of 256")
+            daemon.call("pause", **{key: "x" * 256})
+
+    def test_a_command_and_a_message_that_is_far_too_large(self):
+        daemon = self.capped_daemon()
+
+        def over_nanomsg(size):
+            wire = self.wire(daemon)
+            wire.send(b'{"op": "hello"}'.ljust(size))
+            return json.loads(wire.receive()[1])
+
+        def over_a_websocket(size):
+            page = WebSocket(self, daemon.port + 1)
+            page.socket.sendall(frame(TEXT, b'{"op": "hello"}'.ljust(size)))
+            opcode, body = page.receive()
+            if opcode == CLOSE:
+                raise ConnectionError
+            return json.loads(body)
+
+        # nanomsg counts the four bytes of the request's id.
+        for ask, most in ((over_nanomsg, (1 << 20) - 4), (over_a_websocket, 128 << 10)):
+            self.assertTrue(ask(65536)["ok"])
+            for size in (65537, most):
+                self.assertRefused(ask(size), "limit of 65536")
+            self.assertRaises((ConnectionError, struct.error), ask, most + 1)
+        self.assertServes(daemon)
 
     def test_an_aim(self):
         player = self.assertServes(self.capped_daemon())

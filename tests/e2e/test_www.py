@@ -3,6 +3,9 @@ import http.client
 import os
 import random
 import socket
+import time
+from contextlib import suppress
+from pathlib import Path
 
 from capped import cap, hits
 from harness import PATIENCE, ROOT, Case, run, wait_for
@@ -91,31 +94,43 @@ class WwwTest(Case):
         for ignored in "bytes=9-3", "bytes=0-1,5-6", "bytes=-", "lines=1-2":
             self.assertEqual(self.get("/large.ogg", Range=ignored), (200, LARGE))
 
-    def test_readers_that_stall_hold_up_nobody_and_are_bounded(self):
-        with (self.site / "huge").open("wb") as file:
+    def start_download(self, source=1):
+        with (self.site / "huge").open("ab") as file:
             file.truncate(1 << 32)
+        reader = socket.socket()
+        self.addCleanup(reader.close)
+        reader.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+        # Or else the kernel would buffer megabytes for each.
+        reader.setsockopt(socket.IPPROTO_TCP, socket.TCP_MAXSEG, 536)
+        reader.settimeout(PATIENCE)
+        reader.connect(("127.0.0.1", self.server.port + 1))
+        reader.sendall(b"GET /huge HTTP/1.0\r\nX-Forwarded-For: 192.0.2.%d\r\n\r\n" % source)
+        return reader, int(reader.recv(12).split()[1])
 
-        def start_download(source=1):
-            reader = socket.socket()
-            self.addCleanup(reader.close)
-            reader.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
-            # Or else the kernel would buffer megabytes for each.
-            reader.setsockopt(socket.IPPROTO_TCP, socket.TCP_MAXSEG, 536)
-            reader.settimeout(PATIENCE)
-            reader.connect(("127.0.0.1", self.server.port + 1))
-            reader.sendall(b"GET /huge HTTP/1.0\r\nX-Forwarded-For: 192.0.2.%d\r\n\r\n" % source)
-            return reader, int(reader.recv(12).split()[1])
+    def test_a_reader_that_stalls_is_closed_and_a_slow_one_is_not(self):
+        def count_downloads():
+            links = Path(f"/proc/{self.server.process.pid}/fd").iterdir()
+            return sum(os.path.realpath(link).endswith("/huge") for link in links)
 
-        readers, statuses = zip(*(start_download() for _ in range(129)))
+        start = time.monotonic()
+        slow, stalled = self.start_download()[0], self.start_download()[0]
+        wait_for(lambda: slow.recv(4096) and count_downloads() < 2)
+        self.assertGreater(time.monotonic() - start, 29)
+        with suppress(ConnectionResetError):
+            self.assertLess(len(stalled.makefile("rb").read()), 1 << 24)
+        self.assertEqual(len(slow.makefile("rb").read(1 << 22)), 1 << 22)
+
+    def test_readers_that_stall_hold_up_nobody_and_are_bounded(self):
+        readers, statuses = zip(*(self.start_download() for _ in range(129)))
         self.assertEqual(statuses, (200,) * 128 + (503,))
         self.assertEqual(self.get("/large.ogg"), (200, LARGE))
-        statuses = [start_download(2 + number // 128)[1] for number in range(385)]
+        statuses = [self.start_download(2 + number // 128)[1] for number in range(385)]
         self.assertEqual(statuses, [200] * 384 + [503])
         self.assertEqual(hits(self.server, "descriptors"), 2)
         tick = self.server.call("get")["tick"]
         wait_for(lambda: self.server.call("get")["tick"] > tick)
         readers[0].close()
-        wait_for(lambda: start_download()[1] == 200)
+        wait_for(lambda: self.start_download()[1] == 200)
 
     def test_a_folder_that_cannot_be_served_is_refused(self):
         for options, words in ((["--www", self.folder / "none"], "cannot open"),

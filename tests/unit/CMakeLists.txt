@@ -26,5 +26,6 @@ foreach(suite IN LISTS suites)
 endforeach()
 target_link_libraries(test_patterns PkgConfig::lua)
 target_link_libraries(test_users PkgConfig::jwt)
+target_link_options(test_limits PRIVATE -Wl,--wrap=getrlimit,--wrap=setrlimit)
 target_link_options(test_world PRIVATE
   -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=qsort)

@@ -1,5 +1,7 @@
 #include "tests/unit/support.h"
 
+#include <sys/resource.h>
+
 Rig *rig;
 static LIST(Seen) seen;
 static Buffer told;
@@ -28,6 +30,14 @@ void open_paused(const char *scene, ...) {
 void open_live(const char *scene, ...) {
     FORMAT_INTO(text, scene);
     open_with(text, (ServiceConfig){0});
+}
+
+// The sanitizers reserve terabytes of address space, and are slow.
+void cap_process(void) {
+    if (IS_SANITIZED)
+        return;
+    assert_int_equal(setrlimit(RLIMIT_AS, &(struct rlimit){1 << 30, 1 << 30}), 0);
+    assert_int_equal(setrlimit(RLIMIT_CPU, &(struct rlimit){120, 120}), 0);
 }
 
 json_t *ask(Peer *peer, const char *command, ...) {

@@ -13,6 +13,12 @@
 
 #define G 9.8
 
+#if defined __SANITIZE_ADDRESS__ || defined __SANITIZE_THREAD__
+enum { IS_SANITIZED = true };
+#else
+enum { IS_SANITIZED = false };
+#endif
+
 #define TEST(name) static void name(void **state UNUSED)
 #define CASE(name) cmocka_unit_test_teardown(name, close_rig)
 #define PRINTF(position) __attribute__((format(printf, position, (position) + 1)))
@@ -31,6 +37,9 @@ int close_rig(void **state);
 void open_paused(const char *scene, ...) PRINTF(1);
 void open_live(const char *scene, ...) PRINTF(1);
 void open_with(const char *scene, ServiceConfig config);
+
+// Caps the process's memory and processor time, as the tests of docs/limits.md want.
+void cap_process(void);
 
 // A command's reply, however long it has to wait for its turn.
 json_t *ask(Peer *peer, const char *command, ...) PRINTF(2);

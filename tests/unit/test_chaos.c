@@ -1,11 +1,7 @@
 // Three daemons and a few players who count, under seeded faults.
 #include "tests/unit/fleet.h"
 
-#if defined __SANITIZE_ADDRESS__ || defined __SANITIZE_THREAD__
-enum { SEEDS = 10 };
-#else
-enum { SEEDS = 100 };
-#endif
+enum { SEEDS = IS_SANITIZED ? 10 : 100 };
 
 enum { MACHINES = 3, PLAYERS = 5, FAULTS = 4 };
 

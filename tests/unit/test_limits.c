@@ -1,4 +1,8 @@
-// Limits of docs/limits.md, at their edges and just past them. e2e/test_edges.py has the rest.
+// Limits of docs/limits.md, at their edges and just past them. tests/limits.txt has the rest.
+#include "base/descriptors.h"
+#include "physics/image.h"
+#include "server/room/state.h"
+#include "server/service/state.h"
 #include "tests/unit/support.h"
 
 static void open_empty(void) {
@@ -163,7 +167,63 @@ TEST(connections_past_the_limit_push_out_the_silent_ones) {
     call_as(player, "{op: say, data: still here}");
 }
 
+TEST(ids_run_out_and_are_not_used_again) {
+    open_empty();
+    Room *room = runner_room(rig->service->rooms.items[0]->runner);
+    room->last_player = room->instance->last_id = INT32_MAX - 1;
+    world_skip_geometry_ids(room->instance->world, INT32_MAX - 1);
+    assert_refused(ask(rig->admin, "{op: spawn, count: 2}"), "full", "2147483647");
+    assert_fits(rig->admin, "{\"op\":\"spawn\",\"name\":\"m%s\"}", 1, "2147483647");
+    assert_int_equal(see("m1").id, INT32_MAX);
+    assert_fits(rig->admin, "{\"op\":\"spawn\",\"zone\":{\"circle\":[%s,5,1]}}", 1, "2147483647");
+    assert_fits(NULL, "{\"op\":\"join\",\"name\":\"p%s\"}", 1, "2147483647");
+    call("{op: remove, mover: m1}");
+    assert_refused(ask(rig->admin, "{op: spawn}"), "full", "2147483647");
+    run_ticks(2);
+}
+
+TEST(only_so_many_steps_wait_in_a_room) {
+    open_empty();
+    rig->reading_takes = MILLISECOND;
+    for (int i = 0; i < 64; i++)
+        assert_null(peer_ask(rig_connect(rig), "{op: step, ticks: 1000000}"));
+    assert_refused(ask(rig_connect(rig), "{op: step}"), "busy", "64 steps");
+    call("{op: get}");
+}
+
+// A process may not raise its hard limit, so these stand in for the kernel's.
+static struct rlimit fake_files;
+
+int __real_getrlimit(int resource, struct rlimit *limit);
+int __wrap_getrlimit(int resource, struct rlimit *limit);
+int __real_setrlimit(int resource, const struct rlimit *limit);
+int __wrap_setrlimit(int resource, const struct rlimit *limit);
+
+int __wrap_getrlimit(int resource, struct rlimit *limit) {
+    if (resource != RLIMIT_NOFILE)
+        return __real_getrlimit(resource, limit);
+    *limit = fake_files;
+    return 0;
+}
+
+int __wrap_setrlimit(int resource, const struct rlimit *limit) {
+    if (resource != RLIMIT_NOFILE)
+        return __real_setrlimit(resource, limit);
+    fake_files = *limit;
+    return 0;
+}
+
+TEST(descriptors_are_raised_to_the_hard_limit_but_no_further_than_the_most) {
+    const rlim_t cases[][3] = {
+        {1024, 4096, 4096}, {1024, 65537, 65536}, {1 << 30, RLIM_INFINITY, 65536}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        fake_files = (struct rlimit){cases[i][0], cases[i][1]};
+        assert_int_equal(raise_descriptor_limit(), cases[i][2]);
+    }
+}
+
 int main(void) {
+    cap_process();
     const struct CMUnitTest tests[] = {
         CASE(values_hold_at_the_edge_and_are_refused_past_it),
         CASE(scenes_hold_at_the_edge_and_are_refused_past_it),
@@ -173,6 +233,9 @@ int main(void) {
         CASE(a_full_room_steps_and_holds_its_limit_of_forces),
         CASE(scattering_among_a_heap_of_huge_movers_is_refused),
         CASE(connections_past_the_limit_push_out_the_silent_ones),
+        CASE(ids_run_out_and_are_not_used_again),
+        CASE(only_so_many_steps_wait_in_a_room),
+        CASE(descriptors_are_raised_to_the_hard_limit_but_no_further_than_the_most),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
