@@ -82,33 +82,43 @@ static CornerSet ear_at(CornerSet corners, int corner) {
     return own | 1ULL << (63 - __builtin_clzll(below ? below : above)) | (after & -after);
 }
 
-// How far from a sliver a triangle is. It is negative for one that cannot be cut off, because it
-// turns inwards or holds another corner.
-static double ear_merit(const Vec *all, CornerSet corners, CornerSet ear) {
+typedef struct {
+    // How far from a sliver it is. Negative if it cannot be cut off, because it turns inwards or
+    // holds another corner.
+    double merit;
+    CornerSet rests_on; // that holds for as long as all these corners are left
+} Ear;
+
+static Ear judge_ear(const Vec *all, CornerSet corners, CornerSet ear) {
     Vec p[3] = {0};
     polygon_select(all, ear, p);
     if (turn_at(p[0], p[1], p[2]) <= 0)
-        return -1;
+        return (Ear){-1, ear};
     for (CornerSet others = corners & ~ear; others; others &= others - 1) {
         Vec other = all[__builtin_ctzll(others)];
         if (turn_at(p[0], p[1], other) >= 0 && turn_at(p[1], p[2], other) >= 0 &&
             turn_at(p[2], p[0], other) >= 0)
-            return -2;
+            return (Ear){-2, ear | (others & -others)};
     }
-    return polygon_area(p, 3) /
-           square(vec_distance(p[0], p[1]) + vec_distance(p[1], p[2]) + vec_distance(p[2], p[0]));
+    double perimeter =
+        vec_distance(p[0], p[1]) + vec_distance(p[1], p[2]) + vec_distance(p[2], p[0]);
+    return (Ear){polygon_area(p, 3) / square(perimeter), ear};
 }
 
 // Ear clipping, until what is left is convex.
 static uint32_t clip_ears(const Vec *points, CornerSet corners, CornerSet *pieces) {
+    Ear ears[MAX_PART_POINTS] = {0};
     uint32_t count = 0;
     while (__builtin_popcountll(corners) > 3 && !is_convex(points, corners)) {
         int best = 0;
         double most = -INFINITY;
         for (CornerSet rest = corners; rest; rest &= rest - 1) {
-            double merit = ear_merit(points, corners, ear_at(corners, __builtin_ctzll(rest)));
-            best = merit > most ? __builtin_ctzll(rest) : best;
-            most = greater(most, merit);
+            int corner = __builtin_ctzll(rest);
+            Ear *ear = &ears[corner];
+            if (!ear->rests_on || ear->rests_on & ~corners)
+                *ear = judge_ear(points, corners, ear_at(corners, corner));
+            best = ear->merit > most ? corner : best;
+            most = greater(most, ear->merit);
         }
         if (most > 0)
             pieces[count++] = ear_at(corners, best);
