@@ -27,7 +27,7 @@ void colour_close_manifolds(Colour *colour) {
 }
 
 // The masses hold for good: only linked movers are ever made heavier, and those have manifolds.
-void contact_lanes_add(World *world, ContactLanes *contacts, Pair pair,
+void contact_lanes_add(const World *world, ContactLanes *contacts, Pair pair, ColouredPair bodies,
                        const ContactConstraint *constraint) {
     // A few chance contacts vary too much from tick to tick for a list that only doubles.
     enum { LEAST_BATCHES = 4 };
@@ -42,8 +42,8 @@ void contact_lanes_add(World *world, ContactLanes *contacts, Pair pair,
     ContactBatch *batch = &contacts->batches.items[contacts->batches.count - 1];
     const Body *a = &world->bodies[pair.a],
                *b = pair.b & SEGMENT_BIT ? &ground : &world->bodies[pair.b];
-    batch->a[lane] = body_offset(solver_add_body(world, pair.a));
-    batch->b[lane] = b == &ground ? 0 : body_offset(solver_add_body(world, pair.b));
+    batch->a[lane] = body_offset(bodies.a);
+    batch->b[lane] = body_offset(bodies.b);
     batch->normal_x[lane] = constraint->normal.x;
     batch->normal_y[lane] = constraint->normal.y;
     batch->separation[lane] = constraint->separation;

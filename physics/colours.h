@@ -26,7 +26,7 @@ ColouredPair colour_pair(World *world, Pair pair);
 void colour_close_manifolds(Colour *colour);
 
 // Gives a contact the next lane, which is the last.
-void contact_lanes_add(World *world, ContactLanes *contacts, Pair pair,
+void contact_lanes_add(const World *world, ContactLanes *contacts, Pair pair, ColouredPair bodies,
                        const ContactConstraint *constraint);
 
 INLINE void colour_add_manifold(Colour *colour, ColouredPair bodies,

@@ -11,11 +11,11 @@
 #include "physics/walls.h"
 
 static void load_contact(World *world, Pair pair, const ContactConstraint *constraint) {
-    uint32_t colour = colour_pair(world, pair).colour;
-    ContactLanes *contacts = &world->solver.colours[colour].contacts;
-    contact_lanes_add(world, contacts, pair, constraint);
+    ColouredPair bodies = colour_pair(world, pair);
+    ContactLanes *contacts = &world->solver.colours[bodies.colour].contacts;
+    contact_lanes_add(world, contacts, pair, bodies, constraint);
     // Contacts that found no colour may share bodies, so each gets a batch to itself.
-    if (colour == OVERFLOW_COLOUR)
+    if (bodies.colour == OVERFLOW_COLOUR)
         contacts->lanes = contacts->batches.count * BATCH_WIDTH;
 }
 

@@ -140,8 +140,8 @@ World *world_copy(const World *world) {
 #define COPY(array) copy->array = memory_copy(world->array, world->count * sizeof *world->array);
     COPY(bodies)
     EACH_SIDE_ARRAY(COPY)
-    if (world->rigids)
-        copy->rigids = memcpy(memory_aligned(world->capacity, sizeof(Rigid)), world->rigids,
+    if (world->rigids && world->count)
+        copy->rigids = memcpy(memory_aligned(world->count, sizeof(Rigid)), world->rigids,
                               world->count * sizeof(Rigid));
     for (uint32_t mover = 0; mover < world->count; mover++) {
         compound_retain(mover_shape(world, mover));

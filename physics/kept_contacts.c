@@ -62,7 +62,9 @@ static bool insert(World *world, Pair pair, uint32_t colour, uint32_t slot) {
     Material material = pair_material(world, pair);
     ContactLanes *contacts = &kept->colours[colour];
     uint32_t lane = contacts->lanes % BATCH_WIDTH;
-    contact_lanes_add(world, contacts, pair,
+    ColouredPair bodies = {.a = solver_add_body(world, pair.a), .colour = colour};
+    bodies.b = solver_add_body(world, pair.b);
+    contact_lanes_add(world, contacts, pair, bodies,
                       &(ContactConstraint){.normal_impulse = entries[entry].impulses[slot].normal,
                                            .tangent_impulse = entries[entry].impulses[slot].tangent,
                                            .source = cache_source(entries, entry, slot),

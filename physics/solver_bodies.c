@@ -30,9 +30,7 @@ INLINE void prefetch_ahead(const World *world, uint32_t index, bool to_store) {
 
 INLINE Quad start_motion(const World *world, size_t mover) {
     const Body *body = &world->bodies[mover];
-    double omega = body->flags & BODY_RIGID   ? world->rigids[mover].omega_start
-                   : body->flags & BODY_SPINS ? world->spins[mover].omega
-                                              : 0;
+    double omega = body->flags & (BODY_RIGID | BODY_SPINS) ? mover_start_omega(world, mover) : 0;
     return quad_of(packed_load(&body->velocity), (float)(omega * body->radius), body->inverse_mass);
 }
 
