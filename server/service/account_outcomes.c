@@ -114,7 +114,7 @@ static void go_on_joining(Service *service, const AccountRequest *request, Ticke
         return;
     }
     if (service->is_stopping)
-        error_set(&ticket->errand.error, ERROR_BUSY, "the daemon is stopping");
+        error_set(&ticket->errand.error, ERROR_BUSY, IS_STOPPING);
     else
         error_set(&ticket->errand.error, ERROR_FORBIDDEN, "you are banned from this daemon");
     ticket_answer(service, ticket);

@@ -6,6 +6,7 @@
 enum { MAX_ROOMS_WITH_CLOSING = 2 * MAX_ROOMS };
 
 #define NO_SUCH_ROOM "there is no room \"%s\"; the op rooms lists them"
+#define IS_STOPPING "the daemon is stopping" // clients know it by these words
 #define OPEN_ALREADY "a room named \"%s\" is open already"
 #define BETWEEN_DAEMONS "the room \"%s\" has no daemon just now; try again shortly"
 

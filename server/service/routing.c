@@ -170,7 +170,7 @@ static Way refuse_if_unsure(const Service *service, Ticket *ticket) {
     error_set(&ticket->errand.error, ERROR_BUSY, "%s; try again shortly",
               cluster_outage(service->cluster) ? cluster_outage(service->cluster)
               : cluster_has_left(service->cluster)
-                  ? "the daemon is stopping"
+                  ? IS_STOPPING
                   : "Redis has lost its data, and is being refilled");
     return WAY_ANSWERED;
 }

@@ -73,7 +73,7 @@ bool service_stop(Service *service) {
     scheduler_recall(service);
     service->is_stopping = true;
     Error error;
-    error_set(&error, ERROR_BUSY, "the daemon is stopping");
+    error_set(&error, ERROR_BUSY, IS_STOPPING);
     for (uint32_t i = service->rooms.count; i-- > 0;) {
         HostedRoom *hosted = service->rooms.items[i];
         scheduler_run_here(service, hosted, TURN_LAST);

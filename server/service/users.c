@@ -3,13 +3,14 @@
 #include "base/text.h"
 #include "server/room/users.h"
 #include "server/service/mailbox.h"
+#include "server/service/rooms.h"
 
 bool users_can_be_asked(const Service *service, Error *error) {
     const AccountQueue *queue = &service->accounts;
     if (*queue->trouble)
         return fail(error, ERROR_BUSY, "%s; try again once it has recovered", queue->trouble);
     if (service->is_leaving)
-        return fail(error, ERROR_BUSY, "the daemon is stopping");
+        return fail(error, ERROR_BUSY, IS_STOPPING);
     if (service->cluster && cluster_outage(service->cluster))
         return fail(error, ERROR_BUSY, "%s; try again once it has recovered",
                     cluster_outage(service->cluster));
