@@ -21,6 +21,8 @@
 // tick.
 #define STREAMS_SLICE (3 * SLICE)
 
+#define LONGEST_LETTERS_SLICE (4 * SLICE)
+
 // The service sends all that a turn leaves in the outbox before it looks at its sockets again.
 enum { PARCELS_A_TURN = 2048, PARCEL_BYTES_A_TURN = 16 << 20, STORED_BYTES_A_TURN = 1 << 20 };
 
@@ -144,10 +146,17 @@ static void take_letter(Runner *runner, Letter *letter) {
         requests_close(runner);
 }
 
+// While the loop serves a crowd, turns are few. So the longer the letters have waited, the longer
+// they may take, or else a rush of joins would hold up everybody's inputs.
+static Micros end_of_letters(const Runner *runner) {
+    Micros now = runner_now(runner), waited = now - runner->turn->letters.items[0].time;
+    return now + sooner(later(waited / 2, SLICE), LONGEST_LETTERS_SLICE);
+}
+
 // The clock is read only after a letter that may have been costly.
 static void take_letters(Runner *runner) {
     RoomTurn *turn = runner->turn;
-    Micros end = turn->letters.count ? runner_now(runner) + SLICE : 0;
+    Micros end = turn->letters.count ? end_of_letters(runner) : 0;
     while (turn->letters_done < turn->letters.count && !turn->has_ended) {
         Letter *letter = &turn->letters.items[turn->letters_done++];
         if (turn->letters_done + FAR_AHEAD <= turn->letters.count)

@@ -1,6 +1,7 @@
 // What waits for a room, a client, the disk or another daemon, at its bound in docs/limits.md.
 #include "server/room/state.h"
 #include "server/runner/state.h"
+#include "server/service/scheduler.h"
 #include "server/service/state.h"
 #include "tests/unit/fleet.h"
 
@@ -69,6 +70,26 @@ TEST(a_mailbox_holds_only_so_many_of_one_connections_inputs) {
     rig->threads.slow_prefix = NULL;
     rig_pass(rig, SECOND);
     assert_near(statistic("inputs"), 64 + 1, 0);
+}
+
+// How many of 200 commands, which have waited for so long, one turn takes.
+static uint32_t taken_in_a_turn(Micros waited) {
+    open_paused("{}");
+    first_room()->is_away = true;
+    for (int i = 0; i < 200; i++)
+        peer_ask(rig_connect(rig), "{op: players}");
+    first_room()->is_away = false;
+    rig->now += waited;
+    rig->reading_takes = 50;
+    scheduler_run_here(rig->service, first_room(), TURN_FULL);
+    return 200 - first_room()->tickets.count;
+}
+
+TEST(letters_that_have_waited_get_more_of_a_turn_up_to_a_bound) {
+    uint32_t usual = taken_in_a_turn(0);
+    assert_in_range(usual, 10, 30);
+    assert_near(taken_in_a_turn(12 * MILLISECOND), 2 * usual, 2);
+    assert_near(taken_in_a_turn(400 * MILLISECOND), 4 * usual, 4);
 }
 
 TEST(clients_wait_their_turn_while_large_snapshots_fill_a_room) {
@@ -235,6 +256,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(a_full_mailbox_takes_one_letter_from_each_connection),
         CASE(a_mailbox_holds_only_so_many_of_one_connections_inputs),
+        CASE(letters_that_have_waited_get_more_of_a_turn_up_to_a_bound),
         CASE(clients_wait_their_turn_while_large_snapshots_fill_a_room),
         DISK_CASE(a_checkpoint_replaces_a_journal_that_is_far_behind),
         DISK_CASE(only_so_many_replies_wait_for_the_disk),
