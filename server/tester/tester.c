@@ -61,6 +61,7 @@ static int open_game(lua_State *lua) {
         json_set_text(message, "room", "test");
     bool is_open = message && command_parse(message, &command, &error) &&
                    open_scene(game, source, &command, &error);
+    command_free(&command);
     json_decref(message);
     return is_open ? 1 : answer(lua, false, NULL, &error);
 }
