@@ -101,20 +101,22 @@ def _dial(host: str, port: int) -> socket.socket:
 
 
 def _greet(peer: socket.socket, deadline: float) -> None:
-    peer.sendall(REQ_GREETING)
     greeting = b""
-    while greeting != REP_GREETING:
-        peer.settimeout(max(deadline - time.monotonic(), 0.01))
-        try:
+    try:
+        peer.sendall(REQ_GREETING)
+        while greeting != REP_GREETING and REP_GREETING.startswith(greeting):
+            peer.settimeout(max(deadline - time.monotonic(), 0.01))
             more = peer.recv(len(REP_GREETING) - len(greeting))
             if not more:
-                raise OSError("it hung up; a daemon does so when it has too many connections")
-        except socket.timeout:
-            more = b""
-        greeting += more
-        if not more or not REP_GREETING.startswith(greeting):
-            raise OSError("what listens there is not a daemon's nanomsg port; "
-                          "if it is the web port, try one lower")
+                raise ConnectionError
+            greeting += more
+    except ConnectionError:
+        raise OSError("it hung up; a daemon does so when it has too many connections") from None
+    except socket.timeout:
+        pass
+    if greeting != REP_GREETING:
+        raise OSError("what listens there is not a daemon's nanomsg port; "
+                      "if it is the web port, try one lower")
 
 
 class Link:
