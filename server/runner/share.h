@@ -3,7 +3,7 @@
 
 #include "base/token_bucket.h"
 
-// The longest that any one job runs before the others have their turn.
+// How long a job usually runs before the others have their turn.
 #define SLICE (3 * MILLISECOND)
 
 // A connection's, in microseconds.

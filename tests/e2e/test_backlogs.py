@@ -8,6 +8,7 @@ import subprocess
 
 from capped import CappedCase, hits
 from harness import PATIENCE, wait_for
+from python_support import jostle
 from redis_server import Redis
 from websocket import BINARY, TEXT, WebSocket, frame
 
@@ -169,7 +170,10 @@ class PlacesTest(CappedCase):
             return wire and wire.call("hello") and wire
 
         admitted = list(filter(None, (get_in() for _ in range(200))))
-        self.assertEqual(len(os.listdir(f"/proc/{daemon.process.pid}/fd")), 128 - 16)
+        wait_for(lambda: not get_in()
+                 and len(os.listdir(f"/proc/{daemon.process.pid}/fd")) == 128 - 16)
+        with self.assertRaisesRegex(jostle.Unreachable, "too many connections"):
+            jostle.Client(daemon.address).hello()
         checkpoints = daemon.call("stats")["checkpoints"]
         wait_for(lambda: not get_in() and daemon.call("step", ticks=100)
                  and daemon.call("stats")["checkpoints"] > checkpoints)
@@ -178,18 +182,19 @@ class PlacesTest(CappedCase):
         wait_for(get_in)
 
     def test_replies_that_a_websocket_does_not_read_are_dropped(self):
-        daemon = self.capped_daemon(movers=[{"count": 1000}])
+        daemon = self.capped_daemon("--admin-token", "sesame", movers=[{"count": 1000}])
         page = WebSocket(self, daemon.port + 1)
         size = len(json.dumps(page.ask("get"), separators=",:"))
         # Far more than the kernel holds, if it is not to grow its buffer.
         page.socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 65536)
         count = (12 << 20) // size
-        page.socket.sendall(command("get") * count)
-        wait_for(lambda: daemon.call("stats")["bytes_sent"] > (count + 1) * size - 9999)
+        page.socket.sendall(command("get") * count
+                            + command("state", key="done", value=1, token="sesame"))
+        wait_for(lambda: daemon.call("get", mover=1)["state"])
         dropped = daemon.call("stats")["sends_failed"]
         self.assertGreater(dropped, 0)
         self.assertGreater((count - dropped) * size, 1 << 20)
-        for _ in range(count - dropped):
+        for _ in range(count + 1 - dropped):
             self.assertTrue(page.message(is_reply)["ok"])
         self.assertTrue(page.ask("hello")["ok"])
 

@@ -93,7 +93,7 @@ class DocsTest(Case):
     def test_every_limit_has_a_test(self):
         rows = re.findall(r"^\| (.+?) \|.*\n(?!\|-)", (ROOT / "docs/limits.md").read_text(), re.M)
         listed = (ROOT / "tests/limits.txt").read_text()
-        self.assertEqual(set(re.findall(r"^    (.+)", listed, re.M)), set(rows))
+        self.assertCountEqual(set(re.findall(r"^    (.+)", listed, re.M)), rows)
         for path, name in re.findall(r"^(\w+/\S+) (\w+)$", listed, re.M):
             self.assertRegex((ROOT / "tests" / path).read_text(), rf"def {name}\(|CASE\({name}\)")
 

@@ -109,8 +109,11 @@ class WwwTest(Case):
 
     def test_a_reader_that_stalls_is_closed_and_a_slow_one_is_not(self):
         def count_downloads():
-            links = Path(f"/proc/{self.server.process.pid}/fd").iterdir()
-            return sum(os.path.realpath(link).endswith("/huge") for link in links)
+            count = 0
+            for link in Path(f"/proc/{self.server.process.pid}/fd").iterdir():
+                with suppress(FileNotFoundError):
+                    count += os.readlink(link).endswith("/huge")
+            return count
 
         start = time.monotonic()
         slow, stalled = self.start_download()[0], self.start_download()[0]
