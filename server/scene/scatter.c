@@ -76,7 +76,6 @@ static bool is_free(const Occupancy *occupancy, Placement placement) {
 // Returns false if that takes too many nodes.
 static bool occupy_with_movers(Occupancy *occupancy, const SceneInstance *instance, double reach) {
     MoverState state;
-    list_reserve(&occupancy->nodes, 3 * (size_t)world_mover_count(instance->world));
     for (uint32_t cursor = 0; world_next_mover(instance->world, &cursor, &state);) {
         if (vec_length2(vec_sub(box_nearest(occupancy->box, state.at), state.at)) <
             square(state.radius + reach))
@@ -119,7 +118,7 @@ static Placing place(SceneInstance *instance, const MoverDef *def, Box area, Ran
                      Placement *placements) {
     if (def->count == 1 && place_one(instance, def, area, random, placements))
         return PLACED;
-    uint32_t expected = def->count + world_mover_count(instance->world) / 8, placed = 0;
+    uint32_t expected = def->count + world_mover_count(instance->world) / 16, placed = 0;
     Occupancy occupancy = occupancy_create(area, expected, def->body.radius);
     bool is_indexed = occupy_with_movers(&occupancy, instance, placements[0].radius);
     for (uint32_t tries = TRIES_BASE + TRIES_PER_MOVER * def->count;
