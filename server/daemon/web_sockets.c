@@ -27,14 +27,19 @@ static void drop(WebSocket *socket) {
     lws_set_timeout(socket->wsi, PENDING_TIMEOUT_CLOSE_SEND, LWS_TO_KILL_ASYNC);
 }
 
+_Static_assert(LWS_PRE <= SEND_HEADROOM, "libwebsockets writes a frame's header before its body");
+
+static void write_in_place(WebSocket *socket, unsigned char *body, size_t length) {
+    if (lws_write(socket->wsi, body, length, *body == '{' ? LWS_WRITE_TEXT : LWS_WRITE_BINARY) < 0)
+        drop(socket);
+    socket->unsent = lws_partial_buffered(socket->wsi) ? length : 0;
+}
+
 static void write_message(WebSocket *socket, const void *body, size_t length) {
     Buffer *frame = &web_port_of(socket->wsi)->outgoing;
     list_resize(frame, LWS_PRE);
     buffer_add(frame, body, length);
-    if (lws_write(socket->wsi, (unsigned char *)frame->items + LWS_PRE, length,
-                  *(const char *)body == '{' ? LWS_WRITE_TEXT : LWS_WRITE_BINARY) < 0)
-        drop(socket);
-    socket->unsent = lws_partial_buffered(socket->wsi) ? length : 0;
+    write_in_place(socket, (unsigned char *)frame->items + LWS_PRE, length);
 }
 
 // A room's snapshots go out in the order in which its clients came, and none of those is in the
@@ -49,7 +54,7 @@ static void prefetch_after(const WebPort *port, const WebSocketEntry *entry) {
 }
 
 // Asking to be called back costs two system calls, so it is done only once the socket is full.
-static bool send_message(const Route *route, const void *body, size_t length) {
+static bool send_or_queue(const Route *route, const void *body, size_t length, bool has_headroom) {
     const WebPort *port = route->transport->context;
     const WebSocketEntry *entry = list_find_id(&port->sockets, route->connection);
     WebSocket *socket = entry ? entry->socket : NULL;
@@ -57,7 +62,10 @@ static bool send_message(const Route *route, const void *body, size_t length) {
         return false;
     prefetch_after(port, entry);
     if (!socket->queue.count && !lws_partial_buffered(socket->wsi)) {
-        write_message(socket, body, length);
+        if (has_headroom)
+            write_in_place(socket, (unsigned char *)body, length);
+        else
+            write_message(socket, body, length);
     } else if (socket->queue.count + length <= MAX_QUEUED_BYTES) {
         buffer_add_sized(&socket->queue, body, length);
         lws_callback_on_writable(socket->wsi);
@@ -69,8 +77,17 @@ static bool send_message(const Route *route, const void *body, size_t length) {
     return !socket->is_dead;
 }
 
+static bool send_message(const Route *route, const void *body, size_t length) {
+    return send_or_queue(route, body, length, false);
+}
+
+static bool send_in_place(const Route *route, void *body, size_t length) {
+    return send_or_queue(route, body, length, true);
+}
+
 Transport web_sockets_transport(WebPort *port) {
     return (Transport){.send = send_message,
+                       .send_in_place = send_in_place,
                        .context = port,
                        .reports_disconnects = true,
                        .window_bytes = WINDOW_BYTES};

@@ -34,22 +34,26 @@ void outbox_add(Outbox *outbox, const Route *route, const Buffer *prefix, const 
 
 // A shared tail is copied once, and each head in turn is put in front of it.
 void outbox_send(Outbox *outbox, uint32_t from, uint32_t to, SendCounters *counters) {
-    const char *bytes = outbox->bytes.items;
+    enum { TAIL_AT = SEND_HEADROOM + MOST_HEAD_BYTES };
+
+    char *bytes = outbox->bytes.items;
     uint32_t joined_start = UINT32_MAX;
     for (uint32_t i = from; i < to; i++) {
         const Parcel *parcel = &outbox->parcels.items[i];
         Extent head = parcel->head, tail = parcel->tail;
-        Buffer message = {outbox->bytes.items + head.start, head.length + tail.length, 0};
-        if (tail.start < head.start) {
-            if (tail.start != joined_start) {
-                list_resize(&outbox->joined, MOST_HEAD_BYTES);
-                buffer_add(&outbox->joined, bytes + tail.start, tail.length);
-                joined_start = tail.start;
-            }
-            message.items = memcpy(outbox->joined.items + MOST_HEAD_BYTES - head.length,
-                                   bytes + head.start, head.length);
+        uint32_t length = head.length + tail.length;
+        if (tail.start >= head.start) {
+            route_send(&parcel->route, &(Buffer){bytes + head.start, length, 0}, counters);
+            continue;
         }
-        route_send(&parcel->route, &message, counters);
+        if (tail.start != joined_start) {
+            list_resize(&outbox->joined, TAIL_AT);
+            buffer_add(&outbox->joined, bytes + tail.start, tail.length);
+            joined_start = tail.start;
+        }
+        char *message =
+            memcpy(outbox->joined.items + TAIL_AT - head.length, bytes + head.start, head.length);
+        route_send_in_place(&parcel->route, message, length, counters);
     }
 }
 

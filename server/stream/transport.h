@@ -5,9 +5,14 @@
 
 typedef struct Route Route;
 
+enum { SEND_HEADROOM = 32 };
+
 typedef struct {
     // Returns false if it knows that the message is lost. One that it takes may be lost too.
     bool (*send)(const Route *route, const void *body, size_t length);
+    // The same, but it may write over the SEND_HEADROOM bytes before the body, and so need not copy
+    // it. NULL where that would save nothing.
+    bool (*send_in_place)(const Route *route, void *body, size_t length);
     void *context;
     bool reports_disconnects; // so a connection that is silent is still there
     bool is_local;            // loopback, where everyone is an admin unless a token was chosen
@@ -32,9 +37,21 @@ typedef struct {
 
 // A failure needs no more than counting: a client asks again for a reply that does not come, and a
 // stream recovers from its acks.
-static inline void route_send(const Route *route, const Buffer *message, SendCounters *counters) {
+static inline void count_sent(SendCounters *counters, size_t length, bool is_taken) {
     counters->messages++;
-    counters->bytes += message->count;
-    if (!route->transport->send(route, message->items, message->count))
-        counters->failures++;
+    counters->bytes += length;
+    counters->failures += !is_taken;
+}
+
+static inline void route_send(const Route *route, const Buffer *message, SendCounters *counters) {
+    count_sent(counters, message->count,
+               route->transport->send(route, message->items, message->count));
+}
+
+static inline void route_send_in_place(const Route *route, char *body, size_t length,
+                                       SendCounters *counters) {
+    const Transport *transport = route->transport;
+    count_sent(counters, length,
+               transport->send_in_place ? transport->send_in_place(route, body, length)
+                                        : transport->send(route, body, length));
 }

@@ -90,10 +90,16 @@ static bool keep_message(const Route *route, const void *body, size_t length) {
     return true;
 }
 
+static bool keep_and_use_headroom(const Route *route, void *body, size_t length) {
+    memset((char *)body - SEND_HEADROOM, 0xff, SEND_HEADROOM);
+    return keep_message(route, body, length);
+}
+
 TEST(an_outbox_gives_back_each_message_whatever_it_shares_with_the_last) {
     Random random = {1};
     Buffer wanted = {0}, sent = {0}, message = {0};
-    Transport transport = {.send = keep_message, .context = &sent};
+    Transport transport = {
+        .send = keep_message, .send_in_place = keep_and_use_headroom, .context = &sent};
     Outbox outbox = {0};
     for (uint32_t i = 0, tail = 0; i < 2000; i++) {
         tail = i % 8 ? tail : random_below(&random, 3000);
