@@ -194,6 +194,7 @@ TEST(only_so_many_steps_wait_in_a_room) {
 // A process may not raise its hard limit, so these stand in for the kernel's.
 static struct rlimit fake_files;
 
+// NOLINTBEGIN(bugprone-reserved-identifier)
 int __real_getrlimit(int resource, struct rlimit *limit);
 int __wrap_getrlimit(int resource, struct rlimit *limit);
 int __real_setrlimit(int resource, const struct rlimit *limit);
@@ -212,6 +213,8 @@ int __wrap_setrlimit(int resource, const struct rlimit *limit) {
     fake_files = *limit;
     return 0;
 }
+
+// NOLINTEND(bugprone-reserved-identifier)
 
 TEST(descriptors_are_raised_to_the_hard_limit_but_no_further_than_the_most) {
     const rlim_t cases[][3] = {
