@@ -16,7 +16,7 @@ if(NOT JOSTLE_PROGRAMS)
   return()
 endif()
 
-pkg_check_modules(uv REQUIRED IMPORTED_TARGET libuv>=1.40)
+pkg_check_modules(uv REQUIRED IMPORTED_TARGET libuv>=1.44)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3>=3.24)
