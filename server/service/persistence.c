@@ -328,9 +328,7 @@ static void finish_write(Persistence *persistence, Micros now) {
     if (write->out.syncs)
         list_each (stored, &persistence->rooms)
             (*stored)->durable_tick = (*stored)->tick_being_written;
-    if (persistence->has_gap)
-        persistence->next_checkpoint = now;
-    else
+    if (!persistence->has_gap)
         set_trouble(persistence, "", "");
 }
 
