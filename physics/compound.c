@@ -91,6 +91,16 @@ static void centre_pieces(Compound *compound) {
     }
 }
 
+static void bound_pieces(Compound *compound) {
+    const Convex *pieces = compound->pieces.items;
+    uint32_t count = compound->pieces.count;
+    compound->piece_bounds = memory_zeroed(count, sizeof(Bounds));
+    for (uint32_t i = 0; i < count; i++)
+        compound->piece_bounds[i] = bounds_of_piece(&pieces[i]);
+    compound->bounds = bounds_of_all(pieces, count);
+    compound->hulls = hulls_create(pieces, compound->piece_bounds, count);
+}
+
 Compound *compound_create(const Part *parts, uint32_t count) {
     assert(count >= 1 && count <= MAX_PARTS_IN_SHAPE);
     Compound *compound = memory_zeroed(1, sizeof *compound);
@@ -102,7 +112,7 @@ Compound *compound_create(const Part *parts, uint32_t count) {
     compound->gyration2 = moments.gyration2;
     compound->mean_radius = moments.mean_radius;
     centre_pieces(compound);
-    compound->hulls = hulls_create(compound->pieces.items, compound->pieces.count);
+    bound_pieces(compound);
     return compound;
 }
 
@@ -121,6 +131,7 @@ void compound_release(Compound *compound) {
         free(piece->points);
     list_free(&compound->parts);
     list_free(&compound->pieces);
+    free(compound->piece_bounds);
     free(compound->hulls);
     if (compound->attached)
         compound->detach(compound->attached);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/memory.h"
-#include "physics/convex.h"
+#include "physics/bounds.h"
 
 // Checkpoints store these numbers.
 typedef enum { PART_BOX, PART_CAPSULE, PART_CIRCLE, PART_POLYGON, PART_KIND_COUNT } PartKind;
@@ -22,6 +22,8 @@ typedef struct {
     LIST(Part) parts;      // in the frame in which they were given
     Vec centroid;          // in that frame
     LIST(Convex) pieces;   // about the centroid, as is all that follows
+    Bounds *piece_bounds;  // one for each piece
+    Bounds bounds;         // of them all
     struct Hull *hulls;    // one for each piece; NULL if any has too many corners
     double radius;         // that bounds it
     double core_radius;    // that bounds the pieces' cores: turning moves nothing beyond this

@@ -2,39 +2,15 @@
 
 #include "base/memory.h"
 
-// Half the size of a box about a piece's centre that holds its core.
-static Vec half_size_along(const Convex *piece, Vec axis) {
-    Vec half = {0, 0};
-    for (uint32_t i = 0; i < piece->count; i++) {
-        Vec arm = vec_sub(piece->points[i], piece->centre);
-        half = (Vec){greater(half.x, fabs(vec_dot(axis, arm))),
-                     greater(half.y, fabs(vec_cross(axis, arm)))};
-    }
-    return half;
-}
-
-// Of the boxes that lie along a face, the smallest.
-static void fit_box(Hull *hull, const Convex *piece) {
-    double least = INFINITY;
-    for (uint32_t i = 0; i < piece->count; i++) {
-        Vec axis = piece->count > 1 ? piece->normals[i] : (Vec){1, 0},
-            half = half_size_along(piece, axis);
-        if (half.x * half.y < least) {
-            least = half.x * half.y;
-            hull->axis = vec_narrow(axis);
-            hull->half_size = vec_narrow(half);
-        }
-    }
-}
-
-static Hull hull_of(const Convex *piece, uint32_t count) {
+static Hull hull_of(const Convex *piece, const Bounds *bounds, uint32_t count) {
     Hull hull = {(float)piece->radius,
                  (float)piece->extent,
                  (float)piece->extent,
                  (float)piece->bound,
                  .centre = vec_narrow(piece->centre),
-                 .count = count};
-    fit_box(&hull, piece);
+                 .count = count,
+                 .axis = vec_narrow(bounds->axis),
+                 .half_size = vec_narrow(bounds->half_size)};
     while (1U << hull.rank < piece->count)
         hull.rank++;
     for (uint32_t i = 0; i < MAX_HULL_CORNERS; i++)
@@ -44,13 +20,13 @@ static Hull hull_of(const Convex *piece, uint32_t count) {
     return hull;
 }
 
-Hull *hulls_create(const Convex *pieces, uint32_t count) {
+Hull *hulls_create(const Convex *pieces, const Bounds *bounds, uint32_t count) {
     for (uint32_t i = 0; i < count; i++)
         if (pieces[i].count > MAX_HULL_CORNERS)
             return NULL;
     Hull *hulls = memory_zeroed(count, sizeof(Hull));
     for (uint32_t i = 0; i < count; i++)
-        hulls[i] = hull_of(&pieces[i], count);
+        hulls[i] = hull_of(&pieces[i], &bounds[i], count);
     return hulls;
 }
 

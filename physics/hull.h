@@ -3,7 +3,7 @@
 #pragma once
 
 #include "physics/batch.h"
-#include "physics/convex.h"
+#include "physics/bounds.h"
 
 // A hull has 1, 2, 4 or 8 corners: 2 to the power of its rank.
 enum { HULL_RANKS = 4, MAX_HULL_CORNERS = 8, WALL_RANK = 2 };
@@ -17,12 +17,12 @@ typedef struct Hull {
     float radius, extent, depth, bound; // as in Convex; a wall has no depth, and a vast extent
     FloatVec centre;
     uint32_t rank, count;                 // the second is that of all its shape's hulls
-    FloatVec axis, half_size;             // of a box about `centre` that holds its core
+    FloatVec axis, half_size;             // as in Bounds
     HullCorner corners[MAX_HULL_CORNERS]; // spare ones repeat the first, with the last normal
 } Hull;
 
 // One for each piece, or NULL if any has too many corners. The caller frees them.
-Hull *hulls_create(const Convex *pieces, uint32_t count);
+Hull *hulls_create(const Convex *pieces, const Bounds *bounds, uint32_t count);
 
 // A straight wall, whose ends count as faces. With a `thickness` it is solid so far to its left.
 void hull_of_wall(Hull *hull, Vec from, Vec direction, double length, double thickness);

@@ -6,7 +6,7 @@
 #include "physics/world.h"
 
 // Raise it with any change that moves the golden hash, or that touches world_write_engine.
-enum { ENGINE_VERSION = 4 };
+enum { ENGINE_VERSION = 5 };
 
 // A quick copy, for another thread to read and write out. It cannot be stepped.
 World *world_copy(const World *world);

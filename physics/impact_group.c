@@ -7,6 +7,8 @@
 // and comes to rest.
 enum { MAX_BOUNCES = 48 };
 
+#define SAME_NORMAL_COSINE (1 - 1e-9)
+
 // Returns its place in the group, or `body_count` if it has none.
 static uint32_t place_of(const ImpactGroup *group, uint32_t side) {
     uint32_t place = side & SEGMENT_BIT ? 0 : 1;
@@ -35,6 +37,55 @@ static bool may_bounce(const World *world, Pair pair) {
            world->bodies[pair.b].legs < MAX_BOUNCES;
 }
 
+// Those of two walls count only once there is no more room, since each wall is told of its share.
+static bool are_alike(const ImpactGroup *group, const ImpactPoint *a, const ImpactPoint *b) {
+    Pair own = a->pieces.pair, other = b->pieces.pair;
+    return own.a == other.a &&
+           (own.b == other.b ||
+            (own.b & other.b & SEGMENT_BIT && group->point_count == MAX_IMPACT_POINTS)) &&
+           a->material.bounce == b->material.bounce &&
+           a->material.friction == b->material.friction &&
+           vec_dot(a->normal, b->normal) > SAME_NORMAL_COSINE &&
+           fabs(a->separation - b->separation) < TOUCHING;
+}
+
+// A row of like points can do nothing that its two ends cannot. Returns whether the group has such
+// ends on this line through the point. If the point lies beyond one, it takes that one's place.
+static bool extend_row(ImpactGroup *group, const ImpactPoint *point, Vec line) {
+    ImpactPoint *first = NULL, *last = NULL;
+    double least = INFINITY, most = -INFINITY;
+    for (ImpactPoint *other = group->points; other < group->points + group->point_count; other++) {
+        Vec offset = vec_sub(other->at, point->at);
+        if (fabs(vec_cross(line, offset)) >= TOUCHING || !are_alike(group, point, other))
+            continue;
+        double along = vec_dot(line, offset);
+        first = along < least ? other : first;
+        last = along >= most ? other : last;
+        least = lesser(least, along);
+        most = greater(most, along);
+    }
+    if (first == last)
+        return false;
+    if (least > 0 || most < 0)
+        *(least > 0 ? first : last) = *point;
+    return true;
+}
+
+static void add_point(const World *world, ImpactGroup *group, ImpactPoint point) {
+    Pair pair = point.pieces.pair;
+    if (group->body_count == MAX_IMPACT_BODIES)
+        return;
+    point.a = place_of(group, pair.a);
+    point.b = place_of(group, pair.b);
+    if (extend_row(group, &point, vec_left(point.normal)) ||
+        extend_row(group, &point, point.normal) || group->point_count == MAX_IMPACT_POINTS)
+        return;
+    point.a = add_body(world, group, pair.a);
+    point.b = add_body(world, group, pair.b);
+    group->points[group->point_count++] = point;
+    group->bounces |= point.material.bounce > 0;
+}
+
 // With `supports`, the points at which the pair rests are taken as well as those that strike.
 static void add_points(World *world, ImpactGroup *group, PiecePair pieces, const Placement sides[2],
                        bool supports, bool is_first) {
@@ -54,16 +105,12 @@ static void add_points(World *world, ImpactGroup *group, PiecePair pieces, const
              rests = supports &&
                      (material.bounce == 0 || (is_first && !strikes && separation < -TOUCHING));
         double reach = material.bounce == 0 ? CONTACT_MARGIN * contact.extent : TOUCHING;
-        if (!(strikes || rests) || separation > reach || group->point_count == MAX_IMPACT_POINTS ||
-            group->body_count == MAX_IMPACT_BODIES)
+        if (!(strikes || rests) || separation > reach)
             continue;
-        ImpactPoint *point = &group->points[group->point_count++];
-        *point = (ImpactPoint){pieces, .at = manifold_point(manifold, i),
-                               .normal = manifold->axis.normal, .separation = separation,
-                               .material = {bounces ? material.bounce : 0, material.friction}};
-        point->a = add_body(world, group, pair.a);
-        point->b = add_body(world, group, pair.b);
-        group->bounces |= bounces;
+        add_point(world, group,
+                  (ImpactPoint){pieces, .at = manifold_point(manifold, i),
+                                .normal = manifold->axis.normal, .separation = separation,
+                                .material = {bounces ? material.bounce : 0, material.friction}});
     }
 }
 

@@ -11,14 +11,17 @@
 // Past this many, the two are first tried as boxes.
 #define MAX_USUAL_OFFSET 24.0F
 
+// Up to this many pairs of pieces, trying them all in the kernel is quicker than choosing.
+enum { MAX_PAIRS_TRIED = 64 };
+
 // The two sides of a watched pair. A segment has the other side's centre.
 typedef struct {
     Pair pair;
     const Stance *a, *b;
     FloatVec offset;
     uint32_t watched;
-    uint32_t hash;                  // of their touches
-    uint32_t counts[2], near_count; // of their pieces, and of the pairs of those that are near
+    uint32_t hash;      // of their touches
+    uint32_t counts[2]; // of their pieces
 } Sides;
 
 // Queues
@@ -113,10 +116,8 @@ INLINE void enqueue_near(NarrowPhase *phase, HullPairs *pairs, const Candidate *
     uint32_t used = (1U << count) - 1, near = phase->world->kernels->cull(pairs, gaps) & used;
     EACH_BIT (lane, near) {
         Candidate own = candidates[lane];
-        if (own.sides->near_count++ < MAX_PIECE_PAIRS) {
-            enqueue(phase, own.sides, own.piece_a, own.piece_b, pairs->hulls[1][lane]);
-            gaps[lane] = INFINITY;
-        }
+        enqueue(phase, own.sides, own.piece_a, own.piece_b, pairs->hulls[1][lane]);
+        gaps[lane] = INFINITY;
     }
     for (uint32_t lane = 0; lane < count; lane++)
         limit_clearance(phase->world, candidates[lane].sides, gaps[lane]);
@@ -143,6 +144,22 @@ INLINE void enqueue_nearby(NarrowPhase *phase, Sides all[CHUNK], uint64_t lanes)
         }
         enqueue_near(phase, &pairs, candidates, count);
     }
+}
+
+// Leaves them in `world->piece_pairs`.
+static void list_near_pieces(World *world, const Sides *sides, Placement placements[2]) {
+    placements[0] = placement_of(world, sides->pair.a, 0);
+    placements[1] = placement_of(world, sides->pair.b, 0);
+    float reach = reach_of(sides) + thinner(sides) / 2;
+    limit_clearance(world, sides, reach);
+    pieces_near(world, sides->pair, placements, reach);
+}
+
+static void enqueue_of_many(NarrowPhase *phase, const Sides *sides) {
+    Placement placements[2];
+    list_near_pieces(phase->world, sides, placements);
+    list_each (pieces, &phase->world->piece_pairs)
+        enqueue(phase, sides, pieces->piece_a, pieces->piece_b, &sides->b->hulls[pieces->piece_b]);
 }
 
 // Only the part of it that is near goes to the kernel, since a float has too few bits for the rest.
@@ -208,10 +225,8 @@ static void collide_singly(World *world, const Sides *sides) {
             manifolds_sense(world, pair, 0, 0) ? INFINITY : 0;
         return;
     }
-    Placement placements[2] = {placement_of(world, pair.a, 0), placement_of(world, pair.b, 0)};
-    float reach = reach_of(sides) + thinner(sides) / 2;
-    limit_clearance(world, sides, reach);
-    pieces_near(world, pair, placements, reach);
+    Placement placements[2];
+    list_near_pieces(world, sides, placements);
     list_each (pieces, &world->piece_pairs) {
         PieceContact contact =
             pieces_collide(world, *pieces, placements, pieces_touch(world, *pieces));
@@ -267,7 +282,6 @@ INLINE void sides_set(Sides *sides, const World *world, const PairChunk *chunk,
     sides->offset = (FloatVec){chunk->offset_x[lane], chunk->offset_y[lane]};
     sides->watched = lookups->watched[lane];
     sides->hash = lookups->hashes[lane];
-    sides->near_count = 0;
 }
 
 static CLONED void add_unusual(NarrowPhase *phase, const PairChunk *chunk, const Lookups *lookups,
@@ -281,9 +295,13 @@ static CLONED void add_unusual(NarrowPhase *phase, const PairChunk *chunk, const
             span > MAX_OFFSET * thinner(sides)) {
             collide_singly(phase->world, sides);
             lanes ^= 1ULL << lane;
-        } else {
-            sides->counts[0] = sides->a->hulls->count;
-            sides->counts[1] = sides->b->hulls->count;
+            continue;
+        }
+        sides->counts[0] = sides->a->hulls->count;
+        sides->counts[1] = sides->b->hulls->count;
+        if (sides->counts[0] * sides->counts[1] > MAX_PAIRS_TRIED) {
+            enqueue_of_many(phase, sides);
+            lanes ^= 1ULL << lane;
         }
     }
     enqueue_nearby(phase, all, lanes);

@@ -59,16 +59,16 @@ Convex mover_piece(const World *world, uint32_t mover, uint32_t piece, const Pos
                : convex_circle(pose->at, world->bodies[mover].radius, store);
 }
 
-// Returns the radius of the circle that holds a piece.
-static double piece_circle(const World *world, uint32_t mover, uint32_t piece, const Pose *pose,
-                           Vec *centre) {
+static Bounds piece_bounds(const World *world, uint32_t mover, uint32_t piece, const Pose *pose) {
     const Compound *shape = mover_shape(world, mover);
-    *centre = pose->at;
-    if (!shape)
-        return world->bodies[mover].radius;
-    double scale = world->rigids[mover].scale;
-    *centre = pose_to_world(pose, vec_scale(shape->pieces.items[piece].centre, scale));
-    return shape->pieces.items[piece].bound * scale;
+    return shape ? bounds_place(&shape->piece_bounds[piece], world->rigids[mover].scale, pose)
+                 : bounds_of_circle(pose->at, world->bodies[mover].radius);
+}
+
+static Bounds mover_bounds(const World *world, uint32_t mover, const Pose *pose) {
+    return mover_piece_count(world, mover) == 1
+               ? piece_bounds(world, mover, 0, pose)
+               : bounds_place(&mover_shape(world, mover)->bounds, world->rigids[mover].scale, pose);
 }
 
 static void add_pair(World *world, Pair pair, uint32_t a, uint32_t b) {
@@ -91,36 +91,54 @@ static void near_ring(World *world, Pair pair, uint32_t index, const Pose *pose,
             add_pair(world, pair, index, RING_INSIDE + i);
 }
 
-static void near_mover(World *world, Pair pair, uint32_t index, Vec centre, const Pose *pose,
-                       double reach) {
-    if (vec_length2(vec_sub(centre, pose->at)) > square(reach + world->bodies[pair.b].radius))
+static void near_segment(World *world, Pair pair, const Pose *pose, double reach) {
+    const Side *side = side_of(world, pair.b);
+    for (uint32_t index = 0, count = mover_piece_count(world, pair.a); index < count; index++) {
+        Bounds piece = piece_bounds(world, pair.a, index, pose);
+        if (side_closest_point(side, piece.centre).distance > piece.bound + reach)
+            continue;
+        if (side->kind == SIDE_RING || side->kind == SIDE_ARC)
+            near_ring(world, pair, index, pose, reach);
+        else
+            add_pair(world, pair, index, 0);
+    }
+}
+
+static void list_pieces_near(const World *world, uint32_t mover, const Pose *pose,
+                             const Bounds *other, double reach, BoundedPieces *near) {
+    near->count = 0;
+    for (uint32_t index = 0, count = mover_piece_count(world, mover); index < count; index++) {
+        Bounds piece = piece_bounds(world, mover, index, pose);
+        if (bounds_are_near(&piece, other, reach))
+            list_push(near, (BoundedPiece){piece, index});
+    }
+}
+
+// Only the pieces that are near the whole of the other mover are tried in pairs.
+static void near_mover(World *world, Pair pair, const Placement sides[2], double reach) {
+    Bounds a = mover_bounds(world, pair.a, &sides[0].pose),
+           b = mover_bounds(world, pair.b, &sides[1].pose);
+    if (!bounds_are_near(&a, &b, reach))
         return;
-    uint32_t count = mover_piece_count(world, pair.b);
-    for (uint32_t other = 0; other < count && world->piece_pairs.count < MAX_PIECE_PAIRS; other++) {
-        Vec at;
-        double bound = piece_circle(world, pair.b, other, pose, &at);
-        if (vec_length2(vec_sub(centre, at)) < square(reach + bound))
-            add_pair(world, pair, index, other);
+    BoundedPieces *near = world->near_pieces;
+    list_pieces_near(world, pair.a, &sides[0].pose, &b, reach, &near[0]);
+    list_pieces_near(world, pair.b, &sides[1].pose, &a, reach, &near[1]);
+    list_each (own, &near[0]) {
+        list_each (other, &near[1]) {
+            if (world->piece_pairs.count == MAX_PIECE_PAIRS)
+                return;
+            if (bounds_are_near(&own->bounds, &other->bounds, reach))
+                add_pair(world, pair, own->index, other->index);
+        }
     }
 }
 
 void pieces_near(World *world, Pair pair, const Placement sides[2], double reach) {
     world->piece_pairs.count = 0;
-    for (uint32_t index = 0, count = mover_piece_count(world, pair.a); index < count; index++) {
-        Vec centre;
-        double bound = piece_circle(world, pair.a, index, &sides[0].pose, &centre);
-        if (!(pair.b & SEGMENT_BIT)) {
-            near_mover(world, pair, index, centre, &sides[1].pose, bound + reach);
-            continue;
-        }
-        const Side *side = side_of(world, pair.b);
-        if (side_closest_point(side, centre).distance > bound + reach)
-            continue;
-        if (side->kind == SIDE_RING || side->kind == SIDE_ARC)
-            near_ring(world, pair, index, &sides[0].pose, reach);
-        else
-            add_pair(world, pair, index, 0);
-    }
+    if (pair.b & SEGMENT_BIT)
+        near_segment(world, pair, &sides[0].pose, reach);
+    else
+        near_mover(world, pair, sides, reach);
 }
 
 // An edge of the world has no corners and no far side, so its manifold is the piece's two points

@@ -192,6 +192,14 @@ typedef struct {
 
 typedef LIST(PiecePair) PiecePairList;
 
+// A piece of a mover, where it stands.
+typedef struct {
+    Bounds bounds;
+    uint32_t index;
+} BoundedPiece;
+
+typedef LIST(BoundedPiece) BoundedPieces;
+
 // A lasting contact of two plain discs, or of one and a segment, on its way to the solver.
 typedef struct {
     Pair pair;
@@ -279,6 +287,7 @@ struct World { // NOLINT(clang-analyzer-optin.performance.Padding): there is one
     LIST(StagedContact) staged_contacts; // only if there are substeps; else they go straight in
     LIST(StagedManifold) staged_manifolds;
     PiecePairList piece_pairs;
+    BoundedPieces near_pieces[2];
     PairList found, neighbours;
     IndexList strays; // the movers that were knocked far out of their circles in this tick
     IndexList struck; // the movers to which the latest impact gave new legs

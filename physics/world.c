@@ -46,6 +46,8 @@ void world_destroy(World *world) {
     list_free(&world->staged_contacts);
     list_free(&world->staged_manifolds);
     list_free(&world->piece_pairs);
+    list_free(&world->near_pieces[0]);
+    list_free(&world->near_pieces[1]);
     list_free(&world->neighbours);
     list_free(&world->strays);
     list_free(&world->struck);

@@ -179,7 +179,6 @@ TRIALS: List[Tuple[str, int, Trial]] = [
     ("parts in each of 1,000 shapes: loading", 3,
      lambda n, _: (listed(1000, lambda i: {"shape": [*comb(n - 1), {"circle": 0.3 + i / 1e4}]}),
                    calls("reload"))),
-    # Each piece of one shape may meet each of another, so this grows faster, up to 32 parts.
     ("  20 ticks, in a gas of 5,000", 3, lambda n, _: (gas(5000, shape=comb(n)), ticks)),
     ("corners of 1,000 stars: loading", 6,
      lambda n, _: (listed(1000, lambda i: {"shape": polygon(n, 1 + i / 1e4)}), calls("reload"))),

@@ -219,6 +219,30 @@ TEST(a_flat_bounce_gives_no_spin) {
     assert_near(see("1").omega, 0, 0.001);
 }
 
+// Each strikes at far more points than an impact has room for.
+TEST(nor_does_a_flat_bounce_at_many_points) {
+    Buffer comb = {0}, tiles = {0};
+    for (int i = 0; i < 32; i++)
+        buffer_printf(&comb, "{box: [1, 0.05], at: [0, %g]}, ", (i - 15.5) / 8);
+    for (int i = 0; i < 80; i++)
+        buffer_printf(&tiles, "{points: [[95, %g], [95, %g]]}, ", 28 + i / 20.0, 28.05 + i / 20.0);
+    const char *const cases[][3] = {{buffer_text(&comb), "", ""},
+                                    {buffer_text(&comb), "",
+                                     "{shape: {box: [1, 9]}, at: [96, 30], "
+                                     "fixed: true, " IDEAL "}"},
+                                    {"{box: [1, 4]}", buffer_text(&tiles), ""}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        open_paused("{movers: [{shape: [%s], at: [90, 30], velocity: [10, 0], " IDEAL
+                    "}, %s], walls: [%s]}",
+                    cases[i][0], cases[i][2], cases[i][1]);
+        run_for(2);
+        assert_vec(see("1").velocity, 0.001, -10, 0);
+        assert_near(see("1").omega, 0, 0.001);
+    }
+    list_free(&comb);
+    list_free(&tiles);
+}
+
 TEST(a_ball_strikes_a_bat_off_centre) {
     double inertia = 3 * 16.04 / 12, impulse = 12 / (4.0 / 3 + 2.25 / inertia);
     open_paused("{movers: [{shape: {box: [0.2, 4]}, at: [50, 30], mass: 3, " IDEAL
@@ -398,6 +422,7 @@ int main(void) {
         CASE(a_tower_and_a_pyramid_stand_and_sleep),
         CASE(a_crate_slides_over_the_seams_of_tiles),
         CASE(a_flat_bounce_gives_no_spin),
+        CASE(nor_does_a_flat_bounce_at_many_points),
         CASE(a_ball_strikes_a_bat_off_centre),
         CASE(nothing_fast_gets_through),
         CASE(a_cup_holds_a_ball),
