@@ -149,13 +149,17 @@ static void kick(World *world, uint32_t kicker, const Move *move) {
     }
 }
 
-bool world_make_move(World *world, uint32_t id, const Move *move, Vec push, uint64_t tick,
-                     uint64_t *ready) {
-    if (move->type == MOVE_NONE || tick < *ready || (move->type == MOVE_DASH && vec_is_zero(push)))
+bool world_make_move(World *world, uint32_t id, const Control *control, const Move *move, Vec push,
+                     uint64_t tick, uint64_t *ready) {
+    if (move->type == MOVE_NONE || tick < *ready)
+        return false;
+    uint32_t mover = mover_index(world, id);
+    if (control->type == CONTROL_VEHICLE)
+        push = vec_scale(vec_at_angle(world->spins[mover].angle), push.y);
+    if (move->type == MOVE_DASH && vec_is_zero(push))
         return false;
     // However short the cooldown, a flood of presses gets one move in a tick.
     *ready = tick + (uint64_t)greater(ceil(move->cooldown * world->def.rate - 1e-6), 1);
-    uint32_t mover = mover_index(world, id);
     if (move->type == MOVE_KICK)
         kick(world, mover, move);
     else

@@ -37,7 +37,7 @@ typedef struct {
     double impulse, reach, cooldown;
 } Move;
 
-// `push` is its owner's. `ready` is the first tick at which the move may be made, and is put off if
-// it is. Returns whether it was.
-bool world_make_move(World *world, uint32_t id, const Move *move, Vec push, uint64_t tick,
-                     uint64_t *ready);
+// `push` is its owner's, and for a vehicle only its thrust counts. `ready` is the first tick at
+// which the move may be made, and is put off if it is. Returns whether it was.
+bool world_make_move(World *world, uint32_t id, const Control *control, const Move *move, Vec push,
+                     uint64_t tick, uint64_t *ready);

@@ -8,7 +8,7 @@ max_players: 4
 grace: 20
 matches: {max: 200, linger: 30}
 kinds:
-  coin: {radius: 0.7, sensor: true, shared: false, color: yellow, sprite: coin.svg, area: [2, 2, 46, 25]}
+  coin: {radius: 0.7, sensor: true, shared: false, color: yellow, sprite: coin.svg, area: [7, 2, 41, 25]}
   crate: {shape: {box: [2.4, 2.4]}, mass: 4, damping: 2, shared: false, color: brown, sprite: crate.svg}
   runner:
     radius: 1.1

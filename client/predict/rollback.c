@@ -122,8 +122,9 @@ static void make_moves(Rollback *rollback, const Model *model, const LoggedInput
     Vec push = force_in(rollback, model, input, HOLD_PUSH, own);
     for (uint32_t action = 0; action < MAX_ACTIONS; action++)
         if (pressed >> action & 1)
-            world_make_move(rollback->world, own->id, &own->traits->moves[action], push,
-                            rollback->tick, &rollback->ready[action]);
+            world_make_move(rollback->world, own->id, &own->traits->control,
+                            &own->traits->moves[action], push, rollback->tick,
+                            &rollback->ready[action]);
 }
 
 // Returns the one that is in force, or NULL.

@@ -294,7 +294,8 @@ static bool read_member(Command *command, const char *key, json_t *value, Error 
     Suggestion suggestion = {.typed = key};
     op_takes(command->op, key, &suggestion);
     for (size_t i = 0; i < COUNT_OF(common_fields); i++)
-        suggestion_offer(&suggestion, common_fields[i].key);
+        if (!op_takes(command->op, common_fields[i].key, NULL))
+            suggestion_offer(&suggestion, common_fields[i].key);
     return fail(error, ERROR_BAD_REQUEST, "%s has no field \"%.64s\"; %s",
                 op_table[command->op].name, key, suggestion_advice(&suggestion));
 }

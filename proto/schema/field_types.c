@@ -156,6 +156,8 @@ WRITER(write_box) {
 const FieldType type_vector = {read_vector, write_vec, "[x, y] or \"size@degrees\", of a size",
                                true};
 const FieldType type_point = {read_point, write_vec, "[x, y], each", true};
+const FieldType type_box_size = {read_point, write_vec, "[width, height], each", true};
+const FieldType type_capsule_size = {read_point, write_vec, "[length, radius], each", true};
 const FieldType type_direction = {read_direction, write_vec,
                                   "a direction: [x, y] or \"size@degrees\", and not zero", false};
 const FieldType type_range = {read_range, write_range, "[low, high] with low <= high, each", true};

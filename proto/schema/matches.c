@@ -136,6 +136,12 @@ json_t *matches_choose_params(const MatchesDef *matches, json_t *given, Error *e
     return params;
 }
 
+json_t *matches_admin_params(const MatchesDef *matches, json_t *given, Error *error) {
+    if (matches->params)
+        return matches_choose_params(matches, given, error);
+    return given ? json_deep_copy(given) : json_object();
+}
+
 bool audience_has(const json_t *audience, uint32_t player, const char *team) {
     for (size_t i = 0; i < json_array_size(audience); i++) {
         const json_t *item = json_array_get(audience, i);

@@ -20,6 +20,8 @@ extern const FieldType type_audience; // json_t *, borrowed: a list of players' 
 // Returns `given` with its values spelt as the scene lists them, so that equal ones compare equal.
 // `given` may be NULL. NULL if the scene does not list one.
 json_t *matches_choose_params(const MatchesDef *matches, json_t *given, Error *error);
+// The same for `open`, which takes any if the scene lists none.
+json_t *matches_admin_params(const MatchesDef *matches, json_t *given, Error *error);
 
 // `team` may be empty.
 bool audience_has(const json_t *audience, uint32_t player, const char *team);

@@ -14,12 +14,12 @@ typedef struct {
 // clang-format off
 #define AT(member) .offset = offsetof(PartSpec, member)
 static const Field part_fields[] = {
-    {"box",     &type_point,  AT(box), 0, 2 * MAX_RADIUS, "m"},
-    {"capsule", &type_point,  AT(capsule), 0, 2 * MAX_RADIUS, "m"},
-    {"circle",  &type_number, AT(circle), 0, MAX_RADIUS, "m"},
-    {"points",  &type_list,   AT(points)},
-    {"at",      &type_point,  AT(at), -MAX_COORDINATE, MAX_COORDINATE, "m"},
-    {"angle",   &type_number, AT(angle), -1e6, 1e6, "radians"},
+    {"box",     &type_box_size,     AT(box), 0, 2 * MAX_RADIUS, "m"},
+    {"capsule", &type_capsule_size, AT(capsule), 0, 2 * MAX_RADIUS, "m"},
+    {"circle",  &type_number,       AT(circle), 0, MAX_RADIUS, "m"},
+    {"points",  &type_list,         AT(points)},
+    {"at",      &type_point,        AT(at), -MAX_COORDINATE, MAX_COORDINATE, "m"},
+    {"angle",   &type_number,       AT(angle), -1e6, 1e6, "radians"},
 };
 #undef AT
 // clang-format on

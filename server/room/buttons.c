@@ -17,9 +17,12 @@ static Move move_of(const Room *room, const Player *player, uint32_t action) {
 
 bool buttons_make_move(Room *room, Player *player, uint32_t action) {
     Move move = move_of(room, player, action);
+    if (move.type == MOVE_NONE)
+        return false;
+    const Identity *identity = &instance_mover(room->instance, player->mover)->profile->identity;
     const Hold *push =
         holds_find(&room->holds, &(Hold){player->mover, HOLD_PUSH, .key = player->identity->key});
-    if (!world_make_move(room->instance->world, player->mover, &move,
+    if (!world_make_move(room->instance->world, player->mover, &identity->control, &move,
                          push ? push->value : (Vec){0, 0}, room->tick, &player->ready[action]))
         return false;
     room->movers_version++;

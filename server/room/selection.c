@@ -53,8 +53,8 @@ static void warn_of_unknown_kind(Room *room, const char *kind) {
 
 bool room_select_movers(Room *room, json_t *filter, IndexList *ids, Error *error) {
     Selection wanted = {0};
-    if (json_object_size(filter) + json_array_size(filter) &&
-        !schema_read(&schema, filter, &wanted, NULL, error))
+    bool is_empty_table = json_is_array(filter) && !json_array_size(filter);
+    if (!is_empty_table && !schema_read(&schema, filter, &wanted, NULL, error))
         return false;
     const Player *named = *wanted.owner.name ? roster_find(room, &wanted.owner, error) : NULL;
     IndexList inside = {0};

@@ -85,3 +85,27 @@ void scene_lint_level(const Scene *first, const Scene *level,
         warn(context, text);
     }
 }
+
+static bool can_turn(const World *world, uint32_t mover) {
+    BodyDef body = {.fixed = true};
+    if (mover)
+        world_get_mover(world, mover, &body);
+    return body.spin && !body.fixed;
+}
+
+void scene_lint_motors(const SceneInstance *instance, void (*warn)(void *context, const char *text),
+                       void *context) {
+    const World *world = instance->world;
+    for (LinkDef link = {0}; (link = world_link_after(world, link.tag.id)).tag.id;) {
+        if (link.type != LINK_HINGE || !is_set(link.motor) || link.motor == 0 ||
+            can_turn(world, link.a) || can_turn(world, link.b))
+            continue;
+        char text[ERROR_MESSAGE_BYTES];
+        snprintf(text, sizeof text,
+                 "%.250s: the motor of the hinge on mover %u can turn nothing; that takes a mover "
+                 "that has `spin: true`, and is not `fixed`",
+                 instance->scene->path, link.a);
+        warn(context, text);
+        return;
+    }
+}

@@ -70,8 +70,9 @@ static bool explain_syntax_error(Loader *loader) {
                        : strstr(loader->text, NO_BREAK_SPACE)
                            ? "; the file has a no-break space (U+00A0), which YAML takes for text"
                        : strstr(problem, "mapping values") ? "; put text that has \": \" in quotes"
-                       : strstr(loader->text, "//")        ? "; a comment starts with #, not //"
-                                                           : "";
+                       : strstr(problem, "expected ':'") ? "; a key needs a colon, and then a space"
+                       : strstr(loader->text, "//")      ? "; a comment starts with #, not //"
+                                                         : "";
     if (parser->context)
         error_set(loader->error, ERROR_BAD_REQUEST, "%s, %s from line %zu%s", problem,
                   parser->context, parser->context_mark.line + 1, hint);

@@ -48,11 +48,7 @@ static HostedRoom *reserve_room(Service *service, const Command *command, Error 
         return NULL;
     RoomSetup setup = {.has_seed = is_set(command->seed),
                        .seed = is_set(command->seed) ? (uint32_t)command->seed : 0,
-                       .params =
-                           scene->def.matches.params
-                               ? matches_choose_params(&scene->def.matches, command->params, error)
-                           : command->params ? json_deep_copy(command->params)
-                                             : json_object()};
+                       .params = matches_admin_params(&scene->def.matches, command->params, error)};
     HostedRoom *hosted =
         setup.params ? rooms_reserve(service, command->room, scene, &setup, error) : NULL;
     room_setup_free(&setup);

@@ -73,6 +73,7 @@ static bool starts_well(Service *service, Scene *scene, Error *error) {
     room_output_free(&output);
     room_run_rules(room, service_now(service));
     pass_on_warnings(service, room, "", room_last_error(room));
+    scene_lint_motors(room_instance(room), log_warning, &service->log);
     if (starts && room_last_error(room)) {
         starts = fail(error, ERROR_BAD_REQUEST, "%s", room_last_error(room));
         error->is_placed = true;

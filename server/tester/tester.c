@@ -37,10 +37,12 @@ static int close_game(lua_State *lua) {
 
 static bool open_scene(Game *game, const char *source, const Command *open, Error *error) {
     Scene *scene = scene_load(source, error);
-    RoomSetup setup = {.has_seed = is_set(open->seed),
-                       .seed = is_set(open->seed) ? (uint32_t)open->seed : 0,
-                       .params = open->params};
-    bool is_open = scene && game_open(game, scene, &setup, error);
+    RoomSetup setup = {
+        .has_seed = is_set(open->seed),
+        .seed = is_set(open->seed) ? (uint32_t)open->seed : 0,
+        .params = scene ? matches_admin_params(&scene->def.matches, open->params, error) : NULL};
+    bool is_open = setup.params && game_open(game, scene, &setup, error);
+    room_setup_free(&setup);
     scene_release(scene);
     if (!is_open)
         scene_place_error(source, error);

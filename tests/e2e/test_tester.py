@@ -64,6 +64,13 @@ class TesterTest(Case):
         test = self.file("t.lua", 'test("opens", function() open "game.yaml" end)')
         self.assertReports(run("jostle", "test", test), "FAIL  opens", "cave.lua:2:")
 
+    def test_params_are_held_to_the_scenes_list(self):
+        self.file("game.yaml", "matches: {params: {mode: [short, long]}}")
+        test = self.file("t.lua", """test("opens", function()
+            open("game.yaml", {params = {mode = "short"}})
+            open("game.yaml", {params = {mode = "shrot"}}) end)""")
+        self.assertReports(run("jostle", "test", test), "t.lua:3:", "mode must be one of")
+
     def test_rules_that_fail_to_load_again_fail_the_test(self):
         self.file("game.lua", "assert(math.random() ~= room.params.fatal, 'unlucky')\n"
                               "function on_start() room.save{name = 'first'}\n"

@@ -205,6 +205,18 @@ TEST(a_dash_follows_the_push_and_a_flood_gets_one_a_tick) {
     assert_vec(see("m").velocity, 1e-9, 0, -4);
 }
 
+TEST(a_vehicle_dashes_along_its_thrust) {
+    open_paused("{actions: [dash], player: {name: m, mass: 2, angle: 0.5, max_force: 9, control: "
+                "{type: vehicle}, moves: {dash: {type: dash, impulse: 8}}}}");
+    Peer *player = seat();
+    call_as(player, "{op: push, force: [9, 0]}");
+    tap(player, "dash");
+    assert_near(see("m").speed, 0, 0);
+    call_as(player, "{op: push, force: [9, -1]}");
+    tap(player, "dash");
+    assert_vec(see("m").velocity, 1e-9, -4 * cos(0.5), -4 * sin(0.5));
+}
+
 TEST(a_move_and_its_cooldown_outlast_a_crash_and_a_restart) {
     FakeDisk *disk = fake_disk_create();
     open_with("{" KICKER "movers: [{name: near, at: [10, 11.2], mass: 2, damping: 99}]}",
@@ -409,6 +421,7 @@ int main(void) {
         CASE(buttons_lapse_when_their_player_goes_quiet),
         CASE(a_kick_reaches_so_far_and_acts_once_in_its_cooldown),
         CASE(a_dash_follows_the_push_and_a_flood_gets_one_a_tick),
+        CASE(a_vehicle_dashes_along_its_thrust),
         CASE(a_move_and_its_cooldown_outlast_a_crash_and_a_restart),
         CASE(an_input_waits_for_its_tick_but_no_more_than_half_a_second),
         CASE(past_the_most_inputs_that_may_wait_the_oldest_takes_effect),

@@ -141,6 +141,30 @@ TEST(a_check_gives_the_warnings_of_on_start_and_its_error_only_once) {
     assert_contains(error.message, "oops");
 }
 
+TEST(a_check_warns_of_a_motor_that_can_turn_nothing) {
+    Error error;
+    rig = rig_prepare(NULL, (ServiceConfig){0}, &error);
+    assert_true(rig_start(rig, &error));
+    const char *const movers[] = {"spin: true", "shape: {box: [1, 1]}", "spin: false",
+                                  "spin: true, fixed: true"};
+    for (int i = 0; i < 4; i++) {
+        char scene[200];
+        snprintf(scene, sizeof scene,
+                 "{movers: [{at: [5, 5], %s}], links: [{type: hinge, a: 1, b: [5, 5], motor: 2}]}",
+                 movers[i]);
+        Rig *other = rig_prepare(scene, (ServiceConfig){0}, &error);
+        assert_true(service_check_scene(rig->service, other->scene, &error));
+        rig_destroy(other);
+        assert_int_equal(count_in_log("can turn nothing"), i < 2 ? 0 : i - 1);
+    }
+}
+
+TEST(movers_are_not_chosen_by_a_bare_word) {
+    open_paused("kinds: {coin: {}}" WITH_RULES
+                "function on_start() room.movers{}; room.movers('coin') end");
+    assert_contains(log_text(), "expected keys and values, got \"coin\"");
+}
+
 TEST(unknown_kinds_cannot_flood_the_log) {
     open_paused("seed: 1" WITH_RULES "function on_tick(e) room.movers{kind = 'k' .. e.tick} end");
     run_ticks(40);
@@ -206,6 +230,8 @@ int main(void) {
         CASE(a_layer_that_nothing_has_is_warned_of_unless_the_rules_mention_it),
         CASE(movers_of_an_unknown_kind_are_none_and_are_warned_of_once),
         CASE(a_check_gives_the_warnings_of_on_start_and_its_error_only_once),
+        CASE(a_check_warns_of_a_motor_that_can_turn_nothing),
+        CASE(movers_are_not_chosen_by_a_bare_word),
         CASE(unknown_kinds_cannot_flood_the_log),
         CASE(the_warnings_cover_the_files_that_the_rules_require),
         CASE(a_layer_that_only_a_required_file_mentions_is_not_warned_of),

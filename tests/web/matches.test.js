@@ -103,6 +103,49 @@ test("a new game's page seats two friends by a link, and keys move them", async 
   await bob.keyboard.down("ArrowLeft");
   const { mover } = (await playersOf(admin, room))[1];
   await until(async () => (await speedOf(admin, room, mover))[0] < -1);
+
+  // Its maker has the same seat after a refresh, and another match on asking for one.
+  const invitation = await ann.textContent("#invite");
+  await ann.reload();
+  await shows(ann, "#invite", invitation);
+  assert.equal((await playersOf(admin, room)).length, 2);
+  await ann.goto(daemon.url);
+  await until(() => ann.evaluate(() => document.getElementById("private").onclick !== null));
+  await ann.click("#private");
+  await shows(ann, "#invite", "Code");
+  assert.notEqual(await ann.textContent("#invite"), invitation);
+});
+
+test("a new game's page draws what is added, and shows mistakes and outages", async (t) => {
+  const game = path.join(scratchFolder(t), "game");
+  const writer = runProgram(t, "jostle", ["new", game]);
+  await until(() => writer.hasEnded);
+  writeFileSync(`${game}/game.yaml`, `
+    size: [48, 27]
+    matches: {}
+    rules: game.lua
+    player: {at: [40, 4]}
+    zones: [{box: [0, 0, 4, 4], color: "#0000ff"}]
+    walls: [{points: [[10, 0], [10, 9]], color: "#00ff00"}]
+    movers:
+      - {at: [20, 20], angle: 1.5708, shape: {box: [8, 1]}, color: "#ff0000"}
+      - {at: [30, 10], shape: {capsule: [4, 0.5]}, color: "#ffff00"}
+    links: [{type: rope, a: 2, b: [30, 20], point_a: [2, 0], color: "#00ffff"}]`);
+  const daemon = await startDaemon(t, [`${game}/game.yaml`], ["--www", `${game}/site`, "--watch"]);
+  const page = await (await startBrowser(t))(`${daemon.url}?play`);
+  const colorsAt = (...points) => page.evaluate((all) => all.map(([x, y]) => {
+    const pen = document.querySelector("canvas").getContext("2d");
+    return [...pen.getImageData(30 * x, 30 * (27 - y), 1, 1).data.slice(0, 3)].join();
+  }), points);
+  await until(async () => (await colorsAt([20, 20]))[0] === "255,0,0");
+  assert.deepEqual(await colorsAt([20, 23], [23, 20], [32.3, 10], [31, 15], [10, 5], [2, 2]),
+    ["255,0,0", "0,0,0", "255,255,0", "0,255,255", "0,255,0", "0,0,255"]);
+
+  writeFileSync(`${game}/game.lua`, "function on_start(");
+  await shows(page, "#mistake", "game.lua");
+  assert.equal(await page.isVisible("#offline"), false);
+  await daemon.kill();
+  await page.waitForSelector("#offline");
 });
 
 test("the PixiJS example plays football", async (t) => {

@@ -17,8 +17,8 @@ export class SeatMemory {
 
   /** @param {string} url @param {JoinOptions} options */
   constructor(url, { room = "", role = "player", scene, private: isPrivate, params, code }) {
-    const match = (scene || code) && JSON.stringify([scene, isPrivate, params, code]);
-    this.#key = `jostle ${url} ${role} ${match || room}`;
+    const match = code ? [String(code).toUpperCase()] : scene && [scene, isPrivate, params];
+    this.#key = `jostle ${url} ${role} ${match ? JSON.stringify(match) : room}`;
   }
 
   /** @returns {string | undefined} */

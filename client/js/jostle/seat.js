@@ -142,6 +142,8 @@ export class Seat {
     this.#omitsView = false;
     this.you = { room, player, seat, mover, resume, user, scene, team, code, params };
     this.#secret = resume;
+    // A private match is found again by its code alone, so that asking for one gives a new one.
+    if (code && this.#memory) this.#memory = new SeatMemory(this.#session.url, this.options);
     this.remember(true);
     this.#stage = "streaming";
     this.#stream.begin(!whyNotPredict(this.#session), isAnother);

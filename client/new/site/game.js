@@ -1,4 +1,5 @@
-// The page: a menu, and the match on a canvas. The daemon serves jostle.js beside this file.
+// The page: a menu, the controls and the match. The daemon serves jostle.js beside this file.
+import { draw } from "./draw.js";
 import { connect } from "./jostle.js";
 
 const FORCE = 60; // N: the runner's max_force
@@ -47,8 +48,13 @@ byId("join").onsubmit = (/** @type {Event} */ event) => {
   play({ code: byId("code").value.trim() });
 };
 client.on("status", (status, reason) => {
+  byId("offline").hidden = status !== "reconnecting";
   if (status === "connected" && reason && !byId("match").hidden) showMenu("The match has ended.");
 });
+
+// With --watch, a mistake in the scene or the rules shows until a save mends it.
+client.on("error", ({ message }) => (byId("mistake").textContent = message));
+client.on("mended", () => (byId("mistake").textContent = ""));
 
 const address = new URLSearchParams(location.search);
 if (address.has("code")) play({ code: address.get("code") ?? "" });
@@ -89,49 +95,9 @@ client.on("state", ({ coins = [], winner, collected }) => {
   byId("news").textContent = winner ? `${winner} wins!` : `${collected ?? 0} collected in all`;
 });
 
-/** @type {Map<string, HTMLImageElement>} */
-const pictures = new Map();
-
-/** Undefined until it has loaded. @param {string | undefined} path */
-function picture(path) {
-  if (!path) return undefined;
-  if (!pictures.has(path)) pictures.set(path, Object.assign(new Image(), { src: path }));
-  return pictures.get(path)?.naturalWidth ? pictures.get(path) : undefined;
-}
-
 const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
 
-/** In the mover's own frame. @param {import("./jostle.js").Mover} mover */
-function drawMover({ shape, radius, sprite, color = "white" }) {
-  const [width, height] = [shape].flat()[0]?.box ?? [2 * radius, 2 * radius];
-  const image = picture(sprite);
-  if (image) return pen.drawImage(image, -width / 2, -height / 2, width, height);
-  pen.fillStyle = color;
-  pen.beginPath();
-  pen.arc(0, 0, radius, 0, 2 * Math.PI);
-  pen.fill();
-}
-
-function draw() {
-  requestAnimationFrame(draw);
-  if (!client.geometry) return;
-  // From here on the pen is in metres. The world's y points up, and the canvas's down.
-  const { size: [width, height], background } = client.geometry;
-  const scale = Math.min(canvas.width / width, canvas.height / height);
-  pen.reset();
-  pen.scale(scale, scale);
-  const floor = picture(background);
-  if (floor) pen.drawImage(floor, 0, 0, width, height);
-  Object.assign(pen, { font: "0.8px system-ui, sans-serif", textAlign: "center" });
-  for (const mover of client.world().movers) {
-    pen.save();
-    pen.translate(mover.x, height - mover.y);
-    pen.fillStyle = "white";
-    if (mover.label) pen.fillText(mover.label, 0, -mover.radius - 0.4);
-    pen.rotate(-mover.angle);
-    drawMover(mover);
-    pen.restore();
-  }
-}
-
-draw();
+requestAnimationFrame(function frame() {
+  requestAnimationFrame(frame);
+  if (client.geometry) draw(pen, client.geometry, client.world());
+});
