@@ -8,6 +8,7 @@
 enum { MAX_BOUNCES = 48 };
 
 #define SAME_NORMAL_COSINE (1 - 1e-9)
+#define LIKE_SPEEDS 8
 
 // Returns its place in the group, or `body_count` if it has none.
 static uint32_t place_of(const ImpactGroup *group, uint32_t side) {
@@ -86,6 +87,11 @@ static void add_point(const World *world, ImpactGroup *group, ImpactPoint point)
     group->bounces |= point.material.bounce > 0;
 }
 
+// A creep that merely coincides with a blow would weld the two that creep.
+static bool is_like_the_first(const ImpactGroup *group, double closing) {
+    return closing < LIKE_SPEEDS * group->closing && group->closing < LIKE_SPEEDS * closing;
+}
+
 // With `supports`, the points at which the pair rests are taken as well as those that strike.
 static void add_points(World *world, ImpactGroup *group, PiecePair pieces, const Placement sides[2],
                        bool supports, bool is_first) {
@@ -99,14 +105,17 @@ static void add_points(World *world, ImpactGroup *group, PiecePair pieces, const
     double rest_speed =
         pieces_rest_speed(world, pair, manifold->axis.normal, touch) + LEAST_IMPACT_SPEED;
     for (uint32_t i = 0; i < manifold->count && contact.is_solid; i++) {
-        double separation = manifold->points[i].separation;
-        bool strikes = manifold_closing(manifold, i, sides, a, b) > rest_speed,
+        double separation = manifold->points[i].separation,
+               closing = manifold_closing(manifold, i, sides, a, b);
+        bool strikes = closing > rest_speed,
              bounces = strikes && material.bounce > 0 && may_bounce(world, pair),
              rests = supports &&
                      (material.bounce == 0 || (is_first && !strikes && separation < -TOUCHING));
         double reach = material.bounce == 0 ? CONTACT_MARGIN * contact.extent : TOUCHING;
-        if (!(strikes || rests) || separation > reach)
+        if (!(strikes || rests) || separation > reach ||
+            (bounces && !is_first && !is_like_the_first(group, closing)))
             continue;
+        group->closing = is_first ? greater(group->closing, closing) : group->closing;
         add_point(world, group,
                   (ImpactPoint){pieces, .at = manifold_point(manifold, i),
                                 .normal = manifold->axis.normal, .separation = separation,
@@ -176,6 +185,7 @@ void impact_group_gather(World *world, Pair pair, float time, ImpactGroup *group
     group->time = time;
     group->body_count = 1;
     group->point_count = 0;
+    group->closing = 0;
     group->bodies[0] = (ImpactBody){0};
     group->bounces = group->has_substepped = false;
     add_body(world, group, pair.a);

@@ -2,8 +2,8 @@
 //
 // Those that are struck at the same moment act together, so a ball splits a pair evenly. So do
 // those without bounce that support a lighter mover, so a dead weight stays down. A contact that
-// would bounce and is not closing is left for an impact of its own, which passes a blow along a
-// cradle.
+// would bounce, and does not close about as fast as the first, is left for an impact of its own,
+// which passes a blow along a cradle.
 #pragma once
 
 #include "physics/impulses.h"
@@ -29,6 +29,7 @@ typedef struct {
 
 typedef struct {
     float time;
+    double closing; // of the first pair, where it is fastest
     uint32_t body_count, point_count;
     ImpactBody bodies[MAX_IMPACT_BODIES];
     ImpactPoint points[MAX_IMPACT_POINTS];

@@ -7,8 +7,8 @@
 #include "server/scene/world_hash.h"
 #include "tests/unit/random_world.h"
 
-#define GOLDEN_HASH 0x7d02fd4ece89d4f0U
-#define RIGID_HASH 0x3268b83998e47301U
+#define GOLDEN_HASH 0x55aeea89017f4b14U
+#define RIGID_HASH 0x745335763e177bedU
 #define THRONG_HASH 0xfd4ed268b25112ceU
 
 // Forecasts are part of the wire format, so this one must never move.

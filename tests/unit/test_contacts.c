@@ -209,6 +209,22 @@ TEST(the_built_in_cradle_swings_its_last_ball_out) {
     assert_near(highest[1], 10, 0.1);
 }
 
+TEST(a_cradle_passes_each_blow_on_although_its_balls_creep) {
+    open_paused("cradle");
+    for (int tick = 0; tick < 3600; tick++) {
+        run_ticks(1);
+        assert_between(see("2").speed + see("3").speed + see("4").speed, 0, 0.2);
+    }
+    for (int i = 0; i < 2; i++) {
+        open_paused("{kinds: {k: {shape: {box: [1, 1]}, " IDEAL "}}, movers: ["
+                    "{kind: k, at: [48.5, 20], velocity: [3, 0]}, "
+                    "{kind: k, at: [50, 20], velocity: [%g, 0]}, {kind: k, at: [51.00005, 20]}]}",
+                    i ? 3e-4 : 1e-4);
+        run_for(0.5);
+        assert_near(see("3").velocity.x, 3, 0.001);
+    }
+}
+
 TEST(the_built_in_galton_board_heaps_in_the_middle) {
     open_paused("galton");
     run_for(60);
@@ -267,6 +283,7 @@ int main(void) {
         CASE(a_round_arena_holds),
         CASE(a_pendulum_and_a_spring_keep_time),
         CASE(the_built_in_cradle_swings_its_last_ball_out),
+        CASE(a_cradle_passes_each_blow_on_although_its_balls_creep),
         CASE(the_built_in_galton_board_heaps_in_the_middle),
         CASE(the_same_commands_give_the_same_world_whoever_looks),
     };

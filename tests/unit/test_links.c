@@ -150,6 +150,33 @@ TEST(a_cart_goes_at_the_speed_of_its_wheels_rims) {
     assert_vec(see("1").velocity, 0.005, 3, 0);
 }
 
+// x″ + 2γx′ + ω²x = 0, from rest at 0.5 m. Returns the worst error in two seconds, as a share of
+// that.
+static double oscillator_error(double omega, double gamma) {
+    open_paused(
+        "{movers: [{at: [50.5, 30]}], links: [{type: spring, a: 1, b: [40, 30], length: 10, "
+        "stiffness: %.9f, damping: %.9f}]}",
+        square(omega), 2 * gamma);
+    double worst = 0, damped = sqrt(square(omega) - square(gamma));
+    for (int tick = 1; tick <= 120; tick++) {
+        run_ticks(1);
+        double time = tick / 60.0,
+               wanted =
+                   exp(-gamma * time) * (cos(damped * time) + gamma / damped * sin(damped * time));
+        worst = greater(worst, fabs((see("1").at.x - 50) / 0.5 - wanted));
+    }
+    return worst;
+}
+
+TEST(a_damped_spring_follows_its_formula) {
+    for (int i = 0; i < 4; i++) {
+        assert_between(oscillator_error(2 * PI, 0.33 * i * 2 * PI), 0, 0.003);
+        assert_between(oscillator_error(4 * PI, 0.33 * i * 4 * PI), 0, 0.006);
+    }
+    // An error in the period adds up over 14 of them.
+    assert_between(oscillator_error(14 * PI, 0), 0, 0.003 * 14 * 2 * PI);
+}
+
 TEST(a_torsion_spring_has_its_period) {
     open_paused("{movers: [{at: [50, 30], spin: true, inertia: 2, omega: 1}], links: [{name: pin, "
                 "type: hinge, a: 1, b: [50, 30], stiffness: %.9f}]}",
@@ -287,6 +314,7 @@ int main(void) {
         CASE(a_stay_holds_a_boom),
         CASE(a_motor_lifts_what_it_can),
         CASE(a_cart_goes_at_the_speed_of_its_wheels_rims),
+        CASE(a_damped_spring_follows_its_formula),
         CASE(a_torsion_spring_has_its_period),
         CASE(a_bead_slides_down_its_rail),
         CASE(a_welded_beam_is_stiff),
