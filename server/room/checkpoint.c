@@ -163,3 +163,9 @@ void room_finish_recovery(Room *room, uint32_t restarts, Micros now) {
         player->is_recovered = true;
     }
 }
+
+void room_number_events_by_date(Room *room, double date) {
+    room->events.last = (uint64_t)from_seconds(greater(date, 0));
+    list_each (player, &room->players)
+        player->events_acked = room->events.last;
+}

@@ -24,6 +24,9 @@ Room *room_read(Reader *in, uint32_t format, RoomOptions options, uint32_t *engi
 // Makes a room ready for its clients, once its journals have been applied. `restarts` is how often
 // the daemon may have begun an epoch since the checkpoint.
 void room_finish_recovery(Room *room, uint32_t restarts, Micros now);
+// Follows that. A room from a backup repeats an epoch that its clients may have seen, and they
+// would take its events for repeats if it numbered them from 1. `date` is in seconds since 1970.
+void room_number_events_by_date(Room *room, double date);
 
 // What an image leaves out, and a room needs to go on elsewhere in the same epoch: the events that
 // have not been acked, the buttons that are down, and the rules' random numbers.

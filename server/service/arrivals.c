@@ -205,6 +205,8 @@ static void adopt(Service *service, ArrivingRoom *arrival) {
         room_offer_scene(room, offered);
     else if (offered)
         stored_room_offer_scene(room, offered);
+    if (!arrival->is_handed_over)
+        room_number_events_by_date(room, service->host.date(service->host.context));
     Buffer image = {0};
     room_write(room, &image);
     HostedRoom *hosted = rooms_adopt(service, room, &image);

@@ -116,6 +116,7 @@ static void adopt(Service *service, Room *room, uint32_t restarts) {
                  "until the room is reset",
                  room_name(room), offered->path, offered->levels.count ? " or its level" : "");
     room_finish_recovery(room, restarts, service_now(service));
+    room_number_events_by_date(room, service->host.date(service->host.context));
     stored_room_start_rules(room);
     rooms_adopt(service, room, NULL);
     RoomStatus status = room_status(room);

@@ -101,6 +101,30 @@ TEST(a_running_game_loses_under_a_second_and_its_players_resume) {
     }
 }
 
+TEST(a_player_who_outlasts_the_return_to_a_backup_hears_what_follows) {
+    open_kept("boulder", false);
+    Peer *player = rig_connect(rig);
+    peer_join(player, "{}");
+    assert_true(service_stop(rig->service));
+    FakeDisk *backup = fake_disk_copy(disk);
+    for (int is_restored = 0; is_restored < 2; is_restored++) {
+        rig_kill(rig);
+        if (is_restored) {
+            FakeDisk later = *disk;
+            *disk = *backup;
+            *backup = later;
+        }
+        assert_true(rig_start(rig, &(Error){0}));
+        rig_pass(rig, 3 * SECOND);
+        json_array_clear(player->events);
+        for (int i = 0; i < 5; i++)
+            call("{op: tell, data: %d}", i);
+        rig_pass(rig, SECOND);
+        assert_int_equal(json_array_size(player->events), 5);
+    }
+    fake_disk_destroy(backup);
+}
+
 TEST(rooms_that_were_opened_and_closed_stay_so) {
     open_kept("gas", true);
     call("{op: open, room: second, scene: sumo}");
@@ -401,6 +425,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(a_room_restored_at_every_tick_is_the_same_to_the_bit),
         CASE(a_running_game_loses_under_a_second_and_its_players_resume),
+        CASE(a_player_who_outlasts_the_return_to_a_backup_hears_what_follows),
         CASE(rooms_that_were_opened_and_closed_stay_so),
         CASE(a_journal_cut_at_any_byte_gives_the_commands_before_the_cut),
         CASE(a_tail_of_zeros_or_of_rubbish_is_trimmed),
