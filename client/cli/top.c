@@ -44,6 +44,9 @@ static void write_head(Buffer *out, const json_t *stats, const json_t *before) {
                   json_number_at(stats, "room_memory_bytes") / 1e6,
                   json_number_at(stats, "room_memory_limit") / 1e6);
     write_bounds(out, json_object_get(stats, "bounds"), "\nbounds hit: ");
+    char trouble[ERROR_MESSAGE_BYTES];
+    if (*text_make_printable(trouble, sizeof trouble, json_text_at(stats, "disk_trouble")))
+        buffer_printf(out, "NOT STORING: %s\n", trouble);
 }
 
 static void write_rooms(Buffer *out, const json_t *list, double node) {

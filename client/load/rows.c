@@ -70,8 +70,11 @@ static void add_costs(json_t *rows, json_t *summary) {
     add(rows, "daemon", "%.1f ticks a second, %.0f late, %.0f%% of a core, %.1f MB",
         json_number_at(daemon, "ticks_per_second"), json_number_at(daemon, "late_ticks"),
         json_number_at(daemon, "cpu_percent"), json_number_at(daemon, "memory_mb"));
-    add(rows, "checked", "%.0f movers in %.0f snapshots, against the daemon",
-        json_number_at(checked, "movers"), json_number_at(checked, "snapshots"));
+    if (json_number_at(checked, "snapshots") > 0)
+        add(rows, "checked", "%.0f movers in %.0f snapshots, against the daemon",
+            json_number_at(checked, "movers"), json_number_at(checked, "snapshots"));
+    else
+        add(rows, "checked", "nothing; that takes bots in the standing room, which hides no mover");
 }
 
 static void add_findings(json_t *rows, json_t *summary) {

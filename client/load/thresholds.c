@@ -4,12 +4,13 @@
 #include "client/load/metrics.h"
 
 static bool read_limit(const Metric *metric, const char *text, Threshold *threshold, Error *error) {
-    const char *rest = text;
+    const char *rest = text, *unit = strcmp(metric->name, "daemon_cpu") == 0      ? "%"
+                                     : strcmp(metric->name, "daemon_memory") == 0 ? "MB"
+                                                                                  : "";
     bool is_time = metric->samples_needed > 0,
          is_number = text_take_number(&rest, &threshold->limit);
     threshold->is_share = metric->whole && strcmp(rest, "%") == 0;
-    if (is_number && (!*rest || threshold->is_share ||
-                      (strcmp(rest, "%") == 0 && strcmp(metric->name, "daemon_cpu") == 0)))
+    if (is_number && (!*rest || threshold->is_share || strcmp(rest, unit) == 0))
         return true;
     if (!is_time || !text_to_seconds(text, &threshold->limit))
         return fail(error, ERROR_BAD_REQUEST, "%s takes %s, not \"%.64s\"", metric->name,
@@ -69,6 +70,10 @@ static json_t *judge(const Threshold *threshold, json_t *summary) {
             json_object_get(summary, "warnings"),
             json_sprintf("%s rests on only %.0f samples, and needs %.0f; run for longer",
                          metric.name, reading.samples, metric.samples_needed));
+    if (strcmp(metric.path[0], "counters") == 0 &&
+        !json_object_get(json_object_get(summary, "counters"), metric.path[1]))
+        json_array_append_new(json_object_get(summary, "warnings"),
+                              json_sprintf("no bot counted anything in %s", metric.name));
     double number = !threshold->is_share ? reading.value
                     : reading.whole > 0  ? 100 * reading.value / reading.whole
                                          : UNSET,

@@ -187,8 +187,10 @@ class GameLoadTest(LoadCase):
         failed = ElementTree.parse(junit).findall("*[failure]")
         self.assertEqual([case.get("name") for case in failed], ["no faults", "<odd>"])
         rules = "checks_failed<25%", "counter:bots>3", "check:<odd>>=75%"
+        rules += "counter:bost<1", "daemon_memory<9000MB"
         summary = self.load(daemon, *bot, *(f"--threshold={rule}" for rule in rules), status=99)
-        self.assertEqual([verdict["ok"] for verdict in summary["thresholds"]], [False, True, True])
+        self.assertEqual([verdict["ok"] for verdict in summary["thresholds"]], [False] + 4 * [True])
+        self.assertIn("no bot counted anything in counter:bost", summary["warnings"])
 
     def test_bots_get_events_and_take_names_and_vectors(self):
         daemon = self.game("function on_join(it) room.tell{player = it.player, data = 7} end")

@@ -69,6 +69,7 @@ class PersistenceTest(Case):
         limits = resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE)
         resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (10, limits[1]))
         wait_for(lambda: fetch(daemon, "/healthz")[0] == 503)
+        self.assertIn("NOT STORING", daemon.jostle("top", "--count", 1).stdout)
         self.assertEqual(daemon.wire.ask("pause")["error"], "busy")
         resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, limits)
         wait_for(lambda: daemon.call("stats")["disk_ok"])
