@@ -38,12 +38,26 @@ static bool may_bounce(const World *world, Pair pair) {
            world->bodies[pair.b].legs < MAX_BOUNCES;
 }
 
-// Those of two walls count only once there is no more room, since each wall is told of its share.
-static bool are_alike(const ImpactGroup *group, const ImpactPoint *a, const ImpactPoint *b) {
-    Pair own = a->pieces.pair, other = b->pieces.pair;
-    return own.a == other.a &&
-           (own.b == other.b ||
-            (own.b & other.b & SEGMENT_BIT && group->point_count == MAX_IMPACT_POINTS)) &&
+static bool is_full(const ImpactGroup *group) {
+    return group->point_count == MAX_IMPACT_POINTS || group->body_count == MAX_IMPACT_BODIES;
+}
+
+static bool is_still(const World *world, uint32_t side) {
+    return side & SEGMENT_BIT ||
+           (world->bodies[side].flags & BODY_FIXED && vec_is_zero(world->bodies[side].travel) &&
+            world->spins[side].omega == 0);
+}
+
+// Things that stand still count as one only once there is no more room, since each is told of its
+// share.
+static bool count_as_one(const World *world, const ImpactGroup *group, uint32_t a, uint32_t b) {
+    return a == b || (is_full(group) && is_still(world, a) && is_still(world, b));
+}
+
+static bool are_alike(const World *world, const ImpactGroup *group, const ImpactPoint *a,
+                      const ImpactPoint *b) {
+    return count_as_one(world, group, a->pieces.pair.a, b->pieces.pair.a) &&
+           count_as_one(world, group, a->pieces.pair.b, b->pieces.pair.b) &&
            a->material.bounce == b->material.bounce &&
            a->material.friction == b->material.friction &&
            vec_dot(a->normal, b->normal) > SAME_NORMAL_COSINE &&
@@ -52,12 +66,12 @@ static bool are_alike(const ImpactGroup *group, const ImpactPoint *a, const Impa
 
 // A row of like points can do nothing that its two ends cannot. Returns whether the group has such
 // ends on this line through the point. If the point lies beyond one, it takes that one's place.
-static bool extend_row(ImpactGroup *group, const ImpactPoint *point, Vec line) {
+static bool extend_row(const World *world, ImpactGroup *group, const ImpactPoint *point, Vec line) {
     ImpactPoint *first = NULL, *last = NULL;
     double least = INFINITY, most = -INFINITY;
     for (ImpactPoint *other = group->points; other < group->points + group->point_count; other++) {
         Vec offset = vec_sub(other->at, point->at);
-        if (fabs(vec_cross(line, offset)) >= TOUCHING || !are_alike(group, point, other))
+        if (fabs(vec_cross(line, offset)) >= TOUCHING || !are_alike(world, group, point, other))
             continue;
         double along = vec_dot(line, offset);
         first = along < least ? other : first;
@@ -74,12 +88,11 @@ static bool extend_row(ImpactGroup *group, const ImpactPoint *point, Vec line) {
 
 static void add_point(const World *world, ImpactGroup *group, ImpactPoint point) {
     Pair pair = point.pieces.pair;
-    if (group->body_count == MAX_IMPACT_BODIES)
-        return;
-    point.a = place_of(group, pair.a);
-    point.b = place_of(group, pair.b);
-    if (extend_row(group, &point, vec_left(point.normal)) ||
-        extend_row(group, &point, point.normal) || group->point_count == MAX_IMPACT_POINTS)
+    // One that has no place can extend a row only if it is still, and then it is as a wall.
+    point.a = place_of(group, pair.a) % group->body_count;
+    point.b = place_of(group, pair.b) % group->body_count;
+    if (extend_row(world, group, &point, vec_left(point.normal)) ||
+        extend_row(world, group, &point, point.normal) || is_full(group))
         return;
     point.a = add_body(world, group, pair.a);
     point.b = add_body(world, group, pair.b);

@@ -4,7 +4,14 @@
 #include "physics/contact_geometry.h"
 #include "physics/joints.h"
 #include "physics/linkages.h"
+#include "physics/links.h"
 #include "physics/stances.h"
+
+// Past the first, m arm² / I is brought down to the second, which is a square's.
+#define MAX_LEVERAGE 4.0F
+#define STEADY_LEVERAGE 1.5F
+
+#define MAX_SPRING_PHASE 1.4 // rad, in a substep
 
 static const Stance still = {STILL_STANCE};
 
@@ -70,6 +77,7 @@ static void set_geometry(World *world, JointBatch *batch, uint32_t lane, const L
     batch->arm_a_y[lane] = arm_a.y;
     batch->arm_b_x[lane] = arm_b.x;
     batch->arm_b_y[lane] = arm_b.y;
+    batch->has_arms |= (arm_a.x != 0) | (arm_a.y != 0) | (arm_b.x != 0) | (arm_b.y != 0);
     batch->span_x[lane] = (float)span.x;
     batch->span_y[lane] = (float)span.y;
     batch->axis_x[lane] = axis.x;
@@ -80,6 +88,20 @@ static void set_geometry(World *world, JointBatch *batch, uint32_t lane, const L
         batch->angle[lane] =
             (float)(world->spins[link->a].angle -
                     (link->ends[1] ? world->spins[link->b].angle : 0) - def->angle);
+}
+
+// A spring that is stiffer than the iterated links themselves would shake a mesh apart.
+static void soften_spring(const World *world, JointBatch *batch, uint32_t lane, const Link *link) {
+    double response = 0;
+    for (int end = 0; end < 2; end++) {
+        uint32_t mover = link_free_end(world, link, end);
+        if (mover != NO_MOVER)
+            response += link->def->type == LINK_HINGE ? mover_inverse_inertia(world, mover)
+                                                      : world->bodies[mover].inverse_mass;
+    }
+    double most = square(MAX_SPRING_PHASE) / square(world->solver.substep);
+    if (batch->stiffness[lane] * response > most)
+        batch->stiffness[lane] = (float)(most / response);
 }
 
 static void load(World *world, const Link *link) {
@@ -96,6 +118,8 @@ static void load(World *world, const Link *link) {
     batch->b[lane] = body_offset(bodies.b);
     batch->slots |= slots;
     set_geometry(world, batch, lane, link);
+    if (slots & 1U << SLOT_SPRING)
+        soften_spring(world, batch, lane, link);
     EACH_BIT (slot, slots | (batch->family == JOINT_DISTANCE ? 0 : 3))
         batch->impulse[slot][lane] = (float)(link->forces[slot] * solver->kick);
     list_push(&solver->joint_sources, (JointSource){open * BATCH_WIDTH + lane, index});
@@ -110,6 +134,33 @@ void iterated_links_load(World *world, bool substepped) {
             continue;
         for (uint32_t i = 0; i < linkage->link_count; i++)
             load(world, linkage_link(links, linkage, i));
+    }
+}
+
+static bool has_many_links(const World *world, uint32_t mover) {
+    return mover_next_link(world, mover, mover_next_link(world, mover, NULL));
+}
+
+static void steady_spin(World *world, uint32_t offset, float arm_x, float arm_y) {
+    Solver *solver = &world->solver;
+    uint32_t body = body_at_offset(offset);
+    FloatVec *rim = &solver->rims.items[body];
+    float lever2 = (arm_x * arm_x + arm_y * arm_y) * rim->x * rim->x,
+          inverse_mass = solver->motions.items[body].inverse_mass;
+    if (rim->y * lever2 > MAX_LEVERAGE * inverse_mass &&
+        has_many_links(world, solver->movers.items[body]))
+        rim->y = STEADY_LEVERAGE * inverse_mass / lever2;
+}
+
+void iterated_links_steady_spins(World *world) {
+    const Solver *solver = &world->solver;
+    for (const Colour *colour = solver->colours; colour < solver->colours + COLOURS; colour++) {
+        list_each (batch, &colour->joints) {
+            for (uint32_t lane = 0; batch->has_arms && lane < batch->lanes; lane++) {
+                steady_spin(world, batch->a[lane], batch->arm_a_x[lane], batch->arm_a_y[lane]);
+                steady_spin(world, batch->b[lane], batch->arm_b_x[lane], batch->arm_b_y[lane]);
+            }
+        }
     }
 }
 

@@ -36,9 +36,10 @@ typedef struct {
     Column elastic, slack;                       // as an Island's
     Column low, high, motor, strength, stiffness, damping;
     JointFamily family;
-    uint32_t slots; // a bit for each that any lane uses
-    uint32_t lanes; // in use
-    uint32_t unused[BATCH_WIDTH - 3];
+    uint32_t slots;    // a bit for each that any lane uses
+    uint32_t lanes;    // in use
+    uint32_t has_arms; // any lane is tied off centre
+    uint32_t unused[BATCH_WIDTH - 4];
 } JointBatch;
 
 typedef void JointPass(const SolverView *view, JointBatch *batches, uint32_t count);

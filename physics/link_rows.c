@@ -15,18 +15,20 @@
 
 enum { MAX_PIVOTS = 24, FREE_PIVOTS = 6 };
 
-// The speed that a unit impulse on one row gives another.
-static double coupling(const SubstepBody *bodies, const Row *first, const Row *second) {
+// The speed that a unit impulse on one row gives another. `skips` has the first's ends to leave
+// out.
+static double coupling(const SubstepBody *bodies, const Row *first, const Row *second,
+                       const bool skips[2]) {
     const Jacobian *i = &first->jacobian, *j = &second->jacobian;
     double along = vec_dot(i->direction, j->direction), sum = 0;
     const SubstepBody *a = &bodies[first->a], *b = &bodies[first->b];
-    if (first->a == second->a)
+    if (first->a == second->a && !skips[0])
         sum += along * a->inverse_mass + i->lever_a * j->lever_a * a->inverse_inertia;
-    if (first->a == second->b)
+    if (first->a == second->b && !skips[0])
         sum -= along * a->inverse_mass + i->lever_a * j->lever_b * a->inverse_inertia;
-    if (first->b == second->a)
+    if (first->b == second->a && !skips[1])
         sum -= along * b->inverse_mass + i->lever_b * j->lever_a * b->inverse_inertia;
-    if (first->b == second->b)
+    if (first->b == second->b && !skips[1])
         sum += along * b->inverse_mass + i->lever_b * j->lever_b * b->inverse_inertia;
     return sum;
 }
@@ -38,7 +40,7 @@ void link_rows_weigh(World *world, Linkage *linkage) {
         double share =
             linkage->has_loop || row->kind == ROW_MOTOR ? COMPLIANCE_IN_LOOP : COMPLIANCE_IN_TREE;
         share /= linkage->mass * (bodies[row->a].inverse_mass + bodies[row->b].inverse_mass);
-        row->response = coupling(bodies, row, row);
+        row->response = coupling(bodies, row, row, (bool[2]){false});
         row->compliance = row->response * greater(share, LEAST_COMPLIANCE);
     }
     linkage->is_factored = false;
@@ -59,6 +61,40 @@ static bool can_act(const Row *row) {
     return row->low < row->high && row->response > 0;
 }
 
+// The body whose unknown that column of the matrix is. `*part` is 0 or 1 for x or y, and 2 for ω.
+static uint32_t hub_at(const Linkage *linkage, const Row *rows, uint32_t column, uint32_t *part) {
+    uint32_t hub = linkage->hubs.items[(column - linkage->row_count) / HUB_UNKNOWNS];
+    *part = (column - linkage->row_count) % HUB_UNKNOWNS;
+    return hub % 2 ? rows[hub / 2].b : rows[hub / 2].a;
+}
+
+// With J the rows' Jacobian on the hubs and M their masses, the matrix is [A J; Jᵀ −M]. Eliminating
+// the hubs would give A + J M⁻¹ Jᵀ, as if they were ordinary bodies.
+static double entry(const SubstepBody *bodies, const Linkage *linkage, const Row *rows,
+                    const Row *row, uint32_t column) {
+    if (column < linkage->row_count)
+        return rows[column].is_free ? coupling(bodies, row, &rows[column], row->is_on_hub) : 0;
+    uint32_t part, body = hub_at(linkage, rows, column, &part);
+    const Jacobian *j = &row->jacobian;
+    double sign = body == row->a ? 1 : body == row->b ? -1 : 0;
+    if (part < 2)
+        return sign * (part ? j->direction.y : j->direction.x);
+    return bodies[body].inverse_inertia > 0 ? sign * (sign > 0 ? j->lever_a : j->lever_b) : 0;
+}
+
+static void set_hub_masses(const SubstepBody *bodies, Linkage *linkage, const Row *rows,
+                           double *least) {
+    Sparse *matrix = &linkage->matrix;
+    for (uint32_t column = linkage->row_count; column < matrix->size; column++) {
+        uint32_t part;
+        const SubstepBody *body = &bodies[hub_at(linkage, rows, column, &part)];
+        double inverse = part < 2 ? body->inverse_mass : body->inverse_inertia;
+        matrix->diagonal.items[column] = least[column] = inverse > 0 ? -1 / inverse : 0;
+    }
+    for (uint32_t i = matrix->starts.items[linkage->row_count]; i < matrix->values.count; i++)
+        matrix->values.items[i] = 0;
+}
+
 static void factor(World *world, Linkage *linkage) {
     Row *rows = world->links.rows.items + linkage->first_row;
     EACH_ROW_OF (row, &world->links, linkage) {
@@ -70,18 +106,20 @@ static void factor(World *world, Linkage *linkage) {
         return;
     Sparse *matrix = &linkage->matrix;
     double *least = world->substeps.unknowns.items;
-    for (uint32_t column = 0; column < matrix->size; column++) {
+    const SubstepBody *bodies = world->substeps.bodies.items;
+    for (uint32_t column = 0; column < linkage->row_count; column++) {
         const Row *row = &rows[column];
+        double response = row->is_on_hub[0] || row->is_on_hub[1]
+                              ? coupling(bodies, row, row, row->is_on_hub)
+                              : row->response;
         matrix->diagonal.items[column] =
-            row->is_free ? row->response + row->softness + row->compliance : 0;
+            row->is_free ? response + row->softness + row->compliance : 0;
         least[column] = row->is_free ? row->softness + row->compliance : 0;
-        for (uint32_t i = matrix->starts.items[column]; i < matrix->starts.items[column + 1]; i++) {
-            const Row *other = &rows[matrix->rows.items[i]];
-            matrix->values.items[i] = row->is_free && other->is_free
-                                          ? coupling(world->substeps.bodies.items, row, other)
-                                          : 0;
-        }
+        for (uint32_t i = matrix->starts.items[column]; i < matrix->starts.items[column + 1]; i++)
+            matrix->values.items[i] =
+                row->is_free ? entry(bodies, linkage, rows, row, matrix->rows.items[i]) : 0;
     }
+    set_hub_masses(bodies, linkage, rows, least);
     sparse_factor(matrix, least);
     linkage->is_factored = true;
 }
@@ -90,6 +128,8 @@ static void factor(World *world, Linkage *linkage) {
 static void solve_for(World *world, Linkage *linkage, double *changes, Twist *velocities) {
     Row *rows = world->links.rows.items + linkage->first_row;
     const SubstepBody *bodies = world->substeps.bodies.items;
+    for (uint32_t i = linkage->row_count; i < linkage->matrix.size; i++)
+        changes[i] = 0;
     sparse_solve(&linkage->matrix, changes);
     for (uint32_t i = 0; i < linkage->row_count; i++) {
         row_apply(bodies, &rows[i], changes[i], velocities);
@@ -101,7 +141,7 @@ static void solve_for(World *world, Linkage *linkage, double *changes, Twist *ve
 
 static void solve_free_rows(World *world, Linkage *linkage, Twist *velocities) {
     Row *rows = world->links.rows.items + linkage->first_row;
-    list_resize(&world->substeps.unknowns, linkage->row_count);
+    list_resize(&world->substeps.unknowns, linkage->matrix.size);
     double *changes = world->substeps.unknowns.items;
     if (!linkage->is_factored || !linkage->is_plain)
         factor(world, linkage);

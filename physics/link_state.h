@@ -72,7 +72,12 @@ typedef struct {
     double kept;     // the kick's impulse, while another problem is solved
     double factored; // the softness in the matrix, or −1 if the row is left out of it
     bool is_free;    // not held at a bound
+    bool is_on_hub[2];
 } Row;
+
+// All the rows on one mover couple with each other, which on a hub with many links would fill the
+// matrix. So the three parts of a hub's velocity are unknowns too, which come after the rows.
+enum { HUB_UNKNOWNS = 3 };
 
 typedef struct {
     uint32_t first_link, link_count; // in Links.order
@@ -81,6 +86,7 @@ typedef struct {
     bool is_planned; // it has its rows and its matrix, or is known to be a mesh
     bool is_mesh;    // it is too costly to factor, and has no rows
     Sparse matrix;
+    IndexList hubs; // for each, twice the position of a row, plus which of that one's ends it is
 
     // In this tick. Its free movers come together in the solver; there are none if it sleeps.
     uint32_t first_body, body_count;

@@ -6,6 +6,8 @@
 // A linkage is factored if that takes no more steps than this.
 enum { FACTORING_BASE = 150000, FACTORING_PER_ROW = 400 };
 
+enum { MAX_ROWS_OFF_HUB = 36 };
+
 // The bounds of a stout linkage.
 enum { MAX_STOUT_LINKS = 16, MAX_STOUT_MASS_RATIO = 10 };
 
@@ -15,21 +17,43 @@ static int compare_pairs(const void *a, const void *b) {
                                  : compare_indices(&first->b, &second->b);
 }
 
-// Two rows are neighbours if they act on the same free mover. Returns false if that is too many.
-static bool find_neighbours(const PairList *ends, uint64_t budget, IndexList *neighbours) {
+// Two rows are neighbours if they act on the same free mover, unless that is a hub, whose unknowns
+// they then have as neighbours. `ends` has each mover with twice a row, plus the end. Returns false
+// if there are too many.
+static bool find_neighbours(const PairList *ends, uint64_t budget, Row *rows, uint32_t row_count,
+                            IndexList *neighbours, IndexList *hubs) {
     uint64_t entries = 0;
     for (uint32_t first = 0, end = 0; first < ends->count; first = end) {
         while (end < ends->count && ends->items[end].a == ends->items[first].a)
             end++;
-        entries += (uint64_t)(end - first) * (end - first);
+        bool is_hub = end - first > MAX_ROWS_OFF_HUB;
+        entries += (uint64_t)(end - first) * (is_hub ? HUB_UNKNOWNS : end - first);
         if (entries > budget)
             return false;
-        for (uint32_t i = first; i < end; i++)
-            for (uint32_t j = first; j < end; j++)
+        for (uint32_t i = first; i < end; i++) {
+            uint32_t row = ends->items[i].b / 2;
+            rows[row].is_on_hub[ends->items[i].b % 2] = is_hub;
+            for (uint32_t j = 0; is_hub && j < HUB_UNKNOWNS; j++)
+                list_push(&neighbours[row], row_count + HUB_UNKNOWNS * hubs->count + j);
+            for (uint32_t j = first; !is_hub && j < end; j++)
                 if (i != j)
-                    list_push(&neighbours[ends->items[i].b], ends->items[j].b);
+                    list_push(&neighbours[row], ends->items[j].b / 2);
+        }
+        if (is_hub)
+            list_push(hubs, ends->items[first].b);
     }
     return true;
+}
+
+static void put_in_order(Links *links, Linkage *linkage, const Row *rows, const uint32_t *order) {
+    uint32_t *places = memory_zeroed(linkage->row_count, sizeof *places);
+    for (uint32_t row = 0; row < linkage->row_count; row++) {
+        list_push(&links->rows, rows[order[row]]);
+        places[order[row]] = row;
+    }
+    list_each (hub, &linkage->hubs)
+        *hub = 2 * places[*hub / 2] + *hub % 2;
+    free(places);
 }
 
 // Gives it its rows, in the order in which they are best eliminated, unless it is a mesh.
@@ -37,32 +61,36 @@ static void plan_factoring(World *world, Linkage *linkage) {
     Links *links = &world->links;
     Row *rows = memory_resize(NULL, (size_t)linkage->link_count * MAX_LINK_ROWS, sizeof *rows);
     uint32_t count = 0;
-    PairList ends = {0}; // a mover, and a row
+    PairList ends = {0};
     for (uint32_t i = 0; i < linkage->link_count; i++) {
         const Link *link = linkage_link(links, linkage, i);
         for (uint32_t left = joint_rows(link->def, rows + count); left; left--, count++) {
             rows[count].link = (uint32_t)(link - links->list.items);
+            rows[count].is_on_hub[0] = rows[count].is_on_hub[1] = false;
             for (int end = 0; end < 2; end++)
                 if (link_free_end(world, link, end) != NO_MOVER)
-                    list_push(&ends, (Pair){link_free_end(world, link, end), count});
+                    list_push(&ends, (Pair){link_free_end(world, link, end), 2 * count + end});
         }
     }
     list_sort(&ends, compare_pairs);
 
     uint64_t budget = FACTORING_BASE + (uint64_t)FACTORING_PER_ROW * count;
-    IndexList *neighbours = memory_zeroed(count, sizeof *neighbours);
-    uint32_t *order = memory_zeroed(count, sizeof *order);
-    linkage->is_mesh = !find_neighbours(&ends, budget / 8, neighbours);
+    uint32_t most = count + HUB_UNKNOWNS * (ends.count / MAX_ROWS_OFF_HUB);
+    IndexList *neighbours = memory_zeroed(most, sizeof *neighbours);
+    uint32_t *order = memory_zeroed(most, sizeof *order);
+    linkage->is_mesh = !find_neighbours(&ends, budget / 8, rows, count, neighbours, &linkage->hubs);
     for (uint32_t row = 0; row < count; row++)
         indices_sort_uniquely(&neighbours[row]);
     linkage->is_mesh =
-        linkage->is_mesh || !sparse_analyse(&linkage->matrix, neighbours, count, budget, order);
+        linkage->is_mesh ||
+        !sparse_analyse(&linkage->matrix, neighbours, count + HUB_UNKNOWNS * linkage->hubs.count,
+                        count, budget, order);
     linkage->is_planned = true;
     linkage->first_row = links->rows.count;
     linkage->row_count = linkage->is_mesh ? 0 : count;
-    for (uint32_t row = 0; row < linkage->row_count; row++)
-        list_push(&links->rows, rows[order[row]]);
-    for (uint32_t row = 0; row < count; row++)
+    if (!linkage->is_mesh)
+        put_in_order(links, linkage, rows, order);
+    for (uint32_t row = 0; row < most; row++)
         list_free(&neighbours[row]);
     free(rows);
     free(order);
@@ -174,8 +202,10 @@ void linkages_find_awake(World *world) {
 }
 
 void linkages_free(Links *links) {
-    list_each (linkage, &links->linkages)
+    list_each (linkage, &links->linkages) {
         sparse_free(&linkage->matrix);
+        list_free(&linkage->hubs);
+    }
     list_free(&links->linkages);
     list_free(&links->order);
     list_free(&links->rows);

@@ -98,16 +98,23 @@ INLINE TouchKey key_of(const World *world, const Sorting *own, uint32_t lane) {
     return touch_key_in_order(world, source->pair, source->pieces);
 }
 
+// The solver would stop them one after another, and so give a flat landing a spin.
+static bool has_many_pieces(const World *world, Pair pair) {
+    return mover_piece_count(world, pair.a) > 1 ||
+           (!(pair.b & SEGMENT_BIT) && mover_piece_count(world, pair.b) > 1);
+}
+
 // Whether a point is left to the solver. One that would bounce is not, nor one that the turning of
 // the two may make bounce within the tick.
 static bool is_lasting(const World *world, const Sorting *own, uint32_t lane, uint32_t point,
                        double rest_speed) {
+    Pair pair = own->batch->sources[lane].pair;
     double closing = ASSESSED(closing[point]), separation = MANIFOLD(separation[point]),
            extent = MANIFOLD(extent), reach = lesser(rest_speed * world->tick, extent) + TOUCHING;
     if (ASSESSED(bounce) == 0)
         return separation < reach + CONTACT_MARGIN * extent &&
                (closing <= rest_speed ||
-                is_gentle(world, own->batch->sources[lane].pair, closing, extent));
+                (is_gentle(world, pair, closing, extent) && !has_many_pieces(world, pair)));
     if (rest_speed == 0 && separation > -CONTACT_MARGIN * extent) {
         const Stance *a = own->batch->pairs.stances[0][lane],
                      *b = own->batch->pairs.stances[1][lane];

@@ -17,7 +17,9 @@ static void enter(World *world, Island *account, uint32_t body) {
     const Body *own = &world->bodies[mover];
     const ForceTerms *terms = &world->terms[mover];
     const Rigid *rigid = &world->rigids[mover];
-    account->is_driven |= solver->acted_on.items[body] || terms->resisted ||
+    bool is_steadied =
+        solver->rims.items[body].y < 0.999 * rigid->inverse_inertia * square(own->radius);
+    account->is_driven |= solver->acted_on.items[body] || is_steadied || terms->resisted ||
                           terms->max_speed < MAX_SPEED || own->flags & BODY_PLACED;
     if (account->is_driven)
         return;

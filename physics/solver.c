@@ -89,6 +89,7 @@ static void lay_out_runs(Solver *solver, const KeptContacts *kept) {
 void solver_load(World *world, bool with_forces) {
     lay_out_runs(&world->solver, with_forces ? &world->kept : NULL);
     solver_bodies_load(world, with_forces);
+    iterated_links_steady_spins(world);
 }
 
 // A contact acts as a spring of angular frequency ω and damping ratio ζ, integrated by implicit

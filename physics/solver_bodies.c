@@ -36,6 +36,8 @@ INLINE Quad start_motion(const World *world, size_t mover) {
 
 // Loading
 
+#define RESTING_TRACE 0.05F // of what the floor takes in a kick
+
 static void load_grip(World *world, uint32_t index) {
     Solver *solver = &world->solver;
     if (!solver->grips.count)
@@ -48,9 +50,11 @@ static void load_grip(World *world, uint32_t index) {
     Quad kick = (Quad){1, 1, (float)lever, 0} * (float)solver->kick;
     grip->limit = grip->kinetic_limit = kick * world->terms[mover].floor;
     grip->static_limit = kick * world->terms[mover].floor_static;
-    if (vec_is_zero(body->velocity))
+    // Links have the last word, and leave a trace of motion.
+    Quad trace = grip->static_limit * (body->flags & BODY_LINKED ? RESTING_TRACE : 0);
+    if (vec_length(body->velocity) <= trace[0])
         grip->limit[0] = grip->limit[1] = grip->static_limit[0];
-    if (solver->motions.items[index].rim == 0)
+    if (fabsf(solver->motions.items[index].rim) <= trace[2])
         grip->limit[2] = grip->static_limit[2];
     FloatVec impulse = world->inputs[mover].floor_impulse;
     if (body->flags & BODY_WAS_CONSTRAINED)

@@ -27,8 +27,9 @@ static uint32_t take_row(Degrees *degrees, const IndexList *neighbours, const ui
     }
 }
 
-// Eliminating `gone` makes its other neighbours those of `row`.
-static void absorb(IndexList *neighbours, uint32_t row, uint32_t gone, IndexList *merged) {
+// Eliminating `gone` makes its other neighbours, from `first` on, those of `row`.
+static void absorb(IndexList *neighbours, uint32_t row, uint32_t gone, uint32_t first,
+                   IndexList *merged) {
     const IndexList *a = &neighbours[row], *b = &neighbours[gone];
     merged->count = 0;
     for (uint32_t i = 0, j = 0; i < a->count || j < b->count;) {
@@ -37,7 +38,7 @@ static void absorb(IndexList *neighbours, uint32_t row, uint32_t gone, IndexList
                  next = from_a < from_b ? from_a : from_b;
         i += from_a == next;
         j += from_b == next;
-        if (next != row && next != gone)
+        if (next != row && next != gone && next >= first)
             list_push(merged, next);
     }
     IndexList old = *a;
@@ -62,21 +63,23 @@ static void lay_out(Sparse *matrix, IndexList *neighbours, const uint32_t *order
     list_resize(&matrix->diagonal, matrix->size);
 }
 
-bool sparse_analyse(Sparse *matrix, IndexList *neighbours, uint32_t size, uint64_t budget,
-                    uint32_t *order) {
+bool sparse_analyse(Sparse *matrix, IndexList *neighbours, uint32_t size, uint32_t border,
+                    uint64_t budget, uint32_t *order) {
     uint32_t *places = memory_zeroed(size, sizeof *places);
     Degrees degrees = {0};
     IndexList merged = {0};
     uint64_t work = 0;
-    for (uint32_t row = 0; row < size; row++)
+    for (uint32_t row = 0; row < border; row++)
         file_row(&degrees, row, neighbours[row].count);
     for (uint32_t column = 0; column < size && work <= budget; column++) {
-        uint32_t gone = order[column] = take_row(&degrees, neighbours, places);
+        uint32_t gone = order[column] =
+            column < border ? take_row(&degrees, neighbours, places) : column;
         places[gone] = column + 1;
         work += (uint64_t)neighbours[gone].count * neighbours[gone].count;
         list_each (row, &neighbours[gone]) {
-            absorb(neighbours, *row, gone, &merged);
-            file_row(&degrees, *row, neighbours[*row].count);
+            absorb(neighbours, *row, gone, *row < border ? 0 : border, &merged);
+            if (*row < border)
+                file_row(&degrees, *row, neighbours[*row].count);
         }
     }
     *matrix = (Sparse){.size = size};
@@ -94,8 +97,10 @@ void sparse_factor(Sparse *matrix, const double *least) {
     const uint32_t *starts = matrix->starts.items, *rows = matrix->rows.items;
     double *values = matrix->values.items, *diagonal = matrix->diagonal.items;
     for (uint32_t column = 0; column < matrix->size; column++) {
-        double pivot = diagonal[column] > least[column] ? diagonal[column] : least[column],
-               inverse = pivot > 0 ? 1 / pivot : 0;
+        bool is_clear =
+            least[column] < 0 ? diagonal[column] < least[column] : diagonal[column] > least[column];
+        double pivot = is_clear ? diagonal[column] : least[column],
+               inverse = pivot != 0 ? 1 / pivot : 0;
         diagonal[column] = inverse;
         for (uint32_t i = starts[column], end = starts[column + 1]; i < end; i++) {
             double factor = values[i] * inverse;

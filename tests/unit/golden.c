@@ -7,9 +7,9 @@
 #include "server/scene/world_hash.h"
 #include "tests/unit/random_world.h"
 
-#define GOLDEN_HASH 0x55aeea89017f4b14U
-#define RIGID_HASH 0x745335763e177bedU
-#define THRONG_HASH 0xfd4ed268b25112ceU
+#define GOLDEN_HASH 0xbadce7ae8e69e6e4U
+#define RIGID_HASH 0xa2febd550b66368eU
+#define THRONG_HASH 0xa7fa1c7665b9a00cU
 
 // Forecasts are part of the wire format, so this one must never move.
 #define FORECAST_HASH 0x745add2ae6556f2dU

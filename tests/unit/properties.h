@@ -13,10 +13,10 @@ typedef struct {
     Vec momentum;
     double angular_momentum; // about the centre of the world
     double kinetic, energy;  // the second includes gravity's and the springs'
-} Totals;
+} WorldTotals;
 
-static inline Totals totals_of(const World *world) {
-    Totals totals = {0};
+static inline WorldTotals totals_of(const World *world) {
+    WorldTotals totals = {0};
     MoverState mover;
     BodyDef body;
     Vec centre = vec_scale(world_def(world)->size, 0.5);

@@ -175,20 +175,23 @@ static inline void add_throng(World *world, Random *random, Vec corner, BodyDef 
         compound_release(shapes[i]);
 }
 
-// So many links on one mover make its linkage a mesh. The spokes are light, and touch nothing.
-static inline void add_spokes(World *world, uint32_t hub) {
-    BodyDef centre, spoke = body_defaults();
-    world_get_mover(world, hub, &centre);
-    spoke.at = centre.at;
-    spoke.velocity = centre.velocity;
-    spoke.mass = centre.mass / 1000;
-    spoke.filter.hits = 0;
+// Knots that are each tied to every other make a mover's linkage a mesh. They are light, and touch
+// nothing.
+static inline void add_tangle(World *world, uint32_t mover) {
+    BodyDef centre, knot = body_defaults();
+    world_get_mover(world, mover, &centre);
+    knot.at = centre.at;
+    knot.velocity = centre.velocity;
+    knot.mass = centre.mass / 100;
+    knot.filter.hits = 0;
     LinkDef link = LINK_DEFAULTS;
     link.type = LINK_HINGE;
-    link.b = hub;
-    for (int i = 0; i < 110; i++) {
-        world_add_mover(world, link.a = world_mover_count(world) + 1, &spoke);
-        world_put_link(world, &link);
+    for (uint32_t first = world_mover_count(world) + 1, id = first; id < first + 12; id++) {
+        world_add_mover(world, link.a = id, &knot);
+        for (uint32_t other = first; other < id + (id == first); other++) {
+            link.b = id == first ? mover : other;
+            world_put_link(world, &link);
+        }
     }
 }
 
@@ -218,7 +221,7 @@ static inline World *throng_world(uint64_t seed, WorldOptions options) {
         link.strength = 20;
         world_put_link(world, &link);
     }
-    add_spokes(world, 400);
+    add_tangle(world, 400);
     body.at = (Vec){34, 26};
     world_add_mover(world, world_mover_count(world) + 1, &body);
     LinkDef rod = LINK_DEFAULTS;

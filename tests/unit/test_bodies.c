@@ -221,16 +221,20 @@ TEST(a_flat_bounce_gives_no_spin) {
 
 // Each strikes at far more points than an impact has room for.
 TEST(nor_does_a_flat_bounce_at_many_points) {
-    Buffer comb = {0}, tiles = {0};
+    Buffer comb = {0}, tiles = {0}, pegs = {0};
     for (int i = 0; i < 32; i++)
         buffer_printf(&comb, "{box: [1, 0.05], at: [0, %g]}, ", (i - 15.5) / 8);
     for (int i = 0; i < 80; i++)
         buffer_printf(&tiles, "{points: [[95, %g], [95, %g]]}, ", 28 + i / 20.0, 28.05 + i / 20.0);
+    for (int i = 0; i < 40; i++)
+        buffer_printf(&pegs, "{at: [95, %g], radius: 0.04, fixed: true, " IDEAL "}, ",
+                      28.05 + i / 10.0);
     const char *const cases[][3] = {{buffer_text(&comb), "", ""},
                                     {buffer_text(&comb), "",
                                      "{shape: {box: [1, 9]}, at: [96, 30], "
                                      "fixed: true, " IDEAL "}"},
-                                    {"{box: [1, 4]}", buffer_text(&tiles), ""}};
+                                    {"{box: [1, 4]}", buffer_text(&tiles), ""},
+                                    {"{box: [1, 4]}", "", buffer_text(&pegs)}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         open_paused("{movers: [{shape: [%s], at: [90, 30], velocity: [10, 0], " IDEAL
                     "}, %s], walls: [%s]}",
@@ -241,6 +245,17 @@ TEST(nor_does_a_flat_bounce_at_many_points) {
     }
     list_free(&comb);
     list_free(&tiles);
+    list_free(&pegs);
+}
+
+TEST(a_shape_of_many_parts_lands_dead_and_tells_its_whole_impulse) {
+    open_paused("{movers: [{at: [50, 0.6], velocity: [0, -1], mass: 2, bounce: 0, shape: ["
+                "{box: [1, 1], at: [-2, 0]}, {box: [1, 1], at: [-1, 0]}, {box: [1, 1]}, "
+                "{box: [1, 1], at: [1, 0]}, {box: [1, 1], at: [2, 0]}]}]}");
+    json_t *events = json_object_get(call("{op: step, ticks: 20, events: [contact]}"), "events");
+    assert_near(see("1").speed, 0, 1e-4);
+    assert_near(see("1").omega, 0, 1e-4);
+    assert_near(json_number_at(json_array_get(events, 0), "impulse"), 2, 0.01);
 }
 
 TEST(a_ball_strikes_a_bat_off_centre) {
@@ -423,6 +438,7 @@ int main(void) {
         CASE(a_crate_slides_over_the_seams_of_tiles),
         CASE(a_flat_bounce_gives_no_spin),
         CASE(nor_does_a_flat_bounce_at_many_points),
+        CASE(a_shape_of_many_parts_lands_dead_and_tells_its_whole_impulse),
         CASE(a_ball_strikes_a_bat_off_centre),
         CASE(nothing_fast_gets_through),
         CASE(a_cup_holds_a_ball),

@@ -1,6 +1,7 @@
 // What takes the quick ways: the wide narrow phase, a busy world's speculative contacts, and links
 // that are solved by iteration.
 #include "physics/kernels.h"
+#include "physics/state.h"
 #include "server/scene/world_hash.h"
 #include "tests/unit/properties.h"
 #include "tests/unit/support.h"
@@ -104,11 +105,11 @@ TEST(a_throng_keeps_its_momenta_and_makes_no_energy) {
     EACH_SEED (random, 4) {
         World *world = empty_world(2000, 60);
         add_throng(world, &random, (Vec){990, 990}, dull_material(&random), 10);
-        Totals start = totals_of(world);
+        WorldTotals start = totals_of(world);
         double carried = sqrt(2 * 1.75 * THRONG * start.kinetic);
         for (int tick = 0; tick < 90; tick++) {
             step(world, 1);
-            Totals now = totals_of(world);
+            WorldTotals now = totals_of(world);
             assert_true(now.energy < start.energy * (1 + 1e-5));
             assert_same_vec(now.momentum, start.momentum, 1e-6 * carried);
             assert_near(now.angular_momentum, start.angular_momentum, 1e-4 * carried * 10);
@@ -265,7 +266,7 @@ static World *hanging_world(uint64_t seed, bool is_mesh, uint32_t *id) {
     world_put_link(world, &weld);
     *id = world_put_link(world, &link);
     if (is_mesh)
-        add_spokes(world, 1);
+        add_tangle(world, 1);
     return world;
 }
 
@@ -284,6 +285,7 @@ TEST(every_link_of_a_mesh_acts_as_it_does_when_factored) {
             assert_near(mover_of(mesh, 2).angle, mover_of(exact, 2).angle, 0.1);
         }
         assert_same_vec(impulses[1], impulses[0], 0.2);
+        assert_true(mesh->links.linkages.items[0].is_mesh);
         world_destroy(exact);
         world_destroy(mesh);
     }
@@ -357,9 +359,97 @@ TEST(an_undamped_mesh_keeps_its_energy) {
         bool hangs = kind & 2;
         World *world = sheet_world(hangs ? LINK_SPRING : LINK_ROD, spacing, hangs, 30 * spacing);
         step(world, 30);
-        Totals start = totals_of(world);
+        WorldTotals start = totals_of(world);
         step(world, 300);
         assert_near(totals_of(world).energy, start.energy, 0.005 * start.kinetic);
+        world_destroy(world);
+    }
+}
+
+static double top_speed(World *world) {
+    double most = 0;
+    for (uint32_t id = 1; id <= world_mover_count(world); id++)
+        most = greater(most, vec_length(mover_of(world, id).velocity));
+    return most;
+}
+
+// Small discs, 1 m apart, that stand out from a wall. A fall of 1 m would give 4.4 m/s.
+TEST(a_mesh_of_small_discs_or_stiff_springs_does_not_shake_apart) {
+    enum { SIDE = 22 };
+
+    const LinkType types[] = {LINK_WELD, LINK_HINGE, LINK_SPRING};
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        World *world = empty_world(200, 60);
+        add_gravity(world);
+        BodyDef knot = body_defaults();
+        knot.radius = 0.05;
+        knot.spin = true;
+        for (uint32_t id = 1; id <= SIDE * SIDE; id++) {
+            uint32_t row = (id - 1) / SIDE, column = (id - 1) % SIDE;
+            knot.at = (Vec){60 + column, 100 + row};
+            knot.fixed = !column;
+            world_add_mover(world, id, &knot);
+            for (int way = 1; way <= (types[i] == LINK_SPRING ? 3 : 2); way++) {
+                Vec back = {way & 1, way >> 1};
+                LinkDef link = LINK_DEFAULTS;
+                link.type = types[i];
+                link.a = id;
+                link.b = id - (way & 1) - SIDE * (way >> 1);
+                link.point_b = vec_scale(back, types[i] == LINK_SPRING ? 0 : 0.5);
+                link.point_a = vec_scale(link.point_b, -1);
+                link.stiffness = types[i] == LINK_SPRING ? 1e6 : UNSET;
+                if (back.x <= column && back.y <= row)
+                    world_put_link(world, &link);
+            }
+        }
+        for (int look = 0; look < 20; look++) {
+            step(world, 15);
+            assert_between(top_speed(world), 0, 4);
+        }
+        assert_true(world->links.linkages.items[0].is_mesh);
+        world_destroy(world);
+    }
+}
+
+// Hubs
+
+// Two hubs on a rod, with a hundred spokes each that whirl round them.
+TEST(hubs_with_many_links_keep_their_energy_and_their_lengths) {
+    const LinkType types[] = {LINK_ROD, LINK_WELD, LINK_HINGE};
+    for (uint64_t seed = 0; seed < 12; seed++) {
+        Random random = {seed};
+        World *world = empty_world(200, 60);
+        BodyDef body = body_defaults();
+        body.filter.hits = 0;
+        body.spin = seed % 4;
+        for (uint32_t hub = 1; hub <= 2; hub++) {
+            body.at = (Vec){90 + 10 * hub, 100};
+            body.mass = random_between(&random, 0.1, 100);
+            world_add_mover(world, hub, &body);
+        }
+        add_link(world, LINK_ROD, 1, 2, UNSET, UNSET);
+        body.spin = true;
+        body.radius = 0.05;
+        for (uint32_t id = 3; id < 200; id++) {
+            LinkDef link = LINK_DEFAULTS;
+            link.type = types[seed % 3];
+            link.a = id;
+            link.b = 1 + id % 2;
+            Vec arm = vec_scale(vec_at_angle(id), 4);
+            link.point_a = link.type == LINK_ROD ? (Vec){0, 0} : vec_scale(arm, -1);
+            body.at = vec_add(mover_of(world, link.b).at, arm);
+            body.velocity = vec_left(arm);
+            body.mass = random_between(&random, 0.5, 2);
+            world_add_mover(world, id, &body);
+            world_put_link(world, &link);
+        }
+        step(world, 5);
+        WorldTotals start = totals_of(world);
+        step(world, 60);
+        assert_near(totals_of(world).energy, start.energy, 0.002 * start.kinetic);
+        for (uint32_t id = 3; id < 200; id++)
+            assert_near(vec_distance(mover_of(world, id).at, mover_of(world, 1 + id % 2).at), 4,
+                        1e-4);
         world_destroy(world);
     }
 }
@@ -392,6 +482,8 @@ int main(void) {
         CASE(a_mesh_bears_a_linkage_that_rests_on_it),
         CASE(an_undamped_mesh_keeps_its_energy),
 
+        CASE(a_mesh_of_small_discs_or_stiff_springs_does_not_shake_apart),
+        CASE(hubs_with_many_links_keep_their_energy_and_their_lengths),
         CASE(a_busy_world_goes_on_bit_for_bit_from_its_image_on_another_path),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -177,6 +177,30 @@ TEST(a_damped_spring_follows_its_formula) {
     assert_between(oscillator_error(14 * PI, 0), 0, 0.003 * 14 * 2 * PI);
 }
 
+TEST(linked_movers_share_the_floors_static_friction) {
+    const char *const types[] = {"weld", "rod", "rope"};
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        for (int gives = 0; gives < 2; gives++) {
+            open_paused("{floor: 0.2, floor_static: 0.5, movers: [{at: [50, 30]}, {at: [48, 30]}], "
+                        "links: [{type: %s, a: 1, b: 2}]}",
+                        types[i]);
+            call("{op: push, mover: 1, force: [%g, 0], for: 9}", gives ? 10.2 : 9.4);
+            run_for(2);
+            assert_near(see("2").speed, gives ? 10.2 - 2 * 0.2 * 9.8 : 0, 0.05);
+        }
+    }
+}
+
+TEST(linked_movers_level_off_as_free_ones_do) {
+    for (int damping = 5; damping <= 500; damping *= 10) {
+        open_paused("{" EARTH "movers: [{at: [50, 50], damping: %d}, {at: [48, 50], damping: %d}], "
+                    "links: [{type: rod, a: 1, b: 2}]}",
+                    damping, damping);
+        run_for(3);
+        assert_near(see("1").velocity.y * damping, -9.8, 0.01);
+    }
+}
+
 TEST(a_torsion_spring_has_its_period) {
     open_paused("{movers: [{at: [50, 30], spin: true, inertia: 2, omega: 1}], links: [{name: pin, "
                 "type: hinge, a: 1, b: [50, 30], stiffness: %.9f}]}",
@@ -315,6 +339,8 @@ int main(void) {
         CASE(a_motor_lifts_what_it_can),
         CASE(a_cart_goes_at_the_speed_of_its_wheels_rims),
         CASE(a_damped_spring_follows_its_formula),
+        CASE(linked_movers_share_the_floors_static_friction),
+        CASE(linked_movers_level_off_as_free_ones_do),
         CASE(a_torsion_spring_has_its_period),
         CASE(a_bead_slides_down_its_rail),
         CASE(a_welded_beam_is_stiff),

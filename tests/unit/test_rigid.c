@@ -54,13 +54,13 @@ static Drift run_and_destroy(World *world, int ticks, double size) {
     }
     // The first tick takes out the velocities that the links forbid.
     step(world, 1);
-    Totals start = totals_of(world);
+    WorldTotals start = totals_of(world);
     Drift drift = {0};
     double kinetic =
         greater(start.kinetic, mass * vec_length(world_def(world)->medium.gravity) * size / 10);
     while (ticks--) {
         step(world, 1);
-        Totals now = totals_of(world);
+        WorldTotals now = totals_of(world);
         assert_true(isfinite(now.energy));
         kinetic = greater(kinetic, now.kinetic);
         drift = (Drift){
@@ -117,7 +117,7 @@ TEST(a_linkage_of_any_masses_keeps_its_lengths_and_gets_its_energy_back) {
         int short_ticks = 0;
         for (int tick = 0; tick < 300; tick++) {
             step(world, 1);
-            Totals now = totals_of(world);
+            WorldTotals now = totals_of(world);
             kinetic = greater(kinetic, now.kinetic);
             assert_true(now.energy < start + 1e-4 * kinetic);
             short_ticks += now.energy < start - 2e-3 * kinetic;
