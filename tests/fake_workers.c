@@ -4,19 +4,26 @@
 
 // It runs when a thread takes it, and is kept from the service until it is done.
 static void run(FakeWorkers *fake, HeldJob *held) {
-    const char *name = ((const HostedRoom *)held->job)->name, *prefix = fake->slow_prefix;
-    bool is_slow = prefix && strncmp(name, prefix, strlen(prefix)) == 0;
+    HostedRoom *hosted = (HostedRoom *)held->job;
+    const char *prefix = fake->slow_prefix;
+    bool is_slow = prefix && strncmp(hosted->name, prefix, strlen(prefix)) == 0 &&
+                   hosted->summary.tick % fake->slow_every == 0;
     Micros now = *fake->now, reading_takes = *fake->reading_takes;
-    *fake->reading_takes = is_slow ? 30 * MILLISECOND : reading_takes;
+    *fake->reading_takes = is_slow ? 3 * fake->slow_turn / 100 : reading_takes;
     job_run(held->job);
+    hosted->took = is_slow ? fake->slow_turn : hosted->took;
     *fake->now = now;
     *fake->reading_takes = reading_takes;
-    held->done =
-        now + (is_slow ? SECOND : random_below(&fake->random, (uint32_t)fake->longest + 1));
+    held->done = now + (is_slow ? fake->slow_turn
+                                : random_below(&fake->random, (uint32_t)fake->longest + 1));
 }
 
 static void start(Workers *workers, Job *job) {
-    list_push(&((FakeWorkers *)workers)->jobs, (HeldJob){job, 0});
+    FakeWorkers *fake = (FakeWorkers *)workers;
+    uint32_t position = fake->jobs.count;
+    while (position > workers->count && fake->jobs.items[position - 1].job->rank > job->rank)
+        position--;
+    list_insert(&fake->jobs, position, (HeldJob){job, 0});
 }
 
 static Job *take_done(Workers *workers, bool waits) {

@@ -14,7 +14,9 @@ typedef struct {
     Workers workers;             // first, so that its calls can find the rest
     Micros *now, *reading_takes; // the rig's
     Micros longest;              // that a job takes
-    const char *slow_prefix;     // a job of a room whose name begins so takes a second
+    const char *slow_prefix;     // of the names of the rooms that are slow
+    Micros slow_turn;            // what a job of theirs takes
+    uint32_t slow_every;         // ticks; at the others it is quick
     Random random;
     LIST(HeldJob) jobs;
 } FakeWorkers;

@@ -102,8 +102,8 @@ bool rig_start(Rig *rig, Error *error) {
 }
 
 void rig_use_threads(Rig *rig, uint32_t count, Micros longest, uint64_t seed) {
-    rig->threads = (FakeWorkers){fake_workers(count), &rig->now, &rig->reading_takes, longest,
-                                 .random = {seed}};
+    rig->threads = (FakeWorkers){fake_workers(count), &rig->now,       &rig->reading_takes, longest,
+                                 .slow_turn = SECOND, .slow_every = 1, .random = {seed}};
     service_set_workers(rig->service, &rig->threads.workers);
 }
 

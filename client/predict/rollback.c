@@ -106,10 +106,24 @@ static uint8_t *state_of(const Rollback *rollback, const Neighbour *mover) {
     return &rollback->states.items[mover - rollback->movers.items];
 }
 
-static void note_holds(Rollback *rollback, const Model *model, const LoggedInput *input) {
+// Whether the snapshot may be telling of a force of the player's. The daemon can end one.
+static bool may_be_told(const Model *model, const Neighbour *mover, const HeldInput *hold) {
+    const Drive *drive = list_find_id(&model->drives, mover->id);
+    const Traits *traits = mover->traits;
+    uint32_t player = model->context.player;
+    for (uint32_t i = 0; drive && i < drive->count; i++)
+        if (drive->forces[i].player == player || drive->forces[i].kind == TOLD_SUM)
+            return true;
+    return traits->owner == player && hold->kind == HOLD_PUSH &&
+           ((drive && (drive->stick[0] || drive->stick[1])) ||
+            vec_length(hold->value) < traits->max_force / STICK_UNITS);
+}
+
+static void note_holds(Rollback *rollback, const Model *model, const LoggedInput *input,
+                       bool is_confirmed) {
     for (uint32_t i = 0; i < input->count; i++) {
         const Neighbour *mover = find_target(rollback, model, &input->holds[i]);
-        if (mover)
+        if (mover && (!is_confirmed || may_be_told(model, mover, &input->holds[i])))
             *state_of(rollback, mover) |= 1 << input->holds[i].kind;
     }
 }
@@ -133,7 +147,7 @@ static const LoggedInput *take_due_inputs(Rollback *rollback, const Model *model
     for (uint32_t *taken = &rollback->inputs_taken;
          *taken < inputs->count && inputs->items[*taken].tick <= rollback->tick; ++*taken) {
         const LoggedInput *input = &inputs->items[*taken];
-        note_holds(rollback, model, input);
+        note_holds(rollback, model, input, false);
         make_moves(rollback, model, input, input->buttons & ~(*taken ? input[-1].buttons : 0));
     }
     return rollback->inputs_taken ? &inputs->items[rollback->inputs_taken - 1] : NULL;
@@ -279,7 +293,7 @@ void rollback_restart(Rollback *rollback, const Model *model, const InputLog *in
     memcpy(rollback->ready, model->ready, sizeof rollback->ready);
     rollback->inputs_taken = confirmed_input(model, inputs) != NULL;
     if (rollback->inputs_taken)
-        note_holds(rollback, model, &inputs->items[0]);
+        note_holds(rollback, model, &inputs->items[0], true);
     record(rollback);
 }
 

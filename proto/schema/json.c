@@ -149,6 +149,24 @@ size_t json_written_size(const json_t *value) {
     return size;
 }
 
+size_t json_memory(const json_t *value) {
+    // Jansson's own, with malloc's.
+    enum { SCALAR = 32, STRING = 80, ARRAY = 128, ITEM = 12, OBJECT = 224, MEMBER = 96 };
+
+    size_t bytes = json_is_array(value)    ? ARRAY
+                   : json_is_object(value) ? OBJECT
+                   : json_is_string(value) ? STRING + json_string_length(value)
+                   : json_is_number(value) ? SCALAR
+                                           : 0;
+    for (size_t i = 0; i < json_array_size(value); i++)
+        bytes += ITEM + json_memory(json_array_get(value, i));
+    const char *key;
+    json_t *member;
+    json_object_foreach ((json_t *)value, key, member)
+        bytes += MEMBER + strlen(key) + json_memory(member);
+    return bytes;
+}
+
 json_t *json_of_vec(Vec v) {
     return json_pack("[ff]", v.x, v.y);
 }

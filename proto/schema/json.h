@@ -25,6 +25,8 @@ void json_write_sized(Buffer *out, const json_t *value);
 json_t *json_read_sized(Reader *in);
 
 size_t json_written_size(const json_t *value);
+// About what it takes of the heap, which can be fifty times its text. `value` may be NULL.
+size_t json_memory(const json_t *value);
 
 // The start of a value's text, for a message. Returns `text`.
 const char *json_describe(const json_t *value, char *text, size_t size);

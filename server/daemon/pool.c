@@ -3,7 +3,6 @@
 // Waking the loop costs more than an idle room's turn.
 enum { LONG_QUEUE = 8 };
 
-// First in, first out.
 typedef struct {
     LIST(Job *) jobs;
     uint32_t first;
@@ -89,7 +88,11 @@ static void start(Workers *workers, Job *job) {
     Pool *pool = (Pool *)workers;
     pool->untaken++;
     uv_mutex_lock(&pool->lock);
-    list_push(&pool->waiting.jobs, job);
+    uint32_t position = pool->waiting.jobs.count;
+    while (position > pool->waiting.first &&
+           pool->waiting.jobs.items[position - 1]->rank > job->rank)
+        position--;
+    list_insert(&pool->waiting.jobs, position, job);
     if (pool->sleepers.count)
         wake_one(pool);
     uv_mutex_unlock(&pool->lock);

@@ -87,7 +87,9 @@ static void announce(Room *room, Player *player, uint32_t pressed, uint32_t rele
 
 void buttons_set(Room *room, Player *player, const ButtonInput *input) {
     uint32_t before = player->buttons;
-    player->buttons = input->buttons & ((1U << json_array_size(actions_of(room))) - 1);
+    player->stale_buttons &= input->buttons & input->held;
+    player->buttons =
+        input->buttons & ~player->stale_buttons & ((1U << json_array_size(actions_of(room))) - 1);
     player->has_aim = is_set(input->aim.x);
     if (player->has_aim)
         player->aim =
@@ -99,6 +101,16 @@ void buttons_set(Room *room, Player *player, const ButtonInput *input) {
 void buttons_let_go(Room *room, Player *player) {
     player->identity->has_lost_forces |= player->buttons || player->has_aim;
     buttons_set(room, player, &(ButtonInput){.aim = {UNSET, UNSET}, .seen = UNSET, .ahead = UNSET});
+}
+
+void buttons_change_actions(Room *room, const json_t *actions) {
+    if (actions == actions_of(room) || json_equal(actions, actions_of(room)))
+        return;
+    list_each (player, &room->players) {
+        uint32_t down = player->buttons | player->stale_buttons;
+        buttons_let_go(room, player);
+        player->stale_buttons = down;
+    }
 }
 
 json_t *room_describe_input(const Room *room, const Ref *player) {

@@ -9,6 +9,8 @@ enum { SAYS_A_SECOND = 100, SAY_BURST = 200, BYTES_A_SAY = 512 };
 // Replaces all that the player holds of them.
 void buttons_set(Room *room, Player *player, const ButtonInput *input);
 void buttons_let_go(Room *room, Player *player);
+// Call it before the scene changes. A button that is down would otherwise become another.
+void buttons_change_actions(Room *room, const json_t *actions);
 
 // A `say` of an action's name is a short press, if anything would tell the two apart. Returns false
 // if the player says too much.

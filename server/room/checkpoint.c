@@ -158,9 +158,9 @@ void room_finish_recovery(Room *room, uint32_t restarts, Micros now) {
     list_each (player, &room->players) {
         events_destroy(player->events);
         player->events = NULL;
-        player->events_acked = 0;
+        player->events_acked = player->events_sent = 0;
         player->identity->heard = now;
-        player->is_recovered = true;
+        player->is_recovered = player->has_lost_buttons = true;
     }
 }
 

@@ -1,11 +1,15 @@
 #include "server/room/delivery.h"
 
+#include "server/room/memory.h"
 #include "server/room/roster.h"
-#include "server/room/sight.h"
+#include "server/room/separations.h"
 #include "server/room/subscriptions.h"
 
 // Of each kind. Every player may have this many, so it is less than the shared queues hold.
 enum { OWN_BACKLOG = 1024 };
+
+// Past this, a player's events take more only if the room may have the memory.
+enum { FREE_OWN_BYTES = 32 * 1024 };
 
 static bool knows_of(const Vision *vision, const Report *report) {
     const SceneInstance *instance = vision->room->instance;
@@ -23,7 +27,11 @@ static void add_own(Room *room, Player *player, EventKind kind, const Buffer *te
         player->events = memory_zeroed(1, sizeof *player->events);
         player->events->last = room->events.last;
     }
-    player->events->backlog = player->listener.is_admin ? MAX_EVENT_BACKLOG : OWN_BACKLOG;
+    bool may_grow =
+        player->events->bytes < FREE_OWN_BYTES || memory_admit(room, text->count, &(Error){0});
+    player->events->backlog = !may_grow                   ? 1
+                              : player->listener.is_admin ? MAX_EVENT_BACKLOG
+                                                          : OWN_BACKLOG;
     events_add(player->events, kind, FOR_EVERYONE, room->tick, text);
 }
 
@@ -42,7 +50,7 @@ static void add_to_each(Room *room, EventKind kind, uint32_t audience, const Rep
         if (!(player->listener.kinds >> kind & 1) || !listener_is_among(player->listener, audience))
             continue;
         Vision vision = vision_of_player(room, player);
-        if (!report || knows_of(&vision, report))
+        if (!report || (knows_of(&vision, report) && separations_admit(&vision, report)))
             add_own(room, player, kind, mover && !vision_knows(&vision, mover) ? &censored : text);
     }
     list_free(&censored);
@@ -77,12 +85,16 @@ static void add_to_tap(EventTap *tap, EventKind kind, uint64_t tick, json_t *fie
     json_decref(event);
 }
 
-static void emit(Room *room, EventKind kind, uint32_t audience, const Report *report,
-                 json_t *fields) {
+static void begin_own_events_if_due(Room *room) {
     if (!room->has_own_events && (room->instance->hides_movers || room->private_bytes)) {
         subscriptions_add(room, room->events_muted);
         room->has_own_events = true;
     }
+}
+
+static void emit(Room *room, EventKind kind, uint32_t audience, const Report *report,
+                 json_t *fields) {
+    begin_own_events_if_due(room);
     if (room_events_made(room) >> kind & 1)
         tell_players(room, kind, audience, report, fields);
     if (room->observer && room->observer->event_kinds >> kind & 1 && audience == FOR_EVERYONE)
@@ -100,6 +112,15 @@ void room_emit(Room *room, EventKind kind, uint32_t audience, json_t *fields) {
 
 void delivery_emit_report(Room *room, EventKind kind, const Report *report, json_t *fields) {
     emit(room, kind, FOR_EVERYONE, report, fields);
+}
+
+void delivery_tell_alone(Room *room, Player *player, EventKind kind, json_t *fields) {
+    assert(room->instance->hides_movers);
+    begin_own_events_if_due(room);
+    room->event_text.count = 0;
+    json_write(&room->event_text, fields);
+    add_own(room, player, kind, &room->event_text);
+    json_decref(fields);
 }
 
 uint64_t room_last_event(const Room *room, uint32_t player) {

@@ -12,3 +12,6 @@ void delivery_emit_report(Room *room, EventKind kind, const Report *report, json
 static inline uint64_t last_event_of(const Room *room, const Player *player) {
     return player->events ? player->events->last : room->events.last;
 }
+
+// In a room that hides movers, for what is news to one player alone. It takes over `fields`.
+void delivery_tell_alone(Room *room, Player *player, EventKind kind, json_t *fields);

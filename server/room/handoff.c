@@ -43,7 +43,9 @@ static void read_player(const Room *room, Player *player, Reader *in) {
         events_load(player->events, in);
         in->failed |= !room->has_own_events || player->events->last < room->events.last;
     }
-    in->failed |= player->events_acked > last_event_of(room, player);
+    player->has_lost_buttons = false;
+    player->events_sent = last_event_of(room, player); // or it may have been
+    in->failed |= player->events_acked > player->events_sent;
 }
 
 bool room_handoff_read(Room *room, Reader *in) {

@@ -23,6 +23,7 @@ void room_advance(Room *room) {
     instance_destroy(room->preview);
     room->preview = NULL;
     room_take_reports(room);
+    reports_end_unknown_contacts(room);
     timers_fire(room);
 }
 

@@ -1,24 +1,30 @@
 #include "server/room/memory.h"
 
 static size_t memory_of_secrets(const Room *room) {
-    size_t bytes =
-        room->private_bytes + 2 * list_bytes(&room->grid.movers) + list_bytes(&room->grid.starts);
+    size_t bytes = json_memory(room->private_state) + 2 * list_bytes(&room->grid.movers) +
+                   list_bytes(&room->grid.starts);
     for (uint32_t i = 0; room->has_own_events && i < room->players.count; i++) {
-        const Events *events = room->players.items[i].events;
-        bytes += events ? sizeof *events + events->bytes : 0;
+        const Player *player = &room->players.items[i];
+        bytes += list_bytes(&player->contacts) +
+                 (player->events ? sizeof(Events) + player->events->bytes : 0);
     }
     return bytes;
 }
 
-static size_t memory_of_saves(const Room *room) {
-    size_t bytes = 0;
+// What rules and admins have given it to keep.
+static size_t memory_of_values(const Room *room) {
+    size_t bytes = json_memory(room->state);
     list_each (save, &room->saves)
-        bytes += list_bytes(&save->bytes);
+        bytes += save->memory;
+    list_each (timer, &room->timers)
+        bytes += timer->memory;
+    list_each (player, &room->players)
+        bytes += json_memory(player->profile);
     return bytes;
 }
 
 size_t room_memory(const Room *room) {
-    return sizeof *room + memory_of_secrets(room) + memory_of_saves(room) +
+    return sizeof *room + memory_of_secrets(room) + memory_of_values(room) +
            list_bytes(&room->touching) + instance_memory(room->instance) + room->events.bytes +
            room->history.sightings * sizeof(Sighting) + list_bytes(&room->deferred) +
            list_bytes(&room->holds) + list_bytes(&room->timers) +

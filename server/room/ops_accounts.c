@@ -4,8 +4,11 @@
 #include "server/room/ops.h"
 #include "server/room/users.h"
 
-// A longer value counts once more for each so many bytes.
-enum { REQUESTS_A_SECOND = 500, REQUEST_BURST = 5000, BYTES_A_REQUEST = 256 };
+enum { REQUESTS_A_SECOND = 500, REQUEST_BURST = 5000 };
+
+// A change counts once more for each so many bytes, and for each so many keys of its profile, all
+// of which the store measures.
+enum { BYTES_A_REQUEST = 256, KEYS_A_REQUEST = 32 };
 
 // A read of a board counts for this many.
 enum { COST_OF_BOARD = 50 };
@@ -63,8 +66,10 @@ bool op_account(const Call *call) {
         !may_request(call))
         return false;
     list_push(&room->output.accounts, account_request_of(command, user, name));
-    if (command->op == OP_PROFILE)
+    if (command->op == OP_PROFILE) {
+        room->account_requests.debt += floor((double)json_object_size(profile) / KEYS_A_REQUEST);
         room_change_profile(room, user, command->key, command->data);
+    }
     if (command->op == OP_BAN)
         room_evict_user(room, user);
     return true;

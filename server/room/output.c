@@ -48,7 +48,8 @@ bool room_begin_due_epoch(Room *room) {
     room->epoch++;
     // Clients count events afresh in each epoch, so they would take a repeated one for a new one.
     list_each (player, &room->players)
-        player->events_acked = last_event_of(room, player);
+        if (player->events_sent > player->events_acked)
+            player->events_acked = player->events_sent;
     return true;
 }
 

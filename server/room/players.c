@@ -28,11 +28,19 @@ void room_take_ack(Room *room, uint32_t id, uint64_t cursor) {
         player->events_acked = cursor;
 }
 
+void room_note_events_sent(Room *room, uint32_t id, uint64_t cursor) {
+    Player *player = roster_player(room, id);
+    if (player && cursor > player->events_sent)
+        player->events_sent = cursor;
+}
+
 uint32_t room_let_go(Room *room, uint32_t id) {
-    uint32_t buttons = known_player(room, id)->buttons;
+    Player *player = known_player(room, id);
+    uint32_t buttons = player->has_lost_buttons ? UINT32_MAX : player->buttons;
+    player->has_lost_buttons = false;
     deferred_drop(room, id);
-    forces_let_go(room, known_player(room, id)->identity);
-    buttons_let_go(room, known_player(room, id));
+    forces_let_go(room, player->identity);
+    buttons_let_go(room, player);
     return buttons;
 }
 

@@ -59,6 +59,8 @@ bool room_hear_player(Room *room, uint32_t id, Micros now);
 
 // The player has acked a snapshot, and has every event up to `cursor`, which may be 0.
 void room_take_ack(Room *room, uint32_t id, uint64_t cursor);
+// It has been sent every event up to `cursor`. It may have left.
+void room_note_events_sent(Room *room, uint32_t id, uint64_t cursor);
 
 // Ends the buttons that the player holds, and the forces without a time limit. Returns those
 // buttons.

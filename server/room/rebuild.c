@@ -1,10 +1,12 @@
 #include "server/room/rebuild.h"
 
+#include "server/room/buttons.h"
 #include "server/room/journal_write.h"
 #include "server/room/seats.h"
 #include "server/room/timers.h"
 
 void room_replace_instance(Room *room, SceneInstance *instance) {
+    buttons_change_actions(room, instance->scene->def.actions);
     room->geometry_base = room_geometry_version(room) + 1 - world_geometry(instance->world).version;
     room->time_jumped |= world_def(instance->world)->rate != room_rate(room);
     instance->hides_movers |= room->instance->hides_movers;

@@ -1,6 +1,7 @@
 #include "server/room/reports.h"
 
 #include "server/room/delivery.h"
+#include "server/room/separations.h"
 
 static const char *const edge_names[EDGE_COUNT] = {"left", "right", "bottom", "top"};
 
@@ -80,6 +81,19 @@ void room_take_reports(Room *room) {
             instance_forget_mover(instance, instance_mover(instance, report->mover));
     }
     reports->count = 0;
+}
+
+void reports_end_unknown_contacts(Room *room) {
+    ReportList ended = {0};
+    for (uint32_t i = 0; room->players_know_touching && i < room->players.count; i++) {
+        Vision vision = vision_of_player(room, &room->players.items[i]);
+        ended.count = 0;
+        separations_of_unknown(&vision, &ended);
+        list_each (report, &ended)
+            delivery_tell_alone(room, vision.player, EVENT_SEPARATE,
+                                describe(room->instance, report));
+    }
+    list_free(&ended);
 }
 
 json_t *object_describe(const SceneInstance *instance, ObjectRef object) {

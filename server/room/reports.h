@@ -5,6 +5,8 @@
 
 // Empties the world's list of reports, and forgets the movers that it has lost.
 void room_take_reports(Room *room);
+// After a tick: to a player, a mover that goes out of its knowledge is as one that is removed.
+void reports_end_unknown_contacts(Room *room);
 
 // {mover}, {wall} or {edge}
 json_t *object_describe(const SceneInstance *instance, ObjectRef object);

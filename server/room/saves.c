@@ -64,9 +64,9 @@ bool saves_put(Room *room, const char *name, Error *error) {
                  .dice = room->dice};
     text_copy(save.name, sizeof save.name, name);
     write_save(room, &save.bytes);
-    size_t freed = old ? list_bytes(&old->bytes) : 0;
-    if (list_bytes(&save.bytes) > freed &&
-        !memory_admit(room, list_bytes(&save.bytes) - freed, error)) {
+    save.memory = list_bytes(&save.bytes) + json_memory(save.private_state);
+    size_t freed = old ? old->memory : 0;
+    if (save.memory > freed && !memory_admit(room, save.memory - freed, error)) {
         free_save(&save);
         return false;
     }

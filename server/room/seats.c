@@ -114,6 +114,7 @@ void seats_free_player(Player *player) {
     json_decref(player->profile);
     list_free(&player->viewpoint.predicted);
     events_destroy(player->events);
+    list_free(&player->contacts);
     list_free(&player->eyes);
     known_geometry_free(player->geometry);
 }

@@ -10,8 +10,42 @@ static int by_pair(const void *left, const void *right) {
     return 0;
 }
 
-static const TouchingPair *find(const TouchingPairs *pairs, TouchingPair pair) {
-    return pairs->count ? bsearch(&pair, pairs->items, pairs->count, sizeof pair, by_pair) : NULL;
+static uint32_t seek(const TouchingPairs *pairs, TouchingPair pair) {
+    uint32_t low = 0;
+    for (uint32_t high = pairs->count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (by_pair(&pairs->items[middle], &pair) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool has(const TouchingPairs *pairs, TouchingPair pair) {
+    uint32_t position = seek(pairs, pair);
+    return position < pairs->count && by_pair(&pairs->items[position], &pair) == 0;
+}
+
+static bool is_followed(const Vision *vision) {
+    uint32_t both = 1U << EVENT_CONTACT | 1U << EVENT_SEPARATE;
+    return !vision->sees_all && (vision->player->listener.kinds & both) == both;
+}
+
+static bool is_known(const Vision *vision, TouchingPair pair) {
+    return vision_knows(vision, pair.mover) &&
+           (pair.other.kind != OBJECT_MOVER || vision_knows(vision, pair.other.id));
+}
+
+// For players who may have been told of them elsewhere, or before anything was hidden.
+static void share_touching(Room *room) {
+    list_each (player, &room->players) {
+        Vision vision = vision_of_player(room, player);
+        player->contacts.count = 0;
+        for (uint32_t i = 0; is_followed(&vision) && i < room->touching.count; i++)
+            if (is_known(&vision, room->touching.items[i]))
+                list_push(&player->contacts, room->touching.items[i]);
+    }
 }
 
 static void list_touching(Room *room) {
@@ -24,7 +58,11 @@ void separations_prepare(Room *room) {
     bool is_wanted = room_wants(room, EVENT_SEPARATE);
     if (is_wanted && !room->knows_touching)
         list_touching(room);
+    bool is_shared = is_wanted && room->instance->hides_movers;
+    if (is_shared && !(room->knows_touching && room->players_know_touching))
+        share_touching(room);
     room->knows_touching = is_wanted;
+    room->players_know_touching = is_shared;
 }
 
 static Report separation_of(TouchingPair pair) {
@@ -40,8 +78,8 @@ static ReportList alternate(const ReportList *reports, const TouchingPairs *befo
     list_each (report, reports) {
         TouchingPair pair = {report->mover, report->other};
         if (report->kind == REPORT_CONTACT) {
-            bool *met = &has_met[find(all, pair) - all->items];
-            if (*met || find(before, pair))
+            bool *met = &has_met[seek(all, pair)];
+            if (*met || has(before, pair))
                 list_push(&out, separation_of(pair));
             *met = true;
         }
@@ -68,7 +106,33 @@ void separations_end_tick(Room *room) {
 
     list_touching(room);
     list_each (pair, &all)
-        if (!find(&room->touching, *pair))
+        if (!has(&room->touching, *pair))
             list_push(reports, separation_of(*pair));
     list_free(&all);
+}
+
+bool separations_admit(const Vision *vision, const Report *report) {
+    if (!is_followed(vision) || (report->kind != REPORT_CONTACT && report->kind != REPORT_SEPARATE))
+        return true;
+    TouchingPairs *told = &vision->player->contacts;
+    TouchingPair pair = {report->mover, report->other};
+    uint32_t position = seek(told, pair);
+    bool was_told = has(told, pair);
+    if (report->kind == REPORT_CONTACT && !was_told)
+        list_insert(told, position, pair);
+    else if (report->kind == REPORT_SEPARATE && was_told)
+        list_remove(told, position);
+    return report->kind == REPORT_CONTACT || was_told;
+}
+
+void separations_of_unknown(const Vision *vision, ReportList *reports) {
+    TouchingPairs *told = &vision->player->contacts;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; is_followed(vision) && i < told->count; i++) {
+        if (is_known(vision, told->items[i]))
+            told->items[kept++] = told->items[i];
+        else
+            list_push(reports, separation_of(told->items[i]));
+    }
+    told->count = kept;
 }

@@ -30,14 +30,16 @@ typedef struct {
     Name team;
     json_t *profile;
     Listener listener;
-    uint64_t events_acked;
+    uint64_t events_acked, events_sent;
     bool has_acked;
     bool is_away;      // seated, but silent or without a socket
     bool is_recovered; // and has had no connection since
     TokenBucket talk;  // for chat and rename, which reach everyone
     TokenBucket says;  // for those that reach everyone, as they do without rules
 
-    uint32_t buttons; // a bit for each of the scene's actions
+    uint32_t buttons;       // a bit for each of the scene's actions
+    uint32_t stale_buttons; // those that have been down since a scene with other actions
+    bool has_lost_buttons;  // the room has recovered, and cannot tell which were down
     bool has_aim;
     Vec aim;
     Viewpoint viewpoint;
@@ -46,7 +48,8 @@ typedef struct {
     Micros time_taken; // by the rules, for inputs that waited; the host has yet to charge it
 
     // In a room that has secrets
-    Events *events; // NULL until its first own event
+    Events *events;         // NULL until its first own event
+    TouchingPairs contacts; // in order: those whose beginning it was told of, and not yet the end
     uint32_t state_version;
     Eyes eyes;
     uint64_t eyes_version;   // of the movers
@@ -68,6 +71,7 @@ typedef struct {
     Name name;
     double due, every; // in ticks, with their fractions; `every` is 0 for one that fires once
     json_t *data;
+    size_t memory; // of that
 } Timer;
 
 typedef struct {
@@ -76,6 +80,7 @@ typedef struct {
     Buffer bytes; // as in a journal
     json_t *private_state;
     Random dice;
+    size_t memory;
 } Save;
 
 struct Room {
@@ -103,7 +108,7 @@ struct Room {
 
     LIST(Save) saves;
     TouchingPairs touching; // after the last tick, in order
-    bool knows_touching;
+    bool knows_touching, players_know_touching;
 
     History history;
     // Each of these is made when it is needed, for one version of the movers.

@@ -1,6 +1,7 @@
 #include "server/room/timers.h"
 
 #include "base/text.h"
+#include "server/room/memory.h"
 
 static double ticks_in(const Room *room, double seconds) {
     return greater(seconds * room_rate(room), 1);
@@ -15,23 +16,35 @@ static void cancel(Room *room, uint32_t position) {
     list_remove(&room->timers, position);
 }
 
+// The count if there is none.
+static uint32_t position_of(const Room *room, const char *name) {
+    uint32_t position = 0;
+    while (position < room->timers.count && strcmp(room->timers.items[position].name, name) != 0)
+        position++;
+    return position;
+}
+
 void timers_cancel(Room *room, const char *name) {
-    for (uint32_t i = 0; i < room->timers.count; i++) {
-        if (strcmp(room->timers.items[i].name, name) == 0) {
-            cancel(room, i);
-            return;
-        }
-    }
+    uint32_t position = position_of(room, name);
+    if (position < room->timers.count)
+        cancel(room, position);
 }
 
 bool timers_set(Room *room, const char *name, double delay, double every, json_t *data,
                 Error *error) {
-    timers_cancel(room, name);
-    if (room->timers.count == MAX_TIMERS)
+    uint32_t old = position_of(room, name);
+    size_t memory = json_memory(data),
+           freed = old < room->timers.count ? room->timers.items[old].memory : 0;
+    if (old == MAX_TIMERS)
         return fail(error, ERROR_FULL, "the room is at its limit of %d timers", MAX_TIMERS);
+    if (memory > freed && !memory_admit(room, memory - freed, error))
+        return false;
+    if (old < room->timers.count)
+        cancel(room, old);
     Timer timer = {.due = (double)room->tick + ticks_in(room, is_set(delay) ? delay : every),
                    .every = is_set(every) ? ticks_in(room, every) : 0,
-                   .data = json_incref(data)};
+                   .data = json_incref(data),
+                   .memory = memory};
     text_copy(timer.name, sizeof timer.name, name);
     list_push(&room->timers, timer);
     return true;
@@ -78,6 +91,7 @@ void timers_read(Room *room, Reader *in, uint32_t format) {
         timer.every = format >= 2 ? read_double(in) : (double)read_varint(in);
         in->failed |= !isfinite(timer.due + timer.every) || timer.every < 0;
         timer.data = json_read_sized(in);
+        timer.memory = json_memory(timer.data);
         list_push(&room->timers, timer);
     }
 }

@@ -58,6 +58,8 @@ static void apply(Runner *runner, Member *member, Input *input) {
     apply_holds(runner, member, input);
     if (input->has_buttons)
         apply_buttons(runner, member, input);
+    else
+        member->buttons = 0;
     member->input_serial = input->serial;
     member->has_input = true;
     stream_note_input(member->stream, input->serial, member->input_tick);

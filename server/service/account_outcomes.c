@@ -75,6 +75,8 @@ static void answer_arrival(const AccountRequest *request, const AccountOrigin *o
 
 static void answer_rules(Service *service, const AccountRequest *request, const char *room) {
     HostedRoom *hosted = rooms_find(service, room);
+    if (hosted && hosted->account_requests)
+        hosted->account_requests--;
     if (hosted && request->refusal)
         log_line(&hosted->log, LOG_INFO, "%s: the change to \"%s\" of the user \"%s\" is lost: %s",
                  room, request->key, request->user, request->refusal);
@@ -191,11 +193,13 @@ static void withdraw_batch(Service *service, AccountBatch *batch, const char *wh
 
 void account_outcomes_withdraw(Service *service, const char *why, bool keeps_changes) {
     withdraw_batch(service, &service->accounts.running, why, keeps_changes);
+    withdraw_batch(service, &service->accounts.passing, why, keeps_changes);
     withdraw_batch(service, &service->accounts.waiting, why, keeps_changes);
 }
 
 void account_outcomes_abandon(Service *service) {
     free_tickets(&service->accounts.running);
+    free_tickets(&service->accounts.passing);
     free_tickets(&service->accounts.waiting);
     account_queue_close(&service->accounts);
 }

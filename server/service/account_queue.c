@@ -3,7 +3,7 @@
 #define RETRY_AFTER SECOND
 
 // A batch is short, so that a join behind it does not wait for long.
-enum { MAX_BYTES = 32 << 20, MAX_BATCH = 512 };
+enum { MAX_BYTES = 32 << 20, MAX_BATCH = 512, FEW_REQUESTS = 64 };
 
 static size_t bytes_of(const AccountRequest *request) {
     return sizeof *request + sizeof(AccountOrigin) + (request->value ? strlen(request->value) : 0);
@@ -45,8 +45,19 @@ void account_queue_wait(AccountQueue *queue) {
 void account_queue_close(AccountQueue *queue) {
     account_queue_wait(queue);
     account_batch_free(&queue->running);
+    account_batch_free(&queue->passing);
     account_batch_free(&queue->waiting);
     queue->store->destroy(queue->store);
+}
+
+static bool may_pass(const AccountQueue *queue, const AccountRequest *request,
+                     const AccountOrigin *origin) {
+    if (request->op != ACCOUNT_READ_USER || !origin->ticket)
+        return false;
+    list_each (earlier, &queue->waiting.requests)
+        if (earlier->op != ACCOUNT_TALLY && strcmp(earlier->user, request->user) == 0)
+            return false;
+    return true;
 }
 
 void account_queue_add(AccountQueue *queue, AccountRequest request, AccountOrigin origin) {
@@ -56,11 +67,15 @@ void account_queue_add(AccountQueue *queue, AccountRequest request, AccountOrigi
             origin.write = persistence_add_account_change(queue->persistence, &request);
     }
     queue->bytes += bytes_of(&request);
-    push(&queue->waiting, request, origin);
+    push(may_pass(queue, &request, &origin) ? &queue->passing : &queue->waiting, request, origin);
 }
 
 bool account_queue_is_full(const AccountQueue *queue) {
     return queue->bytes > MAX_BYTES;
+}
+
+bool account_queue_is_full_for(const AccountQueue *queue, uint32_t own) {
+    return queue->bytes > (own > FEW_REQUESTS ? MAX_BYTES - MAX_BYTES / 4 : MAX_BYTES);
 }
 
 // Serials rise along a batch, among the reads, which have none.
@@ -114,6 +129,10 @@ static void gather_batch(AccountQueue *queue) {
 
 // A batch that has failed is run again.
 static void start_batch(AccountQueue *queue) {
+    AccountBatch *passing = &queue->passing;
+    for (uint32_t i = 0; i < passing->requests.count; i++)
+        push(&queue->running, passing->requests.items[i], passing->origins.items[i]);
+    passing->requests.count = passing->origins.count = 0;
     gather_batch(queue);
     if (!queue->running.requests.count)
         return;

@@ -1,5 +1,6 @@
 // The reads and changes of users' accounts, on their way to their store. That runs them a batch at
-// a time and in order, so a read sees every change that came before it.
+// a time and in order, so a read sees every change that came before it. A join's read passes the
+// changes that it would not see anyway.
 //
 // A change goes into the journal first, if there is one, in the same write as the tick that made
 // it. Only then may it reach the store. So after a crash a win is in both its room and its board,
@@ -38,8 +39,8 @@ typedef struct {
 
     AccountBatch running; // the store's, while it runs
     bool is_running;
-    AccountBatch waiting;
-    size_t bytes; // of both batches
+    AccountBatch passing, waiting;
+    size_t bytes; // of all three
     uint64_t last_serial;
     Micros retry_at;
     char trouble[200]; // empty while all is well
@@ -56,6 +57,8 @@ void account_queue_close(AccountQueue *queue);
 void account_queue_add(AccountQueue *queue, AccountRequest request, AccountOrigin origin);
 // Whether no more should be added.
 bool account_queue_is_full(const AccountQueue *queue);
+// The same for a room that has so many in it. The last quarter is kept for those that have few.
+bool account_queue_is_full_for(const AccountQueue *queue, uint32_t own);
 
 // The origin of the change with that serial, or NULL if it has had its outcome.
 AccountOrigin *account_queue_find(AccountQueue *queue, uint64_t serial);

@@ -70,6 +70,7 @@ static bool owes_reply(const HostedRoom *hosted, const AccountBatch *batch) {
 // After a failed write, that reply waits for a checkpoint, and the checkpoint for this room.
 static void tend_packed(Service *service, HostedRoom *hosted, Micros now) {
     if (owes_reply(hosted, &service->accounts.running) ||
+        owes_reply(hosted, &service->accounts.passing) ||
         owes_reply(hosted, &service->accounts.waiting))
         persistence_take_image(service->persistence, hosted->stored);
     else

@@ -89,7 +89,7 @@ static bool admit(Service *service, Connection *connection, Ticket *ticket, Host
     if (ticket->reply_to.awaits_disk && !replies_can_await_disk(&service->replies, error))
         return false;
     if ((op_table[op].flags & OP_ACCOUNT || (command->identity && !*command->resume)) &&
-        !users_can_be_asked(service, error))
+        !users_can_be_asked(service, op, error))
         return false;
     if ((op == OP_OPEN || op == OP_CLOSE) && !*command->room)
         return fail(error, ERROR_BAD_REQUEST, "room: it cannot be empty");

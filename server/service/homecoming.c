@@ -4,10 +4,11 @@
 #include "server/service/mailbox.h"
 #include "server/service/rooms.h"
 #include "server/service/seats.h"
+#include "server/service/slowness.h"
 #include "server/service/users.h"
 
-// A room is slow while a tick takes longer than this.
-#define SLOW_TICK (25 * MILLISECOND)
+// Of one room. Rules that are loaded again in each tick would repeat theirs in each.
+enum { WARNINGS_A_SECOND = 2, WARNING_BURST = 64 };
 
 // Notices
 
@@ -43,7 +44,10 @@ void refuse_tickets(Service *service, HostedRoom *hosted, const Error *error) {
 }
 
 static void write_line(Service *service, HostedRoom *hosted, const Notice *notice) {
-    if (!log_line(&hosted->log, notice->level, "%s", notice->line)) {
+    bool is_allowed =
+        notice->level != LOG_WARNING || token_bucket_take(&hosted->warnings, service_now(service),
+                                                          WARNINGS_A_SECOND, WARNING_BURST);
+    if (!is_allowed || !log_line(&hosted->log, notice->level, "%s", notice->line)) {
         hosted->bounds[BOUND_LOG]++;
         service->counters.rooms.bounds[BOUND_LOG]++;
     }
@@ -93,9 +97,11 @@ static void take_figures(Service *service, HostedRoom *hosted, Micros now) {
     RoomTurn *turn = &hosted->turn;
     list_each (time, &turn->tick_times) {
         counters_record_tick(&service->counters, *time, now);
-        hosted->is_slow = *time > SLOW_TICK;
+        hosted->tick_time = *time;
     }
-    hosted->is_slow &= turn->tick_times.count || !turn->summary.is_paused;
+    if (!turn->tick_times.count && turn->summary.is_paused)
+        hosted->tick_time = 0;
+    slowness_judge(service, hosted, now);
     turn->tick_times.count = 0;
     counters_add(&service->counters, &turn->counts);
     for (Bound bound = 0; bound < BOUND_COUNT; bound++)

@@ -52,7 +52,6 @@ struct HostedRoom {
     bool is_away;
     bool is_open;            // it has been built
     bool is_closing;         // nothing more is sent to it, and nobody can find it
-    bool is_slow;            // its ticks are long
     uint32_t seats_promised; // to the joins among its tickets
     RoomSetup setup;
     Micros empty_since; // FOREVER while a seat is held
@@ -69,6 +68,14 @@ struct HostedRoom {
     StoredRoom *stored; // NULL if it is not kept
     Logger log;
 
+    // As slowness.c judges it
+    bool is_slow, was_slow_to_start;
+    uint32_t first_turns;
+    TokenBucket slow_turns;
+    Micros tick_time; // the last
+
+    uint32_t account_requests; // that have yet to be run
+    TokenBucket warnings;
     Micros time_spent, time_at_tidy; // on its turns, and on sending what they gave
     double cpu_share;                // of a core, lately
     uint64_t bounds[BOUND_COUNT];    // how often each was hit

@@ -3,6 +3,7 @@
 #include "server/service/homecoming.h"
 #include "server/service/mailbox.h"
 #include "server/service/recordings.h"
+#include "server/service/slowness.h"
 
 // The last of the memory is kept for the rooms that have less than an even share.
 enum { RESERVED_SHARE = 8 };
@@ -45,7 +46,8 @@ static void prepare(Service *service, HostedRoom *hosted, RoomTurnKind kind, Mic
     // Not `now`: a stall since then has yet to be noticed.
     turn->heard_until = service->last_awake ? service->last_awake : now;
     turn->grant = (MemoryGrant){&service->room_memory, memory_ceiling_for(service, hosted), 0};
-    turn->accounts_are_behind = account_queue_is_full(&service->accounts);
+    turn->accounts_are_behind =
+        account_queue_is_full_for(&service->accounts, hosted->account_requests);
     if (kind == TURN_FULL) {
         mailbox_hand_over(service, hosted, now);
         turn->stall = hosted->stall;
@@ -104,9 +106,15 @@ static bool send_off(Service *service, HostedRoom *hosted, Micros now) {
     RoomTurnKind kind = hosted->passage == PASSAGE_PACKING ? TURN_PACK : TURN_FULL;
     if (!service->workers)
         return scheduler_run_here(service, hosted, kind);
+    if (!hosted->first_turns)
+        slowness_foresee(service, hosted);
     if (hosted->is_slow && must_yield(service, hosted, now))
         return true;
     prepare(service, hosted, kind, now);
+    // Fair queueing: a turn ranks by when it would end, if those away shared the threads evenly.
+    // So rooms that together overload the daemon slow down, and a light one beside them does not.
+    hosted->job.rank = now + later(hosted->took, hosted->tick_time) * service->rooms_away /
+                                 service->workers->count;
     service->rooms_away++;
     service->workers->start(service->workers, &hosted->job);
     return true;

@@ -60,6 +60,7 @@ Service *service_create(const ServiceConfig *config) {
     service->accounts =
         (AccountQueue){.store = sqlite_store_create(config->disk, NULL), .log = &service->log};
     service->rooms_by_secret = json_object();
+    service->slow_starters = json_object();
     return service;
 }
 
@@ -117,6 +118,7 @@ void service_destroy(Service *service) {
         rooms_remove(service, service->rooms.items[service->rooms.count - 1]);
     list_free(&service->rooms);
     json_decref(service->rooms_by_secret);
+    json_decref(service->slow_starters);
     list_each (scene, &service->scenes)
         scene_release(*scene);
     list_free(&service->scenes);

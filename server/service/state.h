@@ -58,6 +58,7 @@ struct Service {
 
     LIST(Scene *) scenes;
     LIST(HostedRoom *) rooms; // the first is the default
+    json_t *slow_starters;    // a key for each scene whose last room was slow to start
     json_t *rooms_by_secret;  // the name of the room of each seat
     uint32_t next_room;       // whose turn it is
     uint32_t rooms_away;

@@ -5,7 +5,8 @@
 #include "server/service/mailbox.h"
 #include "server/service/rooms.h"
 
-bool users_can_be_asked(const Service *service, Error *error) {
+// A join holds its connection, so there cannot be many.
+bool users_can_be_asked(const Service *service, Op op, Error *error) {
     const AccountQueue *queue = &service->accounts;
     if (*queue->trouble)
         return fail(error, ERROR_BUSY, "%s; try again once it has recovered", queue->trouble);
@@ -14,7 +15,7 @@ bool users_can_be_asked(const Service *service, Error *error) {
     if (service->cluster && cluster_outage(service->cluster))
         return fail(error, ERROR_BUSY, "%s; try again once it has recovered",
                     cluster_outage(service->cluster));
-    if (account_queue_is_full(queue))
+    if (op != OP_JOIN && account_queue_is_full(queue))
         return fail(error, ERROR_BUSY, "too many changes to users are waiting to be stored");
     return true;
 }
@@ -48,6 +49,7 @@ void users_look_up(Service *service, Connection *connection, Ticket *ticket) {
 void users_take_request(Service *service, HostedRoom *hosted, AccountRequest request) {
     if (hosted->stored && account_request_changes(&request))
         persistence_collect(service->persistence, hosted->stored);
+    hosted->account_requests++;
     AccountOrigin origin = {0};
     text_copy(origin.room, sizeof origin.room, hosted->name);
     account_queue_add(&service->accounts, request, origin);

@@ -4,7 +4,7 @@
 #include "server/service/state.h"
 
 // Whether the database can take a client's request now. If not, the error is `busy`.
-bool users_can_be_asked(const Service *service, Error *error);
+bool users_can_be_asked(const Service *service, Op op, Error *error);
 
 // Each takes over a ticket whose errand names the user, and answers it once the database has.
 void users_run_command(Service *service, Ticket *ticket);

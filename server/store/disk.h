@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 
 #include "base/buffer.h"
+#include "base/clock.h"
 
 typedef struct {
     char *bytes;
@@ -14,6 +15,7 @@ typedef struct {
 typedef struct Job {
     void (*run)(struct Job *job);
     atomic_bool is_done;
+    Micros rank; // of the jobs that wait for a worker, the least goes first
 } Job;
 
 typedef enum { CREATE_NEW, CREATE_OVER } Creation;

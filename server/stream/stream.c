@@ -180,6 +180,8 @@ static void send_part(Stream *stream, const Buffer *header, const char *body, ui
     window_sent(&stream->window, (Sent){stream->n, stream->parts_sent, header->count + length,
                                         stream->parts_sent == parts, now, stream->event_cursor});
     stream->last_sent = now;
+    if (stream->parts_sent == parts)
+        room_note_events_sent(stream->broadcast->room, stream->player, stream->event_cursor);
 }
 
 // Returns whether the last part went.

@@ -213,6 +213,16 @@ class FollowingTest(ClusterCase):
         self.assertIn("has left the cluster", second.log())
         self.assertNotIn("warn", second.log())
 
+    def test_a_script_without_a_seat_learns_of_a_later_daemon(self):
+        redis = Redis(self)
+        first, = self.nodes([redis])
+        with jostle.Client(first.address) as client:
+            self.nodes([redis])
+            wait_for(lambda: len(client._session._itinerary._fallbacks) == 2)
+            first.process.terminate()
+            wait_for(lambda: first.process.poll() is not None)
+            self.assertEqual(client.tally("wins", user="a")["score"], 1)
+
     def test_bots_leave_a_daemon_that_has_stalled(self):
         first, second = self.nodes([Redis(self)] * 2)
         load = self.start_jostle(first, "load", "--clients", 2, "--json", "--quiet", "--duration",

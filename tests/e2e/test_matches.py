@@ -7,6 +7,7 @@ import time
 
 from harness import ROOT, end, free_port, run, wait_for
 from python_support import ClientCase, jostle, until
+from websocket import BINARY, WebSocket, frame
 
 DUEL = {"max_players": 2, "matches": {"max": 20, "params": {"mode": ["calm", "wild"]}}}
 WINS = """
@@ -116,6 +117,30 @@ class LevelTest(ClientCase):
         daemon.call("reset", scene="lab")
         self.assertEqual(daemon.call("get")["state"], {"at": "lab1"})
         self.assertIn("not among the levels", daemon.wire.ask("reset", scene="hockey")["message"])
+
+    def test_a_button_that_is_down_does_not_become_another_in_the_next_level(self):
+        self.file("first.lua", "function on_input(e) room.tell{data = {e.pressed, e.released}} end")
+        self.file("cave.yaml", "actions: [bomb, shield]\nplayer: {}")
+        daemon = self.serve(rules="first.lua", levels=["cave"], actions=["shield"])
+        page, heard = WebSocket(self, daemon.port + 1), {}
+        page.ask("join", events=["message"])
+
+        def hear(count):
+            while len(heard) < count:
+                for event in page.message(lambda message: "events" in message)["events"]:
+                    heard[event["seq"]] = event["data"]
+
+        def hold(serial, buttons):
+            page.socket.sendall(frame(BINARY, b"\1\0\0\0%c\0\0\2\2%c\0" % (serial, buttons)))
+
+        hold(1, 1)
+        hear(1)
+        daemon.call("reset", scene="cave")
+        hold(2, 1)
+        hold(3, 2)
+        hear(3)
+        self.assertEqual(list(heard.values()),
+                         [[["shield"], []], [[], ["shield"]], [["shield"], []]])
 
     def test_a_recording_that_changes_level_verifies(self):
         daemon = self.start("--record", self.folder / "tape", "--paused")

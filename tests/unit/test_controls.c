@@ -345,6 +345,25 @@ TEST(a_button_that_is_held_through_a_stall_is_pressed_once) {
     assert_null(strstr(buffer_text(&rig->log), "rewind"));
 }
 
+TEST(a_button_that_is_held_through_a_crash_is_pressed_once) {
+    FakeDisk *disk = fake_disk_create();
+    open_with(COUNTS_PRESSES("1"), (ServiceConfig){.disk = &disk->disk});
+    Peer *player = rig_connect(rig);
+    const char *secret = json_text_at(call_as(player, "{op: join}"), "resume");
+    send_input(player, (Input){.serial = 1, .buttons = 1});
+    rig_pass(rig, SECOND / 2);
+    rig_kill(rig);
+    assert_true(rig_start(rig, &(Error){0}));
+    call_as(player, "{op: join, resume: '%s'}", secret);
+    for (uint32_t serial = 1; serial <= 3; serial++) {
+        send_input(player, (Input){.serial = serial, .buttons = serial % 2});
+        rig_pass(rig, SECOND / 10);
+        assert_state("p1", serial < 3 ? "1" : "2");
+    }
+    close_rig(NULL);
+    fake_disk_destroy(disk);
+}
+
 TEST(no_input_overtakes_one_that_waits_for_the_same_tick) {
     const char *const endings[] = {"{op: push, force: [0, 0], tick: 5}",
                                    "{op: push, force: [0, 0]}"};
@@ -431,6 +450,7 @@ int main(void) {
         CASE(the_time_that_a_waiting_press_takes_is_its_players),
         CASE(presses_that_are_held_back_all_arrive),
         CASE(a_button_that_is_held_through_a_stall_is_pressed_once),
+        CASE(a_button_that_is_held_through_a_crash_is_pressed_once),
         CASE(no_input_overtakes_one_that_waits_for_the_same_tick),
         CASE(release_ends_the_forces_that_wait),
         CASE(a_target_cannot_dodge_by_claiming_the_shooters_moment),

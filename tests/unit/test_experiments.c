@@ -143,6 +143,23 @@ TEST(players_are_no_part_of_a_save) {
     assert_vec(stream_position(replica_find(&staying->session.replica, 2)), 0.01, 40, 40);
 }
 
+TEST(each_event_around_a_restore_comes_once) {
+    open_live("seed: 1" WITH_RULES "function on_message() room.tell{data = 'last'}\n"
+              "  room.restore{name = 'here'} end");
+    Peer *player = rig_connect(rig);
+    peer_set_lag(player, 400 * MILLISECOND, 0);
+    peer_join(player, "{events: [message, start]}");
+    rig_pass(rig, SECOND);
+    call("{op: save, name: here}");
+    call("{op: tell, data: unacked}");
+    rig_pass(rig, 100 * MILLISECOND);
+    Peer *other = rig_connect(rig);
+    call_as(other, "{op: join}");
+    call_as(other, "{op: say, data: 1}");
+    rig_pass(rig, 2 * SECOND);
+    assert_string_equal(events_of(player), "message unacked; message last; start");
+}
+
 TEST(saves_are_bounded_and_named) {
     open_paused(CART);
     assert_refused(ask(rig->admin, "{op: restore, name: there}"), "not_found", "there");
@@ -260,6 +277,7 @@ int main(void) {
         CASE(a_reply_holds_what_it_promised_however_the_world_grows),
         CASE(an_episode_repeats_bit_for_bit_after_a_restore_or_a_reset),
         CASE(players_are_no_part_of_a_save),
+        CASE(each_event_around_a_restore_comes_once),
         CASE(saves_are_bounded_and_named),
         CASE(a_restore_survives_a_crash_and_its_recording_verifies),
         CASE(the_rules_can_save_and_restore),

@@ -213,6 +213,17 @@ TEST(one_rooms_lines_leave_the_log_to_the_others) {
     assert_true(rig->log.count < 100 * 40 && bound_hits("log") > 1000);
 }
 
+TEST(rules_that_are_loaded_in_each_tick_cannot_flood_the_log) {
+    open_live("rate: 60" WITH_RULES "function on_start() room.save{name = 's'} end\n"
+              "function on_tick() room.restore{name = 's'} error('oops') end");
+    rig_pass(rig, 10 * SECOND);
+    int lines = 0;
+    for (const char *at = buffer_text(&rig->log); (at = strstr(at, "oops")); at++)
+        lines++;
+    assert_between(lines, 64, 64 + 2 * 10);
+    assert_true(bound_hits("log") > 400);
+}
+
 TEST(the_rooms_memory_is_bounded_and_the_large_are_refused_first) {
     open_with("{size: [900, 900], player: {}}",
               (ServiceConfig){.paused = true, .memory_limit = 16000000});
@@ -251,6 +262,33 @@ TEST(a_room_that_outgrows_the_limit_leaves_the_small_ones_their_reserve) {
 static double heap_bytes(void) {
     struct mallinfo2 heap = mallinfo2();
     return (double)(heap.uordblks + heap.hblkhd);
+}
+
+#define WITH_PATH WITH_RULES "path = {} for i = 1, 500 do path[i] = {i // 99, 7} end\n"
+
+TEST(timers_saves_and_unread_events_keep_within_the_memory) {
+    const char *const scenes[] = {
+        "rate: 60" WITH_PATH
+        "function on_tick(e) room.timer{name = 't' .. e.tick, delay = 99, data = path} end",
+        "rate: 60" WITH_PATH
+        "function on_tick(e) room.state{key = 'p', value = path, to = 'rules'}\n"
+        "room.save{name = 's' .. e.tick} end",
+        "sight: 5" WITH_RULES
+        "function on_tick() for _ = 1, 9 do room.tell{data = ('x'):rep(4000)} end end"};
+    for (size_t i = 0; i < COUNT_OF(scenes); i++) {
+        close_rig(NULL);
+        double before = heap_bytes();
+        open_with(scenes[i], (ServiceConfig){.memory_limit = 4000000, .token = "t"});
+        for (int player = 0; player < 5; player++) {
+            Peer *deaf = rig_connect(rig);
+            call_as(deaf, "{op: join, rate: 1}");
+            deaf->is_deaf = true;
+        }
+        rig_pass(rig, 4 * SECOND);
+        assert_true(bound_hits("memory") > 0);
+        assert_between(statistic("room_memory_bytes"), 2e6, 4.5e6);
+        assert_true(heap_bytes() - before < 7e6);
+    }
 }
 
 TEST(a_rooms_estimate_is_near_what_it_holds) {
@@ -315,6 +353,8 @@ int main(void) {
         CASE(a_stall_of_the_daemon_is_nobodys_silence),
         CASE(a_stall_is_not_charged_to_the_command_in_which_it_fell),
         CASE(one_rooms_lines_leave_the_log_to_the_others),
+        CASE(rules_that_are_loaded_in_each_tick_cannot_flood_the_log),
+        CASE(timers_saves_and_unread_events_keep_within_the_memory),
         CASE(the_rooms_memory_is_bounded_and_the_large_are_refused_first),
         CASE(a_room_that_outgrows_the_limit_leaves_the_small_ones_their_reserve),
         CASE(a_rooms_estimate_is_near_what_it_holds),

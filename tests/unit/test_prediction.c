@@ -193,6 +193,18 @@ TEST(an_impulse_blends_in_and_a_teleport_does_not) {
     assert_vec(draw_for(1.5).at[OWN], 0.01, 4, 7);
 }
 
+TEST(a_force_that_the_daemon_has_ended_is_not_predicted) {
+    start("{size: [90, 14], " PLAYER "}, movers: [{name: thing, at: [4, 11], damping: 3}]}",
+          150 * MILLISECOND, 0);
+    push(60, 0);
+    session_hold(&player->session, HOLD_PUSH, ids[THING], &(Vec){9, 0});
+    draw_for(1);
+    call("{op: release}");
+    Drawn drawn = draw_for(3);
+    assert_between(vec_distance(drawn.at[OWN], see("me").at), 0, 0.01);
+    assert_between(vec_distance(drawn.at[THING], see("thing").at), 0, 0.01);
+}
+
 TEST(a_mover_is_predicted_only_when_it_is_near_and_may_be) {
     start("{size: [90, 14], " PLAYER "}, movers: [{name: thing, at: [80, 7]}]}", 150 * MILLISECOND,
           0);
@@ -366,6 +378,7 @@ int main(void) {
         CASE(a_key_shows_within_two_frames_at_any_lag),
         CASE(jitter_costs_little_and_a_stall_is_got_over),
         CASE(an_impulse_blends_in_and_a_teleport_does_not),
+        CASE(a_force_that_the_daemon_has_ended_is_not_predicted),
         CASE(a_mover_is_predicted_only_when_it_is_near_and_may_be),
         CASE(a_contact_is_told_once_and_a_cooldown_at_once),
         CASE(a_shot_is_judged_by_what_the_screen_showed),

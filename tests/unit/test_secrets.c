@@ -358,6 +358,28 @@ TEST(the_end_of_a_mover_that_is_known_by_its_rim_is_told) {
     assert_string_equal(describe_events(player, (const char *[]){"name"}, 1), "expired near");
 }
 
+TEST(a_contact_that_was_told_of_ends_when_its_mover_is_removed_or_hidden) {
+    open_with("sight: 9\nplayer: {at: [10, 10]}", (ServiceConfig){.token = "t"});
+    Peer *player = rig_connect(rig);
+    peer_join(player, "{events: [contact, separate]}");
+    const char *const steps[][2] = {
+        {"spawn, name: a, at: [10.2, 10], sensor: true", "contact 1 2"},
+        {"set, mover: a, visible_to: []", "separate 1 2"},
+        {"set, mover: a, visible_to: [1]", ""},
+        {"set, mover: a, at: [15, 10]", ""},
+        {"set, mover: a, at: [10.2, 10]", "contact 1 2"},
+        {"set, mover: a, at: [50, 10]", "separate 1 2"},
+        {"set, mover: a, at: [10.2, 10]", "contact 1 2"},
+        {"remove, mover: a", "separate 1 2"},
+        {"spawn, name: a, at: [10.2, 10], sensor: true, visible_to: []", ""},
+        {"remove, mover: a", ""}};
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        call("{token: t, op: %s}", steps[i][0]);
+        rig_pass(rig, SECOND / 2);
+        assert_string_equal(events_of(player), steps[i][1]);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(two_worlds_that_differ_only_in_secrets_send_the_same_bytes),
@@ -368,6 +390,7 @@ int main(void) {
         CASE(a_force_on_a_mover_that_has_gone_out_of_sight_can_still_end),
         CASE(a_players_value_wins_over_the_teams_and_the_rooms),
         CASE(the_end_of_a_mover_that_is_known_by_its_rim_is_told),
+        CASE(a_contact_that_was_told_of_ends_when_its_mover_is_removed_or_hidden),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -230,6 +230,56 @@ TEST(slow_rooms_leave_a_thread_to_the_others_and_lose_no_player) {
     json_decref(before);
 }
 
+// Opens so many rooms beside a light one, and returns its player.
+static Peer *open_beside_light(int count, Micros turn, uint32_t every) {
+    open_with(GAS, (ServiceConfig){0});
+    rig_use_threads(rig, 2, 0, 1);
+    Peer *light = rig_connect(rig);
+    peer_join(light, "{rate: 30}");
+    for (int i = 0; i < count; i++)
+        call("{op: open, room: slow%d, scene: cradle}", i);
+    rig_pass(rig, SECOND / 4);
+    rig->threads.slow_prefix = "slow";
+    rig->threads.slow_turn = turn;
+    rig->threads.slow_every = every;
+    return light;
+}
+
+static void assert_steady(const Peer *light, int looks) {
+    for (int look = 0; look < looks; look++) {
+        uint64_t count = light->snapshot_count;
+        rig_pass(rig, 60 * MILLISECOND);
+        assert_true(light->snapshot_count > count);
+    }
+}
+
+TEST(so_do_rooms_that_are_slow_once_a_second) {
+    Peer *light = open_beside_light(6, 100 * MILLISECOND, 60);
+    rig_pass(rig, 3 * SECOND);
+    assert_steady(light, 150);
+}
+
+TEST(and_new_rooms_of_a_scene_that_is_slow_to_start) {
+    Peer *light = open_beside_light(0, SECOND, 1);
+    for (int i = 0; i < 6; i++) {
+        char command[64];
+        snprintf(command, sizeof command, "{op: open, room: slow%d, scene: cradle}", i);
+        peer_ask(rig_connect(rig), command);
+        assert_steady(light, i ? 2 : 20);
+    }
+    assert_steady(light, 100);
+}
+
+TEST(rooms_that_overload_the_threads_together_do_not_delay_a_light_one) {
+    Peer *light = open_beside_light(40, 10 * MILLISECOND, 1);
+    rig_pass(rig, SECOND);
+    double before =
+        json_number_at(json_array_get(json_object_get(call("{op: rooms}"), "rooms"), 40), "tick");
+    assert_steady(light, 100);
+    assert_true(json_number_at(json_array_get(json_object_get(call("{op: rooms}"), "rooms"), 40),
+                               "tick") > before + 20);
+}
+
 TEST(a_checkpoint_that_waits_for_a_slow_room_loses_nothing_of_the_others) {
     for (uint64_t seed = 0; seed < 12; seed++) {
         FakeDisk *disk = fake_disk_create();
@@ -276,6 +326,9 @@ int main(void) {
         CASE(what_a_connection_sent_before_it_closed_still_runs),
         CASE(rooms_that_grow_at_once_share_one_limit),
         CASE(slow_rooms_leave_a_thread_to_the_others_and_lose_no_player),
+        CASE(so_do_rooms_that_are_slow_once_a_second),
+        CASE(and_new_rooms_of_a_scene_that_is_slow_to_start),
+        CASE(rooms_that_overload_the_threads_together_do_not_delay_a_light_one),
         CASE(a_checkpoint_that_waits_for_a_slow_room_loses_nothing_of_the_others),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

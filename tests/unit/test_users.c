@@ -2,6 +2,7 @@
 #include <jwt.h>
 
 #include "server/accounts/database.h"
+#include "server/service/state.h"
 #include "tests/unit/support.h"
 
 #define KEY "0123456789abcdef0123456789abcdef"
@@ -362,6 +363,41 @@ TEST(rooms_whose_writes_to_a_profile_cross_agree_in_the_end) {
     }
 }
 
+TEST(a_flood_of_changes_holds_up_neither_a_join_nor_a_modest_room) {
+    FakeDisk *disk = fake_disk_create();
+    open_keyed("player: {}" WITH_RULES
+               "function on_tick() while room.name ~= 'test' and pcall(room.profile, {user = 'u', "
+               "key = 'k', value = 1}) do end end\n"
+               "function on_join(p) room.tally{board = 'wins', player = p.player} end",
+               &disk->disk);
+    for (int i = 0; i < 16; i++)
+        call("{op: open, token: t, room: r%d, scene: test}", i);
+    disk->is_stuck = true;
+    const AccountQueue *queue = &rig->service->accounts;
+    for (int i = 0; !account_queue_is_full_for(queue, UINT32_MAX); i++) {
+        assert_true(i < 100);
+        rig_pass(rig, SECOND / 4);
+    }
+    rig_pass(rig, SECOND);
+    assert_false(account_queue_is_full(queue));
+    Peer *ada = rig_connect(rig);
+    char join[400];
+    snprintf(join, sizeof join, "{op: join, identity: '%s'}",
+             sign("{\"sub\": \"ada\"}", JWT_ALG_HS256, KEY));
+    peer_ask(ada, join);
+    for (int i = 0; i < 10 && !json_array_size(ada->replies); i++) {
+        fake_disk_run_jobs(disk);
+        rig_pass(rig, 5 * MILLISECOND);
+    }
+    assert_true(json_is_true(json_object_get(json_array_get(ada->replies, 0), "ok")));
+    assert_true(queue->waiting.requests.count > 10000);
+    assert_null(strstr(buffer_text(&rig->log), "too many changes"));
+    disk->is_stuck = false;
+    fake_disk_run_jobs(disk);
+    close_rig(NULL);
+    fake_disk_destroy(disk);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(only_a_sound_token_is_an_identity),
@@ -376,6 +412,7 @@ int main(void) {
         CASE(a_rank_is_one_more_than_the_number_of_higher_scores),
         CASE(a_join_that_crosses_a_ban_does_not_stay),
         CASE(rooms_whose_writes_to_a_profile_cross_agree_in_the_end),
+        CASE(a_flood_of_changes_holds_up_neither_a_join_nor_a_modest_room),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

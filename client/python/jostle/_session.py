@@ -18,6 +18,7 @@ from ._stream import Stream
 PROTOCOL = 1
 BEAT_SECONDS = 0.25
 PING_SECONDS = 1.0
+SURVEY_SECONDS = 2.0
 CLOSE_SECONDS = 2.0
 PARTING_SECONDS = 1.0
 REGAIN_SECONDS = 2.0  # at one daemon of several
@@ -52,10 +53,8 @@ class Session:
             raise
         self._max_command_bytes: int = hello["limits"]["command_bytes"]
         self.features: list[str] = hello.get("features", [])
-        if "cluster" in self.features:
-            with contextlib.suppress(Error):
-                self._itinerary.note_success(
-                    self._link.ask(self._encode({"op": "nodes"}), self._deadline()))
+        self._survey_at = 0.0
+        self._survey(self._deadline())
         self._upkeep = threading.Thread(target=self._keep_alive, name="jostle-upkeep", daemon=True)
         self._upkeep.start()
 
@@ -267,6 +266,15 @@ class Session:
             self._link.post(self._encode({"op": "ack", "n": 0}))
         if time.monotonic() - self._link.heard_at > PING_SECONDS:
             self._link.post(encode({"op": "hello"}))
+        self._survey(time.monotonic())
+
+    def _survey(self, deadline: float) -> None:
+        """Daemons come and go, and a client without a seat is told of none."""
+        if "cluster" not in self.features or self._seated() or time.monotonic() < self._survey_at:
+            return
+        self._survey_at = time.monotonic() + SURVEY_SECONDS
+        with contextlib.suppress(Error):
+            self._itinerary.note_success(self._link.ask(self._encode({"op": "nodes"}), deadline))
 
     def _reconnect(self) -> None:
         seat = self._seated()
