@@ -30,10 +30,9 @@ foreach(source IN LISTS sources)
   string(MAKE_C_IDENTIFIER ${source} name)
   list(APPEND objects ${name}.wasm.o)
   # The module must stay small, so only the engine's inner loops are built for speed. Those of
-  # meshes are not, since a page seldom predicts one.
+  # meshes and the grid's search are not, since a page predicts few movers, and seldom a mesh.
   set(effort -Oz)
-  if(source MATCHES "^physics/(kernels/|solver|contacts|narrow_phase)|neighbourhood"
-     AND NOT source MATCHES "joints")
+  if(source MATCHES "^physics/kernels/" AND NOT source MATCHES "joints|search")
     set(effort -Os)
   endif()
   add_custom_command(OUTPUT ${name}.wasm.o DEPENDS ${PROJECT_SOURCE_DIR}/${source} ${headers}
