@@ -48,8 +48,8 @@ static bool is_still(const World *world, uint32_t side) {
             world->spins[side].omega == 0);
 }
 
-// Things that stand still count as one only once there is no more room, since each is told of its
-// share.
+// Walls and still movers are all alike to an impact. They are merged only when the group is full,
+// since one that has no point in it gets no contact event.
 static bool count_as_one(const World *world, const ImpactGroup *group, uint32_t a, uint32_t b) {
     return a == b || (is_full(group) && is_still(world, a) && is_still(world, b));
 }
@@ -88,7 +88,7 @@ static bool extend_row(const World *world, ImpactGroup *group, const ImpactPoint
 
 static void add_point(const World *world, ImpactGroup *group, ImpactPoint point) {
     Pair pair = point.pieces.pair;
-    // One that has no place can extend a row only if it is still, and then it is as a wall.
+    // A mover that is not in the group can extend a row only if it is still, so body 0 will do.
     point.a = place_of(group, pair.a) % group->body_count;
     point.b = place_of(group, pair.b) % group->body_count;
     if (extend_row(world, group, &point, vec_left(point.normal)) ||

@@ -7,7 +7,8 @@
 #include "physics/links.h"
 #include "physics/stances.h"
 
-// Past the first, m arm² / I is brought down to the second, which is a square's.
+// A mover's leverage is m arm² / I. One that has too much is given that of a square which is tied
+// by the middles of its sides.
 #define MAX_LEVERAGE 4.0F
 #define STEADY_LEVERAGE 1.5F
 

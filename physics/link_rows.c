@@ -61,11 +61,8 @@ static bool can_act(const Row *row) {
     return row->low < row->high && row->response > 0;
 }
 
-// The body whose unknown that column of the matrix is. `*part` is 0 or 1 for x or y, and 2 for ω.
-static uint32_t hub_at(const Linkage *linkage, const Row *rows, uint32_t column, uint32_t *part) {
-    uint32_t hub = linkage->hubs.items[(column - linkage->row_count) / HUB_UNKNOWNS];
-    *part = (column - linkage->row_count) % HUB_UNKNOWNS;
-    return hub % 2 ? rows[hub / 2].b : rows[hub / 2].a;
+static uint32_t body_of(const Row *rows, HubUnknown hub) {
+    return hub.end ? rows[hub.row].b : rows[hub.row].a;
 }
 
 // With J the rows' Jacobian on the hubs and M their masses, the matrix is [A J; Jᵀ −M]. Eliminating
@@ -74,11 +71,12 @@ static double entry(const SubstepBody *bodies, const Linkage *linkage, const Row
                     const Row *row, uint32_t column) {
     if (column < linkage->row_count)
         return rows[column].is_free ? coupling(bodies, row, &rows[column], row->is_on_hub) : 0;
-    uint32_t part, body = hub_at(linkage, rows, column, &part);
+    HubUnknown hub = linkage->hubs.items[column - linkage->row_count];
+    uint32_t body = body_of(rows, hub);
     const Jacobian *j = &row->jacobian;
     double sign = body == row->a ? 1 : body == row->b ? -1 : 0;
-    if (part < 2)
-        return sign * (part ? j->direction.y : j->direction.x);
+    if (hub.part != HUB_OMEGA)
+        return sign * (hub.part == HUB_X ? j->direction.x : j->direction.y);
     return bodies[body].inverse_inertia > 0 ? sign * (sign > 0 ? j->lever_a : j->lever_b) : 0;
 }
 
@@ -86,9 +84,9 @@ static void set_hub_masses(const SubstepBody *bodies, Linkage *linkage, const Ro
                            double *least) {
     Sparse *matrix = &linkage->matrix;
     for (uint32_t column = linkage->row_count; column < matrix->size; column++) {
-        uint32_t part;
-        const SubstepBody *body = &bodies[hub_at(linkage, rows, column, &part)];
-        double inverse = part < 2 ? body->inverse_mass : body->inverse_inertia;
+        HubUnknown hub = linkage->hubs.items[column - linkage->row_count];
+        const SubstepBody *body = &bodies[body_of(rows, hub)];
+        double inverse = hub.part == HUB_OMEGA ? body->inverse_inertia : body->inverse_mass;
         matrix->diagonal.items[column] = least[column] = inverse > 0 ? -1 / inverse : 0;
     }
     for (uint32_t i = matrix->starts.items[linkage->row_count]; i < matrix->values.count; i++)

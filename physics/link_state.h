@@ -77,7 +77,14 @@ typedef struct {
 
 // All the rows on one mover couple with each other, which on a hub with many links would fill the
 // matrix. So the three parts of a hub's velocity are unknowns too, which come after the rows.
-enum { HUB_UNKNOWNS = 3 };
+typedef enum { HUB_X, HUB_Y, HUB_OMEGA, HUB_PARTS } HubPart;
+
+typedef struct {
+    uint32_t row, end; // the hub is at that end of that row of the linkage
+    HubPart part;
+} HubUnknown;
+
+typedef LIST(HubUnknown) HubUnknowns;
 
 typedef struct {
     uint32_t first_link, link_count; // in Links.order
@@ -86,7 +93,7 @@ typedef struct {
     bool is_planned; // it has its rows and its matrix, or is known to be a mesh
     bool is_mesh;    // it is too costly to factor, and has no rows
     Sparse matrix;
-    IndexList hubs; // for each, twice the position of a row, plus which of that one's ends it is
+    HubUnknowns hubs;
 
     // In this tick. Its free movers come together in the solver; there are none if it sleeps.
     uint32_t first_body, body_count;

@@ -21,26 +21,26 @@ static int compare_pairs(const void *a, const void *b) {
 // they then have as neighbours. `ends` has each mover with twice a row, plus the end. Returns false
 // if there are too many.
 static bool find_neighbours(const PairList *ends, uint64_t budget, Row *rows, uint32_t row_count,
-                            IndexList *neighbours, IndexList *hubs) {
+                            IndexList *neighbours, HubUnknowns *hubs) {
     uint64_t entries = 0;
     for (uint32_t first = 0, end = 0; first < ends->count; first = end) {
         while (end < ends->count && ends->items[end].a == ends->items[first].a)
             end++;
         bool is_hub = end - first > MAX_ROWS_OFF_HUB;
-        entries += (uint64_t)(end - first) * (is_hub ? HUB_UNKNOWNS : end - first);
+        entries += (uint64_t)(end - first) * (is_hub ? HUB_PARTS : end - first);
         if (entries > budget)
             return false;
         for (uint32_t i = first; i < end; i++) {
             uint32_t row = ends->items[i].b / 2;
             rows[row].is_on_hub[ends->items[i].b % 2] = is_hub;
-            for (uint32_t j = 0; is_hub && j < HUB_UNKNOWNS; j++)
-                list_push(&neighbours[row], row_count + HUB_UNKNOWNS * hubs->count + j);
+            for (uint32_t j = 0; is_hub && j < HUB_PARTS; j++)
+                list_push(&neighbours[row], row_count + hubs->count + j);
             for (uint32_t j = first; !is_hub && j < end; j++)
                 if (i != j)
                     list_push(&neighbours[row], ends->items[j].b / 2);
         }
-        if (is_hub)
-            list_push(hubs, ends->items[first].b);
+        for (HubPart part = 0; is_hub && part < HUB_PARTS; part++)
+            list_push(hubs, (HubUnknown){ends->items[first].b / 2, ends->items[first].b % 2, part});
     }
     return true;
 }
@@ -51,8 +51,13 @@ static void put_in_order(Links *links, Linkage *linkage, const Row *rows, const 
         list_push(&links->rows, rows[order[row]]);
         places[order[row]] = row;
     }
-    list_each (hub, &linkage->hubs)
-        *hub = 2 * places[*hub / 2] + *hub % 2;
+    HubUnknowns hubs = {0};
+    for (uint32_t column = linkage->row_count; column < linkage->matrix.size; column++) {
+        HubUnknown hub = linkage->hubs.items[order[column] - linkage->row_count];
+        list_push(&hubs, (HubUnknown){places[hub.row], hub.end, hub.part});
+    }
+    list_free(&linkage->hubs);
+    linkage->hubs = hubs;
     free(places);
 }
 
@@ -75,16 +80,15 @@ static void plan_factoring(World *world, Linkage *linkage) {
     list_sort(&ends, compare_pairs);
 
     uint64_t budget = FACTORING_BASE + (uint64_t)FACTORING_PER_ROW * count;
-    uint32_t most = count + HUB_UNKNOWNS * (ends.count / MAX_ROWS_OFF_HUB);
+    uint32_t most = count + HUB_PARTS * (ends.count / MAX_ROWS_OFF_HUB);
     IndexList *neighbours = memory_zeroed(most, sizeof *neighbours);
     uint32_t *order = memory_zeroed(most, sizeof *order);
     linkage->is_mesh = !find_neighbours(&ends, budget / 8, rows, count, neighbours, &linkage->hubs);
     for (uint32_t row = 0; row < count; row++)
         indices_sort_uniquely(&neighbours[row]);
     linkage->is_mesh =
-        linkage->is_mesh ||
-        !sparse_analyse(&linkage->matrix, neighbours, count + HUB_UNKNOWNS * linkage->hubs.count,
-                        count, budget, order);
+        linkage->is_mesh || !sparse_analyse(&linkage->matrix, neighbours,
+                                            count + linkage->hubs.count, count, budget, order);
     linkage->is_planned = true;
     linkage->first_row = links->rows.count;
     linkage->row_count = linkage->is_mesh ? 0 : count;

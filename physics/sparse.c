@@ -72,13 +72,14 @@ bool sparse_analyse(Sparse *matrix, IndexList *neighbours, uint32_t size, uint32
     for (uint32_t row = 0; row < border; row++)
         file_row(&degrees, row, neighbours[row].count);
     for (uint32_t column = 0; column < size && work <= budget; column++) {
-        uint32_t gone = order[column] =
-            column < border ? take_row(&degrees, neighbours, places) : column;
+        for (uint32_t row = border; column == border && row < size; row++)
+            file_row(&degrees, row, neighbours[row].count);
+        uint32_t gone = order[column] = take_row(&degrees, neighbours, places);
         places[gone] = column + 1;
         work += (uint64_t)neighbours[gone].count * neighbours[gone].count;
         list_each (row, &neighbours[gone]) {
             absorb(neighbours, *row, gone, *row < border ? 0 : border, &merged);
-            if (*row < border)
+            if (*row < border || column >= border)
                 file_row(&degrees, *row, neighbours[*row].count);
         }
     }

@@ -36,7 +36,8 @@ static void integrate_velocities(const SolverView *given) {
             Lanes loss = bits_load(&view.resistances[i]);
             if (view.has_drag)
                 loss += lanes_keep(linear, fourth_of(loss) * lanes_sqrt(speeds2_of(v)));
-            // A linkage has had its forces already. Either way a body levels off where it should.
+            // A linkage has had its forces already, so its loss is implicit. In both orders the
+            // terminal speed is then exact.
             loss = view.kick < view.substep ? loss / (1.0F + loss) : lanes_min(loss, lanes_of(1));
             Lanes change = lanes_keep(moving, -loss * v);
             if (view.grips)

@@ -160,7 +160,8 @@ void room_finish_recovery(Room *room, uint32_t restarts, Micros now) {
         player->events = NULL;
         player->events_acked = player->events_sent = 0;
         player->identity->heard = now;
-        player->is_recovered = player->has_lost_buttons = true;
+        player->is_recovered = true;
+        player->resumed_buttons = UINT32_MAX;
     }
 }
 

@@ -43,8 +43,8 @@ static void read_player(const Room *room, Player *player, Reader *in) {
         events_load(player->events, in);
         in->failed |= !room->has_own_events || player->events->last < room->events.last;
     }
-    player->has_lost_buttons = false;
-    player->events_sent = last_event_of(room, player); // or it may have been
+    player->resumed_buttons = 0;
+    player->events_sent = last_event_of(room, player); // the other daemon may have sent them all
     in->failed |= player->events_acked > player->events_sent;
 }
 

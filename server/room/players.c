@@ -36,16 +36,18 @@ void room_note_events_sent(Room *room, uint32_t id, uint64_t cursor) {
 
 uint32_t room_let_go(Room *room, uint32_t id) {
     Player *player = known_player(room, id);
-    uint32_t buttons = player->has_lost_buttons ? UINT32_MAX : player->buttons;
-    player->has_lost_buttons = false;
+    uint32_t stale = player->stale_buttons,
+             buttons = player->buttons | stale | player->resumed_buttons;
+    player->resumed_buttons = 0;
     deferred_drop(room, id);
     forces_let_go(room, player->identity);
     buttons_let_go(room, player);
+    player->stale_buttons = stale;
     return buttons;
 }
 
 void room_disconnect_player(Room *room, uint32_t id) {
-    room_let_go(room, id);
+    known_player(room, id)->resumed_buttons = room_let_go(room, id);
     seats_set_away(room, known_player(room, id), true);
 }
 

@@ -37,13 +37,13 @@ static bool is_known(const Vision *vision, TouchingPair pair) {
            (pair.other.kind != OBJECT_MOVER || vision_knows(vision, pair.other.id));
 }
 
-// For players who may have been told of them elsewhere, or before anything was hidden.
-static void share_touching(Room *room) {
+// For players who may have been told of them on another daemon, or before anything was hidden.
+static void share_touching(Room *room, bool were_public) {
     list_each (player, &room->players) {
         Vision vision = vision_of_player(room, player);
         player->contacts.count = 0;
         for (uint32_t i = 0; is_followed(&vision) && i < room->touching.count; i++)
-            if (is_known(&vision, room->touching.items[i]))
+            if (were_public || is_known(&vision, room->touching.items[i]))
                 list_push(&player->contacts, room->touching.items[i]);
     }
 }
@@ -60,7 +60,7 @@ void separations_prepare(Room *room) {
         list_touching(room);
     bool is_shared = is_wanted && room->instance->hides_movers;
     if (is_shared && !(room->knows_touching && room->players_know_touching))
-        share_touching(room);
+        share_touching(room, room->knows_touching);
     room->knows_touching = is_wanted;
     room->players_know_touching = is_shared;
 }

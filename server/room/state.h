@@ -37,9 +37,9 @@ typedef struct {
     TokenBucket talk;  // for chat and rename, which reach everyone
     TokenBucket says;  // for those that reach everyone, as they do without rules
 
-    uint32_t buttons;       // a bit for each of the scene's actions
-    uint32_t stale_buttons; // those that have been down since a scene with other actions
-    bool has_lost_buttons;  // the room has recovered, and cannot tell which were down
+    uint32_t buttons;         // a bit for each of the scene's actions
+    uint32_t stale_buttons;   // those that have been down since a scene with other actions
+    uint32_t resumed_buttons; // those that may be down when it comes back
     bool has_aim;
     Vec aim;
     Viewpoint viewpoint;
@@ -71,7 +71,7 @@ typedef struct {
     Name name;
     double due, every; // in ticks, with their fractions; `every` is 0 for one that fires once
     json_t *data;
-    size_t memory; // of that
+    size_t memory; // that its data takes
 } Timer;
 
 typedef struct {

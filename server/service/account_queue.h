@@ -39,7 +39,8 @@ typedef struct {
 
     AccountBatch running; // the store's, while it runs
     bool is_running;
-    AccountBatch passing, waiting;
+    AccountBatch passing; // the reads of joins, which go in the next batch
+    AccountBatch waiting;
     size_t bytes; // of all three
     uint64_t last_serial;
     Micros retry_at;

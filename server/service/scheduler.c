@@ -8,6 +8,9 @@
 // The last of the memory is kept for the rooms that have less than an even share.
 enum { RESERVED_SHARE = 8 };
 
+// In the queue for a thread. A turn may have been long only because the machine stalled.
+#define LONGEST_SETBACK (500 * MILLISECOND)
+
 // On a worker's thread.
 static void take_turn(Job *job) {
     HostedRoom *hosted = (HostedRoom *)job;
@@ -97,6 +100,13 @@ static bool must_yield(const Service *service, const HostedRoom *hosted, Micros 
     return threads > 1 && has_quick && (slow_away >= threads - 1 || has_earlier);
 }
 
+// Fair queueing: a turn ranks by when it would end, if those away shared the threads evenly. So
+// rooms that together overload the daemon slow down, and a light one beside them does not.
+static Micros rank_of(const Service *service, const HostedRoom *hosted, Micros now) {
+    Micros cost = later(hosted->took, hosted->tick_time);
+    return now + sooner(cost * service->rooms_away / service->workers->count, LONGEST_SETBACK);
+}
+
 // Returns whether the room is still there.
 static bool send_off(Service *service, HostedRoom *hosted, Micros now) {
     if (hosted->passage > PASSAGE_PACKING) {
@@ -106,15 +116,14 @@ static bool send_off(Service *service, HostedRoom *hosted, Micros now) {
     RoomTurnKind kind = hosted->passage == PASSAGE_PACKING ? TURN_PACK : TURN_FULL;
     if (!service->workers)
         return scheduler_run_here(service, hosted, kind);
-    if (!hosted->first_turns)
+    if (!hosted->first_turns) {
         slowness_foresee(service, hosted);
+        hosted->left = hosted->left ? hosted->left : now; // it goes behind those that wait already
+    }
     if (hosted->is_slow && must_yield(service, hosted, now))
         return true;
     prepare(service, hosted, kind, now);
-    // Fair queueing: a turn ranks by when it would end, if those away shared the threads evenly.
-    // So rooms that together overload the daemon slow down, and a light one beside them does not.
-    hosted->job.rank = now + later(hosted->took, hosted->tick_time) * service->rooms_away /
-                                 service->workers->count;
+    hosted->job.rank = rank_of(service, hosted, now);
     service->rooms_away++;
     service->workers->start(service->workers, &hosted->job);
     return true;

@@ -7,7 +7,7 @@
 #define FORGOTTEN_A_SECOND 0.25
 #define MOST_REMEMBERED 2.5
 
-// In these a room is built, runs on_start, seats its first player and ticks.
+// In its first turns a room is built, runs on_start, seats its first player and ticks.
 enum { FIRST_TURNS = 4 };
 
 // A new room is taken to start as the last of its scene did.

@@ -123,7 +123,7 @@ class LevelTest(ClientCase):
         self.file("cave.yaml", "actions: [bomb, shield]\nplayer: {}")
         daemon = self.serve(rules="first.lua", levels=["cave"], actions=["shield"])
         page, heard = WebSocket(self, daemon.port + 1), {}
-        page.ask("join", events=["message"])
+        secret = page.ask("join", events=["message"])["resume"]
 
         def hear(count):
             while len(heard) < count:
@@ -136,6 +136,8 @@ class LevelTest(ClientCase):
         hold(1, 1)
         hear(1)
         daemon.call("reset", scene="cave")
+        hold(2, 1)
+        page.ask("join", resume=secret, events=["message"])
         hold(2, 1)
         hold(3, 2)
         hear(3)

@@ -454,6 +454,31 @@ TEST(hubs_with_many_links_keep_their_energy_and_their_lengths) {
     }
 }
 
+TEST(a_tree_of_hubs_is_factored) {
+    World *world = empty_world(200, 60);
+    add_gravity(world);
+    BodyDef body = body_defaults();
+    body.filter.hits = 0;
+    body.at = (Vec){100, 100};
+    world_add_mover(world, 1, &body);
+    LinkDef pin = LINK_DEFAULTS;
+    pin.type = LINK_HINGE;
+    pin.a = 1;
+    pin.anchor = body.at;
+    world_put_link(world, &pin);
+    for (uint32_t id = 2; id < 2 + 60 * 40; id++) {
+        uint32_t leaf = (id - 2) % 40, parent = leaf ? id - leaf : 1;
+        body.at = vec_add_scaled(mover_of(world, parent).at, vec_at_angle(id), leaf ? 2 : 20);
+        world_add_mover(world, id, &body);
+        add_link(world, LINK_ROD, id, parent, UNSET, UNSET);
+    }
+    step(world, 20);
+    assert_false(world->links.linkages.items[0].is_mesh);
+    assert_near(vec_distance(mover_of(world, 2).at, mover_of(world, 1).at), 20, 1e-4);
+    assert_near(vec_distance(mover_of(world, 3).at, mover_of(world, 2).at), 2, 1e-4);
+    world_destroy(world);
+}
+
 // The whole
 
 TEST(a_busy_world_goes_on_bit_for_bit_from_its_image_on_another_path) {
@@ -484,6 +509,7 @@ int main(void) {
 
         CASE(a_mesh_of_small_discs_or_stiff_springs_does_not_shake_apart),
         CASE(hubs_with_many_links_keep_their_energy_and_their_lengths),
+        CASE(a_tree_of_hubs_is_factored),
         CASE(a_busy_world_goes_on_bit_for_bit_from_its_image_on_another_path),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -345,15 +345,20 @@ TEST(a_button_that_is_held_through_a_stall_is_pressed_once) {
     assert_null(strstr(buffer_text(&rig->log), "rewind"));
 }
 
-TEST(a_button_that_is_held_through_a_crash_is_pressed_once) {
+static void hold_a_button_through(bool is_crash) {
     FakeDisk *disk = fake_disk_create();
     open_with(COUNTS_PRESSES("1"), (ServiceConfig){.disk = &disk->disk});
     Peer *player = rig_connect(rig);
     const char *secret = json_text_at(call_as(player, "{op: join}"), "resume");
     send_input(player, (Input){.serial = 1, .buttons = 1});
     rig_pass(rig, SECOND / 2);
-    rig_kill(rig);
-    assert_true(rig_start(rig, &(Error){0}));
+    if (is_crash) {
+        rig_kill(rig);
+        assert_true(rig_start(rig, &(Error){0}));
+    } else {
+        service_disconnect(rig->service, player->connection);
+        player = rig_connect(rig);
+    }
     call_as(player, "{op: join, resume: '%s'}", secret);
     for (uint32_t serial = 1; serial <= 3; serial++) {
         send_input(player, (Input){.serial = serial, .buttons = serial % 2});
@@ -362,6 +367,11 @@ TEST(a_button_that_is_held_through_a_crash_is_pressed_once) {
     }
     close_rig(NULL);
     fake_disk_destroy(disk);
+}
+
+TEST(so_is_one_that_is_held_through_a_crash_or_a_broken_link) {
+    hold_a_button_through(true);
+    hold_a_button_through(false);
 }
 
 TEST(no_input_overtakes_one_that_waits_for_the_same_tick) {
@@ -450,7 +460,7 @@ int main(void) {
         CASE(the_time_that_a_waiting_press_takes_is_its_players),
         CASE(presses_that_are_held_back_all_arrive),
         CASE(a_button_that_is_held_through_a_stall_is_pressed_once),
-        CASE(a_button_that_is_held_through_a_crash_is_pressed_once),
+        CASE(so_is_one_that_is_held_through_a_crash_or_a_broken_link),
         CASE(no_input_overtakes_one_that_waits_for_the_same_tick),
         CASE(release_ends_the_forces_that_wait),
         CASE(a_target_cannot_dodge_by_claiming_the_shooters_moment),

@@ -358,8 +358,8 @@ TEST(the_end_of_a_mover_that_is_known_by_its_rim_is_told) {
     assert_string_equal(describe_events(player, (const char *[]){"name"}, 1), "expired near");
 }
 
-TEST(a_contact_that_was_told_of_ends_when_its_mover_is_removed_or_hidden) {
-    open_with("sight: 9\nplayer: {at: [10, 10]}", (ServiceConfig){.token = "t"});
+static void assert_contacts_end(const char *scene) {
+    open_with(scene, (ServiceConfig){.token = "t"});
     Peer *player = rig_connect(rig);
     peer_join(player, "{events: [contact, separate]}");
     const char *const steps[][2] = {
@@ -378,6 +378,11 @@ TEST(a_contact_that_was_told_of_ends_when_its_mover_is_removed_or_hidden) {
         rig_pass(rig, SECOND / 2);
         assert_string_equal(events_of(player), steps[i][1]);
     }
+}
+
+TEST(a_contact_that_was_told_of_ends_when_its_mover_is_removed_or_hidden) {
+    assert_contacts_end("player: {at: [10, 10]}");
+    assert_contacts_end("sight: 9\nplayer: {at: [10, 10]}");
 }
 
 int main(void) {

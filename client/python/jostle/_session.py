@@ -53,8 +53,12 @@ class Session:
             raise
         self._max_command_bytes: int = hello["limits"]["command_bytes"]
         self.features: list[str] = hello.get("features", [])
-        self._survey_at = 0.0
-        self._survey(self._deadline())
+        self._surveyor: threading.Thread | None = None
+        if "cluster" in self.features:
+            self._survey()
+            self._surveyor = threading.Thread(target=self._keep_surveying, name="jostle-survey",
+                                              daemon=True)
+            self._surveyor.start()
         self._upkeep = threading.Thread(target=self._keep_alive, name="jostle-upkeep", daemon=True)
         self._upkeep.start()
 
@@ -162,6 +166,8 @@ class Session:
                 self._link.close()
                 self._drop_seat()
         self._upkeep.join()
+        if self._surveyor:
+            self._surveyor.join()
 
     def _follow(self, seat: Seat) -> Iterator[Snapshot]:
         while True:
@@ -266,15 +272,17 @@ class Session:
             self._link.post(self._encode({"op": "ack", "n": 0}))
         if time.monotonic() - self._link.heard_at > PING_SECONDS:
             self._link.post(encode({"op": "hello"}))
-        self._survey(time.monotonic())
 
-    def _survey(self, deadline: float) -> None:
-        """Daemons come and go, and a client without a seat is told of none."""
-        if "cluster" not in self.features or self._seated() or time.monotonic() < self._survey_at:
-            return
-        self._survey_at = time.monotonic() + SURVEY_SECONDS
+    def _survey(self) -> None:
         with contextlib.suppress(Error):
-            self._itinerary.note_success(self._link.ask(self._encode({"op": "nodes"}), deadline))
+            self._itinerary.note_success(
+                self._link.ask(self._encode({"op": "nodes"}), self._deadline()))
+
+    def _keep_surveying(self) -> None:
+        """Daemons come and go, and a client without a seat is told of none."""
+        while not self._closed.wait(SURVEY_SECONDS):
+            if self._link.alive and not self._link.is_retiring and not self._seated():
+                self._survey()
 
     def _reconnect(self) -> None:
         seat = self._seated()
