@@ -87,7 +87,8 @@ static void write_form(const Field *field, Buffer *out) {
         buffer_printf(out, PAIR, number);
     else if (type == &type_arc_shape)
         buffer_printf(out, NUMBERS, 5, 5);
-    else if (type == &type_vector || type == &type_point || type == &type_direction)
+    else if (type == &type_vector || type == &type_point || type == &type_direction ||
+             type == &type_box_size || type == &type_capsule_size)
         buffer_add_text(out, "{\"anyOf\":[" POINT "]}");
     else if (type == &type_bool)
         buffer_add_text(out, "{\"type\":\"boolean\"}");

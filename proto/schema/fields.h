@@ -73,29 +73,30 @@ typedef struct {
     { fields, COUNT_OF(fields), offset }
 
 // The member's type in C, and its form in JSON.
-extern const FieldType type_number; // double
-extern const FieldType type_span;   // double: a number, or [low, high]
-extern const FieldType type_whole;  // uint32_t
-extern const FieldType type_bool;   // bool
-extern const FieldType type_vector; // Vec, no longer than `max`: [x, y] or "size@degrees"
-extern const FieldType type_point;  // Vec, with each coordinate in range
-extern const FieldType type_box_size, type_capsule_size; // the same, by other names
-extern const FieldType type_direction;                   // Vec: as a vector, of any size but 0
-extern const FieldType type_range;                       // Range: [low, high]
-extern const FieldType type_box;                         // Box: [x0, y0, x1, y1]
-extern const FieldType type_text;                        // char[max + 1]
-extern const FieldType type_name;                        // Name, which must not read as a number
-extern const FieldType type_ref;                         // Ref: a name or an id
-extern const FieldType type_color;                       // uint32_t: "#rrggbb", "#rgb" or a name
-extern const FieldType type_color_or_none;               // the same, or "none"
-extern const FieldType type_unstored; // nothing: the caller looks at the key itself
-extern const FieldType type_choice;   // an enum: one of `choices`
-extern const FieldType type_choices;  // uint32_t, a bit for each: a list of `choices`
-extern const FieldType type_layer;    // uint32_t: a name
-extern const FieldType type_layers;   // uint32_t: a list of names, or "all"
-extern const FieldType type_any;      // json_t *, borrowed; `max` 0 means any size
-extern const FieldType type_list;     // the same, for a list
-extern const FieldType type_map;      // the same, for an object
+extern const FieldType type_number;        // double
+extern const FieldType type_span;          // double: a number, or [low, high]
+extern const FieldType type_whole;         // uint32_t
+extern const FieldType type_bool;          // bool
+extern const FieldType type_vector;        // Vec, no longer than `max`: [x, y] or "size@degrees"
+extern const FieldType type_point;         // Vec, with each coordinate in range
+extern const FieldType type_box_size;      // the same, of a width and a height
+extern const FieldType type_capsule_size;  // the same, of a length and a radius
+extern const FieldType type_direction;     // Vec: as a vector, of any size but 0
+extern const FieldType type_range;         // Range: [low, high]
+extern const FieldType type_box;           // Box: [x0, y0, x1, y1]
+extern const FieldType type_text;          // char[max + 1]
+extern const FieldType type_name;          // Name, which must not read as a number
+extern const FieldType type_ref;           // Ref: a name or an id
+extern const FieldType type_color;         // uint32_t: "#rrggbb", "#rgb" or a name
+extern const FieldType type_color_or_none; // the same, or "none"
+extern const FieldType type_unstored;      // nothing: the caller looks at the key itself
+extern const FieldType type_choice;        // an enum: one of `choices`
+extern const FieldType type_choices;       // uint32_t, a bit for each: a list of `choices`
+extern const FieldType type_layer;         // uint32_t: a name
+extern const FieldType type_layers;        // uint32_t: a list of names, or "all"
+extern const FieldType type_any;           // json_t *, borrowed; `max` 0 means any size
+extern const FieldType type_list;          // the same, for a list
+extern const FieldType type_map;           // the same, for an object
 
 // Shape
 extern const FieldType type_box_shape, type_circle_shape, type_points_shape, type_arc_shape;

@@ -26,6 +26,11 @@ class SchemaTest(Case):
         self.assertEqual(shell(f"{BIN}/../tests/make_schema < {ROOT}/docs/scenes.md"),
                          SCHEMA.read_text())
 
+    def test_each_reference_has_a_definition(self):
+        text = SCHEMA.read_text()
+        self.assertEqual(set(re.findall(r"#/definitions/(\w+)", text)),
+                         set(json.loads(text)["definitions"]))
+
     def test_it_agrees_with_the_loader(self):
         validator = jsonschema.Draft7Validator(json.loads(SCHEMA.read_text()))
         for path in [*ROOT.glob("server/scenes/*.yaml"), *ROOT.glob("docs/examples/*.yaml")]:

@@ -132,7 +132,7 @@ static json_t *make_value(Random *random, const Field *field) {
         return json_boolean(one_in(random, 2));
     if (type == &type_vector)
         return make_point(random, -0.707 * field->max, 0.707 * field->max);
-    if (type == &type_point)
+    if (type == &type_point || type == &type_box_size || type == &type_capsule_size)
         return make_point(random, field->min, one_in(random, 4) ? field->max : 20);
     if (type == &type_direction)
         return make_point(random, -1, 1);
