@@ -82,15 +82,7 @@ static uint32_t id_at(const void *items, size_t size, uint32_t position) {
 }
 
 uint32_t memory_seek_id(const void *items, uint32_t count, size_t size, uint32_t id) {
-    uint32_t low = 0;
-    while (low < count) {
-        uint32_t middle = low + (count - low) / 2;
-        if (id_at(items, size, middle) < id)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
+    return memory_seek(items, count, size, &id, compare_indices);
 }
 
 uint32_t memory_position_of_id(const void *items, uint32_t count, size_t size, uint32_t id) {

@@ -102,6 +102,24 @@ static inline void memory_prefetch(const void *block, size_t bytes) {
         (list)->count = kept_;                                                                     \
     } while (0)
 
+// In a sorted list, the position of the first item that is not before `key`. `compare` gets the
+// address of an item, and then the key.
+#define list_seek(list, key, compare)                                                              \
+    memory_seek((list)->items, (list)->count, list_item_size(list), key, compare)
+
+static inline uint32_t memory_seek(const void *items, uint32_t count, size_t size, const void *key,
+                                   int (*compare)(const void *item, const void *key)) {
+    uint32_t low = 0;
+    while (low < count) {
+        uint32_t middle = low + (count - low) / 2;
+        if (compare((const char *)items + middle * size, key) < 0)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
+
 #define list_free(list) (free((list)->items), (void)memset((list), 0, sizeof *(list)))
 
 // The list must not grow during the loop.

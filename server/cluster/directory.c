@@ -71,20 +71,12 @@ void directory_recount(Directory *directory) {
 
 // Rooms
 
-static uint32_t seek_listing(const Directory *directory, const char *name) {
-    uint32_t low = 0;
-    for (uint32_t high = directory->listings.count; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (strcmp(directory->listings.items[middle].name, name) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+static int by_name(const void *listing, const void *name) {
+    return strcmp(((const Listing *)listing)->name, name);
 }
 
 Listing *directory_listing(const Directory *directory, const char *name) {
-    uint32_t position = seek_listing(directory, name);
+    uint32_t position = list_seek(&directory->listings, name, by_name);
     return position < directory->listings.count &&
                    strcmp(directory->listings.items[position].name, name) == 0
                ? &directory->listings.items[position]
@@ -92,7 +84,7 @@ Listing *directory_listing(const Directory *directory, const char *name) {
 }
 
 static Listing *find_or_add_listing(Directory *directory, const char *name) {
-    uint32_t position = seek_listing(directory, name);
+    uint32_t position = list_seek(&directory->listings, name, by_name);
     if (!directory_listing(directory, name)) {
         list_insert(&directory->listings, position, (Listing){.scene = "", .code = ""});
         text_copy(directory->listings.items[position].name, sizeof(Name), name);

@@ -26,27 +26,20 @@ void identity_release(ClientIdentity *identity) {
         free(identity);
 }
 
-static uint32_t seek(const ClientIdentities *list, uint64_t key) {
-    uint32_t low = 0, high = list->count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (list->items[middle]->key < key)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+static int by_key(const void *item, const void *key) {
+    uint64_t own = (*(ClientIdentity *const *)item)->key, wanted = *(const uint64_t *)key;
+    return (own > wanted) - (own < wanted);
 }
 
 ClientIdentity *identities_find(const ClientIdentities *list, uint64_t key) {
-    uint32_t position = seek(list, key);
+    uint32_t position = list_seek(list, &key, by_key);
     return position < list->count && list->items[position]->key == key ? list->items[position]
                                                                        : NULL;
 }
 
 void identities_add(ClientIdentities *list, ClientIdentity *identity) {
     assert(!identities_find(list, identity->key));
-    uint32_t position = seek(list, identity->key);
+    uint32_t position = list_seek(list, &identity->key, by_key);
     list_insert(list, position, identity);
 }
 

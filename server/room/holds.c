@@ -2,22 +2,17 @@
 
 #include "physics/held_forces.h"
 
-static bool comes_before(const Hold *a, const Hold *b) {
+static int compare_holds(const void *left, const void *right) {
+    const Hold *a = left, *b = right;
     if (a->mover != b->mover)
-        return a->mover < b->mover;
-    return a->key != b->key ? a->key < b->key : a->kind < b->kind;
+        return a->mover < b->mover ? -1 : 1;
+    if (a->key != b->key)
+        return a->key < b->key ? -1 : 1;
+    return (int)a->kind - (int)b->kind;
 }
 
 static uint32_t seek(const Holds *holds, const Hold *like) {
-    uint32_t low = 0, high = holds->count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (comes_before(&holds->items[middle], like))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return list_seek(holds, like, compare_holds);
 }
 
 uint32_t holds_seek(const Holds *holds, uint32_t mover) {
@@ -25,7 +20,7 @@ uint32_t holds_seek(const Holds *holds, uint32_t mover) {
 }
 
 static bool stands_at(const Holds *holds, uint32_t position, const Hold *like) {
-    return position < holds->count && !comes_before(like, &holds->items[position]);
+    return position < holds->count && compare_holds(&holds->items[position], like) == 0;
 }
 
 const Hold *holds_find(const Holds *holds, const Hold *like) {
@@ -152,7 +147,7 @@ void holds_apply(Holds *holds, SceneInstance *instance, uint64_t tick) {
 void holds_validate(const Holds *holds) {
     assert(holds->count <= MAX_HOLDS);
     list_each (hold, holds) {
-        assert(hold == holds->items || comes_before(hold - 1, hold));
+        assert(hold == holds->items || compare_holds(hold - 1, hold) < 0);
         assert((hold->kind == HOLD_BLOW) == (hold->mover == 0));
         assert(hold->identity->hold_count > 0 &&
                hold->identity->references >= hold->identity->hold_count);

@@ -10,21 +10,12 @@ static int by_pair(const void *left, const void *right) {
     return 0;
 }
 
-static uint32_t seek(const TouchingPairs *pairs, TouchingPair pair) {
-    uint32_t low = 0;
-    for (uint32_t high = pairs->count; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (by_pair(&pairs->items[middle], &pair) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+static bool stands_at(const TouchingPairs *pairs, uint32_t position, TouchingPair pair) {
+    return position < pairs->count && by_pair(&pairs->items[position], &pair) == 0;
 }
 
 static bool has(const TouchingPairs *pairs, TouchingPair pair) {
-    uint32_t position = seek(pairs, pair);
-    return position < pairs->count && by_pair(&pairs->items[position], &pair) == 0;
+    return stands_at(pairs, list_seek(pairs, &pair, by_pair), pair);
 }
 
 static bool is_followed(const Vision *vision) {
@@ -78,7 +69,7 @@ static ReportList alternate(const ReportList *reports, const TouchingPairs *befo
     list_each (report, reports) {
         TouchingPair pair = {report->mover, report->other};
         if (report->kind == REPORT_CONTACT) {
-            bool *met = &has_met[seek(all, pair)];
+            bool *met = &has_met[list_seek(all, &pair, by_pair)];
             if (*met || has(before, pair))
                 list_push(&out, separation_of(pair));
             *met = true;
@@ -116,8 +107,8 @@ bool separations_admit(const Vision *vision, const Report *report) {
         return true;
     TouchingPairs *told = &vision->player->contacts;
     TouchingPair pair = {report->mover, report->other};
-    uint32_t position = seek(told, pair);
-    bool was_told = has(told, pair);
+    uint32_t position = list_seek(told, &pair, by_pair);
+    bool was_told = stands_at(told, position, pair);
     if (report->kind == REPORT_CONTACT && !was_told)
         list_insert(told, position, pair);
     else if (report->kind == REPORT_SEPARATE && was_told)
