@@ -50,6 +50,20 @@ static inline void add_gravity(World *world) {
     world_set_medium(world, &(Medium){.gravity = {0, -9.8}, .floor_static = UNSET});
 }
 
+static inline uint32_t add_box(World *world, BodyDef body, Vec size) {
+    body.shape = compound_create(&(Part){PART_BOX, .size = size}, 1);
+    body.radius = body.shape->radius;
+    world_add_mover(world, world_mover_count(world) + 1, &body);
+    compound_release(body.shape);
+    return world_mover_count(world);
+}
+
+static inline BodyDef mover_of(const World *world, uint32_t id) {
+    BodyDef body;
+    world_get_mover(world, id, &body);
+    return body;
+}
+
 static inline uint32_t add_link(World *world, LinkType type, uint32_t a, uint32_t b, double length,
                                 double stiffness) {
     LinkDef link = LINK_DEFAULTS;
