@@ -44,9 +44,8 @@ void audit_check(Bot *bot) {
     // differ.
     if (json_is_true(json_object_get(json_snapshot, "paused")))
         return;
-    // Nor need a bot know the same, in a room that has secrets or in another match.
-    if (json_object_get(json_snapshot, "secrets") ||
-        strcmp(bot->session.room, bot->crew->run->room) != 0)
+    // Nor need a bot know the same, in a room that has secrets.
+    if (json_object_get(json_snapshot, "secrets"))
         return;
     for (DecodedFrame *decoded = bot->frames; decoded < bot->frames + FRAMES_KEPT; decoded++) {
         if (!decoded->tick || (double)decoded->tick != json_number_at(json_snapshot, "tick"))
@@ -63,7 +62,9 @@ void audit_check(Bot *bot) {
 void audit_note_snapshot(Bot *bot) {
     const Replica *replica = &bot->session.replica;
     DecodedFrame *decoded = &bot->frames[bot->frame_count++ % FRAMES_KEPT];
-    decoded->tick = replica->context.paused ? 0 : replica->tick;
+    // The room is judged now, since the bot may be in another when the frame is checked.
+    bool is_elsewhere = strcmp(bot->session.room, bot->crew->run->room) != 0;
+    decoded->tick = replica->context.paused || is_elsewhere ? 0 : replica->tick;
     decoded->movers.count = 0;
     list_each (tile, &replica->tiles)
         list_each (mover, &tile->movers)
