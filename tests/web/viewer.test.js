@@ -260,8 +260,9 @@ test("a replay's timeline pauses, seeks, steps and changes speed", async (t) => 
   // On a busy machine it has played for longer than one press goes back.
   await until(async () => {
     await page.keyboard.press("ArrowLeft");
-    return (await page.textContent("#clock")).includes("0:00.0 / 0:50.0");
+    return inViewer(page, ({ world }) => world.tick === 0);
   });
+  await shows(page, "#clock", "0:00.0 / 0:50.0");
   for (const clock of ["0:02.5", "0:05.0", "0:07.5", "0:10.0"]) {
     await page.keyboard.press("ArrowRight");
     await shows(page, "#clock", `${clock} / 0:50.0`);
